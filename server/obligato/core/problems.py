@@ -1,0 +1,31 @@
+"""Findings about a model's text."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import NamedTuple
+
+from obligato.core.source import Location
+
+
+class Severity(StrEnum):
+    ERROR = "error"
+    WARNING = "warning"
+    INFORMATION = "information"
+
+
+class Note(NamedTuple):
+    location: Location
+    message: str
+
+
+@dataclass(frozen=True)
+class Problem:
+    code: str
+    location: Location
+    message: str
+    severity: Severity = Severity.ERROR
+    related: tuple[Note, ...] = ()
+
+    @property
+    def is_error(self) -> bool:
+        return self.severity is Severity.ERROR

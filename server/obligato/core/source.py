@@ -1,0 +1,52 @@
+"""Text, and places in it. Offsets count code points."""
+
+import re
+from bisect import bisect_right
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+# Not str.splitlines: editors break lines on these three alone, never on a form feed or U+2028.
+LINE_BREAK = re.compile(r"\r\n|\r|\n")
+
+
+class Span(NamedTuple):
+    start: int
+    end: int
+
+
+class Location(NamedTuple):
+    path: str
+    span: Span
+
+
+@dataclass(frozen=True)
+class Source:
+    path: str
+    text: str
+
+    @cached_property
+    def line_starts(self) -> list[int]:
+        return [0, *(match.end() for match in LINE_BREAK.finditer(self.text))]
+
+    @property
+    def newline(self) -> str:
+        match = LINE_BREAK.search(self.text)
+        return match.group() if match else "\n"
+
+    def position(self, offset: int) -> tuple[int, int]:
+        """Line and column, both from 0."""
+        line = bisect_right(self.line_starts, offset) - 1
+        return line, offset - self.line_starts[line]
+
+    def line_span(self, line: int) -> Span:
+        """The extent of a line, without its line break."""
+        start = self.line_starts[line]
+        match = LINE_BREAK.search(self.text, start)
+        return Span(start, match.start() if match else len(self.text))
+
+    def line_around(self, offset: int) -> Span:
+        return self.line_span(self.position(offset)[0])
+
+    def __getitem__(self, span: Span) -> str:
+        return self.text[span.start : span.end]

@@ -1,0 +1,1 @@
+"""Event-B: from text or Rodin XML to proof obligations, verdicts and fixes."""

@@ -1,0 +1,1 @@
+"""The mathematical language: trees, types, parsing, printing and well-definedness."""

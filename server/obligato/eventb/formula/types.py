@@ -1,0 +1,57 @@
+"""The types of Event-B."""
+
+from collections.abc import Iterator
+from typing import NamedTuple, TypeAlias
+
+
+class Basic(NamedTuple):
+    """ℤ, BOOL or a carrier set."""
+
+    name: str
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Power(NamedTuple):
+    element: "Type"
+
+    def __str__(self) -> str:
+        return f"ℙ({self.element})"
+
+
+class Product(NamedTuple):
+    left: "Type"
+    right: "Type"
+
+    def __str__(self) -> str:
+        return f"{self.left} × ({self.right})" if isinstance(self.right, Product) else f"{self.left} × {self.right}"
+
+
+Type: TypeAlias = Basic | Power | Product
+
+INT = Basic("ℤ")
+BOOL = Basic("BOOL")
+
+
+def basic_types(type_: Type) -> Iterator[Basic]:
+    if isinstance(type_, Basic):
+        yield type_
+    else:
+        for part in type_:
+            yield from basic_types(part)
+
+
+def is_carrier(type_: Type) -> bool:
+    return isinstance(type_, Basic) and type_ not in (INT, BOOL)
+
+
+def element_of(type_: Type | None) -> Type:
+    assert isinstance(type_, Power), type_
+    return type_.element
+
+
+def pair_of(relation: Type | None) -> Product:
+    pair = element_of(relation)
+    assert isinstance(pair, Product), relation
+    return pair

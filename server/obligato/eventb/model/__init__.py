@@ -1,0 +1,1 @@
+"""Static checking: from components as written to typed contexts and machines."""

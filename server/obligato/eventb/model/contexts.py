@@ -1,0 +1,64 @@
+"""Static checks of a context, and the part that machines share."""
+
+from collections.abc import Iterable, Sequence
+
+from obligato.core.problems import Note
+from obligato.eventb.formula.parser import Category
+from obligato.eventb.model.scope import Labels, Restriction, Role, Scope, Symbol
+from obligato.eventb.model.typed import Clause, Context
+from obligato.eventb.syntax import ComponentSyntax, Element
+
+
+def check_context(syntax: ComponentSyntax, extended: Sequence[Context], scope: Scope) -> Context:
+    ancestors, sound = enter_contexts(syntax, extended, (), scope)
+    names = [name.text for name in syntax.sets if scope.declare(name, Role.SET)]
+    names += [name.text for name in syntax.identifiers if scope.declare(name, Role.CONSTANT)]
+    labels = Labels(scope, syntax.facts)
+    axioms = [check_clause(element, "axm", labels, types=True) for element in syntax.facts]
+    complete = sound and all(axioms) and not scope.file.has_gap(syntax.extent.span)
+    return Context(syntax, ancestors, scope.types_of(names, "an axiom"), tuple(filter(None, axioms)), complete)
+
+
+class Clash(Exception):
+    """Two contexts declare one name, so formulas from both cannot stand in one sequent."""
+
+
+def enter_contexts(
+    syntax: ComponentSyntax, named: Sequence[Context], inherited: Iterable[Context], scope: Scope
+) -> tuple[tuple[Context, ...], bool]:
+    """Brings the contexts' names into scope. Gives them all, ancestors first, and whether all are complete."""
+    for index, (name, context) in enumerate(zip(syntax.contexts, named, strict=True)):
+        if context in named[:index] or any(context in other.contexts for other in named):
+            scope.warn("redundant-context", name.location, f"'{name.text}' is already visible here")
+    contexts = dict.fromkeys(ancestor for context in named for ancestor in (*context.contexts, context))
+    for context in inherited:
+        if context not in contexts:
+            message = f"the abstract machine sees '{context.name}', so this machine should see it too"
+            scope.warn("implicit-context", syntax.name.location, message)
+            contexts[context] = None
+    for context in contexts:
+        declared = [(name, Role.SET) for name in context.syntax.sets]
+        declared += [(name, Role.CONSTANT) for name in context.syntax.identifiers]
+        for text, (name, role) in {name.text: (name, role) for name, role in reversed(declared)}.items():
+            if text not in context.types:
+                continue
+            if earlier := scope.symbols.get(text):
+                notes = Note(earlier.location, "one declaration"), Note(name.location, "the other")
+                scope.error("duplicate-name", syntax.name.location, f"two visible contexts declare '{text}'", *notes)
+                raise Clash
+            scope.inherit(text, Symbol(role, name.location, context.types[text]))
+    return tuple(contexts), all(context.complete for context in contexts)
+
+
+def check_clause(
+    element: Element,
+    stem: str,
+    labels: Labels,
+    category: Category = "predicate",
+    restriction: Restriction | None = None,
+    *,
+    types: bool = False,
+) -> Clause | None:
+    label = labels.label(element, stem)
+    formula = labels.scope.check(element, category, restriction, types=types)
+    return Clause(label, formula, element.mark, element) if label and formula else None

@@ -1,0 +1,180 @@
+"""Finds the components that a component names, and checks each after those that it depends on."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from difflib import get_close_matches
+from pathlib import PurePath
+
+from obligato.core.problems import Note, Problem, Severity
+from obligato.core.project import Project
+from obligato.eventb.formula.parser import Category
+from obligato.eventb.model.contexts import Clash, check_context
+from obligato.eventb.model.machines import check_machine
+from obligato.eventb.model.scope import Scope
+from obligato.eventb.model.typed import Component, Context, Machine
+from obligato.eventb.syntax import ComponentSyntax, Element, FileSyntax, Name
+from obligato.eventb.text.reader import read_file
+
+THEORY_EXTENSIONS = (".tuf", ".tul")
+
+
+@dataclass(eq=False)
+class Unit:
+    """A component on its way through the checker."""
+
+    syntax: ComponentSyntax
+    file: FileSyntax
+    problems: list[Problem] = field(default_factory=list)
+    links: list[tuple[Name, "Unit | None"]] | None = None
+    done: bool = False
+    model: Component | None = None
+
+    @property
+    def path(self) -> str:
+        return self.syntax.extent.path
+
+    def errors(self) -> list[Problem]:
+        start, end = self.syntax.extent.span
+        inside = [problem for problem in self.file.problems if start <= problem.location.span.start <= end]
+        return [problem for problem in inside + self.problems if problem.is_error]
+
+
+class Linker:
+    def __init__(self, project: Project) -> None:
+        self.project = project
+        self.units: dict[str, list[Unit]] = {}
+        self.checked: list[Unit] = []
+        """Dependencies first."""
+        for path in project.given:
+            for unit in self.units_in(path):
+                self.check(unit)
+
+    def units_in(self, path: str) -> list[Unit]:
+        if path not in self.units:
+            file = read_file(self.project.sources[path])
+            self.units[path] = [Unit(component, file) for component in file.components]
+        return self.units[path]
+
+    def problems(self) -> Iterator[Problem]:
+        in_folder: dict[tuple[PurePath, str], Unit] = {}
+        for path in self.project.given:
+            yield from read_file(self.project.sources[path]).problems
+            for unit in self.units_in(path):
+                yield from unit.problems
+                name = unit.syntax.name
+                twin = in_folder.setdefault((PurePath(path).parent, name.text), unit)
+                if twin.path != path:
+                    message = f"{PurePath(twin.path).name} also defines '{name.text}', so no other file can refer to it"
+                    yield Problem("duplicate-component", name.location, message, Severity.WARNING)
+
+    def check(self, root: Unit) -> None:
+        trail = [root]
+        while trail and not root.done:
+            unit = trail[-1]
+            if unit.links is None:
+                syntax = unit.syntax
+                unit.links = [(name, self.resolve(name, unit, False)) for name in syntax.contexts]
+                unit.links += [(name, self.resolve(name, unit, True)) for name in syntax.refines[:1]]
+            waiting = next(((name, target) for name, target in unit.links if target and not target.done), None)
+            if not waiting:
+                self.finish(trail.pop())
+            elif waiting[1] in trail:
+                self.break_cycle(trail[trail.index(waiting[1]) :])
+            else:
+                trail.append(waiting[1])
+
+    def break_cycle(self, cycle: Sequence[Unit]) -> None:
+        for index, unit in enumerate(cycle):
+            names = [other.syntax.name.text for other in (*cycle[index:], *cycle[: index + 1])]
+            links = unit.links or []
+            place = next(i for i, (_, target) in enumerate(links) if target is cycle[(index + 1) % len(cycle)])
+            name = links[place][0]
+            unit.problems.append(Problem("cycle", name.location, f"these depend on each other: {' → '.join(names)}"))
+            links[place] = (name, None)
+
+    def resolve(self, name: Name, unit: Unit, machine: bool) -> Unit | None:
+        folder, kind = PurePath(unit.path).parent, "machine" if machine else "context"
+        siblings = [path for path in self.project.sources if PurePath(path).parent == folder]
+        for place in ([unit.path], siblings, self.project.given):
+            found = [other for other in self.candidates(place, name.text) if other.syntax.name.text == name.text]
+            fitting = [other for other in found if other.syntax.is_machine == machine]
+            if len(fitting) == 1 or (fitting and place == [unit.path]):
+                return fitting[0]
+            if fitting:
+                notes = tuple(Note(other.syntax.name.location, "defined here") for other in fitting)
+                files = " and ".join(PurePath(other.path).name for other in fitting)
+                message = f"'{name.text}' is defined more than once, in {files}"
+                unit.problems.append(Problem("duplicate-component", name.location, message, related=notes))
+                return None
+            if found:
+                message = f"'{name.text}' is a {found[0].syntax.kind}, but a {kind} is needed here"
+                unit.problems.append(Problem("unknown-component", name.location, message))
+                return None
+        if name.text:
+            others = [other.syntax for path in siblings for other in self.units_in(path) if other is not unit]
+            similar = get_close_matches(name.text, [s.name.text for s in others if s.is_machine == machine], 1, 0.7)
+            advice = f": did you mean '{similar[0]}'?" if similar else ""
+            message = f"no {kind} '{name.text}' is in this file, its folder or the other files given{advice}"
+            unit.problems.append(Problem("unknown-component", name.location, message))
+        return None
+
+    def candidates(self, paths: Iterable[str], name: str) -> Iterator[Unit]:
+        for path in paths:
+            # A file that does not contain the name need not be parsed.
+            if not name.isascii() or name in self.project.sources[path].text or PurePath(path).stem == name:
+                yield from self.units_in(path)
+
+    def finish(self, unit: Unit) -> None:
+        syntax, links, scope = unit.syntax, unit.links or [], Scope(unit.file, unit.problems)
+        first = next(other for other in self.units_in(unit.path) if other.syntax.name.text == syntax.name.text)
+        if first is not unit:
+            note = Note(first.syntax.name.location, "it is first defined here")
+            scope.error("duplicate-component", syntax.name.location, f"'{syntax.name.text}' is defined twice", note)
+        if len(syntax.refines) > 1:
+            scope.error("refinement", syntax.refines[1].location, "a machine refines at most one machine")
+        for name, target in links:
+            if target and (errors := target.errors()) and (not target.model or target.path not in self.project.given):
+                note = Note(errors[0].location, errors[0].message)
+                scope.error("broken-dependency", name.location, f"'{name.text}' has errors: mend those first", note)
+        models = [target.model for _, target in links if target and target.model]
+        unsupported = any(problem.code == "unsupported" for problem in unit.errors())
+        if len(models) == len(links) and first is unit and syntax.name.text and not unsupported:
+            unit.model = self.typed(syntax, models, scope)
+        elif not unsupported:
+            for element, category in formulas_of(syntax):
+                scope.parse(element, category)
+        self.blame_theories(unit)
+        unit.done = True
+        self.checked.append(unit)
+
+    def typed(self, syntax: ComponentSyntax, models: list[Component], scope: Scope) -> Component | None:
+        contexts = [model for model in models if isinstance(model, Context)]
+        abstract = next((model for model in models if isinstance(model, Machine)), None)
+        try:
+            if syntax.is_machine:
+                return check_machine(syntax, contexts, abstract, scope)
+            return check_context(syntax, contexts, scope)
+        except Clash:
+            return None
+
+    def blame_theories(self, unit: Unit) -> None:
+        """A theory can define any operator, so what looks like an error in its project need not be one."""
+        folder = PurePath(unit.path).parent
+        paths = map(PurePath, self.project.companions)
+        theory = next((p.name for p in paths if p.parent == folder and p.suffix.lower() in THEORY_EXTENSIONS), None)
+        if theory and any(problem.code in ("syntax", "unknown-identifier") for problem in unit.problems):
+            message = (
+                f"this project uses Rodin's Theory plug-in ({theory}), whose operators and types are not supported"
+            )
+            unit.problems.insert(0, Problem("unsupported", unit.syntax.name.location, message))
+
+
+def formulas_of(syntax: ComponentSyntax) -> Iterator[tuple[Element, Category]]:
+    groups: dict[Category, list[Element]] = defaultdict(list)
+    groups["predicate"] += syntax.facts
+    groups["expression"] += syntax.variants
+    for event in syntax.events:
+        groups["predicate"] += event.guards + event.witnesses
+        groups["assignment"] += event.actions
+    return ((element, category) for category, elements in groups.items() for element in elements)

@@ -1,0 +1,1 @@
+"""Generates proof obligations, under the names and rules of Rodin."""

@@ -1,0 +1,1 @@
+"""Reads files: the Camille, CamilleX and Rossi dialects, and Rodin XML."""

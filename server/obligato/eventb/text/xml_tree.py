@@ -1,0 +1,91 @@
+"""XML elements that know where they and their attributes are in the text."""
+
+import re
+from dataclasses import dataclass, field
+from xml.parsers import expat
+
+from obligato.core.source import Location, Source, Span
+from obligato.eventb.syntax import Snippet
+
+START_TAG = re.compile(r"""<[^\s/>]+(?:\s+[^\s=]+\s*=\s*(?:"[^"]*"|'[^']*'))*\s*/?>""")
+ATTRIBUTE = re.compile(r"""\s([^\s=]+)\s*=\s*(?:"([^"]*)"|'([^']*)')""")
+CHARACTER = re.compile(r"&(#x?)?(\w+);|.", re.DOTALL)
+ENTITIES = {"lt": "<", "gt": ">", "amp": "&", "quot": '"', "apos": "'"}
+
+
+class XmlError(Exception):
+    def __init__(self, offset: int, message: str) -> None:
+        super().__init__(message)
+        self.offset, self.message = offset, message
+
+
+@dataclass
+class XmlElement:
+    tag: str
+    source: Source
+    start_tag: Span
+    end: int
+    children: list["XmlElement"] = field(default_factory=list)
+
+    @property
+    def extent(self) -> Location:
+        return Location(self.source.path, Span(self.start_tag.start, self.end))
+
+    def attributes(self, prefix: str) -> dict[str, Snippet]:
+        """Those whose name has the prefix, without it."""
+        matches = ATTRIBUTE.finditer(self.source.text, *self.start_tag)
+        return {
+            match[1].removeprefix(prefix): self.decode(Span(*match.span(match.lastindex or 0)))
+            for match in matches
+            if match[1].startswith(prefix)
+        }
+
+    def decode(self, span: Span) -> Snippet:
+        raw, location = self.source[span], Location(self.source.path, span)
+        if "&" not in raw:
+            return Snippet(raw, location)
+        characters, offsets = [], []
+        for match in CHARACTER.finditer(raw):
+            radix, name = match.groups()
+            characters.append(chr(int(name, 16 if radix == "#x" else 10)) if radix else ENTITIES.get(name, match[0]))
+            offsets.append(span.start + match.start())
+        return Snippet("".join(characters), location, (*offsets, span.end))
+
+
+def parse_xml(source: Source) -> XmlElement:
+    """Raises XmlError."""
+    data = source.text.encode("utf-8", "replace")
+    parser = expat.ParserCreate("utf-8")
+    document = XmlElement("", source, Span(0, 0), 0)
+    open_elements = [document]
+    seen_bytes = seen_characters = 0
+
+    def offset(index: int) -> int:
+        nonlocal seen_bytes, seen_characters
+        seen_characters += len(data[seen_bytes:index].decode("utf-8", "ignore"))
+        seen_bytes = max(seen_bytes, index)
+        return seen_characters
+
+    def start(tag: str, _: object) -> None:
+        match = START_TAG.match(source.text, offset(parser.CurrentByteIndex))
+        assert match
+        element = XmlElement(tag, source, Span(*match.span()), match.end())
+        open_elements[-1].children.append(element)
+        open_elements.append(element)
+
+    def end(_: str) -> None:
+        element = open_elements.pop()
+        if not source[element.start_tag].endswith("/>"):
+            element.end = source.text.index(">", offset(parser.CurrentByteIndex)) + 1
+
+    def refuse_doctype(*_: object) -> None:
+        raise XmlError(offset(parser.CurrentByteIndex), "a Rodin file has no DOCTYPE, and entities are not expanded")
+
+    parser.StartElementHandler, parser.EndElementHandler = start, end
+    parser.StartDoctypeDeclHandler = refuse_doctype
+    try:
+        parser.Parse(data, True)
+    except expat.ExpatError as error:
+        message = f"this is not well-formed XML: {expat.ErrorString(error.code)}"
+        raise XmlError(offset(parser.ErrorByteIndex), message) from None
+    return document.children[0]
