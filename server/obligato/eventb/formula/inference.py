@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from obligato.core.prose import shortened
 from obligato.eventb.formula.builder import FormulaError
+from obligato.eventb.formula.make import rename_bound
 from obligato.eventb.formula.printer import show
 from obligato.eventb.formula.tree import ARROWS, COMPARISONS, Formula, Op, assigned, preorder, right_sides
 from obligato.eventb.formula.types import BOOL, INT, Basic, Power, Product, Type, basic_types, is_carrier
@@ -72,12 +73,16 @@ def infer(formula: Formula, known: Mapping[str, Type]) -> Formula:
     """The formula with every type filled in, those of unknown free identifiers too. Raises FormulaError."""
     inference = Inference()
     scope = {name: known.get(name) or inference.fresh() for name in formula.free}
-    return inference.settle(inference.visit(formula, scope))
+    typed = inference.settle(inference.visit(formula, scope))
+    # A carrier set is known by its name, so no bound variable may take the name of one that the formula is about.
+    bound = {variable.value for node in preorder(typed) for variable in node.bound}
+    hidden = bound and bound & annotated_carriers(typed)
+    return rename_bound(typed, hidden) if hidden else typed
 
 
 def annotated_carriers(formula: Formula) -> set[str]:
-    """The names that an untyped formula uses as types, after `⦂`."""
-    types = [part.type for node in preorder(formula) for part in (node, *node.bound) if part.type]
+    """The carrier sets in its types. Before inference, those are the names used after `⦂`."""
+    types = {part.type for node in preorder(formula) for part in (node, *node.bound) if part.type}
     return {basic.name for type_ in types for basic in basic_types(type_) if is_carrier(basic)}
 
 

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Mapping
 from itertools import count
 
 from obligato.eventb.formula.tree import NEGATED_RELATIONS, Formula, Op, assigned, right_sides
-from obligato.eventb.formula.types import BOOL, INT, Basic, Power, Product, Type, pair_of
+from obligato.eventb.formula.types import BOOL, INT, Basic, Power, Product, Type, basic_types, pair_of
 
 TRUTH = Formula(Op.TRUTH)
 FALSITY = Formula(Op.FALSITY)
@@ -130,6 +130,22 @@ def fresh_name(wanted: str, taken: Collection[str]) -> str:
     return next(name for index in count() if (name := f"{stem}{index}") not in taken)
 
 
+def fresh_variable(variable: Formula, taken: Collection[str]) -> Formula:
+    """Never named like a carrier set of its own type, for which it would be mistaken."""
+    carriers = {basic.name for basic in basic_types(type_of(variable))}
+    return identifier(fresh_name(variable.value, {*taken, *carriers}), variable.type)
+
+
+def rename_bound(formula: Formula, avoided: Collection[str]) -> Formula:
+    args, bound = [rename_bound(arg, avoided) for arg in formula.args], list(formula.bound)
+    for index, variable in enumerate(bound):
+        if variable.value in avoided:
+            taken = {*avoided, *formula.free, *(other.value for other in bound)}
+            bound[index] = fresh_variable(variable, taken).at(variable.span)
+            args = [substitute(arg, {variable.value: bound[index]}) for arg in args]
+    return Formula(formula.op, tuple(args), formula.type, formula.value, tuple(bound), formula.span)
+
+
 def substitute(formula: Formula, values: Mapping[str, Formula]) -> Formula:
     """Replaces free identifiers all at once, renaming bound ones that would capture."""
     if values.keys().isdisjoint(formula.free):
@@ -144,8 +160,8 @@ def substitute(formula: Formula, values: Mapping[str, Formula]) -> Formula:
         renamed = []
         for variable in bound:
             if variable.value in incoming:
-                taken.add(name := fresh_name(variable.value, taken))
-                inner[variable.value] = identifier(name, variable.type)
+                inner[variable.value] = fresh_variable(variable, taken)
+                taken.add(inner[variable.value].value)
             renamed.append(inner.get(variable.value, variable))
         values, bound = inner, tuple(renamed)
     args = tuple([substitute(arg, values) for arg in formula.args])

@@ -1,0 +1,1 @@
+"""Translates set theory to SMT terms."""

@@ -1,0 +1,102 @@
+"""Concrete values: integers, Booleans, members of carrier sets, pairs as tuples, and sets."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any, TypeAlias
+
+LARGEST_SET = 20_000
+
+
+class Undefined(Exception):
+    """An operator was applied outside its domain."""
+
+
+class Undecided(Exception):
+    """The answer needs an infinite set run through, or too much work."""
+
+
+@dataclass(frozen=True, order=True)
+class Member:
+    carrier: str
+    index: int
+
+
+@dataclass(frozen=True, eq=False)
+class Rule:
+    """A set that is too large to list, or may be."""
+
+    contains: Callable[[Any], bool]
+    members: Callable[[], Iterable[Any]] | None = None
+    infinite: bool = False
+    """Known to be so."""
+    images: Callable[[Any], "Set"] | None = None
+
+
+Set: TypeAlias = frozenset[Any] | Rule
+
+
+def listed(members: Set) -> frozenset[Any]:
+    if isinstance(members, frozenset):
+        return members
+    if members.infinite or not members.members:
+        raise Undecided
+    return collected(members.members())
+
+
+def collected(members: Iterable[Any]) -> frozenset[Any]:
+    some = list(islice(members, LARGEST_SET + 1))
+    if len(some) > LARGEST_SET:
+        raise Undecided
+    return frozenset(some)
+
+
+def settled(members: Set) -> Set:
+    """Listed, if it can be."""
+    try:
+        return listed(members)
+    except Undecided:
+        return members
+
+
+def storable(value: Any) -> Any:
+    """The form in which equal values are equal to Python."""
+    if isinstance(value, tuple):
+        return storable(value[0]), storable(value[1])
+    return listed(value) if isinstance(value, Rule) else value
+
+
+def is_infinite(members: Set) -> bool:
+    return isinstance(members, Rule) and members.infinite
+
+
+def is_empty(members: Set) -> bool:
+    return not is_infinite(members) and not listed(members)
+
+
+def contains(members: Set, value: Any) -> bool:
+    return members.contains(value) if isinstance(members, Rule) else storable(value) in members
+
+
+def is_subset(part: Set, whole: Set) -> bool:
+    if part is whole:
+        return True
+    if is_infinite(part) and isinstance(whole, frozenset):
+        return False
+    return all(contains(whole, value) for value in listed(part))
+
+
+def are_equal(one: Any, other: Any) -> bool:
+    if isinstance(one, tuple):
+        return are_equal(one[0], other[0]) and are_equal(one[1], other[1])
+    if isinstance(one, Rule) or isinstance(other, Rule):
+        larger, smaller = (one, other) if is_infinite(one) else (other, one)
+        return is_subset(larger, smaller) and is_subset(smaller, larger)
+    return bool(one == other)
+
+
+def images(relation: Set, value: Any) -> Set:
+    if isinstance(relation, Rule) and relation.images:
+        return relation.images(value)
+    key = storable(value)
+    return frozenset(right for left, right in listed(relation) if left == key)

@@ -1,0 +1,1 @@
+"""First-order terms, SMT-LIB text and the solvers."""
