@@ -2,6 +2,10 @@
 
 from collections.abc import Iterable
 
+PRIVATE_USE = {0xE100: "<<->", 0xE101: "<->>", 0xE102: "<<->>", 0xE103: "<+"}
+CONTROLS = (*range(9), *range(10, 32), *range(127, 160), *range(0x2028, 0x202F), *range(0x2066, 0x206A))
+UNPRINTABLE = {code: f"<U+{code:04X}>" for code in CONTROLS} | PRIVATE_USE
+
 
 def listing(items: Iterable[str], conjunction: str = "and", limit: int = 12) -> str:
     words = list(items)
@@ -12,6 +16,11 @@ def listing(items: Iterable[str], conjunction: str = "and", limit: int = 12) -> 
 
 def counted(number: int, noun: str) -> str:
     return f"{number} {noun}{'s' * (number != 1)}"
+
+
+def printable(text: str) -> str:
+    """Spells out what a terminal would act on, and the private-use operators that no ordinary font has."""
+    return text.translate(UNPRINTABLE)
 
 
 def shortened(text: str, limit: int = 60) -> str:

@@ -21,6 +21,13 @@ class Hypothesis:
     owner: str = ""
     """The component that states it. Empty for one that is local to an event or a proof."""
 
+    @property
+    def title(self) -> str:
+        return f"{self.owner}.{self.label}" if self.owner else self.label
+
+    def is_called(self, name: str) -> bool:
+        return name in (self.label, self.title)
+
     @cached_property
     def key(self) -> str:
         return digest([self.owner, self.label, self.formula.key])

@@ -42,7 +42,7 @@ def shapes_of(facts: Sequence[Formula]) -> Shapes:
     carriers = dict.fromkeys(carriers_in(facts), 1)
     enumerations: dict[str, list[str]] = {}
     listed_names, finite = [], set()
-    for fact in (part for fact in facts for part in conjuncts(fact)):
+    for fact in (part for whole in facts for part in conjuncts(whole)):
         subject = fact.args[0].args[0] if fact.args and fact.args[0].op is Op.CARD else (*fact.args, fact)[0]
         match subject.type:
             case Power(Basic(carrier)) if carrier in carriers and fact.op in (Op.PARTITION, Op.EQUAL, Op.FINITE):

@@ -5,9 +5,9 @@ import re
 from functools import cache
 from typing import NamedTuple
 
+from obligato.core.prose import PRIVATE_USE
 from obligato.eventb.formula.grammar import grammar_text
 
-PRIVATE_USE = {0xE100: "<<->", 0xE101: "<->>", 0xE102: "<<->>", 0xE103: "<+"}
 LOOK_ALIKES = {
     **dict.fromkeys("–—‐‑", "−"),
     **dict.fromkeys("’′´", "'"),

@@ -18,6 +18,10 @@ def type_of(expression: Formula) -> Type:
     return expression.type
 
 
+def is_set(expression: Formula) -> bool:
+    return isinstance(expression.type, Power)
+
+
 def identifier(name: str, type_: Type | None) -> Formula:
     return Formula(Op.IDENTIFIER, (), type_, name)
 

@@ -1,12 +1,12 @@
-"""Splits a sequent into smaller ones that hold exactly when it does."""
+"""Splits a goal into smaller ones that hold exactly when it does."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 
 from obligato.eventb.formula import make
 from obligato.eventb.formula.tree import Formula, Op, conjuncts
-
-MOST_PARTS = 40
+from obligato.eventb.formula.types import Product, Type, element_of, pair_of
+from obligato.eventb.sequent import Sequent
 
 
 @dataclass(frozen=True)
@@ -18,40 +18,81 @@ class Part:
     """The conjuncts before it, which are parts too."""
     introduced: tuple[Formula, ...] = ()
     """The constants that stand for the variables of the ∀s around it."""
+    given: tuple[Formula, ...] = ()
+    """The premises and the earlier conjuncts, in an order in which each is well defined."""
+
+    @property
+    def claim(self) -> Formula:
+        return make.quantified(Op.FORALL, self.introduced, make.implication(make.conjunction(self.premises), self.goal))
+
+    def assuming(self, premise: Formula) -> "Part":
+        return replace(self, premises=(*self.premises, premise), given=(*self.given, premise))
 
 
-def split(goal: Formula, taken: frozenset[str]) -> list[Part]:
-    """`taken` are the identifiers of the hypotheses."""
-    parts = list(parts_of(Part(goal), taken | goal.free.keys()))
-    return parts if len(parts) <= MOST_PARTS else [Part(goal)]
+def split(sequent: Sequent) -> list[Part]:
+    return list(Splitter([sequent.goal, *(h.formula for h in sequent.hypotheses)]).parts(Part(sequent.goal)))
 
 
-def parts_of(part: Part, taken: frozenset[str]) -> Iterator[Part]:
-    goal = part.goal
-    if goal.op is Op.AND:
-        for index, conjunct in enumerate(goal.args):
-            yield from parts_of(Part(conjunct, part.premises, part.earlier + goal.args[:index], part.introduced), taken)
-    elif goal.op is Op.IMPLIES:
-        premises, introduced = list(part.premises), list(part.introduced)
-        pending = conjuncts(goal.args[0])
-        while pending:
-            if (premise := pending.pop(0)).op is Op.EXISTS:
-                body, constants, taken = opened(premise, taken)
-                pending[:0], introduced = conjuncts(body), introduced + constants
+class Splitter:
+    def __init__(self, formulas: Iterable[Formula], pointwise: bool = False) -> None:
+        """New constants avoid the formulas' names. `pointwise` also turns claims about sets into ones about members."""
+        self.taken = {name for formula in formulas for name in formula.free}
+        self.pointwise = pointwise
+
+    def parts(self, part: Part) -> Iterator[Part]:
+        goal, args = part.goal, part.goal.args
+        if goal.op is Op.AND:
+            for index, conjunct in enumerate(args):
+                before = args[:index]
+                yield from self.parts(
+                    replace(part, goal=conjunct, earlier=part.earlier + before, given=part.given + before)
+                )
+        elif goal.op is Op.IMPLIES:
+            yield from self.parts(self.supposing(replace(part, goal=args[1]), args[0]))
+        elif goal.op is Op.FORALL:
+            part, body = self.opened(part, goal)
+            yield from self.parts(replace(part, goal=body))
+        elif self.pointwise and goal.op is Op.EQUAL and make.is_set(args[0]):
+            for sides in (args, args[::-1]):
+                yield from self.parts(replace(part, goal=make.predicate(Op.SUBSET, *sides)))
+        elif self.pointwise and goal.op is Op.SUBSET:
+            part, x = self.any_value(part, element_of(args[0].type))
+            part = replace(part, goal=make.predicate(Op.IN, x, args[1]))
+            yield self.supposing(part, make.predicate(Op.IN, x, args[0]))
+        else:
+            yield part
+
+    def supposing(self, part: Part, premises: Formula) -> Part:
+        for premise in conjuncts(premises):
+            x, members = premise.args if self.pointwise and premise.op is Op.IN else (premise, premise)
+            if premise.op is Op.EXISTS:
+                part = self.supposing(*self.opened(part, premise))
+            elif members.op is Op.IMAGE:
+                part, source = self.any_value(part, element_of(members.args[1].type))
+                part = self.supposing(part, make.predicate(Op.IN, source, members.args[1]))
+                part = self.supposing(part, make.predicate(Op.IN, make.maplet(source, x), members.args[0]))
+            elif members.op is Op.COMPOSE and x.op is Op.MAPLET and len(members.args) == 2:
+                part, middle = self.any_value(part, pair_of(members.args[0].type).right)
+                for pair, relation in zip(((x.args[0], middle), (middle, x.args[1])), members.args, strict=True):
+                    part = self.supposing(part, make.predicate(Op.IN, make.maplet(*pair), relation))
             else:
-                premises.append(premise)
-        yield from parts_of(Part(goal.args[1], tuple(premises), part.earlier, tuple(introduced)), taken)
-    elif goal.op is Op.FORALL:
-        body, constants, taken = opened(goal, taken)
-        yield from parts_of(Part(body, part.premises, part.earlier, (*part.introduced, *constants)), taken)
-    else:
-        yield part
+                part = part.assuming(premise)
+        return part
 
+    def constant(self, part: Part, variable: Formula) -> tuple[Part, Formula]:
+        constant = make.fresh_variable(variable, self.taken)
+        self.taken.add(constant.value)
+        return replace(part, introduced=(*part.introduced, constant)), constant
 
-def opened(quantifier: Formula, taken: frozenset[str]) -> tuple[Formula, list[Formula], frozenset[str]]:
-    """The body, with a new constant for each variable."""
-    constants = {}
-    for variable in quantifier.bound:
-        constants[variable.value] = make.fresh_variable(variable, taken)
-        taken |= {constants[variable.value].value}
-    return make.substitute(quantifier.args[0], constants), list(constants.values()), taken
+    def any_value(self, part: Part, type_: Type) -> tuple[Part, Formula]:
+        if not isinstance(type_, Product):
+            return self.constant(part, make.identifier("x", type_))
+        part, left = self.any_value(part, type_.left)
+        part, right = self.any_value(part, type_.right)
+        return part, make.maplet(left, right)
+
+    def opened(self, part: Part, quantifier: Formula) -> tuple[Part, Formula]:
+        constants = {}
+        for variable in quantifier.bound:
+            part, constants[variable.value] = self.constant(part, variable)
+        return part, make.substitute(quantifier.args[0], constants)

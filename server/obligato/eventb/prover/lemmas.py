@@ -22,6 +22,7 @@ from obligato.eventb.formula.tree import (
     Formula,
     Op,
     conjuncts,
+    preorder,
 )
 from obligato.eventb.formula.types import INT, Power, Type, basic_types, element_of
 
@@ -164,6 +165,13 @@ def built_in(place: Occurrence, present: set[Formula]) -> Iterator[Instance]:
     if term.op is Op.FINITE:
         for superset in sources_of(members):
             yield Instance(variables, (term,), make.implication(finite(superset), term))
+    elif term.op is Op.CARD and members.type == Power(INT) and members.op is not Op.INTERVAL:
+        for span in (node for node in preorder(members) if node.op is Op.INTERVAL):
+            if all(members.free.get(name) == use for name, use in span.free.items()):
+                inside, around = (make.predicate(Op.SUBSET, *sides) for sides in ((members, span), (span, members)))
+                at_most, at_least = (make.predicate(op, term, card(span)) for op in (Op.AT_MOST, Op.AT_LEAST))
+                sizes = make.conjunction([finite(members), at_most, make.implication(around, at_least)])
+                yield Instance(variables, (term,), make.implication(inside, sizes))
     elif term.op is Op.PARTITION and len(term.args) > 1 and not present.isdisjoint(map(finite, term.args)):
         parts = term.args[1:]
         facts = [make.predicate(Op.IFF, finite(members), make.conjunction(map(finite, parts)))]

@@ -1,8 +1,8 @@
 """Finds small values that make some facts true, and confirms them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from enum import Enum, auto
+from enum import Enum
 from typing import Any
 
 from obligato.eventb.encode.bounded import Bounded, TooLarge
@@ -13,6 +13,7 @@ from obligato.eventb.evaluate.evaluator import Evaluator
 from obligato.eventb.evaluate.values import Member, Undecided, Undefined
 from obligato.eventb.formula import make
 from obligato.eventb.formula.printer import show
+from obligato.eventb.formula.shapes import is_name
 from obligato.eventb.formula.tree import Formula, Op, conjuncts
 from obligato.eventb.formula.welldefined import well_definedness
 from obligato.smt import terms
@@ -24,11 +25,11 @@ SHRINKING_STEPS = 12
 
 
 class Miss(Enum):
-    IMPOSSIBLE = auto()
+    IMPOSSIBLE = "none of any size"
     """No values make the facts true and well defined. No value was left out of the search."""
-    NONE_THIS_SMALL = auto()
-    UNCONFIRMED = auto()
-    TOO_HARD = auto()
+    NONE_THIS_SMALL = "none"
+    UNCONFIRMED = "a candidate that could not be confirmed"
+    TOO_HARD = "undecided"
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,11 @@ class Model:
     values: dict[str, Any]
     readings: dict[str, Formula]
     names: dict[Member, str]
+
+    def listing(self, uses: Iterable[Formula]) -> dict[str, str]:
+        """Leaves out a constant that is only the name of a member of a carrier set."""
+        shown = {use.value: self.shown(use) for use in uses if use.value in self.values or not is_name(use)}
+        return {name: value for name, value in shown.items() if name != value}
 
     def shown(self, use: Formula) -> str:
         try:

@@ -1,0 +1,1 @@
+"""Verification algorithms that know no language."""

@@ -1,0 +1,1 @@
+"""The command line. It translates requests and results, and decides nothing."""

@@ -1,0 +1,47 @@
+"""`check --explain`."""
+
+from difflib import get_close_matches
+
+from obligato.cli.report import Report
+from obligato.core.checks import Check
+from obligato.core.problems import Problem
+from obligato.core.source import Location, Span
+from obligato.workspace.summaries import usage
+from obligato.workspace.verification import Verification
+
+
+async def explain(report: Report, name: str, smt: bool) -> None:
+    """Narrows the report to the checks of that name, which may start with a component's and a slash."""
+    report.only, known = [], []
+    for verification in report.verifications:
+        analysis = verification.analysis
+        known += [check.name for check in analysis.checks] + [guard.name for guard in analysis.assumptions]
+        checks = [check for check in analysis.checks if name in (check.name, f"{check.component}/{check.name}")]
+        report.only += checks
+        if not report.static:
+            await verification.verify(checks)
+        for check in checks:
+            lines = await story(verification, check)
+            report.explanations.append(
+                (f"{check.name} of {check.component}", lines + check.smt_lib().split("\n") * smt)
+            )
+        for guard in analysis.assumptions:
+            if name in (guard.name, f"{guard.component}/{guard.name}"):
+                line = "--static runs no solver" if report.static else usage(guard, *await verification.users_of(guard))
+                report.explanations.append((f"{guard.name} of {guard.component}", [line]))
+    if not report.explanations and report.verifications:
+        similar = get_close_matches(name, known, 1, 0.6)
+        message = f"there is no obligation or guard {name}" + (f": did you mean {similar[0]}?" if similar else "")
+        start = Location(report.verifications[0].project.given[0], Span(0, 0))
+        report.loaded.problems.append(Problem("nothing-to-check", start, message))
+
+
+async def story(verification: Verification, check: Check) -> list[str]:
+    lines = ["Sequent:", *(f"  {line}" for line in check.statement())]
+    if verdict := verification.verdicts.get(check):
+        lines += ["Tried:", *(f"  {line}" for line in verdict.attempts or [verdict.reason])]
+        if verdict.holds:
+            needed = await verification.needs(check)
+            known = "not known: the proof is too hard to repeat" if needed is None else ", ".join(needed)
+            lines.append(f"Needs: {known or 'no hypothesis'}")
+    return lines

@@ -1,0 +1,68 @@
+"""Results as JSON, in schema 1."""
+
+import json
+from typing import Any
+
+from obligato.cli.report import Offer, Report, Row
+from obligato.workspace.summaries import reason_for
+
+SCHEMA = 1
+
+
+def print_json(report: Report) -> None:
+    result: dict[str, Any] = {
+        "schema": SCHEMA,
+        "diagnostics": [
+            {
+                **report.place(problem.location)._asdict(),
+                "severity": problem.severity,
+                "code": problem.code,
+                "message": problem.message,
+                "related": [
+                    {**report.place(note.location)._asdict(), "message": note.message} for note in problem.related
+                ],
+            }
+            for problem in report.problems
+        ],
+        "checks": [check_entry(report, row) for row in report.rows()],
+    }
+    if report.explanations:
+        result["explanations"] = [{"name": name, "text": "\n".join(lines)} for name, lines in report.explanations]
+    if report.offers:
+        result["fixes"] = list(map(fix_entry, report.offers))
+    print(json.dumps(result, ensure_ascii=False))
+
+
+def check_entry(report: Report, row: Row) -> dict[str, Any]:
+    check, verdict, standing = row
+    entry: dict[str, Any] = {
+        **report.place(check.location)._asdict(),
+        "component": check.component,
+        "name": check.name,
+        "kind": check.kind,
+        "status": verdict.status,
+        "reason": "its hypotheses contradict each other" if standing == "vacuous" else reason_for(verdict),
+        "seconds": round(verdict.seconds, 3),
+        "goal": check.goal,
+    }
+    if found := verdict.counterexample:
+        trace = [{"step": step.name, "arguments": step.arguments, "values": step.values} for step in found.trace]
+        entry["counterexample"] = {"values": found.values, "false_part": found.false_part, "trace": trace}
+    if verdict.triage:
+        entry["reachability"] = verdict.triage.reachability
+        entry |= {"missing_invariants": verdict.triage.missing} if verdict.triage.missing else {}
+    if standing == "waived":
+        entry |= {"excused": "waived", "waiver": check.waiver}
+    return entry | {"vacuous": True} if standing == "vacuous" else entry
+
+
+def fix_entry(offer: Offer) -> dict[str, Any]:
+    return {
+        "component": offer.check.component,
+        "check": offer.check.name,
+        "title": offer.fix.proposal.title,
+        "functions": [call.model_dump(exclude_none=True) for call in offer.fix.proposal.calls],
+        "receipt": offer.fix.receipt,
+        "diff": offer.diff,
+        "applied": offer.applied,
+    }

@@ -1,0 +1,93 @@
+"""What one run found, ready to be printed in any format."""
+
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from obligato.cli.exit_codes import ExitCode
+from obligato.core.checks import Check
+from obligato.core.problems import Problem
+from obligato.core.source import Location, Source
+from obligato.core.verdicts import Status, Verdict
+from obligato.repair.protocol import Fix
+from obligato.workspace.loading import Loaded
+from obligato.workspace.summaries import standing
+from obligato.workspace.verification import Verification
+
+NOT_ATTEMPTED = Verdict(Status.SKIPPED, "--static runs no solver")
+
+
+class Row(NamedTuple):
+    check: Check
+    verdict: Verdict
+    standing: str
+
+
+class Place(NamedTuple):
+    """Lines and columns start at 1."""
+
+    file: str
+    line: int
+    column: int
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}:{self.column}"
+
+
+class Offer(NamedTuple):
+    check: Check
+    fix: Fix
+    diff: str
+    applied: bool
+
+
+@dataclass
+class Report:
+    loaded: Loaded
+    verifications: Sequence[Verification]
+    arguments: Sequence[str]
+    static: bool = False
+    only: list[Check] | None = None
+    explanations: list[tuple[str, list[str]]] = field(default_factory=list)
+    offers: list[Offer] = field(default_factory=list)
+    remarks: list[str] = field(default_factory=list)
+
+    def source(self, location: Location) -> Source:
+        return self.loaded.sources[location.path]
+
+    def name(self, path: str) -> str:
+        """Relative or absolute, as the user wrote it."""
+        for argument in self.arguments:
+            root = os.path.abspath(argument)
+            folder = root if os.path.isdir(root) else os.path.dirname(root)
+            if path == root or path.startswith(folder.rstrip(os.sep) + os.sep):
+                written = argument if folder == root else os.path.dirname(argument)
+                return os.path.normpath(os.path.join(written, os.path.relpath(path, folder)))
+        return path
+
+    def place(self, location: Location, end: bool = False) -> Place:
+        line, column = self.source(location).position(location.span[end])
+        return Place(self.name(location.path), line + 1, column + 1)
+
+    @property
+    def problems(self) -> list[Problem]:
+        found = [*self.loaded.problems, *(problem for part in self.verifications for problem in part.problems)]
+        return sorted(found, key=lambda problem: problem.location)
+
+    def rows(self) -> Iterator[Row]:
+        for part in self.verifications:
+            for check in part.analysis.checks:
+                if self.only is None or check in self.only:
+                    verdict = part.verdicts.get(check)
+                    yield Row(check, verdict or NOT_ATTEMPTED, standing(part, check) if verdict else Status.SKIPPED)
+
+    @property
+    def exit_code(self) -> ExitCode:
+        if any(part.has_fault for part in self.verifications):
+            return ExitCode.FAULT
+        if any(problem.is_error for problem in self.problems):
+            return ExitCode.BAD_INPUT
+        verified = all(row.standing in (Status.PROVED, "waived") for row in self.rows())
+        vacuous = any(part.has_contradiction for part in self.verifications)
+        return ExitCode.SUCCESS if self.static or (verified and not vacuous) else ExitCode.NOT_VERIFIED

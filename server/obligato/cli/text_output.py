@@ -1,0 +1,131 @@
+"""Results for a person at a terminal."""
+
+import os
+import sys
+import unicodedata
+from collections import Counter
+from collections.abc import Iterator, Mapping
+
+from obligato.cli.report import Offer, Report, Row
+from obligato.core.prose import counted, printable
+from obligato.core.source import Location
+from obligato.core.verdicts import Counterexample, Status, bindings
+from obligato.workspace.summaries import tally
+
+RED, GREEN, YELLOW, BLUE, BOLD, FAINT = "1;31", "32", "1;33", "1;34", "1", "2"
+COLOURS = {"error": RED, "refuted": RED, "proved": GREEN, "information": BLUE, "waived": BLUE}
+WIDEST_CONTEXT = 80
+
+
+def wants_colour() -> bool:
+    if os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb" or not sys.stdout.isatty():
+        return False
+    # The old Windows console prints escape codes as they are.
+    return sys.platform != "win32" or any(name in os.environ for name in ("WT_SESSION", "TERM_PROGRAM", "TERM"))
+
+
+def print_text(report: Report) -> None:
+    for line in TextReport(report, wants_colour()).lines():
+        print(line)
+
+
+def width(text: str) -> int:
+    return sum(0 if unicodedata.combining(c) else 1 + (unicodedata.east_asian_width(c) in "WF") for c in text)
+
+
+class TextReport:
+    def __init__(self, report: Report, colour: bool) -> None:
+        self.report, self.colour = report, colour
+
+    def paint(self, text: str, style: str = "") -> str:
+        return f"\x1b[{style}m{printable(text)}\x1b[0m" if self.colour and style else printable(text)
+
+    def heading(self, location: Location, kind: str, text: str) -> str:
+        place = self.paint(f"{self.report.place(location)}:", BOLD)
+        return f"{place} {self.paint(f'{kind}:', COLOURS.get(kind, YELLOW))} {self.paint(text)}"
+
+    def lines(self) -> Iterator[str]:
+        report, rows = self.report, list(self.report.rows())
+        for offer in (offer for offer in report.offers if offer.applied):
+            yield from self.offer(offer)
+        for name, lines in report.explanations:
+            yield from (self.paint(name, BOLD), *map(self.paint, lines), "")
+        for problem in report.problems:
+            yield self.heading(problem.location, problem.severity, f"{problem.message} [{problem.code}]")
+            yield from self.excerpt(problem.location, COLOURS.get(problem.severity, YELLOW))
+            yield from (self.paint(f"  {report.place(note.location)}: {note.message}") for note in problem.related)
+            yield ""
+        for row in rows:
+            if report.static:
+                yield self.paint(f"{report.place(row.check.location)}: {row.check.name}")
+            elif not row.verdict.holds:
+                yield from self.failure(row)
+        for offer in (offer for offer in report.offers if not offer.applied):
+            yield from self.offer(offer)
+        yield from (self.paint(line) for remark in report.remarks for line in (*remark.split("\n"), ""))
+        if rows or not report.explanations:
+            yield self.summary(rows)
+
+    def summary(self, rows: list[Row]) -> str:
+        severities = Counter(problem.severity.value for problem in self.report.problems)
+        parts = [counted(len(rows), "check") + f": {tally(Counter(row.standing for row in rows))}" * bool(rows)]
+        parts += [counted(severities[kind], kind) for kind in ("error", "warning") if severities[kind]]
+        return self.paint("; ".join(parts), RED if self.report.exit_code else GREEN)
+
+    def excerpt(self, location: Location, style: str, remark: str = "") -> Iterator[str]:
+        source, (start, end) = self.report.source(location), location.span
+        line = source.line_around(start)
+        end = max(start, min(end, line.end))
+        before, marked, after = source.text[line.start : start], source.text[start:end], source.text[end : line.end]
+        if not (before + marked + after).strip():
+            return
+        before = "…" + before[-WIDEST_CONTEXT // 2 :] if len(before) > WIDEST_CONTEXT else before
+        after = after[: WIDEST_CONTEXT // 2] + "…" if len(after) > WIDEST_CONTEXT else after
+        if len(marked) > 2 * WIDEST_CONTEXT:
+            marked, after = marked[: 2 * WIDEST_CONTEXT], "…"
+        before, marked, after = (printable(text.replace("\t", "    ")) for text in (before, marked, after))
+        number = f"{self.report.place(location).line:5}"
+        yield f"{self.paint(number + ' |', FAINT)} {before}{marked}{after}"
+        carets = self.paint(f"{'^' * max(1, width(marked))} {remark}".rstrip(), style)
+        yield f"{self.paint(' ' * len(number) + ' |', FAINT)} {' ' * width(before)}{carets}"
+
+    def failure(self, row: Row) -> Iterator[str]:
+        check, verdict, standing = row
+        yield self.heading(check.location, standing, f"{check.name} of {check.component}")
+        if standing == "waived":
+            yield self.paint(f"  {verdict.status}, and waived because: {check.waiver}")
+        elif verdict.status is Status.REFUTED and (found := verdict.counterexample):
+            culprit = check.culprit(found) or check.location
+            if culprit.path != check.location.path:
+                yield self.paint(f"  in {self.report.place(culprit)}")
+            yield from self.excerpt(culprit, RED)
+            yield self.paint(f"  {found.false_part} is false" + f" when {bindings(found.values)}" * bool(found.values))
+            yield from (
+                self.trace(found)
+                if found.trace
+                else [self.paint(f"  {verdict.triage.summary}")]
+                if verdict.triage
+                else []
+            )
+        else:
+            yield from self.excerpt(check.related[0].location if check.related else check.location, YELLOW)
+            yield self.paint(f"  {verdict.reason}")
+        yield ""
+
+    def trace(self, found: Counterexample) -> Iterator[str]:
+        """Each step with what it changes."""
+        yield "  a real run breaks this:"
+        column = max(width(str(step)) for step in found.trace)
+        state: Mapping[str, str] = {}
+        for step in found.trace:
+            changes = {name: value for name, value in step.values.items() if state.get(name) != value}
+            yield self.paint(f"    {step}{' ' * (column - width(str(step)))}  {bindings(changes)}".rstrip())
+            state = step.values
+
+    def offer(self, offer: Offer) -> Iterator[str]:
+        verb = "Applied" if offer.applied else "Fix"
+        yield self.paint(f"{verb} for {offer.check.name}: {offer.fix.proposal.title}", BOLD)
+        for line in offer.diff.removesuffix("\n").split("\n"):
+            yield self.paint(line.removesuffix("\r"), {"+": GREEN, "-": RED, "@": FAINT}.get(line[:1], ""))
+        yield from (self.paint(f"  receipt: {item}") for item in offer.fix.receipt)
+        yield ""

@@ -1,0 +1,104 @@
+"""What a language asks to have verified."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from obligato.core.problems import Note, Problem
+from obligato.core.source import Location
+from obligato.core.tasks import Task
+from obligato.core.verdicts import Counterexample, Triage, Verdict
+
+
+class CheckId(NamedTuple):
+    path: str
+    component: str
+    name: str
+
+
+class Check(ABC):
+    component: str
+    name: str
+    kind: str
+    location: Location
+    related: tuple[Note, ...] = ()
+    waiver: str = ""
+    """The user's reason for leaving it unproved."""
+
+    @property
+    def id(self) -> CheckId:
+        return CheckId(self.location.path, self.component, self.name)
+
+    @property
+    @abstractmethod
+    def goal(self) -> str: ...
+
+    @property
+    @abstractmethod
+    def task(self) -> Task[Verdict] | Verdict:
+        """The verdict itself, when there is nothing to attempt."""
+
+    @abstractmethod
+    def triage(self) -> Task[Triage]:
+        """For a refuted check."""
+
+    @abstractmethod
+    def needs(self) -> Task[tuple[str, ...] | None]:
+        """For a proved check, the hypotheses that its proof cannot do without."""
+
+    @abstractmethod
+    def culprit(self, counterexample: Counterexample) -> Location | None:
+        """The text of the part that is false."""
+
+    @abstractmethod
+    def statement(self) -> list[str]:
+        """The lines of what is to be proved, in full."""
+
+    @abstractmethod
+    def smt_lib(self) -> str: ...
+
+    @abstractmethod
+    def follows_from(self, other: "Check") -> bool:
+        """Whether it is plain, with no solver, that this holds if the other does."""
+
+
+@dataclass(frozen=True)
+class Subject:
+    """A place in the text that sums up some checks."""
+
+    name: str
+    location: Location
+    checks: Sequence[Check]
+    rests_on: Sequence[Check] | None = None
+    """For a claim such as an invariant: the checks that must hold too before it can be said to."""
+    has_errors: bool = False
+    """Static errors keep some of those checks from being made."""
+
+
+@dataclass(frozen=True)
+class Finding:
+    message: str
+    blamed: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Probe:
+    """A search for something amiss that no check would show. It is quiet unless it finds it."""
+
+    task: Task[Finding | None]
+    report: Callable[[Finding], Problem | None]
+    voids: Callable[[Finding, Check], bool] | None = None
+    """For a contradiction: whether it makes the proof of that check vacuous."""
+
+
+@dataclass(frozen=True)
+class Assumption:
+    """A hypothesis, such as a guard, of which a user may ask what needs it."""
+
+    component: str
+    name: str
+    location: Location
+    label: str
+    """As `Check.needs` gives it."""
+    checks: Sequence[Check]

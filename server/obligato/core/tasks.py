@@ -1,0 +1,44 @@
+"""Work for a worker process."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+DEFAULT_SECONDS = 10.0
+Result = TypeVar("Result", covariant=True)
+
+
+@dataclass(frozen=True)
+class Budget:
+    """Solvers get counted effort in proportion to the seconds, so the clock is only a backstop."""
+
+    seconds: float
+    deadline: float
+
+    @staticmethod
+    def of(seconds: float) -> "Budget":
+        return Budget(seconds, time.monotonic() + seconds)
+
+    @property
+    def spent(self) -> bool:
+        return time.monotonic() >= self.deadline
+
+    def effort(self, usual: int) -> int:
+        """Never less than usual: under a short limit, later attempts are lost instead."""
+        return int(usual * max(1.0, self.seconds / DEFAULT_SECONDS))
+
+    def for_one_check(self) -> "Budget":
+        return Budget(self.seconds, min(self.deadline, time.monotonic() + self.seconds))
+
+
+@dataclass(frozen=True)
+class Task(Generic[Result]):
+    key: str
+    """Tasks with one key have one meaning."""
+    run: Callable[[Budget], Result]
+    """Can be pickled."""
+    seconds: float = 0.0
+    """A budget of its own, which counts if it is the larger."""
+    checks: int = 1
+    """How many checks' worth of time it may take."""

@@ -1,0 +1,67 @@
+"""What a check comes to. None of it holds a position, so it stays valid while text moves."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import NamedTuple
+
+
+class Status(StrEnum):
+    PROVED = "proved"
+    REFUTED = "refuted"
+    UNKNOWN = "unknown"
+    SKIPPED = "skipped"
+
+
+class Reachability(StrEnum):
+    REACHABLE = "reachable"
+    UNREACHABLE = "unreachable"
+    UNKNOWN = "unknown"
+
+
+class Step(NamedTuple):
+    name: str
+    values: Mapping[str, str]
+    """The state after the step."""
+    arguments: Mapping[str, str]
+
+    def __str__(self) -> str:
+        return f"{self.name}({bindings(self.arguments)})" if self.arguments else self.name
+
+
+def bindings(values: Mapping[str, str]) -> str:
+    return ", ".join(f"{name} = {value}" for name, value in values.items())
+
+
+@dataclass(frozen=True)
+class Counterexample:
+    values: Mapping[str, str]
+    false_part: str
+    part_index: int
+    trace: tuple[Step, ...] = ()
+
+
+@dataclass(frozen=True)
+class Triage:
+    """Whether a counterexample can really happen."""
+
+    reachability: Reachability
+    summary: str
+    counterexample: Counterexample | None = None
+    """One that comes with a run."""
+    missing: tuple[str, ...] = ()
+    """Invariants that were proved to exclude it."""
+
+
+@dataclass(frozen=True)
+class Verdict:
+    status: Status
+    reason: str = ""
+    counterexample: Counterexample | None = None
+    triage: Triage | None = None
+    attempts: tuple[str, ...] = ()
+    seconds: float = 0.0
+
+    @property
+    def holds(self) -> bool:
+        return self.status is Status.PROVED

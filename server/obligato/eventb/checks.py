@@ -1,0 +1,89 @@
+"""A proof obligation as a check."""
+
+from collections.abc import Callable
+from functools import cached_property, partial
+
+from obligato.core.checks import Check
+from obligato.core.problems import Note
+from obligato.core.source import Location
+from obligato.core.tasks import Budget, Task
+from obligato.core.verdicts import Counterexample, Status, Triage, Verdict
+from obligato.eventb.explore import triage
+from obligato.eventb.explore.system import System
+from obligato.eventb.formula.lexicon import displayable
+from obligato.eventb.formula.printer import show
+from obligato.eventb.formula.tree import NOWHERE
+from obligato.eventb.hint_comments import Advice
+from obligato.eventb.model.typed import Machine
+from obligato.eventb.obligations.obligation import Obligation
+from obligato.eventb.prover.decide import Job, decide, needed_hypotheses
+from obligato.eventb.prover.goals import split
+from obligato.eventb.prover.portfolio import GLANCE, Prover
+from obligato.eventb.sequent import digest
+
+DEFINEDNESS = ("WD", "WWD", "VWD")
+ROLES = {"INV": "invariant", "GRD": "abstract guard", "SIM": "abstract action", "VAR": "variant", "NAT": "variant"}
+
+
+class ObligationCheck(Check):
+    def __init__(self, obligation: Obligation, advice: Advice, system: Callable[[Machine], System | None]) -> None:
+        self.obligation, self.advice, self.system = obligation, advice, system
+        self.component, self.name, self.kind = obligation.component.name, obligation.name, obligation.kind
+        self.location, self.waiver, self.sequent = obligation.mark, advice.waiver, obligation.sequent
+        if (clause := obligation.clause) and clause.element and clause.mark != obligation.mark:
+            text = " ".join(clause.element.formula.text.split())
+            message = f"{ROLES.get(self.kind, 'inherited')} {clause.label}: {text}"
+            self.related = (Note(clause.element.formula.location, displayable(message)),)
+
+    @cached_property
+    def goal(self) -> str:
+        return show(self.sequent.goal)
+
+    @cached_property
+    def job(self) -> Job:
+        return Job(self.sequent, self.kind in DEFINEDNESS, self.obligation.complete, tuple(self.advice.hints))
+
+    def key(self, purpose: str) -> str:
+        job = self.job
+        return digest([purpose, self.sequent.key, repr((job.states_definedness, job.complete, job.hints))])
+
+    @cached_property
+    def task(self) -> Task[Verdict] | Verdict:
+        if (event := self.obligation.event) and not event.intact:
+            return Verdict(Status.SKIPPED, f"errors hide some of what {event.name} does")
+        return Task(self.key("decide"), partial(decide, self.job), self.advice.seconds)
+
+    def triage(self) -> Task[Triage]:
+        component, event = self.obligation.component, self.obligation.event
+        if not isinstance(component, Machine) or not (system := self.system(component)):
+            answer = triage.HIDDEN if isinstance(component, Machine) else triage.IN_CONTEXT
+            return Task(answer.summary, partial(triage.known, answer))
+        name = event.name if event else None
+        return Task(self.key(f"triage {system.key} {name}"), partial(triage.triage, system, name, self.sequent))
+
+    def needs(self) -> Task[tuple[str, ...] | None]:
+        return Task(self.key("needs"), partial(needed_hypotheses, self.job), self.advice.seconds, checks=3)
+
+    def culprit(self, counterexample: Counterexample) -> Location | None:
+        if not (clause := self.obligation.clause) or not clause.element:
+            return None
+        span, text = split(self.sequent)[counterexample.part_index].goal.span, clause.element.formula
+        return text.location if span == NOWHERE else text.locate(span)
+
+    def statement(self) -> list[str]:
+        width = max((len(hypothesis.title) for hypothesis in self.sequent.hypotheses), default=1)
+        lines = [f"{hypothesis.title:{width}}  {show(hypothesis.formula)}" for hypothesis in self.sequent.hypotheses]
+        return [*lines, f"{'⊢':{width}}  {self.goal}"]
+
+    def smt_lib(self) -> str:
+        queries = []
+        for part in split(self.sequent):
+            text = Prover(self.sequent.hypotheses, part, Budget.of(0), []).text(GLANCE)
+            queries.append(f"; unsat proves: {show(part.goal)}\n(set-logic UFNIA)\n{text}\n(check-sat)")
+        return "\n(reset)\n".join(queries)
+
+    def follows_from(self, other: Check) -> bool:
+        if not isinstance(other, ObligationCheck) or isinstance(self.task, Verdict):
+            return False
+        formulas = {hypothesis.formula for hypothesis in self.sequent.hypotheses}
+        return self.sequent.goal == other.sequent.goal and all(h.formula in formulas for h in other.sequent.hypotheses)

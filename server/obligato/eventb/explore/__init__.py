@@ -1,0 +1,1 @@
+"""Looks at the runs of a machine, and not only at one step."""

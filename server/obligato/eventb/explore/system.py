@@ -1,0 +1,120 @@
+"""A machine as a transition system, free of positions. Abstract variables follow along, by their witnesses."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+from obligato.eventb.formula import make
+from obligato.eventb.formula.tree import Formula, Op
+from obligato.eventb.formula.types import Type
+from obligato.eventb.model.typed import Component, Event, Machine, foundation
+from obligato.eventb.obligations.components import stated_by
+from obligato.eventb.obligations.effect import choices, new_values
+from obligato.eventb.sequent import Hypothesis, digest
+
+
+@dataclass(frozen=True)
+class Transition:
+    name: str
+    parameters: tuple[Formula, ...]
+    hidden: tuple[Formula, ...]
+    """The parameters of abstract events that were dropped."""
+    guards: tuple[Formula, ...]
+    values: Mapping[str, Formula]
+    """The new value of each variable, by its primed name, where the event determines it."""
+    constraints: tuple[Formula, ...]
+    """On the other new values, and on the hidden parameters."""
+
+    @property
+    def enabled(self) -> Formula:
+        return make.quantified(Op.EXISTS, self.parameters, make.conjunction(self.guards))
+
+    @property
+    def key(self) -> str:
+        formulas = (*self.parameters, *self.guards, *self.values.values(), *self.constraints)
+        return digest([self.name, *self.values, *(formula.key for formula in formulas)])
+
+
+@dataclass(frozen=True)
+class System:
+    axioms: tuple[Hypothesis, ...]
+    invariants: tuple[Hypothesis, ...]
+    variables: tuple[Formula, ...]
+    concrete: tuple[Formula, ...]
+    """The variables of the machine itself."""
+    initialisation: Transition
+    events: tuple[Transition, ...]
+
+    @property
+    def facts(self) -> tuple[Hypothesis, ...]:
+        return self.axioms + self.invariants
+
+    @cached_property
+    def key(self) -> str:
+        keys = [fact.key for fact in self.facts] + [variable.key for variable in self.concrete]
+        return digest(keys + [transition.key for transition in (self.initialisation, *self.events)])
+
+    def after(self, transition: Transition, formula: Formula) -> Formula:
+        primed = (make.primed(variable) for variable in self.variables)
+        return make.substitute(formula, {use.value[:-1]: transition.values.get(use.value, use) for use in primed})
+
+    def step_hypotheses(self, transition: Transition) -> list[Hypothesis]:
+        local = [*transition.guards, *(make.substitute(part, transition.values) for part in transition.constraints)]
+        known = self.axioms if transition is self.initialisation else self.facts
+        return [*known, *(Hypothesis(transition.name, formula) for formula in local)]
+
+
+def identifiers(types: Mapping[str, Type | None]) -> tuple[Formula, ...]:
+    return tuple(make.identifier(name, type_) for name, type_ in types.items())
+
+
+def assumed_in(component: Component) -> tuple[Hypothesis, ...]:
+    """The axioms and invariants. A theorem adds nothing to them if it is true, and misleads if it is not."""
+    pairs = (pair for part in foundation(component) for pair in zip(part.facts, stated_by(part), strict=True))
+    return tuple(hypothesis for fact, hypothesis in pairs if not fact.theorem)
+
+
+def system_of(machine: Machine) -> System | None:
+    """None when errors hide some of what the machine does."""
+    chain = machine.chain()
+    types = {name: type_ for level in chain for name, type_ in level.variables.items()}
+    sound = all(event.intact and event.complete for level in chain for event in level.events)
+    if not (sound and machine.complete and all(types.values())):
+        return None
+    transitions = {event: transition_of(machine, event) for event in machine.events}
+    facts, machines = assumed_in(machine), {level.name for level in chain}
+    return System(
+        tuple(fact for fact in facts if fact.owner not in machines),
+        tuple(fact for fact in facts if fact.owner in machines),
+        identifiers(types),
+        identifiers(machine.variables),
+        next(transition for event, transition in transitions.items() if event.is_initialisation),
+        tuple(transition for event, transition in transitions.items() if not event.is_initialisation),
+    )
+
+
+def transition_of(machine: Machine, event: Event) -> Transition:
+    values: dict[str, Formula] = {}
+    constraints = [make.before_after(action.formula) for action in choices(event.actions)]
+    hidden: list[Formula] = []
+    seen: set[str] = set()
+    level: Event | None = event
+    renaming: dict[str, Formula] = {}
+    for depth, owner in enumerate(reversed(machine.chain())):
+        determined = new_values(level.actions) if level else {}
+        for variable in identifiers(owner.variables):
+            if variable.value not in seen and (new := variable.value + "'") in determined:
+                values[new] = make.substitute(determined[new], renaming)
+            elif variable.value not in seen and not (level and variable.value in level.assigned):
+                values |= {} if event.is_initialisation else {variable.value + "'": variable}
+        seen.update(owner.variables)
+        above = level.abstract[0] if level and level.abstract else None
+        if level and above:
+            dropped = {name: type_ for other in level.abstract for name, type_ in other.parameters.items()}
+            fresh = {n: make.identifier(f"{n}^{depth}", t) for n, t in dropped.items() if n not in level.parameters}
+            hidden += fresh.values()
+            renaming = {name: use for name, use in renaming.items() if name in level.parameters} | fresh
+            constraints += [make.substitute(witness.formula, renaming) for witness in level.witnesses]
+        level = above
+    guards = tuple(guard.formula for guard in event.guards if not guard.theorem)
+    return Transition(event.name, identifiers(event.parameters), tuple(hidden), guards, values, tuple(constraints))

@@ -1,0 +1,1 @@
+"""Proposes fixes, and turns them into edits."""

@@ -1,0 +1,26 @@
+"""Event-B, as the rest of the program sees it."""
+
+from dataclasses import replace
+
+from obligato.core.project import Project
+from obligato.eventb.analysis import EventBAnalysis
+from obligato.eventb.text.reader import read_file
+from obligato.language import Analysis
+
+
+class EventB:
+    name = "eventb"
+    extensions: tuple[str, ...] = (".eventb", ".bumx", ".bucx", ".bum", ".buc")
+
+    def analyse(self, project: Project) -> Analysis:
+        return EventBAnalysis(project)
+
+    def with_dependents(self, project: Project) -> Project:
+        given = list(project.given)
+        for path in given:
+            names = {component.name.text for component in read_file(project.sources[path]).components}
+            for other, source in project.sources.items():
+                if other not in given and any(not name.isascii() or name in source.text for name in names):
+                    links = (link for part in read_file(source).components for link in (*part.refines, *part.contexts))
+                    given += [other] * any(link.text in names for link in links)
+        return replace(project, given=tuple(given))

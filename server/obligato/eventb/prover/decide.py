@@ -1,0 +1,178 @@
+"""Comes to a verdict on a sequent, by turns seeking a proof and a counterexample."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+from obligato.analysis.minimise import minimal_subset
+from obligato.core.prose import counted, shortened
+from obligato.core.tasks import Budget
+from obligato.core.verdicts import Counterexample, Status, Verdict
+from obligato.eventb.encode.scope import Scope
+from obligato.eventb.formula import make
+from obligato.eventb.formula.printer import show
+from obligato.eventb.formula.shapes import is_name
+from obligato.eventb.formula.tree import Formula
+from obligato.eventb.formula.welldefined import well_definedness
+from obligato.eventb.prover.goals import Part, Splitter, split
+from obligato.eventb.prover.hints import Hint, Kind, follow
+from obligato.eventb.prover.models import Miss, Model, Search
+from obligato.eventb.prover.portfolio import Prover
+from obligato.eventb.sequent import Hypothesis, Sequent
+
+SMALL_SCOPES = (Scope(1), Scope(2), Scope(3))
+LARGE_SCOPES = (Scope(2, infinite=True), Scope(5), Scope(8), Scope(14), Scope(24))
+SEARCH_EFFORT = 250
+MOST_PARTS_SEARCHED = 6
+
+
+@dataclass(frozen=True)
+class Job:
+    sequent: Sequent
+    states_definedness: bool = False
+    complete: bool = True
+    """No hypothesis was lost to an error."""
+    hints: tuple[Hint, ...] = ()
+
+
+def decide(job: Job, budget: Budget) -> Verdict:
+    return Decision(job, budget).verdict()
+
+
+def proves(hypotheses: Sequence[Hypothesis], goal: Formula, budget: Budget, hard: bool = False) -> bool:
+    """For the analyses that ask many questions. Only a `hard` attempt assumes that the goal is well defined."""
+    provers = [Prover(hypotheses, part, budget, []) for part in split(Sequent(tuple(hypotheses), goal))]
+    if len(provers) > 1 and Prover(hypotheses, Part(goal), budget, []).at_a_glance():
+        return True
+    return all(prover.at_a_glance() or (hard and prover.with_effort()) for prover in provers)
+
+
+@lru_cache(maxsize=1_000)
+def is_valid(claim: Formula) -> bool:
+    budget = Budget.of(5)
+    return proves((), well_definedness(claim), budget) and proves((), claim, budget, hard=True)
+
+
+def find_model(facts: Iterable[Formula], budget: Budget, shrink: bool = False) -> Model | None:
+    search = Search(list(facts), is_valid)
+    for scope in (*SMALL_SCOPES, *LARGE_SCOPES[:3]):
+        outcome = search.within(scope, SEARCH_EFFORT, budget.deadline, shrink)
+        if isinstance(outcome, Model) or outcome in (Miss.IMPOSSIBLE, Miss.TOO_HARD):
+            return outcome if isinstance(outcome, Model) else None
+    return None
+
+
+class Decision:
+    def __init__(self, job: Job, budget: Budget) -> None:
+        self.job, self.budget = job, budget
+        self.parts = split(job.sequent)
+        self.logs: list[list[str]] = [[] for _ in self.parts]
+        self.unconfirmed = False
+
+    def prover(self, index: int) -> Prover:
+        job = self.job
+        return Prover(
+            job.sequent.hypotheses, self.parts[index], self.budget, self.logs[index], not job.states_definedness
+        )
+
+    def verdict(self) -> Verdict:
+        pending = [index for index in range(len(self.parts)) if not self.prover(index).at_a_glance()]
+        if refutation := self.refute(pending, SMALL_SCOPES):
+            return refutation
+        searched = False
+        for place, index in enumerate(pending):
+            if self.by_hints(index) or self.prover(index).with_effort():
+                continue
+            if not searched and (refutation := self.refute(pending[place:], LARGE_SCOPES)):
+                return refutation
+            searched = True
+            if not self.prover(index).stubbornly():
+                return self.concluded(Status.UNKNOWN, self.why_unknown(self.parts[index]))
+        return self.concluded(Status.PROVED)
+
+    def is_proved(self) -> bool:
+        """With no search for a counterexample."""
+        return all(
+            self.prover(index).at_a_glance() or self.by_hints(index) or self.prover(index).with_effort()
+            for index in range(len(self.parts))
+        )
+
+    def by_hints(self, index: int) -> bool:
+        hints, hypotheses, part = self.job.hints, self.job.sequent.hypotheses, self.parts[index]
+        if not hints:
+            return False
+        foreign = {c.value for other in self.parts for c in other.introduced if c not in part.introduced}
+        labels = [label for hint in hints if hint.kind is Kind.USING for label in hint.names]
+        kept = [fact for fact in hypotheses if not labels or any(map(fact.is_called, labels))]
+        mentioned = [formula for hint in hints for formula in hint.formulas]
+        for step in follow(hints, part, hypotheses, foreign):
+            splitter = Splitter(
+                [*(h.formula for h in hypotheses), *part.given, part.goal, *part.introduced, *mentioned]
+            )
+            for piece in splitter.parts(step.part):
+                self.logs[index].append(f"by a hint, to prove: {show(piece.goal)}")
+                defined = not (step.is_condition or self.job.states_definedness)
+                prover = Prover(kept, piece, self.budget, self.logs[index], defined)
+                if not (prover.at_a_glance() or prover.with_effort() or prover.stubbornly()):
+                    return False
+        return True
+
+    def refute(self, pending: Sequence[int], scopes: Sequence[Scope]) -> Verdict | None:
+        facts = [hypothesis.formula for hypothesis in self.job.sequent.hypotheses]
+        for index in pending[:MOST_PARTS_SEARCHED]:
+            part = self.parts[index]
+            search = Search([*facts, *part.given, make.negation(part.goal)], is_valid)
+            for scope in scopes:
+                outcome = search.within(scope, self.budget.effort(SEARCH_EFFORT), self.budget.deadline)
+                size = "infinite sets" if scope.infinite else f"sets of about {counted(scope.size, 'member')}"
+                found = "found" if isinstance(outcome, Model) else outcome.value
+                self.logs[index].append(f"counterexample with {size}: {found}")
+                if isinstance(outcome, Model):
+                    return self.refuted(counterexample(self.job.sequent, part, index, outcome))
+                self.unconfirmed |= outcome is Miss.UNCONFIRMED
+                if outcome is Miss.IMPOSSIBLE or (outcome is Miss.TOO_HARD and not scope.infinite) or self.budget.spent:
+                    break
+        return None
+
+    def refuted(self, found: Counterexample) -> Verdict:
+        if not self.job.complete:
+            return self.concluded(Status.UNKNOWN, "it does not follow without the hypotheses that have errors")
+        return replace(self.concluded(Status.REFUTED, f"{found.false_part} can be false"), counterexample=found)
+
+    def why_unknown(self, part: Part) -> str:
+        limit = f"the limit of {self.budget.seconds:g} s" if self.budget.spent else "the solvers' budget"
+        doubt = "; values that may break it could not be confirmed" * self.unconfirmed
+        return f"no proof of {shortened(show(part.goal), 100)} and no counterexample within {limit}{doubt}"
+
+    def concluded(self, status: Status, reason: str = "") -> Verdict:
+        lines = []
+        for part, log in zip(self.parts, self.logs, strict=True):
+            lines += [f"{shortened(show(part.goal), 100)}", *(f"  {entry}" for entry in log)]
+        return Verdict(status, reason, attempts=tuple(lines))
+
+
+def counterexample(sequent: Sequent, part: Part, index: int, model: Model) -> Counterexample:
+    """With the names in the false part, and those that the event's guards tie to them."""
+    names = {name: use for formula in (part.goal, *part.premises) for name, use in formula.free.items()}
+    local = [fact.formula for fact in sequent.hypotheses if not fact.owner]
+    tied = [fact for fact in local if any(is_name(use) and name in names for name, use in fact.free.items())]
+    names |= {name: use for fact in tied for name, use in fact.free.items() if is_name(use)}
+    if part.goal == make.FALSITY and not names:
+        names = {name: use for fact in sequent.hypotheses for name, use in fact.formula.free.items()}
+    return Counterexample(model.listing(names[name] for name in sorted(names)), show(part.goal), index)
+
+
+def needed_hypotheses(job: Job, budget: Budget) -> tuple[str, ...] | None:
+    """None if the proof is too hard to repeat that often."""
+
+    def suffices(hypotheses: list[Hypothesis]) -> bool:
+        decision = Decision(replace(job, sequent=Sequent(tuple(hypotheses), job.sequent.goal)), budget)
+        return proves(hypotheses, job.sequent.goal, budget) if easy else decision.is_proved()
+
+    hypotheses = list(job.sequent.hypotheses)
+    easy = proves(hypotheses, job.sequent.goal, budget)
+    if not suffices(hypotheses):
+        return None
+    # Facts are kept in preference to guards, so a guard is listed only if the facts cannot replace it.
+    needed = minimal_subset(hypotheses, suffices)
+    return None if budget.spent else tuple(hypothesis.title for hypothesis in needed)

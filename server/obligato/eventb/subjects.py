@@ -1,0 +1,47 @@
+"""Groups checks by the event, invariant, theorem or variant that they are about."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+
+from obligato.core.checks import Assumption, Subject
+from obligato.eventb.checks import ObligationCheck
+from obligato.eventb.model.typed import Clause, Component, Context, Event, Machine, foundation
+
+# These are about termination. No invariant rests on them.
+VARIANT_KINDS = ("VAR", "NAT", "FIN", "VWD")
+Checks = Mapping[Component, Sequence[ObligationCheck]]
+
+
+def subjects_of(component: Component, checks: Checks, faulty: set[Component]) -> Iterator[Subject]:
+    """`faulty` are the components with static errors."""
+    about: dict[Clause | Event | None, list[ObligationCheck]] = defaultdict(list)
+    for check in checks[component]:
+        about[check.obligation.clause].append(check)
+        about[check.obligation.event].append(check)
+    safety = [check for part in foundation(component) for check in checks[part] if check.kind not in VARIANT_KINDS]
+    earlier = [check for check in safety if check.obligation.component is not component]
+    has_errors = not faulty.isdisjoint(foundation(component))
+    for fact in component.facts:
+        if isinstance(component, Machine) or about[fact]:
+            support = list(earlier) if isinstance(component, Context) else safety
+            yield Subject(fact.label, fact.mark, about[fact], support, has_errors)
+        earlier += about[fact]
+    if isinstance(component, Machine):
+        for variant in component.variants:
+            yield Subject("variant", variant.mark, about[variant], safety, has_errors)
+        for event in component.events:
+            if event.syntax:
+                yield Subject(event.name, event.mark, about[event], None, not (event.intact and event.complete))
+
+
+def assumptions_of(machine: Machine, checks: Sequence[ObligationCheck]) -> Iterator[Assumption]:
+    for event in machine.events:
+        for guard in event.guards:
+            users = [
+                check
+                for check in checks
+                if check.obligation.event is event and any(h.title == guard.label for h in check.sequent.hypotheses)
+            ]
+            own = event.syntax and guard.element in event.syntax.guards
+            mark = guard.mark if own else event.mark
+            yield Assumption(machine.name, f"{event.name}/{guard.label}", mark, guard.label, users)

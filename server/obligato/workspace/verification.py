@@ -1,0 +1,135 @@
+"""The verdicts on one state of some texts. The editor and the command line both get theirs from here."""
+
+import asyncio
+from collections.abc import Callable, Coroutine, Iterable
+from dataclasses import replace
+from functools import partial
+from hashlib import blake2b
+from typing import Any
+
+from obligato.core.checks import Assumption, Check, Finding, Probe
+from obligato.core.problems import Problem
+from obligato.core.project import Project
+from obligato.core.tasks import Task
+from obligato.core.verdicts import Reachability, Status, Triage, Verdict
+from obligato.language import Language
+from obligato.repair.search import Repairs, find_fixes
+from obligato.workspace.workers import Outcome, Workers
+
+CHECKS_PER_REPAIR = 6
+
+
+class Verification:
+    def __init__(self, language: Language, project: Project, workers: Workers) -> None:
+        self.language, self.project, self.workers = language, project, workers
+        self.analysis = language.analyse(project)
+        self.verdicts: dict[Check, Verdict] = {}
+        self.findings: dict[Probe, Finding] = {}
+        self.has_fault = False
+        self.changed: Callable[[], None] = lambda: None
+
+    @property
+    def problems(self) -> list[Problem]:
+        found = [probe.report(finding) for probe, finding in self.findings.items()]
+        return [*self.analysis.problems, *filter(None, found)]
+
+    def is_vacuous(self, check: Check) -> bool:
+        voided = any(probe.voids and probe.voids(finding, check) for probe, finding in self.findings.items())
+        return voided and check in self.verdicts and self.verdicts[check].holds
+
+    @property
+    def has_contradiction(self) -> bool:
+        return any(probe.voids for probe in self.findings)
+
+    def recall(self) -> None:
+        """Takes in what is known already."""
+        for check in (*self.analysis.checks, *self.analysis.supporting):
+            if isinstance(check.task, Verdict):
+                self.verdicts[check] = check.task
+            elif outcome := self.workers.cached(check.task):
+                self.record(check, outcome)
+        for check in self.refuted():
+            if triage := self.workers.cached(check.triage()):
+                self.record_triage(check, triage)
+        for probe in self.analysis.probes:
+            if (found := self.workers.cached(probe.task)) and found.value:
+                self.findings[probe] = found.value
+
+    def refuted(self) -> list[Check]:
+        return [c for c in self.analysis.checks if c in self.verdicts and self.verdicts[c].status is Status.REFUTED]
+
+    def record(self, check: Check, outcome: Outcome[Verdict]) -> None:
+        self.verdicts[check] = replace(
+            outcome.value or Verdict(Status.UNKNOWN, outcome.failure), seconds=outcome.seconds
+        )
+
+    def record_triage(self, check: Check, outcome: Outcome[Triage]) -> None:
+        verdict = self.verdicts[check]
+        triage = outcome.value or Triage(Reachability.UNKNOWN, f"no run was found: {outcome.failure}")
+        self.verdicts[check] = replace(
+            verdict, triage=triage, counterexample=triage.counterexample or verdict.counterexample
+        )
+
+    async def run(self, task: Task[Any]) -> Outcome[Any]:
+        outcome = await self.workers.run(task)
+        self.has_fault |= outcome.is_fault
+        return outcome
+
+    async def decide(self, check: Check) -> None:
+        if isinstance(check.task, Verdict):
+            self.verdicts[check] = check.task
+        elif check not in self.verdicts:
+            self.record(check, await self.run(check.task))
+        self.changed()
+
+    async def explain(self, check: Check) -> None:
+        self.record_triage(check, await self.run(check.triage()))
+        self.changed()
+
+    async def probe(self, probe: Probe) -> None:
+        if finding := (await self.run(probe.task)).value:
+            self.findings[probe] = finding
+            self.changed()
+
+    async def verify(self, checks: Iterable[Check] | None = None) -> None:
+        """All the checks of the given files, and the probes, unless some checks are named."""
+        await together(map(self.decide, self.analysis.checks if checks is None else checks))
+        await together(map(self.explain, self.refuted()))
+        if checks is None:
+            await together(map(self.probe, self.analysis.probes))
+
+    async def verify_support(self) -> None:
+        await together(map(self.decide, self.analysis.supporting))
+
+    async def needs(self, check: Check) -> tuple[str, ...] | None:
+        await self.decide(check)
+        needed: tuple[str, ...] | None = (await self.run(check.needs())).value if self.verdicts[check].holds else None
+        return needed
+
+    async def users_of(self, assumption: Assumption) -> tuple[list[Check], list[Check]]:
+        """The checks that need it, and those of which that is not known."""
+        needs = dict(zip(assumption.checks, await asyncio.gather(*map(self.needs, assumption.checks)), strict=True))
+        users = [check for check, needed in needs.items() if assumption.label in (needed or ())]
+        return users, [check for check, needed in needs.items() if needed is None]
+
+    def is_repairable(self, check: Check) -> bool:
+        """An undecided check may well be true, and a guard that restates it would only hide that."""
+        verdict = self.verdicts.get(check)
+        return bool(verdict and verdict.status is Status.REFUTED and not check.waiver)
+
+    async def repairs(self, check: Check) -> Repairs:
+        if not self.verdicts[check].triage:
+            await self.explain(check)
+        project = self.language.with_dependents(replace(self.project, given=(check.location.path,)))
+        project = replace(project, given=tuple(dict.fromkeys((*project.given, *self.project.given))))
+        texts = repr([check.id, project.given, [(source.path, source.text) for source in project.sources.values()]])
+        known = {c.task.key: verdict.status for c, verdict in self.verdicts.items() if isinstance(c.task, Task)}
+        search = partial(find_fixes, self.language.analyse, project, check.id, self.verdicts[check], known)
+        outcome = await self.run(Task(blake2b(texts.encode()).hexdigest(), search, checks=CHECKS_PER_REPAIR))
+        return outcome.value or Repairs(rejections=(outcome.failure,))
+
+
+async def together(jobs: Iterable[Coroutine[Any, Any, None]]) -> None:
+    async with asyncio.TaskGroup() as group:
+        for job in jobs:
+            group.create_task(job)

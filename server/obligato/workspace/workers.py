@@ -1,0 +1,127 @@
+"""Runs tasks in processes that can be killed."""
+
+import asyncio
+import ctypes
+import logging
+import multiprocessing
+import os
+import signal
+import sys
+import threading
+import time
+from collections import OrderedDict
+from collections.abc import Callable
+from concurrent.futures.process import BrokenProcessPool
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+import pebble
+
+from obligato.core.tasks import Budget, Task
+
+Result = TypeVar("Result")
+# Formulas nest at most a hundred deep, and each level takes several calls.
+RECURSION_LIMIT = 10_000
+GRACE_SECONDS = 2.0
+MOST_CACHED = 100_000
+PR_SET_PDEATHSIG = 1
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Outcome(Generic[Result]):
+    value: Result | None
+    seconds: float
+    failure: str = ""
+    """Why there is no value."""
+    is_fault: bool = False
+    """The failure is a bug in Obligato."""
+
+
+def start_worker() -> None:
+    # Pebble's own handler cannot interrupt a solver.
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    sys.setrecursionlimit(RECURSION_LIMIT)
+    # What a solver prints must not end up among the results.
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+    if sys.platform == "linux":
+        # The thread below never gets to run while cvc5 is solving.
+        ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
+
+    def follow_parent() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    threading.Thread(target=follow_parent, daemon=True).start()
+
+
+def perform(run: Callable[[Budget], Result], seconds: float, checks: int) -> Outcome[Result]:
+    start = time.monotonic()
+    try:
+        return Outcome(run(Budget(seconds, start + seconds * checks)), time.monotonic() - start)
+    except (RecursionError, MemoryError):
+        return Outcome(None, time.monotonic() - start, "it is too large to be worked on")
+
+
+def usual_jobs() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class Workers:
+    """Also remembers results by task key, for as long as it lives."""
+
+    def __init__(self, jobs: int, seconds: float) -> None:
+        self.jobs, self.seconds = jobs, seconds
+        self.pool: pebble.ProcessPool | None = None
+        self.slots = asyncio.Semaphore(jobs)
+        self.results: OrderedDict[tuple[str, float], Outcome[Any]] = OrderedDict()
+
+    def slot_of(self, task: Task[Any]) -> tuple[str, float]:
+        return task.key, max(self.seconds, task.seconds)
+
+    def cached(self, task: Task[Result]) -> Outcome[Result] | None:
+        if (slot := self.slot_of(task)) in self.results:
+            self.results.move_to_end(slot)
+        return self.results.get(slot)
+
+    async def run(self, task: Task[Result]) -> Outcome[Result]:
+        """Cancelling this kills the process that works on it."""
+        if outcome := self.cached(task):
+            return outcome
+        async with self.slots:
+            if outcome := self.cached(task):
+                return outcome
+            slot, start = self.slot_of(task), time.monotonic()
+            try:
+                outcome = await self.dispatch(task, slot[1])
+            except TimeoutError:
+                outcome = Outcome(
+                    None, time.monotonic() - start, f"the solver was stopped at the limit of {slot[1]:g} s"
+                )
+            except (pebble.ProcessExpired, BrokenProcessPool):
+                return Outcome(None, time.monotonic() - start, "the solver's process crashed")
+            except Exception as error:
+                log.exception("a task failed")
+                return Outcome(None, time.monotonic() - start, f"a fault in Obligato: {error!r}", is_fault=True)
+        self.results[slot] = outcome
+        if len(self.results) > MOST_CACHED:
+            self.results.popitem(last=False)
+        return outcome
+
+    async def dispatch(self, task: Task[Result], seconds: float) -> Outcome[Result]:
+        if not self.pool or not self.pool.active:
+            self.close()
+            context = multiprocessing.get_context("spawn")
+            self.pool = pebble.ProcessPool(self.jobs, context=context, initializer=start_worker)
+        limit = seconds * task.checks + GRACE_SECONDS
+        outcome: Outcome[Result] = await asyncio.wrap_future(
+            self.pool.schedule(perform, args=[task.run, seconds, task.checks], timeout=limit)
+        )
+        return outcome
+
+    def close(self) -> None:
+        if pool := self.pool:
+            self.pool = None
+            pool.stop()  # type: ignore[no-untyped-call]
+            pool.join()
