@@ -71,7 +71,7 @@ async def offers_in(report: Report, first_only: bool = False) -> list[Offer]:
         # A missing invariant changes no behaviour, and may be all that several checks lack.
         failing.sort(key=lambda check: not ((triage := verification.verdicts[check].triage) and triage.missing))
         if not first_only:
-            await asyncio.gather(*map(verification.repairs, failing))
+            await verification.each(verification.repairs, failing)
         for check in failing:
             repairs = await verification.repairs(check)
             offers += [offer(report, check, fix) for fix in repairs.fixes]

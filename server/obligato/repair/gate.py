@@ -51,9 +51,11 @@ class Gate:
         receipt = self.compare_checks(after, target)
         if after.properties != self.before.properties and after.contradictions(self.budget) - self.contradictions:
             raise Rejected("it makes the model contradict itself")
-        receipt += self.compare_behaviour(after)
+        edited = [branch for branch, meaning in self.before.branches.items() if after.branches.get(branch) != meaning]
+        receipt.append(self.compare_behaviour(after, edited) if edited else "behaviour is unchanged")
+        caveats = self.new_deadlocks(after, edited)
         self.keep_time()
-        return Fix(proposal, tuple(receipt))
+        return Fix(proposal, tuple(receipt), caveats)
 
     @cached_property
     def contradictions(self) -> set[str]:
@@ -76,20 +78,19 @@ class Gate:
         receipt = [f"{target.name} is proved", "everything that was proved still is"]
         return receipt + [f"{counted(len(added), 'new check')} proved"] * bool(added)
 
-    def compare_behaviour(self, after: Repairable) -> list[str]:
-        edited = [branch for branch, meaning in self.before.branches.items() if after.branches.get(branch) != meaning]
-        if not edited:
-            return ["behaviour is unchanged"]
+    def compare_behaviour(self, after: Repairable, edited: list[Branch]) -> str:
         for branch in edited:
             if branch not in after.branches or not after.is_enabled(branch, self.budget):
                 raise Rejected(f"no state was found that enables {branch.name}")
         reached = self.before.reached(edited, self.budget)
         if lost := reached - after.reached(edited, self.budget, reached):
             raise Rejected(f"no run reaches {names(lost)} any more")
-        receipt = [f"{names(set(edited))} can still happen"]
+        return f"{names(set(edited))} can still be enabled"
+
+    def new_deadlocks(self, after: Repairable, edited: list[Branch]) -> tuple[str, ...]:
         deadlocks = after.deadlocks(edited, self.budget)
         old = self.before.deadlocks(edited, self.budget) if deadlocks else {}
-        return receipt + [f"new deadlock in {name}: {how}" for name, how in deadlocks.items() if name not in old]
+        return tuple(f"new deadlock in {name}: {how}" for name, how in deadlocks.items() if name not in old)
 
 
 def names(branches: set[Branch]) -> str:

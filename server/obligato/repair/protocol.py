@@ -39,7 +39,12 @@ class Fix:
     """A proposal that passed the gate."""
 
     proposal: Proposal
-    receipt: tuple[str, ...]
+    assurances: tuple[str, ...]
+    caveats: tuple[str, ...] = ()
+
+    @property
+    def receipt(self) -> tuple[str, ...]:
+        return self.assurances + self.caveats
 
 
 class Repairable(Protocol):

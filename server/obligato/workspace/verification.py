@@ -1,11 +1,11 @@
 """The verdicts on one state of some texts. The editor and the command line both get theirs from here."""
 
 import asyncio
-from collections.abc import Callable, Coroutine, Iterable
+from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import replace
 from functools import partial
 from hashlib import blake2b
-from typing import Any
+from typing import Any, TypeVar
 
 from obligato.core.checks import Assumption, Check, Finding, Probe
 from obligato.core.problems import Problem
@@ -16,6 +16,7 @@ from obligato.language import Language
 from obligato.repair.search import Repairs, find_fixes
 from obligato.workspace.workers import Outcome, Workers
 
+Item = TypeVar("Item")
 CHECKS_PER_REPAIR = 6
 
 
@@ -40,6 +41,11 @@ class Verification:
     @property
     def has_contradiction(self) -> bool:
         return any(probe.voids for probe in self.findings)
+
+    def prepare(self) -> None:
+        """Does the slow part of `recall`. It touches nothing shared, so it may run in a thread."""
+        analysis = self.analysis
+        _ = [check.task for check in (*analysis.checks, *analysis.supporting)], analysis.probes, analysis.subjects
 
     def recall(self) -> None:
         """Takes in what is known already."""
@@ -75,6 +81,18 @@ class Verification:
         self.has_fault |= outcome.is_fault
         return outcome
 
+    async def each(self, action: Callable[[Item], Awaitable[object]], items: Iterable[Item]) -> None:
+        """Queues no more than there are workers, so that other documents and requests get their turn."""
+        pending = iter(items)
+
+        async def take_turns() -> None:
+            for item in pending:
+                await action(item)
+
+        async with asyncio.TaskGroup() as group:
+            for _ in range(self.workers.jobs):
+                group.create_task(take_turns())
+
     async def decide(self, check: Check) -> None:
         if isinstance(check.task, Verdict):
             self.verdicts[check] = check.task
@@ -93,13 +111,13 @@ class Verification:
 
     async def verify(self, checks: Iterable[Check] | None = None) -> None:
         """All the checks of the given files, and the probes, unless some checks are named."""
-        await together(map(self.decide, self.analysis.checks if checks is None else checks))
-        await together(map(self.explain, self.refuted()))
+        await self.each(self.decide, self.analysis.checks if checks is None else checks)
+        await self.each(self.explain, self.refuted())
         if checks is None:
-            await together(map(self.probe, self.analysis.probes))
+            await self.each(self.probe, self.analysis.probes)
 
     async def verify_support(self) -> None:
-        await together(map(self.decide, self.analysis.supporting))
+        await self.each(self.decide, self.analysis.supporting)
 
     async def needs(self, check: Check) -> tuple[str, ...] | None:
         await self.decide(check)
@@ -125,11 +143,7 @@ class Verification:
         texts = repr([check.id, project.given, [(source.path, source.text) for source in project.sources.values()]])
         known = {c.task.key: verdict.status for c, verdict in self.verdicts.items() if isinstance(c.task, Task)}
         search = partial(find_fixes, self.language.analyse, project, check.id, self.verdicts[check], known)
-        outcome = await self.run(Task(blake2b(texts.encode()).hexdigest(), search, checks=CHECKS_PER_REPAIR))
+        outcome = await self.run(
+            Task(blake2b(texts.encode("utf-8", "surrogatepass")).hexdigest(), search, checks=CHECKS_PER_REPAIR)
+        )
         return outcome.value or Repairs(rejections=(outcome.failure,))
-
-
-async def together(jobs: Iterable[Coroutine[Any, Any, None]]) -> None:
-    async with asyncio.TaskGroup() as group:
-        for job in jobs:
-            group.create_task(job)

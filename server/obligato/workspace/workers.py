@@ -18,11 +18,15 @@ from typing import Any, Generic, TypeVar
 import pebble
 
 from obligato.core.tasks import Budget, Task
+from obligato.smt.solvers import load_solver
 
 Result = TypeVar("Result")
+Slot = tuple[str, float]
 # Formulas nest at most a hundred deep, and each level takes several calls.
 RECURSION_LIMIT = 10_000
 GRACE_SECONDS = 2.0
+# Long enough for a proof to outlive an edit that does not touch it.
+LINGER_SECONDS = 1.0
 MOST_CACHED = 100_000
 PR_SET_PDEATHSIG = 1
 log = logging.getLogger(__name__)
@@ -36,6 +40,12 @@ class Outcome(Generic[Result]):
     """Why there is no value."""
     is_fault: bool = False
     """The failure is a bug in Obligato."""
+
+
+@dataclass
+class Running:
+    work: "asyncio.Task[Outcome[Any]]"
+    waiting: int = 0
 
 
 def start_worker() -> None:
@@ -54,6 +64,7 @@ def start_worker() -> None:
             os._exit(1)
 
     threading.Thread(target=follow_parent, daemon=True).start()
+    load_solver()
 
 
 def perform(run: Callable[[Budget], Result], seconds: float, checks: int) -> Outcome[Result]:
@@ -75,9 +86,10 @@ class Workers:
         self.jobs, self.seconds = jobs, seconds
         self.pool: pebble.ProcessPool | None = None
         self.slots = asyncio.Semaphore(jobs)
-        self.results: OrderedDict[tuple[str, float], Outcome[Any]] = OrderedDict()
+        self.results: OrderedDict[Slot, Outcome[Any]] = OrderedDict()
+        self.running: dict[Slot, Running] = {}
 
-    def slot_of(self, task: Task[Any]) -> tuple[str, float]:
+    def slot_of(self, task: Task[Any]) -> Slot:
         return task.key, max(self.seconds, task.seconds)
 
     def cached(self, task: Task[Result]) -> Outcome[Result] | None:
@@ -86,19 +98,37 @@ class Workers:
         return self.results.get(slot)
 
     async def run(self, task: Task[Result]) -> Outcome[Result]:
-        """Cancelling this kills the process that works on it."""
+        """When all who wait for a task are cancelled, and nobody asks again soon, its process is killed."""
         if outcome := self.cached(task):
             return outcome
+        slot = self.slot_of(task)
+        if slot not in self.running:
+            self.running[slot] = Running(asyncio.create_task(self.work_on(task)))
+        running = self.running[slot]
+        running.waiting += 1
+        try:
+            return await asyncio.shield(running.work)
+        finally:
+            running.waiting -= 1
+            if running.work.done():
+                self.abandon(slot, running)
+            else:
+                asyncio.get_running_loop().call_later(LINGER_SECONDS, self.abandon, slot, running)
+
+    def abandon(self, slot: Slot, running: Running) -> None:
+        if not running.waiting:
+            running.work.cancel()
+            if self.running.get(slot) is running:
+                del self.running[slot]
+
+    async def work_on(self, task: Task[Result]) -> Outcome[Result]:
         async with self.slots:
-            if outcome := self.cached(task):
-                return outcome
             slot, start = self.slot_of(task), time.monotonic()
             try:
                 outcome = await self.dispatch(task, slot[1])
             except TimeoutError:
-                outcome = Outcome(
-                    None, time.monotonic() - start, f"the solver was stopped at the limit of {slot[1]:g} s"
-                )
+                failure = f"the solver was stopped at the limit of {slot[1]:g} s"
+                outcome = Outcome(None, time.monotonic() - start, failure)
             except (pebble.ProcessExpired, BrokenProcessPool):
                 return Outcome(None, time.monotonic() - start, "the solver's process crashed")
             except Exception as error:

@@ -1,0 +1,138 @@
+"""The language server: translates requests, and decides nothing."""
+
+import os
+import sys
+from collections.abc import Generator
+from typing import Any
+
+from lsprotocol import types
+from pygls.lsp.server import LanguageServer
+from pygls.protocol import LanguageServerProtocol, lsp_method
+
+from obligato import __version__
+from obligato.core.source import Source
+from obligato.lsp.documents import Document, Documents
+from obligato.lsp.positions import path_of
+from obligato.lsp.views import SHOW_CHECKS
+from obligato.registry import LANGUAGES, language_of
+from obligato.workspace.summaries import usage
+from obligato.workspace.workers import Workers
+
+
+class Protocol(LanguageServerProtocol):
+    @lsp_method(types.TEXT_DOCUMENT_DID_CHANGE)
+    def lsp_text_document__did_change(self, params: types.DidChangeTextDocumentParams) -> Generator[Any, Any, None]:
+        # pygls breaks lines where editors do not, such as at a form feed, and then alters the ranges to fit.
+        yield self.fm.features[types.TEXT_DOCUMENT_DID_CHANGE], (params,), None
+
+
+def follow_documents(server: LanguageServer, documents: Documents) -> None:
+    @server.feature(types.INITIALIZED)
+    def watch_files(_: types.InitializedParams) -> None:
+        workspace = server.client_capabilities.workspace
+        if workspace and workspace.did_change_watched_files and workspace.did_change_watched_files.dynamic_registration:
+            endings = [ending for language in LANGUAGES.values() for ending in language.extensions]
+            watchers = [types.FileSystemWatcher(f"**/*{ending}") for ending in endings]
+            options = types.DidChangeWatchedFilesRegistrationOptions(watchers)
+            registration = types.Registration("models", types.WORKSPACE_DID_CHANGE_WATCHED_FILES, options)
+            server.client_register_capability(types.RegistrationParams([registration]))
+
+    @server.feature(types.TEXT_DOCUMENT_DID_OPEN)
+    def did_open(params: types.DidOpenTextDocumentParams) -> None:
+        item, path = params.text_document, path_of(params.text_document.uri)
+        if language := language_of(path) or LANGUAGES.get(item.language_id):
+            revision = documents.open[path].revision if path in documents.open else None
+            documents.open[path] = Document(item.uri, language, Source(path, item.text), item.version, revision)
+            documents.changed(path)
+
+    @server.feature(types.TEXT_DOCUMENT_DID_CHANGE)
+    def did_change(params: types.DidChangeTextDocumentParams) -> None:
+        if document := documents.open.get(path_of(params.text_document.uri)):
+            document.source = documents.positions.changed(document.source, params.content_changes)
+            document.version = params.text_document.version
+            documents.changed(document.source.path)
+
+    @server.feature(types.TEXT_DOCUMENT_DID_SAVE)
+    def did_save(params: types.DidSaveTextDocumentParams) -> None:
+        # For a client that watches no files, the moment to notice what has changed on disk.
+        documents.changed(path_of(params.text_document.uri))
+
+    @server.feature(types.TEXT_DOCUMENT_DID_CLOSE)
+    def did_close(params: types.DidCloseTextDocumentParams) -> None:
+        documents.close(path_of(params.text_document.uri))
+
+    @server.feature(types.WORKSPACE_DID_CHANGE_WATCHED_FILES)
+    def did_change_files(params: types.DidChangeWatchedFilesParams) -> None:
+        paths = [path for change in params.changes if (path := path_of(change.uri)) not in documents.open]
+        for path in {os.path.dirname(path): path for path in paths}.values():
+            documents.changed(path)
+
+
+def answer_requests(server: LanguageServer, documents: Documents) -> None:
+    @server.feature(types.TEXT_DOCUMENT_CODE_LENS)
+    async def code_lens(params: types.CodeLensParams) -> list[types.CodeLens]:
+        view = await documents.view(params.text_document.uri)
+        return view.code_lenses() if view else []
+
+    @server.feature(types.TEXT_DOCUMENT_INLAY_HINT)
+    async def inlay_hint(params: types.InlayHintParams) -> list[types.InlayHint]:
+        view = await documents.view(params.text_document.uri)
+        return view.inlay_hints(view.positions.span(view.source, params.range)) if view else []
+
+    @server.feature(types.TEXT_DOCUMENT_HOVER)
+    async def hover(params: types.HoverParams) -> types.Hover | None:
+        if not (view := await documents.view(params.text_document.uri)):
+            return None
+        offset = view.positions.offset(view.source, params.position)
+        text = view.details_at(offset)
+        if not text and (guard := view.assumption_at(offset)):
+            text = f"{guard.label}: {usage(guard, *await view.verification.users_of(guard))}"
+        current = documents.is_current(params.text_document.uri, view)
+        return types.Hover(types.MarkupContent(types.MarkupKind.PlainText, text)) if text and current else None
+
+    @server.feature(types.TEXT_DOCUMENT_CODE_ACTION, types.CodeActionOptions([types.CodeActionKind.QuickFix]))
+    async def code_action(params: types.CodeActionParams) -> list[types.CodeAction]:
+        uri, only = params.text_document.uri, params.context.only
+        if (only and not {types.CodeActionKind.QuickFix, ""} & set(only)) or not (view := await documents.view(uri)):
+            return []
+        workspace = server.client_capabilities.workspace
+        versioned = workspace and workspace.workspace_edit and workspace.workspace_edit.document_changes
+        version = documents.open[view.source.path].version if versioned else None
+        actions: dict[str, types.CodeAction] = {}
+        for check in view.repairable_on(view.positions.span(view.source, params.range)):
+            repairs = await view.verification.repairs(check)
+            if not documents.is_current(uri, view):
+                return []
+            for fix in repairs.fixes:
+                actions.setdefault(fix.proposal.title, view.quick_fix(check, fix, version, best=not actions))
+        return list(actions.values())
+
+    @server.command(SHOW_CHECKS)
+    async def show_checks(uri: str, line: int, character: int) -> None:
+        view = await documents.view(uri)
+        if view and (text := view.details_at(view.positions.offset(view.source, types.Position(line, character)))):
+            server.window_show_message(types.ShowMessageParams(types.MessageType.Info, text))
+
+
+def serve(jobs: int, seconds: float) -> int:
+    # A stray print, even from native code, must not get into the protocol.
+    protocol_out = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
+    server = LanguageServer("obligato", __version__, protocol_cls=Protocol)
+    documents = Documents(server, Workers(jobs, seconds))
+    follow_documents(server, documents)
+    answer_requests(server, documents)
+    exit_code = 1
+
+    @server.feature(types.SHUTDOWN)
+    def shutdown(_: None) -> None:
+        nonlocal exit_code
+        exit_code = 0
+        documents.stop()
+
+    try:
+        server.start_io(stdout=protocol_out)
+    finally:
+        documents.analyst.shutdown(wait=False, cancel_futures=True)
+        documents.workers.close()
+    return exit_code
