@@ -18,7 +18,7 @@ MOST_INSTANCES = 6
 
 
 def guard_candidates(sequent: Sequent, allowed: Collection[str], budget: Budget) -> Iterator[Formula]:
-    """Each is proved enough for the goal, and mentions only allowed names. The weakest, then shortest, come first."""
+    """Each is proved enough for the goal, and mentions only allowed names. Simplified and weak ones come first."""
     hypotheses = sequent.hypotheses
     parts = [part for part in split(sequent) if not proves(hypotheses, part.claim, budget)]
 
@@ -39,10 +39,11 @@ def guard_candidates(sequent: Sequent, allowed: Collection[str], budget: Budget)
 
     exact = make.conjunction(part.claim for part in parts)
     instances = make.conjunction(instance for part in parts for instance in instances_of(part))
-    guesses = dict.fromkeys([tidied(instances), tidied(exact), in_allowed_names(exact, sequent, allowed)])
+    tidy = [tidied(instances), tidied(exact)]
+    guesses = dict.fromkeys([*tidy, in_allowed_names(exact, sequent, allowed)])
     usable = [guess for guess in guesses if guess.op not in (Op.TRUTH, Op.FALSITY) and not strangers(guess, allowed)]
     enough = [guess for guess in usable if guess == exact or follows(sequent.goal, guess)]
-    enough.sort(key=lambda guess: (not follows(guess, sequent.goal), len(show(guess))))
+    enough.sort(key=lambda guess: (guess not in tidy, not follows(guess, sequent.goal), len(show(guess))))
     for index, guess in enumerate(enough):
         if not any(follows(guess, better) and follows(better, guess) for better in enough[:index]):
             yield guess

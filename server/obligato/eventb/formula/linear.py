@@ -4,7 +4,7 @@ import operator
 from collections import defaultdict
 
 from obligato.eventb.formula import make
-from obligato.eventb.formula.tree import Formula, Op
+from obligato.eventb.formula.tree import Formula, Op, preorder
 
 TESTS = {Op.AT_MOST: operator.le, Op.EQUAL: operator.eq, Op.NOT_EQUAL: operator.ne}
 MIRRORS = {Op.LESS: Op.GREATER, Op.AT_MOST: Op.AT_LEAST}
@@ -46,7 +46,10 @@ def plain_comparison(op: Op, left: Formula, right: Formula) -> Formula:
     signs = {factor > 0 for factor in total.values() if factor}
     if not signs:
         return make.TRUTH if TESTS[op](constant, 0) else make.FALSITY
-    if op is Op.AT_MOST and constant > 0:
+    # A strict comparison is used if it does without a number, or keeps the one that the user wrote.
+    numbers = {abs(int(n.value)) for side in (left, right) for n in preorder(side) if n.op is Op.NUMBER}
+    keeps_number = abs(constant - 1) == max(numbers, default=0) and constant != 0
+    if op is Op.AT_MOST and (constant == 1 or keeps_number):
         op, constant = Op.LESS, constant - 1
     if signs == {False}:
         return make.predicate(MIRRORS.get(op, op), written(total, -1, 0), make.number(constant))

@@ -8,6 +8,7 @@ from pathlib import PurePath
 
 from obligato.core.problems import Note, Problem, Severity
 from obligato.core.project import Project
+from obligato.core.source import Location, Span
 from obligato.eventb.formula.parser import Category
 from obligato.eventb.model.contexts import Clash, check_context
 from obligato.eventb.model.machines import check_machine
@@ -59,7 +60,12 @@ class Linker:
     def problems(self) -> Iterator[Problem]:
         in_folder: dict[tuple[PurePath, str], Unit] = {}
         for path in self.project.given:
-            yield from read_file(self.project.sources[path]).problems
+            yield from (file := read_file(self.project.sources[path])).problems
+            if not file.components and not file.problems:
+                severity = Severity.WARNING if self.checked else Severity.ERROR
+                yield Problem(
+                    "nothing-to-check", Location(path, Span(0, 0)), "this file has no context or machine", severity
+                )
             for unit in self.units_in(path):
                 yield from unit.problems
                 name = unit.syntax.name

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from obligato.eventb.formula import make
 from obligato.eventb.formula.shapes import equations, is_name, premises_of
-from obligato.eventb.formula.tree import ARROWS, QUANTIFIERS, Formula, Op, preorder
+from obligato.eventb.formula.tree import ARROWS, QUANTIFIERS, Formula, Op, conjuncts, preorder
 from obligato.eventb.formula.types import INT, Power, Type, element_of
 from obligato.eventb.prover.goals import Part
 
@@ -68,13 +68,14 @@ class Witnesses:
             return []
         sets = [term for term in self.of_type(type_) if not make.is_type_expression(term)]
         if not self.daring:
-            return [make.empty(type_), *sets[:3], *self.constant_functions(variable, body)]
+            return [make.empty(type_), *sets[:3], *self.constant_functions(variable, body), *described(variable, body)]
         singles = [make.extension([member], type_.element) for member in self.of_type(type_.element)[:3]]
         bases = [term for term in sets if term in self.own] or sets[:1]
         changed = [
             make.closed(op, base, single) for single in singles for base in bases for op in (Op.SET_MINUS, Op.UNION)
         ]
-        return [*changed, *singles][:MOST_CANDIDATES]
+        others = [make.closed(Op.SET_MINUS, make.type_expression(type_.element), base) for base in bases[:1]]
+        return [*changed, *singles][:MOST_CANDIDATES] + others
 
     def constant_functions(self, variable: Formula, body: Formula) -> Iterator[Formula]:
         for node in preorder(body):
@@ -88,6 +89,15 @@ class Witnesses:
         one = make.number(1)
         near = [make.closed(op, name, one) for name in names for op in (Op.MINUS, Op.PLUS)] if self.daring else []
         return [make.number(0), one, *names, *near]
+
+
+def described(variable: Formula, body: Formula) -> Iterator[Formula]:
+    """{x ∣ P}, for a set X of which the body says ∀x·x ∈ X ⇔ P."""
+    for claim in conjuncts(body):
+        if claim.op is Op.FORALL and claim.args[0].op is Op.IFF:
+            for member, condition in (claim.args[0].args, claim.args[0].args[::-1]):
+                if member.op is Op.IN and member.args[1] == variable and variable.value not in condition.free:
+                    yield Formula(Op.SET_OF, (condition, member.args[0]), variable.type, bound=claim.bound)
 
 
 def lacks_trigger(variable: Formula, body: Formula) -> bool:

@@ -1,0 +1,94 @@
+from obligato.core.verdicts import Reachability, Status
+from tests.models import BROKEN_BRIDGE, EXAMPLES, analyse, checks, machine, run
+
+LAMP = machine(
+    "on n",
+    ["on ∈ BOOL", "n ∈ 0‥1"],
+    "on, n ≔ FALSE, 0",
+    """event up where @g on = FALSE then @a on, n ≔ TRUE, n + 1 end
+    event down where @g on = TRUE @h n = 1 then @a on, n ≔ FALSE, n − 1 end""",
+)
+
+
+def triaged(text, name):
+    check = checks(text)[name]
+    assert run(check.task).status is Status.REFUTED
+    return run(check.triage())
+
+
+def findings(text):
+    analysis = analyse(text)
+    found = [probe.report(finding) for probe in analysis.probes if (finding := run(probe.task))]
+    return {problem.code: problem.message for problem in found}
+
+
+def test_the_shortest_run_is_found_with_constants_left_open():
+    triage = triaged(BROKEN_BRIDGE, "ML_out/inv2/INV")
+    assert triage.reachability is Reachability.REACHABLE
+    assert triage.counterexample.values == {"d": "1", "n": "1"}
+    steps = [(step.name, step.values["n"]) for step in triage.counterexample.trace]
+    assert steps == [("INITIALISATION", "0"), ("ML_out", "1"), ("ML_out", "2")]
+
+
+def test_a_run_goes_through_a_refinement():
+    text = (EXAMPLES / "bridge/bridge.eventb").read_text("utf-8").replace("    @grd2 inbound = 0\n", "")
+    trace = triaged(text, "ML_out/inv3/INV").counterexample.trace
+    assert [step.name for step in trace] == ["INITIALISATION", "ML_out", "IL_in", "IL_out", "ML_out"]
+
+
+def test_a_run_follows_witnesses_through_two_refinements():
+    start = "event INITIALISATION then @a {} ≔ 0 end"
+    text = f"""machine a variables x invariants @i x ∈ ℕ events {start.format("x")}
+      event add any p where @g p ∈ ℕ then @a x ≔ x + p end end
+    machine b refines a variables y invariants @j y = x events {start.format("y")}
+      event add refines add with @p p = 2 then @a y ≔ y + 2 end end
+    machine c refines b variables z invariants @k 2 ∗ z = y @l z < 2 events {start.format("z")}
+      event add refines add any p where @g p = TRUE then @a z ≔ z + 1 end end"""
+    assert triaged(text, "add/l/INV").summary.endswith("INITIALISATION → add(p = TRUE) → add(p = TRUE)")
+
+
+def test_a_run_over_sets():
+    events = "event join any u where @g u ∈ USER ∖ inside then @a inside ≔ inside ∪ {u} end"
+    text = machine("inside", ["inside ⊆ USER", "finite(inside)", "card(inside) ≤ 1"], "inside ≔ ∅", events, "sets USER")
+    states = [step.values["inside"] for step in triaged(text, "join/inv3/INV").counterexample.trace]
+    assert (states[0], states[2]) == ("∅", "{USER1, USER2}")
+
+
+def test_true_but_not_inductive_names_the_invariant():
+    triage = triaged(LAMP, "up/inv2/INV")
+    assert (triage.reachability, triage.missing) == (Reachability.UNREACHABLE, ("n = 1 ⇒ on = TRUE",))
+
+
+def test_a_fault_beyond_the_bound_is_not_called_unreachable():
+    triage = triaged(machine("n", ["n ∈ 0‥50"], "n ≔ 0", "event up then @a n ≔ n + 1 end"), "up/inv1/INV")
+    assert (triage.reachability, triage.summary) == (Reachability.UNKNOWN, "no run of up to 13 steps breaks it")
+
+
+def test_a_sound_model_is_quiet():
+    assert findings((EXAMPLES / "bridge/bridge.eventb").read_text("utf-8")) == {}
+
+
+def test_contradictory_axioms_are_blamed_exactly():
+    text = "context c constants a b axioms @x a > b @y b ∈ ℕ @z b ≠ 7 @w a ≤ 0 end"
+    assert findings(text)["vacuous"].startswith("x, y and w contradict each other")
+
+
+def test_a_false_theorem_is_no_contradiction():
+    assert findings("context c constants a axioms @x a > 0 theorem @t a < 0 end") == {}
+
+
+def test_dead_events():
+    events = "event never where @g n > 5 @h n ≠ 9 end event off where @g ⊥ end event tick end"
+    assert findings(machine("n", ["n ∈ 0‥5"], "n ≔ 0", events)) == {
+        "dead-event": "never can never happen: g and inv1 cannot hold together"
+    }
+    events = "event alarm where @g n < 0 end event tick then @a n ≔ n + 1 end"
+    assert findings(machine("n", ["n ∈ ℤ"], "n ≔ 0", events)) == {
+        "dead-event": "alarm can never happen: every run keeps n ≥ 0"
+    }
+
+
+def test_only_a_reachable_deadlock_is_reported():
+    assert findings(LAMP) == {}
+    message = findings(machine("n", ["n ∈ ℕ"], "n ≔ 2", "event down where @g n > 0 then @a n ≔ n − 1 end"))["deadlock"]
+    assert message.endswith("after INITIALISATION → down → down, with n = 0")

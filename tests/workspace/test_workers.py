@@ -1,0 +1,66 @@
+import asyncio
+from dataclasses import replace
+
+import pytest
+
+from obligato.core.tasks import Task
+from obligato.core.verdicts import Status
+from obligato.eventb.language import EventB
+from obligato.workspace.summaries import Summaries
+from obligato.workspace.verification import Verification
+from obligato.workspace.workers import Workers
+from tests.models import BROKEN_BRIDGE, PATH, machine, project_of
+from tests.workspace import misbehaving
+
+
+@pytest.fixture
+def workers():
+    yield (pool := Workers(1, 10))
+    pool.close()
+
+
+@pytest.mark.parametrize(
+    ("task", "reason"), [(misbehaving.crash, "crashed"), (misbehaving.hang, "limit"), (misbehaving.fail, "fault")]
+)
+async def test_a_bad_solver_run_costs_only_its_own_check(workers, task, reason):
+    verification = Verification(EventB(), project_of(BROKEN_BRIDGE), workers)
+    victim, *others = verification.analysis.checks
+    # With no checks' worth of time, only the grace period is waited for.
+    victim.task = replace(victim.task, run=task, checks=task is not misbehaving.hang)
+    await verification.verify(verification.analysis.checks)
+    assert verification.verdicts[victim].status is Status.UNKNOWN
+    assert reason in verification.verdicts[victim].reason
+    assert sorted(verification.verdicts[check].status for check in others) == ["proved"] * 4 + ["refuted"]
+    assert verification.has_fault == (task is misbehaving.fail)
+
+
+async def test_cancelling_kills_the_process(workers):
+    first = await workers.run(Task("first", misbehaving.pid))
+    hanging = asyncio.create_task(workers.run(Task("hang", misbehaving.hang, seconds=600)))
+    await asyncio.sleep(0.2)
+    hanging.cancel()
+    assert (await workers.run(Task("second", misbehaving.pid))).value not in (None, first.value)
+    assert await workers.run(Task("first", misbehaving.crash)) is first
+
+
+async def summaries(workers, files, given=(PATH,)):
+    verification = Verification(EventB(), replace(project_of(files), given=given), workers)
+    await verification.verify()
+    await verification.verify_support()
+    return {subject.name: Summaries(verification).of(subject).text for subject in verification.analysis.subjects}
+
+
+async def test_an_invariant_holds_only_if_what_it_rests_on_does(workers):
+    found = await summaries(workers, BROKEN_BRIDGE)
+    assert (found["inv1"], found["inv2"]) == ("proved, if ML_out/inv2/INV holds", "2 proved, 1 refuted")
+    model = machine("n", ["n ∈ ℕ"], "n ≔ 0", "").replace("machine m", "machine m sees c")
+    for theorem, text in (("1 = 2", "proved, if t/THM holds"), ("1 = 1", "proved"), ("1 =", "proved, if the errors")):
+        files = {PATH: model, "c.eventb": f"context c axioms theorem @t {theorem} end"}
+        assert (await summaries(workers, files))["inv1"].startswith(text)
+
+
+async def test_vacuous_and_waived_are_not_shown_as_proved(workers):
+    model = machine("n", ["n ∈ ℕ"], "n ≔ −1", "", "axioms @a 1 = 2")
+    assert (await summaries(workers, model))["inv1"] == "1 vacuous"
+    model = machine("n", ["n ∈ ℕ"], "n ≔ −1", "// obligato: */inv1/INV waive later")
+    assert (await summaries(workers, model))["inv1"] == "1 waived"
