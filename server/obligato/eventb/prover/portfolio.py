@@ -6,13 +6,19 @@ from functools import cached_property, lru_cache
 from itertools import islice
 from typing import NamedTuple
 
+from obligato.core.prose import shortened
 from obligato.core.tasks import Budget
+from obligato.eventb.formula import make
+from obligato.eventb.formula.printer import show
 from obligato.eventb.formula.shapes import declared_functions
 from obligato.eventb.formula.tree import Formula, Op, conjuncts
+from obligato.eventb.formula.types import INT
 from obligato.eventb.formula.welldefined import well_definedness
 from obligato.eventb.prover import tactics
 from obligato.eventb.prover.goals import Part, Splitter
+from obligato.eventb.prover.instances import instances_near
 from obligato.eventb.prover.queries import query
+from obligato.eventb.prover.reduction import Reducer
 from obligato.eventb.prover.selection import relevant
 from obligato.eventb.sequent import Hypothesis
 from obligato.smt.solvers import CVC5, Z3, Z3_MATCHING, Z3_TACTICS, Answer, Solver
@@ -32,6 +38,8 @@ class Attempt(NamedTuple):
     extensional: bool = False
     rounds: int = 2
     """Of lemma instantiation."""
+    matched: bool = False
+    """Puts instances in the place of the ∀-facts."""
 
 
 NEAR, GLANCE = Attempt(Z3, 30, 0, defined=False, rounds=1), Attempt(Z3, 100, defined=False)
@@ -42,6 +50,8 @@ PLAIN = (
     Attempt(Z3, 500, defined=False),
 )
 WITH_TACTIC = (Attempt(Z3, 200, 1, extensional=True),)
+MATCHED = Attempt(Z3, 200, 1, matched=True)
+PIECE = Attempt(Z3, 100, 0, rounds=1)
 STUBBORN = (
     Attempt(CVC5, 600, rounds=1),
     Attempt(Z3_TACTICS, 600, 1, defined=False, rounds=3),
@@ -77,7 +87,11 @@ class Prover:
             chosen = list(dict.fromkeys(chosen + self.local))
         defined = [*chosen, *((*part.given, part.goal) if self.goal_is_defined else ())] if attempt.defined else []
         conditions = [condition for condition in map(condition_of, defined) if condition.op is not Op.TRUTH]
-        return [*conditions, *chosen, *part.given, *self.extra]
+        facts = [*conditions, *chosen, *part.given, *self.extra]
+        if not attempt.matched:
+            return facts
+        ground = [piece for fact in facts for piece in conjuncts(fact) if piece.op is not Op.FORALL]
+        return ground + instances_near([part.goal, *part.premises, *self.extra], facts)
 
     def text(self, attempt: Attempt, witnesses: tactics.Witnesses | None = None) -> str:
         facts, goal = self.facts(attempt), self.part.goal
@@ -93,7 +107,7 @@ class Prover:
             text = self.text(attempt, witnesses)
             answer = attempt.solver.solve(text, self.budget.effort(attempt.effort), self.budget.deadline).answer
             hypotheses = "all hypotheses" if attempt.ring is None else f"hypotheses within ring {attempt.ring}"
-            how = ", ".join(filter(None, [attempt.solver.name, hypotheses, tactic]))
+            how = ", ".join(filter(None, [attempt.solver.name, hypotheses, "instances" * attempt.matched, tactic]))
             self.log.append(f"{how}: {'proved' if answer is Answer.UNSAT else 'no proof'}")
             if answer is Answer.UNSAT:
                 return True
@@ -107,7 +121,33 @@ class Prover:
         return self.run((NEAR, GLANCE) if len(self.stated) > FEW_FACTS else (GLANCE,))
 
     def with_effort(self) -> bool:
-        return self.run(PLAIN) or self.by_unfolding() or self.by_witnesses() or self.by_induction()
+        if self.run(PLAIN[:1]) or self.by_reduction() or self.run(PLAIN[1:] + self.matching):
+            return True
+        return self.by_unfolding() or self.by_witnesses() or self.by_induction()
+
+    @cached_property
+    def matching(self) -> tuple[Attempt, ...]:
+        return (MATCHED,) if instances_near([self.part.goal], self.stated) else ()
+
+    def towards(self, goal: Formula) -> "Prover":
+        """For a goal that entails this one, and need not be well defined as this one is."""
+        part = self.part
+        known = tuple(map(condition_of, (*part.given, part.goal))) if self.goal_is_defined else ()
+        return replace(self, part=replace(part, goal=goal), goal_is_defined=False, extra=self.extra + known)
+
+    def by_reduction(self) -> bool:
+        goal = Reducer([*self.stated, *self.part.given]).reduced(self.part.goal)
+        witnesses = tactics.Witnesses(self.part, [*self.part.premises, *self.local], daring=True)
+
+        def holds(piece: Formula) -> bool:
+            if piece.op is Op.EXISTS and len(piece.bound) == 1 and piece.bound[0].type == INT:
+                guesses = (make.substitute(piece.args[0], {piece.bound[0].value: n}) for n in witnesses.integers())
+                return any(
+                    self.towards(guess).run([PIECE], f"reduced to {shortened(show(guess))}") for guess in guesses
+                )
+            return self.towards(piece).run([PIECE], f"reduced to {shortened(show(piece))}")
+
+        return (goal != self.part.goal or goal.op is Op.EXISTS) and all(map(holds, conjuncts(goal)))
 
     def stubbornly(self) -> bool:
         return self.run(STUBBORN)
@@ -136,7 +176,7 @@ class Prover:
         return all(
             (len(provers) > 1 and prover.run(WITH_TACTIC, "member by member"))
             or any(
-                replace(prover, extra=tuple(facts)).run(WITH_TACTIC, "induction")
+                replace(prover, extra=tuple(facts)).run(self.matching + WITH_TACTIC, "induction")
                 for facts in islice(prover.inductions(), MOST_INDUCTIONS)
             )
             for prover in provers
