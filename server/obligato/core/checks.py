@@ -1,8 +1,8 @@
 """What a language asks to have verified."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from obligato.core.problems import Note, Problem
@@ -80,14 +80,15 @@ class Subject:
 class Finding:
     message: str
     blamed: tuple[str, ...] = ()
+    details: Mapping[str, str] = field(default_factory=dict)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Probe:
     """A search for something amiss that no check would show. It is quiet unless it finds it."""
 
     task: Task[Finding | None]
-    report: Callable[[Finding], Problem | None]
+    report: Callable[[Finding], Iterable[Problem]]
     voids: Callable[[Finding, Check], bool] | None = None
     """For a contradiction: whether it makes the proof of that check vacuous."""
 

@@ -22,7 +22,7 @@ from obligato.eventb.model.linker import Linker, Unit
 from obligato.eventb.model.typed import Component, Machine
 from obligato.eventb.obligations.components import facts_of, obligations_of
 from obligato.eventb.obligations.obligation import Obligation
-from obligato.eventb.probes import behaviour_probes, contradiction_probe
+from obligato.eventb.probes import contradiction_probe, dead_event_probe, deadlock_probe
 from obligato.eventb.prover.decide import find_model, proves
 from obligato.eventb.sequent import Hypothesis, Sequent
 from obligato.eventb.subjects import assumptions_of, subjects_of
@@ -106,7 +106,10 @@ class EventBAnalysis:
     @cached_property
     def probes(self) -> Sequence[Probe]:
         probes = [contradiction_probe(component) for component in self.given]
-        return probes + [p for m in self.machines if (system := self.system(m)) for p in behaviour_probes(m, system)]
+        for machine in self.machines:
+            if system := self.system(machine):
+                probes += [dead_event_probe(machine, system), deadlock_probe(machine, system)]
+        return probes
 
     @cached_property
     def properties(self) -> frozenset[str]:

@@ -31,8 +31,8 @@ class Verification:
 
     @property
     def problems(self) -> list[Problem]:
-        found = [probe.report(finding) for probe, finding in self.findings.items()]
-        return [*self.analysis.problems, *filter(None, found)]
+        found = [problem for probe, finding in self.findings.items() for problem in probe.report(finding)]
+        return [*self.analysis.problems, *found]
 
     def is_vacuous(self, check: Check) -> bool:
         voided = any(probe.voids and probe.voids(finding, check) for probe, finding in self.findings.items())

@@ -18,7 +18,7 @@ def triaged(text, name):
 
 def findings(text):
     analysis = analyse(text)
-    found = [probe.report(finding) for probe in analysis.probes if (finding := run(probe.task))]
+    found = [p for probe in analysis.probes if (finding := run(probe.task)) for p in probe.report(finding)]
     return {problem.code: problem.message for problem in found}
 
 

@@ -6,6 +6,7 @@ from itertools import islice
 from obligato.analysis.houdini import inductive_subset
 from obligato.analysis.minimise import minimal_subset
 from obligato.core.tasks import Budget
+from obligato.eventb.encode.scope import Scope
 from obligato.eventb.explore.system import System, Transition
 from obligato.eventb.formula import make
 from obligato.eventb.formula.printer import show
@@ -14,46 +15,54 @@ from obligato.eventb.formula.simplify import CONNECTIVES, simplify
 from obligato.eventb.formula.tree import Formula, Op, conjuncts
 from obligato.eventb.formula.types import INT, Power, Product
 from obligato.eventb.formula.welldefined import well_definedness
-from obligato.eventb.prover.decide import find_model, proves
+from obligato.eventb.prover.decide import SEARCH_EFFORT, is_valid, proves
 from obligato.eventb.prover.goals import split
+from obligato.eventb.prover.models import Model, Search
 from obligato.eventb.sequent import Hypothesis, Sequent
 
 MOST_CANDIDATES = 200
 MOST_SINGLE_PROOFS = 40
 
 
-def missing_invariants(system: System, sequent: Sequent, budget: Budget, most: int = MOST_CANDIDATES) -> list[Formula]:
-    """Invariants that INITIALISATION is proved to establish and every event to keep, and that entail the goal."""
-    steps = [system.initialisation, *system.events]
+def hypotheses_for(system: System, step: Transition, assumed: Iterable[Formula]) -> list[Hypothesis]:
+    return system.step_hypotheses(step) + (stated(assumed) if step is not system.initialisation else [])
 
-    def hypotheses(step: Transition, assumed: Iterable[Formula]) -> list[Hypothesis]:
-        return system.step_hypotheses(step) + (stated(assumed) if step is not system.initialisation else [])
+
+def invariants_among(system: System, guesses: Sequence[Formula], budget: Budget) -> list[Formula]:
+    """Those that INITIALISATION is proved to establish, and that together every event is proved to keep."""
 
     def breaks(step: Transition, assumed: Sequence[Formula], claims: Sequence[Formula]) -> Sequence[Formula]:
-        known = hypotheses(step, assumed)
-        afters = {claim: after for claim in claims if (after := system.after(step, claim)) != claim or step is steps[0]}
+        known, first = hypotheses_for(system, step, assumed), step is system.initialisation
+        afters = {claim: after for claim in claims if (after := system.after(step, claim)) != claim or first}
         if not afters or budget.spent:
             return claims if budget.spent else []
         goal = make.conjunction(afters.values())
-        if model := find_model([*(fact.formula for fact in known), make.negation(goal)], budget):
+        search = Search([*(fact.formula for fact in known), make.negation(goal)], is_valid)
+        if isinstance(model := search.within(Scope(2), SEARCH_EFFORT, budget.deadline, shrink=False), Model):
             return [c for c, after in afters.items() if not model.evaluator.decide(after, model.values)] or claims
         if proves(known, goal, budget):
             return []
         tried = list(afters)[:MOST_SINGLE_PROOFS]
         return [claim for claim in afters if claim not in tried or not proves(known, afters[claim], budget)]
 
+    return inductive_subset(guesses, [system.initialisation, *system.events], breaks)
+
+
+def missing_invariants(system: System, sequent: Sequent, budget: Budget) -> list[Formula]:
+    """A few invariants that are proved, with no help from others that are missing, and that entail the goal."""
+
     def suffices(claims: list[Formula]) -> bool:
         return proves([*sequent.hypotheses, *stated(claims)], sequent.goal, budget) and all(
-            proves(hypotheses(step, claims), system.after(step, make.conjunction(claims)), budget) for step in steps
+            proves(hypotheses_for(system, step, claims), system.after(step, make.conjunction(claims)), budget)
+            for step in (system.initialisation, *system.events)
         )
 
-    guesses = list(islice(Candidates(system, sequent, budget).well_defined(), most))
-    kept = sorted(inductive_subset(guesses, steps, breaks), key=lambda claim: len(show(claim)))
+    guesses = list(islice(Candidates(system, sequent, budget).well_defined(), MOST_CANDIDATES))
+    kept = sorted(invariants_among(system, guesses, budget), key=lambda claim: len(show(claim)))
     if not kept or not suffices(kept):
         return []
-    return next(([claim] for claim in kept[:MOST_SINGLE_PROOFS] if suffices([claim])), None) or minimal_subset(
-        minimal_subset(kept, suffices), suffices
-    )
+    alone = next(([claim] for claim in kept[:MOST_SINGLE_PROOFS] if suffices([claim])), None)
+    return alone or minimal_subset(minimal_subset(kept, suffices), suffices)
 
 
 def stated(claims: Iterable[Formula]) -> list[Hypothesis]:

@@ -1,24 +1,30 @@
 """Faults that leave every obligation provable: contradictions, dead events and deadlock."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from obligato.analysis.minimise import minimal_subset
 from obligato.core.checks import Finding
 from obligato.core.prose import listing
 from obligato.core.tasks import Budget
 from obligato.core.verdicts import bindings
-from obligato.eventb.explore.invariants import missing_invariants
-from obligato.eventb.explore.runs import Run, Unrolling, shortest_run_to
-from obligato.eventb.explore.system import System, Transition
+from obligato.eventb.explore.invariants import invariants_among
+from obligato.eventb.explore.runs import shortest_run_to
+from obligato.eventb.explore.system import System
 from obligato.eventb.formula import make
 from obligato.eventb.formula.printer import show
 from obligato.eventb.formula.shapes import is_name
+from obligato.eventb.formula.tree import conjuncts
+from obligato.eventb.formula.welldefined import well_definedness
 from obligato.eventb.prover.decide import find_model, proves
+from obligato.eventb.prover.goals import Part
+from obligato.eventb.prover.portfolio import Attempt, Prover
 from obligato.eventb.prover.selection import relevant
-from obligato.eventb.sequent import Hypothesis, Sequent
+from obligato.eventb.sequent import Hypothesis
+from obligato.smt.solvers import Z3
 
 # Beyond this many, the search for runs and invariants costs more than a quiet check may.
 MOST_VARIABLES_EXPLORED = 20
+BRIEF = Attempt(Z3, 25, defined=False, rounds=1)
 
 
 def contradiction(facts: Sequence[Hypothesis], budget: Budget) -> Finding | None:
@@ -32,19 +38,31 @@ def contradiction(facts: Sequence[Hypothesis], budget: Budget) -> Finding | None
     return Finding(f"{listing(fact.label for fact in blamed)} {verb}", tuple(fact.title for fact in blamed))
 
 
-def dead_event(system: System, event: Transition, guards: Sequence[Hypothesis], budget: Budget) -> Finding | None:
-    near = set(relevant([fact.formula for fact in system.facts], event.guards, 0))
-    facts = [fact for fact in system.facts if fact.formula in near]
+def dead_events(system: System, guards: Mapping[str, Sequence[Hypothesis]], budget: Budget) -> Finding | None:
+    """Its details say, for each event that can never happen, why not."""
     explored = len(system.variables) <= MOST_VARIABLES_EXPLORED
-    if proves([*(system.facts if explored else facts), *guards], make.FALSITY, budget):
-        blamed = minimal_subset([*guards, *system.facts], lambda some: proves(some, make.FALSITY, budget))
-        verb = "cannot hold together" if len(blamed) > 1 else "cannot hold"
-        # When no guard is to blame, it is the facts that contradict each other.
-        return Finding(f"{listing(f.label for f in blamed)} {verb}") if set(blamed) & set(guards) else None
-    if not explored or any(isinstance(Unrolling(system, n).run_to(event.guards, budget, False), Run) for n in range(4)):
-        return None
-    excluding = missing_invariants(system, Sequent((*system.facts, *guards), make.FALSITY), budget, most=30)
-    return Finding(f"every run keeps {listing(map(show, excluding))}") if excluding else None
+    lasting = {name for fact in system.facts for name in fact.formula.free}
+    denials = dict.fromkeys(
+        make.negation(part)
+        for event in system.events
+        for guard in event.guards
+        for part in conjuncts(guard)
+        if explored and part.free and lasting.issuperset(part.free) and well_definedness(part) == make.TRUTH
+    )
+    found = [Hypothesis("", claim) for claim in invariants_among(system, list(denials), budget)]
+    reasons = {}
+    for name, own in guards.items():
+        near = set(relevant([fact.formula for fact in system.facts], [guard.formula for guard in own], int(explored)))
+        facts = [*own, *(fact for fact in system.facts if fact.formula in near), *found]
+        if not Prover(facts, Part(make.FALSITY), budget, []).run([BRIEF]):
+            continue
+        blamed = minimal_subset(facts, lambda some: proves(some, make.FALSITY, budget))
+        if kept := [show(fact.formula) for fact in blamed if fact in found]:
+            reasons[name] = f"every run keeps {listing(kept)}"
+        elif set(blamed) & set(own):  # Otherwise it is the facts that contradict each other.
+            verb = "cannot hold together" if len(blamed) > 1 else "cannot hold"
+            reasons[name] = f"{listing(fact.label for fact in blamed)} {verb}"
+    return Finding(listing(reasons), details=reasons) if reasons else None
 
 
 def deadlock(system: System, budget: Budget) -> Finding | None:
