@@ -1,19 +1,27 @@
 """What a modelling language gives the rest of the program."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Protocol
 
 from obligato.core.checks import Assumption, Check, Probe, Subject
+from obligato.core.problems import Problem
 from obligato.core.project import Project
-from obligato.repair.protocol import Repairable
+from obligato.repair.protocol import Repairer
 
 
-class Analysis(Repairable, Protocol):
+class Analysis(Protocol):
     """Everything but `problems` is worked out when it is first asked for."""
 
     @property
+    def problems(self) -> Sequence[Problem]: ...
+
+    @property
+    def checks(self) -> Sequence[Check]:
+        """Those of the given files."""
+
+    @property
     def supporting(self) -> Sequence[Check]:
-        """The checks of what the given files depend on."""
+        """Those of other files, on which the given ones rest."""
 
     @property
     def subjects(self) -> Sequence[Subject]: ...
@@ -25,11 +33,23 @@ class Analysis(Repairable, Protocol):
     def probes(self) -> Sequence[Probe]: ...
 
 
+class Disk(Protocol):
+    """Files as the user sees them: an open buffer wins over what is stored."""
+
+    def text(self, path: str) -> str | None: ...
+
+    def files_in(self, folder: str) -> Sequence[str]: ...
+
+
 class Language(Protocol):
     name: str
     extensions: tuple[str, ...]
 
+    @property
+    def repairer(self) -> Repairer | None:
+        """None for a language in which no fixes are searched for."""
+
     def analyse(self, project: Project) -> Analysis: ...
 
-    def with_dependents(self, project: Project) -> Project:
-        """The same texts, with every file given that an edit to the given ones could affect."""
+    def farther_files(self, given: Sequence[str], disk: Disk) -> Iterable[str]:
+        """Those that an analysis may need, besides the given ones and their neighbours."""

@@ -2,8 +2,10 @@
 
 from obligato.eventb.language import EventB
 from obligato.language import Language
+from obligato.uclid.language import Uclid
 
-LANGUAGES: dict[str, Language] = {language.name: language for language in [EventB()]}
+KNOWN: tuple[Language, ...] = (EventB(), Uclid())
+LANGUAGES: dict[str, Language] = {language.name: language for language in KNOWN}
 
 
 def language_of(path: str) -> Language | None:

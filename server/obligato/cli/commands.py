@@ -4,6 +4,7 @@ import argparse
 import asyncio
 import sys
 from collections.abc import Sequence
+from dataclasses import fields
 from difflib import unified_diff
 from io import StringIO
 
@@ -17,6 +18,7 @@ from obligato.cli.text_output import print_text
 from obligato.core.checks import Check
 from obligato.core.edits import apply_edits
 from obligato.core.problems import Problem
+from obligato.core.project import Options
 from obligato.core.source import Location, Source, Span
 from obligato.registry import LANGUAGES
 from obligato.repair.protocol import Fix
@@ -40,7 +42,11 @@ def execute(options: argparse.Namespace) -> ExitCode:
 
 
 async def check(options: argparse.Namespace, workers: Workers) -> Report:
-    loaded = load(options.paths, LANGUAGES.get(options.language))
+    loaded = load(
+        options.paths,
+        Options(**{f.name: getattr(options, f.name) for f in fields(Options)}),
+        LANGUAGES.get(options.language),
+    )
     verifications = [Verification(language, project, workers) for language, project in loaded.projects.items()]
     report = Report(loaded, verifications, options.paths, options.static)
     if name := getattr(options, "explain", None):

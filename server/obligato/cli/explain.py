@@ -22,9 +22,10 @@ async def explain(report: Report, name: str, smt: bool) -> None:
             await verification.verify(checks)
         for check in checks:
             lines = await story(verification, check)
-            report.explanations.append(
-                (f"{check.name} of {check.component}", lines + check.smt_lib().split("\n") * smt)
-            )
+            lines += (check.smt_lib() or "It shares its solver with other checks, and has no text of its own.").split(
+                "\n"
+            ) * smt
+            report.explanations.append((f"{check.name} of {check.component}", lines))
         for guard in analysis.assumptions:
             if name in (guard.name, f"{guard.component}/{guard.name}"):
                 line = "--static runs no solver" if report.static else usage(guard, *await verification.users_of(guard))
@@ -40,7 +41,7 @@ async def story(verification: Verification, check: Check) -> list[str]:
     lines = ["Sequent:", *(f"  {line}" for line in check.statement())]
     if verdict := verification.verdicts.get(check):
         lines += ["Tried:", *(f"  {line}" for line in verdict.attempts or [verdict.reason])]
-        if verdict.holds:
+        if verdict.holds and check.needs():
             needed = await verification.needs(check)
             known = "not known: the proof is too hard to repeat" if needed is None else ", ".join(needed)
             lines.append(f"Needs: {known or 'no hypothesis'}")

@@ -48,6 +48,11 @@ def check_entry(report: Report, row: Row) -> dict[str, Any]:
     if found := verdict.counterexample:
         trace = [{"step": step.name, "arguments": step.arguments, "values": step.values} for step in found.trace]
         entry["counterexample"] = {"values": found.values, "false_part": found.false_part, "trace": trace}
+        entry["counterexample"] |= {} if found.loop is None else {"loop": found.loop}
+    if check.step is not None:
+        entry["step"] = check.step
+    if verdict.solver_seconds is not None:
+        entry["solver_seconds"] = round(verdict.solver_seconds, 6)
     if verdict.triage:
         entry["reachability"] = verdict.triage.reachability
         entry |= {"missing_invariants": verdict.triage.missing} if verdict.triage.missing else {}

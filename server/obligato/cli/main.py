@@ -35,13 +35,18 @@ def parser() -> argparse.ArgumentParser:
     work = argparse.ArgumentParser(add_help=False)
     work.add_argument("--timeout", type=seconds, default=DEFAULT_SECONDS, metavar="S", help="limit for one check (10)")
     work.add_argument("--jobs", type=jobs, default=min(usual_jobs(), MOST_JOBS), metavar="N", help="worker processes")
+    work.add_argument("--hex", action="store_true", help="show bit-vectors in hexadecimal")
     files = argparse.ArgumentParser(add_help=False, parents=[work])
     files.add_argument("paths", nargs="+", metavar="PATH", help="a model, or a folder of models")
     files.add_argument("--format", choices=("text", "json", "sarif"), default="text")
     files.add_argument("--static", action="store_true", help="parse, type-check and list the checks; run no solver")
     files.add_argument("--no-cache", action="store_true", help="neither read nor write verdicts on disk")
     files.add_argument("--language", choices=sorted(LANGUAGES), help="for files whose extension does not say")
-    root = argparse.ArgumentParser(prog="obligato", description="Proves Event-B models, explains and repairs them.")
+    files.add_argument("--together", action="store_true", help="UCLID5: the files form one model, in this order")
+    files.add_argument("--main", default="", metavar="NAME", help="UCLID5: the main module")
+    files.add_argument("--infer-modifies", action="store_true", help="UCLID5: infer 'modifies' clauses")
+    files.add_argument("--smoke", action="store_true", help="UCLID5: report code that no run reaches")
+    root = argparse.ArgumentParser(prog="obligato", description="Verifies Event-B and UCLID5 models.")
     root.add_argument("--version", action="version", version=f"obligato {__version__}")
     commands = root.add_subparsers(dest="command", required=True, metavar="COMMAND")
     check = commands.add_parser("check", parents=[files], help="verify models")
@@ -58,7 +63,7 @@ def run(options: argparse.Namespace) -> int:
     if options.command == "lsp":
         from obligato.lsp.server import serve
 
-        return serve(options.jobs, options.timeout)
+        return serve(options.jobs, options.timeout, options.hex)
     from obligato.cli.commands import execute
 
     return execute(options)

@@ -82,12 +82,16 @@ class Report:
                     verdict = part.verdicts.get(check)
                     yield Row(check, verdict or NOT_ATTEMPTED, standing(part, check) if verdict else Status.SKIPPED)
 
+    def failures(self) -> list[Row]:
+        shown = set(self.only or (check for part in self.verifications for check in part.worth_showing()))
+        return [row for row in self.rows() if row.check in shown and not row.verdict.holds and not self.static]
+
     @property
     def exit_code(self) -> ExitCode:
         if any(part.has_fault for part in self.verifications):
             return ExitCode.FAULT
         if any(problem.is_error for problem in self.problems):
             return ExitCode.BAD_INPUT
-        verified = all(row.standing in (Status.PROVED, "waived") for row in self.rows())
+        verified = all(row.standing in (Status.PROVED, Status.BOUNDED, "waived") for row in self.rows())
         vacuous = any(part.has_contradiction for part in self.verifications)
         return ExitCode.SUCCESS if self.static or (verified and not vacuous) else ExitCode.NOT_VERIFIED

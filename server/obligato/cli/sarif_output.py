@@ -1,4 +1,4 @@
-"""Results as SARIF 2.1.0: every diagnostic, and every check that is not proved."""
+"""Results as SARIF 2.1.0: every diagnostic, and every check that does not hold."""
 
 import json
 import os
@@ -19,13 +19,12 @@ LEVELS = {Severity.ERROR: "error", Severity.WARNING: "warning", Severity.INFORMA
 
 def print_sarif(report: Report) -> None:
     results = [result(report, p.code, LEVELS[p.severity], p.message, p.location, p.related) for p in report.problems]
-    for check, verdict, standing in report.rows():
-        if not verdict.holds and not report.static:
-            level = "error" if verdict.status is Status.REFUTED else "warning"
-            message = f"{check.name} is {verdict.status}: {reason_for(verdict)}"
-            results.append(result(report, verdict.status, level, message, check.location, check.related))
-            if standing == "waived":
-                results[-1]["suppressions"] = [{"kind": "inSource", "justification": check.waiver}]
+    for check, verdict, standing in report.failures():
+        level = "error" if verdict.status is Status.REFUTED else "warning"
+        message = f"{check.name} is {verdict.status}: {reason_for(verdict)}"
+        results.append(result(report, verdict.status, level, message, check.location, check.related))
+        if standing == "waived":
+            results[-1]["suppressions"] = [{"kind": "inSource", "justification": check.waiver}]
     rules = [{"id": rule} for rule in sorted({entry["ruleId"] for entry in results})]
     tool = {"driver": {"name": "Obligato", "version": __version__, "rules": rules}}
     run = {"tool": tool, "columnKind": "unicodeCodePoints", "results": results}

@@ -5,12 +5,14 @@ import sys
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 
 from obligato.cli.report import Offer, Report, Row
 from obligato.core.prose import counted, printable
 from obligato.core.source import Location
-from obligato.core.verdicts import Counterexample, Status, bindings
-from obligato.workspace.summaries import tally
+from obligato.core.verdicts import Counterexample, bindings
+from obligato.workspace.summaries import reason_for, tally
+from obligato.workspace.traces import table
 
 RED, GREEN, YELLOW, BLUE, BOLD, FAINT = "1;31", "32", "1;33", "1;34", "1", "2"
 COLOURS = {"error": RED, "refuted": RED, "proved": GREEN, "information": BLUE, "waived": BLUE}
@@ -55,11 +57,10 @@ class TextReport:
             yield from self.excerpt(problem.location, COLOURS.get(problem.severity, YELLOW))
             yield from (self.paint(f"  {report.place(note.location)}: {note.message}") for note in problem.related)
             yield ""
-        for row in rows:
-            if report.static:
-                yield self.paint(f"{report.place(row.check.location)}: {row.check.name}")
-            elif not row.verdict.holds:
-                yield from self.failure(row)
+        yield from (
+            self.paint(f"{report.place(row.check.location)}: {row.check.name}") for row in rows if report.static
+        )
+        yield from (line for row in report.failures() for line in self.failure(row))
         for offer in (offer for offer in report.offers if not offer.applied):
             yield from self.offer(offer)
         yield from (self.paint(line) for remark in report.remarks for line in (*remark.split("\n"), ""))
@@ -94,19 +95,20 @@ class TextReport:
         yield self.heading(check.location, standing, f"{check.name} of {check.component}")
         if standing == "waived":
             yield self.paint(f"  {verdict.status}, and waived because: {check.waiver}")
-        elif verdict.status is Status.REFUTED and (found := verdict.counterexample):
+        elif (found := verdict.counterexample) and not found.false_part:
+            yield from self.excerpt(check.location, RED, reason_for(verdict))
+            yield from (self.paint(f"  {self.report.place(note.location)}: {note.message}") for note in check.related)
+            yield from (self.paint(f"    {line}") for line in table(found))
+        elif found:
             culprit = check.culprit(found) or check.location
             if culprit.path != check.location.path:
                 yield self.paint(f"  in {self.report.place(culprit)}")
             yield from self.excerpt(culprit, RED)
-            yield self.paint(f"  {found.false_part} is false" + f" when {bindings(found.values)}" * bool(found.values))
-            yield from (
-                self.trace(found)
-                if found.trace
-                else [self.paint(f"  {verdict.triage.summary}")]
-                if verdict.triage
-                else []
-            )
+            yield self.paint(f"  {reason_for(replace(verdict, triage=None))}")
+            if found.trace:
+                yield from self.trace(found)
+            elif verdict.triage:
+                yield self.paint(f"  {verdict.triage.summary}")
         else:
             yield from self.excerpt(check.related[0].location if check.related else check.location, YELLOW)
             yield self.paint(f"  {verdict.reason}")

@@ -25,6 +25,9 @@ class Check(ABC):
     related: tuple[Note, ...] = ()
     waiver: str = ""
     """The user's reason for leaving it unproved."""
+    group: str = ""
+    """Checks at one place with one group are the same claim at different steps. Only the first failure is shown."""
+    step: int | None = None
 
     @property
     def id(self) -> CheckId:
@@ -40,27 +43,33 @@ class Check(ABC):
         """The verdict itself, when there is nothing to attempt."""
 
     @abstractmethod
-    def triage(self) -> Task[Triage]:
-        """For a refuted check."""
+    def statement(self) -> list[str]:
+        """The lines of what is to be proved."""
 
-    @abstractmethod
-    def needs(self) -> Task[tuple[str, ...] | None]:
+    def triage(self) -> Task[Triage] | None:
+        """For a refuted check whose counterexample may be one that no run reaches."""
+        return None
+
+    def needs(self) -> Task[tuple[str, ...] | None] | None:
         """For a proved check, the hypotheses that its proof cannot do without."""
+        return None
 
-    @abstractmethod
     def culprit(self, counterexample: Counterexample) -> Location | None:
         """The text of the part that is false."""
+        return None
 
-    @abstractmethod
-    def statement(self) -> list[str]:
-        """The lines of what is to be proved, in full."""
+    def smt_lib(self) -> str | None:
+        """None for a check that has no query of its own."""
+        return None
 
-    @abstractmethod
-    def smt_lib(self) -> str: ...
-
-    @abstractmethod
     def follows_from(self, other: "Check") -> bool:
         """Whether it is plain, with no solver, that this holds if the other does."""
+        return False
+
+
+class Summary(NamedTuple):
+    sign: str
+    text: str
 
 
 @dataclass(frozen=True)
@@ -74,6 +83,8 @@ class Subject:
     """For a claim such as an invariant: the checks that must hold too before it can be said to."""
     has_errors: bool = False
     """Static errors keep some of those checks from being made."""
+    wording: Callable[[Mapping[Check, Verdict]], Summary] | None = None
+    """The language's own way to sum them up."""
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
 
+from obligato.core.edits import Edit
 from obligato.core.source import Location
 
 
@@ -18,6 +19,11 @@ class Note(NamedTuple):
     message: str
 
 
+class QuickFix(NamedTuple):
+    title: str
+    edits: tuple[Edit, ...]
+
+
 @dataclass(frozen=True)
 class Problem:
     code: str
@@ -25,6 +31,9 @@ class Problem:
     message: str
     severity: Severity = Severity.ERROR
     related: tuple[Note, ...] = ()
+    fixes: tuple[QuickFix, ...] = ()
+    unnecessary: bool = False
+    """It marks text that has no effect, which editors grey out."""
 
     @property
     def is_error(self) -> bool:

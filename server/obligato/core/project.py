@@ -6,15 +6,30 @@ from dataclasses import dataclass, replace
 from obligato.core.edits import Edit, apply_edits
 from obligato.core.source import Source
 
+SETTINGS = "obligato.toml"
+
+
+@dataclass(frozen=True)
+class Options:
+    together: bool = False
+    """The given files form one model, and no other file is read."""
+    main: str = ""
+    infer_modifies: bool = False
+    hex: bool = False
+    """Bit-vectors are shown in hexadecimal."""
+    smoke: bool = False
+    """Code that no run reaches is looked for."""
+
 
 @dataclass(frozen=True)
 class Project:
     sources: Mapping[str, Source]
-    """By path: the given files, and their neighbours in the same language."""
+    """By path: the given files, their neighbours in the same language, and any others that it asks for."""
     given: tuple[str, ...]
     """The files to report on."""
     companions: tuple[str, ...] = ()
     """The paths of the other files in their folders, which are not read."""
+    options: Options = Options()
 
     def edited(self, edits: Iterable[Edit]) -> "Project":
         edits = list(edits)

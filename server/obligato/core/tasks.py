@@ -3,10 +3,11 @@
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar, cast
 
 DEFAULT_SECONDS = 10.0
 Result = TypeVar("Result", covariant=True)
+Part = TypeVar("Part")
 
 
 @dataclass(frozen=True)
@@ -42,3 +43,9 @@ class Task(Generic[Result]):
     """A budget of its own, which counts if it is the larger."""
     checks: int = 1
     """How many checks' worth of time it may take."""
+    pick: Callable[[Any], Result] | None = None
+    """Takes this task's part from the result of a run that several share."""
+
+    def picking(self, pick: Callable[[Result], Part]) -> "Task[Part]":
+        assert not self.pick
+        return Task(self.key, cast(Any, self.run), self.seconds, self.checks, pick)

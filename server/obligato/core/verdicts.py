@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 class Status(StrEnum):
     PROVED = "proved"
+    BOUNDED = "bounded"
     REFUTED = "refuted"
     UNKNOWN = "unknown"
     SKIPPED = "skipped"
@@ -36,9 +37,12 @@ def bindings(values: Mapping[str, str]) -> str:
 @dataclass(frozen=True)
 class Counterexample:
     values: Mapping[str, str]
-    false_part: str
-    part_index: int
+    false_part: str = ""
+    """Empty when the trace is all there is to it."""
+    part_index: int = 0
     trace: tuple[Step, ...] = ()
+    loop: int | None = None
+    """The step that follows the last, in a run that goes on for ever."""
 
 
 @dataclass(frozen=True)
@@ -61,7 +65,8 @@ class Verdict:
     triage: Triage | None = None
     attempts: tuple[str, ...] = ()
     seconds: float = 0.0
+    solver_seconds: float | None = None
 
     @property
     def holds(self) -> bool:
-        return self.status is Status.PROVED
+        return self.status in (Status.PROVED, Status.BOUNDED)

@@ -1,19 +1,27 @@
 """Event-B, as the rest of the program sees it."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from obligato.core.project import Project
 from obligato.eventb.analysis import EventBAnalysis
 from obligato.eventb.text.reader import read_file
-from obligato.language import Analysis
+from obligato.language import Disk
 
 
 class EventB:
     name = "eventb"
     extensions: tuple[str, ...] = (".eventb", ".bumx", ".bucx", ".bum", ".buc")
 
-    def analyse(self, project: Project) -> Analysis:
+    @property
+    def repairer(self) -> "EventB":
+        return self
+
+    def analyse(self, project: Project) -> EventBAnalysis:
         return EventBAnalysis(project)
+
+    def farther_files(self, given: Sequence[str], disk: Disk) -> Iterable[str]:
+        return ()
 
     def with_dependents(self, project: Project) -> Project:
         given = list(project.given)

@@ -6,10 +6,12 @@ import os
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import PurePath
 
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
+from obligato.core.project import Options
 from obligato.core.source import Source
 from obligato.language import Language
 from obligato.lsp.positions import Positions, path_of, uri_of
@@ -32,6 +34,13 @@ class Document:
     source: Source
     version: int
     revision: "Revision | None" = None
+
+    def may_depend_on(self, path: str) -> bool:
+        """A file in its folder or above may be one that it lacks. Of others, it has to have been read."""
+        if PurePath(path).parent in PurePath(self.source.path).parents:
+            return True
+        view = self.revision.view.result() if self.revision and self.revision.view.done() else None
+        return not view or path in view.verification.project.sources
 
 
 class Revision:
@@ -59,7 +68,7 @@ class Revision:
         documents, loop = self.documents, asyncio.get_running_loop()
 
         def analyse() -> Verification:
-            return Verification(language, project_for(language, [path], texts), documents.workers)
+            return Verification(language, project_for(language, [path], texts, documents.options), documents.workers)
 
         try:
             verification = await loop.run_in_executor(documents.analyst, analyse)
@@ -112,8 +121,8 @@ class Revision:
 
 
 class Documents:
-    def __init__(self, server: LanguageServer, workers: Workers) -> None:
-        self.server, self.workers = server, workers
+    def __init__(self, server: LanguageServer, workers: Workers, options: Options) -> None:
+        self.server, self.workers, self.options = server, workers, options
         self.open: dict[str, Document] = {}
         # One thread: an analysis that an edit overtakes while it is queued is never started.
         self.analyst = ThreadPoolExecutor(1)
@@ -127,9 +136,9 @@ class Documents:
         return self.open[path].uri if path in self.open else uri_of(path)
 
     def changed(self, path: str) -> None:
-        """Starts afresh on that file, and then on those beside it: only they can depend on it."""
-        beside = [other for other in self.open if os.path.dirname(other) == os.path.dirname(path)]
-        for document in (self.open[other] for other in sorted(beside, key=lambda other: other != path)):
+        """Starts afresh on that file, and then on those that may depend on it."""
+        affected = [other for other, document in self.open.items() if document.may_depend_on(path)]
+        for document in (self.open[other] for other in sorted(affected, key=lambda other: other != path)):
             if document.revision:
                 document.revision.cancel()
             document.revision = Revision(self, document)

@@ -2,7 +2,9 @@
 
 import os
 import sys
+import tempfile
 from collections.abc import Generator
+from pathlib import Path
 from typing import Any
 
 from lsprotocol import types
@@ -10,11 +12,14 @@ from pygls.lsp.server import LanguageServer
 from pygls.protocol import LanguageServerProtocol, lsp_method
 
 from obligato import __version__
+from obligato.core.edits import apply_edits
+from obligato.core.project import SETTINGS, Options
 from obligato.core.source import Source
 from obligato.lsp.documents import Document, Documents
 from obligato.lsp.positions import path_of
-from obligato.lsp.views import SHOW_CHECKS
+from obligato.lsp.views import SHOW_CHECKS, WRITE_SETTINGS
 from obligato.registry import LANGUAGES, language_of
+from obligato.workspace import files
 from obligato.workspace.summaries import usage
 from obligato.workspace.workers import Workers
 
@@ -33,6 +38,7 @@ def follow_documents(server: LanguageServer, documents: Documents) -> None:
         if workspace and workspace.did_change_watched_files and workspace.did_change_watched_files.dynamic_registration:
             endings = [ending for language in LANGUAGES.values() for ending in language.extensions]
             watchers = [types.FileSystemWatcher(f"**/*{ending}") for ending in endings]
+            watchers.append(types.FileSystemWatcher(f"**/{SETTINGS}"))
             options = types.DidChangeWatchedFilesRegistrationOptions(watchers)
             registration = types.Registration("models", types.WORKSPACE_DID_CHANGE_WATCHED_FILES, options)
             server.client_register_capability(types.RegistrationParams([registration]))
@@ -64,7 +70,7 @@ def follow_documents(server: LanguageServer, documents: Documents) -> None:
     @server.feature(types.WORKSPACE_DID_CHANGE_WATCHED_FILES)
     def did_change_files(params: types.DidChangeWatchedFilesParams) -> None:
         paths = [path for change in params.changes if (path := path_of(change.uri)) not in documents.open]
-        for path in {os.path.dirname(path): path for path in paths}.values():
+        for path in dict.fromkeys(paths):
             documents.changed(path)
 
 
@@ -98,8 +104,9 @@ def answer_requests(server: LanguageServer, documents: Documents) -> None:
         workspace = server.client_capabilities.workspace
         versioned = workspace and workspace.workspace_edit and workspace.workspace_edit.document_changes
         version = documents.open[view.source.path].version if versioned else None
-        actions: dict[str, types.CodeAction] = {}
-        for check in view.repairable_on(view.positions.span(view.source, params.range)):
+        span = view.positions.span(view.source, params.range)
+        actions = {action.title: action for action in view.plain_actions(span, version)}
+        for check in view.repairable_on(span):
             repairs = await view.verification.repairs(check)
             if not documents.is_current(uri, view):
                 return []
@@ -107,19 +114,48 @@ def answer_requests(server: LanguageServer, documents: Documents) -> None:
                 actions.setdefault(fix.proposal.title, view.quick_fix(check, fix, version, best=not actions))
         return list(actions.values())
 
+
+def carry_out_commands(server: LanguageServer, documents: Documents, scratch: str) -> None:
+    def tell(text: str, kind: types.MessageType = types.MessageType.Info) -> None:
+        server.window_show_message(types.ShowMessageParams(kind, text))
+
     @server.command(SHOW_CHECKS)
     async def show_checks(uri: str, line: int, character: int) -> None:
+        if not (view := await documents.view(uri)):
+            return
+        offset, window = (
+            view.positions.offset(view.source, types.Position(line, character)),
+            server.client_capabilities.window,
+        )
+        if (traces := view.traces_at(offset)) and window and window.show_document and window.show_document.support:
+            path = Path(tempfile.mkdtemp(dir=scratch), "trace.txt")
+            path.write_text(traces + "\n", "utf-8")
+            server.window_show_document(types.ShowDocumentParams(path.as_uri(), take_focus=True))
+        elif text := traces or view.details_at(offset):
+            tell(text)
+
+    @server.command(WRITE_SETTINGS)
+    async def write_settings(uri: str, title: str) -> None:
+        """Straight to disk: an edit would sit unsaved in a buffer that the server does not follow."""
         view = await documents.view(uri)
-        if view and (text := view.details_at(view.positions.offset(view.source, types.Position(line, character)))):
-            server.window_show_message(types.ShowMessageParams(types.MessageType.Info, text))
+        fixes = [fix for problem in view.verification.problems for fix in problem.fixes] if view else []
+        edits = next((fix.edits for fix in fixes if fix.title == title), ())
+        if not view or not edits or os.path.basename(path := edits[0].location.path) != SETTINGS:
+            return tell("That fix no longer applies.", types.MessageType.Warning)
+        old = view.verification.project.sources.get(path)
+        try:
+            files.write(path, old.text if old else None, apply_edits(old or Source(path, ""), edits).text)
+        except OSError as error:
+            return tell(f"Cannot write {path}: {error.strerror or error}", types.MessageType.Error)
+        return documents.changed(path)
 
 
-def serve(jobs: int, seconds: float) -> int:
+def serve(jobs: int, seconds: float, in_hex: bool) -> int:
     # A stray print, even from native code, must not get into the protocol.
     protocol_out = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
     server = LanguageServer("obligato", __version__, protocol_cls=Protocol)
-    documents = Documents(server, Workers(jobs, seconds))
+    documents = Documents(server, Workers(jobs, seconds), Options(hex=in_hex, smoke=True))
     follow_documents(server, documents)
     answer_requests(server, documents)
     exit_code = 1
@@ -131,7 +167,9 @@ def serve(jobs: int, seconds: float) -> int:
         documents.stop()
 
     try:
-        server.start_io(stdout=protocol_out)
+        with tempfile.TemporaryDirectory(prefix="obligato-", ignore_cleanup_errors=True) as scratch:
+            carry_out_commands(server, documents, scratch)
+            server.start_io(stdout=protocol_out)
     finally:
         documents.analyst.shutdown(wait=False, cancel_futures=True)
         documents.workers.close()

@@ -2,24 +2,28 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from lsprotocol import types
 
 from obligato.core.checks import Assumption, Check, Subject
-from obligato.core.problems import Note, Severity
+from obligato.core.edits import Edit
+from obligato.core.problems import Note, Problem, Severity
 from obligato.core.prose import printable
 from obligato.core.source import Location, Source, Span
 from obligato.core.verdicts import Status
 from obligato.lsp.positions import Positions
 from obligato.repair.protocol import Fix
 from obligato.workspace.summaries import Summaries, reason_for, standing
+from obligato.workspace.traces import table
 from obligato.workspace.verification import Verification
 
-SHOW_CHECKS = "obligato.showChecks"
+SHOW_CHECKS, WRITE_SETTINGS = "obligato.showChecks", "obligato.writeSettings"
+STEPS_IN_MESSAGE = 3
 SEVERITIES: dict[str, types.DiagnosticSeverity] = {
     **dict.fromkeys((Severity.ERROR, Status.REFUTED), types.DiagnosticSeverity.Error),
     **dict.fromkeys((Severity.WARNING, Status.UNKNOWN), types.DiagnosticSeverity.Warning),
-    **dict.fromkeys((Severity.INFORMATION, "waived"), types.DiagnosticSeverity.Information),
+    **dict.fromkeys((Severity.INFORMATION, "waived", Status.SKIPPED), types.DiagnosticSeverity.Information),
 }
 
 
@@ -38,6 +42,7 @@ class View:
         return self.positions.range(self.verification.project.sources[location.path], location.span)
 
     def diagnostic(self, at: Location, kind: str, code: str, message: str, notes: Sequence[Note]) -> types.Diagnostic:
+        message = "\n".join(map(printable, message.split("\n")))
         related = [
             types.DiagnosticRelatedInformation(
                 types.Location(self.uri_of(place.path), self.range(place)), printable(text)
@@ -45,15 +50,20 @@ class View:
             for place, text in notes
         ]
         return types.Diagnostic(
-            self.range(at), printable(message), SEVERITIES[kind], code, source="obligato", related_information=related
+            self.range(at), message, SEVERITIES[kind], code, source="obligato", related_information=related
         )
 
+    def flag(self, problem: Problem) -> types.Diagnostic:
+        diagnostic = self.diagnostic(problem.location, problem.severity, problem.code, problem.message, problem.related)
+        if problem.unnecessary:
+            diagnostic.severity, diagnostic.tags = types.DiagnosticSeverity.Hint, [types.DiagnosticTag.Unnecessary]
+        return diagnostic
+
     def static_diagnostics(self) -> list[types.Diagnostic]:
-        problems = self.verification.problems
-        return [self.diagnostic(p.location, p.severity, p.code, p.message, p.related) for p in problems]
+        return list(map(self.flag, self.verification.problems))
 
     def diagnostics(self) -> list[types.Diagnostic]:
-        return [*self.static_diagnostics(), *filter(None, map(self.mark, self.verification.analysis.checks))]
+        return [*self.static_diagnostics(), *filter(None, map(self.mark, self.verification.worth_showing()))]
 
     def mark(self, check: Check) -> types.Diagnostic | None:
         if (kind := standing(self.verification, check)) not in SEVERITIES:
@@ -62,7 +72,19 @@ class View:
         if verdict.counterexample and (culprit := check.culprit(verdict.counterexample)):
             whole = check.related and check.related[0].location == culprit
             notes += [] if whole else [Note(culprit, "this part does not hold")]
-        return self.diagnostic(check.location, kind, kind, self.line(check), notes)
+        return self.diagnostic(check.location, kind, kind, self.story(check, STEPS_IN_MESSAGE), notes)
+
+    def story(self, check: Check, last: int | None = None) -> str:
+        found = self.verification.verdicts[check].counterexample
+        return "\n".join([self.line(check), *(table(found, last) if found and not found.false_part else ())])
+
+    def traces_at(self, offset: int) -> str:
+        """The whole of each trace that a message at this place shows the end of."""
+        verdicts = self.verification.verdicts
+        there = [c for c in self.verification.worth_showing() if c.location.span.start <= offset <= c.location.span.end]
+        return "\n\n".join(
+            self.story(c) for c in there if (found := verdicts[c].counterexample) and not found.false_part
+        )
 
     def line(self, check: Check) -> str:
         kind, verdict = standing(self.verification, check), self.verification.verdicts.get(check)
@@ -98,28 +120,45 @@ class View:
         guards = self.verification.analysis.assumptions
         return next((g for g in guards if g.location.span.start <= offset <= g.location.span.end), None)
 
+    def is_on(self, lines: Span, location: Location) -> bool:
+        start, end = self.source.line_around(lines.start).start, self.source.line_around(lines.end).end
+        return location.path == self.source.path and location.span.start <= end and start <= location.span.end
+
     def repairable_on(self, span: Span) -> list[Check]:
         """Those that are marked on these lines, or that are about something on them."""
-        source = self.source
-        start, end = source.line_around(span.start).start, source.line_around(span.end).end
-
-        def is_there(location: Location) -> bool:
-            return location.path == source.path and location.span.start <= end and start <= location.span.end
-
+        is_there = partial(self.is_on, span)
         checks = filter(self.verification.is_repairable, self.verification.analysis.checks)
         return [c for c in checks if is_there(c.location) or any(is_there(note.location) for note in c.related)]
 
-    def quick_fix(self, check: Check, fix: Fix, version: int | None, best: bool) -> types.CodeAction:
+    def workspace_edit(self, edits: Sequence[Edit], version: int | None) -> types.WorkspaceEdit:
         """`version` is None for a client that cannot tie an edit to one."""
-        uri, edits = self.uri_of(self.source.path), fix.proposal.edits
         assert all(edit.location.path == self.source.path for edit in edits)
-        changes = [types.TextEdit(self.range(edit.location), edit.text) for edit in edits]
-        edit = types.WorkspaceEdit(changes={uri: changes})
-        if version is not None:
-            document = types.OptionalVersionedTextDocumentIdentifier(uri, version)
-            edit = types.WorkspaceEdit(document_changes=[types.TextDocumentEdit(document, changes)])
+        uri, changes = self.uri_of(self.source.path), [types.TextEdit(self.range(place), text) for place, text in edits]
+        if version is None:
+            return types.WorkspaceEdit(changes={uri: changes})
+        document = types.OptionalVersionedTextDocumentIdentifier(uri, version)
+        return types.WorkspaceEdit(document_changes=[types.TextDocumentEdit(document, changes)])
+
+    def quick_fix(self, check: Check, fix: Fix, version: int | None, best: bool) -> types.CodeAction:
         title = f"{fix.proposal.title} (proved{''.join(f'; {caveat}' for caveat in fix.caveats)})"
-        marks = list(filter(None, [self.mark(check)]))
+        marks, edit = list(filter(None, [self.mark(check)])), self.workspace_edit(fix.proposal.edits, version)
         return types.CodeAction(
             title, types.CodeActionKind.QuickFix, marks, best, edit=edit, data={"receipt": fix.receipt}
         )
+
+    def plain_actions(self, span: Span, version: int | None) -> Iterator[types.CodeAction]:
+        """Those that need no search."""
+        uri, kind = self.uri_of(self.source.path), types.CodeActionKind.QuickFix
+        for problem in (problem for problem in self.verification.problems if self.is_on(span, problem.location)):
+            for title, edits in problem.fixes:
+                action = types.CodeAction(title, kind, [self.flag(problem)])
+                if edits[0].location.path == self.source.path:
+                    action.edit = self.workspace_edit(edits, version)
+                else:
+                    action.command = types.Command(title, WRITE_SETTINGS, arguments=[uri, title])
+                yield action
+        for check in self.verification.worth_showing():
+            if self.is_on(span, check.location) and self.traces_at(check.location.span.start):
+                title, start = "Show the whole trace", self.range(check.location).start
+                command = types.Command(title, SHOW_CHECKS, arguments=[uri, start.line, start.character])
+                yield types.CodeAction(title, kind, command=command)

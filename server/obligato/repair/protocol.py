@@ -9,6 +9,7 @@ from pydantic import BaseModel, ConfigDict
 from obligato.core.checks import Check
 from obligato.core.edits import Edit
 from obligato.core.problems import Problem
+from obligato.core.project import Project
 from obligato.core.tasks import Budget
 from obligato.core.verdicts import Verdict
 
@@ -82,3 +83,12 @@ class Repairable(Protocol):
 
     def deadlocks(self, near: Collection[Branch], budget: Budget) -> dict[str, str]:
         """A description of a reachable deadlock, for each of those components that is found to have one."""
+
+
+class Repairer(Protocol):
+    """Can be pickled."""
+
+    def analyse(self, project: Project) -> Repairable: ...
+
+    def with_dependents(self, project: Project) -> Project:
+        """The same texts, with every file given that an edit to the given ones could affect."""

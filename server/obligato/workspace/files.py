@@ -58,8 +58,12 @@ def read(path: str) -> Stored:
     return Stored(text, encoding, mark)
 
 
-def write(path: str, old_text: str, text: str) -> None:
-    """All or nothing. Raises OSError, also if the file has changed since it was read."""
+def write(path: str, old_text: str | None, text: str) -> None:
+    """All or nothing. Raises OSError, also if the file has changed since it was read. None is for a new file."""
+    if old_text is None:
+        with open(path, "xb") as new:
+            new.write(text.encode())
+        return
     target = os.path.realpath(path)
     try:
         stored = read(target)

@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 from obligato.core.problems import Problem
-from obligato.core.project import Project
+from obligato.core.project import Options, Project
 from obligato.core.prose import listing
 from obligato.core.source import Location, Source, Span
 from obligato.language import Language
@@ -27,23 +27,34 @@ class Loaded:
         self.problems.append(Problem(code, Location(path, Span(len(readable), len(readable))), message))
 
 
-def project_for(language: Language, given: Sequence[str], texts: Mapping[str, str]) -> Project:
-    """`texts` has the given files, and any others whose text on disk is out of date."""
-    folders = dict.fromkeys(os.path.dirname(path) for path in given)
-    nearby = [path for folder in folders for path in files.files_in(folder)]
-    nearby += [path for path in texts if os.path.dirname(path) in folders]
+@dataclass(frozen=True)
+class Disk:
+    texts: Mapping[str, str]
+    """The given files, and any others whose stored text is out of date."""
+
+    def text(self, path: str) -> str | None:
+        with suppress(files.Unreadable):
+            return self.texts[path] if path in self.texts else files.read(path).text
+        return None
+
+    def files_in(self, folder: str) -> list[str]:
+        return list(dict.fromkeys([*files.files_in(folder), *(p for p in self.texts if os.path.dirname(p) == folder)]))
+
+
+def project_for(language: Language, given: Sequence[str], texts: Mapping[str, str], options: Options) -> Project:
+    disk, sources = Disk(texts), {path: Source(path, texts[path]) for path in given}
+    if options.together:
+        return Project(sources, tuple(given), options=options)
+    nearby = [path for folder in dict.fromkeys(map(os.path.dirname, given)) for path in disk.files_in(folder)]
     foreign_suffixes = {os.path.splitext(path)[1] for path in given if not language_of(path)}
-    sources, companions = {path: Source(path, texts[path]) for path in given}, []
-    for path in (path for path in dict.fromkeys(nearby) if path not in sources):
-        if language_of(path) is language or os.path.splitext(path)[1] in foreign_suffixes:
-            with suppress(files.Unreadable):
-                sources[path] = Source(path, texts[path] if path in texts else files.read(path).text)
-        else:
-            companions.append(path)
-    return Project(sources, tuple(given), tuple(companions))
+    models = [path for path in nearby if language_of(path) is language or os.path.splitext(path)[1] in foreign_suffixes]
+    for path in dict.fromkeys([*models, *language.farther_files(given, disk)]):
+        if path not in sources and (text := disk.text(path)) is not None:
+            sources[path] = Source(path, text)
+    return Project(sources, tuple(given), tuple(path for path in nearby if path not in sources), options)
 
 
-def load(paths: Iterable[str], fallback: Language | None = None) -> Loaded:
+def load(paths: Iterable[str], options: Options, fallback: Language | None = None) -> Loaded:
     """A folder stands for the models in and below it. `fallback` is for files whose extension does not say."""
     loaded, texts = Loaded(), {}
     given: dict[Language, list[str]] = defaultdict(list)
@@ -69,6 +80,6 @@ def load(paths: Iterable[str], fallback: Language | None = None) -> Loaded:
             else:
                 loaded.refuse(path, "unknown-language", f"this is not a {extensions} file: name its --language")
     for language, members in given.items():
-        loaded.projects[language] = project_for(language, members, texts)
+        loaded.projects[language] = project_for(language, members, texts, options)
         loaded.sources |= loaded.projects[language].sources
     return loaded

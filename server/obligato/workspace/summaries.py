@@ -2,9 +2,8 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import NamedTuple
 
-from obligato.core.checks import Assumption, Check, Subject
+from obligato.core.checks import Assumption, Check, Subject, Summary
 from obligato.core.prose import counted, listing
 from obligato.core.verdicts import Status, Verdict, bindings
 from obligato.workspace.verification import Verification
@@ -17,6 +16,7 @@ def reason_for(verdict: Verdict) -> str:
     if not (found := verdict.counterexample):
         return verdict.reason
     falsehood = f"{found.false_part} is false" + f" when {bindings(found.values)}" * bool(found.values)
+    falsehood = falsehood if found.false_part else verdict.reason
     return f"{falsehood}; {verdict.triage.summary}" if verdict.triage else falsehood
 
 
@@ -30,13 +30,17 @@ def standing(verification: Verification, check: Check) -> str:
 
 
 def tally(standings: Counter[str]) -> str:
-    order = (Status.PROVED, Status.REFUTED, Status.UNKNOWN, "vacuous", "waived", Status.SKIPPED, "pending")
+    order = (
+        Status.PROVED,
+        Status.BOUNDED,
+        Status.REFUTED,
+        Status.UNKNOWN,
+        "vacuous",
+        "waived",
+        Status.SKIPPED,
+        "pending",
+    )
     return ", ".join(f"{standings[name]} {name}" for name in order if standings[name])
-
-
-class Summary(NamedTuple):
-    sign: str
-    text: str
 
 
 class Summaries:
@@ -54,6 +58,9 @@ class Summaries:
 
     def of(self, subject: Subject) -> Summary:
         standings = Counter(standing(self.verification, check) for check in subject.checks)
+        if subject.wording:
+            summary = subject.wording(self.verification.verdicts)
+            return Summary("?", "vacuous") if standings["vacuous"] and summary.sign != "✗" else summary
         if self.unproved(subject.checks):
             sign = "✗" if standings[Status.REFUTED] else "…" if standings["pending"] else "?"
             return Summary(sign, tally(standings))

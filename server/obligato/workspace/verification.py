@@ -55,19 +55,34 @@ class Verification:
             elif outcome := self.workers.cached(check.task):
                 self.record(check, outcome)
         for check in self.refuted():
-            if triage := self.workers.cached(check.triage()):
+            if (task := check.triage()) and (triage := self.workers.cached(task)):
                 self.record_triage(check, triage)
         for probe in self.analysis.probes:
             if (found := self.workers.cached(probe.task)) and found.value:
                 self.findings[probe] = found.value
 
+    def worth_showing(self) -> list[Check]:
+        """The checks that do not hold. Of one claim at several steps: the first real failure, or else the first."""
+        failing = [check for check in self.analysis.checks if check in self.verdicts and not self.verdicts[check].holds]
+
+        def rank(check: Check) -> tuple[bool, bool, int]:
+            return (
+                self.verdicts[check].status is not Status.REFUTED,
+                bool(check.group and check.triage()),
+                check.step or 0,
+            )
+
+        best = {
+            (check.location, check.group) if check.group else check: check for check in sorted(failing, key=rank)[::-1]
+        }
+        return list(filter(set(best.values()).__contains__, failing))
+
     def refuted(self) -> list[Check]:
         return [c for c in self.analysis.checks if c in self.verdicts and self.verdicts[c].status is Status.REFUTED]
 
     def record(self, check: Check, outcome: Outcome[Verdict]) -> None:
-        self.verdicts[check] = replace(
-            outcome.value or Verdict(Status.UNKNOWN, outcome.failure), seconds=outcome.seconds
-        )
+        verdict = outcome.value or Verdict(Status.UNKNOWN, outcome.failure)
+        self.verdicts[check] = verdict if verdict.seconds else replace(verdict, seconds=outcome.seconds)
 
     def record_triage(self, check: Check, outcome: Outcome[Triage]) -> None:
         verdict = self.verdicts[check]
@@ -101,8 +116,9 @@ class Verification:
         self.changed()
 
     async def explain(self, check: Check) -> None:
-        self.record_triage(check, await self.run(check.triage()))
-        self.changed()
+        if task := check.triage():
+            self.record_triage(check, await self.run(task))
+            self.changed()
 
     async def probe(self, probe: Probe) -> None:
         if finding := (await self.run(probe.task)).value:
@@ -111,7 +127,10 @@ class Verification:
 
     async def verify(self, checks: Iterable[Check] | None = None) -> None:
         """All the checks of the given files, and the probes, unless some checks are named."""
-        await self.each(self.decide, self.analysis.checks if checks is None else checks)
+        wanted = list(self.analysis.checks if checks is None else checks)
+        # One for each task first, so that checks which share one do not hold up the workers.
+        leaders = {check.task.key: check for check in wanted if isinstance(check.task, Task)}
+        await self.each(self.decide, [*leaders.values(), *wanted])
         await self.each(self.explain, self.refuted())
         if checks is None:
             await self.each(self.probe, self.analysis.probes)
@@ -121,7 +140,8 @@ class Verification:
 
     async def needs(self, check: Check) -> tuple[str, ...] | None:
         await self.decide(check)
-        needed: tuple[str, ...] | None = (await self.run(check.needs())).value if self.verdicts[check].holds else None
+        task = check.needs() if self.verdicts[check].holds else None
+        needed: tuple[str, ...] | None = (await self.run(task)).value if task else None
         return needed
 
     async def users_of(self, assumption: Assumption) -> tuple[list[Check], list[Check]]:
@@ -133,16 +153,18 @@ class Verification:
     def is_repairable(self, check: Check) -> bool:
         """An undecided check may well be true, and a guard that restates it would only hide that."""
         verdict = self.verdicts.get(check)
-        return bool(verdict and verdict.status is Status.REFUTED and not check.waiver)
+        return bool(verdict and verdict.status is Status.REFUTED and not check.waiver and self.language.repairer)
 
     async def repairs(self, check: Check) -> Repairs:
         if not self.verdicts[check].triage:
             await self.explain(check)
-        project = self.language.with_dependents(replace(self.project, given=(check.location.path,)))
+        repairer = self.language.repairer
+        assert repairer
+        project = repairer.with_dependents(replace(self.project, given=(check.location.path,)))
         project = replace(project, given=tuple(dict.fromkeys((*project.given, *self.project.given))))
         texts = repr([check.id, project.given, [(source.path, source.text) for source in project.sources.values()]])
         known = {c.task.key: verdict.status for c, verdict in self.verdicts.items() if isinstance(c.task, Task)}
-        search = partial(find_fixes, self.language.analyse, project, check.id, self.verdicts[check], known)
+        search = partial(find_fixes, repairer.analyse, project, check.id, self.verdicts[check], known)
         outcome = await self.run(
             Task(blake2b(texts.encode("utf-8", "surrogatepass")).hexdigest(), search, checks=CHECKS_PER_REPAIR)
         )

@@ -12,7 +12,7 @@ import time
 from collections import OrderedDict
 from collections.abc import Callable
 from concurrent.futures.process import BrokenProcessPool
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Generic, TypeVar
 
 import pebble
@@ -75,6 +75,10 @@ def perform(run: Callable[[Budget], Result], seconds: float, checks: int) -> Out
         return Outcome(None, time.monotonic() - start, "it is too large to be worked on")
 
 
+def picked(task: Task[Result], outcome: Outcome[Any]) -> Outcome[Result]:
+    return replace(outcome, value=task.pick(outcome.value)) if task.pick and not outcome.failure else outcome
+
+
 def usual_jobs() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
@@ -95,7 +99,8 @@ class Workers:
     def cached(self, task: Task[Result]) -> Outcome[Result] | None:
         if (slot := self.slot_of(task)) in self.results:
             self.results.move_to_end(slot)
-        return self.results.get(slot)
+            return picked(task, self.results[slot])
+        return None
 
     async def run(self, task: Task[Result]) -> Outcome[Result]:
         """When all who wait for a task are cancelled, and nobody asks again soon, its process is killed."""
@@ -107,7 +112,7 @@ class Workers:
         running = self.running[slot]
         running.waiting += 1
         try:
-            return await asyncio.shield(running.work)
+            return picked(task, await asyncio.shield(running.work))
         finally:
             running.waiting -= 1
             if running.work.done():

@@ -1,0 +1,96 @@
+"""All that is known of some UCLID5 files before any solver runs."""
+
+import os
+import pickle
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property, partial
+from hashlib import blake2b
+
+from obligato.core.checks import Assumption, Check, Finding, Probe, Subject
+from obligato.core.problems import Note, Problem, Severity
+from obligato.core.project import Project
+from obligato.core.source import Location, Span
+from obligato.core.tasks import Task
+from obligato.uclid.checks import Job, UclidCheck
+from obligato.uclid.discovery import Discovery
+from obligato.uclid.engine import smoke
+from obligato.uclid.lowering import Lowered, lower
+from obligato.uclid.plan import DEFAULT_DEPTH
+from obligato.uclid.subjects import subjects_of
+
+
+class UclidAnalysis:
+    assumptions: Sequence[Assumption] = ()
+
+    def __init__(self, project: Project) -> None:
+        self.project, discovery = project, Discovery(project)
+        self.lowered = [lower(model, project, discovery) for model in discovery.models()]
+        found = (problem for lowered in self.lowered for problem in self.reported(lowered))
+        self.problems = list(dict.fromkeys([*discovery.problems, *found]))
+
+    def reported(self, lowered: Lowered) -> Iterator[Problem]:
+        given = self.project.given
+        yield from (problem for problem in lowered.problems if problem.location.path in given)
+        errors = [problem for problem in lowered.problems if problem.is_error]
+        if errors and not any(error.location.path in given for error in errors):
+            first, root = errors[0], lowered.model.files[-1]
+            at = Location(next(path for path in reversed(lowered.model.files) if path in given), Span(0, 0))
+            message = f"{os.path.basename(first.location.path)} has errors, so {os.path.basename(root)} is not checked"
+            # A library is not at fault for those who use it.
+            severity = Severity.ERROR if root in given else Severity.WARNING
+            yield Problem(
+                "broken-dependency", at, message, severity, (Note(first.location, first.message),), first.fixes
+            )
+
+    @cached_property
+    def jobs(self) -> list[Job]:
+        return [Job(lowered, command, self.project) for lowered in self.lowered for command in lowered.commands]
+
+    @cached_property
+    def all_checks(self) -> Sequence[UclidCheck]:
+        return [check for job in self.jobs for check in job.checks()]
+
+    @cached_property
+    def checks(self) -> Sequence[UclidCheck]:
+        return [check for check in self.all_checks if check.location.path in self.project.given]
+
+    @cached_property
+    def supporting(self) -> Sequence[Check]:
+        """What a library's checks rest on may be in the model that uses it."""
+        return [check for check in self.all_checks if check.location.path not in self.project.given]
+
+    @cached_property
+    def subjects(self) -> Sequence[Subject]:
+        return list(subjects_of(self.jobs, self.checks, self.all_checks))
+
+    @cached_property
+    def probes(self) -> Sequence[Probe]:
+        probes = [job.vacuity() for job in self.jobs if job.slots]
+        smoked = [
+            lowered for lowered in self.lowered if lowered.program and lowered.model.files[-1] in self.project.given
+        ]
+        return probes + [self.smoke_test(lowered) for lowered in smoked if self.project.options.smoke]
+
+    def smoke_test(self, lowered: Lowered) -> Probe:
+        commands = [command for command in lowered.commands if command.kind == "verify"]
+        if runs := [command for command in lowered.commands if command.kind != "verify"]:
+            deepest = max(runs, key=lambda command: command.depth)
+            commands.append(replace(deepest, depth=max(deepest.depth, DEFAULT_DEPTH), checked=(), assumed=()))
+        jobs = [pickle.dumps((lowered.program, command)) for command in commands]
+
+        def report(finding: Finding) -> Iterator[Problem]:
+            sites = {lowered.sites[int(index)]: text for index, text in finding.details.items()}
+            dead = {site.shadow or site.location: text for site, text in sites.items()}
+            for place, text in dead.items():
+                repeated = any(encloses(other, place) and said in (text, smoke.PROVED) for other, said in dead.items())
+                if place.path in self.project.given and place.span.start < place.span.end and not repeated:
+                    yield Problem("unreachable", place, text, Severity.INFORMATION, unnecessary=True)
+
+        return Probe(Task(blake2b(b"".join([b"smoke", *jobs])).hexdigest(), partial(smoke.unreached, jobs)), report)
+
+
+def encloses(outer: Location, inner: Location) -> bool:
+    return (
+        outer != inner and outer.path == inner.path and outer.span[0] <= inner.span[0] <= inner.span[1] <= outer.span[1]
+    )

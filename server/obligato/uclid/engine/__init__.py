@@ -1,0 +1,1 @@
+"""Runs verification commands. Only workers use it."""

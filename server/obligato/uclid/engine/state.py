@@ -1,0 +1,173 @@
+"""Where each variable of each instance lives, and the value of an expression there."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from obligato.uclid.engine.terms import Term, Terms
+from obligato.uclid.program import Expression, Module
+from obligato.uclid.types import Bits, Type
+
+BAD_SLICE = "the bounds of a slice are not constants within the bit-vector"
+Path = tuple[str, ...]
+Store = dict[Any, Term]
+"""By a variable's path, a local's number and name, or ("'", instance path, variable path) for a primed value."""
+
+
+class Frame:
+    """One instance of a module, or the main module."""
+
+    def __init__(self, module: Module, path: Path = (), parent: "Frame | None" = None) -> None:
+        self.module, self.path, self.parent = module, path, parent
+        self.ports = parent.module.instances[path[-1]].ports if parent else {}
+        self.children = {name: Frame(inner.module, (*path, name), self) for name, inner in module.instances.items()}
+
+    def at(self, path: Path) -> "Frame":
+        return self.children[path[0]].at(path[1:]) if path else self
+
+    def descendants(self) -> Iterator["Frame"]:
+        """Instances before the module that holds them, and last itself."""
+        for child in self.children.values():
+            yield from child.descendants()
+        yield self
+
+    def place(self, name: str) -> Path:
+        """A bound output or shared variable is the parent's variable."""
+        if self.parent and name in self.ports:
+            return self.parent.place(self.ports[name].value[0])
+        return (*self.path, name)
+
+    def places(self, *kinds: str) -> dict[Path, Type]:
+        """Of its variables and those of its instances. A bound input has none."""
+        return {
+            frame.place(name): type_
+            for frame in reversed(list(self.descendants()))
+            for name, (kind, type_) in frame.module.variables.items()
+            if kind in kinds and not (kind == "input" and name in frame.ports)
+        }
+
+
+@dataclass(frozen=True)
+class View:
+    """What an expression can see."""
+
+    frame: Frame
+    stores: list[Store]
+    """One for each copy of the system."""
+    copy: int = 0
+    step: int = 0
+    entry: list[Store] | None = None
+    """The stores when the procedure was entered."""
+    bound: Mapping[Any, Any] = field(default_factory=dict)
+
+
+class Evaluator:
+    def __init__(self, main: Module, copies: int) -> None:
+        self.terms, self.root, self.copies = Terms(), Frame(main), copies
+        self.variables = self.root.places("var", "output", "sharedvar")
+        self.inputs = self.root.places("input")
+        self.constants: dict[tuple[str, Path], Term] = {}
+        self.states: dict[int, list[Store]] = {}
+        """After each step. Those before the first are arbitrary."""
+
+    def arbitrary(self, places: Mapping[Path, Type]) -> Store:
+        return {place: self.terms.fresh(type_) for place, type_ in places.items()}
+
+    def state(self, step: int) -> list[Store]:
+        if step not in self.states:
+            assert step < 0, step
+            self.states[step] = [self.arbitrary(self.variables | self.inputs) for _ in range(self.copies)]
+        return self.states[step]
+
+    def view(self, step: int, copy: int = 0) -> View:
+        return View(self.root, self.state(step), copy, step)
+
+    def read(self, expression: Expression, view: View) -> Term:
+        frame, name = view.frame.at(expression.value[:-1]), expression.value[-1]
+        if frame.parent and name in frame.ports and frame.module.variables[name].kind == "input":
+            return self.value(frame.ports[name], View(frame.parent, view.stores, view.copy, view.step))
+        store, place = view.stores[view.copy], frame.place(name)
+        return store.get(("'", frame.path, place), store[place]) if expression.op == "primed" else store[place]
+
+    def value(self, expression: Expression, view: View) -> Term:
+        op, type_, args, value = expression
+        terms = self.terms
+        match op:
+            case "literal":
+                return terms.literal(type_, value)
+            case "local":
+                found: Term = view.bound[value] if value in view.bound else view.stores[view.copy][value]
+                return found
+            case "state" | "primed":
+                return self.read(expression, view)
+            case "constant":
+                module, path = value
+                key = ("", view.frame.path + path) if module == view.frame.module.name else (module, path)
+                if key not in self.constants:
+                    self.constants[key] = terms.fresh(type_)
+                return self.constants[key]
+            case "define":
+                given = {p.value: self.argument(arg, view) for p, arg in zip(value.parameters, args, strict=True)}
+                return self.value(value.body, replace(view, bound=given))
+            case "ite":
+                if (condition := self.value(args[0], view)).op == "literal":
+                    return self.value(args[1 if condition.value else 2], view)
+                return terms.ite(condition, self.value(args[1], view), self.value(args[2], view))
+            case "slice":
+                whole, bounds = self.value(args[0], view), self.bounds(expression, view)
+                return terms.extract(whole, *bounds) if bounds else terms.unsupported(type_, BAD_SLICE)
+            case "trace":
+                return self.value(args[0], replace(view, copy=min(value, self.copies - 1)))
+            case "old" if view.entry:
+                root = args[0].args[0] if args[0].op == "trace" else args[0]
+                is_later = root.op == "local" and root.value not in view.entry[0]
+                return self.value(args[0], view if is_later else replace(view, stores=view.entry))
+            case "old" | "history":
+                is_local = any(part.op == "local" for part in args[0].walk())
+                return self.value(args[0], view if is_local else replace(view, stores=self.state(view.step - value)))
+            case "forall" | "exists":
+                variables = [terms.variable(local.type) for local in value]
+                names = {local.value: terms.spread(variable) for local, variable in zip(value, variables, strict=True)}
+                body, *patterns = (self.value(arg, replace(view, bound={**view.bound, **names})) for arg in args)
+                return terms.quantified(op, variables, body, patterns)
+            case "finite_forall" | "finite_exists":
+                views = [replace(view, bound={**view.bound, value[0].value: m}) for m in self.argument(args[1], view)]
+                return terms.junction("and" if op == "finite_forall" else "or", [self.value(args[0], v) for v in views])
+            case "unsupported":
+                return terms.unsupported(type_, value)
+            case "function" if value[1]:
+                return terms.unsupported(type_, value[1])
+            case "pattern":
+                return terms.node(op, type_, tuple([self.value(arg, view) for arg in args]))
+        return terms.apply(op, type_, tuple([self.value(arg, view) for arg in args]), value)
+
+    def argument(self, expression: Expression, view: View) -> Any:
+        """A term, or for a group, a list of terms."""
+        if expression.op == "group":
+            return [self.value(member, view) for member in expression.args]
+        return self.value(expression, view)
+
+    def bounds(self, slice_: Expression, view: View) -> tuple[int, int] | None:
+        whole, high, low = slice_.args[0], self.value(slice_.args[1], view), self.value(slice_.args[2], view)
+        assert isinstance(whole.type, Bits)
+        known = high.op == low.op == "literal" and 0 <= low.value <= high.value < whole.type.width
+        return (high.value, low.value) if known else None
+
+    def updated(self, target: Expression, new: Term, view: View) -> Term:
+        """The value of the variable at the root of the target, once the target has the new value."""
+        if target.op not in ("field", "slice"):
+            return new
+        terms, container = self.terms, target.args[0]
+        whole = self.value(container, view)
+        if target.op == "field":
+            whole = terms.apply("update", whole.type, (whole, new), target.value[1])
+        elif bounds := self.bounds(target, view):
+            assert isinstance(whole.type, Bits)
+            (high, low), width = bounds, whole.type.width
+            if low:
+                new = terms.apply("concat", Bits(high + 1), (new, terms.extract(whole, low - 1, 0)))
+            above = terms.extract(whole, width - 1, high + 1) if high + 1 < width else None
+            whole = terms.apply("concat", whole.type, (above, new)) if above else new
+        else:
+            whole = terms.unsupported(whole.type, BAD_SLICE)
+        return self.updated(container, whole, view)

@@ -1,0 +1,78 @@
+"""The models that obligato.toml names."""
+
+import json
+import os
+import re
+import tomllib
+from collections.abc import Sequence
+from pathlib import PurePath
+from typing import Any, NamedTuple
+
+from obligato.core.edits import Edit
+from obligato.core.problems import Problem
+from obligato.core.source import Location, Source, Span
+
+FORMAT_VERSION = 1
+KEYS: dict[str, type] = {"files": list, "main": str, "infer-modifies": bool}
+
+
+class Model(NamedTuple):
+    files: tuple[str, ...]
+    """In order. The last is its root."""
+    main: str = ""
+    infer_modifies: bool = False
+    only: frozenset[str] | None = None
+    """The modules to take from the files before the root. None takes all."""
+
+
+class BadSettings(Exception):
+    def __init__(self, source: Source, message: str, near: str = "", offset: int = 0) -> None:
+        start = max(source.text.find(near), 0) if near else offset
+        self.problem = Problem("settings", Location(source.path, Span(start, start + len(near))), message)
+
+
+def models_in(source: Source) -> list[Model]:
+    """Raises BadSettings."""
+    try:
+        settings = tomllib.loads(source.text)
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        line = re.search(r"line (\d+)", str(error))
+        offset = source.line_starts[min(int(line[1]), len(source.line_starts)) - 1] if line else len(source.text)
+        raise BadSettings(source, f"this is not TOML: {error}", offset=offset) from None
+    if (version := settings.get("version", FORMAT_VERSION)) != FORMAT_VERSION:
+        raise BadSettings(
+            source, f"this has format version {version}, and this Obligato reads {FORMAT_VERSION}", "version"
+        )
+    if unknown := settings.keys() - {"version", "uclid"}:
+        raise BadSettings(
+            source, f"there is no setting '{min(unknown)}': expected 'version' or [[uclid.model]]", min(unknown)
+        )
+    section = settings.get("uclid", {})
+    entries = section.get("model", []) if isinstance(section, dict) and section.keys() <= {"model"} else None
+    if not isinstance(entries, list) or not all(isinstance(entry, dict) for entry in entries):
+        raise BadSettings(source, "expected [[uclid.model]] before each model", "uclid")
+    return [model_of(source, entry) for entry in entries]
+
+
+def model_of(source: Source, entry: dict[str, Any]) -> Model:
+    for key, value in entry.items():
+        if not isinstance(value, KEYS.get(key, ())):
+            usage = 'files = ["a.ucl", "b.ucl"], main = "name" or infer-modifies = true'
+            raise BadSettings(source, f"'{key}' is not understood: expected {usage}", key)
+    names = entry.get("files")
+    if not names or not all(isinstance(name, str) for name in names):
+        raise BadSettings(source, 'each model needs files = ["a.ucl", "b.ucl"]', "[[uclid.model]]")
+    folder = os.path.dirname(source.path)
+    files = (os.path.normpath(os.path.join(folder, name.replace("\\", "/"))) for name in names)
+    return Model(tuple(dict.fromkeys(files)), entry.get("main", ""), entry.get("infer-modifies", False))
+
+
+def relative(path: str, folder: str) -> str:
+    return PurePath(os.path.relpath(path, folder)).as_posix()
+
+
+def entry_for(source: Source, files: Sequence[str]) -> Edit:
+    names = json.dumps([relative(path, os.path.dirname(source.path)) for path in files], ensure_ascii=False)
+    opening = "\n" * (not source.text.endswith("\n")) if source.text else f"version = {FORMAT_VERSION}\n"
+    text = f"{opening}\n[[uclid.model]]\nfiles = {names}\n".replace("\n", source.newline)
+    return Edit(Location(source.path, Span(len(source.text), len(source.text))), text)

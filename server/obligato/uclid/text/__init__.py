@@ -1,0 +1,1 @@
+"""Reads UCLID5 text."""

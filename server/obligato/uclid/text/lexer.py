@@ -1,0 +1,39 @@
+"""Cuts text into tokens."""
+
+import re
+from collections.abc import Iterator, Mapping
+
+from obligato.uclid.syntax import Node
+
+WHOLE = r"(?:0x[0-9A-F]+|0b[01]+|[0-9]+)"
+PRECISION = r"(?:half|single|double|fp[0-9]+_[0-9]+)"
+TOKEN = re.compile(
+    rf"""(?P<space>[\s\ufeff]+|//[^\r\n]*|/\*.*?\*/)
+      | (?P<BITS>{WHOLE}[ ]*bv[0-9]+)
+      | (?P<FLOAT>[0-9]+(?:\.[0-9]+)?{PRECISION})
+      | (?P<REAL>(?<!\.)[0-9]+\.[0-9]+)
+      | (?P<INTEGER>{WHOLE})
+      | (?P<BITS_TYPE>bv[0-9]+)
+      | (?P<FLOAT_TYPE>fp[0-9]+_[0-9]+|(?:half|single|double)\b)
+      | (?P<ASSIGN_MACRO>assign_macro(?=\s*\())
+      | (?P<NAME>[^\W\d]\w*)
+      | (?P<STRING>"[^"\r\n]*")
+      | (?P<UNCLOSED>/\*.*)
+      | (?P<symbol><==>|==>|::=|::|:=|->|&&|\|\||\+\+|\?\?)
+      | (?P<BELOW><=?(?:_u)?)
+      | (?P<RELATION>==|!=|>=?(?:_u)?)
+      | (?P<QUOTIENT>/(?:_u)?)
+      | (?P<REMAINDER>%(?:_u)?)
+      | (?P<STRAY>.)""",
+    re.VERBOSE | re.DOTALL,
+)
+RESERVED_FOR_NOTHING = frozenset({"bv", "fp", "hyperproperty"})
+
+
+def tokens(path: str, text: str, terminals: Mapping[str, str]) -> Iterator[Node]:
+    """`terminals` names the fixed spellings."""
+    for match in TOKEN.finditer(text):
+        if (kind := str(match.lastgroup)) != "space":
+            spelling = match.group()
+            kind = "RESERVED" if spelling in RESERVED_FOR_NOTHING else terminals.get(spelling, kind)
+            yield Node(kind, path, match.start(), match.end(), spelling)

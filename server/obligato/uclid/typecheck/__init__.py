@@ -1,0 +1,1 @@
+"""Checks modules, and lowers them to programs."""
