@@ -9,7 +9,7 @@ from pytest_lsp import ClientServerConfig, make_test_lsp_client
 from obligato.core.source import Source, Span
 from obligato.lsp.positions import Positions
 
-PATIENCE_SECONDS = 120
+PATIENCE_SECONDS = 60
 
 
 def client_with_refresh():
@@ -41,7 +41,9 @@ async def initialise(client, encoding="utf-16"):
     )
     capabilities = types.ClientCapabilities(
         workspace=workspace,
-        window=types.WindowClientCapabilities(work_done_progress=True),
+        window=types.WindowClientCapabilities(
+            work_done_progress=True, show_document=types.ShowDocumentClientCapabilities(True)
+        ),
         general=types.GeneralClientCapabilities(position_encodings=[encoding]),
     )
     return await client.initialize_session(types.InitializeParams(capabilities))
@@ -82,7 +84,7 @@ class Buffer:
 
     async def lens_becomes(self, line, title):
         async def probe():
-            return (await self.lenses())[line].title == title
+            return (lens := (await self.lenses()).get(line)) and lens.title == title
 
         await eventually(probe)
 

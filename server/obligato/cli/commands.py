@@ -34,6 +34,8 @@ MOST_FIXES_WRITTEN = 100
 def execute(options: argparse.Namespace) -> ExitCode:
     workers = Workers(options.jobs, options.timeout)
     try:
+        if not options.static:
+            workers.start()
         report = asyncio.run((fix if options.command == "fix" else check)(options, workers))
     finally:
         workers.close()

@@ -14,8 +14,6 @@ from obligato.eventb.checks import ObligationCheck
 from obligato.eventb.explore import sanity
 from obligato.eventb.explore.runs import LONGEST_RUN, reached_events
 from obligato.eventb.explore.system import System, assumed_in, system_of
-from obligato.eventb.fixes.layout import Layout
-from obligato.eventb.fixes.proposals import proposals_for
 from obligato.eventb.formula.make import FALSITY
 from obligato.eventb.hint_comments import Advice, marks, read_hints
 from obligato.eventb.model.linker import Linker, Unit
@@ -138,6 +136,9 @@ class EventBAnalysis:
                 yield machine, s
 
     def proposals(self, check: Check, verdict: Verdict, budget: Budget) -> Iterator[Proposal]:
+        from obligato.eventb.fixes.layout import Layout
+        from obligato.eventb.fixes.proposals import proposals_for
+
         assert isinstance(check, ObligationCheck)
         unit = self.units[check.obligation.component]
         layout = Layout(self.project.sources[unit.path], unit.file)

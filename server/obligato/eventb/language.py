@@ -1,12 +1,14 @@
-"""Event-B, as the rest of the program sees it."""
+"""Event-B, as the rest of the program sees it. Its parts are imported when a file needs them."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from obligato.core.project import Project
-from obligato.eventb.analysis import EventBAnalysis
-from obligato.eventb.text.reader import read_file
 from obligato.language import Disk
+
+if TYPE_CHECKING:
+    from obligato.eventb.analysis import EventBAnalysis
 
 
 class EventB:
@@ -17,13 +19,17 @@ class EventB:
     def repairer(self) -> "EventB":
         return self
 
-    def analyse(self, project: Project) -> EventBAnalysis:
+    def analyse(self, project: Project) -> "EventBAnalysis":
+        from obligato.eventb.analysis import EventBAnalysis
+
         return EventBAnalysis(project)
 
     def farther_files(self, given: Sequence[str], disk: Disk) -> Iterable[str]:
         return ()
 
     def with_dependents(self, project: Project) -> Project:
+        from obligato.eventb.text.reader import read_file
+
         given = list(project.given)
         for path in given:
             names = {component.name.text for component in read_file(project.sources[path]).components}

@@ -2,9 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, Protocol
-
-from pydantic import BaseModel, ConfigDict
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from obligato.core.checks import Check
 from obligato.core.edits import Edit
@@ -13,11 +11,8 @@ from obligato.core.project import Project
 from obligato.core.tasks import Budget
 from obligato.core.verdicts import Verdict
 
-
-class AtomicFunction(BaseModel):
-    """A typed, deterministic edit."""
-
-    model_config = ConfigDict(frozen=True, extra="forbid")
+if TYPE_CHECKING:
+    from obligato.repair.functions import AtomicFunction
 
 
 class Branch(NamedTuple):
@@ -31,7 +26,7 @@ class Branch(NamedTuple):
 @dataclass(frozen=True)
 class Proposal:
     title: str
-    calls: tuple[AtomicFunction, ...]
+    calls: tuple["AtomicFunction", ...]
     edits: tuple[Edit, ...]
 
 

@@ -17,7 +17,6 @@ from obligato.uclid.settings import BadSettings, Model, entry_for, models_in, re
 from obligato.uclid.syntax import Node
 from obligato.uclid.text.parser import parse
 
-EXTENSION = ".ucl"
 FOLDERS_ABOVE = 2
 MOST_SUGGESTIONS = 4
 MODULE = re.compile(r"//[^\r\n]*|/\*.*?\*/|\bmodule\s+(\w+)", re.DOTALL)
@@ -28,10 +27,10 @@ def settings_near(path: str) -> list[str]:
     return [str(folder / SETTINGS) for folder in PurePath(path).parents if folder.is_absolute()]
 
 
-def farther_files(given: Sequence[str], disk: Disk) -> Iterator[str]:
+def farther_files(given: Sequence[str], disk: Disk, extensions: tuple[str, ...]) -> Iterator[str]:
     for path in given:
         for folder in PurePath(path).parents[1 : 1 + FOLDERS_ABOVE]:
-            yield from (other for other in disk.files_in(str(folder)) if other.lower().endswith(EXTENSION))
+            yield from (other for other in disk.files_in(str(folder)) if other.lower().endswith(extensions))
         for settings in settings_near(path):
             if (text := disk.text(settings)) is not None:
                 yield settings

@@ -144,14 +144,20 @@ class Workers:
             self.results.popitem(last=False)
         return outcome
 
-    async def dispatch(self, task: Task[Result], seconds: float) -> Outcome[Result]:
+    def start(self) -> pebble.ProcessPool:
+        """Calling it early lets the processes load while the files are read."""
         if not self.pool or not self.pool.active:
             self.close()
             context = multiprocessing.get_context("spawn")
             self.pool = pebble.ProcessPool(self.jobs, context=context, initializer=start_worker)
+            # Pebble starts its processes when it is first asked whether it is active.
+            _ = self.pool.active
+        return self.pool
+
+    async def dispatch(self, task: Task[Result], seconds: float) -> Outcome[Result]:
         limit = seconds * task.checks + GRACE_SECONDS
         outcome: Outcome[Result] = await asyncio.wrap_future(
-            self.pool.schedule(perform, args=[task.run, seconds, task.checks], timeout=limit)
+            self.start().schedule(perform, args=[task.run, seconds, task.checks], timeout=limit)
         )
         return outcome
 

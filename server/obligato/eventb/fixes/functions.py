@@ -8,7 +8,7 @@ from obligato.eventb.fixes.layout import Layout, next_label
 from obligato.eventb.formula.parser import parse
 from obligato.eventb.model.typed import Event, Machine
 from obligato.eventb.syntax import Element
-from obligato.repair.protocol import AtomicFunction
+from obligato.repair.functions import AtomicFunction
 
 
 def labelled(elements: Sequence[Element], label: str | None) -> Element | None:

@@ -13,6 +13,27 @@ CURES = [
     (r"▶ (#|\( \*|- -)", "a comment starts with '//'"),
     (r"▶ (fp|bv|hyperproperty) ", "this word is reserved: choose another name, or write 'hyperinvariant[2]'"),
     (r"\b(var|input|output|sharedvar) [^;{}]*▶ (=|:=)", "a variable has no initial value here: assign it in 'init'"),
+    (r"\bfor [^{}]*▶", "write 'for i in range(0, 3) { … }'"),
+    (r"\bnext ▶ \(", "write 'next { x' = …; }'"),
+    (r"\b(init|next|control) ▶", "a block in braces follows this keyword"),
+    (
+        r"▶ (ltl|LTL|LTLSPEC|safety\w*|liveness\w*|spec\w*)\b",
+        "write 'invariant name : p;' or 'property[LTL] name : G(F(p));'",
+    ),
+    (r"\bhavoc [^;{}]*▶|\bhavok ▶", "write 'havoc x;', with a plain name and no prime"),
+    (r"= ▶ \*|\bchoose ▶", "a free choice is 'havoc x;', or 'if (*) { … }'"),
+    (r"= \{ \w+ ▶ (:|=) ", "write const_record(a := 1, b := 2), or the tuple {1, 2}"),
+    (r"(:|=) \{ \w+ ▶ :|\brecord \{[^}]*▶", "write 'record { a : T, b : U }'"),
+    (r"\benum \{[^}]*▶", "the members of an enum are names, with commas between them"),
+    (r"▶ \[ \]|▶ < >", "write G(p) and F(p), in a 'property[LTL]'"),
+    (
+        r"\b(loop|process|repeat|do) (\w+ )?▶|▶ process\b",
+        "what repeats belongs in 'next', and each process in a module",
+    ),
+    (r"\b(choice|either|or) ▶ \{", "a free choice is 'if (*) { … } else { … }'"),
+    (r"modifies [^{}]*; ▶|ensures [^{}]*; ▶", "a procedure needs a body in braces, even an empty one"),
+    (r"\b(var|const|input|output|sharedvar) \w+ ▶ \(", "a declaration is like 'input x : boolean;'"),
+    (r"[;{}] \w+ \. \w+ ▶ ;", "an instance is stepped with 'next (name);'"),
     (r"▶ :=", "assign with '=', and with x' = … in 'next'"),
     (r"(\+|-) ▶ =|▶ (\+\+|\+ =|- =)", "write it out, as in x' = x + 1"),
     (r"\belse ▶ if", "there is no 'else if': write 'else { if … }', or use 'case … esac'"),
@@ -41,7 +62,6 @@ CURES = [
     (r"\bif [^;{}]*▶ then", "an 'if' statement has braces and no 'then'; an 'if' expression needs parentheses"),
     (r"[=(] if [^;{}]*▶", "write 'if (c) then a else b'"),
     (r"[;{}] if \([^;{}]*\) ▶ \w", "put the branch in braces"),
-    (r"\bfor [^{}]*▶", "write 'for i in range(0, 3) { … }'"),
     (
         r"(▶ \d+ \. \.|\. ▶ \.|\[ ▶ -?\d|(:|=) ▶ range|integer ▶ [\[({]|: ▶ \d)",
         "there are no range types: use 'integer', and an invariant",
@@ -58,6 +78,8 @@ CURES = [
     (r"\bmodule \w+ ▶", "a module has no parameters: write 'module name { … }', with 'input' and 'const' inside"),
     (r"[;{}] \w+ (\. \w+ )?▶ \(", "a procedure is called with 'call', and an instance is stepped with 'next (name);'"),
     (r"▶ var\b", "declare local variables first in their block, and state in the module"),
+    (r"[;{}] (var|const|input|output|sharedvar) [^;{}:]*▶", "a declaration is like 'var x, y : integer;'"),
+    (r"\bcontrol \{[^}]*▶", "commands are like 'v = bmc(3);', 'check;' and 'v.print_cex;'"),
     (r"▶ =(?!=)", "equality is '=='"),
     (r"▶ (==|!=|<=?|>=?) ", "comparisons do not chain: join them with '&&'"),
 ]
@@ -73,7 +95,7 @@ def expectation(expected: set[str]) -> tuple[str, str]:
     if "procedure" in expected:
         return "a declaration", "a module holds 'var', 'type', 'init', 'next', 'invariant' and the like"
     if "havoc" in expected:
-        return "a statement", "declarations belong in the module, outside this block"
+        return "a statement", "a block holds assignments, 'assert', 'assume', 'if' and the like, and no declarations"
     if "true" in expected:
         return "an expression" + " or 'esac'" * ("esac" in expected), ""
     if "boolean" in expected:
@@ -96,6 +118,8 @@ def syntax_message(tokens: Sequence[Node], index: int, expected: set[str], missi
         cure = next((text for pattern, text in CURES if re.search(pattern, context)), cure)
     if not cure and "NAME" in expected and found.isidentifier():
         cure = "this word is reserved, so choose another name"
+    if not cure:
+        cure = "add what is missing before it, or remove it"
     shown = f"'{shortened(found, 20)}'" if found else "the end of the file"
     if len(found) == 1 and not found.isascii():
         shown, cure = f"{shown} (U+{ord(found):04X})", "operators are written in ASCII, such as '&&', '!' and '<='"

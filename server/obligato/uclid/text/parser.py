@@ -15,7 +15,7 @@ from obligato.uclid.syntax import FileSyntax, Node
 from obligato.uclid.text.advice import syntax_message
 from obligato.uclid.text.lexer import tokens
 
-MOST_ERRORS = 40
+MOST_MENDS = 60
 DEEPEST_NESTING = 600
 BOUNDARIES = (";", "{", "}", "esac", "")
 Stack = tuple[int, ...]
@@ -81,7 +81,7 @@ class Reader:
         self.last_blamed = -1
 
     def read(self) -> FileSyntax:
-        while len(self.problems) < MOST_ERRORS:
+        for _ in range(MOST_MENDS):
             try:
                 if root := self.attempt():
                     return FileSyntax(tuple(root.of_kind("module")), tuple(self.problems), frozenset(self.skipped))
@@ -142,29 +142,27 @@ class Reader:
     def skip(self, index: int, stacks: Sequence[Stack]) -> None:
         start = next(i for i in range(index, -1, -1) if self.accepts(stacks[i], "BROKEN"))
         outside = self.accepts(stacks[start], terminals()["module"])
-        end, depth = start, 0
-        while end < len(self.tokens):
-            text = self.tokens[end].text
-            if end >= index and end > start and (text == "module" or (text == "}" and depth <= 0 and not outside)):
-                break
-            depth += (text in ("{", "case")) - (text in ("}", "esac"))
-            end += 1
-            continues = end < len(self.tokens) and self.tokens[end].text in ("else", ";")
-            if (
-                end > index
-                and depth <= 0
-                and not outside
-                and (text == ";" or (text in ("}", "esac") and not continues))
-            ):
-                break
-        if end == start:
-            # Nothing is left to skip, so give up the construct around it.
-            return self.skip_back(start, stacks)
+        end = self.next_module(max(index, start + 1)) if outside else self.end_of_statement(start, index)
+        if all(token.kind == "BROKEN" for token in self.tokens[start:end]):
+            # That would change nothing, so give up the module.
+            start = next(i for i in range(start - 1, -1, -1) if self.accepts(stacks[i], terminals()["module"]))
+            end = self.next_module(index)
         gone = self.tokens[start:end]
         self.skipped.update(token.text for token in gone)
-        self.tokens[start:end] = [Node("BROKEN", self.source.path, gone[0].start, gone[-1].end)]
-        return None
+        self.tokens[start:end] = [Node("BROKEN", self.source.path, gone[0].start, gone[-1].end, ";")]
 
-    def skip_back(self, index: int, stacks: Sequence[Stack]) -> None:
-        start = next(i for i in range(index - 1, -1, -1) if self.accepts(stacks[i], terminals()["module"]))
-        del self.tokens[start:]
+    def next_module(self, start: int) -> int:
+        return next((i for i in range(start, len(self.tokens)) if self.tokens[i].text == "module"), len(self.tokens))
+
+    def end_of_statement(self, start: int, error: int) -> int:
+        texts, depth = [*(token.text for token in self.tokens), "module"], 0
+        # In a file that has `case` without `esac`, only braces tell where something ends.
+        pairs = {"{": "}", "case": "esac"} if texts.count("case") == texts.count("esac") else {"{": "}"}
+        for end in range(start, len(self.tokens)):
+            if end >= error and end > start and (texts[end] == "module" or (texts[end] == "}" and depth <= 0)):
+                return end
+            depth += (texts[end] in pairs) - (texts[end] in pairs.values())
+            closes = texts[end] in pairs.values() and texts[end + 1] not in ("else", ";")
+            if end >= error and depth <= 0 and (closes or texts[end] == ";"):
+                return end + 1
+        return len(self.tokens)

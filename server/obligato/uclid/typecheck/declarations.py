@@ -83,7 +83,11 @@ def declare(scope: Scope, node: Node) -> None:
             enter(node[0], node.kind)
         case "property" | "hyperinvariant" | "axiom" | "hyperaxiom":
             for name in node.of_kind("NAME"):
-                enter(name, "axiom" if node.kind.endswith("axiom") else "property")
+                # An imported constant or function is only an alias, and no expression names a property.
+                known = scope.symbols.get(name.text)
+                aliased = known and known.kind in ("const", "literal", "function") and known.owner is not scope
+                symbol = Symbol("axiom" if node.kind.endswith("axiom") else "property", name)
+                scope.declare(name.text + " " * bool(aliased), symbol)
 
 
 def variable(scope: Scope, node: Node, name: str) -> Expression:

@@ -145,7 +145,11 @@ class Typer:
         scope = owner or self.scope
         if not (symbol := scope.symbols.get(token.text)):
             known = [*self.locals, *scope.names_of(*STATE, "const", "literal", "member")]
-            self.scope.unknown(token, "variable or constant", known, "declare it with 'var', or in an enum")
+            homes = [
+                name for name, other in self.scope.findings.modules.items() if token.text in other.names_of("member")
+            ]
+            cure = f"import its enum with 'type * = {homes[0]}.*;'" if homes else "declare it with 'var', or in an enum"
+            self.scope.unknown(token, f"variable or constant{' of that module called' * bool(owner)}", known, cure)
             return BROKEN
         meaning = scope.meaning(symbol, token)
         if symbol.kind == "member":

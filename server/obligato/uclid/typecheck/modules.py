@@ -91,7 +91,9 @@ def check_instance(scope: Scope, node: Node) -> None:
             if port.kind == "input" or (plain and scope.module.variables[bound.value[0]].kind != "input"):
                 instance.ports[name.text] = bound
             elif bound.type != UNKNOWN:
-                scope.error("port", value, f"{describe(port.kind)} is bound to the plain name of a variable")
+                scope.error(
+                    "port", value, f"{name.text} is {describe(port.kind)}: bind it to the plain name of a 'var'"
+                )
     given = {port[0].text for port in node.of_kind("port") if port[1]}
     if unbound := [name for name, port in ports.items() if port.kind == "sharedvar" and name not in given]:
         scope.error(

@@ -41,8 +41,9 @@ def misuse(sign: str, type_: Type) -> str:
         return f"'{sign}' is for bit-vectors: write '{FOR_BOOLEANS[sign]}' for Booleans"
     if type_ == INTEGER and sign == "%":
         return "'%' is for bit-vectors: write a - (a / b) * b for integers"
+    cure = ": write 'if (c) then 1 else 0'" * (type_ == BOOLEAN and sign in ARITHMETIC)
     wanted = "numbers" if sign in ARITHMETIC else "bit-vectors" if sign in BITWISE else "Booleans"
-    return f"'{'-' if sign == 'negate' else sign}' needs {wanted}, but is given {type_}"
+    return f"'{'-' if sign == 'negate' else sign}' needs {wanted}, but is given {type_}" + cure
 
 
 def whole_number(spelling: str) -> int:

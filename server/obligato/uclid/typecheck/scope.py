@@ -65,6 +65,8 @@ class Symbol:
     """Run on first use, since declarations come in any order."""
     meaning: Any = None
     state: str = "new"
+    owner: "Scope | None" = None
+    """The module that first declared it."""
 
 
 class Scope:
@@ -96,8 +98,9 @@ class Scope:
         return len(self.findings.sites) - 1
 
     def declare(self, name: str, symbol: Symbol, at: Node | None = None) -> bool:
+        symbol.owner = symbol.owner or self
         if (first := self.symbols.setdefault(name, symbol)) is not symbol:
-            message = f"'{name}' is already declared, as {describe(first.kind)}: rename one of the two"
+            message = f"'{name.strip()}' is already declared, as {describe(first.kind)}: rename one of the two"
             self.error("duplicate", at or symbol.node, message, Note(first.node.location, "declared here"))
         return first is symbol
 
