@@ -1,5 +1,3 @@
-import sys
+from obligato.workspace.workers import raise_limits
 
-from obligato.workspace.workers import RECURSION_LIMIT
-
-sys.setrecursionlimit(RECURSION_LIMIT)
+raise_limits()

@@ -26,6 +26,14 @@ def test_the_examples():
     assert "step 5  true" in output
 
 
+def test_a_damaged_or_impossible_cache_changes_nothing(tmp_path):
+    (tmp_path / "obligato").mkdir()
+    (tmp_path / "obligato/uclid.tables").write_bytes(b"half a file")
+    for cache in (tmp_path, tmp_path, tmp_path / "obligato/uclid.tables"):
+        places = {"XDG_CACHE_HOME": str(cache), "LOCALAPPDATA": str(cache)}
+        assert obligato("check", "--static", EXAMPLES / "processor", **places)[1].endswith("2 checks: 2 skipped\n")
+
+
 def test_a_broken_pipeline_is_caught(tmp_path):
     folder = shutil.copytree(EXAMPLES / "processor", tmp_path / "processor")
     cores = (folder / "cores.ucl").read_text("utf-8")

@@ -149,3 +149,10 @@ def test_a_macro_can_be_replaced():
         )
     )
     assert (run["a/step 0/assertion"].status, run["b/step 0/assertion"].status) == ("refuted", "bounded")
+
+
+def test_shared_subterms_keep_nested_defines_and_deep_runs_small():
+    defines = "".join(f"define d{n + 1}(k : integer) : integer = d{n}(k) + d{n}(k);" for n in range(60))
+    body = f"""var n : integer; define d0(k : integer) : integer = k; {defines}
+    init {{ assume n > 0; }} next {{ n' = n + n; }} invariant p : d60(n) >= n; invariant no : n < {2**100};"""
+    assert Run(main(body.replace("n > 0", "n == 1"), "bmc(100);")).failing == {"no": 100}

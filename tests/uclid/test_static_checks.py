@@ -45,6 +45,8 @@ INNER = "module inner { input p : integer; output q : integer; sharedvar s : int
         ("procedure p() returns (r : integer) { } init { call p(); }", "p", "returns 1 value"),
         ("define d() : integer = d();", "d", "in terms of itself"),
         ("type t = [integer]t;", "t", "in terms of itself"),
+        ("var g : group(integer);", "group(integer)", "parameter of a define"),
+        ("group g : integer = {1}; invariant p : g == x;", "g", "finite_forall"),
         ("type e = enum { x };", "e", "already declared"),
         ("datatype t = C(f : t);", "t", "no value"),
         ("init { for k in range(3, 1) { } }", "3", "in order"),

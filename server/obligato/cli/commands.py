@@ -25,13 +25,14 @@ from obligato.repair.protocol import Fix
 from obligato.workspace import files
 from obligato.workspace.loading import load
 from obligato.workspace.verification import Verification
-from obligato.workspace.workers import Workers
+from obligato.workspace.workers import Workers, poll_briskly
 
 PRINTERS = {"text": print_text, "json": print_json, "sarif": print_sarif}
 MOST_FIXES_WRITTEN = 100
 
 
 def execute(options: argparse.Namespace) -> ExitCode:
+    poll_briskly()
     workers = Workers(options.jobs, options.timeout)
     try:
         if not options.static:

@@ -12,7 +12,7 @@ from obligato import __version__
 from obligato.cli.exit_codes import ExitCode
 from obligato.core.tasks import DEFAULT_SECONDS
 from obligato.registry import LANGUAGES
-from obligato.workspace.workers import RECURSION_LIMIT, usual_jobs
+from obligato.workspace.workers import raise_limits, usual_jobs
 
 # Windows can wait for no more processes at once.
 MOST_JOBS = 61
@@ -70,7 +70,7 @@ def run(options: argparse.Namespace) -> int:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    sys.setrecursionlimit(RECURSION_LIMIT)
+    raise_limits()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")

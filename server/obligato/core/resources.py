@@ -1,5 +1,7 @@
-"""Data files that ship inside the wheel."""
+"""Data files that ship inside the wheel, and a place for what is derived from them."""
 
+import os
+import sys
 from importlib.resources import files
 from pathlib import Path
 
@@ -10,3 +12,13 @@ def read_resource(folder: str, name: str) -> str:
         return packaged.read_text("utf-8")
     # In an editable install the data folders are at the root of the checkout.
     return (Path(__file__).parents[3] / folder / name).read_text("utf-8")
+
+
+def cache_file(name: str) -> str | None:
+    """In the user's own cache folder, since what is there gets unpickled. None if that cannot be made."""
+    try:
+        base = os.environ.get("LOCALAPPDATA" if sys.platform == "win32" else "XDG_CACHE_HOME") or Path.home() / ".cache"
+        (folder := Path(base, "obligato")).mkdir(mode=0o700, parents=True, exist_ok=True)
+    except (OSError, RuntimeError):
+        return None
+    return str(folder / name) if os.access(folder, os.W_OK) else None

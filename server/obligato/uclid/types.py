@@ -16,7 +16,7 @@ class Primitive(Type):
         return self.name
 
 
-BOOLEAN, INTEGER, REAL, STRING = map(Primitive, ("boolean", "integer", "real", "string"))
+BOOLEAN, INTEGER, REAL = map(Primitive, ("boolean", "integer", "real"))
 UNKNOWN = Primitive("?")
 """Of something that has an error. It fits anywhere, so that one error gives one message."""
 

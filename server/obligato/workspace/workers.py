@@ -48,10 +48,16 @@ class Running:
     waiting: int = 0
 
 
+def raise_limits() -> None:
+    sys.setrecursionlimit(RECURSION_LIMIT)
+    # A wide bit-vector has more digits than Python will otherwise write.
+    sys.set_int_max_str_digits(0)
+
+
 def start_worker() -> None:
     # Pebble's own handler cannot interrupt a solver.
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
-    sys.setrecursionlimit(RECURSION_LIMIT)
+    raise_limits()
     # What a solver prints must not end up among the results.
     os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
     if sys.platform == "linux":
@@ -77,6 +83,11 @@ def perform(run: Callable[[Budget], Result], seconds: float, checks: int) -> Out
 
 def picked(task: Task[Result], outcome: Outcome[Any]) -> Outcome[Result]:
     return replace(outcome, value=task.pick(outcome.value)) if task.pick and not outcome.failure else outcome
+
+
+def poll_briskly() -> None:
+    """For a short run: stopping a pool waits for its next poll."""
+    pebble.CONSTS.sleep_unit = 0.01
 
 
 def usual_jobs() -> int:

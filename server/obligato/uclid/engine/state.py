@@ -59,6 +59,8 @@ class View:
     entry: list[Store] | None = None
     """The stores when the procedure was entered."""
     bound: Mapping[Any, Any] = field(default_factory=dict)
+    expansions: dict[Any, Term] = field(default_factory=dict)
+    """Of defines, which may use each other many times over. A view serves one expression, so no store changes."""
 
 
 class Evaluator:
@@ -108,7 +110,9 @@ class Evaluator:
                 return self.constants[key]
             case "define":
                 given = {p.value: self.argument(arg, view) for p, arg in zip(value.parameters, args, strict=True)}
-                return self.value(value.body, replace(view, bound=given))
+                if (use := (value, id(view.stores), view.copy, *given.values())) not in view.expansions:
+                    view.expansions[use] = self.value(value.body, replace(view, bound=given))
+                return view.expansions[use]
             case "ite":
                 if (condition := self.value(args[0], view)).op == "literal":
                     return self.value(args[1 if condition.value else 2], view)
@@ -142,9 +146,9 @@ class Evaluator:
         return terms.apply(op, type_, tuple([self.value(arg, view) for arg in args]), value)
 
     def argument(self, expression: Expression, view: View) -> Any:
-        """A term, or for a group, a list of terms."""
+        """A term, or for a group, a tuple of terms."""
         if expression.op == "group":
-            return [self.value(member, view) for member in expression.args]
+            return tuple(self.value(member, view) for member in expression.args)
         return self.value(expression, view)
 
     def bounds(self, slice_: Expression, view: View) -> tuple[int, int] | None:

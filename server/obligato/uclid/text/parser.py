@@ -9,7 +9,7 @@ from lark import Lark, Token, Transformer, UnexpectedToken
 from lark.parsers.lalr_analysis import Shift
 
 from obligato.core.problems import Problem
-from obligato.core.resources import read_resource
+from obligato.core.resources import cache_file, read_resource
 from obligato.core.source import Location, Source, Span
 from obligato.uclid.syntax import FileSyntax, Node
 from obligato.uclid.text.advice import syntax_message
@@ -58,7 +58,11 @@ def lalr() -> Lark:
     text = re.sub(r"(?<![\"\w])\[((?:[^][\"\n]|\"[^\"]*\")+)\]", r"(\1 | absent)", grammar()) + "\nabsent:\n"
     builder = Builder()
     builder.absent = lambda _: None  # type: ignore[attr-defined]
-    return Lark(text, parser="lalr", lexer="basic", start="file", keep_all_tokens=True, transformer=builder)
+    # Making the tables takes longer than checking most models. Lark remakes them if they are stale or damaged.
+    tables = cache_file("uclid.tables") or False
+    return Lark(
+        text, parser="lalr", lexer="basic", start="file", keep_all_tokens=True, transformer=builder, cache=tables
+    )
 
 
 @cache

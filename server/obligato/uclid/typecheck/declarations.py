@@ -161,7 +161,7 @@ def function(scope: Scope, node: Node, name: Node) -> Signature:
 
 
 def define(scope: Scope, node: Node) -> Signature:
-    typer, parameters = Typer(scope, "in a define", past=False).binding(scope.typed_names(node[1].children))
+    typer, parameters = Typer(scope, "in a define", past=False).binding(scope.typed_names(node[1].children, True))
     result = scope.type(node[2])
     body = typer.expect(node[3], result, f"the value of {node[0].text}", tuples=True)
     return [parameter.type for parameter in parameters], Expression("define", result, (), Define(parameters, body))

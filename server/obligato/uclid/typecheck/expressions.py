@@ -77,10 +77,14 @@ class Typer:
             case "hole":
                 needed = "an expression" if hint == UNKNOWN else f"an expression of type {hint}"
                 return self.fail(node, f"fill this hole with {needed}", "hole")
+            case "literal" if node[0].kind == "STRING":
+                return self.fail(node, "a string can only be printed, in the control block")
             case "literal":
                 return self.literal(node[0])
             case "name":
-                return self.name(node[0])
+                if isinstance((named := self.name(node[0])).type, Group) and not isinstance(hint, Group):
+                    return self.fail(node, "a group is no value: range over it with finite_forall or finite_exists")
+                return named
             case "primed":
                 return self.primed(node)
             case "binary":
@@ -92,7 +96,7 @@ class Typer:
                 halves = tuple(self.operation(node[i], node[i].text, [node[i - 1], node[i + 1]]) for i in (1, 3))
                 return Expression("and", BOOLEAN, halves)
             case "conditional":
-                branches = self.alike(parts[1:], "the other branch", hint)
+                branches = self.alike(parts[1:], "the other branch", UNKNOWN if isinstance(hint, Group) else hint)
                 return Expression("ite", branches[0].type, (self.condition(node[0]), *branches))
             case "tuple":
                 fields = tuple(self.infer(part) for part in node[0].children)
@@ -118,7 +122,7 @@ class Typer:
 
     def literal(self, token: Node) -> Expression:
         text = token.text
-        if len(text) > LONGEST_NUMBER and token.kind != "STRING":
+        if len(text) > LONGEST_NUMBER:
             return self.fail(token, f"a number has at most {LONGEST_NUMBER} digits")
         match token.kind:
             case "INTEGER":
@@ -133,11 +137,7 @@ class Typer:
                 digits, precision = re.findall(r"([0-9.]+)(.*)", text)[0]
                 type_ = self.scope.sized(precision, token) if precision else types.REAL
                 return Expression("literal", type_, (), Fraction(digits))
-        return (
-            Expression("literal", types.STRING, (), text)
-            if token.kind == "STRING"
-            else Expression("literal", BOOLEAN, (), text == "true")
-        )
+        return Expression("literal", BOOLEAN, (), text == "true")
 
     def name(self, token: Node, owner: Scope | None = None) -> Expression:
         if not owner and token.text in self.locals:

@@ -133,7 +133,7 @@ class Scope:
             findings.missing_modules.append(name)
         return findings.modules.get(name.text) if name.text != self.module.name else None
 
-    def type(self, node: Node) -> Type:
+    def type(self, node: Node, of_define: bool = False) -> Type:
         parts = [child for child in node.children if child.kind != "STAR"]
         match node.kind:
             case "primitive_type":
@@ -153,7 +153,10 @@ class Scope:
                 return types.Record(tuple(part[0].text for part in parts), tuple(self.type(part[1]) for part in parts))
             case "tuple_type":
                 return types.tuple_of(tuple(map(self.type, parts)))
-        return types.Group(self.type(node[0]))
+        if of_define:
+            return types.Group(self.type(node[0]))
+        self.error("type", node, "only a parameter of a define can be a group")
+        return UNKNOWN
 
     def primitive(self, token: Node) -> Type:
         if token.kind == "HOLE":
@@ -180,9 +183,14 @@ class Scope:
                 self.error("duplicate", name, f"there is already a {what} '{name.text}': rename one of the two")
         return list(first.values())
 
-    def typed_names(self, groups: Iterable[Node]) -> list[tuple[Node, Type]]:
+    def typed_names(self, groups: Iterable[Node], of_define: bool = False) -> list[tuple[Node, Type]]:
         """For parameters and local variables."""
-        found = [(name, type_) for group in groups for type_ in [self.type(group[-1])] for name in group[-2].children]
+        found = [
+            (name, type_)
+            for group in groups
+            for type_ in [self.type(group[-1], of_define)]
+            for name in group[-2].children
+        ]
         self.distinct([name for name, _ in found], "variable")
         for name, type_ in found:
             self.adopt_members(type_, name)
