@@ -177,3 +177,6 @@ class Workers:
             self.pool = None
             pool.stop()  # type: ignore[no-untyped-call]
             pool.join()
+            # Pebble does not wait for a process that is still starting, which would then find its pipes gone.
+            for process in multiprocessing.active_children():
+                process.kill()
