@@ -1,11 +1,12 @@
 """What a modelling language gives the rest of the program."""
 
-from collections.abc import Iterable, Sequence
-from typing import Protocol
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Protocol, runtime_checkable
 
 from obligato.core.checks import Assumption, Check, Probe, Subject
 from obligato.core.problems import Problem
 from obligato.core.project import Project
+from obligato.core.source import Location
 from obligato.repair.protocol import Repairer
 
 
@@ -31,6 +32,13 @@ class Analysis(Protocol):
 
     @property
     def probes(self) -> Sequence[Probe]: ...
+
+
+@runtime_checkable
+class Navigable(Protocol):
+    @property
+    def names(self) -> Mapping[str, Sequence[Sequence[Location]]]:
+        """For each global name, and each model that has it: its declaration, and then its uses."""
 
 
 class Disk(Protocol):

@@ -2,9 +2,10 @@
 
 from obligato.eventb.language import EventB
 from obligato.language import Language
+from obligato.pat.language import Pat
 from obligato.uclid.language import Uclid
 
-KNOWN: tuple[Language, ...] = (EventB(), Uclid())
+KNOWN: tuple[Language, ...] = (EventB(), Uclid(), Pat())
 LANGUAGES: dict[str, Language] = {language.name: language for language in KNOWN}
 
 

@@ -46,9 +46,19 @@ def check_entry(report: Report, row: Row) -> dict[str, Any]:
         "goal": check.goal,
     }
     if found := verdict.counterexample:
-        trace = [{"step": step.name, "arguments": step.arguments, "values": step.values} for step in found.trace]
-        entry["counterexample"] = {"values": found.values, "false_part": found.false_part, "trace": trace}
-        entry["counterexample"] |= {} if found.loop is None else {"loop": found.loop}
+        trace = [
+            {"step": step.name, "arguments": step.arguments, "values": step.values}
+            | (report.place(place)._asdict() if (place := check.locate(step.site)) else {})
+            for step in found.trace
+        ]
+        run = {"values": found.values, "false_part": found.false_part, "trace": trace}
+        entry["witness" if verdict.holds else "counterexample"] = run | (
+            {} if found.loop is None else {"loop": found.loop}
+        )
+    if verdict.states is not None:
+        entry["states"] = verdict.states
+    if standing == "expected":
+        entry["excused"] = "expected"
     if check.step is not None:
         entry["step"] = check.step
     if verdict.solver_seconds is not None:

@@ -10,13 +10,14 @@ from collections.abc import Sequence
 
 from obligato import __version__
 from obligato.cli.exit_codes import ExitCode
+from obligato.core.project import Options
 from obligato.core.tasks import DEFAULT_SECONDS
 from obligato.registry import LANGUAGES
 from obligato.workspace.workers import raise_limits, usual_jobs
 
 # Windows can wait for no more processes at once.
 MOST_JOBS = 61
-MOST_SECONDS = 1_000_000
+MOST_SECONDS = MOST_MEGABYTES = 1_000_000
 
 
 def seconds(text: str) -> float:
@@ -31,11 +32,19 @@ def jobs(text: str) -> int:
     return value
 
 
+def megabytes(text: str) -> int:
+    if not 0 < (value := int(text)) <= MOST_MEGABYTES:
+        raise argparse.ArgumentTypeError(f"expected a number of megabytes from 1 to {MOST_MEGABYTES}")
+    return value
+
+
 def parser() -> argparse.ArgumentParser:
     work = argparse.ArgumentParser(add_help=False)
     work.add_argument("--timeout", type=seconds, default=DEFAULT_SECONDS, metavar="S", help="limit for one check (10)")
     work.add_argument("--jobs", type=jobs, default=min(usual_jobs(), MOST_JOBS), metavar="N", help="worker processes")
     work.add_argument("--hex", action="store_true", help="show bit-vectors in hexadecimal")
+    work.add_argument("--fairness", choices=("none", "weak", "strong"), default="none", help="CSP#: for LTL")
+    work.add_argument("--memory", type=megabytes, default=Options.memory, metavar="MB", help="CSP#: for one search")
     files = argparse.ArgumentParser(add_help=False, parents=[work])
     files.add_argument("paths", nargs="+", metavar="PATH", help="a model, or a folder of models")
     files.add_argument("--format", choices=("text", "json", "sarif"), default="text")
@@ -45,8 +54,8 @@ def parser() -> argparse.ArgumentParser:
     files.add_argument("--together", action="store_true", help="UCLID5: the files form one model, in this order")
     files.add_argument("--main", default="", metavar="NAME", help="UCLID5: the main module")
     files.add_argument("--infer-modifies", action="store_true", help="UCLID5: infer 'modifies' clauses")
-    files.add_argument("--smoke", action="store_true", help="UCLID5: report code that no run reaches")
-    root = argparse.ArgumentParser(prog="obligato", description="Verifies Event-B and UCLID5 models.")
+    files.add_argument("--smoke", action="store_true", help="UCLID5 and CSP#: report code that no run reaches")
+    root = argparse.ArgumentParser(prog="obligato", description="Verifies Event-B, UCLID5 and CSP# models.")
     root.add_argument("--version", action="version", version=f"obligato {__version__}")
     commands = root.add_subparsers(dest="command", required=True, metavar="COMMAND")
     check = commands.add_parser("check", parents=[files], help="verify models")
@@ -63,7 +72,11 @@ def run(options: argparse.Namespace) -> int:
     if options.command == "lsp":
         from obligato.lsp.server import serve
 
-        return serve(options.jobs, options.timeout, options.hex)
+        return serve(
+            options.jobs,
+            options.timeout,
+            Options(hex=options.hex, smoke=True, fairness=options.fairness, memory=options.memory),
+        )
     from obligato.cli.commands import execute
 
     return execute(options)

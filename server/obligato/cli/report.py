@@ -12,7 +12,7 @@ from obligato.core.source import Location, Source
 from obligato.core.verdicts import Status, Verdict
 from obligato.repair.protocol import Fix
 from obligato.workspace.loading import Loaded
-from obligato.workspace.summaries import standing
+from obligato.workspace.summaries import PASSING, standing
 from obligato.workspace.verification import Verification
 
 NOT_ATTEMPTED = Verdict(Status.SKIPPED, "--static runs no solver")
@@ -83,8 +83,13 @@ class Report:
                     yield Row(check, verdict or NOT_ATTEMPTED, standing(part, check) if verdict else Status.SKIPPED)
 
     def failures(self) -> list[Row]:
-        shown = set(self.only or (check for part in self.verifications for check in part.worth_showing()))
-        return [row for row in self.rows() if row.check in shown and not row.verdict.holds and not self.static]
+        shown = {check for part in self.verifications for check in part.worth_showing()}
+        return [row for row in self.rows() if row.check in shown or (self.only and row.verdict.counterexample)]
+
+    def witnesses(self) -> list[Row]:
+        return [
+            row for row in self.rows() if row.standing == Status.PROVED and row.verdict.counterexample and not self.only
+        ]
 
     @property
     def exit_code(self) -> ExitCode:
@@ -92,6 +97,6 @@ class Report:
             return ExitCode.FAULT
         if any(problem.is_error for problem in self.problems):
             return ExitCode.BAD_INPUT
-        verified = all(row.standing in (Status.PROVED, Status.BOUNDED, "waived") for row in self.rows())
+        verified = all(row.standing in PASSING for row in self.rows())
         vacuous = any(part.has_contradiction for part in self.verifications)
         return ExitCode.SUCCESS if self.static or (verified and not vacuous) else ExitCode.NOT_VERIFIED

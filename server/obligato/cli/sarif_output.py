@@ -21,7 +21,7 @@ def print_sarif(report: Report) -> None:
     results = [result(report, p.code, LEVELS[p.severity], p.message, p.location, p.related) for p in report.problems]
     for check, verdict, standing in report.failures():
         level = "error" if verdict.status is Status.REFUTED else "warning"
-        message = f"{check.name} is {verdict.status}: {reason_for(verdict)}"
+        message = f"{check.name} is {verdict.status if standing == 'waived' else standing}: {reason_for(verdict)}"
         results.append(result(report, verdict.status, level, message, check.location, check.related))
         if standing == "waived":
             results[-1]["suppressions"] = [{"kind": "inSource", "justification": check.waiver}]

@@ -6,8 +6,10 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from functools import partial
 
 from obligato.cli.report import Offer, Report, Row
+from obligato.core.checks import Check
 from obligato.core.prose import counted, printable
 from obligato.core.source import Location
 from obligato.core.verdicts import Counterexample, bindings
@@ -60,7 +62,7 @@ class TextReport:
         yield from (
             self.paint(f"{report.place(row.check.location)}: {row.check.name}") for row in rows if report.static
         )
-        yield from (line for row in report.failures() for line in self.failure(row))
+        yield from (line for row in (*report.witnesses(), *report.failures()) for line in self.failure(row))
         for offer in (offer for offer in report.offers if not offer.applied):
             yield from self.offer(offer)
         yield from (self.paint(line) for remark in report.remarks for line in (*remark.split("\n"), ""))
@@ -96,9 +98,9 @@ class TextReport:
         if standing == "waived":
             yield self.paint(f"  {verdict.status}, and waived because: {check.waiver}")
         elif (found := verdict.counterexample) and not found.false_part:
-            yield from self.excerpt(check.location, RED, reason_for(verdict))
+            yield from self.excerpt(check.location, COLOURS.get(standing, RED), reason_for(verdict))
             yield from (self.paint(f"  {self.report.place(note.location)}: {note.message}") for note in check.related)
-            yield from (self.paint(f"    {line}") for line in table(found))
+            yield from (self.paint(f"    {line}") for line in table(found, place=partial(self.place_of, check)))
         elif found:
             culprit = check.culprit(found) or check.location
             if culprit.path != check.location.path:
@@ -113,6 +115,9 @@ class TextReport:
             yield from self.excerpt(check.related[0].location if check.related else check.location, YELLOW)
             yield self.paint(f"  {verdict.reason}")
         yield ""
+
+    def place_of(self, check: Check, site: int) -> str:
+        return str(self.report.place(location)) if (location := check.locate(site)) else ""
 
     def trace(self, found: Counterexample) -> Iterator[str]:
         """Each step with what it changes."""

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from obligato.core.problems import Note, Problem
+from obligato.core.problems import Note, Problem, QuickFix
 from obligato.core.source import Location
 from obligato.core.tasks import Task
 from obligato.core.verdicts import Counterexample, Triage, Verdict
@@ -28,6 +28,7 @@ class Check(ABC):
     group: str = ""
     """Checks at one place with one group are the same claim at different steps. Only the first failure is shown."""
     step: int | None = None
+    expected_invalid: bool = False
 
     @property
     def id(self) -> CheckId:
@@ -57,6 +58,14 @@ class Check(ABC):
     def culprit(self, counterexample: Counterexample) -> Location | None:
         """The text of the part that is false."""
         return None
+
+    def locate(self, site: int) -> Location | None:
+        """The text of a step of a trace."""
+        return None
+
+    def quick_fixes(self, verdict: Verdict) -> Sequence[QuickFix]:
+        """Those that need no search."""
+        return ()
 
     def smt_lib(self) -> str | None:
         """None for a check that has no query of its own."""

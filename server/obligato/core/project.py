@@ -19,6 +19,9 @@ class Options:
     """Bit-vectors are shown in hexadecimal."""
     smoke: bool = False
     """Code that no run reaches is looked for."""
+    fairness: str = "none"
+    memory: int = 2_048
+    """Megabytes for the states of one search."""
 
 
 @dataclass(frozen=True)

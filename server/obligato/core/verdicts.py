@@ -25,6 +25,8 @@ class Step(NamedTuple):
     values: Mapping[str, str]
     """The state after the step."""
     arguments: Mapping[str, str]
+    site: int = -1
+    """What `Check.locate` turns into its place in the text."""
 
     def __str__(self) -> str:
         return f"{self.name}({bindings(self.arguments)})" if self.arguments else self.name
@@ -62,11 +64,15 @@ class Verdict:
     status: Status
     reason: str = ""
     counterexample: Counterexample | None = None
+    """Or the witness of a claim that something can happen, or the way to an error."""
     triage: Triage | None = None
     attempts: tuple[str, ...] = ()
     seconds: float = 0.0
     solver_seconds: float | None = None
+    states: int | None = None
+    cut_short: bool = False
+    """It is bounded by its budget, not by what was asked for, and so is no pass."""
 
     @property
     def holds(self) -> bool:
-        return self.status in (Status.PROVED, Status.BOUNDED)
+        return self.status in (Status.PROVED, Status.BOUNDED) and not self.cut_short

@@ -16,6 +16,7 @@ from obligato.core.edits import apply_edits
 from obligato.core.project import SETTINGS, Options
 from obligato.core.source import Source
 from obligato.lsp.documents import Document, Documents
+from obligato.lsp.navigation import navigate
 from obligato.lsp.positions import path_of
 from obligato.lsp.views import SHOW_CHECKS, WRITE_SETTINGS
 from obligato.registry import LANGUAGES, language_of
@@ -150,14 +151,15 @@ def carry_out_commands(server: LanguageServer, documents: Documents, scratch: st
         return documents.changed(path)
 
 
-def serve(jobs: int, seconds: float, in_hex: bool) -> int:
+def serve(jobs: int, seconds: float, options: Options) -> int:
     # A stray print, even from native code, must not get into the protocol.
     protocol_out = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
     server = LanguageServer("obligato", __version__, protocol_cls=Protocol)
-    documents = Documents(server, Workers(jobs, seconds), Options(hex=in_hex, smoke=True))
+    documents = Documents(server, Workers(jobs, seconds), options)
     follow_documents(server, documents)
     answer_requests(server, documents)
+    navigate(server, documents)
     exit_code = 1
 
     @server.feature(types.SHUTDOWN)

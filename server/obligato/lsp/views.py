@@ -19,10 +19,10 @@ from obligato.workspace.traces import table
 from obligato.workspace.verification import Verification
 
 SHOW_CHECKS, WRITE_SETTINGS = "obligato.showChecks", "obligato.writeSettings"
-STEPS_IN_MESSAGE = 3
+STEPS_IN_MESSAGE, MOST_LINKED_STEPS = 3, 200
 SEVERITIES: dict[str, types.DiagnosticSeverity] = {
-    **dict.fromkeys((Severity.ERROR, Status.REFUTED), types.DiagnosticSeverity.Error),
-    **dict.fromkeys((Severity.WARNING, Status.UNKNOWN), types.DiagnosticSeverity.Warning),
+    **dict.fromkeys((Severity.ERROR, Status.REFUTED, "unexpectedly valid"), types.DiagnosticSeverity.Error),
+    **dict.fromkeys((Severity.WARNING, Status.UNKNOWN, "cut short"), types.DiagnosticSeverity.Warning),
     **dict.fromkeys((Severity.INFORMATION, "waived", Status.SKIPPED), types.DiagnosticSeverity.Information),
 }
 
@@ -72,7 +72,10 @@ class View:
         if verdict.counterexample and (culprit := check.culprit(verdict.counterexample)):
             whole = check.related and check.related[0].location == culprit
             notes += [] if whole else [Note(culprit, "this part does not hold")]
-        return self.diagnostic(check.location, kind, kind, self.story(check, STEPS_IN_MESSAGE), notes)
+        steps = verdict.counterexample.trace if verdict.counterexample else ()
+        places = [(check.locate(step.site), f"step {number}: {step.name}") for number, step in enumerate(steps)]
+        notes += [Note(place, text) for place, text in places[-MOST_LINKED_STEPS:] if place]
+        return self.diagnostic(check.location, kind, kind.replace(" ", "-"), self.story(check, STEPS_IN_MESSAGE), notes)
 
     def story(self, check: Check, last: int | None = None) -> str:
         found = self.verification.verdicts[check].counterexample
@@ -81,7 +84,12 @@ class View:
     def traces_at(self, offset: int) -> str:
         """The whole of each trace that a message at this place shows the end of."""
         verdicts = self.verification.verdicts
-        there = [c for c in self.verification.worth_showing() if c.location.span.start <= offset <= c.location.span.end]
+        witnessed = [check for check, verdict in verdicts.items() if verdict.counterexample and not check.group]
+        there = [
+            c
+            for c in dict.fromkeys([*self.verification.worth_showing(), *witnessed])
+            if c.location.span.start <= offset <= c.location.span.end
+        ]
         return "\n\n".join(
             self.story(c) for c in there if (found := verdicts[c].counterexample) and not found.false_part
         )
@@ -158,6 +166,10 @@ class View:
                     action.command = types.Command(title, WRITE_SETTINGS, arguments=[uri, title])
                 yield action
         for check in self.verification.worth_showing():
+            for title, edits in (
+                check.quick_fixes(self.verification.verdicts[check]) if self.is_on(span, check.location) else ()
+            ):
+                yield types.CodeAction(title, kind, edit=self.workspace_edit(edits, version))
             if self.is_on(span, check.location) and self.traces_at(check.location.span.start):
                 title, start = "Show the whole trace", self.range(check.location).start
                 command = types.Command(title, SHOW_CHECKS, arguments=[uri, start.line, start.character])

@@ -12,9 +12,9 @@ from obligato.core.problems import Note, Problem, QuickFix
 from obligato.core.project import SETTINGS, Project
 from obligato.core.prose import listing
 from obligato.core.source import Location, Source, Span
+from obligato.core.trees import Node
 from obligato.language import Disk
 from obligato.uclid.settings import BadSettings, Model, entry_for, models_in, relative
-from obligato.uclid.syntax import Node
 from obligato.uclid.text.parser import parse
 
 FOLDERS_ABOVE = 2

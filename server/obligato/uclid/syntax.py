@@ -1,40 +1,9 @@
 """UCLID5 as it was written."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
 
 from obligato.core.problems import Problem
-from obligato.core.source import Location, Span
-
-
-class Node:
-    """Its kind is a rule or terminal of the grammar. Punctuation and fixed keywords are not among its children."""
-
-    __slots__ = ("children", "depth", "end", "kind", "path", "start", "text")
-
-    def __init__(self, kind: str, path: str, start: int, end: int, text: str = "", children: Any = ()) -> None:
-        self.kind, self.path, self.start, self.end, self.text = kind, path, start, end, text
-        self.children: list[Any] = children
-        """Nodes, with None for an optional part that is absent."""
-        self.depth = 1
-
-    @property
-    def location(self) -> Location:
-        return Location(self.path, Span(self.start, self.end))
-
-    def __getitem__(self, index: int) -> "Node":
-        child: Node = self.children[index]
-        return child
-
-    def of_kind(self, *kinds: str) -> list["Node"]:
-        return [child for child in self.children if child and child.kind in kinds]
-
-    def walk(self) -> Iterator["Node"]:
-        pending = [self]
-        while pending:
-            yield (node := pending.pop())
-            pending.extend(filter(None, reversed(node.children)))
+from obligato.core.trees import Node
 
 
 @dataclass(frozen=True)

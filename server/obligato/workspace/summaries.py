@@ -9,6 +9,18 @@ from obligato.core.verdicts import Status, Verdict, bindings
 from obligato.workspace.verification import Verification
 
 MOST_NAMED = 2
+PASSING = (Status.PROVED, Status.BOUNDED, "expected", "waived")
+ORDER = (
+    *PASSING[:3],
+    "refuted",
+    "unexpectedly valid",
+    "unknown",
+    "cut short",
+    "vacuous",
+    "waived",
+    "skipped",
+    "pending",
+)
 
 
 def reason_for(verdict: Verdict) -> str:
@@ -26,21 +38,15 @@ def standing(verification: Verification, check: Check) -> str:
         return "pending"
     if check.waiver and not verdict.holds:
         return "waived"
+    if check.expected_invalid and verdict.status in (Status.PROVED, Status.REFUTED):
+        return "unexpectedly valid" if verdict.holds else "expected"
+    if verdict.cut_short:
+        return "cut short"
     return "vacuous" if verification.is_vacuous(check) else verdict.status
 
 
 def tally(standings: Counter[str]) -> str:
-    order = (
-        Status.PROVED,
-        Status.BOUNDED,
-        Status.REFUTED,
-        Status.UNKNOWN,
-        "vacuous",
-        "waived",
-        Status.SKIPPED,
-        "pending",
-    )
-    return ", ".join(f"{standings[name]} {name}" for name in order if standings[name])
+    return ", ".join(f"{standings[name]} {name}" for name in ORDER if standings[name])
 
 
 class Summaries:

@@ -1,16 +1,18 @@
 """A trace as a table."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from obligato.core.prose import counted
-from obligato.core.verdicts import Counterexample
+from obligato.core.verdicts import Counterexample, bindings
 
 WIDEST = 120
 CHANGED = "*"
 
 
-def table(found: Counterexample, last: int | None = None) -> list[str]:
+def table(found: Counterexample, last: int | None = None, place: Callable[[int], str] = lambda _: "") -> list[str]:
     """A row for each step, or a column if that is too wide. `last` keeps only so many."""
+    if any(step.site >= 0 for step in found.trace) or found.trace[0].name == "init":
+        return events(found, last, place)
     names = list({name: None for step in found.trace for name in step.values})
     rows = []
     for previous, step in zip((found.trace[0], *found.trace), found.trace, strict=False):
@@ -25,6 +27,20 @@ def table(found: Counterexample, last: int | None = None) -> list[str]:
         lines.pop()
     lines = [f"({counted(len(rows) - len(shown), 'earlier step')})"] * (len(shown) < len(rows)) + lines
     return lines + [f"and then {found.trace[loop].name} again, for ever" for loop in [found.loop] if loop is not None]
+
+
+def events(found: Counterexample, last: int | None, place: Callable[[int], str]) -> list[str]:
+    """For steps that are events: each with its place, and what it changes."""
+    rows = []
+    for index, step in enumerate(found.trace):
+        before = found.trace[index - 1].values if index else {}
+        changes = bindings({name: value for name, value in step.values.items() if before.get(name) != value})
+        rows.append(["↻" if index == found.loop else "", step.name, place(step.site), changes])
+    shown = rows[-last:] if last else rows
+    ending = [
+        f"and then again from {found.trace[loop].name} (↻), for ever" for loop in [found.loop] if loop is not None
+    ]
+    return [f"({counted(len(rows) - len(shown), 'earlier step')})"] * (len(shown) < len(rows)) + aligned(shown) + ending
 
 
 def groups(header: Sequence[str], rows: Sequence[Sequence[str]]) -> list[list[Sequence[str]]]:

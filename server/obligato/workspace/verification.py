@@ -32,7 +32,7 @@ class Verification:
     @property
     def problems(self) -> list[Problem]:
         found = [problem for probe, finding in self.findings.items() for problem in probe.report(finding)]
-        return [*self.analysis.problems, *found]
+        return list(dict.fromkeys([*self.analysis.problems, *found]))
 
     def is_vacuous(self, check: Check) -> bool:
         voided = any(probe.voids and probe.voids(finding, check) for probe, finding in self.findings.items())
@@ -63,7 +63,8 @@ class Verification:
 
     def worth_showing(self) -> list[Check]:
         """The checks that do not hold. Of one claim at several steps: the first real failure, or else the first."""
-        failing = [check for check in self.analysis.checks if check in self.verdicts and not self.verdicts[check].holds]
+        known = [(check, self.verdicts[check]) for check in self.analysis.checks if check in self.verdicts]
+        failing = [c for c, v in known if (v.status is not Status.REFUTED if c.expected_invalid else not v.holds)]
 
         def rank(check: Check) -> tuple[bool, bool, int]:
             return (

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from obligato.core.prose import listing, shortened
-from obligato.uclid.syntax import Node
+from obligato.core.trees import Node
 
 # A pattern is searched for in the tokens around the error, joined by spaces, with ▶ before the unexpected one.
 CURES = [

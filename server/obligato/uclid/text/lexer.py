@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 
-from obligato.uclid.syntax import Node
+from obligato.core.trees import Node
 
 WHOLE = r"(?:0x[0-9A-F]+|0b[01]+|[0-9]+)"
 PRECISION = r"(?:half|single|double|fp[0-9]+_[0-9]+)"

@@ -2,72 +2,21 @@
 
 import re
 from collections.abc import Sequence
-from functools import cache, lru_cache
-from typing import Any
+from functools import lru_cache
 
-from lark import Lark, Token, Transformer, UnexpectedToken
-from lark.parsers.lalr_analysis import Shift
+from lark import UnexpectedToken
 
+from obligato.core.grammars import DEEPEST_NESTING, TooDeep, feed, grammar
 from obligato.core.problems import Problem
-from obligato.core.resources import cache_file, read_resource
 from obligato.core.source import Location, Source, Span
-from obligato.uclid.syntax import FileSyntax, Node
+from obligato.core.trees import Node
+from obligato.uclid.syntax import FileSyntax
 from obligato.uclid.text.advice import syntax_message
 from obligato.uclid.text.lexer import tokens
 
 MOST_MENDS = 60
-DEEPEST_NESTING = 600
 BOUNDARIES = (";", "{", "}", "esac", "")
 Stack = tuple[int, ...]
-
-
-class TooDeep(Exception):
-    pass
-
-
-@cache
-def grammar() -> str:
-    return read_resource("grammars", "uclid.lark")
-
-
-@cache
-def meaningful_terminals() -> frozenset[str]:
-    declared = re.findall(r"^%declare (.*)", grammar(), re.MULTILINE)[0].split()
-    return frozenset(declared + re.findall(r"^([A-Z_]+): ", grammar(), re.MULTILINE))
-
-
-class Builder(Transformer[Token, Node]):
-    def __default__(self, data: str, children: list[Any], meta: Any) -> Any:
-        if data.startswith("_"):
-            return super().__default__(data, children, meta)  # type: ignore[no-untyped-call]
-        nodes = [child.value if isinstance(child, Token) else child for child in children]
-        placed = [node for node in nodes if node and node.path]
-        kept = meaningful_terminals()
-        parts = [node for node in nodes if not node or node.kind in kept or node.kind.islower()]
-        first, last = (placed[0], placed[-1]) if placed else [Node("", "", 0, 0)] * 2
-        node = Node(str(data), first.path, first.start, last.end, "", parts)
-        node.depth = 1 + max([part.depth for part in parts if part], default=0)
-        if node.depth > DEEPEST_NESTING:
-            raise TooDeep(node)
-        return node
-
-
-@cache
-def lalr() -> Lark:
-    # With every token kept, Lark would put in as many Nones as an absent part has tokens.
-    text = re.sub(r"(?<![\"\w])\[((?:[^][\"\n]|\"[^\"]*\")+)\]", r"(\1 | absent)", grammar()) + "\nabsent:\n"
-    builder = Builder()
-    builder.absent = lambda _: None  # type: ignore[attr-defined]
-    # Making the tables takes longer than checking most models. Lark remakes them if they are stale or damaged.
-    tables = cache_file("uclid.tables") or False
-    return Lark(
-        text, parser="lalr", lexer="basic", start="file", keep_all_tokens=True, transformer=builder, cache=tables
-    )
-
-
-@cache
-def terminals() -> dict[str, str]:
-    return {terminal.pattern.value: terminal.name for terminal in lalr().terminals}
 
 
 @lru_cache(maxsize=256)
@@ -77,11 +26,10 @@ def parse(source: Source) -> FileSyntax:
 
 class Reader:
     def __init__(self, source: Source) -> None:
-        self.source = source
-        self.tokens = list(tokens(source.path, source.text, terminals()))
+        self.source, self.grammar = source, grammar("uclid", "file")
+        self.tokens = list(tokens(source.path, source.text, self.grammar.terminals))
         self.problems: list[Problem] = []
         self.skipped: set[str] = set()
-        self.table: Any = None
         self.last_blamed = -1
 
     def read(self) -> FileSyntax:
@@ -97,34 +45,20 @@ class Reader:
 
     def attempt(self) -> Node | None:
         """None after it has mended the tokens at one error. Lark's stacks cannot be rolled back, so it starts anew."""
-        parser = lalr().parse_interactive()
-        state = parser.parser_state
-        self.table = state.parse_conf.states
+        state = self.grammar.begin()
         stacks: list[Stack] = []
         end = len(self.source.text)
         for token in (*self.tokens, Node("$END", self.source.path, end, end)):
             stacks.append(tuple(state.state_stack))
             try:
-                result: Node = state.feed_token(Token(token.kind, token), token.kind == "$END")
+                result = feed(state, token)
             except UnexpectedToken:
                 self.mend(token, stacks)
                 return None
         return result
 
-    def accepts(self, states: Stack, kind: str) -> bool:
-        stack = list(states)
-        while kind in self.table[stack[-1]]:
-            action, rule = self.table[stack[-1]][kind]
-            if action is Shift or rule.origin.name == "file":
-                return True
-            del stack[len(stack) - len(rule.expansion) :]
-            stack.append(self.table[stack[-1]][rule.origin.name][1])
-        return False
-
     def mend(self, token: Node, stacks: Sequence[Stack]) -> None:
-        index, spellings = len(stacks) - 1, {name: text for text, name in terminals().items()}
-        kinds = [kind for kind in self.table[stacks[-1][-1]] if kind.isupper() and self.accepts(stacks[-1], kind)]
-        expected = {spellings.get(kind, kind) for kind in kinds}
+        index, expected = len(stacks) - 1, self.grammar.expected(stacks[-1])
         previous = self.tokens[index - 1] if index else token
         ends_line = bool(re.search(r"[\r\n]", self.source.text[previous.end : token.start])) or token.text in ("}", "")
         missing = ";" if ";" in expected and ends_line and previous.text not in BOUNDARIES else ""
@@ -139,17 +73,21 @@ class Reader:
         elif missing == ";":
             missing = ""
         if missing:
-            self.tokens.insert(index, Node(terminals()[missing], token.path, previous.end, previous.end, missing))
+            self.tokens.insert(
+                index, Node(self.grammar.terminals[missing], token.path, previous.end, previous.end, missing)
+            )
         else:
             self.skip(index, stacks)
 
     def skip(self, index: int, stacks: Sequence[Stack]) -> None:
-        start = next(i for i in range(index, -1, -1) if self.accepts(stacks[i], "BROKEN"))
-        outside = self.accepts(stacks[start], terminals()["module"])
+        start = next(i for i in range(index, -1, -1) if self.grammar.accepts(stacks[i], "BROKEN"))
+        outside = self.grammar.accepts(stacks[start], self.grammar.terminals["module"])
         end = self.next_module(max(index, start + 1)) if outside else self.end_of_statement(start, index)
         if all(token.kind == "BROKEN" for token in self.tokens[start:end]):
             # That would change nothing, so give up the module.
-            start = next(i for i in range(start - 1, -1, -1) if self.accepts(stacks[i], terminals()["module"]))
+            start = next(
+                i for i in range(start - 1, -1, -1) if self.grammar.accepts(stacks[i], self.grammar.terminals["module"])
+            )
             end = self.next_module(index)
         gone = self.tokens[start:end]
         self.skipped.update(token.text for token in gone)

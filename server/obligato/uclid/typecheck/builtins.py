@@ -2,8 +2,8 @@
 
 from typing import TYPE_CHECKING
 
+from obligato.core.trees import Node
 from obligato.uclid.program import BROKEN, Expression
-from obligato.uclid.syntax import Node
 from obligato.uclid.typecheck.operators import SHIFTS
 from obligato.uclid.typecheck.scope import WIDEST_BITS
 from obligato.uclid.types import BOOLEAN, INTEGER, UNKNOWN, Bits, Float

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from obligato.core.prose import listing
+from obligato.core.trees import Node
 from obligato.uclid.program import Block, Column, Command, Property
-from obligato.uclid.syntax import Node
 from obligato.uclid.typecheck.expressions import Typer
 from obligato.uclid.typecheck.scope import Scope
 from obligato.uclid.typecheck.statements import MOST_TRACES, Statements

@@ -4,10 +4,10 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+from obligato.core.trees import Node
 from obligato.uclid import types
 from obligato.uclid.effects import is_stateless
 from obligato.uclid.program import BROKEN, Define, Expression, Procedure, Variable
-from obligato.uclid.syntax import Node
 from obligato.uclid.typecheck.expressions import Typer
 from obligato.uclid.typecheck.scope import Scope, Symbol
 from obligato.uclid.types import BOOLEAN, Datatype, Record, Type

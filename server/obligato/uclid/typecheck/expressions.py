@@ -6,9 +6,9 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 
 from obligato.core.prose import counted, listing
+from obligato.core.trees import Node
 from obligato.uclid import types
 from obligato.uclid.program import BROKEN, TEMPORAL, Expression
-from obligato.uclid.syntax import Node
 from obligato.uclid.typecheck import builtins, lints
 from obligato.uclid.typecheck.operators import LOGICAL, linear, misuse, operator_for, result_of, whole_number
 from obligato.uclid.typecheck.scope import Scope, Symbol, describe

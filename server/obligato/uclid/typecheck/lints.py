@@ -4,7 +4,7 @@ from obligato.core.edits import Edit
 from obligato.core.problems import QuickFix
 from obligato.core.prose import listing
 from obligato.core.source import Location, Span
-from obligato.uclid.syntax import Node
+from obligato.core.trees import Node
 from obligato.uclid.typecheck.scope import Scope
 
 # How tightly each binds in most languages. In UCLID5 they are on one level.

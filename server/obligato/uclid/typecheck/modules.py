@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from obligato.core.problems import Note
 from obligato.core.prose import listing
+from obligato.core.trees import Node
 from obligato.uclid.effects import within, written
 from obligato.uclid.program import Block, Call, Claim, Instance, Procedure, Property
-from obligato.uclid.syntax import Node
 from obligato.uclid.typecheck.declarations import declare_all
 from obligato.uclid.typecheck.expressions import Typer
 from obligato.uclid.typecheck.operators import whole_number

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from obligato.core.problems import Note
 from obligato.core.prose import listing
+from obligato.core.trees import Node
 from obligato.uclid.effects import expressions_of, frame_of, targets_of, within
 from obligato.uclid.program import Advance, Assign, Call, Expression, For, Module, Statement
-from obligato.uclid.syntax import Node
 from obligato.uclid.typecheck.scope import Scope
 
 # A variable's name, or the number and name of a local one.

@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 from obligato.core.problems import Note, Problem, QuickFix, Severity
 from obligato.core.project import Project
 from obligato.core.source import Location
+from obligato.core.trees import Node
 from obligato.uclid import types
 from obligato.uclid.program import Module
-from obligato.uclid.syntax import Node
 from obligato.uclid.types import UNKNOWN, Type
 
 WIDEST_BITS = 1 << 16

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 
 from obligato.core.prose import counted
 from obligato.core.source import Location, Span
+from obligato.core.trees import Node
 from obligato.uclid import program
 from obligato.uclid.effects import root_of
 from obligato.uclid.program import BROKEN, Block, Claim, Expression, Procedure, Statement
-from obligato.uclid.syntax import Node
 from obligato.uclid.typecheck.expressions import Typer
 from obligato.uclid.typecheck.schedule import scheduled
 from obligato.uclid.typecheck.scope import Scope, describe

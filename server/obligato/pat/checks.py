@@ -1,0 +1,81 @@
+"""An `#assert` as a check."""
+
+import os
+import pickle
+from collections.abc import Mapping, Sequence
+from functools import cached_property, partial
+from hashlib import blake2b
+
+from obligato.core.checks import Check, Summary
+from obligato.core.problems import Note, QuickFix
+from obligato.core.project import Project
+from obligato.core.source import Location
+from obligato.core.tasks import Task
+from obligato.core.trees import Node
+from obligato.core.verdicts import Status, Verdict
+from obligato.pat.engine import assertions
+from obligato.pat.lowering import program_for
+from obligato.pat.marks import expecting_invalid
+from obligato.pat.program import Assertion
+from obligato.pat.scope import Scope
+
+
+class Job:
+    """Assertions that one search decides."""
+
+    def __init__(self, scope: Scope, project: Project, root: str) -> None:
+        self.scope, self.project, self.root = scope, project, root
+        self.assertions: list[Assertion] = []
+
+    @cached_property
+    def task(self) -> Task[assertions.Report]:
+        trees = [tree for assertion in self.assertions for tree in (assertion.process, assertion.condition)]
+        packed = pickle.dumps((program_for(self.scope, *trees)[0], self.assertions, self.project.options.memory << 20))
+        return Task(blake2b(packed).hexdigest(), partial(assertions.perform, packed))
+
+
+class AssertionCheck(Check):
+    def __init__(self, node: Node, assertion: Assertion, job: Job, location: Location, foreign: str) -> None:
+        self.node, self.job, self.location, self.foreign = node, job, location, foreign
+        self.source, self.index = job.project.sources[node.path], len(job.assertions)
+        self.component, self.kind, self.name = os.path.basename(job.root), assertion.kind, self.goal
+        self.related = () if location == node.location else (Note(node.location, "the assertion"),)
+        job.assertions += [] if foreign else [assertion]
+
+    @cached_property
+    def goal(self) -> str:
+        return " ".join(self.source.text[self.node[0].start : self.node.end].split())
+
+    @cached_property
+    def task(self) -> Task[Verdict] | Verdict:
+        if self.foreign:
+            return Verdict(Status.SKIPPED, f"it needs {self.foreign}, from a C# library that is not supported")
+        return self.job.task.picking(lambda report: report.verdicts[self.index])
+
+    def statement(self) -> list[str]:
+        return [self.goal]
+
+    def locate(self, site: int) -> Location | None:
+        return self.job.scope.sites[site] if site >= 0 else None
+
+    def quick_fixes(self, verdict: Verdict) -> Sequence[QuickFix]:
+        markable = verdict.status is Status.REFUTED and not self.expected_invalid and not self.related
+        return [expecting_invalid(self.source, self.node)] if markable else []
+
+
+def status(checks: Sequence[AssertionCheck], verdicts: Mapping[Check, Verdict]) -> Summary:
+    """An included file's assertion has a check for each model that includes it. The worst is shown."""
+    summaries = [summary(check, verdicts.get(check)) for check in checks]
+    return min(summaries, key=lambda found: "✗?≈…✓".index(found.sign))
+
+
+def summary(check: AssertionCheck, verdict: Verdict | None) -> Summary:
+    if not verdict:
+        return Summary("…", "checking")
+    if verdict.status not in (Status.PROVED, Status.REFUTED):
+        return Summary("≈" if verdict.status is Status.BOUNDED else "?", f"{verdict.status}: {verdict.reason}")
+    valid = verdict.status is Status.PROVED
+    remark = "" if not check.expected_invalid else ", but expected to be invalid" if valid else ", as expected"
+    return Summary(
+        "✓" if valid != check.expected_invalid else "✗", f"{'valid' if valid else 'invalid'}{remark}: {verdict.reason}"
+    )

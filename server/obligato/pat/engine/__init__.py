@@ -1,0 +1,1 @@
+"""Searches state spaces. Only workers use it."""

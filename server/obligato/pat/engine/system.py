@@ -1,0 +1,151 @@
+"""A process as a graph of states. A state is a term and the values of the cells."""
+
+from collections.abc import Callable, Iterable, Sequence
+from itertools import product
+from math import prod
+from typing import Any
+
+from obligato.core.tasks import Budget
+from obligato.core.verdicts import Counterexample, Step
+from obligato.pat.engine.compiler import Compiler
+from obligato.pat.engine.moves import RECEIVE, SEND, Item, Move, Rules, Split
+from obligato.pat.engine.terms import Term, Terms
+from obligato.pat.program import LONGEST_RANGE, ModelError, Program, Tree, size_of
+
+Cells = tuple[int, ...]
+State = tuple[Term, Cells]
+Edge = tuple[Move, State]
+BYTES_PER_TERM = 1_500
+BYTES_PER_STATE = 300
+
+
+class Exhausted(Exception):
+    """Its argument names what ran out."""
+
+
+class Failed(Exception):
+    """An error of the model, in a state."""
+
+    def __init__(self, error: ModelError, state: State, trace: Counterexample | None = None) -> None:
+        self.error, self.state, self.trace = error, state, trace
+
+
+class System:
+    def __init__(self, program: Program, process: Tree, budget: Budget, memory: int) -> None:
+        """Raises ModelError."""
+        self.program, self.budget, self.memory = program, budget, memory
+        self.terms, self.compiler = Terms(program), Compiler()
+        self.rules = Rules(self.terms, self.compiler)
+        self.root = self.terms.unfolded(self.terms.build(process))
+        self.starts: list[State] = [(self.root, cells) for cells in self.initial_cells()]
+        self.happened: set[str] = set()
+        self.clock = 0
+
+    def initial_cells(self) -> Iterable[Cells]:
+        cells, options = [], []
+        for value in self.program.initial:
+            if value[0] in ("n", "span", "foreign"):
+                cells.append(0 if value[0] == "foreign" else value[1])
+            else:
+                cells.append(self.compiler.boxed(self.compiler.values((value,))(cells)[0]))
+            options.append(range(value[1], value[2] + 1) if value[0] == "span" else [cells[-1]])
+        if prod(map(len, options)) > LONGEST_RANGE:
+            raise ModelError(f"there are more than {LONGEST_RANGE:,} initial states")
+        return product(*options)
+
+    def compiled(self, items: Sequence[Item]) -> list[tuple[Any, ...]]:
+        compiler, rows = self.compiler, list[tuple[Any, ...]]()
+        for item in items:
+            test = compiler.test(item.guards) if item.guards else None
+            if isinstance(item, Split):
+                rows.append((test, compiler.values(item.values), item, {}))
+            elif item.kind not in (SEND, RECEIVE):
+                rows.append((test, compiler.action(item.blocks) if item.blocks else None, item, None))
+        return rows
+
+    def enabled(self, rows: list[tuple[Any, ...]], cells: Cells, found: list[tuple[Move, Any]]) -> None:
+        for test, function, item, cases in rows:
+            if test is None or test(cells):
+                if cases is None:
+                    found.append((item, function))
+                else:
+                    if (values := function(cells)) not in cases:
+                        cases[values] = self.compiled(item[values])
+                    self.enabled(cases[values], cells, found)
+
+    def taken(self, rows: list[tuple[Any, ...]], cells: Cells) -> list[Edge]:
+        found: list[tuple[Move, Any]] = []
+        self.enabled(rows, cells, found)
+        found = [pair for pair in found if pair[0].atomic] or found
+        return [(move, (move.target, action(cells) if action else cells)) for move, action in found]
+
+    def edges(self, state: State) -> list[Edge]:
+        """Raises Failed."""
+        term, cells = state
+        try:
+            if term.edges is None:
+                term.edges = self.compiled(self.rules.moves(term))
+            return self.taken(term.edges, cells)
+        except ModelError as error:
+            raise Failed(error, state) from None
+        except TypeError:
+            raise Failed(ModelError("an array or an object is used as a number"), state) from None
+
+    def condition(self, value: Tree) -> Callable[[State], Any]:
+        function = self.compiler.values((value,))
+
+        def evaluate(state: State) -> Any:
+            try:
+                return function(state[1])[0]
+            except ModelError as error:
+                raise Failed(error, state) from None
+
+        return evaluate
+
+    def spend(self, states: int) -> None:
+        """Raises Exhausted. Memory is estimated, so that the limit means the same on every system."""
+        self.clock += 1
+        if self.clock % 64 == 0:
+            if self.budget.spent:
+                raise Exhausted("time")
+            size = states * (BYTES_PER_STATE + 8 * len(self.program.initial)) + len(self.terms.known) * BYTES_PER_TERM
+            if size > self.memory:
+                raise Exhausted("memory")
+
+    def shown(self, cells: Sequence[int]) -> dict[str, str]:
+        def item(number: int) -> str:
+            value = self.compiler.unboxed(number)
+            return f"{value[0]}{list(value[1:])}" if isinstance(value, tuple) else str(int(value))
+
+        return {
+            name: item(cells[place[1]])
+            if place[0] == "cell"
+            else f"[{', '.join(map(item, cells[place[1] : place[1] + size_of(place)]))}]"
+            for name, place in self.program.variables.items()
+        }
+
+    def trace(self, start: Sequence[int], edges: Sequence[Edge], loop: int | None = None) -> Counterexample:
+        steps = [Step("init", self.shown(start), {})]
+        steps += [Step(move.label, self.shown(state[1]), {}, int(move.site)) for move, state in edges]
+        return Counterexample(steps[-1].values, trace=tuple(steps), loop=loop)
+
+    def path(self, parents: dict[State, State | None], end: State) -> tuple[Cells, list[Edge]]:
+        edges: list[Edge] = []
+        while parent := parents[end]:
+            edges.append(next(edge for edge in self.edges(parent) if edge[1] == end))
+            end = parent
+        return end[1], edges[::-1]
+
+    def trace_to(self, goal: State) -> Counterexample | None:
+        """The shortest, to a state that some other search has met."""
+        parents: dict[State, State | None] = dict.fromkeys(self.starts)
+        for state in (queue := list(parents)):
+            if state == goal:
+                return self.trace(*self.path(parents, state))
+            try:
+                new = [after for _, after in self.edges(state) if after not in parents]
+            except Failed:
+                continue
+            parents |= dict.fromkeys(new, state)
+            queue += dict.fromkeys(new)
+        return None

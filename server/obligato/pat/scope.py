@@ -1,0 +1,92 @@
+"""The names of one model."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from difflib import get_close_matches
+from typing import Any
+
+from obligato.core.problems import Note, Problem, Severity
+from obligato.core.source import Location
+from obligato.core.trees import Node
+from obligato.pat import library
+from obligato.pat.program import Program, Site, Tree
+
+MOST_CELLS = 1_000_000
+
+
+@dataclass(eq=False)
+class Symbol:
+    kind: str
+    name: Node
+    declaration: Node
+    resolve: Callable[[], Any] | None = None
+    meaning: Any = None
+    resolving: bool = False
+
+
+@dataclass
+class Scope:
+    excused: frozenset[str]
+    program: Program = field(default_factory=Program)
+    symbols: dict[str, Symbol] = field(default_factory=dict)
+    problems: list[Problem] = field(default_factory=list)
+    sites: list[Location] = field(default_factory=list)
+    uses: dict[str, list[Location]] = field(default_factory=lambda: defaultdict(list))
+    """Of each global name, its declaration first."""
+    events: dict[str, list[tuple[str, Location]]] = field(default_factory=lambda: defaultdict(list))
+    """By the process whose text has them."""
+    foreign: list[str] = field(default_factory=list)
+    """The imports that are not supported."""
+    imports: set[str] = field(default_factory=set)
+
+    def is_native(self, kind: str) -> bool:
+        """A user's own library may define a List that is not the standard one."""
+        return kind in library.TYPES and (not self.foreign or f"PAT.Lib.{kind}" in self.imports)
+
+    def error(self, code: str, node: Node, message: str, *related: Note) -> None:
+        self.problems.append(Problem(code, node.location, message, related=related))
+
+    def warn(self, code: str, node: Node, message: str) -> None:
+        self.problems.append(Problem(code, node.location, message, Severity.WARNING))
+
+    def site(self, node: Node) -> Site:
+        self.sites.append(node.location)
+        return Site(len(self.sites) - 1)
+
+    def declare(self, symbol: Symbol) -> None:
+        if (first := self.symbols.setdefault(symbol.name.text, symbol)) is symbol:
+            self.uses[symbol.name.text].append(symbol.name.location)
+        else:
+            message = f"'{symbol.name.text}' is already the name of a {first.kind}: rename one of the two"
+            self.error("duplicate", symbol.name, message, Note(first.name.location, "declared here"))
+
+    def find(self, name: Node, *kinds: str, others: Iterable[str] = ()) -> Symbol | None:
+        symbol = self.symbols.get(name.text)
+        if symbol and symbol.kind in kinds:
+            self.uses[name.text].append(name.location)
+            return symbol
+        if symbol:
+            self.error("type", name, f"'{name.text}' is a {symbol.kind}, but a {kinds[0]} is needed here")
+        elif name.text not in self.excused:
+            known = [*others, *(word for word, other in self.symbols.items() if other.kind in kinds)]
+            similar = "".join(f": did you mean '{word}'?" for word in get_close_matches(name.text, known, 1, 0.75))
+            self.error("unknown-identifier", name, f"there is no {kinds[0]} '{name.text}'{similar}")
+        return None
+
+    def meaning(self, symbol: Symbol, use: Node) -> Any:
+        """None if it has an error. Declarations come in any order, so each is worked out when it is first used."""
+        if symbol.resolving:
+            self.error("recursion", use, f"'{symbol.name.text}' is defined in terms of itself")
+        elif resolve := symbol.resolve:
+            symbol.resolving, symbol.resolve = True, None
+            symbol.meaning, symbol.resolving = resolve(), False
+        return symbol.meaning
+
+    def allocate(self, node: Node, values: list[Tree], count: int) -> int | None:
+        """The offset of so many new cells, which start with these values and then zeros."""
+        if (offset := len(self.program.initial)) + count > MOST_CELLS:
+            self.error("too-large", node, f"a model has at most {MOST_CELLS:,} cells of variables and buffers")
+            return None
+        self.program.initial += values + [("n", 0)] * (count - len(values))
+        return offset

@@ -1,0 +1,150 @@
+"""Cuts a file into declarations, and parses each by itself, so that one error spoils no other."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+from lark import UnexpectedToken
+
+from obligato.core.grammars import DEEPEST_NESTING, TooDeep, feed, grammar
+from obligato.core.problems import Problem
+from obligato.core.prose import listing, shortened
+from obligato.core.source import Source
+from obligato.core.trees import Node
+
+TOKEN = re.compile(
+    r"""(?P<space>[\s\ufeff]+)
+      | (?P<COMMENT>//[^\r\n]*|/\*.*?\*/)
+      | (?P<UNCLOSED>/\*.*)
+      | (?P<NAME>[A-Za-z_][A-Za-z0-9_]*)
+      | (?P<INTEGER>[0-9]+)
+      | (?P<STRING>"[^"\r\n]*")
+      | (?P<symbol>\|\|\||\|\||\|=|&&|<->|->>?|<>|\[\]|\[\*\]|\.\.|\\/|/\\)
+      | (?P<EQUALITY>==|!=)
+      | (?P<ORDER><=|>=)
+      | (?P<STEP>\+\+|--)
+      | (?P<QUOTIENT>[/%])
+      | (?P<BITWISE>[&|^])
+      | (?P<STRAY>.)""",
+    re.VERBOSE | re.DOTALL,
+)
+OPENERS = ("#", "var", "hvar", "channel", "enum")
+IN_FORMULAS = {".": "JOIN", "X": "NEXT", "U": "UNTIL", "R": "UNTIL"}
+# Each is searched for in a declaration that does not parse, with its tokens joined by spaces.
+OTHER_LANGUAGES = {
+    "CSPm, the language of FDR and ProB": r"\b(SKIP|STOP|datatype)\b|\[ (\||T =|FD? =)|~ \||^-- |^channel \w+ [,:]",
+    "PAT's timed module": r"\b(Wait|timeout|interrupt|deadline|within|waituntil) \[|->>|^clock \w",
+    "PAT's probabilistic module": r"\bpcase\b|\bwith (prob|pmin|pmax)\b",
+}
+CURES = [
+    (r"▶ /\*", "close this comment with '*/'"),
+    (r"▶ `", "remove the Markdown fence"),
+    (r"^process ▶", "a process is defined as 'Name() = …;'"),
+    (r": ▶ =|▶ : =", "assign with '=', inside the block of an event"),
+    (r"[-+*] ▶ =", "write it out, as in x = x + 1"),
+    (r"▶ \?", "there is no '?:': use 'if'"),
+    (r"\bfor \([^{]*▶", "there is no 'for': use 'while'"),
+    (r"^h?var [^=]*= ▶ \{", "an array is written [1, 2, 3]"),
+    (r"\bif \([^{}]*\) ▶", "put each branch of a process in braces"),
+]
+PUNCTUATION = ("=", "->", ")", "]", "{", "}", ",", ":", "@", "..", ";")
+
+
+@dataclass(frozen=True)
+class FileSyntax:
+    declarations: tuple[Node, ...]
+    problems: tuple[Problem, ...]
+    comments: tuple[Node, ...]
+    skipped_words: frozenset[str]
+    """The names in text that could not be read, which may be declared there."""
+
+
+@lru_cache(maxsize=256)
+def parse(source: Source) -> FileSyntax:
+    terminals = grammar("pat", "declaration").terminals
+    found = [
+        Node(terminals.get(match.group(), str(match.lastgroup)), source.path, *match.span(), match.group())
+        for match in TOKEN.finditer(source.text)
+        if match.lastgroup != "space"
+    ]
+    declarations, problems, skipped = [], [], set[str]()
+    for tokens, ended in pieces([token for token in found if token.kind != "COMMENT"], source.text):
+        outcome = parse_declaration(retagged(tokens))
+        if isinstance(outcome, Problem):
+            problems.append(outcome)
+            skipped.update(token.text for token in tokens)
+        else:
+            declarations.append(outcome)
+            problems += [] if ended else [Problem("syntax", tokens[-1].location, "expected ';' after this")]
+    comments = tuple(token for token in found if token.kind == "COMMENT")
+    foreign = [problem for problem in problems if problem.code == "unsupported"]
+    return FileSyntax(tuple(declarations), tuple(foreign[:1] or problems), comments, frozenset(skipped))
+
+
+def starts_declaration(texts: Sequence[str], index: int) -> bool:
+    if texts[index] in OPENERS or not texts[index].isidentifier():
+        return texts[index] in ("", *OPENERS)
+    end = texts.index(")", index) + 1 if texts[index + 1] == "(" else index + 1
+    return texts[end] == "="
+
+
+def pieces(tokens: Sequence[Node], text: str) -> Iterator[tuple[Sequence[Node], bool]]:
+    """Each declaration, and whether a ";" ends it. A ";" also composes processes, so what follows it decides."""
+    texts, start, depth = [*(token.text for token in tokens), "", ")", ""], 0, 0
+    for index, token in enumerate(tokens):
+        at_margin = text[token.start - 1 : token.start] in "\r\n"
+        unended = token.text == "#" or (at_margin and depth <= 0 and starts_declaration(texts, index))
+        if index > start and unended and texts[index - 1] not in ("#", "->"):
+            yield tokens[start:index], False
+            start, depth = index, 0
+        depth += (token.text in "({[") - (token.text in ")}]") if len(token.text) == 1 else 0
+        if token.text == ";" and depth <= 0 and (texts[start] in OPENERS or starts_declaration(texts, index + 1)):
+            yield from [(tokens[start:index], True)] * (index > start)
+            start, depth = index + 1, 0
+    if start < len(tokens):
+        yield tokens[start:], False
+
+
+def retagged(tokens: Sequence[Node]) -> Sequence[Node]:
+    texts = [token.text for token in tokens]
+    # `#define m(a) a + 1` has a parameter, and `#define p (a) + 1` has none.
+    if re.match(r"# define \w+ \( [A-Za-z_]\w*( , \w+)* \) (?!xor )[\w{(!]", " ".join(texts).replace("!=", "=")):
+        tokens[2].kind = "MACRO"
+    for index in range(texts.index("|=") + 1 if "|=" in texts else len(tokens), len(tokens)):
+        tokens[index].kind = (
+            IN_FORMULAS.get(texts[index], tokens[index].kind) if texts[index - 1] != "." else tokens[index].kind
+        )
+    return tokens
+
+
+def parse_declaration(tokens: Sequence[Node]) -> Node | Problem:
+    rules = grammar("pat", "declaration")
+    state, end = rules.begin(), Node("$END", tokens[-1].path, tokens[-1].start, tokens[-1].end)
+    for index, token in enumerate((*tokens, end)):
+        stack = tuple(state.state_stack)
+        try:
+            tree = feed(state, token)
+        except UnexpectedToken:
+            return unexpected(tokens, index, token, rules.expected(stack))
+        except TooDeep:
+            return Problem("syntax", tokens[0].location, f"this nests more than {DEEPEST_NESTING} deep: split it")
+    return tree
+
+
+def unexpected(tokens: Sequence[Node], index: int, token: Node, expected: set[str]) -> Problem:
+    texts = [other.text for other in tokens]
+    token = Node("", token.path, token.start, min(token.end, token.start + 40), token.text)
+    for language, signs in OTHER_LANGUAGES.items():
+        if re.search(signs, " ".join(texts)):
+            return Problem("unsupported", token.location, f"this is {language}, and only plain CSP# is supported")
+    if "Skip" in expected or "new" in expected or "channel" in expected:
+        wanted = ["a process" if "Skip" in expected else "an expression" if "new" in expected else "a declaration"]
+    else:
+        wanted = ["a name"] * ("NAME" in expected) + [f"'{sign}'" for sign in PUNCTUATION if sign in expected]
+        wanted += ["an operator"] * ("||" in expected)
+        wanted = wanted or sorted(f"'{word}'" for word in expected if not word.isupper()) or ["';'"]
+    context = " ".join([*texts[:index], "▶", *texts[index : index + 2]])
+    cure = next((f": {text}" for pattern, text in CURES if re.search(pattern, context)), "")
+    place = f", but found '{shortened(token.text, 20)}'" if token.text else " after this"
+    return Problem("syntax", token.location, f"expected {listing(wanted, 'or')}{place}{cure}")

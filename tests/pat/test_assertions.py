@@ -1,0 +1,107 @@
+import pytest
+
+from tests.models import EXAMPLES
+from tests.pat.models import analyse, errors, events, valid, verdicts
+
+ENGINES = pytest.mark.parametrize("patience", [10**9, 0], ids=["python", "machine code"])
+
+
+@ENGINES
+def test_a_deadlock_has_its_shortest_trace(patience):
+    (verdict,) = verdicts("P = a -> b -> c -> Stop [] d -> e -> Stop;\n#assert P deadlockfree;", patience)
+    assert (verdict.status, events(verdict)) == ("refuted", ["d", "e"])
+
+
+@ENGINES
+def test_reaches_finds_the_best_value(patience):
+    model = """var at = 0; var cost = 0; #define there at == 2;
+    P = [at == 0] fly{at = 2; cost = 9} -> P [] [at < 2] walk{at++; cost = cost + 2} -> P;
+    #assert P reaches there with min(cost);
+    #assert P reaches there with max(cost);"""
+    assert [events(verdict) for verdict in verdicts(model, patience)] == [["walk", "walk"], ["fly"]]
+
+
+@ENGINES
+@pytest.mark.parametrize(
+    ("block", "message"),
+    [("a[n] = 1", "index 2"), ("a[0] = 1 / (2 - n)", "division by zero"), ("a[0] = n * 1073741824", "32 bits")],
+)
+def test_an_error_in_a_reached_state_leaves_the_assertion_unknown(block, message, patience):
+    (verdict,) = verdicts(f"var a[2]; var n; P = up{{{block}; n++}} -> P;\n#assert P deadlockfree;", patience)
+    assert (verdict.status, events(verdict)) == ("unknown", ["up", "up"])
+    assert message in verdict.reason
+
+
+@pytest.mark.parametrize("claim", ["deadlockfree", "divergencefree", "|= []<> up", "refines P"])
+def test_an_infinite_space_is_cut_short_by_memory(claim):
+    (verdict,) = verdicts(f"var n; P = up{{n++}} -> P;\n#assert P {claim};", memory=1 << 20)
+    assert (verdict.status, verdict.cut_short) == ("bounded", True)
+
+
+def test_divergence_and_determinism():
+    model = """Loop = a -> Loop; Quiet = Loop \\ {a}; Fork = a -> Stop [] a -> Skip;
+    #assert Loop divergencefree; #assert Quiet divergencefree; #assert Loop deterministic; #assert Fork deterministic;
+    #assert Quiet refines<F> Fork; #assert Quiet refines<FD> Fork;"""
+    assert valid(model) == [True, False, True, False, True, False]
+
+
+@pytest.mark.parametrize(("fairness", "expected"), [("none", [0, 0]), ("weak", [1, 0]), ("strong", [1, 1])])
+def test_fairness(fairness, expected):
+    model = """var on = 0; A = flip{on = 1 - on} -> A; B = b -> B; C = [on == 1] c -> C; P = A ||| B ||| C;
+    #assert P |= []<> b; #assert P |= []<> c;"""
+    assert valid(model, fairness=fairness) == expected
+
+
+def test_ltl_over_states_and_events_counts_runs_that_end():
+    model = """var n; #define set n == 1; P = a -> b{n = 1} -> Stop;
+    #assert P |= <>[] set; #assert P |= !set U b; #assert P |= X a; #assert P |= []<> a; #assert P |= [] !set;"""
+    assert valid(model) == [True, True, True, False, False]
+
+
+def test_a_buffer_is_first_in_first_out():
+    model = """channel q 2; var got = [-1(2)]; #define swapped got[0] == 2; #define both got[1] == 2;
+    P = (q!1 -> q!2 -> Skip) ||| (q?x -> q?y -> keep{got[0] = x; got[1] = y} -> Skip);
+    #assert P reaches swapped; #assert P reaches both;"""
+    assert valid(model) == [False, True]
+
+
+def test_a_type_of_an_unsupported_library_is_not_taken_for_the_standard_one():
+    model = """#import "Mine"; var<List> items; P = a{items.Add(1)} -> P; Q = b -> Q;
+    #assert P deadlockfree; #assert Q deadlockfree;"""
+    assert [getattr(check.task, "status", None) for check in analyse(model).checks] == ["skipped", None]
+
+
+@pytest.mark.parametrize(
+    ("model", "marked", "message"),
+    [
+        ("P = a -> Q;", "Q", "there is no process 'Q'"),
+        ("P(i) = a -> P;", "P", "takes 1 argument"),
+        ("P = a -> P [] P;", "P", "calls itself before any event"),
+        ("#define N 1; P = a{N = 2} -> P;", "N", "only a variable can be assigned"),
+    ],
+)
+def test_bad_input_is_located(model, marked, message):
+    ((place, text),) = errors(model)
+    assert message in text
+    assert place == marked
+
+
+def test_the_examples():
+    assert valid((EXAMPLES / "philosophers/philosophers.csp").read_text("utf-8")) == [False, True, False]
+    car = (EXAMPLES / "keyless-car/car.csp").read_text("utf-8")
+    assert events(verdicts(car)[2]) == ["approach", "unlock", "get_in", "put_down", "get_out", "lock"]
+    assert valid(
+        car.replace("driver != away] lock", "driver != away && (key == pocket || driver == inside)] lock")
+    ) == [
+        True,
+        False,
+        False,
+    ]
+
+
+@pytest.mark.parametrize(
+    ("model", "language"),
+    [("P = Wait[3]; P;", "timed"), ("P = pcase { [0.5] : P default : P };", "probabilistic"), ("channel a, b", "CSPm")],
+)
+def test_other_languages_are_named(model, language):
+    assert [language in message for _, message in errors(model)] == [True]
