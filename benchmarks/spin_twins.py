@@ -22,7 +22,7 @@ def timed(command, folder):
 
 
 def spin(folder, flags):
-    command = f"spin -a m.pml && gcc -O2 -DSAFETY {flags} -o pan pan.c && ./pan -m10000000 -w24"
+    command = f"spin -a m.pml && gcc -w -O2 -DSAFETY {flags} -o pan pan.c && ./pan -m10000000 -w24"
     output, seconds, _ = timed(["sh", "-c", command], folder)
     return int(re.search(r"(\d+) states, stored", output)[1]), seconds
 

@@ -105,3 +105,18 @@ def test_the_examples():
 )
 def test_other_languages_are_named(model, language):
     assert [language in message for _, message in errors(model)] == [True]
+
+
+@pytest.mark.parametrize("body", ["[i == 0] a -> Stop", "if (i == 0) {a -> Stop} else {Stop}", "Stop; a -> Stop"])
+def test_an_event_that_a_component_never_reaches_still_blocks_its_partner(body):
+    assert valid(f"P(i) = {body};\nQ = a -> Q;\nS = P(1) || Q;\n#assert S deadlockfree;") == [False]
+
+
+def test_a_false_test_ends_an_alphabet_that_would_be_endless():
+    model = "P(i) = [i < 2] a.i -> P(i + 1);\nQ = a.0 -> a.1 -> a.2 -> Q;\nS = P(0) || Q;\n#assert S deadlockfree;"
+    assert events(verdicts(model)[0]) == ["a.0", "a.1", "a.2"]
+
+
+@pytest.mark.parametrize("atom", ["e.red.true", '"e.red.true"', '"e.0.1"'])
+def test_an_event_in_a_formula_is_matched_by_its_values(atom):
+    assert valid(f"enum {{red}}; P = e.red.true -> P;\n#assert P |= [] !{atom};") == [False]

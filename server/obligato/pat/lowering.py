@@ -14,6 +14,7 @@ from obligato.pat.program import FALSE, LARGEST, SMALLEST, TRUE, Assertion, Chan
 from obligato.pat.scope import Scope, Symbol
 from obligato.pat.values import BROKEN, Values
 
+QUOTED_EVENT = re.compile(r"([A-Za-z_]\w*)((?:\[\w+\])*(?:[.!?](?:-?\d+|[A-Za-z_]\w*)?)*)")
 CONNECTIVES = {"/\\": "&&", "\\/": "||"}
 
 
@@ -167,14 +168,11 @@ def formula(values: Values, node: Node) -> Tree:
         case "literal" if node[0].kind != "STRING":
             return ("state", TRUE if node[0].text == "true" else FALSE)
         case "literal":
-            return ("event", re.sub(r'["\s]', "", node[0].text))
+            return ("event", quoted_event(values, node[0]))
     symbol = scope.symbols.get(node[0].text)
     if symbol and symbol.kind in ("constant", "variable") and len(node.children) == 2:
         return ("state", values.scalar(Node("name", node.path, node.start, node.end, "", [node[0], *node[1].children])))
-    if not any(name == node[0].text for events in scope.events.values() for name, _ in events) and not scope.excused:
-        scope.warn(
-            "unknown-event", node[0], f"'{node[0].text}' is no condition and no event of the model, so it never holds"
-        )
+    expect_event(scope, node[0], node[0].text)
     label = node[0].text + "".join(f"[{values.number(index)}]" for index in node[1].children)
     parts = node.children[2:]
     return (
@@ -182,6 +180,28 @@ def formula(values: Values, node: Node) -> Tree:
         label
         + "".join(f"{sign.text}{values.number(part)}" for sign, part in zip(parts[::2], parts[1::2], strict=True)),
     )
+
+
+def expect_event(scope: Scope, node: Node, name: str) -> None:
+    if not any(name == known for events in scope.events.values() for known, _ in events) and not scope.excused:
+        scope.warn("unknown-event", node, f"'{name}' is no condition and no event of the model, so it never holds")
+
+
+def quoted_event(values: Values, node: Node) -> str:
+    """Labels hold numbers only, so a name that was left in one would make it match nothing."""
+    if not (event := QUOTED_EVENT.fullmatch(node.text.strip('"'))):
+        values.fail(node, 'expected an event, such as "eat.0" or "c[1]!2"')
+        return ""
+    expect_event(values.scope, node, event[1])
+
+    def number(word: re.Match[str]) -> str:
+        if word[0] in ("true", "false"):
+            return str(int(word[0] == "true"))
+        start = node.start + 1 + word.start() + len(event[1])
+        name = Node("NAME", node.path, start, start + len(word[0]), word[0])
+        return str(values.number(Node("name", node.path, node.start, node.end, "", [name])))
+
+    return event[1] + re.sub(r"[A-Za-z_]\w*", number, event[2])
 
 
 def reachable_definitions(scope: Scope, *trees: Tree) -> dict[str, Definition]:

@@ -1,6 +1,7 @@
 """Process terms with their parameters filled in. Equal terms are one object, and so one state."""
 
 from collections import Counter
+from contextlib import suppress
 from typing import Any
 
 from obligato.pat.program import (
@@ -149,10 +150,18 @@ class Terms:
     def alphabet(self, term: Term) -> frozenset[str]:
         """`name.?` stands for events of that name whose parts are not constant."""
         if term not in self.alphabets:
-            self.alphabets[term] = frozenset(self.events_of(term, frozenset(), set(), Counter()))
+            events, instances = None, Counter[str]()
+            with suppress(ModelError):
+                events = self.events_of(term, frozenset(), set(), instances, every_branch=True)
+            if events is None or max(instances.values(), default=0) >= MOST_INSTANCES:
+                # The text unfolds without end, unless false tests stop a recursion on a parameter.
+                events = self.events_of(term, frozenset(), set(), Counter(), every_branch=False)
+            self.alphabets[term] = frozenset(events)
         return self.alphabets[term]
 
-    def events_of(self, root: Term, hidden: frozenset[str], seen: set[Any], instances: Counter[str]) -> set[str]:
+    def events_of(
+        self, root: Term, hidden: frozenset[str], seen: set[Any], instances: Counter[str], every_branch: bool
+    ) -> set[str]:
         found, pending = set[str](), [root]
         while pending:
             if ((term := pending.pop()), hidden) in seen:
@@ -164,7 +173,7 @@ class Terms:
                     found.add(f"{name}.?" if None in values else label_of(name, values))
                     pending.append(then)
                 case ("hide", inner, events):
-                    found |= self.events_of(inner, hidden | events, seen, instances)
+                    found |= self.events_of(inner, hidden | events, seen, instances, every_branch)
                 case ("call", name, arguments, site):
                     definition = self.program.definitions[name]
                     instances[name] += 1
@@ -180,10 +189,9 @@ class Terms:
                         )
                 case ("receive", *_, then, _) | ("each", _, _, then, _) | ("copies", _, then):
                     pending.append(self.build(then))
-                case ("guard", ("n", 0), _):
-                    # It is what ends a recursion on a parameter.
+                case ("guard", ("n", 0), _) if not every_branch:
                     pass
-                case ("case", arms, _, _):
+                case ("case", arms, _, _) if not every_branch:
                     last = next((index for index, (test, _) in enumerate(arms) if test == TRUE), len(arms))
                     pending += [inner for test, inner in arms[: last + 1] if test != FALSE]
                 case _:
