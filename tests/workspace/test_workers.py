@@ -1,4 +1,6 @@
 import asyncio
+import multiprocessing
+import time
 from dataclasses import replace
 
 import pytest
@@ -64,3 +66,11 @@ async def test_vacuous_and_waived_are_not_shown_as_proved(workers):
     assert (await summaries(workers, model))["inv1"] == "1 vacuous"
     model = machine("n", ["n ∈ ℕ"], "n ≔ −1", "// obligato: */inv1/INV waive later")
     assert (await summaries(workers, model))["inv1"] == "1 waived"
+
+
+def test_closing_a_pool_whose_processes_are_still_starting_is_silent(capfd):
+    for milliseconds in range(0, 400, 40):
+        (pool := Workers(2, 10)).start()
+        time.sleep(milliseconds / 1000)
+        pool.close()
+    assert (multiprocessing.active_children(), capfd.readouterr().err) == ([], "")

@@ -176,7 +176,7 @@ class Workers:
         if pool := self.pool:
             self.pool = None
             pool.stop()  # type: ignore[no-untyped-call]
-            pool.join()
-            # Pebble does not wait for a process that is still starting, which would then find its pipes gone.
+            # Pebble removes its locks before its processes, and one that is still starting would print a traceback.
             for process in multiprocessing.active_children():
                 process.kill()
+            pool.join()
