@@ -120,3 +120,22 @@ def test_a_false_test_ends_an_alphabet_that_would_be_endless():
 @pytest.mark.parametrize("atom", ["e.red.true", '"e.red.true"', '"e.0.1"'])
 def test_an_event_in_a_formula_is_matched_by_its_values(atom):
     assert valid(f"enum {{red}}; P = e.red.true -> P;\n#assert P |= [] !{atom};") == [False]
+
+
+@pytest.mark.parametrize(("name", "status"), [("x", "skipped"), ("y", "skipped"), ("a[1]", "skipped"), ("z", None)])
+def test_a_variable_that_starts_from_an_unsupported_library_is_not_taken_for_zero(name, status):
+    model = f"""#import "Mine"; var x = call(Seed); var y = x; var a = [0, call(Seed)]; var z;
+    P = [{name} == 0] go -> P; #assert P deadlockfree;"""
+    (check,) = analyse(model).checks
+    assert getattr(check.task, "status", None) == status
+
+
+@pytest.mark.parametrize("index", ["n", "name", "cell", "row", "op", "not", "foreign"])
+def test_an_index_may_have_any_name(index):
+    model = f"P(k) = [] {index}:{{0..k}} @ [{index} == 2] go.{index} -> Stop;\n#assert P(2) deadlockfree;"
+    assert events(verdicts(model)[0]) == ["go.2"]
+
+
+def test_a_measure_that_needs_an_unsupported_library_is_skipped():
+    model = '#import "Mine"; var x = call(Seed); #define g true; P = Stop; #assert P reaches g with min(x);'
+    assert analyse(model).checks[0].task.status == "skipped"

@@ -70,7 +70,8 @@ class Model:
                 job = jobs.setdefault(
                     assertion.process if assertion.kind in SAFETY else node, Job(self.scope, self.project, self.root)
                 )
-                foreign = program_for(self.scope, assertion.process, assertion.condition)[1]
+                measure = assertion.detail if isinstance(assertion.detail, tuple) else ()
+                foreign = program_for(self.scope, assertion.process, assertion.condition, measure)[1]
                 checks.append(AssertionCheck(node, assertion, job, location, foreign))
                 checks[-1].expected_invalid = marks.invalid
         return checks

@@ -10,7 +10,19 @@ from obligato.core.prose import listing
 from obligato.core.trees import Node
 from obligato.pat import library
 from obligato.pat.processes import Processes, first_calls
-from obligato.pat.program import FALSE, LARGEST, SMALLEST, TRUE, Assertion, Channel, Definition, Program, Tree, walk
+from obligato.pat.program import (
+    FALSE,
+    LARGEST,
+    SMALLEST,
+    TRUE,
+    Assertion,
+    Channel,
+    Definition,
+    Program,
+    Tree,
+    size_of,
+    walk,
+)
 from obligato.pat.scope import Scope, Symbol
 from obligato.pat.values import BROKEN, Values
 
@@ -218,6 +230,18 @@ def reachable_definitions(scope: Scope, *trees: Tree) -> dict[str, Definition]:
 def program_for(scope: Scope, *trees: Tree) -> tuple[Program, str]:
     """With only the definitions that the trees need, and the name of something foreign that they use, if any."""
     definitions = reachable_definitions(scope, *trees)
-    used = (part for tree in (*trees, *(d.body for d in definitions.values())) for part in walk(tree))
-    foreign = next((part[1] for part in used if part[0] == "foreign" and len(part) == 2), "")
+    foreign = foreign_in(scope, *trees, *(definition.body for definition in definitions.values()))
     return replace(scope.program, definitions=definitions), foreign
+
+
+def foreign_in(scope: Scope, *trees: Tree) -> str:
+    """A variable counts if its initial value does."""
+    pending, seen = list(trees) if scope.foreign else [], set[Tree]()
+    while pending:
+        for part in walk(pending.pop()):
+            if part[0] == "foreign" and len(part) == 2:
+                return str(part[1])
+            if part[0] in ("cell", "row") and isinstance(part[1], int) and part not in seen:
+                seen.add(part)
+                pending += scope.program.initial[part[1] : part[1] + (size_of(part) if part[0] == "row" else 1)]
+    return ""

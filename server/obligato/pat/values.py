@@ -41,9 +41,12 @@ class Values:
         return BROKEN
 
     def binding(self, name: str) -> tuple["Values", str]:
+        """The unique name ends in a prime, so that it cannot be taken for the tag of a tree."""
         taken = {value[1] for value in self.bound.values() if value[0] == "name"}
         unique = next(
-            word for count in range(len(taken) + 1) if (word := name + "'" * count + "".join(self.macros)) not in taken
+            word
+            for count in range(1, len(taken) + 2)
+            if (word := name + "".join(self.macros) + "'" * count) not in taken
         )
         return replace(self, bound={**self.bound, f"{unique} ": ("name", unique), name: ("name", unique)}), unique
 
