@@ -49,13 +49,8 @@ class Disk(Protocol):
     def files_in(self, folder: str) -> Sequence[str]: ...
 
 
-class Language(Protocol):
-    name: str
+class Language(Repairer, Protocol):
     extensions: tuple[str, ...]
-
-    @property
-    def repairer(self) -> Repairer | None:
-        """None for a language in which no fixes are searched for."""
 
     def analyse(self, project: Project) -> Analysis: ...
 

@@ -15,10 +15,27 @@ PATIENCE_SECONDS = 60
 def client_with_refresh():
     client = make_test_lsp_client()
     client.refreshes = 0
+    # lsprotocol reads an action that has a command as if it were the command.
+    converter = client.protocol._converter
+    converter.register_structure_hook(
+        types.Command | types.CodeAction, lambda d, _: converter.structure(d, types.CodeAction)
+    )
 
     @client.feature(types.WORKSPACE_CODE_LENS_REFRESH)
     def refresh(*_):
         client.refreshes += 1
+
+    client.edits, client.questions = [], []
+
+    @client.feature(types.WORKSPACE_APPLY_EDIT)
+    def apply_edit(params):
+        client.edits.append(params.edit)
+        return types.ApplyWorkspaceEditResult(True)
+
+    @client.feature(types.WINDOW_SHOW_MESSAGE_REQUEST)
+    def choose_the_first(params):
+        client.questions.append(params)
+        return params.actions[0]
 
     return client
 
@@ -34,9 +51,10 @@ async def eventually(probe):
     return found
 
 
-async def initialise(client, encoding="utf-16"):
+async def initialise(client, encoding="utf-16", versioned=True):
     workspace = types.WorkspaceClientCapabilities(
-        workspace_edit=types.WorkspaceEditClientCapabilities(document_changes=True),
+        apply_edit=True,
+        workspace_edit=types.WorkspaceEditClientCapabilities(document_changes=versioned),
         code_lens=types.CodeLensWorkspaceClientCapabilities(refresh_support=True),
     )
     capabilities = types.ClientCapabilities(
@@ -88,9 +106,29 @@ class Buffer:
 
         await eventually(probe)
 
-    async def quick_fixes(self, extent):
-        parameters = types.CodeActionParams(self.id, extent, types.CodeActionContext([]))
+    async def actions(self, extent, *kinds):
+        parameters = types.CodeActionParams(self.id, extent, types.CodeActionContext([], list(kinds) or None))
         return await self.client.text_document_code_action_async(parameters)
+
+    async def quick_fixes(self, extent):
+        """Once the search in the background has had its turn."""
+
+        async def probe():
+            found = await self.actions(extent, types.CodeActionKind.QuickFix)
+            return all(action.title != "Search for a verified fix" for action in found) and [found]
+
+        return (await eventually(probe))[0]
+
+    async def run(self, command):
+        await self.client.workspace_execute_command_async(
+            types.ExecuteCommandParams(command.command, command.arguments)
+        )
+
+    def apply(self, edit):
+        (own,) = [change for change in edit.document_changes if change.text_document.uri == self.uri]
+        assert own.text_document.version == self.version
+        for change in reversed(own.edits):
+            self.change(change.range, change.new_text)
 
     async def hover(self, piece):
         hover = await self.client.text_document_hover_async(types.HoverParams(self.id, self.range_of(piece).start))

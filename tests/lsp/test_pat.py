@@ -1,21 +1,15 @@
-import pytest_lsp
 from lsprotocol import types
 
-from tests.lsp.editor import Buffer, config, initialise
+from tests.lsp.editor import Buffer, initialise
 
 MODEL = "var n = 0;\nP = [n < 2] up{n++} -> P [] down{n = 0} -> P;\n#define bad n > 2;\n#assert P reaches bad;\n"
 
 
-@pytest_lsp.fixture(config=config())
-async def client(lsp_client: pytest_lsp.LanguageClient):
-    await initialise(lsp_client)
-    yield
-    await lsp_client.shutdown_session()
-
-
 async def test_once_an_assertion_is_marked_as_invalid_valid_is_the_error(client, tmp_path):
+    await initialise(client)
     buffer = Buffer(client, (tmp_path / "m.csp").as_uri(), MODEL)
-    (fix,) = await buffer.quick_fixes((await buffer.diagnostic("none of the 3 states")).range)
+    *others, fix = await buffer.quick_fixes((await buffer.diagnostic("none of the 3 states")).range)
+    assert not any(other.is_preferred for other in others)
     (edit,) = (fix.edit.changes or {}).get(buffer.uri) or fix.edit.document_changes[0].edits
     assert "obligato: expect invalid" in edit.new_text
     buffer.replace("bad;\n", "bad; // obligato: expect invalid\n")
@@ -25,6 +19,7 @@ async def test_once_an_assertion_is_marked_as_invalid_valid_is_the_error(client,
 
 
 async def test_an_event_that_never_happens_is_greyed_out(client, tmp_path):
+    await initialise(client)
     text = "P = a -> P [] [false] never -> P;\n#assert P deadlockfree;"
     buffer = Buffer(client, (tmp_path / "m.csp").as_uri(), text)
     mark = await buffer.diagnostic("never happens")
@@ -32,6 +27,7 @@ async def test_an_event_that_never_happens_is_greyed_out(client, tmp_path):
 
 
 async def test_an_included_file_is_checked_and_navigated_in_its_includer(client, tmp_path):
+    await initialise(client)
     (root := tmp_path / "main.csp").write_text('#include "part.csp";\nvar count;\n#assert P deadlockfree;')
     (part := tmp_path / "part.csp").write_text(text := "P = a{count = wrong} -> P;")
     buffer = Buffer(client, part.as_uri(), text)

@@ -1,15 +1,8 @@
 import pytest
-import pytest_lsp
 from lsprotocol import types
 
-from tests.lsp.editor import Buffer, config, eventually, initialise
+from tests.lsp.editor import Buffer, eventually, initialise
 from tests.models import BROKEN_BRIDGE, machine
-
-
-@pytest_lsp.fixture(config=config())
-async def client(lsp_client: pytest_lsp.LanguageClient):
-    yield
-    await lsp_client.shutdown_session()
 
 
 async def test_the_main_job(client, tmp_path):

@@ -1,22 +1,13 @@
 from pathlib import Path
 
-import pytest_lsp
 from lsprotocol import types
 
 from obligato.lsp.positions import path_of
-from obligato.lsp.views import WRITE_SETTINGS
-from tests.lsp.editor import Buffer, config, eventually, initialise
+from tests.lsp.editor import Buffer, eventually, initialise
 from tests.models import EXAMPLES
 
 CROSSING = (EXAMPLES / "traffic-light/crossing.ucl").read_text("utf-8")
 SAFE = "invariant safe : walk ==> cars == red;"
-
-
-@pytest_lsp.fixture(config=config())
-async def client(lsp_client: pytest_lsp.LanguageClient):
-    await initialise(lsp_client)
-    yield
-    await lsp_client.shutdown_session()
 
 
 async def execute(client, command):
@@ -24,6 +15,7 @@ async def execute(client, command):
 
 
 async def test_break_a_model_see_the_trace_mend_it_and_see_it_proved(client, tmp_path):
+    await initialise(client)
     buffer = Buffer(client, (tmp_path / "crossing.ucl").as_uri(), CROSSING.replace("green, button;", "green, false;"))
     await buffer.lens_becomes(SAFE, "✓ proved")
     await buffer.lens_becomes("property[LTL] red_ends : G(cars == red ==> F(cars == green));", "≈ holds to depth 8")
@@ -50,6 +42,7 @@ async def test_break_a_model_see_the_trace_mend_it_and_see_it_proved(client, tmp
 
 
 async def test_dead_code_is_greyed_out(client, tmp_path):
+    await initialise(client)
     text = "module main { var n : integer; next { if (n != n) { n' = 1; } } }"
     buffer = Buffer(client, (tmp_path / "m.ucl").as_uri(), text)
     mark = await buffer.diagnostic("no run reaches this")
@@ -57,6 +50,7 @@ async def test_dead_code_is_greyed_out(client, tmp_path):
 
 
 async def test_a_quick_fix_names_the_files_of_a_model_in_the_folder_above(client, tmp_path):
+    await initialise(client)
     (tmp_path / "tests").mkdir()
     core = "module core { var n : common.word; init { n = 1;\nassert n > 0;\n} }"
     for name, text in {
@@ -70,9 +64,7 @@ async def test_a_quick_fix_names_the_files_of_a_model_in_the_folder_above(client
     buffer = Buffer(client, path.as_uri(), text)
     fixes = await buffer.quick_fixes((await buffer.diagnostic("no module")).range)
     assert [fix.title.split()[3] for fix in fixes] == ["../common.ucl", "../old.ucl"]
-    # lsprotocol's client reads an action that has a command as if it were the command.
-    assert WRITE_SETTINGS in str(fixes[0].command)
-    await execute(client, types.Command("", WRITE_SETTINGS, arguments=[buffer.uri, fixes[0].title]))
+    await buffer.run(fixes[0].command)
     settings = 'version = 1\n\n[[uclid.model]]\nfiles = ["common.ucl", "core.ucl", "tests/one.ucl"]\n'
     assert (tmp_path / "obligato.toml").read_text() == settings
     await buffer.lens_becomes("invariant p : c.n == 1;", "✓ proved")

@@ -139,3 +139,8 @@ def test_an_index_may_have_any_name(index):
 def test_a_measure_that_needs_an_unsupported_library_is_skipped():
     model = '#import "Mine"; var x = call(Seed); #define g true; P = Stop; #assert P reaches g with min(x);'
     assert analyse(model).checks[0].task.status == "skipped"
+
+
+def test_an_invariant_is_refuted_in_a_model_that_has_no_end():
+    text = "var n = 0; P = up{n++} -> P; #define small n < 2; #assert P |= [] small; #assert P |= !<> up;"
+    assert [events(verdict) for verdict in verdicts(text)] == [["up", "up"], ["up"]]

@@ -1,60 +1,125 @@
 import pytest
 
-from obligato.core.checks import CheckId
 from obligato.core.edits import Edit
 from obligato.core.source import Location, Span
 from obligato.core.tasks import Budget
-from obligato.eventb.language import EventB
-from obligato.repair.gate import Gate, Rejected
+from obligato.eventb.fixes.functions import (
+    AddAxiom,
+    StrengthenGuard,
+    StrengthenInvariant,
+    UpdateAction,
+    WeakenInvariant,
+)
+from obligato.repair.gate import Gate
 from obligato.repair.protocol import Proposal
-from tests.models import BROKEN_BRIDGE, PATH, project_of
+from obligato.repair.trials import Rejected
+from tests.models import BROKEN_BRIDGE, PATH, machine
+from tests.repairs import eventb
 
-TARGET = CheckId(PATH, "island", "ML_out/inv2/INV")
-ACTION = "  then\n    @act1 n ≔ n + 1"
+BRIDGE = eventb(BROKEN_BRIDGE)
 REFINEMENT = """machine r refines island sees limits variables n events event INITIALISATION extends INITIALISATION end
 event ML_out refines ML_out then @act1 n ≔ n + 1 end event ML_in extends ML_in end end"""
 
 
-def admit(old, new, others=None, seconds=float("inf")):
+def guard(predicate):
+    return StrengthenGuard(machine="island", event="ML_out", predicate=predicate)
+
+
+def action(assignment):
+    return UpdateAction(machine="island", event="ML_out", label="act1", assignment=assignment)
+
+
+def admit_edit(old, new, seconds=float("inf")):
+    """One that no atomic function would make."""
     start = BROKEN_BRIDGE.index(old)
     proposal = Proposal("edit", (), (Edit(Location(PATH, Span(start, start + len(old))), new),))
-    project = project_of({PATH: BROKEN_BRIDGE, **(others or {})})
-    return Gate(EventB().analyse, project, {}, Budget(10, seconds)).admit(proposal, TARGET)
-
-
-def guarded(guard):
-    return ACTION, f"where @g {guard}\n{ACTION}"
+    gate = Gate(BRIDGE.language, BRIDGE.project, {}, Budget(10, seconds))
+    return gate.admit(proposal, gate.checks[BRIDGE.check().identity])
 
 
 def test_a_good_fix_gets_a_receipt():
-    assert admit(*guarded("n < d")).receipt[0] == "ML_out/inv2/INV is proved"
+    proves, replayed, enabled, kept = BRIDGE.admit(guard("n < d")).receipt
+    assert (proves, replayed) == ("ML_out/inv2/INV is proved", "6 checks replayed: all that held still do")
+    assert enabled == "ML_out can still happen"
+    assert kept.startswith("it removes none of")
+
+
+def test_the_receipt_says_what_behaviour_is_removed():
+    fix = BRIDGE.admit(guard("n = 0"))
+    assert 0 < fix.kept < 1
+    assert fix.caveats[0].endswith("that broke nothing, such as ML_out when n = 1")
+    assert fix.rank > BRIDGE.admit(guard("n + 1 ≤ d + 0")).rank > BRIDGE.admit(guard("n < d")).rank
 
 
 @pytest.mark.parametrize(
-    ("edit", "reason"),
+    ("call", "reason"),
     [
-        (guarded("n < ghost"), "causes an error"),
-        (guarded("n ≤ d"), "still not proved"),
-        (guarded("n < d ∧ 1 ÷ n > 0"), "the new ML_out/g/WD is not proved"),
-        (("n ≔ n + 1", "n ≔ n − 1"), "ML_out/inv1/INV of island is no longer proved"),
-        (("  @inv2 n ≤ d\n", ""), "deletes or changes a property"),
-        (("n ≤ d", "n ≤ n"), "deletes or changes a property"),
-        ((ACTION, ""), "vanishes without becoming true"),
-        (("@axm2 d > 0", "@axm2 d > 0 @axm3 d < 0"), "contradict itself"),
-        (guarded("n > d"), "no state was found that enables ML_out"),
-        (guarded("0 < n ∧ n < d"), "no run reaches ML_in and ML_out any more"),
+        (guard("n < ghost"), "causes an error"),
+        (guard("n < d end event x"), "is not one predicate"),
+        (guard("n ≤ d"), "still does not hold"),
+        (guard("n < d ∧ 1 ÷ (n − 1) < 9"), "the new ML_out/grd1/WD does not hold"),
+        (guard("⊥"), "no state was found that enables ML_out"),
+        (guard("n > d"), "no state was found that enables ML_out"),
+        (guard("0 < n ∧ n < d"), "no run reaches ML_in and ML_out any more"),
+        (action("n ≔ n"), "no state was found that enables a change of n by ML_out"),
+        (action("n ≔ n + 0 ∗ d"), "no state was found that enables a change of n by ML_out"),
+        (action("n ≔ n − 1"), "no run reaches|no longer holds"),
+        (AddAxiom(context="limits", predicate="d < 0"), "contradict itself"),
+        (WeakenInvariant(machine="island", label="inv2", predicate="n ≤ n"), "makes inv2 of island say nothing"),
     ],
 )
-def test_a_bad_fix_is_rejected(edit, reason):
+def test_a_bad_fix_is_rejected(call, reason):
     with pytest.raises(Rejected, match=reason):
-        admit(*edit)
+        BRIDGE.admit(call)
+
+
+@pytest.mark.parametrize(
+    ("old", "reason"),
+    [
+        ("  @inv2 n ≤ d\n", "it deletes inv2 of island"),
+        ("  @axm2 d > 0\n", "it deletes axm2 of limits"),
+        ("  then\n    @act1 n ≔ n + 1", "enables a change of n by ML_out"),
+    ],
+)
+def test_nothing_may_be_deleted(old, reason):
+    with pytest.raises(Rejected, match=reason):
+        admit_edit(old, "")
+
+
+def test_a_waiver_mends_nothing():
+    with pytest.raises(Rejected, match="still does not hold"):
+        admit_edit("  event ML_out", "// obligato: ML_out/* waive trust me\n  event ML_out")
+
+
+def test_an_invariant_may_not_become_false_because_it_already_fails_at_first():
+    model = eventb(machine("n", ["n ∈ ℕ"], "n ≔ −1", "event down then @a n ≔ n − 1 end"))
+    assert model.failing == ["INITIALISATION/inv1/INV", "down/inv1/INV"]
+    with pytest.raises(Rejected, match=r"contradict itself|rewritten INITIALISATION/inv1/INV"):
+        model.admit(StrengthenInvariant(machine="m", label="inv1", predicate="⊥"), target="down/inv1/INV")
+
+
+def test_a_weaker_invariant_is_labelled():
+    model = eventb(machine("n", ["n ∈ ℕ", "n < 3"], "n ≔ 0", "event up where @g n < 3 then @a n ≔ n + 1 end"))
+    fix = model.admit(WeakenInvariant(machine="m", label="inv2", predicate="n ≤ 3"))
+    assert (fix.is_automatic, fix.caveats) == (False, ("changes the requirements: it weakens inv2 of m",))
 
 
 def test_a_fix_must_not_break_a_refinement_in_another_file():
-    with pytest.raises(Rejected, match="ML_out/g/GRD"):
-        admit(*guarded("n < d"), {"r.eventb": REFINEMENT})
+    model = eventb({PATH: BROKEN_BRIDGE, "r.eventb": REFINEMENT})
+    with pytest.raises(Rejected, match="ML_out/grd1/GRD"):
+        model.admit(guard("n < d"))
+
+
+def test_an_axiom_is_checked_against_the_other_machines_that_see_it():
+    context, user = "context c constants d axioms @a d ∈ ℕ end", "machine {} sees c variables n invariants @i n ∈ 0‥d"
+    first = user.format("m") + " events event INITIALISATION then @a n ≔ 1 end end"
+    other = user.format("o") + " events event INITIALISATION then @a n ≔ 0 end event idle where @g d = 0 end end"
+    model = eventb({PATH: first, "c.eventb": context, "o.eventb": other})
+    gate = Gate(model.language, model.language.around(model.project, [PATH]), {}, Budget(10, float("inf")))
+    with pytest.raises(Rejected, match="no run reaches idle"):
+        gate.admit(gate.proposal((AddAxiom(context="c", predicate="d ≥ 1"),)), gate.checks[model.check().identity])
 
 
 def test_nothing_passes_when_time_is_up():
     with pytest.raises(Rejected, match="time ran out"):
-        admit(*guarded("n < d"), seconds=0)
+        admit_edit("  then\n    @act1 n ≔ n + 1", "where @g n < d then @act1 n ≔ n + 1", seconds=0)

@@ -4,6 +4,8 @@ import json
 from typing import Any
 
 from obligato.cli.report import Offer, Report, Row
+from obligato.core.checks import Check
+from obligato.core.problems import Problem
 from obligato.workspace.summaries import reason_for
 
 SCHEMA = 1
@@ -30,6 +32,15 @@ def print_json(report: Report) -> None:
         result["explanations"] = [{"name": name, "text": "\n".join(lines)} for name, lines in report.explanations]
     if report.offers:
         result["fixes"] = list(map(fix_entry, report.offers))
+    if report.conjectures is not None:
+        result["invariants"] = [
+            report.place(found.location)._asdict()
+            | {"component": found.component, "predicate": found.text, "reason": found.remark}
+            | {"status": "proved" if found.proved else "conjecture"}
+            for found in report.conjectures
+        ]
+    if report.remarks:
+        result["remarks"] = report.remarks
     print(json.dumps(result, ensure_ascii=False))
 
 
@@ -72,12 +83,16 @@ def check_entry(report: Report, row: Row) -> dict[str, Any]:
 
 
 def fix_entry(offer: Offer) -> dict[str, Any]:
-    return {
-        "component": offer.check.component,
-        "check": offer.check.name,
+    about = {"diagnostic": offer.target.code} if isinstance(offer.target, Problem) else {}
+    if isinstance(offer.target, Check):
+        about = {"component": offer.target.component, "check": offer.target.name}
+    return about | {
         "title": offer.fix.proposal.title,
         "functions": [call.model_dump(exclude_none=True) for call in offer.fix.proposal.calls],
         "receipt": offer.fix.receipt,
+        "mends": offer.fix.mended,
+        "replayed": offer.fix.replayed,
+        "changes_requirements": offer.fix.changes_requirements,
         "diff": offer.diff,
         "applied": offer.applied,
     }

@@ -63,6 +63,9 @@ def parser() -> argparse.ArgumentParser:
     check.add_argument("--smt", action="store_true", help="with --explain: also print the SMT-LIB text")
     fix = commands.add_parser("fix", parents=[files], help="print proved fixes as diffs")
     fix.add_argument("--write", action="store_true", help="apply the best fixes")
+    invariants = commands.add_parser("invariants", parents=[files], help="discover invariants")
+    invariants.add_argument("--bad", action="append", default=[], metavar="PREDICATE", help="these states are bad")
+    invariants.add_argument("--write", action="store_true", help="add those that are proved")
     lsp = commands.add_parser("lsp", parents=[work], help="run the language server on standard input and output")
     lsp.add_argument("--stdio", action="store_true", help="the default; some editors pass it")
     return root
@@ -91,6 +94,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     options = root.parse_args(arguments)
     if options.command == "check" and options.smt and not options.explain:
         root.error("--smt needs --explain")
+    if options.command == "invariants" and (options.static or options.format == "sarif"):
+        root.error("invariants takes neither --static nor --format sarif")
     try:
         code = run(options)
         sys.stdout.flush()

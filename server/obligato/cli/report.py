@@ -10,7 +10,7 @@ from obligato.core.checks import Check
 from obligato.core.problems import Problem
 from obligato.core.source import Location, Source
 from obligato.core.verdicts import Status, Verdict
-from obligato.repair.protocol import Fix
+from obligato.repair.protocol import Conjecture, Fix
 from obligato.workspace.loading import Loaded
 from obligato.workspace.summaries import PASSING, standing
 from obligato.workspace.verification import Verification
@@ -36,7 +36,8 @@ class Place(NamedTuple):
 
 
 class Offer(NamedTuple):
-    check: Check
+    target: Check | Problem | None
+    """None for discovered invariants."""
     fix: Fix
     diff: str
     applied: bool
@@ -52,6 +53,7 @@ class Report:
     explanations: list[tuple[str, list[str]]] = field(default_factory=list)
     offers: list[Offer] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)
+    conjectures: list[Conjecture] | None = None
 
     def source(self, location: Location) -> Source:
         return self.loaded.sources[location.path]

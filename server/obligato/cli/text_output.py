@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import partial
+from itertools import groupby
 
 from obligato.cli.report import Offer, Report, Row
 from obligato.core.checks import Check
@@ -62,12 +63,24 @@ class TextReport:
         yield from (
             self.paint(f"{report.place(row.check.location)}: {row.check.name}") for row in rows if report.static
         )
+        yield from self.conjectures()
         yield from (line for row in (*report.witnesses(), *report.failures()) for line in self.failure(row))
         for offer in (offer for offer in report.offers if not offer.applied):
             yield from self.offer(offer)
         yield from (self.paint(line) for remark in report.remarks for line in (*remark.split("\n"), ""))
-        if rows or not report.explanations:
+        if report.conjectures is not None:
+            proved = sum(found.proved for found in report.conjectures)
+            yield f"{counted(proved, 'invariant')} proved, {counted(len(report.conjectures) - proved, 'conjecture')}"
+        elif rows or not report.explanations:
             yield self.summary(rows)
+
+    def conjectures(self) -> Iterator[str]:
+        for (location, name), group in groupby(self.report.conjectures or (), lambda c: (c.location, c.component)):
+            yield self.paint(f"{self.report.place(location)}: {name}", BOLD)
+            for found in group:
+                status = self.paint("proved    ", GREEN) if found.proved else self.paint("conjecture", YELLOW)
+                yield f"  {status}  {self.paint(found.text)}  {self.paint(f'({found.remark})', FAINT)}"
+            yield ""
 
     def summary(self, rows: list[Row]) -> str:
         severities = Counter(problem.severity.value for problem in self.report.problems)
@@ -131,7 +144,9 @@ class TextReport:
 
     def offer(self, offer: Offer) -> Iterator[str]:
         verb = "Applied" if offer.applied else "Fix"
-        yield self.paint(f"{verb} for {offer.check.name}: {offer.fix.proposal.title}", BOLD)
+        about = offer.target.name if isinstance(offer.target, Check) else offer.target and offer.target.code
+        heading = f"{verb}{f' for {about}' * bool(about)}: {offer.fix.proposal.title}"
+        yield self.paint(heading + " (changes the requirements)" * offer.fix.changes_requirements, BOLD)
         for line in offer.diff.removesuffix("\n").split("\n"):
             yield self.paint(line.removesuffix("\r"), {"+": GREEN, "-": RED, "@": FAINT}.get(line[:1], ""))
         yield from (self.paint(f"  receipt: {item}") for item in offer.fix.receipt)

@@ -1,14 +1,14 @@
 """What a language asks to have verified."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from obligato.core.problems import Note, Problem, QuickFix
 from obligato.core.source import Location
 from obligato.core.tasks import Task
-from obligato.core.verdicts import Counterexample, Triage, Verdict
+from obligato.core.verdicts import Counterexample, Status, Triage, Verdict
 
 
 class CheckId(NamedTuple):
@@ -29,10 +29,27 @@ class Check(ABC):
     """Checks at one place with one group are the same claim at different steps. Only the first failure is shown."""
     step: int | None = None
     expected_invalid: bool = False
+    doubt: str = ""
+    """Why its author may not want it to hold. No fix for it is applied unasked."""
+    urgency: int = 0
+    """Failing checks are mended from the lowest up."""
 
     @property
     def id(self) -> CheckId:
         return CheckId(self.location.path, self.component, self.name)
+
+    @property
+    def identity(self) -> Hashable:
+        """What the same check has after an edit, even one that renumbers names."""
+        return self.id
+
+    @property
+    def claim(self) -> str:
+        """A spelling of the part of the model that it is about."""
+        return self.goal
+
+    def is_met_by(self, verdict: Verdict) -> bool:
+        return verdict.status is Status.REFUTED if self.expected_invalid else verdict.holds
 
     @property
     @abstractmethod

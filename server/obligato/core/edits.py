@@ -1,14 +1,24 @@
 """Changes to text."""
 
+import re
 from collections.abc import Iterable
+from difflib import SequenceMatcher
+from itertools import accumulate
 from typing import NamedTuple
 
-from obligato.core.source import Location, Source
+from obligato.core.source import Location, Source, Span
+
+WORD = re.compile(r"\w+|\r\n|.", re.DOTALL)
+LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 
 
 class Edit(NamedTuple):
     location: Location
     text: str
+
+
+def insertion(path: str, offset: int, text: str) -> Edit:
+    return Edit(Location(path, Span(offset, offset)), text)
 
 
 def apply_edits(source: Source, edits: Iterable[Edit]) -> Source:
@@ -21,3 +31,22 @@ def apply_edits(source: Source, edits: Iterable[Edit]) -> Source:
         pieces += [source.text[position:start], edit.text]
         position = end
     return Source(source.path, "".join([*pieces, source.text[position:]])) if pieces else source
+
+
+def shared_length(one: list[str], other: list[str]) -> int:
+    return next((i for i, (a, b) in enumerate(zip(one, other, strict=False)) if a != b), min(len(one), len(other)))
+
+
+def edits_between(old: Source, new: Source) -> list[Edit]:
+    """Small edits that turn one text into the other. None splits a line break."""
+    before, after = (WORD.findall(source.text) for source in (old, new))
+    head = shared_length(before, after)
+    tail = shared_length(before[head:][::-1], after[head:][::-1])
+    start = sum(map(len, before[:head]))
+    before, after = (LINE.findall("".join(words[head : len(words) - tail])) for words in (before, after))
+    offsets = list(accumulate(map(len, before), initial=start))
+    return [
+        Edit(Location(old.path, Span(offsets[i], offsets[j])), "".join(after[k:m]))
+        for kind, i, j, k, m in SequenceMatcher(None, before, after).get_opcodes()
+        if kind != "equal"
+    ]

@@ -34,6 +34,8 @@ class Problem:
     fixes: tuple[QuickFix, ...] = ()
     unnecessary: bool = False
     """It marks text that has no effect, which editors grey out."""
+    similar: tuple[str, ...] = ()
+    """For an unknown name: those that may be meant."""
 
     @property
     def is_error(self) -> bool:

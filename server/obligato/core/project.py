@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
-from obligato.core.edits import Edit, apply_edits
+from obligato.core.edits import Edit, apply_edits, edits_between
 from obligato.core.source import Source
 
 SETTINGS = "obligato.toml"
@@ -33,6 +33,10 @@ class Project:
     companions: tuple[str, ...] = ()
     """The paths of the other files in their folders, which are not read."""
     options: Options = Options()
+
+    def edits_to(self, other: "Project") -> tuple[Edit, ...]:
+        changed = [(old, other.sources[path]) for path, old in self.sources.items() if other.sources[path] != old]
+        return tuple(edit for old, new in changed for edit in edits_between(old, new))
 
     def edited(self, edits: Iterable[Edit]) -> "Project":
         edits = list(edits)

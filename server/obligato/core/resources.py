@@ -3,15 +3,18 @@
 import os
 import sys
 from importlib.resources import files
+from importlib.resources.abc import Traversable
 from pathlib import Path
 
 
-def read_resource(folder: str, name: str) -> str:
-    packaged = files("obligato") / folder / name
-    if packaged.is_file():
-        return packaged.read_text("utf-8")
+def resource_folder(folder: str) -> Traversable:
+    packaged = files("obligato") / folder
     # In an editable install the data folders are at the root of the checkout.
-    return (Path(__file__).parents[3] / folder / name).read_text("utf-8")
+    return packaged if packaged.is_dir() else Path(__file__).parents[3] / folder
+
+
+def read_resource(folder: str, name: str) -> str:
+    return (resource_folder(folder) / name).read_text("utf-8")
 
 
 def cache_file(name: str) -> str | None:

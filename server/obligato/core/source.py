@@ -48,5 +48,13 @@ class Source:
     def line_around(self, offset: int) -> Span:
         return self.line_span(self.position(offset)[0])
 
+    def lead(self, offset: int) -> str:
+        """What its line has before the offset."""
+        return self.text[self.line_around(offset).start : offset]
+
+    def indent(self, offset: int) -> str:
+        """White space that reaches the column of the offset."""
+        return re.sub(r"[^\t]", " ", self.lead(offset))
+
     def __getitem__(self, span: Span) -> str:
         return self.text[span.start : span.end]

@@ -1,5 +1,6 @@
 """Work for a worker process."""
 
+import math
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -30,7 +31,17 @@ class Budget:
         return int(usual * max(1.0, self.seconds / DEFAULT_SECONDS))
 
     def for_one_check(self) -> "Budget":
-        return Budget(self.seconds, min(self.deadline, time.monotonic() + self.seconds))
+        return self.within(self.seconds)
+
+    def within(self, seconds: float) -> "Budget":
+        """A budget with no deadline keeps none, so that the speed of the machine changes no result."""
+        if self.deadline == math.inf:
+            return self
+        return Budget(self.seconds, min(self.deadline, time.monotonic() + seconds))
+
+    def share(self, fraction: float) -> "Budget":
+        """Of the time that is left."""
+        return self.within((self.deadline - time.monotonic()) * fraction)
 
 
 @dataclass(frozen=True)

@@ -1,34 +1,22 @@
 """All that is known of some Event-B files before any solver runs."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
 from functools import cached_property
 
 from obligato.core.checks import Assumption, Check, Probe, Subject
 from obligato.core.problems import Problem, Severity
 from obligato.core.project import Project
-from obligato.core.tasks import Budget
-from obligato.core.verdicts import Verdict
 from obligato.eventb.checks import ObligationCheck
-from obligato.eventb.explore import sanity
-from obligato.eventb.explore.runs import LONGEST_RUN, reached_events
-from obligato.eventb.explore.system import System, assumed_in, system_of
-from obligato.eventb.formula.make import FALSITY
+from obligato.eventb.explore.system import System, system_of
 from obligato.eventb.hint_comments import Advice, marks, read_hints
 from obligato.eventb.model.linker import Linker, Unit
 from obligato.eventb.model.typed import Component, Machine
-from obligato.eventb.obligations.components import facts_of, obligations_of
+from obligato.eventb.obligations.components import obligations_of
 from obligato.eventb.obligations.obligation import Obligation
 from obligato.eventb.probes import contradiction_probe, dead_event_probe, deadlock_probe
-from obligato.eventb.prover.decide import find_model, proves
-from obligato.eventb.sequent import Hypothesis, Sequent
 from obligato.eventb.subjects import assumptions_of, subjects_of
 from obligato.eventb.text.reader import read_file
-from obligato.repair.protocol import Branch, Proposal
-
-# A stronger guard can make the way to an event longer.
-DETOUR = 4
 
 
 class EventBAnalysis:
@@ -70,7 +58,7 @@ class EventBAnalysis:
 
     def system(self, machine: Machine) -> System | None:
         if machine not in self.systems:
-            self.systems[machine] = system_of(machine)
+            self.systems[machine] = system_of(machine, self.obligations(machine))
         return self.systems[machine]
 
     def checks_of(self, component: Component) -> list[ObligationCheck]:
@@ -108,78 +96,3 @@ class EventBAnalysis:
             if system := self.system(machine):
                 probes += [dead_event_probe(machine, system), deadlock_probe(machine, system)]
         return probes
-
-    @cached_property
-    def properties(self) -> frozenset[str]:
-        claims: list[object] = [(c.name, f.label, f.theorem, f.formula) for c in self.given for f in c.facts]
-        for machine in self.machines:
-            claims += [(machine.name, variant.formula) for variant in machine.variants]
-            for event in machine.events:
-                claims.append((machine.name, event.name, event.convergence, [other.name for other in event.abstract]))
-                claims += [(machine.name, event.name, guard.formula) for guard in event.guards if guard.theorem]
-        return frozenset(map(repr, claims))
-
-    @cached_property
-    def branches(self) -> dict[Branch, str]:
-        return {
-            self.branch(machine, event.name): " ".join(clause.formula.key for clause in (*event.guards, *event.actions))
-            for machine in self.machines
-            for event in machine.events
-        }
-
-    def branch(self, machine: Machine, event: str) -> Branch:
-        return Branch(self.units[machine].path, machine.name, event)
-
-    def systems_near(self, branches: Collection[Branch]) -> Iterator[tuple[Machine, System]]:
-        for machine in self.machines:
-            if any(self.branch(machine, branch.name) == branch for branch in branches) and (s := self.system(machine)):
-                yield machine, s
-
-    def proposals(self, check: Check, verdict: Verdict, budget: Budget) -> Iterator[Proposal]:
-        from obligato.eventb.fixes.layout import Layout
-        from obligato.eventb.fixes.proposals import proposals_for
-
-        assert isinstance(check, ObligationCheck)
-        unit = self.units[check.obligation.component]
-        layout = Layout(self.project.sources[unit.path], unit.file)
-        return proposals_for(check.obligation, verdict, layout, self.machines, budget)
-
-    def stand_in(self, vanished: Check) -> Check | None:
-        """The old goal, with the guards that the event has now."""
-        assert isinstance(vanished, ObligationCheck)
-        old = vanished.obligation
-        if not old.event or old.kind not in ("GRD", "MRG"):
-            return None
-        for machine in self.machines:
-            for event in machine.events:
-                if self.branch(machine, event.name) == (old.mark.path, old.component.name, old.event.name):
-                    guards = (Hypothesis(guard.label, guard.formula) for guard in event.guards)
-                    sequent = Sequent((*facts_of(machine), *guards), old.sequent.goal)
-                    new = replace(old, sequent=sequent, component=machine, event=event)
-                    return ObligationCheck(new, Advice(), self.system)
-        return None
-
-    def contradictions(self, budget: Budget) -> set[str]:
-        return {component.name for component in self.given if proves(assumed_in(component), FALSITY, budget)}
-
-    def is_enabled(self, branch: Branch, budget: Budget) -> bool:
-        return any(
-            find_model([*(fact.formula for fact in system.facts), *event.guards], budget)
-            for _, system in self.systems_near([branch])
-            for event in system.events
-            if event.name == branch.name
-        )
-
-    def reached(
-        self, near: Collection[Branch], budget: Budget, wanted: Collection[Branch] | None = None
-    ) -> set[Branch]:
-        found = set()
-        for machine, system in self.systems_near(near):
-            names = [e.name for e in system.events if wanted is None or self.branch(machine, e.name) in wanted]
-            reached = reached_events(system, names, budget, LONGEST_RUN + DETOUR * (wanted is not None))
-            found |= {self.branch(machine, name) for name in reached}
-        return found
-
-    def deadlocks(self, near: Collection[Branch], budget: Budget) -> dict[str, str]:
-        findings = {machine.name: sanity.deadlock(system, budget) for machine, system in self.systems_near(near)}
-        return {name: finding.message for name, finding in findings.items() if finding}

@@ -30,6 +30,7 @@ class ObligationCheck(Check):
         self.obligation, self.advice, self.system = obligation, advice, system
         self.component, self.name, self.kind = obligation.component.name, obligation.name, obligation.kind
         self.location, self.waiver, self.sequent = obligation.mark, advice.waiver, obligation.sequent
+        self.urgency = 0 if self.kind in DEFINEDNESS else 1 if obligation.glues else 2
         if (clause := obligation.clause) and clause.element and clause.mark != obligation.mark:
             text = " ".join(clause.element.formula.text.split())
             message = f"{ROLES.get(self.kind, 'inherited')} {clause.label}: {text}"
@@ -38,6 +39,10 @@ class ObligationCheck(Check):
     @cached_property
     def goal(self) -> str:
         return show(self.sequent.goal)
+
+    @property
+    def claim(self) -> str:
+        return self.obligation.clause.formula.key if self.obligation.clause else ""
 
     @cached_property
     def job(self) -> Job:

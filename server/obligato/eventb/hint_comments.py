@@ -21,6 +21,7 @@ from obligato.eventb.obligations.obligation import Obligation
 from obligato.eventb.prover.goals import split
 from obligato.eventb.prover.hints import Hint, Kind, candidates
 from obligato.eventb.syntax import Snippet
+from obligato.repair.bad_states import BAD_STATE
 
 FORMAT_VERSION = 1
 LONGEST_BUDGET = 86_400
@@ -47,7 +48,8 @@ class Advice:
 def marks(comments: Sequence[Snippet]) -> Iterator[tuple[re.Match[str], Location]]:
     for comment in comments:
         for mark in MARK.finditer(comment.text):
-            yield mark, comment.locate(Span(*mark.span("all")))
+            if not BAD_STATE.match(mark["all"]):
+                yield mark, comment.locate(Span(*mark.span("all")))
 
 
 def read_hints(

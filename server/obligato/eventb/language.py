@@ -2,39 +2,69 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from os.path import dirname
 from typing import TYPE_CHECKING
 
+from obligato.core.problems import Problem
 from obligato.core.project import Project
 from obligato.language import Disk
 
 if TYPE_CHECKING:
     from obligato.eventb.analysis import EventBAnalysis
+    from obligato.eventb.fixes.model import EventBModel
+    from obligato.repair.functions import AtomicFunction
+
+CURABLE = ("unknown-identifier", "untyped", "uninitialised", "missing-witness", "convergence")
 
 
 class EventB:
     name = "eventb"
     extensions: tuple[str, ...] = (".eventb", ".bumx", ".bucx", ".bum", ".buc")
 
-    @property
-    def repairer(self) -> "EventB":
-        return self
-
     def analyse(self, project: Project) -> "EventBAnalysis":
         from obligato.eventb.analysis import EventBAnalysis
 
         return EventBAnalysis(project)
 
+    @property
+    def functions(self) -> Sequence[type["AtomicFunction"]]:
+        from obligato.eventb.fixes.model import FUNCTIONS
+
+        return FUNCTIONS
+
+    def repairable(self, project: Project) -> "EventBModel":
+        from obligato.eventb.fixes.model import EventBModel
+
+        return EventBModel(project)
+
+    def may_cure(self, problem: Problem) -> bool:
+        return bool(problem.similar) or problem.code in CURABLE
+
     def farther_files(self, given: Sequence[str], disk: Disk) -> Iterable[str]:
         return ()
 
-    def with_dependents(self, project: Project) -> Project:
+    def around(self, project: Project, paths: Sequence[str]) -> Project:
         from obligato.eventb.text.reader import read_file
 
-        given = list(project.given)
+        def declared(path: str) -> set[str]:
+            return {component.name.text for component in read_file(project.sources[path]).components}
+
+        def linked(path: str) -> set[str]:
+            components = read_file(project.sources[path]).components
+            return {link.text for part in components for link in (*part.refines, *part.contexts)}
+
+        given = list(paths)
         for path in given:
-            names = {component.name.text for component in read_file(project.sources[path]).components}
+            names = declared(path)
             for other, source in project.sources.items():
                 if other not in given and any(not name.isascii() or name in source.text for name in names):
-                    links = (link for part in read_file(source).components for link in (*part.refines, *part.contexts))
-                    given += [other] * any(link.text in names for link in links)
+                    given += [other] * bool(names & linked(other) - declared(other))
+        # A component in another folder is found only if its file is given.
+        for path in (needed := list(given)):
+            near = [other for other in project.sources if dirname(other) == dirname(path)]
+            for name in linked(path):
+                homes = [o for o in (*near, *project.given) if name in project.sources[o].text or name in o]
+                home = next((other for other in homes if name in declared(other)), path)
+                needed += [home] * (home not in needed)
+                given += [home] * (home not in given and home not in near)
         return replace(project, given=tuple(given))

@@ -5,7 +5,7 @@ import logging
 import os
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import PurePath
 
 from lsprotocol import types
@@ -18,6 +18,7 @@ from obligato.lsp.positions import Positions, path_of, uri_of
 from obligato.lsp.progress import Progress
 from obligato.lsp.views import View
 from obligato.workspace.loading import project_for
+from obligato.workspace.repairs import Target
 from obligato.workspace.verification import Verification
 from obligato.workspace.workers import Workers
 
@@ -103,8 +104,12 @@ class Revision:
             self.publish(view)
         finally:
             self.progress.end()
-        repairable = list(filter(verification.is_repairable, verification.analysis.checks))
-        await verification.each(verification.repairs, repairable[:FIXES_FOUND_AHEAD])
+        targets: list[Target] = [*view.repairing.curable(), *view.repairing.failing()]
+        # The best fix for each comes before the alternatives for any.
+        for alternatives in (False, True):
+            await verification.each(
+                partial(view.repairing.find, alternatives=alternatives), targets[:FIXES_FOUND_AHEAD]
+            )
 
     def publish(self, view: View) -> None:
         if self.timer:

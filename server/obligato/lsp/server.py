@@ -15,10 +15,11 @@ from obligato import __version__
 from obligato.core.edits import apply_edits
 from obligato.core.project import SETTINGS, Options
 from obligato.core.source import Source
+from obligato.lsp.actions import WRITE_SETTINGS, offer_actions
 from obligato.lsp.documents import Document, Documents
 from obligato.lsp.navigation import navigate
 from obligato.lsp.positions import path_of
-from obligato.lsp.views import SHOW_CHECKS, WRITE_SETTINGS
+from obligato.lsp.views import SHOW_CHECKS
 from obligato.registry import LANGUAGES, language_of
 from obligato.workspace import files
 from obligato.workspace.summaries import usage
@@ -97,24 +98,6 @@ def answer_requests(server: LanguageServer, documents: Documents) -> None:
         current = documents.is_current(params.text_document.uri, view)
         return types.Hover(types.MarkupContent(types.MarkupKind.PlainText, text)) if text and current else None
 
-    @server.feature(types.TEXT_DOCUMENT_CODE_ACTION, types.CodeActionOptions([types.CodeActionKind.QuickFix]))
-    async def code_action(params: types.CodeActionParams) -> list[types.CodeAction]:
-        uri, only = params.text_document.uri, params.context.only
-        if (only and not {types.CodeActionKind.QuickFix, ""} & set(only)) or not (view := await documents.view(uri)):
-            return []
-        workspace = server.client_capabilities.workspace
-        versioned = workspace and workspace.workspace_edit and workspace.workspace_edit.document_changes
-        version = documents.open[view.source.path].version if versioned else None
-        span = view.positions.span(view.source, params.range)
-        actions = {action.title: action for action in view.plain_actions(span, version)}
-        for check in view.repairable_on(span):
-            repairs = await view.verification.repairs(check)
-            if not documents.is_current(uri, view):
-                return []
-            for fix in repairs.fixes:
-                actions.setdefault(fix.proposal.title, view.quick_fix(check, fix, version, best=not actions))
-        return list(actions.values())
-
 
 def carry_out_commands(server: LanguageServer, documents: Documents, scratch: str) -> None:
     def tell(text: str, kind: types.MessageType = types.MessageType.Info) -> None:
@@ -160,6 +143,7 @@ def serve(jobs: int, seconds: float, options: Options) -> int:
     follow_documents(server, documents)
     answer_requests(server, documents)
     navigate(server, documents)
+    offer_actions(server, documents)
     exit_code = 1
 
     @server.feature(types.SHUTDOWN)

@@ -2,23 +2,22 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property
 
 from lsprotocol import types
 
 from obligato.core.checks import Assumption, Check, Subject
-from obligato.core.edits import Edit
 from obligato.core.problems import Note, Problem, Severity
 from obligato.core.prose import printable
 from obligato.core.source import Location, Source, Span
 from obligato.core.verdicts import Status
 from obligato.lsp.positions import Positions
-from obligato.repair.protocol import Fix
+from obligato.workspace.repairs import Repairing
 from obligato.workspace.summaries import Summaries, reason_for, standing
 from obligato.workspace.traces import table
 from obligato.workspace.verification import Verification
 
-SHOW_CHECKS, WRITE_SETTINGS = "obligato.showChecks", "obligato.writeSettings"
+SHOW_CHECKS = "obligato.showChecks"
 STEPS_IN_MESSAGE, MOST_LINKED_STEPS = 3, 200
 SEVERITIES: dict[str, types.DiagnosticSeverity] = {
     **dict.fromkeys((Severity.ERROR, Status.REFUTED, "unexpectedly valid"), types.DiagnosticSeverity.Error),
@@ -32,6 +31,10 @@ class View:
     verification: Verification
     positions: Positions
     uri_of: Callable[[str], str]
+
+    @cached_property
+    def repairing(self) -> Repairing:
+        return Repairing(self.verification)
 
     @property
     def source(self) -> Source:
@@ -131,46 +134,3 @@ class View:
     def is_on(self, lines: Span, location: Location) -> bool:
         start, end = self.source.line_around(lines.start).start, self.source.line_around(lines.end).end
         return location.path == self.source.path and location.span.start <= end and start <= location.span.end
-
-    def repairable_on(self, span: Span) -> list[Check]:
-        """Those that are marked on these lines, or that are about something on them."""
-        is_there = partial(self.is_on, span)
-        checks = filter(self.verification.is_repairable, self.verification.analysis.checks)
-        return [c for c in checks if is_there(c.location) or any(is_there(note.location) for note in c.related)]
-
-    def workspace_edit(self, edits: Sequence[Edit], version: int | None) -> types.WorkspaceEdit:
-        """`version` is None for a client that cannot tie an edit to one."""
-        assert all(edit.location.path == self.source.path for edit in edits)
-        uri, changes = self.uri_of(self.source.path), [types.TextEdit(self.range(place), text) for place, text in edits]
-        if version is None:
-            return types.WorkspaceEdit(changes={uri: changes})
-        document = types.OptionalVersionedTextDocumentIdentifier(uri, version)
-        return types.WorkspaceEdit(document_changes=[types.TextDocumentEdit(document, changes)])
-
-    def quick_fix(self, check: Check, fix: Fix, version: int | None, best: bool) -> types.CodeAction:
-        title = f"{fix.proposal.title} (proved{''.join(f'; {caveat}' for caveat in fix.caveats)})"
-        marks, edit = list(filter(None, [self.mark(check)])), self.workspace_edit(fix.proposal.edits, version)
-        return types.CodeAction(
-            title, types.CodeActionKind.QuickFix, marks, best, edit=edit, data={"receipt": fix.receipt}
-        )
-
-    def plain_actions(self, span: Span, version: int | None) -> Iterator[types.CodeAction]:
-        """Those that need no search."""
-        uri, kind = self.uri_of(self.source.path), types.CodeActionKind.QuickFix
-        for problem in (problem for problem in self.verification.problems if self.is_on(span, problem.location)):
-            for title, edits in problem.fixes:
-                action = types.CodeAction(title, kind, [self.flag(problem)])
-                if edits[0].location.path == self.source.path:
-                    action.edit = self.workspace_edit(edits, version)
-                else:
-                    action.command = types.Command(title, WRITE_SETTINGS, arguments=[uri, title])
-                yield action
-        for check in self.verification.worth_showing():
-            for title, edits in (
-                check.quick_fixes(self.verification.verdicts[check]) if self.is_on(span, check.location) else ()
-            ):
-                yield types.CodeAction(title, kind, edit=self.workspace_edit(edits, version))
-            if self.is_on(span, check.location) and self.traces_at(check.location.span.start):
-                title, start = "Show the whole trace", self.range(check.location).start
-                command = types.Command(title, SHOW_CHECKS, arguments=[uri, start.line, start.character])
-                yield types.CodeAction(title, kind, command=command)

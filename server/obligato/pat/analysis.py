@@ -18,6 +18,8 @@ from obligato.pat.marks import Marks, read_marks
 from obligato.pat.scope import Scope
 from obligato.pat.text import parse
 
+UNMARKED_GOAL = "the state may be one to avoid: if it is a goal, mark the assertion 'expect valid'"
+
 
 class Model:
     """A file that nothing includes, with all that it includes."""
@@ -73,7 +75,8 @@ class Model:
                 measure = assertion.detail if isinstance(assertion.detail, tuple) else ()
                 foreign = program_for(self.scope, assertion.process, assertion.condition, measure)[1]
                 checks.append(AssertionCheck(node, assertion, job, location, foreign))
-                checks[-1].expected_invalid = marks.invalid
+                checks[-1].expected_invalid = marks.expected == "invalid"
+                checks[-1].doubt = UNMARKED_GOAL * (assertion.kind == "reaches" and not marks.expected)
         return checks
 
     def probes(self) -> Iterator[Probe]:

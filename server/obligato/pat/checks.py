@@ -2,7 +2,7 @@
 
 import os
 import pickle
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from functools import cached_property, partial
 from hashlib import blake2b
 
@@ -36,7 +36,7 @@ class Job:
 
 class AssertionCheck(Check):
     def __init__(self, node: Node, assertion: Assertion, job: Job, location: Location, foreign: str) -> None:
-        self.node, self.job, self.location, self.foreign = node, job, location, foreign
+        self.node, self.assertion, self.job, self.location, self.foreign = node, assertion, job, location, foreign
         self.source, self.index = job.project.sources[node.path], len(job.assertions)
         self.component, self.kind, self.name = os.path.basename(job.root), assertion.kind, self.goal
         self.related = () if location == node.location else (Note(node.location, "the assertion"),)
@@ -45,6 +45,10 @@ class AssertionCheck(Check):
     @cached_property
     def goal(self) -> str:
         return " ".join(self.source.text[self.node[0].start : self.node.end].split())
+
+    @property
+    def identity(self) -> Hashable:
+        return self.job.root, self.node.path, self.goal, self.expected_invalid
 
     @cached_property
     def task(self) -> Task[Verdict] | Verdict:

@@ -1,15 +1,21 @@
 """CSP#, as the rest of the program sees it. Its parts are imported when a file needs them."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
 
+from obligato.core.problems import Problem
 from obligato.core.project import Project
 from obligato.language import Analysis, Disk
+from obligato.repair.protocol import Repairable
+
+if TYPE_CHECKING:
+    from obligato.repair.functions import AtomicFunction
 
 
 class Pat:
     name = "pat"
     extensions: tuple[str, ...] = (".csp",)
-    repairer = None
 
     def analyse(self, project: Project) -> Analysis:
         from obligato.pat.analysis import PatAnalysis
@@ -20,3 +26,26 @@ class Pat:
         from obligato.pat.includes import farther_files
 
         return farther_files(given, disk, self.extensions)
+
+    @property
+    def functions(self) -> Sequence[type["AtomicFunction"]]:
+        from obligato.pat.fixes.model import FUNCTIONS
+
+        return FUNCTIONS
+
+    def repairable(self, project: Project) -> Repairable:
+        from obligato.pat.fixes.model import PatModel
+
+        return PatModel(project)
+
+    def may_cure(self, problem: Problem) -> bool:
+        return problem.code == "unknown-identifier"
+
+    def around(self, project: Project, paths: Sequence[str]) -> Project:
+        from obligato.pat.includes import gather, roots_of
+
+        roots = roots_of(replace(project, given=tuple(paths)))
+        related = {path for root in roots for path in gather(root, project).files}
+        return replace(
+            project, given=tuple(dict.fromkeys([*paths, *roots, *filter(related.__contains__, project.given)]))
+        )

@@ -8,14 +8,16 @@ from obligato.core.edits import Edit
 from obligato.core.problems import Problem, QuickFix, Severity
 from obligato.core.source import Location, Source, Span
 from obligato.core.trees import Node
+from obligato.repair.bad_states import BAD_STATE
 
 MARK = re.compile(r"(?://|/\*)\s*obligato(?:/(\d+))?:\s*(.*?)\s*(?:\*/)?", re.DOTALL)
 FORMAT_VERSION = "1"
-WORDS = re.compile(r"expect (invalid)|fairness (none|weak|strong)")
+WORDS = re.compile(r"expect (invalid|valid)|fairness (none|weak|strong)")
 
 
 class Marks(NamedTuple):
-    invalid: bool = False
+    expected: str = ""
+    """valid or invalid, if the mark says so."""
     fairness: str = ""
 
 
@@ -26,7 +28,7 @@ def read_marks(
     found: dict[Node, Marks] = {}
     problems = []
     for comment in comments:
-        if not (mark := MARK.fullmatch(comment.text)):
+        if not (mark := MARK.fullmatch(comment.text)) or BAD_STATE.search(comment.text):
             continue
         line = source.position(comment.end)[0]
         before = [node for node in assertions if source.position(node.end)[0] == line and node.end <= comment.start]
@@ -37,12 +39,14 @@ def read_marks(
         if (mark[1] or FORMAT_VERSION) != FORMAT_VERSION:
             reason = f"it has format version {mark[1]}, and this Obligato reads {FORMAT_VERSION}"
         elif not all(words) or not (before or after):
-            reason = "expected 'expect invalid', 'fairness weak' or 'fairness strong', beside an assertion"
+            reason = (
+                "expected 'expect valid', 'expect invalid', 'fairness weak' or 'fairness strong', beside an assertion"
+            )
         else:
             owner = before[-1] if before else after[0]
             for word in filter(None, words):
                 known = found.get(owner, Marks())
-                found[owner] = Marks(known.invalid or bool(word[1]), word[2] or known.fairness)
+                found[owner] = Marks(word[1] or known.expected, word[2] or known.fairness)
             continue
         problems.append(Problem("hint", comment.location, f"this mark is not used: {reason}", Severity.WARNING))
     return found, problems

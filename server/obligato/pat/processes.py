@@ -27,6 +27,13 @@ class Processes:
     owner: str = ""
 
     def process(self, node: Node) -> Tree:
+        """A watched one gets a guard that is always true: a list of its number and of the names bound around it."""
+        if (number := self.values.scope.watched.get(node)) is None:
+            return self.unwatched(node)
+        bound = self.values.scope.bound_at[number] = {n: v for n, v in self.values.bound.items() if n[-1] != " "}
+        return ("guard", ("list", (("n", number), *bound.values())), self.unwatched(node))
+
+    def unwatched(self, node: Node) -> Tree:
         values, site = self.values, self.values.scope.site(node[0] if node.children and node[0] else node)
         match node.kind:
             case "stop" | "skip":

@@ -1,7 +1,7 @@
 """The names of one model."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from difflib import get_close_matches
 from typing import Any
@@ -39,6 +39,9 @@ class Scope:
     foreign: list[str] = field(default_factory=list)
     """The imports that are not supported."""
     imports: set[str] = field(default_factory=set)
+    watched: Mapping[Node, int] = field(default_factory=dict)
+    """The processes whose moves a search for fixes wants to tell from others."""
+    bound_at: dict[int, dict[str, Tree]] = field(default_factory=dict)
 
     def is_native(self, kind: str) -> bool:
         """A user's own library may define a List that is not the standard one."""
@@ -70,8 +73,9 @@ class Scope:
             self.error("type", name, f"'{name.text}' is a {symbol.kind}, but a {kinds[0]} is needed here")
         elif name.text not in self.excused:
             known = [*others, *(word for word, other in self.symbols.items() if other.kind in kinds)]
-            similar = "".join(f": did you mean '{word}'?" for word in get_close_matches(name.text, known, 1, 0.75))
-            self.error("unknown-identifier", name, f"there is no {kinds[0]} '{name.text}'{similar}")
+            similar = tuple(get_close_matches(name.text, known, 3, 0.75))
+            message = f"there is no {kinds[0]} '{name.text}'" + "".join(f": did you mean '{w}'?" for w in similar[:1])
+            self.problems.append(Problem("unknown-identifier", name.location, message, similar=similar))
         return None
 
     def meaning(self, symbol: Symbol, use: Node) -> Any:

@@ -1,9 +1,133 @@
 """Apart from the protocol, so that only a search for fixes waits for pydantic to load."""
 
-from pydantic import BaseModel, ConfigDict
+import os
+from collections.abc import Iterable, Iterator
+from enum import IntEnum, StrEnum
+from types import ModuleType
+from typing import Any, ClassVar, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from obligato.core.edits import Edit
+from obligato.core.problems import Problem
+from obligato.core.project import Project
+from obligato.core.source import Location
+from obligato.core.tasks import Budget
+from obligato.core.trees import Node
+from obligato.repair.protocol import Plan, Repairable, Unfit
+
+
+class Group(StrEnum):
+    MODEL = "model"
+    PROOF = "proof"
+    JOINT = "joint"
+    INFORMATION = "information"
+
+
+class Reach(IntEnum):
+    """How much of the model's behaviour a function may change, from least to most."""
+
+    NONE = 0
+    GUARD = 1
+    NEW_ACTION = 2
+    REWRITE = 3
 
 
 class AtomicFunction(BaseModel):
     """A typed, deterministic edit."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid")
+    model_config = ConfigDict(frozen=True, extra="forbid", use_attribute_docstrings=True)
+    group: ClassVar[Group] = Group.MODEL
+    reach: ClassVar[Reach] = Reach.NONE
+    function: str
+
+    @property
+    def title(self) -> str:
+        raise NotImplementedError
+
+    @property
+    def is_guess(self) -> bool:
+        """No check can tell whether it is what the author means."""
+        return False
+
+    def edits(self, model: Any) -> Iterable[Edit]:
+        """`model` is the language's Repairable. Raises Unfit."""
+        raise NotImplementedError
+
+    @classmethod
+    def name_in_rules(cls) -> str:
+        return str(cls.model_fields["function"].default)
+
+
+def functions_in(module: ModuleType) -> list[type[AtomicFunction]]:
+    """Those that it defines, but for the ones that only serve as a base."""
+    classes = [item for item in vars(module).values() if getattr(item, "__module__", "") == module.__name__]
+    functions = [item for item in classes if isinstance(item, type) and issubclass(item, AtomicFunction)]
+    return [function for function in functions if not function.model_fields["function"].is_required()]
+
+
+class Question(AtomicFunction):
+    """It changes nothing."""
+
+    group: ClassVar[Group] = Group.INFORMATION
+
+    def edits(self, model: Any) -> Iterable[Edit]:
+        return ()
+
+    def answer(self, model: Any, budget: Budget) -> str:
+        raise NotImplementedError
+
+
+class Place(BaseModel):
+    """For a language whose statements have no labels."""
+
+    model_config = AtomicFunction.model_config
+    line: int = Field(ge=1)
+    column: int | None = None
+    """Needed only where the line has several."""
+    file: str | None = None
+    """Its name, in a model of several files."""
+
+    def among(self, nodes: Iterable[Node], project: Project, what: str) -> Node:
+        for node in nodes:
+            line, column = project.sources[node.path].position(node.start)
+            in_file = self.file in (None, os.path.basename(node.path))
+            if in_file and line + 1 == self.line and self.column in (None, column + 1):
+                return node
+        raise Unfit(f"no {what} starts on line {self.line}")
+
+
+class Placed(Place, AtomicFunction):
+    pass
+
+
+def place_of(location: Location, project: Project) -> dict[str, Any]:
+    """The arguments with which a Placed function finds what starts there."""
+    line, column = project.sources[location.path].position(location.span.start)
+    return {"line": line + 1, "column": column + 1, "file": os.path.basename(location.path)}
+
+
+class CorrectName(Placed):
+    """Replaces a name that is not declared, wherever its file has that error."""
+
+    function: Literal["correctName"] = "correctName"
+    name: str = Field(pattern=r"^\w+'?$")
+
+    @property
+    def title(self) -> str:
+        return f"Change the name to {self.name}"
+
+    def edits(self, model: Repairable) -> Iterable[Edit]:
+        unknown = {
+            Node("", p.location.path, *p.location.span): p for p in model.problems if p.code.startswith("unknown-")
+        }
+        first = unknown[self.among(unknown, model.project, "unknown name")]
+        same = (
+            p.location for p in unknown.values() if (p.message, p.location.path) == (first.message, first.location.path)
+        )
+        return [Edit(location, self.name) for location in dict.fromkeys(same)]
+
+
+def corrections(problem: Problem, project: Project) -> Iterator[Plan]:
+    names = (name for name in problem.similar if name.removesuffix("'").isidentifier())
+    return ((CorrectName(**place_of(problem.location, project), name=name),) for name in names)

@@ -1,105 +1,214 @@
 """Accepts an edit only when checking the edited model shows that it helps and does no harm."""
 
-from collections.abc import Callable, Mapping
-from functools import cached_property
+from collections import Counter
+from collections.abc import Hashable, Sequence
+from dataclasses import replace
 
-from obligato.core.checks import Check, CheckId
+from obligato.core.checks import Check
+from obligato.core.problems import Problem
 from obligato.core.project import Project
 from obligato.core.prose import counted, listing
 from obligato.core.tasks import Budget
-from obligato.core.verdicts import Status, Verdict
-from obligato.repair.protocol import Branch, Fix, Proposal, Repairable
+from obligato.core.verdicts import Status
+from obligato.repair.protocol import Fix, Plan, Proposal, Repairable, Repairer, Rewriting, Unfit
+from obligato.repair.trials import Known, Rejected, Trials
+
+MOST_NAMED = 4
+# Checks that failed before are looked at again only for the receipt.
+MOST_GLANCES = 30
 
 
-class Rejected(Exception):
-    pass
+class Unproved(Rejected):
+    """A further function may mend the check."""
+
+    def __init__(self, reason: str, model: Repairable, check: Check) -> None:
+        super().__init__(reason)
+        self.model, self.check = model, check
 
 
 class Gate:
-    def __init__(
-        self, analyse: Callable[[Project], Repairable], project: Project, known: Mapping[str, Status], budget: Budget
-    ) -> None:
-        """`project` gives every file that an edit could affect. `known` are statuses by task key."""
-        self.analyse, self.project, self.statuses, self.budget = analyse, project, dict(known), budget
-        self.before = analyse(project)
-        self.checks = {check.id: check for check in self.before.checks}
+    def __init__(self, repairer: Repairer, project: Project, known: Known, budget: Budget) -> None:
+        """`project` gives every file that an edit could affect."""
+        self.repairer, self.budget, self.trials = repairer, budget, Trials(known, budget)
+        self.before = repairer.repairable(project)
+        self.checks = {check.identity: check for check in self.before.checks}
+        self.wider: dict[tuple[str, ...], Gate] = {}
 
-    def status(self, check: Check) -> Status:
-        task = check.task
-        if isinstance(task, Verdict):
-            return task.status
-        if task.key not in self.statuses:
-            self.statuses[task.key] = task.run(self.budget.for_one_check()).status
-            self.keep_time()
-        return self.statuses[task.key]
+    def proposal(self, plan: Plan) -> Proposal:
+        """Each call sees the model as those before it leave it. Raises Rejected."""
+        model, project = self.before, self.before.project
+        for index, call in enumerate(plan):
+            model = self.repairer.repairable(project) if index else model
+            try:
+                project = project.edited(edits := tuple(call.edits(model)))
+            except Unfit as error:
+                raise Rejected(str(error)) from None
+        if project == self.before.project:
+            raise Rejected("it changes nothing")
+        first, *others = (call.title for call in plan)
+        title = listing([first, *(other[0].lower() + other[1:] for other in others)], limit=MOST_NAMED)
+        return Proposal(title, plan, self.before.project.edits_to(project) if others else edits)
 
-    def holds(self, check: Check) -> bool:
-        return self.status(check) is Status.PROVED
+    def covering(self, proposal: Proposal) -> "Gate":
+        """One that also checks the other files that the proposal edits, and those that depend on them."""
+        project = self.before.project
+        given = tuple(dict.fromkeys([*project.given, *(edit.location.path for edit in proposal.edits)]))
+        if given != project.given and given not in self.wider:
+            whole = self.repairer.around(project, given)
+            self.wider[given] = Gate(self.repairer, whole, self.trials.known, self.budget)
+        return self.wider.get(given, self)
 
-    def keep_time(self) -> None:
-        # What was not found in time must not pass for what is not there.
-        if self.budget.spent:
-            raise Rejected("time ran out")
-
-    def admit(self, proposal: Proposal, target: CheckId) -> Fix:
+    def admit(self, proposal: Proposal, target: Check | None) -> Fix:
         """Raises Rejected, with the reason."""
-        after = self.analyse(self.project.edited(proposal.edits))
-        if errors := new_errors(self.before, after):
-            raise Rejected(f"it causes an error: {errors[0]}")
-        if not self.before.properties <= after.properties:
-            raise Rejected("it deletes or changes a property")
-        receipt = self.compare_checks(after, target)
-        if after.properties != self.before.properties and after.contradictions(self.budget) - self.contradictions:
-            raise Rejected("it makes the model contradict itself")
-        edited = [branch for branch, meaning in self.before.branches.items() if after.branches.get(branch) != meaning]
-        receipt.append(self.compare_behaviour(after, edited) if edited else "behaviour is unchanged")
-        caveats = self.new_deadlocks(after, edited)
-        self.keep_time()
-        return Fix(proposal, tuple(receipt), caveats)
+        if (gate := self.covering(proposal)) is not self:
+            return gate.admit(proposal, target and gate.checks[target.identity])
+        after = self.repairer.repairable(self.before.project.edited(proposal.edits))
+        if errors := new_problems(self.before.problems, after.problems):
+            raise Rejected(f"it causes an error: {errors[0].message}")
+        if deleted := sorted(self.before.properties.keys() - after.properties.keys()):
+            raise Rejected(f"it deletes {deleted[0]}")
+        checks = {check.identity: check for check in after.checks}
+        targets = self.before.with_siblings(target) if target else ()
+        for check in (checks[old.identity] for old in targets if old.identity in checks):
+            if not self.trials.holds(check):
+                raise Unproved(f"{check.name} still does not hold", after, check)
+        changes = self.requirement_changes(after)
+        self.refuse_contradiction(after)
+        behaviour = self.compare_behaviour(after, Fix(proposal, (), changes_requirements=bool(changes)))
+        fix = self.compare_checks(after, checks, targets, behaviour)
+        self.trials.keep_time()
+        doubts = [target.doubt] if target and target.doubt else []
+        caveats = (*(f"changes the requirements: {change}" for change in changes), *doubts, *fix.caveats)
+        return replace(fix, caveats=caveats, needs_author=bool(doubts))
 
-    @cached_property
-    def contradictions(self) -> set[str]:
-        return self.before.contradictions(self.budget)
+    def requirement_changes(self, after: Repairable) -> list[str]:
+        changes = [f"it adds {assumption}" for assumption in after.assumed if assumption not in self.before.assumed]
+        changes += [f"it drops {assumption}" for assumption in self.before.assumed if assumption not in after.assumed]
+        for name, spelling in self.before.properties.items():
+            if after.properties[name] != spelling:
+                if (rewriting := after.rewriting(self.before, name, self.budget)) is Rewriting.VOID:
+                    raise Rejected(f"it makes {name} say nothing")
+                changes += [f"it weakens {name}"] * (rewriting is Rewriting.WEAKER)
+        return changes
 
-    def compare_checks(self, after: Repairable, target: CheckId) -> list[str]:
-        checks = {check.id: check for check in after.checks}
-        for name in sorted(self.checks.keys() - checks.keys()):
-            if not (stand_in := after.stand_in(self.checks[name])) or not self.holds(stand_in):
-                raise Rejected(f"{name.name} vanishes without becoming true")
-        if target in checks and not self.holds(checks[target]):
-            raise Rejected(f"{target.name} is still not proved")
-        added = [check for name, check in checks.items() if name not in self.checks]
-        if failing := next((check for check in added if not self.holds(check)), None):
-            raise Rejected(f"the new {failing.name} is not proved")
-        for name, check in checks.items():
-            old = self.checks.get(name)
-            if old and not check.follows_from(old) and not self.holds(check) and self.holds(old):
-                raise Rejected(f"{name.name} of {name.component} is no longer proved")
-        receipt = [f"{target.name} is proved", "everything that was proved still is"]
-        return receipt + [f"{counted(len(added), 'new check')} proved"] * bool(added)
+    def refuse_contradiction(self, after: Repairable) -> None:
+        old = [probe.task for probe in self.before.probes if probe.voids]
+        keys = {task.key for task in old}
+        found = [probe for probe in after.probes if probe.voids and probe.task.key not in keys]
+        if count := sum(bool(self.trials.run(probe.task)) for probe in found):
+            kept = {probe.task.key for probe in after.probes}
+            if count > sum(bool(self.trials.run(task)) for task in old if task.key not in kept):
+                raise Rejected("it makes the model contradict itself")
+        if not set(after.assumed) <= set(self.before.assumed) and not after.is_satisfiable(self.budget):
+            raise Rejected("no state was found that meets all the assumptions")
 
-    def compare_behaviour(self, after: Repairable, edited: list[Branch]) -> str:
+    def compare_behaviour(self, after: Repairable, fix: Fix) -> Fix:
+        old, new = self.before.branches, after.branches
+        edited = [branch for branch in {**old, **new} if old.get(branch) != new.get(branch)]
+        if not edited and set(after.assumed) <= set(self.before.assumed):
+            return replace(fix, assurances=("behaviour is unchanged",))
         for branch in edited:
-            if branch not in after.branches or not after.is_enabled(branch, self.budget):
-                raise Rejected(f"no state was found that enables {branch.name}")
-        reached = self.before.reached(edited, self.budget)
-        if lost := reached - after.reached(edited, self.budget, reached):
-            raise Rejected(f"no run reaches {names(lost)} any more")
-        return f"{names(set(edited))} can still be enabled"
+            if branch not in new or not after.is_enabled(branch, self.budget):
+                raise Rejected(f"no state was found that enables {branch}")
+        behaviour = after.behaviour_since(self.before, edited, self.budget)
+        if behaviour.lost:
+            raise Rejected(f"no run reaches {listing(sorted(set(map(str, behaviour.lost))))} any more")
+        names = listing(sorted({branch.name for branch in edited} - {""}), limit=MOST_NAMED)
+        assurances, caveats = [f"{names} can still happen"] * bool(names), list(behaviour.remarks)
+        explored = f"{counted(behaviour.explored, f'explored {behaviour.unit}')} that broke nothing"
+        if behaviour.removed:
+            example = f", such as {behaviour.example}" * bool(behaviour.example)
+            caveats.append(f"it removes {behaviour.removed} of {explored}{example}")
+        elif behaviour.explored:
+            assurances.append(f"it removes none of {explored}")
+        caveats += [f"it adds {counted(behaviour.added, behaviour.unit)}"] * bool(behaviour.added)
+        kept = 1 - behaviour.removed / max(behaviour.explored, 1)
+        return replace(fix, assurances=tuple(assurances), caveats=tuple(caveats), kept=kept, added=behaviour.added)
 
-    def new_deadlocks(self, after: Repairable, edited: list[Branch]) -> tuple[str, ...]:
-        deadlocks = after.deadlocks(edited, self.budget)
-        old = self.before.deadlocks(edited, self.budget) if deadlocks else {}
-        return tuple(f"new deadlock in {name}: {how}" for name, how in deadlocks.items() if name not in old)
+    def compare_checks(
+        self, after: Repairable, checks: dict[Hashable, Check], targets: Sequence[Check], fix: Fix
+    ) -> Fix:
+        trials, wanted = self.trials, {check.identity for check in targets}
+        for old in (old for identity, old in self.checks.items() if identity not in checks):
+            if not (stand_in := after.stand_in(old)) or not trials.holds(stand_in):
+                raise Rejected(f"{old.name} vanishes without becoming true")
+        added, failed = list[Check](), list[Check]()
+        for identity, check in checks.items():
+            previous = self.checks.get(identity)
+            if not previous or previous.claim != check.claim:
+                if not trials.holds(check):
+                    raise Unproved(f"the {'rewritten' if previous else 'new'} {check.name} does not hold", after, check)
+                added += [] if previous else [check]
+            if not previous or identity in wanted or is_unchanged(check, previous):
+                continue
+            if (verdict := trials.recalled(previous)) and not previous.is_met_by(verdict):
+                failed.append(check)
+            elif not check.follows_from(previous) and not trials.holds(check) and trials.holds(previous):
+                raise Unproved(f"{check.name} of {check.component} no longer holds", after, check)
+        mended = [*targets, *(check for check in failed[:MOST_GLANCES] if trials.holds(check, briefly=True))]
+        shown = [checks[check.identity] for check in (*targets, *added) if check.identity in checks]
+        bounded = any(trials.verdict(check).status is Status.BOUNDED for check in shown)
+        names = list(dict.fromkeys(check.group or check.name for check in mended))
+        outcome = "now hold" + "s" * (len(names) == 1) + " in the steps that are checked" * bounded
+        outcome = outcome if bounded else "is proved" if len(names) == 1 else "are proved"
+        outcome = "is now invalid, as expected" if len(names) == 1 and mended[0].expected_invalid else outcome
+        receipt = [f"{listing(names, limit=MOST_NAMED)} {outcome}"] * bool(names)
+        receipt.append(f"{counted(len(checks), 'check')} replayed: all that held still do")
+        receipt += [f"{counted(len(added), 'new check')} {'passed' if bounded else 'proved'}"] * bool(added)
+        return replace(
+            fix,
+            assurances=(*receipt, *fix.assurances),
+            mended=tuple(check.name for check in mended),
+            replayed=len(checks),
+            standing="checked" if bounded else "proved",
+        )
+
+    def admit_cure(self, proposal: Proposal, problem: Problem) -> Fix:
+        """For a static finding. Checks that it had hidden may fail: the receipt counts them."""
+        if (gate := self.covering(proposal)) is not self:
+            return gate.admit_cure(proposal, problem)
+        after = self.repairer.repairable(self.before.project.edited(proposal.edits))
+        if count_of(problem, after.problems) >= count_of(problem, self.before.problems):
+            raise Rejected("the problem remains")
+        found = new_problems(self.before.problems, after.problems)
+        if errors := [error for error in found if error.code != "hole"]:
+            raise Rejected(f"it causes an error: {errors[0].message}")
+        failing = 0
+        for check in after.checks:
+            previous = self.checks.get(check.identity)
+            if not (previous and is_unchanged(check, previous)) and not self.trials.holds(check):
+                if previous and previous.claim == check.claim and self.trials.holds(previous):
+                    raise Rejected(f"{check.name} of {check.component} no longer holds")
+                failing += 1
+        mended = len(new_problems(after.problems, self.before.problems))
+        receipt = [f"it mends {counted(mended, 'error') if mended else 'the warning'}, and causes none"]
+        receipt += [f"{counted(len(after.checks), 'check')} replayed: all that held still do"] * bool(after.checks)
+        caveats = [f"it leaves {counted(len(found), 'hole')} to fill"] * bool(found)
+        caveats += [f"{counted(failing, 'check')} that it touches cannot be proved yet"] * bool(failing)
+        return Fix(
+            proposal,
+            tuple(receipt),
+            tuple(caveats),
+            replayed=len(after.checks),
+            kept=1 / (1 + failing),
+            needs_author=bool(found) or any(call.is_guess for call in proposal.calls),
+            standing="checked",
+        )
 
 
-def names(branches: set[Branch]) -> str:
-    return listing(sorted({branch.name for branch in branches}))
+def is_unchanged(check: Check, previous: Check) -> bool:
+    key, old = (getattr(task, "key", task) for task in (check.task, previous.task))
+    return key == old and check.expected_invalid == previous.expected_invalid
 
 
-def new_errors(before: Repairable, after: Repairable) -> list[str]:
-    errors = [problem.message for problem in after.problems if problem.is_error]
-    for problem in before.problems:
-        if problem.is_error and problem.message in errors:
-            errors.remove(problem.message)
-    return errors
+def count_of(problem: Problem, problems: Sequence[Problem]) -> int:
+    return sum(other.message == problem.message for other in problems)
+
+
+def new_problems(before: Sequence[Problem], after: Sequence[Problem]) -> list[Problem]:
+    """Errors, and hints that are not used."""
+    known, found = Counter(problem.message for problem in before), []
+    for problem in after:
+        known[problem.message] -= 1
+        found += [problem] * (known[problem.message] < 0 and (problem.is_error or problem.code == "hint"))
+    return found

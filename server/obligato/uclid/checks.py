@@ -3,7 +3,7 @@
 import pickle
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from dataclasses import replace
 from functools import cached_property, partial
 from hashlib import blake2b
@@ -41,6 +41,9 @@ class Job:
         assert lowered.program
         self.lowered, self.program, self.command, self.project = lowered, lowered.program, command, project
         self.slots = list(slots(lowered.program, command))
+        self.identities: dict[int, Hashable] = {}
+        namesakes = [other for other in lowered.commands if other.label == command.label]
+        self.identity = lowered.model.files, command.label, namesakes.index(command)
 
     @cached_property
     def packed(self) -> bytes:
@@ -56,6 +59,9 @@ class Job:
         places = [self.lowered.sites[index].location for index in (site, self.command.site) if index >= 0]
         return next((place for place in places if place.path in self.project.given), places[0])
 
+    def text_at(self, location: Location) -> str:
+        return " ".join(self.project.sources[location.path][location.span].split())
+
     def checks(self) -> Iterator["UclidCheck"]:
         seen: Counter[str] = Counter()
         titles = {}
@@ -63,6 +69,9 @@ class Job:
             site = self.lowered.sites[index]
             seen[title := site.name + f" of {site.owner}" * bool(site.owner)] += 1
             titles[index] = title + f" {seen[title]}" * (seen[title] > 1)
+            # Their numbers change when a clause is added, and their text does not.
+            seen[key := f"{title} {self.text_at(site.location)}"] += 1
+            self.identities[index] = key, seen[key]
         return (UclidCheck(self, slot, titles[slot.site], self.shown_at(slot.site)) for slot in self.slots)
 
     def vacuity(self) -> Probe:
@@ -95,6 +104,7 @@ class UclidCheck(Check):
         step = {"verify": "", "beyond": "later steps/"}.get(slot.phase, f"step {slot.step}/")
         self.name = f"{label}/{step}{title}" + f":{slot.phase}" * (slot.phase in ("safety", "liveness"))
         self.step: int = slot.step
+        self.urgency = int(slot.phase == "step")
         if location != self.site.location:
             self.related = (Note(self.site.location, f"the {title}"),)
         elif (command := job.lowered.sites[job.command.site].location).path != location.path:
@@ -102,8 +112,11 @@ class UclidCheck(Check):
 
     @cached_property
     def goal(self) -> str:
-        path, span = self.site.location
-        return " ".join(self.job.project.sources[path][span].split())
+        return self.job.text_at(self.site.location)
+
+    @property
+    def identity(self) -> Hashable:
+        return self.job.identity, self.slot.phase, self.slot.step, self.job.identities[self.slot.site]
 
     @cached_property
     def task(self) -> Task[Verdict]:

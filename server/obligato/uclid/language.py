@@ -1,15 +1,23 @@
 """UCLID5, as the rest of the program sees it. Its parts are imported when a file needs them."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
 
+from obligato.core.problems import Problem
 from obligato.core.project import Project
 from obligato.language import Analysis, Disk
+from obligato.repair.protocol import Repairable
+
+if TYPE_CHECKING:
+    from obligato.repair.functions import AtomicFunction
+
+CURABLE = ("unknown-identifier", "type", "hole", "modifies", "prime")
 
 
 class Uclid:
     name = "uclid"
     extensions: tuple[str, ...] = (".ucl",)
-    repairer = None
 
     def analyse(self, project: Project) -> Analysis:
         from obligato.uclid.analysis import UclidAnalysis
@@ -20,3 +28,27 @@ class Uclid:
         from obligato.uclid.discovery import farther_files
 
         return farther_files(given, disk, self.extensions)
+
+    @property
+    def functions(self) -> Sequence[type["AtomicFunction"]]:
+        from obligato.uclid.fixes.model import FUNCTIONS
+
+        return FUNCTIONS
+
+    def repairable(self, project: Project) -> Repairable:
+        from obligato.uclid.fixes.model import UclidModel
+
+        return UclidModel(project)
+
+    def may_cure(self, problem: Problem) -> bool:
+        return problem.is_error and problem.code in CURABLE
+
+    def around(self, project: Project, paths: Sequence[str]) -> Project:
+        from obligato.uclid.discovery import Discovery
+
+        related = {
+            path for model in Discovery(project).models() if set(paths) & set(model.files) for path in model.files
+        }
+        return replace(
+            project, given=tuple(dict.fromkeys([*(path for path in project.given if path in related), *paths]))
+        )

@@ -6,6 +6,7 @@ from obligato.core.problems import Problem
 from obligato.core.project import Project
 from obligato.core.prose import listing
 from obligato.core.source import Location, Span
+from obligato.core.trees import Node
 from obligato.uclid.discovery import Discovery
 from obligato.uclid.effects import is_stateless
 from obligato.uclid.plan import DEFAULT_DEPTH
@@ -15,7 +16,7 @@ from obligato.uclid.text.parser import parse
 from obligato.uclid.typecheck.control import Control
 from obligato.uclid.typecheck.lints import unchecked_invariants
 from obligato.uclid.typecheck.modules import check_modules
-from obligato.uclid.typecheck.scope import Findings, Site
+from obligato.uclid.typecheck.scope import Findings, Scope, Site
 
 
 @dataclass(eq=False)
@@ -26,6 +27,8 @@ class Lowered:
     program: Program | None = None
     """None if there is any error."""
     commands: list[Command] = field(default_factory=list)
+    modules: list[Node] = field(default_factory=list)
+    scopes: dict[str, Scope] = field(default_factory=dict)
 
 
 def lower(model: Model, project: Project, discovery: Discovery) -> Lowered:
@@ -44,7 +47,7 @@ def lower(model: Model, project: Project, discovery: Discovery) -> Lowered:
     first_uses = {(name.path, name.text): name for name in sorted(findings.missing_modules, key=lambda n: -n.start)}
     problems += [discovery.unknown_module(name, model) for name in first_uses.values()]
     name = model.main or ("main" if "main" in commands else modules[-1][0].text if modules else "")
-    lowered = Lowered(model, problems, findings.sites)
+    lowered = Lowered(model, problems, findings.sites, modules=modules, scopes=findings.modules)
     if not (main := findings.modules.get(name)):
         message = f"there is no module '{name}', only {listing(commands)}" if modules else "this file has no module"
         if modules or not problems:

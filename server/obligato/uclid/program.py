@@ -54,6 +54,7 @@ class Claim(NamedTuple):
 class Assign(NamedTuple):
     targets: tuple[Expression, ...]
     values: tuple[Expression, ...]
+    site: int = -1
 
 
 class Assert(NamedTuple):

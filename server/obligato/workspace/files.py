@@ -5,8 +5,8 @@ import os
 import shutil
 import stat
 import tempfile
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
 from pathlib import Path
 from typing import NamedTuple
 
@@ -63,27 +63,37 @@ def write(path: str, old_text: str | None, text: str) -> None:
     if old_text is None:
         with open(path, "xb") as new:
             new.write(text.encode())
-        return
-    target = os.path.realpath(path)
-    try:
-        stored = read(target)
-    except Unreadable as error:
-        raise OSError(str(error)) from None
-    if stored.text != old_text:
+    else:
+        replace_all([(path, old_text, text)])
+
+
+def replace_all(changes: Iterable[tuple[str, str, str]]) -> None:
+    """Of each path, its old text by its new. None is replaced until all are ready. Raises OSError, with the path."""
+    with ExitStack() as cleanup:
+        ready = []
+        for path, old_text, text in changes:
+            try:
+                ready.append((prepared(target := os.path.realpath(path), old_text, text, cleanup), target))
+            except (OSError, Unreadable) as error:
+                raise OSError(0, getattr(error, "strerror", None) or str(error), path) from None
+        for temporary, target in ready:
+            os.replace(temporary, target)
+
+
+def prepared(target: str, old_text: str, text: str, cleanup: ExitStack) -> str:
+    """The path of a new file beside the target, to take its place."""
+    if (stored := read(target)).text != old_text:
         raise OSError("it was changed by another program meanwhile")
     if not os.access(target, os.W_OK):
         raise OSError("it is read-only")
     handle, temporary = tempfile.mkstemp(dir=os.path.dirname(target), prefix=".obligato-")
-    try:
-        with os.fdopen(handle, "wb") as file:
-            file.write(stored.mark + text.encode(stored.encoding))
-            file.flush()
-            os.fsync(file.fileno())
-        shutil.copymode(target, temporary)
-        os.replace(temporary, target)
-    finally:
-        with suppress(FileNotFoundError):
-            os.unlink(temporary)
+    cleanup.callback(Path(temporary).unlink, missing_ok=True)
+    with os.fdopen(handle, "wb") as file:
+        file.write(stored.mark + text.encode(stored.encoding))
+        file.flush()
+        os.fsync(file.fileno())
+    shutil.copymode(target, temporary)
+    return temporary
 
 
 def files_in(folder: str) -> list[str]:

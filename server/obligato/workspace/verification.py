@@ -3,8 +3,6 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import replace
-from functools import partial
-from hashlib import blake2b
 from typing import Any, TypeVar
 
 from obligato.core.checks import Assumption, Check, Finding, Probe
@@ -13,11 +11,9 @@ from obligato.core.project import Project
 from obligato.core.tasks import Task
 from obligato.core.verdicts import Reachability, Status, Triage, Verdict
 from obligato.language import Language
-from obligato.repair.search import Repairs, find_fixes
 from obligato.workspace.workers import Outcome, Workers
 
 Item = TypeVar("Item")
-CHECKS_PER_REPAIR = 6
 
 
 class Verification:
@@ -64,7 +60,7 @@ class Verification:
     def worth_showing(self) -> list[Check]:
         """The checks that do not hold. Of one claim at several steps: the first real failure, or else the first."""
         known = [(check, self.verdicts[check]) for check in self.analysis.checks if check in self.verdicts]
-        failing = [c for c, v in known if (v.status is not Status.REFUTED if c.expected_invalid else not v.holds)]
+        failing = [check for check, verdict in known if not check.is_met_by(verdict)]
 
         def rank(check: Check) -> tuple[bool, bool, int]:
             return (
@@ -126,12 +122,15 @@ class Verification:
             self.findings[probe] = finding
             self.changed()
 
-    async def verify(self, checks: Iterable[Check] | None = None) -> None:
-        """All the checks of the given files, and the probes, unless some checks are named."""
+    async def decide_all(self, checks: Iterable[Check] | None = None) -> None:
         wanted = list(self.analysis.checks if checks is None else checks)
         # One for each task first, so that checks which share one do not hold up the workers.
         leaders = {check.task.key: check for check in wanted if isinstance(check.task, Task)}
         await self.each(self.decide, [*leaders.values(), *wanted])
+
+    async def verify(self, checks: Iterable[Check] | None = None) -> None:
+        """All the checks of the given files, and the probes, unless some checks are named."""
+        await self.decide_all(checks)
         await self.each(self.explain, self.refuted())
         if checks is None:
             await self.each(self.probe, self.analysis.probes)
@@ -150,23 +149,3 @@ class Verification:
         needs = dict(zip(assumption.checks, await asyncio.gather(*map(self.needs, assumption.checks)), strict=True))
         users = [check for check, needed in needs.items() if assumption.label in (needed or ())]
         return users, [check for check, needed in needs.items() if needed is None]
-
-    def is_repairable(self, check: Check) -> bool:
-        """An undecided check may well be true, and a guard that restates it would only hide that."""
-        verdict = self.verdicts.get(check)
-        return bool(verdict and verdict.status is Status.REFUTED and not check.waiver and self.language.repairer)
-
-    async def repairs(self, check: Check) -> Repairs:
-        if not self.verdicts[check].triage:
-            await self.explain(check)
-        repairer = self.language.repairer
-        assert repairer
-        project = repairer.with_dependents(replace(self.project, given=(check.location.path,)))
-        project = replace(project, given=tuple(dict.fromkeys((*project.given, *self.project.given))))
-        texts = repr([check.id, project.given, [(source.path, source.text) for source in project.sources.values()]])
-        known = {c.task.key: verdict.status for c, verdict in self.verdicts.items() if isinstance(c.task, Task)}
-        search = partial(find_fixes, repairer.analyse, project, check.id, self.verdicts[check], known)
-        outcome = await self.run(
-            Task(blake2b(texts.encode("utf-8", "surrogatepass")).hexdigest(), search, checks=CHECKS_PER_REPAIR)
-        )
-        return outcome.value or Repairs(rejections=(outcome.failure,))

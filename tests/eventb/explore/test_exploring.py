@@ -56,11 +56,11 @@ def test_a_run_over_sets():
 
 def test_true_but_not_inductive_names_the_invariant():
     triage = triaged(LAMP, "up/inv2/INV")
-    assert (triage.reachability, triage.missing) == (Reachability.UNREACHABLE, ("n = 1 ⇒ on = TRUE",))
+    assert (triage.reachability, triage.missing) == (Reachability.UNREACHABLE, ("on = FALSE ⇒ n ≤ 0",))
 
 
 def test_a_fault_beyond_the_bound_is_not_called_unreachable():
-    triage = triaged(machine("n", ["n ∈ 0‥50"], "n ≔ 0", "event up then @a n ≔ n + 1 end"), "up/inv1/INV")
+    triage = triaged(machine("n", ["n ∈ 0‥5000"], "n ≔ 0", "event up then @a n ≔ n + 1 end"), "up/inv1/INV")
     assert (triage.reachability, triage.summary) == (Reachability.UNKNOWN, "no run of up to 13 steps breaks it")
 
 
@@ -92,3 +92,9 @@ def test_only_a_reachable_deadlock_is_reported():
     assert findings(LAMP) == {}
     message = findings(machine("n", ["n ∈ ℕ"], "n ≔ 2", "event down where @g n > 0 then @a n ≔ n − 1 end"))["deadlock"]
     assert message.endswith("after INITIALISATION → down → down, with n = 0")
+
+
+def test_a_run_too_long_for_the_solver_is_found_by_animation():
+    triage = triaged(machine("n", ["n ∈ 0‥30"], "n ≔ 0", "event up then @a n ≔ n + 1 end"), "up/inv1/INV")
+    assert triage.reachability is Reachability.REACHABLE
+    assert [step.values["n"] for step in triage.counterexample.trace] == list(map(str, range(32)))

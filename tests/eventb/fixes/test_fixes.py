@@ -1,25 +1,20 @@
-from dataclasses import replace
-
 import pytest
 
-from obligato.core.tasks import Budget
-from obligato.eventb.language import EventB
-from obligato.repair.search import find_fixes
 from tests.eventb.explore.test_exploring import LAMP
 from tests.eventb.text.test_reading import RODIN
-from tests.models import BROKEN_BRIDGE, PATH, checks, machine, project_of, run
+from tests.models import BROKEN_BRIDGE, EXAMPLES, PATH, checks, machine, run
+from tests.repairs import eventb, titles
 
 PEOPLE = "sets P R constants limit axioms @a finite(P) @b limit ∈ ℕ1"
+BRIDGE = (EXAMPLES / "bridge/bridge.eventb").read_text("utf-8")
 
 
 def repairs(files, name):
-    check = checks(files)[name]
-    verdict = replace(run(check.task), triage=run(check.triage()))
-    return find_fixes(EventB().analyse, project_of(files), check.id, verdict, {}, Budget(10, float("inf")))
+    return eventb(files).repairs(name)
 
 
 def repaired(files, name, path=PATH):
-    return project_of(files).edited(repairs(files, name).fixes[0].proposal.edits).sources[path].text
+    return (model := eventb(files)).after(model.fix(name)).files[path]
 
 
 @pytest.mark.parametrize(
@@ -46,7 +41,7 @@ def test_the_bridge_gets_exactly_its_guard():
 
 
 def test_a_missing_invariant_comes_before_a_guard():
-    assert "  @inv2 n ∈ 0‥1\n  @inv3 n = 1 ⇒ on = TRUE\nevents" in repaired(LAMP, "up/inv2/INV")
+    assert "  @inv2 n ∈ 0‥1\n  @inv3 on = FALSE ⇒ n ≤ 0\nevents" in repaired(LAMP, "up/inv2/INV")
 
 
 def test_a_guard_for_well_definedness_goes_first():
@@ -86,3 +81,119 @@ def test_rodin_files_are_repaired_in_place():
     text = repaired(files, "down/i/INV", "m.bum")
     assert text.replace(f" {guard}", "") == files["m.bum"]
     assert run(checks(files | {"m.bum": text})["down/i/INV"].task).holds
+
+
+def test_a_guard_is_abduced_where_no_equation_glues_the_variables():
+    abstract = machine(
+        "n", ["n ∈ ℕ"], "n ≔ 0", "event up then @a n ≔ n + 1 end event reset where @g n > 0 then @a n ≔ 0 end"
+    )
+    concrete = """machine r refines m variables busy invariants @j busy = TRUE ⇔ n > 0
+    events event INITIALISATION then @a busy ≔ FALSE end event up refines up then @a busy ≔ TRUE end
+    event reset refines reset then @a busy ≔ FALSE end end"""
+    assert eventb(abstract + concrete).fix().proposal.title == "Add guard busy = TRUE to reset"
+
+
+def test_one_guard_mends_several_checks():
+    events = "event leave any p where @g p ∈ P then @a inside ≔ inside ∖ {p} @b count ≔ count − 1 end"
+    events += " event enter any p where @g p ∈ P ∖ inside then @a inside ≔ inside ∪ {p} @b count ≔ count + 1 end"
+    invariants = ["inside ⊆ P", "count ∈ ℕ", "count = card(inside)"]
+    model = eventb(machine("inside count", invariants, "inside, count ≔ ∅, 0", events, PEOPLE))
+    fix = model.fix("leave/inv3/INV")
+    assert (fix.proposal.title, fix.mended) == ("Add guard p ∈ inside to leave", ("leave/inv3/INV", "leave/inv2/INV"))
+    assert model.after(fix).failing == []
+
+
+def test_a_guard_is_carried_into_a_refinement_in_another_file():
+    refinement = """machine r refines island sees limits variables n events event INITIALISATION extends INITIALISATION
+    end event ML_out refines ML_out then @act1 n ≔ n + 1 end event ML_in extends ML_in end end"""
+    model = eventb({PATH: BROKEN_BRIDGE, "r.eventb": refinement})
+    fix = model.fix()
+    assert [(call.machine, call.predicate) for call in fix.proposal.calls] == [("island", "n < d"), ("r", "n < d")]
+    assert model.after(fix).failing == []
+
+
+@pytest.mark.parametrize(
+    ("line", "invariant"),
+    [
+        ("  @inv2 n = outbound + parked + inbound\n", "n = outbound + parked + inbound"),
+        ("  @inv3 outbound = 0 ∨ inbound = 0\n", None),
+    ],
+)
+def test_a_deleted_invariant_comes_back_or_is_not_needed(line, invariant):
+    model = eventb(BRIDGE.replace(line, ""))
+    if invariant:
+        fix = model.fix()
+        assert fix.proposal.calls[0].predicates == (invariant,)
+        assert "behaviour is unchanged" in fix.receipt
+        model = model.after(fix)
+    assert model.failing == []
+
+
+def test_a_quantified_invariant_is_found():
+    events = """event grant any p r where @g p ↦ r ∈ allowed then @a held ≔ held ∪ {p ↦ r} end
+    event use any p r where @g p ↦ r ∈ held then @a used ≔ used ∪ {p ↦ r} end"""
+    context = "sets P R constants allowed axioms @a allowed ∈ P ↔ R"
+    model = eventb(machine("held used", ["held ∈ P ↔ R", "used ⊆ allowed"], "held, used ≔ ∅, ∅", events, context))
+    assert model.fix().proposal.title == "Add invariant held ⊆ allowed to m"
+
+
+@pytest.mark.parametrize(
+    ("invariants", "start", "events", "title"),
+    [
+        (["a ∈ 1‥5", "b ∈ ℤ"], "a, b ≔ 0, 0", "", "Change act of INITIALISATION to a, b ≔ 1, 0"),
+        (["a ∈ ℤ", "b = 2 ∗ a"], "a ≔ 3", "", "Add action b ≔ 2 ∗ 3 to INITIALISATION"),
+        (["a ∈ ℤ", "b = a"], "a, b ≔ 0, 0", "event e then @x a ≔ a + 1 end", "Add action b ≔ a + 1 to e"),
+        (
+            ["a ∈ ℤ", "a + b = 0"],
+            "a, b ≔ 0, 0",
+            "event e then @x a ≔ a + 1 @y b ≔ b + 1 end",
+            "Change x of e to a ≔ a − 1",
+        ),
+    ],
+)
+def test_a_real_fault_gets_an_action_or_a_first_value(invariants, start, events, title):
+    model = eventb(machine("a b", invariants, start, events))
+    assert (fix := model.fix()).proposal.title == title
+    assert model.after(fix).failing == []
+
+
+def test_a_missing_witness_is_found():
+    abstract = machine("n", ["n ∈ ℕ"], "n ≔ 0", "event add any k where @g k ∈ ℕ then @a n ≔ n + k end")
+    concrete = """machine r refines m variables n events event INITIALISATION extends INITIALISATION end
+    event add refines add any j where @g j ∈ 1‥9 then @a n ≔ n + j end end"""
+    model = eventb(abstract + concrete)
+    assert titles(model.cures("missing-witness"))[0] == (fix := model.fix()).proposal.title
+    assert fix.proposal.title == "Give add the witness k = j"
+    assert model.after(fix).failing == []
+
+
+def test_a_variant_is_found():
+    model = eventb(BRIDGE.replace("variant 2 ∗ outbound + parked", "variant outbound + parked"))
+    assert "variant 2 ∗ outbound + parked" in model.after(model.fix("IL_in/VAR")).text
+    model = eventb(BRIDGE.replace("variant 2 ∗ outbound + parked\n", ""))
+    assert model.after(model.cures("convergence")[0]).text == BRIDGE
+
+
+def test_a_fix_that_changes_the_requirements_says_so_and_comes_last():
+    model = eventb(machine("n", ["n ∈ 0‥d"], "n ≔ 1", "", "constants d axioms @a d ∈ ℕ"))
+    first, *_, last = model.repairs(alternatives=True).fixes
+    assert (first.proposal.title, first.is_automatic) == ("Change act of INITIALISATION to n ≔ 0", True)
+    assert (last.proposal.title, last.is_automatic) == ("Add axiom d > 0 to c", False)
+    assert "changes the requirements: it adds the axiom d > 0" in last.receipt
+
+
+def test_an_undefined_invariant_gets_what_it_needs_before_it():
+    events = "event set any p k where @g p ∈ P ∧ k ∈ ℕ then @a f(p) ≔ k end"
+    model = eventb(machine("f", ["f ⊆ P × ℕ", "∀p·f(p) ≥ 0"], "f ≔ P × {0}", events, PEOPLE))
+    assert "  @inv3 f ∈ P → ℕ\n  @inv2 " in model.after(model.fix("inv2/WD")).text
+
+
+def test_an_undecided_goal_gets_a_hint_and_no_guard():
+    evens = "{k·k ∈ ℕ ∧ (k + 2 ∗ n) mod 2 = 0 ∣ k}"
+    text = f"""context c constants n axioms @a n ∈ ℕ @b n ∗ 0 ∈ {evens}
+  theorem @t ∃X·X ⊆ ℕ ∧ (∀k·k ∈ ℕ ⇒ (k ∈ X ⇔ k + 1 ∉ X))
+end"""
+    model = eventb(text)
+    mended = model.after(model.fix("t/THM"))
+    assert f"  // obligato: t/THM witness X = {evens}\n  theorem @t" in mended.text
+    assert mended.failing == []

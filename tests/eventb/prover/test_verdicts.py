@@ -89,3 +89,11 @@ def test_needed_hypotheses():
     found = checks(machine("n k", ["n ∈ ℕ", "n ≤ 5", "k ∈ ℕ"], "n, k ≔ 0, 0", events))
     assert run(found["e/inv1/INV"].needs()) == ("m.inv1",)
     assert run(found["e/inv2/INV"].needs()) == ("low",)
+
+
+def test_a_function_that_is_defined_point_by_point_can_be_part_of_a_counterexample():
+    axioms = ["f ∈ ℕ × ℕ → ℤ", "∀x, y·x ∈ ℕ ∧ y ∈ ℕ ⇒ f(x ↦ y) = x − y", "p ∈ ℕ × ℕ"]
+    assert decided("f(p) ≥ 0", "f p", axioms).counterexample.values["p"] == "0 ↦ 1"
+    assert decided("f(1 ↦ 1) = 0", "f p", axioms).holds
+    # These axioms have no model, so there is no counterexample.
+    assert decided("f(p) ≥ 0", "f p", ["f ∈ ℕ × ℕ → ℕ", *axioms[1:]]).status is not Status.REFUTED

@@ -88,6 +88,9 @@ class Evaluator:
             case _ if op in TOTAL:
                 sources = settled(self.value(type_expression(pair_of(formula.type).left), {}))
                 return operators.restrict_domain(sources, OPERATORS[op]())
+            case Op.IN if args[1].op is Op.INTERVAL:
+                member, low, high = (self.value(arg, values) for arg in (args[0], *args[1].args))
+                return low <= member <= high
             case Op.IN | Op.SUBSET if is_type_expression(args[1]):
                 return self.value(args[0], values) is not None
         return OPERATORS[op](*[self.value(arg, values) for arg in args])

@@ -1,16 +1,21 @@
 """A machine as a transition system, free of positions. Abstract variables follow along, by their witnesses."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from obligato.eventb.formula import make
+from obligato.eventb.formula.shapes import is_name
 from obligato.eventb.formula.tree import Formula, Op
 from obligato.eventb.formula.types import Type
 from obligato.eventb.model.typed import Component, Event, Machine, foundation
 from obligato.eventb.obligations.components import stated_by
 from obligato.eventb.obligations.effect import choices, new_values
+from obligato.eventb.obligations.obligation import Obligation
 from obligato.eventb.sequent import Hypothesis, digest
+
+DEMANDING = ("GRD", "MRG", "SIM", "EQL", "THM", "VAR", "NAT", "WFIS")
 
 
 @dataclass(frozen=True)
@@ -24,6 +29,8 @@ class Transition:
     """The new value of each variable, by its primed name, where the event determines it."""
     constraints: tuple[Formula, ...]
     """On the other new values, and on the hidden parameters."""
+    demands: tuple[Formula, ...] = ()
+    """The goals of its obligations, but for those that only keep an invariant or make a formula defined."""
 
     @property
     def enabled(self) -> Formula:
@@ -54,6 +61,26 @@ class System:
         keys = [fact.key for fact in self.facts] + [variable.key for variable in self.concrete]
         return digest(keys + [transition.key for transition in (self.initialisation, *self.events)])
 
+    @cached_property
+    def constants(self) -> tuple[Formula, ...]:
+        return tuple(
+            {n: use for axiom in self.axioms for n, use in axiom.formula.free.items() if is_name(use)}.values()
+        )
+
+    @cached_property
+    def written(self) -> list[Formula]:
+        """What the machine says, with each assignment of a value that does not depend on the old one as an equation."""
+        found = []
+        for step in (*self.events, self.initialisation):
+            found += [*step.guards, *step.demands]
+            for variable in self.variables:
+                value = step.values.get(variable.value + "'", variable)
+                found.append(value if variable.value in value.free else make.predicate(Op.EQUAL, variable, value))
+                if value.op is Op.OVERRIDE and value.args[-1].op is Op.EXTENSION:
+                    pairs = (pair.args for pair in value.args[-1].args if pair.op is Op.MAPLET)
+                    found += [make.predicate(Op.EQUAL, Formula(Op.APPLY, (variable, x), y.type), y) for x, y in pairs]
+        return list(dict.fromkeys([*found, *(invariant.formula for invariant in self.invariants)]))
+
     def after(self, transition: Transition, formula: Formula) -> Formula:
         primed = (make.primed(variable) for variable in self.variables)
         return make.substitute(formula, {use.value[:-1]: transition.values.get(use.value, use) for use in primed})
@@ -74,14 +101,17 @@ def assumed_in(component: Component) -> tuple[Hypothesis, ...]:
     return tuple(hypothesis for fact, hypothesis in pairs if not fact.theorem)
 
 
-def system_of(machine: Machine) -> System | None:
+def system_of(machine: Machine, obligations: Sequence[Obligation]) -> System | None:
     """None when errors hide some of what the machine does."""
     chain = machine.chain()
     types = {name: type_ for level in chain for name, type_ in level.variables.items()}
     sound = all(event.intact and event.complete for level in chain for event in level.events)
     if not (sound and machine.complete and all(types.values())):
         return None
-    transitions = {event: transition_of(machine, event) for event in machine.events}
+    demands: dict[Event | None, list[Formula]] = defaultdict(list)
+    for obligation in obligations:
+        demands[obligation.event] += [obligation.sequent.goal] * (obligation.kind in DEMANDING)
+    transitions = {e: replace(transition_of(machine, e), demands=tuple(demands[e])) for e in machine.events}
     facts, machines = assumed_in(machine), {level.name for level in chain}
     return System(
         tuple(fact for fact in facts if fact.owner not in machines),

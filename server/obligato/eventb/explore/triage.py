@@ -8,9 +8,10 @@ from obligato.core.tasks import Budget
 from obligato.core.verdicts import Reachability, Step, Triage
 from obligato.eventb.evaluate.display import display
 from obligato.eventb.evaluate.values import Undecided, Undefined
-from obligato.eventb.explore.invariants import missing_invariants
 from obligato.eventb.explore.runs import SCOPE, Run, shortest_run_to
+from obligato.eventb.explore.strengthening import QUICK_PASSES, Strengthening
 from obligato.eventb.explore.system import System, Transition
+from obligato.eventb.explore.walks import walk_to
 from obligato.eventb.formula import make
 from obligato.eventb.formula.printer import show
 from obligato.eventb.prover.decide import counterexample, find_model
@@ -43,11 +44,11 @@ def triage(system: System, event: str | None, sequent: Sequent, budget: Budget) 
     if transition is system.initialisation:
         model = find_model(target, budget, shrink=True)
         return reachable(Run(model, ())) if model else Triage(Reachability.REACHABLE, "it fails at INITIALISATION")
-    # Half of the time is kept for the other answer.
-    exploration = shortest_run_to(system, target, Budget.of(budget.seconds / 2))
-    if exploration.run:
-        return reachable(exploration.run)
-    if missing := tuple(map(show, missing_invariants(system, sequent, budget))):
+    # Most of the time is kept for the other answers.
+    exploration = shortest_run_to(system, target, budget.share(0.35))
+    if run := exploration.run or walk_to(system, sequent, budget.share(0.4)):
+        return reachable(run)
+    if missing := tuple(map(show, Strengthening(system, budget).needed_for(sequent, QUICK_PASSES))):
         noun = "the invariant" if len(missing) == 1 else "the invariants"
         summary = f"true but not inductive: it needs {noun} {listing(missing)}"
         return Triage(Reachability.UNREACHABLE, summary, missing=missing)

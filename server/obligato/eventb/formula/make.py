@@ -62,6 +62,15 @@ def domain(relation: Formula) -> Formula:
     return Formula(Op.DOMAIN, (relation,), Power(pair_of(relation.type).left))
 
 
+def range_of(relation: Formula) -> Formula:
+    return Formula(Op.RANGE, (relation,), Power(pair_of(relation.type).right))
+
+
+def inverse(relation: Formula) -> Formula:
+    left, right = pair_of(relation.type)
+    return Formula(Op.INVERSE, (relation,), Power(Product(right, left)))
+
+
 def closed(op: Op, *args: Formula) -> Formula:
     """An operation whose result has the type of its first operand."""
     return Formula(op, args, args[0].type)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from obligato.eventb.formula.make import is_type_expression
-from obligato.eventb.formula.tree import FUNCTION_ARROWS, Formula, Op, conjuncts
+from obligato.eventb.formula.tree import CONNECTIVES, FUNCTION_ARROWS, QUANTIFIERS, Formula, Op, conjuncts
 
 
 def bounded_set(claim: Formula) -> tuple[Op, Formula] | None:
@@ -27,6 +27,21 @@ def premises_of(claim: Formula) -> tuple[list[Formula], Formula]:
     while claim.op is Op.IMPLIES:
         premises, claim = premises + conjuncts(claim.args[0]), claim.args[1]
     return premises, claim
+
+
+def atoms(claim: Formula, into_binders: bool = False) -> Iterator[Formula]:
+    if claim.op in CONNECTIVES or (into_binders and claim.op in QUANTIFIERS):
+        yield from (found for arg in claim.args for found in atoms(arg, into_binders))
+    elif not claim.type:
+        yield claim
+
+
+def unbound_parts(formula: Formula, bound: frozenset[str] = frozenset()) -> Iterator[Formula]:
+    """Those that mention no variable that is bound around them."""
+    if bound.isdisjoint(formula.free):
+        yield formula
+    for arg in formula.args:
+        yield from unbound_parts(arg, bound.union(variable.value for variable in formula.bound))
 
 
 def is_name(expression: Formula) -> bool:

@@ -12,6 +12,7 @@ from obligato.eventb.formula.shapes import equations, premises_of
 from obligato.eventb.formula.tree import (
     ARROWS,
     COMPARISONS,
+    CONNECTIVES,
     FUNCTION_ARROWS,
     INJECTIVE_ARROWS,
     QUANTIFIERS,
@@ -19,9 +20,8 @@ from obligato.eventb.formula.tree import (
     Op,
     operands,
 )
-from obligato.eventb.formula.types import BOOL, INT, Power, element_of, pair_of
+from obligato.eventb.formula.types import BOOL, INT, element_of
 
-CONNECTIVES = (Op.AND, Op.OR, Op.NOT, Op.IMPLIES, Op.IFF)
 ZERO, ONE = make.number(0), make.number(1)
 
 
@@ -123,6 +123,9 @@ def atom(claim: Formula) -> Formula:
 def equality(claim: Formula, left: Formula, right: Formula) -> Formula:
     if left == right or (left.type == BOOL and not left.free and not right.free and not left.args + right.args):
         return TRUTH if left == right else FALSITY
+    for old, new in ((left, right), (right, left)):
+        if new.op is not Op.OVERRIDE and (change := added(new)) and change[0] == old:
+            return predicate(Op.IN if new.op is Op.UNION else Op.NOT_IN, change[1], old)
     if left.op is Op.INTER and right.op is Op.EMPTY and len(left.args) == 2:
         for one, other in (left.args, left.args[::-1]):
             if one.op is Op.UNION:
@@ -159,6 +162,6 @@ def membership(claim: Formula, x: Formula, members: Formula) -> Formula:
             if op in FUNCTION_ARROWS and x.op is Op.UNION:
                 parts.append(predicate(Op.NOT_IN, source, make.domain(base)))
             if op in INJECTIVE_ARROWS:
-                parts.append(predicate(Op.NOT_IN, target, Formula(Op.RANGE, (base,), Power(pair_of(base.type).right))))
+                parts.append(predicate(Op.NOT_IN, target, make.range_of(base)))
             return conjunction(parts)
     return claim

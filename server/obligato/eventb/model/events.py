@@ -2,7 +2,7 @@
 
 from difflib import get_close_matches
 
-from obligato.core.problems import Note
+from obligato.core.problems import Note, Problem
 from obligato.core.prose import listing
 from obligato.eventb.formula import make
 from obligato.eventb.formula.tree import Formula, Op, assigned, right_sides
@@ -77,10 +77,11 @@ class EventChecker:
                 found[text] = known[text]
                 continue
             message = f"no other event can refine {INITIALISATION}"
+            similar = tuple(get_close_matches(text, known.keys() - {text}, 1))
             if text not in known:
-                similar = "".join(f": did you mean '{name}'?" for name in get_close_matches(text, known, 1))
-                message = f"{machine.name} has no event '{text}'{similar}" if machine else "this machine refines none"
-            self.scope.error("unknown-event", location, message)
+                advice = "".join(f": did you mean '{name}'?" for name in similar)
+                message = f"{machine.name} has no event '{text}'{advice}" if machine else "this machine refines none"
+            self.scope.problems.append(Problem("unknown-event", location, message, similar=similar))
             self.intact = False
         if self.syntax.extended and len(targets) != 1:
             self.spoil("refinement", "an extended event refines exactly one event")

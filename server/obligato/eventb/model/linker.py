@@ -122,7 +122,7 @@ class Linker:
             similar = get_close_matches(name.text, [s.name.text for s in others if s.is_machine == machine], 1, 0.7)
             advice = f": did you mean '{similar[0]}'?" if similar else ""
             message = f"no {kind} '{name.text}' is in this file, its folder or the other files given{advice}"
-            unit.problems.append(Problem("unknown-component", name.location, message))
+            unit.problems.append(Problem("unknown-component", name.location, message, similar=tuple(similar)))
         return None
 
     def candidates(self, paths: Iterable[str], name: str) -> Iterator[Unit]:

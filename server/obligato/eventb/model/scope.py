@@ -114,7 +114,7 @@ class Scope:
         for name, use in formula.free.items():
             symbol = self.symbols.get(new_values.get(name, name))
             if not symbol:
-                self.error("unknown-identifier", snippet.locate(use.span), self.undeclared(name))
+                self.undeclared(name, snippet.locate(use.span))
                 return None
             if reason := gone(name, symbol) or (restriction and name not in new_values and restriction(name, symbol)):
                 self.error("not-allowed", snippet.locate(use.span), reason)
@@ -139,11 +139,12 @@ class Scope:
         self.lint(typed, snippet, self.symbols)
         return typed
 
-    def undeclared(self, name: str) -> str:
+    def undeclared(self, name: str, location: Location) -> None:
+        similar = tuple(get_close_matches(name, self.symbols, 3, 0.7))
+        message = f"'{name}' is not declared" + (f": did you mean '{similar[0]}'?" if similar else "")
         if name.endswith("'") and name[:-1] in self.symbols:
-            return f"{name} is a new value, which only a witness or the ':∣' that assigns '{name[:-1]}' may mention"
-        similar = get_close_matches(name, self.symbols, 1, 0.7)
-        return f"'{name}' is not declared" + (f": did you mean '{similar[0]}'?" if similar else "")
+            message = f"{name} is a new value, which only a witness or the ':∣' that assigns '{name[:-1]}' may mention"
+        self.problems.append(Problem("unknown-identifier", location, message, similar=similar))
 
     def lint(self, formula: Formula, snippet: Snippet, visible: Mapping[str, object]) -> None:
         for variable in formula.bound:

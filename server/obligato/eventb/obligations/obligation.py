@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from obligato.core.source import Location
 from obligato.eventb.formula.make import is_type_expression
 from obligato.eventb.formula.tree import Formula, Op
-from obligato.eventb.model.typed import Clause, Component, Event
+from obligato.eventb.model.typed import Clause, Component, Event, Machine
 from obligato.eventb.sequent import Sequent
 
 
@@ -22,6 +22,16 @@ class Obligation:
     @property
     def kind(self) -> str:
         return self.name.rpartition("/")[2]
+
+    @property
+    def glues(self) -> bool:
+        """It keeps an invariant that mentions a variable which has disappeared."""
+        machine = self.component
+        if self.kind != "INV" or not self.clause or not isinstance(machine, Machine) or not machine.abstract:
+            return False
+        return any(
+            name in machine.abstract.variables and name not in machine.variables for name in self.clause.formula.free
+        )
 
     @property
     def complete(self) -> bool:

@@ -22,7 +22,7 @@ from obligato.eventb.sequent import Hypothesis, Sequent
 
 SMALL_SCOPES = (Scope(1), Scope(2), Scope(3))
 LARGE_SCOPES = (Scope(2, infinite=True), Scope(5), Scope(8), Scope(14), Scope(24))
-SEARCH_EFFORT = 250
+SEARCH_EFFORT, PERSISTENT_EFFORT = 250, 1_500
 MOST_PARTS_SEARCHED = 6
 
 
@@ -57,6 +57,8 @@ def find_model(facts: Iterable[Formula], budget: Budget, shrink: bool = False) -
     search = Search(list(facts), is_valid)
     for scope in (*SMALL_SCOPES, *LARGE_SCOPES[:3]):
         outcome = search.within(scope, SEARCH_EFFORT, budget.deadline, shrink)
+        if outcome is Miss.TOO_HARD and scope in SMALL_SCOPES:
+            outcome = search.within(scope, PERSISTENT_EFFORT, budget.deadline, False)
         if isinstance(outcome, Model) or outcome in (Miss.IMPOSSIBLE, Miss.TOO_HARD):
             return outcome if isinstance(outcome, Model) else None
     return None
@@ -68,6 +70,7 @@ class Decision:
         self.parts = split(job.sequent)
         self.logs: list[list[str]] = [[] for _ in self.parts]
         self.unconfirmed = False
+        self.too_hard: list[Scope] = []
 
     def prover(self, index: int) -> Prover:
         job = self.job
@@ -86,6 +89,9 @@ class Decision:
             if not searched and (refutation := self.refute(pending[place:], LARGE_SCOPES)):
                 return refutation
             searched = True
+            if self.too_hard and (refutation := self.refute([index], self.too_hard[:1], PERSISTENT_EFFORT)):
+                return refutation
+            self.too_hard.clear()
             if not self.prover(index).stubbornly():
                 return self.concluded(Status.UNKNOWN, self.why_unknown(self.parts[index]))
         return self.concluded(Status.PROVED)
@@ -97,7 +103,7 @@ class Decision:
             for index in range(len(self.parts))
         )
 
-    def by_hints(self, index: int) -> bool:
+    def by_hints(self, index: int, briefly: bool = False) -> bool:
         hints, hypotheses, part = self.job.hints, self.job.sequent.hypotheses, self.parts[index]
         if not hints:
             return False
@@ -113,22 +119,24 @@ class Decision:
                 self.logs[index].append(f"by a hint, to prove: {show(piece.goal)}")
                 defined = not (step.is_condition or self.job.states_definedness)
                 prover = Prover(kept, piece, self.budget, self.logs[index], defined)
-                if not (prover.at_a_glance() or prover.with_effort() or prover.stubbornly()):
+                efforts = (prover.with_some_effort,) if briefly else (prover.with_effort, prover.stubbornly)
+                if not (prover.at_a_glance() or any(effort() for effort in efforts)):
                     return False
         return True
 
-    def refute(self, pending: Sequence[int], scopes: Sequence[Scope]) -> Verdict | None:
+    def refute(self, pending: Sequence[int], scopes: Sequence[Scope], effort: int = SEARCH_EFFORT) -> Verdict | None:
         facts = [hypothesis.formula for hypothesis in self.job.sequent.hypotheses]
         for index in pending[:MOST_PARTS_SEARCHED]:
             part = self.parts[index]
             search = Search([*facts, *part.given, make.negation(part.goal)], is_valid)
             for scope in scopes:
-                outcome = search.within(scope, self.budget.effort(SEARCH_EFFORT), self.budget.deadline)
+                outcome = search.within(scope, self.budget.effort(effort), self.budget.deadline)
                 size = "infinite sets" if scope.infinite else f"sets of about {counted(scope.size, 'member')}"
                 found = "found" if isinstance(outcome, Model) else outcome.value
                 self.logs[index].append(f"counterexample with {size}: {found}")
                 if isinstance(outcome, Model):
                     return self.refuted(counterexample(self.job.sequent, part, index, outcome))
+                self.too_hard += [scope] * (outcome is Miss.TOO_HARD and scope in SMALL_SCOPES)
                 self.unconfirmed |= outcome is Miss.UNCONFIRMED
                 if outcome is Miss.IMPOSSIBLE or (outcome is Miss.TOO_HARD and not scope.infinite) or self.budget.spent:
                     break

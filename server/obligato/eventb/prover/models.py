@@ -16,6 +16,7 @@ from obligato.eventb.formula.printer import show
 from obligato.eventb.formula.shapes import is_name
 from obligato.eventb.formula.tree import Formula, Op, conjuncts
 from obligato.eventb.formula.welldefined import well_definedness
+from obligato.eventb.prover.definitions import definitions_in, reduced
 from obligato.smt import terms
 from obligato.smt.solvers import Z3_TACTICS, Answer
 from obligato.smt.terms import ONE, ZERO, Term
@@ -60,20 +61,23 @@ class Search:
         """`is_valid` may vouch for a fact about no identifier, such as an induction axiom."""
         self.facts = list(dict.fromkeys(part for fact in facts for part in conjuncts(fact)))
         self.facts = [fact for fact in self.facts if fact.free or not fact.bound or not is_valid(fact)]
-        self.shapes: Shapes = shapes_of(self.facts)
+        self.defined = definitions_in(self.facts, is_valid)
+        self.facts = [fact for fact in self.facts if all(fact not in known.facts for known in self.defined.values())]
+        self.encoded = {fact: reduced(fact, self.defined) for fact in self.facts}
+        self.shapes: Shapes = shapes_of(list(self.encoded.values()))
 
     def within(self, scope: Scope, effort: int, deadline: float, shrink: bool = True) -> Model | Miss:
         encoder, inexact = Bounded(scope, self.shapes, effort * ENCODING_WORK_PER_EFFORT), set()
         definitions = {make.predicate(Op.EQUAL, *sides) for sides in self.shapes.definitions.values()}
         try:
-            for fact in self.facts:
-                encoder.declare(fact)
+            for claim in self.encoded.values():
+                encoder.declare(claim)
             faulty_definitions = encoder.approximations
-            for fact in self.facts:
+            for fact, claim in self.encoded.items():
                 before = encoder.approximations
-                encoder.script.require(encoder.holds(well_definedness(fact), {}))
-                if fact not in definitions:
-                    encoder.script.require(encoder.holds(fact, {}))
+                encoder.script.require(encoder.holds(reduced(well_definedness(fact), self.defined), {}))
+                if claim not in definitions:
+                    encoder.script.require(encoder.holds(claim, {}))
                 if faulty_definitions or encoder.approximations > before:
                     inexact.add(fact)
         except TooLarge:
@@ -81,7 +85,8 @@ class Search:
         unknowns = encoder.templates.unknowns
         result = Z3_TACTICS.solve(encoder.script.text, effort, deadline, unknowns)
         if result.answer is Answer.UNSAT:
-            return Miss.NONE_THIS_SMALL if encoder.templates.restricted or inexact else Miss.IMPOSSIBLE
+            narrowed = encoder.templates.restricted or inexact or self.defined
+            return Miss.NONE_THIS_SMALL if narrowed else Miss.IMPOSSIBLE
         if result.answer is Answer.UNKNOWN:
             return Miss.TOO_HARD
         solutions = [result.values]
@@ -96,7 +101,8 @@ class Search:
         """The evaluator has the last word. Where it has none, an exact encoding of the fact is enough."""
         sizes = {name: solution.get(size, size.number) for name, size in encoder.templates.sizes.items()}
         evaluator = Evaluator({name: sizes.get(name) for name in self.shapes.carriers})
-        readings = {name: template.read(solution) for name, template in encoder.constants.items()}
+        readings = {name: known.value for name, known in self.defined.items()}
+        readings |= {name: template.read(solution) for name, template in encoder.constants.items()}
         values: dict[str, Any] = {}
         try:
             for name, reading in readings.items():

@@ -120,6 +120,9 @@ class Prover:
             return True
         return self.run((NEAR, GLANCE) if len(self.stated) > FEW_FACTS else (GLANCE,))
 
+    def with_some_effort(self) -> bool:
+        return self.run(PLAIN[:2])
+
     def with_effort(self) -> bool:
         if self.run(PLAIN[:1]) or self.by_reduction() or self.run(PLAIN[1:] + self.matching):
             return True

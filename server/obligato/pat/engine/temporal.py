@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from obligato.analysis.ltl import Checker, Transition
+from obligato.pat.engine.invariants import forbidden_in, nearby_breach
 from obligato.pat.engine.moves import TAU
 from obligato.pat.engine.safety import Found
 from obligato.pat.engine.system import State, System
@@ -14,7 +15,7 @@ class Temporal:
     def __init__(self, system: System, formula: Tree, fairness: str) -> None:
         self.system, self.checker = system, Checker(self.transitions, fairness)
         self.atoms: dict[Tree, int] = {}
-        self.formula = self.numbered(formula)
+        self.formula, self.forbidden = self.numbered(formula), forbidden_in(formula)
         self.tests: list[str | Callable[[State], Any]] = [
             meaning if kind == "event" else system.condition(meaning) for kind, meaning in self.atoms
         ]
@@ -45,6 +46,8 @@ class Temporal:
 
     def violation(self) -> Found | None:
         """Raises Exhausted or Failed."""
+        if self.forbidden and (breach := nearby_breach(self.system, self.forbidden)):
+            return Found(breach[0], "the last step of this run breaks it", breach[1])
         starts = [(state, self.truths(None, state)) for state in self.system.starts]
         if not (lasso := self.checker.counterexample(self.formula, starts)):
             return None

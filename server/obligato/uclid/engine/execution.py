@@ -40,6 +40,8 @@ class Execution(Evaluator):
         self.stores: list[Store] = []
         self.events: list[Event] = []
         self.step = 0
+        self.notes_changes = False
+        """An assignment is reached where it changes something."""
         self.top = Context(self.root, (self.terms.true,) * copies)
 
     def start(self, initialised: bool) -> None:
@@ -123,6 +125,14 @@ class Execution(Evaluator):
                     whole = self.updated(target, value[copy], view)
                 store[self.key(root_of(target), context.frame)] = whole
 
+    def note_change(self, site: int, targets: Sequence[Expression], values: list[list[Term]], context: Context) -> None:
+        if self.notes_changes:
+            terms, view = self.terms, self.here(context, 0)
+            same = [terms.equal(self.value(old, view), new[0]) for old, new in zip(targets, values, strict=True)]
+            self.events.append(
+                Event("reach", site, terms.all_of(context.paths[0], terms.negation(terms.all_of(*same))))
+            )
+
     def havoc(self, keys: Mapping[Any, Type], where: Sequence[Term] | None = None) -> None:
         for copy, store in enumerate(self.stores):
             for key, type_ in keys.items():
@@ -153,8 +163,10 @@ class Execution(Evaluator):
                 for inner in statements:
                     self.run(inner, context)
                 self.forget(variables)
-            case program.Assign(targets, values):
-                self.assign(targets, [self.each(value, context) for value in values], context)
+            case program.Assign(targets, values, site):
+                computed = [self.each(value, context) for value in values]
+                self.note_change(site, targets, computed, context)
+                self.assign(targets, computed, context)
             case program.Assert(claim):
                 self.check(claim, context)
             case program.Assume(claim):

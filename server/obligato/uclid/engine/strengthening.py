@@ -83,9 +83,9 @@ class Induction:
             return self.excludes(kept, self.failures[site])
         return any(claim.claim.site == site for claim in kept)
 
-    def missing(self, stated: Sequence[Property], site: int) -> list[Property] | None:
+    def missing(self, stated: Sequence[Property], site: int, more: Sequence[Property] = ()) -> list[Property] | None:
         """Guessed invariants that make the claim at the site provable. None if there are none."""
-        guessed = list(islice(guesses(self.base.model.main), MOST_GUESSES))
+        guessed = [*more, *islice(guesses(self.base.model.main), MOST_GUESSES)]
         kept = [claim for claim in self.invariants_among([*stated, *guessed]) if claim.claim.site < 0]
         if not self.proves([*stated, *kept], site):
             return None

@@ -1,18 +1,13 @@
 """Warnings where UCLID5 surprises its users."""
 
-from obligato.core.edits import Edit
+from obligato.core.edits import insertion
 from obligato.core.problems import QuickFix
 from obligato.core.prose import listing
-from obligato.core.source import Location, Span
 from obligato.core.trees import Node
 from obligato.uclid.typecheck.scope import Scope
 
 # How tightly each binds in most languages. In UCLID5 they are on one level.
 USUAL_BINDING = {"||": 1, "&&": 2, "|": 3, "^": 4, "&": 5, "%": 6, "%_u": 6}
-
-
-def insertion(path: str, offset: int, text: str) -> Edit:
-    return Edit(Location(path, Span(offset, offset)), text)
 
 
 def bracketing(title: str, first: Node, last: Node) -> QuickFix:

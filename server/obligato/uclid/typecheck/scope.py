@@ -26,6 +26,8 @@ FOREIGN_WORDS = {
     "float": "write 'real', 'single' or 'double'",
     "ite": "write 'if (c) then a else b'",
 }
+SYNONYMS = {"int": "integer", "nat": "integer", "bool": "boolean"}
+SYNONYMS |= {word: word for word in ("integer", "boolean", "true", "false")}
 
 
 class Site(NamedTuple):
@@ -115,9 +117,11 @@ class Scope:
 
     def unknown(self, name: Node, what: str, known: Iterable[str], cure: str = "") -> None:
         if name.text not in self.findings.excused and self.module.name not in self.findings.excuses_all:
-            similar = get_close_matches(name.text, list(known), 1, 0.75)
+            similar = get_close_matches(name.text, list(known), 3, 0.75)
             cure = FOREIGN_WORDS.get(name.text) or (f"did you mean '{similar[0]}'?" if similar else cure)
-            self.error("unknown-identifier", name, f"there is no {what} '{name.text}'" + f": {cure}" * bool(cure))
+            message = f"there is no {what} '{name.text}'" + f": {cure}" * bool(cure)
+            meant = [SYNONYMS[word]] if (word := name.text.lower()) in SYNONYMS else similar
+            self.findings.problems.append(Problem("unknown-identifier", name.location, message, similar=tuple(meant)))
 
     def names_of(self, *kinds: str) -> list[str]:
         return [name for name, symbol in self.symbols.items() if symbol.kind in kinds]

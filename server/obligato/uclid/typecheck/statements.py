@@ -168,7 +168,7 @@ class Statements:
         self.once_each(node[0], targets)
         roles = (f"a value for {self.scope.findings.text(target)}" for target in node[0].children)
         values = (self.values.expect(n, t.type, role, True) for n, t, role in zip(nodes, targets, roles, strict=True))
-        return program.Assign(targets, tuple(values))
+        return program.Assign(targets, tuple(values), self.scope.site("assignment", node))
 
     def once_each(self, node: Node, targets: Sequence[Expression]) -> None:
         whole = [target for target in targets if target is root_of(target) and target.type != UNKNOWN]

@@ -1,0 +1,32 @@
+"""`check`."""
+
+import argparse
+import sys
+from dataclasses import fields
+
+from obligato.cli.explain import explain
+from obligato.cli.progress import ProgressBar
+from obligato.cli.report import Report
+from obligato.core.project import Options
+from obligato.registry import LANGUAGES
+from obligato.workspace.loading import load
+from obligato.workspace.verification import Verification
+from obligato.workspace.workers import Workers
+
+
+def analyse(options: argparse.Namespace, workers: Workers) -> Report:
+    settings = Options(**{field.name: getattr(options, field.name) for field in fields(Options)})
+    loaded = load(options.paths, settings, LANGUAGES.get(options.language))
+    verifications = [Verification(language, project, workers) for language, project in loaded.projects.items()]
+    return Report(loaded, verifications, options.paths, options.static)
+
+
+async def check(options: argparse.Namespace, workers: Workers) -> Report:
+    report = analyse(options, workers)
+    if name := getattr(options, "explain", None):
+        await explain(report, name, options.smt)
+    elif not options.static:
+        with ProgressBar(report.verifications, sys.stderr):
+            for verification in report.verifications:
+                await verification.verify()
+    return report

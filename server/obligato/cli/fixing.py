@@ -1,0 +1,113 @@
+"""`fix` and `invariants`."""
+
+import argparse
+from collections.abc import Sequence
+from dataclasses import replace
+from difflib import unified_diff
+from io import StringIO
+
+from obligato.cli.checking import analyse, check
+from obligato.cli.report import Offer, Report
+from obligato.core.checks import Check
+from obligato.core.problems import Problem
+from obligato.core.project import Project
+from obligato.core.source import Location, Source, Span
+from obligato.repair.protocol import Fix, Repairs
+from obligato.workspace import files
+from obligato.workspace.repairs import FixAll, Repairing, Target
+from obligato.workspace.verification import Verification
+from obligato.workspace.workers import Workers
+
+
+async def fix(options: argparse.Namespace, workers: Workers) -> Report:
+    report = await check(options, workers)
+    if options.write and not options.static:
+        applied = await apply_all(report)
+        if applied and not is_unwritable(report):
+            has_fault = any(verification.has_fault for verification in report.verifications)
+            report = await check(options, workers)
+            for verification in report.verifications:
+                verification.has_fault |= has_fault
+        report.offers = applied
+    for verification in () if options.static or is_unwritable(report) else report.verifications:
+        await offer_all(report, verification, alternatives=not options.write)
+    return report
+
+
+async def apply_all(report: Report) -> list[Offer]:
+    applied = []
+    for verification in report.verifications:
+        async for target, found, before, _ in (work := FixAll(verification)).steps():
+            if not write(report, before, found):
+                break
+            applied.append(offer(report, before, target, found, applied=True))
+        verification.has_fault |= work.verification.has_fault
+    return applied
+
+
+async def offer_all(report: Report, verification: Verification, alternatives: bool) -> None:
+    """After `--write`, this shows what the last round found: the fixes that are the user's to choose."""
+    repairing, found = Repairing(verification), dict[Target, Repairs]()
+    targets: list[Target] = [*(p for p in repairing.curable() if alternatives or p.is_error), *repairing.failing()]
+
+    async def find(target: Target) -> None:
+        found[target] = await repairing.find(target, alternatives)
+
+    await verification.each(find, targets)
+    shown = set()
+    for target in targets:
+        fixes = [fix for fix in found[target].fixes if fix.proposal.edits not in shown]
+        shown |= {fix.proposal.edits for fix in fixes}
+        report.offers += [offer(report, verification.project, target, fix, applied=False) for fix in fixes]
+        if not found[target].fixes and isinstance(target, Check):
+            lines = [f"No fix was found for {target.name} of {target.component}."]
+            lines += [f"advice: {advice}" for advice in found[target].advice]
+            report.remarks.append("\n  ".join([*lines, *(f"rejected: {why}" for why in found[target].rejections)]))
+
+
+async def invariants(options: argparse.Namespace, workers: Workers) -> Report:
+    report = replace(analyse(options, workers), only=[], conjectures=[])
+    for verification in report.verifications:
+        for path in verification.project.given:
+            found = await Repairing(verification).invariants(path, options.bad)
+            report.conjectures = [*(report.conjectures or ()), *found.conjectures]
+            report.remarks += [remark for remark in found.remarks if remark not in report.remarks]
+            if options.write and found.fix and write(report, verification.project, found.fix):
+                report.offers.append(offer(report, verification.project, None, found.fix, applied=True))
+                # What a machine now states, its refinements need not.
+                verification = Verification(
+                    verification.language, verification.project.edited(found.fix.proposal.edits), workers
+                )
+    return report
+
+
+def changes(project: Project, fix: Fix) -> list[tuple[Source, Source]]:
+    after = project.edited(fix.proposal.edits).sources
+    return [(old, after[path]) for path, old in project.sources.items() if old != after[path]]
+
+
+def offer(report: Report, project: Project, target: Target | None, fix: Fix, applied: bool) -> Offer:
+    lines: list[str] = []
+    for old, new in changes(project, fix):
+        lines += unified_diff(lines_of(old), lines_of(new), report.name(old.path), report.name(new.path))
+    diff = "".join(line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n" for line in lines)
+    return Offer(target, fix, diff, applied)
+
+
+def lines_of(source: Source) -> Sequence[str]:
+    return StringIO(source.text, newline="\n").readlines()
+
+
+def write(report: Report, project: Project, fix: Fix) -> bool:
+    try:
+        files.replace_all((old.path, old.text, new.text) for old, new in changes(project, fix))
+    except OSError as error:
+        path = error.filename if error.filename in project.sources else fix.proposal.edits[0].location.path
+        message = f"cannot write this file: {error.strerror}"
+        report.loaded.problems.append(Problem("unwritable", Location(path, Span(0, 0)), message))
+        return False
+    return True
+
+
+def is_unwritable(report: Report) -> bool:
+    return any(problem.code == "unwritable" for problem in report.loaded.problems)

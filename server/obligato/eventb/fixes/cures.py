@@ -1,0 +1,126 @@
+"""Guesses what mends a static problem."""
+
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from itertools import islice
+
+from obligato.core.problems import Problem
+from obligato.core.source import Location
+from obligato.core.tasks import Budget
+from obligato.eventb.analysis import EventBAnalysis
+from obligato.eventb.explore.system import identifiers
+from obligato.eventb.fixes.actions import Vocabulary, witnessings, written_actions
+from obligato.eventb.fixes.functions import AddAction, AddAxiom, AddInvariant, Declare, StrengthenGuard
+from obligato.eventb.fixes.variants import variants_for
+from obligato.eventb.formula import make
+from obligato.eventb.formula.builder import FormulaError
+from obligato.eventb.formula.inference import infer
+from obligato.eventb.formula.parser import parse
+from obligato.eventb.formula.printer import show
+from obligato.eventb.formula.tree import Formula, Op, assigned, conjuncts
+from obligato.eventb.formula.types import Power, Type
+from obligato.eventb.model.linker import formulas_of
+from obligato.eventb.model.typed import Component, Context, Event, Machine, foundation
+from obligato.eventb.obligations.components import axioms_of
+from obligato.eventb.obligations.effect import new_values
+from obligato.eventb.prover.decide import proves
+from obligato.repair.functions import AtomicFunction, corrections
+from obligato.repair.protocol import Plan
+
+MOST_VALUES = 20
+
+
+def contains(outer: Location, inner: Location) -> bool:
+    return outer.path == inner.path and outer.span.start <= inner.span.start < outer.span.end
+
+
+def cures_for(model: EventBAnalysis, problem: Problem, budget: Budget) -> Iterator[Plan]:
+    yield from corrections(problem, model.project)
+    at, name = problem.location, model.project.sources[problem.location.path][problem.location.span]
+    if not (component := next((part for part in model.given if contains(part.syntax.extent, at)), None)):
+        return
+    events = component.events if isinstance(component, Machine) else ()
+    event = next((event for event in events if event.syntax and contains(event.syntax.extent, at)), None)
+    if problem.code == "unknown-identifier" and name.isidentifier():
+        yield from declarations(component, event, name)
+    elif problem.code == "untyped" and name.isidentifier():
+        owner = event if event and name in event.parameters else None
+        yield from ((call,) for call in typing(component, owner, name))
+    elif isinstance(component, Machine) and event:
+        if problem.code == "uninitialised":
+            yield from filter(None, [tuple(initial_values(component, event, budget))])
+        elif problem.code == "missing-witness":
+            lacking = [w.label for w in event.witnesses if not w.element and f"'{w.label}'" in problem.message]
+            yield from (plan for label in lacking for plan in witnessings(component, event, label))
+        elif problem.code == "convergence" and not component.syntax.variants:
+            yield from variants_for(model, component, budget)
+
+
+def declarations(component: Component, event: Event | None, name: str) -> Iterator[Plan]:
+    users = [element.extent for element, _ in formulas_of(component.syntax) if name in words_of(element.formula.text)]
+    syntax = event and event.syntax
+    if event and syntax and not event.is_initialisation and all(contains(syntax.extent, user) for user in users):
+        in_guards = any(name in words_of(guard.formula.text) for guard in syntax.guards)
+        first = Declare(component=component.name, name=name, event=event.name)
+        yield from [(first,)] * in_guards
+        yield from ((first, call) for call in typing(component, event, name) if not in_guards)
+    first = Declare(component=component.name, name=name)
+    yield from ((first, call) for call in typing(component, None, name) if event)
+    yield from [(first,)] * (not event)
+
+
+def words_of(text: str) -> list[str]:
+    return re.findall(r"\w+", text)
+
+
+def typing(component: Component, event: Event | None, name: str) -> Iterator[AtomicFunction]:
+    """The predicate that gives the name the type that its uses need, before the first that mentions it."""
+    if not (type_ := type_from_uses(component, name)):
+        return
+    use = make.identifier(name, type_)
+    sets = (Op.SUBSET, type_.element) if isinstance(type_, Power) else (Op.IN, type_)
+    text = show(make.predicate(sets[0], use, make.type_expression(sets[1])))
+    elements = event.syntax.guards if event and event.syntax else component.syntax.facts
+    before = next((e.label.text for e in elements if e.label and name in words_of(e.formula.text)), None)
+    if event:
+        yield StrengthenGuard(machine=component.name, event=event.name, predicate=text, before=before)
+    elif isinstance(component, Machine):
+        yield AddInvariant(machine=component.name, predicates=(text,), before=before)
+    else:
+        yield AddAxiom(context=component.name, predicate=text, before=before)
+
+
+def type_from_uses(component: Component, name: str) -> Type | None:
+    known: dict[str, Type | None] = {}
+    for part in foundation(component):
+        known |= part.types if isinstance(part, Context) else part.variables
+    events = [event for event in component.events if event.syntax] if isinstance(component, Machine) else []
+    for element, category in formulas_of(component.syntax):
+        around = (e.parameters for e in events if e.syntax and contains(e.syntax.extent, element.extent))
+        types: Mapping[str, Type | None] = known | dict(next(around, {}))
+        with suppress(FormulaError):
+            if name in (formula := parse(element.formula.text, category)).free:
+                return infer(formula, {word: type_ for word, type_ in types.items() if type_}).free[name].type
+    return None
+
+
+def initial_values(machine: Machine, event: Event, budget: Budget) -> Iterator[AtomicFunction]:
+    """For each variable in turn, the first value that fits the invariants about it and those before it."""
+    actions = [action.formula for action in written_actions(event)]
+    values = {new[:-1]: value for new, value in new_values(written_actions(event)).items()}
+    taken = {use for action in actions for use in assigned(action)}
+    variables = {name for level in machine.chain() for name in level.variables}
+
+    def fits(variable: Formula, action: Formula) -> bool:
+        trial = values | {variable.value: action.args[1]}
+        parts = (part for fact in machine.facts for part in conjuncts(fact.formula) if variable.value in part.free)
+        claims = [make.substitute(part, trial) for part in parts if variables & part.free.keys() <= trial.keys()]
+        return action.op is not Op.BECOMES or proves(axioms_of(machine), make.conjunction(claims), budget)
+
+    for variable in (use for use in identifiers(machine.variables) if use not in taken and use.type):
+        guesses = list(Vocabulary(machine, event).actions_for(variable))
+        guesses = [*islice(guesses, MOST_VALUES), *(guess for guess in guesses if guess.op is not Op.BECOMES)]
+        if action := next((guess for guess in guesses if fits(variable, guess)), None):
+            values |= {variable.value: action.args[1]} if action.op is Op.BECOMES else {}
+            yield AddAction(machine=machine.name, event=event.name, assignment=show(action))

@@ -1,0 +1,186 @@
+"""Code actions. A request is answered with what is ready; a search runs only as a command."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Iterator, Sequence
+from typing import TypeVar
+
+from lsprotocol import types
+from pygls.lsp.server import LanguageServer
+
+from obligato.core.problems import Problem
+from obligato.core.prose import counted, printable
+from obligato.core.source import Span
+from obligato.lsp.documents import Documents
+from obligato.lsp.editing import APPLY_FIX, STALE, Editing
+from obligato.lsp.progress import Progress
+from obligato.lsp.views import SHOW_CHECKS, View
+from obligato.repair.protocol import Fix, Repairs
+from obligato.workspace.repairs import FixAll, Target
+
+Result = TypeVar("Result")
+WRITE_SETTINGS, SEARCH_FIXES = "obligato.writeSettings", "obligato.searchFixes"
+FIX_ALL, DISCOVER = "obligato.fixAll", "obligato.discoverInvariants"
+QUICK_FIX, FIX_ALL_KIND, DISCOVER_KIND = "quickfix", "source.fixAll.obligato", "source.discoverInvariants.obligato"
+WATCHING_SECONDS = 0.2
+
+
+def title_of(fix: Fix) -> str:
+    standing = [fix.standing, *["changes the requirements"] * fix.changes_requirements]
+    caveats = (caveat for caveat in fix.caveats if not caveat.startswith("changes the requirements"))
+    return printable(f"{fix.proposal.title} ({'; '.join([*standing, *caveats])})")
+
+
+def targets_on(view: View, span: Span) -> list[Target]:
+    """Those that are marked on these lines, or that are about something on them."""
+    checks = view.repairing.failing()
+    places = {check: [check.location, *(note.location for note in check.related)] for check in checks}
+    problems = [problem for problem in view.repairing.curable() if view.is_on(span, problem.location)]
+    return [*problems, *(check for check in checks if any(view.is_on(span, place) for place in places[check]))]
+
+
+class Actions(Editing):
+    def offered(self, view: View, extent: types.Range) -> Iterator[types.CodeAction]:
+        span, uri = view.positions.span(view.source, extent), view.uri_of(view.source.path)
+        yield from self.verified(view, extent, targets_on(view, span))
+        yield from self.plain(view, span)
+        if not self.can_apply:
+            return
+        count = len(view.repairing.failing()) + sum(problem.is_error for problem in view.repairing.curable())
+        fix_all = types.Command("Fix all", FIX_ALL, arguments=[uri])
+        if count > 1 and targets_on(view, span):
+            yield types.CodeAction(f"Fix all {count} failures", QUICK_FIX, command=fix_all)
+        if count:
+            yield types.CodeAction(fix_all.title, FIX_ALL_KIND, command=fix_all)
+        discover = types.Command("Discover invariants", DISCOVER, arguments=[uri])
+        yield types.CodeAction(discover.title, DISCOVER_KIND, command=discover)
+
+    def verified(self, view: View, extent: types.Range, targets: Sequence[Target]) -> Iterator[types.CodeAction]:
+        found = {target: view.repairing.ready(target) for target in targets}
+        fixes = {fix.proposal.edits: (fix, t) for t, repairs in found.items() if repairs for fix in repairs.fixes}
+        for index, (fix, target) in enumerate(sorted(fixes.values(), key=lambda pair: not pair[0].is_automatic)):
+            mark = view.flag(target) if isinstance(target, Problem) else view.mark(target)
+            action = types.CodeAction(title_of(fix), QUICK_FIX, [mark] if mark else [], not index and fix.is_automatic)
+            action.data = {"receipt": fix.receipt}
+            yield self.attach(action, view, fix.proposal.edits)
+        if None in found.values():
+            place = [view.uri_of(view.source.path), extent.start.line, extent.end.line]
+            command = types.Command("Search for a verified fix", SEARCH_FIXES, arguments=place)
+            yield types.CodeAction(command.title, QUICK_FIX, command=command)
+
+    def plain(self, view: View, span: Span) -> Iterator[types.CodeAction]:
+        """Those that need no search."""
+        uri, verification = view.uri_of(view.source.path), view.verification
+        for problem in (problem for problem in verification.problems if view.is_on(span, problem.location)):
+            for title, edits in problem.fixes:
+                action = types.CodeAction(title, QUICK_FIX, [view.flag(problem)])
+                if edits[0].location.path != view.source.path:
+                    action.command = types.Command(title, WRITE_SETTINGS, arguments=[uri, title])
+                yield action if action.command else self.attach(action, view, edits)
+        for check in (check for check in verification.worth_showing() if view.is_on(span, check.location)):
+            for title, edits in check.quick_fixes(verification.verdicts[check]):
+                yield self.attach(types.CodeAction(title, QUICK_FIX), view, edits)
+            if view.traces_at(check.location.span.start):
+                title, start = "Show the whole trace", view.range(check.location).start
+                command = types.Command(title, SHOW_CHECKS, arguments=[uri, start.line, start.character])
+                yield types.CodeAction(title, QUICK_FIX, command=command)
+
+    async def with_progress(
+        self, view: View, title: str, work: Callable[[Progress], Awaitable[Result]]
+    ) -> Result | None:
+        """None if the user cancels it, or edits the text."""
+        progress = Progress(self.server, title, cancellable=True)
+        progress.begin()
+        task = asyncio.ensure_future(work(progress))
+        try:
+            while not (await asyncio.wait([task], timeout=WATCHING_SECONDS))[0]:
+                if progress.is_cancelled:
+                    return None
+                if not self.documents.is_current(view.uri_of(view.source.path), view) and not self.is_unchanged(view):
+                    self.tell(STALE, types.MessageType.Warning)
+                    return None
+            return task.result()
+        finally:
+            task.cancel()
+            progress.end()
+
+    async def search_fixes(self, view: View, first: int, last: int) -> None:
+        lines = types.Range(types.Position(first, 0), types.Position(last, 0))
+
+        async def search(progress: Progress) -> list[Repairs]:
+            targets = targets_on(view, view.positions.span(view.source, lines))
+            return [await view.repairing.find(target, alternatives=False) for target in targets]
+
+        if (found := await self.with_progress(view, "Searching for a fix", search)) is None:
+            return
+        if not (fixes := {title_of(fix): fix for repairs in found for fix in repairs.fixes}):
+            advice = dict.fromkeys(advice for repairs in found for advice in repairs.advice)
+            self.tell(" ".join(["No fix was found.", *advice]))
+        elif not self.can_apply:
+            self.tell("A fix is ready: ask for quick fixes again.")
+        elif chosen := await self.choice("Which fix?", list(fixes)):
+            await self.apply(view, fixes[chosen].proposal.edits, chosen)
+
+    async def choice(self, question: str, titles: Sequence[str]) -> str | None:
+        items = [types.MessageActionItem(title) for title in titles]
+        parameters = types.ShowMessageRequestParams(types.MessageType.Info, question, items)
+        chosen = await self.server.window_show_message_request_async(parameters)
+        return chosen.title if chosen and chosen.title in titles else None
+
+    async def fix_all(self, view: View) -> None:
+        work = FixAll(view.verification)
+
+        async def mend(progress: Progress) -> list[Fix]:
+            fixes = []
+            async for step in work.steps():
+                fixes.append(step.fix)
+                progress.say(printable(step.fix.proposal.title))
+            return fixes
+
+        if (fixes := await self.with_progress(view, "Fixing all", mend)) is None:
+            return
+        if not fixes:
+            self.tell("No fix was found that leaves the requirements alone.")
+        elif await self.apply(view, view.verification.project.edits_to(work.verification.project), "Fix all"):
+            self.tell("\n".join(map(title_of, fixes)))
+
+    async def discover(self, view: View) -> None:
+        path = view.source.path
+        found = await self.with_progress(view, "Discovering invariants", lambda _: view.repairing.invariants(path))
+        if not found:
+            return
+        lines = [f"{'proved' if c.proved else 'conjecture'}: {printable(c.text)}" for c in found.conjectures]
+        text = "\n".join([*lines, *found.remarks]) or "No invariant was found that the model does not imply."
+        offer = f"Add {counted(sum(conjecture.proved for conjecture in found.conjectures), 'proved invariant')}"
+        if not found.fix:
+            self.tell(text)
+        elif await self.choice(text, [offer]):
+            await self.apply(view, found.fix.proposal.edits, offer)
+
+
+def offer_actions(server: LanguageServer, documents: Documents) -> None:
+    actions = Actions(server, documents)
+
+    @server.feature(types.TEXT_DOCUMENT_CODE_ACTION, types.CodeActionOptions([QUICK_FIX, FIX_ALL_KIND, DISCOVER_KIND]))
+    async def code_action(params: types.CodeActionParams) -> list[types.CodeAction]:
+        view, wanted = await documents.view(params.text_document.uri), params.context.only or [""]
+        prefixes = tuple(f"{getattr(kind, 'value', kind)}.".lstrip(".") for kind in wanted)
+        return [a for a in actions.offered(view, params.range) if f"{a.kind}.".startswith(prefixes)] if view else []
+
+    @server.command(APPLY_FIX)
+    async def apply_fix(token: str) -> None:
+        await actions.apply_pending(token)
+
+    @server.command(SEARCH_FIXES)
+    async def search_fixes(uri: str, first: int, last: int) -> None:
+        if view := await documents.view(uri):
+            await actions.search_fixes(view, first, last)
+
+    @server.command(FIX_ALL)
+    async def fix_all(uri: str) -> None:
+        if view := await documents.view(uri):
+            await actions.fix_all(view)
+
+    @server.command(DISCOVER)
+    async def discover(uri: str) -> None:
+        if view := await documents.view(uri):
+            await actions.discover(view)

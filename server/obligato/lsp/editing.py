@@ -1,0 +1,81 @@
+"""Hands edits to the client so that none lands on text that has changed."""
+
+from collections.abc import Sequence
+from itertools import groupby
+from uuid import uuid4
+
+from lsprotocol import types
+from pygls.lsp.server import LanguageServer
+
+from obligato.core.edits import Edit
+from obligato.lsp.documents import Documents
+from obligato.lsp.views import View
+from obligato.workspace.loading import Disk
+
+APPLY_FIX = "obligato.applyFix"
+MOST_PENDING = 100
+STALE = "The text has changed since then, so nothing was edited."
+
+
+class Editing:
+    def __init__(self, server: LanguageServer, documents: Documents) -> None:
+        self.server, self.documents = server, documents
+        self.pending: dict[str, tuple[View, Sequence[Edit], str]] = {}
+
+    def tell(self, text: str, kind: types.MessageType = types.MessageType.Info) -> None:
+        self.server.window_show_message(types.ShowMessageParams(kind, text))
+
+    @property
+    def is_versioned(self) -> bool:
+        workspace = self.server.client_capabilities.workspace
+        return bool(workspace and workspace.workspace_edit and workspace.workspace_edit.document_changes)
+
+    @property
+    def can_apply(self) -> bool:
+        workspace = self.server.client_capabilities.workspace
+        return bool(workspace and workspace.apply_edit)
+
+    def workspace_edit(self, view: View, edits: Sequence[Edit]) -> types.WorkspaceEdit:
+        by_path = groupby(sorted(edits, key=lambda edit: edit.location.path), lambda edit: edit.location.path)
+        changes = {path: [types.TextEdit(view.range(place), text) for place, text in own] for path, own in by_path}
+        if not self.is_versioned:
+            return types.WorkspaceEdit(changes={view.uri_of(path): own for path, own in changes.items()})
+        versions = {path: document.version for path, document in self.documents.open.items()}
+        return types.WorkspaceEdit(
+            document_changes=[
+                types.TextDocumentEdit(
+                    types.OptionalVersionedTextDocumentIdentifier(view.uri_of(path), versions.get(path)), own
+                )
+                for path, own in changes.items()
+            ]
+        )
+
+    def attach(self, action: types.CodeAction, view: View, edits: Sequence[Edit]) -> types.CodeAction:
+        """Where a version cannot protect the edit, a command compares the texts at the moment it is chosen."""
+        is_open = all(edit.location.path in self.documents.open for edit in edits)
+        if (self.is_versioned and is_open) or not self.can_apply:
+            action.edit = self.workspace_edit(view, edits)
+            return action
+        self.pending[token := str(uuid4())] = view, edits, action.title
+        if len(self.pending) > MOST_PENDING:
+            del self.pending[next(iter(self.pending))]
+        action.command = types.Command(action.title, APPLY_FIX, arguments=[token])
+        return action
+
+    def is_unchanged(self, view: View) -> bool:
+        """A fix was verified against every file that was read, not only those that it edits."""
+        disk = Disk({path: document.source.text for path, document in self.documents.open.items()})
+        return all(disk.text(path) == source.text for path, source in view.verification.project.sources.items())
+
+    async def apply(self, view: View, edits: Sequence[Edit], title: str) -> bool:
+        if not self.is_unchanged(view):
+            self.tell(STALE, types.MessageType.Warning)
+            return False
+        parameters = types.ApplyWorkspaceEditParams(self.workspace_edit(view, edits), title)
+        return bool((await self.server.workspace_apply_edit_async(parameters)).applied)
+
+    async def apply_pending(self, token: str) -> None:
+        if token in self.pending:
+            await self.apply(*self.pending.pop(token))
+        else:
+            self.tell(STALE, types.MessageType.Warning)

@@ -1,0 +1,1 @@
+"""Proposes fixes for CSP#, and turns them into edits."""

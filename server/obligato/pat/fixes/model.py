@@ -1,0 +1,163 @@
+"""Some CSP# files, as the search for fixes and the gate see them."""
+
+import os
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
+from functools import cached_property
+from itertools import islice, takewhile
+
+from obligato.core.checks import Check
+from obligato.core.problems import Problem
+from obligato.core.project import Project
+from obligato.core.source import Source
+from obligato.core.tasks import Budget
+from obligato.core.verdicts import Verdict, bindings
+from obligato.pat.analysis import PatAnalysis
+from obligato.pat.checks import AssertionCheck
+from obligato.pat.fixes import functions, invariants
+from obligato.pat.fixes.behaviour import Branches
+from obligato.pat.fixes.graph import MOST_STATES, forbidden_by
+from obligato.pat.fixes.outline import EVENTS, Outline
+from obligato.pat.fixes.rewritings import Rewritings
+from obligato.pat.fixes.screening import is_mended
+from obligato.pat.fixes.separation import Separation
+from obligato.pat.fixes.suspects import Suspects
+from obligato.pat.program import ModelError
+from obligato.repair.functions import AtomicFunction, CorrectName, corrections, functions_in, place_of
+from obligato.repair.mutations import in_turn
+from obligato.repair.protocol import Behaviour, Branch, Discovered, Features, Plan, Rewriting, Unfit
+
+FUNCTIONS: Sequence[type[AtomicFunction]] = (*functions_in(functions), CorrectName)
+STRATEGIES = {
+    "relaxGuard": Rewritings.relaxations,
+    "correctGuard": Rewritings.tests,
+    "correctUpdate": Rewritings.updates,
+    "correctInitialValue": Rewritings.initial_values,
+}
+MOST_BLIND_GUARDS = 80
+
+
+def goal_of(check: AssertionCheck) -> str:
+    if forbidden_by(check.assertion, check.expected_invalid):
+        return "bad state"
+    if check.expected_invalid or check.kind == "reaches":
+        return "wanted run"
+    return "deadlock" if check.kind in ("deadlockfree", "nonterminating") else "bad run"
+
+
+class PatModel(PatAnalysis):
+    assumed: Collection[str] = ()
+
+    def __init__(self, project: Project) -> None:
+        super().__init__(project)
+        self.project = project
+
+    @cached_property
+    def outlines(self) -> list[Outline]:
+        return list(map(Outline, self.models))
+
+    @cached_property
+    def behaviours(self) -> dict[str, Branches]:
+        return {outline.model.root: Branches(outline) for outline in self.outlines}
+
+    def source_called(self, name: str) -> Source | None:
+        return next((self.project.sources[path] for path in self.project.given if os.path.basename(path) == name), None)
+
+    @cached_property
+    def properties(self) -> dict[str, str]:
+        """With the conditions that each names, and its marks."""
+        found = {}
+        for outline in self.outlines:
+            for node, _ in outline.model.assertions:
+                symbols = (outline.model.scope.symbols.get(name) for name in sorted(outline.names_in(node)))
+                used = [outline.plain(s.declaration) for s in symbols if s and s.kind in ("constant", "macro")]
+                found[outline.plain(node)] = repr((used, outline.model.marks.get(node)))
+        return found
+
+    @cached_property
+    def branches(self) -> dict[Branch, str]:
+        return {branch: text for own in self.behaviours.values() for branch, text in own.spellings.items()}
+
+    def features(self, check: Check) -> Features:
+        assert isinstance(check, AssertionCheck)
+        return {"goal": [goal_of(check)]}
+
+    def plans(self, function: str, check: Check, verdict: Verdict, budget: Budget) -> Iterable[Plan]:
+        assert isinstance(check, AssertionCheck)
+        branches = self.behaviours[check.job.root]
+        reached, outline = branches.reached(budget), branches.outline
+        dead = {
+            node for node in outline.watched if reached.is_complete and branches.branch(node) not in reached.enabled
+        }
+        suspects = Suspects(outline, check, verdict, dead)
+        if function != "strengthenGuard":
+            guesses = STRATEGIES[function](Rewritings(suspects)) if function in STRATEGIES else iter(())
+            return self.screened(guesses, check, verdict, budget)
+        if not (graph := branches.graph([check], budget.share(0.3))):
+            return ()
+        separation = Separation(outline, graph, branches.avoids_deadlock(check), suspects.focus)
+        if goal_of(check) != "bad run":
+            return separation.plans()
+        steps = {number: suspects.last_step(node) for number, node in enumerate(outline.nodes) if node.kind in EVENTS}
+        sites = sorted(filter(steps.__getitem__, steps), key=steps.__getitem__, reverse=True)
+        return self.screened(islice(in_turn(separation.blind_plans(sites)), MOST_BLIND_GUARDS), check, verdict, budget)
+
+    def screened(
+        self, plans: Iterable[Plan], check: AssertionCheck, verdict: Verdict, budget: Budget
+    ) -> Iterator[Plan]:
+        for plan in takewhile(lambda _: not budget.spent, plans):
+            with suppress(Unfit):
+                if is_mended(check, verdict, self.project.edited(plan[0].edits(self)), budget):
+                    yield plan
+
+    def cures(self, problem: Problem, budget: Budget) -> Iterator[Plan]:
+        yield from corrections(problem, self.project)
+        name = self.project.sources[problem.location.path][problem.location.span]
+        for outline in self.outlines[:1] if problem.message.startswith("there is no variable") else ():
+            value = "false" if outline.is_boolean(name) else "0"
+            yield (functions.DeclareVariable(**place_of(problem.location, self.project), variable=name, value=value),)
+
+    def discover(self, path: str, bad: Sequence[str], budget: Budget) -> Discovered:
+        found, checks = Discovered(), self.behaviours[path].processes() if path in self.behaviours else []
+        for index, check in enumerate(checks):
+            with suppress(ModelError):
+                invariants.discover(self.behaviours[path], check, bad, budget.share(1 / (len(checks) - index)), found)
+        if path in self.behaviours and not checks:
+            found.remarks.append(
+                f"{os.path.basename(path)} has no assertion that can be checked, so no process was explored."
+            )
+        return found
+
+    def with_siblings(self, check: Check) -> Sequence[Check]:
+        return [check]
+
+    def stand_in(self, vanished: Check) -> Check | None:
+        return None
+
+    def rewriting(self, before: "PatModel", name: str, budget: Budget) -> Rewriting:
+        return Rewriting.WEAKER
+
+    def is_satisfiable(self, budget: Budget) -> bool:
+        return True
+
+    def is_enabled(self, branch: Branch, budget: Budget) -> bool:
+        return not branch.name or any(branch in own.reached(budget).enabled for own in self.behaviours.values())
+
+    def behaviour_since(self, before: "PatModel", edited: Collection[Branch], budget: Budget) -> Behaviour:
+        lost, explored, removed, examples, remarks = set[Branch](), 0, 0, list[str](), list[str]()
+        added = 0
+        for root, own in self.behaviours.items():
+            old, new = before.behaviours[root].reached(budget), own.reached(budget)
+            if old.branches - new.branches and not new.is_complete:
+                new = own.reached(budget, 4 * MOST_STATES)
+            lost |= old.branches - new.branches
+            remarks += [
+                f"new deadlock in {name}: {how}" for name, how in new.deadlocks.items() if name not in old.deadlocks
+            ]
+            added += len(new.states - old.states) * old.is_complete
+            if new.is_complete:
+                explored, removed = explored + len(old.states), removed + len(gone := old.states - new.states)
+                graphs = list(filter(None, own.graphs.values()))
+                examples += [bindings(graphs[0].system.shown(cells)) for _, cells in sorted(gone)[:1] if graphs]
+        example = examples[0] if examples and len(examples[0]) < 100 else ""
+        return Behaviour(frozenset(lost), explored, removed, "state", example, tuple(remarks), added)

@@ -1,0 +1,26 @@
+"""Tries a guess against the failing assertion alone, before the gate checks everything."""
+
+from obligato.core.project import Project
+from obligato.core.tasks import Budget
+from obligato.core.verdicts import Verdict
+from obligato.pat.analysis import Model
+from obligato.pat.checks import AssertionCheck
+from obligato.pat.engine.assertions import decide
+from obligato.pat.engine.system import BYTES_PER_STATE
+from obligato.pat.lowering import program_for
+
+# A wrong guess nearly always fails early, so compiling its search would cost more than it saves.
+PATIENCE = 3_000
+LEAST_MEMORY = 24 << 20
+# A guess may make the model endless, so its search gets only a few times what the failing one took.
+GROWTH = 4
+
+
+def is_mended(check: AssertionCheck, failure: Verdict, edited: Project, budget: Budget) -> bool:
+    model = Model(check.job.root, edited)
+    if not (twin := next((other for other in model.checks if other.identity == check.identity), None)):
+        return False
+    program = program_for(model.scope, twin.assertion.process, twin.assertion.condition)[0]
+    memory = min(edited.options.memory << 20, max(LEAST_MEMORY, GROWTH * BYTES_PER_STATE * (failure.states or 0)))
+    seconds = max(budget.seconds / 10, GROWTH * failure.seconds * len(check.job.assertions))
+    return twin.is_met_by(decide(program, [twin.assertion], memory, budget.within(seconds), PATIENCE).verdicts[0])

@@ -1,0 +1,49 @@
+"""Runs checks inside a search, each meaning once."""
+
+from collections.abc import Hashable, Mapping
+from typing import Any, TypeVar
+
+from obligato.core.checks import Check
+from obligato.core.tasks import Budget, Task
+from obligato.core.verdicts import Verdict
+
+Result = TypeVar("Result")
+Known = Mapping[tuple[str, Hashable], Verdict]
+"""By the key of a check's task, and its identity."""
+GLANCE_SECONDS = 1.0
+
+
+class Rejected(Exception):
+    """Why a proposal is no fix."""
+
+
+class Trials:
+    def __init__(self, known: Known, budget: Budget) -> None:
+        self.known, self.budget = known, budget
+        self.results: dict[str, Any] = {}
+
+    def keep_time(self) -> None:
+        # What was not found in time must not pass for what is not there.
+        if self.budget.spent:
+            raise Rejected("time ran out")
+
+    def run(self, task: Task[Result], briefly: bool = False) -> Result:
+        if (result := self.results.get(task.key, task)) is task:
+            seconds = max(self.budget.seconds, task.seconds)
+            budget = Budget(seconds, self.budget.within(GLANCE_SECONDS if briefly else seconds).deadline)
+            result = task.run(budget)
+            self.keep_time()
+            if not (briefly and budget.spent):
+                self.results[task.key] = result
+        picked: Result = task.pick(result) if task.pick else result
+        return picked
+
+    def recalled(self, check: Check) -> Verdict | None:
+        return task if isinstance(task := check.task, Verdict) else self.known.get((task.key, check.identity))
+
+    def verdict(self, check: Check, briefly: bool = False) -> Verdict:
+        task = check.task
+        return task if isinstance(task, Verdict) else self.recalled(check) or self.run(task, briefly)
+
+    def holds(self, check: Check, briefly: bool = False) -> bool:
+        return check.is_met_by(self.verdict(check, briefly))

@@ -1,0 +1,1 @@
+"""Proposes fixes for UCLID5, and turns them into edits."""

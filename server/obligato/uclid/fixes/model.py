@@ -1,0 +1,142 @@
+"""Some UCLID5 files, as the search for fixes and the gate see them."""
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
+from functools import cached_property
+from itertools import chain
+
+from obligato.core.checks import Check
+from obligato.core.problems import Problem
+from obligato.core.tasks import Budget
+from obligato.core.trees import Node
+from obligato.core.verdicts import Verdict
+from obligato.repair.functions import AtomicFunction, CorrectName, functions_in
+from obligato.repair.protocol import Behaviour, Branch, Discovered, Features, Plan, Rewriting, Unfit
+from obligato.uclid.analysis import UclidAnalysis
+from obligato.uclid.checks import UclidCheck
+from obligato.uclid.engine.execution import OutOfTime
+from obligato.uclid.engine.recording import run_from_start
+from obligato.uclid.fixes import cures, functions, invariants, statements
+from obligato.uclid.fixes.behaviour import Branches, comparison
+from obligato.uclid.fixes.contracts import Contracts
+from obligato.uclid.fixes.guards import guard_candidates
+from obligato.uclid.fixes.outline import Outline
+from obligato.uclid.fixes.rewritings import condition_candidates, likeliest, missing_values, value_candidates
+from obligato.uclid.fixes.screening import screened
+from obligato.uclid.fixes.suspects import Suspects
+
+FUNCTIONS: Sequence[type[AtomicFunction]] = (*functions_in(functions), *functions_in(cures), CorrectName)
+PLACES = {"verify": "procedure", "step": "induction step"}
+
+
+class UclidModel(UclidAnalysis):
+    @cached_property
+    def checks(self) -> Sequence[UclidCheck]:
+        """An edit to a library must not break the models that use it."""
+        return self.all_checks
+
+    @cached_property
+    def outlines(self) -> list[Outline]:
+        return [Outline(lowered, self.project) for lowered in self.lowered]
+
+    @cached_property
+    def behaviours(self) -> list[Branches]:
+        return list(map(Branches, self.outlines))
+
+    def modules(self, name: str) -> list[Node]:
+        """Modules of one name are one module."""
+        if not (found := [m for lowered in self.lowered for m in lowered.modules if m[0].text == name]):
+            raise Unfit(f"there is no module {name}")
+        return found
+
+    def module(self, name: str) -> Node:
+        return max(self.modules(name), key=lambda module: (module.path in self.project.given, len(module[1].children)))
+
+    def nodes(self, *kinds: str) -> Iterator[Node]:
+        return (spot.node for outline in self.outlines for spot in outline.of_kind(*kinds))
+
+    @cached_property
+    def verified_procedures(self) -> set[tuple[str, str]]:
+        return {(job.program.main.name, job.command.procedure) for job in self.jobs}
+
+    @cached_property
+    def properties(self) -> dict[str, str]:
+        return {name: text for outline in self.outlines for name, text in statements.properties(outline).items()}
+
+    @cached_property
+    def assumed(self) -> list[str]:
+        return [name for outline in self.outlines for name in statements.assumptions(outline, self.verified_procedures)]
+
+    @cached_property
+    def branches(self) -> dict[Branch, str]:
+        return {branch: spelling for own in self.behaviours for branch, spelling in own.spellings.items()}
+
+    def features(self, check: Check) -> Features:
+        assert isinstance(check, UclidCheck)
+        outline, slot = self.outline_of(check), check.slot
+        places = [PLACES.get(slot.phase, "run"), *["initialisation"] * (slot.step == 0)]
+        procedures = [p for scope in outline.lowered.scopes.values() for p in scope.module.procedures.values()]
+        known = ["loop"] * bool(outline.of_kind("while")) + ["contract"] * any(not p.inline for p in procedures)
+        is_quantified = "forall" in check.goal or "exists" in check.goal
+        return {"place": places, "hypotheses": known, "goal": ["quantified"] * is_quantified}
+
+    def outline_of(self, check: UclidCheck) -> Outline:
+        return next(outline for outline in self.outlines if outline.lowered is check.job.lowered)
+
+    def plans(self, function: str, check: Check, verdict: Verdict, budget: Budget) -> Iterable[Plan]:
+        assert isinstance(check, UclidCheck)
+        suspects = Suspects(self.outline_of(check), check)
+        match function:
+            case "addInvariant":
+                return invariants.invariant_plans(suspects, verdict.triage, budget)
+            case "addLoopInvariant":
+                return Contracts(self, suspects, budget).loop_plans()
+            case "addEnsures":
+                return Contracts(self, suspects, budget).ensures_plans()
+            case "addRequires":
+                return Contracts(self, suspects, budget).requires_plans()
+            case "guardBranch":
+                calls = screened(check, guard_candidates(suspects), budget)
+            case "correctCondition":
+                calls = screened(check, likeliest(condition_candidates(suspects)), budget)
+            case "correctAssignment":
+                calls = screened(check, likeliest(value_candidates(suspects, initial=False)), budget)
+            case "correctInitialValue":
+                changed = screened(check, likeliest(value_candidates(suspects, initial=True)), budget)
+                calls = chain(changed, missing_values(suspects))
+            case _:
+                return ()
+        return ((call,) for call in calls)
+
+    def cures(self, problem: Problem, budget: Budget) -> Iterable[Plan]:
+        return cures.cures_for(self, problem, budget)
+
+    def discover(self, path: str, bad: Sequence[str], budget: Budget) -> Discovered:
+        found = Discovered()
+        for outline in (outline for outline in self.outlines if outline.lowered.model.files[-1] == path):
+            if outline.lowered.program:
+                with suppress(OutOfTime):
+                    invariants.discover(outline, bad, budget, found)
+        return found
+
+    def with_siblings(self, check: Check) -> Sequence[Check]:
+        assert isinstance(check, UclidCheck)
+        return [other for other in self.checks if other.job is check.job and other.slot.site == check.slot.site]
+
+    def stand_in(self, vanished: Check) -> Check | None:
+        return None
+
+    def rewriting(self, before: "UclidModel", name: str, budget: Budget) -> Rewriting:
+        return Rewriting.WEAKER
+
+    def is_satisfiable(self, budget: Budget) -> bool:
+        with suppress(OutOfTime):
+            runs = (run_from_start(job.program, job.command, 1, budget, False) for job in self.jobs)
+            return all(run.is_possible(run.completes) for run in runs)
+        return False
+
+    def is_enabled(self, branch: Branch, budget: Budget) -> bool:
+        return any(branch in own.spellings and own.is_enabled(branch, budget) for own in self.behaviours)
+
+    def behaviour_since(self, before: "UclidModel", edited: Collection[Branch], budget: Budget) -> Behaviour:
+        return comparison(before.behaviours, self.behaviours, edited, budget)

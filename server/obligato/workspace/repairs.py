@@ -1,0 +1,144 @@
+"""Has workers search for fixes and invariants, on the texts of one verification."""
+
+from collections.abc import AsyncIterator, Hashable, Sequence
+from dataclasses import replace
+from functools import partial
+from hashlib import blake2b
+from typing import Any, NamedTuple
+
+from obligato.core.checks import Check
+from obligato.core.problems import Problem
+from obligato.core.project import Project
+from obligato.core.tasks import Task
+from obligato.core.verdicts import Reachability, Status
+from obligato.repair.protocol import Discoveries, Fix, Repairs
+from obligato.repair.trials import Known
+from obligato.workspace.verification import Verification
+
+Target = Check | Problem
+CHECKS_PER_SEARCH = 6
+MOST_FIXES_APPLIED = 100
+# A real fault comes first, since its fix may be all that the others lack.
+BY_TRIAGE = {Reachability.REACHABLE: 0, Reachability.UNREACHABLE: 1, Reachability.UNKNOWN: 2}
+
+
+def search(name: str, *arguments: Any) -> Any:
+    """Runs in a worker, so that the caller need not load the search."""
+    from obligato.repair import search
+
+    return getattr(search, name)(*arguments)
+
+
+class Repairing:
+    def __init__(self, verification: Verification) -> None:
+        self.verification, self.language = verification, verification.language
+        self.scopes: dict[tuple[str, ...], tuple[Project, str]] = {}
+
+    def curable(self) -> list[Problem]:
+        return list(filter(self.language.may_cure, self.verification.analysis.problems))
+
+    def failing(self) -> list[Check]:
+        """Those that a fix may mend, in the order in which to mend them."""
+        verdicts, has_errors = self.verification.verdicts, any(p.is_error for p in self.verification.analysis.problems)
+
+        def is_undecided(check: Check) -> bool:
+            return verdicts[check].status is not Status.REFUTED and not verdicts[check].holds
+
+        def order(check: Check) -> tuple[bool, int, int]:
+            triage = verdicts[check].triage
+            return is_undecided(check), check.urgency, BY_TRIAGE[triage.reachability] if triage else 0
+
+        shown = (c for c in self.verification.worth_showing() if not c.waiver and isinstance(c.task, Task))
+        return sorted((check for check in shown if not (has_errors and is_undecided(check))), key=order)
+
+    def scope(self, *paths: str) -> tuple[Project, str]:
+        """The files that an edit to these could affect, and a key for their texts."""
+        if paths not in self.scopes:
+            project = self.language.around(self.verification.project, paths)
+            texts = repr([project.given, project.options, [(s.path, s.text) for s in project.sources.values()]])
+            self.scopes[paths] = project, blake2b(texts.encode("utf-8", "surrogatepass")).hexdigest()
+        return self.scopes[paths]
+
+    @property
+    def known(self) -> Known:
+        verdicts = self.verification.verdicts.items()
+        # The search needs no more of a verdict than this, and traces can be long.
+        return {
+            (check.task.key, check.identity): replace(verdict, counterexample=None, triage=None, attempts=())
+            for check, verdict in verdicts
+            if isinstance(check.task, Task)
+        }
+
+    def key(self, target: Target, alternatives: bool) -> str:
+        about = (target.location, target.message) if isinstance(target, Problem) else (target.id, alternatives)
+        return f"{self.scope(target.location.path)[1]} {about}"
+
+    def ready(self, target: Target) -> Repairs | None:
+        """What has been found already."""
+        for alternatives in (True, False):
+            if outcome := self.verification.workers.cached(Task(self.key(target, alternatives), lambda _: Repairs())):
+                return outcome.value or Repairs(rejections=(outcome.failure,))
+        return None
+
+    async def find(self, target: Target, alternatives: bool = True) -> Repairs:
+        verification, project = self.verification, self.scope(target.location.path)[0]
+        if isinstance(target, Problem):
+            run = partial(search, "find_cures", self.language, project, self.known, target)
+        else:
+            if not verification.verdicts[target].triage and verification.verdicts[target].status is Status.REFUTED:
+                await verification.explain(target)
+            verdict = verification.verdicts[target]
+            run = partial(search, "find_fixes", self.language, project, self.known, target.id, verdict, alternatives)
+        outcome = await verification.run(Task(self.key(target, alternatives), run, checks=CHECKS_PER_SEARCH))
+        return outcome.value or Repairs(rejections=(outcome.failure,))
+
+    async def invariants(self, path: str, bad: Sequence[str] = ()) -> Discoveries:
+        project, key = self.scope(path)
+        run = partial(search, "find_invariants", self.language, project, self.known, path, tuple(bad))
+        outcome = await self.verification.run(Task(f"{key} invariants {path} {bad}", run, checks=CHECKS_PER_SEARCH))
+        return outcome.value or Discoveries(remarks=(f"Nothing was found: {outcome.failure}.",))
+
+
+class Mending(NamedTuple):
+    target: Target
+    fix: Fix
+    before: Project
+    after: Project
+
+
+class FixAll:
+    """Applies, in memory, the best fix that needs no decision, checks again, and repeats while there is one."""
+
+    def __init__(self, verification: Verification) -> None:
+        self.verification = verification
+        self.stuck: set[Hashable] = set()
+        """A search that has failed once is repeated only when nothing else is left."""
+        self.places: dict[Hashable, int] = {}
+
+    async def steps(self) -> AsyncIterator[Mending]:
+        for _ in range(MOST_FIXES_APPLIED):
+            if not (step := await self.next_step()):
+                return
+            yield step
+            old = self.verification
+            self.verification = Verification(old.language, step.after, old.workers)
+            self.verification.has_fault = old.has_fault
+
+    async def next_step(self) -> Mending | None:
+        verification, repairing = self.verification, Repairing(self.verification)
+        await verification.decide_all()
+        # Triage is slow, so it is not repeated only to find the order.
+        for check in repairing.failing():
+            self.places.setdefault(check.identity, len(self.places))
+        checks = sorted(repairing.failing(), key=lambda check: self.places[check.identity])
+        targets: list[Target] = [*(problem for problem in repairing.curable() if problem.is_error), *checks]
+        for target in sorted(targets, key=lambda target: identity_of(target) in self.stuck):
+            repairs = await repairing.find(target, alternatives=False)
+            if fix := next((fix for fix in repairs.fixes if fix.is_automatic), None):
+                return Mending(target, fix, verification.project, verification.project.edited(fix.proposal.edits))
+            self.stuck.add(identity_of(target))
+        return None
+
+
+def identity_of(target: Target) -> Hashable:
+    return (target.location.path, target.message) if isinstance(target, Problem) else target.identity
