@@ -168,9 +168,8 @@ class Typer:
     def primed(self, node: Node) -> Expression:
         variable = self.name(node[0])
         if not self.primes:
-            return self.fail(node, f"a prime belongs in 'next', not {self.place}: remove it", "prime")._replace(
-                type=variable.type
-            )
+            self.fail(node, f"a prime belongs in 'next', not {self.place}: remove it", "prime")
+            return variable
         if variable.op == "local":
             return self.fail(node, "a local variable takes no prime: remove it", "prime")
         return variable._replace(op="primed") if variable.op == "state" else variable
