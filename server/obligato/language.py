@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Protocol, runtime_checkable
 
-from obligato.core.checks import Assumption, Check, Probe, Subject
+from obligato.core.checks import Assumption, Check, Contents, Probe, Subject
 from obligato.core.problems import Problem
 from obligato.core.project import Project
 from obligato.core.source import Location
@@ -32,6 +32,10 @@ class Analysis(Protocol):
 
     @property
     def probes(self) -> Sequence[Probe]: ...
+
+    @property
+    def contents(self) -> Contents:
+        """Of the given files."""
 
 
 @runtime_checkable

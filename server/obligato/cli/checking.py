@@ -14,9 +14,12 @@ from obligato.workspace.verification import Verification
 from obligato.workspace.workers import Workers
 
 
+def options_of(options: argparse.Namespace) -> Options:
+    return Options(**{field.name: getattr(options, field.name) for field in fields(Options) if field.name in options})
+
+
 def analyse(options: argparse.Namespace, workers: Workers) -> Report:
-    settings = Options(**{field.name: getattr(options, field.name) for field in fields(Options)})
-    loaded = load(options.paths, settings, LANGUAGES.get(options.language))
+    loaded = load(options.paths, options_of(options), LANGUAGES.get(options.language))
     verifications = [Verification(language, project, workers) for language, project in loaded.projects.items()]
     return Report(loaded, verifications, options.paths, options.static)
 

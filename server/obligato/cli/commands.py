@@ -3,16 +3,22 @@
 import argparse
 import asyncio
 
+from obligato.cli.assisting import Refusal, say
 from obligato.cli.checking import check
 from obligato.cli.exit_codes import ExitCode
 from obligato.cli.fixing import fix, invariants
 from obligato.cli.json_output import print_json
+from obligato.cli.refining import refine
+from obligato.cli.report import Report
+from obligato.cli.requirements import coverage, synthesize
 from obligato.cli.sarif_output import print_sarif
 from obligato.cli.text_output import print_text
+from obligato.workspace.loading import Loaded
+from obligato.workspace.requirements import BadDocument
 from obligato.workspace.workers import Workers, poll_briskly
 
 PRINTERS = {"text": print_text, "json": print_json, "sarif": print_sarif}
-COMMANDS = {"check": check, "fix": fix, "invariants": invariants}
+COMMANDS = {command.__name__: command for command in (check, fix, invariants, refine, coverage, synthesize)}
 
 
 def execute(options: argparse.Namespace) -> ExitCode:
@@ -22,6 +28,12 @@ def execute(options: argparse.Namespace) -> ExitCode:
         if not options.static:
             workers.start()
         report = asyncio.run(COMMANDS[options.command](options, workers))
+    except BadDocument as error:
+        loaded = Loaded(problems=[error.problem], sources={error.source.path: error.source})
+        report = Report(loaded, [], [options.requirements])
+    except Refusal as error:
+        say(str(error))
+        return ExitCode.BAD_INPUT
     finally:
         workers.close()
     PRINTERS[options.format](report)

@@ -2,10 +2,12 @@
 
 import argparse
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import fields, replace
 from difflib import unified_diff
 from io import StringIO
+from typing import TYPE_CHECKING
 
+from obligato.cli.assisting import Refusal, client_for, say
 from obligato.cli.checking import analyse, check
 from obligato.cli.report import Offer, Report
 from obligato.core.checks import Check
@@ -14,15 +16,21 @@ from obligato.core.project import Project
 from obligato.core.source import Location, Source, Span
 from obligato.repair.protocol import Fix, Repairs
 from obligato.workspace import files
-from obligato.workspace.repairs import FixAll, Repairing, Target
+from obligato.workspace.fix_all import FixAll, Helper, Policy
+from obligato.workspace.repairs import Repairing, Target
 from obligato.workspace.verification import Verification
 from obligato.workspace.workers import Workers
 
+if TYPE_CHECKING:
+    from obligato.assist.mending import Mender
+
 
 async def fix(options: argparse.Namespace, workers: Workers) -> Report:
+    mender = mender_for(options)
+    helper = mender.find if mender else None
     report = await check(options, workers)
     if options.write and not options.static:
-        applied = await apply_all(report)
+        applied = await apply_all(report, helper)
         if applied and not is_unwritable(report):
             has_fault = any(verification.has_fault for verification in report.verifications)
             report = await check(options, workers)
@@ -30,14 +38,28 @@ async def fix(options: argparse.Namespace, workers: Workers) -> Report:
                 verification.has_fault |= has_fault
         report.offers = applied
     for verification in () if options.static or is_unwritable(report) else report.verifications:
-        await offer_all(report, verification, alternatives=not options.write)
+        await offer_all(report, verification, not options.write, helper)
+    report.usage = mender.client.usage if mender else None
     return report
 
 
-async def apply_all(report: Report) -> list[Offer]:
+def mender_for(options: argparse.Namespace) -> "Mender | None":
+    """With no LLM set up, the search still does what it can."""
+    if not options.llm or options.static:
+        return None
+    from obligato.assist.mending import Mender
+
+    try:
+        return Mender(client_for(options))
+    except Refusal as error:
+        say(str(error))
+        return None
+
+
+async def apply_all(report: Report, helper: Helper | None) -> list[Offer]:
     applied = []
     for verification in report.verifications:
-        async for target, found, before, _ in (work := FixAll(verification)).steps():
+        async for target, found, before, _ in (work := FixAll(verification, Policy(helper=helper))).steps():
             if not write(report, before, found):
                 break
             applied.append(offer(report, before, target, found, applied=True))
@@ -45,7 +67,7 @@ async def apply_all(report: Report) -> list[Offer]:
     return applied
 
 
-async def offer_all(report: Report, verification: Verification, alternatives: bool) -> None:
+async def offer_all(report: Report, verification: Verification, alternatives: bool, helper: Helper | None) -> None:
     """After `--write`, this shows what the last round found: the fixes that are the user's to choose."""
     repairing, found = Repairing(verification), dict[Target, Repairs]()
     targets: list[Target] = [*(p for p in repairing.curable() if alternatives or p.is_error), *repairing.failing()]
@@ -54,13 +76,22 @@ async def offer_all(report: Report, verification: Verification, alternatives: bo
         found[target] = await repairing.find(target, alternatives)
 
     await verification.each(find, targets)
-    shown = set()
+    shown, mended = set(), set[tuple[str, str]]()
     for target in targets:
+        is_open = isinstance(target, Check) and not any(fix.is_automatic for fix in found[target].fixes)
+        if helper and is_open and isinstance(target, Check) and (target.component, target.name) not in mended:
+            asked, searched = await helper(repairing, target), found[target]
+            found[target] = Repairs(
+                *(getattr(asked, part.name) + getattr(searched, part.name) for part in fields(Repairs))
+            )
+            mended |= {(target.component, name) for fix in asked.fixes if fix.is_automatic for name in fix.mended}
         fixes = [fix for fix in found[target].fixes if fix.proposal.edits not in shown]
         shown |= {fix.proposal.edits for fix in fixes}
         report.offers += [offer(report, verification.project, target, fix, applied=False) for fix in fixes]
-        if not found[target].fixes and isinstance(target, Check):
-            lines = [f"No fix was found for {target.name} of {target.component}."]
+        is_open = not any(fix.is_automatic if helper else fix for fix in found[target].fixes)
+        if is_open and isinstance(target, Check) and (target.component, target.name) not in mended:
+            kind = " that leaves the requirements alone" * bool(found[target].fixes)
+            lines = [f"No fix{kind} was found for {target.name} of {target.component}."]
             lines += [f"advice: {advice}" for advice in found[target].advice]
             report.remarks.append("\n  ".join([*lines, *(f"rejected: {why}" for why in found[target].rejections)]))
 

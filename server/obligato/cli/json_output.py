@@ -1,11 +1,13 @@
 """Results as JSON, in schema 1."""
 
 import json
+from dataclasses import asdict
 from typing import Any
 
-from obligato.cli.report import Offer, Report, Row
+from obligato.cli.report import Offer, Proposed, Report, Row
 from obligato.core.checks import Check
 from obligato.core.problems import Problem
+from obligato.workspace.coverage import Coverage
 from obligato.workspace.summaries import reason_for
 
 SCHEMA = 1
@@ -39,6 +41,12 @@ def print_json(report: Report) -> None:
             | {"status": "proved" if found.proved else "conjecture"}
             for found in report.conjectures
         ]
+    if report.refinements is not None:
+        result["refinements"] = list(map(refinement_entry, report.refinements))
+    if report.coverage:
+        result["coverage"] = coverage_entry(report, report.coverage)
+    if report.usage:
+        result["llm"] = asdict(report.usage) | {"seconds": round(report.usage.seconds, 1)}
     if report.remarks:
         result["remarks"] = report.remarks
     print(json.dumps(result, ensure_ascii=False))
@@ -93,6 +101,29 @@ def fix_entry(offer: Offer) -> dict[str, Any]:
         "mends": offer.fix.mended,
         "replayed": offer.fix.replayed,
         "changes_requirements": offer.fix.changes_requirements,
+        "by_llm": offer.fix.by_llm,
         "diff": offer.diff,
         "applied": offer.applied,
     }
+
+
+def refinement_entry(found: Proposed) -> dict[str, Any]:
+    entry = {"key": found.key, "title": found.title, "name": found.name, "text": found.text}
+    counts = {"obligations": found.standings.total(), "proved": found.standings["proved"]}
+    return entry | counts | ({"file": found.file} if found.file else {})
+
+
+def coverage_entry(report: Report, coverage: Coverage) -> dict[str, Any]:
+    rates = {name: getattr(coverage, name)._asdict() for name in ("pdr", "refinement_pdr", "rc", "rf")}
+    requirements = [
+        {
+            **entry.requirement._asdict(),
+            "status": entry.status,
+            "reason": entry.reason,
+            "elements": [
+                {**report.place(element.extent)._asdict(), "name": element.name} for element in entry.elements
+            ],
+        }
+        for entry in coverage.entries
+    ]
+    return rates | {"requirements": requirements}

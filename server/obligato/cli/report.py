@@ -1,9 +1,10 @@
 """What one run found, ready to be printed in any format."""
 
 import os
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from obligato.cli.exit_codes import ExitCode
 from obligato.core.checks import Check
@@ -11,9 +12,13 @@ from obligato.core.problems import Problem
 from obligato.core.source import Location, Source
 from obligato.core.verdicts import Status, Verdict
 from obligato.repair.protocol import Conjecture, Fix
+from obligato.workspace.coverage import Coverage
 from obligato.workspace.loading import Loaded
 from obligato.workspace.summaries import PASSING, standing
 from obligato.workspace.verification import Verification
+
+if TYPE_CHECKING:
+    from obligato.assist.client import Usage
 
 NOT_ATTEMPTED = Verdict(Status.SKIPPED, "--static runs no solver")
 
@@ -43,6 +48,16 @@ class Offer(NamedTuple):
     applied: bool
 
 
+class Proposed(NamedTuple):
+    key: str
+    title: str
+    name: str
+    text: str
+    standings: Counter[str]
+    file: str = ""
+    """Where it was written."""
+
+
 @dataclass
 class Report:
     loaded: Loaded
@@ -54,6 +69,14 @@ class Report:
     offers: list[Offer] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)
     conjectures: list[Conjecture] | None = None
+    refinements: list[Proposed] | None = None
+    is_listing: bool = False
+    coverage: Coverage | None = None
+    usage: "Usage | None" = None
+    falls_short: bool = False
+    """Of what was asked for, though no check may fail."""
+    is_drafted: bool = False
+    """The files are an LLM's, so their errors are no bad input."""
 
     def source(self, location: Location) -> Source:
         return self.loaded.sources[location.path]
@@ -98,7 +121,7 @@ class Report:
         if any(part.has_fault for part in self.verifications):
             return ExitCode.FAULT
         if any(problem.is_error for problem in self.problems):
-            return ExitCode.BAD_INPUT
-        verified = all(row.standing in PASSING for row in self.rows())
+            return ExitCode.NOT_VERIFIED if self.is_drafted else ExitCode.BAD_INPUT
+        verified = all(row.standing in PASSING for row in self.rows()) and not self.falls_short
         vacuous = any(part.has_contradiction for part in self.verifications)
         return ExitCode.SUCCESS if self.static or (verified and not vacuous) else ExitCode.NOT_VERIFIED

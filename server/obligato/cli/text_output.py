@@ -9,11 +9,15 @@ from dataclasses import replace
 from functools import partial
 from itertools import groupby
 
+from obligato.cli.assisting import say
+from obligato.cli.exit_codes import ExitCode
 from obligato.cli.report import Offer, Report, Row
 from obligato.core.checks import Check
-from obligato.core.prose import counted, printable
-from obligato.core.source import Location
+from obligato.core.prose import counted, listing, printable, shortened
+from obligato.core.source import LINE_BREAK, Location
 from obligato.core.verdicts import Counterexample, bindings
+from obligato.workspace.additions import share_proved
+from obligato.workspace.coverage import Coverage, Fulfilment
 from obligato.workspace.summaries import reason_for, tally
 from obligato.workspace.traces import table
 
@@ -30,8 +34,24 @@ def wants_colour() -> bool:
 
 
 def print_text(report: Report) -> None:
+    if report.refinements is not None and report.exit_code is not ExitCode.BAD_INPUT:
+        return print_refinements(report)
     for line in TextReport(report, wants_colour()).lines():
         print(line)
+    return None
+
+
+def print_refinements(report: Report) -> None:
+    """Standard output gets the model alone, so that it can go straight to a file."""
+    for found in report.refinements or ():
+        figure = share_proved(found.standings)
+        if report.is_listing:
+            print(printable(f"{found.key}  {found.title} ({figure})"))
+        else:
+            sys.stdout.write("" if found.file else LINE_BREAK.sub("\n", found.text))
+            say(f"{found.name}{f', added to {found.file}' * bool(found.file)}: {figure}")
+    for line in (*report.remarks, *filter(None, [report.usage])):
+        say(str(line))
 
 
 def width(text: str) -> int:
@@ -73,6 +93,20 @@ class TextReport:
             yield f"{counted(proved, 'invariant')} proved, {counted(len(report.conjectures) - proved, 'conjecture')}"
         elif rows or not report.explanations:
             yield self.summary(rows)
+        if report.coverage:
+            yield from self.coverage(report.coverage)
+        yield from [str(report.usage)] * bool(report.usage)
+
+    def coverage(self, coverage: Coverage) -> Iterator[str]:
+        column = max(width(entry.requirement.id) for entry in coverage.entries)
+        yield ""
+        for (name, text), status, reason, elements in coverage.entries:
+            places = listing(dict.fromkeys(str(self.report.place(element.extent)) for element in elements), limit=2)
+            style = GREEN if status is Fulfilment.PROVED else BLUE if status is Fulfilment.STATED else YELLOW
+            cells = (name.ljust(column), BOLD), (status.ljust(11), style), (shortened(text, 80), "")
+            yield "  ".join(self.paint(*cell) for cell in cells)
+            yield self.paint(f"{'':{column + 15}}{reason}" + f" ({places})" * bool(places), FAINT)
+        yield from ("", str(coverage))
 
     def conjectures(self) -> Iterator[str]:
         for (location, name), group in groupby(self.report.conjectures or (), lambda c: (c.location, c.component)):
@@ -143,7 +177,7 @@ class TextReport:
             state = step.values
 
     def offer(self, offer: Offer) -> Iterator[str]:
-        verb = "Applied" if offer.applied else "Fix"
+        verb = ("Applied" if offer.applied else "Fix") + " from the LLM" * offer.fix.by_llm
         about = offer.target.name if isinstance(offer.target, Check) else offer.target and offer.target.code
         heading = f"{verb}{f' for {about}' * bool(about)}: {offer.fix.proposal.title}"
         yield self.paint(heading + " (changes the requirements)" * offer.fix.changes_requirements, BOLD)

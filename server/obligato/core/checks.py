@@ -31,6 +31,7 @@ class Check(ABC):
     expected_invalid: bool = False
     doubt: str = ""
     """Why its author may not want it to hold. No fix for it is applied unasked."""
+    is_about_refinement: bool = False
     urgency: int = 0
     """Failing checks are mended from the lowest up."""
 
@@ -111,6 +112,25 @@ class Subject:
     """Static errors keep some of those checks from being made."""
     wording: Callable[[Mapping[Check, Verdict]], Summary] | None = None
     """The language's own way to sum them up."""
+
+
+@dataclass(frozen=True, eq=False)
+class Element:
+    """A part of a model that its name, or a comment, can tie to a requirement."""
+
+    name: str
+    extent: Location
+    is_checked: bool
+    """No error keeps its checks from being made."""
+    reach: tuple[Location, ...] = ()
+    """Where the subjects that speak for it are, besides in its extent."""
+    rests_on: Sequence[Check] = ()
+    is_disabled: bool = False
+
+
+class Contents(NamedTuple):
+    elements: Sequence[Element]
+    comments: Sequence[Location]
 
 
 @dataclass(frozen=True)

@@ -4,18 +4,18 @@ from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
 
-from obligato.core.checks import Assumption, Check, Probe, Subject
+from obligato.core.checks import Assumption, Check, Contents, Element, Probe, Subject
 from obligato.core.problems import Problem, Severity
 from obligato.core.project import Project
 from obligato.eventb.checks import ObligationCheck
 from obligato.eventb.explore.system import System, system_of
 from obligato.eventb.hint_comments import Advice, marks, read_hints
 from obligato.eventb.model.linker import Linker, Unit
-from obligato.eventb.model.typed import Component, Machine
+from obligato.eventb.model.typed import Component, Machine, foundation
 from obligato.eventb.obligations.components import obligations_of
 from obligato.eventb.obligations.obligation import Obligation
 from obligato.eventb.probes import contradiction_probe, dead_event_probe, deadlock_probe
-from obligato.eventb.subjects import assumptions_of, subjects_of
+from obligato.eventb.subjects import assumptions_of, elements_of, subjects_of
 from obligato.eventb.text.reader import read_file
 
 
@@ -84,6 +84,17 @@ class EventBAnalysis:
     def subjects(self) -> Sequence[Subject]:
         checks, faulty = self.own_checks | self.other_checks, {c for c, unit in self.units.items() if unit.errors()}
         return [subject for component in self.given for subject in subjects_of(component, checks, faulty)]
+
+    @cached_property
+    def contents(self) -> Contents:
+        files = [read_file(self.project.sources[path]) for path in self.project.given]
+        checks, models = self.own_checks | self.other_checks, {id(part.syntax): part for part in self.given}
+        elements: list[Element] = []
+        for syntax in (syntax for file in files for syntax in file.components):
+            parts = list(foundation(model)) if (model := models.get(id(syntax))) else []
+            is_checked = bool(parts) and not any(self.units[part].errors() for part in parts)
+            elements += elements_of(syntax, model, is_checked, [c for part in parts for c in checks[part]])
+        return Contents(elements, [comment.location for file in files for comment in file.comments])
 
     @cached_property
     def assumptions(self) -> Sequence[Assumption]:

@@ -7,11 +7,14 @@ from typing import TYPE_CHECKING
 
 from obligato.core.problems import Problem
 from obligato.core.project import Project
+from obligato.core.refinements import Opening
+from obligato.core.source import Source
 from obligato.language import Disk
 
 if TYPE_CHECKING:
     from obligato.eventb.analysis import EventBAnalysis
     from obligato.eventb.fixes.model import EventBModel
+    from obligato.eventb.refinement.abstractions import AbstractMachine
     from obligato.repair.functions import AtomicFunction
 
 CURABLE = ("unknown-identifier", "untyped", "uninitialised", "missing-witness", "convergence")
@@ -39,6 +42,17 @@ class EventB:
 
     def may_cure(self, problem: Problem) -> bool:
         return bool(problem.similar) or problem.code in CURABLE
+
+    def abstractions(self, project: Project) -> Sequence["AbstractMachine"]:
+        from obligato.eventb.refinement.abstractions import AbstractMachine
+
+        analysis = self.analyse(project)
+        return [AbstractMachine(analysis, machine) for machine in analysis.machines]
+
+    def opening_at(self, source: Source, offset: int) -> Opening | None:
+        from obligato.eventb.refinement.openings import opening_at
+
+        return opening_at(source, offset)
 
     def farther_files(self, given: Sequence[str], disk: Disk) -> Iterable[str]:
         return ()

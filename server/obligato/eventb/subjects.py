@@ -3,9 +3,11 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
-from obligato.core.checks import Assumption, Subject
+from obligato.core.checks import Assumption, Element, Subject
 from obligato.eventb.checks import ObligationCheck
+from obligato.eventb.formula.tree import Op
 from obligato.eventb.model.typed import Clause, Component, Context, Event, Machine, foundation
+from obligato.eventb.syntax import ComponentSyntax
 
 # These are about termination. No invariant rests on them.
 VARIANT_KINDS = ("VAR", "NAT", "FIN", "VWD")
@@ -32,6 +34,26 @@ def subjects_of(component: Component, checks: Checks, faulty: set[Component]) ->
         for event in component.events:
             if event.syntax:
                 yield Subject(event.name, event.mark, about[event], None, not (event.intact and event.complete))
+
+
+def elements_of(
+    syntax: ComponentSyntax, model: Component | None, is_checked: bool, checks: Sequence[ObligationCheck]
+) -> Iterator[Element]:
+    """`checks` are those of the component and of all that it builds on."""
+    safety = [check for check in checks if check.kind not in VARIANT_KINDS] if syntax.is_machine else []
+    events = model.events if isinstance(model, Machine) else ()
+    disabled = {event.name for event in events if any(guard.formula.op is Op.FALSITY for guard in event.guards)}
+    yield Element(syntax.name.text, syntax.extent, is_checked, rests_on=safety)
+    yield from (Element(name.text, name.location, is_checked) for name in (*syntax.sets, *syntax.identifiers))
+    yield from (
+        Element(f.label.text if f.label else "", f.extent, is_checked) for f in (*syntax.facts, *syntax.variants)
+    )
+    for event in syntax.events:
+        name, is_disabled = event.name.text, event.name.text in disabled
+        yield Element(name, event.extent, is_checked, (), safety, is_disabled)
+        for part in (*event.guards, *event.witnesses, *event.actions):
+            label = f"{name}/{part.label.text}" if part.label else ""
+            yield Element(label, part.extent, is_checked, (event.extent,), safety, is_disabled)
 
 
 def assumptions_of(machine: Machine, checks: Sequence[ObligationCheck]) -> Iterator[Assumption]:

@@ -1,27 +1,27 @@
 """Code actions. A request is answered with what is ready; a search runs only as a command."""
 
-import asyncio
-from collections.abc import Awaitable, Callable, Iterator, Sequence
-from typing import TypeVar
+from collections.abc import Iterator, Sequence
 
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
+from obligato.core.checks import Check
 from obligato.core.problems import Problem
 from obligato.core.prose import counted, printable
 from obligato.core.source import Span
 from obligato.lsp.documents import Documents
-from obligato.lsp.editing import APPLY_FIX, STALE, Editing
+from obligato.lsp.editing import APPLY_FIX, Editing
 from obligato.lsp.progress import Progress
+from obligato.lsp.refining import REFINE, REFINE_KIND, Refining
 from obligato.lsp.views import SHOW_CHECKS, View
 from obligato.repair.protocol import Fix, Repairs
-from obligato.workspace.repairs import FixAll, Target
+from obligato.workspace.fix_all import FixAll
+from obligato.workspace.repairs import Target
 
-Result = TypeVar("Result")
 WRITE_SETTINGS, SEARCH_FIXES = "obligato.writeSettings", "obligato.searchFixes"
 FIX_ALL, DISCOVER = "obligato.fixAll", "obligato.discoverInvariants"
+REPAIR_BY_LLM = "obligato.repairByLlm"
 QUICK_FIX, FIX_ALL_KIND, DISCOVER_KIND = "quickfix", "source.fixAll.obligato", "source.discoverInvariants.obligato"
-WATCHING_SECONDS = 0.2
 
 
 def title_of(fix: Fix) -> str:
@@ -36,6 +36,14 @@ def targets_on(view: View, span: Span) -> list[Target]:
     places = {check: [check.location, *(note.location for note in check.related)] for check in checks}
     problems = [problem for problem in view.repairing.curable() if view.is_on(span, problem.location)]
     return [*problems, *(check for check in checks if any(view.is_on(span, place) for place in places[check]))]
+
+
+def lines_of(view: View, first: int, last: int) -> Span:
+    return view.positions.span(view.source, types.Range(types.Position(first, 0), types.Position(last, 0)))
+
+
+def failing_on(view: View, first: int, last: int) -> list[Check]:
+    return [target for target in targets_on(view, lines_of(view, first, last)) if isinstance(target, Check)]
 
 
 class Actions(Editing):
@@ -62,9 +70,13 @@ class Actions(Editing):
             action = types.CodeAction(title_of(fix), QUICK_FIX, [mark] if mark else [], not index and fix.is_automatic)
             action.data = {"receipt": fix.receipt}
             yield self.attach(action, view, fix.proposal.edits)
+        place = [view.uri_of(view.source.path), extent.start.line, extent.end.line]
         if None in found.values():
-            place = [view.uri_of(view.source.path), extent.start.line, extent.end.line]
             command = types.Command("Search for a verified fix", SEARCH_FIXES, arguments=place)
+            yield types.CodeAction(command.title, QUICK_FIX, command=command)
+        searched = [repairs for target, repairs in found.items() if repairs and isinstance(target, Check)]
+        if self.can_apply and not all(any(fix.is_automatic for fix in repairs.fixes) for repairs in searched):
+            command = types.Command("Ask the LLM for a fix", REPAIR_BY_LLM, arguments=place)
             yield types.CodeAction(command.title, QUICK_FIX, command=command)
 
     def plain(self, view: View, span: Span) -> Iterator[types.CodeAction]:
@@ -84,30 +96,9 @@ class Actions(Editing):
                 command = types.Command(title, SHOW_CHECKS, arguments=[uri, start.line, start.character])
                 yield types.CodeAction(title, QUICK_FIX, command=command)
 
-    async def with_progress(
-        self, view: View, title: str, work: Callable[[Progress], Awaitable[Result]]
-    ) -> Result | None:
-        """None if the user cancels it, or edits the text."""
-        progress = Progress(self.server, title, cancellable=True)
-        progress.begin()
-        task = asyncio.ensure_future(work(progress))
-        try:
-            while not (await asyncio.wait([task], timeout=WATCHING_SECONDS))[0]:
-                if progress.is_cancelled:
-                    return None
-                if not self.documents.is_current(view.uri_of(view.source.path), view) and not self.is_unchanged(view):
-                    self.tell(STALE, types.MessageType.Warning)
-                    return None
-            return task.result()
-        finally:
-            task.cancel()
-            progress.end()
-
     async def search_fixes(self, view: View, first: int, last: int) -> None:
-        lines = types.Range(types.Position(first, 0), types.Position(last, 0))
-
         async def search(progress: Progress) -> list[Repairs]:
-            targets = targets_on(view, view.positions.span(view.source, lines))
+            targets = targets_on(view, lines_of(view, first, last))
             return [await view.repairing.find(target, alternatives=False) for target in targets]
 
         if (found := await self.with_progress(view, "Searching for a fix", search)) is None:
@@ -119,12 +110,6 @@ class Actions(Editing):
             self.tell("A fix is ready: ask for quick fixes again.")
         elif chosen := await self.choice("Which fix?", list(fixes)):
             await self.apply(view, fixes[chosen].proposal.edits, chosen)
-
-    async def choice(self, question: str, titles: Sequence[str]) -> str | None:
-        items = [types.MessageActionItem(title) for title in titles]
-        parameters = types.ShowMessageRequestParams(types.MessageType.Info, question, items)
-        chosen = await self.server.window_show_message_request_async(parameters)
-        return chosen.title if chosen and chosen.title in titles else None
 
     async def fix_all(self, view: View) -> None:
         work = FixAll(view.verification)
@@ -157,14 +142,28 @@ class Actions(Editing):
             await self.apply(view, found.fix.proposal.edits, offer)
 
 
-def offer_actions(server: LanguageServer, documents: Documents) -> None:
-    actions = Actions(server, documents)
+def offer_actions(server: LanguageServer, documents: Documents, refining: Refining) -> None:
+    actions, kinds = Actions(server, documents), [QUICK_FIX, FIX_ALL_KIND, DISCOVER_KIND, REFINE_KIND]
 
-    @server.feature(types.TEXT_DOCUMENT_CODE_ACTION, types.CodeActionOptions([QUICK_FIX, FIX_ALL_KIND, DISCOVER_KIND]))
+    @server.feature(types.TEXT_DOCUMENT_CODE_ACTION, types.CodeActionOptions(kinds, resolve_provider=True))
     async def code_action(params: types.CodeActionParams) -> list[types.CodeAction]:
         view, wanted = await documents.view(params.text_document.uri), params.context.only or [""]
         prefixes = tuple(f"{getattr(kind, 'value', kind)}.".lstrip(".") for kind in wanted)
-        return [a for a in actions.offered(view, params.range) if f"{a.kind}.".startswith(prefixes)] if view else []
+        found = list(actions.offered(view, params.range)) if view else []
+        if view and f"{REFINE_KIND}.".startswith(prefixes):
+            found += await refining.actions(view, view.positions.span(view.source, params.range))
+        return [action for action in found if f"{action.kind}.".startswith(prefixes)]
+
+    @server.feature(types.CODE_ACTION_RESOLVE)
+    async def resolve(action: types.CodeAction) -> types.CodeAction:
+        if (offer := refining.recalled(action.data)) and action.command:
+            action.title = f"{action.command.title} ({await refining.figure(offer)})"
+        return action
+
+    @server.command(REFINE)
+    async def refine(uri: str, machine: str, key: str) -> None:
+        if view := await documents.view(uri):
+            await refining.refine(view, machine, key)
 
     @server.command(APPLY_FIX)
     async def apply_fix(token: str) -> None:

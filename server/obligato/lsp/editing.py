@@ -1,7 +1,9 @@
-"""Hands edits to the client so that none lands on text that has changed."""
+"""Works for the user with progress, and hands over edits so that none lands on text that has changed."""
 
-from collections.abc import Sequence
+import asyncio
+from collections.abc import Awaitable, Callable, Sequence
 from itertools import groupby
+from typing import TypeVar
 from uuid import uuid4
 
 from lsprotocol import types
@@ -9,11 +11,14 @@ from pygls.lsp.server import LanguageServer
 
 from obligato.core.edits import Edit
 from obligato.lsp.documents import Documents
+from obligato.lsp.progress import Progress
 from obligato.lsp.views import View
 from obligato.workspace.loading import Disk
 
+Result = TypeVar("Result")
 APPLY_FIX = "obligato.applyFix"
 MOST_PENDING = 100
+WATCHING_SECONDS = 0.2
 STALE = "The text has changed since then, so nothing was edited."
 
 
@@ -79,3 +84,36 @@ class Editing:
             await self.apply(*self.pending.pop(token))
         else:
             self.tell(STALE, types.MessageType.Warning)
+
+    def is_stale(self, view: View) -> bool:
+        return not self.documents.is_current(view.uri_of(view.source.path), view) and not self.is_unchanged(view)
+
+    async def with_progress(
+        self, view: View | None, title: str, work: Callable[[Progress], Awaitable[Result]]
+    ) -> Result | None:
+        """None if the user cancels it, or edits the text."""
+        progress = Progress(self.server, title, cancellable=True)
+        progress.begin()
+        task = asyncio.ensure_future(work(progress))
+        try:
+            while not (await asyncio.wait([task], timeout=WATCHING_SECONDS))[0]:
+                if progress.is_cancelled:
+                    return None
+                if view and self.is_stale(view):
+                    self.tell(STALE, types.MessageType.Warning)
+                    return None
+            return task.result()
+        finally:
+            task.cancel()
+            progress.end()
+
+    async def choice(self, question: str, titles: Sequence[str]) -> str | None:
+        items = [types.MessageActionItem(title) for title in titles]
+        parameters = types.ShowMessageRequestParams(types.MessageType.Info, question, items)
+        chosen = await self.server.window_show_message_request_async(parameters)
+        return chosen.title if chosen and chosen.title in titles else None
+
+    def show(self, path: str) -> None:
+        window = self.server.client_capabilities.window
+        if window and window.show_document and window.show_document.support:
+            self.server.window_show_document(types.ShowDocumentParams(self.documents.uri_of(path), take_focus=True))

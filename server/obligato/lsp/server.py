@@ -16,9 +16,12 @@ from obligato.core.edits import apply_edits
 from obligato.core.project import SETTINGS, Options
 from obligato.core.source import Source
 from obligato.lsp.actions import WRITE_SETTINGS, offer_actions
+from obligato.lsp.assisting import offer_assistance
+from obligato.lsp.completion import offer_completions
 from obligato.lsp.documents import Document, Documents
 from obligato.lsp.navigation import navigate
 from obligato.lsp.positions import path_of
+from obligato.lsp.refining import Refining
 from obligato.lsp.views import SHOW_CHECKS
 from obligato.registry import LANGUAGES, language_of
 from obligato.workspace import files
@@ -143,7 +146,9 @@ def serve(jobs: int, seconds: float, options: Options) -> int:
     follow_documents(server, documents)
     answer_requests(server, documents)
     navigate(server, documents)
-    offer_actions(server, documents)
+    offer_actions(server, documents, refining := Refining(server, documents))
+    offer_completions(server, refining)
+    offer_assistance(server, refining)
     exit_code = 1
 
     @server.feature(types.SHUTDOWN)

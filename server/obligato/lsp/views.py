@@ -9,6 +9,7 @@ from lsprotocol import types
 from obligato.core.checks import Assumption, Check, Subject
 from obligato.core.problems import Note, Problem, Severity
 from obligato.core.prose import printable
+from obligato.core.refinements import Abstraction, Refiner
 from obligato.core.source import Location, Source, Span
 from obligato.core.verdicts import Status
 from obligato.lsp.positions import Positions
@@ -35,6 +36,11 @@ class View:
     @cached_property
     def repairing(self) -> Repairing:
         return Repairing(self.verification)
+
+    @cached_property
+    def abstractions(self) -> Sequence[Abstraction]:
+        language = self.verification.language
+        return language.abstractions(self.verification.project) if isinstance(language, Refiner) else ()
 
     @property
     def source(self) -> Source:

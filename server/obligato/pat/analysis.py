@@ -6,11 +6,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property, partial
 from typing import Any
 
-from obligato.core.checks import Assumption, Check, Finding, Probe, Subject
+from obligato.core.checks import Assumption, Check, Contents, Element, Finding, Probe, Subject
 from obligato.core.problems import Note, Problem, Severity
 from obligato.core.project import Project
 from obligato.core.source import Location, Span
-from obligato.pat.checks import AssertionCheck, Job, status
+from obligato.pat.checks import AssertionCheck, Job, elements_of, status
 from obligato.pat.engine.assertions import SAFETY, Report
 from obligato.pat.includes import gather, roots_of
 from obligato.pat.lowering import lower, program_for, reachable_definitions
@@ -131,6 +131,7 @@ class PatAnalysis:
     assumptions: Sequence[Assumption] = ()
 
     def __init__(self, project: Project) -> None:
+        self.project = project
         self.models = [Model(root, project) for root in roots_of(project)]
         self.problems = list(dict.fromkeys(problem for model in self.models for problem in model.reported()))
 
@@ -148,6 +149,17 @@ class PatAnalysis:
     @cached_property
     def probes(self) -> Sequence[Probe]:
         return [probe for model in self.models for probe in model.probes()]
+
+    @cached_property
+    def contents(self) -> Contents:
+        elements, comments = list[Element](), list[Location]()
+        for path in self.project.given:
+            models = [model for model in self.models if path in model.gathered.files]
+            is_checked = bool(models) and not any(p.is_error for model in models for p in model.problems)
+            file = parse(self.project.sources[path])
+            elements += elements_of(file.declarations, is_checked, self.checks)
+            comments += [comment.location for comment in file.comments]
+        return Contents(elements, comments)
 
     @cached_property
     def names(self) -> Mapping[str, Sequence[Sequence[Location]]]:

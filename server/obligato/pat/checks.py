@@ -2,11 +2,11 @@
 
 import os
 import pickle
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from functools import cached_property, partial
 from hashlib import blake2b
 
-from obligato.core.checks import Check, Summary
+from obligato.core.checks import Check, Element, Summary
 from obligato.core.problems import Note, QuickFix
 from obligato.core.project import Project
 from obligato.core.source import Location
@@ -65,6 +65,16 @@ class AssertionCheck(Check):
     def quick_fixes(self, verdict: Verdict) -> Sequence[QuickFix]:
         markable = verdict.status is Status.REFUTED and not self.expected_invalid and not self.related
         return [expecting_invalid(self.source, self.node)] if markable else []
+
+
+def elements_of(declarations: Sequence[Node], is_checked: bool, checks: Sequence[AssertionCheck]) -> Iterator[Element]:
+    """The assertions that name a condition or a process speak for it."""
+    for node in declarations:
+        name = "".join(part.text for part in node.of_kind("NAME")[-1:])
+        users = [check.location for check in checks if name and any(part.text == name for part in check.node.walk())]
+        yield Element(name, node.location, is_checked, tuple(users))
+        events = (part[0] for part in node.walk() if part.kind == "prefix")
+        yield from (Element(event[0].text, event.location, is_checked) for event in events)
 
 
 def status(checks: Sequence[AssertionCheck], verdicts: Mapping[Check, Verdict]) -> Summary:

@@ -39,6 +39,8 @@ class AtomicFunction(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", use_attribute_docstrings=True)
     group: ClassVar[Group] = Group.MODEL
     reach: ClassVar[Reach] = Reach.NONE
+    is_cure: ClassVar[bool] = False
+    """It mends only static errors."""
     function: str
 
     @property
@@ -110,6 +112,7 @@ def place_of(location: Location, project: Project) -> dict[str, Any]:
 class CorrectName(Placed):
     """Replaces a name that is not declared, wherever its file has that error."""
 
+    is_cure: ClassVar[bool] = True
     function: Literal["correctName"] = "correctName"
     name: str = Field(pattern=r"^\w+'?$")
 

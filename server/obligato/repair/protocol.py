@@ -84,6 +84,7 @@ class Fix:
     """It leaves holes to be filled, or guesses at what is meant."""
     standing: str = "proved"
     """Or "checked", where something holds only to a bound, or where the fix mends a static error."""
+    by_llm: bool = False
 
     @property
     def receipt(self) -> tuple[str, ...]:
@@ -167,6 +168,9 @@ class Repairable(Protocol):
 
     def features(self, check: Check) -> Features:
         """For the conditions of rules."""
+
+    def excerpt(self, check: Check) -> str:
+        """What bears on it, with the names and places that the functions take."""
 
     def plans(self, function: str, check: Check, verdict: Verdict, budget: Budget) -> Iterable[Plan]:
         """Calls of that function that may mend the check, likeliest first."""

@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import cached_property, partial
 from hashlib import blake2b
 
-from obligato.core.checks import Assumption, Check, Finding, Probe, Subject
+from obligato.core.checks import Assumption, Check, Contents, Element, Finding, Probe, Subject
 from obligato.core.problems import Note, Problem, Severity
 from obligato.core.project import Project
 from obligato.core.source import Location, Span
@@ -17,7 +17,8 @@ from obligato.uclid.discovery import Discovery
 from obligato.uclid.engine import smoke
 from obligato.uclid.lowering import Lowered, lower
 from obligato.uclid.plan import DEFAULT_DEPTH
-from obligato.uclid.subjects import subjects_of
+from obligato.uclid.subjects import elements_of, subjects_of
+from obligato.uclid.text.lexer import TOKEN
 
 
 class UclidAnalysis:
@@ -63,6 +64,19 @@ class UclidAnalysis:
     @cached_property
     def subjects(self) -> Sequence[Subject]:
         return list(subjects_of(self.jobs, self.checks, self.all_checks))
+
+    @cached_property
+    def contents(self) -> Contents:
+        elements, comments = list[Element](), list[Location]()
+        for path in self.project.given:
+            models = [lowered for lowered in self.lowered if path in lowered.model.files]
+            is_checked = bool(models) and not any(p.is_error for lowered in models for p in lowered.problems)
+            source = self.project.sources[path]
+            elements += elements_of(source, is_checked)
+            comments += [
+                Location(path, Span(*m.span())) for m in TOKEN.finditer(source.text) if m[0][:2] in ("//", "/*")
+            ]
+        return Contents(elements, comments)
 
     @cached_property
     def probes(self) -> Sequence[Probe]:

@@ -4,15 +4,24 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 
-from obligato.core.checks import Check, Subject, Summary
+from obligato.core.checks import Check, Element, Subject, Summary
 from obligato.core.prose import listing
-from obligato.core.source import Location
+from obligato.core.source import Location, Source
 from obligato.core.verdicts import Reachability, Status, Verdict
 from obligato.uclid.checks import Job, UclidCheck
 from obligato.uclid.engine.commands import CONDITIONAL
 from obligato.uclid.plan import statements_of
+from obligato.uclid.text.parser import parse
 
 Verdicts = Mapping[Check, Verdict]
+INNER = ("requires", "ensures", "assert", "assume", "assignment", "call", "havoc", "if", "arm", "for", "while")
+
+
+def elements_of(source: Source, is_checked: bool) -> Iterator[Element]:
+    for module in parse(source).modules:
+        for node in (module, *module[1].children, *(node for node in module.walk() if node.kind in INNER)):
+            names = [name.text for part in (node, *node.of_kind("names")) for name in part.of_kind("NAME")]
+            yield Element(", ".join(names), node.location, is_checked)
 
 
 def subjects_of(jobs: Sequence[Job], shown: Sequence[UclidCheck], checks: Sequence[UclidCheck]) -> Iterator[Subject]:

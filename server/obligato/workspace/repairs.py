@@ -1,23 +1,24 @@
 """Has workers search for fixes and invariants, on the texts of one verification."""
 
-from collections.abc import AsyncIterator, Hashable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from hashlib import blake2b
-from typing import Any, NamedTuple
+from typing import Any, TypeVar
 
 from obligato.core.checks import Check
 from obligato.core.problems import Problem
 from obligato.core.project import Project
-from obligato.core.tasks import Task
+from obligato.core.tasks import Budget, Task
 from obligato.core.verdicts import Reachability, Status
-from obligato.repair.protocol import Discoveries, Fix, Repairs
+from obligato.repair.protocol import Discoveries, Repairs
 from obligato.repair.trials import Known
 from obligato.workspace.verification import Verification
+from obligato.workspace.workers import Outcome
 
+Result = TypeVar("Result")
 Target = Check | Problem
 CHECKS_PER_SEARCH = 6
-MOST_FIXES_APPLIED = 100
 # A real fault comes first, since its fix may be all that the others lack.
 BY_TRIAGE = {Reachability.REACHABLE: 0, Reachability.UNREACHABLE: 1, Reachability.UNKNOWN: 2}
 
@@ -92,53 +93,12 @@ class Repairing:
         outcome = await verification.run(Task(self.key(target, alternatives), run, checks=CHECKS_PER_SEARCH))
         return outcome.value or Repairs(rejections=(outcome.failure,))
 
+    async def run(self, check: Check, purpose: str, work: Callable[[Budget], Result]) -> Outcome[Result]:
+        """Other work on a failing check, with the time of a search."""
+        return await self.verification.run(Task(f"{self.key(check, False)} {purpose}", work, checks=CHECKS_PER_SEARCH))
+
     async def invariants(self, path: str, bad: Sequence[str] = ()) -> Discoveries:
         project, key = self.scope(path)
         run = partial(search, "find_invariants", self.language, project, self.known, path, tuple(bad))
         outcome = await self.verification.run(Task(f"{key} invariants {path} {bad}", run, checks=CHECKS_PER_SEARCH))
         return outcome.value or Discoveries(remarks=(f"Nothing was found: {outcome.failure}.",))
-
-
-class Mending(NamedTuple):
-    target: Target
-    fix: Fix
-    before: Project
-    after: Project
-
-
-class FixAll:
-    """Applies, in memory, the best fix that needs no decision, checks again, and repeats while there is one."""
-
-    def __init__(self, verification: Verification) -> None:
-        self.verification = verification
-        self.stuck: set[Hashable] = set()
-        """A search that has failed once is repeated only when nothing else is left."""
-        self.places: dict[Hashable, int] = {}
-
-    async def steps(self) -> AsyncIterator[Mending]:
-        for _ in range(MOST_FIXES_APPLIED):
-            if not (step := await self.next_step()):
-                return
-            yield step
-            old = self.verification
-            self.verification = Verification(old.language, step.after, old.workers)
-            self.verification.has_fault = old.has_fault
-
-    async def next_step(self) -> Mending | None:
-        verification, repairing = self.verification, Repairing(self.verification)
-        await verification.decide_all()
-        # Triage is slow, so it is not repeated only to find the order.
-        for check in repairing.failing():
-            self.places.setdefault(check.identity, len(self.places))
-        checks = sorted(repairing.failing(), key=lambda check: self.places[check.identity])
-        targets: list[Target] = [*(problem for problem in repairing.curable() if problem.is_error), *checks]
-        for target in sorted(targets, key=lambda target: identity_of(target) in self.stuck):
-            repairs = await repairing.find(target, alternatives=False)
-            if fix := next((fix for fix in repairs.fixes if fix.is_automatic), None):
-                return Mending(target, fix, verification.project, verification.project.edited(fix.proposal.edits))
-            self.stuck.add(identity_of(target))
-        return None
-
-
-def identity_of(target: Target) -> Hashable:
-    return (target.location.path, target.message) if isinstance(target, Problem) else target.identity

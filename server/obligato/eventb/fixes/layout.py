@@ -63,11 +63,20 @@ class Layout:
         facts = [fact for component in self.file.components for fact in component.facts]
         return facts + [element for event in events for element in (*event.guards, *event.actions)]
 
-    def spelt(self, formula: Formula) -> str:
+    @property
+    def printer(self) -> Printer:
         written = "".join(element.formula.text for element in self.all_elements())
         ascii_only = not self.file.is_xml and not UNICODE_OPERATOR.search(written)
         private_use = self.file.is_xml or bool(PRIVATE_USE.search(written))
-        return Printer(ascii_only=ascii_only, private_use=private_use).write(formula)
+        return Printer(ascii_only=ascii_only, private_use=private_use)
+
+    @property
+    def has_colons(self) -> bool:
+        labels = [self.source[element.label.location.span] for element in self.all_elements() if element.label]
+        return any(written.endswith(":") for written in labels[:1]) or self.source.path.lower().endswith(".bumx")
+
+    def spelt(self, formula: Formula) -> str:
+        return self.printer.write(formula)
 
     def insertion(self, offset: int, text: str, length: int = 0) -> Edit:
         return Edit(Location(self.source.path, Span(offset, offset + length)), text)
@@ -80,9 +89,7 @@ class Layout:
             attributes = {"label": label, KINDS[kind].attribute: self.spelt(formula), "theorem": "true" * theorem}
             text = self.xml_element(kind, attributes)
         else:
-            labels = [self.source[element.label.location.span] for element in self.all_elements() if element.label]
-            colon = any(written.endswith(":") for written in labels[:1]) or self.source.path.lower().endswith(".bumx")
-            text = "theorem " * theorem + f"@{label}{':' * colon} " * bool(label) + self.spelt(formula)
+            text = "theorem " * theorem + f"@{label}{':' * self.has_colons} " * bool(label) + self.spelt(formula)
         # What follows THEOREMS would be a theorem.
         section = parent.keywords.get("theorems")
         usable = [e for e in siblings if not section or e.extent.span.start < section.start]

@@ -14,6 +14,7 @@ from obligato.eventb.explore.system import System, assumed_in
 from obligato.eventb.fixes import actions, behaviour, functions, hints, proof_functions, properties
 from obligato.eventb.fixes.cures import cures_for
 from obligato.eventb.fixes.discoveries import discoveries
+from obligato.eventb.fixes.excerpts import excerpt
 from obligato.eventb.fixes.features import features_of
 from obligato.eventb.fixes.guards import guard_plans
 from obligato.eventb.fixes.variants import variant_plans
@@ -90,6 +91,10 @@ class EventBModel(EventBAnalysis):
     def features(self, check: Check) -> Features:
         assert isinstance(check, ObligationCheck)
         return features_of(check.obligation)
+
+    def excerpt(self, check: Check) -> str:
+        assert isinstance(check, ObligationCheck)
+        return excerpt(check.obligation)
 
     def plans(self, function: str, check: Check, verdict: Verdict, budget: Budget) -> Iterable[Plan]:
         assert isinstance(check, ObligationCheck)

@@ -119,6 +119,7 @@ class CorrectInitialValue(AtomicFunction):
 class DeclareVariable(Placed):
     """Declares a variable, before the declaration that has that line."""
 
+    is_cure: ClassVar[bool] = True
     function: Literal["declareVariable"] = "declareVariable"
     variable: str = Field(pattern=NAME)
     value: str

@@ -8,7 +8,6 @@ from itertools import islice, takewhile
 
 from obligato.core.checks import Check
 from obligato.core.problems import Problem
-from obligato.core.project import Project
 from obligato.core.source import Source
 from obligato.core.tasks import Budget
 from obligato.core.verdicts import Verdict, bindings
@@ -16,6 +15,7 @@ from obligato.pat.analysis import PatAnalysis
 from obligato.pat.checks import AssertionCheck
 from obligato.pat.fixes import functions, invariants
 from obligato.pat.fixes.behaviour import Branches
+from obligato.pat.fixes.excerpts import excerpt
 from obligato.pat.fixes.graph import MOST_STATES, forbidden_by
 from obligato.pat.fixes.outline import EVENTS, Outline
 from obligato.pat.fixes.rewritings import Rewritings
@@ -48,10 +48,6 @@ def goal_of(check: AssertionCheck) -> str:
 class PatModel(PatAnalysis):
     assumed: Collection[str] = ()
 
-    def __init__(self, project: Project) -> None:
-        super().__init__(project)
-        self.project = project
-
     @cached_property
     def outlines(self) -> list[Outline]:
         return list(map(Outline, self.models))
@@ -81,6 +77,10 @@ class PatModel(PatAnalysis):
     def features(self, check: Check) -> Features:
         assert isinstance(check, AssertionCheck)
         return {"goal": [goal_of(check)]}
+
+    def excerpt(self, check: Check) -> str:
+        assert isinstance(check, AssertionCheck)
+        return excerpt(self.behaviours[check.job.root].outline, check)
 
     def plans(self, function: str, check: Check, verdict: Verdict, budget: Budget) -> Iterable[Plan]:
         assert isinstance(check, AssertionCheck)

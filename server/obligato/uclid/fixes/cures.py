@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, ClassVar, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -49,6 +49,7 @@ class Declaration(BaseModel):
 class RepairTypes(AtomicFunction):
     """Changes literals, operators and types, puts holes for expressions, and declares variables."""
 
+    is_cure: ClassVar[bool] = True
     function: Literal["repairTypes"] = "repairTypes"
     module: str
     changes: tuple[Change, ...] = ()
@@ -91,6 +92,7 @@ class RepairTypes(AtomicFunction):
 class CorrectPrime(Placed):
     """Adds the prime that a target in `next` lacks, or removes one that does not belong."""
 
+    is_cure: ClassVar[bool] = True
     function: Literal["correctPrime"] = "correctPrime"
     primed: bool
 

@@ -19,6 +19,7 @@ from obligato.uclid.engine.recording import run_from_start
 from obligato.uclid.fixes import cures, functions, invariants, statements
 from obligato.uclid.fixes.behaviour import Branches, comparison
 from obligato.uclid.fixes.contracts import Contracts
+from obligato.uclid.fixes.excerpts import excerpt
 from obligato.uclid.fixes.guards import guard_candidates
 from obligato.uclid.fixes.outline import Outline
 from obligato.uclid.fixes.rewritings import condition_candidates, likeliest, missing_values, value_candidates
@@ -82,6 +83,10 @@ class UclidModel(UclidAnalysis):
 
     def outline_of(self, check: UclidCheck) -> Outline:
         return next(outline for outline in self.outlines if outline.lowered is check.job.lowered)
+
+    def excerpt(self, check: Check) -> str:
+        assert isinstance(check, UclidCheck)
+        return excerpt(self.outline_of(check), check)
 
     def plans(self, function: str, check: Check, verdict: Verdict, budget: Budget) -> Iterable[Plan]:
         assert isinstance(check, UclidCheck)

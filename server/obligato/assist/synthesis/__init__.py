@@ -1,0 +1,1 @@
+"""From requirements to a checked model."""

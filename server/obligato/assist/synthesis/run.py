@@ -1,0 +1,50 @@
+"""One run, from the questions to the check of what it leaves."""
+
+from dataclasses import replace
+from importlib import import_module
+from pathlib import PurePath
+from typing import NamedTuple
+
+from obligato.assist.client import Client
+from obligato.assist.synthesis.commission import Commission
+from obligato.assist.synthesis.questions import User, clarify
+from obligato.assist.synthesis.store import Store, Unsaved
+from obligato.core.project import Options
+from obligato.language import Language
+from obligato.workspace.coverage import Coverage, coverage
+from obligato.workspace.requirements import Document
+from obligato.workspace.verification import Verification
+from obligato.workspace.workers import Workers
+
+
+class Order(NamedTuple):
+    path: str
+    """Of the requirements."""
+    document: Document
+    language: Language
+    folder: str
+
+
+class Synthesis(NamedTuple):
+    verification: Verification
+    """Of the files as they are left, checked afresh."""
+    coverage: Coverage
+    account: list[str]
+    is_finished: bool
+
+
+async def synthesise(client: Client, order: Order, workers: Workers, options: Options, user: User | None) -> Synthesis:
+    """Raises Unsaved if it cannot begin."""
+    language, document = order.language, order.document
+    store = Store(order.folder, language.name, PurePath(order.path).stem, document)
+    commission = Commission(client, language, document, store, workers, replace(options, smoke=True))
+    pipeline = import_module(f"obligato.assist.synthesis.{language.name}")
+    try:
+        is_finished = await clarify(commission, user) and await pipeline.synthesise(commission)
+    except Unsaved as error:
+        is_finished = False
+        commission.account.append(str(error))
+    commission.account += ["The run is not finished. The same command goes on from here."] * (not is_finished)
+    verification = Verification(language, commission.project(), workers)
+    await verification.verify()
+    return Synthesis(verification, coverage([verification], document.requirements), commission.account, is_finished)

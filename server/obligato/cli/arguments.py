@@ -1,0 +1,123 @@
+"""The commands and their options."""
+
+import argparse
+import math
+from collections.abc import Sequence
+from typing import Any
+
+from obligato import __version__
+from obligato.core.project import Options
+from obligato.core.tasks import DEFAULT_SECONDS
+from obligato.registry import LANGUAGES
+from obligato.workspace.workers import usual_jobs
+
+# Windows can wait for no more processes at once.
+MOST_JOBS = 61
+MOST_SECONDS = MOST_MEGABYTES = 1_000_000
+
+
+def seconds(text: str) -> float:
+    if not (math.isfinite(value := float(text)) and 0 < value <= MOST_SECONDS):
+        raise argparse.ArgumentTypeError(f"expected a number of seconds above 0, and up to {MOST_SECONDS}")
+    return value
+
+
+def jobs(text: str) -> int:
+    if not 0 < (value := int(text)) <= MOST_JOBS:
+        raise argparse.ArgumentTypeError(f"expected a number from 1 to {MOST_JOBS}")
+    return value
+
+
+def megabytes(text: str) -> int:
+    if not 0 < (value := int(text)) <= MOST_MEGABYTES:
+        raise argparse.ArgumentTypeError(f"expected a number of megabytes from 1 to {MOST_MEGABYTES}")
+    return value
+
+
+def positive(text: str) -> int:
+    if (value := int(text)) <= 0:
+        raise argparse.ArgumentTypeError("expected a number above 0")
+    return value
+
+
+def llm_options() -> argparse.ArgumentParser:
+    llm = argparse.ArgumentParser(add_help=False)
+    llm.add_argument("--llm-calls", type=positive, metavar="N", help="the most calls of the LLM (100)")
+    llm.add_argument("--llm-tokens", type=positive, metavar="N", help="the most tokens (1000000)")
+    llm.add_argument("--llm-seconds", type=seconds, metavar="S", help="the most time for the LLM and its checks (1800)")
+    llm.add_argument("--transcript", metavar="FILE", help="append each request and reply to this file")
+    return llm
+
+
+def add_writing_commands(commands: Any, work: argparse.ArgumentParser) -> None:
+    common = argparse.ArgumentParser(add_help=False, parents=[work, llm_options()])
+    common.add_argument("--format", choices=("text", "json"), default="text")
+    common.add_argument("--no-cache", action="store_true", help="neither read nor write verdicts on disk")
+    common.set_defaults(static=False)
+    refine = commands.add_parser("refine", parents=[common], help="print a refinement of an Event-B machine")
+    refine.add_argument("paths", nargs=1, metavar="FILE")
+    refine.add_argument("--language", choices=sorted(LANGUAGES), help="for a file whose extension does not say")
+    refine.add_argument("--machine", metavar="NAME", help="the machine to refine (the file's last)")
+    refine.add_argument("--name", help="of the new machine")
+    choice = refine.add_mutually_exclusive_group()
+    choice.add_argument("--list", action="store_true", help="list the refinements that apply, each with its proofs")
+    choice.add_argument("--pick", metavar="KEY", help="one of those that --list shows (extend)")
+    choice.add_argument("--llm", action="store_true", help="have the LLM write it")
+    refine.add_argument("--instruction", metavar="TEXT", help="what it should add (the last '// refine:' comment)")
+    refine.add_argument("--requirements", metavar="FILE", help="it should add those that are not yet covered")
+    refine.add_argument("--write", action="store_true", help="add it to the file, or to a new one beside it")
+    synthesize = commands.add_parser("synthesize", parents=[common], help="requirements to a checked model, by LLM")
+    synthesize.add_argument("requirements", metavar="REQUIREMENTS", help="plain text, Markdown or JSON")
+    synthesize.add_argument("--language", choices=sorted(LANGUAGES), required=True)
+    synthesize.add_argument("-o", "--output", metavar="FOLDER", required=True)
+    synthesize.add_argument("--assume", action="store_true", help="ask no questions, and write the assumptions down")
+
+
+def parser() -> argparse.ArgumentParser:
+    work = argparse.ArgumentParser(add_help=False)
+    work.add_argument("--timeout", type=seconds, default=DEFAULT_SECONDS, metavar="S", help="limit for one check (10)")
+    work.add_argument("--jobs", type=jobs, default=min(usual_jobs(), MOST_JOBS), metavar="N", help="worker processes")
+    work.add_argument("--hex", action="store_true", help="show bit-vectors in hexadecimal")
+    work.add_argument("--fairness", choices=("none", "weak", "strong"), default="none", help="CSP#: for LTL")
+    work.add_argument("--memory", type=megabytes, default=Options.memory, metavar="MB", help="CSP#: for one search")
+    files = argparse.ArgumentParser(add_help=False, parents=[work])
+    files.add_argument("paths", nargs="+", metavar="PATH", help="a model, or a folder of models")
+    files.add_argument("--format", choices=("text", "json", "sarif"), default="text")
+    files.add_argument("--static", action="store_true", help="parse, type-check and list the checks; run no solver")
+    files.add_argument("--no-cache", action="store_true", help="neither read nor write verdicts on disk")
+    files.add_argument("--language", choices=sorted(LANGUAGES), help="for files whose extension does not say")
+    files.add_argument("--together", action="store_true", help="UCLID5: the files form one model, in this order")
+    files.add_argument("--main", default="", metavar="NAME", help="UCLID5: the main module")
+    files.add_argument("--infer-modifies", action="store_true", help="UCLID5: infer 'modifies' clauses")
+    files.add_argument("--smoke", action="store_true", help="UCLID5 and CSP#: report code that no run reaches")
+    root = argparse.ArgumentParser(prog="obligato", description="Verifies Event-B, UCLID5 and CSP# models.")
+    root.add_argument("--version", action="version", version=f"obligato {__version__}")
+    commands = root.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    check = commands.add_parser("check", parents=[files], help="verify models")
+    check.add_argument("--explain", metavar="NAME", help="tell all about one obligation, or what needs EVENT/GUARD")
+    check.add_argument("--smt", action="store_true", help="with --explain: also print the SMT-LIB text")
+    fix = commands.add_parser("fix", parents=[files, llm_options()], help="print proved fixes as diffs")
+    fix.add_argument("--write", action="store_true", help="apply the best fixes")
+    fix.add_argument("--llm", action="store_true", help="ask the LLM where the search finds no fix")
+    invariants = commands.add_parser("invariants", parents=[files], help="discover invariants")
+    invariants.add_argument("--bad", action="append", default=[], metavar="PREDICATE", help="these states are bad")
+    invariants.add_argument("--write", action="store_true", help="add those that are proved")
+    coverage = commands.add_parser("coverage", parents=[files], help="how far models fulfil their requirements")
+    coverage.add_argument("--requirements", metavar="FILE", required=True, help="plain text, Markdown or JSON")
+    add_writing_commands(commands, work)
+    lsp = commands.add_parser("lsp", parents=[work], help="run the language server on standard input and output")
+    lsp.add_argument("--stdio", action="store_true", help="the default; some editors pass it")
+    return root
+
+
+def parse_arguments(arguments: Sequence[str] | None) -> argparse.Namespace:
+    options = (root := parser()).parse_args(arguments)
+    if options.command == "check" and options.smt and not options.explain:
+        root.error("--smt needs --explain")
+    if options.command in ("invariants", "coverage") and (options.static or options.format == "sarif"):
+        root.error(f"{options.command} takes neither --static nor --format sarif")
+    if options.command == "refine" and (options.instruction or options.requirements) and not options.llm:
+        root.error("--instruction and --requirements need --llm")
+    if options.command == "refine" and options.list and options.write:
+        root.error("--list writes nothing: choose one with --pick")
+    return options

@@ -1,0 +1,45 @@
+"""`coverage` and `synthesize`."""
+
+import argparse
+import os
+
+from obligato.cli.assisting import Refusal, ask_at_terminal, client_for, has_terminal
+from obligato.cli.checking import check, options_of
+from obligato.cli.report import Report
+from obligato.registry import LANGUAGES
+from obligato.workspace.coverage import coverage as coverage_of
+from obligato.workspace.loading import Loaded
+from obligato.workspace.requirements import read_requirements
+from obligato.workspace.workers import Workers
+
+
+async def coverage(options: argparse.Namespace, workers: Workers) -> Report:
+    document = read_requirements(os.path.abspath(options.requirements))
+    # A proof about code that no run reaches is vacuous.
+    options.smoke = True
+    report = await check(options, workers)
+    for verification in report.verifications:
+        await verification.verify_support()
+    report.coverage = coverage_of(report.verifications, document.requirements)
+    report.falls_short = not report.coverage.is_complete
+    return report
+
+
+async def synthesize(options: argparse.Namespace, workers: Workers) -> Report:
+    from obligato.assist.synthesis.run import Order, synthesise
+    from obligato.assist.synthesis.store import Unsaved
+
+    path = os.path.abspath(options.requirements)
+    order = Order(path, read_requirements(path), LANGUAGES[options.language], options.output)
+    client, user = client_for(options), ask_at_terminal if has_terminal() and not options.assume else None
+    try:
+        result = await synthesise(client, order, workers, options_of(options), user)
+    except Unsaved as error:
+        raise Refusal(str(error)) from None
+    loaded = Loaded(sources=dict(result.verification.project.sources))
+    report = Report(loaded, [result.verification], [options.output], coverage=result.coverage, usage=client.usage)
+    report.remarks = [
+        "\n".join([*(f"The model is in {report.name(name)}." for name in loaded.sources), *result.account])
+    ]
+    report.falls_short, report.is_drafted = not (result.is_finished and result.coverage.is_complete), True
+    return report
