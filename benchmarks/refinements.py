@@ -19,7 +19,7 @@ COLUMNS = ("withheld", "offered", "type-check", "obligations", "proved", "refute
 async def measure(folder, workers, counts, machines, times):
     paths = [str(path) for path in sorted(folder.iterdir()) if path.suffix in EVENT_B.extensions]
     project = load(paths, Options()).projects.get(EVENT_B)
-    for machine in EVENT_B.abstractions(project) if project else ():
+    for machine in EVENT_B.abstractions(EVENT_B.analyse(project)) if project else ():
         machines["with errors" if machine.obstacle else "without errors"] += 1
         for key in machine.ideas:
             start, row = time.monotonic(), counts[key.partition(":")[0]]

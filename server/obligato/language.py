@@ -6,7 +6,8 @@ from typing import Protocol, runtime_checkable
 from obligato.core.checks import Assumption, Check, Contents, Probe, Subject
 from obligato.core.problems import Problem
 from obligato.core.project import Project
-from obligato.core.source import Location
+from obligato.core.refinements import Abstraction, Opening
+from obligato.core.source import Location, Source
 from obligato.repair.protocol import Repairer
 
 
@@ -43,6 +44,14 @@ class Navigable(Protocol):
     @property
     def names(self) -> Mapping[str, Sequence[Sequence[Location]]]:
         """For each global name, and each model that has it: its declaration, and then its uses."""
+
+
+@runtime_checkable
+class Refiner(Protocol):
+    def abstractions(self, analysis: Analysis) -> Sequence[Abstraction]:
+        """Those of the given files, in order."""
+
+    def opening_at(self, source: Source, offset: int) -> Opening | None: ...
 
 
 class Disk(Protocol):

@@ -112,6 +112,14 @@ def test_pat_plans_the_verdicts_and_repairs_from_the_traces(llm, out):
     assert [check.get("excused") for check in done.json["checks"]] == ["expected", None, None]
 
 
+def test_a_system_that_does_nothing_is_not_accepted_as_safe(llm, out):
+    llm.script("Ambiguities", NO_QUESTIONS)
+    llm.script("Plan", PLAN)
+    llm.script("Processes", {"text": "System() = wait -> System();\n" + PROCESSES.replace("System", "Unused")})
+    assert synthesize(out, "pat").code == 1
+    assert "System() has no event enter" in llm.said("Processes")[1]
+
+
 def test_candidates_rank_by_compiling_then_failures_then_unreachable_code():
     ranked = [Candidate(""), Candidate("", idle="abc"), Candidate("", failures="a"), Candidate("", failures="ab")]
     ranked += [Candidate("", obstacles="a"), Candidate("", errors="a")]

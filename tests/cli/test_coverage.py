@@ -1,10 +1,11 @@
 import json
 
 from tests.assist.scripted import run, saved
+from tests.models import EXAMPLES
 from tests.uclid.models import main
 
 EVENT_B = """context c constants d
-axioms @R_1 d ∈ ℕ1
+axioms @R_1 d ∈ ℕ1 ∧ d ÷ d = 1
 end
 machine m sees c
 variables n k
@@ -39,20 +40,20 @@ def covered(tmp_path, name, text, count):
 def test_labels_and_comments_tie_event_b_to_requirements(tmp_path):
     code, statuses, rates = covered(tmp_path, "m.eventb", EVENT_B.format(""), 7)
     assert (code, statuses) == (1, "stated proved proved proved vacuous vacuous uncovered")
-    assert rates == {"pdr": (10, 10), "refinement_pdr": (1, 1), "rc": (6, 7), "rf": (4, 7)}
+    assert rates == {"pdr": (11, 11), "refinement_pdr": (1, 1), "rc": (6, 7), "rf": (4, 7)}
     assert covered(tmp_path, "m.eventb", EVENT_B.format(""), 4)[0] == 0
 
 
 def test_what_rests_on_a_failure_is_conditional(tmp_path):
     code, statuses, rates = covered(tmp_path, "m.eventb", EVENT_B.format(DOWN), 4)
-    assert (code, statuses, rates["pdr"]) == (1, "stated conditional failing conditional", (11, 12))
+    assert (code, statuses, rates["pdr"]) == (1, "stated conditional failing conditional", (12, 13))
 
 
 def test_a_waived_or_vacuous_proof_fulfils_nothing(tmp_path):
     waived = EVENT_B.format(f"// obligato: down/i3/INV waive trust me\n  {DOWN}")
     assert covered(tmp_path, "m.eventb", waived, 3)[:2] == (1, "stated conditional waived")
     _, statuses, rates = covered(tmp_path, "m.eventb", EVENT_B.format("").replace("d ∈ ℕ1", "d ∈ ℕ1 ∧ d < 0"), 4)
-    assert (statuses, rates["pdr"][0], rates["rf"]) == ("vacuous vacuous vacuous vacuous", 0, (0, 4))
+    assert (statuses, rates["pdr"][0], rates["rf"]) == ("vacuous vacuous vacuous vacuous", 1, (0, 4))
 
 
 def test_an_element_with_errors_covers_nothing(tmp_path):
@@ -100,7 +101,12 @@ def test_the_text_report_and_a_bad_document(tmp_path):
     model = saved(tmp_path / "m.eventb", EVENT_B.format(""))
     done = run("coverage", model, "--requirements", saved(tmp_path / "r.txt", "R-1: A limit.\nR-2: Kept.\nR-9: More."))
     assert done.output.endswith(
-        "PDR 100% (10 of 10); refinement PDR 100% (1 of 1); RC 66.6% (2 of 3); RF 66.6% (2 of 3): 1 stated, 1 proved\n"
+        "PDR 100% (11 of 11); refinement PDR 100% (1 of 1); RC 66.6% (2 of 3); RF 66.6% (2 of 3): 1 stated, 1 proved\n"
     )
     done = run("coverage", model, "--requirements", saved(tmp_path / "r.txt", "R-1: A.\nR-1: B."))
     assert done.code == 2 and "r.txt:2:1: error: R-1 is defined twice" in done.output
+
+
+def test_the_example_fulfils_its_requirements():
+    done = run("coverage", EXAMPLES / "bridge", "--requirements", EXAMPLES / "bridge/requirements.md")
+    assert (done.code, done.output[-27:]) == (0, "RF 100% (3 of 3): 3 proved\n")

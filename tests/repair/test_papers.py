@@ -42,7 +42,11 @@ def test_minimum_search_gets_the_lower_bound_of_its_counter():
 
 
 def test_the_bridge_has_cars_going_one_way_only():
-    text = (EXAMPLES / "bridge/bridge.eventb").read_text("utf-8").replace("  @inv3 outbound = 0 ∨ inbound = 0\n", "")
+    text = (
+        (EXAMPLES / "bridge/bridge.eventb")
+        .read_text("utf-8")
+        .replace("  @inv3 outbound = 0 ∨ inbound = 0  // SAF-2\n", "")
+    )
     assert eventb(text).proved_invariants() == ["outbound = 0 ∨ inbound = 0"]
 
 

@@ -117,3 +117,9 @@ def test_damaged_files_get_located_problems(seed):
             assert 0 <= item.location.span.start <= item.location.span.end <= len(text), text
         assert all(probe.task.key for probe in analysis.probes)
         assert not any(word in p.message for p in analysis.problems for word in ("__ANON", "RPAR", "LBRACE")), text
+
+
+def test_a_misplaced_prime_keeps_its_type():
+    prime, condition = errors(main("var n : integer; init { if (n') { n = 0; } }"))
+    assert prime == ("n'", "a prime belongs in 'next', not in 'init': remove it")
+    assert condition == ("(n')", "a condition must be boolean, but this is integer: compare it with something")

@@ -39,6 +39,7 @@ def test_text_with_no_ids_is_numbered_and_nothing_is_lost(tmp_path):
         "REQ-3: It stops. - Gently.",
         "REQ-4: It goes.",
     ]
+    assert read(tmp_path, '[{"id": 7, "text": "x"}]', "r.json").requirements == (("REQ-7", "x"),)
     assert read(tmp_path, "About a lift.\n\nR1: It stops.\n\nSigned.").background == "About a lift.\nSigned."
 
 

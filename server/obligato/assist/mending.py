@@ -69,7 +69,7 @@ class Mender:
         """With no fix that leaves the requirements alone, its advice says why it ended, and what was tried."""
         if self.client.stopped:
             return Repairs(advice=(f"the LLM was not asked: {self.client.stopped}",))
-        searched = await repairing.find(check, alternatives=False)
+        searched = repairing.ready(check) or await repairing.find(check, alternatives=False)
         language, verdict = repairing.language, repairing.verification.verdicts[check]
         project, choices = repairing.scope(check.location.path)[0], list[Fix]()
         shown = await repairing.run(

@@ -121,6 +121,11 @@ class Workshop:
         )
         return await self.fixed(verification, policy)
 
+    def omissions(self, verification: Verification) -> list[str]:
+        """A draft must not do better by leaving something out."""
+        tied = ties(verification.analysis.contents, verification.project, self.requirements)
+        return [f"nothing names {n}" for n, own in tied.items() if not any(self.addition.owns(e.extent) for e in own)]
+
     async def weighed(self, verification: Verification) -> Candidate:
         """It becomes the best if it is better."""
         addition, text = self.addition, self.addition.text_in(verification)
@@ -130,10 +135,7 @@ class Workshop:
             return self.consider(Candidate(text, errors))
         failures, problems = await self.failures(verification), addition.problems_in(verification)
         obstacles = [complaint(verification, problem) for problem in problems if problem.code == "vacuous"]
-        tied = ties(verification.analysis.contents, verification.project, self.requirements)
-        failures += [
-            f"nothing names {name}" for name, own in tied.items() if not any(addition.owns(e.extent) for e in own)
-        ]
+        failures += self.omissions(verification)
         idle = [complaint(verification, p) for p in problems if p.severity is Severity.WARNING or p.unnecessary]
         if not failures and any(standing(verification, c) not in PASSING for c in addition.checks_in(verification)):
             failures.append("not every check was decided")

@@ -9,8 +9,9 @@ from obligato.cli.assisting import Refusal, client_for
 from obligato.cli.checking import analyse
 from obligato.cli.report import Proposed, Report
 from obligato.core.prose import listing
-from obligato.core.refinements import PLAIN, Abstraction, Refiner
+from obligato.core.refinements import PLAIN, Abstraction
 from obligato.core.verdicts import Status
+from obligato.language import Refiner
 from obligato.workspace.additions import Addition
 from obligato.workspace.requirements import read_requirements
 from obligato.workspace.workers import Workers
@@ -21,7 +22,7 @@ def chosen(report: Report, name: str | None) -> Abstraction:
         abstraction
         for verification in report.verifications
         if isinstance(verification.language, Refiner)
-        for abstraction in verification.language.abstractions(verification.project)
+        for abstraction in verification.language.abstractions(verification.analysis)
     ]
     if not (named := [abstraction for abstraction in found if name in (None, abstraction.name)]):
         others = f": it has {listing(abstraction.name for abstraction in found)}" * bool(found)

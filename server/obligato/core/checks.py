@@ -32,6 +32,7 @@ class Check(ABC):
     doubt: str = ""
     """Why its author may not want it to hold. No fix for it is applied unasked."""
     is_about_refinement: bool = False
+    is_about_definedness: bool = False
     urgency: int = 0
     """Failing checks are mended from the lowest up."""
 

@@ -1,10 +1,9 @@
 """What a language with refinement offers."""
 
-from collections.abc import Mapping, Sequence
-from typing import NamedTuple, Protocol, runtime_checkable
+from collections.abc import Mapping
+from typing import NamedTuple, Protocol
 
-from obligato.core.project import Project
-from obligato.core.source import Location, Source, Span
+from obligato.core.source import Location, Span
 
 PLAIN = "extend"
 """The key of the refinement that changes nothing."""
@@ -66,11 +65,3 @@ class Opening(NamedTuple):
     name: str
     abstract: Span | None
     """None before the header has got that far."""
-
-
-@runtime_checkable
-class Refiner(Protocol):
-    def abstractions(self, project: Project) -> Sequence[Abstraction]:
-        """Those of the given files, in order."""
-
-    def opening_at(self, source: Source, offset: int) -> Opening | None: ...

@@ -32,6 +32,7 @@ class ObligationCheck(Check):
         self.component, self.name, self.kind = obligation.component.name, obligation.name, obligation.kind
         self.location, self.waiver, self.sequent = obligation.mark, advice.waiver, obligation.sequent
         self.urgency = 0 if self.kind in DEFINEDNESS else 1 if obligation.glues else 2
+        self.is_about_definedness = self.kind in DEFINEDNESS
         self.is_about_refinement = self.kind in REFINEMENT or obligation.glues
         if (clause := obligation.clause) and clause.element and clause.mark != obligation.mark:
             text = " ".join(clause.element.formula.text.split())

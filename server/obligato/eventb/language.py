@@ -9,7 +9,7 @@ from obligato.core.problems import Problem
 from obligato.core.project import Project
 from obligato.core.refinements import Opening
 from obligato.core.source import Source
-from obligato.language import Disk
+from obligato.language import Analysis, Disk
 
 if TYPE_CHECKING:
     from obligato.eventb.analysis import EventBAnalysis
@@ -43,10 +43,11 @@ class EventB:
     def may_cure(self, problem: Problem) -> bool:
         return bool(problem.similar) or problem.code in CURABLE
 
-    def abstractions(self, project: Project) -> Sequence["AbstractMachine"]:
+    def abstractions(self, analysis: Analysis) -> Sequence["AbstractMachine"]:
+        from obligato.eventb.analysis import EventBAnalysis
         from obligato.eventb.refinement.abstractions import AbstractMachine
 
-        analysis = self.analyse(project)
+        assert isinstance(analysis, EventBAnalysis)
         return [AbstractMachine(analysis, machine) for machine in analysis.machines]
 
     def opening_at(self, source: Source, offset: int) -> Opening | None:

@@ -65,7 +65,7 @@ class Assisting:
         async def work(progress: Progress) -> list[Repairs]:
             client.report, mender, found = reporter(progress), Mender(client), []
             for check in failing_on(view, first, last):
-                searched = await view.repairing.find(check, alternatives=False)
+                searched = view.repairing.ready(check) or await view.repairing.find(check, alternatives=False)
                 is_mended = any(fix.is_automatic for fix in searched.fixes)
                 found.append(searched if is_mended else await mender.find(view.repairing, check))
             return found

@@ -9,8 +9,9 @@ from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
 from obligato.core.prose import printable
-from obligato.core.refinements import Abstraction, Opening, Refinement, Refiner
+from obligato.core.refinements import Abstraction, Opening, Refinement
 from obligato.core.source import LINE_BREAK, Source, Span
+from obligato.language import Refiner
 from obligato.lsp.refining import MOST_OFFERED, REFINE_BY_LLM, Offer, Refining, lowered
 from obligato.lsp.views import View
 
@@ -69,12 +70,13 @@ def completing(refining: Refining, view: View, position: types.Position, is_inli
     if opening.abstract:
         typed = source[opening.abstract]
         homes = dict.fromkeys([source.path, *(p for p, other in project.sources.items() if typed in other.text + p)])
-        machines = [m for m in language.abstractions(replace(project, given=tuple(homes))) if m.name.startswith(typed)]
+        analysis = language.analyse(replace(project, given=tuple(homes)))
+        machines = [m for m in language.abstractions(analysis) if m.name.startswith(typed)]
         machines = [m for m in machines if m.name == typed][:1] or machines * (opening.abstract.end == offset)
     else:
-        machines = [machine for machine in language.abstractions(project) if machine.mark.span.start < offset][-1:]
+        machines = [m for m in language.abstractions(language.analyse(project)) if m.mark.span.start < offset][-1:]
     most = 1 if is_inline or len(machines) > 1 else MOST_OFFERED
-    usable = [m for m in machines if not m.obstacle and m.name != opening.name][:MOST_OFFERED]
+    usable = [m for m in machines if not m.obstacle][:MOST_OFFERED]
     offers = [(m, refining.offers_of(view, project, m, list(islice(m.ideas, most)), opening.name)) for m in usable]
     return Completing(view, offset, opening, offers)
 

@@ -9,9 +9,10 @@ from lsprotocol import types
 from obligato.core.checks import Assumption, Check, Subject
 from obligato.core.problems import Note, Problem, Severity
 from obligato.core.prose import printable
-from obligato.core.refinements import Abstraction, Refiner
+from obligato.core.refinements import Abstraction
 from obligato.core.source import Location, Source, Span
 from obligato.core.verdicts import Status
+from obligato.language import Refiner
 from obligato.lsp.positions import Positions
 from obligato.workspace.repairs import Repairing
 from obligato.workspace.summaries import Summaries, reason_for, standing
@@ -40,7 +41,7 @@ class View:
     @cached_property
     def abstractions(self) -> Sequence[Abstraction]:
         language = self.verification.language
-        return language.abstractions(self.verification.project) if isinstance(language, Refiner) else ()
+        return language.abstractions(self.verification.analysis) if isinstance(language, Refiner) else ()
 
     @property
     def source(self) -> Source:

@@ -17,7 +17,7 @@ from obligato.repair.search import Search
 from obligato.repair.trials import Known, Rejected
 
 # Hints, marks and waivers are comments, and a comment can also hide what follows it.
-MARK = re.compile(r"obligato[/:]|[\x00-\x08\x0b\x0c\x0e-\x1f]")
+MARK = re.compile(r"obligato[/:]|[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 COMMENT = re.compile(rf"//|/\*|\*/|{MARK.pattern}")
 LONGEST_ARGUMENT = 4_000
 

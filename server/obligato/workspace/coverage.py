@@ -98,11 +98,13 @@ def findings(element: Element, summaries: Summaries) -> Iterator[tuple[Fulfilmen
     for subject in subjects:
         sign, text = summaries.of(subject)
         is_excused = any(standing(verification, check) == "waived" for check in subject.checks)
-        if (subject.checks or sign != "✓") and not is_excused:
+        # That an axiom is well defined is no proof of it.
+        has_proof = not all(check.is_about_definedness for check in subject.checks)
+        if (has_proof or sign != "✓") and not is_excused:
             yield BY_SIGN.get(sign, Fulfilment.OPEN), f"{subject.name}: {text}"
     if doubts := summaries.unproved(element.rests_on) if checks and element.rests_on else ():
         yield Fulfilment.CONDITIONAL, f"proved, if {listing((check.name for check in doubts), limit=2)} can be"
-    if not checks and verification.has_contradiction:
+    if verification.has_contradiction and all(check.is_about_definedness for check in checks):
         yield Fulfilment.VACUOUS, "the model contradicts itself"
     yield Fulfilment.STATED, "it gives nothing to prove"
 

@@ -80,7 +80,9 @@ def from_json(source: Source) -> Iterator[tuple[int, Requirement]]:
         offset = next((place.start() for place in places if json.loads(place[0]) == name), offset)
         if not isinstance(name, str) or not isinstance(text, str):
             raise BadDocument(source, offset, expected)
-        yield offset, Requirement(name.strip(), " ".join(text.encode(errors="replace").decode().split()))
+        # A bare number would be found in every label such as inv1.
+        name = f"REQ-{name.strip()}" if name.strip()[:1].isdecimal() else name.strip()
+        yield offset, Requirement(name, " ".join(text.encode(errors="replace").decode().split()))
 
 
 def fields_of(item: Any) -> tuple[Any, Any]:

@@ -17,7 +17,7 @@ def pattern_for(name: str) -> re.Pattern[str]:
     words, pattern = words_of(name), ""
     for before, word in zip(("", *words), words, strict=False):
         pattern += ("[-_.]" + "?" * (before.isdecimal() != word.isdecimal())) * bool(before) + re.escape(word)
-    opening = "(?<![0-9])" if words[0].isdecimal() else f"(?<!{LETTER})"
+    opening = f"(?<!{LETTER})"
     return re.compile(
         opening + pattern + (r"(?![0-9]|\.[0-9])" if words[-1].isdecimal() else r"(?![^\W_])"), re.IGNORECASE
     )

@@ -5,7 +5,7 @@ import pytest
 from obligato.core.source import Source
 from obligato.eventb.language import EventB
 from obligato.eventb.refinement.openings import opening_at
-from tests.models import BROKEN_BRIDGE, analyse, machine, project_of, run
+from tests.models import BROKEN_BRIDGE, analyse, machine, run
 
 SWITCH = machine(
     "on n",
@@ -21,7 +21,7 @@ SWITCH = machine(
 
 
 def abstraction(files):
-    return EventB().abstractions(project_of(files))[-1]
+    return EventB().abstractions(analyse(files))[-1]
 
 
 def verified(text, key):
@@ -88,6 +88,7 @@ def test_the_style_of_the_file_is_kept_and_no_name_is_reused():
     text += "event INITIALISATION then @a: b, b_on := TRUE, 0 end end\r\ncontext m1 end\r\n"
     found = verified(text, "enumerate:b")
     assert found.isascii() and "\n" not in found.replace("\r\n", "")
+    assert abstraction(text).refinement("extend", "m1") is None
     assert "machine m2 refines m0" in found and "@inv2: b = TRUE <=> b_state = b_on0" in found
 
 

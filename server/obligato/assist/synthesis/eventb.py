@@ -48,7 +48,7 @@ async def synthesise(commission: Commission) -> bool:
         addition = commission.addition(file := f"{name}.eventb")
         if store.is_finished(file):
             continue
-        abstract = EventB().abstractions(addition.project)[-1:]
+        abstract = EventB().abstractions(EventB().analyse(addition.project))[-1:]
         if obstacle := number and (abstract[0].obstacle if abstract else "the earlier steps have no machine"):
             commission.account.append(f"{name} was not written: {obstacle}")
             return False

@@ -14,7 +14,9 @@ from obligato.core.prose import shortened
 from obligato.core.source import Source
 from obligato.pat.text import parse
 from obligato.repair.consulting import refuse_comments, refuse_marks
+from obligato.repair.excerpts import bearing_on
 from obligato.repair.protocol import Unfit
+from obligato.workspace.verification import Verification
 
 NAME = r"^[A-Za-z_]\w*$"
 SYSTEM = "System()"
@@ -95,12 +97,25 @@ def vet_processes(text: str) -> None:
         raise Unfit(f"{file.problems[0].message}, at: {shortened(source[source.line_around(start)], 160)}")
 
 
+class PlanWorkshop(Workshop):
+    actions: Sequence[PlannedAction] = ()
+
+    def omissions(self, verification: Verification) -> list[str]:
+        """A system that does nothing would be safe."""
+        file = parse(verification.project.sources[self.addition.path])
+        processes = {node: [node[0].text] for node in file.declarations if node.kind == "definition"}
+        used = bearing_on((node for node in processes if node[0].text == "System"), processes, verification.project)
+        words = {part.text for node in used for part in node.walk()}
+        missing = [f"{SYSTEM} has no event {action.name}" for action in self.actions if action.name not in words]
+        return super().omissions(verification) + missing
+
+
 async def synthesise(commission: Commission) -> bool:
     store, notation = commission.store, prompt("pat-notation")
     addition = commission.addition(file := f"{store.run.stem}.csp")
     if store.is_finished(file):
         return True
-    workshop = commission.saving(Workshop(commission.client, addition, commission.document.requirements), file)
+    workshop = commission.saving(PlanWorkshop(commission.client, addition, commission.document.requirements), file)
 
     async def vet(plan: Plan) -> None:
         """The plan cannot be changed later, so it has to compile around any processes that have its actions."""
@@ -111,6 +126,7 @@ async def synthesise(commission: Commission) -> bool:
     question = prompt("pat-plan", brief=commission.brief, notation=notation)
     if not (plan := commission.saved_plan(Plan) or await commission.plan("Planning the model", question, Plan, vet)):
         return False
+    workshop.actions = plan.actions
 
     async def build(answer: Processes) -> Candidate:
         vet_processes(answer.text)

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Mapping
 from functools import cached_property
 from itertools import count, groupby
+from pathlib import PurePath
 
 from obligato.core.refinements import PLAIN, Refinement
 from obligato.core.source import Location, Source
@@ -21,6 +22,7 @@ from obligato.eventb.refinement.data import data_patterns
 from obligato.eventb.refinement.drafts import Step
 from obligato.eventb.refinement.writer import Links, Style, Writer
 from obligato.eventb.text.outline import read_text
+from obligato.eventb.text.reader import read_file
 from obligato.repair.protocol import Unfit
 
 INSTRUCTION = re.compile(r"\s*refine:(.*)", re.DOTALL | re.IGNORECASE)
@@ -31,6 +33,7 @@ class AbstractMachine:
         self.analysis, self.machine, self.project = analysis, machine, analysis.project
         self.name, self.mark, self.unit = machine.name, machine.syntax.name.location, analysis.units[machine]
         self.source, self.basis = self.project.sources[self.mark.path], Basis(machine)
+        self.written: dict[tuple[str, str], Refinement | None] = {}
 
     @cached_property
     def obstacle(self) -> str:
@@ -51,13 +54,14 @@ class AbstractMachine:
                     lines, reached = [*lines, comment.text], span.end
         return " ".join(" ".join(lines).split())
 
+    def is_declared(self, name: str) -> bool:
+        sources = (source for path, source in self.project.sources.items() if name in source.text or name in path)
+        return any(part.name.text == name for source in sources for part in read_file(source).components)
+
     def is_free(self, name: str) -> bool:
-        stems = {
-            os.path.splitext(os.path.basename(p))[0].lower() for p in (*self.project.sources, *self.project.companions)
-        }
-        declaration = re.compile(rf"\b(machine|context)\s+{re.escape(name)}(?![\w.'-])", re.IGNORECASE)
-        texts = (source.text for source in self.project.sources.values() if name in source.text)
-        return name.lower() not in stems and not any(map(declaration.search, texts))
+        """Also as the name of a file."""
+        paths = (*self.project.sources, *self.project.companions)
+        return name.lower() not in {PurePath(path).stem.lower() for path in paths} and not self.is_declared(name)
 
     def numbered(self, name: str) -> Iterator[str]:
         found = re.fullmatch(r"(.*?)([0-9]{1,9})(\D*)", name)
@@ -103,12 +107,15 @@ class AbstractMachine:
         return {key: pattern.place for key, pattern in self.patterns.items()}
 
     def refinement(self, key: str, name: str = "") -> Refinement | None:
-        if not (pattern := self.patterns.get(key)):
+        if (key, name) not in self.written:
+            self.written[key, name] = self.write(key, name or self.next_name)
+        return self.written[key, name]
+
+    def write(self, key: str, name: str) -> Refinement | None:
+        if not (pattern := self.patterns.get(key)) or self.is_declared(name):
             return None
         try:
-            found = Refinement(
-                key, pattern.title, name := name or self.next_name, *self.writer(name).parts(pattern.step())
-            )
+            found = Refinement(key, pattern.title, name, *self.writer(name).parts(pattern.step()))
             return found if self.type_checks(found.text) else None
         except (Unfit, Clash):
             return None
