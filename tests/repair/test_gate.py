@@ -10,11 +10,12 @@ from obligato.eventb.fixes.functions import (
     UpdateAction,
     WeakenInvariant,
 )
+from obligato.pat.fixes.functions import RelaxGuard
 from obligato.repair.gate import Gate
 from obligato.repair.protocol import Proposal
 from obligato.repair.trials import Rejected
 from tests.models import BROKEN_BRIDGE, PATH, machine
-from tests.repairs import eventb
+from tests.repairs import eventb, pat
 
 BRIDGE = eventb(BROKEN_BRIDGE)
 REFINEMENT = """machine r refines island sees limits variables n events event INITIALISATION extends INITIALISATION end
@@ -123,3 +124,18 @@ def test_an_axiom_is_checked_against_the_other_machines_that_see_it():
 def test_nothing_passes_when_time_is_up():
     with pytest.raises(Rejected, match="time ran out"):
         admit_edit("  then\n    @act1 n ≔ n + 1", "where @g n < d then @act1 n ≔ n + 1", seconds=0)
+
+
+def test_meeting_a_refinement_by_altering_its_specification_changes_the_requirements():
+    concrete = "machine r refines m variables n events event INITIALISATION extends INITIALISATION end\n"
+    concrete += "event e refines e then @a n ≔ n + 2 end end"
+    model = eventb(machine("n", ["n ∈ ℤ"], "n ≔ 0", "event e then @a n ≔ n + 1 end") + concrete)
+    above, below = (
+        model.admit(UpdateAction(machine=name, event="e", label="a", assignment=f"n ≔ n + {step}"))
+        for name, step in (("m", 2), ("r", 1))
+    )
+    assert (above.caveats[0], above.is_automatic) == ("changes the requirements: it alters the abstract e", False)
+    assert below.is_automatic
+    alone = "#assert Spec(0) divergencefree;"
+    model = pat("Spec(i) = [i < 1] a -> Spec(i + 1);\nP = a -> a -> Stop;\n#assert P refines Spec(0);\n" + alone)
+    assert model.admit(RelaxGuard(line=1, condition="i < 2")).caveats[0] == "changes the requirements: it alters Spec"

@@ -15,7 +15,7 @@ from obligato.eventb.fixes.excerpts import event_lines
 from obligato.eventb.formula.printer import show
 from obligato.eventb.model.typed import Machine, foundation
 from obligato.eventb.refinement.abstractions import AbstractMachine
-from obligato.eventb.refinement.drafts import Step
+from obligato.eventb.refinement.drafts import EventDraft, Fact, Step
 from obligato.eventb.refinement.gluing import gluing_invariants, model_checking
 from obligato.eventb.refinement.writer import Writer
 from obligato.eventb.text.keywords import HARD
@@ -57,12 +57,10 @@ def vet(step: Step, known: Sequence[Requirement]) -> None:
     if keywords := [name for name in declared if name.lower() in HARD]:
         raise Unfit(f"'{keywords[0]}' is a keyword, and cannot be a name")
     guards = [guard for event in machine.events for guard in event.guards]
-    if any(guard.predicate.strip() in ("⊥", "false") for guard in guards):
+    if any(guard.predicate.strip("() ") in ("⊥", "false") for guard in guards):
         raise Unfit("the guard ⊥ switches its event off")
-    tags = [part.requirements for part in (*context.axioms, *machine.invariants, *guards)]
-    if unknown := [
-        name for own in (*tags, *(e.requirements for e in machine.events)) for name in own if name not in ids
-    ]:
+    tagged: list[Fact | EventDraft] = [*context.axioms, *machine.invariants, *guards, *machine.events]
+    if unknown := [name for part in tagged for name in part.requirements if name not in ids]:
         raise Unfit(f"there is no requirement {unknown[0]}")
 
 
@@ -82,13 +80,8 @@ class StepWorkshop(Workshop):
 
         def is_gluing(check: Check) -> bool:
             assert isinstance(check, ObligationCheck)
-            own = check.obligation.component
-            return bool(
-                (clause := check.obligation.clause)
-                and clause in own.facts
-                and own.name == machine.name
-                and clause.label in labels
-            )
+            clause, own = check.obligation.clause, check.obligation.component
+            return own.name == machine.name and any(fact is clause and fact.label in labels for fact in own.facts)
 
         obstacles: list[str] = []
         if invariants and (system := analysis.system(machine)):
@@ -114,15 +107,9 @@ class StepWorkshop(Workshop):
             found = await self.glued(await self.compiled("".join(writer.parts(step))))
             return found if isinstance(found, Candidate) else await self.developed(found)
 
-        question = prompt(
-            "eventb-step",
-            notation=prompt("eventb-notation"),
-            abstract=prompt("eventb-abstract", text="\n".join(described(abstract)))
-            if abstract
-            else prompt("eventb-first"),
-            task=task,
-            requirements=bullets(self.requirements),
-        )
+        above = prompt("eventb-abstract", text="\n".join(described(abstract))) if abstract else prompt("eventb-first")
+        notation, wanted = prompt("eventb-notation"), bullets(self.requirements)
+        question = prompt("eventb-step", notation=notation, abstract=above, task=task, requirements=wanted)
         await self.develop(f"Writing {writer.links.machine}", question, Step, build)
 
 
@@ -146,12 +133,8 @@ async def refine(
     assert isinstance(abstraction, AbstractMachine)
     wanted = uncovered(abstraction, document) if document and not instruction else []
     if not instruction and not wanted:
-        advice = "write '// refine: …' in it, to say what the next machine should add"
-        raise NothingToAsk(
-            f"{abstraction.name} covers every requirement: {advice}"
-            if document
-            else f"{abstraction.name} has no instruction: {advice}"
-        )
+        reason = "covers every requirement" if document else "has no instruction"
+        raise NothingToAsk(f"{abstraction.name} {reason}: write '// refine: …' in it, to say what comes next")
     workshop, known = StepWorkshop(client, addition, wanted), document.requirements if document else ()
     task = instruction + f"\n\nThe requirements that you may name:\n{bullets(known)}" * bool(instruction and known)
     await workshop.write_step(

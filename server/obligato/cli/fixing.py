@@ -2,7 +2,7 @@
 
 import argparse
 from collections.abc import Sequence
-from dataclasses import fields, replace
+from dataclasses import replace
 from difflib import unified_diff
 from io import StringIO
 from typing import TYPE_CHECKING
@@ -76,24 +76,31 @@ async def offer_all(report: Report, verification: Verification, alternatives: bo
         found[target] = await repairing.find(target, alternatives)
 
     await verification.each(find, targets)
-    shown, mended = set(), set[tuple[str, str]]()
-    for target in targets:
-        is_open = isinstance(target, Check) and not any(fix.is_automatic for fix in found[target].fixes)
-        if helper and is_open and isinstance(target, Check) and (target.component, target.name) not in mended:
-            asked, searched = await helper(repairing, target), found[target]
-            found[target] = Repairs(
-                *(getattr(asked, part.name) + getattr(searched, part.name) for part in fields(Repairs))
-            )
-            mended |= {(target.component, name) for fix in asked.fixes if fix.is_automatic for name in fix.mended}
+    if helper:
+        await ask_about_the_rest(helper, repairing, found)
+    shown = set()
+    for target in (target for target in targets if target in found):
         fixes = [fix for fix in found[target].fixes if fix.proposal.edits not in shown]
         shown |= {fix.proposal.edits for fix in fixes}
         report.offers += [offer(report, verification.project, target, fix, applied=False) for fix in fixes]
-        is_open = not any(fix.is_automatic if helper else fix for fix in found[target].fixes)
-        if is_open and isinstance(target, Check) and (target.component, target.name) not in mended:
+        if isinstance(target, Check) and not (found[target].is_mended if helper else found[target].fixes):
             kind = " that leaves the requirements alone" * bool(found[target].fixes)
             lines = [f"No fix{kind} was found for {target.name} of {target.component}."]
             lines += [f"advice: {advice}" for advice in found[target].advice]
             report.remarks.append("\n  ".join([*lines, *(f"rejected: {why}" for why in found[target].rejections)]))
+
+
+async def ask_about_the_rest(helper: Helper, repairing: Repairing, found: dict[Target, Repairs]) -> None:
+    """A check that the fix for another mends is dropped."""
+    mended = set[tuple[str, str]]()
+    for target in (target for target in repairing.failing() if not found[target].is_mended):
+        searched = found.pop(target)
+        if (target.component, target.name) not in mended:
+            asked = await helper(repairing, target)
+            found[target] = Repairs(
+                asked.fixes + searched.fixes, asked.rejections + searched.rejections, asked.advice + searched.advice
+            )
+            mended |= {(target.component, name) for fix in asked.fixes if fix.is_automatic for name in fix.mended}
 
 
 async def invariants(options: argparse.Namespace, workers: Workers) -> Report:

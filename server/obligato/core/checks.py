@@ -50,6 +50,11 @@ class Check(ABC):
         """A spelling of the part of the model that it is about."""
         return self.goal
 
+    @property
+    def specification(self) -> Mapping[str, str]:
+        """For a check of refinement: the behaviour that it is held against, by name, spelt so that a change shows."""
+        return {}
+
     def is_met_by(self, verdict: Verdict) -> bool:
         return verdict.status is Status.REFUTED if self.expected_invalid else verdict.holds
 

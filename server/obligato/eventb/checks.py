@@ -1,6 +1,6 @@
 """A proof obligation as a check."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import cached_property, partial
 
 from obligato.core.checks import Check
@@ -46,6 +46,11 @@ class ObligationCheck(Check):
     @property
     def claim(self) -> str:
         return self.obligation.clause.formula.key if self.obligation.clause else ""
+
+    @property
+    def specification(self) -> Mapping[str, str]:
+        events = self.obligation.event.abstract if self.obligation.event and self.is_about_refinement else ()
+        return {f"the abstract {event.name}": " ".join(a.formula.key for a in event.actions) for event in events}
 
     @cached_property
     def job(self) -> Job:

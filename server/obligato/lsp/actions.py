@@ -75,7 +75,7 @@ class Actions(Editing):
             command = types.Command("Search for a verified fix", SEARCH_FIXES, arguments=place)
             yield types.CodeAction(command.title, QUICK_FIX, command=command)
         searched = [repairs for target, repairs in found.items() if repairs and isinstance(target, Check)]
-        if self.can_apply and not all(any(fix.is_automatic for fix in repairs.fixes) for repairs in searched):
+        if self.can_apply and not all(repairs.is_mended for repairs in searched):
             command = types.Command("Ask the LLM for a fix", REPAIR_BY_LLM, arguments=place)
             yield types.CodeAction(command.title, QUICK_FIX, command=command)
 

@@ -66,8 +66,7 @@ class Assisting:
             client.report, mender, found = reporter(progress), Mender(client), []
             for check in failing_on(view, first, last):
                 searched = view.repairing.ready(check) or await view.repairing.find(check, alternatives=False)
-                is_mended = any(fix.is_automatic for fix in searched.fixes)
-                found.append(searched if is_mended else await mender.find(view.repairing, check))
+                found.append(searched if searched.is_mended else await mender.find(view.repairing, check))
             return found
 
         if (found := await self.editor.with_progress(view, "Asking the LLM for a fix", work)) is None:

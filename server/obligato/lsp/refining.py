@@ -6,12 +6,14 @@ from typing import Any, NamedTuple, TypeVar
 from uuid import uuid4
 
 from lsprotocol import types
+from pygls.lsp.server import LanguageServer
 
 from obligato.core.edits import insertion
 from obligato.core.project import Project
 from obligato.core.prose import printable
 from obligato.core.refinements import Abstraction, Refinement
 from obligato.core.source import Span
+from obligato.lsp.documents import Documents
 from obligato.lsp.editing import STALE, Editing
 from obligato.lsp.views import View
 from obligato.workspace.additions import Addition, share_proved
@@ -29,8 +31,8 @@ class Offer(NamedTuple):
 
 
 class Refining(Editing):
-    def __init__(self, *arguments: Any) -> None:
-        super().__init__(*arguments)
+    def __init__(self, server: LanguageServer, documents: Documents) -> None:
+        super().__init__(server, documents)
         self.offers: dict[str, Offer] = {}
 
     async def analysed(self, work: Callable[[], Result]) -> Result:
@@ -69,12 +71,9 @@ class Refining(Editing):
         actions = []
         for machine, offers in await self.analysed(offered) if self.can_apply else ():
             for offer in offers:
-                title, data = (
-                    printable(f"Refine {machine.name}: {lowered(offer.refinement.title)}"),
-                    self.remembered(offer),
-                )
+                title = printable(f"Refine {machine.name}: {lowered(offer.refinement.title)}")
                 command = types.Command(title, REFINE, arguments=[uri, machine.name, offer.refinement.key])
-                actions.append(types.CodeAction(title, REFINE_KIND, command=command, data=data))
+                actions.append(types.CodeAction(title, REFINE_KIND, command=command, data=self.remembered(offer)))
             if view.is_on(span, machine.mark):
                 command = types.Command(f"Refine {machine.name} by LLM", REFINE_BY_LLM, arguments=[uri, machine.name])
                 actions.append(types.CodeAction(command.title, REFINE_KIND, command=command))
@@ -93,9 +92,8 @@ class Refining(Editing):
         if not offers:
             self.tell(STALE, types.MessageType.Warning)
         elif figure := await self.with_progress(view, "Proving the refinement", lambda _: self.figure(offers[0])):
-            await self.add(
-                view, offers[0].addition, offers[0].refinement.text, f"{offers[0].refinement.name}: {figure}"
-            )
+            found, addition = offers[0]
+            await self.add(view, addition, found.text, f"{found.name}: {figure}")
 
     async def add(self, view: View, addition: Addition, text: str, remark: str) -> None:
         if addition.path in view.verification.project.sources:

@@ -14,10 +14,11 @@ from obligato.core.tasks import Task
 from obligato.core.trees import Node
 from obligato.core.verdicts import Status, Verdict
 from obligato.pat.engine import assertions
-from obligato.pat.lowering import program_for
+from obligato.pat.lowering import program_for, reachable_definitions
 from obligato.pat.marks import expecting_invalid
 from obligato.pat.program import Assertion
 from obligato.pat.scope import Scope
+from obligato.repair.texts import Texts
 
 
 class Job:
@@ -49,6 +50,14 @@ class AssertionCheck(Check):
     @property
     def identity(self) -> Hashable:
         return self.job.root, self.node.path, self.goal, self.expected_invalid
+
+    @property
+    def specification(self) -> Mapping[str, str]:
+        if self.kind != "refines":
+            return {}
+        scope, texts = self.job.scope, Texts(self.job.project)
+        own, above = (reachable_definitions(scope, tree) for tree in (self.assertion.process, self.assertion.condition))
+        return {name: texts.plain(scope.symbols[name].declaration) for name in above if name not in own}
 
     @cached_property
     def task(self) -> Task[Verdict] | Verdict:

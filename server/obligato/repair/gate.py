@@ -73,6 +73,9 @@ class Gate:
             if not self.trials.holds(check):
                 raise Unproved(f"{check.name} still does not hold", after, check)
         changes = self.requirement_changes(after)
+        if target and target.specification and (heir := checks.get(target.identity) or after.stand_in(target)):
+            now = heir.specification
+            changes += [f"it alters {name}" for name, old in target.specification.items() if now.get(name) != old]
         self.refuse_contradiction(after)
         behaviour = self.compare_behaviour(after, Fix(proposal, (), changes_requirements=bool(changes)))
         fix = self.compare_checks(after, checks, targets, behaviour)

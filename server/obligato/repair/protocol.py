@@ -111,6 +111,11 @@ class Repairs:
     rejections: tuple[str, ...] = ()
     advice: tuple[str, ...] = ()
 
+    @property
+    def is_mended(self) -> bool:
+        """By a fix that needs no decision."""
+        return any(fix.is_automatic for fix in self.fixes)
+
 
 @dataclass(frozen=True)
 class Conjecture:
