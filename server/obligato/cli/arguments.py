@@ -105,6 +105,7 @@ def parser() -> argparse.ArgumentParser:
     coverage = commands.add_parser("coverage", parents=[files], help="how far models fulfil their requirements")
     coverage.add_argument("--requirements", metavar="FILE", required=True, help="plain text, Markdown or JSON")
     add_writing_commands(commands, work)
+    commands.add_parser("doctor", help="show versions, solvers and settings, and what is wrong with them")
     lsp = commands.add_parser("lsp", parents=[work], help="run the language server on standard input and output")
     lsp.add_argument("--stdio", action="store_true", help="the default; some editors pass it")
     return root
