@@ -32,6 +32,11 @@ def try_out(requirement, folder):
     model = Path(shutil.copy(ROOT / "examples/bridge-broken/bridge.eventb", folder))
     checked = subprocess.run([scripts / "obligato", "check", model], cwd=folder, capture_output=True, timeout=300)
     assert checked.returncode == 1 and MARK in checked.stdout.decode(), checked
+    # The rules and the prompts are read only when a fix is sought.
+    reading = "from obligato.assist.prompts import prompt; from obligato.repair.rules import rules_for; import openai; "
+    subprocess.run(
+        [scripts / "python", "-c", f"{reading}assert prompt('rethink') and rules_for('pat')"], cwd=folder, check=True
+    )
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     with subprocess.Popen([scripts / "obligato", "lsp"], cwd=folder, **pipes) as server:
         send(server, id=1, method="initialize", params={"capabilities": {}})

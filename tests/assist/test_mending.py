@@ -1,13 +1,16 @@
 import random
+import signal
 import subprocess
 import sys
 
 import pytest
 from pydantic import ValidationError
 
+from obligato.assist.mending import schema_for
+from obligato.assist.schemas import strict_schema
 from obligato.assist.settings import NO_KEY
 from obligato.repair.consulting import briefing, ruling
-from tests.assist.scripted import failure, run, saved
+from tests.assist.scripted import SILENCE, failure, run, saved
 from tests.models import BROKEN_BRIDGE, machine
 from tests.pat.test_fixes import TANK
 from tests.repairs import BUDGET, eventb, pat, uclid
@@ -102,6 +105,23 @@ def test_a_refused_key_leaves_the_files_alone(llm, tmp_path):
     assert "refused the API key" in done.output
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="it needs a signal")
+def test_ctrl_c_stops_the_wait_for_a_reply(llm, tmp_path):
+    llm.script("Repair", lambda: process.send_signal(signal.SIGINT) or SILENCE)
+    command = [sys.executable, "-m", "obligato", "fix", "--llm", "--write", saved(tmp_path / "m.csp", PAT_FACTORS)]
+    # A shell has its background jobs ignore the signal.
+    process = subprocess.Popen(command, stderr=subprocess.PIPE, preexec_fn=lambda: signal.signal(2, signal.SIG_DFL))
+    assert (process.communicate()[1], process.returncode) == (b"", 130)
+    assert (tmp_path / "m.csp").read_text("utf-8") == PAT_FACTORS
+
+
+def test_without_write_the_fix_is_only_shown(llm, tmp_path):
+    llm.script("Repair", starting(17, 23))
+    done = run("fix", "--llm", path := saved(tmp_path / "m.csp", PAT_FACTORS))
+    assert (done.code, path.read_text("utf-8")) == (1, PAT_FACTORS)
+    assert "Fix from the LLM for P |= [] product: Start p at 17 and start q at 23" in done.output
+
+
 def test_with_no_key_there_is_one_line_and_the_search_works(tmp_path):
     done = run("fix", "--llm", "--write", saved(tmp_path / "m.csp", TANK.replace("[level > 0] ", "")))
     assert (done.code, done.errors) == (0, f"obligato: {NO_KEY}\n")
@@ -155,9 +175,6 @@ def junk(schema, definitions, rng):
     ids=["eventb", "uclid", "pat"],
 )
 def test_no_arguments_crash_the_gate_or_smuggle_anything_in(model):
-    from obligato.assist.mending import schema_for
-    from obligato.assist.schemas import strict_schema
-
     rng, check, schema, ruled = random.Random(7), model.check(), schema_for(model.language.name), 0
     wire, verdict = strict_schema(schema), model.trials.verdict(check)
     for _ in range(400):

@@ -51,6 +51,13 @@ async def eventually(probe):
     return found
 
 
+async def told(client):
+    async def probe():
+        return client.messages and client.messages[-1].message
+
+    return await eventually(probe)
+
+
 async def initialise(client, encoding="utf-16", versioned=True):
     workspace = types.WorkspaceClientCapabilities(
         apply_edit=True,

@@ -7,22 +7,15 @@ from obligato.assist.settings import NO_KEY
 from tests.assist import drafts
 from tests.assist.scripted import SILENCE, saved
 from tests.assist.test_mending import FACTORS, RIGHT, WRONG
-from tests.lsp.editor import Buffer, config, eventually, initialise
+from tests.lsp.editor import Buffer, config, eventually, initialise, told
 
 
 @pytest_lsp.fixture(config=config())
 async def editor(llm, lsp_client: pytest_lsp.LanguageClient):
-    """It takes the scripted server from the user's settings, which are read when a command runs."""
+    """Started after `llm`, so that it has the scripted server in its environment."""
     await initialise(lsp_client)
     yield
     await lsp_client.shutdown_session()
-
-
-async def told(client):
-    async def probe():
-        return client.messages and client.messages[-1].message
-
-    return await eventually(probe)
 
 
 async def asking(client, tmp_path):

@@ -4,7 +4,7 @@ from lsprotocol import types
 from obligato.core.source import Source
 from obligato.lsp.positions import Positions
 from tests.assist.drafts import CAR_PARK
-from tests.lsp.editor import Buffer, eventually, initialise
+from tests.lsp.editor import Buffer, initialise, told
 from tests.models import errors
 
 
@@ -52,6 +52,8 @@ async def test_ghost_text_extends_a_machine_of_another_file(client, tmp_path):
     )
     buffer.change(item.range, item.insert_text)
     await buffer.lens_becomes("event leave extends leave", "✓ nothing to prove")
+    await buffer.run(item.command)
+    assert await told(client) == "next: no obligation to prove"
     assert result.capabilities.inline_completion_provider is not None
 
 
@@ -75,11 +77,7 @@ async def test_a_code_action_proves_the_refinement_and_adds_it(client, tmp_path)
     await buffer.run(step.command)
     buffer.apply(client.edits[0])
     assert buffer.text.startswith(CAR_PARK + "\nmachine park1 refines park0\n")
-
-    async def told():
-        return [message.message for message in client.messages]
-
-    assert await eventually(told) == ["park1: 1 of 1 obligation proved"]
+    assert await told(client) == "park1: 1 of 1 obligation proved"
 
 
 async def test_a_file_of_one_component_gets_a_new_file_beside_it(client, tmp_path):

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from obligato.assist.client import Client
 from obligato.assist.prompts import bullets, prompt
-from obligato.assist.workshop import Candidate, Workshop
+from obligato.assist.workshop import Candidate, Workshop, refuse_unknown
 from obligato.core.checks import Check
 from obligato.core.refinements import Abstraction
 from obligato.eventb.analysis import EventBAnalysis
@@ -23,7 +23,7 @@ from obligato.repair.consulting import refuse_comments
 from obligato.repair.protocol import Unfit
 from obligato.workspace.additions import Addition
 from obligato.workspace.requirements import Document, Requirement
-from obligato.workspace.ties import encloses, ties
+from obligato.workspace.ties import ties
 from obligato.workspace.verification import Verification
 
 
@@ -50,7 +50,7 @@ def described(machine: Machine) -> Iterator[str]:
 
 def vet(step: Step, known: Sequence[Requirement]) -> None:
     refuse_comments(step.model_dump())
-    context, machine, ids = step.context, step.machine, {requirement.id for requirement in known}
+    context, machine = step.context, step.machine
     declared = [*context.sets, *context.constants, *machine.variables]
     declared += [name for event in machine.events for name in (event.name, *event.refines, *event.parameters)]
     # A list of names could otherwise spell out further clauses.
@@ -60,8 +60,7 @@ def vet(step: Step, known: Sequence[Requirement]) -> None:
     if any(guard.predicate.strip("() ") in ("⊥", "false") for guard in guards):
         raise Unfit("the guard ⊥ switches its event off")
     tagged: list[Fact | EventDraft] = [*context.axioms, *machine.invariants, *guards, *machine.events]
-    if unknown := [name for part in tagged for name in part.requirements if name not in ids]:
-        raise Unfit(f"there is no requirement {unknown[0]}")
+    refuse_unknown([name for part in tagged for name in part.requirements], known)
 
 
 class StepWorkshop(Workshop):
@@ -122,7 +121,7 @@ def uncovered(abstraction: AbstractMachine, document: Document) -> list[Requirem
     return [
         requirement
         for requirement in document.requirements
-        if not any(encloses(part.syntax.extent, element.extent) for element in tied[requirement.id] for part in parts)
+        if not any(part.syntax.extent.encloses(element.extent) for element in tied[requirement.id] for part in parts)
     ]
 
 

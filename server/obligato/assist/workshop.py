@@ -10,9 +10,9 @@ from obligato.assist.mending import Mender, failure
 from obligato.assist.prompts import bullets, prompt
 from obligato.core.checks import Check
 from obligato.core.problems import Problem, Severity
-from obligato.core.prose import counted, shortened
+from obligato.core.prose import counted, listing, shortened
 from obligato.repair.functions import Reach
-from obligato.repair.protocol import Fix, Repairs
+from obligato.repair.protocol import Fix, Repairs, Unfit
 from obligato.workspace.additions import Addition
 from obligato.workspace.fix_all import FixAll, Policy
 from obligato.workspace.repairs import Repairing
@@ -54,6 +54,12 @@ class Candidate:
 def complaint(verification: Verification, problem: Problem) -> str:
     source = verification.project.sources[problem.location.path]
     return f"{problem.message}, at: {shortened(source[source.line_around(problem.location.span.start)], 160)}"
+
+
+def refuse_unknown(names: Sequence[str], known: Sequence[Requirement]) -> None:
+    ids = [requirement.id for requirement in known]
+    if unknown := [name for name in names if name not in ids]:
+        raise Unfit(f"there is no requirement {shortened(unknown[0])}: the ids are {listing(ids, limit=99) or 'none'}")
 
 
 class Workshop:

@@ -6,6 +6,7 @@ import os
 from obligato.cli.assisting import Refusal, ask_at_terminal, client_for, has_terminal
 from obligato.cli.checking import check, options_of
 from obligato.cli.report import Report
+from obligato.core.prose import listing
 from obligato.registry import LANGUAGES
 from obligato.workspace.coverage import coverage as coverage_of
 from obligato.workspace.loading import Loaded
@@ -38,8 +39,7 @@ async def synthesize(options: argparse.Namespace, workers: Workers) -> Report:
         raise Refusal(str(error)) from None
     loaded = Loaded(sources=dict(result.verification.project.sources))
     report = Report(loaded, [result.verification], [options.output], coverage=result.coverage, usage=client.usage)
-    report.remarks = [
-        "\n".join([*(f"The model is in {report.name(name)}." for name in loaded.sources), *result.account])
-    ]
+    written = [f"The best draft is in {listing(map(report.name, loaded.sources))}."] * bool(loaded.sources)
+    report.remarks = ["\n".join([*written, *result.account])]
     report.falls_short, report.is_drafted = not (result.is_finished and result.coverage.is_complete), True
     return report

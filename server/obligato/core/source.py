@@ -19,6 +19,9 @@ class Location(NamedTuple):
     path: str
     span: Span
 
+    def encloses(self, other: "Location") -> bool:
+        return self.path == other.path and self.span.start <= other.span.start and other.span.end <= self.span.end
+
 
 @dataclass(frozen=True)
 class Source:

@@ -15,6 +15,8 @@ from obligato.language import Refiner
 from obligato.lsp.refining import MOST_OFFERED, REFINE_BY_LLM, Offer, Refining, lowered
 from obligato.lsp.views import View
 
+COUNT_PROOFS = "obligato.countProofs"
+
 
 class Completing(NamedTuple):
     view: View
@@ -48,12 +50,20 @@ class Completing(NamedTuple):
                     filter_text=typed,
                     text_edit=edit,
                     additional_text_edits=others,
-                    data=refining.remembered(offer),
+                    data={"refinement": refining.remembered(offer)},
                 )
             if not abstract and refining.can_apply:
                 label, edit = f"{name} by LLM", types.TextEdit(view.positions.range(view.source, span), "")
                 command = types.Command(label, REFINE_BY_LLM, arguments=[view.uri_of(view.source.path), machine.name])
                 yield types.CompletionItem(label, filter_text=typed, text_edit=edit, command=command)
+
+    def ghost_texts(self, refining: Refining) -> Iterator[types.InlineCompletionItem]:
+        """They are never resolved, so the figure comes when one is accepted."""
+        for machine, offers in self.offers:
+            for offer in offers:
+                edit = self.edits(machine, offer.refinement)[0]
+                command = types.Command("Count the proofs", COUNT_PROOFS, arguments=[refining.remembered(offer)])
+                yield types.InlineCompletionItem(edit.new_text, range=edit.range, command=command)
 
 
 def completing(refining: Refining, view: View, position: types.Position, is_inline: bool) -> Completing | None:
@@ -103,7 +113,10 @@ def offer_completions(server: LanguageServer, refining: Refining) -> None:
 
     @server.feature(types.TEXT_DOCUMENT_INLINE_COMPLETION, types.InlineCompletionOptions())
     async def inline(params: types.InlineCompletionParams) -> list[types.InlineCompletionItem]:
-        if not (found := await found_at(params.text_document.uri, params.position, True)):
-            return []
-        edits = (found.edits(machine, offer.refinement)[0] for machine, offers in found.offers for offer in offers)
-        return [types.InlineCompletionItem(edit.new_text, range=edit.range) for edit in edits]
+        found = await found_at(params.text_document.uri, params.position, True)
+        return list(found.ghost_texts(refining)) if found else []
+
+    @server.command(COUNT_PROOFS)
+    async def count_proofs(token: str) -> None:
+        if offer := refining.offers.get(token):
+            refining.tell(f"{offer.refinement.name}: {await refining.figure(offer)}")

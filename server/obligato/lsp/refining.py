@@ -45,11 +45,11 @@ class Refining(Editing):
         language, workers = view.verification.language, self.documents.workers
         return [Offer(one, Addition(language, project, workers, machine.home(one.name))) for one in found]
 
-    def remembered(self, offer: Offer) -> dict[str, str]:
+    def remembered(self, offer: Offer) -> str:
         self.offers[token := str(uuid4())] = offer
         if len(self.offers) > MOST_REMEMBERED:
             del self.offers[next(iter(self.offers))]
-        return {"refinement": token}
+        return token
 
     def recalled(self, data: Any) -> Offer | None:
         return self.offers.get(str(data.get("refinement"))) if isinstance(data, dict) else None
@@ -73,7 +73,8 @@ class Refining(Editing):
             for offer in offers:
                 title = printable(f"Refine {machine.name}: {lowered(offer.refinement.title)}")
                 command = types.Command(title, REFINE, arguments=[uri, machine.name, offer.refinement.key])
-                actions.append(types.CodeAction(title, REFINE_KIND, command=command, data=self.remembered(offer)))
+                data = {"refinement": self.remembered(offer)}
+                actions.append(types.CodeAction(title, REFINE_KIND, command=command, data=data))
             if view.is_on(span, machine.mark):
                 command = types.Command(f"Refine {machine.name} by LLM", REFINE_BY_LLM, arguments=[uri, machine.name])
                 actions.append(types.CodeAction(command.title, REFINE_KIND, command=command))

@@ -97,14 +97,9 @@ class UclidAnalysis:
             sites = {lowered.sites[int(index)]: text for index, text in finding.details.items()}
             dead = {site.shadow or site.location: text for site, text in sites.items()}
             for place, text in dead.items():
-                repeated = any(encloses(other, place) and said in (text, smoke.PROVED) for other, said in dead.items())
+                around = (said for other, said in dead.items() if other != place and other.encloses(place))
+                repeated = any(said in (text, smoke.PROVED) for said in around)
                 if place.path in self.project.given and place.span.start < place.span.end and not repeated:
                     yield Problem("unreachable", place, text, Severity.INFORMATION, unnecessary=True)
 
         return Probe(Task(blake2b(b"".join([b"smoke", *jobs])).hexdigest(), partial(smoke.unreached, jobs)), report)
-
-
-def encloses(outer: Location, inner: Location) -> bool:
-    return (
-        outer != inner and outer.path == inner.path and outer.span[0] <= inner.span[0] <= inner.span[1] <= outer.span[1]
-    )

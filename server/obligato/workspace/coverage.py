@@ -11,7 +11,7 @@ from obligato.core.prose import counted, listing
 from obligato.core.verdicts import Status
 from obligato.workspace.requirements import Requirement
 from obligato.workspace.summaries import Summaries, standing
-from obligato.workspace.ties import encloses, ties
+from obligato.workspace.ties import ties
 from obligato.workspace.verification import Verification
 
 DISCHARGED = (Status.PROVED, "expected")
@@ -82,7 +82,7 @@ class Coverage:
 
 def findings(element: Element, summaries: Summaries) -> Iterator[tuple[Fulfilment, str]]:
     verification, places = summaries.verification, (element.extent, *element.reach)
-    subjects = [s for s in verification.analysis.subjects if any(encloses(place, s.location) for place in places)]
+    subjects = [s for s in verification.analysis.subjects if any(place.encloses(s.location) for place in places)]
     checks = [check for subject in subjects for check in subject.checks]
     if not element.is_checked:
         yield Fulfilment.BROKEN, "the model has errors"
@@ -90,7 +90,7 @@ def findings(element: Element, summaries: Summaries) -> Iterator[tuple[Fulfilmen
         yield Fulfilment.VACUOUS, "its event is switched off"
     for problem in verification.problems:
         inside = (element.extent, *(subject.location for subject in subjects))
-        if problem.code in DEAD and any(encloses(problem.location, place) for place in inside):
+        if problem.code in DEAD and any(problem.location.encloses(place) for place in inside):
             yield Fulfilment.VACUOUS, problem.message
     for check in checks:
         if (word := standing(verification, check)) in BY_STANDING:

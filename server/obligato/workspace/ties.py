@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from obligato.core.checks import Contents, Element
 from obligato.core.project import Project
-from obligato.core.source import Location, Source, Span
+from obligato.core.source import Source, Span
 from obligato.workspace.requirements import Requirement, words_of
 
 LETTER = r"[^\W\d_]"
@@ -55,7 +55,3 @@ def ties(contents: Contents, project: Project, requirements: Sequence[Requiremen
         for name in names if names and (owner := owner_of(span, in_file[path], source)) else ():
             found[name] += [owner] if owner else []
     return {name: list(dict.fromkeys(elements)) for name, elements in found.items()}
-
-
-def encloses(outer: Location, inner: Location) -> bool:
-    return outer.path == inner.path and outer.span.start <= inner.span.start and inner.span.end <= outer.span.end

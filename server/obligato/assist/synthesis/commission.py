@@ -11,11 +11,10 @@ from obligato.assist.conversation import Conversation, Reply
 from obligato.assist.prompts import bullets, prompt
 from obligato.assist.schemas import faults_in
 from obligato.assist.synthesis.store import Store
-from obligato.assist.workshop import Workshop
+from obligato.assist.workshop import Workshop, refuse_unknown
 from obligato.core.project import Options, Project
 from obligato.core.source import Source
 from obligato.language import Language
-from obligato.repair.protocol import Unfit
 from obligato.workspace.additions import Addition
 from obligato.workspace.requirements import Document
 from obligato.workspace.workers import Workers
@@ -62,9 +61,7 @@ class Commission:
 
     def tag(self, requirements: Iterable[str]) -> str:
         """A comment that ties its line to them. Raises Unfit."""
-        ids, names = {requirement.id for requirement in self.document.requirements}, list(requirements)
-        if unknown := [name for name in names if name not in ids]:
-            raise Unfit(f"there is no requirement {unknown[0]}")
+        refuse_unknown(names := list(requirements), self.document.requirements)
         return f"  // {', '.join(names)}" * bool(names)
 
     async def ask(
