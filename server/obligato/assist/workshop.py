@@ -101,7 +101,7 @@ class Workshop:
         return await self.fixed(verification, policy)
 
     async def failures(self, verification: Verification, wanted: Callable[[Check], bool] = lambda _: True) -> list[str]:
-        checks = list(filter(wanted, self.addition.checks_in(verification)))
+        checks = dict.fromkeys(filter(wanted, self.addition.checks_in(verification)))
         await verification.decide_all(checks)
         failing = [check for check in verification.worth_showing() if check in checks]
         refuted = [c for c in verification.refuted() if c in failing and not verification.verdicts[c].triage]

@@ -3,7 +3,6 @@
 import argparse
 import os
 import re
-from collections import Counter
 
 from obligato.cli.assisting import Refusal, client_for
 from obligato.cli.checking import analyse
@@ -85,4 +84,4 @@ async def by_llm(
     best, report.usage, report.remarks = workshop.best, client.usage, workshop.account
     report.falls_short = not best or bool(best.complaints)
     if best and best.is_usable:
-        report.refinements = [Proposed("llm", "Refine by LLM", name, best.text, Counter(best.standings))]
+        report.refinements = [Proposed("llm", "Refine by LLM", name, best.text, best.standings)]

@@ -88,8 +88,8 @@ def findings(element: Element, summaries: Summaries) -> Iterator[tuple[Fulfilmen
         yield Fulfilment.BROKEN, "the model has errors"
     if element.is_disabled:
         yield Fulfilment.VACUOUS, "its event is switched off"
+    inside = (element.extent, *(subject.location for subject in subjects))
     for problem in verification.problems:
-        inside = (element.extent, *(subject.location for subject in subjects))
         if problem.code in DEAD and any(problem.location.encloses(place) for place in inside):
             yield Fulfilment.VACUOUS, problem.message
     for check in checks:

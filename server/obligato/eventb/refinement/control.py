@@ -6,12 +6,12 @@ from functools import partial
 from obligato.core.prose import listing
 from obligato.eventb.formula import make
 from obligato.eventb.formula.printer import show
-from obligato.eventb.formula.tree import Formula, Op, assigned, conjuncts, operands, preorder, right_sides
+from obligato.eventb.formula.tree import Formula, Op, conjuncts, operands, preorder, right_sides
 from obligato.eventb.formula.types import BOOL, Type
 from obligato.eventb.formula.welldefined import well_definedness
 from obligato.eventb.model.typed import Event
 from obligato.eventb.obligations.effect import new_values
-from obligato.eventb.refinement.basis import Basis, Pattern, added_action, added_guard, copied_guards, free_label, heir
+from obligato.eventb.refinement.basis import Basis, Pattern, added_action, added_guard, copied_guards, heir
 from obligato.eventb.refinement.drafts import EventDraft, Fact, Step
 from obligato.eventb.syntax import Convergence
 
@@ -86,7 +86,7 @@ def with_step_before(basis: Basis, event: Event) -> Step:
         machine=basis.draft(
             changed,
             variables=(*basis.machine.variables, ready),
-            invariants=(Fact(label=free_label("inv", ()), predicate=f"{ready} ∈ BOOL"),),
+            invariants=(Fact(label="inv1", predicate=f"{ready} ∈ BOOL"),),
             variant=f"{{{ready}, TRUE}}",
         )
     )
@@ -99,6 +99,6 @@ def control_patterns(basis: Basis) -> Iterator[tuple[str, Pattern]]:
             title = f"Split {event.name} into the cases {listing(map(show, cases.values()))}"
             yield f"split:{event.name}", Pattern(title, event.mark, partial(split, basis, event, cases))
         # An anticipated event may not raise the variant, and this one would.
-        if event.convergence is not Convergence.ANTICIPATED and any(assigned(a.formula) for a in event.actions):
+        if event.convergence is not Convergence.ANTICIPATED and event.actions:
             title = f"Add a step before {event.name}"
             yield f"step:{event.name}", Pattern(title, event.mark, partial(with_step_before, basis, event))
