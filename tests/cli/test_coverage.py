@@ -52,6 +52,8 @@ def test_what_rests_on_a_failure_is_conditional(tmp_path):
 def test_a_waived_or_vacuous_proof_fulfils_nothing(tmp_path):
     waived = EVENT_B.format(f"// obligato: down/i3/INV waive trust me\n  {DOWN}")
     assert covered(tmp_path, "m.eventb", waived, 3)[:2] == (1, "stated conditional waived")
+    also_failing = waived.replace(DOWN, f"{DOWN}\n  {DOWN.replace('down', 'lower')}")
+    assert covered(tmp_path, "m.eventb", also_failing, 3)[1] == "stated conditional failing"
     _, statuses, rates = covered(tmp_path, "m.eventb", EVENT_B.format("").replace("d ∈ ℕ1", "d ∈ ℕ1 ∧ d < 0"), 4)
     assert (statuses, rates["pdr"][0], rates["rf"]) == ("vacuous vacuous vacuous vacuous", 1, (0, 4))
 

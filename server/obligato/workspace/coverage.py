@@ -97,7 +97,7 @@ def findings(element: Element, summaries: Summaries) -> Iterator[tuple[Fulfilmen
             yield BY_STANDING[word], f"{check.name} is {word}"
     for subject in subjects:
         sign, text = summaries.of(subject)
-        is_excused = any(standing(verification, check) == "waived" for check in subject.checks)
+        is_excused = {standing(verification, check) for check in subject.checks} - {Status.PROVED} == {"waived"}
         # That an axiom is well defined is no proof of it.
         has_proof = not all(check.is_about_definedness for check in subject.checks)
         if (has_proof or sign != "✓") and not is_excused:
