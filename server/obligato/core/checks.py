@@ -25,6 +25,8 @@ class Check(ABC):
     related: tuple[Note, ...] = ()
     waiver: str = ""
     """The user's reason for leaving it unproved."""
+    imported: str = ""
+    """Which other tool holds a proof of this very check, in words. It counts only if nothing is decided here."""
     group: str = ""
     """Checks at one place with one group are the same claim at different steps. Only the first failure is shown."""
     step: int | None = None
@@ -56,7 +58,9 @@ class Check(ABC):
         return {}
 
     def is_met_by(self, verdict: Verdict) -> bool:
-        return verdict.status is Status.REFUTED if self.expected_invalid else verdict.holds
+        if self.expected_invalid:
+            return verdict.status is Status.REFUTED
+        return verdict.holds or verdict.status is Status.IMPORTED
 
     @property
     @abstractmethod

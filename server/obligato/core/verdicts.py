@@ -11,6 +11,8 @@ class Status(StrEnum):
     BOUNDED = "bounded"
     REFUTED = "refuted"
     UNKNOWN = "unknown"
+    IMPORTED = "imported"
+    """Not proved here, but another tool holds a proof."""
     SKIPPED = "skipped"
 
 

@@ -9,9 +9,9 @@ from obligato.core.verdicts import Status, Verdict, bindings
 from obligato.workspace.verification import Verification
 
 MOST_NAMED = 2
-PASSING = (Status.PROVED, Status.BOUNDED, "expected", "waived")
+PASSING = (Status.PROVED, Status.BOUNDED, Status.IMPORTED, "expected", "waived")
 ORDER = (
-    *PASSING[:3],
+    *PASSING[:4],
     "refuted",
     "unexpectedly valid",
     "unknown",
@@ -36,7 +36,7 @@ def standing(verification: Verification, check: Check) -> str:
     """The status, as far as it counts."""
     if not (verdict := verification.verdicts.get(check)):
         return "pending"
-    if check.waiver and not verdict.holds:
+    if check.waiver and not verdict.holds and verdict.status is not Status.IMPORTED:
         return "waived"
     if check.expected_invalid and verdict.status in (Status.PROVED, Status.REFUTED):
         return "unexpectedly valid" if verdict.holds else "expected"

@@ -79,6 +79,8 @@ class Verification:
 
     def record(self, check: Check, outcome: Outcome[Verdict]) -> None:
         verdict = outcome.value or Verdict(Status.UNKNOWN, outcome.failure)
+        if verdict.status is Status.UNKNOWN and check.imported:
+            verdict = replace(verdict, status=Status.IMPORTED, reason=check.imported)
         self.verdicts[check] = verdict if verdict.seconds else replace(verdict, seconds=outcome.seconds)
 
     def record_triage(self, check: Check, outcome: Outcome[Triage]) -> None:
