@@ -54,6 +54,14 @@ class Refiner(Protocol):
     def opening_at(self, source: Source, offset: int) -> Opening | None: ...
 
 
+@runtime_checkable
+class Respeller(Protocol):
+    """A language whose operators have a Unicode and an ASCII spelling."""
+
+    def respelt(self, source: Source, unicode: bool) -> Source:
+        """Raises Unformattable."""
+
+
 class Disk(Protocol):
     """Files as the user sees them: an open buffer wins over what is stored."""
 
@@ -66,6 +74,9 @@ class Language(Repairer, Protocol):
     extensions: tuple[str, ...]
 
     def analyse(self, project: Project) -> Analysis: ...
+
+    def formatted(self, source: Source) -> Source:
+        """Raises Unformattable."""
 
     def farther_files(self, given: Sequence[str], disk: Disk) -> Iterable[str]:
         """Those that an analysis may need, besides the given ones and their neighbours."""

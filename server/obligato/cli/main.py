@@ -22,6 +22,10 @@ def run(options: argparse.Namespace) -> int:
             options.timeout,
             Options(hex=options.hex, smoke=True, fairness=options.fairness, memory=options.memory),
         )
+    if options.command == "fmt":
+        from obligato.cli.formatting import fmt
+
+        return fmt(options)
     if options.command == "doctor":
         from obligato.cli.doctor import doctor
 

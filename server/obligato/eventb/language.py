@@ -40,6 +40,16 @@ class EventB:
 
         return EventBModel(project)
 
+    def formatted(self, source: Source) -> Source:
+        from obligato.eventb.format import formatted
+
+        return formatted(source)
+
+    def respelt(self, source: Source, unicode: bool) -> Source:
+        from obligato.eventb.spelling import respelt
+
+        return respelt(source, unicode)
+
     def may_cure(self, problem: Problem) -> bool:
         return bool(problem.similar) or problem.code in CURABLE
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from obligato.core.problems import Problem
 from obligato.core.project import Project
+from obligato.core.source import Source
 from obligato.language import Analysis, Disk
 from obligato.repair.protocol import Repairable
 
@@ -37,6 +38,11 @@ class Pat:
         from obligato.pat.fixes.model import PatModel
 
         return PatModel(project)
+
+    def formatted(self, source: Source) -> Source:
+        from obligato.pat.format import formatted
+
+        return formatted(source)
 
     def may_cure(self, problem: Problem) -> bool:
         return problem.code == "unknown-identifier"

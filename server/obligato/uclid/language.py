@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from obligato.core.problems import Problem
 from obligato.core.project import Project
+from obligato.core.source import Source
 from obligato.language import Analysis, Disk
 from obligato.repair.protocol import Repairable
 
@@ -39,6 +40,11 @@ class Uclid:
         from obligato.uclid.fixes.model import UclidModel
 
         return UclidModel(project)
+
+    def formatted(self, source: Source) -> Source:
+        from obligato.uclid.format import formatted
+
+        return formatted(source)
 
     def may_cure(self, problem: Problem) -> bool:
         return problem.is_error and problem.code in CURABLE

@@ -1,0 +1,31 @@
+"""Formats and respells the files of a project."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from obligato.core.problems import Problem
+from obligato.core.project import Project
+from obligato.core.source import Source
+from obligato.language import Language, Respeller
+
+
+def formatted(language: Language, project: Project, path: str, unicode: bool | None = None) -> Source:
+    """Raises Unformattable. With `unicode`, it respells the operators too."""
+    return language.formatted(project.sources[path] if unicode is None else respelt(language, project, path, unicode))
+
+
+def respelt(language: Language, project: Project, path: str, unicode: bool) -> Source:
+    """Raises Unformattable. Unlike `Respeller.respelt`, it knows the names that other files declare, such as `NAT`."""
+    from obligato.eventb import spelling
+
+    source = project.sources[path]
+    return spelling.respelt(source, unicode, project.sources.values()) if isinstance(language, Respeller) else source
+
+
+def syntax_errors(language: Language, project: Project, results: Iterable[Source]) -> list[Problem]:
+    """They mark what formatting has left as it was."""
+    sources = {source.path: source for source in results}
+    if not sources:
+        return []
+    analysis = language.analyse(replace(project, sources={**project.sources, **sources}, given=tuple(sources)))
+    return [problem for problem in analysis.problems if problem.code == "syntax" and problem.location.path in sources]
