@@ -103,7 +103,7 @@ def main():
     raise_limits()
     trials = {language: Trial(language) for language in LANGUAGES.values()}
     for folder, paths in folders.items():
-        for language, project in load(paths, Options(), LANGUAGES["eventb"]).projects.items():
+        for language, project in load(paths, Options(), LANGUAGES["eventb"]).projects:
             trials[language].run(folder, project)
     for language, trial in trials.items():
         print(f"{language.name}: {len(trial.failures)} failures", *trial.failures, sep="\n  ")

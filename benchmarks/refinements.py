@@ -10,7 +10,9 @@ from obligato.core.project import Options
 from obligato.registry import LANGUAGES
 from obligato.workspace.additions import Addition
 from obligato.workspace.loading import load
-from obligato.workspace.workers import Workers, raise_limits, usual_jobs
+from obligato.workspace.performing import raise_limits
+from obligato.workspace.pools import usual_jobs
+from obligato.workspace.workers import Workers
 
 EVENT_B = LANGUAGES["eventb"]
 COLUMNS = ("withheld", "offered", "type-check", "obligations", "proved", "refuted")
@@ -18,7 +20,7 @@ COLUMNS = ("withheld", "offered", "type-check", "obligations", "proved", "refute
 
 async def measure(folder, workers, counts, machines, times):
     paths = [str(path) for path in sorted(folder.iterdir()) if path.suffix in EVENT_B.extensions]
-    project = load(paths, Options()).projects.get(EVENT_B)
+    project = dict(load(paths, Options()).projects).get(EVENT_B)
     for machine in EVENT_B.abstractions(EVENT_B.analyse(project)) if project else ():
         machines["with errors" if machine.obstacle else "without errors"] += 1
         for key in machine.ideas:

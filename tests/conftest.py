@@ -1,9 +1,11 @@
 import os
 import tempfile
+from pathlib import Path
 
 import pytest
 
-from obligato.workspace.workers import raise_limits
+from obligato.core.resources import CACHE_VARIABLE
+from obligato.workspace.performing import raise_limits
 from tests.assist.scripted import ScriptedServer
 
 raise_limits()
@@ -12,6 +14,16 @@ for name in [name for name in os.environ if name.startswith(("OPENAI_", "OBLIGAT
     del os.environ[name]
 NO_SETTINGS = tempfile.TemporaryDirectory()
 os.environ.update(XDG_CONFIG_HOME=NO_SETTINGS.name, APPDATA=NO_SETTINGS.name, no_proxy="127.0.0.1")
+
+
+@pytest.fixture(autouse=True)
+def own_verdicts(monkeypatch, tmp_path_factory):
+    """No test sees another's verdicts. They share the parsers' tables, which are slow to make."""
+    (folder := tmp_path_factory.mktemp("cache") / "obligato").mkdir()
+    for name in ("eventb-outline", "eventb-formula", "uclid", "pat"):
+        (folder / f"{name}.tables").symlink_to(Path(NO_SETTINGS.name, f"{name}.tables"))
+    monkeypatch.setenv(CACHE_VARIABLE, str(folder.parent))
+    return folder
 
 
 @pytest.fixture

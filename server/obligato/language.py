@@ -7,7 +7,9 @@ from obligato.core.checks import Assumption, Check, Contents, Probe, Subject
 from obligato.core.problems import Problem
 from obligato.core.project import Project
 from obligato.core.refinements import Abstraction, Opening
+from obligato.core.scenes import Animator
 from obligato.core.source import Location, Source
+from obligato.core.verdicts import Verdict
 from obligato.repair.protocol import Repairer
 
 
@@ -70,7 +72,15 @@ class Disk(Protocol):
     def files_in(self, folder: str) -> Sequence[str]: ...
 
 
-class Language(Repairer, Protocol):
+class Animated(Protocol):
+    def animator_at(self, analysis: Analysis, place: Location) -> Animator | None:
+        """From the start of the machine, module or process there. None if errors hide what it does."""
+
+    def animator_for(self, check: Check, verdict: Verdict) -> Animator | None:
+        """One that can go on from the steps of its trace."""
+
+
+class Language(Repairer, Animated, Protocol):
     extensions: tuple[str, ...]
 
     def analyse(self, project: Project) -> Analysis: ...

@@ -25,7 +25,11 @@ def client_with_refresh():
     def refresh(*_):
         client.refreshes += 1
 
-    client.edits, client.questions = [], []
+    client.edits, client.questions, client.answers, client.statuses = [], [], [], {}
+
+    @client.feature("obligato/status")
+    def status(params):
+        client.statuses[params.uri] = params
 
     @client.feature(types.WORKSPACE_APPLY_EDIT)
     def apply_edit(params):
@@ -33,9 +37,11 @@ def client_with_refresh():
         return types.ApplyWorkspaceEditResult(True)
 
     @client.feature(types.WINDOW_SHOW_MESSAGE_REQUEST)
-    def choose_the_first(params):
+    def choose(params):
         client.questions.append(params)
-        return params.actions[0]
+        if not client.answers:
+            return params.actions[0]
+        return (title := client.answers.pop(0)) and types.MessageActionItem(title)
 
     return client
 
@@ -58,7 +64,7 @@ async def told(client):
     return await eventually(probe)
 
 
-async def initialise(client, encoding="utf-16", versioned=True):
+async def initialise(client, encoding="utf-16", versioned=True, folders=(), **settings):
     workspace = types.WorkspaceClientCapabilities(
         apply_edit=True,
         workspace_edit=types.WorkspaceEditClientCapabilities(document_changes=versioned),
@@ -70,8 +76,11 @@ async def initialise(client, encoding="utf-16", versioned=True):
             work_done_progress=True, show_document=types.ShowDocumentClientCapabilities(True)
         ),
         general=types.GeneralClientCapabilities(position_encodings=[encoding]),
+        experimental={"obligato": {"status": True}},
     )
-    return await client.initialize_session(types.InitializeParams(capabilities))
+    roots = [types.WorkspaceFolder(folder.as_uri(), folder.name) for folder in folders]
+    parameters = types.InitializeParams(capabilities, initialization_options=settings, workspace_folders=roots)
+    return await client.initialize_session(parameters)
 
 
 class Buffer:
@@ -100,6 +109,20 @@ class Buffer:
             return next((d for d in self.client.diagnostics.get(self.uri, ()) if wanted in d.message), None)
 
         return await eventually(probe)
+
+    async def status(self, state="done", wanted=lambda status: True):
+        async def probe():
+            status = self.client.statuses.get(self.uri)
+            return status and (status.version, status.state) == (self.version, state) and wanted(status) and status
+
+        return await eventually(probe)
+
+    async def ask(self, method, at=None, **fields):
+        place = {"position": self.range_of(at).start} if at else {}
+        return await self.client.protocol.send_request_async(method, {"textDocument": self.id, **place, **fields})
+
+    async def command(self, name, *arguments):
+        await self.run(types.Command("", f"obligato.{name}", arguments=list(arguments)))
 
     async def lenses(self):
         """By the text of their line."""

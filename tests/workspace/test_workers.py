@@ -70,7 +70,7 @@ async def test_vacuous_and_waived_are_not_shown_as_proved(workers):
 
 def test_closing_a_pool_whose_processes_are_still_starting_is_silent(capfd):
     for milliseconds in range(0, 400, 40):
-        (pool := Workers(2, 10)).start()
+        (pool := Workers(2, 10)).pool.start()
         time.sleep(milliseconds / 1000)
         pool.close()
     assert (multiprocessing.active_children(), capfd.readouterr().err) == ([], "")

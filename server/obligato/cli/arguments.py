@@ -3,16 +3,14 @@
 import argparse
 import math
 from collections.abc import Sequence
+from dataclasses import fields
 from typing import Any
 
 from obligato import __version__
 from obligato.core.project import Options
-from obligato.core.tasks import DEFAULT_SECONDS
+from obligato.core.tasks import MOST_JOBS
 from obligato.registry import LANGUAGES
-from obligato.workspace.workers import usual_jobs
 
-# Windows can wait for no more processes at once.
-MOST_JOBS = 61
 MOST_SECONDS = MOST_MEGABYTES = 1_000_000
 
 
@@ -52,7 +50,6 @@ def llm_options() -> argparse.ArgumentParser:
 def add_writing_commands(commands: Any, work: argparse.ArgumentParser) -> None:
     common = argparse.ArgumentParser(add_help=False, parents=[work, llm_options()])
     common.add_argument("--format", choices=("text", "json"), default="text")
-    common.add_argument("--no-cache", action="store_true", help="neither read nor write verdicts on disk")
     common.set_defaults(static=False)
     refine = commands.add_parser("refine", parents=[common], help="print a refinement of an Event-B machine")
     refine.add_argument("paths", nargs=1, metavar="FILE")
@@ -75,16 +72,16 @@ def add_writing_commands(commands: Any, work: argparse.ArgumentParser) -> None:
 
 def parser() -> argparse.ArgumentParser:
     work = argparse.ArgumentParser(add_help=False)
-    work.add_argument("--timeout", type=seconds, default=DEFAULT_SECONDS, metavar="S", help="limit for one check (10)")
-    work.add_argument("--jobs", type=jobs, default=min(usual_jobs(), MOST_JOBS), metavar="N", help="worker processes")
+    work.add_argument("--timeout", type=seconds, metavar="S", help="limit for one check (10)")
+    work.add_argument("--jobs", type=jobs, metavar="N", help="worker processes")
     work.add_argument("--hex", action="store_true", help="show bit-vectors in hexadecimal")
-    work.add_argument("--fairness", choices=("none", "weak", "strong"), default="none", help="CSP#: for LTL")
-    work.add_argument("--memory", type=megabytes, default=Options.memory, metavar="MB", help="CSP#: for one search")
+    work.add_argument("--fairness", choices=("none", "weak", "strong"), help="CSP#: for LTL")
+    work.add_argument("--memory", type=megabytes, metavar="MB", help="for one search; a worker may take twice that")
+    work.add_argument("--no-cache", action="store_true", help="neither read nor write verdicts on disk")
     files = argparse.ArgumentParser(add_help=False, parents=[work])
     files.add_argument("paths", nargs="+", metavar="PATH", help="a model, or a folder of models")
     files.add_argument("--format", choices=("text", "json", "sarif"), default="text")
     files.add_argument("--static", action="store_true", help="parse, type-check and list the checks; run no solver")
-    files.add_argument("--no-cache", action="store_true", help="neither read nor write verdicts on disk")
     files.add_argument("--language", choices=sorted(LANGUAGES), help="for files whose extension does not say")
     files.add_argument("--together", action="store_true", help="UCLID5: the files form one model, in this order")
     files.add_argument("--main", default="", metavar="NAME", help="UCLID5: the main module")
@@ -114,6 +111,11 @@ def parser() -> argparse.ArgumentParser:
     lsp = commands.add_parser("lsp", parents=[work], help="run the language server on standard input and output")
     lsp.add_argument("--stdio", action="store_true", help="the default; some editors pass it")
     return root
+
+
+def options_of(arguments: argparse.Namespace) -> Options:
+    given = {field.name: value for field in fields(Options) if (value := getattr(arguments, field.name, None))}
+    return Options(**given, insisted=frozenset(given))
 
 
 def parse_arguments(arguments: Sequence[str] | None) -> argparse.Namespace:

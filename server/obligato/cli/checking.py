@@ -2,25 +2,20 @@
 
 import argparse
 import sys
-from dataclasses import fields
 
+from obligato.cli.arguments import options_of
 from obligato.cli.explain import explain
 from obligato.cli.progress import ProgressBar
 from obligato.cli.report import Report
-from obligato.core.project import Options
 from obligato.registry import LANGUAGES
 from obligato.workspace.loading import load
 from obligato.workspace.verification import Verification
 from obligato.workspace.workers import Workers
 
 
-def options_of(options: argparse.Namespace) -> Options:
-    return Options(**{field.name: getattr(options, field.name) for field in fields(Options) if field.name in options})
-
-
 def analyse(options: argparse.Namespace, workers: Workers) -> Report:
     loaded = load(options.paths, options_of(options), LANGUAGES.get(options.language))
-    verifications = [Verification(language, project, workers) for language, project in loaded.projects.items()]
+    verifications = [Verification(language, project, workers) for language, project in loaded.projects]
     return Report(loaded, verifications, options.paths, options.static)
 
 

@@ -13,9 +13,14 @@ from obligato.cli.report import Report
 from obligato.cli.requirements import coverage, synthesize
 from obligato.cli.sarif_output import print_sarif
 from obligato.cli.text_output import print_text
+from obligato.core.resources import distrust_cache_in
+from obligato.core.tasks import DEFAULT_SECONDS
 from obligato.workspace.loading import Loaded
+from obligato.workspace.pools import poll_briskly, usual_jobs
 from obligato.workspace.requirements import BadDocument
-from obligato.workspace.workers import Workers, poll_briskly
+from obligato.workspace.results import Results
+from obligato.workspace.store import usual_store
+from obligato.workspace.workers import Workers
 
 PRINTERS = {"text": print_text, "json": print_json, "sarif": print_sarif}
 COMMANDS = {command.__name__: command for command in (check, fix, invariants, refine, coverage, synthesize)}
@@ -23,10 +28,12 @@ COMMANDS = {command.__name__: command for command in (check, fix, invariants, re
 
 def execute(options: argparse.Namespace) -> ExitCode:
     poll_briskly()
-    workers = Workers(options.jobs, options.timeout)
+    distrust_cache_in(options.paths if "paths" in options else [options.requirements, options.output])
+    results = Results(None if options.no_cache else usual_store())
+    workers = Workers(options.jobs or usual_jobs(), options.timeout or DEFAULT_SECONDS, results)
     try:
         if not options.static:
-            workers.start()
+            workers.pool.start()
         report = asyncio.run(COMMANDS[options.command](options, workers))
     except BadDocument as error:
         loaded = Loaded(problems=[error.problem], sources={error.source.path: error.source})

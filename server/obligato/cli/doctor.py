@@ -15,7 +15,8 @@ from obligato.core.prose import printable
 from obligato.core.resources import cache_file
 from obligato.core.tasks import DEFAULT_SECONDS, Budget, Task
 from obligato.smt.solvers import CVC5, Z3, Answer, Solver
-from obligato.workspace.workers import Workers, usual_jobs
+from obligato.workspace.pools import usual_jobs
+from obligato.workspace.workers import Workers
 
 PACKAGES = ("z3-solver", "cvc5", "llvmlite", "lark", "pygls", "openai")
 Line = tuple[str, str, bool]
@@ -62,7 +63,7 @@ def doctor() -> ExitCode:
         ("obligato", f"{__version__}, on Python {platform.python_version()}, with {usual_jobs()} workers", True),
         *packages(),
         *solving,
-        ("cache", cache or "none can be written, so each start is slower", True),
+        ("cache", cache or "none can be written, so every check runs afresh", True),
         ("settings", f"{settings_path()}{' (absent)' * (not os.path.exists(settings_path()))}", True),
         llm(),
     ]

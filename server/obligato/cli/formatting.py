@@ -20,7 +20,7 @@ def fmt(options: argparse.Namespace) -> ExitCode:
     loaded = load(options.paths, Options(), LANGUAGES.get(options.language))
     unicode = None if options.symbols is None else options.symbols == "unicode"
     changed, read = [], 0
-    for language, project in loaded.projects.items():
+    for language, project in loaded.projects:
         done = []
         for path in project.given:
             try:

@@ -9,19 +9,15 @@ from collections.abc import Sequence
 
 from obligato.cli.arguments import parse_arguments
 from obligato.cli.exit_codes import ExitCode
-from obligato.core.project import Options
-from obligato.workspace.workers import raise_limits
+from obligato.workspace.performing import raise_limits
 
 
 def run(options: argparse.Namespace) -> int:
     if options.command == "lsp":
         from obligato.lsp.server import serve
 
-        return serve(
-            options.jobs,
-            options.timeout,
-            Options(hex=options.hex, smoke=True, fairness=options.fairness, memory=options.memory),
-        )
+        flags = {name: getattr(options, name) for name in ("jobs", "timeout", "hex", "fairness", "memory")}
+        return serve({name: value for name, value in flags.items() if value} | {"cache": not options.no_cache})
     if options.command == "fmt":
         from obligato.cli.formatting import fmt
 

@@ -3,8 +3,9 @@
 import argparse
 import os
 
+from obligato.cli.arguments import options_of
 from obligato.cli.assisting import Refusal, ask_at_terminal, client_for, has_terminal
-from obligato.cli.checking import check, options_of
+from obligato.cli.checking import check
 from obligato.cli.report import Report
 from obligato.core.prose import listing
 from obligato.registry import LANGUAGES

@@ -23,6 +23,8 @@ class Check(ABC):
     kind: str
     location: Location
     related: tuple[Note, ...] = ()
+    extent: Location | None = None
+    """The event that it is about, if any."""
     waiver: str = ""
     """The user's reason for leaving it unproved."""
     imported: str = ""
@@ -46,6 +48,11 @@ class Check(ABC):
     def identity(self) -> Hashable:
         """What the same check has after an edit, even one that renumbers names."""
         return self.id
+
+    @property
+    def heading(self) -> str:
+        """What a list of checks has it under, within its component."""
+        return self.group
 
     @property
     def claim(self) -> str:
@@ -74,6 +81,14 @@ class Check(ABC):
     @abstractmethod
     def statement(self) -> list[str]:
         """The lines of what is to be proved."""
+
+    def hypotheses(self) -> Sequence[tuple[str, str]]:
+        """The label and text of each."""
+        return ()
+
+    def unlimited(self, verdict: Verdict) -> Task[Verdict] | None:
+        """What to run with ever more time, when the verdict is open."""
+        return self.task if isinstance(self.task, Task) and not verdict.holds else None
 
     def triage(self) -> Task[Triage] | None:
         """For a refuted check whose counterexample may be one that no run reaches."""

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
 from obligato.core.edits import Edit, apply_edits, edits_between
+from obligato.core.problems import Problem
 from obligato.core.source import Source
 
 SETTINGS = "obligato.toml"
@@ -22,6 +23,10 @@ class Options:
     fairness: str = "none"
     memory: int = 2_048
     """Megabytes for the states of one search."""
+    timeout: float = 0.0
+    """Seconds for one check. With none, the workers' own limit counts."""
+    insisted: frozenset[str] = frozenset()
+    """Those that the user gave for this run, which a project's settings do not change."""
 
 
 @dataclass(frozen=True)
@@ -33,6 +38,8 @@ class Project:
     companions: tuple[str, ...] = ()
     """The paths of the other files in their folders, which are not read."""
     options: Options = Options()
+    problems: tuple[Problem, ...] = ()
+    """With its settings."""
 
     def edits_to(self, other: "Project") -> tuple[Edit, ...]:
         changed = [(old, other.sources[path]) for path, old in self.sources.items() if other.sources[path] != old]

@@ -2,9 +2,12 @@
 
 import os
 import sys
+from collections.abc import Iterable
 from importlib.resources import files
 from importlib.resources.abc import Traversable
 from pathlib import Path
+
+CACHE_VARIABLE = "LOCALAPPDATA" if sys.platform == "win32" else "XDG_CACHE_HOME"
 
 
 def resource_folder(folder: str) -> Traversable:
@@ -17,10 +20,20 @@ def read_resource(folder: str, name: str) -> str:
     return (resource_folder(folder) / name).read_text("utf-8")
 
 
+def distrust_cache_in(workspace: Iterable[str]) -> None:
+    """Whoever can change a project's files must not be able to plant verdicts, so a cache among them is not used."""
+    named = Path(os.environ.get(CACHE_VARIABLE) or os.sep)
+    for place in (Path(os.path.realpath(path)) for path in workspace):
+        folders = [place if place.is_dir() else place.parent, *(p for p in place.parents if (p / ".git").exists())]
+        if any(Path(os.path.realpath(named)).is_relative_to(folder) for folder in folders):
+            os.environ.pop(CACHE_VARIABLE, None)
+
+
 def cache_file(name: str) -> str | None:
     """In the user's own cache folder, since what is there gets unpickled. None if that cannot be made."""
     try:
-        base = os.environ.get("LOCALAPPDATA" if sys.platform == "win32" else "XDG_CACHE_HOME") or Path.home() / ".cache"
+        named = os.environ.get(CACHE_VARIABLE, "")
+        base = named if os.path.isabs(named) else Path.home() / ".cache"
         (folder := Path(base, "obligato")).mkdir(mode=0o700, parents=True, exist_ok=True)
     except (OSError, RuntimeError):
         return None

@@ -22,6 +22,9 @@ class Location(NamedTuple):
     def encloses(self, other: "Location") -> bool:
         return self.path == other.path and self.span.start <= other.span.start and other.span.end <= self.span.end
 
+    def touches(self, other: "Location") -> bool:
+        return self.path == other.path and self.span.start <= other.span.end and other.span.start <= self.span.end
+
 
 @dataclass(frozen=True)
 class Source:

@@ -3,10 +3,12 @@
 import math
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any, Generic, TypeVar, cast
+from dataclasses import dataclass, replace
+from typing import Any, Generic, NamedTuple, TypeVar, cast
 
 DEFAULT_SECONDS = 10.0
+# Windows can wait for no more processes at once.
+MOST_JOBS = 61
 Result = TypeVar("Result", covariant=True)
 Part = TypeVar("Part")
 
@@ -56,7 +58,25 @@ class Task(Generic[Result]):
     """How many checks' worth of time it may take."""
     pick: Callable[[Any], Result] | None = None
     """Takes this task's part from the result of a run that several share."""
+    lasts: bool = True
+    """Its result holds no position, so it outlives edits and may be kept on disk."""
 
     def picking(self, pick: Callable[[Result], Part]) -> "Task[Part]":
         assert not self.pick
-        return Task(self.key, cast(Any, self.run), self.seconds, self.checks, pick)
+        return replace(cast("Task[Part]", self), pick=pick)
+
+
+class Limits(NamedTuple):
+    seconds: float
+    checks: int
+    megabytes: int
+
+
+@dataclass(frozen=True)
+class Outcome(Generic[Result]):
+    value: Result | None
+    seconds: float
+    failure: str = ""
+    """Why there is no value."""
+    is_fault: bool = False
+    """The failure is a bug in Obligato."""

@@ -1,7 +1,7 @@
 """What a check comes to. None of it holds a position, so it stays valid while text moves."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -47,6 +47,8 @@ class Counterexample:
     trace: tuple[Step, ...] = ()
     loop: int | None = None
     """The step that follows the last, in a run that goes on for ever."""
+    replay: object = field(default=None, compare=False, repr=False)
+    """What its language needs, besides the trace, to go on from a step."""
 
 
 @dataclass(frozen=True)
@@ -78,3 +80,8 @@ class Verdict:
     @property
     def holds(self) -> bool:
         return self.status in (Status.PROVED, Status.BOUNDED) and not self.cut_short
+
+    @property
+    def is_open(self) -> bool:
+        """More time might change it."""
+        return self.status in (Status.BOUNDED, Status.UNKNOWN, Status.IMPORTED)

@@ -32,6 +32,7 @@ class ObligationCheck(Check):
         self.component, self.name, self.kind = obligation.component.name, obligation.name, obligation.kind
         self.location, self.waiver, self.sequent = obligation.mark, advice.waiver, obligation.sequent
         self.urgency = 0 if self.kind in DEFINEDNESS else 1 if obligation.glues else 2
+        self.extent = obligation.event.syntax.extent if obligation.event and obligation.event.syntax else None
         self.is_about_definedness = self.kind in DEFINEDNESS
         self.is_about_refinement = self.kind in REFINEMENT or obligation.glues
         if (clause := obligation.clause) and clause.element and clause.mark != obligation.mark:
@@ -42,6 +43,14 @@ class ObligationCheck(Check):
     @cached_property
     def goal(self) -> str:
         return show(self.sequent.goal)
+
+    @property
+    def heading(self) -> str:
+        event = self.obligation.event
+        return event.name if event else "invariants" if isinstance(self.obligation.component, Machine) else "axioms"
+
+    def hypotheses(self) -> list[tuple[str, str]]:
+        return [(hypothesis.title, hypothesis.text) for hypothesis in self.sequent.hypotheses]
 
     @property
     def claim(self) -> str:

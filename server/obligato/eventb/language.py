@@ -12,6 +12,10 @@ from obligato.core.source import Source
 from obligato.language import Analysis, Disk
 
 if TYPE_CHECKING:
+    from obligato.core.checks import Check
+    from obligato.core.scenes import Animator
+    from obligato.core.source import Location
+    from obligato.core.verdicts import Verdict
     from obligato.eventb.analysis import EventBAnalysis
     from obligato.eventb.fixes.model import EventBModel
     from obligato.eventb.refinement.abstractions import AbstractMachine
@@ -67,6 +71,18 @@ class EventB:
 
     def farther_files(self, given: Sequence[str], disk: Disk) -> Iterable[str]:
         return ()
+
+    def animator_at(self, analysis: Analysis, place: "Location") -> "Animator | None":
+        from obligato.eventb.analysis import EventBAnalysis
+        from obligato.eventb.animator import animator_at
+
+        assert isinstance(analysis, EventBAnalysis)
+        return animator_at(analysis, place)
+
+    def animator_for(self, check: "Check", verdict: "Verdict") -> "Animator | None":
+        from obligato.eventb.animator import animator_for
+
+        return animator_for(check, verdict)
 
     def around(self, project: Project, paths: Sequence[str]) -> Project:
         from obligato.eventb.text.reader import read_file

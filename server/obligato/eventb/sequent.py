@@ -7,6 +7,7 @@ from functools import cached_property, lru_cache
 from hashlib import blake2b
 from typing import Any
 
+from obligato.eventb.formula.printer import show
 from obligato.eventb.formula.tree import Formula
 
 
@@ -31,6 +32,10 @@ class Hypothesis:
     @cached_property
     def key(self) -> str:
         return digest([self.owner, self.label, self.formula.key])
+
+    @cached_property
+    def text(self) -> str:
+        return show(self.formula)
 
     @cached_property
     def packed(self) -> bytes:

@@ -1,20 +1,24 @@
 """Code actions. A request is answered with what is ready; a search runs only as a command."""
 
+import os
 from collections.abc import Iterator, Sequence
 
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
 from obligato.core.checks import Check
+from obligato.core.edits import apply_edits
 from obligato.core.problems import Problem
+from obligato.core.project import SETTINGS
 from obligato.core.prose import counted, printable
-from obligato.core.source import Span
+from obligato.core.source import Source, Span
 from obligato.lsp.documents import Documents
 from obligato.lsp.editing import APPLY_FIX, Editing
 from obligato.lsp.progress import Progress
 from obligato.lsp.refining import REFINE, REFINE_KIND, Refining
-from obligato.lsp.views import SHOW_CHECKS, View
+from obligato.lsp.views import ANIMATE, RUN_WITHOUT_LIMIT, SHOW_CHECKS, SHOW_GOAL, View
 from obligato.repair.protocol import Fix, Repairs
+from obligato.workspace import files
 from obligato.workspace.fix_all import FixAll
 from obligato.workspace.repairs import Target
 
@@ -22,6 +26,8 @@ WRITE_SETTINGS, SEARCH_FIXES = "obligato.writeSettings", "obligato.searchFixes"
 FIX_ALL, DISCOVER = "obligato.fixAll", "obligato.discoverInvariants"
 REPAIR_BY_LLM = "obligato.repairByLlm"
 QUICK_FIX, FIX_ALL_KIND, DISCOVER_KIND = "quickfix", "source.fixAll.obligato", "source.discoverInvariants.obligato"
+INSPECT_KIND = "source.inspect.obligato"
+MOST_UNLIMITED = 5
 
 
 def title_of(fix: Fix) -> str:
@@ -51,6 +57,7 @@ class Actions(Editing):
         span, uri = view.positions.span(view.source, extent), view.uri_of(view.source.path)
         yield from self.verified(view, extent, targets_on(view, span))
         yield from self.plain(view, span)
+        yield from self.inspections(view, extent.start)
         if not self.can_apply:
             return
         count = len(view.repairing.failing()) + sum(problem.is_error for problem in view.repairing.curable())
@@ -96,10 +103,22 @@ class Actions(Editing):
                 command = types.Command(title, SHOW_CHECKS, arguments=[uri, start.line, start.character])
                 yield types.CodeAction(title, QUICK_FIX, command=command)
 
+    def inspections(self, view: View, place: types.Position) -> Iterator[types.CodeAction]:
+        uri, checks = view.uri_of(view.source.path), view.checks_at(view.positions.offset(view.source, place))
+        for check in list(filter(view.verification.may_run_on, checks))[:MOST_UNLIMITED]:
+            title = printable(f"Run {check.name} without a limit")
+            command = types.Command(title, RUN_WITHOUT_LIMIT, arguments=[uri, view.ids[check]])
+            yield types.CodeAction(title, QUICK_FIX, command=command)
+        for title, name in [("Show the goals", SHOW_GOAL)] * bool(checks) + [("Animate", ANIMATE)]:
+            command = types.Command(title, name, arguments=[uri, place.line, place.character])
+            yield types.CodeAction(title, INSPECT_KIND, command=command)
+
     async def search_fixes(self, view: View, first: int, last: int) -> None:
         async def search(progress: Progress) -> list[Repairs]:
             targets = targets_on(view, lines_of(view, first, last))
-            return [await view.repairing.find(target, alternatives=False) for target in targets]
+            found = [await view.repairing.find(target, alternatives=False) for target in targets]
+            view.verification.changed()
+            return found
 
         if (found := await self.with_progress(view, "Searching for a fix", search)) is None:
             return
@@ -110,6 +129,19 @@ class Actions(Editing):
             self.tell("A fix is ready: ask for quick fixes again.")
         elif chosen := await self.choice("Which fix?", list(fixes)):
             await self.apply(view, fixes[chosen].proposal.edits, chosen)
+
+    def write_settings(self, view: View | None, title: str) -> None:
+        """Straight to disk: an edit would sit unsaved in a buffer that the server does not follow."""
+        fixes = [fix for problem in view.verification.problems for fix in problem.fixes] if view else []
+        edits = next((fix.edits for fix in fixes if fix.title == title), ())
+        if not view or not edits or os.path.basename(path := edits[0].location.path) != SETTINGS:
+            return self.tell("That fix no longer applies.", types.MessageType.Warning)
+        old = view.verification.project.sources.get(path)
+        try:
+            files.write(path, old.text if old else None, apply_edits(old or Source(path, ""), edits).text)
+        except OSError as error:
+            return self.tell(f"Cannot write {path}: {error.strerror or error}", types.MessageType.Error)
+        return self.documents.changed(path)
 
     async def fix_all(self, view: View) -> None:
         work = FixAll(view.verification)
@@ -143,7 +175,7 @@ class Actions(Editing):
 
 
 def offer_actions(server: LanguageServer, documents: Documents, refining: Refining) -> None:
-    actions, kinds = Actions(server, documents), [QUICK_FIX, FIX_ALL_KIND, DISCOVER_KIND, REFINE_KIND]
+    actions, kinds = Actions(server, documents), [QUICK_FIX, FIX_ALL_KIND, DISCOVER_KIND, REFINE_KIND, INSPECT_KIND]
 
     @server.feature(types.TEXT_DOCUMENT_CODE_ACTION, types.CodeActionOptions(kinds, resolve_provider=True))
     async def code_action(params: types.CodeActionParams) -> list[types.CodeAction]:
@@ -164,6 +196,19 @@ def offer_actions(server: LanguageServer, documents: Documents, refining: Refini
     async def refine(uri: str, machine: str, key: str) -> None:
         if view := await documents.view(uri):
             await refining.refine(view, machine, key)
+
+    @server.command(SHOW_CHECKS)
+    async def show_checks(uri: str, line: int, character: int) -> None:
+        if view := await documents.view(uri):
+            offset = view.positions.offset(view.source, types.Position(line, character))
+            if traces := view.traces_at(offset):
+                actions.display("trace.txt", traces)
+            elif text := view.details_at(offset):
+                actions.tell(text)
+
+    @server.command(WRITE_SETTINGS)
+    async def write_settings(uri: str, title: str) -> None:
+        actions.write_settings(await documents.view(uri), title)
 
     @server.command(APPLY_FIX)
     async def apply_fix(token: str) -> None:

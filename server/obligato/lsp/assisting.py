@@ -127,7 +127,7 @@ class Assisting:
 
         async def work(progress: Progress) -> Synthesis:
             client.report, order = reporter(progress), Order(path, document, LANGUAGES[language], folder)
-            return await synthesise(client, order, editor.documents.workers, editor.documents.options, user)
+            return await synthesise(client, order, editor.documents.workers, editor.documents.settings.options, user)
 
         try:
             result = await editor.with_progress(None, "Synthesizing a model", work)

@@ -94,7 +94,11 @@ def completing(refining: Refining, view: View, position: types.Position, is_inli
 def offer_completions(server: LanguageServer, refining: Refining) -> None:
     async def found_at(uri: str, position: types.Position, is_inline: bool) -> Completing | None:
         view = await refining.documents.view(uri)
-        return await refining.analysed(lambda: completing(refining, view, position, is_inline)) if view else None
+        return (
+            await refining.documents.in_background(lambda: completing(refining, view, position, is_inline))
+            if view
+            else None
+        )
 
     @server.feature(types.TEXT_DOCUMENT_COMPLETION, types.CompletionOptions(resolve_provider=True))
     async def completion(params: types.CompletionParams) -> types.CompletionList:

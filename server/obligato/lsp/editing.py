@@ -3,6 +3,8 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 from itertools import groupby
+from pathlib import Path
+from tempfile import mkdtemp
 from typing import TypeVar
 from uuid import uuid4
 
@@ -25,7 +27,7 @@ STALE = "The text has changed since then, so nothing was edited."
 class Editing:
     def __init__(self, server: LanguageServer, documents: Documents) -> None:
         self.server, self.documents = server, documents
-        self.pending: dict[str, tuple[View, Sequence[Edit], str]] = {}
+        self.pending = documents.pending
 
     def tell(self, text: str, kind: types.MessageType = types.MessageType.Info) -> None:
         self.server.window_show_message(types.ShowMessageParams(kind, text))
@@ -61,15 +63,18 @@ class Editing:
         if (self.is_versioned and is_open) or not self.can_apply:
             action.edit = self.workspace_edit(view, edits)
             return action
-        self.pending[token := str(uuid4())] = view, edits, action.title
+        action.command = self.deferred(view, edits, action.title)
+        return action
+
+    def deferred(self, view: View, edits: Sequence[Edit], title: str) -> types.Command:
+        self.pending[token := str(uuid4())] = view, edits, title
         if len(self.pending) > MOST_PENDING:
             del self.pending[next(iter(self.pending))]
-        action.command = types.Command(action.title, APPLY_FIX, arguments=[token])
-        return action
+        return types.Command(title, APPLY_FIX, arguments=[token])
 
     def is_unchanged(self, view: View) -> bool:
         """A fix was verified against every file that was read, not only those that it edits."""
-        disk = Disk({path: document.source.text for path, document in self.documents.open.items()})
+        disk = Disk(self.documents.texts())
         return all(disk.text(path) == source.text for path, source in view.verification.project.sources.items())
 
     async def apply(self, view: View, edits: Sequence[Edit], title: str) -> bool:
@@ -102,7 +107,7 @@ class Editing:
                 if view and self.is_stale(view):
                     self.tell(STALE, types.MessageType.Warning)
                     return None
-            return task.result()
+            return None if task.cancelled() else task.result()
         finally:
             task.cancel()
             progress.end()
@@ -113,7 +118,18 @@ class Editing:
         chosen = await self.server.window_show_message_request_async(parameters)
         return chosen.title if chosen and chosen.title in titles else None
 
-    def show(self, path: str) -> None:
+    @property
+    def can_show(self) -> bool:
         window = self.server.client_capabilities.window
-        if window and window.show_document and window.show_document.support:
+        return bool(window and window.show_document and window.show_document.support)
+
+    def show(self, path: str) -> None:
+        if self.can_show:
             self.server.window_show_document(types.ShowDocumentParams(self.documents.uri_of(path), take_focus=True))
+
+    def display(self, name: str, text: str) -> None:
+        """In a document of that name, or else as a message."""
+        if not self.can_show:
+            return self.tell(text)
+        (path := Path(mkdtemp(dir=self.documents.scratch.name), name)).write_text(text + "\n", "utf-8", "replace")
+        return self.show(str(path))

@@ -1,8 +1,7 @@
 """'Refine this machine', as a code action."""
 
-import asyncio
-from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple, TypeVar
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 from uuid import uuid4
 
 from lsprotocol import types
@@ -18,7 +17,6 @@ from obligato.lsp.editing import STALE, Editing
 from obligato.lsp.views import View
 from obligato.workspace.additions import Addition, share_proved
 
-Result = TypeVar("Result")
 REFINE, REFINE_BY_LLM, REFINE_KIND = "obligato.refine", "obligato.refineByLlm", "refactor.refine.obligato"
 # Each is type-checked before it is offered. The rest are offered on the line of their event or variable.
 MOST_OFFERED = 12
@@ -34,9 +32,6 @@ class Refining(Editing):
     def __init__(self, server: LanguageServer, documents: Documents) -> None:
         super().__init__(server, documents)
         self.offers: dict[str, Offer] = {}
-
-    async def analysed(self, work: Callable[[], Result]) -> Result:
-        return await asyncio.get_running_loop().run_in_executor(self.documents.analyst, work)
 
     def offers_of(
         self, view: View, project: Project, machine: Abstraction, keys: Sequence[str], name: str = ""
@@ -69,7 +64,7 @@ class Refining(Editing):
             return found
 
         actions = []
-        for machine, offers in await self.analysed(offered) if self.can_apply else ():
+        for machine, offers in await self.documents.in_background(offered) if self.can_apply else ():
             for offer in offers:
                 title = printable(f"Refine {machine.name}: {lowered(offer.refinement.title)}")
                 command = types.Command(title, REFINE, arguments=[uri, machine.name, offer.refinement.key])
@@ -81,7 +76,9 @@ class Refining(Editing):
         return actions
 
     async def machine_in(self, view: View, name: str) -> Abstraction | None:
-        machine = next((m for m in await self.analysed(lambda: view.abstractions) if m.name == name), None)
+        machine = next(
+            (m for m in await self.documents.in_background(lambda: view.abstractions) if m.name == name), None
+        )
         if not machine or machine.obstacle:
             self.tell(machine.obstacle if machine else STALE, types.MessageType.Warning)
         return machine if machine and not machine.obstacle else None
@@ -89,7 +86,9 @@ class Refining(Editing):
     async def refine(self, view: View, name: str, key: str) -> None:
         if not (machine := await self.machine_in(view, name)):
             return
-        offers = await self.analysed(lambda: self.offers_of(view, view.verification.project, machine, [key]))
+        offers = await self.documents.in_background(
+            lambda: self.offers_of(view, view.verification.project, machine, [key])
+        )
         if not offers:
             self.tell(STALE, types.MessageType.Warning)
         elif figure := await self.with_progress(view, "Proving the refinement", lambda _: self.figure(offers[0])):

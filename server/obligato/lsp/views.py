@@ -1,8 +1,10 @@
 """One document's verification, in the protocol's terms."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from hashlib import blake2b
 
 from lsprotocol import types
 
@@ -19,7 +21,8 @@ from obligato.workspace.summaries import Summaries, reason_for, standing
 from obligato.workspace.traces import table
 from obligato.workspace.verification import Verification
 
-SHOW_CHECKS = "obligato.showChecks"
+SHOW_CHECKS, SHOW_GOAL, ANIMATE = "obligato.showChecks", "obligato.showGoal", "obligato.animate"
+RUN_WITHOUT_LIMIT = "obligato.runWithoutLimit"
 STEPS_IN_MESSAGE, MOST_LINKED_STEPS = 3, 200
 SEVERITIES: dict[str, types.DiagnosticSeverity] = {
     **dict.fromkeys((Severity.ERROR, Status.REFUTED, "unexpectedly valid"), types.DiagnosticSeverity.Error),
@@ -42,6 +45,34 @@ class View:
     def abstractions(self) -> Sequence[Abstraction]:
         language = self.verification.language
         return language.abstractions(self.verification.analysis) if isinstance(language, Refiner) else ()
+
+    @cached_property
+    def ids(self) -> dict[Check, str]:
+        seen, ids = Counter[str](), {}
+        for check in self.verification.analysis.checks:
+            seen[name := repr(check.identity)] += 1
+            ids[check] = blake2b(f"{name} {seen[name]}".encode(errors="replace"), digest_size=8).hexdigest()
+        return ids
+
+    def with_id(self, wanted: str) -> list[Check]:
+        return [check for check, own in self.ids.items() if own == wanted]
+
+    def checks_at(self, offset: int) -> list[Check]:
+        """Those about its line, and then the others of the event around it. Failures come first."""
+        here, analysis = Location(self.source.path, Span(offset, offset)), self.verification.analysis
+        line = Location(here.path, self.source.line_around(offset))
+        marked = [c for c in analysis.checks if any(map(line.touches, (c.location, *(n.location for n in c.related))))]
+        marked += [check for subject in analysis.subjects if line.touches(subject.location) for check in subject.checks]
+        around = [check for check in analysis.checks if check.extent and check.extent.encloses(here)]
+        shown, verdicts = set(self.verification.worth_showing()), self.verification.verdicts
+        return sorted(
+            (check for check in dict.fromkeys([*marked, *around]) if check in self.ids),
+            key=lambda c: (
+                c not in shown,
+                c in verdicts and c.is_met_by(verdicts[c]),
+                not self.verification.may_run_on(c),
+            ),
+        )
 
     @property
     def source(self) -> Source:
@@ -104,10 +135,14 @@ class View:
             self.story(c) for c in there if (found := verdicts[c].counterexample) and not found.false_part
         )
 
-    def line(self, check: Check) -> str:
+    def reason(self, check: Check) -> str:
         kind, verdict = standing(self.verification, check), self.verification.verdicts.get(check)
         reason = check.waiver if kind == "waived" else reason_for(verdict) if verdict else ""
-        return f"{check.name} is {kind}" + f": {reason}" * bool(reason)
+        return reason + "; it is running without a limit" * self.verification.is_running_on(check)
+
+    def line(self, check: Check) -> str:
+        reason = self.reason(check)
+        return f"{check.name} is {standing(self.verification, check)}" + f": {reason}" * bool(reason)
 
     def statuses(self) -> Iterator[tuple[Subject, str, str]]:
         summaries = Summaries(self.verification)

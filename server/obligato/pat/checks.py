@@ -48,6 +48,10 @@ class AssertionCheck(Check):
         return " ".join(self.source.text[self.node[0].start : self.node.end].split())
 
     @property
+    def heading(self) -> str:
+        return " ".join(self.source[self.node[0].location.span].split())
+
+    @property
     def identity(self) -> Hashable:
         return self.job.root, self.node.path, self.goal, self.expected_invalid
 

@@ -11,6 +11,10 @@ from obligato.language import Analysis, Disk
 from obligato.repair.protocol import Repairable
 
 if TYPE_CHECKING:
+    from obligato.core.checks import Check
+    from obligato.core.scenes import Animator
+    from obligato.core.source import Location
+    from obligato.core.verdicts import Verdict
     from obligato.repair.functions import AtomicFunction
 
 
@@ -46,6 +50,18 @@ class Pat:
 
     def may_cure(self, problem: Problem) -> bool:
         return problem.code == "unknown-identifier"
+
+    def animator_at(self, analysis: Analysis, place: "Location") -> "Animator | None":
+        from obligato.pat.analysis import PatAnalysis
+        from obligato.pat.animator import animator_at
+
+        assert isinstance(analysis, PatAnalysis)
+        return animator_at(analysis, place)
+
+    def animator_for(self, check: "Check", verdict: "Verdict") -> "Animator | None":
+        from obligato.pat.animator import animator_for
+
+        return animator_for(check, verdict)
 
     def around(self, project: Project, paths: Sequence[str]) -> Project:
         from obligato.pat.includes import gather, roots_of

@@ -54,6 +54,11 @@ class Job:
         worth = min(len(self.slots) + 1, MOST_CHECKS_WORTH)
         return Task(blake2b(self.packed).hexdigest(), partial(commands.perform, self.packed), checks=worth)
 
+    @cached_property
+    def recurring(self) -> set[int]:
+        """The sites that are checked again at each step."""
+        return {s.site for s in slots(self.program, replace(self.command, kind="auto", depth=0)) if s.phase == "beyond"}
+
     def shown_at(self, site: int) -> Location:
         """A site in a file that is not reported on is shown at the command, if that one is."""
         places = [self.lowered.sites[index].location for index in (site, self.command.site) if index >= 0]
@@ -134,6 +139,26 @@ class UclidCheck(Check):
             return None
         task = Task(f"{self.job.task.key} {self.slot.site}", partial(commands.triage, self.job.packed, self.slot.site))
         return task.picking(lambda triage: replace(triage, counterexample=self.spelt(triage.counterexample)))
+
+    def unlimited(self, verdict: Verdict) -> Task[Verdict] | None:
+        """The last step of a bounded search goes on from there."""
+        job, (phase, step, site) = self.job, self.slot
+        if not verdict.holds:
+            return self.task
+        is_last = job.command.kind == "bmc" and phase in ("run", "safety") and step == job.command.depth
+        if phase != "beyond" and not (is_last and site in job.recurring):
+            return None
+        task = Task(f"{job.task.key} deeper {site}", partial(commands.deepen, job.packed, site), checks=job.task.checks)
+        return task.picking(lambda found: replace(found, counterexample=self.spelt(found.counterexample)))
+
+    def hypotheses(self) -> list[tuple[str, str]]:
+        job, main = self.job, self.job.program.main
+        claims = [("axiom", claim) for claim in (*job.program.foreign_axioms, *main.axioms)]
+        if job.command.kind == "verify":
+            claims += [("requires", claim) for claim in main.procedures[job.command.procedure].requires]
+        elif self.slot.phase == "step":
+            claims += [(stated.name, stated.claim) for stated in job.command.assumed]
+        return [(label, job.text_at(job.lowered.sites[claim.site].location)) for label, claim in claims]
 
     def statement(self) -> list[str]:
         return [f"{self.job.command.label} ⊢ {self.goal}"]

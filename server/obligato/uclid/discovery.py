@@ -8,23 +8,19 @@ from functools import lru_cache
 from itertools import islice
 from pathlib import PurePath
 
-from obligato.core.problems import Note, Problem, QuickFix
+from obligato.core.problems import Problem, QuickFix
 from obligato.core.project import SETTINGS, Project
 from obligato.core.prose import listing
-from obligato.core.source import Location, Source, Span
+from obligato.core.settings import BadSettings, settings_near
+from obligato.core.source import Source
 from obligato.core.trees import Node
 from obligato.language import Disk
-from obligato.uclid.settings import BadSettings, Model, entry_for, models_in, relative
+from obligato.uclid.settings import Model, entry_for, models_in, relative
 from obligato.uclid.text.parser import parse
 
 FOLDERS_ABOVE = 2
 MOST_SUGGESTIONS = 4
 MODULE = re.compile(r"//[^\r\n]*|/\*.*?\*/|\bmodule\s+(\w+)", re.DOTALL)
-
-
-def settings_near(path: str) -> list[str]:
-    """Nearest first."""
-    return [str(folder / SETTINGS) for folder in PurePath(path).parents if folder.is_absolute()]
 
 
 def farther_files(given: Sequence[str], disk: Disk, extensions: tuple[str, ...]) -> Iterator[str]:
@@ -86,7 +82,7 @@ class Discovery:
         return list(dict.fromkeys(chosen))
 
     def named(self, path: str) -> list[Model]:
-        found, start = [], Location(path, Span(0, 0))
+        found = []
         for settings in (self.sources[name] for name in settings_near(path) if name in self.sources):
             try:
                 found += [model for model in models_in(settings) if path in model.files]
@@ -94,10 +90,7 @@ class Discovery:
                     name = relative(lost[0], os.path.dirname(settings.path))
                     raise BadSettings(settings, f"the file {name} cannot be read", name)
             except BadSettings as error:
-                note = Note(error.problem.location, error.problem.message)
-                self.problems.append(
-                    Problem("settings", start, f"{SETTINGS} has an error: {note.message}", related=(note,))
-                )
+                self.problems.append(error.shown_in(path))
                 return []
         return found
 

@@ -11,6 +11,10 @@ from obligato.language import Analysis, Disk
 from obligato.repair.protocol import Repairable
 
 if TYPE_CHECKING:
+    from obligato.core.checks import Check
+    from obligato.core.scenes import Animator
+    from obligato.core.source import Location
+    from obligato.core.verdicts import Verdict
     from obligato.repair.functions import AtomicFunction
 
 CURABLE = ("unknown-identifier", "type", "hole", "modifies", "prime")
@@ -48,6 +52,18 @@ class Uclid:
 
     def may_cure(self, problem: Problem) -> bool:
         return problem.is_error and problem.code in CURABLE
+
+    def animator_at(self, analysis: Analysis, place: "Location") -> "Animator | None":
+        from obligato.uclid.analysis import UclidAnalysis
+        from obligato.uclid.animator import animator_at
+
+        assert isinstance(analysis, UclidAnalysis)
+        return animator_at(analysis, place)
+
+    def animator_for(self, check: "Check", verdict: "Verdict") -> "Animator | None":
+        from obligato.uclid.animator import animator_for
+
+        return animator_for(check, verdict)
 
     def around(self, project: Project, paths: Sequence[str]) -> Project:
         from obligato.uclid.discovery import Discovery

@@ -2,17 +2,14 @@
 
 import json
 import os
-import re
-import tomllib
 from collections.abc import Sequence
 from pathlib import PurePath
 from typing import Any, NamedTuple
 
 from obligato.core.edits import Edit
-from obligato.core.problems import Problem
+from obligato.core.settings import FORMAT_VERSION, BadSettings, read_settings
 from obligato.core.source import Location, Source, Span
 
-FORMAT_VERSION = 1
 KEYS: dict[str, type] = {"files": list, "main": str, "infer-modifies": bool}
 
 
@@ -25,29 +22,9 @@ class Model(NamedTuple):
     """The modules to take from the files before the root. None takes all."""
 
 
-class BadSettings(Exception):
-    def __init__(self, source: Source, message: str, near: str = "", offset: int = 0) -> None:
-        start = max(source.text.find(near), 0) if near else offset
-        self.problem = Problem("settings", Location(source.path, Span(start, start + len(near))), message)
-
-
 def models_in(source: Source) -> list[Model]:
     """Raises BadSettings."""
-    try:
-        settings = tomllib.loads(source.text)
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        line = re.search(r"line (\d+)", str(error))
-        offset = source.line_starts[min(int(line[1]), len(source.line_starts)) - 1] if line else len(source.text)
-        raise BadSettings(source, f"this is not TOML: {error}", offset=offset) from None
-    if (version := settings.get("version", FORMAT_VERSION)) != FORMAT_VERSION:
-        raise BadSettings(
-            source, f"this has format version {version}, and this Obligato reads {FORMAT_VERSION}", "version"
-        )
-    if unknown := settings.keys() - {"version", "uclid"}:
-        raise BadSettings(
-            source, f"there is no setting '{min(unknown)}': expected 'version' or [[uclid.model]]", min(unknown)
-        )
-    section = settings.get("uclid", {})
+    section = read_settings(source).get("uclid", {})
     entries = section.get("model", []) if isinstance(section, dict) and section.keys() <= {"model"} else None
     if not isinstance(entries, list) or not all(isinstance(entry, dict) for entry in entries):
         raise BadSettings(source, "expected [[uclid.model]] before each model", "uclid")

@@ -9,7 +9,7 @@ from obligato.core.prose import listing
 from obligato.core.source import Location, Source
 from obligato.core.verdicts import Reachability, Status, Verdict
 from obligato.uclid.checks import Job, UclidCheck
-from obligato.uclid.engine.commands import CONDITIONAL
+from obligato.uclid.engine.commands import CONDITIONAL, TO_DEPTH
 from obligato.uclid.plan import statements_of
 from obligato.uclid.text.parser import parse
 
@@ -45,7 +45,8 @@ def doubts_about(job: Job, checks: Sequence[UclidCheck], verdicts: Verdicts, see
     seen.add(job)
     assumed = [check for check in checks if check.job is job and check.kind in ("loop", "precondition")]
     # When nothing was asked for, the check of the later steps speaks for the first ones too.
-    covered = [c for c in assumed if c.slot.phase == "run" and c in verdicts and verdicts[c].holds]
+    first = [check for check in assumed if check.slot.phase == "run" and job.command.kind == "auto"]
+    covered = [check for check in first if check in verdicts and verdicts[check].holds]
     doubts = [f"the {check.group}" for check in assumed if not is_proved(check) and check not in covered]
     for callee in dict.fromkeys(c for _, c in statements_of(job.program, job.command) if c and not c.inline):
         proofs = [
@@ -72,8 +73,11 @@ def status(own: Sequence[UclidCheck], checks: Sequence[UclidCheck], verdicts: Ve
             return Summary("✗", f"fails at step {len(verdict.counterexample.trace) - 1}")
     if len(known) < len(own):
         return Summary("…", "checking")
+    # One step of a bounded search is proved only by a run without a limit, which speaks for all steps.
     conclusive = [
-        (check, verdict) for check, verdict in known if check.slot.phase in ("step", "verify", "beyond", "base")
+        (check, verdict)
+        for check, verdict in known
+        if check.slot.phase in ("step", "verify", "beyond", "base") or verdict.status is Status.PROVED
     ]
     by_job = {
         check.job: all(v.status is Status.PROVED for c, v in conclusive if c.job is check.job)
@@ -89,10 +93,10 @@ def status(own: Sequence[UclidCheck], checks: Sequence[UclidCheck], verdicts: Ve
         return Summary("✗", "not inductive")
     if undecided := [verdict for _, verdict in known if not verdict.holds]:
         return Summary("?", f"{undecided[0].status}: {undecided[0].reason}")
-    for check, verdict in known:
+    for _, verdict in known:
         if verdict.reason.startswith(CONDITIONAL):
             return Summary("✓?", f"proved, if {verdict.reason.removeprefix(CONDITIONAL)}")
-        if check.slot.phase == "beyond":
+        if verdict.reason.startswith(TO_DEPTH):
             return Summary("≈", verdict.reason)
     depth = max((check.step for check, verdict in known if verdict.status is Status.BOUNDED), default=0)
     return Summary("≈", f"holds to depth {depth}")

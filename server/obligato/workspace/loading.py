@@ -4,11 +4,12 @@ import os
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from obligato.core.problems import Problem
 from obligato.core.project import Options, Project
 from obligato.core.prose import listing
+from obligato.core.settings import BadSettings, read_settings, settings_near
 from obligato.core.source import Location, Source, Span
 from obligato.language import Language
 from obligato.registry import LANGUAGES, language_of
@@ -17,7 +18,8 @@ from obligato.workspace import files
 
 @dataclass
 class Loaded:
-    projects: dict[Language, Project] = field(default_factory=dict)
+    projects: list[tuple[Language, Project]] = field(default_factory=list)
+    """One for each language, but for files whose settings differ."""
     problems: list[Problem] = field(default_factory=list)
     sources: dict[str, Source] = field(default_factory=dict)
     """Of every path that a problem or project mentions."""
@@ -41,6 +43,15 @@ class Disk:
         return list(dict.fromkeys([*files.files_in(folder), *(p for p in self.texts if os.path.dirname(p) == folder)]))
 
 
+def settled(options: Options, path: str, disk: Disk) -> Options:
+    """With the settings of each obligato.toml above the file, of which the nearest wins. Raises BadSettings."""
+    for name in () if options.together else reversed(settings_near(path)):
+        if (text := disk.text(name)) is not None:
+            chosen = read_settings(Source(name, text)).get("check", {})
+            options = replace(options, **{key: chosen[key] for key in chosen.keys() - options.insisted})
+    return options
+
+
 def project_for(language: Language, given: Sequence[str], texts: Mapping[str, str], options: Options) -> Project:
     disk, sources = Disk(texts), {path: Source(path, texts[path]) for path in given}
     if options.together:
@@ -51,13 +62,22 @@ def project_for(language: Language, given: Sequence[str], texts: Mapping[str, st
     for path in dict.fromkeys([*models, *language.farther_files(given, disk)]):
         if path not in sources and (text := disk.text(path)) is not None:
             sources[path] = Source(path, text)
-    return Project(sources, tuple(given), tuple(path for path in nearby if path not in sources), options)
+    chosen, problems = [], []
+    for path in {os.path.dirname(path): path for path in reversed(given)}.values():
+        try:
+            chosen.append(settled(options, path, disk))
+        except BadSettings as error:
+            problems.append(error.shown_in(path))
+            name = error.note.location.path
+            sources[name] = Source(name, disk.text(name) or "")
+    companions = tuple(path for path in nearby if path not in sources)
+    return Project(sources, tuple(given), companions, chosen[0] if chosen else options, tuple(problems))
 
 
 def load(paths: Iterable[str], options: Options, fallback: Language | None = None) -> Loaded:
     """A folder stands for the models in and below it. `fallback` is for files whose extension does not say."""
     loaded, texts = Loaded(), {}
-    given: dict[Language, list[str]] = defaultdict(list)
+    given: dict[tuple[Language, Options], list[str]] = defaultdict(list)
     extensions = listing([extension for language in LANGUAGES.values() for extension in language.extensions], "or")
     for argument in map(os.path.abspath, paths):
         errors: list[OSError] = []
@@ -76,10 +96,13 @@ def load(paths: Iterable[str], options: Options, fallback: Language | None = Non
                 continue
             if language := language_of(path) or fallback:
                 texts[path] = text
-                given[language].append(path)
+                own = options
+                with suppress(BadSettings):
+                    own = settled(options, path, Disk({}))
+                given[language, own].append(path)
             else:
                 loaded.refuse(path, "unknown-language", f"this is not a {extensions} file: name its --language")
-    for language, members in given.items():
-        loaded.projects[language] = project_for(language, members, texts, options)
-        loaded.sources |= loaded.projects[language].sources
+    for (language, _), members in given.items():
+        loaded.projects.append((language, project := project_for(language, members, texts, options)))
+        loaded.sources |= project.sources
     return loaded

@@ -9,12 +9,11 @@ from typing import Any, TypeVar
 from obligato.core.checks import Check
 from obligato.core.problems import Problem
 from obligato.core.project import Project
-from obligato.core.tasks import Budget, Task
+from obligato.core.tasks import Budget, Outcome, Task
 from obligato.core.verdicts import Reachability, Status
 from obligato.repair.protocol import Discoveries, Repairs
 from obligato.repair.trials import Known
 from obligato.workspace.verification import Verification
-from obligato.workspace.workers import Outcome
 
 Result = TypeVar("Result")
 Target = Check | Problem
@@ -28,6 +27,10 @@ def search(name: str, *arguments: Any) -> Any:
     from obligato.repair import search
 
     return getattr(search, name)(*arguments)
+
+
+def search_task(key: str, run: Callable[[Budget], Result]) -> Task[Result]:
+    return Task(key, run, checks=CHECKS_PER_SEARCH, lasts=False)
 
 
 class Repairing:
@@ -50,6 +53,7 @@ class Repairing:
             return is_undecided(check), check.urgency, BY_TRIAGE[triage.reachability] if triage else 0
 
         shown = (c for c in self.verification.worth_showing() if not c.waiver and isinstance(c.task, Task))
+        shown = (check for check in shown if not self.verification.goes_deeper(check))
         return sorted((check for check in shown if not (has_errors and is_undecided(check))), key=order)
 
     def scope(self, *paths: str) -> tuple[Project, str]:
@@ -67,7 +71,7 @@ class Repairing:
         return {
             (check.task.key, check.identity): replace(verdict, counterexample=None, triage=None, attempts=())
             for check, verdict in verdicts
-            if isinstance(check.task, Task)
+            if isinstance(check.task, Task) and not self.verification.goes_deeper(check)
         }
 
     def key(self, target: Target, alternatives: bool) -> str:
@@ -77,7 +81,9 @@ class Repairing:
     def ready(self, target: Target) -> Repairs | None:
         """What has been found already."""
         for alternatives in (True, False):
-            if outcome := self.verification.workers.cached(Task(self.key(target, alternatives), lambda _: Repairs())):
+            if outcome := self.verification.workers.cached(
+                search_task(self.key(target, alternatives), lambda _: Repairs())
+            ):
                 return outcome.value or Repairs(rejections=(outcome.failure,))
         return None
 
@@ -90,15 +96,15 @@ class Repairing:
                 await verification.explain(target)
             verdict = verification.verdicts[target]
             run = partial(search, "find_fixes", self.language, project, self.known, target.id, verdict, alternatives)
-        outcome = await verification.run(Task(self.key(target, alternatives), run, checks=CHECKS_PER_SEARCH))
+        outcome = await verification.run(search_task(self.key(target, alternatives), run))
         return outcome.value or Repairs(rejections=(outcome.failure,))
 
     async def run(self, check: Check, purpose: str, work: Callable[[Budget], Result]) -> Outcome[Result]:
         """Other work on a failing check, with the time of a search."""
-        return await self.verification.run(Task(f"{self.key(check, False)} {purpose}", work, checks=CHECKS_PER_SEARCH))
+        return await self.verification.run(search_task(f"{self.key(check, False)} {purpose}", work))
 
     async def invariants(self, path: str, bad: Sequence[str] = ()) -> Discoveries:
         project, key = self.scope(path)
         run = partial(search, "find_invariants", self.language, project, self.known, path, tuple(bad))
-        outcome = await self.verification.run(Task(f"{key} invariants {path} {bad}", run, checks=CHECKS_PER_SEARCH))
+        outcome = await self.verification.run(search_task(f"{key} invariants {path} {bad}", run))
         return outcome.value or Discoveries(remarks=(f"Nothing was found: {outcome.failure}.",))

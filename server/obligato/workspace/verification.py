@@ -3,23 +3,36 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import replace
+from functools import partial
 from typing import Any, TypeVar
 
 from obligato.core.checks import Assumption, Check, Finding, Probe
 from obligato.core.problems import Problem
 from obligato.core.project import Project
-from obligato.core.tasks import Task
+from obligato.core.tasks import Outcome, Task
 from obligato.core.verdicts import Reachability, Status, Triage, Verdict
 from obligato.language import Language
-from obligato.workspace.workers import Outcome, Workers
+from obligato.workspace.unlimited import Unlimited
+from obligato.workspace.workers import Workers
 
 Item = TypeVar("Item")
 
 
+def distance(offset: int, check: Check) -> tuple[int, int]:
+    """To the check or to what it is about, and then to the check itself."""
+    places = [check.location, *(note.location for note in check.related if note.location.path == check.location.path)]
+    gaps = [max(start - offset, offset - end, 0) for _, (start, end) in [*places, check.extent or check.location]]
+    return min(gaps), gaps[0]
+
+
 class Verification:
-    def __init__(self, language: Language, project: Project, workers: Workers) -> None:
-        self.language, self.project, self.workers = language, project, workers
-        self.analysis = language.analyse(project)
+    def __init__(
+        self, language: Language, project: Project, workers: Workers, unlimited: Unlimited | None = None
+    ) -> None:
+        self.language, self.project, self.workers = language, project, workers.within(project.options)
+        self.analysis, self.unlimited = language.analyse(project), unlimited or Unlimited()
+        self.open_ended: dict[Check, Task[Verdict]] = {}
+        """What can be run without a limit, or has been, for each check that was open within its limit."""
         self.verdicts: dict[Check, Verdict] = {}
         self.findings: dict[Probe, Finding] = {}
         self.has_fault = False
@@ -28,7 +41,7 @@ class Verification:
     @property
     def problems(self) -> list[Problem]:
         found = [problem for probe, finding in self.findings.items() for problem in probe.report(finding)]
-        return list(dict.fromkeys([*self.analysis.problems, *found]))
+        return list(dict.fromkeys([*self.project.problems, *self.analysis.problems, *found]))
 
     def is_vacuous(self, check: Check) -> bool:
         voided = any(probe.voids and probe.voids(finding, check) for probe, finding in self.findings.items())
@@ -77,8 +90,24 @@ class Verification:
     def refuted(self) -> list[Check]:
         return [c for c in self.analysis.checks if c in self.verdicts and self.verdicts[c].status is Status.REFUTED]
 
+    def is_running_on(self, check: Check) -> bool:
+        """Without a limit."""
+        return check in self.open_ended and self.open_ended[check].key in self.unlimited.running
+
+    def may_run_on(self, check: Check) -> bool:
+        return check in self.open_ended and self.verdicts[check].is_open and not self.is_running_on(check)
+
+    def goes_deeper(self, check: Check) -> bool:
+        """Its verdict is from a deeper search than its own task makes, which would pass with any fix or none."""
+        task = self.open_ended.get(check)
+        return bool(task and task is not check.task and self.unlimited.outcome(task))
+
     def record(self, check: Check, outcome: Outcome[Verdict]) -> None:
         verdict = outcome.value or Verdict(Status.UNKNOWN, outcome.failure)
+        if verdict.is_open and (task := check.unlimited(verdict)):
+            self.open_ended[check] = task
+            if (further := self.unlimited.outcome(task)) and further.value:
+                verdict, outcome = further.value, further
         if verdict.status is Status.UNKNOWN and check.imported:
             verdict = replace(verdict, status=Status.IMPORTED, reason=check.imported)
         self.verdicts[check] = verdict if verdict.seconds else replace(verdict, seconds=outcome.seconds)
@@ -125,14 +154,15 @@ class Verification:
             self.changed()
 
     async def decide_all(self, checks: Iterable[Check] | None = None) -> None:
-        wanted = list(self.analysis.checks if checks is None else checks)
+        wanted = [c for c in (self.analysis.checks if checks is None else checks) if c not in self.verdicts]
         # One for each task first, so that checks which share one do not hold up the workers.
         leaders = {check.task.key: check for check in wanted if isinstance(check.task, Task)}
         await self.each(self.decide, [*leaders.values(), *wanted])
 
-    async def verify(self, checks: Iterable[Check] | None = None) -> None:
-        """All the checks of the given files, and the probes, unless some checks are named."""
-        await self.decide_all(checks)
+    async def verify(self, checks: Iterable[Check] | None = None, near: int | None = None) -> None:
+        """All the checks of the given files, and the probes, unless some are named. Those near an offset go first."""
+        order = checks if near is None else sorted(self.analysis.checks, key=partial(distance, near))
+        await self.decide_all(order)
         await self.each(self.explain, self.refuted())
         if checks is None:
             await self.each(self.probe, self.analysis.probes)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from obligato.analysis.bmc import Exploration, NoRun, shortest_run
 from obligato.core.tasks import Budget
@@ -25,6 +26,8 @@ class Run:
     model: Model
     """In it the variables have their values in the last state."""
     steps: tuple[Step, ...]
+    states: tuple[dict[str, Any], ...] = ()
+    """The values of the machine's own variables, after each step."""
 
 
 class Unrolling:
@@ -69,7 +72,12 @@ class Unrolling:
         outcome = Search([*self.facts(), *target], is_valid).within(SCOPE, EFFORT, budget.deadline, shrink)
         if isinstance(outcome, Miss):
             return NO_RUN.get(outcome, NoRun.UNDECIDED)
-        return Run(outcome, tuple(self.step(outcome, step) for step in range(self.length + 1)))
+        steps = range(self.length + 1)
+        return Run(outcome, tuple(self.step(outcome, n) for n in steps), tuple(self.state(outcome, n) for n in steps))
+
+    def state(self, model: Model, step: int) -> dict[str, Any]:
+        names = {variable.value: self.in_state(variable, step).value for variable in self.system.concrete}
+        return {name: model.values[there] for name, there in names.items() if there in model.values}
 
     def step(self, model: Model, step: int) -> Step:
         transition = self.system.events[model.values[self.choice(step).value]] if step else self.system.initialisation

@@ -2,13 +2,15 @@
 
 from contextlib import suppress
 from dataclasses import replace
+from typing import Any
 
 from obligato.core.prose import counted, listing
 from obligato.core.tasks import Budget
 from obligato.core.verdicts import Reachability, Step, Triage
 from obligato.eventb.evaluate.display import display
-from obligato.eventb.evaluate.values import Undecided, Undefined
+from obligato.eventb.evaluate.values import Undecided, Undefined, storable
 from obligato.eventb.explore.runs import SCOPE, Run, shortest_run_to
+from obligato.eventb.explore.steering import recording
 from obligato.eventb.explore.strengthening import QUICK_PASSES, Strengthening
 from obligato.eventb.explore.system import System, Transition
 from obligato.eventb.explore.walks import walk_to
@@ -38,7 +40,9 @@ def triage(system: System, event: str | None, sequent: Sequent, budget: Budget) 
         truths = [run.model.evaluator.decide(breach, run.model.values) for breach in breaches]
         index = truths.index(True if True in truths else None)
         steps = (*run.steps, last_step(system, transition, run.model)) if transition else run.steps
-        found = replace(counterexample(sequent, parts[index], index, run.model), trace=steps)
+        states = (*run.states, last_state(system, transition, run.model)) if transition else run.states
+        replay = recording(system, run.model, states)
+        found = replace(counterexample(sequent, parts[index], index, run.model), trace=steps, replay=replay)
         return Triage(Reachability.REACHABLE, f"a real run breaks this: {' → '.join(map(str, steps))}", found)
 
     if transition is system.initialisation:
@@ -59,11 +63,16 @@ def triage(system: System, event: str | None, sequent: Sequent, budget: Budget) 
     return Triage(Reachability.UNKNOWN, f"no run of up to {steps} breaks it{small}")
 
 
-def last_step(system: System, transition: Transition, model: Model) -> Step:
+def last_state(system: System, transition: Transition, model: Model) -> dict[str, Any]:
     state = {}
     for variable in system.concrete:
         value = transition.values.get(variable.value + "'", make.primed(variable))
         with suppress(KeyError, Undecided, Undefined):
-            state[variable.value] = display(model.evaluator.compute(value, model.values), model.names)
+            state[variable.value] = storable(model.evaluator.compute(value, model.values))
+    return state
+
+
+def last_step(system: System, transition: Transition, model: Model) -> Step:
+    state = {name: display(value, model.names) for name, value in last_state(system, transition, model).items()}
     arguments = {use.value: model.shown(use) for use in transition.parameters if use.value in model.values}
     return Step(transition.name, state, arguments)

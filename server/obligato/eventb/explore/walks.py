@@ -29,9 +29,10 @@ def walk_to(system: System, sequent: Sequent, budget: Budget) -> Run | None:
         if (values := next(chooser.choices(state, list(unbound.values()), conditions), None)) is not None:
             last = state.having(values)
             if all(holds(claim, last) for claim in (*conditions, *stated)) and is_confirmed(system, animation, path):
-                return Run(
-                    Model(last.evaluator, last.values, {}, dict(last.names)), steps(system, animation, path, state)
-                )
+                states = [*(animation.states[move.source] for move in path), state]
+                history = tuple({use.value: one.values[use.value] for use in system.concrete} for one in states)
+                model = Model(last.evaluator, last.values, {}, dict(last.names))
+                return Run(model, steps(system, animation, path, state), history)
     return None
 
 

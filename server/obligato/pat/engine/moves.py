@@ -10,6 +10,7 @@ from obligato.pat.engine.terms import Term, Terms, label_of
 from obligato.pat.program import NOWHERE, TRUE, Channel, ModelError, Tree, constant, folded, literal, substitute
 
 EVENT, OPERATION, TAU, TICK, SEND, RECEIVE = range(6)
+TERMINATE = "terminate"
 """Only an EVENT is shared by `||`. SEND and RECEIVE are halves of a synchronous communication."""
 DEEPEST_CALLS = 400
 
@@ -169,7 +170,7 @@ class Rules:
         terms, make = self.terms, self.terms.make
         match term.parts:
             case ("skip",):
-                return [Move(TICK, "terminate", terms.done)]
+                return [Move(TICK, TERMINATE, terms.done)]
             case ("call", name, arguments, site):
                 return (
                     self.call(term)

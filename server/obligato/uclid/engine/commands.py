@@ -1,6 +1,7 @@
 """Carries out one verification command."""
 
 import pickle
+import sys
 import time
 from collections.abc import Collection, Mapping
 from contextlib import suppress
@@ -21,7 +22,7 @@ from obligato.uclid.program import Command, Program
 DEEPEST_SEARCH = 20
 # What is not asked for gets this share of the time for one check.
 EXTRA_SHARE = 0.3
-CONDITIONAL = "inductive, if "
+CONDITIONAL, TO_DEPTH = "inductive, if ", "holds to depth "
 
 
 @dataclass
@@ -46,6 +47,16 @@ def perform(packed: bytes, budget: Budget) -> Report:
     return report
 
 
+def deepen(packed: bytes, site: int, budget: Budget) -> Verdict:
+    """Of one claim at all steps: a proof by induction, a run that breaks it, or the depth that the time allows."""
+    model, command = unpacked(packed)
+    work = Work(model, replace(command, kind="auto"), budget, sys.maxsize)
+    work.unroll()
+    if work.report.contradictions:
+        return Verdict(Status.UNKNOWN, "its assumptions cannot all hold")
+    return work.report.verdicts[Slot("beyond", command.depth + 1, site)]
+
+
 def code_of(slot: Slot) -> int:
     return slot.site + LIVENESS * (slot.phase == "liveness")
 
@@ -57,8 +68,8 @@ def verdict_for(result: Result, passed: Verdict, failure: str) -> Verdict:
 
 
 class Work:
-    def __init__(self, model: Program, command: Command, budget: Budget) -> None:
-        self.model, self.command, self.budget = model, command, budget
+    def __init__(self, model: Program, command: Command, budget: Budget, deepest: int = DEEPEST_SEARCH) -> None:
+        self.model, self.command, self.budget, self.deepest = model, command, budget, deepest
         self.slots, self.report = list(slots(model, command)), Report()
         self.sites = set(map(code_of, self.slots))
         self.systems: list[Solving] = []
@@ -114,7 +125,7 @@ class Work:
                 verdicts[pending.pop(site)] = Verdict(Status.PROVED, "by induction")
         system.budget = system.run.budget = Budget.of(self.budget.seconds * EXTRA_SHARE)
         reached = dict.fromkeys(pending, depth)
-        while reached and depth < DEEPEST_SEARCH and not system.budget.spent:
+        while reached and depth < self.deepest and not system.budget.spent:
             depth += 1
             results = system.step(checked, {*reached, *(site + LIVENESS for site in reached)})
             for site in list(reached):
@@ -125,9 +136,9 @@ class Work:
                     reached[site] = depth
                     continue
                 else:
-                    verdicts[pending.pop(site)] = Verdict(Status.BOUNDED, f"holds to depth {reached[site]}")
+                    verdicts[pending.pop(site)] = Verdict(Status.BOUNDED, f"{TO_DEPTH}{reached[site]}")
                 del reached[site]
-        verdicts |= {slot: Verdict(Status.BOUNDED, f"holds to depth {reached[site]}") for site, slot in pending.items()}
+        verdicts |= {slot: Verdict(Status.BOUNDED, f"{TO_DEPTH}{reached[site]}") for site, slot in pending.items()}
 
     def induct(self) -> None:
         command, verdicts = self.command, self.report.verdicts

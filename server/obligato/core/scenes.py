@@ -1,0 +1,36 @@
+"""A run that the user steers."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from obligato.core.source import Location
+from obligato.core.tasks import Budget
+from obligato.core.verdicts import Counterexample, Step
+
+MOST_OPTIONS = 60
+LOST = "A step that was chosen is not possible in this model, so the run ends before it."
+
+
+class Option(NamedTuple):
+    label: str
+    choice: str
+    """It takes the same step whenever it is chosen in the same state."""
+
+
+class Scene(NamedTuple):
+    steps: tuple[Step, ...] = ()
+    enabled: tuple[Option, ...] = ()
+    note: str = ""
+
+
+class Animator(NamedTuple):
+    title: str
+    key: str
+    play: Callable[[Counterexample | None, int, Sequence[str], Budget], Scene]
+    """Keeps so many steps of a trace, and then takes the choices. Can be pickled."""
+    locate: Callable[[Step], Location | None]
+
+
+def numbered(labels: Sequence[str]) -> tuple[Option, ...]:
+    """Steps that look alike are told apart by their order."""
+    return tuple(Option(label, f"{labels[:index].count(label)} {label}") for index, label in enumerate(labels))

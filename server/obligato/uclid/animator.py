@@ -1,0 +1,39 @@
+"""Runs of the main module that the user steers."""
+
+import pickle
+from functools import partial
+from hashlib import blake2b
+
+from obligato.core.checks import Check
+from obligato.core.scenes import Animator
+from obligato.core.source import Location, Span
+from obligato.core.verdicts import Step, Verdict
+from obligato.uclid.analysis import UclidAnalysis
+from obligato.uclid.checks import UclidCheck
+from obligato.uclid.engine.steering import play
+from obligato.uclid.lowering import Lowered
+from obligato.uclid.program import Command
+
+
+def animator_at(analysis: UclidAnalysis, place: Location) -> Animator | None:
+    lowered = next((one for one in analysis.lowered if one.program and place.path in one.model.files), None)
+    return animator_of(lowered, Command("bmc", "", 0), True) if lowered else None
+
+
+def animator_for(check: Check, verdict: Verdict) -> Animator | None:
+    """A procedure's trace has no step after its exit."""
+    assert isinstance(check, UclidCheck)
+    is_real = check.slot.phase != "step" or bool(verdict.triage and verdict.triage.counterexample)
+    return None if check.job.command.kind == "verify" else animator_of(check.job.lowered, check.job.command, is_real)
+
+
+def animator_of(lowered: Lowered, command: Command, initialised: bool) -> Animator:
+    assert lowered.program
+    name, packed = lowered.program.main.name, pickle.dumps((lowered.program, command))
+    blocks = {node.kind: node for node in reversed(lowered.scopes[name].declarations)}
+
+    def locate(step: Step) -> Location | None:
+        kind = "next" if step.name != "step 0" else "init" if initialised else ""
+        return Location(node.path, Span(node.start, node.start + len(kind))) if (node := blocks.get(kind)) else None
+
+    return Animator(name, f"{blake2b(packed).hexdigest()} {initialised}", partial(play, packed, initialised), locate)

@@ -1,0 +1,33 @@
+"""Tells one build of Obligato and its solvers from another."""
+
+import os
+import sys
+from functools import cache
+from hashlib import blake2b
+from pathlib import Path
+
+from obligato import __version__
+from obligato.core.resources import resource_folder
+
+SOLVERS = ("z3_solver-", "cvc5-", "llvmlite-")
+CODE = (".py", ".txt", ".ll", ".lark")
+
+
+def solver_versions() -> list[str]:
+    """From the names of their metadata folders: importlib.metadata takes longer to load than a small check to run."""
+    names = (name for folder in sys.path if os.path.isdir(folder) for name in os.listdir(folder))
+    return sorted({name.removesuffix(".dist-info") for name in names if name.startswith(SOLVERS)})
+
+
+@cache
+def build_id() -> str:
+    """A checkout changes while its version number does not, so the code itself is hashed."""
+    digest = blake2b(digest_size=8)
+    for root in (Path(__file__).parents[1], Path(str(resource_folder("grammars")))):
+        for parent, folders, names in os.walk(root):
+            # A wheel has the grammars inside the package, and a checkout beside it.
+            folders[:] = sorted(set(folders) - {"__pycache__", "grammars"})
+            for name in sorted(name for name in names if name.endswith(CODE)):
+                digest.update(Path(parent, name).read_bytes().replace(b"\r\n", b"\n"))
+    python = f"python-{sys.version_info.major}.{sys.version_info.minor}"
+    return " ".join([f"obligato-{__version__}+{digest.hexdigest()}", python, *solver_versions()])

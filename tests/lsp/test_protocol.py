@@ -1,0 +1,125 @@
+import pytest
+from pygls.exceptions import JsonRpcInvalidParams
+
+from tests.lsp.editor import Buffer, eventually, initialise
+from tests.models import BROKEN_BRIDGE
+
+COUNTER = """module main {
+  var x : integer;
+  input go : boolean;
+  init { x = 0; }
+  next { if (go) { x' = x + 1; } }
+  invariant small : x < 2;
+  control { v = bmc(3); check; }
+}
+"""
+PROCESS = """var n = 0;
+P = [n < 2] up{n++} -> P [] [n == 1] down{n = 0} -> P;
+#assert P deadlockfree;
+"""
+
+
+async def opened(client, tmp_path, name, text):
+    await initialise(client)
+    buffer = Buffer(client, (tmp_path / name).as_uri(), text)
+    status = await buffer.status()
+    return buffer, status, next(check for check in status.checks if check.mark == "failed")
+
+
+def values(step):
+    return step.values._asdict()
+
+
+async def test_the_status_and_the_goal_lead_to_a_fix(client, tmp_path):
+    buffer, status, failed = await opened(client, tmp_path, "m.eventb", BROKEN_BRIDGE)
+    assert status.counts._asdict() == {"proved": 5, "bounded": 0, "failed": 1, "unknown": 0, "pending": 0}
+    assert (failed.name, failed.group, failed.standing) == ("ML_out/inv2/INV", "ML_out", "refuted")
+    assert {s.name: s.mark for s in status.subjects if s.name in ("inv1", "inv2")} == {
+        "inv1": "unknown",
+        "inv2": "failed",
+    }
+
+    async def with_fixes():
+        return (first := (await buffer.ask("obligato/goal", "n + 1")).goals[0]).fixes and first
+
+    goal = await eventually(with_fixes)
+    assert (goal.id, goal.goal, goal.hasTrace) == (failed.id, "n + 1 ≤ d", True)
+    assert "n ≤ d" in [hypothesis.text for hypothesis in goal.hypotheses]
+    assert goal.counterexample.values.n == goal.counterexample.values.d
+    assert goal.fixes[0].receipt
+    await buffer.run(goal.fixes[0].command)
+    buffer.apply(client.edits[0])
+    status = await buffer.status()
+    assert {check.mark for check in status.checks} == {"proved"}
+    assert failed.id in [check.id for check in status.checks]
+    with pytest.raises(JsonRpcInvalidParams):
+        await buffer.ask("obligato/goal")
+
+
+async def test_an_event_b_trace_goes_on_from_any_state(client, tmp_path):
+    buffer, _, failed = await opened(client, tmp_path, "m.eventb", BROKEN_BRIDGE)
+    whole = await buffer.ask("obligato/trace", check=failed.id)
+    assert "This state breaks inv2" in whole.note
+    assert (whole.steps[-1].changed, whole.steps[-1].location.range.start.line) == (["n"], failed.range.start.line)
+    start = await buffer.ask("obligato/trace", check=failed.id, keep=1)
+    assert [option.label for option in start.enabled] == ["ML_out"]
+    after = await buffer.ask("obligato/trace", check=failed.id, keep=1, choices=[start.enabled[0].choice])
+    assert [option.label for option in after.enabled] == ["ML_out", "ML_in"]
+    choices = [start.enabled[0].choice, after.enabled[1].choice]
+    back = await buffer.ask("obligato/trace", check=failed.id, keep=1, choices=choices)
+    assert [(step.values.n, step.choice) for step in back.steps] == list(zip("010", [None, *choices], strict=True))
+    lost = await buffer.ask("obligato/trace", check=failed.id, keep=1, choices=["none such"])
+    assert (len(lost.steps), "not possible" in lost.note) == (1, True)
+
+
+async def test_parameters_and_free_choices_are_offered(client, tmp_path):
+    await initialise(client)
+    text = """context c sets S constants f axioms @a f ∈ ℕ → ℕ @b f = (λx·x ∈ ℕ ∣ x + 1) end
+    machine m sees c variables s n invariants @i s ⊆ S @j n ∈ ℕ events
+    event INITIALISATION then @a s ≔ ∅ @b n :∈ {0, 1} end
+    event add any x where @g x ∉ s then @a s ≔ s ∪ {x} @b n ≔ f(n) end end"""
+    buffer = Buffer(client, (tmp_path / "m.eventb").as_uri(), text)
+    first = await buffer.ask("obligato/trace", "variables")
+    assert [option.label for option in first.enabled] == ["INITIALISATION: n = 0", "INITIALISATION: n = 1"]
+    second = await buffer.ask("obligato/trace", "variables", choices=(choices := [first.enabled[1].choice]))
+    third = await buffer.ask("obligato/trace", "variables", choices=[*choices, second.enabled[0].choice])
+    assert values(third.steps[1]) == {"s": "{S1}", "n": "2"}
+    assert len(third.enabled) == len(second.enabled) - 1
+
+
+async def test_a_uclid_trace_goes_on_by_its_inputs(client, tmp_path):
+    buffer, _, failed = await opened(client, tmp_path, "m.ucl", COUNTER)
+    whole = await buffer.ask("obligato/trace", check=failed.id)
+    assert ([step.values.x for step in whole.steps], whole.note) == (["0", "1", "2"], "This state breaks small.")
+    assert [step.location.range.start.line for step in whole.steps] == [3, 4, 4]
+    middle = await buffer.ask("obligato/trace", check=failed.id, keep=2)
+    assert [option.label for option in middle.enabled] == ["next: go = false", "next: x = 2"]
+    after = await buffer.ask("obligato/trace", check=failed.id, keep=2, choices=[middle.enabled[0].choice])
+    assert ([step.values.x for step in after.steps], after.note) == (["0", "1", "1"], "")
+    assert len((await buffer.ask("obligato/trace", "init")).enabled) == 2
+
+
+async def test_a_process_goes_on_by_its_events(client, tmp_path):
+    buffer, _, failed = await opened(client, tmp_path, "m.csp", PROCESS)
+    whole = await buffer.ask("obligato/trace", check=failed.id)
+    assert ([step.name for step in whole.steps], whole.enabled) == (["init", "up", "up"], [])
+    assert "deadlock" in whole.note
+    middle = await buffer.ask("obligato/trace", check=failed.id, keep=2)
+    down = next(option for option in middle.enabled if option.label == "down: n = 0")
+    after = await buffer.ask("obligato/trace", check=failed.id, keep=2, choices=[down.choice])
+    assert (after.steps[2].changed, after.steps[2].location.range.start.character) == (
+        ["n"],
+        PROCESS.index("down") - 11,
+    )
+
+
+async def test_a_plain_client_sees_goals_and_animates_by_standard_messages(client, tmp_path):
+    buffer, _, _ = await opened(client, tmp_path, "m.csp", PROCESS)
+    actions = {action.title: action for action in await buffer.actions(buffer.range_of("#assert"), "source")}
+    await buffer.run(actions["Show the goals"].command)
+    await buffer.status()
+    assert client.shown_documents[0].uri.endswith("goals.txt")
+    client.answers = ["Back", None]
+    await buffer.run(actions["Animate"].command)
+    assert [action.title for action in client.questions[0].actions] == ["Back"]
+    assert "up: n = 2" in [action.title for action in client.questions[1].actions]
