@@ -62,16 +62,11 @@ class AddInvariant(AtomicFunction):
             taken.add(label := next_label(syntax.facts, "inv", taken))
             edits.append(layout.add("invariant", label, formula_in(predicate), syntax, before))
         if layout.file.is_xml or syntax.facts:
-            return numbered_apart(edits) if layout.file.is_xml else edits
+            return edits
         # Each would open the clause anew.
         first, *others = edits
         opening = first.text[: first.text.index("@")].rstrip()
         return [first, *(Edit(place, text.removeprefix(opening).lstrip("\r\n")) for place, text in others)]
-
-
-def numbered_apart(edits: list[Edit]) -> list[Edit]:
-    """XML elements that were made from one text all got the same name."""
-    return [Edit(at, text.replace('" ', f'_{n}" ', 1) if n else text) for n, (at, text) in enumerate(edits)]
 
 
 class RewriteInvariant(AtomicFunction):

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import count
 from typing import NamedTuple
 from xml.sax.saxutils import escape, quoteattr
@@ -57,6 +57,8 @@ def next_label(elements: Sequence[Element], stem: str, taken: Collection[str], t
 class Layout:
     source: Source
     file: FileSyntax
+    new_ids: set[str] = field(default_factory=set, compare=False)
+    """Of the XML elements made so far, which the source does not show yet."""
 
     def all_elements(self) -> list[Element]:
         events = [event for component in self.file.components for event in component.events]
@@ -165,8 +167,8 @@ class Layout:
         return self.put_before(following.start, f"{keyword}{self.source.newline}{lead}{step}{text}")
 
     def xml_element(self, kind: str, attributes: dict[str, str]) -> str:
-        taken = set(re.findall(r"""\sname\s*=\s*["']([^"']*)""", self.source.text))
-        name = next(name for number in count(1) if (name := f"{kind}{number}") not in taken)
+        taken = self.new_ids | set(re.findall(r"""\sname\s*=\s*["']([^"']*)""", self.source.text))
+        self.new_ids.add(name := next(name for number in count(1) if (name := f"{kind}{number}") not in taken))
         written = "".join(f" {CORE}{key}={quoteattr(value)}" for key, value in attributes.items() if value)
         return f'<{CORE}{kind} name="{name}"{written}/>'
 
