@@ -8,7 +8,7 @@ from obligato.core.source import Location, Source, Span
 from obligato.eventb.syntax import Snippet
 
 COMMENT = re.compile(
-    r"""(?P<label>@(?:(?!//|/\*)\S)*)
+    r"""(?P<label>@?`(?:[^`\r\n]|``)*`|@(?:(?!//|/\*)\S)*)
       | //(?P<line>[^\r\n]*)
       | /\*(?P<block>.*?)\*/
       | (?<!\S)"(?P<quoted>(?:\\.|[^"\\])*)"

@@ -21,6 +21,8 @@ CHUNK = re.compile(r"[^\s,][^\s,@]*")
 PLAIN_LABEL = re.compile(r"@(\S*?):?(?!\S)")
 COLON_LABEL = re.compile(r"@([^:@\r\n]*[^\s:@]):(?![=:|∈∣])")
 NAME = re.compile(r"[^\W\d][\w\u0300-\u036f.'-]*")
+QUOTED = re.compile(r"@?`((?:[^`\r\n]|``)+)`:?")
+"""A name or label from Rodin, which allows any."""
 EXTENSIONS = {
     "machine inclusion": re.compile(r"(includes|synchronises|contains)[ \t]+[\w.]+[ \t]*([\r\n]|to\b|as\b)"),
     "records": re.compile(r"(records\s+)?(extended\s+)?record\s+\w+\s+(inherits|extends|field|constraint|end)\b"),
@@ -162,6 +164,8 @@ class OutlineReader:
         if self.skipping:
             return False
         if self.accepts("NAME"):
+            if self.read_quoted("NAME"):
+                return True
             if not NAME.fullmatch(chunk.group()):
                 return False
             self.declared.add(chunk.group())
@@ -178,12 +182,19 @@ class OutlineReader:
             self.feed("FORMULA", "", Span(self.last.end, self.last.end))
         if not self.accepts("LABEL"):
             return False
+        if self.read_quoted("LABEL"):
+            return True
         label = (self.colon_labels and COLON_LABEL.match(self.code, self.position)) or PLAIN_LABEL.match(
             self.code, self.position
         )
         assert label
         self.feed("LABEL", label.group(1), Span(*label.span()))
         return True
+
+    def read_quoted(self, terminal: str) -> bool:
+        if quoted := QUOTED.match(self.code, self.position):
+            self.feed(terminal, quoted[1].replace("``", "`"), Span(*quoted.span()))
+        return bool(quoted)
 
     def skip(self, chunk: re.Match[str]) -> None:
         span = Span(*chunk.span())
