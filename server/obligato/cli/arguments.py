@@ -70,6 +70,16 @@ def add_writing_commands(commands: Any, work: argparse.ArgumentParser) -> None:
     synthesize.add_argument("--assume", action="store_true", help="ask no questions, and write the assumptions down")
 
 
+def add_rodin_commands(commands: Any) -> None:
+    inward = commands.add_parser("import", help="a Rodin project to Event-B text")
+    inward.add_argument("project", metavar="PROJECT", help="a folder or a zip")
+    outward = commands.add_parser("export", help="Event-B text to a Rodin project")
+    outward.add_argument("paths", nargs="+", metavar="PATH", help="a model, or a folder of models")
+    for command in (inward, outward):
+        command.add_argument("-o", "--output", metavar="FOLDER", required=True)
+        command.add_argument("--force", action="store_true", help="where both sides have changed, this one wins")
+
+
 def parser() -> argparse.ArgumentParser:
     work = argparse.ArgumentParser(add_help=False)
     work.add_argument("--timeout", type=seconds, metavar="S", help="limit for one check (10)")
@@ -101,6 +111,7 @@ def parser() -> argparse.ArgumentParser:
     invariants.add_argument("--write", action="store_true", help="add those that are proved")
     coverage = commands.add_parser("coverage", parents=[files], help="how far models fulfil their requirements")
     coverage.add_argument("--requirements", metavar="FILE", required=True, help="plain text, Markdown or JSON")
+    add_rodin_commands(commands)
     add_writing_commands(commands, work)
     fmt = commands.add_parser("fmt", help="format models in place")
     fmt.add_argument("paths", nargs="+", metavar="PATH", help="a model, or a folder of models")

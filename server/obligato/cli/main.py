@@ -26,6 +26,10 @@ def run(options: argparse.Namespace) -> int:
         from obligato.cli.doctor import doctor
 
         return doctor()
+    if options.command in ("import", "export"):
+        from obligato.cli.rodin import exchange
+
+        return exchange(options)
     from obligato.cli.commands import execute
 
     return execute(options)

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, partial
 
 from obligato.core.checks import Assumption, Check, Contents, Element, Probe, Subject
 from obligato.core.problems import Problem, Severity
@@ -15,20 +15,25 @@ from obligato.eventb.model.typed import Component, Machine, foundation
 from obligato.eventb.obligations.components import obligations_of
 from obligato.eventb.obligations.obligation import Obligation
 from obligato.eventb.probes import contradiction_probe, dead_event_probe, deadlock_probe
+from obligato.eventb.rodin.evidence import record_problems, rodin_proof
+from obligato.eventb.rodin.record import models_of
 from obligato.eventb.subjects import assumptions_of, elements_of, subjects_of
 from obligato.eventb.text.reader import read_file
 
 
 class EventBAnalysis:
     def __init__(self, project: Project) -> None:
-        self.project, linker = project, Linker(project)
+        self.project, linker = project, Linker(models_of(project))
         self.units: dict[Component, Unit] = {unit.model: unit for unit in linker.checked if unit.model}
         self.given = [unit.model for path in project.given for unit in linker.units_in(path) if unit.model]
         self.machines = [component for component in self.given if isinstance(component, Machine)]
         self.generated: dict[Component, list[Obligation]] = {}
         self.systems: dict[Machine, System | None] = {}
         self.advice: dict[Obligation, Advice] = {}
-        self.problems: list[Problem] = list(linker.problems())
+        self.problems: list[Problem] = [
+            *linker.problems(),
+            *record_problems((part.syntax for part in self.given), project),
+        ]
         for path, units in linker.units.items():
             if any(unit.done for unit in units) or path in project.given:
                 problems = self.read_hints(path, units)
@@ -62,7 +67,10 @@ class EventBAnalysis:
         return self.systems[machine]
 
     def checks_of(self, component: Component) -> list[ObligationCheck]:
-        return [ObligationCheck(o, self.advice.get(o) or Advice(), self.system) for o in self.obligations(component)]
+        proof = partial(rodin_proof, self.project)
+        return [
+            ObligationCheck(o, self.advice.get(o) or Advice(), self.system, proof) for o in self.obligations(component)
+        ]
 
     @cached_property
     def own_checks(self) -> dict[Component, list[ObligationCheck]]:

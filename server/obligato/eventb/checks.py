@@ -27,8 +27,14 @@ ROLES = {"INV": "invariant", "GRD": "abstract guard", "SIM": "abstract action", 
 
 
 class ObligationCheck(Check):
-    def __init__(self, obligation: Obligation, advice: Advice, system: Callable[[Machine], System | None]) -> None:
-        self.obligation, self.advice, self.system = obligation, advice, system
+    def __init__(
+        self,
+        obligation: Obligation,
+        advice: Advice,
+        system: Callable[[Machine], System | None],
+        foreign_proof: Callable[[Obligation], str] = lambda _: "",
+    ) -> None:
+        self.obligation, self.advice, self.system, self.foreign_proof = obligation, advice, system, foreign_proof
         self.component, self.name, self.kind = obligation.component.name, obligation.name, obligation.kind
         self.location, self.waiver, self.sequent = obligation.mark, advice.waiver, obligation.sequent
         self.urgency = 0 if self.kind in DEFINEDNESS else 1 if obligation.glues else 2
@@ -39,6 +45,10 @@ class ObligationCheck(Check):
             text = " ".join(clause.element.formula.text.split())
             message = f"{ROLES.get(self.kind, 'inherited')} {clause.label}: {text}"
             self.related = (Note(clause.element.formula.location, displayable(message)),)
+
+    @cached_property
+    def imported(self) -> str:  # type: ignore[override]
+        return self.foreign_proof(self.obligation)
 
     @cached_property
     def goal(self) -> str:

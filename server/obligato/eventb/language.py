@@ -70,7 +70,9 @@ class EventB:
         return opening_at(source, offset)
 
     def farther_files(self, given: Sequence[str], disk: Disk) -> Iterable[str]:
-        return ()
+        from obligato.eventb.rodin.record import farther_files
+
+        return farther_files(given, disk)
 
     def animator_at(self, analysis: Analysis, place: "Location") -> "Animator | None":
         from obligato.eventb.analysis import EventBAnalysis

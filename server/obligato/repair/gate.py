@@ -144,9 +144,10 @@ class Gate:
                 added += [] if previous else [check]
             if not previous or identity in wanted or is_unchanged(check, previous):
                 continue
+            self.refuse_lost_import(check, previous)
             if (verdict := trials.recalled(previous)) and not previous.is_met_by(verdict):
                 failed.append(check)
-            elif not check.follows_from(previous) and not trials.holds(check) and trials.holds(previous):
+            elif not check.follows_from(previous) and not self.passes(check) and trials.holds(previous):
                 raise Unproved(f"{check.name} of {check.component} no longer holds", after, check)
         mended = [*targets, *(check for check in failed[:MOST_GLANCES] if trials.holds(check, briefly=True))]
         shown = [checks[check.identity] for check in (*targets, *added) if check.identity in checks]
@@ -166,6 +167,16 @@ class Gate:
             standing="checked" if bounded else "proved",
         )
 
+    def passes(self, check: Check) -> bool:
+        """It holds, or is undecided here and has been proved elsewhere."""
+        return self.trials.holds(check) or (
+            self.trials.verdict(check).status is Status.UNKNOWN and bool(check.imported)
+        )
+
+    def refuse_lost_import(self, check: Check, previous: Check) -> None:
+        if previous.imported and not check.imported and not self.trials.holds(check) and self.passes(previous):
+            raise Rejected(f"{check.name} of {check.component} loses its imported proof, and is not proved here")
+
     def admit_cure(self, proposal: Proposal, problem: Problem) -> Fix:
         """For a static finding. Checks that it had hidden may fail: the receipt counts them."""
         if (gate := self.covering(proposal)) is not self:
@@ -179,7 +190,9 @@ class Gate:
         failing = 0
         for check in after.checks:
             previous = self.checks.get(check.identity)
-            if not (previous and is_unchanged(check, previous)) and not self.trials.holds(check):
+            if not (previous and is_unchanged(check, previous)) and not self.passes(check):
+                if previous:
+                    self.refuse_lost_import(check, previous)
                 if previous and previous.claim == check.claim and self.trials.holds(previous):
                     raise Rejected(f"{check.name} of {check.component} no longer holds")
                 failing += 1

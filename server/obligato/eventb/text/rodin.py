@@ -18,11 +18,14 @@ from obligato.eventb.syntax import (
 from obligato.eventb.text.xml_tree import XmlElement, XmlError, parse_xml
 
 CORE = "org.eventb.core."
+PROOF_EXTENSIONS = (".bpo", ".bps")
 NEWEST_VERSIONS = {"contextFile": 3, "machineFile": 5}
 CONVERGENCE = {"0": Convergence.ORDINARY, "1": Convergence.CONVERGENT, "2": Convergence.ANTICIPATED}
 
 
 def read_rodin(source: Source) -> FileSyntax:
+    if source.path.lower().endswith(PROOF_EXTENSIONS):  # They are large, and hold no component.
+        return FileSyntax(is_xml=True)
     try:
         return RodinReader(parse_xml(source)).read()
     except XmlError as error:

@@ -1,12 +1,15 @@
 """XML elements that know where they and their attributes are in the text."""
 
 import re
+from bisect import bisect_right
 from dataclasses import dataclass, field
+from functools import lru_cache
 from xml.parsers import expat
 
 from obligato.core.source import Location, Source, Span
 from obligato.eventb.syntax import Snippet
 
+MAX_DEPTH = 100
 START_TAG = re.compile(r"""<[^\s/>]+(?:\s+[^\s=]+\s*=\s*(?:"[^"]*"|'[^']*'))*\s*/?>""")
 ATTRIBUTE = re.compile(r"""\s([^\s=]+)\s*=\s*(?:"([^"]*)"|'([^']*)')""")
 CHARACTER = re.compile(r"&(#x?)?(\w+);|.", re.DOTALL)
@@ -69,6 +72,8 @@ def parse_xml(source: Source) -> XmlElement:
     def start(tag: str, _: object) -> None:
         match = START_TAG.match(source.text, offset(parser.CurrentByteIndex))
         assert match
+        if len(open_elements) > MAX_DEPTH:
+            raise XmlError(match.start(), f"this XML nests more than {MAX_DEPTH} levels deep")
         element = XmlElement(tag, source, Span(*match.span()), match.end())
         open_elements[-1].children.append(element)
         open_elements.append(element)
@@ -89,3 +94,21 @@ def parse_xml(source: Source) -> XmlElement:
         message = f"this is not well-formed XML: {expat.ErrorString(error.code)}"
         raise XmlError(offset(parser.ErrorByteIndex), message) from None
     return document.children[0]
+
+
+class XmlIndex:
+    def __init__(self, root: XmlElement) -> None:
+        self.root, self.elements, pending = root, list[XmlElement](), [root]
+        while pending:
+            self.elements.append(element := pending.pop())
+            pending += reversed(element.children)
+
+    def at(self, offset: int) -> XmlElement:
+        """The element whose start tag is there."""
+        return self.elements[bisect_right(self.elements, offset, key=lambda element: element.start_tag.start) - 1]
+
+
+@lru_cache(maxsize=8)
+def index_xml(source: Source) -> XmlIndex:
+    """Raises XmlError."""
+    return XmlIndex(parse_xml(source))

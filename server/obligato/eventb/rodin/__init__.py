@@ -1,0 +1,1 @@
+"""Exchanges models with Rodin, and reads which obligations it has proved."""

@@ -1,0 +1,56 @@
+"""Finds, among the sources of an analysis, what Rodin has proved."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+
+from obligato.core.problems import Problem, Severity
+from obligato.core.project import Project
+from obligato.core.source import Source
+from obligato.eventb.obligations.obligation import Obligation
+from obligato.eventb.rodin.proofs import Proofs, read_proofs
+from obligato.eventb.rodin.record import RECORD_NAME, BadRecord, read_record, record_beside
+from obligato.eventb.syntax import ComponentSyntax
+from obligato.eventb.text.reader import XML_EXTENSIONS
+from obligato.eventb.text.rodin import PROOF_EXTENSIONS
+from obligato.eventb.text.xml_tree import XmlError
+
+
+def proof_files(path: str, sources: Mapping[str, Source]) -> tuple[Source, Source] | None:
+    """The .bpo and .bps of a Rodin component."""
+    stem = os.path.splitext(path)[0]
+    own = {other[len(stem) :].lower(): source for other, source in sources.items() if other.startswith(stem)}
+    obligations, statuses = map(own.get, PROOF_EXTENSIONS)
+    return (obligations, statuses) if obligations and statuses else None
+
+
+def proofs_of(component: ComponentSyntax, project: Project) -> Proofs:
+    path = component.extent.path
+    with suppress(XmlError, BadRecord):
+        if path.lower().endswith(XML_EXTENSIONS):
+            return read_proofs(*files) if (files := proof_files(path, project.sources)) else Proofs()
+        record = project.sources.get(record_beside(path))
+        if record and (entry := read_record(record.text).get(component.name.text)):
+            return entry.proofs
+    return Proofs()
+
+
+def rodin_proof(project: Project, obligation: Obligation) -> str:
+    """The reason to call it imported, if there is one."""
+    is_proved = proofs_of(obligation.component.syntax, project).cover(obligation.name, obligation.sequent)
+    return "not proved here, but Rodin holds a proof of this sequent" * is_proved
+
+
+def record_problems(components: Iterable[ComponentSyntax], project: Project) -> Iterator[Problem]:
+    """On the first component beside each record, where the user will see it."""
+    texts = [component for component in components if not component.extent.path.lower().endswith(XML_EXTENSIONS)]
+    for path, component in {record_beside(part.extent.path): part for part in reversed(texts)}.items():
+        reason = f"{RECORD_NAME} cannot be read" * (path in project.companions)
+        try:
+            if path in project.sources:
+                read_record(project.sources[path].text)
+        except BadRecord as error:
+            reason = str(error)
+        if reason:
+            message = f"Rodin's proofs are not used, because {reason}"
+            yield Problem("rodin-record", component.name.location, message, Severity.WARNING)
