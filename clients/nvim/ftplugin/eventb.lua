@@ -1,0 +1,1 @@
+require("obligato.filetype").set_up(2)
