@@ -15,8 +15,8 @@ from xml.etree import ElementTree
 from obligato.core.project import Options
 from obligato.eventb.text.reader import read_file
 from obligato.workspace.loading import load
+from obligato.workspace.performing import raise_limits
 from obligato.workspace.rodin_exchange import export_texts, import_projects
-from obligato.workspace.workers import raise_limits
 
 CORE = "org.eventb.core."
 TEXT_SUFFIXES = (".eventb", ".bumx", ".bucx")
@@ -49,7 +49,7 @@ def send_out(folder, project):
 
 
 def analysed(folder):
-    ((language, project),) = load([str(folder)], Options()).projects.items()
+    ((language, project),) = load([str(folder)], Options()).projects
     return language.analyse(project)
 
 

@@ -91,7 +91,7 @@ def run(*arguments, code=0):
 
 
 def analysed(path):
-    ((language, project),) = load([str(path)], Options()).projects.items()
+    ((language, project),) = load([str(path)], Options()).projects
     return language.analyse(project)
 
 
