@@ -171,6 +171,14 @@ def test_comments_stay_with_what_they_are_about():
     )
 
 
+def test_names_and_labels_in_backticks_are_kept_whole():
+    check(
+        "c.eventb",
+        "context `my  context, // 1` axioms @`a  label` 1=1 end",
+        "context `my  context, // 1`\naxioms\n  @`a  label` 1 = 1\nend\n",
+    )
+
+
 def test_a_broken_formula_stays_as_it_is():
     check(
         "c.eventb", "context c axioms @a 1+ +  =(2 @b 1=1 end", "context c\naxioms\n  @a 1+ +  =(2\n  @b 1 = 1\nend\n"

@@ -18,7 +18,7 @@ from tests.models import EXAMPLES
 PROJECTS = [
     pytest.param(language, project, id=folder.name)
     for folder in sorted(EXAMPLES.iterdir())
-    for language, project in load([str(folder)], Options()).projects.items()
+    for language, project in load([str(folder)], Options()).projects
 ]
 COMMENT_OR_GAP = re.compile(r"//[^\n]*\n|/\*.*?\*/|\s+", re.DOTALL)
 GAPS = [" "] * 12 + ["\n ", "\n\t", "\t", "   ", " \n\n\n  ", " /* a */ ", " // b\n ", "\n// c\n ", " /* d\n\te */\n "]
