@@ -1,3 +1,15 @@
+--- Neovim 0.11 reads only ranges between the brackets of a glob, so `[eE]` would match nothing.
+local function register(fault, params, context)
+  for _, registration in ipairs(params.registrations) do
+    for _, watcher in ipairs(vim.tbl_get(registration, "registerOptions", "watchers") or {}) do
+      if type(watcher.globPattern) == "string" then
+        watcher.globPattern = watcher.globPattern:gsub("%[(%a)(%a)%]", "[%1-%1%2-%2]")
+      end
+    end
+  end
+  return vim.lsp.handlers["client/registerCapability"](fault, params, context)
+end
+
 ---@type vim.lsp.Config
 return {
   cmd = { "obligato", "lsp" },
@@ -9,6 +21,7 @@ return {
     workspace = { didChangeWatchedFiles = { dynamicRegistration = true } },
   },
   handlers = {
+    ["client/registerCapability"] = register,
     ["obligato/status"] = function(_, status)
       require("obligato.status").receive(status)
     end,

@@ -9,7 +9,7 @@ return function()
   -- Nothing tells when the watcher has started, so the change is made until it is seen.
   editor.wait("the change on disk to be noticed", function()
     vim.fn.writefile({ "context c constants d axioms @a d ≥ 0 end" }, "c.eventb")
-    editor.breathe(500)
+    editor.breathe(1500)
     return require("obligato").statusline() ~= "✓ 1"
   end)
   editor.marked("@t", "✗")
