@@ -15,8 +15,8 @@ from obligato.language import Respeller
 from obligato.registry import LANGUAGES, language_of
 from obligato.workspace.formatting import respelt
 from obligato.workspace.loading import load
+from obligato.workspace.performing import raise_limits
 from obligato.workspace.ties import owner_of
-from obligato.workspace.workers import raise_limits
 
 EVENT_B_TEXT = re.compile(r"^\s*(machine|context)\s+\w", re.MULTILINE | re.IGNORECASE)
 
