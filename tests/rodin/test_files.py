@@ -6,11 +6,24 @@ from xml.etree import ElementTree
 
 import pytest
 
-from obligato.eventb.fixes.functions import AddInvariant
+from obligato.eventb.fixes import functions
 from obligato.workspace import files, rodin_projects
 from tests.cli.test_commands import obligato
 from tests.repairs import eventb
-from tests.rodin.projects import CORE, TANK, Pair, contents, context_file, edit, run, saved, sequents, text_of
+from tests.rodin.projects import (
+    CORE,
+    TANK,
+    Pair,
+    contents,
+    context_file,
+    edit,
+    event,
+    run,
+    saved,
+    sequents,
+    text_of,
+    values,
+)
 
 
 def zipped(path, members):
@@ -161,6 +174,55 @@ def test_fix_writes_one_element_into_a_rodin_file(tmp_path):
 
 def test_elements_that_one_fix_adds_get_ids_of_their_own():
     model = eventb({"tank.bum": TANK["tank.bum"].replace('"i1"', '"invariant1_1"'), "limits.buc": TANK["limits.buc"]})
-    after = model.calling(AddInvariant(machine="tank", predicates=("level ≥ 0", "level < top + 1", "top > 0")))
+    after = model.calling(
+        functions.AddInvariant(machine="tank", predicates=("level ≥ 0", "level < top + 1", "top > 0"))
+    )
     ids = [child.get("name") for child in ElementTree.fromstring(after.text)]
     assert (len(ids), len(set(ids))) == (10, 10)
+
+
+def test_a_file_that_declares_a_narrow_encoding_gets_character_references(tmp_path):
+    narrow = TANK["tank.bum"].replace("UTF-8", "ISO-8859-1").encode("ascii", "xmlcharrefreplace")
+    pair = Pair(tmp_path, TANK | {"tank.bum": narrow})
+    edit(pair.model, "level < top", "level ≠ top")
+    pair.send_out()
+    assert values(pair.xml, "predicate")[-1] == "level ≠ top"
+    model = eventb({"tank.bum": text_of(pair.xml), "limits.buc": TANK["limits.buc"]})
+    assert model.calling(functions.AddInvariant(machine="tank", predicates=("level ≥ 0",))).text.isascii()
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        functions.StrengthenGuard(machine="tank", event="idle", predicate="level < top"),
+        functions.AddAction(machine="tank", event="idle", assignment="level := 0"),
+        functions.UpdateAction(machine="tank", event="fill", label="act1", assignment="level := top"),
+        functions.AddInvariant(machine="tank", predicates=("level >= 0",), before="inv2"),
+        functions.SetVariant(machine="tank", expression="top - level"),
+        functions.Declare(component="tank", event="idle", name="amount"),
+    ],
+)
+def test_each_kind_of_fix_touches_one_element_of_a_rodin_file(call):
+    def elements(text):
+        root = ElementTree.fromstring(text)
+        return {(parent.get("name"), child.get("name")): child.attrib for parent in root.iter() for child in parent}
+
+    # The line above inv2 starts like a comment of the text dialects.
+    text = TANK["tank.bum"].replace('"level ∈ ℕ"', f'"level ∈ ℕ" {CORE}comment="a\n// b"')
+    text = text.replace(f"</{CORE}machineFile>", f"{event('e4', 'idle')}\n</{CORE}machineFile>")
+    before, after = (
+        elements(text),
+        elements(eventb({"tank.bum": text, "limits.buc": TANK["limits.buc"]}).calling(call).text),
+    )
+    assert before.keys() <= after.keys()
+    assert len([key for key in after if after[key] != before.get(key)]) == 1
+
+
+def test_formatting_keeps_quoted_names(tmp_path):
+    pair = Pair(
+        tmp_path, TANK | {"tank.bum": TANK["tank.bum"].replace('"fill"', '"fill // it"').replace("grd1", "a  b")}
+    )
+    edit(pair.model, "level < top", "level<top")
+    run("fmt", pair.text)
+    assert "@`a  b` level < top" in text_of(pair.model)
+    assert sequents(pair.text) == sequents(pair.rodin)

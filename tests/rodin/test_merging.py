@@ -187,6 +187,13 @@ def test_ascii_text_stays_ascii(tmp_path):
     assert text_of(text / "c.eventb") == "CONTEXT c CONSTANTS k AXIOMS @a k:NAT or not k>=-1 END"
 
 
+def test_a_record_survives_a_json_formatter_and_other_line_ends(pair):
+    sorted_record = json.dumps(json.loads(text_of(pair.text / RECORD)), sort_keys=True, indent=4)
+    before = contents(saved(pair.text, {RECORD: sorted_record.replace("\n", "\r\n")}))
+    pair.bring_in()
+    assert contents(pair.text) == before
+
+
 def test_the_record_is_the_same_wherever_it_is_made(tmp_path):
     one, other = (text_of(Pair(tmp_path / name).text / RECORD) for name in ("one", "other"))
     assert (one, json.loads(one)["version"], tmp_path.name in one) == (other, 1, False)
@@ -210,3 +217,36 @@ def test_a_damaged_or_newer_record_stops_both_commands(pair, tmp_path, damage, m
     assert message in pair.send_out("--force", code=2)
     assert message in pair.bring_in(code=2)
     assert contents(tmp_path) == before
+
+
+def test_a_conflict_is_located_in_the_text_as_it_is_left(pair):
+    limits = pair.text / "limits.eventb"
+    saved(pair.text, {"tank.eventb": text_of(pair.model).replace("level < top", "level < 5") + text_of(limits)})
+    limits.unlink()
+    edit(pair.model, "ℕ1", "1‥9")
+    edit(pair.rodin / "limits.buc", "ℕ1", "ℕ")
+    edit(pair.xml, "One litre", "One&#10;whole&#10;litre")
+    output = pair.bring_in(code=1)
+    assert f"tank.eventb:{text_of(pair.model).splitlines().index('  @axm1 top ∈ 1‥9') + 1}:3: conflict" in output
+    assert "// whole" in text_of(pair.model)
+
+
+def test_a_hint_outside_its_component_is_left_where_it_is(pair):
+    saved(pair.text, {"tank.eventb": "// obligato: fill/* waive unused\n" + text_of(pair.model)})
+    edit(pair.xml, 'version="5"', 'version="5" org.eventb.core.comment="A tank."')
+    pair.bring_in()
+    assert text_of(pair.model).startswith("// obligato: fill/* waive unused\n// A tank.\nmachine tank\nsees")
+
+
+def test_a_name_that_the_dialect_cannot_hold_has_the_component_laid_out_afresh(pair):
+    edit(pair.model, "@grd1 level < top", "// obligato: fill/* waive later\n    @grd1 level < top /* mine */")
+    saved(
+        pair.rodin,
+        {
+            "tank.bum": text_of(pair.xml).replace(
+                '"level"', '"level"/><org.eventb.core.variable name="w" org.eventb.core.identifier="end"'
+            )
+        },
+    )
+    assert "laid out afresh" in pair.bring_in()
+    assert all(part in text_of(pair.model) for part in ("VARIABLES level end", "// mine", "waive later", "// SAF-1"))

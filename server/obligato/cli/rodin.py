@@ -60,7 +60,8 @@ def report(outcome: Outcome, command: str) -> Iterator[str]:
         return
     yield from (f"{'updated' if path in sources else 'created'} {shown(path)}" for path in plan.models)
     yield from plan.remarks
-    yield from (line for problem in plan.conflicts for line in described(problem, "conflict", sources))
+    written = {**sources, **{path: Source(path, text) for path, text in plan.models.items()}}
+    yield from (line for problem in plan.conflicts for line in described(problem, "conflict", written))
     yield f"{counted(plan.components, 'component')}: {counted(len(plan.models), 'file')} written to {shown(folder)}."
     if plan.conflicts:
         advice = f"Make the two sides agree, or let {WINNERS[command]} version win with --force."

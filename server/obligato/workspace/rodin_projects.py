@@ -55,8 +55,7 @@ def projects_at(path: str) -> list[RodinProject]:
     found = projects_among(paths_below(path), read_source, False) if os.path.isdir(path) else projects_in_zip(path)
     if not found:
         raise BadFile(path, "this holds no Rodin project: there is no .bum or .buc file")
-    # As in Rodin, what lies below a project is not part of its model.
-    return [project for project in found if project.folder == path] or found
+    return found
 
 
 def projects_among(paths: Iterable[str], read: Callable[[str], Source], is_zipped: bool) -> list[RodinProject]:

@@ -13,6 +13,7 @@ from obligato.eventb.formula.printer import Printer
 from obligato.eventb.formula.tree import Formula
 from obligato.eventb.syntax import ComponentSyntax, Element, EventSyntax, FileSyntax
 from obligato.eventb.text.rodin import CORE
+from obligato.eventb.text.xml_tree import fit_for
 
 UNICODE_OPERATOR = re.compile("[\u2190-\u22ff\u2900-\u2aff\ue100-\ue103ℕℤℙ¬×÷·‥]")
 PRIVATE_USE = re.compile("[\ue100-\ue103]")
@@ -81,7 +82,7 @@ class Layout:
         return self.printer.write(formula)
 
     def insertion(self, offset: int, text: str, length: int = 0) -> Edit:
-        return Edit(Location(self.source.path, Span(offset, offset + length)), text)
+        return Edit(Location(self.source.path, Span(offset, offset + length)), fit_for(self.source, text))
 
     def add(
         self, kind: str, label: str, formula: Formula, parent: Parent, before: Element | None, theorem: bool = False
@@ -96,7 +97,8 @@ class Layout:
         section = parent.keywords.get("theorems")
         usable = [e for e in siblings if not section or e.extent.span.start < section.start]
         if before and before in usable:
-            return self.put_before(self.start_with_remarks(before.extent.span.start), text)
+            start = before.extent.span.start
+            return self.put_before(start if self.file.is_xml else self.start_with_remarks(start), text)
         if usable:
             return self.put_after(usable[-1].extent.span, text)
         return self.first_in_xml(parent, text) if self.file.is_xml else self.first_in_text(kind, parent, text)
@@ -127,7 +129,7 @@ class Layout:
         # A comment inside the formula would be lost.
         remarks = [c for c in self.file.comments if location.span.start < c.location.span.start < location.span.end]
         kept = "".join(f" /* {remark.text.strip().replace('*/', '* /')} */" for remark in remarks)
-        return Edit(location, escape(text, QUOTES) if self.file.is_xml else text + kept)
+        return Edit(location, fit_for(self.source, escape(text, QUOTES)) if self.file.is_xml else text + kept)
 
     def comment(self, extent: Location, text: str) -> Edit:
         """On the element or event with that extent."""

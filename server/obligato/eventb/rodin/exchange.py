@@ -50,6 +50,7 @@ class Plan:
     errors: list[Problem] = field(default_factory=list)
     """With any, nothing is to be written."""
     conflicts: list[Problem] = field(default_factory=list)
+    """Located in the new texts."""
     remarks: list[str] = field(default_factory=list)
     components: int = 0
 
@@ -161,12 +162,19 @@ class Import(Exchange):
             return self.plan
         self.plan.remarks += left_behind(self.rodin.sources.values(), self.project.other_files)
         self.plan.components, names = len(self.rodin_homes), {name.casefold() for name in taken}
+        disputed = []
         for name in self.rodin.in_dependency_order(self.rodin_homes):
             home = self.text_homes.get(name)
+            path = home.path if home else os.path.join(folder, free_name(name, names))
             try:
-                self.bring_in(name, home.path if home else os.path.join(folder, free_name(name, names)))
+                self.bring_in(name, path)
             except Unwritable as error:
                 self.plan.errors.append(error.problem)
+            disputed += [(name, path)] * bool(self.plan.conflicts)
+            self.plan.conflicts.clear()
+        # Conflicts are located last, as the edits to other components of a file can move them.
+        for name, path in disputed if not self.plan.errors else ():
+            self.bring_in(name, path)
         for name, home in self.text_homes.items():
             if name not in self.rodin_homes and self.place(home.path) in self.entry(home.path, name).bases:
                 self.plan.remarks.append(

@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
@@ -20,7 +21,6 @@ RECORD_NAME = "obligato-rodin.json"
 FORMAT_VERSION = 1
 LAST_IMPORT = "(last import)"
 """A place, beside those of Rodin folders. A copy of the project that is sent later may go back to that state."""
-OWN = "self"
 
 
 class BadRecord(Exception):
@@ -48,7 +48,9 @@ def farther_files(given: Sequence[str], disk: Disk) -> Iterator[str]:
     """Those that may hold proofs. A fix can affect any component of a folder, so those of all are named."""
     for folder, is_xml in dict.fromkeys((os.path.dirname(p), p.lower().endswith(XML_EXTENSIONS)) for p in given):
         if is_xml:
-            yield from (path for path in disk.files_in(folder) if path.lower().endswith(PROOF_EXTENSIONS))
+            paths = [path for path in disk.files_in(folder) if path.lower().endswith(PROOF_EXTENSIONS)]
+            stems = Counter(os.path.splitext(path)[0] for path in paths)
+            yield from (path for path in paths if stems[os.path.splitext(path)[0]] > 1)
         else:
             yield os.path.join(folder, RECORD_NAME)
 
@@ -69,7 +71,7 @@ def record_text(record: Record) -> str:
 
 
 def checksum(name: str, stored: Any) -> str:
-    return digest([name, json.dumps(stored)])
+    return digest([name, json.dumps(stored, sort_keys=True)])
 
 
 def sealed(name: str, stored: dict[str, Any]) -> dict[str, Any]:
@@ -84,7 +86,7 @@ def stored_entry(entry: Entry) -> dict[str, Any]:
     sequents = entry.proofs.sequents.items()
     return {
         "bases": [
-            {"places": names, "hints": base.hints, "elements": stored_fingerprint(base.elements)}
+            {"places": names, "hints": base.hints, "elements": stored_fingerprint("component", base.elements)}
             for base, names in places.items()
         ],
         "hypotheses": {name: stored_hypotheses(part) for name, part in sorted(entry.proofs.shared.items())},
@@ -94,10 +96,10 @@ def stored_entry(entry: Entry) -> dict[str, Any]:
     }
 
 
-def stored_fingerprint(fingerprint: Fingerprint) -> Any:
-    own = f"{fingerprint.content} {fingerprint.comment}".strip()
-    children = {key: stored_fingerprint(child) for key, child in fingerprint.children}
-    return {OWN: own, **children} if children else own
+def stored_fingerprint(key: str, fingerprint: Fingerprint) -> Any:
+    """A line an element. They are in lists, as their order matters, and tools for JSON sort the keys of objects."""
+    own = f"{key} = {fingerprint.content} {fingerprint.comment}".rstrip()
+    return [own, *(stored_fingerprint(*child) for child in fingerprint.children)] if fingerprint.children else own
 
 
 def stored_hypotheses(hypotheses: Hypotheses) -> dict[str, Any]:
@@ -117,7 +119,7 @@ def remembered_record(text: str) -> Record | BadRecord:
         stored = json.loads(text)
         if (version := stored["version"]) != FORMAT_VERSION:
             advice = f"and this Obligato reads {FORMAT_VERSION}: upgrade Obligato"
-            return BadRecord(f"{RECORD_NAME} has format version {version}, {advice}")
+            return BadRecord(f"{RECORD_NAME} has format version {json.dumps(version)}, {advice}")
         return {name: loaded_entry(name, entry) for name, entry in stored["components"].items()}
     except json.JSONDecodeError as error:
         return damaged(f"line {error.lineno} is not JSON", error.pos)
@@ -135,7 +137,7 @@ def loaded_entry(name: str, stored: dict[str, Any]) -> Entry:
     if stored.pop("checksum") != checksum(name, stored):
         raise damaged(f"what it says of {name} does not match its checksum")
     bases = {
-        place: Base(loaded_fingerprint(base["elements"]), tuple(base["hints"]))
+        place: Base(loaded_fingerprint(base["elements"])[1], tuple(base["hints"]))
         for base in stored["bases"]
         for place in base["places"]
     }
@@ -144,10 +146,11 @@ def loaded_entry(name: str, stored: dict[str, Any]) -> Entry:
     return Entry(bases, Proofs(shared, sequents))
 
 
-def loaded_fingerprint(stored: Any) -> Fingerprint:
-    parts = {OWN: stored} if isinstance(stored, str) else stored
-    content, _, comment = parts[OWN].partition(" ")
-    return Fingerprint(content, comment, tuple((key, loaded_fingerprint(parts[key])) for key in parts if key != OWN))
+def loaded_fingerprint(stored: Any) -> tuple[str, Fingerprint]:
+    own, *children = [stored] if isinstance(stored, str) else stored
+    key, _, digests = own.rpartition(" = ")
+    content, _, comment = digests.partition(" ")
+    return key, Fingerprint(content, comment, tuple(map(loaded_fingerprint, children)))
 
 
 def loaded_hypotheses(stored: dict[str, Any]) -> Hypotheses:

@@ -28,20 +28,14 @@ def whole(remark: Snippet, source: Source) -> Span:
 def lines_of(remark: Snippet) -> list[str]:
     first, *others = (line.rstrip() for line in LINE_BREAK.split(NOT_IN_XML.sub(" ", remark.text)))
     if not others:
-        return [first.removeprefix(" ")]
+        return [first[first[:1].isspace() :]]
     return f"{first.strip()}\n{dedent(chr(10).join(others))}".strip("\n").split("\n")
 
 
-def remarked(node: Node, remarks: Sequence[Snippet], children: Iterable[Node], component: Span) -> Node:
-    lines, hints = [], []
-    for remark in remarks:
-        for line in lines_of(remark):
-            if not (mark := MARK.match(line)):
-                lines.append(line)
-            elif component.start <= remark.location.span.start < component.end:
-                # One outside the component has no effect, and must not gain any.
-                hints.append(mark["all"])
-    comment = "\n".join(lines).strip("\n")
+def remarked(node: Node, remarks: Sequence[Snippet], children: Iterable[Node]) -> Node:
+    lines = [line for remark in remarks for line in lines_of(remark)]
+    hints = [mark["all"] for line in lines if (mark := MARK.match(line))]
+    comment = "\n".join(line for line in lines if not MARK.match(line)).strip("\n")
     said = tuple(comment.split("\n")) if comment else ()
     return replace(node, comment=said, hints=tuple(hints), children=tuple(children), remarks=tuple(remarks))
 
@@ -49,7 +43,7 @@ def remarked(node: Node, remarks: Sequence[Snippet], children: Iterable[Node], c
 def with_xml_comments(component: Node, index: XmlIndex) -> Node:
     def visit(node: Node) -> Node:
         comment = index.at(node.location.span.start).attributes(CORE).get("comment")
-        return remarked(node, [comment] if comment else [], map(visit, node.children), component.location.span)
+        return remarked(node, [comment] if comment else [], map(visit, node.children))
 
     return visit(component)
 
@@ -58,11 +52,13 @@ def with_text_comments(component: Node, source: Source, file: FileSyntax) -> Nod
     owned, extents = defaultdict(list), [other.extent.span for other in file.components]
     for remark in file.comments:
         offset = whole(remark, source).start
-        if extents[neighbour(offset, extents, source, len(extents) - 1)] == component.location.span:
+        is_near = extents[neighbour(offset, extents, source, len(extents) - 1)] == component.location.span
+        # A hint outside the component has no effect, and must not gain any.
+        if is_near and (component.location.encloses(remark.location) or not MARK.search(remark.text)):
             owned[owner_of(offset, component, source)].append(remark)
 
     def visit(node: Node) -> Node:
-        return remarked(node, owned[node], map(visit, node.children), component.location.span)
+        return remarked(node, owned[node], map(visit, node.children))
 
     return visit(component)
 

@@ -10,7 +10,7 @@ from obligato.core.source import Location, Source, Span
 from obligato.eventb.rodin.alignment import align, is_regrouped
 from obligato.eventb.rodin.tree import CHILD_KINDS, EVENT, MAY_BE_THEOREMS, REFINES, Kind, Node
 from obligato.eventb.text.rodin import CONVERGENCE, CORE, NEWEST_VERSIONS
-from obligato.eventb.text.xml_tree import ATTRIBUTE, XmlElement, index_xml
+from obligato.eventb.text.xml_tree import ATTRIBUTE, XmlElement, fit_for, index_xml
 
 DECLARATION = '<?xml version="1.0" encoding="UTF-8" standalone="no"?>'
 ESCAPES = {'"': "&quot;", "\n": "&#10;", "\r": "&#13;", "\t": "&#9;"}
@@ -77,7 +77,8 @@ def new_xml(component: Node) -> str:
 
 
 def patched_xml(source: Source, old: Node, new: Node) -> Source:
-    return apply_edits(source, XmlPatcher(source, bool(new.of_kind(REFINES))).edits(old, new, False))
+    edits = XmlPatcher(source, bool(new.of_kind(REFINES))).edits(old, new, False)
+    return apply_edits(source, (Edit(location, fit_for(source, text)) for location, text in edits))
 
 
 class XmlPatcher:

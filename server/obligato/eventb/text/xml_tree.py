@@ -13,6 +13,7 @@ MAX_DEPTH = 100
 START_TAG = re.compile(r"""<[^\s/>]+(?:\s+[^\s=]+\s*=\s*(?:"[^"]*"|'[^']*'))*\s*/?>""")
 ATTRIBUTE = re.compile(r"""\s([^\s=]+)\s*=\s*(?:"([^"]*)"|'([^']*)')""")
 CHARACTER = re.compile(r"&(#x?)?(\w+);|.", re.DOTALL)
+NARROW_ENCODING = re.compile(r"""<\?xml[^>]*\sencoding\s*=\s*["'](?!(?i:utf))""")
 ENTITIES = {"lt": "<", "gt": ">", "amp": "&", "quot": '"', "apos": "'"}
 
 
@@ -94,6 +95,11 @@ def parse_xml(source: Source) -> XmlElement:
         message = f"this is not well-formed XML: {expat.ErrorString(error.code)}"
         raise XmlError(offset(parser.ErrorByteIndex), message) from None
     return document.children[0]
+
+
+def fit_for(source: Source, text: str) -> str:
+    """In a file that declares another encoding than UTF, Rodin would misread all but ASCII."""
+    return text.encode("ascii", "xmlcharrefreplace").decode() if NARROW_ENCODING.match(source.text) else text
 
 
 class XmlIndex:
