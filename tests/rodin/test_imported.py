@@ -6,7 +6,6 @@ import pytest
 from obligato.core.edits import Edit
 from obligato.core.source import Location, Span
 from obligato.core.tasks import Budget
-from obligato.eventb.fixes.functions import AddAxiom
 from obligato.eventb.language import EventB
 from obligato.repair.gate import Gate
 from obligato.repair.protocol import Proposal
@@ -161,15 +160,26 @@ def test_files_of_proofs_are_never_taken_for_models(tmp_path):
         assert EventB().around(project, project.given).given == project.given
 
 
-def test_the_gate_protects_an_imported_proof(tmp_path):
+def gate_for(path):
+    return Gate(EventB(), analysed(path).project, {}, Budget(0.5, float("inf")))
+
+
+def rewriting(path, *changes):
+    spans = ((Span(start := text_of(path).index(old), start + len(old)), new) for old, new in changes)
+    return Proposal("Rewrite", (), tuple(Edit(Location(str(path), span), new) for span, new in spans))
+
+
+def test_the_gate_refuses_a_fix_that_costs_an_imported_proof(tmp_path):
     path = Pair(tmp_path, FILES).text / "cubes.eventb"
-    gate = Gate(EventB(), analysed(path).project, {}, Budget(0.5, float("inf")))
-    start = text_of(path).index("a ≤ b")
-    rewriting = Proposal("Rewrite", (), (Edit(Location(str(path), Span(start, start + 5)), "b ≥ a"),))
     with pytest.raises(Rejected, match="fermat/THM of cubes loses its imported proof"):
-        gate.admit(rewriting, None)
-    addition = gate.proposal((AddAxiom(context="cubes", predicate="c > 1", before="fermat"),))
-    after = gate.repairer.repairable(gate.before.project.edited(addition.edits))
-    (check,) = after.checks
-    assert gate.passes(check)
-    assert not gate.trials.holds(check)
+        gate_for(path).admit(rewriting(path, ("a ≤ b", "b ≥ a")), None)
+    edit(path, "\nend", "\n  @typo ghost > 0\nend")
+    (problem,) = (gate := gate_for(path)).before.problems
+    with pytest.raises(Rejected, match="loses its imported proof"):
+        gate.admit_cure(rewriting(path, ("a ≤ b", "b ≥ a"), ("ghost", "a")), problem)
+
+
+def test_the_gate_admits_a_fix_that_keeps_the_proof_or_needs_it_no_more(tmp_path):
+    path = Pair(tmp_path, FILES).text / "cubes.eventb"
+    for axioms in ("a ≤ b  @more c > 1", "a = 1 ∧ b = 1 ∧ c = 1"):
+        assert gate_for(path).admit(rewriting(path, ("a ≤ b", axioms)), None).replayed == 1

@@ -8,6 +8,7 @@ from xml.etree import ElementTree
 
 import pytest
 
+from obligato.workspace.rodin_exchange import export_texts
 from tests.rodin.projects import CORE, contents, element, machine_file, run, saved, text_of
 
 CLAUSES = {
@@ -200,3 +201,39 @@ def test_edits_to_different_clauses_meet_in_either_order(tmp_path, seed):
     assert meaning(trial.send_out()) == meaning(xml(ours))
     assert {name: data for name, data in contents(tmp_path).items() if "json" not in name}.items() <= settled.items()
     assert meaning(trial.send_out("fresh")) == meaning(xml(ours))
+
+
+def facts(machine):
+    def visit(part, place):
+        said = {"tag": part.tag, "formula": part.formula, "comment": part.comment, "flag": part.flag}
+        yield from ((place, what, value) for what, value in said.items())
+        yield from (fact for child in part.children for fact in visit(child, (*place, child.name)))
+
+    return set(visit(machine, ()))
+
+
+def read(written):
+    def value(*names):
+        return next(filter(None, (written.get(CORE + name) for name in names)), "")
+
+    tag = written.tag.removeprefix(CORE).removesuffix("File")
+    flag = value("theorem") == "true" or value("convergence") == "1"
+    name, formula = value("label", "identifier", "target"), value(*SHAPES)
+    return Part(tag, 0, name, formula, value("comment"), flag, list(map(read, written)))
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_any_edits_on_both_sides_are_all_kept_or_nothing_is_written(tmp_path, seed):
+    trial = Trial(tmp_path, seed)
+    ours, theirs = trial.editor.edited(trial.machine), trial.editor.edited(trial.machine)
+    trial.write_text(ours)
+    trial.write_rodin(theirs)
+    before = contents(tmp_path)
+    if export_texts([str(tmp_path / "text")], str(tmp_path / "rodin"), False).plan.conflicts:
+        run("import", tmp_path / "rodin", "-o", tmp_path / "text", code=1)
+        assert contents(tmp_path) == before
+        return
+    trial.bring_in()
+    old, one, other = map(facts, (trial.machine, ours, theirs))
+    assert facts(read(ElementTree.fromstring(trial.send_out()))) == (one & other) | ((one | other) - old)
+    assert meaning(trial.send_out("fresh")) == meaning(trial.send_out())
