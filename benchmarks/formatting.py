@@ -13,7 +13,6 @@ from obligato.core.project import Options
 from obligato.core.tasks import Task
 from obligato.language import Respeller
 from obligato.registry import LANGUAGES, language_of
-from obligato.workspace.formatting import respelt
 from obligato.workspace.loading import load
 from obligato.workspace.performing import raise_limits
 from obligato.workspace.ties import owner_of
@@ -73,8 +72,8 @@ class Trial:
 
     def respeller(self, project, unicode):
         def respell(text):
-            return respelt(
-                self.language, replace(project, sources={**project.sources, text.path: text}), text.path, unicode
+            return self.language.respelt(
+                replace(project, sources={**project.sources, text.path: text}), text.path, unicode
             )
 
         return respell

@@ -1,9 +1,11 @@
 """What a modelling language gives the rest of the program."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Protocol, runtime_checkable
 
 from obligato.core.checks import Assumption, Check, Contents, Probe, Subject
+from obligato.core.edits import Edit
+from obligato.core.names import Names
 from obligato.core.problems import Problem
 from obligato.core.project import Project
 from obligato.core.refinements import Abstraction, Opening
@@ -42,13 +44,6 @@ class Analysis(Protocol):
 
 
 @runtime_checkable
-class Navigable(Protocol):
-    @property
-    def names(self) -> Mapping[str, Sequence[Sequence[Location]]]:
-        """For each global name, and each model that has it: its declaration, and then its uses."""
-
-
-@runtime_checkable
 class Refiner(Protocol):
     def abstractions(self, analysis: Analysis) -> Sequence[Abstraction]:
         """Those of the given files, in order."""
@@ -60,8 +55,14 @@ class Refiner(Protocol):
 class Respeller(Protocol):
     """A language whose operators have a Unicode and an ASCII spelling."""
 
-    def respelt(self, source: Source, unicode: bool) -> Source:
+    def respelt(self, project: Project, path: str, unicode: bool) -> Source:
         """Raises Unformattable."""
+
+    def prefers_unicode(self, source: Source, offset: int) -> bool:
+        """For what is being typed at the offset."""
+
+    def typed_symbols(self, names: Names, source: Source, offset: int) -> Iterable[Edit]:
+        """They turn what has just been typed before the offset into Unicode."""
 
 
 class Disk(Protocol):
@@ -84,6 +85,8 @@ class Language(Repairer, Animated, Protocol):
     extensions: tuple[str, ...]
 
     def analyse(self, project: Project) -> Analysis: ...
+
+    def names(self, analysis: Analysis) -> Names: ...
 
     def formatted(self, source: Source) -> Source:
         """Raises Unformattable."""

@@ -4,7 +4,6 @@ from obligato.core.source import Source
 from obligato.eventb.formula.lexicon import lexicon
 from obligato.eventb.language import EventB
 from obligato.eventb.spelling import respelt
-from obligato.workspace import formatting
 from tests.models import EXAMPLES, project_of
 
 
@@ -70,7 +69,7 @@ def test_names_from_other_files_count_too():
             "m.eventb": "machine m sees b invariants @i x : NAT & y : INT end",
         }
     )
-    assert "x ∈ NAT ∧ y ∈ ℤ" in formatting.respelt(EventB(), project, "m.eventb", True).text
+    assert "x ∈ NAT ∧ y ∈ ℤ" in EventB().respelt(project, "m.eventb", True).text
 
 
 def test_labels_and_broken_formulas_are_left_alone():

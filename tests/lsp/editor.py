@@ -64,7 +64,7 @@ async def told(client):
     return await eventually(probe)
 
 
-async def initialise(client, encoding="utf-16", versioned=True, folders=(), **settings):
+async def initialise(client, encoding="utf-16", versioned=True, folders=(), documents=None, **settings):
     workspace = types.WorkspaceClientCapabilities(
         apply_edit=True,
         workspace_edit=types.WorkspaceEditClientCapabilities(document_changes=versioned),
@@ -72,6 +72,7 @@ async def initialise(client, encoding="utf-16", versioned=True, folders=(), **se
     )
     capabilities = types.ClientCapabilities(
         workspace=workspace,
+        text_document=documents,
         window=types.WindowClientCapabilities(
             work_done_progress=True, show_document=types.ShowDocumentClientCapabilities(True)
         ),

@@ -14,6 +14,13 @@ class Span(NamedTuple):
     start: int
     end: int
 
+    def touches(self, other: "Span") -> bool:
+        return self.start <= other.end and other.start <= self.end
+
+    def holds(self, offset: int) -> bool:
+        """Its end too, since a cursor just after a word is on that word."""
+        return self.start <= offset <= self.end
+
 
 class Location(NamedTuple):
     path: str
@@ -23,7 +30,7 @@ class Location(NamedTuple):
         return self.path == other.path and self.span.start <= other.span.start and other.span.end <= self.span.end
 
     def touches(self, other: "Location") -> bool:
-        return self.path == other.path and self.span.start <= other.span.end and other.span.start <= self.span.end
+        return self.path == other.path and self.span.touches(other.span)
 
 
 @dataclass(frozen=True)
@@ -34,6 +41,10 @@ class Source:
     @cached_property
     def line_starts(self) -> list[int]:
         return [0, *(match.end() for match in LINE_BREAK.finditer(self.text))]
+
+    @property
+    def whole(self) -> Span:
+        return Span(0, len(self.text))
 
     @property
     def newline(self) -> str:

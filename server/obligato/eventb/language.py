@@ -13,6 +13,8 @@ from obligato.language import Analysis, Disk
 
 if TYPE_CHECKING:
     from obligato.core.checks import Check
+    from obligato.core.edits import Edit
+    from obligato.core.names import Names
     from obligato.core.scenes import Animator
     from obligato.core.source import Location
     from obligato.core.verdicts import Verdict
@@ -49,10 +51,22 @@ class EventB:
 
         return formatted(source)
 
-    def respelt(self, source: Source, unicode: bool) -> Source:
+    def respelt(self, project: Project, path: str, unicode: bool) -> Source:
         from obligato.eventb.spelling import respelt
 
-        return respelt(source, unicode)
+        return respelt(project.sources[path], unicode, project.sources.values())
+
+    def prefers_unicode(self, source: Source, offset: int) -> bool:
+        from obligato.eventb.editor.typing import prefers_unicode
+
+        return prefers_unicode(source, offset)
+
+    def typed_symbols(self, names: "Names", source: Source, offset: int) -> Iterable["Edit"]:
+        from obligato.eventb.editor.names import EventBNames
+        from obligato.eventb.editor.typing import typed_symbols
+
+        assert isinstance(names, EventBNames)
+        return typed_symbols(names, source, offset)
 
     def may_cure(self, problem: Problem) -> bool:
         return bool(problem.similar) or problem.code in CURABLE
@@ -74,15 +88,23 @@ class EventB:
 
         return farther_files(given, disk)
 
+    def names(self, analysis: Analysis) -> "Names":
+        from obligato.eventb.analysis import EventBAnalysis
+        from obligato.eventb.editor.names import EventBNames
+        from obligato.eventb.model.linker import Linker
+
+        assert isinstance(analysis, EventBAnalysis)
+        return EventBNames(Linker(analysis.project))
+
     def animator_at(self, analysis: Analysis, place: "Location") -> "Animator | None":
         from obligato.eventb.analysis import EventBAnalysis
-        from obligato.eventb.animator import animator_at
+        from obligato.eventb.editor.animator import animator_at
 
         assert isinstance(analysis, EventBAnalysis)
         return animator_at(analysis, place)
 
     def animator_for(self, check: "Check", verdict: "Verdict") -> "Animator | None":
-        from obligato.eventb.animator import animator_for
+        from obligato.eventb.editor.animator import animator_for
 
         return animator_for(check, verdict)
 

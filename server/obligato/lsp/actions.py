@@ -12,11 +12,12 @@ from obligato.core.problems import Problem
 from obligato.core.project import SETTINGS
 from obligato.core.prose import counted, printable
 from obligato.core.source import Source, Span
+from obligato.language import Respeller
 from obligato.lsp.documents import Documents
 from obligato.lsp.editing import APPLY_FIX, Editing
 from obligato.lsp.progress import Progress
 from obligato.lsp.refining import REFINE, REFINE_KIND, Refining
-from obligato.lsp.views import ANIMATE, RUN_WITHOUT_LIMIT, SHOW_CHECKS, SHOW_GOAL, View
+from obligato.lsp.views import ANIMATE, CONVERT, RUN_WITHOUT_LIMIT, SHOW_CHECKS, SHOW_GOAL, View
 from obligato.repair.protocol import Fix, Repairs
 from obligato.workspace import files
 from obligato.workspace.fix_all import FixAll
@@ -26,7 +27,7 @@ WRITE_SETTINGS, SEARCH_FIXES = "obligato.writeSettings", "obligato.searchFixes"
 FIX_ALL, DISCOVER = "obligato.fixAll", "obligato.discoverInvariants"
 REPAIR_BY_LLM = "obligato.repairByLlm"
 QUICK_FIX, FIX_ALL_KIND, DISCOVER_KIND = "quickfix", "source.fixAll.obligato", "source.discoverInvariants.obligato"
-INSPECT_KIND = "source.inspect.obligato"
+INSPECT_KIND, CONVERT_KIND = "source.inspect.obligato", "source.convert.obligato"
 MOST_UNLIMITED = 5
 
 
@@ -66,6 +67,9 @@ class Actions(Editing):
             yield types.CodeAction(f"Fix all {count} failures", QUICK_FIX, command=fix_all)
         if count:
             yield types.CodeAction(fix_all.title, FIX_ALL_KIND, command=fix_all)
+        for name in ("Unicode", "ASCII") if isinstance(view.verification.language, Respeller) else ():
+            convert = types.Command(f"Convert to {name}", CONVERT, arguments=[uri, name.lower()])
+            yield types.CodeAction(convert.title, CONVERT_KIND, command=convert)
         discover = types.Command("Discover invariants", DISCOVER, arguments=[uri])
         yield types.CodeAction(discover.title, DISCOVER_KIND, command=discover)
 
@@ -104,7 +108,7 @@ class Actions(Editing):
                 yield types.CodeAction(title, QUICK_FIX, command=command)
 
     def inspections(self, view: View, place: types.Position) -> Iterator[types.CodeAction]:
-        uri, checks = view.uri_of(view.source.path), view.checks_at(view.positions.offset(view.source, place))
+        uri, checks = view.uri_of(view.source.path), view.checks_at(view.offset(place))
         for check in list(filter(view.verification.may_run_on, checks))[:MOST_UNLIMITED]:
             title = printable(f"Run {check.name} without a limit")
             command = types.Command(title, RUN_WITHOUT_LIMIT, arguments=[uri, view.ids[check]])
@@ -175,7 +179,10 @@ class Actions(Editing):
 
 
 def offer_actions(server: LanguageServer, documents: Documents, refining: Refining) -> None:
-    actions, kinds = Actions(server, documents), [QUICK_FIX, FIX_ALL_KIND, DISCOVER_KIND, REFINE_KIND, INSPECT_KIND]
+    actions, kinds = (
+        Actions(server, documents),
+        [QUICK_FIX, FIX_ALL_KIND, DISCOVER_KIND, REFINE_KIND, INSPECT_KIND, CONVERT_KIND],
+    )
 
     @server.feature(types.TEXT_DOCUMENT_CODE_ACTION, types.CodeActionOptions(kinds, resolve_provider=True))
     async def code_action(params: types.CodeActionParams) -> list[types.CodeAction]:
@@ -200,7 +207,7 @@ def offer_actions(server: LanguageServer, documents: Documents, refining: Refini
     @server.command(SHOW_CHECKS)
     async def show_checks(uri: str, line: int, character: int) -> None:
         if view := await documents.view(uri):
-            offset = view.positions.offset(view.source, types.Position(line, character))
+            offset = view.offset(types.Position(line, character))
             if traces := view.traces_at(offset):
                 actions.display("trace.txt", traces)
             elif text := view.details_at(offset):

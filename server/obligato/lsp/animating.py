@@ -64,7 +64,7 @@ class Run:
 def run_of(view: View, subject: str | types.Position) -> Run | None:
     language, verification = view.verification.language, view.verification
     if isinstance(subject, types.Position):
-        offset = view.positions.offset(view.source, subject)
+        offset = view.offset(subject)
         animator = language.animator_at(verification.analysis, Location(view.source.path, Span(offset, offset)))
         return animator and Run(view, animator.title, animator)
     for check in checks_for(view, subject):

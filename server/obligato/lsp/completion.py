@@ -1,126 +1,133 @@
-"""Completes a refinement, from its header or from the word 'refine'."""
+"""Completion of names, words, snippets and symbols."""
 
+import re
 from collections.abc import Iterator
-from dataclasses import replace
-from itertools import islice
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
 
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
+from obligato.core.names import Sort, Surroundings
 from obligato.core.prose import printable
-from obligato.core.refinements import Abstraction, Opening, Refinement
-from obligato.core.source import LINE_BREAK, Source, Span
-from obligato.language import Refiner
-from obligato.lsp.refining import MOST_OFFERED, REFINE_BY_LLM, Offer, Refining, lowered
+from obligato.core.source import Span
+from obligato.core.vocabulary import Word, vocabulary
+from obligato.language import Respeller
+from obligato.lsp.capabilities import capability
+from obligato.lsp.refinement_completion import refinements_at
+from obligato.lsp.refining import Refining
 from obligato.lsp.views import View
 
-COUNT_PROOFS = "obligato.countProofs"
+Kinds = types.CompletionItemKind
+# Only the kinds that every client must know, in the order in which they are offered.
+KINDS = {
+    Sort.PARAMETER: Kinds.Variable,
+    Sort.VARIABLE: Kinds.Variable,
+    Sort.FIELD: Kinds.Field,
+    Sort.CONSTANT: Kinds.Value,
+    Sort.MEMBER: Kinds.Value,
+    Sort.TYPE: Kinds.Enum,
+    Sort.FUNCTION: Kinds.Function,
+    Sort.EVENT: Kinds.Method,
+    Sort.COMPONENT: Kinds.Class,
+    Sort.LABEL: Kinds.Property,
+}
+RANKS = {sort: f"1{rank}" for rank, sort in enumerate(KINDS)}
+PLACEHOLDER = re.compile(r"\$\{\d+:?((?:\\.|[^}])*)\}|\$\d+")
+KEYWORD = re.compile(r"\$\{[^}]*\}|@\w+|([a-z]+)")
 
 
-class Completing(NamedTuple):
+@dataclass(frozen=True)
+class Completion:
     view: View
-    offset: int
-    opening: Opening
-    offers: list[tuple[Abstraction, list[Offer]]]
+    typed: Span
+    symbols: str
+    """The setting."""
+    has_snippets: bool
 
-    def edits(self, machine: Abstraction, found: Refinement) -> list[types.TextEdit]:
-        """The first is on the line of the cursor, as the protocol demands."""
-        source, offset, (span, _, abstract) = self.view.source, self.offset, self.opening
-        if not abstract:
-            changes = [(span, found.text)]
-        elif abstract.start >= (line := source.line_around(offset).start):
-            changes = [(Span(abstract.start, offset), machine.name + found.body)]
-        else:
-            changes = [(Span(line, offset), found.body.lstrip())]
-        changes += [(Span(span.start, span.start), found.preamble)] * bool(abstract and found.preamble)
-        changes += [(Span(offset, span.end), "")] * (span.end > offset)
-        positions = self.view.positions
-        return [types.TextEdit(positions.range(source, at), LINE_BREAK.sub(source.newline, new)) for at, new in changes]
+    @cached_property
+    def around(self) -> Surroundings:
+        return self.view.lookup.surroundings(self.typed.start)
 
-    def items(self, refining: Refining) -> Iterator[types.CompletionItem]:
-        view, (span, _, abstract) = self.view, self.opening
-        word = "machine" if view.source[span].lower().startswith("m") else "refine"
-        for machine, offers in self.offers:
-            name, typed = (machine.name, f"{machine.name} ") if abstract else (f"refine {machine.name}", word)
-            for offer in offers:
-                edit, *others = self.edits(machine, offer.refinement)
-                yield types.CompletionItem(
-                    printable(f"{name}: {lowered(offer.refinement.title)}"),
-                    filter_text=typed,
-                    text_edit=edit,
-                    additional_text_edits=others,
-                    data={"refinement": refining.remembered(offer)},
-                )
-            if not abstract and refining.can_apply:
-                label, edit = f"{name} by LLM", types.TextEdit(view.positions.range(view.source, span), "")
-                command = types.Command(label, REFINE_BY_LLM, arguments=[view.uri_of(view.source.path), machine.name])
-                yield types.CompletionItem(label, filter_text=typed, text_edit=edit, command=command)
+    @cached_property
+    def is_ascii(self) -> bool:
+        language = self.view.verification.language
+        return isinstance(language, Respeller) and not wants_unicode(self.view, self.symbols, self.typed.start)
 
-    def ghost_texts(self, refining: Refining) -> Iterator[types.InlineCompletionItem]:
-        """They are never resolved, so the figure comes when one is accepted."""
-        for machine, offers in self.offers:
-            for offer in offers:
-                edit = self.edits(machine, offer.refinement)[0]
-                command = types.Command("Count the proofs", COUNT_PROOFS, arguments=[refining.remembered(offer)])
-                yield types.InlineCompletionItem(edit.new_text, range=edit.range, command=command)
+    @property
+    def words(self) -> list[Word]:
+        return list(vocabulary(self.view.lookup.language).values())
+
+    def items(self) -> Iterator[types.CompletionItem]:
+        if self.view.source[self.typed].startswith("\\"):
+            yield from (self.symbol(word) for word in self.words if word.name and "formula" in self.around.places)
+            return
+        for name, found in self.around.visible.items():
+            yield types.CompletionItem(
+                name, kind=KINDS[found.sort], detail=printable(found.describe()), sort_text=RANKS[found.sort] + name
+            )
+        for label in self.around.labels:
+            yield types.CompletionItem(
+                label, kind=Kinds.Property, filter_text=label[1:], insert_text=f"{label} ", sort_text="2"
+            )
+        yield from (self.word(word) for word in self.words if any(place in self.around.places for place in word.places))
+
+    def symbol(self, word: Word) -> types.CompletionItem:
+        edit = types.TextEdit(self.view.extent(self.typed), word.ascii if self.is_ascii else word.text)
+        return types.CompletionItem(
+            f"\\{word.name}",
+            kind=Kinds.Keyword,
+            detail=f"{word.text}   {word.ascii}",
+            documentation=word.meaning,
+            text_edit=edit,
+        )
+
+    def word(self, word: Word) -> types.CompletionItem:
+        source, text = (
+            self.view.source,
+            word.snippet or word.text + "($0)" * (bool(word.parameters) and self.has_snippets),
+        )
+        if self.around.in_capitals and "formula" not in word.places:
+            text = KEYWORD.sub(lambda match: match[0].upper() if match[1] else match[0], text)
+        for other in (other for other in self.words if other.ascii and other.text in text and self.is_ascii):
+            text = text.replace(other.text, other.ascii)
+        if source.text[self.typed.start - 1 : self.typed.start] == "#":
+            text = text.removeprefix("#")
+        if not self.has_snippets:
+            text = PLACEHOLDER.sub(lambda match: (match[1] or "").replace("\\", ""), text)
+            # An editor indents the lines of a snippet itself.
+            text = text.replace("\n", source.newline + source.indent(self.typed.start))
+        return types.CompletionItem(
+            word.text,
+            kind=Kinds.Snippet if word.snippet else Kinds.Function if word.parameters else Kinds.Keyword,
+            documentation=word.meaning,
+            sort_text=f"3{word.text}",
+            insert_text=text,
+            insert_text_format=types.InsertTextFormat.Snippet if self.has_snippets else None,
+        )
 
 
-def completing(refining: Refining, view: View, position: types.Position, is_inline: bool) -> Completing | None:
-    language, source, project = view.verification.language, view.source, view.verification.project
-    offset = view.positions.offset(source, position)
-    if not isinstance(language, Refiner) or not (opening := language.opening_at(source, offset)):
-        return None
-    # Ghost text appears unasked, so it waits for a header. It cannot remove a later `end`.
-    if is_inline and (not opening.abstract or opening.span.end > offset):
-        return None
-    # What has been typed is left out, so that its syntax error spoils nothing.
-    rest = Source(source.path, source.text[: opening.span.start] + source.text[opening.span.end :])
-    project = replace(project, sources={**project.sources, source.path: rest})
-    if opening.abstract:
-        typed = source[opening.abstract]
-        homes = dict.fromkeys([source.path, *(p for p, other in project.sources.items() if typed in other.text + p)])
-        analysis = language.analyse(replace(project, given=tuple(homes)))
-        machines = [m for m in language.abstractions(analysis) if m.name.startswith(typed)]
-        machines = [m for m in machines if m.name == typed][:1] or machines * (opening.abstract.end == offset)
-    else:
-        machines = [m for m in language.abstractions(language.analyse(project)) if m.mark.span.start < offset][-1:]
-    most = 1 if is_inline or len(machines) > 1 else MOST_OFFERED
-    usable = [m for m in machines if not m.obstacle][:MOST_OFFERED]
-    offers = [(m, refining.offers_of(view, project, m, list(islice(m.ideas, most)), opening.name)) for m in usable]
-    return Completing(view, offset, opening, offers)
+def wants_unicode(view: View, symbols: str, offset: int) -> bool:
+    language = view.verification.language
+    if not isinstance(language, Respeller):
+        return False
+    return language.prefers_unicode(view.source, offset) if symbols == "auto" else symbols == "unicode"
 
 
 def offer_completions(server: LanguageServer, refining: Refining) -> None:
-    async def found_at(uri: str, position: types.Position, is_inline: bool) -> Completing | None:
-        view = await refining.documents.view(uri)
-        return (
-            await refining.documents.in_background(lambda: completing(refining, view, position, is_inline))
-            if view
-            else None
-        )
+    documents = refining.documents
 
-    @server.feature(types.TEXT_DOCUMENT_COMPLETION, types.CompletionOptions(resolve_provider=True))
-    async def completion(params: types.CompletionParams) -> types.CompletionList:
-        found = await found_at(params.text_document.uri, params.position, False)
-        items = list(found.items(refining)) if found else []
-        for number, item in enumerate(items):
-            item.kind, item.sort_text = types.CompletionItemKind.Module, f"{number:03}"
-        # A further letter may settle which machine is meant, and that one has more to offer.
-        return types.CompletionList(bool(found and len(found.offers) > 1), items)
+    @server.feature(types.TEXT_DOCUMENT_COMPLETION, types.CompletionOptions(["\\", "."], resolve_provider=True))
+    async def completion(params: types.CompletionParams) -> types.CompletionList | None:
+        has_snippets = bool(capability(server, "completion.completion_item.snippet_support"))
+        trigger = params.context.trigger_character if params.context else None
 
-    @server.feature(types.COMPLETION_ITEM_RESOLVE)
-    async def resolve(item: types.CompletionItem) -> types.CompletionItem:
-        if offer := refining.recalled(item.data):
-            item.detail, item.documentation = await refining.figure(offer), offer.refinement.text
-        return item
+        def offered(view: View) -> types.CompletionList:
+            typed = view.lookup.typed_before(view.offset(params.position))
+            work = Completion(view, typed, documents.settings.symbols, has_snippets)
+            if trigger == "." and {"formula", "expression"}.intersection(work.around.places):
+                return types.CompletionList(False, [])
+            refinements = refinements_at(refining, view, params.position)
+            return types.CompletionList(refinements.is_incomplete, [*refinements.items, *work.items()])
 
-    @server.feature(types.TEXT_DOCUMENT_INLINE_COMPLETION, types.InlineCompletionOptions())
-    async def inline(params: types.InlineCompletionParams) -> list[types.InlineCompletionItem]:
-        found = await found_at(params.text_document.uri, params.position, True)
-        return list(found.ghost_texts(refining)) if found else []
-
-    @server.command(COUNT_PROOFS)
-    async def count_proofs(token: str) -> None:
-        if offer := refining.offers.get(token):
-            refining.tell(f"{offer.refinement.name}: {await refining.figure(offer)}")
+        return await documents.ask(params.text_document.uri, offered)

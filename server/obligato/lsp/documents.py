@@ -1,7 +1,7 @@
 """The open documents, and when each is verified."""
 
 import asyncio
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,7 +13,7 @@ from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
 from obligato.core.edits import Edit
-from obligato.core.source import Source
+from obligato.core.source import Location, Source
 from obligato.language import Language
 from obligato.lsp.positions import Positions, path_of, uri_of
 from obligato.lsp.revisions import Revision
@@ -75,6 +75,9 @@ class Documents:
     def uri_of(self, path: str) -> str:
         """As the client spelt it, if it did."""
         return self.open[path].uri if path in self.open else uri_of(path)
+
+    def location(self, sources: Mapping[str, Source], place: Location) -> types.Location:
+        return types.Location(self.uri_of(place.path), self.positions.range(sources[place.path], place.span))
 
     async def in_background(self, work: Callable[[], Result]) -> Result:
         return await asyncio.get_running_loop().run_in_executor(self.analyst, work)

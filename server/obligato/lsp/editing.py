@@ -1,7 +1,7 @@
 """Works for the user with progress, and hands over edits so that none lands on text that has changed."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from itertools import groupby
 from pathlib import Path
 from tempfile import mkdtemp
@@ -12,6 +12,7 @@ from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
 from obligato.core.edits import Edit
+from obligato.core.source import Source
 from obligato.lsp.documents import Documents
 from obligato.lsp.progress import Progress
 from obligato.lsp.views import View
@@ -42,16 +43,16 @@ class Editing:
         workspace = self.server.client_capabilities.workspace
         return bool(workspace and workspace.apply_edit)
 
-    def workspace_edit(self, view: View, edits: Sequence[Edit]) -> types.WorkspaceEdit:
+    def workspace_edit(self, sources: Mapping[str, Source], edits: Sequence[Edit]) -> types.WorkspaceEdit:
         by_path = groupby(sorted(edits, key=lambda edit: edit.location.path), lambda edit: edit.location.path)
-        changes = {path: [types.TextEdit(view.range(place), text) for place, text in own] for path, own in by_path}
+        changes = {path: self.documents.positions.edits(sources[path], own) for path, own in by_path}
         if not self.is_versioned:
-            return types.WorkspaceEdit(changes={view.uri_of(path): own for path, own in changes.items()})
+            return types.WorkspaceEdit(changes={self.documents.uri_of(path): own for path, own in changes.items()})
         versions = {path: document.version for path, document in self.documents.open.items()}
         return types.WorkspaceEdit(
             document_changes=[
                 types.TextDocumentEdit(
-                    types.OptionalVersionedTextDocumentIdentifier(view.uri_of(path), versions.get(path)), own
+                    types.OptionalVersionedTextDocumentIdentifier(self.documents.uri_of(path), versions.get(path)), own
                 )
                 for path, own in changes.items()
             ]
@@ -61,7 +62,7 @@ class Editing:
         """Where a version cannot protect the edit, a command compares the texts at the moment it is chosen."""
         is_open = all(edit.location.path in self.documents.open for edit in edits)
         if (self.is_versioned and is_open) or not self.can_apply:
-            action.edit = self.workspace_edit(view, edits)
+            action.edit = self.workspace_edit(view.verification.project.sources, edits)
             return action
         action.command = self.deferred(view, edits, action.title)
         return action
@@ -81,7 +82,9 @@ class Editing:
         if not self.is_unchanged(view):
             self.tell(STALE, types.MessageType.Warning)
             return False
-        parameters = types.ApplyWorkspaceEditParams(self.workspace_edit(view, edits), title)
+        parameters = types.ApplyWorkspaceEditParams(
+            self.workspace_edit(view.verification.project.sources, edits), title
+        )
         return bool((await self.server.workspace_apply_edit_async(parameters)).applied)
 
     async def apply_pending(self, token: str) -> None:

@@ -30,7 +30,7 @@ def subject_of(params: Any) -> tuple[str, str | types.Position]:
 def checks_for(view: View, subject: str | types.Position) -> list[Check]:
     if isinstance(subject, str):
         return view.with_id(subject)
-    return view.checks_at(view.positions.offset(view.source, subject))
+    return view.checks_at(view.offset(subject))
 
 
 def plain(command: types.Command) -> Json:
@@ -81,7 +81,7 @@ def offer_goals(server: LanguageServer, goals: Goals) -> None:
             set(view.repairing.failing()),
         )
         if isinstance(subject, types.Position):
-            document.cursor = view.positions.offset(view.source, subject)
+            document.cursor = view.offset(subject)
         found = [goals.goal_of(view, check, check in failing) for check in checks[:MOST_GOALS]]
         return {"version": document.version, "goals": found, "more": len(checks) - len(found)}
 

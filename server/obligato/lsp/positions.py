@@ -8,6 +8,7 @@ from pathlib import Path
 from lsprotocol import types
 from pygls.uris import to_fs_path
 
+from obligato.core.edits import Edit
 from obligato.core.source import Source, Span
 
 CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
@@ -28,6 +29,8 @@ class Positions:
     encoding: str
 
     def units(self, text: str) -> int:
+        if text.isascii():
+            return len(text)
         codec, size = CODECS[self.encoding]
         return len(text.encode(codec, "surrogatepass")) // size
 
@@ -37,6 +40,9 @@ class Positions:
 
     def range(self, source: Source, span: Span) -> types.Range:
         return types.Range(self.position(source, span.start), self.position(source, span.end))
+
+    def edits(self, source: Source, edits: Iterable[Edit]) -> list[types.TextEdit]:
+        return [types.TextEdit(self.range(source, place.span), text) for place, text in edits]
 
     def offset(self, source: Source, position: types.Position) -> int:
         """A position beyond the end of its line, or of the text, stands for that end."""

@@ -16,13 +16,14 @@ from obligato.core.source import Location, Source, Span
 from obligato.core.verdicts import Status
 from obligato.language import Refiner
 from obligato.lsp.positions import Positions
+from obligato.workspace.lookup import Lookup
 from obligato.workspace.repairs import Repairing
 from obligato.workspace.summaries import Summaries, reason_for, standing
 from obligato.workspace.traces import table
 from obligato.workspace.verification import Verification
 
 SHOW_CHECKS, SHOW_GOAL, ANIMATE = "obligato.showChecks", "obligato.showGoal", "obligato.animate"
-RUN_WITHOUT_LIMIT = "obligato.runWithoutLimit"
+RUN_WITHOUT_LIMIT, CONVERT = "obligato.runWithoutLimit", "obligato.convertSymbols"
 STEPS_IN_MESSAGE, MOST_LINKED_STEPS = 3, 200
 SEVERITIES: dict[str, types.DiagnosticSeverity] = {
     **dict.fromkeys((Severity.ERROR, Status.REFUTED, "unexpectedly valid"), types.DiagnosticSeverity.Error),
@@ -45,6 +46,17 @@ class View:
     def abstractions(self) -> Sequence[Abstraction]:
         language = self.verification.language
         return language.abstractions(self.verification.analysis) if isinstance(language, Refiner) else ()
+
+    @cached_property
+    def lookup(self) -> Lookup:
+        language, project = self.verification.language, self.verification.project
+        return Lookup(language.name, language.names(self.verification.analysis), project, self.source)
+
+    def offset(self, position: types.Position) -> int:
+        return self.positions.offset(self.source, position)
+
+    def extent(self, span: Span) -> types.Range:
+        return self.positions.range(self.source, span)
 
     @cached_property
     def ids(self) -> dict[Check, str]:

@@ -2,7 +2,7 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property, partial
 from typing import Any
 
@@ -160,11 +160,3 @@ class PatAnalysis:
             elements += elements_of(file.declarations, is_checked, self.checks)
             comments += [comment.location for comment in file.comments]
         return Contents(elements, comments)
-
-    @cached_property
-    def names(self) -> Mapping[str, Sequence[Sequence[Location]]]:
-        found: dict[str, list[list[Location]]] = defaultdict(list)
-        for model in self.models:
-            for name, uses in model.scope.uses.items():
-                found[name].append(list(dict.fromkeys(uses)))
-        return found

@@ -12,6 +12,7 @@ from obligato.repair.protocol import Repairable
 
 if TYPE_CHECKING:
     from obligato.core.checks import Check
+    from obligato.core.names import Names
     from obligato.core.scenes import Animator
     from obligato.core.source import Location
     from obligato.core.verdicts import Verdict
@@ -51,15 +52,22 @@ class Pat:
     def may_cure(self, problem: Problem) -> bool:
         return problem.code == "unknown-identifier"
 
+    def names(self, analysis: Analysis) -> "Names":
+        from obligato.pat.analysis import PatAnalysis
+        from obligato.pat.editor.names import PatNames
+
+        assert isinstance(analysis, PatAnalysis)
+        return PatNames(analysis)
+
     def animator_at(self, analysis: Analysis, place: "Location") -> "Animator | None":
         from obligato.pat.analysis import PatAnalysis
-        from obligato.pat.animator import animator_at
+        from obligato.pat.editor.animator import animator_at
 
         assert isinstance(analysis, PatAnalysis)
         return animator_at(analysis, place)
 
     def animator_for(self, check: "Check", verdict: "Verdict") -> "Animator | None":
-        from obligato.pat.animator import animator_for
+        from obligato.pat.editor.animator import animator_for
 
         return animator_for(check, verdict)
 

@@ -32,8 +32,6 @@ class Scope:
     symbols: dict[str, Symbol] = field(default_factory=dict)
     problems: list[Problem] = field(default_factory=list)
     sites: list[Location] = field(default_factory=list)
-    uses: dict[str, list[Location]] = field(default_factory=lambda: defaultdict(list))
-    """Of each global name, its declaration first."""
     events: dict[str, list[tuple[str, Location]]] = field(default_factory=lambda: defaultdict(list))
     """By the process whose text has them."""
     foreign: list[str] = field(default_factory=list)
@@ -58,16 +56,13 @@ class Scope:
         return Site(len(self.sites) - 1)
 
     def declare(self, symbol: Symbol) -> None:
-        if (first := self.symbols.setdefault(symbol.name.text, symbol)) is symbol:
-            self.uses[symbol.name.text].append(symbol.name.location)
-        else:
+        if (first := self.symbols.setdefault(symbol.name.text, symbol)) is not symbol:
             message = f"'{symbol.name.text}' is already the name of a {first.kind}: rename one of the two"
             self.error("duplicate", symbol.name, message, Note(first.name.location, "declared here"))
 
     def find(self, name: Node, *kinds: str, others: Iterable[str] = ()) -> Symbol | None:
         symbol = self.symbols.get(name.text)
         if symbol and symbol.kind in kinds:
-            self.uses[name.text].append(name.location)
             return symbol
         if symbol:
             self.error("type", name, f"'{name.text}' is a {symbol.kind}, but a {kinds[0]} is needed here")

@@ -30,6 +30,7 @@ TOKEN = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 OPENERS = ("#", "var", "hvar", "channel", "enum")
+BRACKETS = {"(": ")", "[": "]", "{": "}"}
 IN_FORMULAS = {".": "JOIN", "X": "NEXT", "U": "UNTIL", "R": "UNTIL"}
 # Each is searched for in a declaration that does not parse, with its tokens joined by spaces.
 OTHER_LANGUAGES = {
@@ -58,28 +59,34 @@ class FileSyntax:
     comments: tuple[Node, ...]
     skipped_words: frozenset[str]
     """The names in text that could not be read, which may be declared there."""
+    unparsed: tuple[Sequence[Node], ...]
+    """The tokens of each declaration that could not be."""
 
 
-@lru_cache(maxsize=256)
-def parse(source: Source) -> FileSyntax:
+def tokens_of(source: Source) -> list[Node]:
     terminals = grammar("pat", "declaration").terminals
-    found = [
+    return [
         Node(terminals.get(match.group(), str(match.lastgroup)), source.path, *match.span(), match.group())
         for match in TOKEN.finditer(source.text)
         if match.lastgroup != "space"
     ]
-    declarations, problems, skipped = [], [], set[str]()
+
+
+@lru_cache(maxsize=256)
+def parse(source: Source) -> FileSyntax:
+    found, declarations, problems, unparsed = tokens_of(source), [], [], []
     for tokens, ended in pieces([token for token in found if token.kind != "COMMENT"], source.text):
         outcome = parse_declaration(retagged(tokens))
         if isinstance(outcome, Problem):
             problems.append(outcome)
-            skipped.update(token.text for token in tokens)
+            unparsed.append(tokens)
         else:
             declarations.append(outcome)
             problems += [] if ended else [Problem("syntax", tokens[-1].location, "expected ';' after this")]
     comments = tuple(token for token in found if token.kind == "COMMENT")
     foreign = [problem for problem in problems if problem.code == "unsupported"]
-    return FileSyntax(tuple(declarations), tuple(foreign[:1] or problems), comments, frozenset(skipped))
+    skipped = frozenset(token.text for tokens in unparsed for token in tokens)
+    return FileSyntax(tuple(declarations), tuple(foreign[:1] or problems), comments, skipped, tuple(unparsed))
 
 
 def starts_declaration(texts: Sequence[str], index: int) -> bool:
@@ -89,19 +96,39 @@ def starts_declaration(texts: Sequence[str], index: int) -> bool:
     return texts[end] == "="
 
 
+def never_closed(texts: Sequence[str]) -> set[int]:
+    opened, unclosed = list[int](), set[int]()
+    for index, text in enumerate(texts):
+        if text in BRACKETS:
+            opened.append(index)
+        elif text == "#":
+            unclosed, opened = unclosed.union(opened), []
+        elif text in BRACKETS.values() and opened:
+            opened.pop()
+    return unclosed.union(opened)
+
+
 def pieces(tokens: Sequence[Node], text: str) -> Iterator[tuple[Sequence[Node], bool]]:
     """Each declaration, and whether a ";" ends it. A ";" also composes processes, so what follows it decides."""
     texts, start, depth = [*(token.text for token in tokens), "", ")", ""], 0, 0
+    # A bracket that has only just been opened must not swallow the declarations below it.
+    unclosed, left_open = never_closed(texts[:-3]), 0
     for index, token in enumerate(tokens):
         at_margin = text[token.start - 1 : token.start] in "\r\n"
-        unended = token.text == "#" or (at_margin and depth <= 0 and starts_declaration(texts, index))
-        if index > start and unended and texts[index - 1] not in ("#", "->"):
+        unended = token.text == "#" or (at_margin and depth <= left_open and starts_declaration(texts, index))
+        if (
+            index > start
+            and unended
+            and texts[index - 1] != "#"
+            and not (texts[index - 1] == "->" and token.text in OPENERS)
+        ):
             yield tokens[start:index], False
-            start, depth = index, 0
+            start, depth, left_open = index, 0, 0
+        left_open += index in unclosed
         depth += (token.text in "({[") - (token.text in ")}]") if len(token.text) == 1 else 0
         if token.text == ";" and depth <= 0 and (texts[start] in OPENERS or starts_declaration(texts, index + 1)):
             yield from [(tokens[start:index], True)] * (index > start)
-            start, depth = index + 1, 0
+            start, depth, left_open = index + 1, 0, 0
     if start < len(tokens):
         yield tokens[start:], False
 

@@ -12,6 +12,7 @@ from obligato.repair.protocol import Repairable
 
 if TYPE_CHECKING:
     from obligato.core.checks import Check
+    from obligato.core.names import Names
     from obligato.core.scenes import Animator
     from obligato.core.source import Location
     from obligato.core.verdicts import Verdict
@@ -53,15 +54,22 @@ class Uclid:
     def may_cure(self, problem: Problem) -> bool:
         return problem.is_error and problem.code in CURABLE
 
+    def names(self, analysis: Analysis) -> "Names":
+        from obligato.uclid.analysis import UclidAnalysis
+        from obligato.uclid.editor.names import UclidNames
+
+        assert isinstance(analysis, UclidAnalysis)
+        return UclidNames(analysis)
+
     def animator_at(self, analysis: Analysis, place: "Location") -> "Animator | None":
         from obligato.uclid.analysis import UclidAnalysis
-        from obligato.uclid.animator import animator_at
+        from obligato.uclid.editor.animator import animator_at
 
         assert isinstance(analysis, UclidAnalysis)
         return animator_at(analysis, place)
 
     def animator_for(self, check: "Check", verdict: "Verdict") -> "Animator | None":
-        from obligato.uclid.animator import animator_for
+        from obligato.uclid.editor.animator import animator_for
 
         return animator_for(check, verdict)
 

@@ -11,15 +11,9 @@ from obligato.language import Language, Respeller
 
 def formatted(language: Language, project: Project, path: str, unicode: bool | None = None) -> Source:
     """Raises Unformattable. With `unicode`, it respells the operators too."""
-    return language.formatted(project.sources[path] if unicode is None else respelt(language, project, path, unicode))
-
-
-def respelt(language: Language, project: Project, path: str, unicode: bool) -> Source:
-    """Raises Unformattable. Unlike `Respeller.respelt`, it knows the names that other files declare, such as `NAT`."""
-    from obligato.eventb import spelling
-
-    source = project.sources[path]
-    return spelling.respelt(source, unicode, project.sources.values()) if isinstance(language, Respeller) else source
+    if unicode is not None and isinstance(language, Respeller):
+        return language.formatted(language.respelt(project, path, unicode))
+    return language.formatted(project.sources[path])
 
 
 def syntax_errors(language: Language, project: Project, results: Iterable[Source]) -> list[Problem]:

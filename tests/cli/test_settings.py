@@ -1,0 +1,61 @@
+import json
+import os
+import tomllib
+
+import jsonschema
+import pytest
+
+from obligato.cli.main import main
+from obligato.core.resources import read_resource
+from obligato.lsp.settings import Settings
+from obligato.workspace.pools import usual_jobs
+
+FAIR = "P = a -> P;\nQ = b -> Q;\nS = P ||| Q;\n#assert S |= []<> a;\n"
+SCHEMA = json.loads(read_resource("schemas", "obligato.schema.json"))
+
+
+def check(capsys, *arguments):
+    code = main(["check", "--format", "json", *map(str, arguments)])
+    return code, json.loads(capsys.readouterr().out)
+
+
+def test_the_nearest_settings_win_and_a_flag_wins_over_all(tmp_path, capsys):
+    for folder, fairness in (("", "weak"), ("inner", "none")):
+        (tmp_path / folder).mkdir(exist_ok=True)
+        (tmp_path / folder / "m.csp").write_text(FAIR)
+        (tmp_path / folder / "obligato.toml").write_text(f'version = 1\n[check]\nfairness = "{fairness}"\n')
+
+    def statuses(*flags):
+        return {os.path.relpath(c["file"], tmp_path): c["status"] for c in check(capsys, tmp_path, *flags)[1]["checks"]}
+
+    assert statuses() == {"m.csp": "proved", "inner/m.csp": "refuted"}
+    assert set(statuses("--fairness", "none").values()) == {"refuted"}
+
+
+@pytest.mark.parametrize(
+    ("text", "line", "message"),
+    [
+        ('[check]\ntimeout = 0.5\nmemory = 100\nhex = true\n[[uclid.model]]\nfiles = ["a.ucl"]', 0, ""),
+        ("timeout = 3", 1, "'timeout' belongs under [check]"),
+        ("[chek]", 1, "did you mean 'check'?"),
+        ("check = 3", 1, "expected [check]"),
+        ("[check]\ntimeout = 0", 2, "'timeout' must be a number above 0"),
+        ("[check]\ntimeout = true", 2, "'timeout' must be a number"),
+        ("[check]\n\nmemory = 1.5", 3, "'memory' must be a whole number"),
+        ("[check]\nhex = 1", 2, "true or false"),
+        ('[check]\nfairness = "fair"', 2, '"none", "weak" or "strong"'),
+        ('[check]\nscheduler = "tcp://127.0.0.1:1"', 2, "there is no setting 'scheduler'"),
+        ("version = 2", 1, "format version 2"),
+    ],
+)
+def test_errors_are_located_and_agree_with_the_schema(tmp_path, capsys, text, line, message):
+    (tmp_path / "m.csp").write_text(FAIR)
+    (tmp_path / "obligato.toml").write_text(text)
+    code, result = check(capsys, tmp_path, "--static")
+    assert jsonschema.Draft7Validator(SCHEMA).is_valid(tomllib.loads(text)) == (not message) == (code == 0)
+    notes = [note for problem in result["diagnostics"] for note in problem["related"]]
+    assert [(note["line"], message in note["message"]) for note in notes] == [(line, True)] * bool(message)
+
+
+def test_the_editor_leaves_a_core_free():
+    assert Settings().processes == max(usual_jobs() - 1, 1)
