@@ -39,8 +39,8 @@ end
 local function items()
   local by_mark = { failed = {}, unknown = {}, pending = {}, bounded = {} }
   for _, buffer in ipairs(status.buffers()) do
-    local current = server.client(buffer) and status.of(buffer)
-    if not current or (current.state == "running" and #current.checks == 0 and current.errors == 0) then
+    local current = server.client(buffer) and status.analysed(buffer)
+    if not current then
       table.insert(by_mark.pending, { bufnr = buffer, lnum = 1, type = "N", text = "… not checked yet" })
     elseif current.errors > 0 then
       local first = vim.diagnostic.get(buffer, { severity = vim.diagnostic.severity.ERROR })[1]

@@ -18,6 +18,14 @@ function M.of(buffer)
   end
 end
 
+--- Nil too while the server reads it afresh, as it does when a file that it rests on has changed.
+function M.analysed(buffer)
+  local status = M.of(buffer)
+  if status and (status.state ~= "running" or #status.checks > 0 or status.errors > 0) then
+    return status
+  end
+end
+
 function M.buffers()
   local buffers = vim.tbl_keys(watched)
   table.sort(buffers)

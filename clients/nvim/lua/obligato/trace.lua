@@ -154,7 +154,7 @@ function M.open(buffer, subject)
     group = vim.api.nvim_create_augroup("obligato.trace", {}),
     pattern = "ObligatoStatus",
     callback = function(event)
-      if event.data.buffer == run.buffer and run.steps and not status.of(run.buffer) then
+      if event.data.buffer == run.buffer and run.steps and not status.analysed(run.buffer) then
         expire()
       end
     end,

@@ -56,7 +56,8 @@ return function()
 
   editor.press(":Obligato goal<CR>")
   local goal = editor.panel("goal")
-  for _, part in ipairs({ "✗ up/small/INV  refuted", "small  n ∈ 0‥3", "⊢              n + 1 ∈ 0‥3", "    n = 3" }) do
+  editor.see("✗ up/small/INV  refuted", goal)
+  for _, part in ipairs({ "small  n ∈ 0‥3", "⊢              n + 1 ∈ 0‥3", "    n = 3" }) do
     editor.see(part, goal)
   end
   editor.go_to("event reset")

@@ -3,14 +3,17 @@ local editor = require("editor")
 return function()
   vim.fn.writefile({ "version = 1" }, "obligato.toml")
   vim.fn.writefile({ "context c constants d axioms @a d > 0 end" }, "c.eventb")
-  editor.open("m.eventb", "machine m sees c invariants\ntheorem @t d > 0\nend")
+  local model = editor.open("m.eventb", "machine m sees c invariants\ntheorem @t d > 0\nevent INITIALISATION end end")
   editor.marked("@t", "✓")
+  editor.press(":Obligato animate<CR>")
+  editor.see("▸ INITIALISATION")
 
   -- Nothing tells when the watcher has started, so the change is made until it is seen.
   editor.wait("the change on disk to be noticed", function()
     vim.fn.writefile({ "context c constants d axioms @a d ≥ 0 end" }, "c.eventb")
     editor.breathe(1500)
-    return require("obligato").statusline() ~= "✓ 1"
+    return require("obligato").statusline(model) ~= "✓ 1"
   end)
-  editor.marked("@t", "✗")
+  editor.marked("@t", "✗", model)
+  editor.see("The text has changed")
 end
