@@ -13,6 +13,7 @@ from obligato.cli.report import Offer, Report
 from obligato.core.checks import Check
 from obligato.core.problems import Problem
 from obligato.core.project import Project
+from obligato.core.prose import legible
 from obligato.core.source import Location, Source, Span
 from obligato.repair.protocol import Fix, Repairs
 from obligato.workspace import files
@@ -129,7 +130,7 @@ def offer(report: Report, project: Project, target: Target | None, fix: Fix, app
     for old, new in changes(project, fix):
         lines += unified_diff(lines_of(old), lines_of(new), report.name(old.path), report.name(new.path))
     diff = "".join(line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n" for line in lines)
-    return Offer(target, fix, diff, applied)
+    return Offer(target, fix, legible(diff), applied)
 
 
 def lines_of(source: Source) -> Sequence[str]:

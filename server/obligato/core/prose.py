@@ -4,7 +4,10 @@ from collections.abc import Iterable
 
 PRIVATE_USE = {0xE100: "<<->", 0xE101: "<->>", 0xE102: "<<->>", 0xE103: "<+"}
 CONTROLS = (*range(9), *range(10, 32), *range(127, 160), *range(0x2028, 0x202F), *range(0x2066, 0x206A))
-UNPRINTABLE = {code: f"<U+{code:04X}>" for code in CONTROLS} | PRIVATE_USE
+RAW_BYTES = range(0x10FE80, 0x10FF00)
+"""Private characters that stand in for the bytes from 0x80 on, where those are not UTF-8. No lexer accepts one."""
+AS_WESTERN = {code: bytes([code & 0xFF]).decode("cp1252", "replace") for code in RAW_BYTES}
+UNPRINTABLE = {code: f"<U+{code:04X}>" for code in CONTROLS} | PRIVATE_USE | AS_WESTERN
 
 
 def listing(items: Iterable[str], conjunction: str = "and", limit: int = 12) -> str:
@@ -21,6 +24,11 @@ def counted(number: int, noun: str) -> str:
 def printable(text: str) -> str:
     """Spells out what a terminal would act on, and the private-use operators that no ordinary font has."""
     return text.translate(UNPRINTABLE)
+
+
+def legible(prose: str) -> str:
+    """Guesses at the bytes that are not UTF-8, which does no harm outside formulas."""
+    return prose.translate(AS_WESTERN)
 
 
 def shortened(text: str, limit: int = 60) -> str:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from difflib import get_close_matches
 
 from obligato.core.problems import Problem, Severity
-from obligato.core.prose import listing
+from obligato.core.prose import legible, listing
 from obligato.core.source import Location, Span
 from obligato.eventb.formula.builder import FormulaError
 from obligato.eventb.formula.inference import infer
@@ -84,7 +84,7 @@ def give(mark: re.Match[str], obligations: Sequence[Obligation], advice: dict[Ob
     failures: list[Exception] = []
     for obligation in matching:
         if verb == "waive":
-            advice[obligation].waiver = arguments
+            advice[obligation].waiver = legible(arguments)
         elif verb == "budget":
             advice[obligation].seconds = seconds_in(arguments)
         else:

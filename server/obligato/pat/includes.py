@@ -11,6 +11,7 @@ from obligato.core.trees import Node
 from obligato.language import Disk
 from obligato.pat.text import parse
 
+DEEPEST_INCLUDE = 100
 INCLUDE = re.compile(r'//[^\r\n]*|/\*.*?\*/|#\s*include\s*"([^"\r\n]*)"', re.DOTALL)
 
 
@@ -79,6 +80,10 @@ def gather(root: str, project: Project) -> Gathered:
             elif other in trail:
                 circle = " → ".join(map(os.path.basename, (*trail[trail.index(other) :], other)))
                 found.problems.append(Problem("cycle", node[0].location, f"these include each other: {circle}"))
+            elif len(trail) > DEEPEST_INCLUDE:
+                message = f"this #include nests more than {DEEPEST_INCLUDE} deep"
+                found.problems.append(Problem("limit", node[0].location, message))
+                found.complete = False
             elif other not in found.files:
                 found.entries[other] = found.entries.get(path, node[0])
                 visit(other, (*trail, other))

@@ -7,12 +7,15 @@ from functools import lru_cache
 
 from lark import UnexpectedToken
 
+from obligato.core.chains import unchained
 from obligato.core.grammars import DEEPEST_NESTING, TooDeep, feed, grammar
+from obligato.core.look_alikes import IN_ASCII, Alphabet, meaning
 from obligato.core.problems import Problem
 from obligato.core.prose import listing, shortened
-from obligato.core.source import Source
+from obligato.core.source import Location, Source
 from obligato.core.trees import Node
 
+ALPHABET = Alphabet("CSP#", IN_ASCII | meaning({"⇒⟹": "->", "⇔⟺↔": "<->", "□☐": "[]", "◇◊♢⋄": "<>", "⊨": "|="}))
 TOKEN = re.compile(
     r"""(?P<space>[\s\ufeff]+)
       | (?P<COMMENT>//[^\r\n]*|/\*.*?\*/)
@@ -78,7 +81,10 @@ def parse(source: Source) -> FileSyntax:
     for tokens, ended in pieces([token for token in found if token.kind != "COMMENT"], source.text):
         outcome = parse_declaration(retagged(tokens))
         if isinstance(outcome, Problem):
-            problems.append(outcome)
+            culprit = (
+                ALPHABET.culprit(source.text, tokens[0].start, tokens[-1].end) if outcome.code == "syntax" else None
+            )
+            problems.append(Problem("syntax", Location(source.path, culprit[0]), culprit[1]) if culprit else outcome)
             unparsed.append(tokens)
         else:
             declarations.append(outcome)
@@ -151,7 +157,7 @@ def parse_declaration(tokens: Sequence[Node]) -> Node | Problem:
     for index, token in enumerate((*tokens, end)):
         stack = tuple(state.state_stack)
         try:
-            tree = feed(state, token)
+            tree = unchained(feed(state, token)) if token is end else feed(state, token)
         except UnexpectedToken:
             return unexpected(tokens, index, token, rules.expected(stack))
         except TooDeep:

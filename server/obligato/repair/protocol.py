@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, Self, TypeAlias
 
 from obligato.core.checks import Check, Probe
 from obligato.core.edits import Edit
+from obligato.core.look_alikes import LookAlike
 from obligato.core.problems import Problem
 from obligato.core.project import Project
 from obligato.core.source import Location
@@ -179,6 +180,9 @@ class Repairable(Protocol):
 
     def plans(self, function: str, check: Check, verdict: Verdict, budget: Budget) -> Iterable[Plan]:
         """Calls of that function that may mend the check, likeliest first."""
+
+    def look_alikes(self, path: str) -> Iterable[LookAlike]:
+        """Those that are not in comments, strings or labels."""
 
     def cures(self, problem: Problem, budget: Budget) -> Iterable[Plan]: ...
 

@@ -5,12 +5,14 @@ from dataclasses import replace
 from itertools import islice
 
 from obligato.core.checks import Check, CheckId
+from obligato.core.look_alikes import names_look_alike
 from obligato.core.problems import Problem
 from obligato.core.project import Project
 from obligato.core.tasks import Budget
 from obligato.core.verdicts import Verdict
 from obligato.repair.gate import Gate, Unproved
 from obligato.repair.protocol import Discoveries, Fix, Plan, Repairable, Repairer, Repairs
+from obligato.repair.respelling import respelling
 from obligato.repair.rules import Rule, recommended, rules_for, situation_of
 from obligato.repair.trials import Known, Rejected
 
@@ -107,6 +109,8 @@ def find_fixes(
 
 
 def find_cures(repairer: Repairer, project: Project, known: Known, problem: Problem, budget: Budget) -> Repairs:
+    if names_look_alike(problem):
+        return respelling(repairer, project, problem)
     gate, fixes, rejections = Gate(repairer, project, known, budget), list[Fix](), list[str]()
     for plan in islice(gate.before.cures(problem, budget), 4 * MOST_FIXES):
         try:

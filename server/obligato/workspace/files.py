@@ -1,23 +1,16 @@
 """Reads and writes model files, keeping their encoding and line ends."""
 
-import codecs
 import os
 import shutil
 import stat
 import tempfile
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
-from typing import NamedTuple
+
+from obligato.workspace.decoding import Stored, Undecodable, decoded
 
 LARGEST_FILE = 50_000_000
-MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32-le"),
-    (codecs.BOM_UTF32_BE, "utf-32-be"),
-    (codecs.BOM_UTF8, "utf-8"),
-    (codecs.BOM_UTF16_LE, "utf-16-le"),
-    (codecs.BOM_UTF16_BE, "utf-16-be"),
-)
 
 
 class Unreadable(Exception):
@@ -25,12 +18,6 @@ class Unreadable(Exception):
         """`readable` is the text before the fault."""
         super().__init__(message)
         self.readable = readable
-
-
-class Stored(NamedTuple):
-    text: str
-    encoding: str = "utf-8"
-    mark: bytes = b""
 
 
 def read(path: str) -> Stored:
@@ -43,28 +30,36 @@ def read(path: str) -> Stored:
         data = Path(path).read_bytes()
     except (OSError, ValueError) as error:
         raise Unreadable(f"cannot read this file: {getattr(error, 'strerror', None) or error}") from None
-    mark, encoding = next(((mark, name) for mark, name in MARKS if data.startswith(mark)), (b"", "utf-8"))
-    data = data[len(mark) :]
     try:
-        text = data.decode(encoding)
-    except UnicodeDecodeError as error:
-        # A guess at another encoding could turn one operator into another.
-        message = f"the byte 0x{data[error.start]:02X} is not {encoding.upper()} text: save the file as UTF-8"
-        raise Unreadable(message, data[: error.start].decode(encoding)) from None
-    if "\0" in text:
-        raise Unreadable(
-            "this file holds a NUL character: it is binary, or UTF-16 with no byte order mark", text.partition("\0")[0]
-        )
-    return Stored(text, encoding, mark)
+        return decoded(data)
+    except Undecodable as error:
+        raise Unreadable(str(error), error.readable) from None
 
 
 def write(path: str, old_text: str | None, text: str) -> None:
     """All or nothing. Raises OSError, also if the file has changed since it was read. None is for a new file."""
     if old_text is None:
-        with open(path, "xb") as new:
-            new.write(text.encode())
+        with ExitStack() as cleanup:
+            os.replace(staged(path, text, cleanup), path)
     else:
         replace_all([(path, old_text, text)])
+
+
+def staged(path: str, text: str, cleanup: ExitStack) -> Path:
+    """A new file's text, under a hidden name beside its place. Raises OSError, with the path."""
+    temporary = Path(path).with_name(f".obligato-{os.urandom(8).hex()}")
+    try:
+        if os.path.lexists(path):
+            raise OSError("something else of that name is in the way")
+        temporary.parent.mkdir(parents=True, exist_ok=True)
+        with temporary.open("xb") as file:
+            cleanup.callback(temporary.unlink, missing_ok=True)
+            file.write(text.encode("utf-8", "replace"))
+            file.flush()
+            os.fsync(file.fileno())
+    except OSError as error:
+        raise OSError(0, error.strerror or str(error), path) from None
+    return temporary
 
 
 def replace_all(changes: Iterable[tuple[str, str, str]]) -> None:
@@ -74,7 +69,7 @@ def replace_all(changes: Iterable[tuple[str, str, str]]) -> None:
         for path, old_text, text in changes:
             try:
                 ready.append((prepared(target := os.path.realpath(path), old_text, text, cleanup), target))
-            except (OSError, Unreadable) as error:
+            except (OSError, Unreadable, ValueError) as error:
                 raise OSError(0, getattr(error, "strerror", None) or str(error), path) from None
         for temporary, target in ready:
             os.replace(temporary, target)
@@ -82,18 +77,29 @@ def replace_all(changes: Iterable[tuple[str, str, str]]) -> None:
 
 def prepared(target: str, old_text: str, text: str, cleanup: ExitStack) -> str:
     """The path of a new file beside the target, to take its place."""
-    if (stored := read(target)).text != old_text:
+    stored = read(target)
+    if stored.text != old_text and stored.encoded(stored.text) != stored.encoded(old_text):
         raise OSError("it was changed by another program meanwhile")
     if not os.access(target, os.W_OK):
         raise OSError("it is read-only")
     handle, temporary = tempfile.mkstemp(dir=os.path.dirname(target), prefix=".obligato-")
     cleanup.callback(Path(temporary).unlink, missing_ok=True)
     with os.fdopen(handle, "wb") as file:
-        file.write(stored.mark + text.encode(stored.encoding))
+        file.write(stored.encoded(text))
         file.flush()
         os.fsync(file.fileno())
-    shutil.copymode(target, temporary)
+    inherit_permissions(target, temporary)
     return temporary
+
+
+def inherit_permissions(old: str, new: str) -> None:
+    """With the owner, the group and access lists, as far as this user may set them."""
+    status = os.stat(old)
+    for owner in (-1, status.st_uid) if hasattr(os, "chown") else ():
+        with suppress(OSError):
+            os.chown(new, owner, status.st_gid)
+    shutil.copystat(old, new)
+    os.utime(new)
 
 
 def files_in(folder: str) -> list[str]:

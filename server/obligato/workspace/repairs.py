@@ -7,6 +7,7 @@ from hashlib import blake2b
 from typing import Any, TypeVar
 
 from obligato.core.checks import Check
+from obligato.core.look_alikes import names_look_alike
 from obligato.core.problems import Problem
 from obligato.core.project import Project
 from obligato.core.tasks import Budget, Outcome, Task
@@ -39,7 +40,7 @@ class Repairing:
         self.scopes: dict[tuple[str, ...], tuple[Project, str]] = {}
 
     def curable(self) -> list[Problem]:
-        return list(filter(self.language.may_cure, self.verification.analysis.problems))
+        return [p for p in self.verification.analysis.problems if self.language.may_cure(p) or names_look_alike(p)]
 
     def failing(self) -> list[Check]:
         """Those that a fix may mend, in the order in which to mend them."""

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from obligato.core.edits import LINE
 from obligato.core.problems import Problem
-from obligato.core.prose import shortened
+from obligato.core.prose import legible, shortened
 from obligato.core.source import Location, Source, Span
 from obligato.workspace import files
 
@@ -47,7 +47,7 @@ def words_of(name: str) -> tuple[str, ...]:
 def read_requirements(path: str) -> Document:
     """Raises BadDocument."""
     try:
-        source = Source(path, files.read(path).text)
+        source = Source(path, legible(files.read(path).text))
     except files.Unreadable as error:
         raise BadDocument(Source(path, error.readable), len(error.readable), str(error), "unreadable") from None
     is_json = path.lower().endswith(".json") or source.text.lstrip().startswith("{")

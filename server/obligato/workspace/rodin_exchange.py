@@ -1,10 +1,8 @@
 """Carries out an import or an export on the disk."""
 
 import os
-import secrets
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, suppress
-from pathlib import Path
 from typing import NamedTuple
 
 from obligato.core.prose import listing
@@ -111,7 +109,7 @@ def write_together(models: Mapping[str, str], records: Mapping[str, str], old: M
     """All or nothing, short of a kill. Records go last: one that lags behind the models does no harm."""
     texts = {**models, **records}
     with ExitStack() as cleanup, ExitStack() as undo:
-        ready = {path: staged(path, text, cleanup) for path, text in texts.items() if path not in old}
+        ready = {path: files.staged(path, text, cleanup) for path, text in texts.items() if path not in old}
         for path in (path for path in models if path in ready):
             os.replace(ready.pop(path), path)
             undo.callback(os.unlink, path)
@@ -119,20 +117,3 @@ def write_together(models: Mapping[str, str], records: Mapping[str, str], old: M
         undo.pop_all()
         for path, temporary in ready.items():
             os.replace(temporary, path)
-
-
-def staged(path: str, text: str, cleanup: ExitStack) -> Path:
-    """A new file's text, under a hidden name beside its place. Raises OSError, with the path."""
-    temporary = Path(path).with_name(f".obligato-{secrets.token_hex(8)}")
-    try:
-        if os.path.lexists(path):
-            raise OSError("something else of that name is in the way")
-        temporary.parent.mkdir(parents=True, exist_ok=True)
-        with temporary.open("xb") as file:
-            cleanup.callback(temporary.unlink, missing_ok=True)
-            file.write(text.encode("utf-8", "replace"))
-            file.flush()
-            os.fsync(file.fileno())
-    except OSError as error:
-        raise OSError(0, error.strerror or str(error), path) from None
-    return temporary

@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from obligato.core.checks import Check
+from obligato.core.look_alikes import LookAlike
 from obligato.core.problems import Problem
 from obligato.core.tasks import Budget
 from obligato.core.verdicts import Verdict
@@ -27,6 +28,7 @@ from obligato.eventb.obligations.components import axioms_of, facts_of
 from obligato.eventb.obligations.effect import new_values
 from obligato.eventb.prover.decide import find_model, proves
 from obligato.eventb.sequent import Hypothesis, Sequent
+from obligato.eventb.text.look_alikes import look_alikes_in
 from obligato.repair.functions import AtomicFunction, CorrectName, functions_in
 from obligato.repair.protocol import Behaviour, Branch, Discovered, Features, Plan, Rewriting
 
@@ -105,6 +107,9 @@ class EventBModel(EventBAnalysis):
         if function == "addTheoremAndUse":
             return hints.Hints(check, budget).theorem_plans()
         return STRATEGIES[function](self, check.obligation, budget) if function in STRATEGIES else ()
+
+    def look_alikes(self, path: str) -> Iterable[LookAlike]:
+        return look_alikes_in(self.project.sources[path])
 
     def cures(self, problem: Problem, budget: Budget) -> Iterator[Plan]:
         return cures_for(self, problem, budget)

@@ -2,27 +2,15 @@
 
 import ast
 import re
+import unicodedata
 from functools import cache
 from typing import NamedTuple
 
+from obligato.core.look_alikes import IN_UNICODE, Alphabet
 from obligato.core.prose import PRIVATE_USE
 from obligato.eventb.formula.grammar import grammar_text
 
-LOOK_ALIKES = {
-    **dict.fromkeys("–—‐‑", "−"),
-    **dict.fromkeys("’′´", "'"),
-    **dict.fromkeys("⋅∙•", "·"),
-    **dict.fromkeys("≦⩽", "≤"),
-    **dict.fromkeys("≧⩾", "≥"),
-    **dict.fromkeys("∊", "∈"),
-    **dict.fromkeys("⌀", "∅"),
-    "⟹": "⇒",
-    "⟺": "⇔",
-    "⟶": "→",
-    "⟼": "↦",
-    "…": "‥",
-    "⊕": "<+",
-}
+ALPHABET = Alphabet("Event-B", IN_UNICODE)
 
 
 class Lexicon(NamedTuple):
@@ -46,6 +34,8 @@ def lexicon() -> Lexicon:
         if definition.startswith('"')
     }
     terminals = {text: name for name, texts in spellings.items() for text in texts}
+    # What decomposes accents also makes ≠ an = and a stroke.
+    terminals |= {unicodedata.normalize("NFD", text): name for text, name in terminals.items()}
     identifier, number = (definitions[name].strip("/") for name in ("IDENTIFIER", "NUMBER"))
     symbols = "|".join(map(re.escape, sorted(terminals, key=len, reverse=True)))
     token = re.compile(rf"(?P<IDENTIFIER>{identifier})|(?P<NUMBER>{number})|(?P<symbol>{symbols})|(?P<stray>\S)")

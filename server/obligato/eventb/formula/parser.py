@@ -1,6 +1,5 @@
 """Parses one formula, and words its syntax errors."""
 
-import unicodedata
 from collections.abc import Iterator
 from functools import cache, lru_cache
 from typing import Literal
@@ -11,7 +10,7 @@ from obligato.core.prose import listing
 from obligato.core.source import Span
 from obligato.eventb.formula.builder import FormulaBuilder, FormulaError, extent
 from obligato.eventb.formula.grammar import load_parser
-from obligato.eventb.formula.lexicon import LOOK_ALIKES, displayable, lexicon
+from obligato.eventb.formula.lexicon import ALPHABET, displayable, lexicon
 from obligato.eventb.formula.tree import Formula
 
 Category = Literal["predicate", "expression", "assignment"]
@@ -34,6 +33,8 @@ def parse(text: str, category: Category, plain_words: frozenset[str] = frozenset
             read.append(token)
         formula: Formula = parser.feed_eof(read[-1] if read else None)  # type: ignore[no-untyped-call]
     except UnexpectedToken as error:
+        if culprit := ALPHABET.culprit(text, 0, len(text)):
+            raise FormulaError("syntax", *culprit) from None
         raise unexpected(error.token, read, category) from None
     return formula
 
@@ -43,16 +44,9 @@ def tokens(text: str, plain_words: frozenset[str]) -> Iterator[Token]:
     for match in words.token.finditer(text):
         spelling, group = match.group(), match.lastgroup
         if group == "stray":
-            raise FormulaError("syntax", Span(*match.span()), stray_message(spelling))
+            raise FormulaError("syntax", Span(*match.span()), ALPHABET.complaint(spelling))
         terminal = None if spelling in plain_words else words.terminals.get(spelling)
         yield Token(terminal or str(group), spelling, match.start(), end_pos=match.end())
-
-
-def stray_message(character: str) -> str:
-    name = unicodedata.name(character, "").lower()
-    shown = f"'{character}' " if character.isprintable() else ""
-    advice = f": did you mean '{LOOK_ALIKES[character]}'?" if character in LOOK_ALIKES else ""
-    return f"the character {shown}(U+{ord(character):04X}{', ' * bool(name)}{name}) is not Event-B{advice}"
 
 
 def unexpected(token: Token, read: list[Token], category: Category) -> FormulaError:

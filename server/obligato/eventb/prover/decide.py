@@ -1,8 +1,9 @@
 """Comes to a verdict on a sequent, by turns seeking a proof and a counterexample."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from itertools import islice
 
 from obligato.analysis.minimise import minimal_subset
 from obligato.core.prose import counted, shortened
@@ -24,6 +25,7 @@ SMALL_SCOPES = (Scope(1), Scope(2), Scope(3))
 LARGE_SCOPES = (Scope(2, infinite=True), Scope(5), Scope(8), Scope(14), Scope(24))
 SEARCH_EFFORT, PERSISTENT_EFFORT = 250, 1_500
 MOST_PARTS_SEARCHED = 6
+MOST_PARTS_ONE_BY_ONE = 200
 
 
 @dataclass(frozen=True)
@@ -78,10 +80,32 @@ class Decision:
             job.sequent.hypotheses, self.parts[index], self.budget, self.logs[index], not job.states_definedness
         )
 
+    def one_by_one(self, indices: range) -> Iterator[int]:
+        """Of the parts that are not proved at a glance."""
+        return (index for index in indices if not self.prover(index).at_a_glance())
+
+    def halved(self, indices: range) -> Iterator[int]:
+        """The same, with one query for many parts: each has all before it as premises, which takes quadratic time."""
+        if self.budget.spent:
+            yield from indices
+        elif len(indices) == 1:
+            yield from self.one_by_one(indices)
+        else:
+            together = Part(make.conjunction([self.parts[index].claim for index in indices]))
+            if Prover(self.job.sequent.hypotheses, together, self.budget, []).at_a_glance():
+                for index in indices:
+                    self.logs[index].append(f"as one of {len(indices)} parts: proved")
+            else:
+                yield from self.halved(indices[: len(indices) // 2])
+                yield from self.halved(indices[len(indices) // 2 :])
+
     def verdict(self) -> Verdict:
-        pending = [index for index in range(len(self.parts)) if not self.prover(index).at_a_glance()]
+        count = len(self.parts)
+        doubtful = self.halved(range(count)) if count > MOST_PARTS_ONE_BY_ONE else self.one_by_one(range(count))
+        pending = list(islice(doubtful, 1 if count > MOST_PARTS_ONE_BY_ONE else None))
         if refutation := self.refute(pending, SMALL_SCOPES):
             return refutation
+        pending += doubtful
         searched = False
         for place, index in enumerate(pending):
             if self.by_hints(index) or self.prover(index).with_effort():

@@ -14,12 +14,10 @@ class Part:
     goal: Formula
     premises: tuple[Formula, ...] = ()
     """The left sides of the implications around it."""
-    earlier: tuple[Formula, ...] = ()
-    """The conjuncts before it, which are parts too."""
     introduced: tuple[Formula, ...] = ()
     """The constants that stand for the variables of the ∀s around it."""
     given: tuple[Formula, ...] = ()
-    """The premises and the earlier conjuncts, in an order in which each is well defined."""
+    """The premises and the conjuncts before it, which are parts too, in an order in which each is well defined."""
 
     @property
     def claim(self) -> Formula:
@@ -43,10 +41,7 @@ class Splitter:
         goal, args = part.goal, part.goal.args
         if goal.op is Op.AND:
             for index, conjunct in enumerate(args):
-                before = args[:index]
-                yield from self.parts(
-                    replace(part, goal=conjunct, earlier=part.earlier + before, given=part.given + before)
-                )
+                yield from self.parts(replace(part, goal=conjunct, given=part.given + args[:index]))
         elif goal.op is Op.IMPLIES:
             yield from self.parts(self.supposing(replace(part, goal=args[1]), args[0]))
         elif goal.op is Op.FORALL:

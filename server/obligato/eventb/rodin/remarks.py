@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from textwrap import dedent
 
+from obligato.core.prose import legible
 from obligato.core.source import LINE_BREAK, Source, Span
 from obligato.eventb.hint_comments import MARK
 from obligato.eventb.rodin.tree import EVENT, Node
@@ -26,7 +27,7 @@ def whole(remark: Snippet, source: Source) -> Span:
 
 
 def lines_of(remark: Snippet) -> list[str]:
-    first, *others = (line.rstrip() for line in LINE_BREAK.split(NOT_IN_XML.sub(" ", remark.text)))
+    first, *others = (line.rstrip() for line in LINE_BREAK.split(NOT_IN_XML.sub(" ", legible(remark.text))))
     if not others:
         return [first[first[:1].isspace() :]]
     return f"{first.strip()}\n{dedent(chr(10).join(others))}".strip("\n").split("\n")

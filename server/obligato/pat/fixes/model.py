@@ -7,6 +7,7 @@ from functools import cached_property
 from itertools import islice, takewhile
 
 from obligato.core.checks import Check
+from obligato.core.look_alikes import LookAlike
 from obligato.core.problems import Problem
 from obligato.core.source import Source
 from obligato.core.tasks import Budget
@@ -23,6 +24,7 @@ from obligato.pat.fixes.screening import is_mended
 from obligato.pat.fixes.separation import Separation
 from obligato.pat.fixes.suspects import Suspects
 from obligato.pat.program import ModelError
+from obligato.pat.text import ALPHABET
 from obligato.repair.functions import AtomicFunction, CorrectName, corrections, functions_in, place_of
 from obligato.repair.mutations import in_turn
 from obligato.repair.protocol import Behaviour, Branch, Discovered, Features, Plan, Rewriting, Unfit
@@ -109,6 +111,9 @@ class PatModel(PatAnalysis):
             with suppress(Unfit):
                 if is_mended(check, verdict, self.project.edited(plan[0].edits(self)), budget):
                     yield plan
+
+    def look_alikes(self, path: str) -> Iterable[LookAlike]:
+        return ALPHABET.look_alikes(self.project.sources[path])
 
     def cures(self, problem: Problem, budget: Budget) -> Iterator[Plan]:
         yield from corrections(problem, self.project)

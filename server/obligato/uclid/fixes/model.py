@@ -6,6 +6,7 @@ from functools import cached_property
 from itertools import chain
 
 from obligato.core.checks import Check
+from obligato.core.look_alikes import LookAlike
 from obligato.core.problems import Problem
 from obligato.core.tasks import Budget
 from obligato.core.trees import Node
@@ -25,6 +26,7 @@ from obligato.uclid.fixes.outline import Outline
 from obligato.uclid.fixes.rewritings import condition_candidates, likeliest, missing_values, value_candidates
 from obligato.uclid.fixes.screening import screened
 from obligato.uclid.fixes.suspects import Suspects
+from obligato.uclid.text.lexer import ALPHABET
 
 FUNCTIONS: Sequence[type[AtomicFunction]] = (*functions_in(functions), *functions_in(cures), CorrectName)
 PLACES = {"verify": "procedure", "step": "induction step"}
@@ -112,6 +114,9 @@ class UclidModel(UclidAnalysis):
             case _:
                 return ()
         return ((call,) for call in calls)
+
+    def look_alikes(self, path: str) -> Iterable[LookAlike]:
+        return ALPHABET.look_alikes(self.project.sources[path])
 
     def cures(self, problem: Problem, budget: Budget) -> Iterable[Plan]:
         return cures.cures_for(self, problem, budget)

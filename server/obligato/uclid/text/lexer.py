@@ -1,10 +1,13 @@
 """Cuts text into tokens."""
 
 import re
+import unicodedata
 from collections.abc import Iterator, Mapping
 
+from obligato.core.look_alikes import IN_ASCII, Alphabet, meaning
 from obligato.core.trees import Node
 
+ALPHABET = Alphabet("UCLID5", IN_ASCII | meaning({"⇒⟹": "==>", "⇔⟺": "<==>"}))
 WHOLE = r"(?:0x[0-9A-F]+|0b[01]+|[0-9]+)"
 PRECISION = r"(?:half|single|double|fp[0-9]+_[0-9]+)"
 TOKEN = re.compile(
@@ -16,7 +19,7 @@ TOKEN = re.compile(
       | (?P<BITS_TYPE>bv[0-9]+)
       | (?P<FLOAT_TYPE>fp[0-9]+_[0-9]+|(?:half|single|double)\b)
       | (?P<ASSIGN_MACRO>assign_macro(?=\s*\())
-      | (?P<NAME>[^\W\d]\w*)
+      | (?P<NAME>[^\W\d][\w\u0300-\u036f]*)
       | (?P<STRING>"[^"\r\n]*")
       | (?P<UNCLOSED>/\*.*)
       | (?P<symbol><==>|==>|::=|::|:=|->|&&|\|\||\+\+|\?\?)
@@ -34,6 +37,6 @@ def tokens(path: str, text: str, terminals: Mapping[str, str]) -> Iterator[Node]
     """`terminals` names the fixed spellings."""
     for match in TOKEN.finditer(text):
         if (kind := str(match.lastgroup)) != "space":
-            spelling = match.group()
+            spelling = unicodedata.normalize("NFC", match[0]) if kind == "NAME" else match[0]
             kind = "RESERVED" if spelling in RESERVED_FOR_NOTHING else terminals.get(spelling, kind)
             yield Node(kind, path, match.start(), match.end(), spelling)

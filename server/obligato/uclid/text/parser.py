@@ -6,13 +6,14 @@ from functools import lru_cache
 
 from lark import UnexpectedToken
 
+from obligato.core.chains import unchained
 from obligato.core.grammars import DEEPEST_NESTING, TooDeep, feed, grammar
 from obligato.core.problems import Problem
 from obligato.core.source import Location, Source, Span
 from obligato.core.trees import Node
 from obligato.uclid.syntax import FileSyntax
 from obligato.uclid.text.advice import syntax_message
-from obligato.uclid.text.lexer import tokens
+from obligato.uclid.text.lexer import ALPHABET, tokens
 
 MOST_MENDS = 60
 BOUNDARIES = (";", "{", "}", "esac", "")
@@ -55,7 +56,7 @@ class Reader:
             except UnexpectedToken:
                 self.mend(token, stacks)
                 return None
-        return result
+        return unchained(result)
 
     def mend(self, token: Node, stacks: Sequence[Stack]) -> None:
         index, expected = len(stacks) - 1, self.grammar.expected(stacks[-1])
@@ -64,7 +65,14 @@ class Reader:
         missing = ";" if ";" in expected and ends_line and previous.text not in BOUNDARIES else ""
         if not missing and "}" in expected and token.text in ("", "module"):
             missing = "}"
-        if token.start != self.last_blamed:
+        # A ligature makes a keyword a name, so the error comes a token or two after it.
+        culprit = (
+            ALPHABET.culprit(self.source.text, self.tokens[max(index - 2, 0)].start, token.end) if self.tokens else None
+        )
+        if culprit and culprit[0].start > self.last_blamed:
+            self.last_blamed, missing = token.start, ""
+            self.problems.append(Problem("syntax", Location(token.path, culprit[0]), culprit[1]))
+        elif token.start != self.last_blamed:
             self.last_blamed = token.start
             blamed = previous if missing or not token.text else token
             message = syntax_message(self.tokens, index, expected, missing)

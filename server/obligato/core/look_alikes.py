@@ -1,0 +1,78 @@
+"""Characters that a PDF or a word processor puts in the place of others, and bytes that are not UTF-8."""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+from obligato.core.edits import Edit
+from obligato.core.problems import Problem
+from obligato.core.prose import RAW_BYTES
+from obligato.core.source import Location, Source, Span
+
+
+def meaning(table: Mapping[str, str]) -> dict[str, str]:
+    """Each character of a key stands for its value."""
+    return {character: meant for characters, meant in table.items() for character in characters}
+
+
+LIGATURES = {ligature: unicodedata.normalize("NFKC", ligature) for ligature in "ﬀﬁﬂﬃﬄﬅﬆ"}
+FULL_WIDTH = {chr(0xFEE0 + ord(sign)): sign for sign in "!\"#%&'()*+,-./:;<=>?@[\\]^_{|}~"}
+INVISIBLE = "\u00ad\u200b\u200c\u200d\u200e\u200f\u2060\u2061\u2062\u2063"
+DASHES = "–—‐‑‒―"
+COMMON = LIGATURES | FULL_WIDTH | meaning({"’‘′´ʹ": "'", "“”„″": '"', "∶": ":", "\u037e": ";", "ˆ": "^", INVISIBLE: ""})
+IN_UNICODE = COMMON | meaning(
+    {DASHES: "−", "⋅∙•": "·", "≦⩽": "≤", "≧⩾": "≥", "∊": "∈", "⌀": "∅", "˜": "∼", "⁎": "∗", "⨯": "×", "⧵": "∖"}
+    | {"⟹": "⇒", "⟺": "⇔", "⟶": "→", "⟷": "↔", "⟼": "↦", "…": "‥", "⊕": "<+"}
+)
+IN_ASCII = COMMON | meaning(
+    {DASHES + "−": "-", "≤≦⩽": "<=", "≥≧⩾": ">=", "≠": "!=", "∗×⁎": "*", "÷⁄": "/", "∼˜": "~", "∣": "|", "‖∥": "||"}
+    | {"→⟶": "->", "…‥": "..", "¬": "!", "∧": "&&", "∨": "||"}
+)
+DOUBTFUL = "⊕∧∨"
+"""The first has other meanings, and in UCLID5 the others do not bind as they do in print."""
+SKIPPED = r'//[^\r\n]*|/\*.*?(?:\*/|\Z)|"[^"\r\n]*"'
+ADVICE = re.compile(r"\(U\+\w+[^)]*\) is not [\w#-]+: (did you mean|remove it)")
+
+
+class LookAlike(NamedTuple):
+    character: str
+    edit: Edit
+    """To what is meant."""
+
+
+class Alphabet:
+    def __init__(self, language: str, meant: Mapping[str, str]) -> None:
+        self.language, self.meant = language, meant
+        self.signs = f"[{''.join(meant)}]"
+
+    def complaint(self, character: str) -> str:
+        if ord(character) in RAW_BYTES:
+            byte = f"0x{ord(character) & 0xFF:02X}"
+            return f"the byte {byte} is not UTF-8, and an operator is never guessed: save the file as UTF-8"
+        name, meant = unicodedata.name(character, "").lower(), self.meant.get(character)
+        shown = f"'{character}' " if character.isprintable() else ""
+        advice = "" if meant is None else f": did you mean '{meant}'?" if meant else ": remove it"
+        return f"the character {shown}(U+{ord(character):04X}{', ' * bool(name)}{name}) is not {self.language}{advice}"
+
+    def culprit(self, text: str, start: int, end: int) -> tuple[Span, str] | None:
+        """The first character there that explains a syntax error better than the grammar can, and what to say."""
+        for match in re.compile(f"{SKIPPED}|([^\0-\x7f])", re.DOTALL).finditer(text, start, end):
+            if match[1] and (match[1] in self.meant or ord(match[1]) in RAW_BYTES):
+                return Span(*match.span()), self.complaint(match[1])
+        return None
+
+    def look_alikes(self, source: Source, skipped: str = SKIPPED) -> Iterator[LookAlike]:
+        """Outside comments and strings, also those strings that look-alikes delimit."""
+        for match in re.finditer(
+            rf"{skipped}|(?P<quoted>[“„][^“”\r\n]*[”“])|(?P<sign>{self.signs})", source.text, re.S
+        ):
+            ends = {"quoted": (match.start(), match.end() - 1), "sign": (match.start(),)}
+            for offset in ends.get(match.lastgroup or "", ()):
+                character = source.text[offset]
+                yield LookAlike(character, Edit(Location(source.path, Span(offset, offset + 1)), self.meant[character]))
+
+
+def names_look_alike(problem: Problem) -> bool:
+    """It advises a character, or quotes one that no language has."""
+    return problem.code == "syntax" and bool(ADVICE.search(problem.message) or COMMON.keys() & set(problem.message))
