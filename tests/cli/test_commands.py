@@ -107,7 +107,7 @@ def test_only_the_given_file_is_reported_and_static_runs_nothing():
     ("name", "content", "code", "line"),
     [
         ("m.eventb", None, "unreadable", 1),
-        ("m.eventb", b"context c\n// caf\xe9\nend", "unreadable", 2),
+        ("m.eventb", b"context c\n// \0\nend", "unreadable", 2),
         ("m.txt", b"context c end", "unknown-language", 1),
         ("m.eventb", b"context c\naxioms @a 1 <\nend", "syntax", 2),
     ],

@@ -19,3 +19,14 @@ def fail(budget):
 def pid(budget):
     print("noise")
     return os.getpid()
+
+
+def hoard(budget):
+    return len(bytearray(1_500 << 20))
+
+
+def hoard_in_solver(budget):
+    import z3
+
+    wide = z3.BitVec("wide", 2**31)
+    return str(z3.simplify(wide + (z3.BitVecVal(1, 2**31) << (2**31 - 1)) * wide).sort())

@@ -64,10 +64,9 @@ class Alphabet:
 
     def look_alikes(self, source: Source, skipped: str = SKIPPED) -> Iterator[LookAlike]:
         """Outside comments and strings, also those strings that look-alikes delimit."""
-        for match in re.finditer(
-            rf"{skipped}|(?P<quoted>[“„][^“”\r\n]*[”“])|(?P<sign>{self.signs})", source.text, re.S
-        ):
-            ends = {"quoted": (match.start(), match.end() - 1), "sign": (match.start(),)}
+        pattern = rf"{skipped}|(?P<string>[“„][^“”\r\n]*[”“])|(?P<sign>{self.signs})"
+        for match in re.finditer(pattern, source.text, re.DOTALL):
+            ends = {"string": (match.start(), match.end() - 1), "sign": (match.start(),)}
             for offset in ends.get(match.lastgroup or "", ()):
                 character = source.text[offset]
                 yield LookAlike(character, Edit(Location(source.path, Span(offset, offset + 1)), self.meant[character]))

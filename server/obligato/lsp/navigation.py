@@ -1,6 +1,7 @@
 """Definition, references, highlights, rename and the hierarchy of refinements."""
 
 import asyncio
+import logging
 from collections.abc import Callable, Collection, Mapping
 from typing import TypeVar
 
@@ -83,8 +84,15 @@ class Navigation(Editing):
         return await self.surveying(view, [item.name], related) if view else []
 
 
+def is_fault(record: logging.LogRecord) -> bool:
+    """A refusal, such as that of a rename, is an answer. pygls would log it with a traceback."""
+    error = record.exc_info[1] if record.exc_info else None
+    return not isinstance(error, JsonRpcException) or error.code not in (JsonRpcInvalidParams.CODE, CONTENT_MODIFIED)
+
+
 def navigate(server: LanguageServer, navigation: Navigation) -> None:
     documents = navigation.documents
+    logging.getLogger("pygls.protocol.json_rpc").addFilter(is_fault)
 
     @server.feature(types.TEXT_DOCUMENT_DEFINITION)
     async def definition(params: types.DefinitionParams) -> list[types.Location] | None:

@@ -31,7 +31,7 @@ class Reader:
         self.tokens = list(tokens(source.path, source.text, self.grammar.terminals))
         self.problems: list[Problem] = []
         self.skipped: set[str] = set()
-        self.last_blamed = -1
+        self.last_blamed, self.skipped_to = -1, 0
 
     def read(self) -> FileSyntax:
         for _ in range(MOST_MENDS):
@@ -66,10 +66,9 @@ class Reader:
         if not missing and "}" in expected and token.text in ("", "module"):
             missing = "}"
         # A ligature makes a keyword a name, so the error comes a token or two after it.
-        culprit = (
-            ALPHABET.culprit(self.source.text, self.tokens[max(index - 2, 0)].start, token.end) if self.tokens else None
-        )
-        if culprit and culprit[0].start > self.last_blamed:
+        near = (other.start for other in self.tokens[max(index - 2, 0) : index] if other.start > self.last_blamed)
+        culprit = ALPHABET.culprit(self.source.text, max(next(near, token.start), self.skipped_to), token.end)
+        if culprit and token.start != self.last_blamed:
             self.last_blamed, missing = token.start, ""
             self.problems.append(Problem("syntax", Location(token.path, culprit[0]), culprit[1]))
         elif token.start != self.last_blamed:
@@ -98,6 +97,7 @@ class Reader:
             )
             end = self.next_module(index)
         gone = self.tokens[start:end]
+        self.skipped_to = gone[-1].end
         self.skipped.update(token.text for token in gone)
         self.tokens[start:end] = [Node("BROKEN", self.source.path, gone[0].start, gone[-1].end, ";")]
 

@@ -1,0 +1,126 @@
+"""However a file was saved, it gives the result of a clean one."""
+
+import codecs
+import json
+import os
+from collections import defaultdict
+from contextlib import closing
+from pathlib import Path
+from random import Random
+
+import pytest
+
+from obligato.workspace import files
+from obligato.workspace.decoding import decoded
+from obligato.workspace.requirements import read_requirements
+from tests.files.samples import MACHINE, REMARK, SAMPLES, SAVINGS, as_json, run, saved_as, western
+from tests.fuzzing.session import Session
+from tests.models import theorem
+from tests.rodin.projects import context_file, element
+
+
+@pytest.mark.parametrize("sample", SAMPLES)
+def test_every_saving_gives_the_clean_result_on_the_command_line(tmp_path, sample):
+    code, result = as_json("check", *(saved_as(tmp_path, sample, saving) for saving in SAVINGS))
+    found = defaultdict(list)
+    for entry in result["checks"] + result["diagnostics"]:
+        fields = ("line", "name", "status", "goal", "code", "message")
+        found[Path(entry["file"]).parent.name].append([entry.get(field) for field in fields])
+    assert (code, "refuted" in {entry["status"] for entry in result["checks"]}) == (1, True)
+    assert found == dict.fromkeys(SAVINGS, found["clean"])
+
+
+@pytest.fixture(scope="module")
+def session():
+    with closing(Session(seconds=10)) as session:
+        yield session
+
+
+def as_an_editor_reads(path):
+    """Some pass the byte order mark on, and some cannot decode a byte."""
+    data = path.read_bytes()
+    if path.parent.name.startswith("utf-16"):
+        return data.decode("utf-16-be" if data.startswith(codecs.BOM_UTF16_BE) else "utf-16-le")
+    return data.decode(errors="replace") if "western" not in path.parent.name else files.read(str(path)).text
+
+
+@pytest.mark.parametrize("sample", SAMPLES)
+def test_every_saving_gives_the_clean_result_in_the_server(tmp_path, session, sample):
+    """The neighbour is read from the disk."""
+    paths, found = {saving: saved_as(tmp_path, sample, saving) for saving in SAVINGS}, {}
+    for path in paths.values():
+        session.open(path.as_uri(), as_an_editor_reads(path))
+    for saving, path in paths.items():
+        status = session.verified(path.as_uri())
+        found[saving] = (
+            status["errors"],
+            [(c["name"], c["standing"], c["range"]["start"]["line"]) for c in status["checks"]],
+        )
+    for path in paths.values():
+        session.send(method="textDocument/didClose", params={"textDocument": {"uri": path.as_uri()}})
+    assert found["clean"][0] == 0
+    assert "refuted" in [standing for _, standing, _ in found["clean"][1]]
+    assert found == dict.fromkeys(SAVINGS, found["clean"])
+    assert session.new_faults() == []
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "byte"),
+    [
+        ("c.eventb", theorem("2 × 3 = 6"), "0xD7"),
+        ("c.eventb", theorem("¬ 1 = 2"), "0xAC"),
+        ("c.eventb", theorem("2 – 1 = 1"), "0x96"),
+        ("c.buc", context_file(element("axiom", "a", label="a", predicate="6 ÷ 3 = 2")), "0xF7"),
+        ("m.ucl", "module main { invariant i : 2 × 3 == 6; }", "0xD7"),
+        ("m.csp", "#define six 2 × 3;", "0xD7"),
+    ],
+)
+def test_a_byte_is_never_taken_for_an_operator(tmp_path, name, text, byte):
+    (path := tmp_path / name).write_bytes(western(text))
+    code, result = as_json("fix", "--write", path)
+    message = f"the byte {byte} is not UTF-8, and an operator is never guessed: save the file as UTF-8"
+    assert (code, [d["message"] for d in result["diagnostics"]], result["checks"]) == (2, [message], [])
+    assert path.read_bytes() == western(text)
+    assert json.loads(run("check", "--format", "sarif", path)[1])["runs"][0]["results"][0]["message"]["text"] == message
+
+
+def test_xml_that_declares_latin_1_is_read_so(tmp_path):
+    text = context_file(element("axiom", "a", label="a", predicate="¬ 6 ÷ 3 = 1", theorem="true"))
+    (path := tmp_path / "c.buc").write_bytes(text.replace("UTF-8", "ISO-8859-1").encode("latin-1"))
+    code, result = as_json("check", path)
+    assert (code, result["checks"][-1]["goal"]) == (0, "¬(6 ÷ 3 = 1)")
+
+
+def test_any_bytes_are_written_back_as_they_were():
+    random, pieces = Random(0), [bytes([byte]) for byte in range(1, 256)]
+    pieces += [character.encode() for character in "é×–∈\U0010fe80\U0010fed7"] * 10
+    for _ in range(500):
+        data = random.choice((b"", codecs.BOM_UTF8)) + b"//" + b"".join(random.choices(pieces, k=random.randint(1, 9)))
+        stored = decoded(data)
+        assert stored.encoded(stored.text) == data
+        assert stored.text.encode().decode() == stored.text
+
+
+def test_prose_in_latin_1_is_legible_wherever_it_goes(tmp_path):
+    (requirements := tmp_path / "needs.md").write_bytes(western(f"FUN-1: {REMARK}"))
+    assert read_requirements(str(requirements)).requirements[0].text == REMARK
+    path = saved_as(tmp_path, "eventb", "western")
+    assert REMARK in as_json("fix", path.parent)[1]["fixes"][0]["diff"] + run("check", path)[1]
+    assert run("export", path.parent, "-o", tmp_path / "rodin")[0] == 0
+    assert REMARK in (tmp_path / "rodin/tank.bum").read_text("utf-8")
+    path.write_bytes(western(MACHINE.replace(f"// {REMARK}", f"// obligato: fill/défi/INV: waive {REMARK}")))
+    assert [check["waiver"] for check in as_json("check", path)[1]["checks"] if "waiver" in check] == [REMARK]
+
+
+@pytest.mark.parametrize("saving", ["bom", "utf-16-be-crlf", "western", "tabs"])
+def test_settings_are_read_however_they_were_saved(tmp_path, saving):
+    (tmp_path / "obligato.toml").write_bytes(SAVINGS[saving](f"# {REMARK}\n[check]\nhex = true\n"))
+    (tmp_path / "m.ucl").write_text("module main { var b : bv8; init { b = 171bv8; } invariant i : b == 0bv8; }")
+    assert "0xAB" in run("check", tmp_path)[1]
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs names that are bytes")
+def test_a_path_that_is_not_utf_8_is_checked(tmp_path):
+    path = saved_as(tmp_path / os.fsdecode(b"caf\xe9"), "pat", "clean")
+    output = run("check", "--format", "sarif", path)[1]
+    assert "caf%E9/clean/tank.csp" in output

@@ -1,0 +1,30 @@
+"""Puts a damaged model through all that happens before a solver runs."""
+
+from contextlib import suppress
+from dataclasses import replace
+
+from obligato.core.formatting import Unformattable
+from obligato.core.project import Options
+from obligato.core.source import Source
+from obligato.core.tasks import Task
+from obligato.registry import language_of
+from obligato.workspace.loading import project_for
+
+
+def analyse(path: str, text: str) -> bool:
+    """Whether it has errors. The files beside it are read from the disk. Raises whatever Obligato does."""
+    language = language_of(path)
+    project = project_for(language, [path], {path: text}, Options())
+    analysis = language.analyse(replace(project, options=replace(project.options, smoke=True)))
+    places = [problem.location for problem in analysis.problems] + [subject.location for subject in analysis.subjects]
+    for check in analysis.checks:
+        assert check.name and isinstance(check.goal, str)
+        assert not isinstance(check.task, Task) or check.task.key
+        places.append(check.location)
+    places += [element.extent for element in analysis.contents.elements]
+    assert all(probe.task.key for probe in analysis.probes)
+    for owner, (start, end) in places:
+        assert 0 <= start <= end <= len(project.sources[owner].text), "a place is outside its file"
+    with suppress(Unformattable):
+        language.formatted(Source(path, text))
+    return any(problem.is_error for problem in analysis.problems)
