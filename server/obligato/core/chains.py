@@ -1,14 +1,24 @@
-"""Groups a chain of logical operators, which a grammar reads flat so that it may be of any length."""
+"""Keeps syntax trees shallow. A grammar reads a chain of logical operators flat, and it is grouped here."""
 
 from collections.abc import Sequence
 from itertools import groupby
+from typing import Any
 
 from obligato.core.grammars import DEEPEST_NESTING, TooDeep
 from obligato.core.trees import Node
 
+TALLEST_STACK = 7 * DEEPEST_NESTING
+"""No level takes more of a parser's stack, so a text can be refused long before its brackets close."""
 ASSOCIATIVE = ("&&", "||")
 LONGEST_LOPSIDED = 32
 """A longer run of one associative operator is halved, which keeps its meaning and its order of evaluation."""
+
+
+def stack_before(token: Node, state: Any) -> tuple[int, ...]:
+    """A copy, for wording an error. Raises TooDeep."""
+    if len(state.state_stack) > TALLEST_STACK:
+        raise TooDeep(token)
+    return tuple(state.state_stack)
 
 
 def joined(left: Node, sign: Node, right: Node) -> Node:

@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from lark import UnexpectedToken
 
-from obligato.core.chains import unchained
+from obligato.core.chains import stack_before, unchained
 from obligato.core.grammars import DEEPEST_NESTING, TooDeep, feed, grammar
 from obligato.core.look_alikes import IN_ASCII, Alphabet, meaning
 from obligato.core.problems import Problem
@@ -155,8 +155,8 @@ def parse_declaration(tokens: Sequence[Node]) -> Node | Problem:
     rules = grammar("pat", "declaration")
     state, end = rules.begin(), Node("$END", tokens[-1].path, tokens[-1].start, tokens[-1].end)
     for index, token in enumerate((*tokens, end)):
-        stack = tuple(state.state_stack)
         try:
+            stack = stack_before(token, state)
             tree = unchained(feed(state, token)) if token is end else feed(state, token)
         except UnexpectedToken:
             return unexpected(tokens, index, token, rules.expected(stack))

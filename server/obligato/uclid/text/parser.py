@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from lark import UnexpectedToken
 
-from obligato.core.chains import unchained
+from obligato.core.chains import stack_before, unchained
 from obligato.core.grammars import DEEPEST_NESTING, TooDeep, feed, grammar
 from obligato.core.problems import Problem
 from obligato.core.source import Location, Source, Span
@@ -50,7 +50,7 @@ class Reader:
         stacks: list[Stack] = []
         end = len(self.source.text)
         for token in (*self.tokens, Node("$END", self.source.path, end, end)):
-            stacks.append(tuple(state.state_stack))
+            stacks.append(stack_before(token, state))
             try:
                 result = feed(state, token)
             except UnexpectedToken:
