@@ -2,6 +2,7 @@
 
 import argparse
 import math
+import re
 from collections.abc import Sequence
 from dataclasses import fields
 from typing import Any
@@ -36,6 +37,33 @@ def positive(text: str) -> int:
     if (value := int(text)) <= 0:
         raise argparse.ArgumentTypeError("expected a number above 0")
     return value
+
+
+def address(text: str) -> str:
+    if not (match := re.fullmatch(r"(?:(?:tcp|tls)://)?(?:[\w.-]+|\[[0-9a-fA-F:]+\]):([0-9]{1,5})", text)):
+        raise argparse.ArgumentTypeError("expected HOST:PORT, or that after tcp:// or tls://")
+    if not 0 < int(match[1]) < 1 << 16:
+        raise argparse.ArgumentTypeError("expected a port from 1 to 65535")
+    return text
+
+
+def file(text: str) -> str:
+    """An unset variable in a script must not switch an option off."""
+    if not text:
+        raise argparse.ArgumentTypeError("expected the name of a file")
+    return text
+
+
+def add_ci_options(check: argparse.ArgumentParser) -> None:
+    baseline = check.add_mutually_exclusive_group()
+    baseline.add_argument("--baseline", type=file, metavar="FILE", help="excuse the open checks that it records")
+    baseline.add_argument("--write-baseline", type=file, metavar="FILE", help="record all open checks in it")
+    baseline.add_argument("--prune-baseline", type=file, metavar="FILE", help="use it, and drop what is not needed")
+    check.add_argument("--report", type=file, metavar="FILE", help="also write the results as one HTML page")
+    check.add_argument("--requirements", type=file, metavar="FILE", help="with --report: show their coverage")
+    check.add_argument("--scheduler", type=address, metavar="ADDRESS", help="run the checks on this Dask cluster")
+    waiting = "how long the cluster may be silent, or have no worker (20)"
+    check.add_argument("--scheduler-wait", type=seconds, default=20.0, metavar="S", help=waiting)
 
 
 def llm_options() -> argparse.ArgumentParser:
@@ -103,6 +131,7 @@ def parser() -> argparse.ArgumentParser:
     check = commands.add_parser("check", parents=[files], help="verify models")
     check.add_argument("--explain", metavar="NAME", help="tell all about one obligation, or what needs EVENT/GUARD")
     check.add_argument("--smt", action="store_true", help="with --explain: also print the SMT-LIB text")
+    add_ci_options(check)
     fix = commands.add_parser("fix", parents=[files, llm_options()], help="print proved fixes as diffs")
     fix.add_argument("--write", action="store_true", help="apply the best fixes")
     fix.add_argument("--llm", action="store_true", help="ask the LLM where the search finds no fix")
@@ -133,6 +162,14 @@ def parse_arguments(arguments: Sequence[str] | None) -> argparse.Namespace:
     options = (root := parser()).parse_args(arguments)
     if options.command == "check" and options.smt and not options.explain:
         root.error("--smt needs --explain")
+    if options.command == "check":
+        writes = options.write_baseline or options.prune_baseline
+        if options.requirements and (options.static or not options.report):
+            root.error("--requirements needs --report, and no --static")
+        if writes and options.static:
+            root.error("--static decides no check, so it cannot change a baseline")
+        if options.explain and (writes or options.report):
+            root.error("--explain is about one check, so it writes neither a baseline nor a report")
     if options.command in ("invariants", "coverage") and (options.static or options.format == "sarif"):
         root.error(f"{options.command} takes neither --static nor --format sarif")
     if options.command == "refine" and (options.instruction or options.requirements) and not options.llm:

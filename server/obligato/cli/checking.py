@@ -4,7 +4,6 @@ import argparse
 import sys
 
 from obligato.cli.arguments import options_of
-from obligato.cli.explain import explain
 from obligato.cli.progress import ProgressBar
 from obligato.cli.report import Report
 from obligato.registry import LANGUAGES
@@ -22,6 +21,8 @@ def analyse(options: argparse.Namespace, workers: Workers) -> Report:
 async def check(options: argparse.Namespace, workers: Workers) -> Report:
     report = analyse(options, workers)
     if name := getattr(options, "explain", None):
+        from obligato.cli.explain import explain
+
         await explain(report, name, options.smt)
     elif not options.static:
         with ProgressBar(report.verifications, sys.stderr):

@@ -1,47 +1,82 @@
-"""Runs a command on files, and prints its report."""
+"""Runs a command on files, and prints its report. Start-up time counts, so only what is chosen is imported."""
 
 import argparse
 import asyncio
+from collections.abc import Awaitable, Callable
+from pkgutil import resolve_name
 
 from obligato.cli.assisting import Refusal, say
-from obligato.cli.checking import check
 from obligato.cli.exit_codes import ExitCode
-from obligato.cli.fixing import fix, invariants
-from obligato.cli.json_output import print_json
-from obligato.cli.refining import refine
-from obligato.cli.report import Report
-from obligato.cli.requirements import coverage, synthesize
-from obligato.cli.sarif_output import print_sarif
-from obligato.cli.text_output import print_text
+from obligato.cli.report import BadInput, Report
 from obligato.core.resources import distrust_cache_in
 from obligato.core.tasks import DEFAULT_SECONDS
-from obligato.workspace.loading import Loaded
-from obligato.workspace.pools import poll_briskly, usual_jobs
-from obligato.workspace.requirements import BadDocument
+from obligato.workspace.pools import Pool, Processes, poll_briskly, usual_jobs
 from obligato.workspace.results import Results
 from obligato.workspace.store import usual_store
 from obligato.workspace.workers import Workers
 
-PRINTERS = {"text": print_text, "json": print_json, "sarif": print_sarif}
-COMMANDS = {command.__name__: command for command in (check, fix, invariants, refine, coverage, synthesize)}
+Command = Callable[[argparse.Namespace, Workers], Awaitable[Report]]
+MODULES = {
+    "check": "checking",
+    "fix": "fixing",
+    "invariants": "fixing",
+    "refine": "refining",
+    "coverage": "requirements",
+    "synthesize": "requirements",
+}
+
+
+def command_for(options: argparse.Namespace) -> Command:
+    command: Command = resolve_name(f"obligato.cli.{MODULES[options.command]}:{options.command}")
+    if options.command == "check" and options.report:
+        from obligato.cli.reporting import check_for_page
+
+        command = check_for_page
+    if options.command == "check" and (options.baseline or options.write_baseline or options.prune_baseline):
+        from obligato.cli.baselines import with_baseline
+
+        command = with_baseline(command)
+    return command
+
+
+def run(options: argparse.Namespace) -> Report:
+    """Raises BadInput or Refusal."""
+
+    async def work(pool: Pool) -> Report:
+        results = Results(None if options.no_cache else usual_store())
+        workers = Workers(pool, options.timeout or DEFAULT_SECONDS, results)
+        try:
+            if not options.static:
+                workers.pool.start()
+            return await command_for(options)(options, workers)
+        finally:
+            workers.interrupt()
+            workers.close()
+
+    if options.command != "check" or not options.scheduler or options.static:
+        return asyncio.run(work(Processes(options.jobs or usual_jobs())))
+    from obligato.workspace.cluster import Unusable, on_cluster
+
+    try:
+        return asyncio.run(on_cluster(options.scheduler, options.scheduler_wait, options.jobs, work))
+    except Unusable as error:
+        raise BadInput.about(options.paths[0], "cluster", f"not checked: {error}") from None
 
 
 def execute(options: argparse.Namespace) -> ExitCode:
     poll_briskly()
     distrust_cache_in(options.paths if "paths" in options else [options.requirements, options.output])
-    results = Results(None if options.no_cache else usual_store())
-    workers = Workers(options.jobs or usual_jobs(), options.timeout or DEFAULT_SECONDS, results)
     try:
-        if not options.static:
-            workers.pool.start()
-        report = asyncio.run(COMMANDS[options.command](options, workers))
-    except BadDocument as error:
-        loaded = Loaded(problems=[error.problem], sources={error.source.path: error.source})
-        report = Report(loaded, [], [options.requirements])
+        report = run(options)
+    except BadInput as error:
+        report = error.report
     except Refusal as error:
         say(str(error))
         return ExitCode.BAD_INPUT
-    finally:
-        workers.close()
-    PRINTERS[options.format](report)
+    if options.command == "check" and options.report:
+        from obligato.cli.reporting import write_page
+
+        # Also after bad input, so that the page of an earlier run is not taken for this one's.
+        write_page(report, options.report)
+    resolve_name(f"obligato.cli.{options.format}_output:print_{options.format}")(report)
     return report.exit_code

@@ -2,13 +2,15 @@
 
 import json
 from dataclasses import asdict
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from obligato.cli.report import Offer, Proposed, Report, Row
 from obligato.core.checks import Check
 from obligato.core.problems import Problem
-from obligato.workspace.coverage import Coverage
 from obligato.workspace.summaries import reason_for
+
+if TYPE_CHECKING:
+    from obligato.workspace.coverage import Coverage
 
 SCHEMA = 1
 
@@ -76,8 +78,8 @@ def check_entry(report: Report, row: Row) -> dict[str, Any]:
         )
     if verdict.states is not None:
         entry["states"] = verdict.states
-    if standing == "expected":
-        entry["excused"] = "expected"
+    if excuse := report.excuse(row):
+        entry["excused"] = excuse
     if check.step is not None:
         entry["step"] = check.step
     if verdict.solver_seconds is not None:
@@ -86,7 +88,7 @@ def check_entry(report: Report, row: Row) -> dict[str, Any]:
         entry["reachability"] = verdict.triage.reachability
         entry |= {"missing_invariants": verdict.triage.missing} if verdict.triage.missing else {}
     if standing == "waived":
-        entry |= {"excused": "waived", "waiver": check.waiver}
+        entry["waiver"] = check.waiver
     return entry | {"vacuous": True} if standing == "vacuous" else entry
 
 
@@ -113,7 +115,7 @@ def refinement_entry(found: Proposed) -> dict[str, Any]:
     return entry | counts | ({"file": found.file} if found.file else {})
 
 
-def coverage_entry(report: Report, coverage: Coverage) -> dict[str, Any]:
+def coverage_entry(report: Report, coverage: "Coverage") -> dict[str, Any]:
     rates = {name: getattr(coverage, name)._asdict() for name in ("pdr", "refinement_pdr", "rc", "rf")}
     requirements = [
         {

@@ -7,12 +7,12 @@ import re
 from obligato.cli.assisting import Refusal, client_for
 from obligato.cli.checking import analyse
 from obligato.cli.report import Proposed, Report
+from obligato.cli.requirements import document_at
 from obligato.core.prose import listing
 from obligato.core.refinements import PLAIN, Abstraction
 from obligato.core.verdicts import Status
 from obligato.language import Refiner
 from obligato.workspace.additions import Addition
-from obligato.workspace.requirements import read_requirements
 from obligato.workspace.workers import Workers
 
 
@@ -75,7 +75,7 @@ async def by_llm(
 ) -> None:
     from obligato.assist import refining
 
-    document = read_requirements(os.path.abspath(options.requirements)) if options.requirements else None
+    document = document_at(options.requirements) if options.requirements else None
     client, instruction = client_for(options), options.instruction or abstraction.instruction
     try:
         workshop = await refining.refine(client, addition, abstraction, name, instruction, document)

@@ -6,17 +6,25 @@ import os
 from obligato.cli.arguments import options_of
 from obligato.cli.assisting import Refusal, ask_at_terminal, client_for, has_terminal
 from obligato.cli.checking import check
-from obligato.cli.report import Report
+from obligato.cli.report import BadInput, Report
 from obligato.core.prose import listing
 from obligato.registry import LANGUAGES
 from obligato.workspace.coverage import coverage as coverage_of
 from obligato.workspace.loading import Loaded
-from obligato.workspace.requirements import read_requirements
+from obligato.workspace.requirements import BadDocument, Document, read_requirements
 from obligato.workspace.workers import Workers
 
 
+def document_at(name: str) -> Document:
+    """Raises BadInput."""
+    try:
+        return read_requirements(os.path.abspath(name))
+    except BadDocument as error:
+        raise BadInput(name, error.source, error.problem) from None
+
+
 async def coverage(options: argparse.Namespace, workers: Workers) -> Report:
-    document = read_requirements(os.path.abspath(options.requirements))
+    document = document_at(options.requirements)
     # A proof about code that no run reaches is vacuous.
     options.smoke = True
     report = await check(options, workers)
@@ -32,7 +40,7 @@ async def synthesize(options: argparse.Namespace, workers: Workers) -> Report:
     from obligato.assist.synthesis.store import Unsaved
 
     path = os.path.abspath(options.requirements)
-    order = Order(path, read_requirements(path), LANGUAGES[options.language], options.output)
+    order = Order(path, document_at(options.requirements), LANGUAGES[options.language], options.output)
     client, user = client_for(options), ask_at_terminal if has_terminal() and not options.assume else None
     try:
         result = await synthesise(client, order, workers, options_of(options), user)

@@ -2,43 +2,151 @@
 
 import json
 import os
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
 from obligato import __version__
-from obligato.cli.report import Report
-from obligato.core.problems import Note, Severity
+from obligato.cli.exit_codes import ExitCode
+from obligato.cli.report import Report, Row
+from obligato.core.checks import Check
+from obligato.core.names import Sort
+from obligato.core.problems import Note, Problem, Severity
+from obligato.core.prose import printable
 from obligato.core.source import Location
-from obligato.core.verdicts import Status
+from obligato.core.verdicts import Counterexample, Status, bindings
+from obligato.workspace.fingerprints import digest, identity_of, relative
 from obligato.workspace.summaries import reason_for
+from obligato.workspace.verification import Verification
 
+Json = dict[str, Any]
+SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
+ROOT = "%SRCROOT%"
+# GitHub shows no more, and refuses a whole file for a result with ten times as many.
+MOST_STEPS = 1_000
 LEVELS = {Severity.ERROR: "error", Severity.WARNING: "warning", Severity.INFORMATION: "note"}
+# In a message, brackets make a link and braces a placeholder.
+ESCAPES = str.maketrans({"\\": "\\\\", "[": "\\[", "]": "\\]", "{": "{{", "}": "}}"})
+RULES = {
+    "refuted": ("error", "A check does not hold", "`obligato fix` searches for a fix, and proves it."),
+    "unexpectedly-valid": ("error", "An assertion that is marked as invalid holds", "Mend the model, or the mark."),
+    "unknown": ("warning", "A check is neither proved nor refuted", "A larger `--timeout` or a hint may decide it."),
+    "cut-short": ("warning", "A search ran out of budget", "A larger `--timeout` or `--memory` may let it finish."),
+    "skipped": ("warning", "A check was not attempted", "The message says what stands in its way."),
+}
 
 
 def print_sarif(report: Report) -> None:
-    results = [result(report, p.code, LEVELS[p.severity], p.message, p.location, p.related) for p in report.problems]
-    for check, verdict, standing in report.failures():
-        level = "error" if verdict.status is Status.REFUTED else "warning"
-        message = f"{check.name} is {verdict.status if standing == 'waived' else standing}: {reason_for(verdict)}"
-        results.append(result(report, verdict.status, level, message, check.location, check.related))
-        if standing == "waived":
-            results[-1]["suppressions"] = [{"kind": "inSource", "justification": check.waiver}]
-    rules = [{"id": rule} for rule in sorted({entry["ruleId"] for entry in results})]
-    tool = {"driver": {"name": "Obligato", "version": __version__, "rules": rules}}
-    run = {"tool": tool, "columnKind": "unicodeCodePoints", "results": results}
-    print(json.dumps({"version": "2.1.0", "runs": [run]}, ensure_ascii=False))
+    print(json.dumps({"$schema": SCHEMA, "version": "2.1.0", "runs": [Run(report).whole()]}, ensure_ascii=False))
 
 
-def result(report: Report, rule: str, level: str, text: str, at: Location, notes: Sequence[Note]) -> dict[str, Any]:
-    related = [{"id": i, **located(report, n.location), "message": {"text": n.message}} for i, n in enumerate(notes)]
-    entry = {"ruleId": rule, "level": level, "message": {"text": text}, "locations": [located(report, at)]}
-    return {**entry, "relatedLocations": related} if related else entry
+def repository_root() -> Path:
+    """Code scanning looks files up from there, in whichever folder the command ran."""
+    here = Path.cwd()
+    return next((folder for folder in (here, *here.parents) if (folder / ".git").exists()), here)
 
 
-def located(report: Report, location: Location) -> dict[str, Any]:
-    start, end = report.place(location), report.place(location, end=True)
-    uri = Path(start.file).as_uri() if os.path.isabs(start.file) else quote(os.fsencode(Path(start.file).as_posix()))
-    region = {"startLine": start.line, "startColumn": start.column, "endLine": end.line, "endColumn": end.column}
-    return {"physicalLocation": {"artifactLocation": {"uri": uri}, "region": region}}
+def message(text: str, links: str = "") -> Json:
+    return {"text": printable(text).translate(ESCAPES) + links}
+
+
+def rule(name: str, level: str) -> Json:
+    advice = "Obligato found this in the model or its settings. The message says what is wrong."
+    level, title, advice = RULES.get(name, (level, name.replace("-", " ").capitalize(), advice))
+    return {
+        "id": name,
+        "shortDescription": {"text": title},
+        "fullDescription": {"text": f"{title}. {advice}"},
+        "help": {"text": advice},
+        "defaultConfiguration": {"level": level},
+    }
+
+
+class Run:
+    def __init__(self, report: Report) -> None:
+        self.report, self.root = report, repository_root()
+        self.owners = {check: part for part in report.verifications for check in part.analysis.checks}
+        self.seen: Counter[str] = Counter()
+        self.events = cache(events_in)
+
+    def whole(self) -> Json:
+        report = self.report
+        expected = [row for row in report.rows() if row.standing == "expected"]
+        results = [*map(self.diagnostic, report.problems), *map(self.failure, (*report.failures(), *expected))]
+        levels = {result["ruleId"]: result["level"] for result in results}
+        names, code = sorted(levels), report.exit_code
+        driver = {"name": "Obligato", "version": __version__, "rules": [rule(name, levels[name]) for name in names]}
+        return {
+            "tool": {"driver": driver},
+            "invocations": [{"executionSuccessful": code < ExitCode.BAD_INPUT, "exitCode": code}],
+            "originalUriBaseIds": {ROOT: {"uri": self.root.as_uri().removesuffix("/") + "/"}},
+            "columnKind": "unicodeCodePoints",
+            "results": [result | {"ruleIndex": names.index(result["ruleId"])} for result in results],
+        }
+
+    def diagnostic(self, problem: Problem) -> Json:
+        source, span = self.report.source(problem.location), problem.location.span
+        marks = [source[source.line_around(span.start)], source[span]]
+        level = LEVELS[problem.severity]
+        return self.result(problem.code, level, problem.message, problem.location, problem.related, marks)
+
+    def failure(self, row: Row) -> Json:
+        check, verdict, standing = row
+        word = standing if standing not in ("waived", "expected") else verdict.status
+        word = "cut short" if verdict.cut_short else word
+        name, excuse = word.replace(" ", "-"), self.report.excuse(row)
+        why = {"waived": check.waiver, "expected": "it is marked as invalid", "baseline": "it is in the baseline"}
+        text = f"{check.name} is {word}: {reason_for(verdict)}" + (f" (excused: {why[excuse]})" if excuse else "")
+        level = "note" if excuse else "error" if verdict.status in (Status.REFUTED, Status.PROVED) else "warning"
+        marks = identity_of(check, self.owners[check].project, str(self.root))
+        result = self.result(name, level, text, check.location, check.related, marks)
+        result["locations"][0]["logicalLocations"] = [{"fullyQualifiedName": f"{check.component}/{check.name}"}]
+        if (found := verdict.counterexample) and found.trace:
+            result["codeFlows"] = [{"threadFlows": [{"locations": list(self.steps(check, found))[-MOST_STEPS:]}]}]
+        if excuse:
+            kind = "external" if excuse == "baseline" else "inSource"
+            result["suppressions"] = [{"kind": kind, "justification": why[excuse]}]
+        return result
+
+    def result(self, name: str, level: str, text: str, at: Location, notes: Sequence[Note], marks: list[str]) -> Json:
+        """`marks` are what tells it from others of its rule and file, and hold no position."""
+        self.seen[key := digest([name, relative(at.path, str(self.root)), *marks])] += 1
+        # GitHub shows a related location only where the message links to it.
+        links = "".join(f"\n[{message(note.message)['text']}]({number})" for number, note in enumerate(notes, 1))
+        result = {
+            "ruleId": name,
+            "level": level,
+            "message": message(text, links),
+            "locations": [self.located(at)],
+            "partialFingerprints": {"primaryLocationLineHash": f"{key}:{self.seen[key]}"},
+        }
+        related = [self.located(n.location) | {"id": i, "message": message(n.message)} for i, n in enumerate(notes, 1)]
+        return result | {"relatedLocations": related} if related else result
+
+    def steps(self, check: Check, found: Counterexample) -> Iterator[Json]:
+        events = self.events(self.owners[check], check.location.path)
+        for index, step in enumerate(found.trace):
+            before = found.trace[index - 1].values if index else {}
+            changes = bindings({name: value for name, value in step.values.items() if before.get(name) != value})
+            text = f"{step}{': ' * bool(changes)}{changes}" + " (the loop starts here)" * (index == found.loop)
+            place = check.locate(step.site) or events.get((check.component, step.name), check.location)
+            yield {"location": self.located(place) | {"message": message(text)}}
+
+    def located(self, location: Location) -> Json:
+        start, end = self.report.place(location), self.report.place(location, end=True)
+        path = relative(location.path, str(self.root))
+        if path.split("/")[0] == ".." or os.path.isabs(path):
+            artifact = {"uri": Path(location.path).as_uri()}
+        else:
+            artifact = {"uri": quote(os.fsencode(path)), "uriBaseId": ROOT}
+        region = {"startLine": start.line, "startColumn": start.column, "endLine": end.line, "endColumn": end.column}
+        return {"physicalLocation": {"artifactLocation": artifact, "region": region}}
+
+
+def events_in(verification: Verification, path: str) -> dict[tuple[str, str], Location]:
+    """By component and name, for traces whose steps have no place of their own."""
+    outline = verification.language.names(verification.analysis).outline(path)
+    return {(top.name, one.name): one.location for top in outline for one in top.children if one.sort is Sort.EVENT}

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 from itertools import groupby
+from typing import TYPE_CHECKING
 
 from obligato.cli.assisting import say
 from obligato.cli.exit_codes import ExitCode
@@ -16,13 +17,14 @@ from obligato.core.checks import Check
 from obligato.core.prose import counted, listing, printable, shortened
 from obligato.core.source import LINE_BREAK, Location
 from obligato.core.verdicts import Counterexample, bindings
-from obligato.workspace.additions import share_proved
-from obligato.workspace.coverage import Coverage, Fulfilment
 from obligato.workspace.summaries import reason_for, tally
 from obligato.workspace.traces import table
 
+if TYPE_CHECKING:
+    from obligato.workspace.coverage import Coverage
+
 RED, GREEN, YELLOW, BLUE, BOLD, FAINT = "1;31", "32", "1;33", "1;34", "1", "2"
-COLOURS = {"error": RED, "refuted": RED, "proved": GREEN, "information": BLUE, "waived": BLUE}
+COLOURS = {"error": RED, "refuted": RED, "proved": GREEN, "information": BLUE, "waived": BLUE, "baseline": BLUE}
 WIDEST_CONTEXT = 80
 
 
@@ -43,6 +45,8 @@ def print_text(report: Report) -> None:
 
 def print_refinements(report: Report) -> None:
     """Standard output gets the model alone, so that it can go straight to a file."""
+    from obligato.workspace.additions import share_proved
+
     for found in report.refinements or ():
         figure = share_proved(found.standings)
         if report.is_listing:
@@ -84,7 +88,10 @@ class TextReport:
             self.paint(f"{report.place(row.check.location)}: {row.check.name}") for row in rows if report.static
         )
         yield from self.conjectures()
-        yield from (line for row in (*report.witnesses(), *report.failures()) for line in self.failure(row))
+        failures = report.failures()
+        yield from self.excused([row for row in failures if row.check in report.excused])
+        new = [row for row in failures if row.check not in report.excused or report.only]
+        yield from (line for row in (*report.witnesses(), *new) for line in self.failure(row))
         for offer in (offer for offer in report.offers if not offer.applied):
             yield from self.offer(offer)
         yield from (self.paint(line) for remark in report.remarks for line in (*remark.split("\n"), ""))
@@ -97,7 +104,9 @@ class TextReport:
             yield from self.coverage(report.coverage)
         yield from [str(report.usage)] * bool(report.usage)
 
-    def coverage(self, coverage: Coverage) -> Iterator[str]:
+    def coverage(self, coverage: "Coverage") -> Iterator[str]:
+        from obligato.workspace.coverage import Fulfilment
+
         column = max(width(entry.requirement.id) for entry in coverage.entries)
         yield ""
         for (name, text), status, reason, elements in coverage.entries:
@@ -107,6 +116,12 @@ class TextReport:
             yield "  ".join(self.paint(*cell) for cell in cells)
             yield self.paint(f"{'':{column + 15}}{reason}" + f" ({places})" * bool(places), FAINT)
         yield from ("", str(coverage))
+
+    def excused(self, rows: list[Row]) -> Iterator[str]:
+        """A line each, so that they do not bury what is new."""
+        for check, _, standing in rows:
+            yield self.heading(check.location, "baseline", f"{check.name} of {check.component} is {standing}")
+        yield from [""] * bool(rows)
 
     def conjectures(self) -> Iterator[str]:
         for (location, name), group in groupby(self.report.conjectures or (), lambda c: (c.location, c.component)):
@@ -119,8 +134,9 @@ class TextReport:
     def summary(self, rows: list[Row]) -> str:
         severities = Counter(problem.severity.value for problem in self.report.problems)
         parts = [counted(len(rows), "check") + f": {tally(Counter(row.standing for row in rows))}" * bool(rows)]
+        parts += [f"{len(excused)} excused by the baseline"] if (excused := self.report.excused) else []
         parts += [counted(severities[kind], kind) for kind in ("error", "warning") if severities[kind]]
-        return self.paint("; ".join(parts), RED if self.report.exit_code else GREEN)
+        return self.paint("; ".join(parts), RED if self.report.exit_code else YELLOW if excused else GREEN)
 
     def excerpt(self, location: Location, style: str, remark: str = "") -> Iterator[str]:
         source, (start, end) = self.report.source(location), location.span

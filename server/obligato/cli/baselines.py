@@ -1,0 +1,116 @@
+"""`check --baseline`, `--write-baseline` and `--prune-baseline`."""
+
+import argparse
+import os
+from collections import defaultdict
+from collections.abc import Awaitable, Callable, Iterator
+
+from obligato.cli.exit_codes import ExitCode
+from obligato.cli.report import BadInput, Report
+from obligato.core.checks import Check
+from obligato.core.problems import Note, Problem, Severity
+from obligato.core.prose import counted
+from obligato.core.source import Location, Source, Span
+from obligato.workspace import files
+from obligato.workspace.baseline import BadBaseline, Entry, entries_in, status_for, text_of
+from obligato.workspace.fingerprints import Claims, relative
+from obligato.workspace.summaries import standing
+from obligato.workspace.workers import Workers
+
+Command = Callable[[argparse.Namespace, Workers], Awaitable[Report]]
+
+
+def with_baseline(command: Command) -> Command:
+    async def run(options: argparse.Namespace, workers: Workers) -> Report:
+        name = options.baseline or options.write_baseline or options.prune_baseline
+        baseline = Baseline(name, may_be_new=bool(options.write_baseline))
+        report = await command(options, workers)
+        report.arguments = [*report.arguments, name]
+        if not options.static:
+            baseline.apply(report, adds=bool(options.write_baseline), writes=not options.baseline)
+        return report
+
+    return run
+
+
+class Baseline:
+    def __init__(self, name: str, may_be_new: bool) -> None:
+        """Raises BadInput."""
+        self.name, path = name, os.path.abspath(name)
+        self.folder, self.is_new = os.path.dirname(path), may_be_new and not os.path.lexists(path)
+        try:
+            self.source = Source(path, text_of(()) if self.is_new else files.read(path).text)
+            self.entries = entries_in(self.source)
+        except files.Unreadable as error:
+            raise BadInput.about(name, "baseline", str(error)) from None
+        except BadBaseline as error:
+            raise BadInput(name, self.source, error.problem) from None
+
+    def apply(self, report: Report, adds: bool, writes: bool) -> None:
+        report.loaded.sources.setdefault(self.source.path, self.source)
+        found = dict(self.open_checks(report))
+        # An error hides checks, so nothing can be said of what is still open.
+        is_whole = report.exit_code < ExitCode.BAD_INPUT and report.only is None
+        given = {relative(path, self.folder) for part in report.verifications for path in part.project.given}
+        others = [entry for entry, _ in self.entries if entry.file not in given and self.exists(entry.file)]
+        excused, unused = self.match(found)
+        if writes and is_whole:
+            needed = [*found.values()] if adds else [found[check] for check in excused]
+            if self.write(report, [*others, *needed]) and adds:
+                excused = set(found)
+        elif writes:
+            report.remarks.append(f"{self.name} was left as it is, since errors may hide checks.")
+        report.excused = excused
+        new = {entry[:3]: entry for check, entry in found.items() if check not in excused}
+        report.remarks += [remark(old, new[old[:3]]) for old, _ in unused if old[:3] in new]
+        kept = set(others)
+        if is_whole and not writes and (spare := [p for p in unused if p[0] not in kept and p[0][:3] not in new]):
+            report.loaded.problems.append(unneeded(spare))
+
+    def exists(self, file: str) -> bool:
+        return os.path.exists(os.path.join(self.folder, file))
+
+    def open_checks(self, report: Report) -> Iterator[tuple[Check, Entry]]:
+        for part in report.verifications:
+            claims = Claims(part, self.folder)
+            for check in (check for check in part.analysis.checks if check in part.verdicts):
+                if status := status_for(standing(part, check), part.verdicts[check]):
+                    file = relative(check.location.path, self.folder)
+                    yield check, Entry(file, check.component, check.name, status, claims.of(check))
+
+    def match(self, found: dict[Check, Entry]) -> tuple[set[Check], list[tuple[Entry, Location]]]:
+        """The checks that are excused, and the entries that excuse none. One entry is good for one check."""
+        excused, waiting = set(), defaultdict(list)
+        for pair in self.entries:
+            waiting[pair[0].claim].append(pair)
+        for check, entry in found.items():
+            if fitting := [pair for pair in waiting[entry.claim] if pair[0].excuses(entry)]:
+                waiting[entry.claim].remove(fitting[0])
+                excused.add(check)
+        return excused, sorted(pair for pairs in waiting.values() for pair in pairs)
+
+    def write(self, report: Report, entries: list[Entry]) -> bool:
+        path, text = self.source.path, text_of(entries, self.source.newline)
+        try:
+            if self.is_new or text != self.source.text:
+                files.write(path, None if self.is_new else self.source.text, text)
+        except OSError as error:
+            message = f"cannot write this file: {error.strerror}"
+            report.loaded.problems.append(Problem("unwritable", Location(path, Span(0, 0)), message))
+            report.loaded.sources[path] = Source(path, "")
+            return False
+        report.remarks.append(f"{self.name} records {counted(len(entries), 'open check')}; it had {len(self.entries)}.")
+        return True
+
+
+def remark(old: Entry, new: Entry) -> str:
+    why = f"it was {old.status}, and is now {new.status}" if old.claim == new.claim else "what it claims has changed"
+    return f"The baseline does not excuse {new.name} of {new.component}: {why}."
+
+
+def unneeded(spare: list[tuple[Entry, Location]]) -> Problem:
+    notes = tuple(Note(place, f"{entry.name} of {entry.component}") for entry, place in spare)
+    subject = "1 entry is" if len(spare) == 1 else f"{len(spare)} entries are"
+    message = f"{subject} no longer needed: --prune-baseline removes {'it' if len(spare) == 1 else 'them'}"
+    start = Location(spare[0][1].path, Span(0, 0))
+    return Problem("baseline-unneeded", start, message, Severity.INFORMATION, notes)

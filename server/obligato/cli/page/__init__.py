@@ -1,0 +1,1 @@
+"""The results of a run as one HTML page."""

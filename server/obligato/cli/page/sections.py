@@ -1,0 +1,207 @@
+"""What the page says."""
+
+import os
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from importlib.resources import files
+
+from obligato import __version__
+from obligato.cli.exit_codes import ExitCode
+from obligato.cli.page.graph import arrow_head, graphs
+from obligato.cli.page.markup import DOCTYPE, SPELT_OUT, Content, Html, badge, joined, look_of, table, tag
+from obligato.cli.report import Report, Row
+from obligato.core.checks import Check, Subject, Summary
+from obligato.core.problems import Problem
+from obligato.core.prose import counted, listing, shortened
+from obligato.core.source import Location
+from obligato.core.verdicts import Counterexample, Status, bindings
+from obligato.workspace.components import CONDITIONAL, EMPTY, SOUND, STATUSES, Component, Components
+from obligato.workspace.summaries import reason_for
+
+HEAD = (
+    '<meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">'
+    """<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">"""
+)
+MOST_STEPS, LONGEST_FORMULA = 200, 2_000
+BY_SIGN = {"✓": "proved", "✓?": CONDITIONAL, "≈": "bounded", "✗": "failing"}
+LEGEND = (
+    "A solid arrow leads to what a component refines, extends or instantiates, and a dashed one to a context that it "
+    "is the first to see. An arrow shows what the text states, not that it is proved."
+)
+OUTCOMES = {
+    ExitCode.NOT_VERIFIED: "Not verified",
+    ExitCode.BAD_INPUT: "Not verified: there are errors",
+    ExitCode.FAULT: "Not verified: a fault in Obligato",
+}
+
+
+def note(*text: Content) -> Html:
+    return tag("p", *text, class_="note")
+
+
+def tally(counts: Counter[str]) -> str:
+    return " · ".join(f"{counts[word]} {SPELT_OUT.get(word, word)}" for word in reversed(STATUSES) if counts[word])
+
+
+class Page:
+    def __init__(self, report: Report) -> None:
+        self.report, self.rows = report, {row.check: row for row in report.rows()}
+        self.components = [one for part in report.verifications for one in Components(part, report.excused)]
+        shown = [one for one in self.components if one.is_given and (one.checks or one.subjects or one.problems)]
+        shown.sort(key=lambda one: (os.path.dirname(one.location.path), len(one.foundation), one.location))
+        self.anchors = {one: f"component-{number}" for number, one in enumerate(shown, 1)}
+        # The folder that all share is named once.
+        start = os.path.commonprefix([report.name(one.location.path) for one in shown])
+        self.folder = start[: start.rfind(os.sep) + 1]
+
+    def whole(self) -> str:
+        problems, failures = self.report.problems, self.report.failures()
+        errors = [problem for problem in problems if problem.is_error]
+        sections: dict[str, list[Html]] = {
+            "Errors": self.diagnostics(errors),
+            "Components": self.overview(),
+            "Refinement graph": self.graph(),
+            "Open checks": [self.failure(row) for row in failures if not self.report.excuse(row)],
+            "Requirements": self.coverage(),
+            "Excused checks": [self.failure(row) for row in failures if self.report.excuse(row)],
+            "Warnings and notes": self.diagnostics([problem for problem in problems if not problem.is_error]),
+            "All checks": [self.details(component) for component in self.anchors],
+        }
+        names = {title: title.lower().replace(" ", "-") for title, content in sections.items() if content}
+        style = Html(files(__package__).joinpath("style.css").read_text("utf-8"))
+        body = [
+            tag("h1", "Obligato report ", tag("span", self.folder, class_="place")),
+            self.outcome(),
+            [note(remark) for remark in self.report.remarks],
+            tag("nav", (tag("a", title, href=f"#{name}") for title, name in names.items())),
+            [tag("section", tag("h2", title), sections[title], id=name) for title, name in names.items()],
+            tag("footer", f"Obligato {__version__}"),
+        ]
+        head = tag("head", Html(HEAD), tag("title", f"Obligato report {self.folder}"), tag("style", style))
+        return f"{DOCTYPE}\n{tag('html', head, tag('body', body), lang='en')}\n"
+
+    def where(self, location: Location) -> str:
+        return str(self.report.place(location)).removeprefix(self.folder)
+
+    def place(self, location: Location) -> Html:
+        return tag("span", self.where(location), class_="place")
+
+    def outcome(self) -> Html:
+        report, statuses = self.report, {component.status for component in self.anchors} - {EMPTY}
+        if report.exit_code:
+            look, text = "bad", OUTCOMES[report.exit_code]
+        elif report.static:
+            look, text = "plain", "No errors, but no check was attempted"
+        elif statuses == {"proved"}:
+            look, text = "good", "Every component is proved"
+        elif statuses:
+            look, text = "partial", "Passed, but not everything is proved"
+        else:
+            look, text = "plain", "Nothing to prove"
+        counts = Counter("baseline" if check in report.excused else row.standing for check, row in self.rows.items())
+        figures = counted(counts.total(), "check") + f": {tally(counts)}" * bool(counts)
+        return tag("div", tag("strong", text), tag("span", figures), class_=f"outcome {look}")
+
+    def overview(self) -> list[Html]:
+        rows = []
+        for component, anchor in self.anchors.items():
+            name = [tag("a", component.name, href=f"#{anchor}"), self.file(component)]
+            rows.append([name, badge(component.status), [self.bar(component), tally(component.counts), why(component)]])
+        advice = "A check is proved under its hypotheses. A component is proved when all that it rests on is too."
+        return [note(advice), table(("Component", "Status", "Checks"), rows, "overview")] if rows else []
+
+    def file(self, component: Component) -> Html:
+        return tag("div", self.report.name(component.location.path).removeprefix(self.folder), class_="place")
+
+    def bar(self, component: Component) -> Content:
+        counts = component.counts
+        looks = {word: look_of(word) for word in reversed(STATUSES) if counts[word]}
+        looks |= {"proved": "plain"} if "proved" in looks and component.status != "proved" else {}
+        parts = [tag("span", class_=look, style=f"flex:{counts[word]}") for word, look in looks.items()]
+        return tag("div", parts, class_="bar") if parts else ""
+
+    def graph(self) -> list[Html]:
+        drawn = list(graphs(self.components, self.anchors))
+        return [note(LEGEND), arrow_head(), tag("div", drawn, class_="graphs")] if drawn else []
+
+    def failure(self, row: Row) -> Html:
+        check, verdict, standing = row
+        excuse = self.report.excuse(row)
+        word = "cut short" if verdict.cut_short else verdict.status if excuse == "waived" else standing
+        heading = [badge(word), badge(excuse) if excuse else "", tag("code", check.name), f" of {check.component}"]
+        facts: list[tuple[str, Content]] = [("Where", self.place(check.location))]
+        facts += [("Claim", tag("code", shortened(check.goal, LONGEST_FORMULA)))] * (check.goal != check.name)
+        facts += [("From", [tag("code", one.message), " ", self.place(one.location)]) for one in check.related]
+        facts.append(("Why", reason_for(replace(verdict, triage=None))))
+        facts += [("Runs", verdict.triage.summary)] if verdict.triage else []
+        facts += [("Waiver", check.waiver)] * (excuse == "waived")
+        listed = tag("dl", ([tag("dt", name), tag("dd", text)] for name, text in facts))
+        trace = self.trace(check, found) if (found := verdict.counterexample) and found.trace else ()
+        return tag("article", tag("h3", heading), listed, trace, class_=look_of(excuse or word))
+
+    def trace(self, check: Check, found: Counterexample) -> Iterator[Html]:
+        rows: list[list[Content]] = []
+        for index, step in enumerate(found.trace):
+            before = found.trace[index - 1].values if index else {}
+            changes = bindings({name: value for name, value in step.values.items() if before.get(name) != value})
+            place = self.place(site) if (site := check.locate(step.site)) else ""
+            number = f"{'↻ ' * (index == found.loop)}{index}"
+            rows.append([number, [tag("code", str(step)), " ", place], tag("code", changes)])
+        if len(rows) > MOST_STEPS:
+            rows[1 : 1 - MOST_STEPS] = [["…", counted(len(rows) - MOST_STEPS, "step") + " left out", ""]]
+        yield table(("", "Step", "What it changes"), rows, "trace")
+        if found.loop is not None:
+            yield note(f"And then again from step {found.loop} (↻), for ever.")
+
+    def coverage(self) -> list[Html]:
+        if not (coverage := self.report.coverage):
+            return []
+        rows = []
+        for (name, text), status, reason, elements in coverage.entries:
+            places = listing(dict.fromkeys(self.where(element.extent) for element in elements), limit=3)
+            rows.append([name, text, badge(status), [reason, tag("div", places, class_="place")]])
+        counts = Counter(entry.status.value for entry in coverage.entries)
+        figures = f"Covered: {coverage.rc}. Proved: {counts['proved']} of {counts.total()}."
+        advice = " A person must still judge whether the model means what a requirement says."
+        return [note(figures, advice), table(("Id", "Requirement", "Status", "Why"), rows, "requirements")]
+
+    def diagnostics(self, problems: Sequence[Problem]) -> list[Html]:
+        rows = []
+        for problem in problems:
+            related = [tag("div", one.message, " ", self.place(one.location)) for one in problem.related]
+            place = tag("div", f"{self.where(problem.location)} [{problem.code}]", class_="place")
+            rows.append([badge(problem.severity), [problem.message, place, related]])
+        return [table(("Severity", "Message"), rows, "diagnostics")] if rows else []
+
+    def details(self, component: Component) -> Html:
+        claims = [claim(*pair) for pair in component.subjects if pair[0].rests_on is not None or pair[0].wording]
+        checks = [self.check(self.rows[c], word, component) for c, word in component.checks.items() if c in self.rows]
+        summary = tag("summary", tag("strong", component.name), badge(component.status), counted(len(checks), "check"))
+        parts = [table(("Claim", "Status", "Why"), claims, "checks")] * bool(claims)
+        parts += [table(("Check", "Status", "Why"), checks, "checks")] * bool(checks)
+        return tag("details", summary, tag("div", self.file(component), parts, id=self.anchors[component]))
+
+    def check(self, row: Row, word: str, component: Component) -> list[Content]:
+        check, verdict, _ = row
+        name = [tag("code", check.name), tag("span", f" line {self.report.place(check.location).line}", class_="place")]
+        status = badge("proved under hypotheses" if word == Status.PROVED and component.status not in SOUND else word)
+        return [name, status, shortened(reason_for(verdict), LONGEST_FORMULA)]
+
+
+def claim(subject: Subject, summary: Summary) -> list[Content]:
+    status = BY_SIGN.get(summary.sign, "open")
+    if status == "proved" and any(check.expected_invalid for check in subject.checks):
+        status = "expected"
+    return [tag("code", subject.name), badge(status), "" if summary.text == "proved" else summary.text]
+
+
+def why(component: Component) -> Content:
+    """What a status that the counts do not explain comes from."""
+    if component.status in SOUND or component.status in component.counts:
+        return ""
+    if component.status == CONDITIONAL and component.doubts:
+        return tag("div", f"It rests on {listing((one.name for one in component.doubts), limit=3)}.", class_="note")
+    texts = [problem.message for problem in component.problems if problem.is_error or problem.code == "vacuous"]
+    texts += [f"{subject.name}: {text}" for subject, (sign, text) in component.subjects if sign != "✓"]
+    return tag("div", joined(texts[:1]), class_="note")

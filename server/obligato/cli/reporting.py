@@ -1,0 +1,43 @@
+"""`check --report`."""
+
+import argparse
+import os
+from pathlib import Path
+
+from obligato.cli.checking import check
+from obligato.cli.page.markup import DOCTYPE
+from obligato.cli.page.sections import Page
+from obligato.cli.report import Report
+from obligato.cli.requirements import coverage
+from obligato.core.problems import Problem
+from obligato.core.source import Location, Source, Span
+from obligato.workspace.workers import Workers
+
+
+async def check_for_page(options: argparse.Namespace, workers: Workers) -> Report:
+    """A component is shown as proved only when what it rests on in other files is, so that is checked too."""
+    if options.requirements:
+        report = await coverage(options, workers)
+        # The exit code stays that of a check.
+        report.falls_short = False
+        return report
+    report = await check(options, workers)
+    for verification in () if options.static else report.verifications:
+        await verification.verify_support()
+    return report
+
+
+def write_page(report: Report, name: str) -> None:
+    path = Path(os.path.abspath(name))
+    try:
+        if path.is_file():
+            with path.open("rb") as old:
+                # As in `--report a.eventb b.eventb`, where the page's own name was forgotten.
+                if old.read(len(DOCTYPE)).lower() not in (b"", DOCTYPE.encode()):
+                    raise OSError(0, "it exists, and is not an HTML page")
+        path.write_bytes(Page(report).whole().encode("utf-8", "backslashreplace"))
+    except OSError as error:
+        message = f"cannot write the report to this file: {error.strerror}"
+        report.arguments = [*report.arguments, name]
+        report.loaded.sources.setdefault(str(path), Source(str(path), ""))
+        report.loaded.problems.append(Problem("unwritable", Location(str(path), Span(0, 0)), message))
