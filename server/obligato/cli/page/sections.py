@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from importlib.resources import files
+from pathlib import PurePath
 
 from obligato import __version__
 from obligato.cli.exit_codes import ExitCode
@@ -44,6 +45,11 @@ def tally(counts: Counter[str]) -> str:
     return " · ".join(f"{counts[word]} {SPELT_OUT.get(word, word)}" for word in reversed(STATUSES) if counts[word])
 
 
+def common_folder(paths: Sequence[str]) -> str:
+    folders = (os.path.join(folder, "") for first in paths[:1] for folder in PurePath(first).parents)
+    return next((folder for folder in folders if all(path.startswith(folder) for path in paths)), "")
+
+
 class Page:
     def __init__(self, report: Report) -> None:
         self.report, self.rows = report, {row.check: row for row in report.rows()}
@@ -52,8 +58,7 @@ class Page:
         shown.sort(key=lambda one: (os.path.dirname(one.location.path), len(one.foundation), one.location))
         self.anchors = {one: f"component-{number}" for number, one in enumerate(shown, 1)}
         # The folder that all share is named once.
-        start = os.path.commonprefix([report.name(one.location.path) for one in shown])
-        self.folder = start[: start.rfind(os.sep) + 1]
+        self.folder = common_folder([report.name(one.location.path) for one in shown])
 
     def whole(self) -> str:
         problems, failures = self.report.problems, self.report.failures()
