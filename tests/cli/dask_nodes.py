@@ -70,7 +70,7 @@ class Nodes:
     def end(self, process):
         with suppress(ProcessLookupError):
             os.killpg(process.pid, signal.SIGKILL)
-        process.communicate()
+        process.wait()
         self.processes[self.processes.index(process)] = None
 
     def close(self):

@@ -2,6 +2,7 @@ from xml.etree import ElementTree
 
 from tests.cli.running import CLOCK, FAULTY, check, edit, put
 from tests.models import BROKEN_BRIDGE, EXAMPLES, theorem
+from tests.rodin.test_imported import FILES as PROVED_IN_RODIN
 
 BRIDGE = (EXAMPLES / "bridge/bridge.eventb").read_text("utf-8")
 BELOW = """machine below refines island sees limits variables n
@@ -100,3 +101,9 @@ def test_it_replaces_an_old_page_after_bad_input_but_never_another_file(tmp_path
         code, output = check(tmp_path, "--report", name, "bridge.eventb")
         assert (code, f"{name}:1:1: error: cannot write the report" in output) == (2, True)
     assert (tmp_path / "clock.csp").read_text("utf-8") == CLOCK
+
+
+def test_an_imported_proof_does_not_look_proved(tmp_path):
+    put(tmp_path, PROVED_IN_RODIN)
+    code, body = page(tmp_path, ".", "--timeout", 0.5, "--jobs", 1)
+    assert (code, statuses(body), green(body)) == (0, {"cubes": "≈ imported"}, [])
