@@ -92,6 +92,10 @@ class Page:
     def place(self, location: Location) -> Html:
         return tag("span", self.where(location), class_="place")
 
+    def near(self, location: Location, check: Check) -> Html:
+        line = tag("span", f"line {self.report.place(location).line}", class_="place")
+        return line if location.path == check.location.path else self.place(location)
+
     def outcome(self) -> Html:
         report, statuses = self.report, {component.status for component in self.anchors} - {EMPTY}
         if report.exit_code:
@@ -150,7 +154,7 @@ class Page:
         for index, step in enumerate(found.trace):
             before = found.trace[index - 1].values if index else {}
             changes = bindings({name: value for name, value in step.values.items() if before.get(name) != value})
-            place = self.place(site) if (site := check.locate(step.site)) else ""
+            place = self.near(site, check) if (site := check.locate(step.site)) else ""
             number = f"{'↻ ' * (index == found.loop)}{index}"
             rows.append([number, [tag("code", str(step)), " ", place], tag("code", changes)])
         if len(rows) > MOST_STEPS:
@@ -189,7 +193,7 @@ class Page:
 
     def check(self, row: Row, word: str, component: Component) -> list[Content]:
         check, verdict, _ = row
-        name = [tag("code", check.name), tag("span", f" line {self.report.place(check.location).line}", class_="place")]
+        name = [tag("code", check.name), " ", self.near(check.location, check)]
         status = badge("proved under hypotheses" if word == Status.PROVED and component.status not in SOUND else word)
         return [name, status, shortened(reason_for(verdict), LONGEST_FORMULA)]
 
