@@ -137,6 +137,6 @@ def test_a_missing_or_unwritable_file_is_bad_input(tmp_path):
     put(tmp_path, {"bridge.eventb": BROKEN_BRIDGE})
     code, output = check(tmp_path, ".", "--baseline", FILE)
     assert (code, f"{FILE}:1:1: error: cannot read this file" in output) == (2, True)
-    code, output = check(tmp_path, ".", "--write-baseline", f"nowhere/{FILE}")
+    code, output = check(tmp_path, ".", "--write-baseline", f"bridge.eventb/{FILE}")
     assert (code, "cannot write this file" in output, "excused" in output) == (2, True, False)
     assert check(tmp_path, ".", "--static", "--write-baseline", FILE) == (2, "")
