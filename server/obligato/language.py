@@ -21,6 +21,9 @@ class Analysis(Protocol):
     @property
     def problems(self) -> Sequence[Problem]: ...
 
+    def steps(self) -> Iterable[object]:
+        """Works out the checks a little at a time, for a caller that has other things to do between."""
+
     @property
     def checks(self) -> Sequence[Check]:
         """Those of the given files."""

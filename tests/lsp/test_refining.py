@@ -57,10 +57,10 @@ async def test_ghost_text_extends_a_machine_of_another_file(client, tmp_path):
     assert result.capabilities.inline_completion_provider is not None
 
 
-async def test_the_word_refine_completes_and_nothing_else_does(client, tmp_path):
+async def test_the_word_refine_completes_to_a_refinement_but_not_within_a_formula(client, tmp_path):
     await initialise(client)
     buffer = Buffer(client, (tmp_path / "m.eventb").as_uri(), CAR_PARK + "refi")
-    assert await completions(buffer, "@inv1 cars") == {}
+    assert not [label for label in await completions(buffer, "@inv1 cars") if label.startswith("refine ")]
     items = await completions(buffer)
     assert items["refine park0 by LLM"].command.command == "obligato.refineByLlm"
     accept(buffer, items["refine park0: add a step before enter"])

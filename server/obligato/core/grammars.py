@@ -4,10 +4,11 @@ import re
 from functools import cache
 from typing import Any
 
-from lark import Lark, Token, Transformer
+from lark import Token, Transformer
 from lark.parsers.lalr_analysis import Shift
 
-from obligato.core.resources import cache_file, read_resource
+from obligato.core.resources import read_resource
+from obligato.core.tables import lalr_parser
 from obligato.core.trees import Node
 
 DEEPEST_NESTING = 600
@@ -51,16 +52,8 @@ class Grammar:
         text = re.sub(
             r'"(?:\\.|[^"])*"|\[((?:[^]["\n]|"[^"]*")+)\]', lambda m: f"({m[1]} | absent)" if m[1] else m[0], text
         )
-        # Making the tables takes longer than checking most models. Lark remakes them if they are stale or damaged.
-        self.lark = Lark(
-            f"{text}\nabsent:\n",
-            parser="lalr",
-            lexer="basic",
-            start=start,
-            keep_all_tokens=True,
-            transformer=Builder(frozenset(named)),
-            cache=cache_file(f"{name}.tables") or False,
-        )
+        builder = Builder(frozenset(named))
+        self.lark = lalr_parser(name, f"{text}\nabsent:\n", start=start, keep_all_tokens=True, transformer=builder)
         self.terminals: dict[str, str] = {terminal.pattern.value: terminal.name for terminal in self.lark.terminals}
         """By spelling."""
         self.table = self.begin().parse_conf.states

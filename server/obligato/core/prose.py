@@ -23,7 +23,7 @@ def counted(number: int, noun: str) -> str:
 
 def printable(text: str) -> str:
     """Spells out what a terminal would act on, and the private-use operators that no ordinary font has."""
-    return text.translate(UNPRINTABLE)
+    return text if text.isprintable() else text.translate(UNPRINTABLE)
 
 
 def legible(prose: str) -> str:

@@ -3,11 +3,13 @@
 import os
 import sys
 from collections.abc import Iterable
+from hashlib import blake2b
 from importlib.resources import files
 from importlib.resources.abc import Traversable
 from pathlib import Path
 
 CACHE_VARIABLE = "LOCALAPPDATA" if sys.platform == "win32" else "XDG_CACHE_HOME"
+SEAL_SIZE = 16
 
 
 def resource_folder(folder: str) -> Traversable:
@@ -38,3 +40,8 @@ def cache_file(name: str) -> str | None:
     except (OSError, RuntimeError):
         return None
     return str(folder / name) if os.access(folder, os.W_OK) else None
+
+
+def seal(data: bytes) -> bytes:
+    """Stored beside data in the cache, it shows damage."""
+    return blake2b(data, digest_size=SEAL_SIZE).digest()

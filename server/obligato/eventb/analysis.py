@@ -1,76 +1,76 @@
 """All that is known of some Event-B files before any solver runs."""
 
-from collections import defaultdict
-from collections.abc import Sequence
-from functools import cached_property, partial
+from collections.abc import Iterator, Sequence
+from functools import cached_property
 
 from obligato.core.checks import Assumption, Check, Contents, Element, Probe, Subject
 from obligato.core.problems import Problem, Severity
 from obligato.core.project import Project
+from obligato.eventb.checklist import Checklist, checklist_for
 from obligato.eventb.checks import ObligationCheck
-from obligato.eventb.explore.system import System, system_of
-from obligato.eventb.hint_comments import Advice, marks, read_hints
+from obligato.eventb.explore.system import System
+from obligato.eventb.hint_comments import Advice, marks
 from obligato.eventb.model.linker import Linker, Unit
 from obligato.eventb.model.typed import Component, Machine, foundation
-from obligato.eventb.obligations.components import obligations_of
 from obligato.eventb.obligations.obligation import Obligation
-from obligato.eventb.probes import contradiction_probe, dead_event_probe, deadlock_probe
-from obligato.eventb.rodin.evidence import record_problems, rodin_proof
+from obligato.eventb.rodin.evidence import evidence_for, record_problems
 from obligato.eventb.rodin.record import models_of
 from obligato.eventb.subjects import assumptions_of, elements_of, subjects_of
+from obligato.eventb.syntax import Snippet
 from obligato.eventb.text.reader import read_file
 
 
 class EventBAnalysis:
     def __init__(self, project: Project) -> None:
-        self.project, linker = project, Linker(models_of(project))
-        self.units: dict[Component, Unit] = {unit.model: unit for unit in linker.checked if unit.model}
-        self.given = [unit.model for path in project.given for unit in linker.units_in(path) if unit.model]
+        self.project, self.linker = project, Linker(models_of(project))
+        self.units: dict[Component, Unit] = {unit.model: unit for unit in self.linker.checked if unit.model}
+        self.given = [unit.model for path in project.given for unit in self.linker.units_in(path) if unit.model]
         self.machines = [component for component in self.given if isinstance(component, Machine)]
-        self.generated: dict[Component, list[Obligation]] = {}
-        self.systems: dict[Machine, System | None] = {}
-        self.advice: dict[Obligation, Advice] = {}
+        self.checklists: dict[Component, Checklist] = {}
         self.problems: list[Problem] = [
-            *linker.problems(),
+            *self.linker.problems(),
             *record_problems((part.syntax for part in self.given), project),
         ]
-        for path, units in linker.units.items():
-            if any(unit.done for unit in units) or path in project.given:
-                problems = self.read_hints(path, units)
-                self.problems += problems if path in project.given else []
+        for path, units in self.linker.units.items():
+            if any(unit.done for unit in units) or path in self.linker.given:
+                problems = list(self.make_checklists(path, units))
+                self.problems += problems if path in self.linker.given else []
 
-    def read_hints(self, path: str, units: Sequence[Unit]) -> list[Problem]:
+    def make_checklists(self, path: str, units: Sequence[Unit]) -> Iterator[Problem]:
         """A hint belongs to the component around it."""
-        found, problems = defaultdict(list), []
-        for mark, location in marks(read_file(self.project.sources[path]).comments):
-            around = (u for u in units if u.syntax.extent.span.start <= location.span.start < u.syntax.extent.span.end)
-            found[next(around, None)].append((mark, location))
-        for unit, own in found.items():
-            if not unit:
-                message = "this hint is not used: it must be inside a context or machine"
-                problems += [Problem("hint", location, message, Severity.WARNING) for _, location in own]
-            elif unit.model:
-                advice, mismatches = read_hints(own, self.obligations(unit.model))
-                self.advice |= advice
+        comments = [c for c in read_file(self.project.sources[path]).comments if "obligato" in c.text]
+        hints: dict[Unit | None, list[Snippet]] = {unit: [] for unit in (None, *units)}
+        for comment in comments:
+            start = comment.location.span.start
+            around = (u for u in units if u.syntax.extent.span.start <= start < u.syntax.extent.span.end)
+            hints[next(around, None)].append(comment)
+        for _, location in marks(hints[None]):
+            message = "this hint is not used: it must be inside a context or machine"
+            yield Problem("hint", location, message, Severity.WARNING)
+        for unit in units:
+            if unit.model:
+                self.checklists[unit.model] = checklist_for(unit.model, hints[unit], evidence_for(path, self.project))
                 # An error can take away the obligation that a good hint names.
-                problems += [] if unit.errors() else mismatches
-        return problems
+                yield from () if unit.errors() else self.checklists[unit.model].mismatches
+
+    def steps(self) -> Iterator[object]:
+        for checklist in self.checklists.values():
+            yield from checklist.steps()
+            yield checklist.checks
+        yield from (self.checklists[component].probes for component in self.given)
+
+    @property
+    def advice(self) -> dict[Obligation, Advice]:
+        return {about: advice for own in self.checklists.values() for about, advice in own.advice.items()}
 
     def obligations(self, component: Component) -> list[Obligation]:
-        if component not in self.generated:
-            self.generated[component] = obligations_of(component)
-        return self.generated[component]
+        return self.checklists[component].obligations
 
     def system(self, machine: Machine) -> System | None:
-        if machine not in self.systems:
-            self.systems[machine] = system_of(machine, self.obligations(machine))
-        return self.systems[machine]
+        return self.checklists[machine].system
 
     def checks_of(self, component: Component) -> list[ObligationCheck]:
-        proof = partial(rodin_proof, self.project)
-        return [
-            ObligationCheck(o, self.advice.get(o) or Advice(), self.system, proof) for o in self.obligations(component)
-        ]
+        return self.checklists[component].checks
 
     @cached_property
     def own_checks(self) -> dict[Component, list[ObligationCheck]]:
@@ -96,10 +96,10 @@ class EventBAnalysis:
     @cached_property
     def contents(self) -> Contents:
         files = [read_file(self.project.sources[path]) for path in self.project.given]
-        checks, models = self.own_checks | self.other_checks, {id(part.syntax): part for part in self.given}
+        checks, models = self.own_checks | self.other_checks, {part.syntax.extent: part for part in self.given}
         elements: list[Element] = []
         for syntax in (syntax for file in files for syntax in file.components):
-            parts = list(foundation(model)) if (model := models.get(id(syntax))) else []
+            parts = list(foundation(model)) if (model := models.get(syntax.extent)) else []
             is_checked = bool(parts) and not any(self.units[part].errors() for part in parts)
             elements += elements_of(syntax, model, is_checked, [c for part in parts for c in checks[part]])
         return Contents(elements, [comment.location for file in files for comment in file.comments])
@@ -110,8 +110,4 @@ class EventBAnalysis:
 
     @cached_property
     def probes(self) -> Sequence[Probe]:
-        probes = [contradiction_probe(component) for component in self.given]
-        for machine in self.machines:
-            if system := self.system(machine):
-                probes += [dead_event_probe(machine, system), deadlock_probe(machine, system)]
-        return probes
+        return [probe for component in self.given for probe in self.checklists[component].probes]

@@ -91,10 +91,9 @@ class EventB:
     def names(self, analysis: Analysis) -> "Names":
         from obligato.eventb.analysis import EventBAnalysis
         from obligato.eventb.editor.names import EventBNames
-        from obligato.eventb.model.linker import Linker
 
         assert isinstance(analysis, EventBAnalysis)
-        return EventBNames(Linker(analysis.project))
+        return EventBNames(analysis.linker)
 
     def animator_at(self, analysis: Analysis, place: "Location") -> "Animator | None":
         from obligato.eventb.analysis import EventBAnalysis
@@ -109,6 +108,7 @@ class EventB:
         return animator_for(check, verdict)
 
     def around(self, project: Project, paths: Sequence[str]) -> Project:
+        from obligato.eventb.rodin.record import models_of
         from obligato.eventb.text.reader import read_file
 
         def declared(path: str) -> set[str]:
@@ -118,15 +118,15 @@ class EventB:
             components = read_file(project.sources[path]).components
             return {link.text for part in components for link in (*part.refines, *part.contexts)}
 
-        given = list(paths)
+        given, models = list(paths), models_of(project).sources
         for path in given:
             names = declared(path)
-            for other, source in project.sources.items():
+            for other, source in models.items():
                 if other not in given and any(not name.isascii() or name in source.text for name in names):
                     given += [other] * bool(names & linked(other) - declared(other))
         # A component in another folder is found only if its file is given.
         for path in (needed := list(given)):
-            near = [other for other in project.sources if dirname(other) == dirname(path)]
+            near = [other for other in models if dirname(other) == dirname(path)]
             for name in linked(path):
                 homes = [o for o in (*near, *project.given) if name in project.sources[o].text or name in o]
                 home = next((other for other in homes if name in declared(other)), path)

@@ -57,13 +57,13 @@ def elements_of(
 
 
 def assumptions_of(machine: Machine, checks: Sequence[ObligationCheck]) -> Iterator[Assumption]:
+    assuming: dict[tuple[Event | None, str], list[ObligationCheck]] = defaultdict(list)
+    for check in checks:
+        for label in {hypothesis.label for hypothesis in check.sequent.hypotheses if not hypothesis.owner}:
+            assuming[check.obligation.event, label].append(check)
     for event in machine.events:
         for guard in event.guards:
-            users = [
-                check
-                for check in checks
-                if check.obligation.event is event and any(h.title == guard.label for h in check.sequent.hypotheses)
-            ]
+            users = assuming[event, guard.label]
             own = event.syntax and guard.element in event.syntax.guards
             mark = guard.mark if own else event.mark
             yield Assumption(machine.name, f"{event.name}/{guard.label}", mark, guard.label, users)

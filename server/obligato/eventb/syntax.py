@@ -1,6 +1,6 @@
 """Components as they were written, in text or XML. Formulas are still text here."""
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import NamedTuple
@@ -91,6 +91,13 @@ class ComponentSyntax:
         return "machine" if self.is_machine else "context"
 
 
+class KnownEvent(NamedTuple):
+    text: str
+    state: Hashable
+    """Of the reader that read it."""
+    event: EventSyntax
+
+
 @dataclass(frozen=True)
 class FileSyntax:
     components: tuple[ComponentSyntax, ...] = ()
@@ -99,6 +106,8 @@ class FileSyntax:
     gaps: tuple[Span, ...] = ()
     """Text that could not be read. What surrounds it may mean something else than it seems to."""
     is_xml: bool = False
+    known_events: Mapping[str, Sequence[KnownEvent]] = field(default_factory=dict, compare=False, repr=False)
+    """By their first line, for the reading of the next version."""
 
     def has_gap(self, span: Span) -> bool:
         return any(gap.start < span.end and span.start < gap.end for gap in self.gaps)

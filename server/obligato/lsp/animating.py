@@ -17,7 +17,7 @@ from obligato.core.verdicts import Counterexample, Step
 from obligato.lsp.editing import Editing
 from obligato.lsp.goals import checks_for, subject_of
 from obligato.lsp.positions import path_of
-from obligato.lsp.statuses import Json, range_of
+from obligato.lsp.statuses import Json
 from obligato.lsp.views import ANIMATE, View
 from obligato.workspace.traces import table
 from obligato.workspace.workers import Workers
@@ -56,7 +56,7 @@ class Run:
             "arguments": dict(step.arguments),
             "values": dict(step.values),
             "changed": [name for name, value in step.values.items() if before.get(name, value) != value],
-            "location": place and {"uri": self.view.uri_of(place.path), "range": range_of(self.view, place)},
+            "location": place and {"uri": self.view.uri_of(place.path), "range": self.view.plain_range(place)},
             "choice": choice,
         }
 

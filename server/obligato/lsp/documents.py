@@ -1,10 +1,11 @@
 """The open documents, and when each is verified."""
 
 import asyncio
-from collections.abc import Callable, Iterable, Mapping, Sequence
+import time
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import PurePath
 from tempfile import TemporaryDirectory
 from typing import TypeVar
@@ -25,6 +26,13 @@ from obligato.workspace.unlimited import Unlimited
 from obligato.workspace.workers import Workers
 
 Result = TypeVar("Result")
+SLICE_SECONDS = 0.004
+
+
+def advance(steps: Iterator[object]) -> bool:
+    """For one slice of time. Whether any may be left."""
+    end = time.monotonic() + SLICE_SECONDS
+    return any(time.monotonic() > end for _ in steps)
 
 
 @dataclass
@@ -82,6 +90,22 @@ class Documents:
     async def in_background(self, work: Callable[[], Result]) -> Result:
         return await asyncio.get_running_loop().run_in_executor(self.analyst, work)
 
+    async def in_slices(self, steps: Iterator[object]) -> None:
+        """A question, or the next edit, gets the analyst between any two."""
+        while await self.in_background(partial(advance, steps)):
+            pass
+
+    async def between_messages(self, steps: Iterator[object]) -> None:
+        while advance(steps):
+            await asyncio.sleep(0)
+
+    async def all_decided(self) -> None:
+        """Waits until no open document is working on its own checks."""
+        while busy := [
+            r for d in self.open.values() if (r := d.revision) and r.due.is_set() and not r.decided.is_set()
+        ]:
+            await busy[0].decided.wait()
+
     def configure(self, settings: Settings) -> None:
         results, is_new = self.workers.results, settings != self.settings
         if settings.processes != self.workers.jobs:
@@ -99,12 +123,13 @@ class Documents:
 
     def renew(self, documents: Iterable[Document], is_due: bool | None, edited: str = "") -> None:
         """None keeps each as due as it was."""
+        first = None
         for document in documents:
             was_due = bool(document.revision and document.revision.due.is_set())
             if document.revision:
                 document.revision.cancel()
-            is_edited = edited in ("", document.source.path)
-            document.revision = Revision(self, document, was_due if is_due is None else is_due, is_edited)
+            document.revision = Revision(self, document, was_due if is_due is None else is_due, first)
+            first = document.revision if document.source.path == edited else first
 
     def changed(self, path: str, is_saved: bool = True) -> None:
         """Starts afresh on that file, and then on those that may depend on it."""
@@ -133,6 +158,10 @@ class Documents:
         document = self.open.get(path_of(uri))
         revision = document.revision if document else None
         return bool(revision and revision.analysed.done() and revision.analysed.result() is view)
+
+    def has_checks(self, uri: str, view: View) -> bool:
+        revision = self.open[path_of(uri)].revision if self.is_current(uri, view) else None
+        return bool(revision and revision.view.done())
 
     async def view(self, uri: str, with_checks: bool = True) -> View | None:
         """Of the text as it is when this returns."""

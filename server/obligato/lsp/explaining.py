@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
-from obligato.core.names import descendants
+from obligato.core.names import Sort, descendants
 from obligato.core.prose import printable
 from obligato.core.source import Span
 from obligato.lsp.capabilities import capability
@@ -16,6 +17,7 @@ from obligato.lsp.views import View
 from obligato.workspace.summaries import usage
 
 ASCII_PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
+WITH_STATUS = (Sort.COMPONENT, Sort.EVENT, Sort.FUNCTION, Sort.LABEL)
 
 
 class Section(NamedTuple):
@@ -36,7 +38,14 @@ def markup(sections: Sequence[Section], formats: Sequence[str] | None, language:
     return types.MarkupContent(types.MarkupKind.Markdown, "\n\n".join(parts))
 
 
-def meaning_at(view: View, position: types.Position) -> tuple[Span | None, list[Section]]:
+class Meaning(NamedTuple):
+    span: Span | None
+    sections: list[Section]
+    may_have_status: bool
+    """So that it is worth waiting for the checks. Within a formula it is not."""
+
+
+def meaning_at(view: View, position: types.Position) -> Meaning:
     lookup, offset = view.lookup, view.offset(position)
     uses, word = lookup.uses_at(offset), lookup.word_at(offset)
     for span, found, _ in [use for use in uses if offset < use.span.end or not word][:1]:
@@ -44,13 +53,17 @@ def meaning_at(view: View, position: types.Position) -> tuple[Span | None, list[
         sections = [Section(found.describe(), True), Section(lookup.comment_on(found)), Section(home)]
         if inherited := found.inheritance:
             sections += [Section(f"It {inherited.summary}."), Section("\n".join(inherited.lines), True)]
-        return span, sections
+        return Meaning(span, sections, found.location.span == span and found.sort in WITH_STATUS)
     if not word:
-        return None, []
+        return Meaning(None, [], True)
     span, entry = word
     usage = entry.text + f"({', '.join(entry.parameters)})" * bool(entry.parameters)
     spelling = f"    ASCII: {entry.ascii}    or type \\{entry.name}" * bool(entry.ascii)
-    return span, [Section(usage + spelling, True), Section(entry.meaning)]
+    return Meaning(
+        span,
+        [Section(usage + spelling, True), Section(entry.meaning)],
+        not entry.ascii and "formula" not in entry.places,
+    )
 
 
 def inherited_hints(view: View, within: Span) -> list[types.InlayHint]:
@@ -84,17 +97,20 @@ def offer_explanations(server: LanguageServer, documents: Documents) -> None:
     async def status_at(uri: str, view: View, offset: int) -> str:
         if await documents.view(uri) is not view:
             return ""
-        if (guard := view.assumption_at(offset)) and not documents.is_paused:
+        if (guard := await documents.in_background(partial(view.assumption_at, offset))) and not documents.is_paused:
             return f"{guard.label}: {usage(guard, *await view.verification.users_of(guard))}"
         return view.details_at(offset) or ""
 
     @server.feature(types.TEXT_DOCUMENT_HOVER)
     async def hover(params: types.HoverParams) -> types.Hover | None:
         uri = params.text_document.uri
-        if not (found := await documents.ask(uri, lambda view: (view, *meaning_at(view, params.position)))):
+        if not (found := await documents.ask(uri, lambda view: (view, meaning_at(view, params.position)))):
             return None
-        view, span, sections = found
-        sections.append(Section(await status_at(uri, view, view.offset(params.position))))
+        view, (span, sections, may_have_status) = found
+        if may_have_status:
+            sections.append(Section(await status_at(uri, view, view.offset(params.position))))
+        elif documents.has_checks(uri, view):
+            sections.append(Section(view.details_at(view.offset(params.position)) or ""))
         if not any(text for text, _ in sections) or not documents.is_current(uri, view):
             return None
         content = markup(sections, capability(server, "hover.content_format"), view.lookup.language)

@@ -34,9 +34,13 @@ class Positions:
         codec, size = CODECS[self.encoding]
         return len(text.encode(codec, "surrogatepass")) // size
 
-    def position(self, source: Source, offset: int) -> types.Position:
+    def point(self, source: Source, offset: int) -> dict[str, int]:
+        """As plain data, which is many times faster to make and send than the protocol's own classes."""
         line, column = source.position(offset)
-        return types.Position(line, self.units(source.text[offset - column : offset]))
+        return {"line": line, "character": self.units(source.text[offset - column : offset])}
+
+    def position(self, source: Source, offset: int) -> types.Position:
+        return types.Position(**self.point(source, offset))
 
     def range(self, source: Source, span: Span) -> types.Range:
         return types.Range(self.position(source, span.start), self.position(source, span.end))

@@ -4,8 +4,8 @@ import asyncio
 import logging
 import os
 import time
-from contextlib import suppress
 from functools import partial
+from types import SimpleNamespace
 from typing import TYPE_CHECKING
 
 from lsprotocol import types
@@ -20,7 +20,7 @@ from obligato.workspace.verification import Verification
 if TYPE_CHECKING:
     from obligato.lsp.documents import Document, Documents
 
-DEBOUNCE_SECONDS = 0.3
+DEBOUNCE_SECONDS = 0.15
 PUBLISHING_SECONDS = 0.1
 # However many checks there are, publishing them takes no more than this share of the time.
 PUBLISHING_SHARE = 0.1
@@ -31,16 +31,22 @@ log = logging.getLogger(__name__)
 class Revision:
     """Once cancelled, it publishes nothing."""
 
-    def __init__(self, documents: "Documents", document: "Document", is_due: bool, is_edited: bool) -> None:
+    def __init__(self, documents: "Documents", document: "Document", is_due: bool, first: "Revision | None") -> None:
+        """`first` is that of the edited document, if this is another."""
         self.documents, self.document, self.version = documents, document, document.version
         self.progress = Progress(documents.server, f"Proving {os.path.basename(document.source.path)}")
         self.analysed: asyncio.Future[View | None] = asyncio.get_running_loop().create_future()
         """It knows names, types and errors."""
         self.view: asyncio.Future[View | None] = asyncio.get_running_loop().create_future()
         """It knows the checks too."""
-        self.needed, self.due, self.is_verified = asyncio.Event(), asyncio.Event(), False
-        for event in [self.needed] * is_edited + [self.due] * is_due:
-            event.set()
+        self.needed, self.due, self.decided = asyncio.Event(), asyncio.Event(), asyncio.Event()
+        self.is_verified = False
+        if is_due:
+            self.due.set()
+        if first:
+            first.view.add_done_callback(lambda _: self.needed.set())
+        else:
+            self.needed.set()
         self.timer: asyncio.TimerHandle | None = None
         self.pause, self.began = PUBLISHING_SECONDS, time.monotonic()
         self.work = asyncio.create_task(self.run(documents.texts()))
@@ -52,6 +58,7 @@ class Revision:
     def finish(self) -> None:
         if self.timer:
             self.timer.cancel()
+        self.decided.set()
         for stage in (self.analysed, self.view):
             if not stage.done():
                 stage.set_result(None)
@@ -80,15 +87,16 @@ class Revision:
         # While the user types in another file, that one has the analyst to itself.
         if not self.needed.is_set():
             self.report(empty_status("running", 0))
-            with suppress(TimeoutError):
-                await asyncio.wait_for(self.needed.wait(), DEBOUNCE_SECONDS / 2)
+            await self.needed.wait()
         verification = await documents.in_background(verification_of_texts)
         self.analysed.set_result(view := View(verification, documents.positions, documents.uri_of))
         # If the known verdicts can follow at once, their marks need not blink.
         wait = self.began + PUBLISHING_SECONDS / 2 - time.monotonic()
         self.timer = asyncio.get_running_loop().call_later(wait, lambda: self.send(view.static_diagnostics()))
-        await documents.in_background(verification.prepare)
-        verification.recall()
+        await documents.in_slices(verification.preparation())
+        if documents.wants_status:
+            await documents.in_slices(view.listings())
+        await documents.between_messages(verification.recollection())
         if not any(problem.is_error for problem in verification.problems):
             documents.unlimited.keep_only(path, {task.key for task in verification.open_ended.values()})
         self.view.set_result(view)
@@ -100,7 +108,14 @@ class Revision:
         verification.changed = partial(self.publish_soon, view)
         self.progress.begin()
         try:
-            await verification.verify(near=self.document.cursor)
+            await verification.decide_near(self.document.cursor)
+            if self.timer:
+                self.publish(view)
+            self.decided.set()
+            # With no failure to explain, what follows matters less than the checks of other documents.
+            if not verification.worth_showing():
+                await self.documents.all_decided()
+            await verification.verify()
             await verification.verify_support()
             self.is_verified = True
             self.publish(view)
@@ -148,4 +163,6 @@ class Revision:
 
     def report(self, status: dict[str, object]) -> None:
         if self.documents.wants_status:
-            self.documents.server.protocol.notify(STATUS, {"uri": self.document.uri, "version": self.version} | status)
+            # pygls would copy a dictionary value by value, which takes longer than all the rest.
+            parameters = SimpleNamespace(uri=self.document.uri, version=self.version, **status)
+            self.documents.server.protocol.notify(STATUS, parameters)

@@ -1,5 +1,6 @@
 """The language server: translates requests, and decides nothing."""
 
+import gc
 import os
 import sys
 from collections.abc import Mapping
@@ -25,12 +26,16 @@ from obligato.lsp.refining import Refining
 from obligato.lsp.settings import Settings
 from obligato.lsp.sync import Protocol, follow_documents, follow_settings
 
+# A message passes through three threads, and each waits this long for one that is busy.
+SWITCH_SECONDS = 0.0005
+
 
 def serve(flags: Mapping[str, object]) -> int:
     """The flags stand for settings that the editor does not give."""
     # A stray print, even from native code, must not get into the protocol.
     protocol_out = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
+    sys.setswitchinterval(SWITCH_SECONDS)
     server = LanguageServer("obligato", __version__, protocol_cls=Protocol)
     documents = Documents(server, Settings().changed(flags)[0])
     follow_settings(server, documents)
@@ -55,6 +60,8 @@ def serve(flags: Mapping[str, object]) -> int:
         exit_code = 0
         documents.stop()
 
+    # What is loaded by now lasts, so no collection need go through it.
+    gc.freeze()
     try:
         server.start_io(stdout=protocol_out)
     finally:

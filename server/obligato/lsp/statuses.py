@@ -5,7 +5,6 @@ from typing import Any
 
 from obligato.core.checks import Check
 from obligato.core.prose import printable
-from obligato.core.source import Location
 from obligato.core.verdicts import Status
 from obligato.lsp.views import View
 from obligato.workspace.summaries import standing
@@ -22,24 +21,12 @@ BY_STANDING = {
 Json = dict[str, Any]
 
 
-def range_of(view: View, location: Location) -> Json:
-    """As plain data, which is many times faster to send than the protocol's own classes."""
-    extent = view.range(location)
-    ends = {"start": extent.start, "end": extent.end}
-    return {name: {"line": end.line, "character": end.character} for name, end in ends.items()}
-
-
 def entry_for(view: View, check: Check) -> Json:
     kind = standing(view.verification, check)
-    return {
-        "id": view.ids[check],
-        "name": printable(check.name),
-        "component": printable(check.component),
-        "group": printable(check.heading),
-        "range": range_of(view, check.location),
+    return view.listing(check) | {
         "mark": "pending" if view.verification.is_running_on(check) else BY_STANDING.get(kind, "unknown"),
         "standing": str(kind),
-        "reason": printable(view.reason(check)),
+        "reason": printable(view.reason(check, kind)),
     }
 
 
@@ -51,7 +38,7 @@ def empty_status(state: str, errors: int) -> Json:
 def status_of(view: View, state: str) -> Json:
     checks = [entry_for(view, check) for check in view.verification.analysis.checks]
     subjects = [
-        {"name": printable(subject.name), "range": range_of(view, subject.location)}
+        {"name": printable(subject.name), "range": view.plain_range(subject.location)}
         | {"mark": BY_SIGN.get(sign, "unknown"), "sign": sign, "text": printable(text)}
         for subject, sign, text in view.statuses()
     ]
@@ -59,5 +46,5 @@ def status_of(view: View, state: str) -> Json:
         "counts": dict.fromkeys(MARKS, 0) | Counter(check["mark"] for check in checks),
         "subjects": subjects,
         "checks": checks,
-        "machines": [{"name": machine.name, "range": range_of(view, machine.mark)} for machine in view.abstractions],
+        "machines": [{"name": machine.name, "range": view.plain_range(machine.mark)} for machine in view.abstractions],
     }

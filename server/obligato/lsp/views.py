@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from hashlib import blake2b
 
@@ -37,6 +37,7 @@ class View:
     verification: Verification
     positions: Positions
     uri_of: Callable[[str], str]
+    listed: dict[Check, dict[str, object]] = field(default_factory=dict, compare=False)
 
     @cached_property
     def repairing(self) -> Repairing:
@@ -94,6 +95,25 @@ class View:
     def range(self, location: Location) -> types.Range:
         return self.positions.range(self.verification.project.sources[location.path], location.span)
 
+    def plain_range(self, location: Location) -> dict[str, object]:
+        source, (start, end) = self.verification.project.sources[location.path], location.span
+        return {"start": self.positions.point(source, start), "end": self.positions.point(source, end)}
+
+    def listing(self, check: Check) -> dict[str, object]:
+        """What a list of checks says of one, whatever its verdict."""
+        if check not in self.listed:
+            self.listed[check] = {
+                "id": self.ids[check],
+                "name": printable(check.name),
+                "component": printable(check.component),
+                "group": printable(check.heading),
+                "range": self.plain_range(check.location),
+            }
+        return self.listed[check]
+
+    def listings(self) -> Iterator[object]:
+        yield from map(self.listing, self.verification.analysis.checks)
+
     def diagnostic(self, at: Location, kind: str, code: str, message: str, notes: Sequence[Note]) -> types.Diagnostic:
         message = "\n".join(map(printable, message.split("\n")))
         related = [
@@ -147,14 +167,14 @@ class View:
             self.story(c) for c in there if (found := verdicts[c].counterexample) and not found.false_part
         )
 
-    def reason(self, check: Check) -> str:
-        kind, verdict = standing(self.verification, check), self.verification.verdicts.get(check)
+    def reason(self, check: Check, kind: str) -> str:
+        verdict = self.verification.verdicts.get(check)
         reason = check.waiver if kind == "waived" else reason_for(verdict) if verdict else ""
         return reason + "; it is running without a limit" * self.verification.is_running_on(check)
 
     def line(self, check: Check) -> str:
-        reason = self.reason(check)
-        return f"{check.name} is {standing(self.verification, check)}" + f": {reason}" * bool(reason)
+        reason = self.reason(check, kind := standing(self.verification, check))
+        return f"{check.name} is {kind}" + f": {reason}" * bool(reason)
 
     def statuses(self) -> Iterator[tuple[Subject, str, str]]:
         summaries = Summaries(self.verification)
@@ -176,8 +196,9 @@ class View:
         ]
 
     def details_at(self, offset: int) -> str | None:
-        for subject, _, text in self.statuses():
-            if subject.location.span.start <= offset <= subject.location.span.end:
+        for subject in self.verification.analysis.subjects:
+            if subject.location.span.holds(offset):
+                text = Summaries(self.verification).of(subject).text
                 return "\n".join([f"{subject.name}: {text}", *map(self.line, subject.checks)])
         return None
 

@@ -135,6 +135,9 @@ class PatAnalysis:
         self.models = [Model(root, project) for root in roots_of(project)]
         self.problems = list(dict.fromkeys(problem for model in self.models for problem in model.reported()))
 
+    def steps(self) -> Iterator[object]:
+        yield self.checks
+
     @cached_property
     def checks(self) -> Sequence[AssertionCheck]:
         return [check for model in self.models for check in model.checks]

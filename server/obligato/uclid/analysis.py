@@ -44,6 +44,10 @@ class UclidAnalysis:
                 "broken-dependency", at, message, severity, (Note(first.location, first.message),), first.fixes
             )
 
+    def steps(self) -> Iterator[object]:
+        yield self.jobs
+        yield self.checks
+
     @cached_property
     def jobs(self) -> list[Job]:
         return [Job(lowered, command, self.project) for lowered in self.lowered for command in lowered.commands]

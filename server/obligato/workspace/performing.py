@@ -1,6 +1,7 @@
 """What happens inside a worker process."""
 
 import ctypes
+import gc
 import os
 import signal
 import sys
@@ -15,6 +16,8 @@ from obligato.smt.solvers import load_solver
 Result = TypeVar("Result")
 # Formulas nest at most a hundred deep, and each level takes several calls.
 RECURSION_LIMIT = 10_000
+# A model is many small objects that last. At the usual pace, looking for garbage takes a third of the time.
+OBJECTS_BETWEEN_COLLECTIONS = 20_000
 PR_SET_PDEATHSIG = 1
 SMALLEST_CAP = 1_024
 
@@ -23,6 +26,7 @@ def raise_limits() -> None:
     sys.setrecursionlimit(RECURSION_LIMIT)
     # A wide bit-vector has more digits than Python will otherwise write.
     sys.set_int_max_str_digits(0)
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
 
 
 def start_worker() -> None:

@@ -7,7 +7,7 @@ import time
 from contextlib import suppress
 from hashlib import blake2b
 
-from obligato.core.resources import cache_file
+from obligato.core.resources import SEAL_SIZE, cache_file, seal
 from obligato.workspace.build import build_id
 
 FILE = "results-1.sqlite"
@@ -15,17 +15,11 @@ LARGEST = 256_000_000
 SECONDS_BETWEEN_SAVES = 1.0
 PATIENCE_SECONDS = 0.5
 DAY = 86_400
-SEAL_SIZE = 16
 DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
 
 
 def usual_store() -> "Store | None":
     return Store(path) if (path := cache_file(FILE)) else None
-
-
-def seal(key: bytes, data: bytes) -> bytes:
-    """Ties a value to its key, so that damage can neither alter it nor hand it to another check."""
-    return blake2b(key + data, digest_size=SEAL_SIZE).digest()
 
 
 class Store:
@@ -72,7 +66,7 @@ class Store:
         except sqlite3.Error as error:
             self.recover(error)
             return None
-        if not row or not isinstance(row[0], bytes) or row[0][:SEAL_SIZE] != seal(key, data := row[0][SEAL_SIZE:]):
+        if not row or not isinstance(row[0], bytes) or row[0][:SEAL_SIZE] != seal(key + (data := row[0][SEAL_SIZE:])):
             return None
         if not isinstance(row[1], float) or row[1] < time.time() - DAY:
             self.unsaved[key] = row[0]
@@ -80,7 +74,9 @@ class Store:
 
     def put(self, name: str, value: object) -> None:
         key, data = self.key_for(name), pickle.dumps(value)
-        self.unsaved[key] = seal(key, data) + data
+        # With its key, so that damage can neither alter a value nor hand it to another check.
+        if not self.is_given_up:
+            self.unsaved[key] = seal(key + data) + data
         if time.monotonic() - self.saved_at > SECONDS_BETWEEN_SAVES:
             self.save()
 

@@ -1,7 +1,7 @@
 """The verdicts on one state of some texts. The editor and the command line both get theirs from here."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Awaitable, Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 from typing import Any, TypeVar
@@ -51,19 +51,23 @@ class Verification:
     def has_contradiction(self) -> bool:
         return any(probe.voids for probe in self.findings)
 
-    def prepare(self) -> None:
-        """Does the slow part of `recall`. It touches nothing shared, so it may run in a thread."""
+    def preparation(self) -> Iterator[object]:
+        """The slow part of `recollection`, in small steps. It leaves the workers alone, so it may run in a thread."""
         analysis = self.analysis
-        _ = [check.task for check in (*analysis.checks, *analysis.supporting)], analysis.probes, analysis.subjects
+        yield from analysis.steps()
+        yield from (check.task for check in (*analysis.checks, *analysis.supporting))
+        yield analysis.probes, analysis.subjects
 
-    def recall(self) -> None:
-        """Takes in what is known already."""
+    def recollection(self) -> Iterator[None]:
+        """Takes in what is known already, in small steps."""
         for check in (*self.analysis.checks, *self.analysis.supporting):
+            yield
             if isinstance(check.task, Verdict):
                 self.verdicts[check] = check.task
             elif outcome := self.workers.cached(check.task):
                 self.record(check, outcome)
         for check in self.refuted():
+            yield
             if (task := check.triage()) and (triage := self.workers.cached(task)):
                 self.record_triage(check, triage)
         for probe in self.analysis.probes:
@@ -159,16 +163,20 @@ class Verification:
         leaders = {check.task.key: check for check in wanted if isinstance(check.task, Task)}
         await self.each(self.decide, [*leaders.values(), *wanted])
 
-    async def verify(self, checks: Iterable[Check] | None = None, near: int | None = None) -> None:
-        """All the checks of the given files, and the probes, unless some are named. Those near an offset go first."""
-        order = checks if near is None else sorted(self.analysis.checks, key=partial(distance, near))
-        await self.decide_all(order)
+    async def decide_near(self, offset: int) -> None:
+        """All the checks of the given files, the nearest first."""
+        undecided = (check for check in self.analysis.checks if check not in self.verdicts)
+        await self.decide_all(sorted(undecided, key=partial(distance, offset)))
+
+    async def verify(self, checks: Iterable[Check] | None = None) -> None:
+        """All the checks of the given files, and the probes, unless some are named."""
+        await self.decide_all(checks)
         await self.each(self.explain, self.refuted())
         if checks is None:
             await self.each(self.probe, self.analysis.probes)
 
     async def verify_support(self) -> None:
-        await self.each(self.decide, self.analysis.supporting)
+        await self.decide_all(self.analysis.supporting)
 
     async def needs(self, check: Check) -> tuple[str, ...] | None:
         await self.decide(check)

@@ -15,6 +15,8 @@ from obligato.workspace.results import Results, Slot
 Result = TypeVar("Result")
 # Long enough for a proof to outlive an edit that does not touch it.
 LINGER_SECONDS = 1.0
+# Work that is wanted waits no longer for work that is not. Most proofs end sooner, and keep their process.
+COURTESY_SECONDS = 0.05
 log = logging.getLogger(__name__)
 
 
@@ -56,6 +58,9 @@ class Workers:
             return outcome
         slot = self.slot_of(task)
         if slot not in self.running:
+            for other, unwanted in self.running.items() if self.slots.locked() else ():
+                if not unwanted.waiting:
+                    asyncio.get_running_loop().call_later(COURTESY_SECONDS, self.abandon, other, unwanted)
             self.running[slot] = Running(asyncio.create_task(self.work_on(task)))
         running = self.running[slot]
         running.waiting += 1

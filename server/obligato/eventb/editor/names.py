@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import lru_cache
+from functools import partial
 from itertools import pairwise
 
+from obligato.core.memo import Memo, by_file
 from obligato.core.names import Declaration, Kind, Lexeme, Surroundings, Use
 from obligato.core.source import Source, Span
 from obligato.eventb.editor.declarations import Part
@@ -20,9 +21,10 @@ from obligato.eventb.text.keywords import STATUS_WORDS
 from obligato.eventb.text.reader import read_file
 
 MODIFIER = re.compile(rf"(?:theorem|{'|'.join(STATUS_WORDS)})\b", re.IGNORECASE)
+PARTS = Memo[Part]()
 
 
-@lru_cache(maxsize=8)
+@by_file
 def comments_in(source: Source) -> list[Span]:
     if (file := read_file(source)).is_xml:
         return [comment.location.span for comment in file.comments]
@@ -37,7 +39,10 @@ class EventBNames:
         self.parts: dict[Unit, Part] = {}
         for unit in linker.checked:
             above = [(name, self.parts[target]) for name, target in unit.links or () if target in self.parts]
-            self.parts[unit] = Part(unit, self.sources[unit.path], above)
+            place, source = (unit.path, unit.syntax.name.text), self.sources[unit.path]
+            self.parts[unit] = PARTS.get(
+                place, (source, unit.syntax.extent, unit.model, above), partial(Part, unit, source, above)
+            )
         self.paths = list(dict.fromkeys([*linker.project.given, *(unit.path for unit in linker.checked)]))
 
     def parts_in(self, path: str) -> list[Part]:

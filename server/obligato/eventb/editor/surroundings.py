@@ -3,7 +3,6 @@
 import re
 from collections.abc import Collection, Mapping, Sequence
 from functools import partial
-from os.path import dirname
 
 from obligato.core.names import Declaration, Sort, Surroundings
 from obligato.core.source import Source, Span
@@ -78,8 +77,7 @@ def in_list(part: Part, clause: str, linker: Linker) -> dict[str, Declaration]:
         return {name: variable for name, variable in part.abstract.variables.items() if name not in part.variables}
     if clause not in ("sees", "extends", "refines"):
         return {}
-    paths = [path for path in linker.project.sources if dirname(path) == dirname(part.source.path)]
-    others = [unit.syntax for path in paths for unit in linker.units_in(path) if unit is not part.unit]
+    others = [unit.syntax for unit in linker.beside(part.source.path) if unit.syntax.extent != part.syntax.extent]
     return {
         name: Declaration(name, Sort.COMPONENT, place, other.extent, partial(str, f"{other.kind} {name}"))
         for other in others

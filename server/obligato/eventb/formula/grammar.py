@@ -6,6 +6,7 @@ from typing import Any
 from lark import Lark, Transformer
 
 from obligato.core.resources import read_resource
+from obligato.core.tables import lalr_parser
 
 
 @cache
@@ -13,8 +14,6 @@ def grammar_text() -> str:
     return read_resource("grammars", "eventb.lark")
 
 
-def load_parser(starts: list[str], builder: Transformer[Any, Any]) -> Lark:
+def load_parser(name: str, starts: list[str], builder: Transformer[Any, Any]) -> Lark:
     """The builder runs at each reduction, so that nothing recurses on the input."""
-    return Lark(
-        grammar_text(), parser="lalr", lexer="basic", start=starts, transformer=builder, maybe_placeholders=False
-    )
+    return lalr_parser(f"eventb-{name}", grammar_text(), start=starts, transformer=builder, maybe_placeholders=False)

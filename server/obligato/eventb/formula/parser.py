@@ -19,7 +19,7 @@ PUNCTUATION = ("RPAR", "RSQB", "RBRACE", "_DOT", "_BAR", "BECOMES", "BECOMES_IN"
 
 @cache
 def formula_parser() -> Lark:
-    return load_parser(["predicate", "expression", "assignment"], FormulaBuilder())
+    return load_parser("formula", ["predicate", "expression", "assignment"], FormulaBuilder())
 
 
 @lru_cache(maxsize=50_000)

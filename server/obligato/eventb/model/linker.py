@@ -1,11 +1,13 @@
 """Finds the components that a component names, and checks each after those that it depends on."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from difflib import get_close_matches
-from pathlib import PurePath
+from functools import partial
+from os.path import basename, dirname, splitext
 
+from obligato.core.memo import Memo
 from obligato.core.problems import Note, Problem, Severity
 from obligato.core.project import Project
 from obligato.core.source import Location, Span
@@ -18,6 +20,7 @@ from obligato.eventb.syntax import ComponentSyntax, Element, FileSyntax, Name
 from obligato.eventb.text.reader import read_file
 
 THEORY_EXTENSIONS = (".tuf", ".tul")
+TYPED = Memo[tuple[Component | None, list[Problem]]]()
 
 
 @dataclass(eq=False)
@@ -47,18 +50,32 @@ class Linker:
         self.units: dict[str, list[Unit]] = {}
         self.checked: list[Unit] = []
         """Dependencies first."""
-        for path in project.given:
-            for unit in self.units_in(path):
-                self.check(unit)
+        self.given = set(project.given)
+        self.named: dict[str, list[Unit]] = defaultdict(list)
+        """Of the files that have been read."""
+        self.unread: dict[str, list[str]] = defaultdict(list)
+        """By folder."""
+        for path in (path for path in project.sources if path not in self.given):
+            self.unread[dirname(path)].append(path)
+        self.theories = {dirname(p): basename(p) for p in project.companions if p.lower().endswith(THEORY_EXTENSIONS)}
+        for unit in [unit for path in project.given for unit in self.units_in(path)]:
+            self.check(unit)
 
     def units_in(self, path: str) -> list[Unit]:
         if path not in self.units:
             file = read_file(self.project.sources[path])
             self.units[path] = [Unit(component, file) for component in file.components]
+            for unit in self.units[path]:
+                self.named[unit.syntax.name.text].append(unit)
         return self.units[path]
 
+    def beside(self, path: str) -> list[Unit]:
+        """All in its folder."""
+        paths = [other for other in self.project.sources if dirname(other) == dirname(path)]
+        return [unit for other in paths for unit in self.units_in(other)]
+
     def problems(self) -> Iterator[Problem]:
-        in_folder: dict[tuple[PurePath, str], Unit] = {}
+        in_folder: dict[tuple[str, str], Unit] = {}
         for path in self.project.given:
             yield from (file := read_file(self.project.sources[path])).problems
             if not file.components and not file.problems:
@@ -69,9 +86,9 @@ class Linker:
             for unit in self.units_in(path):
                 yield from unit.problems
                 name = unit.syntax.name
-                twin = in_folder.setdefault((PurePath(path).parent, name.text), unit)
+                twin = in_folder.setdefault((dirname(path), name.text), unit)
                 if twin.path != path:
-                    message = f"{PurePath(twin.path).name} also defines '{name.text}', so no other file can refer to it"
+                    message = f"{basename(twin.path)} also defines '{name.text}', so no other file can refer to it"
                     yield Problem("duplicate-component", name.location, message, Severity.WARNING)
 
     def check(self, root: Unit) -> None:
@@ -100,16 +117,14 @@ class Linker:
             links[place] = (name, None)
 
     def resolve(self, name: Name, unit: Unit, machine: bool) -> Unit | None:
-        folder, kind = PurePath(unit.path).parent, "machine" if machine else "context"
-        siblings = [path for path in self.project.sources if PurePath(path).parent == folder]
-        for place in ([unit.path], siblings, self.project.given):
-            found = [other for other in self.candidates(place, name.text) if other.syntax.name.text == name.text]
+        kind = "machine" if machine else "context"
+        for found in self.candidates(unit.path, name.text):
             fitting = [other for other in found if other.syntax.is_machine == machine]
-            if len(fitting) == 1 or (fitting and place == [unit.path]):
+            if len(fitting) == 1 or (fitting and fitting[0].path == unit.path):
                 return fitting[0]
             if fitting:
                 notes = tuple(Note(other.syntax.name.location, "defined here") for other in fitting)
-                files = " and ".join(PurePath(other.path).name for other in fitting)
+                files = " and ".join(basename(other.path) for other in fitting)
                 message = f"'{name.text}' is defined more than once, in {files}"
                 unit.problems.append(Problem("duplicate-component", name.location, message, related=notes))
                 return None
@@ -118,35 +133,42 @@ class Linker:
                 unit.problems.append(Problem("unknown-component", name.location, message))
                 return None
         if name.text:
-            others = [other.syntax for path in siblings for other in self.units_in(path) if other is not unit]
+            others = [other.syntax for other in self.beside(unit.path) if other is not unit]
             similar = get_close_matches(name.text, [s.name.text for s in others if s.is_machine == machine], 1, 0.7)
             advice = f": did you mean '{similar[0]}'?" if similar else ""
             message = f"no {kind} '{name.text}' is in this file, its folder or the other files given{advice}"
             unit.problems.append(Problem("unknown-component", name.location, message, similar=tuple(similar)))
         return None
 
-    def candidates(self, paths: Iterable[str], name: str) -> Iterator[Unit]:
-        for path in paths:
+    def candidates(self, path: str, name: str) -> Iterator[list[Unit]]:
+        """Those in the file, then those in its folder, and then those in the files given."""
+        yield [unit for unit in self.named[name] if unit.path == path]
+        for other in self.unread[dirname(path)]:
             # A file that does not contain the name need not be parsed.
-            if not name.isascii() or name in self.project.sources[path].text or PurePath(path).stem == name:
-                yield from self.units_in(path)
+            if not name.isascii() or name in self.project.sources[other].text or splitext(basename(other))[0] == name:
+                self.units_in(other)
+        yield [unit for unit in self.named[name] if dirname(unit.path) == dirname(path)]
+        yield [unit for unit in self.named[name] if unit.path in self.given]
 
     def finish(self, unit: Unit) -> None:
         syntax, links, scope = unit.syntax, unit.links or [], Scope(unit.file, unit.problems)
-        first = next(other for other in self.units_in(unit.path) if other.syntax.name.text == syntax.name.text)
+        first = next(other for other in self.named[syntax.name.text] if other.path == unit.path)
         if first is not unit:
             note = Note(first.syntax.name.location, "it is first defined here")
             scope.error("duplicate-component", syntax.name.location, f"'{syntax.name.text}' is defined twice", note)
         if len(syntax.refines) > 1:
             scope.error("refinement", syntax.refines[1].location, "a machine refines at most one machine")
         for name, target in links:
-            if target and (errors := target.errors()) and (not target.model or target.path not in self.project.given):
+            if target and (errors := target.errors()) and (not target.model or target.path not in self.given):
                 note = Note(errors[0].location, errors[0].message)
                 scope.error("broken-dependency", name.location, f"'{name.text}' has errors: mend those first", note)
         models = [target.model for _, target in links if target and target.model]
         unsupported = any(problem.code == "unsupported" for problem in unit.errors())
         if len(models) == len(links) and first is unit and syntax.name.text and not unsupported:
-            unit.model = self.typed(syntax, models, scope)
+            file = FileSyntax(gaps=tuple(filter(syntax.extent.span.touches, unit.file.gaps)), is_xml=unit.file.is_xml)
+            inputs = (syntax, file, models)
+            unit.model, problems = TYPED.get((unit.path, syntax.name.text), inputs, partial(typed, *inputs))
+            unit.problems += problems
         elif not unsupported:
             for element, category in formulas_of(syntax):
                 scope.parse(element, category)
@@ -154,26 +176,25 @@ class Linker:
         unit.done = True
         self.checked.append(unit)
 
-    def typed(self, syntax: ComponentSyntax, models: list[Component], scope: Scope) -> Component | None:
-        contexts = [model for model in models if isinstance(model, Context)]
-        abstract = next((model for model in models if isinstance(model, Machine)), None)
-        try:
-            if syntax.is_machine:
-                return check_machine(syntax, contexts, abstract, scope)
-            return check_context(syntax, contexts, scope)
-        except Clash:
-            return None
-
     def blame_theories(self, unit: Unit) -> None:
         """A theory can define any operator, so what looks like an error in its project need not be one."""
-        folder = PurePath(unit.path).parent
-        paths = map(PurePath, self.project.companions)
-        theory = next((p.name for p in paths if p.parent == folder and p.suffix.lower() in THEORY_EXTENSIONS), None)
+        theory = self.theories.get(dirname(unit.path))
         if theory and any(problem.code in ("syntax", "unknown-identifier") for problem in unit.problems):
             message = (
                 f"this project uses Rodin's Theory plug-in ({theory}), whose operators and types are not supported"
             )
             unit.problems.insert(0, Problem("unsupported", unit.syntax.name.location, message))
+
+
+def typed(syntax: ComponentSyntax, file: FileSyntax, models: list[Component]) -> tuple[Component | None, list[Problem]]:
+    contexts, scope = [model for model in models if isinstance(model, Context)], Scope(file, [])
+    abstract = next((model for model in models if isinstance(model, Machine)), None)
+    try:
+        if syntax.is_machine:
+            return check_machine(syntax, contexts, abstract, scope), scope.problems
+        return check_context(syntax, contexts, scope), scope.problems
+    except Clash:
+        return None, scope.problems
 
 
 def formulas_of(syntax: ComponentSyntax) -> Iterator[tuple[Element, Category]]:

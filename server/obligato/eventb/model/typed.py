@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TypeAlias
 
 from obligato.core.source import Location
@@ -61,7 +62,7 @@ class Event:
     def is_initialisation(self) -> bool:
         return self.name == INITIALISATION
 
-    @property
+    @cached_property
     def assigned(self) -> dict[str, Formula]:
         return {variable.value: variable for action in self.actions for variable in assigned(action.formula)}
 

@@ -21,6 +21,7 @@ from obligato.eventb.refinement.control import control_patterns
 from obligato.eventb.refinement.data import data_patterns
 from obligato.eventb.refinement.drafts import Step
 from obligato.eventb.refinement.writer import Links, Style, Writer
+from obligato.eventb.rodin.record import models_of
 from obligato.eventb.text.outline import read_text
 from obligato.eventb.text.reader import read_file
 from obligato.repair.protocol import Unfit
@@ -55,7 +56,8 @@ class AbstractMachine:
         return " ".join(" ".join(lines).split())
 
     def is_declared(self, name: str) -> bool:
-        sources = (source for path, source in self.project.sources.items() if name in source.text or name in path)
+        models = models_of(self.project).sources
+        sources = (source for path, source in models.items() if name in source.text or name in path)
         return any(part.name.text == name for source in sources for part in read_file(source).components)
 
     def is_free(self, name: str) -> bool:

@@ -15,29 +15,35 @@ from obligato.eventb.text.reader import XML_EXTENSIONS
 from obligato.eventb.text.rodin import PROOF_EXTENSIONS
 from obligato.eventb.text.xml_tree import XmlError
 
+Evidence = tuple[Source, ...]
+"""The files that may hold Rodin's proofs of a component."""
+
 
 def proof_files(path: str, sources: Mapping[str, Source]) -> tuple[Source, Source] | None:
     """The .bpo and .bps of a Rodin component."""
     stem = os.path.splitext(path)[0]
-    own = {other[len(stem) :].lower(): source for other, source in sources.items() if other.startswith(stem)}
-    obligations, statuses = map(own.get, PROOF_EXTENSIONS)
+    obligations, statuses = (sources.get(stem + e) or sources.get(stem + e.upper()) for e in PROOF_EXTENSIONS)
     return (obligations, statuses) if obligations and statuses else None
 
 
-def proofs_of(component: ComponentSyntax, project: Project) -> Proofs:
-    path = component.extent.path
+def evidence_for(path: str, project: Project) -> Evidence:
+    if path.lower().endswith(XML_EXTENSIONS):
+        return proof_files(path, project.sources) or ()
+    return (record,) if (record := project.sources.get(record_beside(path))) else ()
+
+
+def proofs_of(component: ComponentSyntax, evidence: Evidence) -> Proofs:
     with suppress(XmlError, BadRecord):
-        if path.lower().endswith(XML_EXTENSIONS):
-            return read_proofs(*files) if (files := proof_files(path, project.sources)) else Proofs()
-        record = project.sources.get(record_beside(path))
-        if record and (entry := read_record(record.text).get(component.name.text)):
+        if evidence and component.extent.path.lower().endswith(XML_EXTENSIONS):
+            return read_proofs(*evidence)
+        if evidence and (entry := read_record(evidence[0].text).get(component.name.text)):
             return entry.proofs
     return Proofs()
 
 
-def rodin_proof(project: Project, obligation: Obligation) -> str:
+def rodin_proof(evidence: Evidence, obligation: Obligation) -> str:
     """The reason to call it imported, if there is one."""
-    is_proved = proofs_of(obligation.component.syntax, project).cover(obligation.name, obligation.sequent)
+    is_proved = proofs_of(obligation.component.syntax, evidence).cover(obligation.name, obligation.sequent)
     return "not proved here, but Rodin holds a proof of this sequent" * is_proved
 
 

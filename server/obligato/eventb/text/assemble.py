@@ -91,6 +91,10 @@ class Assembler(Transformer[Token, list[ComponentSyntax]]):
             clauses.places(opening, end),
         )
 
+    def known_event(self, tokens: list[Token]) -> EventSyntax:
+        event: EventSyntax = tokens[0].value
+        return event
+
     def machine(self, children: list[Any]) -> ComponentSyntax:
         opening, name, *rest, end = children
         clauses = Clauses([child for child in rest if isinstance(child, Clause)])

@@ -1,6 +1,8 @@
 """Cuts a text into the outline grammar's tokens, and recovers from errors in its structure."""
 
 import re
+from collections.abc import Hashable
+from dataclasses import replace
 from functools import cache
 
 from lark import Lark, Token
@@ -10,9 +12,9 @@ from obligato.core.problems import Problem
 from obligato.core.prose import listing, shortened
 from obligato.core.source import Location, Source, Span
 from obligato.eventb.formula.grammar import load_parser
-from obligato.eventb.formula.lexicon import displayable
+from obligato.eventb.formula.lexicon import displayable, lexicon
 from obligato.eventb.syntax import FileSyntax
-from obligato.eventb.text import keywords
+from obligato.eventb.text import keywords, known_events
 from obligato.eventb.text.assemble import Assembler
 from obligato.eventb.text.comments import separate_comments
 from obligato.eventb.text.extent import formula_end, operator_follows
@@ -35,16 +37,17 @@ OTHER_TOKENS = {"NAME": "a name", "LABEL": "a label such as '@inv1'", "FORMULA":
 
 @cache
 def outline_parser() -> Lark:
-    return load_parser(["file"], Assembler())
+    return load_parser("outline", ["file"], Assembler())
 
 
-def read_text(source: Source) -> FileSyntax:
-    return OutlineReader(source).read()
+def read_text(source: Source, earlier: FileSyntax | None = None) -> FileSyntax:
+    """An earlier version of the file only saves time."""
+    return OutlineReader(source, earlier).read()
 
 
 class OutlineReader:
-    def __init__(self, source: Source) -> None:
-        self.path = source.path
+    def __init__(self, source: Source, earlier: FileSyntax | None = None) -> None:
+        self.path, self.earlier = source.path, earlier or FileSyntax()
         self.code, self.comments, self.problems = separate_comments(source)
         self.parser = outline_parser().parse_interactive()
         self.gaps = [Span(problem.location.span.start - 1, len(self.code)) for problem in self.problems]
@@ -52,7 +55,9 @@ class OutlineReader:
         self.last = Span(0, 0)
         self.previous = ""
         self.header = ""
-        self.declared: set[str] = set()
+        self.declared = frozenset[str]()
+        """Those of the declared names that look like keywords or operators."""
+        self.states: dict[int, Hashable] = {}
         self.skipping = False
         with_colon = len(re.findall(r"@\S+:(?!\S)", self.code))
         self.colon_labels = self.path.lower().endswith((".bumx", ".bucx")) or 2 * with_colon > self.code.count("@")
@@ -64,7 +69,8 @@ class OutlineReader:
                 self.skip(chunk)
         self.make_way_for("$END")
         components = self.parser.feed_eof()  # type: ignore[no-untyped-call]
-        return FileSyntax(tuple(components), tuple(self.problems), tuple(self.comments), tuple(self.gaps))
+        file = FileSyntax(tuple(components), tuple(self.problems), tuple(self.comments), tuple(self.gaps))
+        return replace(file, known_events=known_events.remember(self.code, file, self.states))
 
     def accepts(self, terminal: str) -> bool:
         """Runs the reductions on a copy of the state stack: LALR's lookahead sets alone accept too much."""
@@ -116,7 +122,20 @@ class OutlineReader:
                 return False
         if terminal in ("K_MACHINE", "K_CONTEXT"):
             self.header = word.group()
-        self.feed(terminal, word.group(), Span(*word.span()))
+        self.states[word.start()] = (self.header, self.colon_labels, self.declared)
+        if not (terminal in ("K_EVENT", "STATUS_WORD") and self.read_known_event()):
+            self.feed(terminal, word.group(), Span(*word.span()))
+        return True
+
+    def read_known_event(self) -> bool:
+        event = known_events.recall(self.earlier, self.code, self.position, state := self.states[self.position])
+        if not event or not self.accepts("KNOWN_EVENT"):
+            return False
+        token = Token("KNOWN_EVENT", "")
+        token.value = event
+        self.parser.feed_token(token)
+        self.last, self.previous, self.skipping = event.keywords["end"], "K_END", False
+        self.position, self.states[self.last.start] = self.last.end, state
         return True
 
     def may_interrupt(self, terminal: str, word: re.Match[str]) -> bool:
@@ -168,7 +187,8 @@ class OutlineReader:
                 return True
             if not NAME.fullmatch(chunk.group()):
                 return False
-            self.declared.add(chunk.group())
+            if keywords.terminal_of(chunk.group()) or chunk.group() in lexicon().terminals:
+                self.declared |= {chunk.group()}
             self.feed("NAME", chunk.group(), Span(*chunk.span()))
             return True
         end = formula_end(self.code, self.position, self.header, self.declared) if self.accepts("FORMULA") else 0
