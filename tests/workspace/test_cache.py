@@ -14,9 +14,10 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
+from lark import Transformer
 
 from obligato.core.resources import CACHE_VARIABLE
-from obligato.core.tables import is_intact, lalr_parser
+from obligato.core.tables import lalr_parser
 from obligato.workspace import store
 from obligato.workspace.store import FILE, Store
 
@@ -96,13 +97,16 @@ def test_damage_anywhere_gives_the_right_value_or_none(tmp_path, seed):
     assert second.get("new") in ("kept", None)
 
 
-def test_a_changed_byte_in_the_tables_of_a_parser_is_noticed(own_verdicts):
-    lalr_parser("test", grammar := 'start: "alpha"')
+def test_the_tables_of_a_parser_are_kept_until_a_byte_or_the_grammar_changes(own_verdicts):
+    def parser_of(word):
+        parser = lalr_parser("test", f'start: "{word}"', Transformer())
+        assert parser.parse(word).data == "start"
+        return "loaded" if parser.source_path == "<deserialized>" else "made"
+
+    assert [parser_of("alpha"), parser_of("alpha")] == ["made", "loaded"]
     path = own_verdicts / "test.tables"
-    assert is_intact(path)
     path.write_bytes(path.read_bytes().replace(b"alpha", b"omega"))
-    assert lalr_parser("test", grammar).parse("alpha").data == "start"
-    assert is_intact(path)
+    assert [parser_of("alpha"), parser_of("alpha"), parser_of("omega")] == ["made", "loaded", "made"]
 
 
 def test_a_cache_that_cannot_be_written_costs_nothing(model, own_verdicts, monkeypatch):

@@ -53,7 +53,7 @@ class Grammar:
             r'"(?:\\.|[^"])*"|\[((?:[^]["\n]|"[^"]*")+)\]', lambda m: f"({m[1]} | absent)" if m[1] else m[0], text
         )
         builder = Builder(frozenset(named))
-        self.lark = lalr_parser(name, f"{text}\nabsent:\n", start=start, keep_all_tokens=True, transformer=builder)
+        self.lark = lalr_parser(name, f"{text}\nabsent:\n", builder, start=start, keep_all_tokens=True)
         self.terminals: dict[str, str] = {terminal.pattern.value: terminal.name for terminal in self.lark.terminals}
         """By spelling."""
         self.table = self.begin().parse_conf.states

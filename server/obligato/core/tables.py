@@ -1,36 +1,27 @@
 """Keeps the parsers' tables in the cache, since making them takes longer than checking most models."""
 
-import os
+import io
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from lark import Lark
+import lark
+from lark import Lark, Transformer
 
 from obligato.core.resources import SEAL_SIZE, cache_file, seal
 
 
-def is_intact(path: Path) -> bool:
-    """Lark notices tables that are stale, but not a changed byte, which could change what a formula means."""
+def lalr_parser(name: str, grammar: str, builder: Transformer[Any, Any], **options: Any) -> Lark:
+    """Lark's own cache would not notice a changed byte, which could change what a formula means."""
+    recipe = repr((grammar, type(builder), options, lark.__version__)).encode()
+    path = Path(named) if (named := cache_file(f"{name}.tables")) else None
     with suppress(OSError):
-        data = path.read_bytes()
-        return data[-SEAL_SIZE:] == seal(data[:-SEAL_SIZE])
-    return False
-
-
-def lalr_parser(name: str, grammar: str, **options: Any) -> Lark:
-    options |= {"parser": "lalr", "lexer": "basic"}
-    if not (named := cache_file(f"{name}.tables")):
-        return Lark(grammar, **options)
-    if is_intact(path := Path(os.path.realpath(named))):
-        return Lark(grammar, cache=str(path), **options)
-    draft = path.with_suffix(f".{os.urandom(4).hex()}")
-    try:
-        parser = Lark(grammar, cache=str(draft), **options)
+        if path and (data := path.read_bytes())[:SEAL_SIZE] == seal(recipe + data[SEAL_SIZE:]):
+            return Lark.load(io.BytesIO(data[SEAL_SIZE:]))
+    parser = Lark(grammar, parser="lalr", lexer="basic", transformer=builder, **options)
+    if path:
+        parser.save(saved := io.BytesIO())
+        # A file that is cut short, or that two processes write at once, fails its seal.
         with suppress(OSError):
-            draft.write_bytes((data := draft.read_bytes()) + seal(data))
-            draft.replace(path)
-    finally:
-        with suppress(OSError):
-            draft.unlink()
+            path.write_bytes(seal(recipe + saved.getvalue()) + saved.getvalue())
     return parser

@@ -16,4 +16,4 @@ def grammar_text() -> str:
 
 def load_parser(name: str, starts: list[str], builder: Transformer[Any, Any]) -> Lark:
     """The builder runs at each reduction, so that nothing recurses on the input."""
-    return lalr_parser(f"eventb-{name}", grammar_text(), start=starts, transformer=builder, maybe_placeholders=False)
+    return lalr_parser(f"eventb-{name}", grammar_text(), builder, start=starts, maybe_placeholders=False)
