@@ -86,6 +86,8 @@ class Animated(Protocol):
 
 class Language(Repairer, Animated, Protocol):
     extensions: tuple[str, ...]
+    engine: tuple[str, ...]
+    """The modules that a worker needs for any of its checks."""
 
     def analyse(self, project: Project) -> Analysis: ...
 

@@ -24,11 +24,11 @@ def workers():
 @pytest.mark.parametrize(
     ("task", "reason"), [(misbehaving.crash, "crashed"), (misbehaving.hang, "limit"), (misbehaving.fail, "fault")]
 )
-async def test_a_bad_solver_run_costs_only_its_own_check(workers, task, reason):
+async def test_a_bad_solver_run_costs_only_its_own_check(workers, monkeypatch, task, reason):
     verification = Verification(EventB(), project_of(BROKEN_BRIDGE), workers)
     victim, *others = verification.analysis.checks
     # With no checks' worth of time, only the grace period is waited for.
-    victim.task = replace(victim.task, run=task, checks=task is not misbehaving.hang)
+    monkeypatch.setattr(victim, "task", replace(victim.task, run=task, checks=task is not misbehaving.hang))
     await verification.verify(verification.analysis.checks)
     assert verification.verdicts[victim].status is Status.UNKNOWN
     assert reason in verification.verdicts[victim].reason
@@ -70,7 +70,7 @@ async def test_vacuous_and_waived_are_not_shown_as_proved(workers):
 
 def test_closing_a_pool_whose_processes_are_still_starting_is_silent(capfd):
     for milliseconds in range(0, 400, 40):
-        (pool := Workers(2, 10)).pool.start()
+        (pool := Workers(2, 10)).pool.start(["z3"])
         time.sleep(milliseconds / 1000)
         pool.close()
     assert (multiprocessing.active_children(), capfd.readouterr().err) == ([], "")

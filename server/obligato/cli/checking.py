@@ -14,6 +14,8 @@ from obligato.workspace.workers import Workers
 
 def analyse(options: argparse.Namespace, workers: Workers) -> Report:
     loaded = load(options.paths, options_of(options), LANGUAGES.get(options.language))
+    if loaded.projects and not options.static:
+        workers.pool.start(loaded.projects[0][0].engine)
     verifications = [Verification(language, project, workers) for language, project in loaded.projects]
     return Report(loaded, verifications, options.paths, options.static)
 

@@ -10,7 +10,7 @@ from obligato.cli.exit_codes import ExitCode
 from obligato.cli.report import BadInput, Report
 from obligato.core.resources import distrust_cache_in
 from obligato.core.tasks import DEFAULT_SECONDS
-from obligato.workspace.pools import Pool, Processes, poll_briskly, usual_jobs
+from obligato.workspace.pools import Pool, Processes, usual_jobs
 from obligato.workspace.results import Results
 from obligato.workspace.store import usual_store
 from obligato.workspace.workers import Workers
@@ -46,15 +46,13 @@ def run(options: argparse.Namespace) -> Report:
         results = Results(None if options.no_cache else usual_store())
         workers = Workers(pool, options.timeout or DEFAULT_SECONDS, results)
         try:
-            if not options.static:
-                workers.pool.start()
             return await command_for(options)(options, workers)
         finally:
             workers.interrupt()
             workers.close()
 
     if options.command != "check" or not options.scheduler or options.static:
-        return asyncio.run(work(Processes(options.jobs or usual_jobs())))
+        return asyncio.run(work(Processes(options.jobs or usual_jobs(), may_fork=True)))
     from obligato.workspace.cluster import Unusable, on_cluster
 
     try:
@@ -64,7 +62,6 @@ def run(options: argparse.Namespace) -> Report:
 
 
 def execute(options: argparse.Namespace) -> ExitCode:
-    poll_briskly()
     distrust_cache_in(options.paths if "paths" in options else [options.requirements, options.output])
     try:
         report = run(options)

@@ -8,17 +8,15 @@ from obligato.core.problems import Note
 from obligato.core.source import Location
 from obligato.core.tasks import Budget, Task
 from obligato.core.verdicts import Counterexample, Status, Triage, Verdict
-from obligato.eventb.explore import triage
 from obligato.eventb.explore.system import System
 from obligato.eventb.formula.lexicon import displayable
 from obligato.eventb.formula.printer import show
 from obligato.eventb.formula.tree import NOWHERE
 from obligato.eventb.hint_comments import Advice
+from obligato.eventb.jobs import Job
 from obligato.eventb.model.typed import Machine
 from obligato.eventb.obligations.obligation import Obligation
-from obligato.eventb.prover.decide import Job, decide, needed_hypotheses
 from obligato.eventb.prover.goals import split
-from obligato.eventb.prover.portfolio import GLANCE, Prover
 from obligato.eventb.sequent import digest
 
 DEFINEDNESS = ("WD", "WWD", "VWD")
@@ -83,9 +81,11 @@ class ObligationCheck(Check):
     def task(self) -> Task[Verdict] | Verdict:
         if (event := self.obligation.event) and not event.intact:
             return Verdict(Status.SKIPPED, f"errors hide some of what {event.name} does")
-        return Task(self.key("decide"), partial(decide, self.job), self.advice.seconds)
+        return Task(self.key("decide"), self.job.decide, self.advice.seconds)
 
     def triage(self) -> Task[Triage]:
+        from obligato.eventb.explore import triage
+
         component, event = self.obligation.component, self.obligation.event
         if not isinstance(component, Machine) or not (system := self.system(component)):
             answer = triage.HIDDEN if isinstance(component, Machine) else triage.IN_CONTEXT
@@ -94,7 +94,7 @@ class ObligationCheck(Check):
         return Task(self.key(f"triage {system.key} {name}"), partial(triage.triage, system, name, self.sequent))
 
     def needs(self) -> Task[tuple[str, ...] | None]:
-        return Task(self.key("needs"), partial(needed_hypotheses, self.job), self.advice.seconds, checks=3)
+        return Task(self.key("needs"), self.job.needs, self.advice.seconds, checks=3)
 
     def culprit(self, counterexample: Counterexample) -> Location | None:
         if not (clause := self.obligation.clause) or not clause.element:
@@ -108,6 +108,8 @@ class ObligationCheck(Check):
         return [*lines, f"{'⊢':{width}}  {self.goal}"]
 
     def smt_lib(self) -> str:
+        from obligato.eventb.prover.portfolio import GLANCE, Prover
+
         queries = []
         for part in split(self.sequent):
             text = Prover(self.sequent.hypotheses, part, Budget.of(0), []).text(GLANCE)

@@ -7,9 +7,9 @@ from obligato.core.checks import Check, Finding, Probe
 from obligato.core.problems import Note, Problem, Severity
 from obligato.core.tasks import Task
 from obligato.eventb.checks import ObligationCheck
-from obligato.eventb.explore import sanity
 from obligato.eventb.explore.system import System, assumed_in
 from obligato.eventb.formula.tree import Op
+from obligato.eventb.jobs import find_contradiction, find_dead_events, find_deadlock
 from obligato.eventb.model.typed import Component, Machine, foundation
 from obligato.eventb.sequent import Hypothesis, digest
 
@@ -31,7 +31,7 @@ def contradiction_probe(component: Component) -> Probe:
         return {hypothesis.title for hypothesis in check.sequent.hypotheses}.issuperset(finding.blamed)
 
     key = digest(["contradiction", *(fact.key for fact in facts)])
-    return Probe(Task(key, partial(sanity.contradiction, facts)), report, voids)
+    return Probe(Task(key, partial(find_contradiction, facts)), report, voids)
 
 
 def dead_event_probe(machine: Machine, system: System) -> Probe:
@@ -44,7 +44,7 @@ def dead_event_probe(machine: Machine, system: System) -> Probe:
             yield Problem("dead-event", events[name].mark, f"{name} can never happen: {reason}", Severity.WARNING)
 
     key = digest(["dead events", system.key, *(guard.key for own in guards.values() for guard in own)])
-    return Probe(Task(key, partial(sanity.dead_events, system, guards)), report)
+    return Probe(Task(key, partial(find_dead_events, system, guards)), report)
 
 
 def deadlock_probe(machine: Machine, system: System) -> Probe:
@@ -52,4 +52,4 @@ def deadlock_probe(machine: Machine, system: System) -> Probe:
         name = machine.syntax.name
         yield Problem("deadlock", name.location, f"{name.text} can deadlock: {finding.message}", Severity.INFORMATION)
 
-    return Probe(Task(digest(["deadlock", system.key]), partial(sanity.deadlock, system)), report)
+    return Probe(Task(digest(["deadlock", system.key]), partial(find_deadlock, system)), report)

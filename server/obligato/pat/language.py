@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 class Pat:
     name = "pat"
     extensions: tuple[str, ...] = (".csp",)
+    engine: tuple[str, ...] = ("obligato.pat.engine.assertions",)
 
     def analyse(self, project: Project) -> Analysis:
         from obligato.pat.analysis import PatAnalysis

@@ -4,7 +4,6 @@ import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
-from importlib import import_module
 from typing import Any
 
 from obligato.smt.terms import BOOL, Term
@@ -48,11 +47,6 @@ Z3 = Solver("z3")
 Z3_TACTICS = Solver("z3", (("tactics", True),))
 Z3_MATCHING = Solver("z3", (("smt.mbqi", False), ("smt.auto_config", False)))
 CVC5 = Solver("cvc5", (("enum-inst", "true"),), 200)
-
-
-def load_solver() -> None:
-    """So that the first query's time limit is not spent on it."""
-    import_module("z3")
 
 
 def run_z3(text: str, options: dict[str, Any], steps: int, milliseconds: int, wanted: Sequence[Term]) -> Result:

@@ -24,6 +24,7 @@ CURABLE = ("unknown-identifier", "type", "hole", "modifies", "prime")
 class Uclid:
     name = "uclid"
     extensions: tuple[str, ...] = (".ucl",)
+    engine: tuple[str, ...] = ("z3", "obligato.uclid.engine.commands")
 
     def analyse(self, project: Project) -> Analysis:
         from obligato.uclid.analysis import UclidAnalysis

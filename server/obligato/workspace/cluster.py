@@ -5,7 +5,7 @@ import logging
 import pickle
 import uuid
 import warnings
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any, NoReturn, TypeVar
@@ -132,7 +132,7 @@ class Cluster:
             await asyncio.sleep(TICK_SECONDS)
         raise Unusable(self.refusal)
 
-    def start(self) -> None:
+    def start(self, modules: Sequence[str]) -> None:
         """Each worker starts its own processes."""
 
     def close(self) -> None:

@@ -11,7 +11,7 @@ from functools import partial
 
 from obligato.core.tasks import Budget, Limits, Outcome
 from obligato.workspace.build import build_id
-from obligato.workspace.pools import Processes, poll_briskly
+from obligato.workspace.pools import Processes
 
 SECONDS_BETWEEN_LOOKS = 0.1
 own = threading.local()
@@ -31,7 +31,6 @@ def serve(build: str, run: bytes, limits: tuple[float, int, int]) -> bytes:
     if not hasattr(own, "pool"):
         # Dask's nanny makes a worker a daemon, which may have no children. Ours end with it.
         multiprocessing.current_process().daemon = False
-        poll_briskly()
         own.pool = Processes(1)
     task = worker.state.tasks[worker.get_current_task()]
     try:

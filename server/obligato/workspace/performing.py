@@ -1,17 +1,22 @@
 """What happens inside a worker process."""
 
-import ctypes
 import gc
 import os
+import pickle
 import signal
 import sys
 import threading
 import time
-from collections.abc import Callable
-from typing import TypeVar
+import traceback
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from importlib import import_module
+from typing import TYPE_CHECKING, TypeVar
 
 from obligato.core.tasks import Budget, Limits, Outcome
-from obligato.smt.solvers import load_solver
+
+if TYPE_CHECKING:
+    from multiprocessing.connection import Connection
 
 Result = TypeVar("Result")
 # Formulas nest at most a hundred deep, and each level takes several calls.
@@ -29,15 +34,45 @@ def raise_limits() -> None:
     gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
 
 
-def start_worker() -> None:
+def serve_tasks(connection: "Connection", modules: Iterable[str]) -> None:
+    """The life of a worker. `modules` are loaded first, so that no task's time is spent on that."""
+    settle_in()
+    for module in modules:
+        import_module(module)
+    with suppress(EOFError, ConnectionError):
+        connection.send(True)
+        while True:
+            run, limits = connection.recv()
+            connection.send(True)
+            try:
+                connection.send(perform(run, limits))
+            except Exception as error:
+                connection.send(portable(error))
+
+
+def portable(error: Exception) -> Exception:
+    """Not every exception survives pickling, and no traceback does."""
+    try:
+        copy: Exception = pickle.loads(pickle.dumps(error))
+    except Exception:
+        copy = RuntimeError(repr(error))
+    copy.add_note("".join(traceback.format_exception(error)))
+    return copy
+
+
+def settle_in() -> None:
     from multiprocessing import parent_process
 
-    # Pebble's own handler cannot interrupt a solver.
-    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    # Ctrl-C reaches every process of a terminal, and the parent deals with it.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
     raise_limits()
+    # What a fork inherits would be copied if the collector went through it.
+    gc.freeze()
     # What a solver prints must not end up among the results.
     os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
     if sys.platform == "linux":
+        import ctypes
+
         # The thread below never gets to run while cvc5 is solving.
         ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
 
@@ -47,7 +82,6 @@ def start_worker() -> None:
             os._exit(1)
 
     threading.Thread(target=follow_parent, daemon=True).start()
-    load_solver()
 
 
 def cap_memory(megabytes: int) -> int:

@@ -3,18 +3,22 @@
 import asyncio
 import multiprocessing
 import os
-from collections.abc import Callable
-from concurrent.futures import Future
-from concurrent.futures.process import BrokenProcessPool
-from typing import Protocol, TypeVar
-
-import pebble
+import signal
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, Protocol, TypeVar
 
 from obligato.core.tasks import MOST_JOBS, Budget, Limits, Outcome
-from obligato.workspace.performing import perform, start_worker
+from obligato.workspace.performing import serve_tasks
 
 Result = TypeVar("Result")
 GRACE_SECONDS = 2.0
+# A small run is over before a second process could have loaded, and would only be slowed by it.
+SECONDS_ALONE = 0.4
+SECONDS_BETWEEN_LOOKS = 0.002
 
 
 class Crashed(Exception):
@@ -25,8 +29,8 @@ class Pool(Protocol):
     @property
     def jobs(self) -> int: ...
 
-    def start(self) -> object:
-        """Calling it early lets the processes load while the files are read."""
+    def start(self, modules: Sequence[str]) -> None:
+        """Calling it early lets a process load those while the files are analysed."""
 
     async def perform(self, run: Callable[[Budget], Result], limits: Limits) -> Outcome[Result]:
         """Raises TimeoutError or Crashed. Cancelling it ends the work."""
@@ -34,46 +38,109 @@ class Pool(Protocol):
     def close(self) -> None: ...
 
 
-def poll_briskly() -> None:
-    """For a short run: stopping a pool waits for its next poll."""
-    pebble.CONSTS.sleep_unit = 0.01
-
-
 def usual_jobs() -> int:
     return min(len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1, MOST_JOBS)
 
 
+@contextmanager
+def interrupts_held() -> Iterator[None]:
+    """A process that starts meanwhile inherits this, so Ctrl-C cannot make it print a traceback."""
+    if sys.platform == "win32":
+        yield
+    else:
+        before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+        try:
+            yield
+        finally:
+            signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
+class Worker:
+    def __init__(self, modules: Sequence[str], may_fork: bool) -> None:
+        # A fork needs to load nothing again, but would inherit any lock that another thread holds.
+        forks = may_fork and sys.platform == "linux" and threading.active_count() == 1
+        context: Any = multiprocessing.get_context("fork" if forks else "spawn")
+        self.connection, theirs = context.Pipe()
+        self.process = context.Process(target=serve_tasks, args=(theirs, modules), daemon=True)
+        with theirs, interrupts_held():
+            self.process.start()
+        self.is_loaded = False
+
+    async def reply(self) -> Any:
+        if sys.platform == "win32":
+            while not self.connection.poll():
+                await asyncio.sleep(SECONDS_BETWEEN_LOOKS)
+        else:
+            loop, readable = asyncio.get_running_loop(), asyncio.Event()
+            loop.add_reader(descriptor := self.connection.fileno(), readable.set)
+            try:
+                await readable.wait()
+            finally:
+                loop.remove_reader(descriptor)
+        return self.connection.recv()
+
+    async def perform(self, run: Callable[[Budget], Result], limits: Limits) -> Outcome[Result] | Exception:
+        self.is_loaded = self.is_loaded or await self.reply()
+        self.connection.send((run, limits))
+        # It answers once it has unpacked the task, which may have meant loading a language.
+        await self.reply()
+        try:
+            async with asyncio.timeout(limits.seconds * limits.checks + GRACE_SECONDS):
+                outcome: Outcome[Result] | Exception = await self.reply()
+        except TimeoutError:
+            # This process may have been too busy to see an answer that came in time.
+            if not self.connection.poll():
+                raise
+            outcome = self.connection.recv()
+        return outcome
+
+    def kill(self) -> None:
+        self.process.kill()
+        self.process.join()
+
+
 class Processes:
-    def __init__(self, jobs: int) -> None:
-        self.jobs = jobs
-        self.pool: pebble.ProcessPool | None = None
+    """They start when they are needed. Whoever uses it asks for at most `jobs` tasks at once."""
 
-    def start(self) -> pebble.ProcessPool:
-        if not self.pool or not self.pool.active:
-            self.close()
-            context = multiprocessing.get_context("spawn")
-            self.pool = pebble.ProcessPool(self.jobs, context=context, initializer=start_worker)
-            # Pebble starts its processes when it is first asked whether it is active.
-            _ = self.pool.active
-        return self.pool
+    def __init__(self, jobs: int, may_fork: bool = False) -> None:
+        self.jobs, self.may_fork = jobs, may_fork
+        self.modules: Sequence[str] = ("z3",)
+        self.idle: list[Worker] = []
+        self.busy: set[Worker] = set()
+        self.alone_until = 0.0
 
-    def schedule(self, run: Callable[[Budget], Result], limits: Limits) -> "Future[Outcome[Result]]":
-        return self.start().schedule(
-            perform, args=[run, limits], timeout=limits.seconds * limits.checks + GRACE_SECONDS
-        )
+    def start(self, modules: Sequence[str]) -> None:
+        self.modules = modules
+        if not self.idle and not self.busy:
+            self.idle.append(Worker(modules, self.may_fork))
+            self.alone_until = time.monotonic() + SECONDS_ALONE
+
+    async def take(self) -> Worker:
+        while not self.idle and time.monotonic() < self.alone_until:
+            await asyncio.sleep(SECONDS_BETWEEN_LOOKS)
+        while self.idle:
+            if (worker := self.idle.pop()).process.is_alive():
+                return worker
+        return Worker(self.modules, self.may_fork)
 
     async def perform(self, run: Callable[[Budget], Result], limits: Limits) -> Outcome[Result]:
+        self.busy.add(worker := await self.take())
         try:
-            outcome: Outcome[Result] = await asyncio.wrap_future(self.schedule(run, limits))
-        except (pebble.ProcessExpired, BrokenProcessPool):
-            raise Crashed from None
+            outcome = await worker.perform(run, limits)
+        except BaseException as error:
+            worker.kill()
+            worker.connection.close()
+            if isinstance(error, EOFError | ConnectionError):
+                raise Crashed from None
+            raise
+        finally:
+            self.busy.discard(worker)
+        self.idle.append(worker)
+        if isinstance(outcome, Exception):
+            raise outcome
         return outcome
 
     def close(self) -> None:
-        if pool := self.pool:
-            self.pool = None
-            pool.stop()  # type: ignore[no-untyped-call]
-            # Pebble removes its locks before its processes, and one that is still starting would print a traceback.
-            for process in list(pool._pool_manager.worker_manager.workers.values()):
-                process.kill()
-            pool.join()
+        for worker in (*self.idle, *self.busy):
+            worker.kill()
+        self.idle.clear()

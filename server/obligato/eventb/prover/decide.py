@@ -1,7 +1,7 @@
 """Comes to a verdict on a sequent, by turns seeking a proof and a counterexample."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import lru_cache
 from itertools import islice
 
@@ -15,8 +15,9 @@ from obligato.eventb.formula.printer import show
 from obligato.eventb.formula.shapes import is_name
 from obligato.eventb.formula.tree import Formula
 from obligato.eventb.formula.welldefined import well_definedness
+from obligato.eventb.jobs import Job
 from obligato.eventb.prover.goals import Part, Splitter, split
-from obligato.eventb.prover.hints import Hint, Kind, follow
+from obligato.eventb.prover.hints import Kind, follow
 from obligato.eventb.prover.models import Miss, Model, Search
 from obligato.eventb.prover.portfolio import Prover
 from obligato.eventb.sequent import Hypothesis, Sequent
@@ -26,15 +27,6 @@ LARGE_SCOPES = (Scope(2, infinite=True), Scope(5), Scope(8), Scope(14), Scope(24
 SEARCH_EFFORT, PERSISTENT_EFFORT = 250, 1_500
 MOST_PARTS_SEARCHED = 6
 MOST_PARTS_ONE_BY_ONE = 200
-
-
-@dataclass(frozen=True)
-class Job:
-    sequent: Sequent
-    states_definedness: bool = False
-    complete: bool = True
-    """No hypothesis was lost to an error."""
-    hints: tuple[Hint, ...] = ()
 
 
 def decide(job: Job, budget: Budget) -> Verdict:
