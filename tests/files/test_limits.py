@@ -13,7 +13,9 @@ from obligato.core.source import Source
 from obligato.core.tasks import Task
 from obligato.eventb.formula.builder import MAX_DEPTH
 from obligato.eventb.text import xml_tree
+from obligato.pat import scope, values
 from obligato.pat.includes import DEEPEST_INCLUDE
+from obligato.uclid import types
 from obligato.uclid.text.parser import parse
 from obligato.workspace import files, rodin_projects
 from obligato.workspace.workers import Workers
@@ -59,6 +61,37 @@ def test_nesting_is_checked_up_to_the_limit_and_refused_past_it(tmp_path, name):
         path.write_text(text(depth), "utf-8")
         _, line, message = refusals(path)[0]
         assert (line, f"nests more than {limit}" in message) == (2, True)
+
+
+def each(count, line, order=1):
+    return "".join(line.replace("NEXT", str(n + 1)).replace("THIS", str(n)) + "\n" for n in range(count)[::order])
+
+
+CSP_END = "#define a{0} x; var x = 0; #define g {1} > 0; P() = e -> P(); #assert P() reaches g;"
+EXPANDING = [
+    ("m.csp", each(4_000, "#define aTHIS aNEXT + 1;") + CSP_END.format(4_000, "a0"), "300 definitions that come later"),
+    ("m.csp", each(4_000, "#define aTHIS aNEXT + 1;", -1) + CSP_END.format(4_000, "a0"), "more than 1,000 deep"),
+    ("m.csp", each(40, "#define aTHIS aNEXT + aNEXT;") + CSP_END.format(40, "a0"), "1,000,000 parts"),
+    (
+        "m.csp",
+        each(40, "#define aTHIS(y) call(aNEXT, y) + call(aNEXT, y);") + CSP_END.format("40(x)", "call(a0, x)"),
+        "20,000 others",
+    ),
+    (
+        "m.csp",
+        each(4_000, "#define aTHIS(y) call(aNEXT, y);") + CSP_END.format("4000(x)", "call(a0, x)"),
+        "macro nests more than 100 deep",
+    ),
+    ("m.ucl", f"module main {{ {each(4_000, 'type tTHIS = tNEXT;')} type t4000; }}", "300 definitions that come later"),
+    ("m.ucl", f"module main {{ {each(40, 'type tTHIS = {tNEXT, tNEXT};')} type t40; var x : t0; }}", "20,000 parts"),
+]
+
+
+@pytest.mark.parametrize(("name", "text", "words"), EXPANDING, ids=range(len(EXPANDING)))
+def test_definitions_that_expand_past_a_limit_are_refused(tmp_path, name, text, words):
+    (path := tmp_path / name).write_text(text)
+    _, line, message = refusals(path)[0]
+    assert (line > 1, words in message) == (True, True)
 
 
 def test_includes_are_followed_up_to_the_limit_and_refused_past_it(tmp_path):
@@ -153,4 +186,7 @@ def test_the_manual_states_each_limit():
     stated = [f"{size // 10**6:,} MB" for size in sizes] + [f"{rodin_projects.MOST_MEMBERS:,} members"]
     stated += [f"Event-B formula | {MAX_DEPTH} ", f"CSP# | {DEEPEST_NESTING} ", f"XML | {xml_tree.MAX_DEPTH} "]
     stated += [f"`#include` | {DEEPEST_INCLUDE} ", f"{2 * Options.memory:,} MB"]
+    stated += [f"| {chains.LONGEST_DETOUR} ", f"{scope.MOST_PARTS:,} parts and {scope.DEEPEST_EXPANSION:,} levels"]
+    stated += [f"{values.MOST_EXPANSIONS:,} others, {values.DEEPEST_MACRO} deep"]
+    stated += [f"{types.MOST_PARTS:,} parts and {types.DEEPEST_TYPE} levels"]
     assert [words for words in stated if words not in manual] == []

@@ -119,6 +119,27 @@ def test_settings_are_read_however_they_were_saved(tmp_path, saving):
     assert "0xAB" in run("check", tmp_path)[1]
 
 
+def test_settings_that_cannot_be_read_are_not_ignored(tmp_path):
+    (tmp_path / "obligato.toml").write_bytes(b"[check]\0")
+    code, output = run("check", "--static", saved_as(tmp_path, "pat", "clean"))
+    assert (code, "obligato.toml has an error: it cannot be read as text" in output) == (2, True)
+
+
+NEEDS = "# Needs\n\n- FUN-1: The débit is low,\n  déjà vu.\n- FUN-2: It rises.\n"
+
+
+@pytest.mark.parametrize(
+    "data",
+    [save(NEEDS) for save in SAVINGS.values() if b"\x81" not in save(NEEDS)]
+    + [NEEDS.replace("FUN-1", pasted).encode() for pasted in ("FUN–1", "\u200bFUN-1", "\x1b[32mFUN-1\x1b[0m")],
+    ids=lambda _: "",
+)
+def test_requirements_are_read_however_they_were_saved(tmp_path, data):
+    (path := tmp_path / "needs.md").write_bytes(data)
+    found = read_requirements(str(path)).requirements
+    assert found == (("FUN-1", "The débit is low, déjà vu."), ("FUN-2", "It rises."))
+
+
 @pytest.mark.skipif(os.name != "posix", reason="needs names that are bytes")
 def test_a_path_that_is_not_utf_8_is_checked(tmp_path):
     path = saved_as(tmp_path / os.fsdecode(b"caf\xe9"), "pat", "clean")

@@ -9,6 +9,9 @@ from obligato.core.trees import Node
 
 TALLEST_STACK = 7 * DEEPEST_NESTING
 """No level takes more of a parser's stack, so a text can be refused long before its brackets close."""
+LONGEST_DETOUR = 300
+"""Of definitions that each need one further down, which is worked out by recursion."""
+DETOUR = f"this goes through more than {LONGEST_DETOUR} definitions that come later: put each before its use"
 ASSOCIATIVE = ("&&", "||")
 LONGEST_LOPSIDED = 32
 """A longer run of one associative operator is halved, which keeps its meaning and its order of evaluation."""

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from difflib import get_close_matches
 from typing import Any
 
+from obligato.core.chains import DETOUR, LONGEST_DETOUR
 from obligato.core.problems import Note, Problem, Severity
 from obligato.core.source import Location
 from obligato.core.trees import Node
@@ -13,6 +14,7 @@ from obligato.pat import library
 from obligato.pat.program import Program, Site, Tree
 
 MOST_CELLS = 1_000_000
+MOST_PARTS, DEEPEST_EXPANSION = 1_000_000, 1_000
 
 
 @dataclass(eq=False)
@@ -40,6 +42,10 @@ class Scope:
     watched: Mapping[Node, int] = field(default_factory=dict)
     """The processes whose moves a search for fixes wants to tell from others."""
     bound_at: dict[int, dict[str, Tree]] = field(default_factory=dict)
+    detour: int = 0
+    expansions: int = 0
+    measures: dict[int, tuple[int, int, Tree]] = field(default_factory=dict)
+    """By the identity of a tree: its parts and its depth, and itself, to keep that identity taken."""
 
     def is_native(self, kind: str) -> bool:
         """A user's own library may define a List that is not the standard one."""
@@ -77,10 +83,27 @@ class Scope:
         """None if it has an error. Declarations come in any order, so each is worked out when it is first used."""
         if symbol.resolving:
             self.error("recursion", use, f"'{symbol.name.text}' is defined in terms of itself")
+        elif symbol.resolve and self.detour > LONGEST_DETOUR:
+            self.error("limit", use, DETOUR)
         elif resolve := symbol.resolve:
-            symbol.resolving, symbol.resolve = True, None
-            symbol.meaning, symbol.resolving = resolve(), False
+            symbol.resolving, symbol.resolve, self.detour = True, None, self.detour + 1
+            symbol.meaning, symbol.resolving, self.detour = resolve(), False, self.detour - 1
         return symbol.meaning
+
+    def measure(self, tree: Tree) -> tuple[int, int, Tree]:
+        if id(tree) not in self.measures:
+            inner = [self.measure(part) for part in tree if isinstance(part, tuple)]
+            depth = max((depth for _, depth, _ in inner), default=0)
+            self.measures[id(tree)] = 1 + sum(parts for parts, _, _ in inner), 1 + depth, tree
+        return self.measures[id(tree)]
+
+    def fits(self, tree: Tree, use: Node) -> bool:
+        """Each definition may double the one before it, so a short text can expand to any size."""
+        parts, depth, _ = self.measure(tree)
+        if is_too_large := parts > MOST_PARTS or depth > DEEPEST_EXPANSION:
+            limits = f"more than {MOST_PARTS:,} parts, or nests more than {DEEPEST_EXPANSION:,} deep"
+            self.error("limit", use, f"with its definitions written out, this has {limits}")
+        return not is_too_large
 
     def allocate(self, node: Node, values: list[Tree], count: int) -> int | None:
         """The offset of so many new cells, which start with these values and then zeros."""

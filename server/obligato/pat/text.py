@@ -32,6 +32,8 @@ TOKEN = re.compile(
       | (?P<STRAY>.)""",
     re.VERBOSE | re.DOTALL,
 )
+LONGEST_HEAD = 1_000
+"""In tokens. Looking further for the end of a process's parameters would make a damaged file slow to read."""
 OPENERS = ("#", "var", "hvar", "channel", "enum")
 BRACKETS = {"(": ")", "[": "]", "{": "}"}
 IN_FORMULAS = {".": "JOIN", "X": "NEXT", "U": "UNTIL", "R": "UNTIL"}
@@ -98,8 +100,10 @@ def parse(source: Source) -> FileSyntax:
 def starts_declaration(texts: Sequence[str], index: int) -> bool:
     if texts[index] in OPENERS or not texts[index].isidentifier():
         return texts[index] in ("", *OPENERS)
-    end = texts.index(")", index) + 1 if texts[index + 1] == "(" else index + 1
-    return texts[end] == "="
+    if texts[index + 1] != "(":
+        return texts[index + 1] == "="
+    head = texts[index : index + LONGEST_HEAD]
+    return ")" in head and texts[index + head.index(")") + 1] == "="
 
 
 def never_closed(texts: Sequence[str]) -> set[int]:

@@ -25,6 +25,7 @@ from obligato.pat.scope import Scope
 
 BROKEN: Tree = ("name", "?")
 QUERIES = ("cempty", "cfull", "ccount", "csize", "cpeek")
+MOST_EXPANSIONS, DEEPEST_MACRO = 20_000, 100
 SIGNS = {"less": "<", "greater": ">"}
 
 
@@ -136,6 +137,8 @@ class Values:
             if symbol.declaration.kind == "define" and symbol.declaration[1].kind == "block":
                 return self.expand(node, node[0], [])
             whole = self.scope.meaning(symbol, node)
+            if whole and not self.scope.fits(whole, node):
+                return BROKEN
         indices = tuple(map(self.scalar, node.children[1:]))
         if not whole or whole == BROKEN or not indices:
             return whole or BROKEN
@@ -168,6 +171,14 @@ class Values:
             return self.fail(name, f"'{name.text}' is defined in terms of itself", "recursion")
         if len(parameters) != len(arguments):
             return self.fail(node, f"{name.text} takes {counted(len(parameters), 'argument')}, not {len(arguments)}")
+        self.scope.expansions = self.scope.expansions + 1 if self.macros else 0
+        if self.scope.expansions > MOST_EXPANSIONS:
+            message = f"this macro is part of one that expands more than {MOST_EXPANSIONS:,} others"
+            return self.fail(node, message, "limit") if self.scope.expansions == MOST_EXPANSIONS + 1 else BROKEN
+        if len(self.macros) >= DEEPEST_MACRO:
+            return self.fail(node, f"this macro nests more than {DEEPEST_MACRO} deep", "limit")
+        if not all(self.scope.fits(argument, node) for argument in arguments):
+            return BROKEN
         inner = replace(self, bound=dict(zip(parameters, arguments, strict=True)), macros=(*self.macros, name.text))
         if declaration[-1].kind != "block":
             return inner.value(declaration[-1])

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 
+MOST_PARTS, DEEPEST_TYPE = 20_000, 100
+
 
 @dataclass(frozen=True)
 class Type:
@@ -112,6 +114,16 @@ def parts_of(type_: Type) -> tuple[Type, ...]:
     if isinstance(type_, Array):
         return (*type_.indices, type_.element)
     return type_.types if isinstance(type_, Record) else (type_.element,) if isinstance(type_, Group) else ()
+
+
+def is_too_large(type_: Type) -> bool:
+    """Each named type may double the one before it, so a short text can expand to any size."""
+    level, count = [type_], 0
+    for _ in range(DEEPEST_TYPE):
+        level = [part for whole in level for part in parts_of(whole)]
+        if not level or (count := count + len(level)) > MOST_PARTS:
+            break
+    return bool(level)
 
 
 def is_unknown(type_: Type) -> bool:

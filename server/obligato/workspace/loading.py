@@ -49,6 +49,8 @@ def settled(options: Options, path: str, disk: Disk) -> Options:
         if (text := disk.text(name)) is not None:
             chosen = read_settings(Source(name, text)).get("check", {})
             options = replace(options, **{key: chosen[key] for key in chosen.keys() - options.insisted})
+        elif os.path.isfile(name):
+            raise BadSettings(Source(name, ""), "it cannot be read as text")
     return options
 
 

@@ -2,11 +2,13 @@
 
 import json
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from obligato.core.edits import LINE
+from obligato.core.look_alikes import DASHES
 from obligato.core.problems import Problem
 from obligato.core.prose import legible, shortened
 from obligato.core.source import Location, Source, Span
@@ -15,6 +17,7 @@ from obligato.workspace import files
 BULLET = r"(?:[-*+•]|[0-9]+[.)])\s+"
 ID = r"[^\W\d_]{1,20}(?:[-_][^\W\d_]{1,20}){0,4}[-_.]?[0-9]{1,9}(?:[-_.][0-9]{1,9}){0,6}[a-z]?"
 LABELLED = re.compile(rf"\s*(?P<lead>{BULLET}|#+\s+|\|\s*)?[*_`\[(]*(?P<id>{ID})(?P<mark>[*_`\]):.|]*)(?:\s+|$)")
+UNSEEN = "\u00ad\u200b\u2060\ufeff"
 JSON_KEY = re.compile(r'"(?:\\.|[^"\\])*"')
 
 
@@ -44,10 +47,16 @@ def words_of(name: str) -> tuple[str, ...]:
     return tuple(re.findall(r"[0-9]+|[^\W\d_]+", name.casefold()))
 
 
+def plain(text: str) -> str:
+    """Without what a PDF, a word processor or a terminal has added, which could hide an id."""
+    text = re.sub(rf"[{UNSEEN}]|\x1b\[[0-9;]*m", "", unicodedata.normalize("NFC", legible(text)))
+    return re.sub(rf"(?<=[A-Z])[{DASHES}−](?=[0-9])", "-", text)
+
+
 def read_requirements(path: str) -> Document:
     """Raises BadDocument."""
     try:
-        source = Source(path, legible(files.read(path).text))
+        source = Source(path, plain(files.read(path).text))
     except files.Unreadable as error:
         raise BadDocument(Source(path, error.readable), len(error.readable), str(error), "unreadable") from None
     is_json = path.lower().endswith(".json") or source.text.lstrip().startswith("{")

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from difflib import get_close_matches
 from typing import Any, NamedTuple
 
+from obligato.core.chains import DETOUR, LONGEST_DETOUR
 from obligato.core.problems import Note, Problem, QuickFix, Severity
 from obligato.core.project import Project
 from obligato.core.source import Location
@@ -76,6 +77,7 @@ class Scope:
         self.module, self.findings = Module(name), findings
         self.symbols: dict[str, Symbol] = {}
         self.declarations: list[Node] = []
+        self.detour = 0
 
     def error(self, code: str, node: Node, message: str, *related: Note) -> None:
         self.findings.problems.append(Problem(code, node.location, message, related=related))
@@ -110,9 +112,11 @@ class Scope:
         """None if it has an error."""
         if symbol.state == "resolving":
             self.error("recursion", use, f"'{symbol.node.text}' is defined in terms of itself, which is not allowed")
+        elif symbol.state == "new" and self.detour > LONGEST_DETOUR:
+            self.error("limit", use, DETOUR)
         elif symbol.state == "new":
-            symbol.state = "resolving"
-            symbol.meaning, symbol.state = symbol.resolve(), "done"
+            symbol.state, self.detour = "resolving", self.detour + 1
+            symbol.meaning, symbol.state, self.detour = symbol.resolve(), "done", self.detour - 1
         return symbol.meaning
 
     def unknown(self, name: Node, what: str, known: Iterable[str], cure: str = "") -> None:
@@ -147,7 +151,13 @@ class Scope:
                 symbol = owner.symbols.get(node[-1].text) if owner else None
                 if owner and (not symbol or symbol.kind != "type"):
                     self.unknown(node[-1], "type", owner.names_of("type"), "declare it with 'type'")
-                return (symbol and symbol.kind == "type" and self.meaning(symbol, node)) or UNKNOWN
+                if types.is_too_large(
+                    named := (symbol and symbol.kind == "type" and self.meaning(symbol, node)) or UNKNOWN
+                ):
+                    limits = f"more than {types.MOST_PARTS:,} parts, or nests more than {types.DEEPEST_TYPE} deep"
+                    self.error("limit", node, f"written out, this type has {limits}")
+                    return UNKNOWN
+                return named
             case "array_type" | "map_type":
                 return types.Array(tuple(map(self.type, parts[:-1])), self.type(parts[-1]), node.kind == "map_type")
             case "enum_type":
