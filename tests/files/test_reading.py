@@ -10,6 +10,8 @@ from random import Random
 
 import pytest
 
+from obligato.core.source import Source
+from obligato.lsp.positions import Positions
 from obligato.workspace import files
 from obligato.workspace.decoding import decoded
 from obligato.workspace.requirements import read_requirements
@@ -91,9 +93,15 @@ def test_xml_that_declares_latin_1_is_read_so(tmp_path):
     assert (code, result["checks"][-1]["goal"]) == (0, "¬(6 ÷ 3 = 1)")
 
 
+@pytest.mark.parametrize(("encoding", "column"), [("utf-8", 10), ("utf-16", 8), ("utf-32", 8)])
+def test_a_column_in_a_latin_1_neighbour_is_the_one_that_an_editor_sees(encoding, column):
+    source = Source("", decoded(western("/* é× */x")).text)
+    assert Positions(encoding).position(source, source.text.index("x")).character == column
+
+
 def test_any_bytes_are_written_back_as_they_were():
     random, pieces = Random(0), [bytes([byte]) for byte in range(1, 256)]
-    pieces += [character.encode() for character in "é×–∈\U0010fe80\U0010fed7"] * 10
+    pieces += [character.encode() for character in "é×–∈\uf780\uf7d7"] * 10
     for _ in range(500):
         data = random.choice((b"", codecs.BOM_UTF8)) + b"//" + b"".join(random.choices(pieces, k=random.randint(1, 9)))
         stored = decoded(data)

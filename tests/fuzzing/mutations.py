@@ -4,7 +4,7 @@ import re
 from random import Random
 
 TOKEN = re.compile(r"\w+|\s+|.", re.DOTALL)
-ODD = [*"(){}[]\"'`@#;,.:=<>&|\\\t\f\r\n\u00a0\u0301\u0338\u200b\u2028\ufeff–’≦ﬁ²٣λ∀·∣≔𝑥\U0010fed7", "/*", "*/", "//"]
+ODD = [*"(){}[]\"'`@#;,.:=<>&|\\\t\f\r\n\u00a0\u0301\u0338\u200b\u2028\ufeff–’≦ﬁ²٣λ∀·∣≔𝑥\uf7d7", "/*", "*/", "//"]
 ODD += ["\r\n", "0", "-1", "9" * 30, "??", "&#0;", "&amp;", "// obligato: "]
 
 

@@ -1,11 +1,16 @@
 """Small helpers for messages."""
 
+import re
 from collections.abc import Iterable
 
 PRIVATE_USE = {0xE100: "<<->", 0xE101: "<->>", 0xE102: "<<->>", 0xE103: "<+"}
 CONTROLS = (*range(9), *range(10, 32), *range(127, 160), *range(0x2028, 0x202F), *range(0x2066, 0x206A))
-RAW_BYTES = range(0x10FE80, 0x10FF00)
-"""Private characters that stand in for the bytes from 0x80 on, where those are not UTF-8. No lexer accepts one."""
+RAW_BYTES = range(0xF780, 0xF800)
+"""Private characters that stand in for the bytes from 0x80 on, where those are not UTF-8. No lexer accepts one.
+
+Each is one unit of UTF-16, like whatever an editor makes of the byte.
+"""
+STAND_IN = re.compile("[\uf780-\uf7ff]")
 AS_WESTERN = {code: bytes([code & 0xFF]).decode("cp1252", "replace") for code in RAW_BYTES}
 UNPRINTABLE = {code: f"<U+{code:04X}>" for code in CONTROLS} | PRIVATE_USE | AS_WESTERN
 

@@ -9,6 +9,7 @@ from lsprotocol import types
 from pygls.uris import to_fs_path
 
 from obligato.core.edits import Edit
+from obligato.core.prose import STAND_IN, legible
 from obligato.core.source import Source, Span
 
 CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
@@ -32,6 +33,8 @@ class Positions:
         if text.isascii():
             return len(text)
         codec, size = CODECS[self.encoding]
+        # An editor has decoded the bytes of a file on the disk that are not UTF-8.
+        text = legible(text) if size == 1 and STAND_IN.search(text) else text
         return len(text.encode(codec, "surrogatepass")) // size
 
     def point(self, source: Source, offset: int) -> dict[str, int]:

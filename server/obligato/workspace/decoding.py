@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from obligato.core.prose import RAW_BYTES
+from obligato.core.prose import RAW_BYTES, STAND_IN
 
 MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32-le"),
@@ -70,8 +70,7 @@ def with_single_bytes(data: bytes, mark: bytes) -> Stored:
     """A byte that is not UTF-8 is read as Windows-1252, unless that could be misread, or not be written back."""
     text = data.decode("utf-8", "surrogateescape")
     # What only looks like the stand-in for a byte is kept as the bytes that it is.
-    stand_ins = f"[{chr(RAW_BYTES.start)}-{chr(RAW_BYTES[-1])}]"
-    text = re.sub(stand_ins, lambda match: match[0].encode().decode("ascii", "surrogateescape"), text)
+    text = STAND_IN.sub(lambda match: match[0].encode().decode("ascii", "surrogateescape"), text)
     in_utf8 = set(re.findall("[^\0-\x7f\udc80-\udcff]", text))
     is_western = not (in_utf8 or mark)
     barred = in_utf8 if is_western and re.match(DECLARED_WESTERN, data) else in_utf8.union(NEVER_GUESSED)
