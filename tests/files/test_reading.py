@@ -7,6 +7,7 @@ from collections import defaultdict
 from contextlib import closing
 from pathlib import Path
 from random import Random
+from unicodedata import normalize
 
 import pytest
 
@@ -27,7 +28,7 @@ def test_every_saving_gives_the_clean_result_on_the_command_line(tmp_path, sampl
     found = defaultdict(list)
     for entry in result["checks"] + result["diagnostics"]:
         fields = ("line", "name", "status", "goal", "code", "message")
-        found[Path(entry["file"]).parent.name].append([entry.get(field) for field in fields])
+        found[Path(entry["file"]).parent.name].append([normalize("NFC", str(entry.get(field))) for field in fields])
     assert (code, "refuted" in {entry["status"] for entry in result["checks"]}) == (1, True)
     assert found == dict.fromkeys(SAVINGS, found["clean"])
 
