@@ -1,8 +1,10 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
+EXTENSION := clients/vscode
+EDITORS := build/editors
 
-.PHONY: install demo test lint
+.PHONY: install demo test lint vsix lint-vscode test-editors
 
 install: $(VENV)/installed
 
@@ -18,10 +20,27 @@ demo: install
 	$(BIN)/obligato fix --write build/demo
 
 test: install
-	$(BIN)/python -m pytest
+	$(BIN)/python -m pytest -n 2
 
 lint: install
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy --strict
 	$(BIN)/lint-imports
+
+$(EXTENSION)/node_modules/installed: $(EXTENSION)/package.json
+	cd $(EXTENSION) && npm install --ignore-scripts --loglevel error
+	touch $@
+
+lint-vscode: $(EXTENSION)/node_modules/installed
+	cd $(EXTENSION) && npm run --silent lint
+
+vsix: install $(EXTENSION)/node_modules/installed
+	rm -rf $(EXTENSION)/dist && mkdir -p build
+	$(BIN)/python -m pip wheel --quiet --disable-pip-version-check --no-deps --wheel-dir $(EXTENSION)/dist .
+	cp schemas/obligato.schema.json $(EXTENSION)/dist
+	cd $(EXTENSION) && npm run --silent build && npm run --silent package -- --out ../../build/obligato.vsix
+
+test-editors: lint-vscode vsix
+	.ci/install-editors $(EDITORS)
+	PATH="$$PATH:$(abspath $(EDITORS))/bin" $(BIN)/python -m pytest tests/editors

@@ -1,0 +1,53 @@
+import * as vscode from "vscode";
+import { failureAt } from "./commands/places";
+import { registerCommands } from "./commands/register";
+import { Models } from "./models";
+import { Preview } from "./preview";
+import { Connection } from "./server/connection";
+import { PrivateEnvironment } from "./server/environment";
+import { Installer } from "./server/install";
+import { Statuses } from "./statuses";
+import { GoalView } from "./views/goal";
+import { showGutterMarks } from "./views/gutter";
+import { Obligations } from "./views/obligations";
+import { showCounts } from "./views/statusBar";
+import { TraceView } from "./views/trace";
+
+let running: Connection | undefined;
+
+export function activate(context: vscode.ExtensionContext): void {
+  const { extensionUri, secrets } = context;
+  const log = vscode.window.createOutputChannel("Obligato", { log: true });
+  const models = new Models();
+  const preview = new Preview(models);
+  const own = new PrivateEnvironment(context);
+  const connection: Connection = new Connection(own, secrets, log, {
+    approve: (edit, label) => preview.approve(edit, label),
+    panels: {
+      "obligato.showGoal": (place) => goals.reveal(place),
+      "obligato.animate": async (place) => traces.open((await failureAt(connection, place)) ?? place),
+      "obligato.showChecks": async (place) => {
+        await goals.reveal(place);
+        const failure = await failureAt(connection, place);
+        if (failure) await traces.open(failure);
+      },
+    },
+  });
+  const installer = new Installer(own, connection, log);
+  const statuses = new Statuses(connection, models);
+  const obligations = new Obligations(context, statuses);
+  const traces = new TraceView(extensionUri, connection, models);
+  const goals = new GoalView(extensionUri, connection, statuses, models, traces);
+  context.subscriptions.push(
+    ...[log, models, preview, connection, statuses, obligations, traces, goals],
+    showGutterMarks(extensionUri, statuses),
+    showCounts(connection, statuses),
+    registerCommands({ connection, installer, statuses, obligations, goals, traces, secrets, log }),
+  );
+  running = connection;
+  void connection.restart().then(() => (connection.state === "missing" ? installer.offer() : undefined));
+}
+
+export async function deactivate(): Promise<void> {
+  await running?.stop("stopped");
+}

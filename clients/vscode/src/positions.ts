@@ -1,0 +1,29 @@
+import * as vscode from "vscode";
+import type { Position, Range } from "vscode-languageserver-types";
+
+export function asRange({ start, end }: Range): vscode.Range {
+  return new vscode.Range(start.line, start.character, end.line, end.character);
+}
+
+export function fromPosition({ line, character }: vscode.Position): Position {
+  return { line, character };
+}
+
+/** Keeps a position on its line through an edit. Its column may be off. */
+export function shifted(position: Position, edit: vscode.TextDocumentChangeEvent): Position {
+  let { line } = position;
+  for (const { range, text } of edit.contentChanges) {
+    if (range.end.isBeforeOrEqual(new vscode.Position(line, position.character))) {
+      line += text.split("\n").length - 1 - (range.end.line - range.start.line);
+    } else {
+      line = Math.min(line, range.start.line);
+    }
+  }
+  return { line, character: position.character };
+}
+
+export async function reveal(uri: string, range: Range): Promise<void> {
+  const visible = vscode.window.visibleTextEditors.find((editor) => editor.document.uri.toString() === uri);
+  const options = { selection: asRange(range), viewColumn: visible?.viewColumn, preserveFocus: true };
+  await vscode.window.showTextDocument(vscode.Uri.parse(uri), options);
+}

@@ -1,0 +1,84 @@
+/** The server's own messages, as docs/protocol.md describes them. Any string may hold text from a model. */
+
+import type { Command, Location, Position, Range, TextDocumentIdentifier } from "vscode-languageserver-types";
+
+/** Worst first. */
+export const MARKS = ["failed", "unknown", "pending", "bounded", "proved"] as const;
+export type Mark = (typeof MARKS)[number];
+
+export interface Subject {
+  name: string;
+  range: Range;
+  mark: Mark;
+  text: string;
+}
+
+export interface Check {
+  id: string;
+  name: string;
+  component: string;
+  group: string;
+  range: Range;
+  mark: Mark;
+  standing: string;
+  reason: string;
+}
+
+export interface Status {
+  uri: string;
+  version: number;
+  state: "running" | "done" | "waiting" | "paused";
+  errors: number;
+  counts: Record<Mark, number>;
+  subjects: Subject[];
+  checks: Check[];
+  machines: { name: string; range: Range }[];
+}
+
+export type Place = { textDocument: TextDocumentIdentifier } & ({ position: Position } | { check: string });
+
+export interface Goal extends Check {
+  hypotheses: { label: string; text: string }[];
+  goal: string;
+  counterexample: { values: Record<string, string>; falsePart: string } | null;
+  hasTrace: boolean;
+  fixes: { title: string; receipt: string[]; command: Command }[];
+  commands: Command[];
+}
+
+export interface Goals {
+  version: number;
+  goals: Goal[];
+  more: number;
+}
+
+/** The server's name for a step, which is handed back to it unread. */
+export type Choice = string;
+export type TraceRequest = Place & { keep?: number; choices?: Choice[] };
+
+export interface Step {
+  name: string;
+  arguments: Record<string, string>;
+  values: Record<string, string>;
+  changed: string[];
+  location: Location | null;
+  choice: Choice | null;
+}
+
+export interface Trace {
+  version: number;
+  title: string;
+  steps: Step[];
+  loop: number | null;
+  enabled: { label: string; choice: Choice }[];
+  note: string;
+}
+
+/** The server sends this at once when a file that the document may rest on changes. */
+export function isBeingRead(status: Status): boolean {
+  return status.state === "running" && !status.checks.length && !status.subjects.length && !status.errors;
+}
+
+export function worst(marks: readonly Mark[]): Mark {
+  return MARKS.find((mark) => marks.includes(mark)) ?? "unknown";
+}

@@ -1,0 +1,141 @@
+/** The tree of checks, by file, component and event. */
+
+import { basename } from "node:path";
+import * as vscode from "vscode";
+import { type Check, type Mark, MARKS, type Status, worst } from "../protocol";
+import type { Statuses } from "../statuses";
+import { counted } from "../text";
+import { iconOf } from "./gutter";
+import { summary } from "./statusBar";
+
+export interface Obligation {
+  uri: string;
+  check: Check;
+}
+
+type Node = vscode.TreeItem & { children?: Node[]; obligation?: Obligation };
+
+const ONLY_OPEN = "obligato.onlyOpen";
+const { Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
+
+function isOpen(check: Check): boolean {
+  return check.mark !== "proved";
+}
+
+function grouped(checks: Check[], key: "component" | "group"): [string, Check[]][] {
+  const groups = new Map<string, Check[]>();
+  for (const check of checks) {
+    const group = groups.get(check[key]);
+    if (group) group.push(check);
+    else groups.set(check[key], [check]);
+  }
+  return [...groups];
+}
+
+/** Less the name of its group, which is on the row above. */
+function shortName({ name, group }: Check): string {
+  if (name.startsWith(`${group}/`)) return name.slice(group.length + 1);
+  return name.endsWith(`/${group}`) ? name.slice(0, -group.length - 1) : name;
+}
+
+function tally(checks: Check[]): string {
+  const entries = MARKS.map((mark) => [mark, checks.filter((check) => check.mark === mark).length]);
+  return summary({ counts: Object.fromEntries(entries) as Record<Mark, number>, errors: 0, state: "done" });
+}
+
+export class Obligations implements vscode.Disposable {
+  private roots: Node[] = [];
+  private onlyOpen = false;
+  private readonly changed = new vscode.EventEmitter<void>();
+  private readonly view = vscode.window.createTreeView<Node>("obligato.obligations", {
+    treeDataProvider: {
+      onDidChangeTreeData: this.changed.event,
+      getTreeItem: (node) => node,
+      getChildren: (node) => (node ? node.children : this.roots),
+    },
+  });
+  private readonly subscription: vscode.Disposable;
+
+  constructor(
+    private readonly context: vscode.ExtensionContext,
+    private readonly statuses: Statuses,
+  ) {
+    this.subscription = statuses.onDidChange(() => this.draw());
+    void this.filter(context.workspaceState.get(ONLY_OPEN, false));
+  }
+
+  async filter(onlyOpen: boolean): Promise<void> {
+    this.onlyOpen = onlyOpen;
+    this.draw();
+    await vscode.commands.executeCommand("setContext", ONLY_OPEN, onlyOpen);
+    await this.context.workspaceState.update(ONLY_OPEN, onlyOpen);
+  }
+
+  private draw(): void {
+    const all = this.statuses.all();
+    const failed = all.reduce((sum, status) => sum + status.counts.failed, 0);
+    this.roots = all.map((status) => this.file(status));
+    this.view.description = this.onlyOpen ? "only open" : "";
+    this.view.badge = { value: failed, tooltip: counted(failed, "failed check") };
+    void vscode.commands.executeCommand(
+      "setContext",
+      "obligato.paused",
+      all.some(({ state }) => state === "paused"),
+    );
+    this.changed.fire();
+  }
+
+  private isShown(checks: Check[]): boolean {
+    return !this.onlyOpen || checks.some(isOpen);
+  }
+
+  private file(status: Status): Node {
+    const uri = vscode.Uri.parse(status.uri);
+    const components = grouped(status.checks, "component").filter(([, checks]) => this.isShown(checks));
+    const children = components.flatMap(([name, checks]) => {
+      const id = JSON.stringify([status.uri, name]);
+      const groups = grouped(checks, "group").flatMap(([group, own]) => this.group(status, id, group, own));
+      const iconPath = new vscode.ThemeIcon("symbol-module");
+      // CSP# has no components, so there the file stands for one.
+      return name && name !== basename(uri.path)
+        ? { id, label: name, description: tally(checks), iconPath, collapsibleState: Expanded, children: groups }
+        : groups;
+    });
+    const look = { resourceUri: uri, iconPath: vscode.ThemeIcon.File, description: summary(status) };
+    return { ...look, id: status.uri, collapsibleState: Expanded, children };
+  }
+
+  private group(status: Status, parent: string, name: string, checks: Check[]): Node[] {
+    const children = checks.filter((check) => this.isShown([check])).map((check) => this.leaf(status.uri, check));
+    if (!name || !children.length || (checks.length === 1 && checks[0]?.name === name)) return children;
+    // While there are errors, some of the group's checks may be missing.
+    const mark = worst([...checks.map((check) => check.mark), status.errors ? "unknown" : "proved"]);
+    const isTroubled = checks.some((check) => check.mark === "failed" || check.mark === "unknown");
+    const collapsibleState = isTroubled || this.onlyOpen ? Expanded : Collapsed;
+    // VS Code keeps the folding of an id that it has seen, so a group that starts to fail needs a new one to open.
+    const id = JSON.stringify([parent, name, collapsibleState]);
+    return [{ id, label: name, description: tally(checks), iconPath: this.icon(mark), collapsibleState, children }];
+  }
+
+  private leaf(uri: string, check: Check): Node {
+    const obligation = { uri, check };
+    return {
+      id: JSON.stringify([uri, check.id]),
+      label: shortName(check),
+      description: check.standing,
+      tooltip: [`${check.name} is ${check.standing}`, check.reason].filter(Boolean).join(": "),
+      iconPath: this.icon(check.mark),
+      contextValue: check.mark,
+      command: { title: "Show", command: "obligato.ui.reveal", arguments: [obligation] },
+      obligation,
+    };
+  }
+
+  private icon(mark: Mark): vscode.Uri {
+    return iconOf(this.context.extensionUri, mark);
+  }
+
+  dispose(): void {
+    vscode.Disposable.from(this.subscription, this.view, this.changed).dispose();
+  }
+}
