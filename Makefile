@@ -43,4 +43,4 @@ vsix: install $(EXTENSION)/node_modules/installed
 
 test-editors: lint-vscode vsix
 	.ci/install-editors $(EDITORS)
-	PATH="$$PATH:$(abspath $(EDITORS))/bin" $(BIN)/python -m pytest tests/editors
+	PATH="$$PATH:$(abspath $(EDITORS))/bin" $(BIN)/python -m pytest -n 2 --dist loadgroup tests/editors

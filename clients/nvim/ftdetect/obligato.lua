@@ -10,14 +10,23 @@ local function csp_dialect(_, buffer)
   return "pat"
 end
 
-vim.filetype.add({
-  extension = {
-    eventb = "eventb",
-    bumx = "eventb",
-    bucx = "eventb",
-    bum = "rodin",
-    buc = "rodin",
-    ucl = "uclid",
-    csp = csp_dialect,
-  },
-})
+local extension = {
+  eventb = "eventb",
+  bumx = "eventb",
+  bucx = "eventb",
+  bum = "rodin",
+  buc = "rodin",
+  ucl = "uclid",
+  csp = csp_dialect,
+}
+
+-- The server reads these extensions in any case, and Neovim's table of them matches only one.
+local pattern = {}
+for ending, type in pairs(extension) do
+  local in_any_case = ending:gsub(".", function(letter)
+    return "[" .. letter .. letter:upper() .. "]"
+  end)
+  pattern[".*%." .. in_any_case] = { type, { priority = -1 } }
+end
+
+vim.filetype.add({ extension = extension, pattern = pattern })

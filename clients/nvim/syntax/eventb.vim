@@ -15,6 +15,8 @@ syntax match eventbOperator /[-+*/\\<>=:|&!#%^~;∀∃⇒⇔∧∨¬≠≤≥∈
 syntax match eventbConstant /[∅⊤⊥]/
 syntax match eventbNumber /\<\d\+\>/
 syntax match eventbLabel /@\%(\%(\/[/*]\)\@![^[:space:]:]\)*:\=/
+syntax match eventbLabel /@`\%([^`]\|``\)*`:\=/
+syntax match eventbQuotedName /`\%([^`]\|``\)*`/
 syntax region eventbComment start=+\S\@1<!"+ skip=+\\.+ end=+"+ contains=@Spell
 syntax region eventbComment start=+/\*+ end=+\*/+ contains=eventbHint,@Spell
 syntax match eventbComment +//.*+ contains=eventbHint,@Spell

@@ -12,6 +12,7 @@ import { showGutterMarks } from "./views/gutter";
 import { Obligations } from "./views/obligations";
 import { showCounts } from "./views/statusBar";
 import { TraceView } from "./views/trace";
+import { showVerdictTexts } from "./views/verdictTexts";
 
 let running: Connection | undefined;
 
@@ -41,11 +42,13 @@ export function activate(context: vscode.ExtensionContext): void {
   context.subscriptions.push(
     ...[log, models, preview, connection, statuses, obligations, traces, goals],
     showGutterMarks(extensionUri, statuses),
+    showVerdictTexts(statuses),
+    connection.onDidChangeState((state) => state === "missing" && installer.offerOnce()),
     showCounts(connection, statuses),
     registerCommands({ connection, installer, statuses, obligations, goals, traces, secrets, log }),
   );
   running = connection;
-  void connection.restart().then(() => (connection.state === "missing" ? installer.offer() : undefined));
+  void connection.restart();
 }
 
 export async function deactivate(): Promise<void> {

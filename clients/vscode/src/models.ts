@@ -4,7 +4,9 @@ import * as vscode from "vscode";
 
 const LANGUAGES = ["eventb", "rodin", "uclid", "pat"];
 const SCHEMES = ["file", "untitled"];
-const READ_BY_THE_SERVER = "**/{*.eventb,*.bumx,*.bucx,*.bum,*.buc,*.ucl,*.csp,obligato.toml}";
+const ENDINGS = ["eventb", "bumx", "bucx", "bum", "buc", "ucl", "csp"];
+const IN_ANY_CASE = ENDINGS.map((ending) => ending.replace(/./g, (letter) => `[${letter}${letter.toUpperCase()}]`));
+const READ_BY_THE_SERVER = `**/{${IN_ANY_CASE.map((ending) => `*.${ending}`).join()},obligato.toml}`;
 
 export const MODELS = LANGUAGES.flatMap((language) => SCHEMES.map((scheme) => ({ language, scheme })));
 
@@ -14,6 +16,16 @@ export function isModel(document: vscode.TextDocument): boolean {
 
 export function openDocument(uri: string): vscode.TextDocument | undefined {
   return vscode.workspace.textDocuments.find((document) => document.uri.toString() === uri);
+}
+
+/** VS Code keeps a document open for minutes after its tab has gone, if an extension has opened it. */
+export function hasTab(uri: string): boolean {
+  const inputs = vscode.window.tabGroups.all.flatMap(({ tabs }) => tabs.map(({ input }) => input));
+  return inputs.some(
+    (input) =>
+      (input instanceof vscode.TabInputText && input.uri.toString() === uri) ||
+      (input instanceof vscode.TabInputTextDiff && input.modified.toString() === uri),
+  );
 }
 
 export class Models implements vscode.Disposable {

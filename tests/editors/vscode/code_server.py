@@ -15,6 +15,7 @@ VSIX = ROOT / "build/obligato.vsix"
 PATIENCE_SECONDS = 120
 # What the launcher of code-server needs. With no more than these on PATH, there is no Python and no Obligato.
 UTILITIES = ("sh", "bash", "dirname", "uname", "readlink")
+CLOSING_KEY = "F7"
 QUIET = {
     "workbench.startupEditor": "none",
     "workbench.tips.enabled": False,
@@ -26,6 +27,7 @@ QUIET = {
     "extensions.ignoreRecommendations": True,
     "git.enabled": False,
     "files.autoSave": "off",
+    "editor.cursorBlinking": "solid",
     "editor.minimap.enabled": False,
     "editor.stickyScroll.enabled": False,
     "breadcrumbs.enabled": False,
@@ -60,6 +62,8 @@ class Profile:
         # The launcher runs whichever `node` it finds, and needs the one that it came with.
         self.put_on_path("node", shutil.which("node", path=self.program.parent) or shutil.which("node"))
         self.configure()
+        closing = {"key": CLOSING_KEY, "command": "workbench.action.revertAndCloseActiveEditor"}
+        write_json(folder / "data/User/keybindings.json", [closing])
 
     def put_on_path(self, name, program):
         (self.programs / name).symlink_to(program)

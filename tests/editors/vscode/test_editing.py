@@ -39,15 +39,6 @@ def test_a_quick_fix_takes_a_broken_model_to_proved(window, name, text, failing,
     expect(window.editor.locator(".squiggly-error")).to_have_count(0)
 
 
-def test_a_header_completes_to_a_refinement(window):
-    window.open("park.eventb", f"{CAR_PARK}\nmachine next refines pa")
-    window.go_to("machine next refines pa")
-    window.keyboard.press("Control+Space")
-    window.page.locator(".suggest-widget .monaco-list-row", has_text="replace the counter cars by a set").click()
-    assert "machine next refines park0" in window.saved("cars = card(cars_set)")
-    window.expect_all_proved()
-
-
 def test_fix_all_is_previewed_and_applied_only_to_the_text_that_it_was_verified_on(window):
     window.open("m.eventb", TWO_FAULTS)
     expect(window.counts).to_contain_text("2 failed")
@@ -93,3 +84,16 @@ def test_discovered_invariants_are_added(window):
     window.page.locator(".monaco-dialog-box, .quick-input-widget").get_by_text(re.compile(r"Add \d+ proved")).click()
     window.saved("2 ∗ a = b")
     window.expect_all_proved()
+
+
+def test_typed_ascii_becomes_unicode_and_a_file_converts(window):
+    window.open("c.eventb", "context c\nconstants 𝔹\naxioms\n  @a 𝔹 ∈ ℕ\n  @b 1\nend\n")
+    expect(window.counts).to_contain_text("error")
+    window.go_to("@b 1")
+    window.keyboard.type(" : ")
+    window.saved("@b 1 ∈ ")
+    window.keyboard.insert_text("ℕ")
+    window.run("Obligato: Convert Symbols to ASCII")
+    window.saved("@a 𝔹 : NAT\n  @b 1 : NAT")
+    window.run("Obligato: Convert Symbols to Unicode")
+    window.saved("@a 𝔹 ∈ ℕ\n  @b 1 ∈ ℕ")

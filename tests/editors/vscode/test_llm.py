@@ -57,3 +57,4 @@ def test_the_key_is_kept_secret_and_reaches_the_llm_until_it_is_forgotten(window
     expect(window.notification("PDR 100%")).to_be_visible()
     assert list(window.folder.glob("out/*.csp"))
     assert not any(KEY in (request["authorization"] or "") for request in llm.requests[1:])
+    restarting(window, window.profile.configure)

@@ -30,9 +30,9 @@ exports.activate = () => ({ environments: {
 """
 # Each of the words should have a colour of its own.
 SAMPLES = {
-    "m.eventb": ("machine m variables n // note", ["variables", "n", "// note"]),
-    "m.ucl": ("var n : integer; // note", ["var", "n", "integer", "// note"]),
-    "m.csp": ("#define n 3; // note", ["#define", "n", "3", "// note"]),
+    "m.EVENTB": ("event `a // b` where @`c /* d` n // note", ["`a // b`", "where", "@`c /* d`", "n", "// note"]),
+    "m.UCL": ("var n : integer; // note", ["var", "n", "integer", "// note"]),
+    "m.CSP": ("#define n 3; // note", ["#define", "n", "3", "// note"]),
 }
 
 
@@ -51,11 +51,13 @@ def colours(window, words):
     return {next((colour for text, colour in pieces if f" {word} " in f" {text} "), None) for word in words}
 
 
-def test_an_untrusted_workspace_is_coloured_and_starts_nothing(browser, profile):
-    profile.script(profile.workspace / ".venv/bin/python", f'exec "{sys.executable}" "$@"')
+def test_a_workspace_starts_nothing_until_trusted_and_never_names_the_server_or_the_llm(browser, profile):
+    told = profile.folder / "environment"
+    profile.script(profile.workspace / ".venv/bin/python", f'export -p > "{told}"; exec "{sys.executable}" "$@"')
     profile.script(profile.programs / "obligato", "exit 1")
     chosen = profile.script(profile.workspace / "chosen", "exit 1")
-    write_json(profile.workspace / ".vscode/settings.json", {"obligato.server.command": [str(chosen)]})
+    llm = {"obligato.llm.baseUrl": "http://127.0.0.1/from-the-workspace", "obligato.llm.model": "from-the-workspace"}
+    write_json(profile.workspace / ".vscode/settings.json", {"obligato.server.command": [str(chosen)], **llm})
     with opened(browser, profile, python_extension(profile.folder), asks_for_trust=True) as window:
         for name, (text, words) in SAMPLES.items():
             window.open(name, text)
@@ -73,6 +75,7 @@ def test_an_untrusted_workspace_is_coloured_and_starts_nothing(browser, profile)
         expect(window.counts).to_contain_text("1 failed")
         assert "from the active Python environment" in profile.log()
         assert profile.runs("obligato") == profile.runs("chosen") == []
+        assert "from-the-workspace" not in told.read_text("utf-8")
 
 
 def test_one_click_installs_the_server_once_there_is_a_python(browser, profile):

@@ -41,21 +41,34 @@ def test_an_edit_takes_the_green_marks_away_without_waiting_for_the_server(windo
     expect(goal.locator(".standing")).to_have_text(["proved"])
     before = window.gutter()
     assert set(before.values()) == {"proved"}
+    window.until(lambda: window.verdict_texts() == ["1 proved", "1 proved", "proved"], "the verdicts in words")
     with frozen_server(window):
         window.keyboard.type("0\n")
+        window.until(lambda: window.verdict_texts() == [], "the words to go")
         window.until(lambda: window.gutter() == dict.fromkeys(before, "pending"), "pending marks")
         expect(window.counts).to_have_text(re.compile(r"^\s*2 pending\s*$"))
         expect(goal.locator(".standing")).to_have_text(["pending"])
         expect(window.rows.filter(has_text="proved")).to_have_count(0)
     window.expect_mark("event up", "failed")
+    expect(window.editor.locator(".codelens-decoration")).to_have_text(["Show goal and trace"] * 2)
 
 
-def test_an_edit_to_another_file_takes_the_marks_of_those_that_rest_on_it(window):
-    (context := window.folder / "c.eventb").write_text("context c constants d axioms @a d = 3 end", "utf-8")
+def test_a_change_to_another_file_takes_the_marks_of_those_that_rest_on_it(window):
+    (context := window.folder / "c.EVENTB").write_text("context c constants d axioms @a d = 4 end", "utf-8")
     window.open("m.eventb", COUNTER.replace("machine m", "machine m sees c").replace("n < 3", "n < d"))
-    window.expect_all_proved()
-    context.write_text("context c constants d axioms @a d = 4 end", "utf-8")
     window.expect_mark("event up", "failed")
+    context.write_text("context c constants d axioms @a d = 3 end", "utf-8")
+    window.expect_all_proved()
+
+    window.run("Obligato: Show Obligations")
+    window.open(context.name)
+    window.go_to("d = 3")
+    row = window.rows.filter(has_text="m.eventb")
+    expect(row).to_have_text(re.compile(r"m\.eventb\s*2 proved"))
+    with frozen_server(window):
+        window.keyboard.type("0")
+        expect(row).to_have_text(re.compile(r"m\.eventb\s*2 pending"))
+    expect(row).to_contain_text("1 failed")
 
 
 def test_verification_can_be_paused_and_resumed(window):

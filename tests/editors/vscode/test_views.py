@@ -1,9 +1,11 @@
 """The tree, the goal panel and the trace panel."""
 
 import re
+from itertools import combinations
 
 from playwright.sync_api import expect
 
+from tests.editors.vscode.code_server import ROOT
 from tests.editors.vscode.window import plain
 from tests.models import BROKEN_BRIDGE, EXAMPLES
 
@@ -19,10 +21,27 @@ events
   event up then @a n ≔ n + 1 end
 end
 """
+# Which pixels an icon covers, whatever their colour.
+SILHOUETTE = """async svg => {
+    const image = new Image(16, 16), canvas = new OffscreenCanvas(16, 16).getContext("2d");
+    image.src = `data:image/svg+xml,${encodeURIComponent(svg)}`;
+    await image.decode();
+    canvas.drawImage(image, 0, 0, 16, 16);
+    return [...canvas.getImageData(0, 0, 16, 16).data].filter((_, index) => index % 4 === 3).map(alpha => alpha > 127);
+}"""
 
 
 def cells(trace, column):
     return trace.locator(f"tbody td:nth-child({column})")
+
+
+def test_the_five_marks_differ_in_shape(browser):
+    with browser.new_context() as context:
+        page, icons = context.new_page(), (ROOT / "clients/vscode/media/marks").glob("*.svg")
+        shapes = {icon.stem: page.evaluate(SILHOUETTE, icon.read_text("utf-8")) for icon in icons}
+    assert set(shapes) == {"proved", "bounded", "failed", "unknown", "pending"}
+    for one, other in combinations(shapes, 2):
+        assert sum(a != b for a, b in zip(shapes[one], shapes[other], strict=True)) >= 25, (one, other)
 
 
 def test_the_tree_can_show_only_what_is_open_and_leads_to_the_goal(window):
@@ -41,6 +60,15 @@ def test_the_tree_can_show_only_what_is_open_and_leads_to_the_goal(window):
     expect(window.panel("goal").locator(".name")).to_have_text(["ML_out/inv2/INV"])
     window.run("Obligato: Show All Obligations")
     expect(labels).to_have_count(7)
+
+
+def test_the_tree_does_not_tick_a_theorem_that_rests_on_a_failure(window):
+    window.open("c.eventb", "context c constants d axioms @a d > 0\ntheorem @wrong d > 5\ntheorem @next d > 4\nend\n")
+    window.expect_mark("@wrong", "failed")
+    window.expect_mark("@next", "unknown")
+    window.run("Obligato: Show Obligations")
+    expect(window.rows.filter(has_text="next")).to_contain_text("proved, if wrong/THM holds")
+    window.photograph("tree")
 
 
 def test_the_goal_follows_the_cursor_and_applies_its_fix(window):
@@ -111,7 +139,7 @@ def test_a_lens_opens_the_goal_and_the_trace_of_a_module(window):
     window.go_to("invariant safe")
     window.expect_mark("invariant safe", "failed")
     window.expect_mark("property[LTL]", "bounded")
-    window.editor.locator(".codelens-decoration a", has_text="✗").first.click()
+    window.editor.locator(".codelens-decoration a", has_text="Show goal and trace").first.click()
     expect(window.panel("goal").locator(".name").first).to_contain_text("safe")
     trace = window.panel("trace")
     expect(trace.locator("th")).to_contain_text(["cars", "walk"])
@@ -135,7 +163,7 @@ def test_text_from_a_model_stays_text(window):
         assert policy.startswith("default-src 'none'") and "unsafe" not in policy
 
     hover = window.editor.locator(".monaco-hover:visible")
-    for place, quoted in (("event up", MARKUP),):
+    for place, quoted in (("event up", MARKUP), ("@type n", f"<b>bold</b> ![picture](picture.png) {LINK}")):
         window.go_to(place)
         window.run("Show or Focus Hover")
         window.until(lambda quoted=quoted: quoted in plain("".join(hover.all_inner_texts())), "the hover")
@@ -151,6 +179,18 @@ def test_a_message_from_the_server_holds_no_link(window):
     window.choice(window.path.name).click()
     window.choice("CSP#").click()
     window.answer("The folder to write", "out")
+    message = window.notification("[x]")
+    assert LINK in plain(message.inner_text())
+    assert message.locator(".notification-list-item-message a").count() == 0
+
+
+def test_a_refused_rename_holds_no_link(window):
+    window.open("m.eventb", HOSTILE)
+    expect(window.counts).to_contain_text("failed")
+    window.go_to("@type n")
+    window.keyboard.press("F2")
+    window.page.locator(".rename-box input").fill(LINK)
+    window.keyboard.press("Enter")
     message = window.notification("[x]")
     assert LINK in plain(message.inner_text())
     assert message.locator(".notification-list-item-message a").count() == 0

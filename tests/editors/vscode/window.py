@@ -7,7 +7,7 @@ from urllib.parse import unquote
 from playwright.sync_api import Error as PlaywrightError
 from playwright.sync_api import expect
 
-from tests.editors.vscode.code_server import PATIENCE_SECONDS, ROOT, eventually
+from tests.editors.vscode.code_server import CLOSING_KEY, PATIENCE_SECONDS, ROOT, eventually
 
 SCREENSHOTS = ROOT / "build/screenshots"
 TRYING_MILLISECONDS = 3000
@@ -20,6 +20,8 @@ READ_GUTTER = r"""editor => {
         return icon ? [[numbers.get(top(glyph)), icon[1]]] : [];
     });
 }"""
+READ_VERDICT_TEXTS = r"""editor => [...editor.querySelectorAll(".view-line span[class*='TextEditorDecorationType']")]
+    .map(span => getComputedStyle(span, "::after").content).filter(text => text !== "none").map(text => JSON.parse(text))"""
 
 expect.set_options(timeout=PATIENCE_SECONDS * 1000)
 
@@ -45,10 +47,12 @@ class Window:
         return self.picker.locator(".monaco-list-row", has_text=text).first
 
     def search(self, text, wanted):
-        """Enters that in the Command Palette, anew until it offers what is wanted: its list does not update."""
+        """Enters that in Quick Open, anew until it offers what is wanted: its list does not update."""
 
         def is_offered():
-            self.keyboard.press("F1")
+            if self.picker.is_visible():
+                self.keyboard.press("Escape")
+            self.keyboard.press("Control+p")
             with suppress(PlaywrightError):
                 self.picker.locator(".quick-input-box input").fill(text, timeout=TRYING_MILLISECONDS)
                 wanted.click(timeout=TRYING_MILLISECONDS, trial=True)
@@ -109,6 +113,9 @@ class Window:
     def gutter(self):
         return dict(self.editor.evaluate(READ_GUTTER))
 
+    def verdict_texts(self):
+        return sorted(self.editor.evaluate(READ_VERDICT_TEXTS))
+
     def expect_mark(self, text, mark):
         line = self.line_of(text)
         self.until(lambda: self.gutter().get(line) == mark, f"the mark '{mark}' beside {text!r}")
@@ -160,7 +167,7 @@ class Window:
     def tidy(self):
         self.keyboard.press("Escape")
         while tabs := self.page.locator(".tabs-container .tab").count():
-            self.run("View: Revert and Close Editor")
+            self.keyboard.press(CLOSING_KEY)
             expect(self.page.locator(".tabs-container .tab")).not_to_have_count(tabs)
         if self.page.locator(".notification-toast").count():
             self.run("Notifications: Clear All Notifications")
@@ -176,6 +183,8 @@ def opened(browser, profile, *extensions, **options):
             page.set_default_timeout(PATIENCE_SECONDS * 1000)
             page.goto(address)
             page.locator(".explorer-viewlet").wait_for()
+            # With no GPU, a spinner costs more than the proofs do.
+            page.add_style_tag(content="*, ::before, ::after { animation: none !important }")
             yield Window(page, profile)
         finally:
             page.context.close()

@@ -1,6 +1,7 @@
 import * as path from "node:path";
 import * as vscode from "vscode";
 import type { Connection } from "../server/connection";
+import { inert } from "../text";
 
 const ENDINGS = ["md", "txt", "json"];
 const TITLE = "Synthesize a Model";
@@ -16,7 +17,7 @@ async function chooseRequirements(): Promise<vscode.Uri | undefined> {
     ({ uri }) => uri.scheme === "file" && ENDINGS.includes(path.extname(uri.fsPath).slice(1)),
   );
   const items = [
-    ...open.map((document) => ({ label: vscode.workspace.asRelativePath(document.uri), document })),
+    ...open.map((document) => ({ label: inert(vscode.workspace.asRelativePath(document.uri)), document })),
     { label: "Another file…", document: undefined },
   ];
   const chosen = await vscode.window.showQuickPick(items, {

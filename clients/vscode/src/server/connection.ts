@@ -8,7 +8,7 @@ import { MODELS } from "../models";
 import type { Goals, Place, Status, Trace, TraceRequest } from "../protocol";
 import { needsRestart, serverSettings } from "../settings";
 import { inert, messageOf } from "../text";
-import { ask, inertProgress, tell } from "./dialogue";
+import { ask, inertFailure, inertProgress, tell } from "./dialogue";
 import type { PrivateEnvironment } from "./environment";
 import { locate, type Server } from "./locate";
 import { pythonEnvironments } from "./python";
@@ -22,6 +22,7 @@ export interface Hooks {
 }
 
 const SIGNS = ["✓", "✓?", "≈", "✗", "?", "…"];
+const LENS = "Show goal and trace";
 const STATUS_FEATURE: lsp.StaticFeature = {
   fillClientCapabilities(capabilities) {
     capabilities.experimental = { obligato: { status: true } };
@@ -176,14 +177,20 @@ export class Connection implements vscode.Disposable {
   private middleware(): lsp.Middleware {
     return {
       handleWorkDoneProgress: inertProgress,
-      // The gutter shows the same signs, and unlike a hint it changes with the very keystroke.
+      // VS Code keeps lenses and hints through an edit, and lenses even through a restart, so they hold no verdict.
+      provideCodeLenses: async (document, token, next) =>
+        (await next(document, token))?.flatMap(({ range, command }) =>
+          command?.title.startsWith("✗") ? new vscode.CodeLens(range, { ...command, title: LENS }) : [],
+        ),
       provideInlayHints: async (document, range, token, next) =>
         (await next(document, range, token))?.filter(
           ({ label }) => typeof label !== "string" || !SIGNS.includes(label),
         ),
+      provideRenameEdits: (document, position, name, token, next) =>
+        inertFailure(next(document, position, name, token)),
       executeCommand: (command, parameters, next): unknown => {
         const show = this.hooks.panels[command];
-        if (!show) return next(command, parameters);
+        if (!show) return inertFailure<unknown>(next(command, parameters));
         const [uri, line, character] = parameters as [string, number, number];
         return show({ textDocument: { uri }, position: { line, character } });
       },

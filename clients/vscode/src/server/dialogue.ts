@@ -2,7 +2,7 @@
 
 import * as vscode from "vscode";
 import * as lsp from "vscode-languageclient/node";
-import { inert } from "../text";
+import { inert, messageOf } from "../text";
 
 const SET_UP = "Set Up the LLM";
 
@@ -34,6 +34,15 @@ export async function ask({
   }
   const items = actions.map((action) => ({ label: inert(action.title), action }));
   return (await vscode.window.showQuickPick(items, { title: inert(message), ignoreFocusOut: true }))?.action ?? null;
+}
+
+/** For a request whose failure VS Code shows as a notification. */
+export async function inertFailure<Result>(answer: vscode.ProviderResult<Result>): Promise<Result | null | undefined> {
+  try {
+    return await answer;
+  } catch (error) {
+    throw new Error(inert(messageOf(error)), { cause: error });
+  }
 }
 
 export const inertProgress: lsp.Middleware["handleWorkDoneProgress"] = (token, report, next) => {

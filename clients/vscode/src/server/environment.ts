@@ -28,8 +28,8 @@ export class PrivateEnvironment {
     await run(basePython, ["-P", "-m", "venv", this.folder], { signal }, onOutput);
     const python = pythonOf(this.folder);
     if (!python) throw new Error(`${basePython} made no environment in ${this.folder}`);
-    const install = ["install", "--prefer-binary", "--no-input", "--disable-pip-version-check", await this.wheel()];
-    await run(python, ["-P", "-m", "pip", ...install], { signal }, onOutput);
+    const options = ["--prefer-binary", "--no-compile", "--no-input", "--disable-pip-version-check"];
+    await run(python, ["-P", "-m", "pip", "install", ...options, await this.wheel()], { signal }, onOutput);
     await writeFile(this.receipt, await this.digest());
   }
 

@@ -23,6 +23,7 @@ async function basePython(): Promise<string | undefined> {
 
 export class Installer {
   private busy = false;
+  private hasOffered = false;
 
   constructor(
     private readonly own: PrivateEnvironment,
@@ -30,7 +31,9 @@ export class Installer {
     private readonly log: vscode.LogOutputChannel,
   ) {}
 
-  async offer(): Promise<void> {
+  async offerOnce(): Promise<void> {
+    if (this.hasOffered) return;
+    this.hasOffered = true;
     const message = "Obligato's server is not installed. Install it for this extension? That downloads its solvers.";
     if (await vscode.window.showInformationMessage(message, "Install")) await this.install();
   }

@@ -2,7 +2,8 @@
 
 import { basename } from "node:path";
 import * as vscode from "vscode";
-import { type Check, type Mark, MARKS, type Status, worst } from "../protocol";
+import { hasTab } from "../models";
+import { type Check, type Mark, MARKS, type Status, type Subject, worst } from "../protocol";
 import type { Statuses } from "../statuses";
 import { counted } from "../text";
 import { iconOf } from "./gutter";
@@ -43,6 +44,15 @@ function tally(checks: Check[]): string {
   return summary({ counts: Object.fromEntries(entries) as Record<Mark, number>, errors: 0, state: "done" });
 }
 
+type Conditions = Map<number, Subject>;
+
+/** By line, the properties whose own checks are proved, but not all that they rest on. */
+function conditionsIn({ checks, subjects }: Status): Conditions {
+  const open = new Set(checks.filter(isOpen).map(({ range }) => range.start.line));
+  const found = subjects.filter(({ mark, range }) => mark === "unknown" && !open.has(range.start.line));
+  return new Map(found.map((subject) => [subject.range.start.line, subject]));
+}
+
 export class Obligations implements vscode.Disposable {
   private roots: Node[] = [];
   private onlyOpen = false;
@@ -54,13 +64,16 @@ export class Obligations implements vscode.Disposable {
       getChildren: (node) => (node ? node.children : this.roots),
     },
   });
-  private readonly subscription: vscode.Disposable;
+  private readonly subscriptions: vscode.Disposable[];
 
   constructor(
     private readonly context: vscode.ExtensionContext,
     private readonly statuses: Statuses,
   ) {
-    this.subscription = statuses.onDidChange(() => this.draw());
+    this.subscriptions = [
+      statuses.onDidChange(() => this.draw()),
+      vscode.window.tabGroups.onDidChangeTabs(() => this.draw()),
+    ];
     void this.filter(context.workspaceState.get(ONLY_OPEN, false));
   }
 
@@ -72,7 +85,7 @@ export class Obligations implements vscode.Disposable {
   }
 
   private draw(): void {
-    const all = this.statuses.all();
+    const all = this.statuses.all().filter(({ uri }) => hasTab(uri));
     const failed = all.reduce((sum, status) => sum + status.counts.failed, 0);
     this.roots = all.map((status) => this.file(status));
     this.view.description = this.onlyOpen ? "only open" : "";
@@ -91,10 +104,11 @@ export class Obligations implements vscode.Disposable {
 
   private file(status: Status): Node {
     const uri = vscode.Uri.parse(status.uri);
+    const conditions = conditionsIn(status);
     const components = grouped(status.checks, "component").filter(([, checks]) => this.isShown(checks));
     const children = components.flatMap(([name, checks]) => {
       const id = JSON.stringify([status.uri, name]);
-      const groups = grouped(checks, "group").flatMap(([group, own]) => this.group(status, id, group, own));
+      const groups = grouped(checks, "group").flatMap(([group, own]) => this.group(status, conditions, id, group, own));
       const iconPath = new vscode.ThemeIcon("symbol-module");
       // CSP# has no components, so there the file stands for one.
       return name && name !== basename(uri.path)
@@ -105,11 +119,14 @@ export class Obligations implements vscode.Disposable {
     return { ...look, id: status.uri, collapsibleState: Expanded, children };
   }
 
-  private group(status: Status, parent: string, name: string, checks: Check[]): Node[] {
-    const children = checks.filter((check) => this.isShown([check])).map((check) => this.leaf(status.uri, check));
+  private group(status: Status, conditions: Conditions, parent: string, name: string, checks: Check[]): Node[] {
+    const children = checks
+      .filter((check) => this.isShown([check]))
+      .map((check) => this.leaf(status.uri, check, conditions.get(check.range.start.line)));
     if (!name || !children.length || (checks.length === 1 && checks[0]?.name === name)) return children;
     // While there are errors, some of the group's checks may be missing.
-    const mark = worst([...checks.map((check) => check.mark), status.errors ? "unknown" : "proved"]);
+    const marks = checks.map((check) => conditions.get(check.range.start.line)?.mark ?? check.mark);
+    const mark = worst([...marks, status.errors ? "unknown" : "proved"]);
     const isTroubled = checks.some((check) => check.mark === "failed" || check.mark === "unknown");
     const collapsibleState = isTroubled || this.onlyOpen ? Expanded : Collapsed;
     // VS Code keeps the folding of an id that it has seen, so a group that starts to fail needs a new one to open.
@@ -117,14 +134,15 @@ export class Obligations implements vscode.Disposable {
     return [{ id, label: name, description: tally(checks), iconPath: this.icon(mark), collapsibleState, children }];
   }
 
-  private leaf(uri: string, check: Check): Node {
+  private leaf(uri: string, check: Check, condition: Subject | undefined): Node {
     const obligation = { uri, check };
+    const standing = condition?.text ?? check.standing;
     return {
       id: JSON.stringify([uri, check.id]),
       label: shortName(check),
-      description: check.standing,
-      tooltip: [`${check.name} is ${check.standing}`, check.reason].filter(Boolean).join(": "),
-      iconPath: this.icon(check.mark),
+      description: standing,
+      tooltip: [`${check.name} is ${standing}`, check.reason].filter(Boolean).join(": "),
+      iconPath: this.icon(condition?.mark ?? check.mark),
       contextValue: check.mark,
       command: { title: "Show", command: "obligato.ui.reveal", arguments: [obligation] },
       obligation,
@@ -136,6 +154,6 @@ export class Obligations implements vscode.Disposable {
   }
 
   dispose(): void {
-    vscode.Disposable.from(this.subscription, this.view, this.changed).dispose();
+    vscode.Disposable.from(...this.subscriptions, this.view, this.changed).dispose();
   }
 }

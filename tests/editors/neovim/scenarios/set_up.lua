@@ -37,12 +37,20 @@ return function()
   })
   editor.press("gggcc")
   editor.same(vim.api.nvim_get_current_line(), "// machine counter")
+  editor.open("quoted.EVENTB", "machine `end // a` invariants @`b /* c` 1 = 1 end")
+  editor.same(vim.tbl_map(colour_of, { "end //", "invariants", "c`", "1" }), {
+    "eventbQuotedName",
+    "eventbKeyword",
+    "eventbLabel",
+    "eventbNumber",
+  })
   editor.open("m.ucl", models.uclid)
   editor.same({ colour_of("integer"), vim.bo.commentstring }, { "uclidType", "// %s" })
   editor.open("m.csp", models.pat)
   editor.same({ colour_of("#assert"), vim.bo.commentstring }, { "patDirective", "// %s" })
   editor.same(editor.marked("#assert", "✗").virt_text, nil)
   editor.same({ file_type("fdr.csp", "-- CSPm\nP = STOP"), file_type("m.bum", "") }, { "csp", "rodin" })
+  editor.same({ file_type("a.UCL", ""), file_type("b.CSP", ""), file_type("c.Bumx", "") }, { "uclid", "pat", "eventb" })
 
   local report = health()
   assert(editor.has(report, "z3: solves") and editor.has(report, "running in"), report)
