@@ -34,7 +34,7 @@ def test_the_sign_gets_its_invariant(window):
     expect(window.counts).to_have_text(" 4 proved")
 
 
-def test_the_race_can_be_played(window):
+def test_the_race_is_played_and_mended(window):
     start(window, "gates.csp")
     window.go_to("Park =")
     window.run("Obligato: Animate")
@@ -44,3 +44,6 @@ def test_the_race_can_be_played(window):
         expect(trace.locator("tbody .step").last).to_have_text(event)
     expect(trace.locator("tbody mark")).to_have_text(["1", "2", "3"])
     window.photograph("csp")
+    window.go_to("#assert")
+    window.quick_fix("Guard enter with")
+    expect(window.counts).to_have_text(" 2 proved")

@@ -21,7 +21,8 @@ READ_GUTTER = r"""editor => {
     });
 }"""
 READ_VERDICT_TEXTS = r"""editor => [...editor.querySelectorAll(".view-line span[class*='TextEditorDecorationType']")]
-    .map(span => getComputedStyle(span, "::after").content).filter(text => text !== "none").map(text => JSON.parse(text))"""
+    .map(span => getComputedStyle(span, "::after").content)
+    .filter(text => text !== "none").map(text => JSON.parse(text))"""
 
 expect.set_options(timeout=PATIENCE_SECONDS * 1000)
 

@@ -35,6 +35,16 @@ local function open_checks(checks)
   end, checks)
 end
 
+--- With none of its own checks open, a model may still rest on one in a file that is not loaded.
+local function conditions(subjects)
+  local found = vim.tbl_filter(function(subject)
+    return subject.mark == "unknown"
+  end, subjects)
+  return vim.tbl_map(function(subject)
+    return { name = subject.name, range = subject.range, mark = "unknown", standing = subject.text, reason = "" }
+  end, found)
+end
+
 --- An empty list must mean that all is proved, so a model whose checks are not all known has an entry too.
 local function items()
   local by_mark = { failed = {}, unknown = {}, pending = {}, bounded = {} }
@@ -47,7 +57,8 @@ local function items()
       local text = "✗ this model has errors, so some obligations may be missing"
       table.insert(by_mark.failed, { bufnr = buffer, lnum = first and first.lnum + 1 or 1, type = "E", text = text })
     end
-    for _, check in ipairs(open_checks(current and current.checks or {})) do
+    local open = open_checks(current and current.checks or {})
+    for _, check in ipairs(#open == 0 and current and current.errors == 0 and conditions(current.subjects) or open) do
       table.insert(by_mark[check.mark], item_for(buffer, check))
     end
   end

@@ -16,4 +16,10 @@ return function()
   end)
   editor.marked("@t", "✗", model)
   editor.see("The text has changed")
+
+  vim.fn.writefile({ "context c constants d axioms @a d ≥ 0 theorem @wrong d > 0 end" }, "c.eventb")
+  editor.marked("@t", "✓?", model)
+  editor.press(":Obligato obligations<CR>")
+  local items = vim.fn.getqflist()
+  assert(#items == 1 and editor.has(items[1].text, "proved, if wrong/THM holds"), vim.inspect(items))
 end
