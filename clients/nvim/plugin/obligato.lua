@@ -28,7 +28,7 @@ end, {
   end,
 })
 
-vim.api.nvim_create_autocmd({ "LspAttach", "LspDetach" }, {
+vim.api.nvim_create_autocmd({ "LspAttach", "LspDetach", "LspNotify" }, {
   group = vim.api.nvim_create_augroup("obligato", {}),
   callback = function(event)
     local client = vim.lsp.get_client_by_id(event.data.client_id)
@@ -38,8 +38,10 @@ vim.api.nvim_create_autocmd({ "LspAttach", "LspDetach" }, {
       require("obligato.status").attach(event.buf)
       require("obligato.typing").attach(event.buf)
       require("obligato.completion").attach(event.buf)
-    else
+    elseif event.event == "LspDetach" then
       require("obligato.status").detach(event.buf)
+    elseif event.data.method == "workspace/didChangeWatchedFiles" then
+      require("obligato.status").changed_on_disk(event.data.params.changes)
     end
   end,
 })

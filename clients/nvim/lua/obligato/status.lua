@@ -33,12 +33,14 @@ function M.buffers()
 end
 
 local function show(buffer)
+  -- Noted now, since a newer status may have come by the time that the listeners run.
+  local data = { buffer = buffer, was_outdated = not M.analysed(buffer) }
   if vim.api.nvim_buf_is_loaded(buffer) then
     marks.draw(buffer, (M.of(buffer) or {}).subjects or {})
   end
   -- Listeners write to buffers, which is not allowed while a change is being reported.
   vim.schedule(function()
-    vim.api.nvim_exec_autocmds("User", { pattern = "ObligatoStatus", modeline = false, data = { buffer = buffer } })
+    vim.api.nvim_exec_autocmds("User", { pattern = "ObligatoStatus", modeline = false, data = data })
     vim.cmd.redrawstatus({ bang = true })
   end)
 end
@@ -58,7 +60,7 @@ local function settle(changed, change)
   end, M.buffers())
   if change == changes and #doubted > 0 then
     -- Neovim sends a buffer's delayed changes ahead of a request about it.
-    vim.iter({ changed, doubted }):flatten():each(confirm)
+    vim.iter({ { changed }, doubted }):flatten():each(confirm)
   end
 end
 
@@ -86,6 +88,16 @@ function M.receive(status)
     if vim.uri_from_bufnr(buffer) == status.uri then
       entry.status = status
       show(buffer)
+    end
+  end
+end
+
+--- A buffer wins over its file, so only a file that has none counts.
+function M.changed_on_disk(changes_on_disk)
+  local loaded = vim.tbl_map(vim.uri_from_bufnr, M.buffers())
+  for _, change in ipairs(changes_on_disk) do
+    if not vim.list_contains(loaded, change.uri) then
+      return on_change(nil, false)
     end
   end
 end

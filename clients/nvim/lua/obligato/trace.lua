@@ -3,7 +3,6 @@ local M = {}
 
 local Panel = require("obligato.panel")
 local server = require("obligato.server")
-local status = require("obligato.status")
 
 local KEYS = "<CR> go to a step, or take a ▸   c go on from here   u back   r restart   q close"
 
@@ -154,7 +153,7 @@ function M.open(buffer, subject)
     group = vim.api.nvim_create_augroup("obligato.trace", {}),
     pattern = "ObligatoStatus",
     callback = function(event)
-      if event.data.buffer == run.buffer and run.steps and not status.analysed(run.buffer) then
+      if event.data.buffer == run.buffer and run.steps and event.data.was_outdated then
         expire()
       end
     end,

@@ -8,6 +8,15 @@ return function()
   editor.press(":Obligato animate<CR>")
   editor.see("▸ INITIALISATION")
 
+  -- On a busy machine, the news of a change and the next status can come in one read.
+  local status = require("obligato.status")
+  local latest = status.of(model)
+  status.receive(vim.tbl_extend("force", latest, { state = "running", checks = {}, subjects = {} }))
+  status.receive(latest)
+  editor.see("The text has changed")
+  editor.press("r")
+  editor.see("▸ INITIALISATION")
+
   -- Nothing tells when the watcher has started, so the change is made until it is seen.
   editor.wait("the change on disk to be noticed", function()
     vim.fn.writefile({ "context c constants d axioms @a d ≥ 0 end" }, "c.eventb")
