@@ -51,7 +51,11 @@ export class Statuses implements vscode.Disposable {
         else this.changed.fire();
       }),
       models.onDidChange((edit) => this.doubt(edit)),
-      vscode.workspace.onDidCloseTextDocument(({ uri }) => this.drop([uri.toString()])),
+      vscode.workspace.onDidCloseTextDocument((document) => {
+        if (!this.of(document)) return;
+        this.drop([document.uri.toString()]);
+        this.doubt(undefined); // Unsaved text may have gone with it.
+      }),
     ];
   }
 

@@ -39,8 +39,7 @@ def test_an_edit_takes_the_green_marks_away_without_waiting_for_the_server(windo
     window.go_to("@g n < 3")
     goal = window.panel("goal")
     expect(goal.locator(".standing")).to_have_text(["proved"])
-    before = window.gutter()
-    assert set(before.values()) == {"proved"}
+    before = window.until(lambda: set((marks := window.gutter()).values()) == {"proved"} and marks, "green marks")
     window.until(lambda: window.verdict_texts() == ["1 proved", "1 proved", "proved"], "the verdicts in words")
     with frozen_server(window):
         window.keyboard.type("0\n")
