@@ -48,7 +48,8 @@ async def synthesize(options: argparse.Namespace, workers: Workers) -> Report:
         raise Refusal(str(error)) from None
     loaded = Loaded(sources=dict(result.verification.project.sources))
     report = Report(loaded, [result.verification], [options.output], coverage=result.coverage, usage=client.usage)
-    written = [f"The best draft is in {listing(map(report.name, loaded.sources))}."] * bool(loaded.sources)
+    drafts = result.verification.project.given
+    written = [f"The best draft is in {listing(map(report.name, drafts))}."] * bool(drafts)
     report.remarks = ["\n".join([*written, *result.account])]
     report.falls_short, report.is_drafted = not (result.is_finished and result.coverage.is_complete), True
     return report
