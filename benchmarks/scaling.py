@@ -41,11 +41,28 @@ def development(name, events):
     return {f"{name}_c": context, f"{name}_m0": abstract, f"{name}_m1": concrete}
 
 
-def project(root, developments, events):
-    (folder := Path(root, name := f"d{developments}e{events}")).mkdir()
-    for number in range(developments):
-        for component, text in development(f"{name}n{number}", events).items():
-            (folder / f"{component}.eventb").write_text(f"{text}end\n", "utf-8")
+def developments(name, count):
+    return {component: text for n in range(count) for component, text in development(f"{name}n{n}", 5).items()}
+
+
+def chain(name, count):
+    """Each machine refines the one before, so its obligations assume all earlier invariants."""
+    texts = {}
+    for n in range(count):
+        v, glue = f"{name}_v{n}", f"@glue {name}_v{n} = {name}_v{n - 1}\n" * bool(n)
+        head = f"machine {name}_m{n} {f'refines {name}_m{n - 1} ' * bool(n)}variables {v}\n"
+        steps = (
+            f"event e{e} {f'refines e{e} ' * bool(n)}where @g {v} > {e} then @a {v} ≔ {v} − {e} end\n" for e in range(5)
+        )
+        body = f"invariants @inv {v} ∈ ℕ\n{glue}events\nevent INITIALISATION then @a {v} ≔ 0 end\n{''.join(steps)}"
+        texts[f"{name}_m{n}"] = head + body
+    return texts
+
+
+def project(root, shape, count):
+    (folder := Path(root, name := f"{shape.__name__}{count}")).mkdir()
+    for component, text in shape(name, count).items():
+        (folder / f"{component}.eventb").write_text(f"{text}end\n", "utf-8")
     subprocess.run([sys.executable, "-m", "obligato", "check", folder], stdout=subprocess.DEVNULL, check=True)
     return folder
 
@@ -55,15 +72,18 @@ def cost(smallest, folder, what):
     return min(float(subprocess.check_output(command)) for _ in range(REPEATS if what == "time" else 1))
 
 
+SHAPES = {
+    "100 to 1,000 events in each of two machines": (development, 100),
+    "30 to 300 components, in groups of three": (developments, 10),
+    "5 to 50 machines, in one chain of refinements": (chain, 5),
+}
+
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as root, tempfile.TemporaryDirectory() as cache:
         os.environ["XDG_CACHE_HOME"] = cache
-        smallest = project(root, 1, 1)
-        for title, sizes in {
-            "100 to 1,000 events": [(1, 100), (1, 1000)],
-            "30 to 300 components": [(10, 5), (100, 5)],
-        }.items():
-            folders = [project(root, *size) for size in sizes]
+        smallest = project(root, development, 1)
+        for title, (shape, count) in SHAPES.items():
+            folders = [project(root, shape, size) for size in (count, 10 * count)]
             for what, unit in (("time", "s"), ("memory", "MB")):
                 small, large = (cost(smallest, folder, what) for folder in folders)
                 print(f"{title}: {what} {small:.2f} to {large:.2f} {unit}, {large / small:.1f} times", flush=True)

@@ -46,6 +46,7 @@ def test_the_nearest_settings_win_and_a_flag_wins_over_all(tmp_path, capsys):
         ('[check]\nfairness = "fair"', 2, '"none", "weak" or "strong"'),
         ('[check]\nscheduler = "tcp://127.0.0.1:1"', 2, "there is no setting 'scheduler'"),
         ("version = 2", 1, "format version 2"),
+        ('version = "1"', 1, "format version '1'"),
     ],
 )
 def test_errors_are_located_and_agree_with_the_schema(tmp_path, capsys, text, line, message):

@@ -1,6 +1,7 @@
 """Results as JSON, in schema 1."""
 
 import json
+import re
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
@@ -51,7 +52,12 @@ def print_json(report: Report) -> None:
         result["llm"] = asdict(report.usage) | {"seconds": round(report.usage.seconds, 1)}
     if report.remarks:
         result["remarks"] = report.remarks
-    print(json.dumps(result, ensure_ascii=False))
+    print_as_json(result)
+
+
+def print_as_json(value: object) -> None:
+    # A file name that is not UTF-8 holds lone surrogates, which a strict parser refuses even when they are escaped.
+    print(re.sub("[\ud800-\udfff]", "\ufffd", json.dumps(value, ensure_ascii=False)))
 
 
 def check_entry(report: Report, row: Row) -> dict[str, Any]:

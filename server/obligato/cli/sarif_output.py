@@ -1,6 +1,5 @@
 """Results as SARIF 2.1.0: every diagnostic, and every check that does not hold."""
 
-import json
 import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -11,6 +10,7 @@ from urllib.parse import quote
 
 from obligato import __version__
 from obligato.cli.exit_codes import ExitCode
+from obligato.cli.json_output import print_as_json
 from obligato.cli.report import Report, Row
 from obligato.core.checks import Check
 from obligato.core.names import Sort
@@ -40,7 +40,7 @@ RULES = {
 
 
 def print_sarif(report: Report) -> None:
-    print(json.dumps({"$schema": SCHEMA, "version": "2.1.0", "runs": [Run(report).whole()]}, ensure_ascii=False))
+    print_as_json({"$schema": SCHEMA, "version": "2.1.0", "runs": [Run(report).whole()]})
 
 
 def repository_root() -> Path:

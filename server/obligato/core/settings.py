@@ -78,7 +78,7 @@ def read_settings(source: Source) -> dict[str, Any]:
         offset = source.line_starts[min(int(line[1]), len(source.line_starts)) - 1] if line else len(source.text)
         raise BadSettings(source, f"this is not TOML: {error}", offset=offset) from None
     if (version := settings.get("version", FORMAT_VERSION)) != FORMAT_VERSION:
-        message = f"this has format version {version}, and this Obligato reads {FORMAT_VERSION}"
+        message = f"this has format version {version!r}, and this Obligato reads {FORMAT_VERSION}"
         raise BadSettings(source, message, "version")
     for name in sorted(settings.keys() - sections().keys()):
         message = f"'{name}' belongs under [check]" if name in check_rules() else unknown(name, sections())
