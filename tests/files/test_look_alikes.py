@@ -27,7 +27,8 @@ MODELS = {
         element("axiom", "–", label="a–1", predicate="2 «–|−» 1 «≦|≤» 1", theorem="true", comment="–")
     ),
     "m.ucl": "module main { var n : integer; // a – b\ninit { n = 0; }\n"
-    "next { n«’|'» = n «–|-» 1; }\nde«ﬁ|fi»ne low() : boolean = n «≦|<=» 0;\ninvariant i : n «≠|!=» 1 «⇒|==>» low();\n}",
+    "next { n«’|'» = n «–|-» 1; }\nde«ﬁ|fi»ne low() : boolean = n «≦|<=» 0;\n"
+    "invariant i : n «≠|!=» 1 «⇒|==>» low();\n}",
     "m.csp": "var n = 3; /* a – b */\nP() = [n «≧|>=» 1] down { n = n «–|-» 1; } «→|->» P();\n"
     '#de«ﬁ|fi»ne low n «≦|<=» 3«\u200b|»;\n#assert P() |= [] (low || «“|"»down«”|"»);',
 }

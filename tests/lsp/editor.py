@@ -26,10 +26,12 @@ def client_with_refresh():
         client.refreshes += 1
 
     client.edits, client.questions, client.answers, client.statuses = [], [], [], {}
+    client.history = []
 
     @client.feature("obligato/status")
     def status(params):
         client.statuses[params.uri] = params
+        client.history.append(params)
 
     @client.feature(types.WORKSPACE_APPLY_EDIT)
     def apply_edit(params):

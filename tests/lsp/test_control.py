@@ -118,6 +118,19 @@ async def test_project_settings_win_and_change_with_their_file(client, tmp_path)
     assert (note.location.uri, note.location.range.start.line) == (settings.as_uri(), 2)
 
 
+async def test_verdicts_are_withdrawn_before_anything_else_when_a_file_changes_on_disk(client, tmp_path):
+    (context := tmp_path / "c.eventb").write_text("context c constants k axioms @a k = 1 end")
+    await initialise(client)
+    buffer = Buffer(client, (tmp_path / "d.eventb").as_uri(), "context d extends c axioms theorem @t k > 0 end")
+    assert marks(await buffer.status()) == {"proved"}
+    context.write_text("context c constants k axioms @a k = 0 end")
+    client.history.clear()
+    event = types.FileEvent(context.as_uri(), types.FileChangeType.Changed)
+    client.workspace_did_change_watched_files(types.DidChangeWatchedFilesParams([event]))
+    await buffer.status(wanted=lambda status: marks(status) == {"failed"})
+    assert client.history[0].checks == []
+
+
 async def test_a_buffer_with_no_file_and_no_folder_is_verified(client):
     await initialise(client)
     assert "failed" in marks(await Buffer(client, "untitled:Untitled-1", BROKEN_BRIDGE).status())

@@ -25,7 +25,7 @@ class Inheritance(NamedTuple):
     offset: int
     """The end of the text that asks for it."""
     summary: str
-    lines: Sequence[str]
+    lines: Callable[[], Sequence[str]]
 
 
 @dataclass(eq=False)

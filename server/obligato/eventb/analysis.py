@@ -55,19 +55,21 @@ class EventBAnalysis:
 
     def steps(self) -> Iterator[object]:
         for checklist in self.checklists.values():
-            yield from checklist.steps()
+            yield from checklist.duties.steps()
             yield checklist.checks
-        yield from (self.checklists[component].probes for component in self.given)
+        for checklist in map(self.checklists.__getitem__, self.given):
+            yield from checklist.duties.system_steps()
+            yield checklist.probes
 
     @property
     def advice(self) -> dict[Obligation, Advice]:
         return {about: advice for own in self.checklists.values() for about, advice in own.advice.items()}
 
     def obligations(self, component: Component) -> list[Obligation]:
-        return self.checklists[component].obligations
+        return self.checklists[component].duties.obligations
 
     def system(self, machine: Machine) -> System | None:
-        return self.checklists[machine].system
+        return self.checklists[machine].duties.system
 
     def checks_of(self, component: Component) -> list[ObligationCheck]:
         return self.checklists[component].checks

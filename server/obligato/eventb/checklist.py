@@ -7,7 +7,7 @@ from obligato.core.checks import Probe
 from obligato.core.memo import Memo
 from obligato.core.problems import Problem
 from obligato.eventb.checks import ObligationCheck
-from obligato.eventb.explore.system import System, system_of
+from obligato.eventb.explore.system import System, Transition, is_whole, system_of, transition_of
 from obligato.eventb.hint_comments import Advice, marks, read_hints
 from obligato.eventb.model.typed import Component, Event, Machine
 from obligato.eventb.obligations.components import obligations_in
@@ -17,16 +17,14 @@ from obligato.eventb.rodin.evidence import Evidence, rodin_proof
 from obligato.eventb.syntax import Snippet
 
 
-class Checklist:
-    def __init__(self, component: Component, hints: Sequence[Snippet], evidence: Evidence) -> None:
-        """`hints` are the comments in it that may hold some."""
-        self.component, self.evidence = component, evidence
+class Duties:
+    """Checks refer to this and not to their list, so that no cycle keeps an old version from being freed at once."""
+
+    def __init__(self, component: Component) -> None:
+        self.component = component
         self.parts: list[Event | None] = [None, *(component.events if isinstance(component, Machine) else ())]
         self.generated: dict[Event | None, list[Obligation]] = {}
-        self.advice: dict[Obligation, Advice] = {}
-        self.mismatches: list[Problem] = []
-        if found := list(marks(hints)):
-            self.advice, self.mismatches = read_hints(found, self.obligations)
+        self.transitions: dict[Event, Transition] = {}
 
     def obligations_in(self, part: Event | None) -> list[Obligation]:
         if part not in self.generated:
@@ -40,20 +38,40 @@ class Checklist:
     def obligations(self) -> list[Obligation]:
         return [obligation for part in self.parts for obligation in self.obligations_in(part)]
 
+    def system_steps(self) -> Iterator[object]:
+        if isinstance(machine := self.component, Machine) and is_whole(machine):
+            for event in (event for event in machine.events if event not in self.transitions):
+                yield self.transitions.setdefault(event, transition_of(machine, event, self.obligations_in(event))).key
+
     @cached_property
     def system(self) -> System | None:
-        return system_of(self.component, self.obligations) if isinstance(self.component, Machine) else None
+        """None when errors hide some of what the machine does."""
+        list(self.system_steps())
+        machine = self.component
+        return system_of(machine, self.transitions) if isinstance(machine, Machine) and self.transitions else None
+
+
+class Checklist:
+    def __init__(self, component: Component, hints: Sequence[Snippet], evidence: Evidence) -> None:
+        """`hints` are the comments in it that may hold some."""
+        self.duties, self.evidence = Duties(component), evidence
+        self.advice: dict[Obligation, Advice] = {}
+        self.mismatches: list[Problem] = []
+        if found := list(marks(hints)):
+            self.advice, self.mismatches = read_hints(found, self.duties.obligations)
 
     @cached_property
     def checks(self) -> list[ObligationCheck]:
-        proof, plain = partial(rodin_proof, self.evidence), Advice()
-        return [ObligationCheck(o, self.advice.get(o, plain), lambda _: self.system, proof) for o in self.obligations]
+        duties, proof, plain = self.duties, partial(rodin_proof, self.evidence), Advice()
+        return [
+            ObligationCheck(o, self.advice.get(o, plain), lambda _: duties.system, proof) for o in duties.obligations
+        ]
 
     @cached_property
     def probes(self) -> list[Probe]:
-        machine, probes = self.component, [contradiction_probe(self.component)]
-        if isinstance(machine, Machine) and self.system:
-            probes += [dead_event_probe(machine, self.system), deadlock_probe(machine, self.system)]
+        machine, probes = self.duties.component, [contradiction_probe(self.duties.component)]
+        if isinstance(machine, Machine) and (system := self.duties.system):
+            probes += [dead_event_probe(machine, system), deadlock_probe(machine, system)]
         return probes
 
 

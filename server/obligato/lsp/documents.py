@@ -129,7 +129,10 @@ class Documents:
             if document.revision:
                 document.revision.cancel()
             document.revision = Revision(self, document, was_due if is_due is None else is_due, first)
-            first = document.revision if document.source.path == edited else first
+            if document.source.path == edited:
+                first = document.revision
+            elif edited:
+                document.revision.withdraw_verdicts()
 
     def changed(self, path: str, is_saved: bool = True) -> None:
         """Starts afresh on that file, and then on those that may depend on it."""

@@ -52,10 +52,10 @@ def meaning_at(view: View, position: types.Position) -> Meaning:
         home = f"Declared in {found.owner}." * bool(found.owner and found.location.path != view.source.path)
         sections = [Section(found.describe(), True), Section(lookup.comment_on(found)), Section(home)]
         if inherited := found.inheritance:
-            sections += [Section(f"It {inherited.summary}."), Section("\n".join(inherited.lines), True)]
+            sections += [Section(f"It {inherited.summary}."), Section("\n".join(inherited.lines()), True)]
         return Meaning(span, sections, found.location.span == span and found.sort in WITH_STATUS)
     if not word:
-        return Meaning(None, [], True)
+        return Meaning(None, [], not view.source.text[offset : offset + 1].isalnum())
     span, entry = word
     usage = entry.text + f"({', '.join(entry.parameters)})" * bool(entry.parameters)
     spelling = f"    ASCII: {entry.ascii}    or type \\{entry.name}" * bool(entry.ascii)
@@ -72,7 +72,7 @@ def inherited_hints(view: View, within: Span) -> list[types.InlayHint]:
         types.InlayHint(
             view.positions.position(view.source, offset),
             summary,
-            tooltip="\n".join(map(printable, lines)) or None,
+            tooltip="\n".join(map(printable, lines())) or None,
             padding_left=True,
         )
         for offset, summary, lines in found

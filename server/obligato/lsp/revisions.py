@@ -51,9 +51,15 @@ class Revision:
         self.pause, self.began = PUBLISHING_SECONDS, time.monotonic()
         self.work = asyncio.create_task(self.run(documents.texts()))
 
+    def withdraw_verdicts(self) -> None:
+        """When another file has changed, a client cannot tell by the version that they are stale."""
+        self.report(empty_status("running", 0))
+
     def cancel(self) -> None:
         self.work.cancel()
         self.finish()
+        if view := self.analysed.result():
+            view.verification.changed = lambda: None
 
     def finish(self) -> None:
         if self.timer:
@@ -69,6 +75,9 @@ class Revision:
             await self.due.wait()
             await asyncio.sleep(self.began + DEBOUNCE_SECONDS - time.monotonic())
             await self.verify(view)
+        except asyncio.CancelledError:
+            # Its traceback would make a cycle, and the analysis would wait for the garbage collector.
+            pass
         except Exception as error:
             log.exception("the analysis of %s failed", self.document.source.path)
             start = types.Range(types.Position(0, 0), types.Position(0, 0))
@@ -85,9 +94,7 @@ class Revision:
             return Verification(language, project, documents.workers, documents.unlimited)
 
         # While the user types in another file, that one has the analyst to itself.
-        if not self.needed.is_set():
-            self.report(empty_status("running", 0))
-            await self.needed.wait()
+        await self.needed.wait()
         verification = await documents.in_background(verification_of_texts)
         self.analysed.set_result(view := View(verification, documents.positions, documents.uri_of))
         # If the known verdicts can follow at once, their marks need not blink.

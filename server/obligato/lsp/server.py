@@ -28,6 +28,8 @@ from obligato.lsp.sync import Protocol, follow_documents, follow_settings
 
 # A message passes through three threads, and each waits this long for one that is busy.
 SWITCH_SECONDS = 0.0005
+# A collection of older objects halts the server for a tenth of a second, and seldom finds any garbage.
+COLLECTIONS = (10_000, 100)
 
 
 def serve(flags: Mapping[str, object]) -> int:
@@ -62,6 +64,7 @@ def serve(flags: Mapping[str, object]) -> int:
 
     # What is loaded by now lasts, so no collection need go through it.
     gc.freeze()
+    gc.set_threshold(*COLLECTIONS)
     try:
         server.start_io(stdout=protocol_out)
     finally:

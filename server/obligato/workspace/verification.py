@@ -136,9 +136,13 @@ class Verification:
             for item in pending:
                 await action(item)
 
-        async with asyncio.TaskGroup() as group:
-            for _ in range(self.workers.jobs):
-                group.create_task(take_turns())
+        # A TaskGroup that is cancelled leaves a cycle, which would keep this alive.
+        tasks = [asyncio.create_task(take_turns()) for _ in range(self.workers.jobs)]
+        try:
+            await asyncio.gather(*tasks)
+        finally:
+            while tasks:
+                tasks.pop().cancel()
 
     async def decide(self, check: Check) -> None:
         if isinstance(check.task, Verdict):

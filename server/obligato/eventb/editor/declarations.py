@@ -1,7 +1,8 @@
 """What each component and event declares, and what it can see. Only the descriptions need the typed model."""
 
+import weakref
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cached_property, partial
+from functools import partial
 
 from obligato.core.names import Declaration, Inheritance, Sort
 from obligato.core.prose import counted, listing
@@ -10,7 +11,7 @@ from obligato.eventb.formula.lexicon import displayable
 from obligato.eventb.formula.types import Power, Product, Type
 from obligato.eventb.model.linker import Unit
 from obligato.eventb.model.typed import Context, Machine
-from obligato.eventb.syntax import INITIALISATION, Convergence, Element, EventSyntax, Name
+from obligato.eventb.syntax import INITIALISATION, ComponentSyntax, Convergence, Element, EventSyntax, Name
 
 Table = dict[str, Declaration]
 
@@ -25,6 +26,25 @@ def typed(name: Name, sort: Sort, role: str, owner: str, type_: Type | None) -> 
     pair = type_.element if isinstance(type_, Power) else None
     argument = [str(pair.left)] if isinstance(pair, Product) else []
     return Declaration(name.text, sort, name.location, name.location, partial(str, text), owner, argument)
+
+
+def component_heading(syntax: ComponentSyntax) -> str:
+    links = {"refines": syntax.refines, "sees" if syntax.is_machine else "extends": syntax.contexts}
+    clauses = (f"{word} {' '.join(name.text for name in names)}" for word, names in links.items() if names)
+    return " ".join([syntax.kind, syntax.name.text, *clauses])
+
+
+def event_heading(syntax: EventSyntax) -> str:
+    status = f"{syntax.convergence.name.lower()} " * (syntax.convergence is not Convergence.ORDINARY)
+    link = f" {'extends' if syntax.extended else 'refines'} {' '.join(name.text for name in syntax.refines)}"
+    return f"{status}event {syntax.name.text}{link * bool(syntax.refines)}"
+
+
+def clause_lines(parameters: Sequence[str], guards: Sequence[Element], actions: Sequence[Element]) -> list[str]:
+    lines = [f"any {' '.join(parameters)}"] * bool(parameters)
+    for word, elements in (("where", guards), ("then", actions)):
+        lines += [word] * bool(elements) + [f"  {on_one_line(element)}" for element in elements]
+    return lines
 
 
 def by_name(declarations: Iterable[Declaration]) -> Table:
@@ -48,20 +68,20 @@ class Part:
             found.originals += [kept] if self.abstract and (kept := self.abstract.variables.get(found.name)) else []
         self.variables: Table = by_name(self.own) if self.syntax.is_machine else {}
         self.symbols |= by_name(self.own)
-        self.events = [EventPart(self, syntax) for syntax in self.syntax.events]
+        types = {event.name: event.parameters for event in unit.model.events} if isinstance(unit.model, Machine) else {}
+        self.events = [EventPart(self, syntax, types.get(syntax.name.text, {})) for syntax in self.syntax.events]
         self.events_by_name = {event.declaration.name: event for event in reversed(self.events)}
         self.declaration = Declaration(
-            self.name, Sort.COMPONENT, self.syntax.name.location, self.syntax.extent, self.describe
+            self.name,
+            Sort.COMPONENT,
+            self.syntax.name.location,
+            self.syntax.extent,
+            partial(component_heading, self.syntax),
         )
         self.declaration.parents = [self.abstract.declaration] if self.abstract else []
         self.declaration.parents += [] if self.syntax.is_machine else [part.declaration for _, part in above]
         self.declaration.children = [*self.own, *self.labels, *(event.declaration for event in self.events)]
         self.declaration.fixed = "a Rodin component has the name of its file" * unit.file.is_xml
-
-    def describe(self) -> str:
-        links = {"refines": self.syntax.refines, "sees" if self.syntax.is_machine else "extends": self.syntax.contexts}
-        clauses = (f"{word} {' '.join(name.text for name in names)}" for word, names in links.items() if names)
-        return " ".join([self.syntax.kind, self.name, *clauses])
 
     def identifiers(self) -> Iterable[Declaration]:
         model = self.unit.model
@@ -85,7 +105,7 @@ class Part:
                 )
         return found
 
-    @cached_property
+    @property
     def foundation(self) -> list["Part"]:
         """Itself, and then all that it builds on."""
         parts = [self]
@@ -97,34 +117,26 @@ class Part:
 class EventPart:
     declaration: Declaration
 
-    def __init__(self, part: Part, syntax: EventSyntax) -> None:
-        self.part, self.syntax, name = part, syntax, syntax.name.text
+    def __init__(self, part: Part, syntax: EventSyntax, types: Mapping[str, Type | None]) -> None:
+        # With a cycle, the model of each keystroke would wait for the garbage collector, which halts the server.
+        self.part: Part = weakref.proxy(part)
+        self.syntax, name = syntax, syntax.name.text
         known = part.abstract.events_by_name if part.abstract else {}
         targets = [INITIALISATION] if name == INITIALISATION else [target.text for target in syntax.refines]
         self.abstract: list[EventPart] = [known[target] for target in targets if target in known]
         self.base = self.abstract[0] if syntax.extended and self.abstract else None
         self.abstract_parameters: Table = {n: p for event in self.abstract[::-1] for n, p in event.parameters.items()}
-        self.own = [typed(p, Sort.PARAMETER, "parameter", name, self.types.get(p.text)) for p in syntax.parameters]
+        self.own = [typed(p, Sort.PARAMETER, "parameter", name, types.get(p.text)) for p in syntax.parameters]
         for found in self.own:
             found.originals += [e.parameters[found.name] for e in self.abstract if found.name in e.parameters]
         self.parameters: Table = (self.base.parameters if self.base else {}) | by_name(self.own)
         self.labels = part.labels_of((*syntax.guards, *syntax.actions), name)
-        self.declaration = Declaration(name, Sort.EVENT, syntax.name.location, syntax.extent, self.describe, part.name)
+        heading = partial(event_heading, syntax)
+        self.declaration = Declaration(name, Sort.EVENT, syntax.name.location, syntax.extent, heading, part.name)
         self.declaration.parents = [event.declaration for event in self.abstract]
         self.declaration.originals = [parent for parent in self.declaration.parents if parent.name == name]
         self.declaration.children = [*self.own, *self.labels]
         self.declaration.inheritance = self.inheritance()
-
-    @cached_property
-    def types(self) -> Mapping[str, Type | None]:
-        events = model.events if isinstance(model := self.part.unit.model, Machine) else ()
-        return next((event.parameters for event in events if event.name == self.syntax.name.text), {})
-
-    def describe(self) -> str:
-        syntax = self.syntax
-        status = f"{syntax.convergence.name.lower()} " * (syntax.convergence is not Convergence.ORDINARY)
-        link = f" {'extends' if syntax.extended else 'refines'} {' '.join(name.text for name in syntax.refines)}"
-        return f"{status}event {syntax.name.text}{link * bool(syntax.refines)}"
 
     @property
     def bases(self) -> list["EventPart"]:
@@ -142,7 +154,5 @@ class EventPart:
         actions = [action for event in bases for action in event.syntax.actions]
         counts = {"parameter": len(names), "guard": len(guards), "action": len(actions)}
         summary = f"inherits {listing(counted(count, noun) for noun, count in counts.items() if count) or 'nothing'}"
-        lines = [f"any {' '.join(names)}"] * bool(names)
-        for word, elements in (("where", guards), ("then", actions)):
-            lines += [word] * bool(elements) + [f"  {on_one_line(element)}" for element in elements]
+        lines = partial(clause_lines, names, guards, actions)
         return Inheritance((self.syntax.refines or [self.syntax.name])[-1].location.span.end, summary, lines)

@@ -1,9 +1,9 @@
 """A machine as a transition system, free of positions. Abstract variables follow along, by their witnesses."""
 
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
+from weakref import WeakKeyDictionary
 
 from obligato.eventb.formula import make
 from obligato.eventb.formula.shapes import is_name
@@ -16,6 +16,7 @@ from obligato.eventb.obligations.obligation import Obligation
 from obligato.eventb.sequent import Hypothesis, digest
 
 DEMANDING = ("GRD", "MRG", "SIM", "EQL", "THM", "VAR", "NAT", "WFIS")
+VARIABLES: WeakKeyDictionary[Machine, tuple[Formula, ...]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,7 @@ class Transition:
     def enabled(self) -> Formula:
         return make.quantified(Op.EXISTS, self.parameters, make.conjunction(self.guards))
 
-    @property
+    @cached_property
     def key(self) -> str:
         formulas = (*self.parameters, *self.guards, *self.values.values(), *self.constraints)
         return digest([self.name, *self.values, *(formula.key for formula in formulas)])
@@ -101,29 +102,35 @@ def assumed_in(component: Component) -> tuple[Hypothesis, ...]:
     return tuple(hypothesis for fact, hypothesis in pairs if not fact.theorem)
 
 
-def system_of(machine: Machine, obligations: Sequence[Obligation]) -> System | None:
-    """None when errors hide some of what the machine does."""
+def variables_of(machine: Machine) -> tuple[Formula, ...]:
+    """Shared, so that each is spelt for a key once."""
+    if machine not in VARIABLES:
+        VARIABLES[machine] = identifiers(machine.variables)
+    return VARIABLES[machine]
+
+
+def is_whole(machine: Machine) -> bool:
+    """No error hides any of what it does."""
+    chain = machine.chain()
+    sound = all(event.intact and event.complete for level in chain for event in level.events)
+    return sound and machine.complete and all(type_ for level in chain for type_ in level.variables.values())
+
+
+def system_of(machine: Machine, transitions: Mapping[Event, Transition]) -> System:
     chain = machine.chain()
     types = {name: type_ for level in chain for name, type_ in level.variables.items()}
-    sound = all(event.intact and event.complete for level in chain for event in level.events)
-    if not (sound and machine.complete and all(types.values())):
-        return None
-    demands: dict[Event | None, list[Formula]] = defaultdict(list)
-    for obligation in obligations:
-        demands[obligation.event] += [obligation.sequent.goal] * (obligation.kind in DEMANDING)
-    transitions = {e: replace(transition_of(machine, e), demands=tuple(demands[e])) for e in machine.events}
     facts, machines = assumed_in(machine), {level.name for level in chain}
     return System(
         tuple(fact for fact in facts if fact.owner not in machines),
         tuple(fact for fact in facts if fact.owner in machines),
         identifiers(types),
-        identifiers(machine.variables),
+        variables_of(machine),
         next(transition for event, transition in transitions.items() if event.is_initialisation),
         tuple(transition for event, transition in transitions.items() if not event.is_initialisation),
     )
 
 
-def transition_of(machine: Machine, event: Event) -> Transition:
+def transition_of(machine: Machine, event: Event, obligations: Sequence[Obligation]) -> Transition:
     values: dict[str, Formula] = {}
     constraints = [make.before_after(action.formula) for action in choices(event.actions)]
     hidden: list[Formula] = []
@@ -132,11 +139,13 @@ def transition_of(machine: Machine, event: Event) -> Transition:
     renaming: dict[str, Formula] = {}
     for depth, owner in enumerate(reversed(machine.chain())):
         determined = new_values(level.actions) if level else {}
-        for variable in identifiers(owner.variables):
-            if variable.value not in seen and (new := variable.value + "'") in determined:
+        for variable in variables_of(owner):
+            if variable.value in seen:
+                continue
+            if (new := variable.value + "'") in determined:
                 values[new] = make.substitute(determined[new], renaming)
-            elif variable.value not in seen and not (level and variable.value in level.assigned):
-                values |= {} if event.is_initialisation else {variable.value + "'": variable}
+            elif not (level and variable.value in level.assigned) and not event.is_initialisation:
+                values[new] = variable
         seen.update(owner.variables)
         above = level.abstract[0] if level and level.abstract else None
         if level and above:
@@ -147,4 +156,7 @@ def transition_of(machine: Machine, event: Event) -> Transition:
             constraints += [make.substitute(witness.formula, renaming) for witness in level.witnesses]
         level = above
     guards = tuple(guard.formula for guard in event.guards if not guard.theorem)
-    return Transition(event.name, identifiers(event.parameters), tuple(hidden), guards, values, tuple(constraints))
+    demands = tuple(obligation.sequent.goal for obligation in obligations if obligation.kind in DEMANDING)
+    return Transition(
+        event.name, identifiers(event.parameters), tuple(hidden), guards, values, tuple(constraints), demands
+    )

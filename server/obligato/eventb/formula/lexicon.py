@@ -49,4 +49,4 @@ def is_reserved(name: str) -> bool:
 
 def displayable(text: str) -> str:
     """No ordinary font has Rodin's private-use operators."""
-    return text.translate(PRIVATE_USE)
+    return text if text.isprintable() else text.translate(PRIVATE_USE)

@@ -16,8 +16,10 @@ def check_witnesses(
     syntax: EventSyntax, abstract: tuple[Event, ...], parameters: Mapping[str, Type | None], outer: Scope
 ) -> tuple[Clause, ...] | None:
     """One for each that is needed, each after those that it mentions. None after an error."""
-    scope, mark = outer.nested(), syntax.name.location
     needed = needed_witnesses(abstract, parameters, outer)
+    if not needed and not syntax.witnesses:
+        return ()
+    scope, mark = outer.nested(), syntax.name.location
     for name, symbol in outer.symbols.items():
         if symbol.role in (Role.VARIABLE, Role.DISAPPEARING):
             scope.symbols[name + "'"] = symbol

@@ -16,7 +16,7 @@ COMMENT = re.compile(
     re.DOTALL | re.VERBOSE,
 )
 NOT_A_LINE_BREAK = re.compile(r"[^\r\n]")
-ZERO_WIDTH = dict.fromkeys((0xFEFF, 0x200B), " ")
+ZERO_WIDTH = re.compile("[\ufeff\u200b]")
 
 
 class Separated(NamedTuple):
@@ -39,4 +39,4 @@ def separate_comments(source: Source) -> Separated:
             comments.append(Snippet(match.group(group), Location(source.path, Span(*match.span(group)))))
         return NOT_A_LINE_BREAK.sub(" ", match.group())
 
-    return Separated(COMMENT.sub(blank, source.text.translate(ZERO_WIDTH)), comments, problems)
+    return Separated(COMMENT.sub(blank, ZERO_WIDTH.sub(" ", source.text)), comments, problems)
