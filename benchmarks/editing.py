@@ -15,6 +15,8 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections import defaultdict
+from itertools import product
 from pathlib import Path
 
 from lsp_client import Client
@@ -57,31 +59,32 @@ def name_in_a_guard(text, dice):
 
 
 def keystrokes(folder, edited, opened):
-    """A letter is added to a name, and then removed. Hover and completion are each sent right behind the edit."""
+    """A letter is added to a name, and then removed. A request follows at once, or else the diagnostics."""
     parses = [float(subprocess.check_output([sys.executable, "-c", COLD_PARSE, folder])) for _ in range(5)]
     print(f"cold parse and type check of the project: {1000 * statistics.median(parses):.0f} ms")
-    dice, times, running = random.Random(1), {"diagnostics": [], "hover": [], "completion": []}, 0
+    dice, times, running = random.Random(1), defaultdict(list), []
     for path in edited:
         with Client(folder, "--no-cache") as client:
             *_, uri = [client.open(one) for one in (*(other for other in opened if other != path), path)]
             client.until_each([uri], lambda status: status["counts"]["proved"])
             client.ask("textDocument/completion", client.at(uri, 0))
-            for kind in [*times] * 10:
+            for request, at_once in [*product(("hover", "completion"), (False, True))] * 8:
                 name = name_in_a_guard(client.texts[uri], dice)
                 for change in ((name.end(), name.end(), "x"), (name.end(), name.end() + 1, "")):
-                    time.sleep(dice.uniform(0.08, 0.4))
+                    time.sleep(dice.uniform(0.08, 0.3))
+                    # Takes in the statuses that have come meanwhile.
                     client.ask("textDocument/signatureHelp", client.at(uri, 0))
-                    running += any(status["state"] == "running" for status in client.statuses.values())
-                    sent, place = client.edit(uri, *change), client.at(uri, name.start() + 1)
-                    is_answer = (
-                        client.diagnosed(uri)
-                        if kind == "diagnostics"
-                        else client.request(f"textDocument/{kind}", place)
-                    )
-                    times[kind].append(client.until(is_answer)[0] - sent)
-    for kind, seconds in times.items():
+                    running.append(any(status["state"] == "running" for status in client.statuses.values()))
+                    sent = client.edit(uri, *change)
+                    if not at_once:
+                        times["diagnostics"].append(client.until(client.diagnosed(uri))[0] - sent)
+                        time.sleep(dice.uniform(0, 0.2))
+                        sent = time.monotonic()
+                    answered = client.ask(f"textDocument/{request}", client.at(uri, name.start() + 1))[0]
+                    times[request + ", sent with the edit" * at_once].append(answered - sent)
+    for kind, seconds in sorted(times.items()):
         print(f"{kind}: {spread(seconds)}")
-    print(f"verification was running at {running} of {sum(map(len, times.values()))} edits")
+    print(f"verification was running at {sum(running)} of {len(running)} edits")
 
 
 def guards(folder, edited, opened):

@@ -59,10 +59,7 @@ def library() -> list[Lemma]:
 
 
 def parse_trigger(text: str) -> Formula:
-    try:
-        return parse(text, "predicate")
-    except FormulaError:
-        return parse(text, "expression")
+    return parse(text, "predicate" if re.search("finite|[∈⊆⊂=]", text) else "expression")
 
 
 @lru_cache(maxsize=5_000)
