@@ -1,6 +1,5 @@
 """Follows the editor's documents, the files on disk, and the settings."""
 
-from collections.abc import Generator
 from contextlib import suppress
 from typing import Any
 
@@ -20,9 +19,10 @@ from obligato.registry import LANGUAGES, language_of
 
 class Protocol(LanguageServerProtocol):
     @lsp_method(types.TEXT_DOCUMENT_DID_CHANGE)
-    def lsp_text_document__did_change(self, params: types.DidChangeTextDocumentParams) -> Generator[Any, Any, None]:
+    def lsp_text_document__did_change(self, params: types.DidChangeTextDocumentParams) -> None:
         # pygls breaks lines where editors do not, such as at a form feed, and then alters the ranges to fit.
-        yield self.fm.features[types.TEXT_DOCUMENT_DID_CHANGE], (params,), None
+        # This is no generator, since pygls would keep a future for each keystroke.
+        self.fm.features[types.TEXT_DOCUMENT_DID_CHANGE](params)
 
 
 def folders_of(server: LanguageServer) -> list[str]:

@@ -1,7 +1,9 @@
 """What is remembered from before an edit never shows in the result."""
 
+import gc
 import random
 import re
+import weakref
 from pathlib import Path
 
 import pytest
@@ -11,6 +13,7 @@ from obligato.core.project import Project
 from obligato.core.source import Source
 from obligato.core.verdicts import Verdict
 from obligato.eventb.analysis import EventBAnalysis
+from obligato.eventb.editor.names import EventBNames
 from obligato.eventb.text.outline import read_text
 
 EXAMPLES = Path(__file__).parents[3] / "examples"
@@ -74,3 +77,18 @@ def test_old_versions_do_not_pile_up():
     assert [memo.get("file", text, lambda text=text: text.upper()) for text in "abcb"] == list("ABCB")
     assert memo.get("file", "c", str) == "C"
     assert len(memo.known["file"]) == VERSIONS
+
+
+def test_what_an_edit_replaces_is_freed_without_the_garbage_collector():
+    def guard_after(number):
+        source = Source("/freed.eventb", BRIDGE.replace("n < d", f"n < d + {number}"))
+        analysis = EventBAnalysis(Project({source.path: source}, (source.path,)))
+        assert list(analysis.steps()) and EventBNames(analysis.linker).outline(source.path)
+        return weakref.ref(analysis.machines[0].events[1].guards[0].formula)
+
+    gc.disable()
+    try:
+        guards = [guard_after(number) for number in range(5)]
+        assert [guard() is not None for guard in guards] == [False] * (5 - VERSIONS) + [True] * VERSIONS
+    finally:
+        gc.enable()

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from functools import cache, lru_cache
 from typing import Literal
+from weakref import WeakValueDictionary
 
 from lark import Lark, Token, UnexpectedToken
 
@@ -15,6 +16,8 @@ from obligato.eventb.formula.tree import Formula
 
 Category = Literal["predicate", "expression", "assignment"]
 PUNCTUATION = ("RPAR", "RSQB", "RBRACE", "_DOT", "_BAR", "BECOMES", "BECOMES_IN", "BECOMES_SUCH", "_COMMA")
+# Beyond the latest few, only for as long as a model has the formula.
+PARSED: WeakValueDictionary[object, Formula] = WeakValueDictionary()
 
 
 @cache
@@ -22,9 +25,15 @@ def formula_parser() -> Lark:
     return load_parser("formula", ["predicate", "expression", "assignment"], FormulaBuilder())
 
 
-@lru_cache(maxsize=50_000)
+@lru_cache(maxsize=256)
 def parse(text: str, category: Category, plain_words: frozenset[str] = frozenset()) -> Formula:
     """`plain_words` are ASCII operator words that the model uses as names. Raises FormulaError."""
+    if (formula := PARSED.get(key := (text, category, plain_words))) is None:
+        formula = PARSED[key] = parse_anew(*key)
+    return formula
+
+
+def parse_anew(text: str, category: Category, plain_words: frozenset[str]) -> Formula:
     parser = formula_parser().parse_interactive(start=category)
     read: list[Token] = []
     try:

@@ -157,7 +157,7 @@ class Formula:
     its predicate and then, for sets, its expression. `span` is relative to the text of the whole formula.
     """
 
-    __slots__ = ("_free", "_key", "args", "bound", "depth", "op", "span", "type", "value")
+    __slots__ = ("__weakref__", "_free", "_key", "args", "bound", "condition", "depth", "op", "span", "type", "value")
 
     def __init__(
         self,
@@ -177,6 +177,8 @@ class Formula:
         self.depth: int = 1 + max([arg.depth for arg in args]) if args else 1
         self._free: dict[str, Formula] | None = None
         self._key: str | None = None
+        self.condition: Formula | None = None
+        """For its well-definedness, once that is known. Equal formulas cannot share one, as their spans differ."""
 
     def with_args(self, *args: "Formula") -> "Formula":
         return Formula(self.op, args, self.type, self.value, self.bound, self.span)

@@ -22,8 +22,10 @@ ZERO = make.number(0)
 
 
 def well_definedness(formula: Formula) -> Formula:
-    condition = raw_condition(formula)
-    return condition if condition.op is Op.TRUTH else flatten(without_repeats(flatten(condition)))
+    if formula.condition is None:
+        raw = raw_condition(formula)
+        formula.condition = raw if raw.op is Op.TRUTH else flatten(without_repeats(flatten(raw)))
+    return formula.condition
 
 
 def implies(premise: Formula, conclusion: Formula) -> Formula:

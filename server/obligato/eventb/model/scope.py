@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from enum import StrEnum
-from functools import lru_cache
 from itertools import count
+from weakref import WeakValueDictionary
 
 from obligato.core.problems import Note, Problem, Severity
 from obligato.core.source import Location
@@ -17,6 +17,9 @@ from obligato.eventb.formula.parser import Category, parse
 from obligato.eventb.formula.tree import Formula, Op, assigned
 from obligato.eventb.formula.types import Basic, Power, Type
 from obligato.eventb.syntax import Element, FileSyntax, Name, Snippet
+
+# Only for as long as some model has the formula, so that edits leave nothing behind.
+INFERRED: WeakValueDictionary[object, Formula] = WeakValueDictionary()
 
 
 class Role(StrEnum):
@@ -165,10 +168,11 @@ def gone(name: str, symbol: Symbol) -> str:
     return f"'{name}' disappeared in an earlier refinement" if symbol.role is Role.GONE else ""
 
 
-@lru_cache(maxsize=50_000)
 def infer_text(text: str, formula: Formula, known: tuple[tuple[str, Type], ...]) -> Formula:
     """The text is part of the key because equal formulas can have different spans."""
-    return infer(formula, dict(known))
+    if (typed := INFERRED.get(key := (text, formula, known))) is None:
+        typed = INFERRED[key] = infer(formula, dict(known))
+    return typed
 
 
 class Labels:

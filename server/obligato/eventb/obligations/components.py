@@ -7,9 +7,10 @@ from weakref import WeakKeyDictionary
 from obligato.eventb.formula import make
 from obligato.eventb.formula.tree import Op
 from obligato.eventb.formula.types import BOOL, INT, basic_types
+from obligato.eventb.formula.welldefined import well_definedness
 from obligato.eventb.model.typed import Component, Event, Machine, foundation
 from obligato.eventb.obligations.events import EventObligations, variant_prefix
-from obligato.eventb.obligations.obligation import Obligation, definedness, is_trivial
+from obligato.eventb.obligations.obligation import Obligation, is_trivial
 from obligato.eventb.sequent import Hypothesis, Sequent
 
 STATED: WeakKeyDictionary[Component, tuple[Hypothesis, ...]] = WeakKeyDictionary()
@@ -46,14 +47,14 @@ def obligations_in(component: Component, event: Event | None) -> list[Obligation
 def fact_obligations(component: Component) -> Iterator[Obligation]:
     facts = facts_of(component)
     for index, fact in enumerate(component.facts, len(facts) - len(component.facts)):
-        goals = {"WD": definedness(fact.formula), "THM": fact.formula if fact.theorem else make.TRUTH}
+        goals = {"WD": well_definedness(fact.formula), "THM": fact.formula if fact.theorem else make.TRUTH}
         for kind, goal in goals.items():
             yield Obligation(f"{fact.label}/{kind}", Sequent(facts[:index], goal), component, None, fact, fact.mark)
 
 
 def variant_obligations(machine: Machine) -> Iterator[Obligation]:
     for variant in machine.variants:
-        goals, type_ = {"VWD": definedness(variant.formula)}, make.type_of(variant.formula)
+        goals, type_ = {"VWD": well_definedness(variant.formula)}, make.type_of(variant.formula)
         if type_ != INT and set(basic_types(type_)) != {BOOL}:
             goals["FIN"] = make.predicate(Op.FINITE, variant.formula).at(variant.formula.span)
         for kind, goal in goals.items():

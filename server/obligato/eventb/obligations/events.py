@@ -6,10 +6,11 @@ from obligato.core.source import Location
 from obligato.eventb.formula import make
 from obligato.eventb.formula.tree import Formula, Op, assigned, right_sides
 from obligato.eventb.formula.types import INT
+from obligato.eventb.formula.welldefined import well_definedness
 from obligato.eventb.model.machines import DEFAULT_VARIANT_LABEL
 from obligato.eventb.model.typed import Clause, Event, Machine, witness_value
 from obligato.eventb.obligations.effect import Effect
-from obligato.eventb.obligations.obligation import Obligation, definedness, is_trivial
+from obligato.eventb.obligations.obligation import Obligation, is_trivial
 from obligato.eventb.sequent import Hypothesis, Sequent
 from obligato.eventb.syntax import Convergence
 
@@ -54,7 +55,7 @@ class EventObligations:
         earlier: set[Formula] = set()
         for index, guard in enumerate(self.event.guards):
             twins = list(self.abstract_twins(guard, earlier))
-            goals = {} if twins else {"WD": definedness(guard.formula)}
+            goals = {} if twins else {"WD": well_definedness(guard.formula)}
             if guard.theorem and not any(twin.theorem for twin in twins):
                 goals["THM"] = guard.formula
             for kind, goal in goals.items():
@@ -72,7 +73,7 @@ class EventObligations:
 
     def witnesses_make_sense(self) -> Iterator[Obligation]:
         for witness in self.event.witnesses:
-            goals = {"WWD": definedness(witness.formula)}
+            goals = {"WWD": well_definedness(witness.formula)}
             if not witness_value(witness) and not is_trivial(witness.formula):
                 subject = [use for name, use in witness.formula.free.items() if name == witness.label]
                 goals["WFIS"] = make.quantified(Op.EXISTS, subject, witness.formula).at(witness.formula.span)
@@ -98,7 +99,7 @@ class EventObligations:
         abstract = {action.formula for action in self.effect.abstract_actions}
         for action in self.event.actions:
             formula, repeated = action.formula, action.formula in abstract
-            goals = {} if repeated else {"WD": definedness(formula)}
+            goals = {} if repeated else {"WD": well_definedness(formula)}
             if formula.op is not Op.BECOMES and not (repeated and lent):
                 goals["FIS"] = feasibility(formula)
             for kind, goal in goals.items():

@@ -1,12 +1,10 @@
 """A proof obligation, and where it comes from."""
 
 from dataclasses import dataclass
-from functools import lru_cache
 
 from obligato.core.source import Location
 from obligato.eventb.formula.make import is_type_expression
 from obligato.eventb.formula.tree import Formula, Op
-from obligato.eventb.formula.welldefined import well_definedness
 from obligato.eventb.model.typed import Clause, Component, Event, Machine
 from obligato.eventb.sequent import Sequent
 
@@ -39,16 +37,6 @@ class Obligation:
     def complete(self) -> bool:
         """No hypothesis was lost to an error, so a counterexample is a real one."""
         return self.component.complete and (not self.event or self.event.complete)
-
-
-def definedness(formula: Formula) -> Formula:
-    return definedness_of_object(id(formula), formula)
-
-
-@lru_cache(maxsize=20_000)
-def definedness_of_object(_identity: int, formula: Formula) -> Formula:
-    """The identity is part of the key because equal formulas can have different spans."""
-    return well_definedness(formula)
 
 
 def is_trivial(goal: Formula) -> bool:
