@@ -40,8 +40,8 @@ def checks_of(survey, old):
     (analysis,), programs, lines = survey.analyses, {}, []
     for check in analysis.checks:
         lines.append(" ".join([check.component, check.name, check.kind, check.waiver, *check.statement()]))
-        if isinstance(check.task, Task) and isinstance(packed := check.task.run.args[0], bytes):
-            programs.setdefault(packed)
+        if survey.language.name != "eventb" and isinstance(check.task, Task):
+            programs.setdefault(check.task.run.args[0])
     lines += [repr(contents(pickle.loads(packed), {})) for packed in programs]
     # A bound name of CSP# gets more primes for each namesake around it.
     return [re.sub(r"'+\"", "'\"", " ".join(line.replace(FRESH, old).split())) for line in lines]

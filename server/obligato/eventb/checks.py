@@ -104,7 +104,7 @@ class ObligationCheck(Check):
 
     def statement(self) -> list[str]:
         width = max((len(hypothesis.title) for hypothesis in self.sequent.hypotheses), default=1)
-        lines = [f"{hypothesis.title:{width}}  {show(hypothesis.formula)}" for hypothesis in self.sequent.hypotheses]
+        lines = [f"{hypothesis.title:{width}}  {hypothesis.text}" for hypothesis in self.sequent.hypotheses]
         return [*lines, f"{'⊢':{width}}  {self.goal}"]
 
     def smt_lib(self) -> str:
