@@ -1,4 +1,5 @@
 import os
+import signal
 import tempfile
 from pathlib import Path
 
@@ -9,6 +10,8 @@ from obligato.workspace.performing import raise_limits
 from tests.assist.scripted import ScriptedServer
 
 raise_limits()
+# A shell starts a background job with Ctrl-C ignored, which the processes under test would inherit.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 # No test may reach the LLM of whoever runs it.
 for name in [name for name in os.environ if name.startswith(("OPENAI_", "OBLIGATO_"))]:
     del os.environ[name]

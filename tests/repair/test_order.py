@@ -7,6 +7,7 @@ from obligato.eventb.language import EventB
 from obligato.repair.protocol import Fix, Proposal
 from obligato.workspace.repairs import Repairing
 from obligato.workspace.verification import Verification
+from obligato.workspace.workers import Workers
 from tests.models import machine, project_of, run
 from tests.repairs import eventb
 
@@ -20,7 +21,7 @@ def refinement(invariants, event):
 
 def test_well_definedness_and_then_gluing_are_mended_first():
     text = refinement("@small k < 3 @glue n = k", "event e refines e then @a k ≔ k + 2 + 0 ÷ k end")
-    verification = Verification(EventB(), project_of(text), None)
+    verification = Verification(EventB(), project_of(text), Workers(1, 10))
     verification.verdicts = {check: run(check.task) for check in verification.analysis.checks}
     assert [check.name for check in Repairing(verification).failing()] == ["e/a/WD", "e/glue/INV", "e/small/INV"]
 
