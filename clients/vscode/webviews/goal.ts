@@ -50,9 +50,9 @@ function counterexample({ counterexample: found, goal }: ShownGoal): Child[] {
   ];
 }
 
-function fixes({ id, fixes: found }: ShownGoal, goal: number, send: Send): Child[] {
+function fixes({ id, fixes: found }: ShownGoal, send: Send): Child[] {
   const cards = found.map(({ title, receipt }, index) => {
-    const apply = button(index ? "secondary" : "", "Apply", () => send({ kind: "fix", goal, index }));
+    const apply = button(index ? "secondary" : "", "Apply", () => send({ kind: "fix", goal: id, title }));
     apply.ariaLabel = `Apply: ${title}`;
     const lines = element("ul", "", ...receipt.map((line) => element("li", "", line)));
     const heading = element("div", "heading", element("span", "", title), apply);
@@ -69,9 +69,9 @@ function card(goal: ShownGoal, index: number, isStale: boolean, send: Send): HTM
     element("span", "standing", standing),
   ];
   const actions = [
-    goal.hasTrace && button("secondary", "Show trace", () => send({ kind: "trace", goal: index })),
-    ...goal.commands.map(({ title }, command) =>
-      button("secondary", title, () => send({ kind: "command", goal: index, index: command })),
+    goal.hasTrace && button("secondary", "Show trace", () => send({ kind: "trace", goal: goal.id })),
+    ...goal.commands.map(({ title }) =>
+      button("secondary", title, () => send({ kind: "command", goal: goal.id, title })),
     ),
   ];
   const body = element(
@@ -81,7 +81,7 @@ function card(goal: ShownGoal, index: number, isStale: boolean, send: Send): HTM
     ...sequent(goal),
     ...counterexample(goal),
     element("div", "actions", ...actions),
-    ...fixes(goal, index, send),
+    ...fixes(goal, send),
   );
   body.inert = isStale;
   return foldable("goal", goal.id, !index, heading, body);

@@ -30,6 +30,17 @@ export function button(className: string, label: string, onClick: () => void): H
   return made;
 }
 
+const LONGEST_CLICK_MILLISECONDS = 2000;
+/** A button that is replaced between press and release would lose its click. */
+let clickIsOver = Promise.resolve();
+document.addEventListener("pointerdown", ({ target }) => {
+  if (!(target instanceof HTMLButtonElement)) return;
+  clickIsOver = new Promise((resolve) => {
+    setTimeout(resolve, LONGEST_CLICK_MILLISECONDS);
+    document.addEventListener("pointerup", () => setTimeout(resolve), { once: true });
+  });
+});
+
 /** Draws each page that the extension sends. The keyboard's focus stays on the button of the same label. */
 // eslint-disable-next-line @typescript-eslint/no-unnecessary-type-parameters -- They name the two ends of one channel.
 export function serve<Page, Action>(
@@ -38,11 +49,17 @@ export function serve<Page, Action>(
 ): void {
   const host = acquireVsCodeApi();
   const post = (answer: Answer<Action>) => host.postMessage(answer);
-  window.addEventListener("message", ({ data: { serial, page } }: MessageEvent<Shown<Page>>) => {
+  let latest: Shown<Page>;
+  const draw = () => {
+    const { serial, page } = latest;
     const focused = document.hasFocus() && document.activeElement?.closest("button")?.textContent;
     document.querySelector("main")?.replaceChildren(...present(render(page, (action) => post({ serial, action }))));
     [...document.querySelectorAll("button")].find((one) => one.textContent === focused)?.focus({ preventScroll: true });
     drawn?.();
+  };
+  window.addEventListener("message", ({ data }: MessageEvent<Shown<Page>>) => {
+    latest = data;
+    void clickIsOver.then(draw);
   });
   post("ready");
 }

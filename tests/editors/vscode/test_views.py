@@ -147,6 +147,20 @@ def test_a_lens_opens_the_goal_and_the_trace_of_a_module(window):
     window.photograph("uclid")
 
 
+def test_a_click_counts_when_the_goal_is_drawn_again_meanwhile(window):
+    window.open("m.eventb", HOSTILE)
+    window.run("Obligato: Show Goal")
+    goal = window.panel("goal")
+    goal.evaluate("() => addEventListener('message', ({ data }) => (window.received = data))")
+    window.go_to("event up")
+    expect(goal.get_by_role("button", name="Apply").first).to_be_visible()
+    # The page that is clicked on is then an earlier one, and another comes while the button is down.
+    again = "dispatchEvent(new MessageEvent('message', { data: { ...window.received, serial: -1 } }))"
+    goal.evaluate(f"() => {{ {again}; addEventListener('mousedown', () => {again}) }}")
+    goal.get_by_role("button", name="Show trace").click()
+    expect(window.panel("trace").locator("header")).to_contain_text(MARKUP)
+
+
 def test_text_from_a_model_stays_text(window):
     window.open("m.eventb", HOSTILE)
     window.run("Obligato: Show Goal")

@@ -97,13 +97,14 @@ export class GoalView implements vscode.Disposable {
   }
 
   private async act(action: GoalAction): Promise<void> {
-    const goal = this.shown.goals[action.goal];
+    const goal = this.panel.page.goals.length ? this.shown.goals.find(({ id }) => id === action.goal) : undefined;
     if (!goal || this.panel.page.stale) return;
     if (action.kind === "trace") {
       await this.traces.open({ textDocument: { uri: this.shown.uri }, check: goal.id });
       return;
     }
-    const command = action.kind === "fix" ? goal.fixes[action.index]?.command : goal.commands[action.index];
+    const isChosen = ({ title }: { title: string }) => title === action.title;
+    const command = action.kind === "fix" ? goal.fixes.find(isChosen)?.command : goal.commands.find(isChosen);
     if (command) await this.connection.execute(command.command, ...((command.arguments ?? []) as unknown[]));
   }
 

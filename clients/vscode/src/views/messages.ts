@@ -1,4 +1,4 @@
-/** What the extension and its webviews say to each other. A webview answers with indices, never with commands. */
+/** What the extension and its webviews say to each other. A webview points at what it was shown, and never sends a command. */
 
 import type { Goal, Trace } from "../protocol";
 
@@ -16,7 +16,8 @@ export interface GoalPage {
   stale: boolean;
 }
 
-export type GoalAction = { kind: "trace"; goal: number } | { kind: "fix" | "command"; goal: number; index: number };
+/** By id and title, so that a click still counts when a fix or a verdict has come in meanwhile. */
+export type GoalAction = { kind: "trace"; goal: string } | { kind: "fix" | "command"; goal: string; title: string };
 
 export interface TracePage {
   trace: Trace | null;

@@ -16,7 +16,7 @@ export class Panel<Page, Action> implements vscode.Disposable {
     private readonly extension: vscode.Uri,
     private readonly name: "goal" | "trace",
     first: Page,
-    private readonly act: (action: Action) => Promise<void>,
+    private readonly act: (action: Action, isOnLatestPage: boolean) => Promise<void>,
   ) {
     this.shown = { serial: 0, page: first };
     this.registration = vscode.window.registerWebviewViewProvider(`obligato.${name}`, {
@@ -56,8 +56,10 @@ export class Panel<Page, Action> implements vscode.Disposable {
       // A hidden view loses its content, so this comes each time that it is shown.
       void this.view?.webview.postMessage(this.shown);
       this.appeared.fire();
-    } else if (answer.serial === this.shown.serial) {
-      this.act(answer.action).catch((error: unknown) => vscode.window.showErrorMessage(inert(messageOf(error))));
+    } else {
+      this.act(answer.action, answer.serial === this.shown.serial).catch((error: unknown) =>
+        vscode.window.showErrorMessage(inert(messageOf(error))),
+      );
     }
   }
 

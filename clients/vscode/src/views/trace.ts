@@ -39,7 +39,7 @@ export class TraceView implements vscode.Disposable {
     private readonly connection: Connection,
     models: Models,
   ) {
-    this.panel = new Panel(extension, "trace", remarking(HINT), (action) => this.act(action));
+    this.panel = new Panel(extension, "trace", remarking(HINT), (action, isLatest) => this.act(action, isLatest));
     this.subscriptions = [
       this.panel,
       models.onDidChange((edit) => this.invalidate(edit)),
@@ -103,11 +103,11 @@ export class TraceView implements vscode.Disposable {
     this.panel.show({ trace: { ...trace, enabled, note }, selected: index, remark: "", stale: false });
   }
 
-  private async act(action: TraceAction): Promise<void> {
+  private async act(action: TraceAction, isOnLatestPage: boolean): Promise<void> {
     const { trace, selected, stale } = this.panel.page;
     if (!("index" in action)) {
       await this.walk(action.kind === "replay" ? this.path : {});
-    } else if (!trace || stale) {
+    } else if (!trace || stale || !isOnLatestPage) {
       return;
     } else if (action.kind === "select") {
       await this.select(trace, action.index);
