@@ -4,7 +4,7 @@ BIN := $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 EXTENSION := clients/vscode
 EDITORS := build/editors
 
-.PHONY: install demo test lint vsix lint-vscode test-editors
+.PHONY: install demo test lint vsix lint-vscode editors editor-tools test-editors
 
 install: $(VENV)/installed
 
@@ -41,6 +41,10 @@ vsix: install $(EXTENSION)/node_modules/installed
 	cp schemas/obligato.schema.json $(EXTENSION)/dist
 	cd $(EXTENSION) && npm run --silent build && npm run --silent package -- --out ../../build/obligato.vsix
 
-test-editors: lint-vscode vsix
+editors:
 	.ci/install-editors $(EDITORS)
+
+editor-tools: editors lint-vscode vsix
+
+test-editors: editor-tools
 	PATH="$$PATH:$(abspath $(EDITORS))/bin" $(BIN)/python -m pytest -n 2 --dist loadgroup tests/editors

@@ -6,6 +6,7 @@ import subprocess
 import sys
 import tempfile
 import venv
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -28,7 +29,8 @@ def receive(server):
 def try_out(requirement, folder):
     venv.create(folder, with_pip=True)
     scripts = folder / ("Scripts" if sys.platform == "win32" else "bin")
-    subprocess.run([scripts / "pip", "install", "--quiet", "--disable-pip-version-check", requirement], check=True)
+    options = ["--quiet", "--disable-pip-version-check", "--no-compile"]
+    subprocess.run([scripts / "pip", "install", *options, requirement], check=True)
     model = Path(shutil.copy(ROOT / "examples/bridge-broken/bridge.eventb", folder))
     checked = subprocess.run([scripts / "obligato", "check", model], cwd=folder, capture_output=True, timeout=300)
     assert checked.returncode == 1 and MARK in checked.stdout.decode(), checked
@@ -51,8 +53,9 @@ def try_out(requirement, folder):
     print(f"check and lsp work when installed from {folder.name}")
 
 
-with tempfile.TemporaryDirectory() as name:
+with tempfile.TemporaryDirectory() as name, ThreadPoolExecutor() as pool:
     scratch = Path(name)
+    from_git = pool.submit(try_out, f"git+{ROOT.as_uri()}", scratch / "git")
     subprocess.run([sys.executable, "-m", "build", "--outdir", scratch, ROOT], check=True, stdout=subprocess.DEVNULL)
     try_out(str(next(scratch.glob("*.whl"))), scratch / "wheel")
-    try_out(f"git+{ROOT.as_uri()}", scratch / "git")
+    from_git.result()

@@ -59,7 +59,8 @@ def test_the_vending_machine_yields_its_laws():
 
 
 def test_bad_states_steer_what_is_found():
-    careless = VENDING.replace("where @g stock > 0 ", "").replace("events", "// obligato: bad stock < 0\nevents")
+    careless = """machine vending variables stock invariants @t stock ∈ ℤ // obligato: bad stock < 0
+    events event INITIALISATION then @a stock ≔ 3 end event sell then @a stock ≔ stock − 1 end end"""
     broken = [c for c in eventb(careless).invariants().conjectures if "bad one" in c.remark]
     assert (broken[0].text, broken[0].proved) == ("stock ≥ 0", False)
     assert "stock ≥ 0" not in [c.text for c in eventb(careless.replace("obligato", "note")).invariants().conjectures]
