@@ -47,6 +47,11 @@ def checks_of(survey, old):
     return [re.sub(r"'+\"", "'\"", " ".join(line.replace(FRESH, old).split())) for line in lines]
 
 
+def unnumbered(lines, name):
+    """In an Event-B goal, a bound name gets a number while a free one has its spelling."""
+    return [re.sub(rf"\b{re.escape(name)}\d+\b", name, line) for line in lines]
+
+
 def errors_in(survey):
     return sum(problem.is_error for problem in survey.analyses[0].problems)
 
@@ -96,9 +101,13 @@ def measure(survey, random, most, counts):
         try:
             edits = survey.renaming(found.location, found.name, FRESH)
             after = Survey(survey.language, [survey.projects[0].edited(edits)])
-            outcome, reason = "same" if checks_of(after, found.name) == before else "different", ""
-            if outcome == "different" and errors_in(after) < errors_in(survey):
-                outcome = "mended a clash"
+            checks, reason = checks_of(after, found.name), ""
+            if checks == before:
+                outcome = "same"
+            elif name == "eventb" and unnumbered(checks, found.name) == unnumbered(before, found.name):
+                outcome = "same up to a bound name"
+            else:
+                outcome = "mended a clash" if errors_in(after) < errors_in(survey) else "different"
         except Refused as refusal:
             outcome, reason = "refused", refusal
         counts[name, outcome] += 1
