@@ -1,18 +1,22 @@
 """What a modelling language gives the rest of the program."""
 
-from collections.abc import Iterable, Sequence
-from typing import Protocol, runtime_checkable
+from __future__ import annotations
 
-from obligato.core.checks import Assumption, Check, Contents, Probe, Subject
-from obligato.core.edits import Edit
-from obligato.core.names import Names
-from obligato.core.problems import Problem
-from obligato.core.project import Project
-from obligato.core.refinements import Abstraction, Opening
-from obligato.core.scenes import Animator
-from obligato.core.source import Location, Source
-from obligato.core.verdicts import Verdict
-from obligato.repair.protocol import Repairer
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Protocol, runtime_checkable
+
+from obligato.repair.repairer import Repairer
+
+if TYPE_CHECKING:
+    from obligato.core.checks import Assumption, Check, Contents, Probe, Subject
+    from obligato.core.edits import Edit
+    from obligato.core.names import Names
+    from obligato.core.problems import Problem
+    from obligato.core.project import Project
+    from obligato.core.refinements import Abstraction, Opening
+    from obligato.core.scenes import Animator
+    from obligato.core.source import Location, Source
+    from obligato.core.verdicts import Verdict
 
 
 class Analysis(Protocol):
@@ -87,7 +91,7 @@ class Animated(Protocol):
 class Language(Repairer, Animated, Protocol):
     extensions: tuple[str, ...]
     engine: tuple[str, ...]
-    """The modules that a worker needs for any of its checks."""
+    """The modules that a worker needs for any of its checks. As `module:function`, the function is called too."""
 
     def analyse(self, project: Project) -> Analysis: ...
 

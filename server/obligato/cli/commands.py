@@ -8,8 +8,8 @@ from pkgutil import resolve_name
 from obligato.cli.assisting import Refusal, say
 from obligato.cli.exit_codes import ExitCode
 from obligato.cli.report import BadInput, Report
-from obligato.core.resources import distrust_cache_in
 from obligato.core.tasks import DEFAULT_SECONDS
+from obligato.workspace.launching import Child
 from obligato.workspace.pools import Pool, Processes, usual_jobs
 from obligato.workspace.results import Results
 from obligato.workspace.store import usual_store
@@ -39,7 +39,7 @@ def command_for(options: argparse.Namespace) -> Command:
     return command
 
 
-def run(options: argparse.Namespace) -> Report:
+def run(options: argparse.Namespace, first: Child | None) -> Report:
     """Raises BadInput or Refusal."""
 
     async def work(pool: Pool) -> Report:
@@ -52,7 +52,7 @@ def run(options: argparse.Namespace) -> Report:
             workers.close()
 
     if options.command != "check" or not options.scheduler or options.static:
-        return asyncio.run(work(Processes(options.jobs or usual_jobs(), may_fork=True)))
+        return asyncio.run(work(Processes(options.jobs or usual_jobs(), may_fork=True, first=first)))
     from obligato.workspace.cluster import Unusable, on_cluster
 
     try:
@@ -61,10 +61,9 @@ def run(options: argparse.Namespace) -> Report:
         raise BadInput.about(options.paths[0], "cluster", f"not checked: {error}") from None
 
 
-def execute(options: argparse.Namespace) -> ExitCode:
-    distrust_cache_in(options.paths if "paths" in options else [options.requirements, options.output])
+def execute(options: argparse.Namespace, first: Child | None) -> ExitCode:
     try:
-        report = run(options)
+        report = run(options, first)
     except BadInput as error:
         report = error.report
     except Refusal as error:

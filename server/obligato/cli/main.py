@@ -9,7 +9,18 @@ from collections.abc import Sequence
 
 from obligato.cli.arguments import parse_arguments
 from obligato.cli.exit_codes import ExitCode
+from obligato.core.resources import distrust_cache_in
+from obligato.registry import LANGUAGES, language_of
+from obligato.workspace.launching import Child
 from obligato.workspace.performing import raise_limits
+
+
+def head_start(options: argparse.Namespace) -> Child | None:
+    """A worker that loads its solver while this process loads the rest: together, that is most of a small check."""
+    if options.command != "check" or options.static or options.scheduler:
+        return None
+    language = language_of(options.paths[0]) or LANGUAGES.get(options.language)
+    return Child(language.engine, may_fork=True) if language else None
 
 
 def run(options: argparse.Namespace) -> int:
@@ -30,9 +41,12 @@ def run(options: argparse.Namespace) -> int:
         from obligato.cli.rodin import exchange
 
         return exchange(options)
+    # Before any worker starts, since it reads from the cache too.
+    distrust_cache_in(options.paths if "paths" in options else [options.requirements, options.output])
+    first = head_start(options)
     from obligato.cli.commands import execute
 
-    return execute(options)
+    return execute(options, first)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

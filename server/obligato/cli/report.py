@@ -1,5 +1,7 @@
 """What one run found, ready to be printed in any format."""
 
+from __future__ import annotations
+
 import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -11,13 +13,13 @@ from obligato.core.checks import Check
 from obligato.core.problems import Problem
 from obligato.core.source import Location, Source, Span
 from obligato.core.verdicts import Status, Verdict
-from obligato.repair.protocol import Conjecture, Fix
 from obligato.workspace.loading import Loaded
 from obligato.workspace.summaries import PASSING, standing
 from obligato.workspace.verification import Verification
 
 if TYPE_CHECKING:
     from obligato.assist.client import Usage
+    from obligato.repair.protocol import Conjecture, Fix
     from obligato.workspace.coverage import Coverage
 
 NOT_ATTEMPTED = Verdict(Status.SKIPPED, "--static runs no solver")
@@ -71,8 +73,8 @@ class Report:
     conjectures: list[Conjecture] | None = None
     refinements: list[Proposed] | None = None
     is_listing: bool = False
-    coverage: "Coverage | None" = None
-    usage: "Usage | None" = None
+    coverage: Coverage | None = None
+    usage: Usage | None = None
     falls_short: bool = False
     """Of what was asked for, though no check may fail."""
     is_drafted: bool = False
@@ -153,6 +155,6 @@ class BadInput(Exception):
         self.report = Report(Loaded(problems=[problem], sources={source.path: source}), [], [argument])
 
     @staticmethod
-    def about(argument: str, code: str, message: str) -> "BadInput":
+    def about(argument: str, code: str, message: str) -> BadInput:
         path = os.path.abspath(argument)
         return BadInput(argument, Source(path, ""), Problem(code, Location(path, Span(0, 0)), message))

@@ -8,7 +8,6 @@ from obligato.core.problems import Problem
 from obligato.core.project import Project
 from obligato.core.source import Source
 from obligato.language import Analysis, Disk
-from obligato.repair.protocol import Repairable
 
 if TYPE_CHECKING:
     from obligato.core.checks import Check
@@ -17,6 +16,7 @@ if TYPE_CHECKING:
     from obligato.core.source import Location
     from obligato.core.verdicts import Verdict
     from obligato.repair.functions import AtomicFunction
+    from obligato.repair.protocol import Repairable
 
 
 class Pat:
@@ -40,7 +40,7 @@ class Pat:
 
         return FUNCTIONS
 
-    def repairable(self, project: Project) -> Repairable:
+    def repairable(self, project: Project) -> "Repairable":
         from obligato.pat.fixes.model import PatModel
 
         return PatModel(project)

@@ -11,7 +11,8 @@ from obligato.core.tasks import Budget
 from obligato.core.verdicts import Verdict
 from obligato.repair.functions import Question
 from obligato.repair.gate import Gate, Unproved
-from obligato.repair.protocol import Fix, Plan, Repairable, Repairer, Unfit
+from obligato.repair.protocol import Fix, Plan, Repairable, Unfit
+from obligato.repair.repairer import Repairer
 from obligato.repair.rules import recommended, rules_for, situation_of
 from obligato.repair.search import Search
 from obligato.repair.trials import Known, Rejected

@@ -10,7 +10,8 @@ from obligato.core.project import Project
 from obligato.core.prose import counted, listing
 from obligato.core.tasks import Budget
 from obligato.core.verdicts import Status
-from obligato.repair.protocol import Fix, Plan, Proposal, Repairable, Repairer, Rewriting, Unfit
+from obligato.repair.protocol import Fix, Plan, Proposal, Repairable, Rewriting, Unfit
+from obligato.repair.repairer import Repairer
 from obligato.repair.trials import Known, Rejected, Trials
 
 MOST_NAMED = 4

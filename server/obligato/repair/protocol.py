@@ -205,19 +205,3 @@ class Repairable(Protocol):
         """Whether a confirmed state enables it."""
 
     def behaviour_since(self, before: Self, edited: Collection[Branch], budget: Budget) -> Behaviour: ...
-
-
-class Repairer(Protocol):
-    """Can be pickled."""
-
-    name: str
-
-    @property
-    def functions(self) -> Sequence[type["AtomicFunction"]]: ...
-
-    def repairable(self, project: Project) -> Repairable: ...
-
-    def around(self, project: Project, paths: Sequence[str]) -> Project:
-        """The same texts, giving those files and every other that an edit to them could affect."""
-
-    def may_cure(self, problem: Problem) -> bool: ...

@@ -5,7 +5,8 @@ from obligato.core.problems import Problem
 from obligato.core.project import Project
 from obligato.core.prose import counted, listing
 from obligato.repair.gate import new_problems
-from obligato.repair.protocol import Fix, Proposal, Repairer, Repairs
+from obligato.repair.protocol import Fix, Proposal, Repairs
+from obligato.repair.repairer import Repairer
 
 
 def shown(character: str) -> str:

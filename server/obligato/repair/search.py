@@ -11,7 +11,8 @@ from obligato.core.project import Project
 from obligato.core.tasks import Budget
 from obligato.core.verdicts import Verdict
 from obligato.repair.gate import Gate, Unproved
-from obligato.repair.protocol import Discoveries, Fix, Plan, Repairable, Repairer, Repairs
+from obligato.repair.protocol import Discoveries, Fix, Plan, Repairable, Repairs
+from obligato.repair.repairer import Repairer
 from obligato.repair.respelling import respelling
 from obligato.repair.rules import Rule, recommended, rules_for, situation_of
 from obligato.repair.trials import Known, Rejected

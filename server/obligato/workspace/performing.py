@@ -10,7 +10,7 @@ import time
 import traceback
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from importlib import import_module
+from pkgutil import resolve_name
 from typing import TYPE_CHECKING, TypeVar
 
 from obligato.core.tasks import Budget, Limits, Outcome
@@ -37,8 +37,9 @@ def raise_limits() -> None:
 def serve_tasks(connection: "Connection", modules: Iterable[str]) -> None:
     """The life of a worker. `modules` are loaded first, so that no task's time is spent on that."""
     settle_in()
-    for module in modules:
-        import_module(module)
+    for name in modules:
+        if callable(loaded := resolve_name(name)):
+            loaded()
     with suppress(EOFError, ConnectionError):
         connection.send(True)
         while True:

@@ -1,18 +1,14 @@
 """Processes that can be killed."""
 
 import asyncio
-import multiprocessing
 import os
-import signal
 import sys
-import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from typing import Any, Protocol, TypeVar
 
 from obligato.core.tasks import MOST_JOBS, Budget, Limits, Outcome
-from obligato.workspace.performing import serve_tasks
+from obligato.workspace.launching import Child
 
 Result = TypeVar("Result")
 GRACE_SECONDS = 2.0
@@ -42,29 +38,9 @@ def usual_jobs() -> int:
     return min(len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1, MOST_JOBS)
 
 
-@contextmanager
-def interrupts_held() -> Iterator[None]:
-    """A process that starts meanwhile inherits this, so Ctrl-C cannot make it print a traceback."""
-    if sys.platform == "win32":
-        yield
-    else:
-        before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
-        try:
-            yield
-        finally:
-            signal.pthread_sigmask(signal.SIG_SETMASK, before)
-
-
 class Worker:
-    def __init__(self, modules: Sequence[str], may_fork: bool) -> None:
-        # A fork needs to load nothing again, but would inherit any lock that another thread holds.
-        forks = may_fork and sys.platform == "linux" and threading.active_count() == 1
-        context: Any = multiprocessing.get_context("fork" if forks else "spawn")
-        self.connection, theirs = context.Pipe()
-        self.process = context.Process(target=serve_tasks, args=(theirs, modules), daemon=True)
-        with theirs, interrupts_held():
-            self.process.start()
-        self.is_loaded = False
+    def __init__(self, child: Child) -> None:
+        self.process, self.connection, self.is_loaded = child.process, child.connection, False
 
     async def reply(self) -> Any:
         if sys.platform == "win32":
@@ -102,17 +78,17 @@ class Worker:
 class Processes:
     """They start when they are needed. Whoever uses it asks for at most `jobs` tasks at once."""
 
-    def __init__(self, jobs: int, may_fork: bool = False) -> None:
+    def __init__(self, jobs: int, may_fork: bool = False, first: Child | None = None) -> None:
         self.jobs, self.may_fork = jobs, may_fork
         self.modules: Sequence[str] = ("z3",)
-        self.idle: list[Worker] = []
+        self.idle: list[Worker] = [Worker(first)] if first else []
         self.busy: set[Worker] = set()
-        self.alone_until = 0.0
+        self.alone_until = time.monotonic() + SECONDS_ALONE if first else 0.0
 
     def start(self, modules: Sequence[str]) -> None:
         self.modules = modules
         if not self.idle and not self.busy:
-            self.idle.append(Worker(modules, self.may_fork))
+            self.idle.append(Worker(Child(modules, self.may_fork)))
             self.alone_until = time.monotonic() + SECONDS_ALONE
 
     async def take(self) -> Worker:
@@ -121,7 +97,7 @@ class Processes:
         while self.idle:
             if (worker := self.idle.pop()).process.is_alive():
                 return worker
-        return Worker(self.modules, self.may_fork)
+        return Worker(Child(self.modules, self.may_fork))
 
     async def perform(self, run: Callable[[Budget], Result], limits: Limits) -> Outcome[Result]:
         self.busy.add(worker := await self.take())

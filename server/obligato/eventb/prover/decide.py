@@ -1,5 +1,6 @@
 """Comes to a verdict on a sequent, by turns seeking a proof and a counterexample."""
 
+import time
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
@@ -18,15 +19,23 @@ from obligato.eventb.formula.welldefined import well_definedness
 from obligato.eventb.jobs import Job
 from obligato.eventb.prover.goals import Part, Splitter, split
 from obligato.eventb.prover.hints import Kind, follow
+from obligato.eventb.prover.lemmas import library
 from obligato.eventb.prover.models import Miss, Model, Search
 from obligato.eventb.prover.portfolio import Prover
 from obligato.eventb.sequent import Hypothesis, Sequent
+from obligato.smt.solvers import Z3
 
 SMALL_SCOPES = (Scope(1), Scope(2), Scope(3))
 LARGE_SCOPES = (Scope(2, infinite=True), Scope(5), Scope(8), Scope(14), Scope(24))
 SEARCH_EFFORT, PERSISTENT_EFFORT = 250, 1_500
 MOST_PARTS_SEARCHED = 6
 MOST_PARTS_ONE_BY_ONE = 200
+
+
+def warm_up() -> None:
+    """What the first proof of a process would otherwise wait for."""
+    library()
+    Z3.solve("(assert false)", 1, time.monotonic() + 1)
 
 
 def decide(job: Job, budget: Budget) -> Verdict:
