@@ -16,7 +16,7 @@ from pathlib import Path
 import obligato
 
 CHECK = [Path(sys.executable).with_name("obligato"), "check"]
-STARTS = 15
+STARTS, PAIRS = 60, 3
 
 
 def timed(*command):
@@ -29,10 +29,12 @@ def timed(*command):
 def workers(folder):
     check = [*CHECK, "--language", "eventb", *sorted(Path(folder).iterdir())]
     timed(*check, "--static")
-    one, two = timed(*check, "--jobs", "1", "--no-cache"), timed(*check, "--jobs", "2")
-    again = statistics.median(timed(*check, "--jobs", "2") for _ in range(3))
-    print(f"one worker {one:.1f} s, two {two:.1f} s: {one / two:.2f} times as fast")
-    print(f"again, from the cache: {again:.2f} s, {again / two:.1%} of the first")
+    pairs = [[timed(*check, "--jobs", jobs, "--no-cache") for jobs in "12"] for _ in range(PAIRS)]
+    one, two = map(statistics.median, zip(*pairs, strict=True))
+    each = ", ".join(f"{alone / together:.2f}" for alone, together in pairs)
+    print(f"one worker {one:.1f} s, two {two:.1f} s: {one / two:.2f} times as fast (each pair: {each})")
+    first, again = timed(*check), statistics.median(timed(*check) for _ in range(3))
+    print(f"first {first:.1f} s; again, from the cache, {again:.2f} s: {again / first:.1%}")
 
 
 def start(*models):
@@ -41,8 +43,8 @@ def start(*models):
         rounds = [[timed(*command) for command in commands] for _ in range(1 + STARTS)]
         imports, solving, cached = map(statistics.median, zip(*rounds[1:], strict=True))
         print(
-            f"{model}: imports {imports:.3f} s, with no cached verdict {solving:.3f} s ({solving / imports:.1f} times),"
-            f" from the cache {cached:.3f} s ({cached / imports:.1f} times)"
+            f"{model}: imports {imports:.3f} s, with no cached verdict {solving:.3f} s ({solving / imports:.2f} times),"
+            f" from the cache {cached:.3f} s ({cached / imports:.2f} times)"
         )
 
 

@@ -21,7 +21,7 @@ with contextlib.redirect_stdout(io.StringIO()):
     assert main(["check", "--format", "json", sys.argv[2]]) == 0
 print(tracemalloc.get_traced_memory()[1] / 1e6 if sys.argv[3] == "memory" else time.process_time() - start)
 """
-VARIABLES, REPEATS = 4, 3
+VARIABLES, REPEATS = 4, 9
 
 
 def development(name, events):
