@@ -9,6 +9,7 @@ def run() -> int:
     gc.disable()
     from obligato.cli.main import main
 
+    gc.freeze()
     gc.enable()
     code = main()
     gc.freeze()

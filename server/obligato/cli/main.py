@@ -12,7 +12,7 @@ from obligato.cli.exit_codes import ExitCode
 from obligato.core.resources import distrust_cache_in
 from obligato.registry import LANGUAGES, language_of
 from obligato.workspace.launching import Child
-from obligato.workspace.performing import raise_limits
+from obligato.workspace.performing import loading, raise_limits
 
 
 def head_start(options: argparse.Namespace) -> Child | None:
@@ -43,8 +43,9 @@ def run(options: argparse.Namespace) -> int:
         return exchange(options)
     # Before any worker starts, since it reads from the cache too.
     distrust_cache_in(options.paths if "paths" in options else [options.requirements, options.output])
-    first = head_start(options)
-    from obligato.cli.commands import execute
+    with loading():
+        first = head_start(options)
+        from obligato.cli.commands import execute
 
     return execute(options, first)
 

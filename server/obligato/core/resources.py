@@ -4,16 +4,14 @@ import os
 import sys
 from collections.abc import Iterable
 from hashlib import blake2b
-from importlib.resources import files
-from importlib.resources.abc import Traversable
 from pathlib import Path
 
 CACHE_VARIABLE = "LOCALAPPDATA" if sys.platform == "win32" else "XDG_CACHE_HOME"
 SEAL_SIZE = 16
 
 
-def resource_folder(folder: str) -> Traversable:
-    packaged = files("obligato") / folder
+def resource_folder(folder: str) -> Path:
+    packaged = Path(__file__).parents[1] / folder
     # In an editable install the data folders are at the root of the checkout.
     return packaged if packaged.is_dir() else Path(__file__).parents[3] / folder
 

@@ -23,7 +23,7 @@ def solver_versions() -> list[str]:
 def build_id() -> str:
     """A checkout changes while its version number does not, so the code itself is hashed."""
     digest = blake2b(digest_size=8)
-    for root in (Path(__file__).parents[1], Path(str(resource_folder("grammars")))):
+    for root in (Path(__file__).parents[1], resource_folder("grammars")):
         for parent, folders, names in os.walk(root):
             # A wheel has the grammars inside the package, and a checkout beside it.
             folders[:] = sorted(set(folders) - {"__pycache__", "grammars"})

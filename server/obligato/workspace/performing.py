@@ -8,8 +8,8 @@ import sys
 import threading
 import time
 import traceback
-from collections.abc import Callable, Iterable
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, TypeVar
 
@@ -34,12 +34,24 @@ def raise_limits() -> None:
     gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
 
 
+@contextmanager
+def loading() -> Iterator[None]:
+    """The collector leaves alone all that exists by the end: it lasts, and what a fork inherits would be copied."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
 def serve_tasks(connection: "Connection", modules: Iterable[str]) -> None:
     """The life of a worker. `modules` are loaded first, so that no task's time is spent on that."""
-    settle_in()
-    for name in modules:
-        if callable(loaded := resolve_name(name)):
-            loaded()
+    with loading():
+        settle_in()
+        for name in modules:
+            if callable(loaded := resolve_name(name)):
+                loaded()
     with suppress(EOFError, ConnectionError):
         connection.send(True)
         while True:
@@ -67,8 +79,6 @@ def settle_in() -> None:
     # Ctrl-C reaches every process of a terminal, and the parent deals with it.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     raise_limits()
-    # What a fork inherits would be copied if the collector went through it.
-    gc.freeze()
     # What a solver prints must not end up among the results.
     os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
     if sys.platform == "linux":
