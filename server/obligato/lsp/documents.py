@@ -65,7 +65,7 @@ class Documents:
         """For what the user waits on, so that it does not queue behind the checks."""
         self.unlimited = Unlimited(self.restart)
         # One thread: an analysis that an edit overtakes while it is queued is never started.
-        self.analyst = ThreadPoolExecutor(1)
+        self.analyst, self.turn = ThreadPoolExecutor(1), asyncio.Lock()
 
     @cached_property
     def positions(self) -> Positions:
@@ -88,7 +88,9 @@ class Documents:
         return types.Location(self.uri_of(place.path), self.positions.range(sources[place.path], place.span))
 
     async def in_background(self, work: Callable[[], Result]) -> Result:
-        return await asyncio.get_running_loop().run_in_executor(self.analyst, work)
+        """One at a time is handed to the analyst, so that a question waits for one and not for every document's."""
+        async with self.turn:
+            return await asyncio.get_running_loop().run_in_executor(self.analyst, work)
 
     async def in_slices(self, steps: Iterator[object]) -> None:
         """A question, or the next edit, gets the analyst between any two."""
