@@ -83,7 +83,8 @@ class Product:
     def run(self, text, *verb):
         self.path.write_bytes(text.encode())
         start = time.monotonic()
-        done = subprocess.run([*self.command, *verb, "--format", "json", *self.flags, self.path], capture_output=True)
+        options = ["--no-cache", "--format", "json", *self.flags]
+        done = subprocess.run([*self.command, *verb, *options, self.path], capture_output=True)
         if done.returncode not in (0, 1, 2) or b"Traceback" in done.stderr:
             print(f"FAULT: {done.stderr.decode()[-1500:]}")
         return done.returncode, time.monotonic() - start, json.loads(done.stdout or "{}")

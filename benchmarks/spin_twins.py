@@ -34,7 +34,8 @@ def compare(source, case):
         for suffix in (".csp", ".pml"):
             text = Path(source, model + suffix).read_text("utf-8")
             Path(folder, "m" + suffix).write_text(re.sub(rf"(#define {name}) \d+", rf"\1 {value}", text), "utf-8")
-        command = [sys.executable, "-m", "obligato", "check", "--format", "json", "--timeout", "120", "m.csp"]
+        options = ["--no-cache", "--format", "json", "--timeout", "120"]
+        command = [sys.executable, "-m", "obligato", "check", *options, "m.csp"]
         output, seconds, peak = timed(command, folder)
         (states, plain), (_, reduced) = spin(folder, "-DNOREDUCE"), spin(folder, "")
     counts = {check.get("states") for check in json.loads(output)["checks"]}

@@ -20,7 +20,7 @@ def measure(document, options, others):
     folder = options.output / options.language / document.stem
     command = [sys.executable, "-m", "obligato", "synthesize", document, "--language", options.language, "-o", folder]
     start = time.monotonic()
-    done = subprocess.run([*command, "--assume", "--format", "json", *others], stdout=subprocess.PIPE)
+    done = subprocess.run([*command, "--assume", "--no-cache", "--format", "json", *others], stdout=subprocess.PIPE)
     if done.returncode not in (0, 1):
         sys.exit(f"{document.name}: obligato ended with code {done.returncode}")
     report = json.loads(done.stdout)

@@ -20,7 +20,7 @@ def timed(command):
 def measure(case, corpus, uclid):
     files, flags = [corpus / name for name in case["files"]], case.get("flags", [])
     # With one job, the time in the solver is part of the wall-clock time and overlaps nothing.
-    command = [sys.executable, "-m", "obligato", "check", "--jobs", "1", "--format", "json", "--together"]
+    command = [sys.executable, "-m", "obligato", "check", "--no-cache", "--jobs", "1", "--format", "json", "--together"]
     seconds, done = timed([*command, "--main", case["main"], *["--infer-modifies"] * ("-M" in flags), *files])
     solving = sum(check.get("solver_seconds", 0) for check in json.loads(done.stdout)["checks"])
     row = {"name": case["files"][-1], "seconds": seconds, "outside": seconds - solving}
