@@ -2,20 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import TYPE_CHECKING, Protocol, runtime_checkable
 
 from obligato.repair.repairer import Repairer
 
 if TYPE_CHECKING:
-    from obligato.core.checks import Assumption, Check, Contents, Probe, Subject
+    from obligato.core.assumptions import Assumption
+    from obligato.core.checks import Check, Contents, Guard, Premise
     from obligato.core.edits import Edit
     from obligato.core.names import Names
+    from obligato.core.probes import Probe
     from obligato.core.problems import Problem
     from obligato.core.project import Project
     from obligato.core.refinements import Abstraction, Opening
     from obligato.core.scenes import Animator
     from obligato.core.source import Location, Source
+    from obligato.core.subjects import Subject
     from obligato.core.verdicts import Verdict
 
 
@@ -33,14 +36,31 @@ class Analysis(Protocol):
         """Those of the given files."""
 
     @property
-    def supporting(self) -> Sequence[Check]:
-        """Those of other files, on which the given ones rest."""
+    def further_checks(self) -> Sequence[Check]:
+        """Return the checks that nobody asked for, and that count all the same.
+
+        They are those that `checks` rest on, and those of stated properties that no command covers.
+        """
+
+    def premises(self, check: Check, verdict: Verdict) -> Sequence[Premise]:
+        """Return all that the verdict has assumed, but for what `assumptions` lists.
+
+        A premise whose checks are not among `checks` and `further_checks` is never established, so the run fails.
+        """
+
+    @property
+    def files_in_checks(self) -> Collection[str]:
+        """Return the files that some check is about, or builds on."""
 
     @property
     def subjects(self) -> Sequence[Subject]: ...
 
     @property
-    def assumptions(self) -> Sequence[Assumption]: ...
+    def guards(self) -> Sequence[Guard]: ...
+
+    @property
+    def assumptions(self) -> Sequence[Assumption]:
+        """Return what the models take on trust in so many words."""
 
     @property
     def probes(self) -> Sequence[Probe]: ...

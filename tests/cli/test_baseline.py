@@ -6,7 +6,7 @@ from tests.cli.running import FAULTY, check, edit, put, results
 from tests.models import BROKEN_BRIDGE, machine, theorem
 
 FILE = "baseline.jsonl"
-HEADER = '{"obligato-baseline": 1}\n'
+HEADER = '{"obligato-baseline": 2}\n'
 
 
 def record(folder, files):
@@ -36,7 +36,7 @@ def test_old_failures_pass_and_keep_their_status_from_any_folder(tmp_path):
     assert (code, excused) == (0, [("refuted", "baseline")] * (len(lines) - 1))
     output = check(inside, "bridge.eventb", "--baseline", f"../{FILE}")[1]
     assert "baseline: ML_out/inv2/INV of island is refuted" in output
-    assert output.endswith("6 checks: 5 proved, 1 refuted; 1 excused by the baseline\n")
+    assert output.endswith("6 checks: 2 proved, 3 conditional, 1 refuted; 1 excused by the baseline\n")
     assert "no longer needed" not in output
     assert check(inside, ".")[0] == 1
 
@@ -119,7 +119,7 @@ def test_unneeded_entries_are_named_and_pruning_adds_none(tmp_path):
 @pytest.mark.parametrize(
     ("text", "line", "words"),
     [
-        ('{"obligato-baseline": 2}\n', 1, "format version 2"),
+        ('{"obligato-baseline": 3}\n', 1, "format version 3"),
         (HEADER + "\n<<<<<<< HEAD\n", 3, "damaged"),
         (HEADER + '{"file": "a", "component": "b", "name": "c", "status": "vacuous", "claim": "d"}', 2, "excused"),
         ("machine m end\n", 1, "not a baseline"),

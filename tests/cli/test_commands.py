@@ -47,7 +47,7 @@ def test_json_follows_the_contract(bridge):
 def test_text_is_plain_utf8_in_a_pipe_whatever_the_locale(bridge):
     _, output = obligato("check", bridge, LC_ALL="C", PYTHONIOENCODING="ascii", PYTHONUTF8="0")
     assert "   16 |   @inv2 n ≤ d\n      |         ^^^^^\n  n + 1 ≤ d is false when d = 1, n = 1\n" in output
-    assert output.endswith("6 checks: 5 proved, 1 refuted\n")
+    assert output.endswith("6 checks: 2 proved, 3 conditional, 1 refuted\n")
     assert "\x1b" not in output
 
 
@@ -156,7 +156,8 @@ def test_sarif(bridge):
 
 def test_explain(bridge):
     code, output = obligato("check", "--explain", "ML_in/inv1/INV", "--smt", bridge)
-    assert (code, "  ⊢            n − 1 ∈ ℕ\n" in output, "Needs: grd1\n" in output) == (0, True, True)
+    assert (code, "  ⊢            n − 1 ∈ ℕ\n" in output, "Needs: grd1\n" in output) == (1, True, True)
+    assert "ML_in/inv1/INV of island: proved, if ML_out/inv2/INV holds" in output
     solver = z3.Solver()
     solver.from_string(output[output.index("(set-logic") : output.index("(check-sat)")])
     assert solver.check() == z3.unsat

@@ -63,12 +63,14 @@ def test_nothing_short_of_a_proof_looks_proved(tmp_path):
     bounded = FAULTY["counter.ucl"].replace("x < 2", "x != -7").replace("assert n >= 0; assert n != 1;", "")
     put(tmp_path, {"bridge.eventb": BROKEN_BRIDGE, "below.eventb": BELOW, "c.eventb": waived, "counter.ucl": bounded})
     code, body = page(tmp_path, ".", "--write-baseline", "baseline.jsonl")
-    expected = {"island": "! open, in baseline", "below": "≈ proved, if …", "c": "! waived", "main": "≈ bounded"}
-    assert (code, statuses(body), green(body)) == (0, expected, [])
+    expected = {"island": "! baseline", "below": "✓? conditional", "c": "! waived", "main": "≈ bounded"}
+    assert (code, statuses(body)) == (0, expected)
+    assert "✓ proved" not in [words(badge) for row in rows(body, "components") for badge in row[1]]
     assert "Passed, but not everything is proved" in words(body)
     # What it rests on counts even when that is not reported on.
     code, body = page(tmp_path, "below.eventb")
-    assert (code, statuses(body), green(body)) == (0, {"below": "≈ proved, if …"}, [])
+    assert (code, statuses(body)) == (1, {"below": "✓? conditional"})
+    assert "ML_out/inv2/INV" in [card.find("h3/code").text for card in body.iter("article")]
     edit(tmp_path / "bridge.eventb", "event ML_out", "event ML_out where @grd1 n < d")
     assert statuses(page(tmp_path, "below.eventb")[1]) == {"below": "✓ proved"}
     assert green(page(tmp_path, ".", "--static")[1]) == []
@@ -78,7 +80,7 @@ def test_errors_and_vacuity_do_not_look_proved(tmp_path):
     vacuous = theorem("a = 3", "a", ["a > 1", "a < 1"])
     put(tmp_path, {"bridge.eventb": BRIDGE.replace("d > 0", "d > nothing"), "c.eventb": vacuous})
     code, body = page(tmp_path, ".")
-    assert (code, statuses(body)["limits"], statuses(body)["c"], green(body)) == (2, "✗ errors", "✗ vacuous", [])
+    assert (code, statuses(body)["limits"], statuses(body)["c"], green(body)) == (2, "? errors", "? vacuous", [])
 
 
 def test_model_text_is_escaped_and_nothing_is_fetched(tmp_path):
@@ -86,7 +88,7 @@ def test_model_text_is_escaped_and_nothing_is_fetched(tmp_path):
     model = theorem("1 = 2", comment=f"// obligato: thm/THM waive {markup}").replace("context c", 'context `<b>"c`')
     put(tmp_path, {"a&b.eventb": f'{model}\ncontext d extends `<b>"c` end', "needs.txt": f"REQ-1: {markup}"})
     body = page(tmp_path, ".", "--requirements", "needs.txt")[1]
-    assert (statuses(body), words(body).count(markup)) == ({'<b>"c': "! waived"}, 2)
+    assert (statuses(body), words(body).count(markup)) == ({'<b>"c': "! waived"}, 3)
     assert {"script", "img", "b"}.isdisjoint(element.tag for element in body.iter())
     text = (tmp_path / "report.html").read_text("utf-8")
     assert not any(sign in text.replace("url(#", "") for sign in ("://", "url(", "@import", "<link", "<script"))
@@ -106,4 +108,4 @@ def test_it_replaces_an_old_page_after_bad_input_but_never_another_file(tmp_path
 def test_an_imported_proof_does_not_look_proved(tmp_path):
     put(tmp_path, PROVED_IN_RODIN)
     code, body = page(tmp_path, ".", "--timeout", 0.5, "--jobs", 1)
-    assert (code, statuses(body), green(body)) == (0, {"cubes": "≈ imported"}, [])
+    assert (code, statuses(body), green(body)) == (0, {"cubes": "? imported"}, [])

@@ -24,7 +24,8 @@ def sarif():
         rules = found["tool"]["driver"]["rules"]
         assert all(rules[result["ruleIndex"]]["id"] == result["ruleId"] for result in found["results"])
         assert all(rule[key]["text"] for rule in rules for key in ("shortDescription", "fullDescription", "help"))
-        assert found["invocations"] == [{"executionSuccessful": code < 2, "exitCode": code}]
+        (invocation,) = found["invocations"]
+        assert (invocation["executionSuccessful"], invocation["exitCode"]) == (code < 2, code)
         return code, found["results"]
 
     return run

@@ -31,9 +31,9 @@ def save(buffer):
 async def test_on_save_an_edit_waits_and_known_verdicts_stay(client, tmp_path):
     await initialise(client, verify="onSave")
     buffer = Buffer(client, (tmp_path / "m.eventb").as_uri(), BROKEN_BRIDGE)
-    assert marks(await buffer.status()) == {"proved", "failed"}
+    assert marks(await buffer.status()) == {"proved", "unknown", "failed"}
     buffer.replace("n + 1", "n + 0")
-    assert marks(await buffer.status("waiting")) == {"proved", "pending"}
+    assert marks(await buffer.status("waiting")) == {"proved", "unknown", "pending"}
     save(buffer)
     assert marks(await buffer.status()) == {"proved"}
 

@@ -32,7 +32,7 @@ def values(step):
 
 async def test_the_status_and_the_goal_lead_to_a_fix(client, tmp_path):
     buffer, status, failed = await opened(client, tmp_path, "m.eventb", BROKEN_BRIDGE)
-    assert status.counts._asdict() == {"proved": 5, "bounded": 0, "failed": 1, "unknown": 0, "pending": 0}
+    assert status.counts._asdict() == {"proved": 2, "bounded": 0, "failed": 1, "unknown": 3, "pending": 0}
     assert (failed.name, failed.group, failed.standing) == ("ML_out/inv2/INV", "ML_out", "refuted")
     assert {s.name: s.mark for s in status.subjects if s.name in ("inv1", "inv2")} == {
         "inv1": "unknown",

@@ -19,7 +19,7 @@ async def test_the_main_job(client, tmp_path):
         "@inv2 n ≤ d": "✗ 2 proved, 1 refuted",
         "event INITIALISATION": "✓ 2 proved",
         "event ML_out": "✗ 1 proved, 1 refuted",
-        "event ML_in": "✓ 2 proved",
+        "event ML_in": "✓? 2 proved, if ML_out/inv2/INV holds",
     }
 
     (fix,) = await buffer.quick_fixes(mark.range)

@@ -35,7 +35,7 @@ def test_an_error_in_a_reached_state_leaves_the_assertion_unknown(block, message
 @pytest.mark.parametrize("claim", ["deadlockfree", "divergencefree", "|= []<> up", "refines P"])
 def test_an_infinite_space_is_cut_short_by_memory(claim):
     (verdict,) = verdicts(f"var n; P = up{{n++}} -> P;\n#assert P {claim};", memory=1 << 20)
-    assert (verdict.status, verdict.cut_short) == ("bounded", True)
+    assert verdict.status == "cut short"
 
 
 def test_divergence_and_determinism():

@@ -1,7 +1,10 @@
 """Small UCLID5 models, analysed and run in this process."""
 
+from obligato.core.outcomes import Outcomes
+from obligato.core.probes import Finding
 from obligato.core.project import Options, Project
 from obligato.core.source import Source
+from obligato.core.subjects import summarise
 from obligato.core.tasks import Budget
 from obligato.uclid.language import Uclid
 
@@ -44,7 +47,8 @@ class Run:
 
     @property
     def statuses(self):
-        return {s.name.removeprefix("property "): s.wording(self.verdicts).text for s in self.analysis.subjects}
+        outcomes = Outcomes(self.verdicts, self.analysis.premises)
+        return {s.name.removeprefix("property "): summarise(s, outcomes).text for s in self.analysis.subjects}
 
     def triage(self, name):
         return self.run(next(check for check in self.verdicts if check.name == name).triage())
@@ -52,6 +56,9 @@ class Run:
     @property
     def findings(self):
         found = [
-            p for probe in self.analysis.probes if (finding := self.run(probe.task)) for p in probe.report(finding)
+            p
+            for probe in self.analysis.probes
+            if isinstance(finding := self.run(probe.task), Finding)
+            for p in probe.report(finding)
         ]
         return {self.text[slice(*problem.location.span)]: problem.message for problem in found}

@@ -8,7 +8,7 @@ import pytest
 from obligato.core.tasks import Task
 from obligato.core.verdicts import Status
 from obligato.eventb.language import EventB
-from obligato.workspace.summaries import Summaries
+from obligato.workspace.summaries import summary_of
 from obligato.workspace.verification import Verification
 from obligato.workspace.workers import Workers
 from tests.models import BROKEN_BRIDGE, PATH, machine, project_of
@@ -29,7 +29,7 @@ async def test_a_bad_solver_run_costs_only_its_own_check(workers, monkeypatch, t
     victim, *others = verification.analysis.checks
     # With no checks' worth of time, only the grace period is waited for.
     monkeypatch.setattr(victim, "task", replace(victim.task, run=task, checks=task is not misbehaving.hang))
-    await verification.verify(verification.analysis.checks)
+    await verification.decide_all()
     assert verification.verdicts[victim].status is Status.UNKNOWN
     assert reason in verification.verdicts[victim].reason
     assert sorted(verification.verdicts[check].status for check in others) == ["proved"] * 4 + ["refuted"]
@@ -48,15 +48,18 @@ async def test_cancelling_kills_the_process(workers):
 async def summaries(workers, files, given=(PATH,)):
     verification = Verification(EventB(), replace(project_of(files), given=given), workers)
     await verification.verify()
-    await verification.verify_support()
-    return {subject.name: Summaries(verification).of(subject).text for subject in verification.analysis.subjects}
+    return {subject.name: summary_of(subject, verification).text for subject in verification.analysis.subjects}
 
 
 async def test_an_invariant_holds_only_if_what_it_rests_on_does(workers):
     found = await summaries(workers, BROKEN_BRIDGE)
     assert (found["inv1"], found["inv2"]) == ("proved, if ML_out/inv2/INV holds", "2 proved, 1 refuted")
     model = machine("n", ["n ∈ ℕ"], "n ≔ 0", "").replace("machine m", "machine m sees c")
-    for theorem, text in (("1 = 2", "proved, if t/THM holds"), ("1 = 1", "proved"), ("1 =", "proved, if the errors")):
+    for theorem, text in (
+        ("1 = 2", "proved, if t/THM of c holds"),
+        ("1 = 1", "proved"),
+        ("1 =", "proved, if the errors"),
+    ):
         files = {PATH: model, "c.eventb": f"context c axioms theorem @t {theorem} end"}
         assert (await summaries(workers, files))["inv1"].startswith(text)
 

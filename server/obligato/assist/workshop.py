@@ -11,13 +11,13 @@ from obligato.assist.prompts import bullets, prompt
 from obligato.core.checks import Check
 from obligato.core.problems import Problem, Severity
 from obligato.core.prose import counted, listing, shortened
+from obligato.core.statuses import DisplayStatus
 from obligato.repair.functions import Reach
 from obligato.repair.protocol import Fix, Repairs, Unfit
 from obligato.workspace.additions import Addition
 from obligato.workspace.fix_all import FixAll, Policy
 from obligato.workspace.repairs import Repairing
 from obligato.workspace.requirements import Requirement
-from obligato.workspace.summaries import PASSING, standing
 from obligato.workspace.ties import ties
 from obligato.workspace.verification import Verification
 
@@ -36,7 +36,7 @@ class Candidate:
     failures: Sequence[str] = ()
     idle: Sequence[str] = ()
     """Code that is never reached, and warnings."""
-    standings: Counter[str] = field(default_factory=Counter)
+    statuses: Counter[DisplayStatus] = field(default_factory=Counter)
 
     @property
     def rank(self) -> tuple[int, ...]:
@@ -143,9 +143,9 @@ class Workshop:
         obstacles = [complaint(verification, problem) for problem in problems if problem.code == "vacuous"]
         failures += self.omissions(verification)
         idle = [complaint(verification, p) for p in problems if p.severity is Severity.WARNING or p.unnecessary]
-        if not failures and any(standing(verification, c) not in PASSING for c in addition.checks_in(verification)):
+        if not failures and not all(status.passes for status in addition.statuses(verification)):
             failures.append("not every check was decided")
-        return self.consider(Candidate(text, (), obstacles, failures, idle, addition.standings(verification)))
+        return self.consider(Candidate(text, (), obstacles, failures, idle, addition.statuses(verification)))
 
     async def developed(self, verification: Verification) -> Candidate:
         """Weighed before it is mended too, in case the time runs out."""

@@ -14,7 +14,6 @@ from obligato.core.source import Location, Source, Span
 from obligato.workspace import files
 from obligato.workspace.baseline import BadBaseline, Entry, entries_in, status_for, text_of
 from obligato.workspace.fingerprints import Claims, relative
-from obligato.workspace.summaries import standing
 from obligato.workspace.workers import Workers
 
 Command = Callable[[argparse.Namespace, Workers], Awaitable[Report]]
@@ -52,31 +51,35 @@ class Baseline:
         # An error hides checks, so nothing can be said of what is still open.
         is_whole = report.exit_code < ExitCode.BAD_INPUT and report.only is None
         given = {relative(path, self.folder) for part in report.verifications for path in part.project.given}
-        others = [entry for entry, _ in self.entries if entry.file not in given and self.exists(entry.file)]
+        # Of a file that is not given, only some checks may have been run.
+        run = {self.place_of(row.check) for row in report.further_rows()}
         excused, unused = self.match(found)
+        others = [e for e, _ in unused if e.file not in given and e.check not in run and self.exists(e.file)]
         if writes and is_whole:
             needed = [*found.values()] if adds else [found[check] for check in excused]
             if self.write(report, [*others, *needed]) and adds:
                 excused = set(found)
         elif writes:
             report.remarks.append(f"{self.name} was left as it is, since errors may hide checks.")
-        report.excused = excused
-        new = {entry[:3]: entry for check, entry in found.items() if check not in excused}
-        report.remarks += [remark(old, new[old[:3]]) for old, _ in unused if old[:3] in new]
+        report.use_baseline(excused)
+        new = {entry.check: entry for check, entry in found.items() if check not in excused}
+        report.remarks += [remark(old, new[old.check]) for old, _ in unused if old.check in new]
         kept = set(others)
-        if is_whole and not writes and (spare := [p for p in unused if p[0] not in kept and p[0][:3] not in new]):
+        if is_whole and not writes and (spare := [p for p in unused if p[0] not in kept and p[0].check not in new]):
             report.loaded.problems.append(unneeded(spare))
 
     def exists(self, file: str) -> bool:
         return os.path.exists(os.path.join(self.folder, file))
 
+    def place_of(self, check: Check) -> tuple[str, str, str]:
+        return relative(check.location.path, self.folder), check.component, check.name
+
     def open_checks(self, report: Report) -> Iterator[tuple[Check, Entry]]:
-        for part in report.verifications:
-            claims = Claims(part, self.folder)
-            for check in (check for check in part.analysis.checks if check in part.verdicts):
-                if status := status_for(standing(part, check), part.verdicts[check]):
-                    file = relative(check.location.path, self.folder)
-                    yield check, Entry(file, check.component, check.name, status, claims.of(check))
+        claims = {part: Claims(part, self.folder) for part in report.verifications}
+        for row in report.all_rows():
+            if status := status_for(row.outcome, row.verdict):
+                own = claims[row.verification]
+                yield row.check, Entry(*self.place_of(row.check), status, own.of(row.check), own.failure_of(row.check))
 
     def match(self, found: dict[Check, Entry]) -> tuple[set[Check], list[tuple[Entry, Location]]]:
         """The checks that are excused, and the entries that excuse none. One entry is good for one check."""
@@ -104,7 +107,12 @@ class Baseline:
 
 
 def remark(old: Entry, new: Entry) -> str:
-    why = f"it was {old.status}, and is now {new.status}" if old.claim == new.claim else "what it claims has changed"
+    if old.claim != new.claim:
+        why = "what it claims has changed"
+    elif old.status != new.status:
+        why = f"it was {old.status}, and is now {new.status}"
+    else:
+        why = "it now fails in another way"
     return f"The baseline does not excuse {new.name} of {new.component}: {why}."
 
 

@@ -28,6 +28,9 @@ async def check(options: argparse.Namespace, workers: Workers) -> Report:
         await explain(report, name, options.smt)
     elif not options.static:
         with ProgressBar(report.verifications, sys.stderr):
+            # A check that two projects share is first run with the settings of its own file.
+            for verification in report.verifications:
+                await verification.decide_all()
             for verification in report.verifications:
                 await verification.verify()
     return report

@@ -15,18 +15,19 @@ async def explain(report: Report, name: str, smt: bool) -> None:
     report.only, known = [], []
     for verification in report.verifications:
         analysis = verification.analysis
-        known += [check.name for check in analysis.checks] + [guard.name for guard in analysis.assumptions]
-        checks = [check for check in analysis.checks if name in (check.name, f"{check.component}/{check.name}")]
+        guards = [guard for guard in analysis.guards if guard.location.path in verification.project.given]
+        known += [check.name for check in verification.own_checks] + [guard.name for guard in guards]
+        checks = [check for check in verification.own_checks if name in (check.name, f"{check.component}/{check.name}")]
         report.only += checks
-        if not report.static:
-            await verification.verify(checks)
+        if checks and not report.static:
+            report.only += await verification.verify_with_dependencies(checks)
         for check in checks:
             lines = await story(verification, check)
             lines += (check.smt_lib() or "It shares its solver with other checks, and has no text of its own.").split(
                 "\n"
             ) * smt
             report.explanations.append((f"{check.name} of {check.component}", lines))
-        for guard in analysis.assumptions:
+        for guard in guards:
             if name in (guard.name, f"{guard.component}/{guard.name}"):
                 line = "--static runs no solver" if report.static else usage(guard, *await verification.users_of(guard))
                 report.explanations.append((f"{guard.name} of {guard.component}", [line]))

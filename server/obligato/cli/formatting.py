@@ -17,7 +17,8 @@ from obligato.workspace.loading import Loaded, load
 
 
 def fmt(options: argparse.Namespace) -> ExitCode:
-    loaded = load(options.paths, Options(), LANGUAGES.get(options.language))
+    # What a link to a folder leads to is not the user's to have rewritten unasked.
+    loaded = load(options.paths, Options(), LANGUAGES.get(options.language), follows_links=False)
     unicode = None if options.symbols is None else options.symbols == "unicode"
     changed, read = [], 0
     for language, project in loaded.projects:
@@ -53,7 +54,7 @@ def save(result: Source, loaded: Loaded) -> None:
 def print_outcome(report: Report, changed: list[str], read: int, only_checks: bool) -> None:
     text = TextReport(report, wants_colour())
     for problem in report.problems:
-        print(text.heading(problem.location, problem.severity, f"{problem.message} [{problem.code}]"))
+        print(text.heading(problem.location, problem.severity, RED, f"{problem.message} [{problem.code}]"))
         notes = (printable(f"  {report.place(note.location)}: {note.message}") for note in problem.related)
         print(*text.excerpt(problem.location, RED), *notes, "", sep="\n")
     verb = "would change" if only_checks else "changed"

@@ -3,12 +3,15 @@
 import json
 import re
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, assert_never
 
 from obligato.cli.report import Offer, Proposed, Report, Row
 from obligato.core.checks import Check
+from obligato.core.outcomes import Conditional, Vacuous, Waived
+from obligato.core.probes import Clear, Finding, Probe, ProbeResult, Undecided
 from obligato.core.problems import Problem
-from obligato.workspace.summaries import reason_for
+from obligato.core.statuses import DisplayStatus
+from obligato.core.verdicts import Status
 
 if TYPE_CHECKING:
     from obligato.workspace.coverage import Coverage
@@ -17,6 +20,10 @@ SCHEMA = 1
 
 
 def print_json(report: Report) -> None:
+    print_as_json(report_as_json(report))
+
+
+def report_as_json(report: Report) -> dict[str, Any]:
     result: dict[str, Any] = {
         "schema": SCHEMA,
         "diagnostics": [
@@ -32,6 +39,9 @@ def print_json(report: Report) -> None:
             for problem in report.problems
         ],
         "checks": [check_entry(report, row) for row in report.rows()],
+        "further_checks": [check_entry(report, row) for row in report.further_rows()],
+        "sanity_checks": [probe_entry(report, *pair) for pair in report.probe_results().items()],
+        **accounts(report),
     }
     if report.explanations:
         result["explanations"] = [{"name": name, "text": "\n".join(lines)} for name, lines in report.explanations]
@@ -52,7 +62,21 @@ def print_json(report: Report) -> None:
         result["llm"] = asdict(report.usage) | {"seconds": round(report.usage.seconds, 1)}
     if report.remarks:
         result["remarks"] = report.remarks
-    print_as_json(result)
+    return result
+
+
+def accounts(report: Report) -> dict[str, Any]:
+    """Return what was assumed, what was left out, and which settings were used."""
+    assumptions = [
+        {"kind": one.kind, "name": one.name, **report.place(one.location)._asdict(), "description": one.description}
+        for one in report.assumptions()
+    ]
+    return {
+        "assumptions": assumptions,
+        "skipped_files": [{"file": report.name(path), "reason": reason} for path, reason in report.loaded.skipped],
+        "nothing_to_check": [report.name(path) for path in report.files_without_checks()],
+        "settings_files": [report.name(path) for path in report.settings_files()],
+    }
 
 
 def print_as_json(value: object) -> None:
@@ -60,15 +84,42 @@ def print_as_json(value: object) -> None:
     print(re.sub("[\ud800-\udfff]", "\ufffd", json.dumps(value, ensure_ascii=False)))
 
 
+def reference_to(report: Report, check: Check) -> dict[str, Any]:
+    return {**report.place(check.location)._asdict(), "component": check.component, "name": check.name}
+
+
+def verdict_word(row: Row) -> Status:
+    """Return the `status` field, which has fewer values than `outcome`, and ignores excuses."""
+    if row.verdict.status is Status.CUT_SHORT:
+        return Status.BOUNDED
+    if row.verdict.status is Status.PROVED and isinstance(row.outcome, Conditional) and not row.check.is_sequent:
+        return Status.BOUNDED
+    return row.verdict.status
+
+
+def probe_entry(report: Report, probe: Probe, result: ProbeResult) -> dict[str, Any]:
+    match result:
+        case Clear():
+            status, reason = "clear", result.reason
+        case Finding():
+            status, reason = "found", result.message
+        case Undecided():
+            status, reason = "undecided", result.reason
+        case _:
+            assert_never(result)
+    about = {"component": probe.component, "kind": probe.kind, "question": probe.question}
+    return {**report.place(probe.location)._asdict(), **about, "status": status, "reason": reason}
+
+
 def check_entry(report: Report, row: Row) -> dict[str, Any]:
-    check, verdict, standing = row
+    check, verdict, outcome = row.check, row.verdict, row.outcome
     entry: dict[str, Any] = {
-        **report.place(check.location)._asdict(),
-        "component": check.component,
-        "name": check.name,
+        **reference_to(report, check),
         "kind": check.kind,
-        "status": verdict.status,
-        "reason": "its hypotheses contradict each other" if standing == "vacuous" else reason_for(verdict),
+        "status": verdict_word(row),
+        "outcome": row.status.label,
+        "passes": row.status.passes,
+        "reason": row.reason,
         "seconds": round(verdict.seconds, 3),
         "goal": check.goal,
     }
@@ -84,8 +135,10 @@ def check_entry(report: Report, row: Row) -> dict[str, Any]:
         )
     if verdict.states is not None:
         entry["states"] = verdict.states
-    if excuse := report.excuse(row):
-        entry["excused"] = excuse
+    if isinstance(outcome, Conditional):
+        entry["depends_on"] = [reference_to(report, other) for other in outcome.dependencies]
+    if row.is_excused:
+        entry["excused"] = row.status.label
     if check.step is not None:
         entry["step"] = check.step
     if verdict.solver_seconds is not None:
@@ -93,9 +146,11 @@ def check_entry(report: Report, row: Row) -> dict[str, Any]:
     if verdict.triage:
         entry["reachability"] = verdict.triage.reachability
         entry |= {"missing_invariants": verdict.triage.missing} if verdict.triage.missing else {}
-    if standing == "waived":
+    if isinstance(outcome, Waived):
         entry["waiver"] = check.waiver
-    return entry | {"vacuous": True} if standing == "vacuous" else entry
+    if isinstance(outcome, Vacuous):
+        entry["vacuous"] = True
+    return entry
 
 
 def fix_entry(offer: Offer) -> dict[str, Any]:
@@ -117,7 +172,7 @@ def fix_entry(offer: Offer) -> dict[str, Any]:
 
 def refinement_entry(found: Proposed) -> dict[str, Any]:
     entry = {"key": found.key, "title": found.title, "name": found.name, "text": found.text}
-    counts = {"obligations": found.standings.total(), "proved": found.standings["proved"]}
+    counts = {"obligations": found.statuses.total(), "proved": found.statuses[DisplayStatus.PROVED]}
     return entry | counts | ({"file": found.file} if found.file else {})
 
 

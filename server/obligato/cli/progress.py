@@ -14,7 +14,7 @@ SECONDS_BETWEEN_FRAMES = 0.1
 class ProgressBar:
     def __init__(self, verifications: Sequence[Verification], stream: TextIO) -> None:
         self.verifications, self.stream = verifications, stream
-        self.total = sum(len(verification.analysis.checks) for verification in verifications)
+        self.total = sum(len(verification.all_checks) for verification in verifications)
         self.drawn_at, self.length = 0.0, 0
 
     def __enter__(self) -> None:

@@ -10,7 +10,7 @@ from obligato.cli.report import Proposed, Report
 from obligato.cli.requirements import document_at
 from obligato.core.prose import listing
 from obligato.core.refinements import PLAIN, Abstraction
-from obligato.core.verdicts import Status
+from obligato.core.statuses import DisplayStatus
 from obligato.language import Refiner
 from obligato.workspace.additions import Addition
 from obligato.workspace.workers import Workers
@@ -54,7 +54,7 @@ async def refine(options: argparse.Namespace, workers: Workers) -> Report:
             raise Refusal(f"{abstraction.name} has no refinement '{keys[0]}': --list shows those that it has")
     report.is_listing = options.list
     if not options.list:
-        report.falls_short |= any(set(found.standings) - {Status.PROVED} for found in report.refinements)
+        report.falls_short |= any(set(found.statuses) - {DisplayStatus.PROVED} for found in report.refinements)
     for found in report.refinements if options.write else ():
         try:
             addition.save(found.text)
@@ -67,7 +67,7 @@ async def refine(options: argparse.Namespace, workers: Workers) -> Report:
 async def proposed(addition: Addition, abstraction: Abstraction, key: str, name: str) -> Proposed | None:
     if not (found := abstraction.refinement(key, name)):
         return None
-    return Proposed(key, found.title, name, found.text, addition.standings(await addition.proved(found.text)))
+    return Proposed(key, found.title, name, found.text, addition.statuses(await addition.proved(found.text)))
 
 
 async def by_llm(
@@ -84,4 +84,4 @@ async def by_llm(
     best, report.usage, report.remarks = workshop.best, client.usage, workshop.account
     report.falls_short = not best or bool(best.complaints)
     if best and best.is_usable:
-        report.refinements = [Proposed("llm", "Refine by LLM", name, best.text, best.standings)]
+        report.refinements = [Proposed("llm", "Refine by LLM", name, best.text, best.statuses)]

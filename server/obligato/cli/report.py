@@ -4,17 +4,21 @@ from __future__ import annotations
 
 import os
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
 from obligato.cli.exit_codes import ExitCode
+from obligato.core.assumptions import Assumption, AssumptionKind
 from obligato.core.checks import Check
+from obligato.core.outcomes import Expected, Failure, Imported, InBaseline, Outcome, Skipped, Waived, display_status
+from obligato.core.probes import Probe, ProbeResult, Undecided
 from obligato.core.problems import Problem
 from obligato.core.source import Location, Source, Span
+from obligato.core.statuses import DisplayStatus
 from obligato.core.verdicts import Status, Verdict
 from obligato.workspace.loading import Loaded
-from obligato.workspace.summaries import PASSING, standing
+from obligato.workspace.summaries import reason_for_outcome
 from obligato.workspace.verification import Verification
 
 if TYPE_CHECKING:
@@ -28,7 +32,28 @@ NOT_ATTEMPTED = Verdict(Status.SKIPPED, "--static runs no solver")
 class Row(NamedTuple):
     check: Check
     verdict: Verdict
-    standing: str
+    outcome: Outcome
+    verification: Verification
+
+    @property
+    def status(self) -> DisplayStatus:
+        return display_status(self.outcome)
+
+    @property
+    def reason(self) -> str:
+        return reason_for_outcome(self.check, self.verdict, self.outcome)
+
+    @property
+    def is_excused(self) -> bool:
+        """Return whether it does not hold, and does not count against the exit code either."""
+        return isinstance(self.outcome, Expected | Waived | InBaseline)
+
+    @property
+    def unexcused_status(self) -> DisplayStatus:
+        """Return the status that it would have with no waiver, mark or baseline."""
+        if isinstance(self.outcome, Waived | InBaseline):
+            return display_status(self.outcome.failure)
+        return DisplayStatus.REFUTED if isinstance(self.outcome, Expected) else self.status
 
 
 class Place(NamedTuple):
@@ -55,7 +80,7 @@ class Proposed(NamedTuple):
     title: str
     name: str
     text: str
-    standings: Counter[str]
+    statuses: Counter[DisplayStatus]
     file: str = ""
     """Where it was written."""
 
@@ -79,8 +104,6 @@ class Report:
     """Of what was asked for, though no check may fail."""
     is_drafted: bool = False
     """The files are an LLM's, so their errors are no bad input."""
-    excused: set[Check] = field(default_factory=set)
-    """By a baseline. Their standing stays what it is."""
 
     def source(self, location: Location) -> Source:
         return self.loaded.sources[location.path]
@@ -104,36 +127,79 @@ class Report:
         found = [*self.loaded.problems, *(problem for part in self.verifications for problem in part.problems)]
         return sorted(found, key=lambda problem: problem.location)
 
-    def rows(self) -> Iterator[Row]:
+    def use_baseline(self, excused: Collection[Check]) -> None:
+        """A check that several verifications share is listed once, so its excuse is handed to them all."""
+        ids = {check.id for check in excused}
         for part in self.verifications:
-            for check in part.analysis.checks:
-                if self.only is None or check in self.only:
-                    verdict = part.verdicts.get(check)
-                    yield Row(check, verdict or NOT_ATTEMPTED, standing(part, check) if verdict else Status.SKIPPED)
+            shared = (check for check in part.analysis.further_checks if check.id in ids)
+            part.use_baseline({*excused, *(c for c in shared if c.location.path not in part.project.given)})
+
+    def rows(self) -> Iterator[Row]:
+        """Yield the checks that the paths and commands asked for."""
+        for part in self.verifications:
+            yield from self._rows_for(part, part.analysis.checks)
+
+    def further_rows(self) -> Iterator[Row]:
+        """Yield the checks that count although nobody asked for them."""
+        listed = {check.id for part in self.verifications for check in part.own_checks}
+        for part in self.verifications:
+            further = part.analysis.further_checks
+            new = [check for check in further if check.location.path in part.project.given or check.id not in listed]
+            listed |= {check.id for check in new}
+            yield from self._rows_for(part, new)
+
+    def all_rows(self) -> list[Row]:
+        return [*self.rows(), *self.further_rows()]
+
+    def _rows_for(self, part: Verification, checks: Iterable[Check]) -> Iterator[Row]:
+        for check in checks:
+            if self.only is not None and check not in self.only:
+                continue
+            if verdict := part.verdicts.get(check):
+                yield Row(check, verdict, part.outcomes.of(check), part)
+            else:
+                yield Row(check, NOT_ATTEMPTED, Skipped(), part)
 
     def failures(self) -> list[Row]:
-        shown = {check for part in self.verifications for check in part.worth_showing()}
-        if self.excused:
-            shown |= self.hidden_by_excuses(shown)
-        return [row for row in self.rows() if row.check in shown or (self.only and row.verdict.counterexample)]
-
-    def hidden_by_excuses(self, shown: set[Check]) -> set[Check]:
-        """One step of a claim is shown for all, but an excused one cannot speak for one that fails the run."""
-        told = {(check.location, check.group) for check in shown - self.excused}
-        failing = [r.check for r in self.rows() if not r.check.is_met_by(r.verdict) and not self.excuse(r)]
-        first = {(check.location, check.group): check for check in reversed(failing)}
-        return {check for claim, check in first.items() if claim not in told}
-
-    def excuse(self, row: Row) -> str:
-        """Why it does not count against the exit code, though it does not hold."""
-        if row.standing in ("expected", "waived"):
-            return row.standing
-        return "baseline" if row.check in self.excused else ""
+        """Return the rows that do not hold. One step of a claim is shown for all, unless only that one is excused."""
+        rows, shown = self.all_rows(), set[Check]()
+        for part in self.verifications:
+            own = [row for row in rows if row.verification is part]
+            shown.update(part.worth_showing(row.check for row in own))
+            shown.update(part.worth_showing(row.check for row in own if isinstance(row.outcome, Failure)))
+        return [row for row in rows if row.check in shown or (self.only and row.verdict.counterexample)]
 
     def witnesses(self) -> list[Row]:
-        return [
-            row for row in self.rows() if row.standing == Status.PROVED and row.verdict.counterexample and not self.only
-        ]
+        proved = (row for row in self.rows() if row.status is DisplayStatus.PROVED)
+        return [row for row in proved if row.verdict.counterexample and not self.only]
+
+    def probe_results(self) -> dict[Probe, ProbeResult]:
+        """Return the results in the order of the probes, and not in that in which they came."""
+        return {
+            probe: part.probe_results[probe]
+            for part in self.verifications
+            for probe in part.analysis.probes
+            if probe in part.probe_results
+        }
+
+    def assumptions(self) -> list[Assumption]:
+        """Return all that the run has accepted and not proved."""
+        found = [assumption for part in self.verifications for assumption in part.analysis.assumptions]
+        for probe, result in self.probe_results().items():
+            if isinstance(result, Undecided):
+                found += probe.assumed_if_undecided
+        found += filter(None, map(_accepted_in, self.all_rows()))
+        return list(dict.fromkeys(found))
+
+    def files_without_checks(self) -> list[str]:
+        """Return the given files in which nothing is checked, and on which nothing that is checked builds."""
+        if self.only is not None or any(problem.is_error for problem in self.problems):
+            return []
+        used = {path for part in self.verifications for path in part.analysis.files_in_checks}
+        return [path for part in self.verifications for path in part.project.given if path not in used]
+
+    def settings_files(self) -> list[str]:
+        return list(dict.fromkeys(path for part in self.verifications for path in part.project.settings_files))
 
     @property
     def exit_code(self) -> ExitCode:
@@ -141,10 +207,24 @@ class Report:
             return ExitCode.FAULT
         if any(problem.is_error for problem in self.problems):
             return ExitCode.NOT_VERIFIED if self.is_drafted else ExitCode.BAD_INPUT
-        verified = all(row.standing in PASSING or row.check in self.excused for row in self.rows())
+        verified = all(row.status.passes for row in self.all_rows())
         verified &= not self.falls_short
         vacuous = any(part.has_contradiction for part in self.verifications)
         return ExitCode.SUCCESS if self.static or (verified and not vacuous) else ExitCode.NOT_VERIFIED
+
+
+def _accepted_in(row: Row) -> Assumption | None:
+    check, outcome = row.check, row.verification.outcomes.own(row.check)
+    name = f"{check.name} of {check.component}"
+    if isinstance(outcome, Waived):
+        kind, description = AssumptionKind.WAIVER, f"{name} is {row.unexcused_status.label}, and waived: {check.waiver}"
+    elif isinstance(outcome, InBaseline):
+        kind, description = AssumptionKind.BASELINE, f"{name} is {row.unexcused_status.label}, and in the baseline"
+    elif isinstance(outcome, Imported):
+        kind, description = AssumptionKind.IMPORTED_PROOF, f"{name} is not proved here: {check.imported}"
+    else:
+        return None
+    return Assumption(kind, check.name, check.location, description)
 
 
 class BadInput(Exception):

@@ -15,16 +15,12 @@ from obligato.workspace.workers import Workers
 
 
 async def check_for_page(options: argparse.Namespace, workers: Workers) -> Report:
-    """A component is shown as proved only when what it rests on in other files is, so that is checked too."""
     if options.requirements:
         report = await coverage(options, workers)
         # The exit code stays that of a check.
         report.falls_short = False
         return report
-    report = await check(options, workers)
-    for verification in () if options.static else report.verifications:
-        await verification.verify_support()
-    return report
+    return await check(options, workers)
 
 
 def write_page(report: Report, name: str) -> None:

@@ -28,8 +28,6 @@ async def coverage(options: argparse.Namespace, workers: Workers) -> Report:
     # A proof about code that no run reaches is vacuous.
     options.smoke = True
     report = await check(options, workers)
-    for verification in report.verifications:
-        await verification.verify_support()
     report.coverage = coverage_of(report.verifications, document.requirements)
     report.falls_short = not report.coverage.is_complete
     return report

@@ -9,15 +9,18 @@ from typing import Any
 from urllib.parse import quote
 
 from obligato import __version__
+from obligato.cli.closing_lists import closing_lists
 from obligato.cli.exit_codes import ExitCode
-from obligato.cli.json_output import print_as_json
+from obligato.cli.json_output import accounts, print_as_json
 from obligato.cli.report import Report, Row
 from obligato.core.checks import Check
 from obligato.core.names import Sort
+from obligato.core.outcomes import Expected, InBaseline, Waived
 from obligato.core.problems import Note, Problem, Severity
 from obligato.core.prose import printable
 from obligato.core.source import Location
-from obligato.core.verdicts import Counterexample, Status, bindings
+from obligato.core.statuses import DisplayStatus
+from obligato.core.verdicts import Counterexample, bindings
 from obligato.workspace.fingerprints import digest, identity_of, relative
 from obligato.workspace.summaries import reason_for
 from obligato.workspace.verification import Verification
@@ -31,11 +34,11 @@ LEVELS = {Severity.ERROR: "error", Severity.WARNING: "warning", Severity.INFORMA
 # In a message, brackets make a link and braces a placeholder.
 ESCAPES = str.maketrans({"\\": "\\\\", "[": "\\[", "]": "\\]", "{": "{{", "}": "}}"})
 RULES = {
-    "refuted": ("error", "A check does not hold", "`obligato fix` searches for a fix, and proves it."),
-    "unexpectedly-valid": ("error", "An assertion that is marked as invalid holds", "Mend the model, or the mark."),
-    "unknown": ("warning", "A check is neither proved nor refuted", "A larger `--timeout` or a hint may decide it."),
-    "cut-short": ("warning", "A search ran out of budget", "A larger `--timeout` or `--memory` may let it finish."),
-    "skipped": ("warning", "A check was not attempted", "The message says what stands in its way."),
+    DisplayStatus.REFUTED: ("A check does not hold", "`obligato fix` searches for a fix, and proves it."),
+    DisplayStatus.UNEXPECTEDLY_VALID: ("An assertion that is marked as invalid holds", "Mend the model, or the mark."),
+    DisplayStatus.UNKNOWN: ("A check is neither proved nor refuted", "A larger `--timeout` or a hint may decide it."),
+    DisplayStatus.CUT_SHORT: ("A search ran out of budget", "A larger `--timeout` or `--memory` may let it finish."),
+    DisplayStatus.SKIPPED: ("A check was not attempted", "The message says what stands in its way."),
 }
 
 
@@ -53,9 +56,20 @@ def message(text: str, links: str = "") -> Json:
     return {"text": printable(text).translate(ESCAPES) + links}
 
 
+def rule_id(status: DisplayStatus) -> str:
+    return status.label.replace(" ", "-")
+
+
+def level_of(status: DisplayStatus) -> str:
+    return LEVELS[status.severity or Severity.INFORMATION]
+
+
 def rule(name: str, level: str) -> Json:
+    title = name.replace("-", " ").capitalize()
     advice = "Obligato found this in the model or its settings. The message says what is wrong."
-    level, title, advice = RULES.get(name, (level, name.replace("-", " ").capitalize(), advice))
+    for status, texts in RULES.items():
+        if name == rule_id(status):
+            level, (title, advice) = level_of(status), texts
     return {
         "id": name,
         "shortDescription": {"text": title},
@@ -65,23 +79,42 @@ def rule(name: str, level: str) -> Json:
     }
 
 
+def suppression_of(row: Row) -> Json | None:
+    match row.outcome:
+        case Waived():
+            return {"kind": "inSource", "justification": row.check.waiver}
+        case Expected():
+            return {"kind": "inSource", "justification": "it is marked as invalid"}
+        case InBaseline():
+            return {"kind": "external", "justification": "it is in the baseline"}
+        case _:
+            return None
+
+
 class Run:
     def __init__(self, report: Report) -> None:
         self.report, self.root = report, repository_root()
-        self.owners = {check: part for part in report.verifications for check in part.analysis.checks}
+        self.owners = {check: part for part in report.verifications for check in part.all_checks}
         self.seen: Counter[str] = Counter()
         self.events = cache(events_in)
 
     def whole(self) -> Json:
         report = self.report
-        expected = [row for row in report.rows() if row.standing == "expected"]
+        expected = [row for row in report.rows() if isinstance(row.outcome, Expected)]
         results = [*map(self.diagnostic, report.problems), *map(self.failure, (*report.failures(), *expected))]
         levels = {result["ruleId"]: result["level"] for result in results}
         names, code = sorted(levels), report.exit_code
         driver = {"name": "Obligato", "version": __version__, "rules": [rule(name, levels[name]) for name in names]}
+        notes = [
+            {"level": "note", "message": message(f"{title}: {entry}")}
+            for title, entries in closing_lists(report)
+            for entry in entries
+        ]
+        invocation = {"executionSuccessful": code < ExitCode.BAD_INPUT, "exitCode": code}
         return {
             "tool": {"driver": driver},
-            "invocations": [{"executionSuccessful": code < ExitCode.BAD_INPUT, "exitCode": code}],
+            "invocations": [invocation | {"toolExecutionNotifications": notes}],
+            "properties": accounts(report),
             "originalUriBaseIds": {ROOT: {"uri": self.root.as_uri().removesuffix("/") + "/"}},
             "columnKind": "unicodeCodePoints",
             "results": [result | {"ruleIndex": names.index(result["ruleId"])} for result in results],
@@ -94,21 +127,17 @@ class Run:
         return self.result(problem.code, level, problem.message, problem.location, problem.related, marks)
 
     def failure(self, row: Row) -> Json:
-        check, verdict, standing = row
-        word = standing if standing not in ("waived", "expected") else verdict.status
-        word = "cut short" if verdict.cut_short else word
-        name, excuse = word.replace(" ", "-"), self.report.excuse(row)
-        why = {"waived": check.waiver, "expected": "it is marked as invalid", "baseline": "it is in the baseline"}
-        text = f"{check.name} is {word}: {reason_for(verdict)}" + (f" (excused: {why[excuse]})" if excuse else "")
-        level = "note" if excuse else "error" if verdict.status in (Status.REFUTED, Status.PROVED) else "warning"
+        check, verdict, status = row.check, row.verdict, row.unexcused_status
+        name, level, text = rule_id(status), level_of(status), f"{check.name} is {status.label}: {reason_for(verdict)}"
+        if suppression := suppression_of(row):
+            level, text = "note", f"{text} (excused: {suppression['justification']})"
         marks = identity_of(check, self.owners[check].project, str(self.root))
         result = self.result(name, level, text, check.location, check.related, marks)
         result["locations"][0]["logicalLocations"] = [{"fullyQualifiedName": f"{check.component}/{check.name}"}]
         if (found := verdict.counterexample) and found.trace:
             result["codeFlows"] = [{"threadFlows": [{"locations": list(self.steps(check, found))[-MOST_STEPS:]}]}]
-        if excuse:
-            kind = "external" if excuse == "baseline" else "inSource"
-            result["suppressions"] = [{"kind": kind, "justification": why[excuse]}]
+        if suppression:
+            result["suppressions"] = [suppression]
         return result
 
     def result(self, name: str, level: str, text: str, at: Location, notes: Sequence[Note], marks: list[str]) -> Json:

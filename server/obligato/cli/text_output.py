@@ -11,20 +11,26 @@ from itertools import groupby
 from typing import TYPE_CHECKING
 
 from obligato.cli.assisting import say
+from obligato.cli.closing_lists import closing_lists
 from obligato.cli.exit_codes import ExitCode
 from obligato.cli.report import Offer, Report, Row
 from obligato.core.checks import Check
+from obligato.core.outcomes import InBaseline, Refuted, Waived
+from obligato.core.problems import Severity
 from obligato.core.prose import counted, listing, printable, shortened
 from obligato.core.source import LINE_BREAK, Location
+from obligato.core.statuses import Tone, tally, worst
 from obligato.core.verdicts import Counterexample, bindings
-from obligato.workspace.summaries import reason_for, tally
+from obligato.workspace.summaries import reason_for
 from obligato.workspace.traces import table
 
 if TYPE_CHECKING:
     from obligato.workspace.coverage import Coverage
 
 RED, GREEN, YELLOW, BLUE, BOLD, FAINT = "1;31", "32", "1;33", "1;34", "1", "2"
-COLOURS = {"error": RED, "refuted": RED, "proved": GREEN, "information": BLUE, "waived": BLUE, "baseline": BLUE}
+COLOURS = {Tone.GOOD: GREEN, Tone.PARTIAL: YELLOW, Tone.EXCUSED: BLUE, Tone.OPEN: YELLOW, Tone.BAD: RED, Tone.PLAIN: ""}
+SEVERITY_COLOURS = {Severity.ERROR: RED, Severity.WARNING: YELLOW, Severity.INFORMATION: BLUE}
+MOST_LISTED = 6
 WIDEST_CONTEXT = 80
 
 
@@ -48,7 +54,7 @@ def print_refinements(report: Report) -> None:
     from obligato.workspace.additions import share_proved
 
     for found in report.refinements or ():
-        figure = share_proved(found.standings)
+        figure = share_proved(found.statuses)
         if report.is_listing:
             print(printable(f"{found.key}  {found.title} ({figure})"))
         else:
@@ -62,6 +68,14 @@ def width(text: str) -> int:
     return sum(0 if unicodedata.combining(c) else 1 + (unicodedata.east_asian_width(c) in "WF") for c in text)
 
 
+def count_of(rows: list[Row], noun: str) -> str:
+    """Return a phrase such as "3 checks: 2 proved, 1 refuted". What a baseline excuses is counted as what it is."""
+    if not rows:
+        return counted(0, noun)
+    counts = Counter(row.unexcused_status if isinstance(row.outcome, InBaseline) else row.status for row in rows)
+    return f"{counted(len(rows), noun)}: {tally(counts)}"
+
+
 class TextReport:
     def __init__(self, report: Report, colour: bool) -> None:
         self.report, self.colour = report, colour
@@ -69,9 +83,9 @@ class TextReport:
     def paint(self, text: str, style: str = "") -> str:
         return f"\x1b[{style}m{printable(text)}\x1b[0m" if self.colour and style else printable(text)
 
-    def heading(self, location: Location, kind: str, text: str) -> str:
+    def heading(self, location: Location, kind: str, style: str, text: str) -> str:
         place = self.paint(f"{self.report.place(location)}:", BOLD)
-        return f"{place} {self.paint(f'{kind}:', COLOURS.get(kind, YELLOW))} {self.paint(text)}"
+        return f"{place} {self.paint(f'{kind}:', style)} {self.paint(text)}"
 
     def lines(self) -> Iterator[str]:
         report, rows = self.report, list(self.report.rows())
@@ -80,8 +94,13 @@ class TextReport:
         for name, lines in report.explanations:
             yield from (self.paint(name, BOLD), *map(self.paint, lines), "")
         for problem in report.problems:
-            yield self.heading(problem.location, problem.severity, f"{problem.message} [{problem.code}]")
-            yield from self.excerpt(problem.location, COLOURS.get(problem.severity, YELLOW))
+            yield self.heading(
+                problem.location,
+                problem.severity,
+                SEVERITY_COLOURS[problem.severity],
+                f"{problem.message} [{problem.code}]",
+            )
+            yield from self.excerpt(problem.location, SEVERITY_COLOURS[problem.severity])
             yield from (self.paint(f"  {report.place(note.location)}: {note.message}") for note in problem.related)
             yield ""
         yield from (
@@ -89,8 +108,8 @@ class TextReport:
         )
         yield from self.conjectures()
         failures = report.failures()
-        yield from self.excused([row for row in failures if row.check in report.excused])
-        new = [row for row in failures if row.check not in report.excused or report.only]
+        yield from self.excused([row for row in failures if isinstance(row.outcome, InBaseline)])
+        new = [row for row in failures if not isinstance(row.outcome, InBaseline) or report.only]
         yield from (line for row in (*report.witnesses(), *new) for line in self.failure(row))
         for offer in (offer for offer in report.offers if not offer.applied):
             yield from self.offer(offer)
@@ -99,7 +118,8 @@ class TextReport:
             proved = sum(found.proved for found in report.conjectures)
             yield f"{counted(proved, 'invariant')} proved, {counted(len(report.conjectures) - proved, 'conjecture')}"
         elif rows or not report.explanations:
-            yield self.summary(rows)
+            yield from self.closing_lists()
+            yield self.summary(rows, list(report.further_rows()))
         if report.coverage:
             yield from self.coverage(report.coverage)
         yield from [str(report.usage)] * bool(report.usage)
@@ -119,8 +139,9 @@ class TextReport:
 
     def excused(self, rows: list[Row]) -> Iterator[str]:
         """A line each, so that they do not bury what is new."""
-        for check, _, standing in rows:
-            yield self.heading(check.location, "baseline", f"{check.name} of {check.component} is {standing}")
+        for row in rows:
+            text = f"{row.check.name} of {row.check.component} is {row.unexcused_status.label}"
+            yield self.heading(row.check.location, row.status.label, COLOURS[row.status.tone], text)
         yield from [""] * bool(rows)
 
     def conjectures(self) -> Iterator[str]:
@@ -131,12 +152,31 @@ class TextReport:
                 yield f"  {status}  {self.paint(found.text)}  {self.paint(f'({found.remark})', FAINT)}"
             yield ""
 
-    def summary(self, rows: list[Row]) -> str:
+    def closing_lists(self) -> Iterator[str]:
+        for title, entries in closing_lists(self.report):
+            heading = self.paint(f"{title}:", BOLD)
+            if len(entries) == 1:
+                yield f"{heading} {self.paint(entries[0])}"
+                continue
+            yield heading
+            if len(entries) > MOST_LISTED + 1:
+                entries[MOST_LISTED:] = [f"and {len(entries) - MOST_LISTED} more, which --format json lists"]
+            yield from (self.paint(f"  {entry}") for entry in entries)
+
+    def summary(self, rows: list[Row], further: list[Row]) -> str:
         severities = Counter(problem.severity.value for problem in self.report.problems)
-        parts = [counted(len(rows), "check") + f": {tally(Counter(row.standing for row in rows))}" * bool(rows)]
-        parts += [f"{len(excused)} excused by the baseline"] if (excused := self.report.excused) else []
+        parts = [count_of(rows, "check")]
+        if further:
+            parts.append(count_of(further, "further check"))
+        outcomes = [row.outcome for row in (*rows, *further)]
+        if hidden := outcomes.count(Waived(Refuted())):
+            parts.append("1 waiver hides a refutation" if hidden == 1 else f"{hidden} waivers hide refutations")
+        if excused := sum(isinstance(outcome, InBaseline) for outcome in outcomes):
+            parts.append(f"{excused} excused by the baseline")
         parts += [counted(severities[kind], kind) for kind in ("error", "warning") if severities[kind]]
-        return self.paint("; ".join(parts), RED if self.report.exit_code else YELLOW if excused else GREEN)
+        status = worst(row.status for row in (*rows, *further))
+        style = GREEN if status.is_conclusive and rows else COLOURS[status.tone]
+        return self.paint("; ".join(parts), RED if self.report.exit_code else style)
 
     def excerpt(self, location: Location, style: str, remark: str = "") -> Iterator[str]:
         source, (start, end) = self.report.source(location), location.span
@@ -156,12 +196,12 @@ class TextReport:
         yield f"{self.paint(' ' * len(number) + ' |', FAINT)} {' ' * width(before)}{carets}"
 
     def failure(self, row: Row) -> Iterator[str]:
-        check, verdict, standing = row
-        yield self.heading(check.location, standing, f"{check.name} of {check.component}")
-        if standing == "waived":
-            yield self.paint(f"  {verdict.status}, and waived because: {check.waiver}")
+        check, verdict, style = row.check, row.verdict, COLOURS[row.status.tone]
+        yield self.heading(check.location, row.status.label, style, f"{check.name} of {check.component}")
+        if isinstance(row.outcome, Waived):
+            yield self.paint(f"  {row.unexcused_status.label}, and waived because: {check.waiver}")
         elif (found := verdict.counterexample) and not found.false_part:
-            yield from self.excerpt(check.location, COLOURS.get(standing, RED), reason_for(verdict))
+            yield from self.excerpt(check.location, style, reason_for(verdict))
             yield from (self.paint(f"  {self.report.place(note.location)}: {note.message}") for note in check.related)
             yield from (self.paint(f"    {line}") for line in table(found, place=partial(self.place_of, check)))
         elif found:

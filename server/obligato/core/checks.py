@@ -1,14 +1,14 @@
 """What a language asks to have verified."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
-from obligato.core.problems import Note, Problem, QuickFix
+from obligato.core.problems import Note, QuickFix
 from obligato.core.source import Location
 from obligato.core.tasks import Task
-from obligato.core.verdicts import Counterexample, Status, Triage, Verdict
+from obligato.core.verdicts import Counterexample, Triage, Verdict
 
 
 class CheckId(NamedTuple):
@@ -35,6 +35,8 @@ class Check(ABC):
     expected_invalid: bool = False
     doubt: str = ""
     """Why its author may not want it to hold. No fix for it is applied unasked."""
+    is_sequent: bool = False
+    """It claims only that its goal follows from its hypotheses, which is so whatever becomes of those."""
     is_about_refinement: bool = False
     is_about_definedness: bool = False
     urgency: int = 0
@@ -63,11 +65,6 @@ class Check(ABC):
     def specification(self) -> Mapping[str, str]:
         """For a check of refinement: the behaviour that it is held against, by name, spelt so that a change shows."""
         return {}
-
-    def is_met_by(self, verdict: Verdict) -> bool:
-        if self.expected_invalid:
-            return verdict.status is Status.REFUTED
-        return verdict.holds or verdict.status is Status.IMPORTED
 
     @property
     @abstractmethod
@@ -110,6 +107,12 @@ class Check(ABC):
         """Those that need no search."""
         return ()
 
+    def failure_signature(self, verdict: Verdict) -> Sequence[str]:
+        """Return what tells this failure from another failure of the same check. It must be the same on each run."""
+        if not verdict.counterexample:
+            return ()
+        return [step.name for step in verdict.counterexample.trace]
+
     def smt_lib(self) -> str | None:
         """None for a check that has no query of its own."""
         return None
@@ -119,24 +122,14 @@ class Check(ABC):
         return False
 
 
-class Summary(NamedTuple):
-    sign: str
-    text: str
+@dataclass(frozen=True, eq=False)
+class Premise:
+    """Something that a proof has assumed. It is established when its checks and its own premises are."""
 
-
-@dataclass(frozen=True)
-class Subject:
-    """A place in the text that sums up some checks."""
-
-    name: str
-    location: Location
     checks: Sequence[Check]
-    rests_on: Sequence[Check] | None = None
-    """For a claim such as an invariant: the checks that must hold too before it can be said to."""
+    premises: Sequence["Premise"] = ()
     has_errors: bool = False
-    """Static errors keep some of those checks from being made."""
-    wording: Callable[[Mapping[Check, Verdict]], Summary] | None = None
-    """The language's own way to sum them up."""
+    """Static errors may keep some of its checks from being made, so it is not established."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -149,7 +142,7 @@ class Element:
     """No error keeps its checks from being made."""
     reach: tuple[Location, ...] = ()
     """Where the subjects that speak for it are, besides in its extent."""
-    rests_on: Sequence[Check] = ()
+    premises: Sequence[Premise] = ()
     is_disabled: bool = False
 
 
@@ -159,25 +152,8 @@ class Contents(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Finding:
-    message: str
-    blamed: tuple[str, ...] = ()
-    details: Mapping[str, str] = field(default_factory=dict)
-
-
-@dataclass(frozen=True, eq=False)
-class Probe:
-    """A search for something amiss that no check would show. It is quiet unless it finds it."""
-
-    task: Task[Finding | None]
-    report: Callable[[Finding], Iterable[Problem]]
-    voids: Callable[[Finding, Check], bool] | None = None
-    """For a contradiction: whether it makes the proof of that check vacuous."""
-
-
-@dataclass(frozen=True)
-class Assumption:
-    """A hypothesis, such as a guard, of which a user may ask what needs it."""
+class Guard:
+    """A hypothesis of which a user may ask what needs it."""
 
     component: str
     name: str

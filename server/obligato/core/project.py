@@ -40,6 +40,15 @@ class Project:
     options: Options = Options()
     problems: tuple[Problem, ...] = ()
     """With its settings."""
+    given_elsewhere: tuple[str, ...] = ()
+    """The other files of the run. They have other settings, so another project reports on them."""
+    settings_files: tuple[str, ...] = ()
+    """The files that `options` were read from."""
+
+    @property
+    def named_in_run(self) -> tuple[str, ...]:
+        """Return the files in which a component is looked for when its own folder lacks it."""
+        return (*self.given, *self.given_elsewhere)
 
     def edits_to(self, other: "Project") -> tuple[Edit, ...]:
         changed = [(old, other.sources[path]) for path, old in self.sources.items() if other.sources[path] != old]

@@ -1,6 +1,7 @@
 """Reads obligato.toml, by its schema. A language reads its own section."""
 
 import json
+import os
 import re
 from collections.abc import Mapping
 from difflib import get_close_matches
@@ -31,8 +32,13 @@ class BadSettings(Exception):
 
 
 def settings_near(path: str) -> list[str]:
-    """Nearest first."""
-    return [str(folder / SETTINGS) for folder in PurePath(path).parents if folder.is_absolute()]
+    """Return where the settings for a file may be, nearest first. Those outside its repository do not count."""
+    places = []
+    for folder in (folder for folder in PurePath(path).parents if folder.is_absolute()):
+        places.append(str(folder / SETTINGS))
+        if os.path.lexists(folder / ".git"):
+            break
+    return places
 
 
 @cache

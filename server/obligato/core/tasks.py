@@ -6,6 +6,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any, Generic, NamedTuple, TypeVar, cast
 
+from obligato.core.clock import has_passed
+
 DEFAULT_SECONDS = 10.0
 # Windows can wait for no more processes at once.
 MOST_JOBS = 61
@@ -26,7 +28,7 @@ class Budget:
 
     @property
     def spent(self) -> bool:
-        return time.monotonic() >= self.deadline
+        return has_passed(self.deadline)
 
     def effort(self, usual: int) -> int:
         """Never less than usual: under a short limit, later attempts are lost instead."""
@@ -73,10 +75,12 @@ class Limits(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Outcome(Generic[Result]):
+class TaskResult(Generic[Result]):
     value: Result | None
     seconds: float
     failure: str = ""
     """Why there is no value."""
     is_fault: bool = False
     """The failure is a bug in Obligato."""
+    timed_out: bool = False
+    """The wall clock cut some of the work short, so another run could give another result."""

@@ -1,4 +1,4 @@
-"""What a check comes to. None of it holds a position, so it stays valid while text moves."""
+"""What an engine finds out about a check. None of it holds a position, so it stays valid while text moves."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -9,6 +9,9 @@ from typing import NamedTuple
 class Status(StrEnum):
     PROVED = "proved"
     BOUNDED = "bounded"
+    """It holds up to a bound that the user asked for."""
+    CUT_SHORT = "cut short"
+    """A search found nothing wrong, but stopped at a limit of its own."""
     REFUTED = "refuted"
     UNKNOWN = "unknown"
     IMPORTED = "imported"
@@ -74,14 +77,14 @@ class Verdict:
     seconds: float = 0.0
     solver_seconds: float | None = None
     states: int | None = None
-    cut_short: bool = False
-    """It is bounded by its budget, not by what was asked for, and so is no pass."""
+    assumed: frozenset[int] = frozenset()
+    """The sites of the claims that the engine assumed, where that is known only once it has run."""
 
     @property
     def holds(self) -> bool:
-        return self.status in (Status.PROVED, Status.BOUNDED) and not self.cut_short
+        return self.status in (Status.PROVED, Status.BOUNDED)
 
     @property
     def is_open(self) -> bool:
         """More time might change it."""
-        return self.status in (Status.BOUNDED, Status.UNKNOWN, Status.IMPORTED)
+        return self.status in (Status.BOUNDED, Status.CUT_SHORT, Status.UNKNOWN, Status.IMPORTED)

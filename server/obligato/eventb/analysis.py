@@ -3,9 +3,13 @@
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
-from obligato.core.checks import Assumption, Check, Contents, Element, Probe, Subject
+from obligato.core.assumptions import Assumption
+from obligato.core.checks import Check, Contents, Element, Guard, Premise
+from obligato.core.probes import Probe
 from obligato.core.problems import Problem, Severity
 from obligato.core.project import Project
+from obligato.core.subjects import Subject
+from obligato.core.verdicts import Verdict
 from obligato.eventb.checklist import Checklist, checklist_for
 from obligato.eventb.checks import ObligationCheck
 from obligato.eventb.explore.system import System
@@ -13,14 +17,18 @@ from obligato.eventb.hint_comments import Advice, marks
 from obligato.eventb.model.linker import Linker, Unit
 from obligato.eventb.model.typed import Component, Machine, foundation
 from obligato.eventb.obligations.obligation import Obligation
+from obligato.eventb.premises import Premises
 from obligato.eventb.rodin.evidence import evidence_for, record_problems
 from obligato.eventb.rodin.record import models_of
-from obligato.eventb.subjects import assumptions_of, elements_of, subjects_of
+from obligato.eventb.subjects import elements_of, guards_of, subjects_of
 from obligato.eventb.syntax import Snippet
 from obligato.eventb.text.reader import read_file
 
 
 class EventBAnalysis:
+    # The axioms are listed by their probe, and only if no values are found for them.
+    assumptions: Sequence[Assumption] = ()
+
     def __init__(self, project: Project) -> None:
         self.project, self.linker = project, Linker(models_of(project))
         self.units: dict[Component, Unit] = {unit.model: unit for unit in self.linker.checked if unit.model}
@@ -87,28 +95,49 @@ class EventBAnalysis:
         return [check for checks in self.own_checks.values() for check in checks]
 
     @cached_property
-    def supporting(self) -> Sequence[Check]:
+    def further_checks(self) -> Sequence[Check]:
         return [check for checks in self.other_checks.values() for check in checks]
+
+    @property
+    def files_in_checks(self) -> set[str]:
+        checked = (component for component in self.units if self.checks_of(component))
+        return {part.syntax.extent.path for component in checked for part in foundation(component)}
+
+    @cached_property
+    def faulty(self) -> set[Component]:
+        return {component for component, unit in self.units.items() if unit.errors()}
+
+    @cached_property
+    def known_premises(self) -> Premises:
+        return Premises(self.own_checks | self.other_checks, self.faulty)
+
+    def premises(self, check: Check, verdict: Verdict) -> Sequence[Premise]:
+        return self.known_premises.of_check[check]
 
     @cached_property
     def subjects(self) -> Sequence[Subject]:
-        checks, faulty = self.own_checks | self.other_checks, {c for c, unit in self.units.items() if unit.errors()}
-        return [subject for component in self.given for subject in subjects_of(component, checks, faulty)]
+        return [
+            subject
+            for component in self.given
+            for subject in subjects_of(component, self.own_checks[component], self.known_premises, self.faulty)
+        ]
 
     @cached_property
     def contents(self) -> Contents:
         files = [read_file(self.project.sources[path]) for path in self.project.given]
-        checks, models = self.own_checks | self.other_checks, {part.syntax.extent: part for part in self.given}
+        models = {part.syntax.extent: part for part in self.given}
         elements: list[Element] = []
         for syntax in (syntax for file in files for syntax in file.components):
             parts = list(foundation(model)) if (model := models.get(syntax.extent)) else []
             is_checked = bool(parts) and not any(self.units[part].errors() for part in parts)
-            elements += elements_of(syntax, model, is_checked, [c for part in parts for c in checks[part]])
+            premises = [self.known_premises.of_component[model]] if isinstance(model, Machine) else []
+            elements += elements_of(syntax, model, is_checked, premises)
         return Contents(elements, [comment.location for file in files for comment in file.comments])
 
     @cached_property
-    def assumptions(self) -> Sequence[Assumption]:
-        return [guard for machine in self.machines for guard in assumptions_of(machine, self.own_checks[machine])]
+    def guards(self) -> Sequence[Guard]:
+        machines = dict.fromkeys([*self.machines, *(other for other in self.units if isinstance(other, Machine))])
+        return [guard for machine in machines for guard in guards_of(machine, self.checks_of(machine))]
 
     @cached_property
     def probes(self) -> Sequence[Probe]:

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from functools import cached_property, partial
 
-from obligato.core.checks import Probe
 from obligato.core.memo import Memo
+from obligato.core.probes import Probe
 from obligato.core.problems import Problem
 from obligato.eventb.checks import ObligationCheck
 from obligato.eventb.explore.system import System, Transition, is_whole, system_of, transition_of

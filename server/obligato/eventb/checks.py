@@ -1,6 +1,6 @@
 """A proof obligation as a check."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property, partial
 
 from obligato.core.checks import Check
@@ -25,6 +25,8 @@ ROLES = {"INV": "invariant", "GRD": "abstract guard", "SIM": "abstract action", 
 
 
 class ObligationCheck(Check):
+    is_sequent = True
+
     def __init__(
         self,
         obligation: Obligation,
@@ -101,6 +103,10 @@ class ObligationCheck(Check):
             return None
         span, text = split(self.sequent)[counterexample.part_index].goal.span, clause.element.formula
         return text.location if span == NOWHERE else text.locate(span)
+
+    def failure_signature(self, verdict: Verdict) -> Sequence[str]:
+        """Leave out the run, since which one is found first depends on the time that triage is given."""
+        return [verdict.counterexample.false_part] if verdict.counterexample else []
 
     def statement(self) -> list[str]:
         width = max((len(hypothesis.title) for hypothesis in self.sequent.hypotheses), default=1)

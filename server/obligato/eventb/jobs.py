@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from obligato.core.checks import Finding
+from obligato.core.probes import ProbeResult
 from obligato.core.tasks import Budget
 from obligato.core.verdicts import Verdict
 from obligato.eventb.explore.system import System
@@ -30,19 +30,19 @@ class Job:
         return needed_hypotheses(self, budget)
 
 
-def find_contradiction(facts: Sequence[Hypothesis], budget: Budget) -> Finding | None:
+def find_contradiction(facts: Sequence[Hypothesis], budget: Budget) -> ProbeResult:
     from obligato.eventb.explore.sanity import contradiction
 
     return contradiction(facts, budget)
 
 
-def find_dead_events(system: System, guards: Mapping[str, Sequence[Hypothesis]], budget: Budget) -> Finding | None:
+def find_dead_events(system: System, guards: Mapping[str, Sequence[Hypothesis]], budget: Budget) -> ProbeResult:
     from obligato.eventb.explore.sanity import dead_events
 
     return dead_events(system, guards, budget)
 
 
-def find_deadlock(system: System, budget: Budget) -> Finding | None:
+def find_deadlock(system: System, budget: Budget) -> ProbeResult:
     from obligato.eventb.explore.sanity import deadlock
 
     return deadlock(system, budget)

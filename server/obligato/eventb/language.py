@@ -129,7 +129,7 @@ class EventB:
         for path in (needed := list(given)):
             near = [other for other in models if dirname(other) == dirname(path)]
             for name in linked(path):
-                homes = [o for o in (*near, *project.given) if name in project.sources[o].text or name in o]
+                homes = [o for o in (*near, *project.named_in_run) if name in project.sources[o].text or name in o]
                 home = next((other for other in homes if name in declared(other)), path)
                 needed += [home] * (home not in needed)
                 given += [home] * (home not in given and home not in near)

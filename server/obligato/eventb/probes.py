@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from functools import partial
 
-from obligato.core.checks import Check, Finding, Probe
+from obligato.core.checks import Check
+from obligato.core.probes import Finding, Probe, ProbeKind
 from obligato.core.problems import Note, Problem, Severity
 from obligato.core.tasks import Task
 from obligato.eventb.checks import ObligationCheck
@@ -25,13 +26,15 @@ def contradiction_probe(component: Component) -> Probe:
         notes = tuple(Note(fact.mark, f"{fact.label} is part of the contradiction") for fact in blamed)
         yield Problem("vacuous", own[-1] if own else component.syntax.name.location, message, Severity.WARNING, notes)
 
-    def voids(finding: Finding, check: Check) -> bool:
+    def makes_vacuous(finding: Finding, check: Check) -> bool:
         if not isinstance(check, ObligationCheck) or check.obligation.component is not component:
             return False
         return {hypothesis.title for hypothesis in check.sequent.hypotheses}.issuperset(finding.blamed)
 
     key = digest(["contradiction", *(fact.key for fact in facts)])
-    return Probe(Task(key, partial(find_contradiction, facts)), report, voids)
+    task, name = Task(key, partial(find_contradiction, facts)), component.syntax.name
+    question = f"whether the facts of {name.text} are consistent"
+    return Probe(ProbeKind.CONSISTENCY, name.text, name.location, question, task, report, makes_vacuous)
 
 
 def dead_event_probe(machine: Machine, system: System) -> Probe:
@@ -44,12 +47,17 @@ def dead_event_probe(machine: Machine, system: System) -> Probe:
             yield Problem("dead-event", events[name].mark, f"{name} can never happen: {reason}", Severity.WARNING)
 
     key = digest(["dead events", system.key, *(guard.key for own in guards.values() for guard in own)])
-    return Probe(Task(key, partial(find_dead_events, system, guards)), report)
+    task, name = Task(key, partial(find_dead_events, system, guards)), machine.syntax.name
+    return Probe(
+        ProbeKind.DEAD_CODE, name.text, name.location, f"whether every event of {name.text} can happen", task, report
+    )
 
 
 def deadlock_probe(machine: Machine, system: System) -> Probe:
+    name = machine.syntax.name
+
     def report(finding: Finding) -> Iterator[Problem]:
-        name = machine.syntax.name
         yield Problem("deadlock", name.location, f"{name.text} can deadlock: {finding.message}", Severity.INFORMATION)
 
-    return Probe(Task(digest(["deadlock", system.key]), partial(find_deadlock, system)), report)
+    task = Task(digest(["deadlock", system.key]), partial(find_deadlock, system))
+    return Probe(ProbeKind.DEADLOCK, name.text, name.location, f"whether {name.text} can deadlock", task, report)

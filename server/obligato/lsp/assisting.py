@@ -106,7 +106,7 @@ class Assisting:
         if workshop and not (workshop.best and workshop.best.is_usable):
             self.tell("No refinement can be offered.", *workshop.account, str(client.usage))
         elif workshop and (best := workshop.best):
-            remark = f"{new}: {share_proved(best.standings)}"
+            remark = f"{new}: {share_proved(best.statuses)}"
             faults = [printable(complaint.partition("\n")[0]) for complaint in best.complaints[:3]]
             if await editor.choice("\n".join([f"{remark} ({client.usage})", *faults]), [f"Add {new}"]):
                 await editor.add(view, addition, best.text, remark)

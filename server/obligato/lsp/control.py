@@ -13,6 +13,7 @@ VERIFY, PAUSE, RESUME, STOP = "obligato.verify", "obligato.pause", "obligato.res
 def offer_control(server: LanguageServer, documents: Documents) -> None:
     @server.command(VERIFY)
     def verify(*uris: str) -> None:
+        documents.workers.results.forget_time_outs()
         paths = list(map(path_of, uris)) or documents.open
         documents.renew([documents.open[path] for path in paths if path in documents.open], True)
 

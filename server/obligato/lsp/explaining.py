@@ -97,7 +97,7 @@ def offer_explanations(server: LanguageServer, documents: Documents) -> None:
     async def status_at(uri: str, view: View, offset: int) -> str:
         if await documents.view(uri) is not view:
             return ""
-        if (guard := await documents.in_background(partial(view.assumption_at, offset))) and not documents.is_paused:
+        if (guard := await documents.in_background(partial(view.guard_at, offset))) and not documents.is_paused:
             return f"{guard.label}: {usage(guard, *await view.verification.users_of(guard))}"
         return view.details_at(offset) or ""
 

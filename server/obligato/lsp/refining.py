@@ -50,7 +50,7 @@ class Refining(Editing):
         return self.offers.get(str(data.get("refinement"))) if isinstance(data, dict) else None
 
     async def figure(self, offer: Offer) -> str:
-        return share_proved(offer.addition.standings(await offer.addition.proved(offer.refinement.text)))
+        return share_proved(offer.addition.statuses(await offer.addition.proved(offer.refinement.text)))
 
     async def actions(self, view: View, span: Span) -> list[types.CodeAction]:
         """On a machine's first line, and on those of its variables and events."""

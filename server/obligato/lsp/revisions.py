@@ -122,8 +122,8 @@ class Revision:
             # With no failure to explain, what follows matters less than the checks of other documents.
             if not verification.worth_showing():
                 await self.documents.all_decided()
-            await verification.verify()
-            await verification.verify_support()
+            await verification.verify_own()
+            await verification.decide_all(verification.all_checks)
             self.is_verified = True
             self.publish(view)
         finally:
@@ -145,7 +145,7 @@ class Revision:
             map(verification.is_running_on, verification.open_ended)
         ):
             return "running"
-        is_known = all(check in verification.verdicts for check in verification.analysis.checks)
+        is_known = all(check in verification.verdicts for check in verification.own_checks)
         return "paused" if self.documents.is_paused else "done" if is_known else "waiting"
 
     def publish_soon(self, view: View) -> None:
@@ -156,11 +156,11 @@ class Revision:
         if self.timer:
             self.timer.cancel()
             self.timer = None
-        analysis, start = view.verification.analysis, time.thread_time()
+        start = time.thread_time()
         self.send(view.diagnostics())
         if self.documents.wants_status:
             self.report(status_of(view, self.state(view)))
-        self.progress.report(len(view.verification.verdicts), len(analysis.checks) + len(analysis.supporting))
+        self.progress.report(len(view.verification.verdicts), len(view.verification.all_checks))
         self.documents.refresh()
         self.pause = max(PUBLISHING_SECONDS, (time.thread_time() - start) / PUBLISHING_SHARE)
 

@@ -106,6 +106,7 @@ def follow_documents(server: LanguageServer, documents: Documents) -> None:
 
     @server.feature(types.TEXT_DOCUMENT_DID_SAVE)
     def did_save(params: types.DidSaveTextDocumentParams) -> None:
+        documents.workers.results.forget_time_outs()
         # For a client that watches no files, also the moment to notice what has changed on disk.
         documents.changed(path_of(params.text_document.uri))
 

@@ -8,27 +8,28 @@ from hashlib import blake2b
 
 from lsprotocol import types
 
-from obligato.core.checks import Assumption, Check, Subject
+from obligato.core.checks import Check, Guard
+from obligato.core.outcomes import Conditional, Waived, is_met
 from obligato.core.problems import Note, Problem, Severity
 from obligato.core.prose import printable
 from obligato.core.refinements import Abstraction
 from obligato.core.source import Location, Source, Span
-from obligato.core.verdicts import Status
+from obligato.core.subjects import Subject, Summary
 from obligato.language import Refiner
 from obligato.lsp.positions import Positions
 from obligato.workspace.lookup import Lookup
 from obligato.workspace.repairs import Repairing
-from obligato.workspace.summaries import Summaries, reason_for, standing
+from obligato.workspace.summaries import reason_for_outcome, summary_of
 from obligato.workspace.traces import table
 from obligato.workspace.verification import Verification
 
 SHOW_CHECKS, SHOW_GOAL, ANIMATE = "obligato.showChecks", "obligato.showGoal", "obligato.animate"
 RUN_WITHOUT_LIMIT, CONVERT = "obligato.runWithoutLimit", "obligato.convertSymbols"
 STEPS_IN_MESSAGE, MOST_LINKED_STEPS = 3, 200
-SEVERITIES: dict[str, types.DiagnosticSeverity] = {
-    **dict.fromkeys((Severity.ERROR, Status.REFUTED, "unexpectedly valid"), types.DiagnosticSeverity.Error),
-    **dict.fromkeys((Severity.WARNING, Status.UNKNOWN, "cut short"), types.DiagnosticSeverity.Warning),
-    **dict.fromkeys((Severity.INFORMATION, "waived", Status.SKIPPED), types.DiagnosticSeverity.Information),
+SEVERITIES = {
+    Severity.ERROR: types.DiagnosticSeverity.Error,
+    Severity.WARNING: types.DiagnosticSeverity.Warning,
+    Severity.INFORMATION: types.DiagnosticSeverity.Information,
 }
 
 
@@ -62,7 +63,7 @@ class View:
     @cached_property
     def ids(self) -> dict[Check, str]:
         seen, ids = Counter[str](), {}
-        for check in self.verification.analysis.checks:
+        for check in self.verification.own_checks:
             seen[name := repr(check.identity)] += 1
             ids[check] = blake2b(f"{name} {seen[name]}".encode(errors="replace"), digest_size=8).hexdigest()
         return ids
@@ -74,15 +75,15 @@ class View:
         """Those about its line, and then the others of the event around it. Failures come first."""
         here, analysis = Location(self.source.path, Span(offset, offset)), self.verification.analysis
         line = Location(here.path, self.source.line_around(offset))
-        marked = [c for c in analysis.checks if any(map(line.touches, (c.location, *(n.location for n in c.related))))]
+        marked = [c for c in self.ids if any(map(line.touches, (c.location, *(n.location for n in c.related))))]
         marked += [check for subject in analysis.subjects if line.touches(subject.location) for check in subject.checks]
-        around = [check for check in analysis.checks if check.extent and check.extent.encloses(here)]
+        around = [check for check in self.ids if check.extent and check.extent.encloses(here)]
         shown, verdicts = set(self.verification.worth_showing()), self.verification.verdicts
         return sorted(
             (check for check in dict.fromkeys([*marked, *around]) if check in self.ids),
             key=lambda c: (
                 c not in shown,
-                c in verdicts and c.is_met_by(verdicts[c]),
+                c in verdicts and is_met(c, verdicts[c]),
                 not self.verification.may_run_on(c),
             ),
         )
@@ -112,9 +113,11 @@ class View:
         return self.listed[check]
 
     def listings(self) -> Iterator[object]:
-        yield from map(self.listing, self.verification.analysis.checks)
+        yield from map(self.listing, self.verification.own_checks)
 
-    def diagnostic(self, at: Location, kind: str, code: str, message: str, notes: Sequence[Note]) -> types.Diagnostic:
+    def diagnostic(
+        self, at: Location, severity: Severity, code: str, message: str, notes: Sequence[Note]
+    ) -> types.Diagnostic:
         message = "\n".join(map(printable, message.split("\n")))
         related = [
             types.DiagnosticRelatedInformation(
@@ -123,7 +126,7 @@ class View:
             for place, text in notes
         ]
         return types.Diagnostic(
-            self.range(at), message, SEVERITIES[kind], code, source="obligato", related_information=related
+            self.range(at), message, SEVERITIES[severity], code, source="obligato", related_information=related
         )
 
     def flag(self, problem: Problem) -> types.Diagnostic:
@@ -139,7 +142,8 @@ class View:
         return [*self.static_diagnostics(), *filter(None, map(self.mark, self.verification.worth_showing()))]
 
     def mark(self, check: Check) -> types.Diagnostic | None:
-        if (kind := standing(self.verification, check)) not in SEVERITIES:
+        status = self.verification.outcomes.status(check)
+        if not status.severity:
             return None
         verdict, notes = self.verification.verdicts[check], list(check.related)
         if verdict.counterexample and (culprit := check.culprit(verdict.counterexample)):
@@ -148,7 +152,8 @@ class View:
         steps = verdict.counterexample.trace if verdict.counterexample else ()
         places = [(check.locate(step.site), f"step {number}: {step.name}") for number, step in enumerate(steps)]
         notes += [Note(place, text) for place, text in places[-MOST_LINKED_STEPS:] if place]
-        return self.diagnostic(check.location, kind, kind.replace(" ", "-"), self.story(check, STEPS_IN_MESSAGE), notes)
+        code = status.label.replace(" ", "-")
+        return self.diagnostic(check.location, status.severity, code, self.story(check, STEPS_IN_MESSAGE), notes)
 
     def story(self, check: Check, last: int | None = None) -> str:
         found = self.verification.verdicts[check].counterexample
@@ -167,43 +172,49 @@ class View:
             self.story(c) for c in there if (found := verdicts[c].counterexample) and not found.false_part
         )
 
-    def reason(self, check: Check, kind: str) -> str:
-        verdict = self.verification.verdicts.get(check)
-        reason = check.waiver if kind == "waived" else reason_for(verdict) if verdict else ""
-        return reason + "; it is running without a limit" * self.verification.is_running_on(check)
+    def reason(self, check: Check) -> str:
+        verdict, outcome = self.verification.verdicts.get(check), self.verification.outcomes.of(check)
+        reason = reason_for_outcome(check, verdict, outcome) if verdict else ""
+        if isinstance(outcome, Waived):
+            reason = check.waiver
+        if self.verification.is_running_on(check):
+            reason += "; it is running without a limit"
+        return reason
 
     def line(self, check: Check) -> str:
-        reason = self.reason(check, kind := standing(self.verification, check))
-        return f"{check.name} is {kind}" + f": {reason}" * bool(reason)
+        outcomes, reason = self.verification.outcomes, self.reason(check)
+        if isinstance(outcomes.of(check), Conditional):
+            return f"{check.name} is {reason}"
+        heading = f"{check.name} is {outcomes.status(check).label}"
+        return f"{heading}: {reason}" if reason else heading
 
-    def statuses(self) -> Iterator[tuple[Subject, str, str]]:
-        summaries = Summaries(self.verification)
-        return ((subject, *summaries.of(subject)) for subject in self.verification.analysis.subjects)
+    def statuses(self) -> Iterator[tuple[Subject, Summary]]:
+        return ((subject, summary_of(subject, self.verification)) for subject in self.verification.analysis.subjects)
 
     def code_lenses(self) -> list[types.CodeLens]:
         lenses = []
-        for subject, sign, text in self.statuses():
+        for subject, (status, text) in self.statuses():
             extent = self.range(subject.location)
             place = [self.uri_of(self.source.path), extent.start.line, extent.start.character]
-            lenses.append(types.CodeLens(extent, types.Command(f"{sign} {text}", SHOW_CHECKS, arguments=place)))
+            lenses.append(types.CodeLens(extent, types.Command(f"{status.icon} {text}", SHOW_CHECKS, arguments=place)))
         return lenses
 
     def inlay_hints(self, within: Span) -> list[types.InlayHint]:
         return [
-            types.InlayHint(self.range(subject.location).end, sign, tooltip=text, padding_left=True)
-            for subject, sign, text in self.statuses()
+            types.InlayHint(self.range(subject.location).end, status.icon, tooltip=text, padding_left=True)
+            for subject, (status, text) in self.statuses()
             if within.start <= subject.location.span.end <= within.end
         ]
 
     def details_at(self, offset: int) -> str | None:
         for subject in self.verification.analysis.subjects:
             if subject.location.span.holds(offset):
-                text = Summaries(self.verification).of(subject).text
+                text = summary_of(subject, self.verification).text
                 return "\n".join([f"{subject.name}: {text}", *map(self.line, subject.checks)])
         return None
 
-    def assumption_at(self, offset: int) -> Assumption | None:
-        guards = self.verification.analysis.assumptions
+    def guard_at(self, offset: int) -> Guard | None:
+        guards = (guard for guard in self.verification.analysis.guards if guard.location.path == self.source.path)
         return next((g for g in guards if g.location.span.start <= offset <= g.location.span.end), None)
 
     def is_on(self, lines: Span, location: Location) -> bool:

@@ -2,14 +2,19 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property, partial
 from typing import Any
 
-from obligato.core.checks import Assumption, Check, Contents, Element, Finding, Probe, Subject
+from obligato.core.assumptions import Assumption
+from obligato.core.checks import Check, Contents, Element, Guard, Premise
+from obligato.core.probes import Clear, Finding, Probe, ProbeKind, ProbeResult, Undecided
 from obligato.core.problems import Note, Problem, Severity
 from obligato.core.project import Project
 from obligato.core.source import Location, Span
+from obligato.core.subjects import Subject
+from obligato.core.tasks import Task
+from obligato.core.verdicts import Verdict
 from obligato.pat.checks import AssertionCheck, Job, elements_of, status
 from obligato.pat.engine.assertions import SAFETY, Report
 from obligato.pat.includes import gather, roots_of
@@ -99,10 +104,10 @@ class Model:
         return first.kind == "ltl" and first.process in searched
 
     def run_time_error(self, job: Job) -> Probe:
-        def pick(report: Report) -> Finding | None:
+        def pick(report: Report) -> ProbeResult:
             traces = [v.counterexample.trace for v in report.verdicts if v.status == "unknown" and v.counterexample]
             after = f", after {' → '.join(step.name for step in traces[0][-12:])}" if traces else ""
-            return Finding(report.error[0] + after, (str(report.error[1]),)) if report.error else None
+            return Finding(report.error[0] + after, (str(report.error[1]),)) if report.error else Clear()
 
         def report(finding: Finding) -> Iterator[Problem]:
             site, first = int(finding.blamed[0]), next(check for check in self.checks if check.job is job)
@@ -110,24 +115,40 @@ class Model:
             notes = (Note(place, "it happens here"),) * (place.path not in self.project.given)
             yield Problem("run-time", self.shown_at(place) or first.location, finding.message, related=notes)
 
-        return Probe(job.task.picking(pick), report)
+        return self.probe(ProbeKind.RUN_TIME_ERROR, job, "a run meets an error", job.task.picking(pick), report)
 
     def idle_events(self, job: Job, definitions: Sequence[str]) -> Probe:
         """In the definitions that only this job runs."""
 
-        def pick(report: Report) -> Finding | None:
-            return None if report.happened is None else Finding("", tuple(report.happened))
+        def pick(report: Report) -> ProbeResult:
+            return (
+                Undecided("the search was not complete")
+                if report.happened is None
+                else Finding("", tuple(report.happened))
+            )
 
         def report(finding: Finding) -> Iterator[Problem]:
             for name, place in (event for owner in definitions for event in self.scope.events.get(owner, ())):
                 if name not in finding.blamed and place.path in self.project.given:
                     yield Problem("unreachable", place, f"{name} never happens", Severity.INFORMATION, unnecessary=True)
 
-        return Probe(job.task.picking(pick), report)
+        return self.probe(ProbeKind.DEAD_CODE, job, "every event happens", job.task.picking(pick), report)
+
+    def probe(
+        self,
+        kind: ProbeKind,
+        job: Job,
+        claim: str,
+        task: Task[ProbeResult],
+        report: Callable[[Finding], Iterator[Problem]],
+    ) -> Probe:
+        first = next(check for check in self.checks if check.job is job)
+        return Probe(kind, first.component, first.location, f"whether {claim} in {first.heading}", task, report)
 
 
 class PatAnalysis:
-    supporting: Sequence[Check] = ()
+    further_checks: Sequence[Check] = ()
+    guards: Sequence[Guard] = ()
     assumptions: Sequence[Assumption] = ()
 
     def __init__(self, project: Project) -> None:
@@ -142,12 +163,23 @@ class PatAnalysis:
     def checks(self) -> Sequence[AssertionCheck]:
         return [check for model in self.models for check in model.checks]
 
+    @property
+    def files_in_checks(self) -> set[str]:
+        return {path for model in self.models if model.checks for path in model.gathered.files}
+
+    def premises(self, check: Check, verdict: Verdict) -> Sequence[Premise]:
+        """A search assumes no other assertion."""
+        return ()
+
     @cached_property
     def subjects(self) -> Sequence[Subject]:
         at: dict[Location, list[AssertionCheck]] = defaultdict(list)
         for check in self.checks:
             at[check.location].append(check)
-        return [Subject(own[0].name, location, own, wording=partial(status, own)) for location, own in at.items()]
+        return [
+            Subject(own[0].name, own[0].component, location, own, wording=partial(status, own))
+            for location, own in at.items()
+        ]
 
     @cached_property
     def probes(self) -> Sequence[Probe]:

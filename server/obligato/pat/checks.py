@@ -6,10 +6,13 @@ from collections.abc import Hashable, Iterator, Mapping, Sequence
 from functools import cached_property, partial
 from hashlib import blake2b
 
-from obligato.core.checks import Check, Element, Summary
+from obligato.core.checks import Check, Element
+from obligato.core.outcomes import Outcomes
 from obligato.core.problems import Note, QuickFix
 from obligato.core.project import Project
 from obligato.core.source import Location
+from obligato.core.statuses import DisplayStatus, worst
+from obligato.core.subjects import Summary
 from obligato.core.tasks import Task
 from obligato.core.trees import Node
 from obligato.core.verdicts import Status, Verdict
@@ -90,19 +93,17 @@ def elements_of(declarations: Sequence[Node], is_checked: bool, checks: Sequence
         yield from (Element(event[0].text, event.location, is_checked) for event in events)
 
 
-def status(checks: Sequence[AssertionCheck], verdicts: Mapping[Check, Verdict]) -> Summary:
+def status(checks: Sequence[AssertionCheck], outcomes: Outcomes) -> Summary:
     """An included file's assertion has a check for each model that includes it. The worst is shown."""
-    summaries = [summary(check, verdicts.get(check)) for check in checks]
-    return min(summaries, key=lambda found: "✗?≈…✓".index(found.sign))
-
-
-def summary(check: AssertionCheck, verdict: Verdict | None) -> Summary:
-    if not verdict:
-        return Summary("…", "checking")
+    shown = worst(map(outcomes.status, checks))
+    check = next(check for check in checks if outcomes.status(check) is shown)
+    if not (verdict := outcomes.verdicts.get(check)):
+        return Summary(shown, "checking")
     if verdict.status not in (Status.PROVED, Status.REFUTED):
-        return Summary("≈" if verdict.status is Status.BOUNDED else "?", f"{verdict.status}: {verdict.reason}")
-    valid = verdict.status is Status.PROVED
-    remark = "" if not check.expected_invalid else ", but expected to be invalid" if valid else ", as expected"
-    return Summary(
-        "✓" if valid != check.expected_invalid else "✗", f"{'valid' if valid else 'invalid'}{remark}: {verdict.reason}"
-    )
+        return Summary(shown, f"{shown.label}: {verdict.reason}")
+    answer = "valid" if verdict.status is Status.PROVED else "invalid"
+    remarks = {
+        DisplayStatus.EXPECTED: ", as expected",
+        DisplayStatus.UNEXPECTEDLY_VALID: ", but expected to be invalid",
+    }
+    return Summary(shown, f"{answer}{remarks.get(shown, '')}: {verdict.reason}")

@@ -5,6 +5,8 @@ from collections.abc import Hashable, Sequence
 from dataclasses import replace
 
 from obligato.core.checks import Check
+from obligato.core.outcomes import is_met
+from obligato.core.probes import Finding
 from obligato.core.problems import Problem
 from obligato.core.project import Project
 from obligato.core.prose import counted, listing
@@ -96,12 +98,12 @@ class Gate:
         return changes
 
     def refuse_contradiction(self, after: Repairable) -> None:
-        old = [probe.task for probe in self.before.probes if probe.voids]
+        old = [probe.task for probe in self.before.probes if probe.makes_vacuous]
         keys = {task.key for task in old}
-        found = [probe for probe in after.probes if probe.voids and probe.task.key not in keys]
-        if count := sum(bool(self.trials.run(probe.task)) for probe in found):
+        found = [probe for probe in after.probes if probe.makes_vacuous and probe.task.key not in keys]
+        if count := sum(isinstance(self.trials.run(probe.task), Finding) for probe in found):
             kept = {probe.task.key for probe in after.probes}
-            if count > sum(bool(self.trials.run(task)) for task in old if task.key not in kept):
+            if count > sum(isinstance(self.trials.run(task), Finding) for task in old if task.key not in kept):
                 raise Rejected("it makes the model contradict itself")
         if not set(after.assumed) <= set(self.before.assumed) and not after.is_satisfiable(self.budget):
             raise Rejected("no state was found that meets all the assumptions")
@@ -146,7 +148,7 @@ class Gate:
             if not previous or identity in wanted or is_unchanged(check, previous):
                 continue
             self.refuse_lost_import(check, previous)
-            if (verdict := trials.recalled(previous)) and not previous.is_met_by(verdict):
+            if (verdict := trials.recalled(previous)) and not is_met(previous, verdict):
                 failed.append(check)
             elif not check.follows_from(previous) and not self.passes(check) and trials.holds(previous):
                 raise Unproved(f"{check.name} of {check.component} no longer holds", after, check)

@@ -5,9 +5,10 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, Self, TypeAlias
 
-from obligato.core.checks import Check, Probe
+from obligato.core.checks import Check
 from obligato.core.edits import Edit
 from obligato.core.look_alikes import LookAlike
+from obligato.core.probes import Probe
 from obligato.core.problems import Problem
 from obligato.core.project import Project
 from obligato.core.source import Location

@@ -4,6 +4,7 @@ from collections.abc import Hashable, Mapping
 from typing import Any, TypeVar
 
 from obligato.core.checks import Check
+from obligato.core.outcomes import is_met
 from obligato.core.tasks import Budget, Task
 from obligato.core.verdicts import Verdict
 
@@ -46,4 +47,4 @@ class Trials:
         return task if isinstance(task, Verdict) else self.recalled(check) or self.run(task, briefly)
 
     def holds(self, check: Check, briefly: bool = False) -> bool:
-        return check.is_met_by(self.verdict(check, briefly))
+        return is_met(check, self.verdict(check, briefly))

@@ -4,6 +4,7 @@ import re
 import time
 from typing import Any
 
+from obligato.core.clock import has_passed, note_if_passed
 from obligato.smt.solvers import Answer
 
 ATOM = re.compile(r"[()]|\|[^|]*\||[^\s()]+")
@@ -38,7 +39,8 @@ class Session:
 
     def check(self, seconds: float, steps: int = 0, tactic: str = "") -> Answer:
         """`steps` limits the counted work too. A tactic solves afresh, and so can preprocess more."""
-        if seconds <= 0:
+        deadline = time.monotonic() + seconds
+        if has_passed(deadline):
             return Answer.UNKNOWN
         # A limit that ran out while commands were being read would lose them.
         self.ask("")
@@ -48,7 +50,10 @@ class Session:
         except Refused:
             reply = ""
         self.ask(f"(set-option :timeout {2**32 - 1})(set-option :rlimit 0)")
-        return Answer(reply) if reply in ("sat", "unsat") else Answer.UNKNOWN
+        if reply in ("sat", "unsat"):
+            return Answer(reply)
+        note_if_passed(deadline)
+        return Answer.UNKNOWN
 
     def value(self, term: str) -> Sexpr:
         """In the last model, as nested lists of strings."""

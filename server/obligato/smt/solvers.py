@@ -1,11 +1,13 @@
 """Runs a solver on SMT-LIB text, in this process. Only workers call this: a solver may hang or crash."""
 
+import math
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any
 
+from obligato.core.clock import has_passed, note_if_passed
 from obligato.smt.terms import BOOL, Term
 
 
@@ -35,11 +37,16 @@ class Solver:
         `deadline`, on the monotonic clock, is only a backstop.
         """
         # Counted work can be slow work: non-linear arithmetic, above all, is hardly counted.
-        milliseconds = int(min(1000 * (deadline - time.monotonic()), 300 + SLOWEST_PACE * effort))
-        if milliseconds <= 0:
+        now = time.monotonic()
+        # Solvers count whole milliseconds, and take 0 for no limit.
+        stop = min(deadline, now + (300 + SLOWEST_PACE * effort) / 1000) - 0.001
+        if has_passed(stop):
             return Result(Answer.UNKNOWN)
         run = run_cvc5 if self.name == "cvc5" else run_z3
-        return run(text, dict(self.options), effort * self.steps_per_effort, milliseconds, wanted)
+        result = run(text, dict(self.options), effort * self.steps_per_effort, math.ceil(1000 * (stop - now)), wanted)
+        if result.answer is Answer.UNKNOWN:
+            note_if_passed(stop)
+        return result
 
 
 SLOWEST_PACE = 4

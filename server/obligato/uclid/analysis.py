@@ -7,11 +7,15 @@ from dataclasses import replace
 from functools import cached_property, partial
 from hashlib import blake2b
 
-from obligato.core.checks import Assumption, Check, Contents, Element, Finding, Probe, Subject
+from obligato.core.assumptions import Assumption
+from obligato.core.checks import Check, Contents, Element, Guard, Premise
+from obligato.core.probes import Finding, Probe, ProbeKind
 from obligato.core.problems import Note, Problem, Severity
 from obligato.core.project import Project
 from obligato.core.source import Location, Span
+from obligato.core.subjects import Subject
 from obligato.core.tasks import Task
+from obligato.core.verdicts import Verdict
 from obligato.uclid.checks import Job, UclidCheck
 from obligato.uclid.discovery import Discovery
 from obligato.uclid.engine import smoke
@@ -22,6 +26,7 @@ from obligato.uclid.text.lexer import TOKEN
 
 
 class UclidAnalysis:
+    guards: Sequence[Guard] = ()
     assumptions: Sequence[Assumption] = ()
 
     def __init__(self, project: Project) -> None:
@@ -61,9 +66,16 @@ class UclidAnalysis:
         return [check for check in self.all_checks if check.location.path in self.project.given]
 
     @cached_property
-    def supporting(self) -> Sequence[Check]:
+    def further_checks(self) -> Sequence[Check]:
         """What a library's checks rest on may be in the model that uses it."""
         return [check for check in self.all_checks if check.location.path not in self.project.given]
+
+    @property
+    def files_in_checks(self) -> set[str]:
+        return {path for job in self.jobs if job.slots for path in job.lowered.model.files}
+
+    def premises(self, check: Check, verdict: Verdict) -> Sequence[Premise]:
+        return ()
 
     @cached_property
     def subjects(self) -> Sequence[Subject]:
@@ -106,4 +118,7 @@ class UclidAnalysis:
                 if place.path in self.project.given and place.span.start < place.span.end and not repeated:
                     yield Problem("unreachable", place, text, Severity.INFORMATION, unnecessary=True)
 
-        return Probe(Task(blake2b(b"".join([b"smoke", *jobs])).hexdigest(), partial(smoke.unreached, jobs)), report)
+        task = Task(blake2b(b"".join([b"smoke", *jobs])).hexdigest(), partial(smoke.unreached, jobs))
+        assert lowered.program
+        name, start = lowered.program.main.name, Location(lowered.model.files[-1], Span(0, 0))
+        return Probe(ProbeKind.DEAD_CODE, name, start, f"whether runs reach all the code of {name}", task, report)

@@ -8,7 +8,8 @@ from dataclasses import replace
 from functools import cached_property, partial
 from hashlib import blake2b
 
-from obligato.core.checks import Check, Finding, Probe
+from obligato.core.checks import Check
+from obligato.core.probes import Clear, Finding, Probe, ProbeKind, ProbeResult
 from obligato.core.problems import Note, Problem, Severity
 from obligato.core.project import Project
 from obligato.core.source import Location
@@ -80,9 +81,9 @@ class Job:
         return (UclidCheck(self, slot, titles[slot.site], self.shown_at(slot.site)) for slot in self.slots)
 
     def vacuity(self) -> Probe:
-        def pick(report: commands.Report) -> Finding | None:
+        def pick(report: commands.Report) -> ProbeResult:
             details = {phase: f"{step} {site}" for phase, (step, site) in report.contradictions.items()}
-            return Finding("contradiction", details=details) if details else None
+            return Finding("contradiction", details=details) if details else Clear()
 
         def report(finding: Finding) -> Iterator[Problem]:
             step, site = map(int, next(iter(finding.details.values())).split())
@@ -93,12 +94,14 @@ class Job:
             if (at := self.shown_at(site)).path in self.project.given:
                 yield Problem("vacuous", at, f"{self.command.label} is vacuous{when}: {culprit}", Severity.WARNING)
 
-        def voids(finding: Finding, check: Check) -> bool:
+        def makes_vacuous(finding: Finding, check: Check) -> bool:
             if not isinstance(check, UclidCheck) or check.job is not self or check.slot.phase not in finding.details:
                 return False
             return check.slot.step >= int(finding.details[check.slot.phase].split()[0])
 
-        return Probe(self.task.picking(pick), report, voids)
+        name, at = self.program.main.name, self.shown_at(self.command.site)
+        question = f"whether the assumptions of {self.command.label} can hold"
+        return Probe(ProbeKind.CONSISTENCY, name, at, question, self.task.picking(pick), report, makes_vacuous)
 
 
 class UclidCheck(Check):

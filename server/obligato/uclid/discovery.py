@@ -104,7 +104,7 @@ class Discovery:
         if self.is_root(path):
             return []
         reach, names = {path}, set(defined_in(self.sources[path]))
-        others = [other for other in dict.fromkeys((*self.beside(path), *self.project.given)) if other != path]
+        others = [other for other in dict.fromkeys((*self.beside(path), *self.project.named_in_run)) if other != path]
         while new := [
             o for o in others if o not in reach and any(name in self.sources[o].text for name in names - {"main"})
         ]:
@@ -114,7 +114,7 @@ class Discovery:
         return [model for model in models if path in model.files]
 
     def providers(self, name: str, path: str) -> list[str]:
-        for place in (self.beside(path), self.project.given):
+        for place in (self.beside(path), self.project.named_in_run):
             if found := [other for other in place if other != path and name in defined_in(self.sources[other])]:
                 return found
         return []

@@ -4,9 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 
-from obligato.core.checks import Check, Element, Subject, Summary
+from obligato.core.checks import Check, Element
+from obligato.core.outcomes import Outcomes
 from obligato.core.prose import listing
 from obligato.core.source import Location, Source
+from obligato.core.statuses import DisplayStatus
+from obligato.core.subjects import Subject, Summary
 from obligato.core.verdicts import Reachability, Status, Verdict
 from obligato.uclid.checks import Job, UclidCheck
 from obligato.uclid.engine.commands import CONDITIONAL, TO_DEPTH
@@ -33,7 +36,13 @@ def subjects_of(jobs: Sequence[Job], shown: Sequence[UclidCheck], checks: Sequen
             if (site := job.lowered.sites[stated.claim.site]).location.path in job.project.given:
                 at.setdefault(site.location, [])
     for location, own in sorted(at.items()):
-        yield Subject(own[0].group if own else "property", location, own, wording=partial(status, own, checks))
+        yield Subject(
+            own[0].group if own else "property",
+            own[0].component if own else "",
+            location,
+            own,
+            wording=partial(status, own, checks),
+        )
 
 
 def doubts_about(job: Job, checks: Sequence[UclidCheck], verdicts: Verdicts, seen: set[Job]) -> list[str]:
@@ -61,18 +70,19 @@ def doubts_about(job: Job, checks: Sequence[UclidCheck], verdicts: Verdicts, see
     return list(dict.fromkeys(doubts))
 
 
-def status(own: Sequence[UclidCheck], checks: Sequence[UclidCheck], verdicts: Verdicts) -> Summary:
+def status(own: Sequence[UclidCheck], checks: Sequence[UclidCheck], outcomes: Outcomes) -> Summary:
+    verdicts = outcomes.verdicts
     if not own:
-        return Summary("?", "no command checks this")
+        return Summary(DisplayStatus.SKIPPED, "no command checks this")
     known = [(check, verdicts[check]) for check in sorted(own, key=lambda check: check.step) if check in verdicts]
     refuted = [(check, verdict) for check, verdict in known if verdict.status is Status.REFUTED]
     if real := [verdict for check, verdict in refuted if check.slot.phase != "step"]:
-        return Summary("✗", real[0].reason)
+        return Summary(DisplayStatus.REFUTED, real[0].reason)
     for _, verdict in refuted:
         if verdict.triage and verdict.triage.reachability is Reachability.REACHABLE and verdict.counterexample:
-            return Summary("✗", f"fails at step {len(verdict.counterexample.trace) - 1}")
+            return Summary(DisplayStatus.REFUTED, f"fails at step {len(verdict.counterexample.trace) - 1}")
     if len(known) < len(own):
-        return Summary("…", "checking")
+        return Summary(DisplayStatus.PENDING, "checking")
     # One step of a bounded search is proved only by a run without a limit, which speaks for all steps.
     conclusive = [
         (check, verdict)
@@ -88,15 +98,19 @@ def status(own: Sequence[UclidCheck], checks: Sequence[UclidCheck], verdicts: Ve
     if proofs := [job for job, proved in by_job.items() if proved and (everywhere or own[0].kind.endswith("property"))]:
         doubts = min((doubts_about(job, checks, verdicts, set()) for job in proofs), key=len)
         condition = f"{listing(doubts, limit=2)} {'holds' if len(doubts) == 1 else 'hold'}"
-        return Summary("✓?", f"proved, if {condition}") if doubts else Summary("✓", "proved")
+        return (
+            Summary(DisplayStatus.CONDITIONAL, f"proved, if {condition}")
+            if doubts
+            else Summary(DisplayStatus.PROVED, "proved")
+        )
     if refuted:
-        return Summary("✗", "not inductive")
+        return Summary(DisplayStatus.REFUTED, "not inductive")
     if undecided := [verdict for _, verdict in known if not verdict.holds]:
-        return Summary("?", f"{undecided[0].status}: {undecided[0].reason}")
+        return Summary(DisplayStatus.UNKNOWN, f"{undecided[0].status}: {undecided[0].reason}")
     for _, verdict in known:
         if verdict.reason.startswith(CONDITIONAL):
-            return Summary("✓?", f"proved, if {verdict.reason.removeprefix(CONDITIONAL)}")
+            return Summary(DisplayStatus.CONDITIONAL, f"proved, if {verdict.reason.removeprefix(CONDITIONAL)}")
         if verdict.reason.startswith(TO_DEPTH):
-            return Summary("≈", verdict.reason)
+            return Summary(DisplayStatus.BOUNDED, verdict.reason)
     depth = max((check.step for check, verdict in known if verdict.status is Status.BOUNDED), default=0)
-    return Summary("≈", f"holds to depth {depth}")
+    return Summary(DisplayStatus.BOUNDED, f"holds to depth {depth}")

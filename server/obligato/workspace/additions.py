@@ -6,14 +6,14 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from obligato.core.checks import Check
+from obligato.core.outcomes import display_status
 from obligato.core.problems import Problem
 from obligato.core.project import Project
 from obligato.core.prose import counted
 from obligato.core.source import Location, Source
-from obligato.core.verdicts import Status
+from obligato.core.statuses import DisplayStatus, tally
 from obligato.language import Language
 from obligato.workspace import files
-from obligato.workspace.summaries import standing, tally
 from obligato.workspace.verification import Verification
 from obligato.workspace.workers import Workers
 
@@ -43,7 +43,7 @@ class Addition:
         return verification.project.sources[self.path].text[len(self.lead) :]
 
     def checks_in(self, verification: Verification) -> list[Check]:
-        return [check for check in verification.analysis.checks if self.owns(check.location)]
+        return [check for check in verification.own_checks if self.owns(check.location)]
 
     def problems_in(self, verification: Verification) -> list[Problem]:
         return [problem for problem in verification.problems if self.owns(problem.location)]
@@ -59,19 +59,21 @@ class Addition:
     async def proved(self, text: str) -> Verification:
         verification = await self.analysed(text)
         await verification.decide_all(self.checks_in(verification))
-        await verification.each(verification.probe, [p for p in verification.analysis.probes if p.voids])
+        await verification.each(verification.probe, [p for p in verification.analysis.probes if p.makes_vacuous])
         return verification
 
     def save(self, text: str) -> None:
         """Raises OSError, also if the file has appeared or changed meanwhile."""
         files.write(self.path, self.old.text if self.path in self.project.sources else None, self.lead + text)
 
-    def standings(self, verification: Verification) -> Counter[str]:
-        return Counter(standing(verification, check) for check in self.checks_in(verification))
+    def statuses(self, verification: Verification) -> Counter[DisplayStatus]:
+        """Count the outcomes of the new checks themselves. Those of what they build on are not the new text's doing."""
+        return Counter(display_status(verification.outcomes.own(check)) for check in self.checks_in(verification))
 
 
-def share_proved(standings: Counter[str]) -> str:
-    if not (total := standings.total()):
+def share_proved(statuses: Counter[DisplayStatus]) -> str:
+    if not (total := statuses.total()):
         return "no obligation to prove"
-    others = tally(Counter({name: count for name, count in standings.items() if name != Status.PROVED}))
-    return f"{standings[Status.PROVED]} of {counted(total, 'obligation')} proved" + f"; {others}" * bool(others)
+    text = f"{statuses[DisplayStatus.PROVED]} of {counted(total, 'obligation')} proved"
+    others = tally(Counter({status: count for status, count in statuses.items() if status is not DisplayStatus.PROVED}))
+    return f"{text}; {others}" if others else text

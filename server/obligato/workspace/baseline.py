@@ -1,15 +1,16 @@
 """The file in which a team records the open checks that it lives with for now: a header, then an entry a line."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from obligato.core.outcomes import Failure, Outcome, Refuted, display_status
 from obligato.core.problems import Problem
 from obligato.core.prose import listing
 from obligato.core.source import Location, Source
 from obligato.core.verdicts import Reachability, Verdict
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 HEADER = "obligato-baseline"
 # An entry excuses nothing graver than what it records. Which limit a check runs into may vary from run to run.
 GRAVITY = {"cut short": 0, "unknown": 0, "skipped": 1, "refuted": 2, "unexpectedly valid": 2, "refuted by a run": 3}
@@ -23,9 +24,21 @@ class Entry(NamedTuple):
     """For people. UCLID5 renumbers names, so it is `claim` that is matched."""
     status: str
     claim: str
+    failure: str = ""
+    """A hash of how the check fails. It is empty if there is no counterexample, and in a file of version 1."""
+
+    @property
+    def check(self) -> tuple[str, str, str]:
+        return self.file, self.component, self.name
 
     def excuses(self, other: "Entry") -> bool:
+        if self.failure and other.failure and self.failure != other.failure:
+            return False
         return (self.file, self.claim) == (other.file, other.claim) and GRAVITY[self.status] >= GRAVITY[other.status]
+
+
+FIELDS = {1: ("file", "component", "name", "status", "claim"), 2: Entry._fields}
+"""The fields of an entry, by format version."""
 
 
 class BadBaseline(Exception):
@@ -34,11 +47,11 @@ class BadBaseline(Exception):
         self.problem = Problem("baseline", location, message)
 
 
-def status_for(standing: str, verdict: Verdict) -> str | None:
-    """None for what needs no excuse, and for what can have none, such as a vacuous proof."""
-    if standing == "refuted" and verdict.triage and verdict.triage.reachability is Reachability.REACHABLE:
+def status_for(outcome: Outcome, verdict: Verdict) -> str | None:
+    """Return None for what needs no excuse, and for what can have none, such as a vacuous proof."""
+    if isinstance(outcome, Refuted) and verdict.triage and verdict.triage.reachability is Reachability.REACHABLE:
         return "refuted by a run"
-    return str(standing) if standing in GRAVITY else None
+    return display_status(outcome).label if isinstance(outcome, Failure) else None
 
 
 def text_of(entries: Iterable[Entry], newline: str = "\n") -> str:
@@ -55,9 +68,11 @@ def entries_in(source: Source) -> list[tuple[Entry, Location]]:
     first = places[0] if places else Location(source.path, source.line_span(0))
     if type(version := object_in(source[first.span]).get(HEADER)) is not int:
         raise BadBaseline(first, f"this is not a baseline: it must start with {text_of(()).strip()}")
-    if version != FORMAT_VERSION:
-        raise BadBaseline(first, f"this has format version {version}, and this Obligato reads {FORMAT_VERSION}")
-    return [(entry_at(source, place), place) for place in places[1:]]
+    if version not in FIELDS:
+        raise BadBaseline(
+            first, f"this has format version {version}, and this Obligato reads {listing(map(str, FIELDS))}"
+        )
+    return [(entry_at(source, place, FIELDS[version]), place) for place in places[1:]]
 
 
 def object_in(line: str) -> dict[str, object]:
@@ -68,10 +83,10 @@ def object_in(line: str) -> dict[str, object]:
     return value if isinstance(value, dict) else {}
 
 
-def entry_at(source: Source, place: Location) -> Entry:
+def entry_at(source: Source, place: Location, names: Sequence[str]) -> Entry:
     fields = object_in(source[place.span])
-    if fields.keys() != set(Entry._fields) or not all(isinstance(value, str) for value in fields.values()):
-        raise BadBaseline(place, f"this line is damaged: expected a JSON object with {listing(Entry._fields)}")
+    if fields.keys() != set(names) or not all(isinstance(value, str) for value in fields.values()):
+        raise BadBaseline(place, f"this line is damaged: expected a JSON object with {listing(names)}")
     if (entry := Entry(**{name: str(value) for name, value in fields.items()})).status not in GRAVITY:
         raise BadBaseline(place, f"this status cannot be excused: expected {listing(map(repr, GRAVITY), 'or')}")
     return entry

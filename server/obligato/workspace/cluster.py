@@ -11,7 +11,7 @@ from dataclasses import replace
 from typing import Any, NoReturn, TypeVar
 
 from obligato.core.prose import listing
-from obligato.core.tasks import Budget, Limits, Outcome
+from obligato.core.tasks import Budget, Limits, TaskResult
 from obligato.workspace.build import build_id
 from obligato.workspace.cluster_worker import OtherBuild, serve
 from obligato.workspace.pools import Crashed, Pool
@@ -138,7 +138,7 @@ class Cluster:
     def close(self) -> None:
         """The cluster is not ours to stop."""
 
-    async def perform(self, run: Callable[[Budget], Result], limits: Limits) -> Outcome[Result]:
+    async def perform(self, run: Callable[[Budget], Result], limits: Limits) -> TaskResult[Result]:
         call = pickle.dumps(Call(serve, build_id(), pickle.dumps(run), tuple(limits)))
         for _ in range(ATTEMPTS):
             # A worker that is being killed may first see its solver's process die, so a crash is tried again.
@@ -146,7 +146,7 @@ class Cluster:
                 return await self.attempt(call)
         raise Crashed
 
-    async def attempt(self, call: bytes) -> Outcome[Any]:
+    async def attempt(self, call: bytes) -> TaskResult[Any]:
         try:
             reply = await self.send(call)
         except Exception as error:
@@ -155,12 +155,12 @@ class Cluster:
             raise reply
         return reply if reply.value is None else replace(reply, value=pickle.loads(reply.value))
 
-    async def send(self, call: bytes) -> Outcome[bytes] | Exception:
+    async def send(self, call: bytes) -> TaskResult[bytes] | Exception:
         attempts = ATTEMPTS
         while True:
             future = self.client.submit(pickle.loads, call, key=f"obligato-{uuid.uuid4().hex}")
             try:
-                reply: Outcome[bytes] | Exception = pickle.loads(await future)
+                reply: TaskResult[bytes] | Exception = pickle.loads(await future)
                 return reply
             except self.dask.KilledWorker:
                 # Dask itself moves a task on from a dead worker, as often as its settings allow.

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-from obligato.core.tasks import Budget, Limits, Outcome
+from obligato.core.tasks import Budget, Limits, TaskResult
 from obligato.workspace.build import build_id
 from obligato.workspace.pools import Processes
 
@@ -43,13 +43,13 @@ def serve(build: str, run: bytes, limits: tuple[float, int, int]) -> bytes:
     return pickle.dumps(reply)
 
 
-async def unless(is_cancelled: Callable[[], bool], run: Callable[[Budget], bytes], limits: Limits) -> Outcome[bytes]:
-    work: asyncio.Task[Outcome[bytes]] = asyncio.create_task(own.pool.perform(run, limits))
+async def unless(is_cancelled: Callable[[], bool], run: Callable[[Budget], bytes], limits: Limits) -> TaskResult[bytes]:
+    work: asyncio.Task[TaskResult[bytes]] = asyncio.create_task(own.pool.perform(run, limits))
     while not (await asyncio.wait([work], timeout=SECONDS_BETWEEN_LOOKS))[0]:
         if is_cancelled():
             work.cancel()
             await asyncio.wait([work])
-            return Outcome(None, 0.0, "it was cancelled")
+            return TaskResult(None, 0.0, "it was cancelled")
     return work.result()
 
 

@@ -2,24 +2,18 @@
 
 import os
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from obligato.core.checks import Check, Subject, Summary
+from obligato.core.checks import Check
 from obligato.core.names import Declaration, Names, Sort
 from obligato.core.problems import Problem
 from obligato.core.source import Location
-from obligato.workspace.summaries import Summaries, standing
+from obligato.core.statuses import DisplayStatus, worst
+from obligato.core.subjects import Subject, Summary
+from obligato.workspace.summaries import summary_of
 from obligato.workspace.verification import Verification
-
-CONDITIONAL, EMPTY = "proved, if …", "nothing to prove"
-# From worst to best. A component has the worst of its checks and claims.
-STATUSES = (
-    *("errors", "refuted", "unexpectedly valid", "vacuous", "unknown", "cut short", "skipped", "baseline", "waived"),
-    *("imported", "bounded", CONDITIONAL, "expected", "proved", EMPTY),
-)
-SOUND = ("expected", "proved", EMPTY)
 
 
 @dataclass(eq=False)
@@ -27,8 +21,7 @@ class Component:
     name: str
     location: Location
     is_given: bool
-    checks: dict[Check, str] = field(default_factory=dict)
-    """Each with its standing, or `baseline`."""
+    checks: dict[Check, DisplayStatus] = field(default_factory=dict)
     subjects: list[tuple[Subject, Summary]] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
     parents: list["Component"] = field(default_factory=list)
@@ -39,23 +32,22 @@ class Component:
     """Those below it, however far, that are not proved."""
 
     @property
-    def counts(self) -> Counter[str]:
+    def counts(self) -> Counter[DisplayStatus]:
         return Counter(self.checks.values())
 
     @property
-    def own_status(self) -> str:
-        found = {EMPTY, *self.checks.values()}
-        found |= {"errors" for problem in self.problems if problem.is_error}
-        found |= {"vacuous" for problem in self.problems if problem.code == "vacuous"}
-        for subject, (sign, _) in self.subjects:
-            if sign != "✓":
-                found.add("skipped" if sign == "?" and not subject.checks else CONDITIONAL)
-        return min(found, key=STATUSES.index)
+    def own_status(self) -> DisplayStatus:
+        """Return the worst status of its checks and claims."""
+        found = {*self.checks.values(), *(summary.status for _, summary in self.subjects)}
+        found |= {DisplayStatus.ERRORS for problem in self.problems if problem.is_error}
+        found |= {DisplayStatus.VACUOUS for problem in self.problems if problem.code == "vacuous"}
+        return worst(found)
 
     @property
-    def status(self) -> str:
-        own = self.own_status
-        return CONDITIONAL if self.doubts and own in SOUND and (self.checks or self.subjects) else own
+    def status(self) -> DisplayStatus:
+        if self.doubts and self.own_status.is_conclusive and (self.checks or self.subjects):
+            return DisplayStatus.CONDITIONAL
+        return self.own_status
 
     @cached_property
     def foundation(self) -> list["Component"]:
@@ -67,7 +59,7 @@ class Component:
 
 
 class Components:
-    def __init__(self, verification: Verification, excused: Collection[Check]) -> None:
+    def __init__(self, verification: Verification) -> None:
         self.verification, analysis = verification, verification.analysis
         self.names: Names = verification.language.names(analysis)
         self.found: dict[tuple[str, str], Component] = {}
@@ -76,12 +68,10 @@ class Components:
             self.declared[path] = [found for found in self.names.outline(path) if found.sort is Sort.COMPONENT]
             for declaration in self.declared[path]:
                 self.named(declaration.name, declaration.location)
-        for check in (*analysis.checks, *analysis.supporting):
-            word = "baseline" if check in excused else standing(verification, check)
-            self.around(check.location).checks[check] = "skipped" if word == "pending" else word
-        summaries = Summaries(verification)
+        for check in verification.all_checks:
+            self.around(check.location).checks[check] = verification.outcomes.status(check)
         for subject in analysis.subjects:
-            self.around(subject.location).subjects.append((subject, summaries.of(subject)))
+            self.around(subject.location).subjects.append((subject, summary_of(subject, verification)))
         for problem in verification.problems:
             self.around(problem.location).problems.append(problem)
         self.link()
@@ -108,7 +98,7 @@ class Components:
             if component.checks or component.subjects:
                 uses = (use.declaration for use in self.names.uses(*declaration.extent))
                 component.used += self.others(component, [used for used in uses if used.sort is Sort.COMPONENT])
-        unsound = {component for component in self if component.own_status not in SOUND}
+        unsound = {component for component in self if not component.own_status.is_conclusive}
         for component in self:
             component.doubts = [other for other in component.foundation if other in unsound]
 

@@ -7,14 +7,15 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from obligato.core.checks import Check, Element
-from obligato.core.prose import counted, listing
-from obligato.core.verdicts import Status
+from obligato.core.outcomes import Conditional, Proved, display_status
+from obligato.core.prose import counted
+from obligato.core.statuses import DisplayStatus
+from obligato.core.subjects import conditional_text
 from obligato.workspace.requirements import Requirement
-from obligato.workspace.summaries import Summaries, standing
+from obligato.workspace.summaries import summary_of
 from obligato.workspace.ties import ties
 from obligato.workspace.verification import Verification
 
-DISCHARGED = (Status.PROVED, "expected")
 DEAD = ("dead-event", "unreachable")
 
 
@@ -32,10 +33,27 @@ class Fulfilment(StrEnum):
     PROVED = "proved"
     STATED = "stated"
 
+    @property
+    def shown_as(self) -> DisplayStatus:
+        """Return the status whose icon and colour it has."""
+        return next((status for status, own in BY_STATUS.items() if own is self), DisplayStatus.UNKNOWN)
+
 
 FULFILLED = (Fulfilment.CONDITIONAL, Fulfilment.PROVED, Fulfilment.STATED)
-BY_SIGN = {"✓": Fulfilment.PROVED, "✓?": Fulfilment.CONDITIONAL, "≈": Fulfilment.BOUNDED, "✗": Fulfilment.FAILING}
-BY_STANDING = {"vacuous": Fulfilment.VACUOUS, "waived": Fulfilment.WAIVED}
+BY_STATUS = {
+    DisplayStatus.PROVED: Fulfilment.PROVED,
+    DisplayStatus.EXPECTED: Fulfilment.PROVED,
+    DisplayStatus.NOTHING_TO_PROVE: Fulfilment.STATED,
+    DisplayStatus.CONDITIONAL: Fulfilment.CONDITIONAL,
+    DisplayStatus.CONDITIONAL_ON_ACCEPTED: Fulfilment.CONDITIONAL,
+    DisplayStatus.BOUNDED: Fulfilment.BOUNDED,
+    DisplayStatus.WAIVED: Fulfilment.WAIVED,
+    DisplayStatus.VACUOUS: Fulfilment.VACUOUS,
+    DisplayStatus.REFUTED: Fulfilment.FAILING,
+    DisplayStatus.UNEXPECTEDLY_VALID: Fulfilment.FAILING,
+    DisplayStatus.ERRORS: Fulfilment.BROKEN,
+}
+"""Any other status leaves a requirement open."""
 
 
 class Entry(NamedTuple):
@@ -80,9 +98,11 @@ class Coverage:
         return f"PDR {self.pdr}{refinement}; RC {self.rc}; RF {self.rf}" + f": {kinds}" * bool(kinds)
 
 
-def findings(element: Element, summaries: Summaries) -> Iterator[tuple[Fulfilment, str]]:
-    verification, places = summaries.verification, (element.extent, *element.reach)
-    subjects = [s for s in verification.analysis.subjects if any(place.encloses(s.location) for place in places)]
+def findings(element: Element, verification: Verification) -> Iterator[tuple[Fulfilment, str]]:
+    outcomes, places = verification.outcomes, (element.extent, *element.reach)
+    subjects = [
+        s for s in verification.analysis.subjects if not s.probe and any(place.encloses(s.location) for place in places)
+    ]
     checks = [check for subject in subjects for check in subject.checks]
     if not element.is_checked:
         yield Fulfilment.BROKEN, "the model has errors"
@@ -93,34 +113,33 @@ def findings(element: Element, summaries: Summaries) -> Iterator[tuple[Fulfilmen
         if problem.code in DEAD and any(problem.location.encloses(place) for place in inside):
             yield Fulfilment.VACUOUS, problem.message
     for check in checks:
-        if (word := standing(verification, check)) in BY_STANDING:
-            yield BY_STANDING[word], f"{check.name} is {word}"
+        if (status := outcomes.status(check)) in (DisplayStatus.VACUOUS, DisplayStatus.WAIVED):
+            yield BY_STATUS[status], f"{check.name} is {status.label}"
     for subject in subjects:
-        sign, text = summaries.of(subject)
-        is_excused = {standing(verification, check) for check in subject.checks} - {Status.PROVED} == {"waived"}
+        status, text = summary_of(subject, verification)
         # That an axiom is well defined is no proof of it.
         has_proof = not all(check.is_about_definedness for check in subject.checks)
-        if (has_proof or sign != "✓") and not is_excused:
-            yield BY_SIGN.get(sign, Fulfilment.OPEN), f"{subject.name}: {text}"
-    if doubts := summaries.unproved(element.rests_on) if checks and element.rests_on else ():
-        yield Fulfilment.CONDITIONAL, f"proved, if {listing((check.name for check in doubts), limit=2)} can be"
+        if has_proof or not status.is_conclusive:
+            yield BY_STATUS.get(status, Fulfilment.OPEN), f"{subject.name}: {text}"
+    if checks and isinstance(outcome := outcomes.given(element.premises, Proved()), Conditional):
+        yield Fulfilment.CONDITIONAL, conditional_text(outcome, checks[0].component)
     if verification.has_contradiction and all(check.is_about_definedness for check in checks):
         yield Fulfilment.VACUOUS, "the model contradicts itself"
     yield Fulfilment.STATED, "it gives nothing to prove"
 
 
 def rate_of(checks: Sequence[tuple[Verification, Check]]) -> Rate:
-    return Rate(sum(standing(*pair) in DISCHARGED for pair in checks), len(checks))
+    return Rate(sum(display_status(part.outcomes.own(check)).is_conclusive for part, check in checks), len(checks))
 
 
 def coverage(verifications: Sequence[Verification], requirements: Sequence[Requirement]) -> Coverage:
-    tied = [(Summaries(v), ties(v.analysis.contents, v.project, requirements)) for v in verifications]
+    tied = [(v, ties(v.analysis.contents, v.project, requirements)) for v in verifications]
     entries, order = [], list(Fulfilment)
     for requirement in requirements:
-        own = [(element, summaries) for summaries, found in tied for element in found[requirement.id]]
+        own = [(element, part) for part, found in tied for element in found[requirement.id]]
         found = [finding for pair in own for finding in findings(*pair)]
         status, reason = min(found, key=lambda f: order.index(f[0]), default=(order[0], "no label or comment names it"))
         reason = f"by {counted(len(own), 'element')}" if status is Fulfilment.PROVED else reason
         entries.append(Entry(requirement, status, reason, [element for element, _ in own]))
-    checks = [(verification, check) for verification in verifications for check in verification.analysis.checks]
+    checks = [(verification, check) for verification in verifications for check in verification.own_checks]
     return Coverage(entries, rate_of(checks), rate_of([pair for pair in checks if pair[1].is_about_refinement]))

@@ -59,9 +59,9 @@ class Claims:
     @cached_property
     def guards(self) -> dict[Check, set[str]]:
         labels = defaultdict(set)
-        for assumption in self.verification.analysis.assumptions:
-            for check in assumption.checks:
-                labels[check].add(assumption.label)
+        for guard in self.verification.analysis.guards:
+            for check in guard.checks:
+                labels[check].add(guard.label)
         return labels
 
     def of(self, check: Check) -> str:
@@ -70,6 +70,11 @@ class Claims:
         specification = sorted(check.specification.values())
         identity = identity_of(check, self.verification.project, self.folder)
         return digest([*identity, check.goal, *guards, *specification, *self.definitions_behind(check)])
+
+    def failure_of(self, check: Check) -> str:
+        """Return a hash of how the check fails, or nothing if it has no counterexample."""
+        signature = check.failure_signature(self.verification.verdicts[check])
+        return digest(signature) if signature else ""
 
     def definitions_behind(self, check: Check) -> list[str]:
         """A claim that says `safe` changes when the definition of `safe` does."""

@@ -51,7 +51,7 @@ class FixAll:
 
     async def next_step(self) -> Mending | None:
         verification, repairing, policy = self.verification, Repairing(self.verification), self.policy
-        await verification.decide_all(filter(policy.wants, verification.analysis.checks))
+        await verification.decide_all(filter(policy.wants, verification.own_checks))
         # Triage is slow, so it is not repeated only to find the order.
         for check in repairing.failing():
             self.places.setdefault(check.identity, len(self.places))

@@ -14,6 +14,7 @@ from obligato.core.source import Location, Source, Span
 from obligato.language import Language
 from obligato.registry import LANGUAGES, language_of
 from obligato.workspace import files
+from obligato.workspace.folders import FolderContents, SkippedFile, search_folder
 
 
 @dataclass
@@ -23,6 +24,8 @@ class Loaded:
     problems: list[Problem] = field(default_factory=list)
     sources: dict[str, Source] = field(default_factory=dict)
     """Of every path that a problem or project mentions."""
+
+    skipped: list[SkippedFile] = field(default_factory=list)
 
     def refuse(self, path: str, code: str, message: str, readable: str = "") -> None:
         self.sources[path] = Source(path, readable)
@@ -54,38 +57,59 @@ def settled(options: Options, path: str, disk: Disk) -> Options:
     return options
 
 
-def project_for(language: Language, given: Sequence[str], texts: Mapping[str, str], options: Options) -> Project:
+def project_for(
+    language: Language,
+    given: Sequence[str],
+    texts: Mapping[str, str],
+    options: Options,
+    given_elsewhere: Sequence[str] = (),
+) -> Project:
     disk, sources = Disk(texts), {path: Source(path, texts[path]) for path in given}
     if options.together:
         return Project(sources, tuple(given), options=options)
     nearby = [path for folder in dict.fromkeys(map(os.path.dirname, given)) for path in disk.files_in(folder)]
     foreign_suffixes = {os.path.splitext(path)[1] for path in given if not language_of(path)}
     models = [path for path in nearby if language_of(path) is language or os.path.splitext(path)[1] in foreign_suffixes]
-    for path in dict.fromkeys([*models, *language.farther_files(given, disk)]):
+    for path in dict.fromkeys([*models, *given_elsewhere, *language.farther_files([*given, *given_elsewhere], disk)]):
         if path not in sources and (text := disk.text(path)) is not None:
             sources[path] = Source(path, text)
-    chosen, problems = [], []
+    chosen, problems, settings_files = [], [], list[str]()
     for path in {os.path.dirname(path): path for path in reversed(given)}.values():
         try:
             chosen.append(settled(options, path, disk))
+            settings_files += [name for name in settings_near(path) if disk.text(name) is not None]
         except BadSettings as error:
             problems.append(error.shown_in(path))
             name = error.note.location.path
             sources[name] = Source(name, disk.text(name) or "")
     companions = tuple(path for path in nearby if path not in sources)
-    return Project(sources, tuple(given), companions, chosen[0] if chosen else options, tuple(problems))
+    return Project(
+        sources,
+        tuple(given),
+        companions,
+        chosen[0] if chosen else options,
+        tuple(problems),
+        tuple(given_elsewhere),
+        tuple(dict.fromkeys(settings_files)),
+    )
 
 
-def load(paths: Iterable[str], options: Options, fallback: Language | None = None) -> Loaded:
+def is_named(path: str, given: Iterable[str]) -> bool:
+    """Return whether another argument has named a file or folder that the walk passed over."""
+    return any(other == path or other.startswith(path + os.sep) for other in given)
+
+
+def load(
+    paths: Iterable[str], options: Options, fallback: Language | None = None, follows_links: bool = True
+) -> Loaded:
     """A folder stands for the models in and below it. `fallback` is for files whose extension does not say."""
     loaded, texts = Loaded(), {}
     given: dict[tuple[Language, Options], list[str]] = defaultdict(list)
     extensions = listing([extension for language in LANGUAGES.values() for extension in language.extensions], "or")
     for argument in map(os.path.abspath, paths):
-        errors: list[OSError] = []
-        found = (
-            list(filter(language_of, files.files_below(argument, errors))) if os.path.isdir(argument) else [argument]
-        )
+        contents = search_folder(argument, follows_links) if os.path.isdir(argument) else FolderContents([argument])
+        found, errors = contents.models, contents.errors
+        loaded.skipped += contents.skipped
         for error in errors:
             loaded.refuse(error.filename, "unreadable", f"cannot read this folder: {error.strerror}")
         if not found and not errors:
@@ -105,6 +129,8 @@ def load(paths: Iterable[str], options: Options, fallback: Language | None = Non
             else:
                 loaded.refuse(path, "unknown-language", f"this is not a {extensions} file: name its --language")
     for (language, _), members in given.items():
-        loaded.projects.append((language, project := project_for(language, members, texts, options)))
+        others = [p for (other, _), paths in given.items() if other is language and paths is not members for p in paths]
+        loaded.projects.append((language, project := project_for(language, members, texts, options, others)))
         loaded.sources |= project.sources
+    loaded.skipped = [skipped for skipped in dict.fromkeys(loaded.skipped) if not is_named(skipped.path, texts)]
     return loaded

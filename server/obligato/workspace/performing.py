@@ -13,7 +13,8 @@ from contextlib import contextmanager, suppress
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, TypeVar
 
-from obligato.core.tasks import Budget, Limits, Outcome
+from obligato.core.clock import count_time_outs
+from obligato.core.tasks import Budget, Limits, TaskResult
 
 if TYPE_CHECKING:
     from multiprocessing.connection import Connection
@@ -106,10 +107,11 @@ def cap_memory(megabytes: int) -> int:
     return cap
 
 
-def perform(run: Callable[[Budget], Result], limits: Limits) -> Outcome[Result]:
-    start, cap = time.monotonic(), cap_memory(limits.megabytes)
+def perform(run: Callable[[Budget], Result], limits: Limits) -> TaskResult[Result]:
+    start, cap, time_outs = time.monotonic(), cap_memory(limits.megabytes), count_time_outs()
     try:
-        return Outcome(run(Budget(limits.seconds, start + limits.seconds * limits.checks)), time.monotonic() - start)
+        value = run(Budget(limits.seconds, start + limits.seconds * limits.checks))
+        return TaskResult(value, time.monotonic() - start, timed_out=count_time_outs() > time_outs)
     except RecursionError:
         failure = "it is too large to be worked on"
     except Exception as error:
@@ -117,4 +119,4 @@ def perform(run: Callable[[Budget], Result], limits: Limits) -> Outcome[Result]:
         if not isinstance(error, MemoryError) and "out of memory" not in str(error):
             raise
         failure = f"it is too large to be worked on in {cap} MB of memory"
-    return Outcome(None, time.monotonic() - start, failure)
+    return TaskResult(None, time.monotonic() - start, failure)

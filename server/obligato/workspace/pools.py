@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable, Sequence
 from typing import Any, Protocol, TypeVar
 
-from obligato.core.tasks import MOST_JOBS, Budget, Limits, Outcome
+from obligato.core.tasks import MOST_JOBS, Budget, Limits, TaskResult
 from obligato.workspace.launching import Child
 
 Result = TypeVar("Result")
@@ -28,7 +28,7 @@ class Pool(Protocol):
     def start(self, modules: Sequence[str]) -> None:
         """Calling it early lets a process load those while the files are analysed."""
 
-    async def perform(self, run: Callable[[Budget], Result], limits: Limits) -> Outcome[Result]:
+    async def perform(self, run: Callable[[Budget], Result], limits: Limits) -> TaskResult[Result]:
         """Raises TimeoutError or Crashed. Cancelling it ends the work."""
 
     def close(self) -> None: ...
@@ -55,14 +55,14 @@ class Worker:
                 loop.remove_reader(descriptor)
         return self.connection.recv()
 
-    async def perform(self, run: Callable[[Budget], Result], limits: Limits) -> Outcome[Result] | Exception:
+    async def perform(self, run: Callable[[Budget], Result], limits: Limits) -> TaskResult[Result] | Exception:
         self.is_loaded = self.is_loaded or await self.reply()
         self.connection.send((run, limits))
         # It answers once it has unpacked the task, which may have meant loading a language.
         await self.reply()
         try:
             async with asyncio.timeout(limits.seconds * limits.checks + GRACE_SECONDS):
-                outcome: Outcome[Result] | Exception = await self.reply()
+                outcome: TaskResult[Result] | Exception = await self.reply()
         except TimeoutError:
             # This process may have been too busy to see an answer that came in time.
             if not self.connection.poll():
@@ -99,7 +99,7 @@ class Processes:
                 return worker
         return Worker(Child(self.modules, self.may_fork))
 
-    async def perform(self, run: Callable[[Budget], Result], limits: Limits) -> Outcome[Result]:
+    async def perform(self, run: Callable[[Budget], Result], limits: Limits) -> TaskResult[Result]:
         self.busy.add(worker := await self.take())
         try:
             outcome = await worker.perform(run, limits)

@@ -10,7 +10,7 @@ from obligato.core.checks import Check
 from obligato.core.look_alikes import names_look_alike
 from obligato.core.problems import Problem
 from obligato.core.project import Project
-from obligato.core.tasks import Budget, Outcome, Task
+from obligato.core.tasks import Budget, Task, TaskResult
 from obligato.core.verdicts import Reachability, Status
 from obligato.repair.protocol import Discoveries, Repairs
 from obligato.repair.trials import Known
@@ -100,7 +100,7 @@ class Repairing:
         outcome = await verification.run(search_task(self.key(target, alternatives), run))
         return outcome.value or Repairs(rejections=(outcome.failure,))
 
-    async def run(self, check: Check, purpose: str, work: Callable[[Budget], Result]) -> Outcome[Result]:
+    async def run(self, check: Check, purpose: str, work: Callable[[Budget], Result]) -> TaskResult[Result]:
         """Other work on a failing check, with the time of a search."""
         return await self.verification.run(search_task(f"{self.key(check, False)} {purpose}", work))
 

@@ -1,93 +1,68 @@
-"""Words for verdicts, shared by the front ends."""
+"""Words for outcomes, shared by the front ends."""
 
-from collections import Counter
 from collections.abc import Sequence
+from typing import assert_never
 
-from obligato.core.checks import Assumption, Check, Subject, Summary
-from obligato.core.prose import counted, listing
-from obligato.core.verdicts import Status, Verdict, bindings
+from obligato.core.checks import Check, Guard
+from obligato.core.outcomes import Conditional, Outcome, Vacuous
+from obligato.core.probes import Clear, Finding, ProbeResult, Undecided
+from obligato.core.prose import counted
+from obligato.core.statuses import DisplayStatus
+from obligato.core.subjects import Subject, Summary, conditional_text, summarise
+from obligato.core.verdicts import Verdict, bindings
 from obligato.workspace.verification import Verification
-
-MOST_NAMED = 2
-PASSING = (Status.PROVED, Status.BOUNDED, Status.IMPORTED, "expected", "waived")
-ORDER = (
-    *PASSING[:4],
-    "refuted",
-    "unexpectedly valid",
-    "unknown",
-    "cut short",
-    "vacuous",
-    "waived",
-    "skipped",
-    "pending",
-)
 
 
 def reason_for(verdict: Verdict) -> str:
-    """On one line."""
+    """Return the reason for a verdict, on one line."""
     if not (found := verdict.counterexample):
         return verdict.reason
-    falsehood = f"{found.false_part} is false" + f" when {bindings(found.values)}" * bool(found.values)
-    falsehood = falsehood if found.false_part else verdict.reason
+    falsehood = verdict.reason
+    if found.false_part:
+        falsehood = f"{found.false_part} is false"
+        if found.values:
+            falsehood += f" when {bindings(found.values)}"
     return f"{falsehood}; {verdict.triage.summary}" if verdict.triage else falsehood
 
 
-def standing(verification: Verification, check: Check) -> str:
-    """The status, as far as it counts."""
-    if not (verdict := verification.verdicts.get(check)):
-        return "pending"
-    if check.waiver and not verdict.holds and verdict.status is not Status.IMPORTED:
-        return "waived"
-    if check.expected_invalid and verdict.status in (Status.PROVED, Status.REFUTED):
-        return "unexpectedly valid" if verdict.holds else "expected"
-    if verdict.cut_short:
-        return "cut short"
-    return "vacuous" if verification.is_vacuous(check) else verdict.status
+def reason_for_outcome(check: Check, verdict: Verdict, outcome: Outcome) -> str:
+    if isinstance(outcome, Vacuous):
+        return "its hypotheses contradict each other"
+    if isinstance(outcome, Conditional):
+        return conditional_text(outcome, check.component)
+    return reason_for(verdict)
 
 
-def tally(standings: Counter[str]) -> str:
-    return ", ".join(f"{standings[name]} {name}" for name in ORDER if standings[name])
+def summary_of(subject: Subject, verification: Verification) -> Summary:
+    if subject.probe:
+        return _summary_of_axioms(verification.probe_results.get(subject.probe))
+    summary = summarise(subject, verification.outcomes)
+    if subject.is_claim and summary.status.passes and not subject.checks and verification.has_contradiction:
+        return Summary(DisplayStatus.VACUOUS, DisplayStatus.VACUOUS.label)
+    return summary
 
 
-class Summaries:
-    """For one moment: make a new one when verdicts have changed."""
-
-    def __init__(self, verification: Verification) -> None:
-        self.verification = verification
-        self.doubts: dict[int, list[Check]] = {}
-
-    def unproved(self, checks: Sequence[Check]) -> list[Check]:
-        # The invariants of a machine share one long list.
-        if id(checks) not in self.doubts:
-            self.doubts[id(checks)] = [c for c in checks if standing(self.verification, c) != Status.PROVED]
-        return self.doubts[id(checks)]
-
-    def of(self, subject: Subject) -> Summary:
-        standings = Counter(standing(self.verification, check) for check in subject.checks)
-        if subject.wording:
-            summary = subject.wording(self.verification.verdicts)
-            return Summary("?", "vacuous") if standings["vacuous"] and summary.sign != "✗" else summary
-        if self.unproved(subject.checks):
-            sign = "✗" if standings[Status.REFUTED] else "…" if standings["pending"] else "?"
-            return Summary(sign, tally(standings))
-        if subject.has_errors:
-            return Summary("?", "proved, if the errors are mended" if subject.checks else "not checked: it has errors")
-        if subject.rests_on is None:
-            return Summary("✓", tally(standings) or "nothing to prove")
-        if doubts := self.unproved(subject.rests_on):
-            names = listing((check.name for check in doubts), limit=MOST_NAMED)
-            return Summary("✓?", f"proved, if {names} {'holds' if len(doubts) == 1 else 'hold'}")
-        return Summary("?", "vacuous") if self.is_contradicted(subject) else Summary("✓", "proved")
-
-    def is_contradicted(self, subject: Subject) -> bool:
-        return not subject.checks and self.verification.has_contradiction
+def _summary_of_axioms(result: ProbeResult | None) -> Summary:
+    match result:
+        case None:
+            return Summary(DisplayStatus.PENDING, "checking")
+        case Clear():
+            return Summary(DisplayStatus.PROVED, "satisfiable")
+        case Finding():
+            return Summary(DisplayStatus.VACUOUS, "contradictory")
+        case Undecided():
+            return Summary(DisplayStatus.CONDITIONAL_ON_ACCEPTED, "not shown to be satisfiable")
+        case _:
+            assert_never(result)
 
 
-def usage(assumption: Assumption, users: Sequence[Check], undecided: Sequence[Check]) -> str:
-    event = assumption.name.removesuffix(assumption.label)
+def usage(guard: Guard, users: Sequence[Check], undecided: Sequence[Check]) -> str:
+    event = guard.name.removesuffix(guard.label)
 
     def names(checks: Sequence[Check]) -> str:
         return ", ".join(check.name.removeprefix(event).removesuffix("/INV") for check in checks)
 
     text = f"needed by {names(users)}" if users else "needed by no proved obligation of this event"
-    return text + f"; not known for {counted(len(undecided), 'other')}: {names(undecided)}" * bool(undecided)
+    if undecided:
+        text += f"; not known for {counted(len(undecided), 'other')}: {names(undecided)}"
+    return text

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection
 from dataclasses import replace
 from typing import Any
 
-from obligato.core.tasks import Outcome, Task
+from obligato.core.tasks import Task, TaskResult
 from obligato.core.verdicts import Verdict
 from obligato.workspace.workers import Workers, picked
 
@@ -22,9 +22,9 @@ class Unlimited:
         self.changed = changed
         self.running: dict[str, tuple[str, asyncio.Task[None]]] = {}
         """By the key of its task, each with the document that asked for it."""
-        self.outcomes: dict[str, Outcome[Any]] = {}
+        self.outcomes: dict[str, TaskResult[Any]] = {}
 
-    def outcome(self, task: Task[Verdict]) -> Outcome[Verdict] | None:
+    def outcome(self, task: Task[Verdict]) -> TaskResult[Verdict] | None:
         return picked(task, self.outcomes[task.key]) if task.key in self.outcomes else None
 
     def start(self, owner: str, task: Task[Verdict], workers: Workers) -> None:

@@ -1,15 +1,17 @@
 """The verdicts on one state of some texts. The editor and the command line both get theirs from here."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Iterable, Iterator
+from collections.abc import Awaitable, Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 from typing import Any, TypeVar
 
-from obligato.core.checks import Assumption, Check, Finding, Probe
+from obligato.core.checks import Check, Guard
+from obligato.core.outcomes import Conditional, Outcomes, is_met
+from obligato.core.probes import Finding, Probe, ProbeResult, Undecided
 from obligato.core.problems import Problem
 from obligato.core.project import Project
-from obligato.core.tasks import Outcome, Task
+from obligato.core.tasks import Task, TaskResult
 from obligato.core.verdicts import Reachability, Status, Triage, Verdict
 from obligato.language import Language
 from obligato.workspace.unlimited import Unlimited
@@ -25,6 +27,10 @@ def distance(offset: int, check: Check) -> tuple[int, int]:
     return min(gaps), gaps[0]
 
 
+def _is_vacuous(contradictions: Mapping[Probe, Finding], check: Check) -> bool:
+    return any(probe.makes_vacuous and probe.makes_vacuous(found, check) for probe, found in contradictions.items())
+
+
 class Verification:
     def __init__(
         self, language: Language, project: Project, workers: Workers, unlimited: Unlimited | None = None
@@ -34,36 +40,70 @@ class Verification:
         self.open_ended: dict[Check, Task[Verdict]] = {}
         """What can be run without a limit, or has been, for each check that was open within its limit."""
         self.verdicts: dict[Check, Verdict] = {}
-        self.findings: dict[Probe, Finding] = {}
+        self.probe_results: dict[Probe, ProbeResult] = {}
+        self.in_baseline: Collection[Check] = ()
         self.has_fault = False
         self.changed: Callable[[], None] = lambda: None
+        self._outcomes: Outcomes | None = None
+
+    @cached_property
+    def all_checks(self) -> list[Check]:
+        return [*self.analysis.checks, *self.analysis.further_checks]
+
+    @cached_property
+    def own_checks(self) -> list[Check]:
+        """Return the checks that stand in the given files, whether or not a command has asked for them."""
+        further = (check for check in self.analysis.further_checks if check.location.path in self.project.given)
+        return [*self.analysis.checks, *further]
+
+    @property
+    def outcomes(self) -> Outcomes:
+        outcomes = self._outcomes
+        if outcomes is None:
+            # It gets no method of this object, since a cycle would keep an old analysis from being freed at once.
+            is_vacuous = partial(_is_vacuous, self.contradictions)
+            outcomes = self._outcomes = Outcomes(self.verdicts, self.analysis.premises, is_vacuous, self.in_baseline)
+        return outcomes
+
+    @property
+    def findings(self) -> dict[Probe, Finding]:
+        return {probe: result for probe, result in list(self.probe_results.items()) if isinstance(result, Finding)}
+
+    @property
+    def contradictions(self) -> dict[Probe, Finding]:
+        return {probe: finding for probe, finding in self.findings.items() if probe.makes_vacuous}
+
+    @property
+    def has_contradiction(self) -> bool:
+        return bool(self.contradictions)
 
     @property
     def problems(self) -> list[Problem]:
         found = [problem for probe, finding in self.findings.items() for problem in probe.report(finding)]
         return list(dict.fromkeys([*self.project.problems, *self.analysis.problems, *found]))
 
-    def is_vacuous(self, check: Check) -> bool:
-        voided = any(probe.voids and probe.voids(finding, check) for probe, finding in self.findings.items())
-        return voided and check in self.verdicts and self.verdicts[check].holds
+    def use_baseline(self, excused: Collection[Check]) -> None:
+        self.in_baseline, self._outcomes = excused, None
 
-    @property
-    def has_contradiction(self) -> bool:
-        return any(probe.voids for probe in self.findings)
+    def set_verdict(self, check: Check, verdict: Verdict) -> None:
+        self.verdicts[check], self._outcomes = verdict, None
+
+    def record_probe(self, probe: Probe, result: TaskResult[ProbeResult]) -> None:
+        self.probe_results[probe], self._outcomes = result.value or Undecided(result.failure), None
 
     def preparation(self) -> Iterator[object]:
         """The slow part of `recollection`, in small steps. It leaves the workers alone, so it may run in a thread."""
         analysis = self.analysis
         yield from analysis.steps()
-        yield from (check.task for check in (*analysis.checks, *analysis.supporting))
+        yield from (check.task for check in self.all_checks)
         yield analysis.probes, analysis.subjects
 
     def recollection(self) -> Iterator[None]:
         """Takes in what is known already, in small steps."""
-        for check in (*self.analysis.checks, *self.analysis.supporting):
+        for check in self.all_checks:
             yield
             if isinstance(check.task, Verdict):
-                self.verdicts[check] = check.task
+                self.set_verdict(check, check.task)
             elif outcome := self.workers.cached(check.task):
                 self.record(check, outcome)
         for check in self.refuted():
@@ -71,13 +111,13 @@ class Verification:
             if (task := check.triage()) and (triage := self.workers.cached(task)):
                 self.record_triage(check, triage)
         for probe in self.analysis.probes:
-            if (found := self.workers.cached(probe.task)) and found.value:
-                self.findings[probe] = found.value
+            if result := self.workers.cached(probe.task):
+                self.record_probe(probe, result)
 
-    def worth_showing(self) -> list[Check]:
+    def worth_showing(self, checks: Iterable[Check] | None = None) -> list[Check]:
         """The checks that do not hold. Of one claim at several steps: the first real failure, or else the first."""
-        known = [(check, self.verdicts[check]) for check in self.analysis.checks if check in self.verdicts]
-        failing = [check for check, verdict in known if not check.is_met_by(verdict)]
+        known = [check for check in (self.own_checks if checks is None else checks) if check in self.verdicts]
+        failing = [check for check in known if not is_met(check, self.verdicts[check])]
 
         def rank(check: Check) -> tuple[bool, bool, int]:
             return (
@@ -91,8 +131,9 @@ class Verification:
         }
         return list(filter(set(best.values()).__contains__, failing))
 
-    def refuted(self) -> list[Check]:
-        return [c for c in self.analysis.checks if c in self.verdicts and self.verdicts[c].status is Status.REFUTED]
+    def refuted(self, checks: Iterable[Check] | None = None) -> list[Check]:
+        known = (check for check in (self.own_checks if checks is None else checks) if check in self.verdicts)
+        return [check for check in known if self.verdicts[check].status is Status.REFUTED]
 
     def is_running_on(self, check: Check) -> bool:
         """Without a limit."""
@@ -106,7 +147,7 @@ class Verification:
         task = self.open_ended.get(check)
         return bool(task and task is not check.task and self.unlimited.outcome(task))
 
-    def record(self, check: Check, outcome: Outcome[Verdict]) -> None:
+    def record(self, check: Check, outcome: TaskResult[Verdict]) -> None:
         verdict = outcome.value or Verdict(Status.UNKNOWN, outcome.failure)
         if verdict.is_open and (task := check.unlimited(verdict)):
             self.open_ended[check] = task
@@ -114,16 +155,15 @@ class Verification:
                 verdict, outcome = further.value, further
         if verdict.status is Status.UNKNOWN and check.imported:
             verdict = replace(verdict, status=Status.IMPORTED, reason=check.imported)
-        self.verdicts[check] = verdict if verdict.seconds else replace(verdict, seconds=outcome.seconds)
+        self.set_verdict(check, verdict if verdict.seconds else replace(verdict, seconds=outcome.seconds))
 
-    def record_triage(self, check: Check, outcome: Outcome[Triage]) -> None:
+    def record_triage(self, check: Check, outcome: TaskResult[Triage]) -> None:
         verdict = self.verdicts[check]
         triage = outcome.value or Triage(Reachability.UNKNOWN, f"no run was found: {outcome.failure}")
-        self.verdicts[check] = replace(
-            verdict, triage=triage, counterexample=triage.counterexample or verdict.counterexample
-        )
+        counterexample = triage.counterexample or verdict.counterexample
+        self.set_verdict(check, replace(verdict, triage=triage, counterexample=counterexample))
 
-    async def run(self, task: Task[Any]) -> Outcome[Any]:
+    async def run(self, task: Task[Any]) -> TaskResult[Any]:
         outcome = await self.workers.run(task)
         self.has_fault |= outcome.is_fault
         return outcome
@@ -146,7 +186,7 @@ class Verification:
 
     async def decide(self, check: Check) -> None:
         if isinstance(check.task, Verdict):
-            self.verdicts[check] = check.task
+            self.set_verdict(check, check.task)
         elif check not in self.verdicts:
             self.record(check, await self.run(check.task))
         self.changed()
@@ -157,30 +197,44 @@ class Verification:
             self.changed()
 
     async def probe(self, probe: Probe) -> None:
-        if finding := (await self.run(probe.task)).value:
-            self.findings[probe] = finding
-            self.changed()
+        self.record_probe(probe, await self.run(probe.task))
+        self.changed()
 
     async def decide_all(self, checks: Iterable[Check] | None = None) -> None:
-        wanted = [c for c in (self.analysis.checks if checks is None else checks) if c not in self.verdicts]
+        wanted = [c for c in (self.own_checks if checks is None else checks) if c not in self.verdicts]
         # One for each task first, so that checks which share one do not hold up the workers.
         leaders = {check.task.key: check for check in wanted if isinstance(check.task, Task)}
         await self.each(self.decide, [*leaders.values(), *wanted])
 
     async def decide_near(self, offset: int) -> None:
         """All the checks of the given files, the nearest first."""
-        undecided = (check for check in self.analysis.checks if check not in self.verdicts)
+        undecided = (check for check in self.own_checks if check not in self.verdicts)
         await self.decide_all(sorted(undecided, key=partial(distance, offset)))
 
-    async def verify(self, checks: Iterable[Check] | None = None) -> None:
-        """All the checks of the given files, and the probes, unless some are named."""
-        await self.decide_all(checks)
+    async def verify_own(self) -> None:
+        """Decide the checks of the given files, explain their failures, and run the probes."""
+        await self.decide_all()
         await self.each(self.explain, self.refuted())
-        if checks is None:
-            await self.each(self.probe, self.analysis.probes)
+        await self.each(self.probe, self.analysis.probes)
 
-    async def verify_support(self) -> None:
-        await self.decide_all(self.analysis.supporting)
+    async def verify(self) -> None:
+        """Decide all that a pass takes: the checks of the given files, and all that those rest on."""
+        await self.verify_own()
+        await self.decide_all(self.all_checks)
+        await self.each(self.explain, [c for c in self.refuted(self.all_checks) if not self.verdicts[c].triage])
+
+    async def verify_with_dependencies(self, checks: Iterable[Check]) -> list[Check]:
+        """Decide some checks and what they rest on. Return the checks that they rest on and that are not proved."""
+        wanted = list(checks)
+        await self.decide_all(wanted)
+        await self.each(self.probe, [probe for probe in self.analysis.probes if probe.makes_vacuous])
+        while True:
+            conditional = (outcome for outcome in map(self.outcomes.of, wanted) if isinstance(outcome, Conditional))
+            unproved = list(dict.fromkeys(check for outcome in conditional for check in outcome.dependencies))
+            if all(check in self.verdicts for check in unproved):
+                await self.each(self.explain, self.refuted([*wanted, *unproved]))
+                return unproved
+            await self.decide_all(unproved)
 
     async def needs(self, check: Check) -> tuple[str, ...] | None:
         await self.decide(check)
@@ -188,8 +242,8 @@ class Verification:
         needed: tuple[str, ...] | None = (await self.run(task)).value if task else None
         return needed
 
-    async def users_of(self, assumption: Assumption) -> tuple[list[Check], list[Check]]:
+    async def users_of(self, guard: Guard) -> tuple[list[Check], list[Check]]:
         """The checks that need it, and those of which that is not known."""
-        needs = dict(zip(assumption.checks, await asyncio.gather(*map(self.needs, assumption.checks)), strict=True))
-        users = [check for check, needed in needs.items() if assumption.label in (needed or ())]
+        needs = dict(zip(guard.checks, await asyncio.gather(*map(self.needs, guard.checks)), strict=True))
+        users = [check for check, needed in needs.items() if guard.label in (needed or ())]
         return users, [check for check, needed in needs.items() if needed is None]

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
 from obligato.core.project import Options
-from obligato.core.tasks import Limits, Outcome, Task
+from obligato.core.tasks import Limits, Task, TaskResult
 from obligato.workspace.pools import Crashed, Pool, Processes
 from obligato.workspace.results import Results, Slot
 
@@ -22,11 +22,11 @@ log = logging.getLogger(__name__)
 
 @dataclass
 class Running:
-    work: "asyncio.Task[Outcome[Any]]"
+    work: "asyncio.Task[TaskResult[Any]]"
     waiting: int = 0
 
 
-def picked(task: Task[Result], outcome: Outcome[Any]) -> Outcome[Result]:
+def picked(task: Task[Result], outcome: TaskResult[Any]) -> TaskResult[Result]:
     return replace(outcome, value=task.pick(outcome.value)) if task.pick and not outcome.failure else outcome
 
 
@@ -48,11 +48,11 @@ class Workers:
     def slot_of(self, task: Task[Any]) -> Slot:
         return Slot(task.key, max(self.seconds, task.seconds), self.megabytes)
 
-    def cached(self, task: Task[Result]) -> Outcome[Result] | None:
+    def cached(self, task: Task[Result]) -> TaskResult[Result] | None:
         outcome = self.results.get(self.slot_of(task), task.lasts)
         return picked(task, outcome) if outcome else None
 
-    async def run(self, task: Task[Result]) -> Outcome[Result]:
+    async def run(self, task: Task[Result]) -> TaskResult[Result]:
         """When all who wait for a task are cancelled, and nobody asks again soon, its process is killed."""
         if outcome := self.cached(task):
             return outcome
@@ -85,19 +85,19 @@ class Workers:
             running.work.cancel()
         self.running.clear()
 
-    async def work_on(self, task: Task[Result]) -> Outcome[Result]:
+    async def work_on(self, task: Task[Result]) -> TaskResult[Result]:
         async with self.slots:
             slot, start = self.slot_of(task), time.monotonic()
             try:
                 outcome = await self.pool.perform(task.run, Limits(slot.seconds, task.checks, slot.megabytes))
             except TimeoutError:
                 failure = f"the solver was stopped at the limit of {slot.seconds:g} s"
-                outcome = Outcome(None, time.monotonic() - start, failure)
+                outcome = TaskResult(None, time.monotonic() - start, failure, timed_out=True)
             except Crashed:
-                return Outcome(None, time.monotonic() - start, "the solver's process crashed, or ran out of memory")
+                return TaskResult(None, time.monotonic() - start, "the solver's process crashed, or ran out of memory")
             except Exception as error:
                 log.exception("a task failed")
-                return Outcome(None, time.monotonic() - start, f"a fault in Obligato: {error!r}", is_fault=True)
+                return TaskResult(None, time.monotonic() - start, f"a fault in Obligato: {error!r}", is_fault=True)
         self.results.put(slot, outcome, task.lasts)
         return outcome
 

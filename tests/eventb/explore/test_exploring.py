@@ -1,3 +1,4 @@
+from obligato.core.probes import Finding
 from obligato.core.verdicts import Reachability, Status
 from tests.models import BROKEN_BRIDGE, EXAMPLES, analyse, checks, machine, run
 
@@ -18,7 +19,9 @@ def triaged(text, name):
 
 def findings(text):
     analysis = analyse(text)
-    found = [p for probe in analysis.probes if (finding := run(probe.task)) for p in probe.report(finding)]
+    found = [
+        p for probe in analysis.probes if isinstance(finding := run(probe.task), Finding) for p in probe.report(finding)
+    ]
     return {problem.code: problem.message for problem in found}
 
 

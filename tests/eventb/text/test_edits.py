@@ -67,7 +67,7 @@ def test_analysis_after_an_edit_gives_what_a_first_analysis_gives(seed):
 def test_an_edit_keeps_the_checks_of_what_it_builds_on():
     def supporting(ending):
         sources = {name: Source(name, text + ending * (name == "scan.eventb")) for name, text in MINIMUM.items()}
-        return EventBAnalysis(Project(sources, ("scan.eventb",))).supporting
+        return EventBAnalysis(Project(sources, ("scan.eventb",))).further_checks
 
     assert supporting("") == supporting("\n") != []
 

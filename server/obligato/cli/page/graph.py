@@ -4,9 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from obligato.cli.page.markup import Html, label_of, look_of, tag
+from obligato.cli.page.markup import Html, label_of, tag
 from obligato.core.prose import shortened
-from obligato.workspace.components import EMPTY, Component
+from obligato.core.statuses import DisplayStatus
+from obligato.workspace.components import Component
 
 HEIGHT, ROW, GAP, MARGIN = 44, 80, 36, 4
 LONGEST_NAME, LETTER_WIDTH, NARROWEST = 32, 8, 150
@@ -95,12 +96,12 @@ def arrow(start: Box, end: Box, kind: str) -> Html:
 
 
 def node(component: Component, box: Box, anchor: str | None) -> Html:
-    status = component.status if component.is_given else "not reported on"
-    is_bare = status == EMPTY and not anchor
+    status = component.status
+    is_bare = status is DisplayStatus.NOTHING_TO_PROVE and not anchor
     shape = tag("rect", x=box.x, y=box.y, width=box.width, height=HEIGHT, rx=6)
     name = tag("text", shortened(component.name, LONGEST_NAME), x=box.middle, y=box.y + 18 + 8 * is_bare, class_="name")
     label = "" if is_bare else tag("text", label_of(status), x=box.middle, y=box.y + 35, class_="status")
-    drawn = tag("g", tag("title", component.name), shape, name, label, class_=f"node {look_of(status)}")
+    drawn = tag("g", tag("title", component.name), shape, name, label, class_=f"node {status.tone}")
     return tag("a", drawn, href=f"#{anchor}") if anchor else drawn
 
 

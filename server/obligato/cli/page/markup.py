@@ -5,17 +5,9 @@ from html import escape
 from typing import TypeAlias
 
 from obligato.core.prose import printable
+from obligato.core.statuses import DisplayStatus, Tone
 
 DOCTYPE = "<!doctype html>"
-# Green is for what is proved outright and for nothing else. The sign says as much without colour.
-LOOKS = {
-    "good": ("✓", ("proved",)),
-    "bad": ("✗", ("errors", "error", "refuted", "unexpectedly valid", "vacuous", "failing", "broken")),
-    "open": ("?", ("unknown", "cut short", "skipped", "open", "uncovered", "warning")),
-    "partial": ("≈", ("bounded", "imported", "proved, if …", "conditional")),
-    "excused": ("!", ("baseline", "waived", "expected")),
-}
-SPELT_OUT = {"baseline": "open, in baseline", "expected": "invalid, as expected", "conditional": "proved, if …"}
 
 
 class Html(str):
@@ -43,14 +35,10 @@ def table(header: Iterable[str], rows: Iterable[Iterable[Content]], kind: str) -
     return tag("div", tag("table", head, body, class_=kind), class_="scroll")
 
 
-def look_of(status: str) -> str:
-    return next((look for look, (_, statuses) in LOOKS.items() if status in statuses), "plain")
+def label_of(status: DisplayStatus) -> str:
+    return status.label if status.tone is Tone.PLAIN else f"{status.icon} {status.label}"
 
 
-def label_of(status: str) -> str:
-    sign = LOOKS[look][0] + " " if (look := look_of(status)) in LOOKS else ""
-    return sign + SPELT_OUT.get(status, status)
-
-
-def badge(status: str) -> Html:
-    return tag("span", label_of(status), class_=f"badge {look_of(status)}")
+def badge(status: DisplayStatus, text: str = "") -> Html:
+    """The icon says as much as the colour, for those who cannot see that. `text` replaces the label."""
+    return tag("span", f"{status.icon} {text}" if text else label_of(status), class_=f"badge {status.tone}")

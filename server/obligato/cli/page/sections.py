@@ -8,16 +8,20 @@ from importlib.resources import files
 from pathlib import PurePath
 
 from obligato import __version__
+from obligato.cli.closing_lists import closing_lists
 from obligato.cli.exit_codes import ExitCode
 from obligato.cli.page.graph import arrow_head, graphs
-from obligato.cli.page.markup import DOCTYPE, SPELT_OUT, Content, Html, badge, joined, look_of, table, tag
+from obligato.cli.page.markup import DOCTYPE, Content, Html, badge, joined, table, tag
 from obligato.cli.report import Report, Row
-from obligato.core.checks import Check, Subject, Summary
-from obligato.core.problems import Problem
+from obligato.core.checks import Check
+from obligato.core.outcomes import Waived
+from obligato.core.problems import Problem, Severity
 from obligato.core.prose import counted, listing, shortened
 from obligato.core.source import Location
-from obligato.core.verdicts import Counterexample, Status, bindings
-from obligato.workspace.components import CONDITIONAL, EMPTY, SOUND, STATUSES, Component, Components
+from obligato.core.statuses import DisplayStatus, Tone, tally
+from obligato.core.subjects import Subject, Summary
+from obligato.core.verdicts import Counterexample, bindings
+from obligato.workspace.components import Component, Components
 from obligato.workspace.summaries import reason_for
 
 HEAD = (
@@ -25,7 +29,7 @@ HEAD = (
     """<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">"""
 )
 MOST_STEPS, LONGEST_FORMULA = 200, 2_000
-BY_SIGN = {"✓": "proved", "✓?": CONDITIONAL, "≈": "bounded", "✗": "failing"}
+SEVERITY_TONES = {Severity.ERROR: Tone.BAD, Severity.WARNING: Tone.OPEN, Severity.INFORMATION: Tone.PLAIN}
 LEGEND = (
     "A solid arrow leads to what a component refines, extends or instantiates, and a dashed one to a context that it "
     "is the first to see. An arrow shows what the text states, not that it is proved."
@@ -41,10 +45,6 @@ def note(*text: Content) -> Html:
     return tag("p", *text, class_="note")
 
 
-def tally(counts: Counter[str]) -> str:
-    return " · ".join(f"{counts[word]} {SPELT_OUT.get(word, word)}" for word in reversed(STATUSES) if counts[word])
-
-
 def common_folder(paths: Sequence[str]) -> str:
     folders = (os.path.join(folder, "") for first in paths[:1] for folder in PurePath(first).parents)
     return next((folder for folder in folders if all(path.startswith(folder) for path in paths)), "")
@@ -52,8 +52,8 @@ def common_folder(paths: Sequence[str]) -> str:
 
 class Page:
     def __init__(self, report: Report) -> None:
-        self.report, self.rows = report, {row.check: row for row in report.rows()}
-        self.components = [one for part in report.verifications for one in Components(part, report.excused)]
+        self.report, self.rows = report, {row.check: row for row in report.all_rows()}
+        self.components = [one for part in report.verifications for one in Components(part)]
         shown = [one for one in self.components if one.is_given and (one.checks or one.subjects or one.problems)]
         shown.sort(key=lambda one: (os.path.dirname(one.location.path), len(one.foundation), one.location))
         self.anchors = {one: f"component-{number}" for number, one in enumerate(shown, 1)}
@@ -67,9 +67,10 @@ class Page:
             "Errors": self.diagnostics(errors),
             "Components": self.overview(),
             "Refinement graph": self.graph(),
-            "Open checks": [self.failure(row) for row in failures if not self.report.excuse(row)],
+            "Open checks": [self.failure(row) for row in failures if not row.is_excused],
             "Requirements": self.coverage(),
-            "Excused checks": [self.failure(row) for row in failures if self.report.excuse(row)],
+            "Excused checks": [self.failure(row) for row in failures if row.is_excused],
+            "What this rests on": self.closing_lists(),
             "Warnings and notes": self.diagnostics([problem for problem in problems if not problem.is_error]),
             "All checks": [self.details(component) for component in self.anchors],
         }
@@ -97,27 +98,32 @@ class Page:
         return line if location.path == check.location.path else self.place(location)
 
     def outcome(self) -> Html:
-        report, statuses = self.report, {component.status for component in self.anchors} - {EMPTY}
+        report, statuses = (
+            self.report,
+            {component.status for component in self.anchors} - {DisplayStatus.NOTHING_TO_PROVE},
+        )
         if report.exit_code:
             look, text = "bad", OUTCOMES[report.exit_code]
         elif report.static:
             look, text = "plain", "No errors, but no check was attempted"
-        elif statuses == {"proved"}:
+        elif statuses == {DisplayStatus.PROVED} and not report.loaded.skipped:
             look, text = "good", "Every component is proved"
         elif statuses:
             look, text = "partial", "Passed, but not everything is proved"
         else:
             look, text = "plain", "Nothing to prove"
-        counts = Counter("baseline" if check in report.excused else row.standing for check, row in self.rows.items())
-        figures = counted(counts.total(), "check") + f": {tally(counts)}" * bool(counts)
+        counts = Counter(row.status for row in self.rows.values())
+        figures = counted(counts.total(), "check") + f": {tally(counts, ' · ')}" * bool(counts)
         return tag("div", tag("strong", text), tag("span", figures), class_=f"outcome {look}")
 
     def overview(self) -> list[Html]:
         rows = []
         for component, anchor in self.anchors.items():
             name = [tag("a", component.name, href=f"#{anchor}"), self.file(component)]
-            rows.append([name, badge(component.status), [self.bar(component), tally(component.counts), why(component)]])
-        advice = "A check is proved under its hypotheses. A component is proved when all that it rests on is too."
+            rows.append(
+                [name, badge(component.status), [self.bar(component), tally(component.counts, " · "), why(component)]]
+            )
+        advice = "A check or a component is shown as proved only when all that it rests on is proved too."
         return [note(advice), table(("Component", "Status", "Checks"), rows, "overview")] if rows else []
 
     def file(self, component: Component) -> Html:
@@ -125,29 +131,31 @@ class Page:
 
     def bar(self, component: Component) -> Content:
         counts = component.counts
-        looks = {word: look_of(word) for word in reversed(STATUSES) if counts[word]}
-        looks |= {"proved": "plain"} if "proved" in looks and component.status != "proved" else {}
-        parts = [tag("span", class_=look, style=f"flex:{counts[word]}") for word, look in looks.items()]
+        present = [status for status in reversed(DisplayStatus) if counts[status]]
+        parts = [tag("span", class_=status.tone, style=f"flex:{counts[status]}") for status in present]
         return tag("div", parts, class_="bar") if parts else ""
+
+    def closing_lists(self) -> list[Html]:
+        rows = [[title, [tag("div", entry) for entry in entries]] for title, entries in closing_lists(self.report)]
+        return [table(("", "What"), rows, "diagnostics")] if rows else []
 
     def graph(self) -> list[Html]:
         drawn = list(graphs(self.components, self.anchors))
         return [note(LEGEND), arrow_head(), tag("div", drawn, class_="graphs")] if drawn else []
 
     def failure(self, row: Row) -> Html:
-        check, verdict, standing = row
-        excuse = self.report.excuse(row)
-        word = "cut short" if verdict.cut_short else verdict.status if excuse == "waived" else standing
-        heading = [badge(word), badge(excuse) if excuse else "", tag("code", check.name), f" of {check.component}"]
+        check, verdict = row.check, row.verdict
+        excuse = badge(row.status) if row.is_excused else ""
+        heading = [badge(row.unexcused_status), excuse, tag("code", check.name), f" of {check.component}"]
         facts: list[tuple[str, Content]] = [("Where", self.place(check.location))]
         facts += [("Claim", tag("code", shortened(check.goal, LONGEST_FORMULA)))] * (check.goal != check.name)
         facts += [("From", [tag("code", one.message), " ", self.place(one.location)]) for one in check.related]
         facts.append(("Why", reason_for(replace(verdict, triage=None))))
         facts += [("Runs", verdict.triage.summary)] if verdict.triage else []
-        facts += [("Waiver", check.waiver)] * (excuse == "waived")
+        facts += [("Waiver", check.waiver)] if isinstance(row.outcome, Waived) else []
         listed = tag("dl", ([tag("dt", name), tag("dd", text)] for name, text in facts))
         trace = self.trace(check, found) if (found := verdict.counterexample) and found.trace else ()
-        return tag("article", tag("h3", heading), listed, trace, class_=look_of(excuse or word))
+        return tag("article", tag("h3", heading), listed, trace, class_=row.status.tone)
 
     def trace(self, check: Check, found: Counterexample) -> Iterator[Html]:
         rows: list[list[Content]] = []
@@ -169,7 +177,7 @@ class Page:
         rows = []
         for (name, text), status, reason, elements in coverage.entries:
             places = listing(dict.fromkeys(self.where(element.extent) for element in elements), limit=3)
-            rows.append([name, text, badge(status), [reason, tag("div", places, class_="place")]])
+            rows.append([name, text, badge(status.shown_as, status), [reason, tag("div", places, class_="place")]])
         counts = Counter(entry.status.value for entry in coverage.entries)
         figures = f"Covered: {coverage.rc}. Proved: {counts['proved']} of {counts.total()}."
         advice = " A person must still judge whether the model means what a requirement says."
@@ -180,37 +188,38 @@ class Page:
         for problem in problems:
             related = [tag("div", one.message, " ", self.place(one.location)) for one in problem.related]
             place = tag("div", f"{self.where(problem.location)} [{problem.code}]", class_="place")
-            rows.append([badge(problem.severity), [problem.message, place, related]])
+            severity = tag("span", problem.severity, class_=f"badge {SEVERITY_TONES[problem.severity]}")
+            rows.append([severity, [problem.message, place, related]])
         return [table(("Severity", "Message"), rows, "diagnostics")] if rows else []
 
     def details(self, component: Component) -> Html:
-        claims = [claim(*pair) for pair in component.subjects if pair[0].rests_on is not None or pair[0].wording]
-        checks = [self.check(self.rows[c], word, component) for c, word in component.checks.items() if c in self.rows]
+        claims = [claim(*pair) for pair in component.subjects if pair[0].is_claim]
+        checks = [self.check(self.rows[check]) for check in component.checks if check in self.rows]
         summary = tag("summary", tag("strong", component.name), badge(component.status), counted(len(checks), "check"))
         parts = [table(("Claim", "Status", "Why"), claims, "checks")] * bool(claims)
         parts += [table(("Check", "Status", "Why"), checks, "checks")] * bool(checks)
         return tag("details", summary, tag("div", self.file(component), parts, id=self.anchors[component]))
 
-    def check(self, row: Row, word: str, component: Component) -> list[Content]:
-        check, verdict, _ = row
-        name = [tag("code", check.name), " ", self.near(check.location, check)]
-        status = badge("proved under hypotheses" if word == Status.PROVED and component.status not in SOUND else word)
-        return [name, status, shortened(reason_for(verdict), LONGEST_FORMULA)]
+    def check(self, row: Row) -> list[Content]:
+        name = [tag("code", row.check.name), " ", self.near(row.check.location, row.check)]
+        return [name, badge(row.status), shortened(row.reason, LONGEST_FORMULA)]
 
 
 def claim(subject: Subject, summary: Summary) -> list[Content]:
-    status = BY_SIGN.get(summary.sign, "open")
-    if status == "proved" and any(check.expected_invalid for check in subject.checks):
-        status = "expected"
-    return [tag("code", subject.name), badge(status), "" if summary.text == "proved" else summary.text]
+    return [
+        tag("code", subject.name),
+        badge(summary.status),
+        "" if summary.text == summary.status.label else summary.text,
+    ]
 
 
 def why(component: Component) -> Content:
-    """What a status that the counts do not explain comes from."""
-    if component.status in SOUND or component.status in component.counts:
-        return ""
-    if component.status == CONDITIONAL and component.doubts:
+    """Say where a status comes from, if the counts do not explain it."""
+    status = component.status
+    if status.is_conditional and component.doubts:
         return tag("div", f"It rests on {listing((one.name for one in component.doubts), limit=3)}.", class_="note")
+    if status.is_conclusive or status in component.counts:
+        return ""
     texts = [problem.message for problem in component.problems if problem.is_error or problem.code == "vacuous"]
-    texts += [f"{subject.name}: {text}" for subject, (sign, text) in component.subjects if sign != "✓"]
+    texts += [f"{subject.name}: {summary.text}" for subject, summary in component.subjects if summary.status is status]
     return tag("div", joined(texts[:1]), class_="note")

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from obligato.analysis.minimise import minimal_subset
-from obligato.core.checks import Finding
+from obligato.core.probes import Clear, Finding, ProbeResult, Undecided
 from obligato.core.prose import listing
 from obligato.core.tasks import Budget
 from obligato.core.verdicts import bindings
@@ -27,18 +27,18 @@ MOST_VARIABLES_EXPLORED = 20
 BRIEF = Attempt(Z3, 25, defined=False, rounds=1)
 
 
-def contradiction(facts: Sequence[Hypothesis], budget: Budget) -> Finding | None:
+def contradiction(facts: Sequence[Hypothesis], budget: Budget) -> ProbeResult:
     if find_model((fact.formula for fact in facts), budget):
-        return None
+        return Clear()
     hard = not proves(facts, make.FALSITY, budget)
     if hard and not proves(facts, make.FALSITY, budget, hard):
-        return None
+        return Undecided("no values were found that satisfy them, and no contradiction")
     blamed = minimal_subset(facts, lambda some: proves(some, make.FALSITY, budget, hard))
     verb = "contradict each other" if len(blamed) > 1 else "can never hold"
     return Finding(f"{listing(fact.label for fact in blamed)} {verb}", tuple(fact.title for fact in blamed))
 
 
-def dead_events(system: System, guards: Mapping[str, Sequence[Hypothesis]], budget: Budget) -> Finding | None:
+def dead_events(system: System, guards: Mapping[str, Sequence[Hypothesis]], budget: Budget) -> ProbeResult:
     """Its details say, for each event that can never happen, why not."""
     explored = len(system.variables) <= MOST_VARIABLES_EXPLORED
     lasting = {name for fact in system.facts for name in fact.formula.free}
@@ -62,18 +62,20 @@ def dead_events(system: System, guards: Mapping[str, Sequence[Hypothesis]], budg
         elif set(blamed) & set(own):  # Otherwise it is the facts that contradict each other.
             verb = "cannot hold together" if len(blamed) > 1 else "cannot hold"
             reasons[name] = f"{listing(fact.label for fact in blamed)} {verb}"
-    return Finding(listing(reasons), details=reasons) if reasons else None
+    return Finding(listing(reasons), details=reasons) if reasons else Undecided("none was proved dead")
 
 
-def deadlock(system: System, budget: Budget) -> Finding | None:
+def deadlock(system: System, budget: Budget) -> ProbeResult:
     enabled = [event.enabled for event in system.events]
-    if not enabled or len(system.variables) > MOST_VARIABLES_EXPLORED:
-        return None
+    if not enabled:
+        return Clear("it has no events")
+    if len(system.variables) > MOST_VARIABLES_EXPLORED:
+        return Undecided(f"it has more than {MOST_VARIABLES_EXPLORED} variables")
     if proves(system.facts, make.disjunction(enabled), budget):
-        return None
+        return Clear("the invariants enable some event")
     target = [*(invariant.formula for invariant in system.invariants), *map(make.negation, enabled)]
     if not (run := shortest_run_to(system, target, budget).run):
-        return None
+        return Undecided("no short run ends in one")
     names = {name: use for formula in enabled for name, use in formula.free.items() if is_name(use)}
     state = bindings(run.model.listing(names[name] for name in sorted(names)))
     return Finding(f"no event is enabled after {' → '.join(map(str, run.steps))}" + f", with {state}" * bool(state))

@@ -5,6 +5,7 @@ from collections.abc import Collection
 from dataclasses import replace
 from typing import NamedTuple
 
+from obligato.core.probes import Finding
 from obligato.core.tasks import Budget
 from obligato.core.verdicts import bindings
 from obligato.eventb.explore import sanity
@@ -101,7 +102,9 @@ def describe(move: Move, system: System, animation: Animation) -> str:
 
 def new_deadlock(before: System, after: System, budget: Budget) -> str:
     found = sanity.deadlock(after, budget.within(DEADLOCK_SECONDS))
-    return found.message if found and not sanity.deadlock(before, budget.within(DEADLOCK_SECONDS)) else ""
+    if not isinstance(found, Finding) or isinstance(sanity.deadlock(before, budget.within(DEADLOCK_SECONDS)), Finding):
+        return ""
+    return found.message
 
 
 def same_runs(one: System, other: System) -> bool:

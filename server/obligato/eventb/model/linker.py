@@ -148,7 +148,10 @@ class Linker:
             if not name.isascii() or name in self.project.sources[other].text or splitext(basename(other))[0] == name:
                 self.units_in(other)
         yield [unit for unit in self.named[name] if dirname(unit.path) == dirname(path)]
-        yield [unit for unit in self.named[name] if unit.path in self.given]
+        for other in self.project.given_elsewhere:
+            self.units_in(other)
+        named_in_run = set(self.project.named_in_run)
+        yield [unit for unit in self.named[name] if unit.path in named_in_run]
 
     def finish(self, unit: Unit) -> None:
         syntax, links, scope = unit.syntax, unit.links or [], Scope(unit.file, unit.problems)

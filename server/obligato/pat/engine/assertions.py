@@ -62,7 +62,7 @@ def decide(
             found = {0: violation} if (violation := work.violation()) else {}
     except Exhausted as limit:
         reason = f"{limit} ran out after {work.states if work else 0:,} states, with nothing found"
-        stopped = Verdict(Status.BOUNDED, reason, cut_short=True)
+        stopped = Verdict(Status.CUT_SHORT, reason)
     except (ModelError, Failed) as failure:
         error, trace = failure.error if isinstance(failure, Failed) else failure, None
         if isinstance(failure, Failed):

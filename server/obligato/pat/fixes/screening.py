@@ -1,5 +1,6 @@
 """Tries a guess against the failing assertion alone, before the gate checks everything."""
 
+from obligato.core.outcomes import is_met
 from obligato.core.project import Project
 from obligato.core.tasks import Budget
 from obligato.core.verdicts import Verdict
@@ -23,4 +24,4 @@ def is_mended(check: AssertionCheck, failure: Verdict, edited: Project, budget: 
     program = program_for(model.scope, twin.assertion.process, twin.assertion.condition)[0]
     memory = min(edited.options.memory << 20, max(LEAST_MEMORY, GROWTH * BYTES_PER_STATE * (failure.states or 0)))
     seconds = max(budget.seconds / 10, GROWTH * failure.seconds * len(check.job.assertions))
-    return twin.is_met_by(decide(program, [twin.assertion], memory, budget.within(seconds), PATIENCE).verdicts[0])
+    return is_met(twin, decide(program, [twin.assertion], memory, budget.within(seconds), PATIENCE).verdicts[0])

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
-from obligato.core.checks import Finding
+from obligato.core.probes import Clear, Finding, ProbeResult
 from obligato.core.tasks import Budget
 from obligato.smt.solvers import Answer
 from obligato.uclid.engine.commands import unpacked
@@ -42,7 +42,7 @@ def strike_reached(system: Solving, unreached: set[int]) -> None:
             pending = [event for event in pending if event.site in unreached]
 
 
-def unreached(jobs: Sequence[bytes], budget: Budget) -> Finding | None:
+def unreached(jobs: Sequence[bytes], budget: Budget) -> ProbeResult:
     """Its details are by site. The commands are those of one model."""
     verdicts: dict[int, str] = {}
     reached: set[int] = set()
@@ -58,7 +58,7 @@ def unreached(jobs: Sequence[bytes], budget: Budget) -> Finding | None:
         reached |= sites - found.keys()
         verdicts |= {site: text for site, text in found.items() if verdicts.get(site, PROVED) == PROVED}
     details = {str(site): text for site, text in verdicts.items() if site not in reached}
-    return Finding("some code is never reached", details=details) if details else None
+    return Finding("some code is never reached", details=details) if details else Clear()
 
 
 def in_procedure(model: Program, command: Command, sites: set[int], budget: Budget) -> dict[int, str]:

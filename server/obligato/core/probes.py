@@ -1,0 +1,65 @@
+"""Sanity checks: searches for faults that leave every check provable, such as axioms that contradict each other."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import TypeAlias
+
+from obligato.core.assumptions import Assumption
+from obligato.core.checks import Check
+from obligato.core.problems import Problem
+from obligato.core.source import Location
+from obligato.core.tasks import Task
+
+
+class ProbeKind(StrEnum):
+    AXIOMS = "axioms"
+    """Whether the axioms are satisfiable."""
+    CONSISTENCY = "consistency"
+    """Whether the other things that proofs assume are."""
+    VACUITY = "vacuity"
+    """Whether a property holds only because what it speaks of never happens."""
+    DEAD_CODE = "dead-code"
+    DEADLOCK = "deadlock"
+    RUN_TIME_ERROR = "run-time-error"
+
+
+@dataclass(frozen=True)
+class Clear:
+    """The probe has shown that the fault is not there."""
+
+    reason: str = ""
+
+
+@dataclass(frozen=True)
+class Finding:
+    """The probe has found the fault."""
+
+    message: str
+    blamed: tuple[str, ...] = ()
+    details: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Undecided:
+    """The probe has neither found the fault nor shown that it is not there."""
+
+    reason: str
+
+
+ProbeResult: TypeAlias = Clear | Finding | Undecided
+
+
+@dataclass(frozen=True, eq=False)
+class Probe:
+    kind: ProbeKind
+    component: str
+    location: Location
+    question: str
+    """A phrase such as "whether bridge can deadlock"."""
+    task: Task[ProbeResult]
+    report: Callable[[Finding], Iterable[Problem]]
+    makes_vacuous: Callable[[Finding, Check], bool] | None = None
+    """For a search for a contradiction, this tells whether the one found makes the proof of a check vacuous."""
+    assumed_if_undecided: Sequence[Assumption] = ()
+    """These are taken on trust unless the probe comes to an answer."""
