@@ -57,11 +57,29 @@ async def test_fix_all(client, tmp_path):
     await initialise(client)
     buffer = Buffer(client, (tmp_path / "m.eventb").as_uri(), TWO_FAULTS)
     mark = await buffer.diagnostic("down/inv1/INV is refuted")
-    (action,) = await buffer.actions(mark.range, types.CodeActionKind.SourceFixAll)
+    (action,) = await buffer.actions(mark.range, "source.repairModel")
     await buffer.run(action.command)
     (edit,) = client.edits
     buffer.apply(edit)
     await buffer.lens_becomes("@inv1 n ∈ 0‥3", "✓ proved")
+
+
+async def test_saving_changes_no_model(client, tmp_path):
+    await initialise(client)
+    buffer = Buffer(client, (tmp_path / "m.eventb").as_uri(), TWO_FAULTS)
+    mark = await buffer.diagnostic("down/inv1/INV is refuted")
+    await buffer.quick_fixes(mark.range)
+
+    async def kinds(only, trigger):
+        context = types.CodeActionContext([], only, trigger)
+        parameters = types.CodeActionParams(types.TextDocumentIdentifier(buffer.uri), mark.range, context)
+        return {action.kind for action in await client.text_document_code_action_async(parameters)}
+
+    automatic, invoked = types.CodeActionTriggerKind.Automatic, types.CodeActionTriggerKind.Invoked
+    for only in ("source.fixAll", "source", "source.repairModel", "quickfix"):
+        assert await kinds([only], automatic) == set()
+    assert await kinds(["source.fixAll"], invoked) == set()
+    assert "quickfix" in await kinds(None, automatic)
 
 
 async def test_invariants_are_discovered_by_a_code_action(client, tmp_path):

@@ -26,7 +26,9 @@ from obligato.workspace.repairs import Target
 WRITE_SETTINGS, SEARCH_FIXES = "obligato.writeSettings", "obligato.searchFixes"
 FIX_ALL, DISCOVER = "obligato.fixAll", "obligato.discoverInvariants"
 REPAIR_BY_LLM = "obligato.repairByLlm"
-QUICK_FIX, FIX_ALL_KIND, DISCOVER_KIND = "quickfix", "source.fixAll.obligato", "source.discoverInvariants.obligato"
+QUICK_FIX, DISCOVER_KIND = "quickfix", "source.discoverInvariants.obligato"
+# Editors run every action under `source.fixAll` on each save, so this kind must not be one of them.
+FIX_ALL_KIND = "source.repairModel.obligato"
 INSPECT_KIND, CONVERT_KIND = "source.inspect.obligato", "source.convert.obligato"
 MOST_UNLIMITED = 5
 
@@ -51,6 +53,14 @@ def lines_of(view: View, first: int, last: int) -> Span:
 
 def failing_on(view: View, first: int, last: int) -> list[Check]:
     return [target for target in targets_on(view, lines_of(view, first, last)) if isinstance(target, Check)]
+
+
+def _is_run_unasked(context: types.CodeActionContext) -> bool:
+    """Return whether the editor will carry out the actions by itself, as it does when a file is saved.
+
+    An automatic request that names no kind only fills the menu of the light bulb.
+    """
+    return context.trigger_kind == types.CodeActionTriggerKind.Automatic and bool(context.only)
 
 
 class Actions(Editing):
@@ -186,11 +196,15 @@ def offer_actions(server: LanguageServer, documents: Documents, refining: Refini
 
     @server.feature(types.TEXT_DOCUMENT_CODE_ACTION, types.CodeActionOptions(kinds, resolve_provider=True))
     async def code_action(params: types.CodeActionParams) -> list[types.CodeAction]:
+        if _is_run_unasked(params.context):
+            return []
         view, wanted = await documents.view(params.text_document.uri), params.context.only or [""]
         prefixes = tuple(f"{getattr(kind, 'value', kind)}.".lstrip(".") for kind in wanted)
         found = list(actions.offered(view, params.range)) if view else []
         if view and f"{REFINE_KIND}.".startswith(prefixes):
             found += await refining.actions(view, view.positions.span(view.source, params.range))
+        if params.context.trigger_kind == types.CodeActionTriggerKind.Automatic:
+            found = [action for action in found if action.kind != FIX_ALL_KIND]
         return [action for action in found if f"{action.kind}.".startswith(prefixes)]
 
     @server.feature(types.CODE_ACTION_RESOLVE)
