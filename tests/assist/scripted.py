@@ -37,7 +37,10 @@ REFUSAL = completion(None, refusal="I will not.")
 class Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        self.server.requests.append(request | {"authorization": self.headers["Authorization"]})
+        self.server.requests.append(
+            request
+            | {"authorization": self.headers["Authorization"], "organization": self.headers["OpenAI-Organization"]}
+        )
         script = self.server.scripts[request["response_format"]["json_schema"]["name"]]
         reply = script.popleft() if script else REFUSAL
         reply = reply() if callable(reply) else reply

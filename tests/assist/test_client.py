@@ -153,6 +153,32 @@ def test_settings_come_from_the_user_and_a_key_stays_with_its_endpoint(llm, monk
     assert "stored-key" not in repr(load_settings())
 
 
+@pytest.mark.parametrize(("stored", "sent"), [("api_key = 'stored-key'", "Bearer stored-key"), ("", "Bearer none")])
+async def test_the_key_in_the_shell_does_not_go_to_the_stored_endpoint(llm, monkeypatch, stored, sent):
+    llm.settings(f"[llm]\nbase_url = '{llm.url}'\n{stored}")
+    monkeypatch.delenv("OPENAI_BASE_URL")
+    monkeypatch.setenv("OPENAI_ORG_ID", "org-private")
+    await talk(llm, {"value": 2})
+    assert [(request["authorization"], request["organization"]) for request in llm.requests] == [(sent, None)]
+
+
+async def test_an_endpoint_that_wants_a_key_and_has_none_says_where_to_put_it(llm, monkeypatch):
+    llm.settings(f"[llm]\nbase_url = '{llm.url}'")
+    monkeypatch.delenv("OPENAI_BASE_URL")
+    _, conversation = await talk(llm, failure(401, "who are you?"))
+    assert "set api_key beside base_url" in conversation.ending
+
+
+async def test_only_a_transcript_is_added_to(llm, tmp_path):
+    (notes := tmp_path / "notes.md").write_text("# Mine\n")
+    for path in (notes, tmp_path / "new.eventb"):
+        with pytest.raises(NotSetUp, match="is not a transcript"):
+            load_settings({"transcript": str(path)})
+    for _ in range(2):
+        await talk(llm, {"value": 2}, transcript=str(tmp_path / "log"))
+    assert len((tmp_path / "log").read_text().splitlines()) == 4
+
+
 def test_no_file_in_the_workspace_names_an_endpoint(tmp_path, monkeypatch):
     (tmp_path / "obligato").mkdir()
     for name in ("obligato.toml", "obligato/settings.toml"):

@@ -131,8 +131,15 @@ class Client:
         """The package retries a 429, a 5xx and a time-out, and honours Retry-After."""
         openai, settings = await asyncio.to_thread(import_module, "openai"), self.settings
         form = {"name": schema.__name__, "strict": True, "schema": strict_schema(schema)}
-        options = {"timeout": settings.reply_seconds, "max_retries": RETRIES, "base_url": settings.base_url}
+        options: dict[str, Any] = {
+            "timeout": settings.reply_seconds,
+            "max_retries": RETRIES,
+            "base_url": settings.base_url,
+        }
         host = urlsplit(settings.base_url).netloc.rpartition("@")[2]
+        # The package would add these from the environment, where they are meant for OpenAI alone.
+        if settings.base_url.rstrip("/") != os.environ.get("OPENAI_BASE_URL", OPENAI).rstrip("/"):
+            options["default_headers"] = dict.fromkeys(("OpenAI-Organization", "OpenAI-Project"), openai.Omit())
         try:
             async with openai.AsyncOpenAI(api_key=settings.api_key or "none", **options) as connection:
                 response = await connection.chat.completions.with_raw_response.create(
@@ -157,6 +164,9 @@ class Client:
         status = error.status_code
         said = error.body.get("message") if isinstance(error.body, dict) else None
         detail = f"HTTP {status}: {shortened(self.scrubbed(str(said or error.response.text)), 200)}"
+        if status in (401, 403) and not self.settings.api_key:
+            advice = "set api_key beside base_url in settings.toml, or OPENAI_API_KEY together with OPENAI_BASE_URL"
+            return self.stop(f"{host} wants an API key (HTTP {status}), and none is set up for it: {advice}")
         if status in (401, 403):
             # The server's own words may quote a part of the key.
             return self.stop(f"{host} refused the API key (HTTP {status}): check OPENAI_API_KEY")

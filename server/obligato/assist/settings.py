@@ -11,11 +11,14 @@ from urllib.parse import urlsplit
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
+from obligato.registry import language_of
 from obligato.workspace import files
 
 OPENAI = "https://api.openai.com/v1"
 VARIABLES = {"base_url": "OPENAI_BASE_URL", "api_key": "OPENAI_API_KEY", "model": "OBLIGATO_MODEL"}
 NO_KEY = "no LLM is set up: set OBLIGATO_MODEL, and OPENAI_API_KEY or a local server's OPENAI_BASE_URL"
+_TRANSCRIPT_START = re.compile(rb'\{"version": [0-9]+, "(?:purpose|reply|error)": ')
+_TRANSCRIPT_START_LENGTH = 64
 
 
 class NotSetUp(Exception):
@@ -59,13 +62,20 @@ def stored_settings() -> Settings:
         raise NotSetUp(f"{path}: {'.'.join(map(str, first['loc']))}: {first['msg']}") from None
 
 
+def _key_for(endpoint: str, environment: Mapping[str, str], stored: Settings) -> str:
+    """Return the key that was set up with the endpoint, if there is one.
+
+    The environment's key is for the environment's endpoint, which is OpenAI's if it names none.
+    """
+    pairs = [(environment.get("base_url", OPENAI), environment.get("api_key", "")), (stored.base_url, stored.api_key)]
+    return next((key for url, key in pairs if key and url.rstrip("/") == endpoint.rstrip("/")), "")
+
+
 def load_settings(overrides: Mapping[str, Any] | None = None) -> Settings:
     """Raises NotSetUp."""
     stored = stored_settings()
     given = {name: value for name, variable in VARIABLES.items() if (value := os.environ.get(variable, "").strip())}
-    # A stored key is for the stored endpoint, and goes to no other.
-    if given.get("base_url", stored.base_url).rstrip("/") != stored.base_url.rstrip("/"):
-        given.setdefault("api_key", "")
+    given["api_key"] = _key_for(given.get("base_url", stored.base_url), given, stored)
     settings = stored.model_copy(update=given | {name: value for name, value in (overrides or {}).items() if value})
     if not settings.api_key and settings.base_url.rstrip("/") == OPENAI:
         raise NotSetUp(NO_KEY)
@@ -75,7 +85,23 @@ def load_settings(overrides: Mapping[str, Any] | None = None) -> Settings:
         raise NotSetUp("the API key holds a space, or a character that is not ASCII")
     if not is_address(settings.base_url):
         raise NotSetUp("the LLM's base URL is not an address such as http://localhost:8080/v1")
+    if settings.transcript and not _may_be_transcript(os.path.expanduser(settings.transcript)):
+        raise NotSetUp(f"{settings.transcript} is not a transcript, so nothing is added to it: name another file")
     return settings
+
+
+def _may_be_transcript(path: str) -> bool:
+    """Tell a transcript, or a new file, from one that was named by a slip such as `--transcript *.eventb`."""
+    if language_of(path):
+        return False
+    if not os.path.isfile(path):
+        return True
+    try:
+        with open(path, "rb") as file:
+            start = file.read(_TRANSCRIPT_START_LENGTH)
+    except OSError:
+        return False
+    return not start or bool(_TRANSCRIPT_START.match(start))
 
 
 def is_address(text: str) -> bool:
