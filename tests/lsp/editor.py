@@ -26,7 +26,12 @@ def client_with_refresh():
         client.refreshes += 1
 
     client.edits, client.questions, client.answers, client.statuses = [], [], [], {}
-    client.history = []
+    client.history, client.watched = [], []
+
+    @client.feature(types.CLIENT_REGISTER_CAPABILITY)
+    def register(params):
+        for registration in params.registrations:
+            client.watched += [watcher["globPattern"] for watcher in registration.register_options.get("watchers", ())]
 
     @client.feature("obligato/status")
     def status(params):
@@ -66,11 +71,12 @@ async def told(client):
     return await eventually(probe)
 
 
-async def initialise(client, encoding="utf-16", versioned=True, folders=(), documents=None, **settings):
+async def initialise(client, encoding="utf-16", versioned=True, folders=(), documents=None, watches=False, **settings):
     workspace = types.WorkspaceClientCapabilities(
         apply_edit=True,
         workspace_edit=types.WorkspaceEditClientCapabilities(document_changes=versioned),
         code_lens=types.CodeLensWorkspaceClientCapabilities(refresh_support=True),
+        did_change_watched_files=types.DidChangeWatchedFilesClientCapabilities(watches, watches),
     )
     capabilities = types.ClientCapabilities(
         workspace=workspace,

@@ -1,6 +1,7 @@
 """The open documents, and when each is verified."""
 
 import asyncio
+import os
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -20,6 +21,7 @@ from obligato.lsp.positions import Positions, path_of, uri_of
 from obligato.lsp.revisions import Revision
 from obligato.lsp.settings import ON_SAVE, ON_TYPE, Settings
 from obligato.lsp.views import View
+from obligato.lsp.watching import Watching
 from obligato.workspace.results import Results
 from obligato.workspace.store import usual_store
 from obligato.workspace.unlimited import Unlimited
@@ -47,10 +49,13 @@ class Document:
 
     def may_depend_on(self, path: str) -> bool:
         """A file in its folder or above may be one that it lacks. Of others, it has to have been read."""
+        real = os.path.realpath(path)
         if PurePath(path).parent in PurePath(self.source.path).parents:
             return True
+        if PurePath(real).parent in PurePath(os.path.realpath(self.source.path)).parents:
+            return True
         view = self.revision.analysed.result() if self.revision and self.revision.analysed.done() else None
-        return not view or path in view.verification.project.sources
+        return not view or not view.files_read.isdisjoint((path, real))
 
 
 class Documents:
@@ -63,7 +68,7 @@ class Documents:
         self.workers = Workers(settings.processes, settings.timeout, Results())
         self.attendant = Workers(1, settings.timeout)
         """For what the user waits on, so that it does not queue behind the checks."""
-        self.unlimited = Unlimited(self.restart)
+        self.unlimited, self.watching = Unlimited(self.restart), Watching(server)
         # One thread: an analysis that an edit overtakes while it is queued is never started.
         self.analyst, self.turn = ThreadPoolExecutor(1), asyncio.Lock()
 

@@ -13,8 +13,8 @@ from obligato.core.names import Declaration, Sort, Use
 from obligato.core.source import Location, Source
 from obligato.lsp.editing import Editing
 from obligato.lsp.outline import KINDS
-from obligato.lsp.sync import folders_of
 from obligato.lsp.views import View
+from obligato.lsp.watching import folders_of
 from obligato.workspace.survey import Refused, Survey, models_below, survey_of
 
 Result = TypeVar("Result")

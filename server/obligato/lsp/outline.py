@@ -14,8 +14,8 @@ from obligato.core.source import Source
 from obligato.language import Language
 from obligato.lsp.capabilities import capability
 from obligato.lsp.documents import Documents
-from obligato.lsp.sync import folders_of
 from obligato.lsp.views import View
+from obligato.lsp.watching import folders_of
 from obligato.registry import LANGUAGES, language_of
 from obligato.workspace.loading import Disk
 from obligato.workspace.survey import models_below, projects_among

@@ -106,6 +106,7 @@ class Revision:
         await documents.between_messages(verification.recollection())
         if not any(problem.is_error for problem in verification.problems):
             documents.unlimited.keep_only(path, {task.key for task in verification.open_ended.values()})
+        documents.watching.watch(view.files_read)
         self.view.set_result(view)
         self.publish(view)
         return view

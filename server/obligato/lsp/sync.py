@@ -8,12 +8,12 @@ from pygls.exceptions import JsonRpcException
 from pygls.lsp.server import LanguageServer
 from pygls.protocol import LanguageServerProtocol, lsp_method
 
-from obligato.core.project import SETTINGS
 from obligato.core.resources import distrust_cache_in
 from obligato.core.source import Source
 from obligato.lsp.documents import Document, Documents
 from obligato.lsp.positions import path_of
 from obligato.lsp.settings import SECTION
+from obligato.lsp.watching import folders_of
 from obligato.registry import LANGUAGES, language_of
 
 
@@ -23,15 +23,6 @@ class Protocol(LanguageServerProtocol):
         # pygls breaks lines where editors do not, such as at a form feed, and then alters the ranges to fit.
         # This is no generator, since pygls would keep a future for each keystroke.
         self.fm.features[types.TEXT_DOCUMENT_DID_CHANGE](params)
-
-
-def folders_of(server: LanguageServer) -> list[str]:
-    uris = list(server.workspace.folders) or [server.workspace.root_uri]
-    return [path_of(uri) for uri in uris if uri and uri.startswith("file:")]
-
-
-def any_case(text: str) -> str:
-    return "".join(f"[{letter}{letter.upper()}]" if letter.isalpha() else letter for letter in text)
 
 
 def follow_settings(server: LanguageServer, documents: Documents) -> None:
@@ -62,27 +53,17 @@ def follow_settings(server: LanguageServer, documents: Documents) -> None:
 
     @server.feature(types.INITIALIZED)
     async def initialized(_: types.InitializedParams) -> None:
-        if registrations := registrations_for(server.client_capabilities.workspace):
-            server.client_register_capability(types.RegistrationParams(registrations))
+        documents.watching.watch_workspace()
+        workspace = server.client_capabilities.workspace
+        if workspace and workspace.did_change_configuration and workspace.did_change_configuration.dynamic_registration:
+            changes = types.Registration("settings", types.WORKSPACE_DID_CHANGE_CONFIGURATION, {"section": SECTION})
+            server.client_register_capability(types.RegistrationParams([changes]))
         await pull()
 
     @server.feature(types.WORKSPACE_DID_CHANGE_CONFIGURATION)
     async def did_change_configuration(params: types.DidChangeConfigurationParams) -> None:
         if not await pull():
             adopt(params.settings)
-
-
-def registrations_for(workspace: types.WorkspaceClientCapabilities | None) -> list[types.Registration]:
-    found = []
-    if workspace and workspace.did_change_watched_files and workspace.did_change_watched_files.dynamic_registration:
-        endings = [ending for language in LANGUAGES.values() for ending in language.extensions]
-        watchers = [types.FileSystemWatcher(f"**/*{any_case(ending)}") for ending in endings]
-        watchers.append(types.FileSystemWatcher(f"**/{SETTINGS}"))
-        options = types.DidChangeWatchedFilesRegistrationOptions(watchers)
-        found.append(types.Registration("models", types.WORKSPACE_DID_CHANGE_WATCHED_FILES, options))
-    if workspace and workspace.did_change_configuration and workspace.did_change_configuration.dynamic_registration:
-        found.append(types.Registration("settings", types.WORKSPACE_DID_CHANGE_CONFIGURATION, {"section": SECTION}))
-    return found
 
 
 def follow_documents(server: LanguageServer, documents: Documents) -> None:

@@ -1,5 +1,6 @@
 """One document's verification, in the protocol's terms."""
 
+import os
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -43,6 +44,13 @@ class View:
     @cached_property
     def repairing(self) -> Repairing:
         return Repairing(self.verification)
+
+    @cached_property
+    def files_read(self) -> frozenset[str]:
+        """Return each file under the name by which it was read, and under the one that its links lead to."""
+        project = self.verification.project
+        paths = [*project.sources, *project.settings_files]
+        return frozenset([*paths, *map(os.path.realpath, paths)])
 
     @cached_property
     def abstractions(self) -> Sequence[Abstraction]:

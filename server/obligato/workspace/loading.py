@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from obligato.core.problems import Problem
 from obligato.core.project import Options, Project
@@ -37,9 +38,17 @@ class Disk:
     texts: Mapping[str, str]
     """The given files, and any others whose stored text is out of date."""
 
+    @cached_property
+    def texts_by_real_path(self) -> dict[str, str]:
+        return {os.path.realpath(path): text for path, text in self.texts.items()}
+
     def text(self, path: str) -> str | None:
-        with suppress(files.Unreadable):
-            return self.texts[path] if path in self.texts else files.read(path).text
+        if path in self.texts:
+            return self.texts[path]
+        # An open buffer wins under whichever name its file is reached.
+        with suppress(files.Unreadable, ValueError):
+            buffered = self.texts_by_real_path.get(os.path.realpath(path)) if os.path.exists(path) else None
+            return files.read(path).text if buffered is None else buffered
         return None
 
     def files_in(self, folder: str) -> list[str]:

@@ -1,0 +1,69 @@
+"""Asks the editor to tell the server of a change to any file that a verdict rests on."""
+
+import os
+import re
+from collections.abc import Iterable
+from pathlib import PurePath
+
+from lsprotocol import types
+from pygls.lsp.server import LanguageServer
+
+from obligato.core.project import SETTINGS
+from obligato.lsp.positions import path_of, uri_of
+from obligato.registry import LANGUAGES, language_of
+
+
+def folders_of(server: LanguageServer) -> list[str]:
+    uris = list(server.workspace.folders) or [server.workspace.root_uri]
+    return [path_of(uri) for uri in uris if uri and uri.startswith("file:")]
+
+
+class Watching:
+    """Models and settings in the workspace are watched from the start, and any other file once it has been read."""
+
+    def __init__(self, server: LanguageServer) -> None:
+        self._server = server
+        self._seen: set[str] = set()
+        self._patterns: set[tuple[str, str]] = set()
+
+    def watch_workspace(self) -> None:
+        endings = [ending for language in LANGUAGES.values() for ending in language.extensions]
+        patterns = [*(f"**/*{_any_case(ending)}" for ending in endings), f"**/{SETTINGS}"]
+        self._register("models", [types.FileSystemWatcher(pattern) for pattern in patterns])
+
+    def watch(self, paths: Iterable[str]) -> None:
+        new = [path for path in paths if path not in self._seen and os.path.isabs(path)]
+        self._seen.update(new)
+        folders, wanted = list(map(PurePath, folders_of(self._server))), set[tuple[str, str]]()
+        for path in map(PurePath, new):
+            is_inside = any(folder in path.parents for folder in folders)
+            if language_of(path.name):
+                if not is_inside:
+                    wanted.add((str(path.parent), f"*{_any_case(path.suffix.lower())}"))
+            elif not is_inside or path.name != SETTINGS:
+                # No way to escape these characters works in every editor, and to match too much does no harm.
+                wanted.add((str(path.parent), re.sub(r"[\[\]{}*?,\\]", "?", path.name)))
+        if watchers := [self._watcher(folder, name) for folder, name in sorted(wanted - self._patterns)]:
+            self._patterns |= wanted
+            self._register(f"files {len(self._patterns)}", watchers)
+
+    @property
+    def _capabilities(self) -> types.DidChangeWatchedFilesClientCapabilities | None:
+        workspace = self._server.client_capabilities.workspace
+        return workspace.did_change_watched_files if workspace else None
+
+    def _watcher(self, folder: str, name: str) -> types.FileSystemWatcher:
+        # Only a relative pattern reaches outside the workspace.
+        if self._capabilities and self._capabilities.relative_pattern_support:
+            return types.FileSystemWatcher(types.RelativePattern(uri_of(folder), name))
+        return types.FileSystemWatcher(f"**/{name}")
+
+    def _register(self, name: str, watchers: list[types.FileSystemWatcher]) -> None:
+        if self._capabilities and self._capabilities.dynamic_registration:
+            options = types.DidChangeWatchedFilesRegistrationOptions(watchers)
+            registration = types.Registration(name, types.WORKSPACE_DID_CHANGE_WATCHED_FILES, options)
+            self._server.client_register_capability(types.RegistrationParams([registration]))
+
+
+def _any_case(text: str) -> str:
+    return "".join(f"[{letter}{letter.upper()}]" if letter.isalpha() else letter for letter in text)
