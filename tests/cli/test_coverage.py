@@ -99,6 +99,28 @@ def test_csp(tmp_path):
     assert (statuses, rates["pdr"]) == ("stated vacuous proved failing", (1, 2))
 
 
+def test_a_mention_covers_nothing(tmp_path):
+    text = """// R-1: A copy of the requirement, for the reader.
+    machine m variables n r2
+    invariants
+      @i1 n ∈ ℕ ∧ r2 ∈ ℕ  // R-3 is for the next machine
+      // R-4
+      // @i2 n < 5
+      @i3 n ≥ 0
+      // R-5
+      // The count is never negative.
+      @i4 n + 1 > 0
+    events event INITIALISATION then @a n, r2 ≔ 0, 0 end end"""
+    assert covered(tmp_path, "m.eventb", text, 5)[:2] == (1, "uncovered uncovered uncovered uncovered proved")
+
+
+def test_the_report_shows_the_lines_that_are_no_requirement(tmp_path):
+    model, document = saved(tmp_path / "m.eventb", EVENT_B.format("")), "R-1: A limit.\n\nIt must never fall."
+    done = run("coverage", model, "--requirements", saved(tmp_path / "r.txt", document))
+    assert "r.txt:3:1: warning: this reads like a requirement" in done.output
+    assert "r.txt:3:1: It must never fall." in done.output
+
+
 def test_the_text_report_and_a_bad_document(tmp_path):
     model = saved(tmp_path / "m.eventb", EVENT_B.format(""))
     done = run("coverage", model, "--requirements", saved(tmp_path / "r.txt", "R-1: A limit.\nR-2: Kept.\nR-9: More."))

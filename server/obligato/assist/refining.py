@@ -121,7 +121,9 @@ def uncovered(abstraction: AbstractMachine, document: Document) -> list[Requirem
     return [
         requirement
         for requirement in document.requirements
-        if not any(part.syntax.extent.encloses(element.extent) for element in tied[requirement.id] for part in parts)
+        if not any(
+            part.syntax.extent.encloses(element.extent) for element in tied[requirement.id].elements for part in parts
+        )
     ]
 
 

@@ -130,7 +130,11 @@ class Workshop:
     def omissions(self, verification: Verification) -> list[str]:
         """A draft must not do better by leaving something out."""
         tied = ties(verification.analysis.contents, verification.project, self.requirements)
-        return [f"nothing names {n}" for n, own in tied.items() if not any(self.addition.owns(e.extent) for e in own)]
+        return [
+            f"nothing names {n}"
+            for n, own in tied.items()
+            if not any(self.addition.owns(e.extent) for e in own.elements)
+        ]
 
     async def weighed(self, verification: Verification) -> Candidate:
         """It becomes the best if it is better."""

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from obligato.cli.report import Report
 from obligato.core.outcomes import Conditional
 from obligato.core.probes import Clear, ProbeKind, Undecided
-from obligato.core.prose import counted, listing
+from obligato.core.prose import counted, listing, shortened
 from obligato.core.subjects import conditional_text
 
 
@@ -23,10 +23,16 @@ def closing_lists(report: Report) -> list[ClosingList]:
         ClosingList("Satisfiable", list(_satisfiable_axioms(report))),
         ClosingList("Not decided", list(_open_questions(report))),
         ClosingList("Skipped", [f"{report.name(path)}: {reason}" for path, reason in report.loaded.skipped]),
+        ClosingList("Not read as requirements", list(_unread_lines(report))),
         ClosingList("Nothing to check", [report.name(path) for path in report.files_without_checks()]),
         ClosingList("Settings", [report.name(path) for path in report.settings_files()]),
     ]
     return [one for one in lists if one.entries]
+
+
+def _unread_lines(report: Report) -> Iterator[str]:
+    for location in report.unread_lines:
+        yield f"{report.place(location)}: {shortened(report.source(location)[location.span], 80)}"
 
 
 def _conditions(report: Report) -> Iterator[str]:

@@ -189,4 +189,5 @@ def coverage_entry(report: Report, coverage: "Coverage") -> dict[str, Any]:
         }
         for entry in coverage.entries
     ]
-    return rates | {"requirements": requirements}
+    unread = [{**report.place(line)._asdict(), "text": report.source(line)[line.span]} for line in report.unread_lines]
+    return rates | {"requirements": requirements, "unread_lines": unread}

@@ -99,6 +99,8 @@ class Report:
     refinements: list[Proposed] | None = None
     is_listing: bool = False
     coverage: Coverage | None = None
+    unread_lines: list[Location] = field(default_factory=list)
+    """The lines of the requirements document that belong to no requirement."""
     usage: Usage | None = None
     falls_short: bool = False
     """Of what was asked for, though no check may fail."""

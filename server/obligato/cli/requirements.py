@@ -8,6 +8,7 @@ from obligato.cli.assisting import Refusal, ask_at_terminal, client_for, has_ter
 from obligato.cli.checking import check
 from obligato.cli.report import BadInput, Report
 from obligato.core.prose import listing
+from obligato.core.source import Location
 from obligato.registry import LANGUAGES
 from obligato.workspace.coverage import coverage as coverage_of
 from obligato.workspace.loading import Loaded
@@ -23,6 +24,15 @@ def document_at(name: str) -> Document:
         raise BadInput(name, error.source, error.problem) from None
 
 
+def add_document(report: Report, name: str, document: Document) -> None:
+    """Have the report say which lines of the document were not read as requirements."""
+    if source := document.source:
+        report.arguments = [*report.arguments, name]
+        report.loaded.sources[source.path] = source
+        report.loaded.problems += document.warnings
+        report.unread_lines = [Location(source.path, span) for span in document.unread]
+
+
 async def coverage(options: argparse.Namespace, workers: Workers) -> Report:
     document = document_at(options.requirements)
     # A proof about code that no run reaches is vacuous.
@@ -30,6 +40,7 @@ async def coverage(options: argparse.Namespace, workers: Workers) -> Report:
     report = await check(options, workers)
     report.coverage = coverage_of(report.verifications, document.requirements)
     report.falls_short = not report.coverage.is_complete
+    add_document(report, options.requirements, document)
     return report
 
 
@@ -46,6 +57,7 @@ async def synthesize(options: argparse.Namespace, workers: Workers) -> Report:
         raise Refusal(str(error)) from None
     loaded = Loaded(sources=dict(result.verification.project.sources))
     report = Report(loaded, [result.verification], [options.output], coverage=result.coverage, usage=client.usage)
+    add_document(report, options.requirements, order.document)
     drafts = result.verification.project.given
     written = [f"The best draft is in {listing(map(report.name, drafts))}."] * bool(drafts)
     report.remarks = ["\n".join([*written, *result.account])]

@@ -129,8 +129,8 @@ class TextReport:
 
         column = max(width(entry.requirement.id) for entry in coverage.entries)
         yield ""
-        for (name, text), status, reason, elements in coverage.entries:
-            places = listing(dict.fromkeys(str(self.report.place(element.extent)) for element in elements), limit=2)
+        for (name, text), status, reason, locations, _ in coverage.entries:
+            places = listing(dict.fromkeys(str(self.report.place(location)) for location in locations), limit=2)
             style = GREEN if status is Fulfilment.PROVED else BLUE if status is Fulfilment.STATED else YELLOW
             cells = (name.ljust(column), BOLD), (status.ljust(11), style), (shortened(text, 80), "")
             yield "  ".join(self.paint(*cell) for cell in cells)

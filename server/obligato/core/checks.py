@@ -144,6 +144,8 @@ class Element:
     """Where the subjects that speak for it are, besides in its extent."""
     premises: Sequence[Premise] = ()
     is_disabled: bool = False
+    is_declaration: bool = False
+    """It is a component, or only brings in a name, and so makes no claim of its own."""
 
 
 class Contents(NamedTuple):

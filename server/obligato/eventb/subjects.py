@@ -41,8 +41,9 @@ def elements_of(
     """`safety` is what a claim about the runs of a machine rests on."""
     events = model.events if isinstance(model, Machine) else ()
     disabled = {event.name for event in events if any(guard.formula.op is Op.FALSITY for guard in event.guards)}
-    yield Element(syntax.name.text, syntax.extent, is_checked, premises=safety)
-    yield from (Element(name.text, name.location, is_checked) for name in (*syntax.sets, *syntax.identifiers))
+    yield Element(syntax.name.text, syntax.extent, is_checked, premises=safety, is_declaration=True)
+    for declared in (*syntax.sets, *syntax.identifiers):
+        yield Element(declared.text, declared.location, is_checked, is_declaration=True)
     yield from (
         Element(f.label.text if f.label else "", f.extent, is_checked) for f in (*syntax.facts, *syntax.variants)
     )

@@ -88,7 +88,8 @@ def elements_of(declarations: Sequence[Node], is_checked: bool, checks: Sequence
     for node in declarations:
         name = "".join(part.text for part in node.of_kind("NAME")[-1:])
         users = [check.location for check in checks if name and any(part.text == name for part in check.node.walk())]
-        yield Element(name, node.location, is_checked, tuple(users))
+        is_declaration = node.kind not in ("assertion", "definition") and not users
+        yield Element(name, node.location, is_checked, tuple(users), is_declaration=is_declaration)
         events = (part[0] for part in node.walk() if part.kind == "prefix")
         yield from (Element(event[0].text, event.location, is_checked) for event in events)
 

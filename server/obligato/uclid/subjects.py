@@ -17,6 +17,7 @@ from obligato.uclid.plan import statements_of
 from obligato.uclid.text.parser import parse
 
 Verdicts = Mapping[Check, Verdict]
+DECLARATIONS = ("variables", "literal_constant", "type_declaration", "datatype", "function", "instance", "group")
 INNER = ("requires", "ensures", "assert", "assume", "assignment", "call", "havoc", "if", "arm", "for", "while")
 
 
@@ -24,7 +25,9 @@ def elements_of(source: Source, is_checked: bool) -> Iterator[Element]:
     for module in parse(source).modules:
         for node in (module, *module[1].children, *(node for node in module.walk() if node.kind in INNER)):
             names = [name.text for part in (node, *node.of_kind("names")) for name in part.of_kind("NAME")]
-            yield Element(", ".join(names), node.location, is_checked)
+            yield Element(
+                ", ".join(names), node.location, is_checked, is_declaration=node is module or node.kind in DECLARATIONS
+            )
 
 
 def subjects_of(jobs: Sequence[Job], shown: Sequence[UclidCheck], checks: Sequence[UclidCheck]) -> Iterator[Subject]:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from obligato.core.checks import Check, Element
 from obligato.core.outcomes import Conditional, Proved, display_status
 from obligato.core.prose import counted
+from obligato.core.source import Location
 from obligato.core.statuses import DisplayStatus
 from obligato.core.subjects import conditional_text
 from obligato.workspace.requirements import Requirement
@@ -60,6 +61,8 @@ class Entry(NamedTuple):
     requirement: Requirement
     status: Fulfilment
     reason: str
+    places: Sequence[Location]
+    """Where its elements are or, if it has none, where it is mentioned."""
     elements: Sequence[Element]
 
 
@@ -112,6 +115,8 @@ def findings(element: Element, verification: Verification) -> Iterator[tuple[Ful
     for problem in verification.problems:
         if problem.code in DEAD and any(problem.location.encloses(place) for place in inside):
             yield Fulfilment.VACUOUS, problem.message
+        if problem.code == "vacuous-property" and any(problem.location.touches(s.location) for s in subjects):
+            yield Fulfilment.VACUOUS, problem.message
     for check in checks:
         if (status := outcomes.status(check)) in (DisplayStatus.VACUOUS, DisplayStatus.WAIVED):
             yield BY_STATUS[status], f"{check.name} is {status.label}"
@@ -132,14 +137,38 @@ def rate_of(checks: Sequence[tuple[Verification, Check]]) -> Rate:
     return Rate(sum(display_status(part.outcomes.own(check)).is_conclusive for part, check in checks), len(checks))
 
 
+def _is_tautology(element: Element, verification: Verification) -> bool:
+    """Return whether all that speaks for the element is true of every model."""
+    marked = [problem.location for problem in verification.problems if problem.code == "tautology"]
+    places = element.reach or (element.extent,)
+    is_marked = all(any(place.touches(other) for other in marked) for place in places)
+    subjects = [s.location for s in verification.analysis.subjects if element.extent.encloses(s.location)]
+    return is_marked and len(subjects) <= 1
+
+
+def _entry_for(
+    requirement: Requirement, tied: Sequence[tuple[Element, Verification]], mentions: Sequence[Location]
+) -> Entry:
+    elements = [element for element, _ in tied]
+    if not elements:
+        reason = "it is only mentioned, and tags no element" if mentions else "no label or comment names it"
+        return Entry(requirement, Fulfilment.UNCOVERED, reason, mentions, elements)
+    # A tautology is no evidence, but it does no harm beside an element that is.
+    found = [finding for pair in tied if not _is_tautology(*pair) for finding in findings(*pair)]
+    found = found or [(Fulfilment.VACUOUS, "what states it is true of every model")]
+    order = list(Fulfilment)
+    status, reason = min(found, key=lambda finding: order.index(finding[0]))
+    if status is Fulfilment.PROVED:
+        reason = f"by {counted(len(elements), 'element')}"
+    return Entry(requirement, status, reason, [element.extent for element in elements], elements)
+
+
 def coverage(verifications: Sequence[Verification], requirements: Sequence[Requirement]) -> Coverage:
     tied = [(v, ties(v.analysis.contents, v.project, requirements)) for v in verifications]
-    entries, order = [], list(Fulfilment)
+    entries = []
     for requirement in requirements:
-        own = [(element, part) for part, found in tied for element in found[requirement.id]]
-        found = [finding for pair in own for finding in findings(*pair)]
-        status, reason = min(found, key=lambda f: order.index(f[0]), default=(order[0], "no label or comment names it"))
-        reason = f"by {counted(len(own), 'element')}" if status is Fulfilment.PROVED else reason
-        entries.append(Entry(requirement, status, reason, [element for element, _ in own]))
+        own = [(element, part) for part, found in tied for element in found[requirement.id].elements]
+        mentions = [mention for _, found in tied for mention in found[requirement.id].mentions]
+        entries.append(_entry_for(requirement, own, mentions))
     checks = [(verification, check) for verification in verifications for check in verification.own_checks]
     return Coverage(entries, rate_of(checks), rate_of([pair for pair in checks if pair[1].is_about_refinement]))

@@ -3,20 +3,18 @@
 import json
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from obligato.core.edits import LINE
 from obligato.core.look_alikes import DASHES
-from obligato.core.problems import Problem
+from obligato.core.problems import Problem, Severity
 from obligato.core.prose import legible, shortened
 from obligato.core.source import Location, Source, Span
 from obligato.workspace import files
+from obligato.workspace.requirement_ids import words_of
+from obligato.workspace.requirement_texts import Cut, cut
 
-BULLET = r"(?:[-*+•]|[0-9]+[.)])\s+"
-ID = r"[^\W\d_]{1,20}(?:[-_][^\W\d_]{1,20}){0,4}[-_.]?[0-9]{1,9}(?:[-_.][0-9]{1,9}){0,6}[a-z]?"
-LABELLED = re.compile(rf"\s*(?P<lead>{BULLET}|#+\s+|\|\s*)?[*_`\[(]*(?P<id>{ID})(?P<mark>[*_`\]):.|]*)(?:\s+|$)")
 UNSEEN = "\u00ad\u200b\u2060\ufeff"
 JSON_KEY = re.compile(r'"(?:\\.|[^"\\])*"')
 
@@ -34,17 +32,16 @@ class Document:
     requirements: tuple[Requirement, ...]
     background: str = ""
     """The text that belongs to no requirement."""
+    source: Source | None = None
+    unread: tuple[Span, ...] = ()
+    """The lines of the background that a user should be told of."""
+    warnings: tuple[Problem, ...] = ()
 
 
 class BadDocument(Exception):
     def __init__(self, source: Source, offset: int, message: str, code: str = "requirements") -> None:
         super().__init__(message)
         self.source, self.problem = source, Problem(code, Location(source.path, Span(offset, offset)), message)
-
-
-def words_of(name: str) -> tuple[str, ...]:
-    """What stays of an id when it is spelt as a label: FUN-1, fun_1 and FUN1 are one."""
-    return tuple(re.findall(r"[0-9]+|[^\W\d_]+", name.casefold()))
 
 
 def plain(text: str) -> str:
@@ -59,8 +56,14 @@ def read_requirements(path: str) -> Document:
         source = Source(path, plain(files.read(path).text))
     except files.Unreadable as error:
         raise BadDocument(Source(path, error.readable), len(error.readable), str(error), "unreadable") from None
-    is_json = path.lower().endswith(".json") or source.text.lstrip().startswith("{")
-    found, background = (list(from_json(source)), "") if is_json else from_text(source)
+    is_json = path.lower().endswith(".json") or bool(re.match(r"\s*(\[\s*)?\{", source.text))
+    parts = Cut() if is_json else cut(source)
+    if parts.errors:
+        first = min(parts.errors)
+        raise BadDocument(source, first.span.start, first.message)
+    found = [(passage.offset, Requirement(passage.id, passage.text)) for passage in parts.passages]
+    if is_json:
+        found = list(from_json(source))
     seen = set()
     for offset, (name, text) in found:
         if not re.fullmatch(r"\w[\w.-]*", name) or not words_of(name):
@@ -70,7 +73,10 @@ def read_requirements(path: str) -> Document:
         seen.add(words_of(name))
     if not found:
         raise BadDocument(source, 0, "this file holds no requirement")
-    return Document(tuple(requirement for _, requirement in found), background)
+    background = "\n".join(line.text for line in parts.background)
+    warnings = (Problem("requirements", Location(path, span), text, Severity.WARNING) for span, text in parts.warnings)
+    requirements = tuple(requirement for _, requirement in found)
+    return Document(requirements, background, source, tuple(line.span for line in parts.unread), tuple(warnings))
 
 
 def from_json(source: Source) -> Iterator[tuple[int, Requirement]]:
@@ -96,41 +102,20 @@ def from_json(source: Source) -> Iterator[tuple[int, Requirement]]:
 
 def fields_of(item: Any) -> tuple[Any, Any]:
     fields = dict(item) if isinstance(item, tuple) else {}
+    # Requirements that are nested in another would be lost, and so would the first of two texts.
+    if not fields or len(fields) < len(item) or any(map(holds_requirement, fields.values())):
+        return fields.get("id"), None
     return fields.get("id"), fields.get("text")
 
 
-def label_of(line: str) -> re.Match[str] | None:
-    """A word such as 'Step1' at the start of a sentence is an id only in capitals, or if it is set off."""
-    found = LABELLED.match(line)
-    return found if found and (found["mark"].strip(".") or re.fullmatch(r"[A-Z_-]+[-_.][0-9].*", found["id"])) else None
-
-
-def joined(lines: Iterable[str]) -> str:
-    return " ".join(" ".join(lines).split()).strip("| ").lstrip(":–—- ").replace(" | ", "; ")
-
-
-def from_text(source: Source) -> tuple[list[tuple[int, Requirement]], str]:
-    """With no id anywhere, each paragraph or item of a list is a requirement, and they are numbered."""
-    lines = [(line.start(), line[0].rstrip()) for line in LINE.finditer(source.text)]
-    has_ids = any(label_of(line) for _, line in lines)
-    found: list[tuple[int, str, list[str]]] = []
-    background: list[str] = []
-    current, under_heading, after_gap = background, False, True
-    for offset, line in lines:
-        is_heading, bullet = line.lstrip().startswith("#"), re.match(BULLET, line)
-        if label := label_of(line):
-            found.append((offset + label.start("id"), label["id"], current := [line[label.end() :]]))
-            under_heading = is_heading
-        elif (
-            not has_ids
-            and line
-            and not is_heading
-            and (bullet or (after_gap and not line[0].isspace()) or current is background)
-        ):
-            found.append((offset, f"REQ-{len(found) + 1}", current := [line[bullet.end() if bullet else 0 :]]))
-        elif line:
-            follows = under_heading or not after_gap or line[0].isspace() or not joined(current)
-            current = current if follows and not is_heading else background
-            current.append(line)
-        after_gap = not line
-    return [(offset, Requirement(name, joined(text))) for offset, name, text in found], "\n".join(background)
+def holds_requirement(value: Any) -> bool:
+    """An object has been read as a tuple of pairs."""
+    pending = [value]
+    for part in pending:
+        if isinstance(part, tuple):
+            if {"id", "text"} <= dict(part).keys():
+                return True
+            pending += [inner for _, inner in part]
+        elif isinstance(part, list):
+            pending += part
+    return False

@@ -175,8 +175,8 @@ class Page:
         if not (coverage := self.report.coverage):
             return []
         rows = []
-        for (name, text), status, reason, elements in coverage.entries:
-            places = listing(dict.fromkeys(self.where(element.extent) for element in elements), limit=3)
+        for (name, text), status, reason, locations, _ in coverage.entries:
+            places = listing(dict.fromkeys(map(self.where, locations)), limit=3)
             rows.append([name, text, badge(status.shown_as, status), [reason, tag("div", places, class_="place")]])
         counts = Counter(entry.status.value for entry in coverage.entries)
         figures = f"Covered: {coverage.rc}. Proved: {counts['proved']} of {counts.total()}."
