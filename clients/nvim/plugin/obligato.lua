@@ -4,6 +4,7 @@ end
 vim.g.loaded_obligato = true
 
 for group, link in pairs({
+  ObligatoConditional = "DiagnosticHint",
   ObligatoProved = "DiagnosticOk",
   ObligatoBounded = "DiagnosticInfo",
   ObligatoFailed = "DiagnosticError",

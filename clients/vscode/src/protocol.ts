@@ -2,14 +2,15 @@
 
 import type { Command, Location, Position, Range, TextDocumentIdentifier } from "vscode-languageserver-types";
 
-/** Worst first. */
-export const MARKS = ["failed", "unknown", "pending", "bounded", "proved"] as const;
+/** Worst first. The server sends `conditional` as a standing, with the mark `unknown`. */
+export const MARKS = ["failed", "unknown", "pending", "conditional", "bounded", "proved"] as const;
 export type Mark = (typeof MARKS)[number];
 
 export interface Subject {
   name: string;
   range: Range;
   mark: Mark;
+  standing: string;
   text: string;
 }
 
@@ -77,6 +78,16 @@ export interface Trace {
 /** The server sends this at once when a file that the document may rest on changes. */
 export function isBeingRead(status: Status): boolean {
   return status.state === "running" && !status.checks.length && !status.subjects.length && !status.errors;
+}
+
+/** Gives what holds on a condition a mark of its own, so that it does not bury what is undecided. */
+export function marked<Item extends Subject | Check>(item: Item): Item {
+  return item.standing === "conditional" && item.mark === "unknown" ? { ...item, mark: "conditional" } : item;
+}
+
+export function countsOf(checks: readonly Check[]): Record<Mark, number> {
+  const entries = MARKS.map((mark) => [mark, checks.filter((check) => check.mark === mark).length]);
+  return Object.fromEntries(entries) as Record<Mark, number>;
 }
 
 export function worst(marks: readonly Mark[]): Mark {

@@ -4,7 +4,7 @@ import * as vscode from "vscode";
 import type { Range } from "vscode-languageserver-types";
 import { type Models, openDocument } from "./models";
 import { shifted } from "./positions";
-import { isBeingRead, type Status } from "./protocol";
+import { countsOf, isBeingRead, marked, type Status } from "./protocol";
 import type { Connection } from "./server/connection";
 
 /** Longer than the language client holds back the news of a change on disk. */
@@ -16,8 +16,14 @@ function awaited(status: Status, edit?: vscode.TextDocumentChangeEvent): Status 
   return {
     ...status,
     state: status.state === "done" ? "running" : status.state,
-    counts: { proved: 0, bounded: 0, failed: 0, unknown: 0, pending: status.checks.length },
-    subjects: status.subjects.map(({ name, range }) => ({ name, range: moved(range), mark: "pending", text: "" })),
+    counts: { ...countsOf([]), pending: status.checks.length },
+    subjects: status.subjects.map(({ name, range }) => ({
+      name,
+      range: moved(range),
+      mark: "pending",
+      standing: "pending",
+      text: "",
+    })),
     checks: status.checks.map((check) => ({
       ...check,
       range: moved(check.range),
@@ -71,7 +77,8 @@ export class Statuses implements vscode.Disposable {
     const uri = vscode.Uri.parse(sent.uri).toString();
     if (openDocument(uri)?.version !== sent.version) return;
     const earlier = isBeingRead(sent) ? this.byUri.get(uri) : undefined;
-    const status = earlier ? awaited(earlier) : { ...sent, uri };
+    const [checks, subjects] = [sent.checks.map(marked), sent.subjects.map(marked)];
+    const status = earlier ? awaited(earlier) : { ...sent, uri, checks, subjects, counts: countsOf(checks) };
     if (this.withheld.has(uri)) this.withheld.set(uri, status);
     else this.keep(status);
   }

@@ -35,18 +35,18 @@ def cells(trace, column):
     return trace.locator(f"tbody td:nth-child({column})")
 
 
-def test_the_five_marks_differ_in_shape(browser):
+def test_the_marks_differ_in_shape(browser):
     with browser.new_context() as context:
         page, icons = context.new_page(), (ROOT / "clients/vscode/media/marks").glob("*.svg")
         shapes = {icon.stem: page.evaluate(SILHOUETTE, icon.read_text("utf-8")) for icon in icons}
-    assert set(shapes) == {"proved", "bounded", "failed", "unknown", "pending"}
+    assert set(shapes) == {"proved", "conditional", "bounded", "failed", "unknown", "pending"}
     for one, other in combinations(shapes, 2):
         assert sum(a != b for a, b in zip(shapes[one], shapes[other], strict=True)) >= 25, (one, other)
 
 
 def test_the_tree_can_show_only_what_is_open_and_leads_to_the_goal(window):
     window.open("bridge.eventb", BROKEN_BRIDGE)
-    expect(window.counts).to_have_text(re.compile(r"1 failed, 5 proved"))
+    expect(window.counts).to_have_text(re.compile(r"1 failed, 3 conditional, 2 proved"))
     window.counts.click()
     labels = window.rows.locator(".label-name")
     expect(labels).to_have_text(
@@ -65,7 +65,7 @@ def test_the_tree_can_show_only_what_is_open_and_leads_to_the_goal(window):
 def test_the_tree_does_not_tick_a_theorem_that_rests_on_a_failure(window):
     window.open("c.eventb", "context c constants d axioms @a d > 0\ntheorem @wrong d > 5\ntheorem @next d > 4\nend\n")
     window.expect_mark("@wrong", "failed")
-    window.expect_mark("@next", "unknown")
+    window.expect_mark("@next", "conditional")
     window.run("Obligato: Show Obligations")
     expect(window.rows.filter(has_text="next")).to_contain_text("proved, if wrong/THM holds")
     window.photograph("tree")
@@ -76,7 +76,7 @@ def test_the_goal_follows_the_cursor_and_applies_its_fix(window):
     window.run("Obligato: Show Goal")
     window.go_to("event ML_in")
     first = window.panel("goal").locator(".goal").first
-    expect(first.locator("summary").first).to_have_text(re.compile(r"ML_in/inv1/INV\s*proved"))
+    expect(first.locator("summary").first).to_have_text(re.compile(r"ML_in/inv1/INV\s*conditional"))
     expect(first.locator(".hypotheses")).to_contain_text("n > 0")
 
     window.go_to("event ML_out")

@@ -71,6 +71,7 @@ end
 
 local function lines_for(buffer, answer)
   local lines = {}
+  marks.tell_conditional_apart(answer.goals)
   for index, goal in ipairs(answer.goals) do
     local highlight = marks.highlight(goal.mark)
     vim.list_extend(lines, index > 1 and { {} } or {})

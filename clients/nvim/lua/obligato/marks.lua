@@ -1,14 +1,23 @@
 --- Draws proof status in the sign column and at the ends of lines.
 local M = {}
 
-M.WORST_FIRST = { "failed", "unknown", "pending", "bounded", "proved" }
-M.SIGNS = { failed = "✗", unknown = "?", pending = "…", bounded = "≈", proved = "✓" }
+M.WORST_FIRST = { "failed", "unknown", "pending", "conditional", "bounded", "proved" }
+M.SIGNS = { failed = "✗", unknown = "?", pending = "…", conditional = "✓?", bounded = "≈", proved = "✓" }
 
 local NAMESPACE = vim.api.nvim_create_namespace("obligato.marks")
 local ABOVE_DIAGNOSTICS = 20
 
 function M.highlight(mark)
   return "Obligato" .. mark:gsub("^%l", string.upper)
+end
+
+--- Gives what holds on a condition a mark of its own, so that it does not bury what is undecided.
+function M.tell_conditional_apart(items)
+  for _, item in ipairs(items) do
+    if item.standing == "conditional" and item.mark == "unknown" then
+      item.mark = "conditional"
+    end
+  end
 end
 
 function M.rank(mark)

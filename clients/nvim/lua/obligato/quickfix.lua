@@ -6,7 +6,7 @@ local server = require("obligato.server")
 local status = require("obligato.status")
 
 local TITLE = "Obligato: open obligations"
-local TYPES = { failed = "E", unknown = "W", bounded = "I", pending = "N" }
+local TYPES = { failed = "E", unknown = "W", conditional = "I", bounded = "I", pending = "N" }
 
 local function item_for(buffer, check)
   local start = check.range.start
@@ -31,23 +31,23 @@ local function open_checks(checks)
     deepest[place(check)] = check.mark == "bounded" and check or deepest[place(check)]
   end
   return vim.tbl_filter(function(check)
-    return check.mark ~= "proved" and (check.mark ~= "bounded" or deepest[place(check)] == check)
+    return check.mark ~= "proved" and check.mark ~= "conditional" and (check.mark ~= "bounded" or deepest[place(check)] == check)
   end, checks)
 end
 
 --- With none of its own checks open, a model may still rest on one in a file that is not loaded.
 local function conditions(subjects)
   local found = vim.tbl_filter(function(subject)
-    return subject.mark == "unknown"
+    return subject.mark == "unknown" or subject.mark == "conditional"
   end, subjects)
   return vim.tbl_map(function(subject)
-    return { name = subject.name, range = subject.range, mark = "unknown", standing = subject.text, reason = "" }
+    return { name = subject.name, range = subject.range, mark = subject.mark, standing = subject.text, reason = "" }
   end, found)
 end
 
 --- An empty list must mean that all is proved, so a model whose checks are not all known has an entry too.
 local function items()
-  local by_mark = { failed = {}, unknown = {}, pending = {}, bounded = {} }
+  local by_mark = { failed = {}, unknown = {}, pending = {}, conditional = {}, bounded = {} }
   for _, buffer in ipairs(status.buffers()) do
     local current = server.client(buffer) and status.analysed(buffer)
     if not current then

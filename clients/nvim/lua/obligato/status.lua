@@ -84,6 +84,15 @@ local function on_change(changed, keeps_version)
 end
 
 function M.receive(status)
+  marks.tell_conditional_apart(status.subjects)
+  marks.tell_conditional_apart(status.checks)
+  local conditional = vim.tbl_filter(function(check)
+    return check.mark == "conditional"
+  end, status.checks)
+  local unknown = vim.tbl_filter(function(check)
+    return check.mark == "unknown"
+  end, status.checks)
+  status.counts = vim.tbl_extend("force", status.counts, { conditional = #conditional, unknown = #unknown })
   for buffer, entry in pairs(watched) do
     if vim.uri_from_bufnr(buffer) == status.uri then
       entry.status = status

@@ -5,7 +5,7 @@ import * as vscode from "vscode";
 import * as lsp from "vscode-languageclient/node";
 import { serverEnvironment } from "../llm";
 import { MODELS } from "../models";
-import type { Goals, Place, Status, Trace, TraceRequest } from "../protocol";
+import { type Goals, marked, type Place, type Status, type Trace, type TraceRequest } from "../protocol";
 import { needsRestart, serverSettings } from "../settings";
 import { inert, messageOf } from "../text";
 import { ask, inertFailure, inertProgress, tell } from "./dialogue";
@@ -86,8 +86,9 @@ export class Connection implements vscode.Disposable {
     return token ? this.client.sendRequest(method, parameters, token) : this.client.sendRequest(method, parameters);
   }
 
-  goals(place: Place): Promise<Goals | null> {
-    return this.request("obligato/goal", place);
+  async goals(place: Place): Promise<Goals | null> {
+    const answer: Goals | null = await this.request("obligato/goal", place);
+    return answer && { ...answer, goals: answer.goals.map(marked) };
   }
 
   trace(request: TraceRequest, token: vscode.CancellationToken): Promise<Trace | null> {

@@ -3,7 +3,7 @@
 import { basename } from "node:path";
 import * as vscode from "vscode";
 import { hasTab } from "../models";
-import { type Check, type Mark, MARKS, type Status, type Subject, worst } from "../protocol";
+import { type Check, countsOf, type Mark, type Status, worst } from "../protocol";
 import type { Statuses } from "../statuses";
 import { counted } from "../text";
 import { iconOf } from "./gutter";
@@ -19,8 +19,11 @@ type Node = vscode.TreeItem & { children?: Node[]; obligation?: Obligation };
 const ONLY_OPEN = "obligato.onlyOpen";
 const { Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
 
-function isOpen(check: Check): boolean {
-  return check.mark !== "proved";
+/** What only waits for another check is left out, unless that check is in no list here. */
+function openAmong(checks: Check[]): Check[] {
+  const unproved = checks.filter(({ mark }) => mark !== "proved");
+  const causes = unproved.filter(({ mark }) => mark !== "conditional");
+  return causes.length ? causes : unproved;
 }
 
 function grouped(checks: Check[], key: "component" | "group"): [string, Check[]][] {
@@ -40,17 +43,7 @@ function shortName({ name, group }: Check): string {
 }
 
 function tally(checks: Check[]): string {
-  const entries = MARKS.map((mark) => [mark, checks.filter((check) => check.mark === mark).length]);
-  return summary({ counts: Object.fromEntries(entries) as Record<Mark, number>, errors: 0, state: "done" });
-}
-
-type Conditions = Map<number, Subject>;
-
-/** By line, the properties whose own checks are proved, but not all that they rest on. */
-function conditionsIn({ checks, subjects }: Status): Conditions {
-  const open = new Set(checks.filter(isOpen).map(({ range }) => range.start.line));
-  const found = subjects.filter(({ mark, range }) => mark === "unknown" && !open.has(range.start.line));
-  return new Map(found.map((subject) => [subject.range.start.line, subject]));
+  return summary({ counts: countsOf(checks), errors: 0, state: "done" });
 }
 
 export class Obligations implements vscode.Disposable {
@@ -98,17 +91,13 @@ export class Obligations implements vscode.Disposable {
     this.changed.fire();
   }
 
-  private isShown(checks: Check[]): boolean {
-    return !this.onlyOpen || checks.some(isOpen);
-  }
-
   private file(status: Status): Node {
     const uri = vscode.Uri.parse(status.uri);
-    const conditions = conditionsIn(status);
-    const components = grouped(status.checks, "component").filter(([, checks]) => this.isShown(checks));
+    const shown = new Set(this.onlyOpen ? openAmong(status.checks) : status.checks);
+    const components = grouped(status.checks, "component").filter(([, checks]) => checks.some((one) => shown.has(one)));
     const children = components.flatMap(([name, checks]) => {
       const id = JSON.stringify([status.uri, name]);
-      const groups = grouped(checks, "group").flatMap(([group, own]) => this.group(status, conditions, id, group, own));
+      const groups = grouped(checks, "group").flatMap(([group, own]) => this.group(status, shown, id, group, own));
       const iconPath = new vscode.ThemeIcon("symbol-module");
       // CSP# has no components, so there the file stands for one.
       return name && name !== basename(uri.path)
@@ -119,14 +108,11 @@ export class Obligations implements vscode.Disposable {
     return { ...look, id: status.uri, collapsibleState: Expanded, children };
   }
 
-  private group(status: Status, conditions: Conditions, parent: string, name: string, checks: Check[]): Node[] {
-    const children = checks
-      .filter((check) => this.isShown([check]))
-      .map((check) => this.leaf(status.uri, check, conditions.get(check.range.start.line)));
+  private group(status: Status, shown: Set<Check>, parent: string, name: string, checks: Check[]): Node[] {
+    const children = checks.filter((check) => shown.has(check)).map((check) => this.leaf(status.uri, check));
     if (!name || !children.length || (checks.length === 1 && checks[0]?.name === name)) return children;
     // While there are errors, some of the group's checks may be missing.
-    const marks = checks.map((check) => conditions.get(check.range.start.line)?.mark ?? check.mark);
-    const mark = worst([...marks, status.errors ? "unknown" : "proved"]);
+    const mark = worst([...checks.map((check) => check.mark), status.errors ? "unknown" : "proved"]);
     const isTroubled = checks.some((check) => check.mark === "failed" || check.mark === "unknown");
     const collapsibleState = isTroubled || this.onlyOpen ? Expanded : Collapsed;
     // VS Code keeps the folding of an id that it has seen, so a group that starts to fail needs a new one to open.
@@ -134,15 +120,14 @@ export class Obligations implements vscode.Disposable {
     return [{ id, label: name, description: tally(checks), iconPath: this.icon(mark), collapsibleState, children }];
   }
 
-  private leaf(uri: string, check: Check, condition: Subject | undefined): Node {
+  private leaf(uri: string, check: Check): Node {
     const obligation = { uri, check };
-    const standing = condition?.text ?? check.standing;
     return {
       id: JSON.stringify([uri, check.id]),
       label: shortName(check),
-      description: standing,
-      tooltip: [`${check.name} is ${standing}`, check.reason].filter(Boolean).join(": "),
-      iconPath: this.icon(condition?.mark ?? check.mark),
+      description: check.mark === "conditional" ? check.reason : check.standing,
+      tooltip: [`${check.name} is ${check.standing}`, check.reason].filter(Boolean).join(": "),
+      iconPath: this.icon(check.mark),
       contextValue: check.mark,
       command: { title: "Show", command: "obligato.ui.reveal", arguments: [obligation] },
       obligation,

@@ -8,6 +8,7 @@ const COLOURS: Record<Mark, string> = {
   failed: "editorError.foreground",
   unknown: "editorWarning.foreground",
   pending: "editorCodeLens.foreground",
+  conditional: "editorCodeLens.foreground",
   bounded: "editorInfo.foreground",
   proved: "editorCodeLens.foreground",
 };

@@ -51,7 +51,7 @@ end
 
 return function()
   local model = editor.open("m.eventb", models.eventb)
-  editor.status_becomes("^✗ 1  ✓ 2$")
+  editor.status_becomes("^✗ 1  ✓%? 1  ✓ 1$")
   obligations()
 
   editor.press(":Obligato goal<CR>")
@@ -61,7 +61,7 @@ return function()
     editor.see(part, goal)
   end
   editor.go_to("event reset")
-  editor.see("✓ reset/small/INV  proved", goal)
+  editor.see("✓? reset/small/INV  conditional", goal)
   editor.go_to("event up")
   editor.see("▸ Show the trace", goal)
   local trace = trace_of_a_failure(model)

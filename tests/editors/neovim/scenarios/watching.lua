@@ -30,5 +30,5 @@ return function()
   editor.marked("@t", "✓?", model)
   editor.press(":Obligato obligations<CR>")
   local items = vim.fn.getqflist()
-  assert(#items == 1 and editor.has(items[1].text, "proved, if wrong/THM holds"), vim.inspect(items))
+  assert(#items == 1 and editor.has(items[1].text, "proved, if wrong/THM of c holds"), vim.inspect(items))
 end
