@@ -25,6 +25,36 @@ def new_failures(folder, *arguments):
     return [found["name"] for found in failing], result
 
 
+def test_an_entry_does_not_excuse_another_failure_of_the_same_check(tmp_path):
+    put(tmp_path, {"door.csp": "Door = open -> (shut -> Door [] jam -> Stop);\n#assert Door deadlockfree;\n"})
+    assert check(tmp_path, ".", "--write-baseline", FILE)[0] == 0
+    edit(tmp_path / "door.csp", "shut ->", "slam ->")
+    assert check(tmp_path, ".", "--baseline", FILE)[0] == 0
+    edit(tmp_path / "door.csp", "jam -> Stop", "jam -> Door [] burn -> Stop")
+    code, output = check(tmp_path, ".", "--baseline", FILE)
+    assert (code, "it now fails in another way" in output) == (1, True)
+
+
+def test_a_file_of_version_1_is_read_and_pruning_upgrades_it(tmp_path):
+    record(tmp_path, FAULTY)
+    new = (tmp_path / FILE).read_text("utf-8")
+    old = [{name: value for name, value in entry.items() if name != "failure"} for entry in entries(tmp_path)]
+    put(tmp_path, {FILE: "".join(json.dumps(line) + "\n" for line in [{"obligato-baseline": 1}, *old])})
+    assert check(tmp_path, ".", "--baseline", FILE)[0] == 0
+    assert check(tmp_path, ".", "--prune-baseline", FILE)[0] == 0
+    assert (tmp_path / FILE).read_text("utf-8") == new
+
+
+def test_an_entry_excuses_its_check_when_another_file_rests_on_it(tmp_path):
+    below = "machine below refines island sees limits variables n invariants theorem @t n ≤ d + 1\n"
+    record(tmp_path, {"bridge.eventb": FAULTY["bridge.eventb"]})
+    put(tmp_path, {"below.eventb": below + "events event INITIALISATION extends INITIALISATION end end"})
+    assert check(tmp_path, "below.eventb")[0] == 1
+    assert check(tmp_path, "below.eventb", "--baseline", FILE)[0] == 0
+    assert check(tmp_path, "below.eventb", "--write-baseline", FILE)[0] == 0
+    assert [entry["name"] for entry in entries(tmp_path)] == ["ML_out/inv2/INV"]
+
+
 def test_old_failures_pass_and_keep_their_status_from_any_folder(tmp_path):
     record(first := tmp_path / "first", {f"my models/{name}": text for name, text in FAULTY.items()})
     lines = (first / FILE).read_text("utf-8").splitlines(keepends=True)
@@ -121,7 +151,11 @@ def test_unneeded_entries_are_named_and_pruning_adds_none(tmp_path):
     [
         ('{"obligato-baseline": 3}\n', 1, "format version 3"),
         (HEADER + "\n<<<<<<< HEAD\n", 3, "damaged"),
-        (HEADER + '{"file": "a", "component": "b", "name": "c", "status": "vacuous", "claim": "d"}', 2, "excused"),
+        (
+            HEADER + '{"file": "a", "component": "b", "name": "c", "status": "vacuous", "claim": "d", "failure": ""}',
+            2,
+            "excused",
+        ),
         ("machine m end\n", 1, "not a baseline"),
     ],
 )

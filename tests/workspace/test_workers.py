@@ -8,6 +8,8 @@ import pytest
 from obligato.core.tasks import Task
 from obligato.core.verdicts import Status
 from obligato.eventb.language import EventB
+from obligato.workspace.results import Results
+from obligato.workspace.store import Store
 from obligato.workspace.summaries import summary_of
 from obligato.workspace.verification import Verification
 from obligato.workspace.workers import Workers
@@ -77,3 +79,21 @@ def test_closing_a_pool_whose_processes_are_still_starting_is_silent(capfd):
         time.sleep(milliseconds / 1000)
         pool.close()
     assert (multiprocessing.active_children(), capfd.readouterr().err) == ([], "")
+
+
+@pytest.mark.parametrize("work", [misbehaving.hang, misbehaving.run_out_of_time, misbehaving.ask_the_solver_too_late])
+async def test_what_the_clock_cut_short_is_not_stored(tmp_path, work):
+    def results():
+        return Results(Store(str(tmp_path / "cache")))
+
+    late, timely = Task("late", work, checks=work is not misbehaving.hang), Task("timely", misbehaving.pid)
+    first = Workers(1, 60, results())
+    try:
+        assert ((await first.run(late)).timed_out, (await first.run(timely)).timed_out) == (True, False)
+    finally:
+        first.close()
+    second = Workers(1, 60, results())
+    assert (bool(second.cached(late)), bool(second.cached(timely))) == (False, True)
+    assert first.cached(late)
+    first.results.forget_time_outs()
+    assert (bool(first.cached(late)), bool(first.cached(timely))) == (False, True)
