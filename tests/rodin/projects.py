@@ -54,7 +54,7 @@ TANK = {
             "fill",
             element("action", "a", assignment="level ≔ level + 1", label="act1"),
             element("guard", "g", label="grd1", predicate="level < top", plugin='ch.ethz.note="kept"'),
-            '<ac.soton.diagram name="d"><ac.soton.box name="b"/></ac.soton.diagram>',
+            '<org.eventb.emf.diagram name="d"><org.eventb.emf.box name="b"/></org.eventb.emf.diagram>',
             comment="One litre",
         ),
         event("e3", "drain", element("action", "a", assignment="level ≔ 0", label="act1")),

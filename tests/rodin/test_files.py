@@ -141,7 +141,7 @@ def test_encoding_line_ends_and_permissions_are_kept(tmp_path, mark, encoding):
     modes = xml.stat().st_mode, pair.model.stat().st_mode
     pair.send_out()
     guard = f'<{CORE}guard name="guard4" {CORE}label="grd2" {CORE}predicate="top &gt; 1"/>\n'
-    expected = TANK["tank.bum"].replace("<ac.soton.d", guard + "<ac.soton.d")
+    expected = TANK["tank.bum"].replace("<org.eventb.emf.d", guard + "<org.eventb.emf.d")
     assert xml.read_bytes() == stored(expected)
     xml.write_bytes(stored(expected.replace("One litre", "One&#10;litre")))
     pair.bring_in()
@@ -168,7 +168,7 @@ def test_fix_writes_one_element_into_a_rodin_file(tmp_path):
     project = saved(tmp_path, TANK | {"tank.bum": broken})
     assert obligato("fix", "--write", "--jobs", "1", project)[0] == 0
     added = f'<{CORE}guard name="guard2" {guard.replace("grd1", "grd2")}/>\r\n'
-    wanted = TANK | {"tank.bum": broken.replace("<ac.soton.d", added + "<ac.soton.d")}
+    wanted = TANK | {"tank.bum": broken.replace("<org.eventb.emf.d", added + "<org.eventb.emf.d")}
     assert contents(project) == {name: text.encode() for name, text in wanted.items()}
 
 
@@ -226,3 +226,10 @@ def test_formatting_keeps_quoted_names(tmp_path):
     run("fmt", pair.text)
     assert "@`a  b` level < top" in text_of(pair.model)
     assert sequents(pair.text) == sequents(pair.rodin)
+
+
+def test_an_element_that_check_refuses_for_its_plug_in_is_left_behind_by_import(tmp_path):
+    machine = TANK["tank.bum"].replace("org.eventb.emf.diagram", "org.example.timer")
+    project = saved(tmp_path / "rodin", TANK | {"tank.bum": machine})
+    assert "obligato import" in run("check", "--static", project, code=2)
+    assert "left behind: the element org.example.timer" in run("import", project, "-o", tmp_path / "text")

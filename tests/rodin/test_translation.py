@@ -65,7 +65,7 @@ def test_import_names_what_it_leaves_behind(tmp_path):
         "left behind: the attribute ch.ethz.note, in tank.bum",
         "left behind: the attribute de.prob.units.unitPragmaAttribute, in tank.bum",
         "left behind: the configuration de.prob.units.mchBase, in tank.bum",
-        "left behind: the element ac.soton.diagram, in tank.bum",
+        "left behind: the element org.eventb.emf.diagram, in tank.bum",
         "left behind: the file maths.tuf",
     ]
 

@@ -12,7 +12,7 @@ from obligato.core.source import Location, Source, Span
 from obligato.eventb.formula.printer import Printer
 from obligato.eventb.formula.tree import Formula
 from obligato.eventb.syntax import ComponentSyntax, Element, EventSyntax, FileSyntax
-from obligato.eventb.text.rodin import CORE
+from obligato.eventb.text.rodin_format import CORE
 from obligato.eventb.text.xml_tree import fit_for
 
 UNICODE_OPERATOR = re.compile("[\u2190-\u22ff\u2900-\u2aff\ue100-\ue103ℕℤℙ¬×÷·‥]")

@@ -1,5 +1,6 @@
 """Finds the components that a component names, and checks each after those that it depends on."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -18,6 +19,7 @@ from obligato.eventb.model.scope import Scope
 from obligato.eventb.model.typed import Component, Context, Machine
 from obligato.eventb.syntax import ComponentSyntax, Element, FileSyntax, Name
 from obligato.eventb.text.reader import read_file
+from obligato.eventb.text.rodin_format import PLUG_IN
 
 THEORY_EXTENSIONS = (".tuf", ".tul")
 TYPED = Memo[tuple[Component | None, list[Problem]]]()
@@ -39,9 +41,12 @@ class Unit:
         return self.syntax.extent.path
 
     def errors(self) -> list[Problem]:
-        start, end = self.syntax.extent.span
-        inside = [problem for problem in self.file.problems if start <= problem.location.span.start <= end]
-        return [problem for problem in inside + self.problems if problem.is_error]
+        """Text after its end counts too, since an `end` too many may have cut that off."""
+        start = self.syntax.extent.span.start
+        later = (other.extent.span.start for other in self.file.components if other.extent.span.start > start)
+        end = min(later, default=math.inf) if self.file.problems else start
+        inside = [problem for problem in self.file.problems if start <= problem.location.span.start < end]
+        return [problem for problem in (*inside, *self.problems) if problem.is_error]
 
 
 class Linker:
@@ -182,11 +187,15 @@ class Linker:
     def blame_theories(self, unit: Unit) -> None:
         """A theory can define any operator, so what looks like an error in its project need not be one."""
         theory = self.theories.get(dirname(unit.path))
-        if theory and any(problem.code in ("syntax", "unknown-identifier") for problem in unit.problems):
-            message = (
-                f"this project uses Rodin's Theory plug-in ({theory}), whose operators and types are not supported"
-            )
-            unit.problems.insert(0, Problem("unsupported", unit.syntax.name.location, message))
+        if not theory:
+            return
+        place = unit.syntax.name.location
+        message = f"this project uses Rodin's Theory plug-in ({theory}), whose operators and types are not supported"
+        if any(problem.code in ("syntax", "unknown-identifier") for problem in unit.problems):
+            unit.problems.insert(0, Problem("unsupported", place, message))
+        else:
+            message = f"this project uses Rodin's Theory plug-in ({theory}), and its theories are not checked"
+            unit.problems.append(Problem(PLUG_IN, place, message, Severity.WARNING))
 
 
 def typed(syntax: ComponentSyntax, file: FileSyntax, models: list[Component]) -> tuple[Component | None, list[Problem]]:

@@ -18,7 +18,7 @@ from obligato.eventb.rodin.side import Side
 from obligato.eventb.rodin.tree import MACHINE, Node
 from obligato.eventb.rodin.writing import Unwritable, as_text, as_xml, syntax_errors
 from obligato.eventb.text.reader import XML_EXTENSIONS, read_file
-from obligato.eventb.text.rodin import CORE, NEWEST_VERSIONS
+from obligato.eventb.text.rodin_format import CORE, NEWEST_VERSIONS
 from obligato.eventb.text.xml_tree import XmlError, index_xml
 
 TEXT_EXTENSIONS = (".eventb", ".bumx", ".bucx")

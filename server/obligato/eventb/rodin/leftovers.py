@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from obligato.core.prose import listing
 from obligato.core.source import Source
 from obligato.eventb.rodin.tree import CHILD_KINDS, CONTEXT, MACHINE, Kind
-from obligato.eventb.text.rodin import CORE
+from obligato.eventb.text.rodin_format import CORE
 from obligato.eventb.text.xml_tree import XmlElement, index_xml
 
 RODIN_EXTENSIONS = (".bum", ".buc", ".bcm", ".bcc", ".bpo", ".bps", ".bpr")

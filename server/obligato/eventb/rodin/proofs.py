@@ -14,7 +14,7 @@ from obligato.eventb.formula.lexicon import lexicon
 from obligato.eventb.formula.parser import parse
 from obligato.eventb.formula.tree import Formula, Op
 from obligato.eventb.sequent import Sequent
-from obligato.eventb.text.rodin import CORE
+from obligato.eventb.text.rodin_format import CORE
 from obligato.eventb.text.xml_tree import XmlElement, XmlError, parse_xml
 
 DISCHARGED = range(501, 1001)

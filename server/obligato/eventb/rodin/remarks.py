@@ -12,7 +12,7 @@ from obligato.core.source import LINE_BREAK, Source, Span
 from obligato.eventb.hint_comments import MARK
 from obligato.eventb.rodin.tree import EVENT, Node
 from obligato.eventb.syntax import FileSyntax, Snippet
-from obligato.eventb.text.rodin import CORE
+from obligato.eventb.text.rodin_format import CORE
 from obligato.eventb.text.xml_tree import XmlIndex
 
 NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufeff\u200b\ufffe\uffff]")

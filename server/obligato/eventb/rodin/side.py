@@ -21,6 +21,7 @@ from obligato.eventb.rodin.spelling import for_rodin
 from obligato.eventb.rodin.tree import Kind, Node
 from obligato.eventb.syntax import INITIALISATION, ComponentSyntax, Element, EventSyntax, Name
 from obligato.eventb.text.reader import read_file
+from obligato.eventb.text.rodin_format import PLUG_IN
 from obligato.eventb.text.xml_tree import index_xml
 
 STEMS = {
@@ -42,7 +43,8 @@ class Side:
 
     def problems_in(self, path: str) -> list[Problem]:
         """Those that leave in doubt which elements there are."""
-        return [problem for problem in read_file(self.sources[path]).problems if problem.is_error]
+        problems = read_file(self.sources[path]).problems
+        return [problem for problem in problems if problem.is_error and problem.code != PLUG_IN]
 
     def components_in(self, path: str) -> Sequence[ComponentSyntax]:
         return read_file(self.sources[path]).components

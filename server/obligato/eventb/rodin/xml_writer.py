@@ -9,7 +9,8 @@ from obligato.core.edits import Edit, apply_edits, insertion
 from obligato.core.source import Location, Source, Span
 from obligato.eventb.rodin.alignment import align, is_regrouped
 from obligato.eventb.rodin.tree import CHILD_KINDS, EVENT, MAY_BE_THEOREMS, REFINES, Kind, Node
-from obligato.eventb.text.rodin import CONVERGENCE, CORE, NEWEST_VERSIONS
+from obligato.eventb.text.rodin import CONVERGENCE
+from obligato.eventb.text.rodin_format import CORE, NEWEST_VERSIONS
 from obligato.eventb.text.xml_tree import ATTRIBUTE, XmlElement, fit_for, index_xml
 
 DECLARATION = '<?xml version="1.0" encoding="UTF-8" standalone="no"?>'

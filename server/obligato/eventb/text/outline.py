@@ -18,6 +18,7 @@ from obligato.eventb.text import keywords, known_events
 from obligato.eventb.text.assemble import Assembler
 from obligato.eventb.text.comments import separate_comments
 from obligato.eventb.text.extent import formula_end, operator_follows
+from obligato.eventb.text.slips import slips_in
 
 CHUNK = re.compile(r"[^\s,][^\s,@]*")
 PLAIN_LABEL = re.compile(r"@(\S*?):?(?!\S)")
@@ -32,6 +33,14 @@ EXTENSIONS = {
 }
 SUGGESTED = ["context", "machine", *keywords.NAME_LISTS, "axioms", "invariants", "variant", "events", "event"]
 SUGGESTED += ["where", "with", "then", "end"]
+SINGLE_CLAUSES = {
+    "K_STATUS": "a status",
+    "K_ANY": "a list of parameters",
+    "K_WHERE": "a list of guards",
+    "K_WHEN": "a list of guards",
+    "K_THEN": "a list of actions",
+    "K_BEGIN": "a list of actions",
+}
 OTHER_TOKENS = {"NAME": "a name", "LABEL": "a label such as '@inv1'", "FORMULA": "a formula"}
 
 
@@ -48,9 +57,8 @@ def read_text(source: Source, earlier: FileSyntax | None = None) -> FileSyntax:
 class OutlineReader:
     def __init__(self, source: Source, earlier: FileSyntax | None = None) -> None:
         self.path, self.earlier = source.path, earlier or FileSyntax()
-        self.code, self.comments, self.problems = separate_comments(source)
+        self.code, self.comments, self.problems, self.gaps = separate_comments(source)
         self.parser = outline_parser().parse_interactive()
-        self.gaps = [Span(problem.location.span.start - 1, len(self.code)) for problem in self.problems]
         self.position = 0
         self.last = Span(0, 0)
         self.previous = ""
@@ -58,6 +66,8 @@ class OutlineReader:
         self.declared = frozenset[str]()
         """Those of the declared names that look like keywords or operators."""
         self.states: dict[int, Hashable] = {}
+        self.clauses_of_event: set[str] | None = None
+        """Those that the event has had so far. None outside an event."""
         self.skipping = False
         with_colon = len(re.findall(r"@\S+:(?!\S)", self.code))
         self.colon_labels = self.path.lower().endswith((".bumx", ".bucx")) or 2 * with_colon > self.code.count("@")
@@ -69,6 +79,7 @@ class OutlineReader:
                 self.skip(chunk)
         self.make_way_for("$END")
         components = self.parser.feed_eof()  # type: ignore[no-untyped-call]
+        self.problems += slips_in(components, self.code)
         file = FileSyntax(tuple(components), tuple(self.problems), tuple(self.comments), tuple(self.gaps))
         return replace(file, known_events=known_events.remember(self.code, file, self.states))
 
@@ -87,8 +98,21 @@ class OutlineReader:
         token = Token(terminal, text)
         token.value = Location(self.path, span)
         self.parser.feed_token(token)
+        self.note_clause(terminal, span)
         self.position, self.previous, self.skipping = max(self.position, span.end), terminal, False
         self.last = span if span.end > span.start else self.last
+
+    def note_clause(self, terminal: str, span: Span) -> None:
+        """Report a clause that an event has already. Most often, the heading of another event is missing."""
+        if terminal == "K_EVENT":
+            self.clauses_of_event = {"a status"} if self.previous == "STATUS_WORD" else set()
+        elif terminal == "K_END":
+            self.clauses_of_event = None
+        elif self.clauses_of_event is not None and (clause := SINGLE_CLAUSES.get(terminal)):
+            if clause in self.clauses_of_event:
+                self.report(span, f"this event already has {clause}")
+                self.gaps.append(span)
+            self.clauses_of_event.add(clause)
 
     def report(self, span: Span, message: str, code: str = "syntax") -> None:
         self.problems.append(Problem(code, Location(self.path, span), displayable(message)))

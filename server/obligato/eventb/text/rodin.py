@@ -1,4 +1,4 @@
-"""Reads Rodin's .buc and .bum files. Plug-in data is ignored."""
+"""Reads Rodin's .buc and .bum files."""
 
 import unicodedata
 from pathlib import PurePath
@@ -15,11 +15,10 @@ from obligato.eventb.syntax import (
     Name,
     Snippet,
 )
+from obligato.eventb.text.rodin_format import CORE, NEWEST_VERSIONS, name_of, unread_parts, version_refusal
 from obligato.eventb.text.xml_tree import XmlElement, XmlError, parse_xml
 
-CORE = "org.eventb.core."
 PROOF_EXTENSIONS = (".bpo", ".bps")
-NEWEST_VERSIONS = {"contextFile": 3, "machineFile": 5}
 CONVERGENCE = {"0": Convergence.ORDINARY, "1": Convergence.CONVERGENT, "2": Convergence.ANTICIPATED}
 
 
@@ -42,9 +41,11 @@ class RodinReader:
 
     def read(self) -> FileSyntax:
         root, kind = self.root, self.root.tag.removeprefix(CORE)
-        tag = Location(self.path, Span(root.start_tag.start + 1, root.start_tag.start + 1 + len(root.tag)))
+        tag = name_of(root)
         if refusal := self.refusal(kind):
             return FileSyntax(problems=(Problem("unsupported", tag, refusal),), is_xml=True)
+        self.problems += unread_parts(root)
+        self.gaps += (problem.location.span for problem in self.problems if problem.code == "syntax")
         self.attributes(root)
         component = ComponentSyntax(
             Name(unicodedata.normalize("NFC", PurePath(self.path).stem), tag),
@@ -63,17 +64,9 @@ class RodinReader:
     def refusal(self, kind: str) -> str:
         if "theory" in self.root.tag:
             return "this file belongs to Rodin's Theory plug-in, which is not supported"
-        if kind not in NEWEST_VERSIONS:
+        if kind not in NEWEST_VERSIONS or not self.root.tag.startswith(CORE):
             return f"expected a Rodin context or machine, but this XML file holds a '{self.root.tag}'"
-        version = self.root.attributes("version").get("")
-        if version and version.text.isdecimal() and int(version.text[:9]) > NEWEST_VERSIONS[kind]:
-            return f"this file has format version {version.text}; the newest known is {NEWEST_VERSIONS[kind]}"
-        for child in self.root.children:
-            if "inclusion" in child.tag.lower() or "record" in child.tag.lower():
-                generated = any("generated" in other.attributes(CORE) for other in self.root.children)
-                if not generated:
-                    return f"CamilleX's inclusion and records ('{child.tag}') are not supported"
-        return ""
+        return version_refusal(self.root)
 
     def attributes(self, element: XmlElement) -> dict[str, Snippet]:
         found = element.attributes(CORE)

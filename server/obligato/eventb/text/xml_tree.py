@@ -30,6 +30,8 @@ class XmlElement:
     start_tag: Span
     end: int
     children: list["XmlElement"] = field(default_factory=list)
+    stray_text: Span | None = None
+    """The first character of text directly inside it, other than white space."""
 
     @property
     def extent(self) -> Location:
@@ -84,11 +86,16 @@ def parse_xml(source: Source) -> XmlElement:
         if not source[element.start_tag].endswith("/>"):
             element.end = source.text.index(">", offset(parser.CurrentByteIndex)) + 1
 
+    def text(characters: str) -> None:
+        if characters.strip() and not open_elements[-1].stray_text:
+            first = offset(parser.CurrentByteIndex) + len(characters) - len(characters.lstrip())
+            open_elements[-1].stray_text = Span(first, first + 1)
+
     def refuse_doctype(*_: object) -> None:
         raise XmlError(offset(parser.CurrentByteIndex), "a Rodin file has no DOCTYPE, and entities are not expanded")
 
     parser.StartElementHandler, parser.EndElementHandler = start, end
-    parser.StartDoctypeDeclHandler = refuse_doctype
+    parser.CharacterDataHandler, parser.StartDoctypeDeclHandler = text, refuse_doctype
     try:
         parser.Parse(data, True)
     except expat.ExpatError as error:
