@@ -15,6 +15,7 @@ from obligato.eventb.checks import ObligationCheck
 from obligato.eventb.explore.system import System
 from obligato.eventb.hint_comments import Advice, marks
 from obligato.eventb.model.linker import Linker, Unit
+from obligato.eventb.model.machines import still_anticipated
 from obligato.eventb.model.typed import Component, Machine, foundation
 from obligato.eventb.obligations.obligation import Obligation
 from obligato.eventb.premises import Premises
@@ -38,6 +39,7 @@ class EventBAnalysis:
         self.problems: list[Problem] = [
             *self.linker.problems(),
             *record_problems((part.syntax for part in self.given), project),
+            *still_anticipated(self.machines),
         ]
         for path, units in self.linker.units.items():
             if any(unit.done for unit in units) or path in self.linker.given:

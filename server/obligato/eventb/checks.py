@@ -15,7 +15,7 @@ from obligato.eventb.formula.tree import NOWHERE
 from obligato.eventb.hint_comments import Advice
 from obligato.eventb.jobs import Job
 from obligato.eventb.model.typed import Machine
-from obligato.eventb.obligations.obligation import Obligation
+from obligato.eventb.obligations.obligation import CONVERGENCE, Obligation
 from obligato.eventb.prover.goals import split
 from obligato.eventb.sequent import digest
 
@@ -52,6 +52,8 @@ class ObligationCheck(Check):
 
     @cached_property
     def goal(self) -> str:
+        if self.kind == CONVERGENCE and (event := self.obligation.event) and event.syntax:
+            return f"{event.name} is {event.syntax.convergence.name.lower()}"
         return show(self.sequent.goal)
 
     @property
@@ -73,16 +75,20 @@ class ObligationCheck(Check):
 
     @cached_property
     def job(self) -> Job:
-        return Job(self.sequent, self.kind in DEFINEDNESS, self.obligation.complete, tuple(self.advice.hints))
+        goal_is_defined = self.obligation.goal.defined_by is not None
+        return Job(self.sequent, goal_is_defined, self.obligation.complete, tuple(self.advice.hints))
 
     def key(self, purpose: str) -> str:
         job = self.job
-        return digest([purpose, self.sequent.key, repr((job.states_definedness, job.complete, job.hints))])
+        hinted = (formula.wording for hint in job.hints for formula in hint.formulas)
+        return digest([purpose, self.sequent.key, repr((job.goal_is_defined, job.complete, job.hints)), *hinted])
 
     @cached_property
     def task(self) -> Task[Verdict] | Verdict:
         if (event := self.obligation.event) and not event.intact:
             return Verdict(Status.SKIPPED, f"errors hide some of what {event.name} does")
+        if self.obligation.obstacle:
+            return Verdict(Status.UNKNOWN, self.obligation.obstacle)
         return Task(self.key("decide"), self.job.decide, self.advice.seconds)
 
     def triage(self) -> Task[Triage]:

@@ -14,7 +14,8 @@ from obligato.eventb.sequent import Hypothesis, Sequent
 @dataclass(frozen=True)
 class Job:
     sequent: Sequent
-    states_definedness: bool = False
+    goal_is_defined: bool = False
+    """Other obligations show that the goal is well defined, so the prover may assume that."""
     complete: bool = True
     """No hypothesis was lost to an error."""
     hints: tuple[Hint, ...] = ()

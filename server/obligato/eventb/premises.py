@@ -5,13 +5,16 @@ This follows from the hypotheses that an obligation is given, and not from those
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
+from typing import assert_never
 
 from obligato.core.checks import Check, Premise
 from obligato.eventb.checks import ObligationCheck
-from obligato.eventb.model.typed import Clause, Component, Machine
+from obligato.eventb.model.typed import Component, Event, Machine
+from obligato.eventb.obligations.hypotheses import Basis
+from obligato.eventb.obligations.obligation import TERMINATION_KINDS
 
-# These are about termination. No invariant rests on them.
-VARIANT_KINDS = ("VAR", "NAT", "FIN", "VWD")
+# Premises are followed anew after each verdict, so those that another one includes are left out.
+_WITHIN_INVARIANTS = frozenset({Basis.CONTEXTS, Basis.EARLIER_FACTS, Basis.DEFINED_INVARIANTS, Basis.EVENT})
 
 
 class Premises:
@@ -21,50 +24,60 @@ class Premises:
         self.of_check: dict[Check, tuple[Premise, ...]] = {}
         self.of_component: dict[Component, Premise] = {}
         """Each says that the facts of the component, and of all that it builds on, are well defined and hold."""
-        self._of_start: dict[Machine, Premise] = {}
+        self._of_event: dict[Event | None, Premise] = {}
         for component in sorted(checks, key=_depth):
             self._add(component, checks[component])
 
     def _add(self, component: Component, checks: Sequence[ObligationCheck]) -> None:
-        contexts = [self.of_component[context] for context in component.contexts]
         has_errors = component in self._faulty
-        if not isinstance(component, Machine):
-            self.of_component[component] = self._add_facts(component, checks, Premise((), contexts, has_errors))
-            return
-        abstract = component.abstract
-        above = Premise((), [*contexts, self.of_component[abstract]] if abstract else contexts)
-        self._add_facts(component, checks, above)
-        whole = Premise([check for check in checks if check.kind not in VARIANT_KINDS], [above], has_errors)
-        # INITIALISATION is given no invariant as a hypothesis, but its goals are taken to be well defined.
-        first = [check for check in checks if _is_about_initialisation(check) or _is_definedness_of_fact(check)]
-        start = Premise(first, [*contexts, self._of_start[abstract]] if abstract else contexts)
-        self.of_component[component], self._of_start[component] = whole, start
-        for check in checks:
-            if _is_about_initialisation(check):
-                self.of_check[check] = (start,)
-            elif not _is_definedness_of_fact(check):
-                self.of_check[check] = (whole,)
+        contexts = Premise((), [self.of_component[context] for context in component.contexts])
+        about: dict[Event | None, list[ObligationCheck]] = defaultdict(list)
+        safety = [check for check in checks if check.kind not in TERMINATION_KINDS]
+        for check in safety:
+            about[check.obligation.event].append(check)
+        if isinstance(component, Machine):
+            above = Premise((), [contexts, self.of_component[component.abstract]]) if component.abstract else contexts
+            before, _ = _in_order(about[None], above)
+            self.of_component[component] = Premise(safety, [above], has_errors)
+            for event in component.events:
+                self._of_event[event] = Premise(about[event], [self._of_event[other] for other in event.abstract])
+        else:
+            before, self.of_component[component] = _in_order(about[None], Premise((), [contexts], has_errors))
+        defined_invariants = Premise([check for check in about[None] if check.is_about_definedness])
+        defined_variants = Premise([check for check in checks if check.kind == "VWD"])
 
-    def _add_facts(self, component: Component, checks: Sequence[ObligationCheck], earlier: Premise) -> Premise:
-        """Let each obligation about a fact rest on those before it. Return the premise that they all make up."""
-        by_fact: dict[Clause | None, list[ObligationCheck]] = defaultdict(list)
+        def premise_for(check: ObligationCheck, basis: Basis) -> Premise:
+            match basis:
+                case Basis.CONTEXTS:
+                    return contexts
+                case Basis.EARLIER_FACTS:
+                    return before[check]
+                case Basis.INVARIANTS:
+                    return self.of_component[component]
+                case Basis.DEFINED_INVARIANTS:
+                    return defined_invariants
+                case Basis.DEFINED_VARIANTS:
+                    return defined_variants
+                case Basis.EVENT:
+                    return self._of_event[check.obligation.event]
+                case _:
+                    assert_never(basis)
+
         for check in checks:
-            if not check.obligation.event:
-                by_fact[check.obligation.clause].append(check)
-        for check in (check for fact in component.facts for check in by_fact[fact]):
-            self.of_check[check] = (earlier,)
-            earlier = Premise([check], [earlier])
-        return earlier
+            bases = check.obligation.bases
+            if Basis.INVARIANTS in bases:
+                bases -= _WITHIN_INVARIANTS
+            self.of_check[check] = tuple(premise_for(check, basis) for basis in sorted(bases))
+
+
+def _in_order(checks: Sequence[Check], first: Premise) -> tuple[dict[Check, Premise], Premise]:
+    """Return for each check the premise that all before it hold, and then the premise that they all do."""
+    before, earlier = {}, first
+    for check in checks:
+        before[check], earlier = earlier, Premise([check], [earlier])
+    return before, earlier
 
 
 def _depth(component: Component) -> tuple[int, int]:
     """Return a key that sorts each component after all that it builds on."""
     return len(component.chain()) if isinstance(component, Machine) else 0, len(component.contexts)
-
-
-def _is_about_initialisation(check: ObligationCheck) -> bool:
-    return bool(check.obligation.event and check.obligation.event.is_initialisation)
-
-
-def _is_definedness_of_fact(check: ObligationCheck) -> bool:
-    return not check.obligation.event and check.kind == "WD"

@@ -31,7 +31,7 @@ class Hypothesis:
 
     @cached_property
     def key(self) -> str:
-        return digest([self.owner, self.label, self.formula.key])
+        return digest([self.owner, self.label, self.formula.wording])
 
     @cached_property
     def text(self) -> str:
@@ -58,7 +58,7 @@ class Sequent:
 
     @cached_property
     def key(self) -> str:
-        return digest([*(hypothesis.key for hypothesis in self.hypotheses), self.goal.key])
+        return digest([*(hypothesis.key for hypothesis in self.hypotheses), self.goal.wording])
 
     def assuming(self, label: str, *formulas: Formula) -> "Sequent":
         return Sequent((*self.hypotheses, *(Hypothesis(label, formula) for formula in formulas)), self.goal)

@@ -101,3 +101,22 @@ def test_a_run_too_long_for_the_solver_is_found_by_animation():
     triage = triaged(machine("n", ["n ∈ 0‥30"], "n ≔ 0", "event up then @a n ≔ n + 1 end"), "up/inv1/INV")
     assert triage.reachability is Reachability.REACHABLE
     assert [step.values["n"] for step in triage.counterexample.trace] == list(map(str, range(32)))
+
+
+def test_a_long_run_that_breaks_a_quantified_invariant_names_the_value():
+    claim = "n ≥ 0 ∧ (∀k·k ∈ 0‥n ⇒ k ≠ −1) ∧ (∀j·j ∈ 0‥n ⇒ j < 20)"
+    found = triaged(machine("n", [claim], "n ≔ 0", "event up then @a n ≔ n + 1 end"), "up/inv1/INV").counterexample
+    assert (found.false_part, found.values["j"], len(found.trace)) == ("j < 20", "20", 21)
+
+
+def test_a_run_follows_whichever_of_the_merged_events_is_enabled():
+    text = """machine a variables total invariants @i total ∈ ℤ events event INITIALISATION then @a total ≔ 0 end
+      event gain then @a total ≔ total + 1 end event lose then @a total ≔ total − 1 end end
+    machine b refines a variables odd invariants @j odd ∈ 0‥1 ∧ total = odd events
+      event INITIALISATION then @a odd ≔ 0 end
+      event gain refines gain where @g odd = 0 then @a odd ≔ 1 − odd end
+      event lose refines lose where @g odd = 1 then @a odd ≔ 1 − odd end end
+    machine c refines b variables odd steps invariants @k steps ∈ 0‥3 events
+      event INITIALISATION extends INITIALISATION then @b steps ≔ 0 end
+      event flip refines gain lose then @a odd ≔ 1 − odd @b steps ≔ steps + 1 end end"""
+    assert triaged(text, "flip/k/INV").summary.endswith("INITIALISATION → flip → flip → flip → flip")

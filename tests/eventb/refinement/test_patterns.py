@@ -28,7 +28,8 @@ def verified(text, key):
     """The refinement's text, once it has no warning and every obligation of it is proved."""
     found = abstraction(text).refinement(key)
     analysis = analyse(text + found.text)
-    assert [p.message for p in analysis.problems if p.location.span.start >= len(text)] == []
+    problems = [problem for problem in analysis.problems if problem.code != "anticipated"]
+    assert [p.message for p in problems if p.location.span.start >= len(text)] == []
     own = [check for check in analysis.checks if check.component.startswith(found.name)]
     assert [check.name for check in own if not run(check.task).holds] == []
     return found.text

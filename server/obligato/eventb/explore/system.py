@@ -10,8 +10,8 @@ from obligato.eventb.formula.shapes import is_name
 from obligato.eventb.formula.tree import Formula, Op
 from obligato.eventb.formula.types import Type
 from obligato.eventb.model.typed import Component, Event, Machine, foundation
-from obligato.eventb.obligations.components import stated_by
 from obligato.eventb.obligations.effect import choices, new_values
+from obligato.eventb.obligations.hypotheses import stated_by
 from obligato.eventb.obligations.obligation import Obligation
 from obligato.eventb.sequent import Hypothesis, digest
 
@@ -39,8 +39,8 @@ class Transition:
 
     @cached_property
     def key(self) -> str:
-        formulas = (*self.parameters, *self.guards, *self.values.values(), *self.constraints)
-        return digest([self.name, *self.values, *(formula.key for formula in formulas)])
+        groups = (self.parameters, self.guards, self.values.values(), self.constraints)
+        return digest([self.name, *self.values, *(" ".join(formula.wording for formula in group) for group in groups)])
 
 
 @dataclass(frozen=True)
@@ -96,10 +96,15 @@ def identifiers(types: Mapping[str, Type | None]) -> tuple[Formula, ...]:
     return tuple(make.identifier(name, type_) for name, type_ in types.items())
 
 
-def assumed_in(component: Component) -> tuple[Hypothesis, ...]:
-    """The axioms and invariants. A theorem adds nothing to them if it is true, and misleads if it is not."""
-    pairs = (pair for part in foundation(component) for pair in zip(part.facts, stated_by(part), strict=True))
+def assumed_by(component: Component) -> tuple[Hypothesis, ...]:
+    """Return its own axioms or invariants. A theorem adds nothing to them if it is true, and misleads if it is not."""
+    pairs = zip(component.facts, stated_by(component), strict=True)
     return tuple(hypothesis for fact, hypothesis in pairs if not fact.theorem)
+
+
+def assumed_in(component: Component) -> tuple[Hypothesis, ...]:
+    """Return the axioms and invariants of the component and of all that it builds on."""
+    return tuple(hypothesis for part in foundation(component) for hypothesis in assumed_by(part))
 
 
 def variables_of(machine: Machine) -> tuple[Formula, ...]:
@@ -119,10 +124,9 @@ def is_whole(machine: Machine) -> bool:
 def system_of(machine: Machine, transitions: Mapping[Event, Transition]) -> System:
     chain = machine.chain()
     types = {name: type_ for level in chain for name, type_ in level.variables.items()}
-    facts, machines = assumed_in(machine), {level.name for level in chain}
     return System(
-        tuple(fact for fact in facts if fact.owner not in machines),
-        tuple(fact for fact in facts if fact.owner in machines),
+        tuple(axiom for context in machine.contexts for axiom in assumed_by(context)),
+        tuple(invariant for level in chain for invariant in assumed_by(level)),
         identifiers(types),
         variables_of(machine),
         next(transition for event, transition in transitions.items() if event.is_initialisation),
@@ -131,32 +135,74 @@ def system_of(machine: Machine, transitions: Mapping[Event, Transition]) -> Syst
 
 
 def transition_of(machine: Machine, event: Event, obligations: Sequence[Obligation]) -> Transition:
-    values: dict[str, Formula] = {}
-    constraints = [make.before_after(action.formula) for action in choices(event.actions)]
-    hidden: list[Formula] = []
-    seen: set[str] = set()
-    level: Event | None = event
-    renaming: dict[str, Formula] = {}
-    for depth, owner in enumerate(reversed(machine.chain())):
-        determined = new_values(level.actions) if level else {}
-        for variable in variables_of(owner):
+    change = _Change(event.is_initialisation)
+    change.follow(machine, event, {}, frozenset(), "^")
+    guards = tuple(guard.formula for guard in event.guards if not guard.theorem)
+    own_choices = [make.before_after(action.formula) for action in choices(event.actions)]
+    demands = tuple(obligation.sequent.goal for obligation in obligations if obligation.kind in DEMANDING)
+    constraints = (*own_choices, *change.constraints)
+    return Transition(
+        event.name, identifiers(event.parameters), tuple(change.hidden), guards, change.values, constraints, demands
+    )
+
+
+class _Change:
+    """What an event does to the variables of its machine and of the machines above."""
+
+    def __init__(self, is_initialisation: bool) -> None:
+        self._is_initialisation = is_initialisation
+        self.values: dict[str, Formula] = {}
+        self.constraints: list[Formula] = []
+        self.hidden: list[Formula] = []
+
+    def follow(
+        self, machine: Machine, event: Event | None, renaming: Mapping[str, Formula], seen: frozenset[str], suffix: str
+    ) -> None:
+        """Add what the event does to the variables that no refinement has `seen`. With no event, they stay."""
+        determined = new_values(event.actions) if event else {}
+        for variable in variables_of(machine):
             if variable.value in seen:
                 continue
             if (new := variable.value + "'") in determined:
-                values[new] = make.substitute(determined[new], renaming)
-            elif not (level and variable.value in level.assigned) and not event.is_initialisation:
-                values[new] = variable
-        seen.update(owner.variables)
-        above = level.abstract[0] if level and level.abstract else None
-        if level and above:
-            dropped = {name: type_ for other in level.abstract for name, type_ in other.parameters.items()}
-            fresh = {n: make.identifier(f"{n}^{depth}", t) for n, t in dropped.items() if n not in level.parameters}
-            hidden += fresh.values()
-            renaming = {name: use for name, use in renaming.items() if name in level.parameters} | fresh
-            constraints += [make.substitute(witness.formula, renaming) for witness in level.witnesses]
-        level = above
-    guards = tuple(guard.formula for guard in event.guards if not guard.theorem)
-    demands = tuple(obligation.sequent.goal for obligation in obligations if obligation.kind in DEMANDING)
-    return Transition(
-        event.name, identifiers(event.parameters), tuple(hidden), guards, values, tuple(constraints), demands
-    )
+                self.values[new] = make.substitute(determined[new], renaming)
+            elif not (event and variable.value in event.assigned) and not self._is_initialisation:
+                self.values[new] = variable
+        if not machine.abstract:
+            return
+        seen = seen.union(machine.variables)
+        if not event or not event.abstract:
+            self.follow(machine.abstract, None, {}, seen, suffix)
+            return
+        above = {name: type_ for other in event.abstract for name, type_ in other.parameters.items()}
+        dropped = {n: make.identifier(n + suffix, type_) for n, type_ in above.items() if n not in event.parameters}
+        self.hidden += dropped.values()
+        renaming = {name: use for name, use in renaming.items() if name in event.parameters} | dropped
+        self.constraints += [make.substitute(witness.formula, renaming) for witness in event.witnesses]
+        if len(event.abstract) == 1 or not machine.abstract.abstract:
+            self.follow(machine.abstract, event.abstract[0], renaming, seen, suffix + "^")
+        else:
+            self._follow_merged(machine.abstract, event.abstract, renaming, seen, suffix)
+
+    def _follow_merged(
+        self,
+        machine: Machine,
+        events: Sequence[Event],
+        renaming: Mapping[str, Formula],
+        seen: frozenset[str],
+        suffix: str,
+    ) -> None:
+        """Merged events have the same actions, but those that they refine need not. One that is enabled is followed."""
+        branches = {event: _Change(self._is_initialisation) for event in events}
+        for number, (event, branch) in enumerate(branches.items()):
+            branch.follow(machine, event, renaming, seen, f"{suffix}{number}^")
+            self.hidden += branch.hidden
+        for new, value in branches[events[0]].values.items():
+            if all(branch.values.get(new) == value for branch in branches.values()):
+                self.values[new] = value
+        cases = []
+        for event, branch in branches.items():
+            guards = [make.substitute(guard.formula, renaming) for guard in event.guards if not guard.theorem]
+            own = {new: value for new, value in branch.values.items() if new not in self.values}
+            updates = [make.predicate(Op.EQUAL, make.identifier(new, value.type), value) for new, value in own.items()]
+            cases.append(make.conjunction([*guards, *branch.constraints, *updates]))
+        self.constraints.append(make.disjunction(cases))

@@ -22,8 +22,8 @@ from obligato.eventb.formula.tree import Formula, Op, assigned, conjuncts
 from obligato.eventb.formula.types import Power, Type
 from obligato.eventb.model.linker import formulas_of
 from obligato.eventb.model.typed import Component, Context, Event, Machine, foundation
-from obligato.eventb.obligations.components import axioms_of
 from obligato.eventb.obligations.effect import new_values
+from obligato.eventb.obligations.hypotheses import axioms_of
 from obligato.eventb.prover.decide import proves
 from obligato.repair.functions import AtomicFunction, corrections
 from obligato.repair.protocol import Plan

@@ -18,8 +18,8 @@ from obligato.eventb.formula.simplify import simplify
 from obligato.eventb.formula.tree import CONNECTIVES, Formula, Op, conjuncts
 from obligato.eventb.formula.welldefined import well_definedness
 from obligato.eventb.model.typed import Event, Machine
-from obligato.eventb.obligations.components import facts_of
 from obligato.eventb.obligations.effect import new_values
+from obligato.eventb.obligations.hypotheses import facts_of
 from obligato.eventb.obligations.obligation import Obligation
 from obligato.eventb.prover.decide import find_model, proves
 from obligato.eventb.prover.goals import Part, split

@@ -24,10 +24,10 @@ from obligato.eventb.formula.printer import show
 from obligato.eventb.formula.tree import assigned
 from obligato.eventb.hint_comments import Advice
 from obligato.eventb.model.typed import Clause, Component, Context, Machine
-from obligato.eventb.obligations.components import axioms_of, facts_of
 from obligato.eventb.obligations.effect import new_values
+from obligato.eventb.obligations.hypotheses import axioms_of, facts_and_guards
 from obligato.eventb.prover.decide import find_model, proves
-from obligato.eventb.sequent import Hypothesis, Sequent
+from obligato.eventb.sequent import Hypothesis
 from obligato.eventb.text.look_alikes import look_alikes_in
 from obligato.repair.functions import AtomicFunction, CorrectName, functions_in
 from obligato.repair.protocol import Behaviour, Branch, Discovered, Features, Plan, Rewriting
@@ -132,9 +132,9 @@ class EventBModel(EventBAnalysis):
         event = next((event for event in events if old.event and event.name == old.event.name), None)
         if not component or bool(event) != bool(old.event) or old.kind not in ("GRD", "MRG", *OF_ONE_FORMULA):
             return None
-        guards = (Hypothesis(guard.label, guard.formula) for guard in (event.guards if event else ()))
-        sequent = Sequent((*facts_of(component), *guards), TRUTH if old.kind in OF_ONE_FORMULA else old.sequent.goal)
-        return ObligationCheck(replace(old, sequent=sequent, component=component, event=event), Advice(), self.system)
+        goal = old.goal._replace(formula=TRUTH) if old.kind in OF_ONE_FORMULA else old.goal
+        heir = replace(old, assumed=facts_and_guards(component, event), goal=goal, component=component, event=event)
+        return ObligationCheck(heir, Advice(), self.system)
 
     def rewriting(self, before: "EventBModel", name: str, budget: Budget) -> Rewriting:
         if name not in self.facts or name not in before.facts:

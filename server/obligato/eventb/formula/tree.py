@@ -157,7 +157,20 @@ class Formula:
     its predicate and then, for sets, its expression. `span` is relative to the text of the whole formula.
     """
 
-    __slots__ = ("__weakref__", "_free", "_key", "args", "bound", "condition", "depth", "op", "span", "type", "value")
+    __slots__ = (
+        "__weakref__",
+        "_binders",
+        "_free",
+        "_key",
+        "args",
+        "bound",
+        "condition",
+        "depth",
+        "op",
+        "span",
+        "type",
+        "value",
+    )
 
     def __init__(
         self,
@@ -177,6 +190,7 @@ class Formula:
         self.depth: int = 1 + max([arg.depth for arg in args]) if args else 1
         self._free: dict[str, Formula] | None = None
         self._key: str | None = None
+        self._binders: str | None = None
         self.condition: Formula | None = None
         """For its well-definedness, once that is known. Equal formulas cannot share one, as their spans differ."""
 
@@ -205,6 +219,18 @@ class Formula:
         if self._key is None:
             self._key = self.key_under({})
         return self._key
+
+    @property
+    def wording(self) -> str:
+        """Return a key that also tells bound names and binder forms apart, as any text about the formula does."""
+        return self.key + self.binders
+
+    @property
+    def binders(self) -> str:
+        if self._binders is None:
+            own = f"[{self.value} {' '.join([variable.value for variable in self.bound])}]" if self.bound else ""
+            self._binders = own + "".join([arg.binders for arg in self.args if arg.args])
+        return self._binders
 
     def key_under(self, levels: Mapping[str, int]) -> str:
         """The key when the given names are bound, at the given depths, around this formula."""

@@ -1,9 +1,9 @@
 """Static checks of a machine, outside its events."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from obligato.core.problems import Note
+from obligato.core.problems import Note, Problem, Severity
 from obligato.eventb.formula.tree import Op
 from obligato.eventb.formula.types import INT, Power
 from obligato.eventb.model.contexts import Clash, check_clause, enter_contexts
@@ -89,3 +89,13 @@ def warn_about_events(syntax: ComponentSyntax, events: list[Event], abstract: Ma
         if event.name not in refined and not event.is_initialisation and not disabled:
             message = f"no event refines '{event.name}', so it can no longer happen"
             scope.warn("unrefined-event", syntax.refines[0].location, message)
+
+
+def still_anticipated(machines: Sequence[Machine]) -> Iterator[Problem]:
+    """Point out the anticipated events of those machines that none of the others refines."""
+    refined = {above for machine in machines for above in machine.chain()[:-1]}
+    for machine in machines:
+        for event in machine.events:
+            if machine not in refined and event.convergence is Convergence.ANTICIPATED:
+                message = f"'{event.name}' may happen for ever, until a refinement makes it convergent"
+                yield Problem("anticipated", event.mark, message, Severity.INFORMATION)

@@ -1,6 +1,7 @@
 """The obligations of one event."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from obligato.core.source import Location
 from obligato.eventb.formula import make
@@ -9,9 +10,10 @@ from obligato.eventb.formula.types import INT
 from obligato.eventb.formula.welldefined import well_definedness
 from obligato.eventb.model.machines import DEFAULT_VARIANT_LABEL
 from obligato.eventb.model.typed import Clause, Event, Machine, witness_value
+from obligato.eventb.obligations import hypotheses
 from obligato.eventb.obligations.effect import Effect
-from obligato.eventb.obligations.obligation import Obligation, is_trivial
-from obligato.eventb.sequent import Hypothesis, Sequent
+from obligato.eventb.obligations.hypotheses import Assumed, Basis, EventHypotheses
+from obligato.eventb.obligations.obligation import CONVERGENCE, Goal, Obligation, is_trivial
 from obligato.eventb.syntax import Convergence
 
 
@@ -20,10 +22,11 @@ def variant_prefix(machine: Machine, variant: Clause) -> str:
 
 
 class EventObligations:
-    def __init__(self, machine: Machine, event: Event, facts: tuple[Hypothesis, ...]) -> None:
-        self.machine, self.event, self.facts = machine, event, facts
+    def __init__(self, machine: Machine, event: Event) -> None:
+        self.machine, self.event = machine, event
+        self.facts = hypotheses.axioms(machine) if event.is_initialisation else hypotheses.invariants(machine)
         self.effect = Effect(machine, event)
-        self.guards = tuple(Hypothesis(guard.label, guard.formula) for guard in event.guards)
+        self.local = EventHypotheses(event, self.effect)
         self.guard_formulas = {guard.formula for guard in event.guards}
 
     def generate(self) -> Iterator[Obligation]:
@@ -34,6 +37,7 @@ class EventObligations:
         yield from self.invariants_hold()
         yield from self.actions_simulate()
         yield from self.variants_decrease()
+        yield from self.unchecked_convergence()
 
     def mark_of(self, clause: Clause) -> Location:
         """An inherited element is marked on the event that inherits it."""
@@ -41,25 +45,31 @@ class EventObligations:
         return self.event.mark if inherited else clause.mark
 
     def obligation(
-        self, name: str, hypotheses: Iterable[Hypothesis], goal: Formula, clause: Clause | None, mark: Location
+        self, name: str, local: Sequence[Assumed], goal: Goal, clause: Clause | None, mark: Location
     ) -> Obligation:
-        sequent = Sequent((*self.facts, *hypotheses), goal)
-        return Obligation(f"{self.event.name}/{name}", sequent, self.machine, self.event, clause, mark)
+        assumed = (self.facts, *local)
+        return Obligation(f"{self.event.name}/{name}", assumed, goal, self.machine, self.event, clause, mark)
 
-    def on_event(self, name: str, goal: Formula, clause: Clause | None, given: Sequence[Formula] = ()) -> Obligation:
-        local = self.effect.local_hypotheses(make.conjunction([*given, goal]))
-        hypotheses = (*self.guards, *local, *(Hypothesis("earlier variant", formula) for formula in given))
-        return self.obligation(name, hypotheses, goal, clause, self.event.mark)
+    def on_event(self, name: str, claim: Formula, clause: Clause | None, defined_by: Basis = Basis.EVENT) -> Obligation:
+        local = (self.local.guards(), self.local.choices_in(claim))
+        return self.obligation(name, local, Goal(claim, defined_by), clause, self.event.mark)
+
+    def on_variant(self, kind: str, claim: Formula, variant: Clause, unchanged: Sequence[Formula]) -> Obligation:
+        choices = self.local.choices_in(make.conjunction([*unchanged, claim]))
+        local = (self.local.guards(), choices, hypotheses.unchanged_variants(unchanged))
+        name = variant_prefix(self.machine, variant) + kind
+        return self.obligation(name, local, Goal(claim, Basis.DEFINED_VARIANTS), variant, self.event.mark)
 
     def guards_make_sense(self) -> Iterator[Obligation]:
         earlier: set[Formula] = set()
         for index, guard in enumerate(self.event.guards):
             twins = list(self.abstract_twins(guard, earlier))
-            goals = {} if twins else {"WD": well_definedness(guard.formula)}
+            goals = {} if twins else {"WD": Goal(well_definedness(guard.formula), defined_by=None)}
             if guard.theorem and not any(twin.theorem for twin in twins):
-                goals["THM"] = guard.formula
+                goals["THM"] = Goal(guard.formula, Basis.EVENT)
             for kind, goal in goals.items():
-                yield self.obligation(f"{guard.label}/{kind}", self.guards[:index], goal, guard, self.mark_of(guard))
+                local = [self.local.guards(index)]
+                yield self.obligation(f"{guard.label}/{kind}", local, goal, guard, self.mark_of(guard))
             earlier.add(guard.formula)
 
     def abstract_twins(self, guard: Clause, earlier: set[Formula]) -> Iterator[Clause]:
@@ -73,14 +83,15 @@ class EventObligations:
 
     def witnesses_make_sense(self) -> Iterator[Obligation]:
         for witness in self.event.witnesses:
-            goals = {"WWD": well_definedness(witness.formula)}
+            condition = make.substitute(well_definedness(witness.formula), self.effect.concrete)
+            goals = {"WWD": Goal(condition, defined_by=None)}
             if not witness_value(witness) and not is_trivial(witness.formula):
                 subject = [use for name, use in witness.formula.free.items() if name == witness.label]
-                goals["WFIS"] = make.quantified(Op.EXISTS, subject, witness.formula).at(witness.formula.span)
-            for kind, condition in goals.items():
-                goal = make.substitute(condition, self.effect.concrete)
-                hypotheses = (*self.guards, *self.effect.action_hypotheses(set(goal.free)))
-                yield self.obligation(f"{witness.label}/{kind}", hypotheses, goal, witness, witness.mark)
+                some_value = make.quantified(Op.EXISTS, subject, witness.formula).at(witness.formula.span)
+                goals["WFIS"] = Goal(make.substitute(some_value, self.effect.concrete), Basis.EVENT)
+            for kind, goal in goals.items():
+                local = (self.local.guards(), self.local.choices_before(witness, goal.formula))
+                yield self.obligation(f"{witness.label}/{kind}", local, goal, witness, witness.mark)
 
     def guards_strengthen(self) -> Iterator[Obligation]:
         missing = [
@@ -95,23 +106,28 @@ class EventObligations:
             yield self.on_event("MRG", self.effect.resolve(make.disjunction(cases)), None)
 
     def actions_make_sense(self) -> Iterator[Obligation]:
-        lent = self.effect.abstract_hypotheses()
+        lent = self.local.abstract_choices()
         abstract = {action.formula for action in self.effect.abstract_actions}
         for action in self.event.actions:
             formula, repeated = action.formula, action.formula in abstract
-            goals = {} if repeated else {"WD": well_definedness(formula)}
-            if formula.op is not Op.BECOMES and not (repeated and lent):
-                goals["FIS"] = feasibility(formula)
+            goals = {}
+            # A repeated action is well defined wherever the abstract guards hold. That cannot be relied on if the proof
+            # of those guards uses the action's own result.
+            results = {make.primed(variable).value for variable in assigned(formula)}
+            if not repeated or results & self.effect.results_in_parameters:
+                goals["WD"] = Goal(well_definedness(formula), defined_by=None)
+            if formula.op is not Op.BECOMES and not (repeated and lent.hypotheses):
+                goals["FIS"] = Goal(feasibility(formula), Basis.EVENT)
             for kind, goal in goals.items():
-                yield self.obligation(
-                    f"{action.label}/{kind}", (*self.guards, *lent), goal, action, self.mark_of(action)
-                )
+                local = (self.local.guards(), lent)
+                yield self.obligation(f"{action.label}/{kind}", local, goal, action, self.mark_of(action))
 
     def invariants_hold(self) -> Iterator[Obligation]:
         for invariant in self.machine.facts:
             touched = self.event.is_initialisation or not self.effect.changed.keys().isdisjoint(invariant.formula.free)
             if touched and not invariant.theorem:
-                yield self.on_event(f"{invariant.label}/INV", self.effect.after(invariant.formula), invariant)
+                claim = self.effect.after(invariant.formula)
+                yield self.on_event(f"{invariant.label}/INV", claim, invariant, Basis.DEFINED_INVARIANTS)
 
     def actions_simulate(self) -> Iterator[Obligation]:
         abstract, concrete = self.effect.abstract_actions, {action.formula for action in self.event.actions}
@@ -144,14 +160,37 @@ class EventObligations:
         changing = changing or (steps[-1:] if convergent else [])
         unchanged: list[Formula] = []
         for variant, after in changing:
-            before, prefix, last = variant.formula, variant_prefix(self.machine, variant), variant is changing[-1][0]
+            before, last = variant.formula, variant is changing[-1][0]
             strict, lax = (Op.LESS, Op.AT_MOST) if before.type == INT else (Op.PROPER_SUBSET, Op.SUBSET)
             goal = make.predicate(strict if last and convergent else lax, after, before).at(before.span)
-            yield self.on_event(f"{prefix}VAR", goal, variant, unchanged)
+            yield self.on_variant("VAR", goal, variant, unchanged)
             if before.type == INT and (convergent or not last):
                 natural = make.predicate(Op.IN, before, make.NATURALS).at(before.span)
-                yield self.on_event(f"{prefix}NAT", natural, variant, unchanged)
+                yield self.on_variant("NAT", natural, variant, unchanged)
             unchanged.append(make.predicate(Op.EQUAL, after, before))
+
+    def unchecked_convergence(self) -> Iterator[Obligation]:
+        """Rodin checks such an event as an ordinary one. Here its claim stays, as an obligation that is undecided."""
+        event = self.event
+        claimed = event.syntax.convergence if event.syntax else Convergence.ORDINARY
+        if claimed is event.convergence or event.is_initialisation or _is_checked_to_converge(event):
+            return
+        if claimed is Convergence.ANTICIPATED and not self.machine.variants:
+            return
+        if ordinary := [other.name for other in event.abstract if other.convergence is Convergence.ORDINARY]:
+            obstacle = f"it refines {ordinary[0]}, which is checked as an ordinary event: make that one anticipated"
+        else:
+            obstacle = f"{self.machine.name} has no variant: add one that {event.name} decreases"
+        never_happens = Goal(make.FALSITY, defined_by=None)
+        claim = self.obligation(CONVERGENCE, [self.local.guards()], never_happens, None, event.mark)
+        yield replace(claim, obstacle=f"nothing shows that {event.name} is {claimed.name.lower()}, because {obstacle}")
+
+
+def _is_checked_to_converge(event: Event) -> bool:
+    """An event converges if those that it refines do, whatever the machines in between call them."""
+    if event.convergence is Convergence.CONVERGENT:
+        return True
+    return bool(event.abstract) and all(map(_is_checked_to_converge, event.abstract))
 
 
 def feasibility(action: Formula) -> Formula:

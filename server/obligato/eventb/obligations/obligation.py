@@ -1,23 +1,49 @@
 """A proof obligation, and where it comes from."""
 
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
+from typing import NamedTuple
 
 from obligato.core.source import Location
 from obligato.eventb.formula.make import is_type_expression
 from obligato.eventb.formula.tree import Formula, Op
 from obligato.eventb.model.typed import Clause, Component, Event, Machine
+from obligato.eventb.obligations.hypotheses import Assumed, Basis
 from obligato.eventb.sequent import Sequent
+
+CONVERGENCE = "convergence"
+"""The kind of an obligation that Rodin lacks: a claim to converge that no variant is checked against."""
+TERMINATION_KINDS = ("VAR", "NAT", "FIN", "VWD", CONVERGENCE)
+
+
+class Goal(NamedTuple):
+    formula: Formula
+    defined_by: Basis | None
+    """What shows that the formula is well defined. With None, the prover may not assume that it is."""
 
 
 @dataclass(frozen=True, eq=False)
 class Obligation:
     name: str
-    sequent: Sequent
+    assumed: tuple[Assumed, ...]
+    goal: Goal
     component: Component
     event: Event | None
     clause: Clause | None
     """What the goal was made from, and so what its spans refer to."""
     mark: Location
+    obstacle: str = ""
+    """Why no proof can be attempted, if none can."""
+
+    @cached_property
+    def sequent(self) -> Sequent:
+        return Sequent(tuple(chain.from_iterable(part.hypotheses for part in self.assumed)), self.goal.formula)
+
+    @property
+    def bases(self) -> frozenset[Basis]:
+        """Return all that a proof of this obligation rests on."""
+        return frozenset(filter(None, [self.goal.defined_by, *(part.basis for part in self.assumed)]))
 
     @property
     def kind(self) -> str:

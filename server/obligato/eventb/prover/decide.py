@@ -7,6 +7,7 @@ from functools import lru_cache
 from itertools import islice
 
 from obligato.analysis.minimise import minimal_subset
+from obligato.core.clock import count_time_outs
 from obligato.core.prose import counted, shortened
 from obligato.core.tasks import Budget
 from obligato.core.verdicts import Counterexample, Status, Verdict
@@ -50,10 +51,22 @@ def proves(hypotheses: Sequence[Hypothesis], goal: Formula, budget: Budget, hard
     return all(prover.at_a_glance() or (hard and prover.with_effort()) for prover in provers)
 
 
-@lru_cache(maxsize=1_000)
 def is_valid(claim: Formula) -> bool:
-    budget = Budget.of(5)
-    return proves((), well_definedness(claim), budget) and proves((), claim, budget, hard=True)
+    try:
+        return _is_valid(claim)
+    except TimeoutError:
+        return False
+
+
+@lru_cache(maxsize=1_000)
+def _is_valid(claim: Formula) -> bool:
+    """Raises TimeoutError if the clock got in the way, since such an answer must not be remembered."""
+    budget, time_outs = Budget.of(5), count_time_outs()
+    if proves((), well_definedness(claim), budget) and proves((), claim, budget, hard=True):
+        return True
+    if count_time_outs() > time_outs:
+        raise TimeoutError
+    return False
 
 
 def find_model(facts: Iterable[Formula], budget: Budget, shrink: bool = False) -> Model | None:
@@ -77,9 +90,7 @@ class Decision:
 
     def prover(self, index: int) -> Prover:
         job = self.job
-        return Prover(
-            job.sequent.hypotheses, self.parts[index], self.budget, self.logs[index], not job.states_definedness
-        )
+        return Prover(job.sequent.hypotheses, self.parts[index], self.budget, self.logs[index], job.goal_is_defined)
 
     def one_by_one(self, indices: range) -> Iterator[int]:
         """Of the parts that are not proved at a glance."""
@@ -142,7 +153,7 @@ class Decision:
             )
             for piece in splitter.parts(step.part):
                 self.logs[index].append(f"by a hint, to prove: {show(piece.goal)}")
-                defined = not (step.is_condition or self.job.states_definedness)
+                defined = self.job.goal_is_defined and not step.is_condition
                 prover = Prover(kept, piece, self.budget, self.logs[index], defined)
                 efforts = (prover.with_some_effort,) if briefly else (prover.with_effort, prover.stubbornly)
                 if not (prover.at_a_glance() or any(effort() for effort in efforts)):
