@@ -77,6 +77,8 @@ class Verdict:
     seconds: float = 0.0
     solver_seconds: float | None = None
     states: int | None = None
+    depth: int | None = None
+    """For a search in steps, the last step up to which it found no failure."""
     assumed: frozenset[int] = frozenset()
     """The sites of the claims that the engine assumed, where that is known only once it has run."""
 
