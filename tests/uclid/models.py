@@ -29,6 +29,7 @@ class Run:
         assert errors(text, **options) == []
         self.text, self.analysis, self.results = text, analyse(text, **options), {}
         self.verdicts = {check: self.run(check.task) for check in self.analysis.checks}
+        self.further = {check: self.run(check.task) for check in self.analysis.further_checks}
 
     def run(self, task):
         if task.key not in self.results:
@@ -47,7 +48,7 @@ class Run:
 
     @property
     def statuses(self):
-        outcomes = Outcomes(self.verdicts, self.analysis.premises)
+        outcomes = Outcomes(self.verdicts | self.further, self.analysis.premises)
         return {s.name.removeprefix("property "): summarise(s, outcomes).text for s in self.analysis.subjects}
 
     def triage(self, name):

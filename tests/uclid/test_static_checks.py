@@ -94,15 +94,6 @@ def test_surprising_grouping_is_a_warning_with_both_cures():
     )
 
 
-def test_the_invariants_of_an_instance_can_be_restated():
-    inner = """module inner { type t = enum { lo, hi }; var level : t; sharedvar s : integer;
-      init { level = lo; } next { level' = hi; } invariant calm : level == lo || s != s; }"""
-    text = main("var n : integer;\n  instance i : inner(s : (n)); // one\nnext { next (i); }", before=inner)
-    (restated,) = fixed(text)
-    assert "// one\n  invariant i_calm : i.level == inner.lo || n != n;\n" in restated
-    assert (Run(text).failing, Run(restated).failing, analyse(restated).problems) == ({}, {"i_calm": 1}, [])
-
-
 @pytest.mark.parametrize("seed", range(4))
 def test_damaged_files_get_located_problems(seed):
     chance = random.Random(seed)

@@ -15,13 +15,12 @@ def test_a_bound_is_never_a_proof():
 
 def test_a_step_without_its_base_proves_nothing():
     run = Run(main(COUNTER + "invariant big : n > 5; invariant positive : n != 1 || n < 0;", "induction;"))
-    assert "proved" not in {verdict.status for verdict in run.verdicts.values()}
     assert run.statuses == {"big": "fails at step 0", "positive": "proved, if big holds"}
 
 
 def test_what_is_only_assumed_is_not_proved():
-    text = main(FIBONACCI + "invariant p : a >= 0; invariant q : b >= 0;", "induction[pre = [q]; properties = [p]];")
-    assert Run(text).statuses == {"p": "proved, if q holds", "property": "no command checks this"}
+    text = main(FIBONACCI + "invariant p : a >= 0; invariant q : b == 1;", "induction[pre = [q]; properties = [p]];")
+    assert Run(text).statuses == {"p": "proved, if q holds", "q": "fails at step 2"}
 
 
 def test_k_induction():
@@ -32,8 +31,9 @@ def test_k_induction():
 def test_a_proof_rests_on_the_contracts_that_it_uses():
     body = """var n : integer; procedure [noinline] up() ensures n > old(n); modifies n; { n = n + 1; }
     init { n = 0; } next { call up(); } invariant p : n >= 0;"""
-    assert Run(main(body, "induction;")).statuses["p"] == "proved, if the contract of up holds"
-    assert Run(main(body, "induction; verify(up);")).statuses["p"] == "proved"
+    for control in ("induction;", "induction; verify(up);"):
+        assert Run(main(body, control)).statuses["p"] == "proved"
+        assert Run(main(body.replace("n + 1", "n - 1"), control)).statuses["p"] == "proved, if the contract of up holds"
 
 
 def test_triage():
@@ -52,7 +52,7 @@ def test_a_model_with_no_command_is_still_checked():
         "sure": "proved",
         "soon": "fails at step 2",
         "late": "fails at step 9",
-        "far": "holds to depth 20",
+        "far": "not proved: holds to depth 20",
     }
 
 

@@ -1,39 +1,51 @@
 """All that is known of some UCLID5 files before any solver runs."""
 
 import os
-import pickle
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property, partial
-from hashlib import blake2b
+from functools import cached_property
 
 from obligato.core.assumptions import Assumption
 from obligato.core.checks import Check, Contents, Element, Guard, Premise
-from obligato.core.probes import Finding, Probe, ProbeKind
+from obligato.core.probes import Probe
 from obligato.core.problems import Note, Problem, Severity
 from obligato.core.project import Project
 from obligato.core.source import Location, Span
 from obligato.core.subjects import Subject
-from obligato.core.tasks import Task
 from obligato.core.verdicts import Verdict
+from obligato.uclid import probes
+from obligato.uclid.accounts import assumptions_of, unmet_claims
 from obligato.uclid.checks import Job, UclidCheck
 from obligato.uclid.discovery import Discovery
-from obligato.uclid.engine import smoke
 from obligato.uclid.lowering import Lowered, lower
-from obligato.uclid.plan import DEFAULT_DEPTH
+from obligato.uclid.premises import Premises
 from obligato.uclid.subjects import elements_of, subjects_of
+from obligato.uclid.systems import systems_of
 from obligato.uclid.text.lexer import TOKEN
+from obligato.uclid.text.parser import parse
 
 
 class UclidAnalysis:
     guards: Sequence[Guard] = ()
-    assumptions: Sequence[Assumption] = ()
 
     def __init__(self, project: Project) -> None:
         self.project, discovery = project, Discovery(project)
         self.lowered = [lower(model, project, discovery) for model in discovery.models()]
+        for path in project.given:
+            if self._has_unused_modules(path):
+                self.lowered.append(replace(lower(discovery.alone(path), project, discovery), commands=[]))
+        self.systems = systems_of(self.lowered, project)
         found = (problem for lowered in self.lowered for problem in self.reported(lowered))
-        self.problems = list(dict.fromkeys([*discovery.problems, *found]))
+        unmet = unmet_claims(self.systems, self.lowered, project.given)
+        self.problems = list(dict.fromkeys([*discovery.problems, *found, *unmet]))
+
+    def _has_unused_modules(self, path: str) -> bool:
+        """A model takes from a library only the modules that it needs, and one with errors checks none of them."""
+        models = [lowered for lowered in self.lowered if path in lowered.model.files]
+        if not models or any(one.model.files[-1] == path or one.model.only is None for one in models):
+            return False
+        used = {module for lowered in models if lowered.program for module in lowered.modules}
+        return not used.issuperset(parse(self.project.sources[path]).modules)
 
     def reported(self, lowered: Lowered) -> Iterator[Problem]:
         given = self.project.given
@@ -50,36 +62,61 @@ class UclidAnalysis:
             )
 
     def steps(self) -> Iterator[object]:
-        yield self.jobs
         yield self.checks
+        yield self.further_checks
 
     @cached_property
     def jobs(self) -> list[Job]:
-        return [Job(lowered, command, self.project) for lowered in self.lowered for command in lowered.commands]
+        """Return the commands of the main modules."""
+        return [job for system in self.systems for job in system.jobs if job.is_asked]
 
     @cached_property
     def all_checks(self) -> Sequence[UclidCheck]:
-        return [check for job in self.jobs for check in job.checks()]
+        """Return the checks of all the models that the given files are in, whether or not they count."""
+        return [check for system in self.systems for job in system.jobs for check in job.checks()]
 
     @cached_property
     def checks(self) -> Sequence[UclidCheck]:
-        return [check for check in self.all_checks if check.location.path in self.project.given]
+        return [check for check in self.all_checks if check.job.is_asked and check.location.path in self.project.given]
 
     @cached_property
-    def further_checks(self) -> Sequence[Check]:
-        """What a library's checks rest on may be in the model that uses it."""
-        return [check for check in self.all_checks if check.location.path not in self.project.given]
+    def further_checks(self) -> Sequence[UclidCheck]:
+        listed = set(self.checks)
+        return [check for check in self._counted if check not in listed]
+
+    @cached_property
+    def _counted(self) -> list[UclidCheck]:
+        """A library answers for its own claims and for what they rest on, and not for the rest of its users."""
+        given = self.project.given
+        own = [check for check in self.all_checks if check.location.path in given or check.job.location.path in given]
+        if len(own) == len(self.all_checks):
+            return own
+        counted = self._premises.with_all_that_they_may_rest_on(own)
+        return [check for check in self.all_checks if check in counted]
+
+    @cached_property
+    def _counted_jobs(self) -> list[Job]:
+        return list(dict.fromkeys(check.job for check in self._counted))
+
+    @cached_property
+    def _premises(self) -> Premises:
+        return Premises(self.systems, self.all_checks)
 
     @property
     def files_in_checks(self) -> set[str]:
-        return {path for job in self.jobs if job.slots for path in job.lowered.model.files}
+        return {path for job in self._counted_jobs for path in job.lowered.model.files}
 
     def premises(self, check: Check, verdict: Verdict) -> Sequence[Premise]:
-        return ()
+        assert isinstance(check, UclidCheck)
+        return self._premises.of(check, verdict)
+
+    @cached_property
+    def assumptions(self) -> Sequence[Assumption]:
+        return assumptions_of(self._counted_jobs, self.lowered, self.project.given)
 
     @cached_property
     def subjects(self) -> Sequence[Subject]:
-        return list(subjects_of(self.jobs, self.checks, self.all_checks))
+        return subjects_of(self.systems, self._counted, self.project.given)
 
     @cached_property
     def contents(self) -> Contents:
@@ -96,29 +133,16 @@ class UclidAnalysis:
 
     @cached_property
     def probes(self) -> Sequence[Probe]:
-        probes = [job.vacuity() for job in self.jobs if job.slots]
-        smoked = [
-            lowered for lowered in self.lowered if lowered.program and lowered.model.files[-1] in self.project.given
-        ]
-        return probes + [self.smoke_test(lowered) for lowered in smoked if self.project.options.smoke]
-
-    def smoke_test(self, lowered: Lowered) -> Probe:
-        commands = [command for command in lowered.commands if command.kind == "verify"]
-        if runs := [command for command in lowered.commands if command.kind != "verify"]:
-            deepest = max(runs, key=lambda command: command.depth)
-            commands.append(replace(deepest, depth=max(deepest.depth, DEFAULT_DEPTH), checked=(), assumed=()))
-        jobs = [pickle.dumps((lowered.program, command)) for command in commands]
-
-        def report(finding: Finding) -> Iterator[Problem]:
-            sites = {lowered.sites[int(index)]: text for index, text in finding.details.items()}
-            dead = {site.shadow or site.location: text for site, text in sites.items()}
-            for place, text in dead.items():
-                around = (said for other, said in dead.items() if other != place and other.encloses(place))
-                repeated = any(said in (text, smoke.PROVED) for said in around)
-                if place.path in self.project.given and place.span.start < place.span.end and not repeated:
-                    yield Problem("unreachable", place, text, Severity.INFORMATION, unnecessary=True)
-
-        task = Task(blake2b(b"".join([b"smoke", *jobs])).hexdigest(), partial(smoke.unreached, jobs))
-        assert lowered.program
-        name, start = lowered.program.main.name, Location(lowered.model.files[-1], Span(0, 0))
-        return Probe(ProbeKind.DEAD_CODE, name, start, f"whether runs reach all the code of {name}", task, report)
+        given, counted, found = self.project.given, set(self._counted_jobs), list[Probe]()
+        claims = {check.site.location for check in self._counted if check.site.location.path in given}
+        with_triggers = set(claims)
+        for system in self.systems:
+            if jobs := [job for job in system.jobs if job in counted]:
+                start = Location(next(path for path in system.lowered.model.files if path in given), Span(0, 0))
+                found += probes.contradiction_probes(jobs, start)
+                found += probes.trigger_probes(jobs, with_triggers)
+        for lowered in (lowered for lowered in self.lowered if lowered.program):
+            found += probes.tautology_probes(lowered, claims)
+            if self.project.options.smoke and lowered.commands and lowered.model.files[-1] in given:
+                found.append(probes.smoke_test(lowered, given))
+        return found

@@ -3,22 +3,23 @@
 import pickle
 import re
 from collections import Counter
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
 from hashlib import blake2b
 
 from obligato.core.checks import Check
-from obligato.core.probes import Clear, Finding, Probe, ProbeKind, ProbeResult
-from obligato.core.problems import Note, Problem, Severity
+from obligato.core.problems import Note, QuickFix
 from obligato.core.project import Project
 from obligato.core.source import Location
 from obligato.core.tasks import Task
-from obligato.core.verdicts import Counterexample, Triage, Verdict
+from obligato.core.verdicts import Counterexample, Status, Triage, Verdict
 from obligato.uclid.engine import commands
+from obligato.uclid.influence import Influence
 from obligato.uclid.lowering import Lowered
-from obligato.uclid.plan import Slot, slots
-from obligato.uclid.program import Command
+from obligato.uclid.plan import Slot, sites_checked_by, slots, traces_for, verified_by
+from obligato.uclid.program import Command, Program
+from obligato.uclid.restating import restating_fix
 
 # However many checks a command has, it is stopped after the time for this many.
 MOST_CHECKS_WORTH = 30
@@ -38,13 +39,38 @@ def in_hex(found: Counterexample | None) -> Counterexample | None:
 class Job:
     """One command. All its checks share a task, so that they share a solver."""
 
-    def __init__(self, lowered: Lowered, command: Command, project: Project) -> None:
-        assert lowered.program
-        self.lowered, self.program, self.command, self.project = lowered, lowered.program, command, project
-        self.slots = list(slots(lowered.program, command))
+    def __init__(
+        self, lowered: Lowered, program: Program, command: Command, all_commands: Sequence[Command], project: Project
+    ) -> None:
+        """`all_commands` are those that run on the same program."""
+        self.lowered, self.program, self.command, self.project = lowered, program, command, project
         self.identities: dict[int, Hashable] = {}
-        namesakes = [other for other in lowered.commands if other.label == command.label]
-        self.identity = lowered.model.files, command.label, namesakes.index(command)
+        self.is_asked = any(command is other for other in lowered.commands)
+        """It is what running the model means: a command of its main module, or the default one."""
+        namesakes = [other for other in all_commands if other.label == command.label]
+        self.identity: Hashable = lowered.model.files, command.label, namesakes.index(command)
+        if program is not lowered.program:
+            self.identity = self.identity, program.main.name
+
+    @cached_property
+    def slots(self) -> list[Slot]:
+        return list(slots(self.program, self.command))
+
+    @cached_property
+    def sites(self) -> set[int]:
+        return sites_checked_by(self.program, self.command)
+
+    @cached_property
+    def traces(self) -> int:
+        return traces_for(self.program, self.command)
+
+    @property
+    def location(self) -> Location:
+        return self.lowered.sites[self.command.site].location
+
+    @cached_property
+    def influence(self) -> Influence:
+        return Influence(self.program, self.command)
 
     @cached_property
     def packed(self) -> bytes:
@@ -62,8 +88,10 @@ class Job:
 
     def shown_at(self, site: int) -> Location:
         """A site in a file that is not reported on is shown at the command, if that one is."""
-        places = [self.lowered.sites[index].location for index in (site, self.command.site) if index >= 0]
-        return next((place for place in places if place.path in self.project.given), places[0])
+        place, given = self.lowered.sites[site].location, self.project.given
+        if place.path in given or self.command.is_further or self.location.path not in given:
+            return place
+        return self.location
 
     def text_at(self, location: Location) -> str:
         return " ".join(self.project.sources[location.path][location.span].split())
@@ -80,43 +108,32 @@ class Job:
             self.identities[index] = key, seen[key]
         return (UclidCheck(self, slot, titles[slot.site], self.shown_at(slot.site)) for slot in self.slots)
 
-    def vacuity(self) -> Probe:
-        def pick(report: commands.Report) -> ProbeResult:
-            details = {phase: f"{step} {site}" for phase, (step, site) in report.contradictions.items()}
-            return Finding("contradiction", details=details) if details else Clear()
 
-        def report(finding: Finding) -> Iterator[Problem]:
-            step, site = map(int, next(iter(finding.details.values())).split())
-            culprit = (
-                "this assumption cannot hold with those before it" if site >= 0 else "its assumptions cannot all hold"
-            )
-            when = "" if self.command.kind == "verify" else f" from step {step} on"
-            if (at := self.shown_at(site)).path in self.project.given:
-                yield Problem("vacuous", at, f"{self.command.label} is vacuous{when}: {culprit}", Severity.WARNING)
-
-        def makes_vacuous(finding: Finding, check: Check) -> bool:
-            if not isinstance(check, UclidCheck) or check.job is not self or check.slot.phase not in finding.details:
-                return False
-            return check.slot.step >= int(finding.details[check.slot.phase].split()[0])
-
-        name, at = self.program.main.name, self.shown_at(self.command.site)
-        question = f"whether the assumptions of {self.command.label} can hold"
-        return Probe(ProbeKind.CONSISTENCY, name, at, question, self.task.picking(pick), report, makes_vacuous)
+def _name_for(command: Command, slot: Slot, title: str) -> str:
+    match slot.phase:
+        case "verify":
+            return f"{command.label}/{title}"
+        case "beyond":
+            return f"{command.label}/{'all' if command.is_further else 'later'} steps/{title}"
+        case "base" | "step":
+            return f"{command.label}_{slot.phase}/step {slot.step}/{title}"
+        case "safety" | "liveness":
+            return f"{command.label}/step {slot.step}/{title}:{slot.phase}"
+    return f"{command.label}/step {slot.step}/{title}"
 
 
 class UclidCheck(Check):
     def __init__(self, job: Job, slot: Slot, title: str, location: Location) -> None:
         self.job, self.slot, self.site, self.location = job, slot, job.lowered.sites[slot.site], location
         self.component, self.kind, self.group = job.program.main.name, self.site.name.split()[0], title
-        label = job.command.label + f"_{slot.phase}" * (slot.phase in ("base", "step"))
-        step = {"verify": "", "beyond": "later steps/"}.get(slot.phase, f"step {slot.step}/")
-        self.name = f"{label}/{step}{title}" + f":{slot.phase}" * (slot.phase in ("safety", "liveness"))
+        self.name = _name_for(job.command, slot, title)
         self.step: int = slot.step
         self.urgency = int(slot.phase == "step")
         if location != self.site.location:
             self.related = (Note(self.site.location, f"the {title}"),)
-        elif (command := job.lowered.sites[job.command.site].location).path != location.path:
-            self.related = (Note(command, "the command that checks it"),)
+        elif job.location.path != location.path:
+            what = "the module in which it is checked" if job.command.is_further else "the command that checks it"
+            self.related = (Note(job.location, what),)
 
     @cached_property
     def goal(self) -> str:
@@ -146,7 +163,7 @@ class UclidCheck(Check):
     def unlimited(self, verdict: Verdict) -> Task[Verdict] | None:
         """The last step of a bounded search goes on from there."""
         job, (phase, step, site) = self.job, self.slot
-        if not verdict.holds:
+        if verdict.status is Status.UNKNOWN:
             return self.task
         is_last = job.command.kind == "bmc" and phase in ("run", "safety") and step == job.command.depth
         if phase != "beyond" and not (is_last and site in job.recurring):
@@ -154,11 +171,24 @@ class UclidCheck(Check):
         task = Task(f"{job.task.key} deeper {site}", partial(commands.deepen, job.packed, site), checks=job.task.checks)
         return task.picking(lambda found: replace(found, counterexample=self.spelt(found.counterexample)))
 
+    def quick_fixes(self, verdict: Verdict) -> Sequence[QuickFix]:
+        """An undecided property of an instance can be handed to the control block, which may ask only for a bound."""
+        job = self.job
+        stated = next((one for one in job.command.checked if one.claim.site == self.slot.site), None)
+        if not stated or len(stated.instances) != 1 or verdict.status is not Status.CUT_SHORT:
+            return ()
+        fix = restating_fix(job.lowered.scopes[self.component], *stated.name.split("."))
+        return [fix] if fix else ()
+
+    def failure_signature(self, verdict: Verdict) -> Sequence[str]:
+        """The solver is free to choose among failing runs, so the code that the claim depends on stands for them."""
+        return self.job.influence.signature(self.slot.site)
+
     def hypotheses(self) -> list[tuple[str, str]]:
         job, main = self.job, self.job.program.main
         claims = [("axiom", claim) for claim in (*job.program.foreign_axioms, *main.axioms)]
         if job.command.kind == "verify":
-            claims += [("requires", claim) for claim in main.procedures[job.command.procedure].requires]
+            claims += [("requires", claim) for claim in verified_by(job.program, job.command).procedure.requires]
         elif self.slot.phase == "step":
             claims += [(stated.name, stated.claim) for stated in job.command.assumed]
         return [(label, job.text_at(job.lowered.sites[claim.site].location)) for label, claim in claims]

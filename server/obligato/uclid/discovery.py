@@ -81,6 +81,10 @@ class Discovery:
         )
         return list(dict.fromkeys(chosen))
 
+    def alone(self, path: str) -> Model:
+        """Return the model that a library makes by itself."""
+        return self.rooted_at(path)._replace(infer_modifies=self.project.options.infer_modifies)
+
     def named(self, path: str) -> list[Model]:
         found = []
         for settings in (self.sources[name] for name in settings_near(path) if name in self.sources):

@@ -1,6 +1,7 @@
 """What statements write, check and call."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import NamedTuple
 
 from obligato.uclid.program import (
     Advance,
@@ -16,6 +17,7 @@ from obligato.uclid.program import (
     If,
     Module,
     Paste,
+    Path,
     Procedure,
     Statement,
     While,
@@ -85,30 +87,75 @@ def frame_of(procedure: Procedure, module: Module, macros: Macros) -> list[str]:
     return list(dict.fromkeys(procedure.modifies) | written(procedure.body, module, macros, {procedure}))
 
 
-def executed(root: Block, module: Module, macros: Macros) -> Iterator[tuple[Statement, Procedure | None]]:
-    """Every statement that a run of the block may reach, and for a call, its callee. Each body is entered once."""
-    pending, seen = [(root, module, macros)], {id(root)}
+def calls_itself(procedure: Procedure, module: Module, macros: Macros) -> bool:
+    pending, reached = [procedure], set[Procedure]()
     while pending:
-        block, owner, pasted = pending.pop(0)
-        for statement in within(block, pasted):
-            callee, inner, body = None, owner, None
+        calls = (s for s in within(pending.pop().body, macros) if isinstance(s, Call) and not s.instances)
+        pending += (new := {module.procedures[call.procedure] for call in calls} - reached)
+        reached |= new
+    return procedure in reached
+
+
+class Callee(NamedTuple):
+    """A procedure of the main module, or of one instance. Ports can make it mean something else in another."""
+
+    instances: Path
+    procedure: Procedure
+
+
+class Reached(NamedTuple):
+    statement: Statement
+    instances: Path
+    """The instance that runs it."""
+    callee: Callee | None
+    """What it calls."""
+
+
+def is_inlined(callee: Callee) -> bool:
+    return callee.procedure.inline
+
+
+def reached_from(
+    blocks: Iterable[tuple[Path, Block]], main: Module, macros: Macros, enters: Callable[[Callee], bool] = is_inlined
+) -> Iterator[Reached]:
+    """Yield every statement that a run of the blocks may reach. `macros` are those of the main module."""
+    pending = list(blocks)
+    seen = {(path, id(block)) for path, block in pending}
+    for path, block in pending:
+        owner = main.inside(path)
+        for statement in within(block, owner.macros if path else macros):
+            callee, inner, body = None, path, None
             if isinstance(statement, Call):
-                inner = owner.inside(statement.instances)
-                callee = inner.procedures[statement.procedure]
-                body = callee.body if callee.inline else None
+                inner = (*path, *statement.instances)
+                callee = Callee(inner, main.inside(inner).procedures[statement.procedure])
+                body = callee.procedure.body if enters(callee) else None
             elif isinstance(statement, Advance):
-                inner = owner.inside((statement.instance,))
-                body = inner.next
-            if body and id(body) not in seen:
-                seen.add(id(body))
-                pending.append((body, inner, pasted if inner is owner else inner.macros))
-            yield statement, callee
+                inner = (*path, statement.instance)
+                body = main.inside(inner).next
+            if body and (inner, id(body)) not in seen:
+                seen.add((inner, id(body)))
+                pending.append((inner, body))
+            yield Reached(statement, path, callee)
+
+
+def init_blocks(module: Module, path: Path = ()) -> Iterator[tuple[Path, Block]]:
+    """Yield them in the order in which they run."""
+    for name, instance in module.instances.items():
+        yield from init_blocks(instance.module, (*path, name))
+    yield path, module.init
+
+
+def with_callees(reached: Iterable[Reached]) -> Iterator[tuple[Statement, Procedure | None]]:
+    return ((one.statement, one.callee.procedure if one.callee else None) for one in reached)
+
+
+def executed(root: Block, module: Module, macros: Macros) -> Iterator[tuple[Statement, Procedure | None]]:
+    """Every statement that a run of the block may reach, and for a call, its callee."""
+    return with_callees(reached_from([((), root)], module, macros))
 
 
 def initialised(module: Module, macros: Macros) -> Iterator[tuple[Statement, Procedure | None]]:
-    for inner in dict.fromkeys(instance.module for instance in module.instances.values()):
-        yield from initialised(inner, inner.macros)
-    yield from executed(module.init, module, macros)
+    return (pair for block in init_blocks(module) for pair in with_callees(reached_from([block], module, macros)))
 
 
 def claims_in(statements: Iterable[tuple[Statement, Procedure | None]]) -> list[Claim]:

@@ -15,6 +15,7 @@ class Expression(NamedTuple):
     construct, is: the constructor · field: the constructor, if any, and the index · update: the index
     slice · constant_array · forall, exists, finite_forall, finite_exists: the locals · pattern
     old · history: how far back · trace: the copy, from 0 · unsupported: why · G, F, X, U, W, R
+    inside: the path of the instance in which its argument is read
     """
 
     op: str
@@ -35,6 +36,8 @@ class Expression(NamedTuple):
 
 TRUE = Expression("literal", BOOLEAN, (), True)
 BROKEN = Expression("literal", UNKNOWN)
+Path: TypeAlias = tuple[str, ...]
+"""The names that lead to an instance, or to a variable."""
 TEMPORAL = {"G": 1, "F": 1, "X": 1, "U": 2, "W": 2, "R": 2}
 
 
@@ -49,6 +52,11 @@ class Claim(NamedTuple):
     condition: Expression
     copies: tuple[int, ...] = ()
     """The runs that it compares, from 0. Empty for a claim about one."""
+
+    @property
+    def traces(self) -> int:
+        """Return how many runs side by side it needs, which is 0 for a claim that names no trace."""
+        return self.copies[-1] + 1 if self.copies else 0
 
 
 class Assign(NamedTuple):
@@ -117,6 +125,7 @@ Statement: TypeAlias = Assign | Assert | Assume | Havoc | Block | If | For | Whi
 @dataclass(eq=False)
 class Procedure:
     name: str
+    site: int
     parameters: tuple[Expression, ...]
     results: tuple[Expression, ...]
     inline: bool = True
@@ -124,6 +133,10 @@ class Procedure:
     ensures: tuple[Claim, ...] = ()
     modifies: tuple[str, ...] = ()
     body: Block = field(default_factory=Block)
+
+    @property
+    def has_body(self) -> bool:
+        return bool(self.body.statements)
 
 
 class Variable(NamedTuple):
@@ -141,6 +154,8 @@ class Property(NamedTuple):
     name: str
     claim: Claim
     temporal: bool = False
+    instances: Path = ()
+    """The instance that states it. Its claim is written for the main module all the same."""
 
 
 @dataclass(eq=False)
@@ -158,6 +173,12 @@ class Module:
     def inside(self, instances: tuple[str, ...]) -> "Module":
         return self.instances[instances[0]].module.inside(instances[1:]) if instances else self
 
+    def with_instances(self, path: Path = ()) -> Iterator[tuple[Path, "Module"]]:
+        """Yield itself and then each instance inside it, with its path."""
+        yield path, self
+        for name, instance in self.instances.items():
+            yield from instance.module.with_instances((*path, name))
+
 
 class Column(NamedTuple):
     title: str
@@ -167,16 +188,23 @@ class Column(NamedTuple):
 @dataclass(frozen=True)
 class Command:
     kind: str
-    """bmc, induction, verify, or auto for a model that asks for nothing."""
+    """bmc, induction, verify, or auto for a proof of all steps that nobody has chosen a method for."""
     label: str
     site: int
     depth: int = 0
     checked: tuple[Property, ...] = ()
     assumed: tuple[Property, ...] = ()
+    """The hypotheses of its induction step. Whatever it does not check itself, another command must prove."""
     procedure: str = ""
     macros: tuple[tuple[str, Block], ...] = ()
     """Those that have been given another body."""
     columns: tuple[Column, ...] = ()
+    instances: Path = ()
+    """The instance whose procedure it verifies."""
+    only: tuple[int, ...] | None = None
+    """The sites in the code that it is meant to check, where other commands cover the rest."""
+    is_further: bool = False
+    """No control block has asked for it."""
 
 
 @dataclass(frozen=True)
@@ -184,3 +212,14 @@ class Program:
     main: Module
     foreign_axioms: tuple[Claim, ...]
     """Those of earlier modules that mention no state."""
+    instance_properties: tuple[Property, ...] = ()
+    """One for each property of each instance."""
+
+    @property
+    def all_properties(self) -> tuple[Property, ...]:
+        return (*self.main.properties, *self.instance_properties)
+
+    def axioms(self) -> list[Claim]:
+        """Return those of the main module, of its instances and of the modules before it, each once."""
+        own = (axiom for _, module in self.main.with_instances() for axiom in module.axioms)
+        return list({axiom.site: axiom for axiom in (*self.foreign_axioms, *own)}.values())

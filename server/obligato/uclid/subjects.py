@@ -1,22 +1,21 @@
 """One status for each property, assertion and clause of a contract."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterator, Sequence
 from functools import partial
 
 from obligato.core.checks import Check, Element
-from obligato.core.outcomes import Outcomes
+from obligato.core.outcomes import Bounded, Conditional, Outcomes, Pending, Proved, Refuted, Vacuous, display_status
 from obligato.core.prose import listing
 from obligato.core.source import Location, Source
-from obligato.core.statuses import DisplayStatus
+from obligato.core.statuses import DisplayStatus, worst
 from obligato.core.subjects import Subject, Summary
-from obligato.core.verdicts import Reachability, Status, Verdict
+from obligato.core.verdicts import Reachability, Status
 from obligato.uclid.checks import Job, UclidCheck
-from obligato.uclid.engine.commands import CONDITIONAL, TO_DEPTH
-from obligato.uclid.plan import statements_of
+from obligato.uclid.sites import SiteKind
+from obligato.uclid.systems import System
 from obligato.uclid.text.parser import parse
 
-Verdicts = Mapping[Check, Verdict]
 DECLARATIONS = ("variables", "literal_constant", "type_declaration", "datatype", "function", "instance", "group")
 INNER = ("requires", "ensures", "assert", "assume", "assignment", "call", "havoc", "if", "arm", "for", "while")
 
@@ -30,90 +29,100 @@ def elements_of(source: Source, is_checked: bool) -> Iterator[Element]:
             )
 
 
-def subjects_of(jobs: Sequence[Job], shown: Sequence[UclidCheck], checks: Sequence[UclidCheck]) -> Iterator[Subject]:
+def subjects_of(systems: Sequence[System], checks: Sequence[UclidCheck], given: Collection[str]) -> list[Subject]:
     at: dict[Location, list[UclidCheck]] = defaultdict(list)
-    for check in shown:
+    for check in checks:
         at[check.location].append(check)
-    for job in jobs:
-        for stated in job.program.main.properties:
-            if (site := job.lowered.sites[stated.claim.site]).location.path in job.project.given:
-                at.setdefault(site.location, [])
-    for location, own in sorted(at.items()):
-        yield Subject(
-            own[0].group if own else "property",
-            own[0].component if own else "",
-            location,
-            own,
-            wording=partial(status, own, checks),
-        )
+    for system in systems:
+        for site, restating in system.restated.items():
+            same = (check for check in checks if check.job.program is system.program and check.slot.site == restating)
+            at[system.lowered.sites[site].location] += same
+    return [
+        Subject(own[0].group, own[0].component, location, own, wording=partial(_summary, own))
+        for location, own in sorted(at.items())
+        if own and location.path in given
+    ]
 
 
-def doubts_about(job: Job, checks: Sequence[UclidCheck], verdicts: Verdicts, seen: set[Job]) -> list[str]:
-    """What the command assumes, and nothing has proved."""
-
-    def is_proved(check: Check) -> bool:
-        return check in verdicts and verdicts[check].status is Status.PROVED
-
-    seen.add(job)
-    assumed = [check for check in checks if check.job is job and check.kind in ("loop", "precondition")]
-    # When nothing was asked for, the check of the later steps speaks for the first ones too.
-    first = [check for check in assumed if check.slot.phase == "run" and job.command.kind == "auto"]
-    covered = [check for check in first if check in verdicts and verdicts[check].holds]
-    doubts = [f"the {check.group}" for check in assumed if not is_proved(check) and check not in covered]
-    for callee in dict.fromkeys(c for _, c in statements_of(job.program, job.command) if c and not c.inline):
-        proofs = [
-            c
-            for c in checks
-            if c.job.lowered is job.lowered and c.job.program.main.procedures.get(c.job.command.procedure) is callee
-        ]
-        if callee.ensures and not (proofs and all(is_proved(c) for c in proofs if c.kind == "postcondition")):
-            doubts.append(f"the contract of {callee.name}")
-        elif proofs and proofs[0].job not in seen:
-            doubts += doubts_about(proofs[0].job, checks, verdicts, seen)
-    return list(dict.fromkeys(doubts))
+def _summary(checks: Sequence[UclidCheck], outcomes: Outcomes) -> Summary:
+    """A claim is as good as it is in its worst setting: an instance, a body of a macro, or a procedure that has it."""
+    if failure := _real_failure(checks, outcomes):
+        return failure
+    if any(isinstance(outcomes.own(check), Pending) for check in checks):
+        return Summary(DisplayStatus.PENDING, "checking")
+    settings: dict[Hashable, dict[Job, list[UclidCheck]]] = defaultdict(lambda: defaultdict(list))
+    for check in checks:
+        job, command = check.job, check.job.command
+        setting = id(job.program), check.slot.site, command.instances, command.procedure, command.macros
+        settings[setting][job].append(check)
+    summaries = [_best_of(list(by_job.values()), outcomes) for by_job in settings.values()]
+    status = worst(summary.status for summary in summaries)
+    return next(summary for summary in summaries if summary.status is status)
 
 
-def status(own: Sequence[UclidCheck], checks: Sequence[UclidCheck], outcomes: Outcomes) -> Summary:
-    verdicts = outcomes.verdicts
-    if not own:
-        return Summary(DisplayStatus.SKIPPED, "no command checks this")
-    known = [(check, verdicts[check]) for check in sorted(own, key=lambda check: check.step) if check in verdicts]
-    refuted = [(check, verdict) for check, verdict in known if verdict.status is Status.REFUTED]
-    if real := [verdict for check, verdict in refuted if check.slot.phase != "step"]:
-        return Summary(DisplayStatus.REFUTED, real[0].reason)
-    for _, verdict in refuted:
+def _real_failure(checks: Sequence[UclidCheck], outcomes: Outcomes) -> Summary | None:
+    """Return the first failure in a run from the start. One in an induction step counts if triage has found a run."""
+    for check in sorted(checks, key=lambda check: (check.slot.phase == "step", check.step)):
+        verdict = outcomes.verdicts.get(check)
+        if not verdict or not isinstance(outcomes.own(check), Refuted):
+            continue
+        if check.slot.phase != "step":
+            return Summary(DisplayStatus.REFUTED, verdict.reason)
         if verdict.triage and verdict.triage.reachability is Reachability.REACHABLE and verdict.counterexample:
             return Summary(DisplayStatus.REFUTED, f"fails at step {len(verdict.counterexample.trace) - 1}")
-    if len(known) < len(own):
-        return Summary(DisplayStatus.PENDING, "checking")
-    # One step of a bounded search is proved only by a run without a limit, which speaks for all steps.
-    conclusive = [
-        (check, verdict)
-        for check, verdict in known
-        if check.slot.phase in ("step", "verify", "beyond", "base") or verdict.status is Status.PROVED
-    ]
-    by_job = {
-        check.job: all(v.status is Status.PROVED for c, v in conclusive if c.job is check.job)
-        for check, _ in conclusive
-    }
-    # A property is about the model, but an assertion is about each way of getting to it.
-    everywhere = all(by_job.get(check.job) or (check.job.command.kind == "auto" and check.step == 0) for check in own)
-    if proofs := [job for job, proved in by_job.items() if proved and (everywhere or own[0].kind.endswith("property"))]:
-        doubts = min((doubts_about(job, checks, verdicts, set()) for job in proofs), key=len)
-        condition = f"{listing(doubts, limit=2)} {'holds' if len(doubts) == 1 else 'hold'}"
-        return (
-            Summary(DisplayStatus.CONDITIONAL, f"proved, if {condition}")
-            if doubts
-            else Summary(DisplayStatus.PROVED, "proved")
-        )
-    if refuted:
-        return Summary(DisplayStatus.REFUTED, "not inductive")
-    if undecided := [verdict for _, verdict in known if not verdict.holds]:
-        return Summary(DisplayStatus.UNKNOWN, f"{undecided[0].status}: {undecided[0].reason}")
-    for _, verdict in known:
-        if verdict.reason.startswith(CONDITIONAL):
-            return Summary(DisplayStatus.CONDITIONAL, f"proved, if {verdict.reason.removeprefix(CONDITIONAL)}")
-        if verdict.reason.startswith(TO_DEPTH):
-            return Summary(DisplayStatus.BOUNDED, verdict.reason)
-    depth = max((check.step for check, verdict in known if verdict.status is Status.BOUNDED), default=0)
-    return Summary(DisplayStatus.BOUNDED, f"holds to depth {depth}")
+    return None
+
+
+def _best_of(by_job: Sequence[Sequence[UclidCheck]], outcomes: Outcomes) -> Summary:
+    """Sum up the commands that check one claim in one setting. None of them can make up for one that fails."""
+    unmet = [check for checks in by_job for check in checks if not isinstance(outcomes.own(check), Proved | Bounded)]
+    if unmet:
+        status = worst(display_status(outcomes.own(check)) for check in unmet)
+        return _failure(next(check for check in unmet if display_status(outcomes.own(check)) is status), outcomes)
+    summaries = [_success(checks, outcomes) for checks in by_job]
+    failing = [summary for _, summary in summaries if not summary.status.passes]
+    return failing[0] if failing else max(summaries, key=lambda pair: (pair[1].status.is_conclusive, pair[0]))[1]
+
+
+def _failure(check: UclidCheck, outcomes: Outcomes) -> Summary:
+    outcome, verdict = outcomes.own(check), outcomes.verdicts[check]
+    status = display_status(outcome)
+    if isinstance(outcome, Vacuous):
+        return Summary(status, status.label)
+    if isinstance(outcome, Refuted):
+        return Summary(status, verdict.reason)
+    if verdict.status is Status.CUT_SHORT:
+        return Summary(status, f"not proved: holds to depth {verdict.depth}")
+    return Summary(status, f"{status.label}: {verdict.reason}")
+
+
+def _success(checks: Sequence[UclidCheck], outcomes: Outcomes) -> tuple[float, Summary]:
+    """Return how deep the checks of one command go, and their summary."""
+    verdicts = [outcomes.verdicts[check] for check in checks]
+    # The last step of a bounded search is proved only by a run without a limit, which speaks for all steps.
+    if any(verdict.status is Status.PROVED for verdict in verdicts):
+        depth, text = float("inf"), "proved"
+        outcome = outcomes.given(outcomes.premises_of(checks), Proved())
+    else:
+        depth = max(verdict.depth or 0 for verdict in verdicts)
+        text, outcome = f"holds to depth {depth}", outcomes.given(outcomes.premises_of(checks), Bounded())
+    if isinstance(outcome, Conditional):
+        text += f", {_condition(outcome.dependencies)}"
+    return depth, Summary(display_status(outcome), text)
+
+
+def _condition(dependencies: Sequence[Check]) -> str:
+    names = list(dict.fromkeys(map(_name_of, dependencies)))
+    if not names:
+        return "if what it assumes holds"
+    return f"if {listing(names, limit=2)} {'holds' if len(names) == 1 else 'hold'}"
+
+
+def _name_of(check: Check) -> str:
+    assert isinstance(check, UclidCheck)
+    match check.site.kind:
+        case SiteKind.PROPERTY:
+            return next(one.name for one in check.job.command.checked if one.claim.site == check.slot.site)
+        case SiteKind.POSTCONDITION:
+            return f"the contract of {check.site.owner}"
+    return f"the {check.group}"

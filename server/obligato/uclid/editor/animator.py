@@ -12,24 +12,24 @@ from obligato.uclid.analysis import UclidAnalysis
 from obligato.uclid.checks import UclidCheck
 from obligato.uclid.engine.steering import play
 from obligato.uclid.lowering import Lowered
-from obligato.uclid.program import Command
+from obligato.uclid.program import Command, Program
 
 
 def animator_at(analysis: UclidAnalysis, place: Location) -> Animator | None:
     lowered = next((one for one in analysis.lowered if one.program and place.path in one.model.files), None)
-    return animator_of(lowered, Command("bmc", "", 0), True) if lowered else None
+    return animator_of(lowered, lowered.program, Command("bmc", "", 0), True) if lowered and lowered.program else None
 
 
 def animator_for(check: Check, verdict: Verdict) -> Animator | None:
     """A procedure's trace has no step after its exit."""
     assert isinstance(check, UclidCheck)
     is_real = check.slot.phase != "step" or bool(verdict.triage and verdict.triage.counterexample)
-    return None if check.job.command.kind == "verify" else animator_of(check.job.lowered, check.job.command, is_real)
+    job = check.job
+    return None if job.command.kind == "verify" else animator_of(job.lowered, job.program, job.command, is_real)
 
 
-def animator_of(lowered: Lowered, command: Command, initialised: bool) -> Animator:
-    assert lowered.program
-    name, packed = lowered.program.main.name, pickle.dumps((lowered.program, command))
+def animator_of(lowered: Lowered, program: Program, command: Command, initialised: bool) -> Animator:
+    name, packed = program.main.name, pickle.dumps((program, command))
     blocks = {node.kind: node for node in reversed(lowered.scopes[name].declarations)}
 
     def locate(step: Step) -> Location | None:

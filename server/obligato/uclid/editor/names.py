@@ -13,12 +13,11 @@ from obligato.core.trees import Node
 from obligato.core.vocabulary import vocabulary
 from obligato.repair.bad_states import BAD_STATE
 from obligato.uclid.analysis import UclidAnalysis
-from obligato.uclid.discovery import Discovery, defined_in
+from obligato.uclid.discovery import defined_in
 from obligato.uclid.editor.declarations import Declarations
 from obligato.uclid.editor.resolving import Resolver
-from obligato.uclid.lowering import Lowered, lower
+from obligato.uclid.lowering import Lowered
 from obligato.uclid.text.lexer import tokens
-from obligato.uclid.text.parser import parse
 
 MODULE_FOLLOWS = re.compile(r"(\binstance\s+\w+\s*:|\bimport|\*\s*=)\s*\Z")
 TYPE_FOLLOWS = re.compile(
@@ -47,11 +46,7 @@ class UclidNames:
     reserved = ("main",)
 
     def __init__(self, analysis: UclidAnalysis) -> None:
-        project, lowered = analysis.project, list(analysis.lowered)
-        # A model takes from a library only the modules that it needs.
-        for path in project.given:
-            if set(parse(project.sources[path]).modules) - {module for one in lowered for module in one.modules}:
-                lowered.append(lower((discovery := Discovery(project)).rooted_at(path), project, discovery))
+        project, lowered = analysis.project, analysis.lowered
         self.sources, self.models = project.sources, [Model(one, analysis) for one in lowered]
         self.paths = list(dict.fromkeys([*project.given, *(path for one in lowered for path in one.model.files)]))
 

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import Any
 
 from obligato.core.tasks import Budget
 from obligato.uclid import program
-from obligato.uclid.effects import Macros, frame_of, is_stateless, root_of, targets_of, within, written
-from obligato.uclid.engine.state import Evaluator, Frame, Path, Store, View
+from obligato.uclid.effects import Callee, Macros, frame_of, is_stateless, root_of, targets_of, within
+from obligato.uclid.engine.events import Accepted, Claimed, EventLog, Ground, LoopGuard
+from obligato.uclid.engine.frames import Writes
+from obligato.uclid.engine.state import Evaluator, Frame, Primed, Store, View, WasPrimed
 from obligato.uclid.engine.terms import Term
 from obligato.uclid.program import Block, Claim, Expression, Procedure, Program, Statement
 from obligato.uclid.types import BOOLEAN, Type
@@ -15,13 +17,6 @@ from obligato.uclid.types import BOOLEAN, Type
 
 class OutOfTime(Exception):
     pass
-
-
-class Event(NamedTuple):
-    kind: str
-    """assume: the term holds from here on. check: it is true where the claim fails. reach: where a branch is taken."""
-    site: int
-    term: Term
 
 
 @dataclass(frozen=True)
@@ -34,20 +29,22 @@ class Context:
 
 
 class Execution(Evaluator):
-    def __init__(self, model: Program, macros: Macros, copies: int, budget: Budget) -> None:
-        super().__init__(model.main, copies)
-        self.model, self.macros, self.budget = model, {**model.main.macros, **macros}, budget
+    def __init__(self, model: Program, macros: Macros, traces: int, budget: Budget) -> None:
+        """With 0 for `traces` there is one copy, and the claims and assumptions that name a trace are left out."""
+        super().__init__(model.main, max(traces, 1))
+        self.model, self.traces, self.budget = model, traces, budget
+        self.writes = Writes({**model.main.macros, **macros})
         self.stores: list[Store] = []
-        self.events: list[Event] = []
+        self.log = EventLog()
         self.step = 0
         self.notes_changes = False
         """An assignment is reached where it changes something."""
-        self.top = Context(self.root, (self.terms.true,) * copies)
+        self.top = Context(self.root, (self.terms.true,) * self.copies)
 
     def start(self, initialised: bool) -> None:
         self.stores = [self.arbitrary(self.variables | self.inputs) for _ in range(self.copies)]
         for axiom in self.model.foreign_axioms:
-            self.assume(axiom, self.top)
+            self.assume(axiom, self.top, Accepted(axiom.site))
         self.assume_axioms()
         if initialised:
             for frame in self.root.descendants():
@@ -70,7 +67,7 @@ class Execution(Evaluator):
     def assume_axioms(self) -> None:
         for frame in self.root.descendants():
             for axiom in frame.module.axioms:
-                self.assume(axiom, replace(self.top, frame=frame))
+                self.assume(axiom, replace(self.top, frame=frame), Accepted(axiom.site))
 
     def here(self, context: Context, copy: int) -> View:
         return View(context.frame, self.stores, copy, self.step, context.entry)
@@ -82,31 +79,34 @@ class Execution(Evaluator):
         """Where it applies and what it says: for each copy, or once if it compares copies that there are."""
         if not claim.copies:
             return zip(context.paths, self.each(claim.condition, context), strict=True)
-        if claim.copies[-1] >= self.copies:
+        if claim.traces > self.traces:
             return ()
         path = self.terms.all_of(*(context.paths[copy] for copy in claim.copies))
         return [(path, self.value(claim.condition, self.here(context, 0)))]
 
-    def assume(self, claim: Claim, context: Context) -> None:
+    def assume(self, claim: Claim, context: Context, ground: Ground) -> None:
         for path, fact in self.instances(claim, context):
-            self.events.append(Event("assume", claim.site, self.terms.implies(path, fact)))
+            self.log.assume(self.terms.implies(path, fact), ground)
 
     def check(self, claim: Claim, context: Context) -> None:
-        # The first copy stands for them all.
-        for path, fact in list(self.instances(claim, context))[:1]:
-            self.events.append(Event("check", claim.site, self.terms.all_of(path, self.terms.negation(fact))))
+        """A hyperaxiom can tell the copies apart, so none of them can stand for the others."""
+        terms = self.terms
+        if failures := [terms.all_of(path, terms.negation(fact)) for path, fact in self.instances(claim, context)]:
+            self.log.check(claim.site, terms.any_of(*failures))
 
     def run_next(self, context: Context) -> None:
         self.run(context.frame.module.next, replace(context, in_next=True, entry=None))
         for store in self.stores:
-            for key in [key for key in store if key[:2] == ("'", context.frame.path)]:
-                store[key[2]] = store.pop(key)
+            for key in [key for key in store if isinstance(key, Primed) and key.instances == context.frame.path]:
+                store[key.place] = self.new_value(store, key)
+                del store[key]
+                store.pop(WasPrimed(key), None)
 
     def key(self, variable: Expression, frame: Frame) -> Any:
         if variable.op == "local":
             return variable.value
         place = frame.place(variable.value[0])
-        return ("'", frame.path, place) if variable.op == "primed" else place
+        return Primed(frame.path, place) if variable.op == "primed" else place
 
     def assign(self, targets: Sequence[Expression], values: Sequence[Sequence[Term]], context: Context) -> None:
         """`values` has, for each target, a value for each copy. Indices are read before anything is written."""
@@ -123,33 +123,19 @@ class Execution(Evaluator):
                     )
                 else:
                     whole = self.updated(target, value[copy], view)
-                store[self.key(root_of(target), context.frame)] = whole
+                _put(store, self.key(root_of(target), context.frame), whole)
 
     def note_change(self, site: int, targets: Sequence[Expression], values: list[list[Term]], context: Context) -> None:
         if self.notes_changes:
             terms, view = self.terms, self.here(context, 0)
             same = [terms.equal(self.value(old, view), new[0]) for old, new in zip(targets, values, strict=True)]
-            self.events.append(
-                Event("reach", site, terms.all_of(context.paths[0], terms.negation(terms.all_of(*same))))
-            )
+            self.log.reach(site, terms.all_of(context.paths[0], terms.negation(terms.all_of(*same))))
 
     def havoc(self, keys: Mapping[Any, Type], where: Sequence[Term] | None = None) -> None:
         for copy, store in enumerate(self.stores):
             for key, type_ in keys.items():
                 fresh = self.terms.fresh(type_)
-                store[key] = self.terms.ite(where[copy], fresh, store[key]) if where else fresh
-
-    def macros_of(self, frame: Frame) -> Macros:
-        return self.macros if frame is self.root else frame.module.macros
-
-    def places_of(self, names: Iterable[str], frame: Frame) -> dict[Path, Type]:
-        places: dict[Path, Type] = {}
-        for name in names:
-            if name in frame.children:
-                places |= frame.children[name].places("var", "output", "sharedvar")
-            else:
-                places[frame.place(name)] = frame.module.variables[name].type
-        return places
+                _put(store, key, self.terms.ite(where[copy], fresh, store[key]) if where else fresh)
 
     def run(self, statement: Statement, context: Context) -> None:
         if self.budget.spent:
@@ -158,7 +144,7 @@ class Execution(Evaluator):
         match statement:
             case Block(statements, variables, site):
                 if site is not None:
-                    self.events.append(Event("reach", site, context.paths[0]))
+                    self.log.reach(site, context.paths[0])
                 self.havoc({variable.value: variable.type for variable in variables})
                 for inner in statements:
                     self.run(inner, context)
@@ -170,8 +156,8 @@ class Execution(Evaluator):
             case program.Assert(claim):
                 self.check(claim, context)
             case program.Assume(claim):
-                self.assume(claim, context)
-                self.events.append(Event("reach", claim.site, context.paths[0]))
+                self.assume(claim, context, Accepted(claim.site))
+                self.log.reach(claim.site, context.paths[0])
             case program.Havoc(target):
                 self.havoc({self.key(target, frame): target.type})
             case program.If(condition, then, otherwise):
@@ -189,7 +175,7 @@ class Execution(Evaluator):
             case program.Advance(instance):
                 self.run_next(replace(context, frame=frame.children[instance]))
             case program.Paste(macro):
-                self.run(self.macros_of(frame)[macro], context)
+                self.run(self.writes.macros_of(frame)[macro], context)
 
     def forget(self, variables: Iterable[Expression]) -> None:
         for variable in variables:
@@ -204,36 +190,49 @@ class Execution(Evaluator):
                 self.run(block, replace(context, paths=tuple(map(terms.all_of, context.paths, conditions))))
             outcomes.append(self.stores)
         for test, store, taken, other in zip(tests, before, *outcomes, strict=True):
-            for key in taken | other:
-                # A primed value that one side did not assign is the variable's value on that side.
-                one = taken[key] if key in taken else taken[key[2]]
-                two = other[key] if key in other else other[key[2]]
-                store[key] = one if one is two else terms.ite(test, one, two)
+            store |= self.merged(test, taken, other)
         self.stores = before
+
+    def merged(self, test: Term, taken: Store, other: Store) -> Store:
+        terms, store = self.terms, Store()
+        for key in taken | other:
+            if isinstance(key, WasPrimed):
+                continue
+            if not isinstance(key, Primed):
+                store[key] = terms.ite(test, taken[key], other[key])
+                continue
+            # A new value that one side did not assign is the variable's value on that side.
+            one, two = (side[key] if key in side else side[key.place] for side in (taken, other))
+            store[key] = terms.ite(test, one, two)
+            # If an instance can still change that value, the new one must not hide the change.
+            if key.place in self.root.at(key.instances).changed_by_instances:
+                flags = (side.get(WasPrimed(key), terms.literal(BOOLEAN, key in side)) for side in (taken, other))
+                store[WasPrimed(key)] = terms.ite(test, *flags)
+        return store
 
     def loop(self, loop: program.While, context: Context) -> None:
         """What follows sees the end of some last round, or the untouched state. That rests on the invariants."""
-        terms, frame, macros = self.terms, context.frame, self.macros_of(context.frame)
+        terms, frame = self.terms, context.frame
         for claim in loop.on_entry:
             self.check(claim, context)
         entered = self.each(loop.condition, context)
-        targets = [target for inner in within(loop.body, macros) for target in targets_of(inner)]
+        targets = [target for inner in within(loop.body, self.writes.macros_of(frame)) for target in targets_of(inner)]
         changed = {t.value: t.type for t in targets if t.op == "local" and t.value in self.stores[0]}
-        self.havoc(changed | self.places_of(written(loop.body, frame.module, macros), frame), entered)
+        self.havoc(changed | self.writes.of_statement(loop.body, frame), entered)
         active = list(map(terms.all_of, context.paths, entered))
         going = list(map(terms.all_of, entered, self.each(loop.condition, context)))
         # Copies may leave the loop in different rounds, so only one of them need still be in it.
         looping = terms.any_of(*active)
         still = terms.any_of(*map(terms.all_of, context.paths, going))
-        self.events.append(Event("assume", -1, terms.implies(looping, still)))
+        self.log.assume(terms.implies(looping, still), LoopGuard())
         inside = replace(context, paths=tuple(terms.all_of(path, looping) for path in context.paths))
-        for claim in loop.on_entry:
-            self.assume(claim, inside)
+        for claim, again in zip(loop.on_entry, loop.on_iteration, strict=True):
+            self.assume(claim, inside, Claimed(claim.site, (again.site,)))
         self.branch(going, loop.body, Block(), context)
         for claim in loop.on_iteration:
             self.check(claim, inside)
         for path, condition in zip(context.paths, self.each(loop.condition, context), strict=True):
-            self.events.append(Event("assume", -1, terms.implies(path, terms.negation(condition))))
+            self.log.assume(terms.implies(path, terms.negation(condition)), LoopGuard())
 
     def enter(self, procedure: Procedure, arguments: Sequence[Sequence[Term]], context: Context) -> Context:
         self.havoc({result.value: result.type for result in procedure.results})
@@ -246,36 +245,78 @@ class Execution(Evaluator):
         inner = self.enter(
             procedure, [self.each(value, context) for value in call.arguments], replace(context, frame=frame)
         )
-        names = frame_of(procedure, frame.module, self.macros_of(frame))
         for claim in procedure.requires:
             self.check(claim, inner)
         if procedure.inline:
-            self.run(procedure.body, inner)
+            self.run_body(procedure, inner)
         else:
-            self.havoc(self.places_of(names, frame))
-        for claim in procedure.ensures:
-            (self.check if procedure.inline else self.assume)(claim, inner)
+            self.apply_contract(procedure, inner)
         results = [self.each(result, inner) for result in procedure.results]
         self.forget((*procedure.parameters, *procedure.results))
         if context.in_next and not call.instances:
+            names = frame_of(procedure, frame.module, self.writes.macros_of(frame))
+            # Two ports may be bound to one variable, which must be moved only once.
+            places = dict.fromkeys(frame.place(name) for name in names if name not in frame.children)
             for store, before in zip(self.stores, inner.entry or (), strict=True):
-                for place in (frame.place(name) for name in names if name not in frame.children):
-                    store["'", frame.path, place], store[place] = store[place], before[place]
+                for place in places:
+                    _put(store, Primed(frame.path, place), store[place])
+                    store[place] = before[place]
         self.assign(call.targets, results, context)
 
-    def verify(self, procedure: Procedure) -> None:
-        """From any state, with only the axioms that mention none."""
+    def run_body(self, procedure: Procedure, context: Context) -> None:
+        self.run(procedure.body, context)
+        for claim in procedure.ensures:
+            self.check(claim, context)
+
+    def apply_contract(self, procedure: Procedure, context: Context) -> None:
+        """Make all that the procedure may change arbitrary, and assume its postconditions."""
+        self.havoc({result.value: result.type for result in procedure.results})
+        self.havoc(self.writes.of_procedure(procedure, context.frame))
+        plain_requires = tuple(claim.site for claim in procedure.requires if not claim.copies)
+        all_requires = tuple(claim.site for claim in procedure.requires)
+        # A relational postcondition is proved from all the preconditions, so it is about as many traces as any of them.
+        traces = max((claim.traces for claim in (*procedure.requires, *procedure.ensures)), default=0)
+        for claim in procedure.ensures:
+            if claim.copies:
+                self.assume(claim._replace(copies=tuple(range(traces))), context, Claimed(claim.site, all_requires))
+            else:
+                self.assume(claim, context, Claimed(claim.site, plain_requires))
+
+    def verify(self, callee: Callee) -> None:
+        context = self.enter_from_anywhere(callee)
+        self.run_body(callee.procedure, context)
+        self.step, self.states[1] = 1, self.snapshot()
+
+    def enter_from_anywhere(self, callee: Callee) -> Context:
+        """Start the procedure in all that a caller could have, with only the axioms that mention no state.
+
+        The step stays 0, so that `past` is arbitrary: a caller may have changed a variable since its step began.
+        """
+        procedure = callee.procedure
         self.stores = [self.arbitrary(self.variables | self.inputs) for _ in range(self.copies)]
         own = [(axiom, frame) for frame in self.root.descendants() for axiom in frame.module.axioms]
         for axiom, frame in [*((axiom, self.root) for axiom in self.model.foreign_axioms), *own]:
             if is_stateless(axiom.condition):
-                self.assume(axiom, replace(self.top, frame=frame))
+                self.assume(axiom, replace(self.top, frame=frame), Accepted(axiom.site))
+        self.prime_what_ports_read()
         arguments = [[self.terms.fresh(parameter.type) for _ in self.stores] for parameter in procedure.parameters]
-        context = self.enter(procedure, arguments, self.top)
-        self.states[0], self.step = self.snapshot(), 1
+        context = self.enter(procedure, arguments, replace(self.top, frame=self.root.at(callee.instances)))
+        self.states[0] = self.snapshot()
         for claim in procedure.requires:
-            self.assume(claim, context)
-        self.run(procedure.body, context)
-        for claim in procedure.ensures:
-            self.check(claim, context)
-        self.states[1] = self.snapshot()
+            self.assume(claim, context, Accepted(claim.site))
+        return context
+
+    def prime_what_ports_read(self) -> None:
+        """A port that is bound to x' may read a new value at the time of a call, or still the old one."""
+        for frame in self.root.descendants():
+            ports = (port for instance in frame.module.instances.values() for port in instance.ports.values())
+            for variable in (part for port in ports for part in port.walk() if part.op == "primed"):
+                key = self.key(variable, frame)
+                if key.place in self.variables:
+                    self.havoc({key: variable.type, WasPrimed(key): BOOLEAN})
+
+
+def _put(store: Store, key: Any, value: Term) -> None:
+    store[key] = value
+    if isinstance(key, Primed):
+        store.pop(WasPrimed(key), None)

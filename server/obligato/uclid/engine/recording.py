@@ -8,12 +8,13 @@ from typing import Any, TypeVar
 
 from obligato.core.tasks import Budget
 from obligato.smt.solvers import Answer
+from obligato.uclid.engine.events import EventKind
 from obligato.uclid.engine.execution import Execution
 from obligato.uclid.engine.replay import Replay, Undecided
 from obligato.uclid.engine.solving import Solving
 from obligato.uclid.engine.terms import Term
 from obligato.uclid.engine.unrolling import Unrolling
-from obligato.uclid.plan import copies_for
+from obligato.uclid.plan import traces_for, verified_by
 from obligato.uclid.program import Command, Program
 from obligato.uclid.types import BOOLEAN, INTEGER, Bits, Enum, Record
 
@@ -36,23 +37,19 @@ class Recording:
     def take(self) -> None:
         """The events of the latest step."""
         terms, run, reached = self.terms, self.system.run, dict[int, Term]()
-        for kind, site, term in run.events:
-            if kind == "assume":
+        for kind, site, term in run.log.take():
+            if kind is EventKind.ASSUME:
                 self.completes = terms.all_of(self.completes, term)
                 continue
-            found = self.failures if kind == "check" else reached
+            found = self.failures if kind is EventKind.CHECK else reached
             found[site] = terms.any_of(found.get(site, terms.false), terms.all_of(self.completes, term))
-            if kind == "check" and not term.obstacle and not self.despite_failures:
+            if kind is EventKind.CHECK and not term.obstacle and not self.despite_failures:
                 self.harmless = terms.all_of(self.harmless, terms.negation(term))
-        run.events = []
         safe = self.safe[run.step] = terms.all_of(self.completes, self.harmless)
         self.reaches |= {(site, run.step): terms.all_of(term, safe) for site, term in reached.items()}
 
     def is_possible(self, *conditions: Term) -> bool | None:
-        if (term := self.terms.all_of(*conditions)).obstacle:
-            return None
-        with self.system.supposing(term, brief=True) as answer:
-            return None if answer is Answer.UNKNOWN else answer is Answer.SAT
+        return self.system.is_possible(*conditions)
 
     def met(self, goals: Mapping[Key, Term], condition: Term | None) -> set[Key]:
         """Those that some run meets. It is replayed, where it can be."""
@@ -122,9 +119,9 @@ def run_from_start(
     """Raises OutOfTime."""
     if command.kind == "verify":
         recording = Recording(
-            Solving(model, command, budget, copies_for(model, command)), notes_changes, despite_failures
+            Solving(model, command, budget, traces_for(model, command)), notes_changes, despite_failures
         )
-        recording.system.run.verify(model.main.procedures[command.procedure])
+        recording.system.run.verify(verified_by(model, command))
         recording.take()
         return recording
     recording = Recording(

@@ -1,6 +1,6 @@
 """Tells the solver of terms and types, each once."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from fractions import Fraction
 from itertools import count
 
@@ -98,8 +98,10 @@ class Writer:
         return root.name
 
     def spell(self, term: Term) -> str:
-        if term.name:
-            return term.name
+        return term.name or self.definition(term)
+
+    def definition(self, term: Term) -> str:
+        """Spell the term from its parts, even if it has a name."""
         op, value = term.op, term.value
         if op == "literal":
             return self.literal(term)
@@ -123,6 +125,23 @@ class Writer:
             op = f"(as const {self.sort(term.type)})"
         operands = " ".join([self.spell(arg) for arg in term.args])
         return f"({operands})" if op == "pattern" else f"({op} {operands})" if operands else op
+
+    def for_all(self, symbols: Collection[Term], claim: Term) -> str:
+        """Spell that the claim holds for all values of some symbols, by binding anew each name built on them."""
+        self.name(claim)
+        depends: dict[Term, bool] = dict.fromkeys(symbols, True)
+        bindings, pending = [], [claim]
+        while pending:
+            term = pending[-1]
+            if unseen := [arg for arg in term.args if arg not in depends]:
+                pending += unseen
+            elif pending.pop() not in depends:
+                depends[term] = any(depends[arg] for arg in term.args)
+                if depends[term] and term.name:
+                    bindings.append(f"(let (({term.name} {self.definition(term)})) ")
+        body = "".join(bindings) + claim.name + ")" * len(bindings)
+        variables = " ".join(f"({symbol.name} {self.sort(symbol.type)})" for symbol in symbols)
+        return f"(forall ({variables}) {body})" if symbols else body
 
     def quantifier(self, term: Term) -> str:
         body, *patterns = term.args

@@ -5,14 +5,17 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from itertools import groupby
+from typing import NamedTuple
 
 from obligato.core.tasks import Budget
 from obligato.core.verdicts import Counterexample, Step
 from obligato.smt.session import Session
 from obligato.smt.solvers import Answer
-from obligato.uclid.engine.execution import Event, Execution
+from obligato.uclid.engine.events import Event, EventKind
+from obligato.uclid.engine.execution import Execution
 from obligato.uclid.engine.replay import Replay, Undecided
 from obligato.uclid.engine.smtlib import Writer
+from obligato.uclid.engine.state import Primed, WasPrimed
 from obligato.uclid.engine.terms import Term
 from obligato.uclid.program import Column, Command, Program
 
@@ -33,18 +36,26 @@ class Result:
 PASSED = Result(Answer.UNSAT)
 
 
+class Contradiction(NamedTuple):
+    """The first assumption that cannot hold with those before it."""
+
+    step: int
+    site: int
+    """It is -1 if no claim of the model is to blame."""
+
+
 @dataclass
 class Solving:
     model: Program
     command: Command
     budget: Budget
-    copies: int = 1
+    traces: int = 0
     assumptions: list[tuple[int, Event]] = field(default_factory=list)
     """With the step of each."""
     obstacle: str = ""
 
     def __post_init__(self) -> None:
-        self.run = Execution(self.model, dict(self.command.macros), self.copies, self.budget)
+        self.run = Execution(self.model, dict(self.command.macros), self.traces, self.budget)
         self.terms, self.session = self.run.terms, Session()
         self.definitions: list[str] = []
         self.writer = Writer(self.terms, self.define)
@@ -56,11 +67,12 @@ class Solving:
         self.definitions.append(command)
         self.session.send(command)
 
-    def assume(self, term: Term, site: int = -1) -> None:
+    def _take_in(self, assumption: Event) -> None:
+        term = assumption.term
         self.obstacle = self.obstacle or term.obstacle
         if term not in self.assumed and not term.obstacle:
             self.assumed.add(term)
-            self.assumptions.append((self.run.step, Event("assume", site, term)))
+            self.assumptions.append((self.run.step, assumption))
             self.session.send(f"(assert {self.writer.name(term)})")
 
     @contextmanager
@@ -80,22 +92,29 @@ class Solving:
         finally:
             self.session.send("(pop)")
 
-    def events(self) -> Iterator[tuple[str, list[Event]]]:
+    def events(self) -> Iterator[tuple[EventKind, list[Event]]]:
         """The runs of checks, and of branches, that the same assumptions precede. It asserts those as it goes."""
-        events, self.run.events = self.run.events, []
-        for assumes, group in groupby(events, lambda event: event.kind == "assume" and event.term not in self.assumed):
+
+        def is_new_assumption(event: Event) -> bool:
+            return event.kind is EventKind.ASSUME and event.term not in self.assumed
+
+        for assumes, group in groupby(self.run.log.take(), is_new_assumption):
             batch = list(group)
-            for event in batch if assumes else ():
-                self.assume(event.term, event.site)
-            for kind in () if assumes else ("reach", "check"):
-                yield kind, [event for event in batch if event.kind == kind]
+            if assumes:
+                for event in batch:
+                    self._take_in(event)
+            else:
+                for kind in (EventKind.REACH, EventKind.CHECK):
+                    yield kind, [event for event in batch if event.kind is kind]
 
     def decide(self, sites: Collection[int], traces: bool = True) -> dict[int, Result]:
         """Takes in the events of the latest step. A site that it does not name has passed."""
         results: dict[int, Result] = {}
         for kind, events in self.events():
+            if kind is not EventKind.CHECK:
+                continue
             failures: dict[int, Term] = {}
-            for _, site, term in events if kind == "check" else ():
+            for _, site, term in events:
                 if site in sites and not (site in results and results[site].answer is Answer.SAT):
                     failures[site] = self.terms.any_of(failures.get(site, self.terms.false), term)
             results |= self.decide_together(failures, traces)
@@ -152,7 +171,8 @@ class Solving:
                             column.expression, run.view(step, copy)
                         )
                 for key, term in () if self.command.columns else store.items():
-                    row[(".".join(key) if isinstance(key[0], str) else key[1]) + suffix] = term
+                    if not isinstance(key, Primed | WasPrimed):
+                        row[(".".join(key) if isinstance(key[0], str) else key[1]) + suffix] = term
             if not self.command.columns:
                 row |= {".".join(filter(None, (module, *path))): term for (module, path), term in run.constants.items()}
             rows.append(row)
@@ -172,17 +192,32 @@ class Solving:
         loop = next((start for start, case in self.loops.get(failure, {}).items() if replay.holds(case)), None)
         return Counterexample(steps[-1].values if steps else {}, trace=tuple(steps), loop=loop)
 
-    def contradiction(self) -> tuple[int, int] | None:
-        """The step and site of the first assumption that cannot hold with those before it."""
-        if not self.assumptions or self.session.check(self.budget.seconds / 10, GLANCE_STEPS) is not Answer.UNSAT:
-            return None
+    def consistency(self) -> Answer:
+        """Return `sat` if all the assumptions so far can hold together, and `unsat` if they cannot."""
+        answer = Answer.SAT
+        if self.assumptions:
+            answer = self.session.check(
+                self.budget.within(self.budget.seconds / 10).deadline - time.monotonic(), GLANCE_STEPS
+            )
+        # What cannot be run was not asserted, and might be what contradicts the rest.
+        return Answer.UNKNOWN if self.obstacle and answer is Answer.SAT else answer
+
+    def contradiction(self) -> Contradiction:
+        """Find the assumption to blame, when they cannot all hold."""
         again = Session()
         again.pending += self.definitions
         for step, event in self.assumptions:
             again.send(f"(assert {event.term.name})")
             if again.check(self.budget.deadline - time.monotonic(), GLANCE_STEPS) is Answer.UNSAT:
-                return step, event.site
-        return 0, -1
+                return Contradiction(step, event.site)
+        return Contradiction(0, -1)
+
+    def is_possible(self, *conditions: Term) -> bool | None:
+        """Return whether they can all hold under the assumptions, or None if a brief search does not tell."""
+        if (term := self.terms.all_of(*conditions)).obstacle:
+            return None
+        with self.supposing(term, brief=True) as answer:
+            return None if answer is Answer.UNKNOWN else answer is Answer.SAT
 
 
 def is_relational(column: Column) -> bool:

@@ -2,16 +2,31 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 from obligato.uclid.engine.terms import Term, Terms
-from obligato.uclid.program import Expression, Module
+from obligato.uclid.program import Claim, Expression, Module, Path
 from obligato.uclid.types import Bits, Type
 
 BAD_SLICE = "the bounds of a slice are not constants within the bit-vector"
-Path = tuple[str, ...]
 Store = dict[Any, Term]
-"""By a variable's path, a local's number and name, or ("'", instance path, variable path) for a primed value."""
+"""By a variable's path, a local's number and name, a `Primed` or a `WasPrimed`."""
+
+
+@dataclass(frozen=True)
+class Primed:
+    """The key of the new value that the `next` of an instance has given to a variable, until that `next` ends."""
+
+    instances: Path
+    place: Path
+
+
+@dataclass(frozen=True)
+class WasPrimed:
+    """The key of the condition under which the new value counts. Without it, the new value counts on every path."""
+
+    primed: Primed
 
 
 class Frame:
@@ -36,6 +51,16 @@ class Frame:
         if self.parent and name in self.ports:
             return self.parent.place(self.ports[name].value[0])
         return (*self.path, name)
+
+    @cached_property
+    def changed_by_instances(self) -> set[Path]:
+        """Return the places that can change in the middle of its `next`, since an instance commits at once."""
+        return {place for child in self.children.values() for place in child.places("output", "sharedvar")}
+
+    def constant_key(self, constant: Expression) -> tuple[str, Path]:
+        """Each instance has its own constants, and those of other modules are shared."""
+        module, path = constant.value
+        return ("", self.path + path) if module == self.module.name else (module, path)
 
     def places(self, *kinds: str) -> dict[Path, Type]:
         """Of its variables and those of its instances. A bound input has none."""
@@ -84,12 +109,23 @@ class Evaluator:
     def view(self, step: int, copy: int = 0) -> View:
         return View(self.root, self.state(step), copy, step)
 
+    def truth_at(self, claim: Claim, step: int) -> Term:
+        """Return the term that says that the claim holds after the step. One that names no trace is about each copy."""
+        copies = range(1 if claim.copies else self.copies)
+        return self.terms.all_of(*(self.value(claim.condition, self.view(step, copy)) for copy in copies))
+
     def read(self, expression: Expression, view: View) -> Term:
         frame, name = view.frame.at(expression.value[:-1]), expression.value[-1]
         if frame.parent and name in frame.ports and frame.module.variables[name].kind == "input":
             return self.value(frame.ports[name], View(frame.parent, view.stores, view.copy, view.step))
         store, place = view.stores[view.copy], frame.place(name)
-        return store.get(("'", frame.path, place), store[place]) if expression.op == "primed" else store[place]
+        return self.new_value(store, Primed(frame.path, place)) if expression.op == "primed" else store[place]
+
+    def new_value(self, store: Store, key: Primed) -> Term:
+        """Return the value of x', which is that of x wherever nothing has been assigned to it."""
+        if key not in store:
+            return store[key.place]
+        return self.terms.ite(store.get(WasPrimed(key), self.terms.true), store[key], store[key.place])
 
     def value(self, expression: Expression, view: View) -> Term:
         op, type_, args, value = expression
@@ -103,8 +139,7 @@ class Evaluator:
             case "state" | "primed":
                 return self.read(expression, view)
             case "constant":
-                module, path = value
-                key = ("", view.frame.path + path) if module == view.frame.module.name else (module, path)
+                key = view.frame.constant_key(expression)
                 if key not in self.constants:
                     self.constants[key] = terms.fresh(type_)
                 return self.constants[key]
@@ -113,6 +148,8 @@ class Evaluator:
                 if (use := (value, id(view.stores), view.copy, *given.values())) not in view.expansions:
                     view.expansions[use] = self.value(value.body, replace(view, bound=given))
                 return view.expansions[use]
+            case "inside":
+                return self.value(args[0], replace(view, frame=view.frame.at(value), expansions={}))
             case "ite":
                 if (condition := self.value(args[0], view)).op == "literal":
                     return self.value(args[1 if condition.value else 2], view)

@@ -8,6 +8,7 @@ from obligato.analysis.minimise import minimal_subset
 from obligato.core.tasks import Budget
 from obligato.smt.solvers import Answer
 from obligato.uclid.effects import executed, expressions_of, initialised
+from obligato.uclid.engine.events import EventKind
 from obligato.uclid.engine.replay import Replay
 from obligato.uclid.engine.state import Frame
 from obligato.uclid.engine.terms import Term
@@ -23,39 +24,48 @@ MOST_NUMBERS = 6
 class Induction:
     """One initial state and one step from any state, about which any claims can be asked."""
 
-    def __init__(self, model: Program, command: Command, budget: Budget) -> None:
-        """Raises OutOfTime."""
+    def __init__(self, model: Program, command: Command, budget: Budget, hypotheses: Sequence[Property] = ()) -> None:
+        """`hypotheses` are assumed before the step, and are for other commands to prove. Raises OutOfTime."""
         self.base, self.step = (Unrolling(model, command, budget, initialised) for initialised in (True, False))
         self.failures: dict[int, Term] = {}
         """Of the assertions in the step, each under the assumptions before it."""
-        for system in (self.base, self.step):
-            system.extend()
-            system.decide(())
+        self.base.extend()
         self.step.extend()
-        # A later assumption must not excuse an earlier assertion, so the step's are kept out of the solver.
+        self.step.suppose(hypotheses)
+        for system in (self.base, self.step):
+            system.decide(())
         terms = self.step.terms
+        known_symbols = len(terms.symbols)
+        self.step.extend()
+        self.new_symbols = terms.symbols[known_symbols:]
+        """Those that the step has brought in."""
+        # A later assumption must not excuse an earlier assertion, so the step's are kept out of the solver.
         self.completes = terms.true
         self.reached: dict[int, Term] = {}
-        for kind, site, term in self.step.run.events:
-            if kind == "assume":
+        self.events = self.step.run.log.take()
+        for kind, site, term in self.events:
+            if kind is EventKind.ASSUME:
                 self.completes = terms.all_of(self.completes, term)
             else:
-                found = self.failures if kind == "check" else self.reached
+                found = self.failures if kind is EventKind.CHECK else self.reached
                 found[site] = terms.any_of(found.get(site, terms.false), terms.all_of(self.completes, term))
-        self.values: dict[tuple[int, int, int], Term] = {}
+        # Each entry holds on to its claim, so that no other can get that identity.
+        self.values: dict[tuple[int, int, int], tuple[Property, Term]] = {}
+
+    @property
+    def assumed(self) -> frozenset[int]:
+        """Return the sites of all that its answers rest on."""
+        return self.base.run.log.assumed | self.step.run.log.assumed
 
     def at(self, system: Unrolling, claim: Property, step: int) -> Term:
         if (key := (id(system), id(claim), step)) not in self.values:
-            self.values[key] = system.run.value(claim.claim.condition, system.run.view(step))
-        return self.values[key]
+            self.values[key] = claim, system.run.truth_at(claim.claim, step)
+        return self.values[key][1]
 
     def excludes(self, assumed: Sequence[Property], term: Term) -> bool:
         """Whether no step from a state that has the assumed properties makes the term true."""
         term = self.step.terms.all_of(term, *(self.at(self.step, claim, 0) for claim in assumed))
-        if term.obstacle:
-            return False
-        with self.step.supposing(term, brief=True) as answer:
-            return answer is Answer.UNSAT
+        return self.step.is_possible(term) is False
 
     def breaks(self, system: Unrolling, assumed: Sequence[Property], claims: Sequence[Property]) -> Sequence[Property]:
         terms, first = system.terms, system is self.base
@@ -85,7 +95,7 @@ class Induction:
 
     def missing(self, stated: Sequence[Property], site: int, more: Sequence[Property] = ()) -> list[Property] | None:
         """Guessed invariants that make the claim at the site provable. None if there are none."""
-        guessed = [*more, *islice(guesses(self.base.model.main), MOST_GUESSES)]
+        guessed = [*more, *first_guesses(self.base.model.main)]
         kept = [claim for claim in self.invariants_among([*stated, *guessed]) if claim.claim.site < 0]
         if not self.proves([*stated, *kept], site):
             return None
@@ -93,6 +103,10 @@ class Induction:
 
 
 Guess = tuple[str, Expression]
+
+
+def first_guesses(main: Module) -> list[Property]:
+    return list(islice(guesses(main), MOST_GUESSES))
 
 
 def guesses(main: Module) -> Iterator[Property]:

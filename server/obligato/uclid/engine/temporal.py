@@ -21,8 +21,27 @@ def is_readable(formula: Expression) -> bool:
     return not is_temporal(formula)
 
 
-def refutation(run: Evaluator, formula: Expression, last: int, loop: int | None) -> Term:
-    """That the formula is false if step `loop` follows the last for ever, or with no loop, whatever follows."""
+def refutation(run: Evaluator, formula: Expression, last: int) -> Term:
+    """Return the term that says that the formula is false of some copy, whatever follows the last step."""
+    return run.terms.any_of(*(_is_surely(run, formula, False, last, None, copy) for copy in range(run.copies)))
+
+
+def confirmation(run: Evaluator, formula: Expression, last: int) -> Term:
+    """Return the term that says that the formula is true of every copy, whatever follows the last step."""
+    return run.terms.all_of(*(_is_surely(run, formula, True, last, None, copy) for copy in range(run.copies)))
+
+
+def conjuncts(formula: Expression) -> list[tuple[Expression, bool]]:
+    """Split a formula at `&&` and `G`. Return each part, and whether it is claimed of every step or only the first."""
+    if formula.op == "and" and is_temporal(formula):
+        return [part for side in formula.args for part in conjuncts(side)]
+    if formula.op == "G":
+        return [(part, True) for part, _ in conjuncts(formula.args[0])]
+    return [(formula, False)]
+
+
+def _is_surely(run: Evaluator, formula: Expression, truth: bool, last: int, loop: int | None, copy: int) -> Term:
+    """That the formula has that truth if step `loop` follows the last for ever, or with no loop, whatever follows."""
     terms = run.terms
     if not is_readable(formula):
         return terms.unsupported(BOOLEAN, "a temporal operator is an argument of something else than a connective")
@@ -39,7 +58,7 @@ def refutation(run: Evaluator, formula: Expression, last: int, loop: int | None)
         part = nodes[node]
         op, args = part.op, part.args
         if not is_temporal(part):
-            value = run.value(part, run.view(step))
+            value = run.value(part, run.view(step, copy))
             return value if truth else terms.negation(value)
         match op:
             case "not":
@@ -68,21 +87,31 @@ def refutation(run: Evaluator, formula: Expression, last: int, loop: int | None)
                 rest = terms.any_of(second, terms.all_of(first, rest))
         return rest
 
-    return has(formula, False, 0)
+    return has(formula, truth, 0)
 
 
-def lassos(run: Evaluator, formula: Expression, last: int, memory: int) -> dict[int, Term]:
-    """For each step that the run could go back to: that it can, and that the formula is then false.
+def repetition(run: Evaluator, twin: int, last: int, memory: int, copy: int) -> Term:
+    """Return the term that says that a copy is in the same state after two steps.
 
     `memory` is how many earlier states the model can look back on. Inputs are chosen afresh, so only remembered
     ones need to repeat.
     """
-    terms, found = run.terms, {}
-    for twin in range(last):
-        same = [
-            terms.equal(run.state(twin - back)[0][place], run.state(last - back)[0][place])
+    return run.terms.all_of(
+        *(
+            run.terms.equal(run.state(twin - back)[copy][place], run.state(last - back)[copy][place])
             for back in range(max(memory, 1))
             for place in (run.variables | run.inputs if memory else run.variables)
-        ]
-        found[twin + 1] = terms.all_of(*same, refutation(run, formula, last, twin + 1))
+        )
+    )
+
+
+def lassos(run: Evaluator, formula: Expression, last: int, memory: int) -> dict[int, Term]:
+    """For each step that the run could go back to: that some copy can, and that the formula is then false of it."""
+    terms, found = run.terms, {}
+    for twin in range(last):
+        cases = []
+        for copy in range(run.copies):
+            if (repeats := repetition(run, twin, last, memory, copy)) is not terms.false:
+                cases.append(terms.all_of(repeats, _is_surely(run, formula, False, last, twin + 1, copy)))
+        found[twin + 1] = terms.any_of(*cases)
     return found

@@ -5,33 +5,35 @@ from collections.abc import Collection, Sequence
 from obligato.core.tasks import Budget
 from obligato.smt.solvers import Answer
 from obligato.uclid.effects import executed, expressions_of
-from obligato.uclid.engine.execution import Event, OutOfTime
+from obligato.uclid.engine.events import Claimed
+from obligato.uclid.engine.execution import OutOfTime
 from obligato.uclid.engine.solving import Result, Solving
 from obligato.uclid.engine.temporal import lassos, refutation
-from obligato.uclid.plan import copies_for
+from obligato.uclid.plan import macros_for, traces_for
 from obligato.uclid.program import Command, Expression, Program, Property, While
 
 # A temporal property has two checks. This is added to its site for the second.
 LIVENESS = 1 << 30
 
 
-def memory_of(model: Program, properties: Sequence[Property]) -> int:
+def memory_of(model: Program, command: Command, properties: Sequence[Property]) -> int:
     """How many steps back the model may look."""
     main = model.main
-    claims = [stated.claim for stated in properties] + main.axioms
+    claims = [stated.claim for stated in properties] + model.axioms()
     read: list[Expression] = []
-    for statement, callee in executed(main.next, main, main.macros):
+    for statement, callee in executed(main.next, main, macros_for(model, command)):
         read += expressions_of(statement)
-        claims += (
-            statement.on_entry if isinstance(statement, While) else callee.requires + callee.ensures if callee else ()
-        )
+        if isinstance(statement, While):
+            claims += statement.on_entry
+        elif callee:
+            claims += callee.requires + callee.ensures
     read += [claim.condition for claim in claims]
     return max((part.value for e in read for part in e.walk() if part.op in ("old", "history")), default=0)
 
 
 class Unrolling(Solving):
     def __init__(self, model: Program, command: Command, budget: Budget, initialised: bool) -> None:
-        super().__init__(model, command, budget, copies_for(model, command))
+        super().__init__(model, command, budget, traces_for(model, command))
         self.initialised, self.started = initialised, False
 
     def extend(self) -> None:
@@ -44,7 +46,7 @@ class Unrolling(Solving):
 
     def suppose(self, properties: Sequence[Property]) -> None:
         for stated in properties:
-            self.run.assume(stated.claim._replace(site=-1), self.run.top)
+            self.run.assume(stated.claim, self.run.top, Claimed(stated.claim.site))
 
     def require(self, properties: Sequence[Property]) -> None:
         run = self.run
@@ -53,12 +55,10 @@ class Unrolling(Solving):
             if not stated.temporal:
                 run.check(stated.claim, run.top)
                 continue
-            cases = lassos(run, formula, run.step, memory_of(self.model, properties))
+            cases = lassos(run, formula, run.step, memory_of(self.model, self.command, properties))
             self.loops[any_case := self.terms.any_of(*cases.values())] = cases
-            run.events += [
-                Event("check", site, refutation(run, formula, run.step, None)),
-                Event("check", site + LIVENESS, any_case),
-            ]
+            run.log.check(site, refutation(run, formula, run.step))
+            run.log.check(site + LIVENESS, any_case)
 
     def step(
         self, checked: Sequence[Property], sites: Collection[int], assumed: Sequence[Property] = ()

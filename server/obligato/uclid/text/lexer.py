@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterator, Mapping
 
 from obligato.core.look_alikes import IN_ASCII, Alphabet, meaning
+from obligato.core.source import Span
 from obligato.core.trees import Node
 
 ALPHABET = Alphabet("UCLID5", IN_ASCII | meaning({"⇒⟹": "==>", "⇔⟺": "<==>"}))
@@ -31,6 +32,17 @@ TOKEN = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 RESERVED_FOR_NOTHING = frozenset({"bv", "fp", "hyperproperty"})
+
+
+def nested_openings(text: str) -> Iterator[Span]:
+    """Yield the first `/*` inside each block comment that has one. It suggests that an earlier `*/` is missing."""
+    if text.count("/*") < 2:
+        return
+    for match in TOKEN.finditer(text):
+        if match.lastgroup == "space" and match[0].startswith("/*"):
+            start = text.find("/*", match.start() + 2, match.end() - 2)
+            if start >= 0:
+                yield Span(start, start + 2)
 
 
 def tokens(path: str, text: str, terminals: Mapping[str, str]) -> Iterator[Node]:

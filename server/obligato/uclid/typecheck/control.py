@@ -5,7 +5,9 @@ from dataclasses import replace
 
 from obligato.core.prose import listing
 from obligato.core.trees import Node
+from obligato.uclid.effects import calls_itself
 from obligato.uclid.program import Block, Column, Command, Property
+from obligato.uclid.sites import SiteKind
 from obligato.uclid.typecheck.expressions import Typer
 from obligato.uclid.typecheck.scope import Scope
 from obligato.uclid.typecheck.statements import MOST_TRACES, Statements
@@ -18,6 +20,19 @@ ON_RESULTS = ("print_cex", "print_cex_json", "dump_cex_vcds")
 ARGUMENT_COUNTS = {"check": 0, "print_results": 0, "clear_context": 0, "print_module": 0, "print": 1}
 ARGUMENT_COUNTS |= {"set_solver_option": 2, "synthesize_invariant": 0}
 COMMANDS = (*BOUNDED, "induction", "verify", *ON_RESULTS, *ARGUMENT_COUNTS)
+PROVING = (*BOUNDED, "induction", "verify")
+# These could bear on a result.
+NOT_CARRIED_OUT = {
+    "set_solver_option": "Obligato chooses the options of its solver, so this has no effect",
+    "synthesize_invariant": "this has no effect: 'obligato invariants' looks for invariants",
+}
+# These only ask for output.
+NOT_WRITTEN = {
+    "print": "Obligato does not print this",
+    "print_module": "Obligato does not print the module",
+    "print_cex_json": "Obligato writes no file for this: use --format json",
+    "dump_cex_vcds": "Obligato writes no file for this",
+}
 
 
 class Control:
@@ -26,13 +41,32 @@ class Control:
         self.commands: list[Command] = []
         self.macros: dict[str, Block] = {}
         self.labelled: dict[str, int | None] = {}
+        self.unused_macros: dict[str, Node] = {}
         for node in nodes:
             if node.kind == "command":
                 self.read(node)
             elif node.kind == "assign_macro":
-                statements = Statements(Typer(scope, "in a macro"), in_macro=True)
-                if statements.named(scope, node[1], "macro"):
-                    self.macros[node[1].text] = statements.block(node[2])
+                self.assign_macro(node)
+        for name in list(self.unused_macros):
+            self.warn_of_unused_macro(name)
+
+    def assign_macro(self, node: Node) -> None:
+        scope, name = self.scope, node[1]
+        statements = Statements(Typer(scope, "in a macro"), in_macro=True)
+        if not statements.named(scope, name, "macro"):
+            return
+        self.warn_of_unused_macro(name.text)
+        self.macros[name.text], self.unused_macros[name.text] = statements.block(node[2]), name
+        module = scope.module
+        for procedure in module.procedures.values():
+            # Its contract would be proved from itself.
+            if calls_itself(procedure, module, module.macros | self.macros):
+                scope.error("recursion", name, f"with this body, {procedure.name} calls itself, which is not allowed")
+                break
+
+    def warn_of_unused_macro(self, name: str) -> None:
+        if node := self.unused_macros.pop(name, None):
+            self.scope.warn("ignored", node, f"no bmc, induction or verify runs with this body of {name}")
 
     def read(self, node: Node) -> None:
         scope, head, arguments = self.scope, node[0], node[2].children if node[2] else []
@@ -50,11 +84,25 @@ class Control:
             self.unroll(node, name, label, arguments)
         elif len(arguments) != ARGUMENT_COUNTS[name.text]:
             scope.error("command", node, f"{name.text} takes {ARGUMENT_COUNTS[name.text] or 'no'} arguments")
+        if name.text in COMMANDS:
+            self.warn_of_ignored_parts(node, name)
         if label:
             self.labelled[label] = count if len(self.commands) > count else None
 
+    def warn_of_ignored_parts(self, node: Node, name: Node) -> None:
+        scope, head = self.scope, node[0]
+        if name.text in NOT_CARRIED_OUT:
+            scope.warn("ignored", name, NOT_CARRIED_OUT[name.text])
+        elif name.text in NOT_WRITTEN:
+            scope.inform("ignored", name, NOT_WRITTEN[name.text])
+        if name.text in PROVING and head.kind == "on_result":
+            scope.warn("ignored", head[0], f"{name.text} takes no earlier result, so this has no effect")
+        if name.text not in PROVING and node[1]:
+            scope.warn("ignored", node[1], f"{name.text} takes no options, so these have no effect")
+
     def add(self, node: Node, command: Command) -> None:
-        site = self.scope.site(command.label, node)
+        site = self.scope.site(SiteKind.COMMAND, command.label, node)
+        self.unused_macros.clear()
         self.commands.append(replace(command, site=site, macros=tuple(self.macros.items())))
 
     def verify(self, node: Node, label: str, arguments: list[Node]) -> None:
@@ -79,7 +127,7 @@ class Control:
                     )
                 return
             depth = bound.value
-        chosen = self.options(node[1], ("properties", "pre", "assumptions") if inducts else ("properties",))
+        chosen = self.options(name, node[1], ("properties", "pre", "assumptions") if inducts else ("properties",))
         kinds = BOUNDED.get(name.text, (False,))
         fitting = [stated for stated in self.scope.module.properties if stated.temporal in kinds]
         checked = [stated for stated in fitting if stated in chosen.get("properties", fitting)]
@@ -94,7 +142,7 @@ class Control:
         else:
             self.add(node, Command("bmc", label or name.text, 0, depth, tuple(checked)))
 
-    def options(self, node: Node | None, allowed: tuple[str, ...]) -> dict[str, list[Property]]:
+    def options(self, command: Node, node: Node | None, allowed: tuple[str, ...]) -> dict[str, list[Property]]:
         properties = {stated.name: stated for stated in self.scope.module.properties}
         chosen: dict[str, list[Property]] = {}
         for key, values in (option.children for option in node.children) if node else ():
@@ -103,7 +151,10 @@ class Control:
                 continue
             for value in values.children:
                 if value.kind == "name" and value[0].text in properties:
-                    chosen.setdefault(key.text, []).append(properties[value[0].text])
+                    chosen.setdefault(key.text, []).append(stated := properties[value[0].text])
+                    if stated.temporal not in BOUNDED.get(command.text, (False,)):
+                        which = "no LTL properties" if stated.temporal else "only LTL properties"
+                        self.scope.warn("ignored", value, f"{command.text} takes {which}, so it leaves this out")
                 else:
                     self.scope.unknown(value[0] if value.kind == "name" else value, "property", properties)
         return chosen

@@ -8,6 +8,7 @@ from obligato.core.trees import Node
 from obligato.uclid import types
 from obligato.uclid.effects import is_stateless
 from obligato.uclid.program import BROKEN, Define, Expression, Procedure, Variable
+from obligato.uclid.sites import SiteKind
 from obligato.uclid.typecheck.expressions import Typer
 from obligato.uclid.typecheck.scope import Scope, Symbol
 from obligato.uclid.types import BOOLEAN, Datatype, Record, Type
@@ -177,8 +178,12 @@ def procedure(scope: Scope, node: Node) -> Procedure:
     tags = {tag.text for tag in node[0].children} if node[0] else set()
     if {"inline", "noinline"} <= tags:
         scope.error("not-allowed", node[0], "a procedure is either inline or noinline")
+    for tag in node[0].children if node[0] else ():
+        if tag.text not in ("inline", "noinline"):
+            scope.warn("ignored", tag, f"'{tag.text}' has no effect: a procedure is either inline or noinline")
     names = scope.typed_names([*node[2].children, *(node[3].children if node[3] else ())])
     variables, count = Typer(scope, "").binding(names)[1], sum(len(group[0].children) for group in node[2].children)
     modifies = tuple(name.text for clause in node[4].of_kind("modifies") for name in clause[0].children)
-    found = Procedure(node[1].text, variables[:count], variables[count:], "noinline" not in tags, modifies=modifies)
+    site, is_inline = scope.site(SiteKind.PROCEDURE, node[1].text, node[1]), "noinline" not in tags
+    found = Procedure(node[1].text, site, variables[:count], variables[count:], is_inline, modifies=modifies)
     return scope.module.procedures.setdefault(found.name, found)

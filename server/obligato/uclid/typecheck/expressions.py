@@ -8,6 +8,7 @@ from fractions import Fraction
 from obligato.core.prose import counted, listing
 from obligato.core.trees import Node
 from obligato.uclid import types
+from obligato.uclid.effects import is_stateless
 from obligato.uclid.program import BROKEN, TEMPORAL, Expression
 from obligato.uclid.typecheck import builtins, lints
 from obligato.uclid.typecheck.operators import LOGICAL, linear, misuse, operator_for, result_of, whole_number
@@ -154,6 +155,8 @@ class Typer:
         meaning = scope.meaning(symbol, token)
         if symbol.kind == "member":
             return Expression("literal", meaning, (), token.text)
+        if symbol.kind == "group" and owner and meaning and not is_stateless(meaning):
+            return self.fail(token, f"'{token.text}' reads the state of {owner.module.name}, so only that can use it")
         if symbol.kind in ("const", "literal", "group") or (symbol.kind in STATE and not owner):
             expression: Expression = meaning or BROKEN
             return expression
@@ -253,6 +256,8 @@ class Typer:
             return self.part_of(node, self.infer(node[0]))
         path, owner = instance
         symbol = owner.symbols.get(name.text) if owner else None
+        if owner and symbol and symbol.kind == "group" and _reads_own_constant(owner, owner.meaning(symbol, name)):
+            return self.refuse_through_instance(name, owner)
         if not owner or not symbol or symbol.kind not in (*STATE, "const"):
             return self.name(name, owner) if owner else BROKEN
         if symbol.kind == "sharedvar":
@@ -262,6 +267,10 @@ class Typer:
             return variable._replace(value=(*path, name.text))
         own = variable.value[0] == owner.module.name
         return variable._replace(value=(self.scope.module.name, (*path, name.text))) if own else variable
+
+    def refuse_through_instance(self, name: Node, owner: Scope) -> Expression:
+        message = f"'{name.text}' reads a constant of which each instance of {owner.module.name} has its own"
+        return self.fail(name, f"{message}, so it cannot be used through an instance: read the constant itself")
 
     def part_of(self, node: Node, whole: Expression) -> Expression:
         """A cell, field or slice, or the whole with one changed."""
@@ -329,6 +338,10 @@ class Typer:
             owner = self.scope.other_module(module)
         elif head.kind == "member" and (instance := self.instance_at(head[0])):
             owner = instance[1]
+            define = owner.symbols.get(head[1].text) if owner else None
+            signature = owner.meaning(define, head[1]) if owner and define and define.kind == "define" else None
+            if owner and signature and _reads_own_constant(owner, signature[1]):
+                return self.refuse_through_instance(head[1], owner)
         elif head.kind != "name" or head[0].text in self.locals:
             return self.map_application(node)
         name = head[-1]
@@ -366,6 +379,12 @@ class Typer:
         return Expression(
             "select", type_.element, (function, *self.arguments(node, node[1].children, type_.indices, "it"))
         )
+
+
+def _reads_own_constant(owner: Scope, expression: Expression | None) -> bool:
+    """Return whether the expression reads a symbolic constant that each instance of the module has a copy of."""
+    parts = expression.walk() if expression else ()
+    return any(part.op == "constant" and part.value[0] == owner.module.name for part in parts)
 
 
 def conversion(given: Expression, wanted: Type) -> str:

@@ -2,8 +2,8 @@
 
 from obligato.core.edits import insertion
 from obligato.core.problems import QuickFix
-from obligato.core.prose import listing
 from obligato.core.trees import Node
+from obligato.uclid.effects import targets_of, within, written
 from obligato.uclid.typecheck.scope import Scope
 
 # How tightly each binds in most languages. In UCLID5 they are on one level.
@@ -39,52 +39,22 @@ def compares_first(scope: Scope, sign: Node, operands: list[Node]) -> bool:
     return True
 
 
-def unchecked_invariants(scope: Scope, instance: Node, inner: Scope) -> None:
-    name = instance[0].text
-    copies = {f"{name}_{node[1].text}": node for node in inner.declarations if node.kind == "property"}
-    if not (missing := {copy: node for copy, node in copies.items() if copy not in scope.symbols}):
+def shared_writes(scope: Scope, node: Node) -> None:
+    """Warn of a variable that both an instance and its parent write in `next`. UCLID5 drops the instance's write."""
+    module = scope.module
+    if not (instance := module.instances.get(node[0].text)):
         return
-    source = scope.findings.project.sources[instance.path]
-    line = source.line_around(instance.start)
-    indent = source.text[line.start : instance.start]
-    separator = " " if indent.strip() else source.newline + indent
-    restated = [restatement(scope, instance, inner, copy, node) for copy, node in missing.items()]
-    end = source.line_around(instance.end).end
-    end = end if source.text[instance.end : end].strip()[:2] in ("", "//") and not indent.strip() else instance.end
-    edit = insertion(instance.path, end, "".join(separator + text for text in restated if text))
-    fixes = [QuickFix(f"Check the invariants of {name} here", (edit,))] if edit.text else []
-    names = listing((node[1].text for node in missing.values()), limit=3)
-    message = f"the invariants of an instance are not checked, so neither is {names} of {name}"
-    scope.warn("unchecked-invariant", instance[0], message, *fixes)
-
-
-def restatement(scope: Scope, instance: Node, inner: Scope, name: str, claim: Node) -> str:
-    """The property as the parent would write it, or nothing if the parent lacks a name for that."""
-    text, ports = scope.findings.text, {port[0].text: port[1] for port in instance.of_kind("port")}
-    expression = claim[2]
-    parts = list(expression.walk())
-    bound = {token.text for part in parts if part.kind == "parameter" for token in part[0].children}
-    bound |= {part[1].text for part in parts if part.kind == "finite_quantified"}
-    uses = [part[0] for part in parts if part.kind in ("name", "named_type")]
-    uses += [part[3] for part in parts if part.kind == "finite_quantified"]
-    pieces, position = [], expression.start
-    for token in sorted(uses, key=lambda token: token.start):
-        if not (symbol := inner.symbols.get(token.text)):
-            continue
-        ours = scope.symbols.get(token.text)
-        if token.text in bound:
-            return ""
-        if symbol.kind == "sharedvar" and (variable := ports.get(token.text)):
-            spelling = text(variable)
-        elif symbol.kind in ("var", "input", "output", "const", "literal", "instance"):
-            spelling = f"{instance[0].text}.{token.text}"
-        elif ours and (ours is symbol or (ours.kind == "member" and ours.meaning == symbol.meaning)):
-            spelling = token.text
-        elif symbol.kind in ("member", "type", "function", "constructor", "tester"):
-            spelling = f"{inner.module.name}.{token.text}"
-        else:
-            return ""
-        pieces += [text(claim)[position - claim.start : token.start - claim.start], spelling]
-        position = token.end
-    body = "".join(pieces) + text(expression)[position - expression.start :]
-    return f"{'property' + text(claim[0]) if claim[0] else 'invariant'} {name} : {body};"
+    primed = {
+        target.value[0]
+        for statement in within(module.next, {})
+        for target in targets_of(statement)
+        if target.op == "primed"
+    }
+    inner = instance.module
+    changed = written(inner.next, inner, inner.macros)
+    for port in node.of_kind("port"):
+        bound = instance.ports.get(port[0].text)
+        if bound and port[0].text in changed and bound.op == "state" and bound.value[0] in primed:
+            name = bound.value[0]
+            message = f"'next' assigns {name}' too, so UCLID5 drops all that {node[0].text} writes to {name}"
+            scope.warn("shared-write", port, f"{message}: Obligato keeps it in the steps that do not assign {name}'")

@@ -6,14 +6,18 @@ from dataclasses import replace
 from obligato.core.problems import Note
 from obligato.core.prose import listing
 from obligato.core.trees import Node
-from obligato.uclid.effects import within, written
-from obligato.uclid.program import Block, Call, Claim, Instance, Procedure, Property
+from obligato.uclid.effects import calls_itself, written
+from obligato.uclid.program import Block, Claim, Instance, Procedure, Property
+from obligato.uclid.sites import SiteKind
+from obligato.uclid.typecheck import lints
 from obligato.uclid.typecheck.declarations import declare_all
 from obligato.uclid.typecheck.expressions import Typer
 from obligato.uclid.typecheck.operators import whole_number
 from obligato.uclid.typecheck.scope import Findings, Scope, describe
 from obligato.uclid.typecheck.statements import MOST_TRACES, Statements, claim
 from obligato.uclid.types import UNKNOWN
+
+MOST_INSTANCES = 10_000
 
 
 def check_modules(modules: Sequence[Node], findings: Findings) -> None:
@@ -32,11 +36,11 @@ def check_modules(modules: Sequence[Node], findings: Findings) -> None:
                 scope.declarations += [part for part in other.declarations if part.kind not in ("init", "next")]
             else:
                 findings.excuses_all.add(name)
-        check_module(scope)
+        check_module(scope, pieces)
         findings.modules[name] = scope
 
 
-def check_module(scope: Scope) -> None:
+def check_module(scope: Scope, pieces: Sequence[Node]) -> None:
     declare_all(scope)
     for symbol in list(scope.symbols.values()):
         scope.meaning(symbol, symbol.node)
@@ -58,24 +62,35 @@ def check_module(scope: Scope) -> None:
         check_procedure(scope, procedure, node)
     for procedure, node in procedures.items():
         check_effects(scope, procedure, node)
-    module.init = Block(tuple(Statements(Typer(scope, "in 'init'")).block(node[0]) for node in of_kind("init")))
-    steps = [
-        Statements(Typer(scope, "in what 'next' assigns or tests", primes=True)).block(n[0]) for n in of_kind("next")
-    ]
-    module.next = steps[0] if steps else Block()
-    for node in of_kind("next")[1:]:
-        message = "only the first 'next' of a module is used: move these statements there"
-        scope.warn("duplicate", Node("", node.path, node.start, node.start + len("next")), message)
+    starts = {node: Statements(Typer(scope, "in 'init'")).block(node[0]) for node in of_kind("init")}
+    module.init = Block(tuple(starts[node] for piece in pieces for node in _first_of(scope, piece[1].of_kind("init"))))
+    in_next = Typer(scope, "in what 'next' assigns or tests", primes=True)
+    steps = {node: Statements(in_next).block(node[0]) for node in of_kind("next")}
+    for node in _first_of(scope, of_kind("next")):
+        module.next = steps[node]
+    for node in first("instance"):
+        lints.shared_writes(scope, node)
     for node in of_kind("property", "hyperinvariant", "axiom", "hyperaxiom"):
         check_claim(scope, node)
     for node in of_kind("synthesis", "grammar"):
         check_synthesis(scope, node)
 
 
+def _first_of(scope: Scope, blocks: Sequence[Node]) -> Sequence[Node]:
+    """Return the one `init` or `next` that UCLID5 runs, if there is any, and warn of the others."""
+    for node in blocks[1:]:
+        message = f"only the first '{node.kind}' of a module is used: move these statements there"
+        scope.warn("duplicate", Node("", node.path, node.start, node.start + len(node.kind)), message)
+    return blocks[:1]
+
+
 def check_instance(scope: Scope, node: Node) -> None:
     inner = scope.meaning(scope.symbols[node[0].text], node[0])
     if not inner:
         return
+    before, scope.instance_count = scope.instance_count, scope.instance_count + inner.instance_count + 1
+    if max(before, inner.instance_count) <= MOST_INSTANCES < scope.instance_count:
+        scope.error("limit", node[0], f"with those inside them, a module has at most {MOST_INSTANCES:,} instances")
     instance = scope.module.instances[node[0].text] = Instance(inner.module, {})
     ports = {
         name: variable for name, variable in inner.module.variables.items() if variable.kind not in ("var", "const")
@@ -105,8 +120,14 @@ def check_procedure(scope: Scope, procedure: Procedure, node: Node) -> None:
     names = {variable.value[1]: variable for variable in (*procedure.parameters, *procedure.results)}
     typer = Typer(scope, "in a procedure", names, traces=MOST_TRACES)
     before = replace(typer, place="in 'requires'", past=False)
-    procedure.requires = tuple(claim(before, c[0], "precondition", procedure.name) for c in node[4].of_kind("requires"))
-    procedure.ensures = tuple(claim(typer, c[0], "postcondition", procedure.name) for c in node[4].of_kind("ensures"))
+    procedure.requires = tuple(
+        claim(before, clause[0], SiteKind.PRECONDITION, "precondition", procedure.name)
+        for clause in node[4].of_kind("requires")
+    )
+    procedure.ensures = tuple(
+        claim(typer, clause[0], SiteKind.POSTCONDITION, "postcondition", procedure.name)
+        for clause in node[4].of_kind("ensures")
+    )
     procedure.body = Statements(typer, frozenset(procedure.parameters)).block(node[5])
     for stated in (*procedure.requires, *procedure.ensures):
         if len(stated.copies) == 1 or stated.copies != tuple(range(len(stated.copies))):
@@ -120,12 +141,7 @@ def check_effects(scope: Scope, procedure: Procedure, node: Node) -> None:
     for name in (name for clause in node[4].of_kind("modifies") for name in clause[0].children):
         if name.text not in (known := scope.names_of("var", "output", "sharedvar", "instance")):
             scope.unknown(name, "variable or instance to modify called", known, "remove it")
-    pending, reached = [procedure], set[Procedure]()
-    while pending:
-        calls = (s for s in within(pending.pop().body, module.macros) if isinstance(s, Call) and not s.instances)
-        pending += (new := {module.procedures[call.procedure] for call in calls} - reached)
-        reached |= new
-    if procedure in reached:
+    if calls_itself(procedure, module, module.macros):
         scope.error("recursion", node[1], f"{procedure.name} calls itself, which is not allowed: use a loop")
     changed = written(procedure.body, module, module.macros, {procedure})
     kinds = ("instance",) if scope.findings.infer_modifies else ("instance", "var", "output")
@@ -142,14 +158,24 @@ def check_claim(scope: Scope, node: Node) -> None:
         if not 1 <= traces <= MOST_TRACES:
             scope.error("type", node[0], f"expected a number of traces from 1 to {MOST_TRACES}")
             return
-    temporal = node.kind == "property" and bool(node[0]) and any(tag.text == "LTL" for tag in node[0].children)
+    tags = node[0].children if node.kind == "property" and node[0] else []
+    for tag in tags:
+        if tag.text != "LTL":
+            scope.warn("ignored", tag, f"'{tag.text}' has no effect: the only tag of a property is LTL")
+    temporal = any(tag.text == "LTL" for tag in tags)
     typer = Typer(scope, "in an axiom" if is_axiom else "in a property", traces=traces, temporal=temporal)
-    title = "axiom" if is_axiom else f"{'hyperproperty' if traces else 'property'} {node[1].text}"
-    stated: Claim = claim(typer, node[-1], title)._replace(copies=tuple(range(traces)))
+    names = [name.text for name in node.of_kind("NAME")]
+    if not is_axiom:
+        kind, word = SiteKind.PROPERTY, "hyperproperty" if traces else "property"
+    elif scope.findings.text(node).startswith("assume"):
+        kind, word = SiteKind.ASSUMPTION, "assumption"
+    else:
+        kind, word = SiteKind.AXIOM, node.kind
+    stated: Claim = claim(typer, node[-1], kind, " ".join([word, *names]))._replace(copies=tuple(range(traces)))
     if is_axiom:
         scope.module.axioms.append(stated)
     else:
-        scope.module.properties.append(Property(node[1].text, stated, temporal))
+        scope.module.properties.append(Property(names[0], stated, temporal))
 
 
 def check_synthesis(scope: Scope, node: Node) -> None:
@@ -159,6 +185,7 @@ def check_synthesis(scope: Scope, node: Node) -> None:
             scope.warn("ignored", node[3][0], f"this module has no grammar '{node[3][0].text}'")
         for goal in node[4].children:
             typer.condition(goal)
+            scope.warn("unsupported", goal, "Obligato synthesises no functions, so this is not checked")
         return
     productions = node.of_kind("production")
     typer, symbols = typer.binding([(production[0], scope.type(production[1])) for production in productions])

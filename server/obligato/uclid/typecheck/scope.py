@@ -5,15 +5,15 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from difflib import get_close_matches
-from typing import Any, NamedTuple
+from typing import Any
 
 from obligato.core.chains import DETOUR, LONGEST_DETOUR
 from obligato.core.problems import Note, Problem, QuickFix, Severity
 from obligato.core.project import Project
-from obligato.core.source import Location
 from obligato.core.trees import Node
 from obligato.uclid import types
 from obligato.uclid.program import Module
+from obligato.uclid.sites import Site, SiteKind
 from obligato.uclid.types import UNKNOWN, Type
 
 WIDEST_BITS = 1 << 16
@@ -29,15 +29,6 @@ FOREIGN_WORDS = {
 }
 SYNONYMS = {"int": "integer", "nat": "integer", "bool": "boolean"}
 SYNONYMS |= {word: word for word in ("integer", "boolean", "true", "false")}
-
-
-class Site(NamedTuple):
-    name: str
-    location: Location
-    owner: str = ""
-    """The procedure whose contract it is part of."""
-    shadow: Location | None = None
-    """For an assumption, the statements after it in its block."""
 
 
 @dataclass
@@ -78,12 +69,17 @@ class Scope:
         self.symbols: dict[str, Symbol] = {}
         self.declarations: list[Node] = []
         self.detour = 0
+        self.instance_count = 0
+        """How many instances it holds, with those inside them."""
 
     def error(self, code: str, node: Node, message: str, *related: Note) -> None:
         self.findings.problems.append(Problem(code, node.location, message, related=related))
 
     def warn(self, code: str, node: Node, message: str, *fixes: QuickFix) -> None:
         self.findings.problems.append(Problem(code, node.location, message, Severity.WARNING, fixes=fixes))
+
+    def inform(self, code: str, node: Node, message: str) -> None:
+        self.findings.problems.append(Problem(code, node.location, message, Severity.INFORMATION))
 
     @contextmanager
     def leniently(self, node: Node, consequence: str) -> Iterator[None]:
@@ -97,8 +93,8 @@ class Scope:
         if faults:
             self.warn("ignored", node, f"{consequence}, since {faults[0]}")
 
-    def site(self, name: str, node: Node, owner: str = "") -> int:
-        self.findings.sites.append(Site(name, node.location, owner))
+    def site(self, kind: SiteKind, name: str, node: Node, owner: str = "") -> int:
+        self.findings.sites.append(Site(kind, name, node.location, owner))
         return len(self.findings.sites) - 1
 
     def declare(self, name: str, symbol: Symbol, at: Node | None = None) -> bool:

@@ -9,6 +9,7 @@ from obligato.core.trees import Node
 from obligato.uclid import program
 from obligato.uclid.effects import root_of
 from obligato.uclid.program import BROKEN, Block, Claim, Expression, Procedure, Statement
+from obligato.uclid.sites import SiteKind
 from obligato.uclid.typecheck.expressions import Typer
 from obligato.uclid.typecheck.schedule import scheduled
 from obligato.uclid.typecheck.scope import Scope, describe
@@ -19,10 +20,10 @@ MOST_TRACES = 64
 NOTHING = Block()
 
 
-def claim(typer: Typer, node: Node, name: str, owner: str = "", at: Node | None = None) -> Claim:
+def claim(typer: Typer, node: Node, kind: SiteKind, name: str, owner: str = "", at: Node | None = None) -> Claim:
     condition = typer.condition(node)
     copies = sorted({part.value for part in condition.walk() if part.op == "trace"}) if typer.traces else []
-    return Claim(typer.scope.site(name, at or node, owner), condition, tuple(copies))
+    return Claim(typer.scope.site(kind, name, at or node, owner), condition, tuple(copies))
 
 
 def unfolded(expression: Expression) -> Expression:
@@ -64,7 +65,7 @@ class Statements:
     def branch(self, node: Node | None) -> Block:
         if not node:
             return NOTHING
-        return self.block(node, self.scope.site("branch", node) if len(node.children) > 1 else None)
+        return self.block(node, self.scope.site(SiteKind.CODE, "branch", node) if len(node.children) > 1 else None)
 
     def refuse(self, node: Node, message: str, code: str = "not-allowed") -> Statement:
         self.scope.error(code, node, message)
@@ -79,9 +80,10 @@ class Statements:
             case "assignment":
                 return self.assignment(node)
             case "assert":
-                return program.Assert(claim(self.typer, node[0], "assertion", at=node))
+                return program.Assert(claim(self.typer, node[0], SiteKind.ASSERTION, "assertion", at=node))
             case "assume":
-                return program.Assume(claim(replace(self.typer, traces=MOST_TRACES), node[0], "assumption", at=node))
+                typer = replace(self.typer, traces=MOST_TRACES)
+                return program.Assume(claim(typer, node[0], SiteKind.ASSUMPTION, "assumption", at=node))
             case "havoc":
                 target = self.writable(node[0], self.typer.name(node[0]))
                 return program.Havoc(target._replace(op="primed") if self.in_next and target.op == "state" else target)
@@ -103,8 +105,9 @@ class Statements:
             case "while":
                 if self.in_next:
                     self.refuse(node[0], "'next' can hold no 'while': move it to a procedure")
-                entry = tuple(claim(self.typer, part, "loop invariant (entry)") for part in node[1].children)
-                sites = (self.scope.site("loop invariant (iteration)", part) for part in node[1].children)
+                kind = SiteKind.LOOP_INVARIANT
+                entry = tuple(claim(self.typer, part, kind, "loop invariant (entry)") for part in node[1].children)
+                sites = (self.scope.site(kind, "loop invariant (iteration)", part) for part in node[1].children)
                 again = tuple(first._replace(site=site) for first, site in zip(entry, sites, strict=True))
                 return program.While(self.values.condition(node[0]), entry, again, self.branch(node[2]))
             case "call":
@@ -168,7 +171,7 @@ class Statements:
         self.once_each(node[0], targets)
         roles = (f"a value for {self.scope.findings.text(target)}" for target in node[0].children)
         values = (self.values.expect(n, t.type, role, True) for n, t, role in zip(nodes, targets, roles, strict=True))
-        return program.Assign(targets, tuple(values), self.scope.site("assignment", node))
+        return program.Assign(targets, tuple(values), self.scope.site(SiteKind.CODE, "assignment", node))
 
     def once_each(self, node: Node, targets: Sequence[Expression]) -> None:
         whole = [target for target in targets if target is root_of(target) and target.type != UNKNOWN]
