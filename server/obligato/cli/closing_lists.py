@@ -58,7 +58,8 @@ def _satisfiable_axioms(report: Report) -> Iterator[str]:
 
 
 def _open_questions(report: Report) -> Iterator[str]:
+    failing = {row.check for row in report.all_rows() if not row.status.passes}
     for probe, result in report.probe_results().items():
         # Where a probe leaves something assumed, the list of assumptions says so.
-        if isinstance(result, Undecided) and not probe.assumed_if_undecided:
+        if isinstance(result, Undecided) and not probe.assumed_if_undecided and failing.isdisjoint(probe.checks):
             yield f"{probe.question}: {result.reason}"

@@ -63,3 +63,5 @@ class Probe:
     """For a search for a contradiction, this tells whether the one found makes the proof of a check vacuous."""
     assumed_if_undecided: Sequence[Assumption] = ()
     """These are taken on trust unless the probe comes to an answer."""
+    checks: Sequence[Check] = ()
+    """Those whose search it shares. While one of them fails, a report does not list the probe as undecided."""
