@@ -1,7 +1,7 @@
 """The texts that one analysis may read."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from obligato.core.edits import Edit, apply_edits, edits_between
 from obligato.core.problems import Problem
@@ -44,6 +44,8 @@ class Project:
     """The other files of the run. They have other settings, so another project reports on them."""
     settings_files: tuple[str, ...] = ()
     """The files that `options` were read from."""
+    settings_made: Mapping[str, frozenset[str]] = field(default_factory=dict)
+    """For each of those files, the names of the options that it sets."""
 
     @property
     def named_in_run(self) -> tuple[str, ...]:

@@ -82,11 +82,13 @@ def project_for(
     for path in dict.fromkeys([*models, *given_elsewhere, *language.farther_files([*given, *given_elsewhere], disk)]):
         if path not in sources and (text := disk.text(path)) is not None:
             sources[path] = Source(path, text)
-    chosen, problems, settings_files = [], [], list[str]()
+    chosen, problems, settings_made = [], [], dict[str, frozenset[str]]()
     for path in {os.path.dirname(path): path for path in reversed(given)}.values():
         try:
             chosen.append(settled(options, path, disk))
-            settings_files += [name for name in settings_near(path) if disk.text(name) is not None]
+            for name in settings_near(path):
+                if (text := disk.text(name)) is not None:
+                    settings_made[name] = frozenset(read_settings(Source(name, text)).get("check", {}))
         except BadSettings as error:
             problems.append(error.shown_in(path))
             name = error.note.location.path
@@ -99,7 +101,8 @@ def project_for(
         chosen[0] if chosen else options,
         tuple(problems),
         tuple(given_elsewhere),
-        tuple(dict.fromkeys(settings_files)),
+        tuple(settings_made),
+        settings_made,
     )
 
 
