@@ -1,12 +1,16 @@
 """Small CSP# models, analysed and searched in this process."""
 
+import pytest
+
 from obligato.core.project import Options, Project
 from obligato.core.source import Source
 from obligato.core.tasks import Budget
 from obligato.pat.engine.assertions import decide
 from obligato.pat.language import Pat
+from tests.runs import Checked
 
 PATH = "m.csp"
+ENGINES = pytest.mark.parametrize("patience", [10**9, 0], ids=["python", "machine code"])
 
 
 def analyse(text, **options):
@@ -33,3 +37,17 @@ def valid(text, **options):
 
 def events(verdict):
     return [step.name for step in verdict.counterexample.trace[1:]]
+
+
+def warnings(text):
+    """Each as (the text that it marks, message)."""
+    assert errors(text) == [], text
+    return [(text[slice(*p.location.span)], p.message) for p in analyse(text).problems]
+
+
+def checked(text, **options):
+    return Checked({PATH: text}, **options)
+
+
+def codes(run):
+    return [problem["code"] for problem in run.json["diagnostics"]]

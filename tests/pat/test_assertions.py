@@ -1,9 +1,7 @@
 import pytest
 
 from tests.models import EXAMPLES
-from tests.pat.models import analyse, errors, events, valid, verdicts
-
-ENGINES = pytest.mark.parametrize("patience", [10**9, 0], ids=["python", "machine code"])
+from tests.pat.models import ENGINES, analyse, errors, events, valid, verdicts
 
 
 @ENGINES

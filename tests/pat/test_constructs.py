@@ -1,6 +1,6 @@
 import pytest
 
-from tests.pat.models import valid
+from tests.pat.models import ENGINES, valid
 
 
 @pytest.mark.parametrize(
@@ -38,3 +38,50 @@ def test_library_types(kind, calls, result):
 def test_every_run_ends_with_the_same_value(model, result):
     claims = f"#define good x == {result}; #assert P |= <>[] good; #assert P |= [] !good;"
     assert valid(f"var x; {model}\n{claims}") == [True, False]
+
+
+@pytest.mark.parametrize(
+    "guard",
+    [
+        "call(y, xy + 1)",
+        "call(y, x + 1)",
+        "call(y, (|| x:{0..xy} @ x == 1) + 1)",
+        "(|| x:{xy..xy} @ call(y, x + 1))",
+        "call(twice, xy)",
+    ],
+)
+def test_the_index_of_a_macro_captures_no_other_name(guard):
+    model = f"""var a = [0, 0, 1]; #define y(k) || x:{{0..k}} @ a[x] == 1 && x == k; #define twice(x) call(y, x + 1);
+    P = [] xy:{{0..1}} @ [] x:{{xy}} @ [{guard}] go.xy -> Stop;
+    #assert P |= [] !go.0; #assert P |= [] !go.1;"""
+    assert valid(model) == [True, False]
+
+
+def test_an_initial_value_follows_each_choice_before_it():
+    model = """var copy = [pick, pick + 1]; var pick : {0..2} = *; P = Stop;
+    #define same copy[0] == pick && copy[1] == pick + 1; #define low copy[0] < 2;
+    #assert P |= [] same; #assert P |= [] low;"""
+    assert valid(model) == [True, False]
+
+
+def test_termination_is_not_an_event_that_is_named_terminate():
+    model = "Ends = Skip; Says = terminate -> Stop; #assert Says refines Ends; #assert Ends refines Says;"
+    assert valid(model) == [False, False]
+
+
+def test_an_atomic_block_that_calls_itself_has_an_end():
+    assert valid("P = atomic{a -> P}; #assert P deadlockfree;", memory=1 << 20) == [True]
+
+
+@ENGINES
+def test_an_assignment_inside_an_expression_is_worked_out_alike(patience):
+    model = "var a[2]; var i; var x; #define later a[1] == 1; P = e{x = (a[i] = i++)} -> Stop; #assert P reaches later;"
+    assert valid(model, patience=patience) == [True]
+
+
+@pytest.mark.parametrize("patience", [0, 5])
+def test_machine_code_goes_on_after_an_input_that_it_had_not_seen(patience):
+    model = """var n; var heard; #define late heard == 1; channel c 0;
+    Count = [n < 20] up{n++} -> Count [] [n == 20] c!1 -> Stop;
+    S = Count ||| (c?v -> first -> second{heard = v} -> Stop); #assert S reaches late;"""
+    assert valid(model, patience=patience) == [True]

@@ -4,12 +4,14 @@ A formula is ("atom", index), or (operator, formula…) with ! && || -> <-> xor 
 """
 
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
-from functools import cache
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 Formula = tuple[Any, ...]
 Duties = frozenset[Formula]
 Node = tuple[Hashable, Duties]
+Actor = tuple[int, ...]
+"""A component, as its path from the whole through the components that it is part of."""
 DUALS = {"&&": "||", "||": "&&", "U": "R", "R": "U", "X": "X"}
 
 
@@ -68,14 +70,14 @@ class Transition(NamedTuple):
     target: Hashable
     truths: tuple[bool, ...]
     """Of the atoms, at the position that it leads to."""
-    actors: Collection[Hashable]
+    actors: Collection[Actor]
 
 
 class Arc(NamedTuple):
     label: Any
     target: Node
     put_off: Duties
-    actors: Collection[Hashable]
+    actors: Collection[Actor]
 
 
 class Lasso(NamedTuple):
@@ -86,10 +88,13 @@ class Lasso(NamedTuple):
 
 class Checker:
     def __init__(self, transitions: Callable[[Any], Sequence[Transition]], fairness: str = "none") -> None:
-        """Every state must have a transition. Fairness is none, weak or strong, towards each actor."""
+        """Every state must have a transition. Fairness is none, weak or strong, towards each actor.
+
+        No fairness can rule out every run: one that ends up taking each transition of a bottom component is fair.
+        """
         self.transitions, self.fairness = transitions, fairness
         self.arcs: dict[Node, list[Arc]] = {}
-        self.enabled: dict[Node, frozenset[Hashable]] = {}
+        self.enabled: dict[Node, frozenset[Actor]] = {}
 
     def expand(self, node: Node) -> Iterator[Arc]:
         moves = self.transitions(node[0])
@@ -145,10 +150,15 @@ class Checker:
     def inside(self, nodes: Collection[Node]) -> list[Arc]:
         return [arc for node in nodes for arc in self.arcs[node] if arc.target in nodes]
 
+    def moving_in(self, nodes: Collection[Node]) -> set[Actor]:
+        """Return the actors that are enabled at some of the nodes, and that get their turn on an arc between them."""
+        movers = {actor for arc in self.inside(nodes) for actor in arc.actors}
+        return {actor for actor in set().union(*map(self.enabled.__getitem__, nodes)) if _has_turn(actor, movers)}
+
     def fair_part(self, component: set[Node]) -> set[Node] | None:
         if self.fairness == "none":
             return component
-        moving = {actor for arc in self.inside(component) for actor in arc.actors}
+        moving = self.moving_in(component)
         if self.fairness == "weak":
             return component if frozenset.intersection(*map(self.enabled.__getitem__, component)) <= moving else None
         if (kept := {node for node in component if self.enabled[node] <= moving}) == component:
@@ -177,6 +187,9 @@ class Checker:
                     queue.append(arc.target)
         raise AssertionError("a component is not connected")
 
+    def disables(self, actor: Actor, arc: Arc) -> bool:
+        return actor not in self.enabled[arc.target]
+
     def lasso(self, roots: Sequence[Node], component: set[Node]) -> Lasso:
         inner = next((root for root in roots if root in component), None)
         start, stem = (inner, []) if inner else self.route(roots, lambda arc: arc.target in component, self.arcs)
@@ -184,9 +197,9 @@ class Checker:
         needs: list[Callable[[Arc], bool]] = []
         needs += [not_putting_off(duty) for duty in sorted({duty for arc in arcs for duty in arc.put_off}, key=repr)]
         if self.fairness != "none":
-            moving = {actor for arc in arcs for actor in arc.actors}
+            moving = self.moving_in(component)
             for actor in sorted(frozenset.union(*map(self.enabled.__getitem__, component)), key=repr):
-                needs.append(lambda arc, a=actor: a in arc.actors if a in moving else a not in self.enabled[arc.target])  # type: ignore[misc]
+                needs.append(partial(_gives_turn if actor in moving else self.disables, actor))
         cycle: list[Arc] = []
         for need in needs:
             if not any(map(need, cycle)):
@@ -194,6 +207,19 @@ class Checker:
         if not cycle or cycle[-1].target != entry:
             cycle += self.route([cycle[-1].target if cycle else entry], lambda arc: arc.target == entry, component)[1]
         return Lasso(start[0], [arc.label for arc in stem], [arc.label for arc in cycle])
+
+
+def _has_turn(actor: Actor, movers: Collection[Actor]) -> bool:
+    """Return whether the actor moves, or a part of it does, or what it is part of does.
+
+    A component that has forked moves when a branch does. A move of the component itself ends its branches, and
+    nothing is owed to those any more.
+    """
+    return any(actor[: len(mover)] == mover[: len(actor)] for mover in movers)
+
+
+def _gives_turn(actor: Actor, arc: Arc) -> bool:
+    return _has_turn(actor, arc.actors)
 
 
 def not_putting_off(duty: Formula) -> Callable[[Arc], bool]:

@@ -18,10 +18,13 @@ from obligato.core.trees import Node
 from obligato.core.verdicts import Status, Verdict
 from obligato.pat.engine import assertions
 from obligato.pat.lowering import program_for, reachable_definitions
-from obligato.pat.marks import expecting_invalid
+from obligato.pat.marks import Marks, expecting_invalid
 from obligato.pat.program import Assertion
 from obligato.pat.scope import Scope
+from obligato.pat.signatures import failure_signature
 from obligato.repair.texts import Texts
+
+UNMARKED_GOAL = "the state may be one to avoid: if it is a goal, mark the assertion 'expect valid'"
 
 
 class Job:
@@ -39,12 +42,17 @@ class Job:
 
 
 class AssertionCheck(Check):
-    def __init__(self, node: Node, assertion: Assertion, job: Job, location: Location, foreign: str) -> None:
+    def __init__(
+        self, node: Node, assertion: Assertion, marks: Marks, job: Job, location: Location, foreign: str
+    ) -> None:
         self.node, self.assertion, self.job, self.location, self.foreign = node, assertion, job, location, foreign
         self.source, self.index = job.project.sources[node.path], len(job.assertions)
         self.component, self.kind, self.name = os.path.basename(job.root), assertion.kind, self.goal
         self.related = () if location == node.location else (Note(node.location, "the assertion"),)
-        job.assertions += [] if foreign else [assertion]
+        self.marks, self.expected_invalid = marks, marks.expected == "invalid"
+        self.doubt = UNMARKED_GOAL if assertion.kind == "reaches" and not marks.expected else ""
+        if not foreign:
+            job.assertions.append(assertion)
 
     @cached_property
     def goal(self) -> str:
@@ -77,6 +85,9 @@ class AssertionCheck(Check):
 
     def locate(self, site: int) -> Location | None:
         return self.job.scope.sites[site] if site >= 0 else None
+
+    def failure_signature(self, verdict: Verdict) -> Sequence[str]:
+        return failure_signature(self.assertion, verdict, self.job.scope, self.job.project)
 
     def quick_fixes(self, verdict: Verdict) -> Sequence[QuickFix]:
         markable = verdict.status is Status.REFUTED and not self.expected_invalid and not self.related

@@ -50,7 +50,10 @@ def roots_of(project: Project) -> list[str]:
     roots = []
     for path in project.given:
         users = [root for root in reach if root not in inner and path in reach[root]]
-        roots += [path] if path in users else users
+        if path not in users:
+            # What looks like an #include may be in text that does not parse.
+            users = [root for root in users if path in gather(root, project).files]
+        roots += [path] if path in users or not users else users
     return list(dict.fromkeys(roots))
 
 

@@ -2,19 +2,24 @@
 
 import math
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 Items = tuple[Any, ...]
-Method = tuple[int, Callable[..., tuple[Items, Any]]]
-"""How many arguments it takes, and a function that gives the new items and the result."""
+
+
+class Method(NamedTuple):
+    arity: int
+    apply: Callable[..., tuple[Items, Any]]
+    """It gives the new items and the result."""
+    has_result: bool = True
 
 
 def query(arity: int, answer: Callable[..., Any]) -> Method:
-    return arity, lambda items, *args: (items, answer(items, *args))
+    return Method(arity, lambda items, *args: (items, answer(items, *args)))
 
 
 def change(arity: int, changed: Callable[..., Any]) -> Method:
-    return arity, lambda items, *args: (tuple(changed(items, *args)), 0)
+    return Method(arity, lambda items, *args: (tuple(changed(items, *args)), 0), has_result=False)
 
 
 def place(items: Items, index: int) -> int:
@@ -34,7 +39,7 @@ FIRST, LAST = query(0, lambda s: s[place(s, 0)]), query(0, lambda s: s[place(s, 
 TYPES: dict[str, dict[str, Method]] = {
     "Queue": COLLECTION
     | {"Enqueue": APPEND, "Dequeue": change(0, lambda s: without(s, 0)), "First": FIRST, "Last": LAST},
-    "Stack": COLLECTION | {"Push": APPEND, "Pop": (0, lambda s: (without(s, len(s) - 1), s[-1])), "Peek": LAST},
+    "Stack": COLLECTION | {"Push": APPEND, "Pop": Method(0, lambda s: (without(s, len(s) - 1), s[-1])), "Peek": LAST},
     "List": COLLECTION
     | {
         "Add": APPEND,

@@ -1,33 +1,33 @@
 """One model, from its declarations to its program and assertions."""
 
-import re
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from math import prod
 
-from obligato.core.prose import listing
+from obligato.core.problems import Note
+from obligato.core.prose import counted, listing
 from obligato.core.trees import Node
 from obligato.pat import library
+from obligato.pat.formulas import Formulas
+from obligato.pat.implications import implications_in
 from obligato.pat.processes import Processes, first_calls
 from obligato.pat.program import (
     FALSE,
     LARGEST,
     SMALLEST,
-    TRUE,
     Assertion,
     Channel,
     Definition,
     Program,
     Tree,
+    is_array,
     size_of,
     walk,
 )
 from obligato.pat.scope import Scope, Symbol
 from obligato.pat.values import BROKEN, Values
-
-QUOTED_EVENT = re.compile(r"([A-Za-z_]\w*)((?:\[\w+\])*(?:[.!?](?:-?\d+|[A-Za-z_]\w*)?)*)")
-CONNECTIVES = {"/\\": "&&", "\\/": "||"}
 
 
 def lower(declarations: Sequence[Node], scope: Scope) -> list[tuple[Node, Assertion]]:
@@ -36,13 +36,18 @@ def lower(declarations: Sequence[Node], scope: Scope) -> list[tuple[Node, Assert
     for symbol in list(scope.symbols.values()):
         scope.meaning(symbol, symbol.name)
     definitions = scope.program.definitions
+    alphabets: dict[str, Node] = {}
     for node in (node for node in declarations if node.kind == "alphabet"):
-        if scope.find(node[0], "process"):
+        if (first := alphabets.setdefault(node[0].text, node)) is not node:
+            message = f"{node[0].text} has an #alphabet already: join the two"
+            scope.error("duplicate", node[0], message, Note(first[0].location, "declared here"))
+        elif scope.find(node[0], "process"):
             names = {name: ("name", name) for name in definitions[node[0].text].parameters}
             definitions[node[0].text] = definitions[node[0].text]._replace(
                 alphabet=Processes(Values(scope, names)).events(node[1])
             )
     report_unguarded(scope)
+    _report_unmatched_inputs(scope, declarations)
     return [(node, assertion(scope, node)) for node in declarations if node.kind == "assertion"]
 
 
@@ -58,6 +63,8 @@ def declare(scope: Scope, node: Node, declarations: Sequence[Node]) -> None:
             scope.declare(Symbol("constant", node[0], node, resolve))
         case "macro":
             scope.declare(Symbol("macro", node[0], node))
+            if len({name.text for name in node[1].children}) < len(node[1].children):
+                scope.error("duplicate", node[1], "two parameters have one name")
         case "enum":
             for number, member in enumerate(node[0].children):
                 scope.declare(Symbol("constant", member, node, meaning=("n", number)))
@@ -73,6 +80,8 @@ def bounds_of(values: Values, node: Node | None) -> tuple[int, int] | None:
     if not node:
         return None
     low, high = (values.number(end) if end else None for end in node.children)
+    if low is not None and high is not None and low > high:
+        values.fail(node, f"this range is empty: it is {low}..{high}", "range")
     return SMALLEST if low is None else low, LARGEST if high is None else high
 
 
@@ -82,7 +91,7 @@ def variable(scope: Scope, node: Node) -> Tree | None:
     if kind and kind.text not in library.TYPES and not scope.foreign:
         scope.error("unknown-identifier", kind, f"there is no type '{kind.text}', only {listing(library.TYPES)}")
     if start and start.kind == "anything":
-        if not bounds or bounds[1] - bounds[0] >= LARGEST:
+        if not bounds or not all(limits.children):
             return values.fail(start, "'*' needs a range with both ends, as in var x : {0..3} = *")
         value: Tree = ("span", *bounds)
     elif start or not kind:
@@ -94,15 +103,33 @@ def variable(scope: Scope, node: Node) -> Tree | None:
             else ("foreign", kind.text)
         )
     items = list(value[1]) if value[0] == "list" else [value] * min(prod(sizes), 10**6 + 1)
-    if value[0] == "row" or (sizes and len(items) > prod(sizes)):
+    if (is_array(value) and value[0] != "list") or (sizes and len(items) > prod(sizes)):
         return values.fail(start, f"expected a list of at most {prod(sizes)} values" if sizes else "expected a list")
     sizes = sizes or [len(items)] * (value[0] == "list")
-    if bounds and (odd := [item[1] for item in items if item[0] == "n" and not bounds[0] <= item[1] <= bounds[1]]):
-        scope.warn("range", start or name, f"{name.text} starts at {odd[0]}, which is outside its range")
+    if not sizes:
+        items = [value]
     if (offset := scope.allocate(name, items, prod(sizes))) is None:
         return None
+    if bounds and bounds[0] <= bounds[1]:
+        _check_initial_values(scope, node, offset, len(items) if start else 0, bounds)
     scope.program.variables[name.text] = ("row", offset, tuple(sizes), bounds) if sizes else ("cell", offset, bounds)
     return scope.program.variables[name.text]
+
+
+def _check_initial_values(scope: Scope, node: Node, offset: int, given: int, bounds: tuple[int, int]) -> None:
+    """The variable's cells are the last ones, and so many of them are given a value in the text."""
+    initial, name, start = scope.program.initial, node[1], node[-1]
+    site = scope.site(start or name)
+    for index, value in enumerate(initial[offset:], offset):
+        if value[0] not in ("n", "span", "foreign"):
+            initial[index] = ("set", ("cell", index, bounds), value, site)
+        elif value[0] == "n" and not bounds[0] <= value[1] <= bounds[1]:
+            message = f"{name.text} starts at {value[1]}, which is outside its range"
+            if index - offset < given:
+                scope.error("range", start, message)
+            else:
+                scope.warn("range", name, f"{message}: give it a value")
+            return
 
 
 def channel(scope: Scope, node: Node, declarations: Sequence[Node]) -> Channel | None:
@@ -122,9 +149,23 @@ def definition(scope: Scope, node: Node) -> None:
     if len(set(names)) < len(names):
         scope.error("duplicate", node[1], "two parameters have one name")
     values = Values(scope, {name: ("name", name) for name in names})
-    for parameter in parameters:
-        bounds_of(values, parameter[1])
-    scope.program.definitions[node[0].text] = Definition(names, Processes(values, node[0].text).process(node[2]))
+    ranges = tuple(bounds_of(values, parameter[1]) for parameter in parameters)
+    body = Processes(values, node[0].text).process(node[2])
+    scope.program.definitions[node[0].text] = Definition(names, body, ranges=ranges)
+
+
+def _report_unmatched_inputs(scope: Scope, declarations: Sequence[Node]) -> None:
+    """An input takes only a message that has as many fields, and waits for ever at any other."""
+    uses = [part for node in declarations for part in node.walk() if part.kind in ("send", "receive")]
+    sent: dict[str, set[int]] = defaultdict(set)
+    for use in uses:
+        if use.kind == "send":
+            sent[use[0].text].add(len(use.of_kind("parts")[0].children))
+    for use in uses:
+        count = len(use.of_kind("parts")[0].children)
+        if use[0].text in sent and count not in sent[use[0].text] and not scope.excused:
+            message = f"no output on {use[0].text} has {counted(count, 'field')}, so this input never happens"
+            scope.warn("unmatched-input", use[0], message)
 
 
 def report_unguarded(scope: Scope) -> None:
@@ -149,13 +190,16 @@ def assertion(scope: Scope, node: Node) -> Assertion:
             condition = (symbol and scope.meaning(symbol, claim[0])) or (
                 values.fail(claim[0], "expected a condition") if symbol else BROKEN
             )
-            if condition[0] in ("row", "list"):
+            if is_array(condition):
                 values.fail(claim[0], "this is an array, but a condition is needed")
+            values.as_test(condition, claim[0])
             if (best := claim[1]) and best[0].text not in ("min", "max"):
                 scope.error(
                     "unsupported", best[0], "expected 'min' or 'max': PAT's probabilistic module is not supported"
                 )
-            return Assertion("reaches", process, condition, best and (best[0].text, values.scalar(best[1])))
+            measure = best and (best[0].text, values.scalar(best[1]))
+            implications = implications_in(condition, {}, scope) if scope.fits(condition, claim[0]) else ()
+            return Assertion("reaches", process, condition, measure, implications)
         case "refines":
             if claim[0] and claim[0].text not in ("F", "FD"):
                 scope.error("unsupported", claim[0], "expected <F> or <FD>: PAT's timed module is not supported")
@@ -163,57 +207,10 @@ def assertion(scope: Scope, node: Node) -> Assertion:
                 "refines", process, Processes(values).reference(claim[1]), claim[0].text if claim[0] else "T"
             )
         case "satisfies":
-            return Assertion("ltl", process, formula(values, claim[0]), "none")
+            formulas = Formulas(values, scope.atoms[node])
+            formula = formulas.formula(claim[0])
+            return Assertion("ltl", process, formula, "none", implications_in(formula, formulas.sites, scope))
     return Assertion(claim[0].text, process)
-
-
-def formula(values: Values, node: Node) -> Tree:
-    """As (operator, formula…), ("state", value) or ("event", label)."""
-    scope = values.scope
-    match node.kind:
-        case "bracketed":
-            return formula(values, node[0])
-        case "modality":
-            return (node[0].text, formula(values, node[1]))
-        case "connective":
-            return (CONNECTIVES.get(node[1].text, node[1].text), formula(values, node[0]), formula(values, node[2]))
-        case "literal" if node[0].kind != "STRING":
-            return ("state", TRUE if node[0].text == "true" else FALSE)
-        case "literal":
-            return ("event", quoted_event(values, node[0]))
-    symbol = scope.symbols.get(node[0].text)
-    if symbol and symbol.kind in ("constant", "variable") and len(node.children) == 2:
-        return ("state", values.scalar(Node("name", node.path, node.start, node.end, "", [node[0], *node[1].children])))
-    expect_event(scope, node[0], node[0].text)
-    label = node[0].text + "".join(f"[{values.number(index)}]" for index in node[1].children)
-    parts = node.children[2:]
-    return (
-        "event",
-        label
-        + "".join(f"{sign.text}{values.number(part)}" for sign, part in zip(parts[::2], parts[1::2], strict=True)),
-    )
-
-
-def expect_event(scope: Scope, node: Node, name: str) -> None:
-    if not any(name == known for events in scope.events.values() for known, _ in events) and not scope.excused:
-        scope.warn("unknown-event", node, f"'{name}' is no condition and no event of the model, so it never holds")
-
-
-def quoted_event(values: Values, node: Node) -> str:
-    """Labels hold numbers only, so a name that was left in one would make it match nothing."""
-    if not (event := QUOTED_EVENT.fullmatch(node.text.strip('"'))):
-        values.fail(node, 'expected an event, such as "eat.0" or "c[1]!2"')
-        return ""
-    expect_event(values.scope, node, event[1])
-
-    def number(word: re.Match[str]) -> str:
-        if word[0] in ("true", "false"):
-            return str(int(word[0] == "true"))
-        start = node.start + 1 + word.start() + len(event[1])
-        name = Node("NAME", node.path, start, start + len(word[0]), word[0])
-        return str(values.number(Node("name", node.path, node.start, node.end, "", [name])))
-
-    return event[1] + re.sub(r"[A-Za-z_]\w*", number, event[2])
 
 
 def reachable_definitions(scope: Scope, *trees: Tree) -> dict[str, Definition]:

@@ -12,13 +12,16 @@ from dataclasses import dataclass, replace
 
 from obligato.core.prose import counted
 from obligato.core.trees import Node
-from obligato.pat.program import TRUE, Tree
+from obligato.pat.program import TRUE, Tree, walk
 from obligato.pat.values import Values
 
 STOP: Tree = ("stop",)
 SKIP: Tree = ("skip",)
 JOINS = ("interleave", "parallel", "choice", "internal", "external")
 EACH = {"||": "parallel", "[]": "choice", "<>": "internal"}
+_VARIABLE_IN_INPUT = (
+    "an input cannot name a variable: to store the value, write c?v{x = v}, and to wait for one, write c?[v == x]v"
+)
 
 
 @dataclass(frozen=True)
@@ -30,7 +33,7 @@ class Processes:
         """A watched one gets a guard that is always true: a list of its number and of the names bound around it."""
         if (number := self.values.scope.watched.get(node)) is None:
             return self.unwatched(node)
-        bound = self.values.scope.bound_at[number] = {n: v for n, v in self.values.bound.items() if n[-1] != " "}
+        bound = self.values.scope.bound_at[number] = dict(self.values.bound)
         return ("guard", ("list", (("n", number), *bound.values())), self.unwatched(node))
 
     def unwatched(self, node: Node) -> Tree:
@@ -107,12 +110,13 @@ class Processes:
         return node[0].text, tuple(map(self.values.scalar, node.children[1:]))
 
     def events(self, node: Node) -> Tree:
-        """Each as (indices, name, parts)."""
+        """Each as (indices, name, parts, site)."""
         found = []
         for item in node.children:
             values, indices = self.values.indices(item[0]) if item.kind == "each_event" else (self.values, ())
             event = item[1] if indices else item
-            found.append((indices, event[0].text, tuple(map(values.scalar, event.children[1:]))))
+            parts = tuple(map(values.scalar, event.children[1:]))
+            found.append((indices, event[0].text, parts, values.scope.site(event)))
         return tuple(found)
 
     def communication(self, node: Node) -> Tree:
@@ -129,7 +133,9 @@ class Processes:
                 values, unique = values.binding(part[0].text)
                 fields.append(("bind", unique))
             else:
-                fields.append(values.value(part))
+                fields.append(field := values.value(part))
+                if node.kind == "receive" and any(inner[0] in ("cell", "row") for inner in walk(field)):
+                    values.fail(part, _VARIABLE_IN_INPUT)
         test = (
             ([values.test(part[0]) for part in node.of_kind("condition")] or [TRUE]) if node.kind == "receive" else []
         )

@@ -3,6 +3,7 @@
 Values:     ("n", number) · ("name", parameter) · ("list", values) · ("cell", offset, bounds)
             ("row", offset, dimensions, bounds) · ("at", array, indices, site) · ("op", sign, a, b, site) · ("not", a)
             ("set", target, value, site) · ("fold", sign, indices, value, site) · ("library", name, arguments, site)
+            ("fail", message, site)
 Statements: a value · ("block", statements) · ("branch", test, then, otherwise) · ("loop", test, body, site)
 Indices:    a tuple of (name, ("span", low, high) or ("list", values))
 Processes:  see `processes.py`, which builds them
@@ -11,6 +12,7 @@ Processes:  see `processes.py`, which builds them
 import operator
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
+from enum import Enum, auto
 from typing import Any, NamedTuple
 
 Tree = tuple[Any, ...]
@@ -116,8 +118,29 @@ def folded(tree: Tree) -> Tree:
             item: Tree = items[index]
             return item
         case ("fold", sign, indices, body, site) if (choices := assignments(indices)) is not None:
-            return balanced(sign, [substitute(body, values) for values in choices], site)
+            parts = [substitute(body, values) for values in choices]
+            if len(parts) == 1 and not is_truth(parts[0]):
+                return folded(("op", "!=", parts[0], FALSE, site))
+            return balanced(sign, parts, site)
     return tree
+
+
+def may_fail(tree: Tree) -> bool:
+    """Return whether evaluating a value, or a tuple of values, can be a run-time error."""
+    match tree:
+        case ("n" | "cell" | "row", *_):
+            return False
+        case ("op", sign, left, right, _):
+            return sign in ("+", "-", "*", "/", "%") or is_array(left) or is_array(right) or may_fail((left, right))
+        case ("not" | "list", operand):
+            return may_fail(operand)
+        case (str(), *_):
+            return True
+    return any(map(may_fail, tree))
+
+
+def is_array(value: Tree) -> bool:
+    return value[0] in ("row", "list") or value[:2] == ("library", "cpeek")
 
 
 def is_truth(value: Tree) -> bool:
@@ -125,8 +148,10 @@ def is_truth(value: Tree) -> bool:
 
 
 def balanced(sign: str, parts: list[Tree], site: Site) -> Tree:
-    if len(parts) < 2:
-        return parts[0] if parts else ("n", int(sign == "&&"))
+    if not parts:
+        return ("n", int(sign == "&&"))
+    if len(parts) == 1:
+        return parts[0]
     half = len(parts) // 2
     return folded(("op", sign, balanced(sign, parts[:half], site), balanced(sign, parts[half:], site), site))
 
@@ -171,6 +196,8 @@ class Definition(NamedTuple):
     parameters: tuple[str, ...]
     body: Tree
     alphabet: Tree | None = None
+    ranges: tuple[tuple[int, int] | None, ...] = ()
+    """For each parameter, the least and the greatest value that it may be given, if it has a range."""
 
 
 class Channel(NamedTuple):
@@ -186,6 +213,23 @@ class Channel(NamedTuple):
         return 1 + self.capacity * (1 + self.fields)
 
 
+class Context(Enum):
+    """Where in a run an assertion tests one of its implications."""
+
+    EVERYWHERE = auto()
+    AT_THE_START = auto()
+    SOMEWHERE = auto()
+
+
+class Implication(NamedTuple):
+    """One in the text of an assertion or of its conditions. A fold makes several copies of it."""
+
+    site: int
+    context: Context
+    untriggered: tuple[tuple[tuple[int, ...], Tree], ...]
+    """For each copy, its path in the condition, and what it comes to if what follows from its trigger is false."""
+
+
 class Assertion(NamedTuple):
     kind: str
     """A keyword of the language, or ltl."""
@@ -194,12 +238,13 @@ class Assertion(NamedTuple):
     """For reaches, what is to be reached; for ltl, the formula; for refines, the specification."""
     detail: Any = None
     """For reaches, None or (min or max, value); for refines, the model T, F or FD; for ltl, the fairness."""
+    implications: tuple[Implication, ...] = ()
 
 
 @dataclass
 class Program:
     definitions: dict[str, Definition] = field(default_factory=dict)
     initial: list[Tree] = field(default_factory=list)
-    """For each cell, its value, or ("span", low, high) for any of those."""
+    """For each cell, its value, which may read the cells before it, or ("span", low, high) for any of those."""
     variables: dict[str, Tree] = field(default_factory=dict)
     channels: dict[str, Channel] = field(default_factory=dict)

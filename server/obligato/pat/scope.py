@@ -36,6 +36,10 @@ class Scope:
     sites: list[Location] = field(default_factory=list)
     events: dict[str, list[tuple[str, Location]]] = field(default_factory=lambda: defaultdict(list))
     """By the process whose text has them."""
+    atoms: dict[Node, list[tuple[str, Node]]] = field(default_factory=lambda: defaultdict(list))
+    """For each LTL assertion, the label and the text of each event that it names."""
+    folds: set[int] = field(default_factory=set)
+    """The sites of the operators that come of a fold."""
     foreign: list[str] = field(default_factory=list)
     """The imports that are not supported."""
     imports: set[str] = field(default_factory=set)
@@ -50,6 +54,10 @@ class Scope:
     def is_native(self, kind: str) -> bool:
         """A user's own library may define a List that is not the standard one."""
         return kind in library.TYPES and (not self.foreign or f"PAT.Lib.{kind}" in self.imports)
+
+    def is_standard_function(self, name: str) -> bool:
+        is_certain = not self.foreign or "PAT.Math" in self.imports
+        return name in library.FUNCTIONS and name not in self.symbols and is_certain
 
     def error(self, code: str, node: Node, message: str, *related: Note) -> None:
         self.problems.append(Problem(code, node.location, message, related=related))

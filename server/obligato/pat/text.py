@@ -10,9 +10,9 @@ from lark import UnexpectedToken
 from obligato.core.chains import stack_before, unchained
 from obligato.core.grammars import DEEPEST_NESTING, TooDeep, feed, grammar
 from obligato.core.look_alikes import IN_ASCII, Alphabet, meaning
-from obligato.core.problems import Problem
+from obligato.core.problems import Note, Problem, Severity
 from obligato.core.prose import listing, shortened
-from obligato.core.source import Location, Source
+from obligato.core.source import Location, Source, Span
 from obligato.core.trees import Node
 
 ALPHABET = Alphabet("CSP#", IN_ASCII | meaning({"⇒⟹": "->", "⇔⟺↔": "<->", "□☐": "[]", "◇◊♢⋄": "<>", "⊨": "|="}))
@@ -54,6 +54,7 @@ CURES = [
     (r"^h?var [^=]*= ▶ \{", "an array is written [1, 2, 3]"),
     (r"\bif \([^{}]*\) ▶", "put each branch of a process in braces"),
 ]
+MACRO_HEAD = re.compile(r"# define \w+ \( [A-Za-z_]\w*( , \w+)* \) ((?!xor )[\w{(!]|(&&|\|\||xor) \w+ :)")
 PUNCTUATION = ("=", "->", ")", "]", "{", "}", ",", ":", "@", "..", ";")
 
 
@@ -92,9 +93,20 @@ def parse(source: Source) -> FileSyntax:
             declarations.append(outcome)
             problems += [] if ended else [Problem("syntax", tokens[-1].location, "expected ';' after this")]
     comments = tuple(token for token in found if token.kind == "COMMENT")
+    problems += filter(None, map(_unclosed_comment, comments))
     foreign = [problem for problem in problems if problem.code == "unsupported"]
     skipped = frozenset(token.text for tokens in unparsed for token in tokens)
     return FileSyntax(tuple(declarations), tuple(foreign[:1] or problems), comments, skipped, tuple(unparsed))
+
+
+def _unclosed_comment(comment: Node) -> Problem | None:
+    """A comment that lacks its end runs on to the end of the next, and swallows the declarations between them."""
+    if not comment.text.startswith("/*") or (inner := comment.text.find("/*", 2, -2)) < 0:
+        return None
+    opening = Location(comment.path, Span(comment.start, comment.start + 2))
+    note = Note(Location(comment.path, Span(comment.start + inner, comment.start + inner + 2)), "the other '/*'")
+    message = "this comment runs on over another '/*', and all between them is ignored: is a '*/' missing?"
+    return Problem("nested-comment", opening, message, Severity.WARNING, (note,))
 
 
 def starts_declaration(texts: Sequence[str], index: int) -> bool:
@@ -146,7 +158,7 @@ def pieces(tokens: Sequence[Node], text: str) -> Iterator[tuple[Sequence[Node], 
 def retagged(tokens: Sequence[Node]) -> Sequence[Node]:
     texts = [token.text for token in tokens]
     # `#define m(a) a + 1` has a parameter, and `#define p (a) + 1` has none.
-    if re.match(r"# define \w+ \( [A-Za-z_]\w*( , \w+)* \) (?!xor )[\w{(!]", " ".join(texts).replace("!=", "=")):
+    if MACRO_HEAD.match(" ".join(texts).replace("!=", "=")):
         tokens[2].kind = "MACRO"
     for index in range(texts.index("|=") + 1 if "|=" in texts else len(tokens), len(tokens)):
         tokens[index].kind = (

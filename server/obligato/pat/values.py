@@ -18,8 +18,10 @@ from obligato.pat.program import (
     constant,
     flat_index,
     folded,
+    is_array,
     is_truth,
     size_of,
+    walk,
 )
 from obligato.pat.scope import Scope
 
@@ -29,6 +31,29 @@ MOST_EXPANSIONS, DEEPEST_MACRO = 20_000, 100
 SIGNS = {"less": "<", "greater": ">"}
 
 
+def _is_empty_span(low: Tree, high: Tree) -> bool:
+    return low[0] == high[0] == "n" and bool(low[1] > high[1])
+
+
+def _length(value: Tree) -> int:
+    """Return how many items an array has, and 0 for a number."""
+    if not is_array(value):
+        return 0
+    if value[0] == "library":
+        # The arguments of cpeek are the count of messages, the length of the first, and its fields.
+        return len(value[2]) - 2
+    return size_of(value) if value[0] == "row" else len(value[1])
+
+
+def _has_known_shape(value: Tree) -> bool:
+    """A parameter may be an array, and so may an item of a collection."""
+    return is_array(value) or value[0] not in ("name", "foreign", "library")
+
+
+def _shape(value: Tree) -> str:
+    return f"an array of {_length(value)}" if is_array(value) else "a number"
+
+
 @dataclass(frozen=True)
 class Values:
     scope: Scope
@@ -36,6 +61,8 @@ class Values:
     in_block: bool = False
     macros: tuple[str, ...] = ()
     """Those that are being expanded."""
+    taken: frozenset[str] = frozenset()
+    """The unique names that are bound around this text, or occur in the arguments of the macros that it is in."""
 
     def fail(self, node: Node, message: str, code: str = "type") -> Tree:
         self.scope.error(code, node, message)
@@ -43,18 +70,17 @@ class Values:
 
     def binding(self, name: str) -> tuple["Values", str]:
         """The unique name ends in a prime, so that it cannot be taken for the tag of a tree."""
-        taken = {value[1] for value in self.bound.values() if value[0] == "name"}
-        unique = next(
-            word
-            for count in range(1, len(taken) + 2)
-            if (word := name + "".join(self.macros) + "'" * count) not in taken
-        )
-        return replace(self, bound={**self.bound, f"{unique} ": ("name", unique), name: ("name", unique)}), unique
+        unique = name + "'"
+        while unique in self.taken:
+            unique += "'"
+        return replace(self, bound={**self.bound, name: ("name", unique)}, taken=self.taken | {unique}), unique
 
     def indices(self, node: Node) -> tuple["Values", Tree]:
         inner, found = self, []
         for name, source in (index.children for index in node.children):
             items = tuple(map(inner.scalar, source.children))
+            if source.kind == "span" and not self.macros and _is_empty_span(*items):
+                self.scope.warn("empty-range", source, f"this range is empty: it is {items[0][1]}..{items[1][1]}")
             inner, unique = inner.binding(name.text)
             found.append((unique, ("span", *items) if source.kind == "span" else ("list", items)))
         return inner, tuple(found)
@@ -69,10 +95,12 @@ class Values:
 
     def scalar(self, node: Node) -> Tree:
         value = self.value(node)
-        return self.fail(node, "this is an array: choose one of its cells") if value[0] in ("row", "list") else value
+        return self.fail(node, "this is an array: choose one of its cells") if is_array(value) else value
 
     def test(self, node: Node) -> Tree:
-        value = self.scalar(node)
+        return self.as_test(self.scalar(node), node)
+
+    def as_test(self, value: Tree, node: Node) -> Tree:
         if value[0] == "op" and not is_truth(value) and value[1] not in "&|^":
             self.fail(node, "this is a number, but a condition is needed: compare it with something")
         return value
@@ -81,19 +109,18 @@ class Values:
         site = self.scope.site(node) if node.kind not in ("literal", "bracketed") else None
         match node.kind:
             case "literal":
-                number = (
-                    {"true": 1, "false": 0}.get(node[0].text) if node[0].kind != "INTEGER" else int(node[0].text[:20])
-                )
-                return ("n", number) if (number or 0) <= LARGEST else self.fail(node, f"a number is at most {LARGEST}")
+                digits = {"true": "1", "false": "0"}.get(node[0].text, node[0].text).lstrip("0")
+                number = int(digits[:20] or 0)
+                return ("n", number) if number <= LARGEST else self.fail(node, f"a number is at most {LARGEST}")
             case "bracketed":
                 return self.value(node[0])
             case "name":
                 return self.name(node)
             case "binary" | "less" | "greater":
                 sign = SIGNS.get(node.kind) or node[1].text
-                operand = (
-                    self.test if sign in ("&&", "||", "xor") else self.value if sign in ("==", "!=") else self.scalar
-                )
+                if sign in ("==", "!="):
+                    return folded(("op", sign, *self.compared(node), site))
+                operand = self.test if sign in ("&&", "||", "xor") else self.scalar
                 return folded(("op", sign, operand(node[0]), operand(node[-1]), site))
             case "prefix_operator" if node[0].text == "!":
                 return folded(("not", self.test(node[1])))
@@ -103,9 +130,12 @@ class Values:
                 return self.assignment(node, self.value(node[0]), self.value(node[1]))
             case "increment":
                 target = self.scalar(node[0])
+                if any(part[0] == "set" for part in walk(target)):
+                    return self.fail(node, "this index changes a variable: do that in a statement of its own")
                 return self.assignment(node, target, ("op", node[1].text[0], target, ("n", 1), site))
             case "fold":
                 inner, indices = self.indices(node[1])
+                self.scope.folds.add(int(site or 0))
                 try:
                     return folded(("fold", node[0].text, indices, inner.test(node[2]), site))
                 except ModelError as error:
@@ -115,6 +145,13 @@ class Values:
             case "call":
                 return self.call(node)
         return self.object(node)
+
+    def compared(self, node: Node) -> tuple[Tree, Tree]:
+        """Return the two sides of `==` or `!=`."""
+        left, right = self.value(node[0]), self.value(node[-1])
+        if _shape(left) != _shape(right) and _has_known_shape(left) and _has_known_shape(right):
+            self.fail(node, f"{_shape(left)} is never equal to {_shape(right)}")
+        return left, right
 
     def items(self, node: Node) -> list[Tree]:
         if node.kind not in ("span", "repeated"):
@@ -155,13 +192,8 @@ class Values:
             return BROKEN
         if target[0] not in ("cell", "row") and not (target[0] == "at" and target[1][0] == "row"):
             return self.fail(node[0], "only a variable can be assigned, not a constant or a parameter")
-        sizes = [
-            size_of(side) if side[0] == "row" else len(side[1]) if side[0] == "list" else 0 for side in (target, value)
-        ]
-        if sizes[0] != sizes[1] and value[0] not in ("name", "library"):
-            return self.fail(
-                node, "{} cannot be given {}".format(*(f"an array of {n}" if n else "a number" for n in sizes))
-            )
+        if _shape(target) != _shape(value) and _has_known_shape(value):
+            return self.fail(node, f"{_shape(target)} cannot be given {_shape(value)}")
         return ("set", target, value, self.scope.site(node))
 
     def expand(self, node: Node, name: Node, arguments: list[Tree]) -> Tree:
@@ -179,7 +211,10 @@ class Values:
             return self.fail(node, f"this macro nests more than {DEEPEST_MACRO} deep", "limit")
         if not all(self.scope.fits(argument, node) for argument in arguments):
             return BROKEN
-        inner = replace(self, bound=dict(zip(parameters, arguments, strict=True)), macros=(*self.macros, name.text))
+        # The macro's own indices must capture no name in its arguments.
+        mentioned = {part[1] for part in walk(tuple(arguments)) if part[0] == "name"}
+        bound = dict(zip(parameters, arguments, strict=True))
+        inner = replace(self, bound=bound, macros=(*self.macros, name.text), taken=self.taken | mentioned)
         if declaration[-1].kind != "block":
             return inner.value(declaration[-1])
         return inner.block(declaration[-1]) if self.in_block else self.fail(node, "a block is not a value")
@@ -189,7 +224,7 @@ class Values:
         if name.text in QUERIES and name.text not in self.scope.symbols:
             return self.query(node)
         arguments = list(map(self.value, nodes))
-        if name.text not in self.scope.symbols and name.text in library.FUNCTIONS:
+        if self.scope.is_standard_function(name.text):
             if len(arguments) != (arity := library.FUNCTIONS[name.text][0]):
                 return self.fail(node, f"{name.text} takes {counted(arity, 'argument')}")
             return ("library", name.text, tuple(arguments), self.scope.site(node))
@@ -225,7 +260,7 @@ class Values:
         tests = {"cempty": ("op", "==", count, FALSE, site), "cfull": ("op", "==", count, capacity, site)}
         return tests.get(kind) or (count if kind == "ccount" else capacity)
 
-    def object(self, node: Node) -> Tree:
+    def object(self, node: Node, is_statement: bool = False) -> Tree:
         arguments = tuple(map(self.value, node[-1].children))
         symbol = (
             self.scope.find(node[0], "variable") if node.kind == "method" and node[0].text not in self.bound else None
@@ -235,11 +270,15 @@ class Values:
             known = self.scope.foreign or not (symbol or kind)
             return ("foreign", node[0].text) if known else self.fail(node, f"expected a {listing(library.TYPES, 'or')}")
         if not symbol:
+            if len(arguments) > (1 if kind.text == "Array" else 0):
+                return self.fail(node, "a new Array takes its length, and the other types take no argument")
             return ("library", f"new {kind.text}", arguments, self.scope.site(node))
         methods = library.TYPES[kind.text]
-        if methods.get(node[1].text, (-1,))[0] != len(arguments):
-            known_methods = listing(f"{name}({', '.join('…' * arity)})" for name, (arity, _) in methods.items())
+        if not (method := methods.get(node[1].text)) or method.arity != len(arguments):
+            known_methods = listing(f"{name}({', '.join('…' * known.arity)})" for name, known in methods.items())
             return self.fail(node[1], f"a {kind.text} has the methods {known_methods}")
+        if not method.has_result and not is_statement:
+            return self.fail(node[1], f"{node[1].text} has no result: call it in a statement of its own")
         owner = self.scope.meaning(symbol, node)
         return (
             ("library", f"{kind.text}.{node[1].text}", (("n", owner[1]), *arguments), self.scope.site(node))
@@ -256,7 +295,7 @@ class Values:
                 continue
             value = inner.value(child[2]) if child[2] else FALSE
             sizes = [inner.number(size, 1) or 1 for size in child[1].children]
-            sizes = sizes or ([size_of(value)] if value[0] == "row" else [len(value[1])] if value[0] == "list" else [])
+            sizes = sizes or ([_length(value)] if is_array(value) else [])
             offset = self.scope.allocate(child, [], prod(sizes)) or 0
             local = ("row", offset, tuple(sizes), None) if sizes else ("cell", offset, None)
             statements += [inner.assignment(child, local, value)] if child[2] else []
@@ -279,7 +318,10 @@ class Values:
                 return ("branch", self.test(node[1]), self.statement(node[2]), otherwise)
             case "loop":
                 return ("loop", self.test(node[0]), self.statement(node[1]), self.scope.site(node[0]))
+            case "method":
+                return self.object(node, is_statement=True)
         value = self.value(node)
-        if value[0] == "op" and value[1] == "==":
-            self.scope.warn("no-effect", node, "this compares, and changes nothing: to assign, write '='")
+        if not any(part[0] in ("set", "library", "foreign", "block") or part == BROKEN for part in walk(value)):
+            does = "compares" if value[:2] == ("op", "==") else "computes a value"
+            self.scope.warn("no-effect", node, f"this {does}, and changes nothing: to assign, write '='")
         return value if constant(value) is None else NOTHING

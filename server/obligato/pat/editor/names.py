@@ -9,10 +9,11 @@ from obligato.core.source import Span
 from obligato.core.tree_names import bracketed, comments_in, lexemes_of
 from obligato.core.trees import Node
 from obligato.core.vocabulary import vocabulary
-from obligato.pat.analysis import Model, PatAnalysis
+from obligato.pat.analysis import PatAnalysis
 from obligato.pat.editor.resolving import Resolver
 from obligato.pat.editor.unparsed import declare_unparsed, resolve_unparsed
 from obligato.pat.library import TYPES
+from obligato.pat.model import Model
 from obligato.pat.text import OPENERS, parse, tokens_of
 from obligato.repair.bad_states import BAD_STATE
 
@@ -126,7 +127,7 @@ class PatNames:
 
 def methods_of(kind: str, owner: Declaration) -> dict[str, Declaration]:
     found = {}
-    for name, (arity, _) in TYPES[kind].items():
+    for name, (arity, _, _) in TYPES[kind].items():
         parameters = ["value"] * arity if arity < 2 else ["key" if kind == "HashTable" else "index", "value"]
         text = partial(str, f"{kind}.{name}({', '.join(parameters)})")
         found[name] = Declaration(name, Sort.FUNCTION, owner.location, owner.extent, text, kind, parameters)

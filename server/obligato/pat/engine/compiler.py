@@ -5,7 +5,7 @@ from itertools import count
 from typing import Any
 
 from obligato.pat import library
-from obligato.pat.program import LARGEST, SMALLEST, ModelError, Tree, quotient, size_of
+from obligato.pat.program import LARGEST, SMALLEST, ModelError, Tree, is_array, quotient, size_of
 
 MOST_ROUNDS = 10_000_000
 FIRST_OBJECT = 1 << 40
@@ -16,10 +16,9 @@ FAILURES = (
     "division by zero",
     "the value {} is outside the variable's range",
     f"this loop goes on for more than {MOST_ROUNDS:,} rounds",
-    "this assertion is false",
     "an array and a number, or arrays of two sizes, are mixed here",
 )
-INDEX, OVERFLOW, DIVISION, RANGE, ENDLESS, ASSERTION, MIXED = range(len(FAILURES))
+INDEX, OVERFLOW, DIVISION, RANGE, ENDLESS, MIXED = range(len(FAILURES))
 SIGNS = {"&&": "and", "||": "or"}
 
 
@@ -34,8 +33,13 @@ class Compiler:
         """What does not fit in a cell is kept here, and the cell holds FIRST_OBJECT plus its index."""
         self.numbers: dict[Any, int] = {}
         self.callees: list[str] = []
+        self.messages: list[str] = []
         self.serial = count()
-        self.names = {"fail": fail, "quotient": quotient, "invoke": self.invoke, "fill": fill, "item": item}
+        helpers = (fail, quotient, fill, store, item, equal, number, self.invoke, self.stop)
+        self.names: dict[str, Any] = {helper.__name__: helper for helper in helpers}
+
+    def stop(self, message: int, site: int) -> None:
+        raise ModelError(self.messages[message], site)
 
     def boxed(self, value: Any) -> int:
         if not isinstance(value, tuple):
@@ -55,7 +59,7 @@ class Compiler:
                 exec("\n ".join(["def run(d):", *lines()]), namespace)
             except (SyntaxError, RecursionError, MemoryError):
                 raise ModelError("an expression or block nests too deep to be compiled") from None
-            self.functions[kind, tree] = namespace["run"]  # type: ignore[assignment]
+            self.functions[kind, tree] = namespace["run"]
         return self.functions[kind, tree]
 
     def test(self, guards: Tree) -> Callable[[Cells], Any]:
@@ -81,14 +85,15 @@ class Compiler:
     def assigned(self, assignment: Tree) -> str:
         _, target, value, site = assignment
         bounds = (target[1] if target[0] == "at" else target)[-1]
-        if value[0] in ("row", "list"):
-            return f"fail({MIXED}, {int(site)})"
-        return self.within(self.value(value), bounds[0], bounds[1], RANGE, site) if bounds else self.value(value)
+        code = self.value(value)
+        if is_array(value) or value[0] == "library":
+            code = f"number({code}, {int(site)})"
+        return self.within(code, bounds[0], bounds[1], RANGE, site) if bounds else code
 
     def value(self, tree: Tree) -> str:
         match tree:
-            case ("n", number):
-                return f"({int(number)})"
+            case ("n", known):
+                return f"({int(known)})"
             case ("cell", _, _) | ("at", ("row", *_), (_,), _):
                 return f"d[{self.address(tree)}]"
             case ("row", offset, _, _):
@@ -103,22 +108,25 @@ class Compiler:
                 return self.operation(sign, left, right, site)
             case ("set", ("row", offset, _, bounds) as row, value, site):
                 return f"fill(d, {offset}, {size_of(row)}, {self.value(value)}, {bounds}, {int(site)})"
-            case ("set", target, _, site):
-                return f"fill(d, {self.address(target)}, 1, ({self.assigned(tree)},), None, {int(site)})"
+            case ("set", target, _, _):
+                return f"store(d, {self.assigned(tree)}, {self.address(target)})"
             case ("library", name, arguments, site):
                 self.callees.append(name)
                 return f"invoke({len(self.callees) - 1}, d, {int(site)}, {', '.join(map(self.value, arguments))})"
-            case ("fail", site):
-                return f"fail({ASSERTION}, {int(site)})"
+            case ("fail", message, site):
+                self.messages.append(message)
+                return f"stop({len(self.messages) - 1}, {int(site)})"
         site = tree[-1] if isinstance(tree[-1], int) else -1
         raise ModelError(
             "the range of this index reads a variable" if tree[0] == "fold" else "this has no value here", site
         )
 
     def operation(self, sign: str, left: Tree, right: Tree, site: int) -> str:
-        if sign not in ("==", "!=") and {left[0], right[0]} & {"row", "list"}:
-            return f"fail({MIXED}, {int(site)})"
         a, b = self.value(left), self.value(right)
+        if sign in ("==", "!=") and any(is_array(side) or side[0] == "library" for side in (left, right)):
+            return f"(equal({a}, {b}, {int(site)}) {sign} True)"
+        if is_array(left) or is_array(right):
+            return f"fail({MIXED}, {int(site)})"
         if sign in "/%":
             divisor = f"({b} or fail({DIVISION}, {int(site)}))"
             code = f"quotient({a}, {divisor})" if sign == "/" else f"{a} % abs({divisor})"
@@ -160,7 +168,7 @@ class Compiler:
                 result = library.FUNCTIONS[name][1](*arguments)
                 return result if SMALLEST <= result <= LARGEST else fail(OVERFLOW, site, result)
             (kind, *items), method = self.unboxed(cells[arguments[0]]), name.partition(".")[2]
-            changed, result = library.TYPES[kind][method][1](tuple(items), *arguments[1:])
+            changed, result = library.TYPES[kind][method].apply(tuple(items), *arguments[1:])
             if changed != tuple(items):
                 cells[arguments[0]] = self.boxed((kind, *changed))
             return result
@@ -176,6 +184,22 @@ def fill(cells: list[int], offset: int, size: int, values: Any, bounds: tuple[in
             fail(RANGE, site, value)
     cells[offset : offset + size] = values
     return values[0]
+
+
+def store(cells: list[int], value: int, address: int) -> int:
+    """Assign inside an expression. The value is worked out first, as it is in a statement and in machine code."""
+    cells[address] = value
+    return value
+
+
+def equal(left: Any, right: Any, site: int) -> bool:
+    if isinstance(left, tuple) != isinstance(right, tuple):
+        fail(MIXED, site)
+    return bool(left == right)
+
+
+def number(value: Any, site: int) -> Any:
+    return fail(MIXED, site) if isinstance(value, tuple) else value
 
 
 def item(array: Any, index: int, site: int) -> Any:

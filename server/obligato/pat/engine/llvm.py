@@ -7,12 +7,24 @@ from collections.abc import Sequence
 from itertools import count, groupby
 
 from obligato.pat.engine.compiler import MOST_ROUNDS
-from obligato.pat.engine.moves import RECEIVE, SEND, TICK, Item, Move, Split
+from obligato.pat.engine.moves import NEVER_TAKEN, TICK, Item, Move, Split
 from obligato.pat.engine.network import Unsuitable
-from obligato.pat.program import LARGEST, SMALLEST, Tree, size_of
+from obligato.pat.program import LARGEST, SMALLEST, Tree, may_fail, size_of
 
 INSTRUCTIONS = {"+": "add", "-": "sub", "*": "mul", "&": "and", "|": "or", "^": "xor"}
 ORDERS = {"==": "eq", "!=": "ne", "<": "slt", "<=": "sle", ">": "sgt", ">=": "sge"}
+
+
+def _is_run(item: Item, atomic: bool) -> bool:
+    return isinstance(item, Split) or (item.atomic == atomic and item.kind not in NEVER_TAKEN)
+
+
+def _is_only_tested(item: Item, atomic: bool) -> bool:
+    """Return whether a move that is not run has its guards evaluated for their errors, as it has in Python.
+
+    The atomic pass may be the only one that a state gets, so it tests the other moves too.
+    """
+    return isinstance(item, Move) and (atomic or item.kind in NEVER_TAKEN) and may_fail(item.guards)
 
 
 class Emitter:
@@ -112,7 +124,7 @@ class Emitter:
                     f"store i{self.bits} {self.emit(f'trunc i64 {result} to i{self.bits}')}, ptr {self.address(target)}"
                 )
                 return result
-            case ("fail", _):
+            case ("fail", _, _):
                 self.require("false")
                 return "0"
         raise Unsuitable
@@ -155,7 +167,7 @@ class Emitter:
 
     def commands(self, items: Sequence[Item], atomic: bool, skip: int = 0) -> None:
         """Those that are atomic, or those that are not. `skip` guards have been tested."""
-        items = [i for i in items if isinstance(i, Split) or (i.atomic == atomic and i.kind not in (SEND, RECEIVE))]
+        items = [item for item in items if _is_run(item, atomic) or _is_only_tested(item, atomic)]
         for cell, group in groupby(items, lambda item: None if skip else self.position(item)):
             if not cell:
                 for item in group:
@@ -177,6 +189,9 @@ class Emitter:
         done = self.label()
         for guard in item.guards[skip:]:
             self.branch(guard, done)
+        if not _is_run(item, atomic):
+            self.jump(done, done)
+            return
         if isinstance(item, Split):
             values = list(map(self.value, item.values))
             for known, inner in item.known.items():

@@ -7,11 +7,28 @@ from typing import Any, NamedTuple
 
 from obligato.pat.engine.compiler import Compiler
 from obligato.pat.engine.terms import Term, Terms, label_of
-from obligato.pat.program import NOWHERE, TRUE, Channel, ModelError, Tree, constant, folded, literal, substitute
+from obligato.pat.program import (
+    NOWHERE,
+    TRUE,
+    Channel,
+    ModelError,
+    Tree,
+    constant,
+    folded,
+    literal,
+    may_fail,
+    substitute,
+)
 
-EVENT, OPERATION, TAU, TICK, SEND, RECEIVE = range(6)
+EVENT, OPERATION, TAU, TICK, SEND, RECEIVE, TEST = range(7)
+"""Only an EVENT is shared by `||`. SEND and RECEIVE are halves of a synchronous communication.
+
+A TEST has guards that may have an error, and that no other move is sure to evaluate.
+"""
+NEVER_TAKEN = (SEND, RECEIVE, TEST)
 TERMINATE = "terminate"
-"""Only an EVENT is shared by `||`. SEND and RECEIVE are halves of a synchronous communication."""
+WHOLE: frozenset[tuple[int, ...]] = frozenset({()})
+"""The actors of a move that a term makes itself, and not through components inside it."""
 DEEPEST_CALLS = 400
 
 
@@ -23,10 +40,17 @@ class Move(NamedTuple):
     guards: Tree = ()
     blocks: Tree = ()
     atomic: bool = False
-    actors: frozenset[tuple[int, ...]] = frozenset({()})
+    actors: frozenset[tuple[int, ...]] = WHOLE
     """The components that take part, each as its path through the parallel operators."""
     message: Any = None
     """For SEND the values. For RECEIVE, a function from values to the moves that take them."""
+
+    @property
+    def observed(self) -> str:
+        """Return what an observer sees. Termination differs from an event that is named `terminate`."""
+        if self.kind == TAU:
+            return "τ"
+        return "✓" if self.kind == TICK else self.label
 
 
 class Split:
@@ -59,6 +83,8 @@ def wrapped(items: Iterable[Item], change: Callable[[Move], Move]) -> list[Item]
     """Changes each move, and for a RECEIVE, those that come of it."""
 
     def apply(move: Move) -> list[Item]:
+        if move.kind == TEST:
+            return [move]
         if move.kind != RECEIVE:
             return [change(move)]
         return [move._replace(message=lambda values: wrapped(move.message(values), change))]
@@ -66,8 +92,12 @@ def wrapped(items: Iterable[Item], change: Callable[[Move], Move]) -> list[Item]
     return each(items, apply)
 
 
+def _is_false(guards: Tree) -> bool:
+    return any(guard[0] == "n" and not guard[1] for guard in guards)
+
+
 def guarded(guards: Tree, items: Iterable[Item]) -> list[Item]:
-    if any(guard[0] == "n" and not guard[1] for guard in guards):
+    if _is_false(guards):
         return []
     guards = tuple(guard for guard in guards if guard[0] != "n")
     return [
@@ -76,6 +106,18 @@ def guarded(guards: Tree, items: Iterable[Item]) -> list[Item]:
         else Split(guards + item.guards, item.values, item.__getitem__)
         for item in items
     ]
+
+
+def _evaluated(guards: Tree) -> list[Item]:
+    """Return what evaluates the guards for their errors alone."""
+    return guarded(guards, [Move(TEST, "", None)]) if may_fail(guards) else []
+
+
+def _as_whole(items: list[Item]) -> list[Item]:
+    """Make the moves those of the term itself: a fork that has yet to be chosen has no components to be fair to."""
+    if all(isinstance(item, Move) and item.kind != RECEIVE and item.actors == WHOLE for item in items):
+        return items
+    return wrapped(items, lambda move: move._replace(actors=WHOLE))
 
 
 def given(values: Tree, cases: Callable[[tuple[Any, ...]], list[Item]], guards: Tree = ()) -> list[Item]:
@@ -105,7 +147,8 @@ def together(lists: Sequence[Sequence[Item]], sharing: Any, target: Callable[[di
 
     def gather(move: Move, partners: Sequence[int]) -> list[Item]:
         if not partners:
-            return [move._replace(target=target(move.target))]
+            # Termination ends every component, so it is a move of the whole.
+            return [move._replace(target=target(move.target), actors=WHOLE if move.kind == TICK else move.actors)]
 
         def meet(other: Move) -> list[Item]:
             fits = (other.kind, other.label) == (move.kind, move.label)
@@ -125,6 +168,8 @@ def together(lists: Sequence[Sequence[Item]], sharing: Any, target: Callable[[di
         return guarded(move.guards, each(lists[index], meet))
 
     def lift(index: int, move: Move) -> list[Item]:
+        if move.kind == TEST:
+            return [move]
         if move.kind == RECEIVE:
             return wrapped(
                 [move], lambda end: end._replace(target=target({index: end.target}), actors=acting(index, end))
@@ -134,7 +179,9 @@ def together(lists: Sequence[Sequence[Item]], sharing: Any, target: Callable[[di
             range(len(lists)) if move.kind == TICK else sharing.get(move.label, ()) if move.kind == EVENT else ()
         )
         if index in group:
-            return gather(own, group[1:]) if index == group[0] else []
+            joint = gather(own, group[1:]) if index == group[0] else []
+            # An error in a guard counts whether or not the partners are ready.
+            return joint + _evaluated(move.guards) if len(group) > 1 else joint
         others = [other for other in range(len(lists)) if other != index and move.kind == SEND]
         return [*gather(own, ()), *(item for other in others for item in hand_over(own, other))]
 
@@ -189,23 +236,29 @@ class Rules:
             case ("receive", name, index, *_):
                 return given((index,), lambda v: self.receive(terms.program.channels[name], v[0], term.parts))
             case ("guard", test, inner):
-                return [] if constant(test) == 0 else guarded((test,), self.moves(inner))
+                return self.behind((test,), inner)
             case ("case", arms, is_step, site):
                 found: list[Item] = []
                 failed: Tree = ()
                 for test, inner in arms:
-                    if guarded((*failed, test), [step := Move(TAU, "[if]", inner, site)]):
-                        found += guarded(
-                            (*failed, test),
-                            [step._replace(target=terms.active(inner))] if is_step else self.moves(inner),
-                        )
+                    guards = (*failed, test)
+                    if not is_step:
+                        found += self.behind(guards, inner)
+                    elif not _is_false(guards):
+                        found += guarded(guards, [Move(TAU, "[if]", terms.active(inner), site)])
                     failed += (folded(("not", test)),)
                 return found
             case ("assert", test, site):
-                return guarded((("op", "||", test, ("fail", site), site),), self.moves(terms.skip))
+                failure = self.failing("this assertion is false", site)
+                return guarded((test,), [Move(TAU, "[assert]", terms.skip, site)]) + guarded(
+                    (folded(("not", test)),), [failure]
+                )
             case ("atomic", inner):
-                items = self.around(inner, lambda after: after if after is terms.skip else make("atomic", after))
-                return wrapped(items, lambda move: move._replace(atomic=True))
+
+                def still_atomic(after: Term) -> Term:
+                    return after if after is terms.skip or after.parts[0] == "atomic" else make("atomic", after)
+
+                return wrapped(self.around(inner, still_atomic), lambda move: move._replace(atomic=True))
             case ("sequence", first, second):
 
                 def continued(move: Move) -> Move:
@@ -224,7 +277,7 @@ class Rules:
                     return move._replace(target=make("interrupt", first, move.target)) if move.kind == TAU else move
 
                 return self.around(first, lambda after: make("interrupt", after, second)) + wrapped(
-                    self.moves(second), breaking
+                    _as_whole(self.moves(second)), breaking
                 )
             case ("hide", inner, events):
 
@@ -237,7 +290,7 @@ class Rules:
 
                 return hidden(self.around(inner, still_hidden), events)
             case ("choice", options, _):
-                return [item for option in options for item in self.moves(option)]
+                return [item for option in options for item in _as_whole(self.moves(option))]
             case ("internal", options, site):
                 return [Move(TAU, "τ", terms.active(option), site) for option in options]
             case ("external", options, _):
@@ -252,12 +305,14 @@ class Rules:
 
                 return together(list(map(self.moves, components)), extra if kind == "synchronised" else {}, whole)
             case ("spawn", inner):
-                items = each(self.moves(inner), lambda move: [] if move.kind == TICK else [move])
+                items = each(self.moves(inner), lambda move: _evaluated(move.guards) if move.kind == TICK else [move])
                 pair = together([items, items], {}, lambda moved: make("interleave", (*moved.values(), term), NOWHERE))
-                return each(
-                    pair,
-                    lambda move: [move] if any(actor[0] == 0 for actor in move.actors) or move.kind == RECEIVE else [],
-                )
+
+                def of_first_copy(move: Move) -> list[Item]:
+                    is_kept = move.kind in (RECEIVE, TEST) or any(actor[0] == 0 for actor in move.actors)
+                    return [move] if is_kept else []
+
+                return each(pair, of_first_copy)
             case ("each", kind, ((name, source), *rest), inner, site):
 
                 def expanded(values: tuple[Any, ...]) -> list[Item]:
@@ -275,7 +330,19 @@ class Rules:
         assert term.parts[0] in ("stop", "done"), term.parts
         return []
 
+    def failing(self, message: str, site: int) -> Move:
+        """Return a step that is a run-time error. It waits for an atomic block, as any other step does."""
+        return Move(TAU, "τ", self.terms.stop, site, blocks=(("fail", message, site),))
+
+    def behind(self, guards: Tree, inner: Term) -> list[Item]:
+        """Return the moves of a term that waits for the guards."""
+        if _is_false(guards):
+            return []
+        return guarded(guards, _as_whole(self.moves(inner))) or _evaluated(guards)
+
     def call(self, term: Term) -> list[Item]:
+        if message := self.terms.range_error(term):
+            return [self.failing(message, term.parts[3])]
         if term in self.calls or len(self.calls) > DEEPEST_CALLS:
             raise ModelError(f"{term.parts[1]} calls itself before any event: put an event first", term.parts[3])
         self.calls.append(term)
@@ -291,7 +358,7 @@ class Rules:
             after = (*options[:index], move.target, *options[index + 1 :])
             return move._replace(target=self.terms.make(kind, after, site)) if move.kind == TAU else move
 
-        return wrapped(self.moves(options[index]), kept_open)
+        return wrapped(_as_whole(self.moves(options[index])), kept_open)
 
     def buffer(self, channel: Channel, index: int) -> tuple[str, list[Tree]]:
         """The name of one channel of an array, and the cells of its buffer."""
@@ -304,8 +371,9 @@ class Rules:
 
     def outside(self, channel: Channel, index: int, site: int) -> list[Item]:
         """A move that fails when it is tried, if the index names no channel."""
-        probe = ("at", ("list", (TRUE,)), (("n", index),), site)
-        return [] if 0 <= index < prod(channel.dimensions) else [Move(TAU, "τ", self.terms.stop, site, (probe,))]
+        if 0 <= index < prod(channel.dimensions):
+            return []
+        return [self.failing(f"the index {index} is outside this array of channels", site)]
 
     def send(self, channel: Channel, index: int, values: Tree, block: Tree | None, then: Term, site: int) -> list[Item]:
         if failing := self.outside(channel, index, site):
@@ -334,7 +402,7 @@ class Rules:
             pairs = list(zip(patterns, map(literal, values), strict=True))
             names = {pattern[1]: value for pattern, value in pairs if pattern[0] == "bind"}
             tests = [folded(("op", "==", substitute(p, names), value, site)) for p, value in pairs if p[0] != "bind"]
-            if not guarded(guards := (*tests, substitute(test, names)), [Move(TAU, "", None)]):
+            if _is_false(guards := (*tests, substitute(test, names))):
                 return []
             blocks, after = (
                 (*before, *([substitute(block, names)] if block else ())),

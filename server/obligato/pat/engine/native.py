@@ -13,7 +13,8 @@ from obligato.pat.engine.llvm import Emitter
 from obligato.pat.engine.moves import TICK, Move
 from obligato.pat.engine.network import Network, Unsuitable, expanded
 from obligato.pat.engine.safety import Watch
-from obligato.pat.engine.system import Cells, Edge, Exhausted, Failed, State
+from obligato.pat.engine.system import Cells, Edge, Exhausted, State
+from obligato.pat.engine.terms import Term
 from obligato.pat.program import FALSE, LARGEST, NOWHERE, SMALLEST, ModelError
 
 KINDS = ("deadlockfree", "nonterminating", "reaches")
@@ -103,8 +104,7 @@ class NativeSearch:
         any_atomic = any(isinstance(item, Move) and item.atomic for item in expanded(commands))
         core = (files(__package__) / "search.ll").read_text("utf-8").replace("WORDS", str(self.size // 8))
         self.engine = machine_code(
-            core.replace("BYTES", str(self.size))
-            + emitter.expand(commands, goals, any_atomic, list(map(len, self.network.leaves)))
+            core.replace("BYTES", str(self.size)) + emitter.expand(commands, goals, any_atomic, self.network.covered)
         )
         self.moves = emitter.moves
         self.out, self.fired = Memory((len(self.moves) + 1) * self.size), Memory(len(self.moves))
@@ -154,6 +154,10 @@ class NativeSearch:
             index = parent
         return self.system.trace(self.cells(index), edges[::-1])
 
+    def components(self) -> Sequence[Term]:
+        numbers = self.cells(self.progress[0])[self.network.first :]
+        return [list(terms)[number] for terms, number in zip(self.network.leaves, numbers, strict=True)]
+
     def set_flags(self) -> None:
         kinds = {assertion.kind for assertion in self.watch.open.values()}
         self.flags[:2] = [bool(kinds - {"reaches"}), "nonterminating" in kinds]
@@ -165,11 +169,14 @@ class NativeSearch:
     def run(self) -> None:
         self.add([self.network.cells_of(*state) for state in self.system.starts], -1)
         unforeseen: list[Cells] = []
-        while self.watch.open and self.progress[0] < self.progress[1]:
+        while self.progress[0] < self.progress[1]:
+            most = LARGEST if self.watch.open else self.watch.allowance.natively
+            if self.progress[1] > most:
+                break
             if self.system.budget.spent:
                 raise Exhausted("time")
             self.set_flags()
-            limits = self.progress[0] + STATES_BETWEEN_LOOKS, self.make_room(len(self.moves))
+            limits = self.progress[0] + STATES_BETWEEN_LOOKS, min(most, self.make_room(len(self.moves)))
             places = self.out.address, ctypes.addressof(self.flags), self.fired.address
             attention = self.search(ctypes.addressof(self.progress), *limits, *places, *self.storage())
             self.watch.states = self.progress[1]
@@ -180,6 +187,7 @@ class NativeSearch:
                 self.compile()
                 unforeseen = []
         self.note_events()
+        self.watch.is_complete = self.progress[0] == self.progress[1]
 
     def learn(self, states: Sequence[Cells]) -> None:
         try:
@@ -189,18 +197,16 @@ class NativeSearch:
 
     def attend(self) -> Cells:
         """Expands one state in Python."""
-        cells, terms = self.cells(self.progress[0]), sum(map(len, self.network.leaves))
+        cells = self.cells(self.progress[0])
+        self.watch.look_at((self.system.root, cells), self)
         try:
-            self.watch.look_at((self.system.root, cells), self.trace)
-            edges = self.edges(cells) if self.watch.open else []
-        except (ModelError, Failed) as failure:
-            error = failure.error if isinstance(failure, Failed) else failure
-            raise Failed(error, (self.system.root, cells), self.trace(())) from None
-        if self.watch.open:
-            self.watch.look_from(edges, self.trace)
+            edges = self.edges(cells)
+        except (ModelError, TypeError) as error:
+            raise self.system.failure(error, (self.system.root, cells), self.trace(())) from None
+        self.watch.look_from(edges, self)
         self.system.happened.update(move.label for move, _ in edges)
+        if self.network.has_new_terms:
+            self.learn([cells])
         self.add([after for move, (_, after) in edges if move.kind != TICK], self.progress[0])
         self.progress[0] += 1
-        if terms != sum(map(len, self.network.leaves)):
-            self.learn([cells])
         return cells

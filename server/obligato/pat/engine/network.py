@@ -30,6 +30,8 @@ class Network:
         self.leaves: list[dict[Term, int]] = []
         """For each component, the number of each term that it is known to become."""
         self.add_leaves(system.root)
+        self.covered: list[int] = []
+        """For each component, how many of its terms have their commands."""
         self.commands: list[Item] = []
         self.rows: list[tuple[Any, ...]] = []
         self.samples: list[tuple[int, ...]] = []
@@ -52,16 +54,22 @@ class Network:
         for pair in zip(components(shape), components(term), strict=False):
             yield from self.leaves_in(*pair)
 
+    @property
+    def has_new_terms(self) -> bool:
+        """Return whether some term has no commands yet. What follows an input is known only once it meets an output."""
+        return self.covered != [len(known) for known in self.leaves]
+
     def learn(self, states: Sequence[tuple[int, ...]]) -> None:
         """Remakes the commands, until they cover what happens in these states and all those given before."""
         self.samples += states
-        size = -1
-        while size != sum(map(len, self.leaves)):
+        while True:
+            self.covered = []
             self.commands = self.commands_of(self.system.root, iter(range(len(self.leaves))))
-            size = sum(map(len, self.leaves))
             self.rows = self.system.compiled(self.commands)
             for cells in self.samples:
                 self.system.enabled(self.rows, cells, [])
+            if not self.has_new_terms:
+                break
         if sum(1 for _ in expanded(self.commands)) > MOST_COMMANDS:
             raise Unsuitable
 
@@ -90,6 +98,7 @@ class Network:
                 here: Tree = ("op", "==", cell, ("n", number), NOWHERE)
                 found += guarded((here,), wrapped(self.system.rules.moves(term), stored))
                 number += 1
+        self.covered.append(number)
         return found
 
 

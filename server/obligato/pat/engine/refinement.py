@@ -1,9 +1,11 @@
 """Trace, failures and failures-divergence refinement, against a specification that is made deterministic on demand."""
 
 from collections.abc import Iterable
-from functools import cache
+from dataclasses import replace
+from functools import cache, cached_property
 
 from obligato.core.prose import listing
+from obligato.pat.engine.endings import as_stuck
 from obligato.pat.engine.moves import TAU
 from obligato.pat.engine.safety import Found, diverging
 from obligato.pat.engine.system import Edge, State, System
@@ -20,10 +22,15 @@ class Refinement:
         self.after, self.acceptances = cache(self.successors), cache(self.stable_offers)
         self.allows_all = cache(lambda group: bool(diverging(self.silent_part(specification, group))))
         self.calm: set[State] = set()
+        self.has_compared_an_event = False
 
     @property
     def states(self) -> int:
         return len(self.parents)
+
+    @cached_property
+    def start(self) -> Group:
+        return frozenset(self.silent_part(self.specification, self.specification.starts))
 
     def silent_part(self, system: System, states: Iterable[State]) -> dict[State, list[Edge]]:
         """The hidden steps from the states, and from all that those lead to."""
@@ -36,19 +43,17 @@ class Refinement:
         return found
 
     def successors(self, group: Group, label: str) -> Group:
-        direct = [
-            after for state in group for move, after in self.offers(state) if move.kind != TAU and move.label == label
-        ]
+        direct = [after for state in group for move, after in self.offers(state) if move.observed == label]
         return frozenset(self.silent_part(self.specification, direct))
 
     def stable_offers(self, group: Group) -> set[frozenset[str]]:
         stable = (edges for edges in map(self.offers, group) if all(move.kind != TAU for move, _ in edges))
-        return {frozenset(move.label for move, _ in edges) for edges in stable}
+        return {frozenset(move.observed for move, _ in edges) for edges in stable}
 
     def violation(self) -> Found | None:
         """Raises Exhausted or Failed."""
-        system, start = self.implementation, frozenset(self.silent_part(self.specification, self.specification.starts))
-        self.parents = dict.fromkeys((state, start) for state in system.starts)
+        system = self.implementation
+        self.parents = dict.fromkeys((state, self.start) for state in system.starts)
         for pair in (queue := list(self.parents)):
             state, group = pair
             system.spend(self.states)
@@ -60,17 +65,19 @@ class Refinement:
                 self.calm.update(silent)
             edges = system.edges(state)
             for edge in edges:
-                after = group if edge[0].kind == TAU else self.after(group, edge[0].label)
+                after = group if edge[0].kind == TAU else self.after(group, edge[0].observed)
+                self.has_compared_an_event |= edge[0].kind != TAU
                 if not after:
                     return self.found(pair, [edge], f"the specification cannot do {edge[0].label} here")
                 if (edge[1], after) not in self.parents:
                     self.parents[edge[1], after] = pair, edge
                     queue.append((edge[1], after))
             if self.model != "T" and all(move.kind != TAU for move, _ in edges):
-                offered = {move.label for move, _ in edges}
+                offered = {move.observed for move, _ in edges}
                 if not any(needed <= offered for needed in self.acceptances(group)):
-                    only = f"only {listing(sorted(offered))}" if offered else "nothing"
-                    return self.found(pair, [], f"it then offers {only}, and the specification cannot refuse all else")
+                    only = f"only {listing(sorted({move.label for move, _ in edges}))}" if offered else "nothing"
+                    found = self.found(pair, [], f"it then offers {only}, and the specification cannot refuse all else")
+                    return replace(found, trace=as_stuck(found.trace, [state[0]], system.terms))
         return None
 
     def found(self, pair: Pair, edges: list[Edge], what: str) -> Found:

@@ -1,15 +1,31 @@
 """One breadth-first search for all the safety assertions on a process."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple, Protocol
 
 from obligato.core.verdicts import Counterexample
+from obligato.pat.engine.endings import RunTimeError, as_stuck
 from obligato.pat.engine.moves import TAU, TICK
-from obligato.pat.engine.system import Edge, State, System
+from obligato.pat.engine.system import Edge, Failed, State, System
+from obligato.pat.engine.terms import Term
 from obligato.pat.program import Assertion
 
-Trace = Callable[[Sequence[Edge]], Counterexample]
+
+class Visitor(Protocol):
+    """A search, at the state that it is visiting."""
+
+    def trace(self, more: Sequence[Edge]) -> Counterexample:
+        """Return a shortest run to the state, followed by those steps."""
+
+    def components(self) -> Sequence[Term]: ...
+
+
+class Allowance(NamedTuple):
+    """How many states a search visits for their errors alone, when it has no assertion left to decide."""
+
+    in_python: int = 0
+    natively: int = 0
 
 
 @dataclass
@@ -26,8 +42,13 @@ class Watch:
 
     system: System
     assertions: Sequence[Assertion]
+    allowance: Allowance
     found: dict[int, Found] = field(default_factory=dict)
+    errors: dict[int, RunTimeError] = field(default_factory=dict)
+    """An error in the condition of one assertion leaves the others to be decided."""
     states: int = 0
+    is_complete: bool = False
+    """Every state has been visited."""
 
     def __post_init__(self) -> None:
         condition = self.system.condition
@@ -38,36 +59,45 @@ class Watch:
             if a.kind == "reaches"
         }
 
+    def close(self, index: int) -> None:
+        del self.open[index]
+        self.goals.pop(index, None)
+
     def settle(self, index: int, trace: Counterexample, what: str, best: int | None = None) -> None:
         self.found[index] = Found(trace, what, self.states, best)
         if best is None:
-            del self.open[index]
-            self.goals.pop(index, None)
+            self.close(index)
 
-    def look_at(self, state: State, trace: Trace) -> None:
+    def look_at(self, state: State, visitor: Visitor) -> None:
         for index, (holds, measure) in list(self.goals.items()):
-            if holds(state):
-                if not measure:
-                    self.settle(index, trace(()), "it is reached")
+            try:
+                if not holds(state):
                     continue
-                goal, value, known = self.assertions[index].detail[0], int(measure(state)), self.found.get(index)
-                if not known or (value < (known.best or 0) if goal == "min" else value > (known.best or 0)):
-                    self.settle(index, trace(()), f"it is reached, with {goal} {value}", value)
+                value = int(measure(state)) if measure else None
+            except Failed as failure:
+                self.errors[index] = RunTimeError(str(failure.error), failure.error.site, visitor.trace(()))
+                self.close(index)
+                continue
+            if value is None:
+                self.settle(index, visitor.trace(()), "it is reached")
+                continue
+            goal, known = self.assertions[index].detail[0], self.found.get(index)
+            if not known or (value < (known.best or 0) if goal == "min" else value > (known.best or 0)):
+                self.settle(index, visitor.trace(()), f"it is reached, with {goal} {value}", value)
 
-    def look_from(self, edges: Sequence[Edge], trace: Trace) -> None:
+    def look_from(self, edges: Sequence[Edge], visitor: Visitor) -> None:
         for index, assertion in list(self.open.items()):
             if assertion.kind in ("deadlockfree", "nonterminating") and not edges:
-                self.settle(index, trace(()), "it deadlocks")
+                self.settle(index, as_stuck(visitor.trace(()), visitor.components(), self.system.terms), "it deadlocks")
             elif assertion.kind == "nonterminating" and (ends := [edge for edge in edges if edge[0].kind == TICK]):
-                self.settle(index, trace(ends[:1]), "it terminates")
+                self.settle(index, visitor.trace(ends[:1]), "it terminates")
             elif assertion.kind == "deterministic":
                 targets: dict[str, State] = {}
                 for move, after in edges:
-                    if (
-                        targets.setdefault("τ" if move.kind == TAU else move.label, after) != after
-                        and index in self.open
-                    ):
-                        self.settle(index, trace([(move, after)]), f"{move.label} can lead to two different states")
+                    if targets.setdefault(move.observed, after) != after:
+                        what = f"{move.label} can lead to two different states"
+                        self.settle(index, visitor.trace([(move, after)]), what)
+                        break
 
 
 class Search:
@@ -83,24 +113,28 @@ class Search:
         start, edges = self.system.path(self.parents, self.queue[self.done])
         return self.system.trace(start, [*edges, *more])
 
+    def components(self) -> Sequence[Term]:
+        return [self.queue[self.done][0]]
+
     def run(self, pause_at: float = float("inf")) -> bool:
-        """Whether it has finished. Raises Exhausted or Failed."""
+        """Return whether it has finished. Raises Exhausted or Failed."""
         watch, system, parents, queue = self.watch, self.system, self.parents, self.queue
         kinds = {assertion.kind for assertion in watch.open.values()}
         every_state, diverges = bool(kinds & {"nonterminating", "deterministic"}), "divergencefree" in kinds
-        labels = system.happened
-        while self.done < len(queue) and watch.open:
-            if self.done >= pause_at:
+        labels, allowance = system.happened, watch.allowance
+        while self.done < len(queue):
+            # A few more states are not worth compiling for.
+            if self.done >= pause_at and (watch.open or allowance.natively > allowance.in_python):
                 return False
             state, watch.states = queue[self.done], len(queue)
             system.spend(len(queue))
             if watch.goals:
-                watch.look_at(state, self.trace)
-                if not watch.open:
-                    break
+                watch.look_at(state, self)
+            if not watch.open and self.done >= allowance.in_python:
+                return True
             edges = system.edges(state)
             if every_state or not edges:
-                watch.look_from(edges, self.trace)
+                watch.look_from(edges, self)
             if diverges and (silent := [edge for edge in edges if edge[0].kind == TAU]):
                 self.silent[state] = silent
             for move, after in edges:
@@ -109,6 +143,7 @@ class Search:
                     parents[after] = state
                     queue.append(after)
             self.done += 1
+        watch.is_complete = True
         return True
 
     def report_divergence(self) -> None:

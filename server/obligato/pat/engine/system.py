@@ -1,16 +1,15 @@
 """A process as a graph of states. A state is a term and the values of the cells."""
 
-from collections.abc import Callable, Iterable, Sequence
-from itertools import product
-from math import prod
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import Any
 
 from obligato.core.tasks import Budget
 from obligato.core.verdicts import Counterexample, Step
 from obligato.pat.engine.compiler import Compiler
-from obligato.pat.engine.moves import RECEIVE, SEND, Item, Move, Rules, Split
+from obligato.pat.engine.moves import NEVER_TAKEN, Item, Move, Rules, Split
 from obligato.pat.engine.terms import Term, Terms
-from obligato.pat.program import LONGEST_RANGE, ModelError, Program, Tree, size_of
+from obligato.pat.program import FALSE, LONGEST_RANGE, ModelError, Program, Tree, may_fail, size_of
 
 Cells = tuple[int, ...]
 State = tuple[Term, Cells]
@@ -24,10 +23,10 @@ class Exhausted(Exception):
 
 
 class Failed(Exception):
-    """An error of the model, in a state."""
+    """An error of the model, in a state of a system."""
 
-    def __init__(self, error: ModelError, state: State, trace: Counterexample | None = None) -> None:
-        self.error, self.state, self.trace = error, state, trace
+    def __init__(self, error: ModelError, system: "System", state: State, trace: Counterexample | None = None) -> None:
+        self.error, self.system, self.state, self.trace = error, system, state, trace
 
 
 class System:
@@ -41,25 +40,33 @@ class System:
         self.happened: set[str] = set()
         self.clock = 0
 
-    def initial_cells(self) -> Iterable[Cells]:
-        cells, options = [], []
-        for value in self.program.initial:
-            if value[0] in ("n", "span", "foreign"):
-                cells.append(0 if value[0] == "foreign" else value[1])
-            else:
-                cells.append(self.compiler.boxed(self.compiler.values((value,))(cells)[0]))
-            options.append(range(value[1], value[2] + 1) if value[0] == "span" else [cells[-1]])
-        if prod(map(len, options)) > LONGEST_RANGE:
-            raise ModelError(f"there are more than {LONGEST_RANGE:,} initial states")
-        return product(*options)
+    def initial_cells(self) -> list[Cells]:
+        """Return the cells of each initial state. A value may depend on one that `*` has chosen before it."""
+        initial = self.program.initial
+        states = [[value[1] if value[0] == "n" else 0 for value in initial]]
+        for offset, value in enumerate(initial):
+            if value[0] == "span":
+                choices = range(value[1], value[2] + 1)
+                if len(states) * len(choices) > LONGEST_RANGE:
+                    raise ModelError(f"there are more than {LONGEST_RANGE:,} initial states")
+                states = [[*cells[:offset], choice, *cells[offset + 1 :]] for cells in states for choice in choices]
+            elif value[0] not in ("n", "foreign"):
+                evaluate = self.compiler.values((value,))
+                for cells in states:
+                    cells[offset] = self.compiler.boxed(evaluate(cells)[0])
+        return [tuple(cells) for cells in states]
 
     def compiled(self, items: Sequence[Item]) -> list[tuple[Any, ...]]:
         compiler, rows = self.compiler, list[tuple[Any, ...]]()
         for item in items:
+            if isinstance(item, Move) and item.kind in NEVER_TAKEN:
+                if may_fail(item.guards):
+                    rows.append((compiler.test((*item.guards, FALSE)), None, item, None))
+                continue
             test = compiler.test(item.guards) if item.guards else None
             if isinstance(item, Split):
                 rows.append((test, compiler.values(item.values), item, {}))
-            elif item.kind not in (SEND, RECEIVE):
+            else:
                 rows.append((test, compiler.action(item.blocks) if item.blocks else None, item, None))
         return rows
 
@@ -86,10 +93,14 @@ class System:
             if term.edges is None:
                 term.edges = self.compiled(self.rules.moves(term))
             return self.taken(term.edges, cells)
-        except ModelError as error:
-            raise Failed(error, state) from None
-        except TypeError:
-            raise Failed(ModelError("an array or an object is used as a number"), state) from None
+        except (ModelError, TypeError) as error:
+            raise self.failure(error, state) from None
+
+    def failure(self, error: ModelError | TypeError, state: State, trace: Counterexample | None = None) -> Failed:
+        """Compiled code raises TypeError where it meets an array in place of a number."""
+        if isinstance(error, TypeError):
+            error = ModelError("an array or an object is used as a number")
+        return Failed(error, self, state, trace)
 
     def condition(self, value: Tree) -> Callable[[State], Any]:
         function = self.compiler.values((value,))
@@ -97,8 +108,8 @@ class System:
         def evaluate(state: State) -> Any:
             try:
                 return function(state[1])[0]
-            except ModelError as error:
-                raise Failed(error, state) from None
+            except (ModelError, TypeError) as error:
+                raise self.failure(error, state) from None
 
         return evaluate
 
@@ -136,16 +147,21 @@ class System:
             end = parent
         return end[1], edges[::-1]
 
-    def trace_to(self, goal: State) -> Counterexample | None:
-        """The shortest, to a state that some other search has met."""
+    def nearest_failure(self, met: Failed) -> Failed:
+        """Return the first error in breadth-first order, with a shortest trace, given one that another search has met.
+
+        So the error that is reported does not depend on the order of that search.
+        """
         parents: dict[State, State | None] = dict.fromkeys(self.starts)
-        for state in (queue := list(parents)):
-            if state == goal:
-                return self.trace(*self.path(parents, state))
-            try:
-                new = [after for _, after in self.edges(state) if after not in parents]
-            except Failed:
-                continue
-            parents |= dict.fromkeys(new, state)
-            queue += dict.fromkeys(new)
-        return None
+        with suppress(Exhausted):
+            for state in (queue := list(parents)):
+                self.spend(len(queue))
+                try:
+                    new = [after for _, after in self.edges(state) if after not in parents]
+                except Failed as failure:
+                    return Failed(failure.error, self, state, self.trace(*self.path(parents, state)))
+                if state == met.state:
+                    return Failed(met.error, self, state, self.trace(*self.path(parents, state)))
+                parents |= dict.fromkeys(new, state)
+                queue += dict.fromkeys(new)
+        return met

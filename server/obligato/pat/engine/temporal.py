@@ -1,21 +1,30 @@
 """An LTL assertion on a process."""
 
+import math
 from collections.abc import Callable
 from typing import Any
 
 from obligato.analysis.ltl import Checker, Transition
+from obligato.pat.engine.endings import as_stuck
 from obligato.pat.engine.invariants import forbidden_in, nearby_breach
 from obligato.pat.engine.moves import TAU
 from obligato.pat.engine.safety import Found
-from obligato.pat.engine.system import State, System
+from obligato.pat.engine.system import Exhausted, State, System
 from obligato.pat.program import Tree
 
 
+def numbered(formula: Tree, atoms: dict[Tree, int]) -> Tree:
+    """Replace each atom by its number in `atoms`, to which new ones are added."""
+    if formula[0] in ("state", "event"):
+        return ("atom", atoms.setdefault(formula, len(atoms)))
+    return (formula[0], *(numbered(part, atoms) for part in formula[1:]))
+
+
 class Temporal:
-    def __init__(self, system: System, formula: Tree, fairness: str) -> None:
-        self.system, self.checker = system, Checker(self.transitions, fairness)
+    def __init__(self, system: System, formula: Tree, fairness: str, most_states: float = math.inf) -> None:
+        self.system, self.checker, self.most_states = system, Checker(self.transitions, fairness), most_states
         self.atoms: dict[Tree, int] = {}
-        self.formula, self.forbidden = self.numbered(formula), forbidden_in(formula)
+        self.formula, self.forbidden = numbered(formula, self.atoms), forbidden_in(formula)
         self.tests: list[str | Callable[[State], Any]] = [
             meaning if kind == "event" else system.condition(meaning) for kind, meaning in self.atoms
         ]
@@ -24,17 +33,14 @@ class Temporal:
     def states(self) -> int:
         return len(self.checker.arcs)
 
-    def numbered(self, formula: Tree) -> Tree:
-        if formula[0] in ("state", "event"):
-            return ("atom", self.atoms.setdefault(formula, len(self.atoms)))
-        return (formula[0], *map(self.numbered, formula[1:]))
-
     def truths(self, label: str | None, state: State) -> tuple[bool, ...]:
         return tuple([test == label if isinstance(test, str) else bool(test(state)) for test in self.tests])
 
     def transitions(self, state: State) -> list[Transition]:
         # An arc of the product takes about as much room as a state.
         self.system.spend(4 * self.states)
+        if self.states > self.most_states:
+            raise Exhausted("room")
         found = [
             Transition(
                 edge, edge[1], self.truths(None if edge[0].kind == TAU else edge[0].label, edge[1]), edge[0].actors
@@ -54,6 +60,7 @@ class Temporal:
         start: Any = lasso.start
         stem, cycle = (list(filter(None, part)) for part in (lasso.stem, lasso.cycle))
         trace = self.system.trace(start[1], stem + cycle, len(stem) + 1 if cycle else None)
-        return Found(
-            trace, "a run that goes on for ever breaks it" if cycle else "a run that ends breaks it", self.states
-        )
+        if cycle:
+            return Found(trace, "a run that goes on for ever breaks it", self.states)
+        last = stem[-1][1] if stem else start
+        return Found(as_stuck(trace, [last[0]], self.system.terms), "a run that ends breaks it", self.states)

@@ -44,16 +44,19 @@ class Sharing(dict[str, tuple[int, ...]]):
 
 
 def label_of(name: str, values: Any) -> str:
-    return ".".join([name, *(str(list(value) if isinstance(value, tuple) else int(value)) for value in values)])
+    return ".".join(
+        [name, *(str(list(map(int, value)) if isinstance(value, tuple) else int(value)) for value in values)]
+    )
 
 
 def labels_in(events: Tree) -> frozenset[str]:
     labels = set()
-    for indices, name, parts in events:
-        choices = assignments(indices)
-        for values in [{}] if choices is None else choices:
+    for indices, name, parts, site in events:
+        if (choices := assignments(indices)) is None:
+            raise ModelError(f"the event {name} in a list of events has a range that reads a variable", site)
+        for values in choices:
             if None in (numbers := [constant(substitute(part, values)) for part in parts]):
-                raise ModelError(f"the event {name} in a list of events reads a variable")
+                raise ModelError(f"the event {name} in a list of events reads a variable", site)
             labels.add(label_of(name, numbers))
     return frozenset(labels)
 
@@ -113,6 +116,17 @@ class Terms:
     def is_settled(self, term: Term) -> bool:
         return term.parts[0] == "call" and all(constant(argument) is not None for argument in term.parts[2])
 
+    def range_error(self, call: Term) -> str | None:
+        """Say which argument of a call with constant arguments is outside its parameter's range, if one is."""
+        _, name, arguments, _ = call.parts
+        definition = self.program.definitions[name]
+        for parameter, bounds, argument in zip(definition.parameters, definition.ranges, arguments, strict=True):
+            value = constant(argument)
+            for number in value if isinstance(value, tuple) else (value,):
+                if bounds and not bounds[0] <= number <= bounds[1]:
+                    return f"the value {number} is outside the range of {name}'s parameter {parameter}"
+        return None
+
     def active(self, term: Term) -> Term:
         """Fixes the alphabets of a `||`, which stay the same however its components move."""
         if term.parts[0] != "parallel":
@@ -136,7 +150,7 @@ class Terms:
         """The asserted process, with calls replaced as far as they only name a fixed structure of components."""
         body = term
         for _ in range(100):
-            body = self.body(body) if self.is_settled(body) else body
+            body = self.body(body) if self.is_settled(body) and not self.range_error(body) else body
             term = body if body.parts[0] == "call" and not inside else term
         match (body := self.active(body)).parts:
             case ("interleave" | "synchronised" as kind, components, extra) if depth < 20:
