@@ -41,7 +41,10 @@ def goals(files, component=None):
 
 def run(task):
     # The clock is far off, so that a slow machine changes no result.
-    return task if isinstance(task, Verdict) else task.run(Budget(10, float("inf")))
+    if isinstance(task, Verdict):
+        return task
+    result = task.run(Budget(10, float("inf")))
+    return task.pick(result) if task.pick else result
 
 
 def theorem(claim, constants="", axioms=(), comment=""):

@@ -12,6 +12,7 @@ from obligato.core.subjects import Subject
 from obligato.core.verdicts import Verdict
 from obligato.eventb.checklist import Checklist, checklist_for
 from obligato.eventb.checks import ObligationCheck
+from obligato.eventb.contradictions import ContradictionProbes
 from obligato.eventb.explore.system import System
 from obligato.eventb.hint_comments import Advice, marks
 from obligato.eventb.model.linker import Linker, Unit
@@ -67,6 +68,7 @@ class EventBAnalysis:
         for checklist in self.checklists.values():
             yield from checklist.duties.steps()
             yield checklist.checks
+            yield checklist.constant_terms
         for checklist in map(self.checklists.__getitem__, self.given):
             yield from checklist.duties.system_steps()
             yield checklist.probes
@@ -118,11 +120,12 @@ class EventBAnalysis:
 
     @cached_property
     def subjects(self) -> Sequence[Subject]:
-        return [
-            subject
-            for component in self.given
-            for subject in subjects_of(component, self.own_checks[component], self.known_premises, self.faulty)
-        ]
+        found: list[Subject] = []
+        for component in self.given:
+            if probe := self.contradiction_probes.of_axioms.get(component):
+                found.append(Subject("axioms", component.name, probe.location, (), probe=probe))
+            found += subjects_of(component, self.own_checks[component], self.known_premises, self.faulty)
+        return found
 
     @cached_property
     def contents(self) -> Contents:
@@ -142,5 +145,12 @@ class EventBAnalysis:
         return [guard for machine in machines for guard in guards_of(machine, self.checks_of(machine))]
 
     @cached_property
+    def contradiction_probes(self) -> ContradictionProbes:
+        theorems = {component: checklist.theorems for component, checklist in self.checklists.items()}
+        terms = {component: checklist.constant_terms for component, checklist in self.checklists.items()}
+        return ContradictionProbes(list(self.units), self.given, theorems, terms)
+
+    @cached_property
     def probes(self) -> Sequence[Probe]:
-        return [probe for component in self.given for probe in self.checklists[component].probes]
+        others = (probe for component in self.given for probe in self.checklists[component].probes)
+        return [*self.contradiction_probes.all, *others]

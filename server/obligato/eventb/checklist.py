@@ -7,13 +7,18 @@ from obligato.core.memo import Memo
 from obligato.core.probes import Probe
 from obligato.core.problems import Problem
 from obligato.eventb.checks import ObligationCheck
+from obligato.eventb.contradictions import constant_terms
 from obligato.eventb.explore.system import System, Transition, is_whole, system_of, transition_of
+from obligato.eventb.formula.tree import Formula
 from obligato.eventb.hint_comments import Advice, marks, read_hints
 from obligato.eventb.model.typed import Component, Event, Machine
 from obligato.eventb.obligations.components import obligations_in
+from obligato.eventb.obligations.hypotheses import stated_by
 from obligato.eventb.obligations.obligation import Obligation
-from obligato.eventb.probes import contradiction_probe, dead_event_probe, deadlock_probe
+from obligato.eventb.probes import behaviour_probes, tautology_probes, theorem_probes
+from obligato.eventb.questions import Theorem
 from obligato.eventb.rodin.evidence import Evidence, rodin_proof
+from obligato.eventb.sequent import Hypothesis
 from obligato.eventb.syntax import Snippet
 
 
@@ -69,10 +74,30 @@ class Checklist:
 
     @cached_property
     def probes(self) -> list[Probe]:
-        machine, probes = self.duties.component, [contradiction_probe(self.duties.component)]
-        if isinstance(machine, Machine) and (system := self.duties.system):
-            probes += [dead_event_probe(machine, system), deadlock_probe(machine, system)]
-        return probes
+        """Return all but the searches for a contradiction, which several components can share."""
+        component = self.duties.component
+        if not isinstance(component, Machine):
+            return list(theorem_probes(component))
+        system = self.duties.system
+        return [*tautology_probes(component), *(behaviour_probes(component, system) if system else ())]
+
+    @cached_property
+    def theorems(self) -> list[Theorem]:
+        """Return the claims that are to be proved from the axioms alone."""
+        component, advice = self.duties.component, self.advice.items()
+        if isinstance(component, Machine):
+            first = next(event for event in component.events if event.is_initialisation)
+            return [
+                Theorem(Hypothesis(goal.name, goal.sequent.goal), tuple(self.advice.get(goal, Advice()).hints))
+                for goal in self.duties.obligations_in(first)
+            ]
+        hints = {about.clause: tuple(given.hints) for about, given in advice if about.kind == "THM"}
+        facts = zip(component.facts, stated_by(component), strict=True)
+        return [Theorem(statement, hints.get(fact, ())) for fact, statement in facts if fact.theorem]
+
+    @cached_property
+    def constant_terms(self) -> list[Formula]:
+        return constant_terms(self.duties.component, self.duties.obligations)
 
 
 CHECKLISTS = Memo[Checklist]()

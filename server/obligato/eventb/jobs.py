@@ -8,6 +8,7 @@ from obligato.core.tasks import Budget
 from obligato.core.verdicts import Verdict
 from obligato.eventb.explore.system import System
 from obligato.eventb.prover.hints import Hint
+from obligato.eventb.questions import Facts, Trigger
 from obligato.eventb.sequent import Hypothesis, Sequent
 
 
@@ -31,16 +32,30 @@ class Job:
         return needed_hypotheses(self, budget)
 
 
-def find_contradiction(facts: Sequence[Hypothesis], budget: Budget) -> ProbeResult:
-    from obligato.eventb.explore.sanity import contradiction
+def decide_consistency(facts: Facts, budget: Budget) -> ProbeResult:
+    from obligato.eventb.explore.consistency import consistency
 
-    return contradiction(facts, budget)
+    return consistency(facts, budget)
 
 
-def find_dead_events(system: System, guards: Mapping[str, Sequence[Hypothesis]], budget: Budget) -> ProbeResult:
-    from obligato.eventb.explore.sanity import dead_events
+def find_what_never_happens(
+    system: System, guards: Mapping[str, Sequence[Hypothesis]], triggers: Sequence[Trigger], budget: Budget
+) -> tuple[ProbeResult, ProbeResult]:
+    from obligato.eventb.explore.occurrence import dead_events_and_triggers
 
-    return dead_events(system, guards, budget)
+    return dead_events_and_triggers(system, guards, triggers, budget)
+
+
+def find_impossible_triggers(axioms: Sequence[Hypothesis], triggers: Sequence[Trigger], budget: Budget) -> ProbeResult:
+    from obligato.eventb.explore.occurrence import impossible_triggers
+
+    return impossible_triggers(axioms, triggers, budget)
+
+
+def find_tautologies(invariants: Sequence[Hypothesis], budget: Budget) -> ProbeResult:
+    from obligato.eventb.explore.tautologies import tautologies
+
+    return tautologies(invariants, budget)
 
 
 def find_deadlock(system: System, budget: Budget) -> ProbeResult:

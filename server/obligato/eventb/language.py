@@ -29,7 +29,7 @@ CURABLE = ("unknown-identifier", "untyped", "uninitialised", "missing-witness", 
 class EventB:
     name = "eventb"
     extensions: tuple[str, ...] = (".eventb", ".bumx", ".bucx", ".bum", ".buc")
-    engine: tuple[str, ...] = ("obligato.eventb.prover.decide:warm_up", "obligato.eventb.explore.sanity")
+    engine: tuple[str, ...] = ("obligato.eventb.prover.decide:warm_up", "obligato.eventb.explore.occurrence")
 
     def analyse(self, project: Project) -> "EventBAnalysis":
         from obligato.eventb.analysis import EventBAnalysis

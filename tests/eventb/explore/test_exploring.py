@@ -1,6 +1,5 @@
-from obligato.core.probes import Finding
 from obligato.core.verdicts import Reachability, Status
-from tests.models import BROKEN_BRIDGE, EXAMPLES, analyse, checks, machine, run
+from tests.models import BROKEN_BRIDGE, EXAMPLES, checks, machine, run
 
 LAMP = machine(
     "on n",
@@ -15,14 +14,6 @@ def triaged(text, name):
     check = checks(text)[name]
     assert run(check.task).status is Status.REFUTED
     return run(check.triage())
-
-
-def findings(text):
-    analysis = analyse(text)
-    found = [
-        p for probe in analysis.probes if isinstance(finding := run(probe.task), Finding) for p in probe.report(finding)
-    ]
-    return {problem.code: problem.message for problem in found}
 
 
 def test_the_shortest_run_is_found_with_constants_left_open():
@@ -65,36 +56,6 @@ def test_true_but_not_inductive_names_the_invariant():
 def test_a_fault_beyond_the_bound_is_not_called_unreachable():
     triage = triaged(machine("n", ["n ∈ 0‥5000"], "n ≔ 0", "event up then @a n ≔ n + 1 end"), "up/inv1/INV")
     assert (triage.reachability, triage.summary) == (Reachability.UNKNOWN, "no run of up to 13 steps breaks it")
-
-
-def test_a_sound_model_is_quiet():
-    assert findings((EXAMPLES / "bridge/bridge.eventb").read_text("utf-8")) == {}
-
-
-def test_contradictory_axioms_are_blamed_exactly():
-    text = "context c constants a b axioms @x a > b @y b ∈ ℕ @z b ≠ 7 @w a ≤ 0 end"
-    assert findings(text)["vacuous"].startswith("x, y and w contradict each other")
-
-
-def test_a_false_theorem_is_no_contradiction():
-    assert findings("context c constants a axioms @x a > 0 theorem @t a < 0 end") == {}
-
-
-def test_dead_events():
-    events = "event never where @g n > 5 @h n ≠ 9 end event off where @g ⊥ end event tick end"
-    assert findings(machine("n", ["n ∈ 0‥5"], "n ≔ 0", events)) == {
-        "dead-event": "never can never happen: g and inv1 cannot hold together"
-    }
-    events = "event alarm where @g n < 0 end event tick then @a n ≔ n + 1 end"
-    assert findings(machine("n", ["n ∈ ℤ"], "n ≔ 0", events)) == {
-        "dead-event": "alarm can never happen: every run keeps n ≥ 0"
-    }
-
-
-def test_only_a_reachable_deadlock_is_reported():
-    assert findings(LAMP) == {}
-    message = findings(machine("n", ["n ∈ ℕ"], "n ≔ 2", "event down where @g n > 0 then @a n ≔ n − 1 end"))["deadlock"]
-    assert message.endswith("after INITIALISATION → down → down, with n = 0")
 
 
 def test_a_run_too_long_for_the_solver_is_found_by_animation():

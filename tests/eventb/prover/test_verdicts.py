@@ -2,7 +2,9 @@
 
 import pytest
 
+from obligato.core.tasks import Budget
 from obligato.core.verdicts import Status
+from obligato.eventb.prover.decide import is_valid
 from tests.models import checks, decided, machine, run, theorem
 
 SET = ("A x", ["A ⊆ S", "finite(A)", "x ∈ S"])
@@ -97,3 +99,11 @@ def test_a_function_that_is_defined_point_by_point_can_be_part_of_a_counterexamp
     assert decided("f(1 ↦ 1) = 0", "f p", axioms).holds
     # These axioms have no model, so there is no counterexample.
     assert decided("f(p) ≥ 0", "f p", ["f ∈ ℕ × ℕ → ℕ", *axioms[1:]]).status is not Status.REFUTED
+
+
+def test_a_claim_that_the_clock_kept_from_being_proved_is_tried_again(monkeypatch):
+    claim = checks(theorem("∀a, b·a > b + 31 ⇒ a > b"))["thm/THM"].sequent.goal
+    with monkeypatch.context() as patch:
+        patch.setattr(Budget, "of", lambda seconds: Budget(seconds, 0))
+        assert not is_valid(claim)
+    assert is_valid(claim)

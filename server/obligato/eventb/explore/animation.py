@@ -9,6 +9,7 @@ from itertools import islice
 from random import Random
 from typing import Any, NamedTuple
 
+from obligato.core.clock import count_time_outs
 from obligato.core.tasks import Budget
 from obligato.eventb.evaluate.display import display
 from obligato.eventb.evaluate.evaluator import Evaluator
@@ -183,13 +184,15 @@ def animate(system: System, budget: Budget, bad: Sequence[Formula] = ()) -> Anim
     cache = remembered(system.key, tuple(bad), tuple(d for event in system.events for d in event.demands))
     if cache:
         return cache[0]
+    time_outs = count_time_outs()
     animation, models = Animation(system, bad), list(varied_instances(system, budget))
     for model in models:
         animation.explore(model, MOST_STATES // len(models), budget, is_initial=True)
     for event in [event for event in system.events if not animation.taken[event.name]][:MOST_EVENTS_SOUGHT]:
         if not animation.taken[event.name] and (other := instance_enabling(system, event, budget)):
             animation.explore(other, MOST_STATES // 6, budget)
-    cache += [] if budget.spent else [animation]
+    if count_time_outs() == time_outs:
+        cache.append(animation)
     return animation
 
 

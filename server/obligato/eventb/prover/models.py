@@ -39,6 +39,8 @@ class Model:
     values: dict[str, Any]
     readings: dict[str, Formula]
     names: dict[Member, str]
+    uncomputed: tuple[Formula, ...] = ()
+    """The facts that the evaluator could not decide. That they hold is the solver's word, on an exact encoding."""
 
     def listing(self, uses: Iterable[Formula]) -> dict[str, str]:
         """Leaves out a constant that is only the name of a member of a carrier set."""
@@ -111,12 +113,15 @@ class Search:
                 values[name] = evaluator.compute(reading, values)
         except (Undefined, Undecided):
             return None
+        uncomputed = []
         for fact in self.facts:
             truth = evaluator.decide(fact, values)
             if truth is False or (truth is None and fact in inexact):
                 return None
+            if truth is None:
+                uncomputed.append(fact)
         names = {values[use.value]: use.value for use in reversed(self.shapes.listed_names)}
-        return Model(evaluator, values, readings, names)
+        return Model(evaluator, values, readings, names, tuple(uncomputed))
 
 
 def smallest(encoder: Bounded, solution: Solution, effort: int, deadline: float) -> Solution:
