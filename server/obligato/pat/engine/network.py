@@ -90,13 +90,17 @@ class Network:
             number = known.setdefault(move.target, len(known))
             return move._replace(blocks=(*move.blocks, ("set", cell, ("n", number), NOWHERE)), target=None)
 
-        number = 0
+        number = size = 0
         while number < len(known):
             if len(known) > MOST_TERMS:
                 raise Unsuitable
             for term in list(known)[number:]:
                 here: Tree = ("op", "==", cell, ("n", number), NOWHERE)
-                found += guarded((here,), wrapped(self.system.rules.moves(term), stored))
+                commands = guarded((here,), wrapped(self.system.rules.moves(term), stored))
+                # Guards are ignored here, so a component can have far more terms and moves than any run comes to.
+                if (size := size + len(commands)) > MOST_COMMANDS:
+                    raise Unsuitable
+                found += commands
                 number += 1
         self.covered.append(number)
         return found
