@@ -99,6 +99,17 @@ def test_csp(tmp_path):
     assert (statuses, rates["pdr"]) == ("stated vacuous proved failing", (1, 2))
 
 
+def test_a_csp_assertion_that_holds_for_no_reason_fulfils_nothing(tmp_path):
+    text = """var n; var idle; P = [n < 2] up{n++} -> P [] [n == 2] reset{n = 0} -> P;
+    #define low n < 3; #define still idle == 0;
+    #assert P |= [] low; // R-1
+    #assert P |= [] !rest; // R-2
+    #assert P |= [] still; // R-3
+    #assert P |= [] (!low -> X reset); // R-4
+    """
+    assert covered(tmp_path, "m.csp", text, 4)[:2] == (1, "proved vacuous vacuous vacuous")
+
+
 def test_a_mention_covers_nothing(tmp_path):
     text = """// R-1: A copy of the requirement, for the reader.
     machine m variables n r2

@@ -17,6 +17,8 @@ from obligato.workspace.summaries import summary_of
 from obligato.workspace.ties import ties
 from obligato.workspace.verification import Verification
 
+# An assertion of CSP# may name an event that the process does not have.
+_HOLDS_FOR_NO_REASON = ("vacuous-property", "unknown-event")
 DEAD = ("dead-event", "unreachable")
 
 
@@ -115,7 +117,7 @@ def findings(element: Element, verification: Verification) -> Iterator[tuple[Ful
     for problem in verification.problems:
         if problem.code in DEAD and any(problem.location.encloses(place) for place in inside):
             yield Fulfilment.VACUOUS, problem.message
-        if problem.code == "vacuous-property" and any(problem.location.touches(s.location) for s in subjects):
+        if problem.code in _HOLDS_FOR_NO_REASON and any(problem.location.touches(s.location) for s in subjects):
             yield Fulfilment.VACUOUS, problem.message
     for check in checks:
         if (status := outcomes.status(check)) in (DisplayStatus.VACUOUS, DisplayStatus.WAIVED):
