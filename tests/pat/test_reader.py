@@ -24,6 +24,8 @@ LOOP = "P = a -> P;\n"
         ("channel c 1; P = c!1 -> [call(cpeek, c) == 1] e -> P;", "call(cpeek, c) == 1"),
         ("var a[2]; var i; P = e{a[i++]++} -> P;", "a[i++]++"),
         ("var<Queue> q; var x; P = e{x = q.Dequeue()} -> P;", "Dequeue"),
+        ("var<Queue> q; P = [q > 0] e -> P;", "q"),
+        ("var<Queue> q; P = [q == 0] e -> P;", "q == 0"),
         ("var<Queue> q = new Queue(3);", "new Queue(3)"),
         ("var x; #define p x - 1; P = Stop; #assert P |= [] p;", "p"),
         ("var x; #define p x - 1; P = Stop; #assert P reaches p;", "p"),
@@ -39,7 +41,6 @@ def test_what_is_refused(model, marked):
         ("P = Stop; /* one\n#assert P deadlockfree; /* two */", "/*"),
         ("#define N 3; P = ||| i:{N..0} @ Stop;", "N..0"),
         ("var x; P = e{x + 1} -> P;", "x + 1"),
-        ("channel c 1; P = c!1.2 -> c?v -> P;", "c"),
     ],
 )
 def test_what_is_warned_of(model, marked):

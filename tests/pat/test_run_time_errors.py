@@ -58,6 +58,20 @@ def test_a_call_that_no_run_makes_may_leave_the_range(patience):
     assert valid(model + "#assert S deadlockfree;", patience=patience) == [True]
 
 
+@ENGINES
+@pytest.mark.parametrize(
+    ("process", "message"),
+    [
+        ("P(i) = [x == 0] P(x); S = P(0)", "calls itself before any event"),
+        ("P(flags) = [flags] a -> Stop; S = P(row)", "an array and a number"),
+        ("P(flags) = [!flags] a -> Stop; S = P(row)", "an array and a number"),
+    ],
+)
+def test_what_only_an_argument_makes_meaningless(process, message, patience):
+    (verdict,) = verdicts(f"var x; var row[2]; {process}; #assert S deadlockfree;", patience)
+    assert (verdict.status, message in verdict.reason) == ("unknown", True)
+
+
 def test_a_computed_initial_value_must_be_in_range():
     (verdict,) = verdicts("var a : {0..2} = *; var b : {0..1} = a; P = e -> P; #assert P deadlockfree;")
     assert (verdict.status, "outside the variable's range" in verdict.reason) == ("unknown", True)
@@ -100,7 +114,7 @@ def test_a_search_for_errors_that_does_not_end_is_undecided(monkeypatch):
 
 def test_a_search_that_is_cut_short_clears_nothing_and_is_reported_once():
     run = checked("var n; Up = up{n++} -> Up; #assert Up divergencefree;", memory=1)
-    assert [probe["status"] for probe in run.json["sanity_checks"]] == ["undecided"]
+    assert {probe["status"] for probe in run.json["sanity_checks"]} == {"undecided"}
     assert (run.exit_code, "Not decided" in run.text) == (1, False)
 
 

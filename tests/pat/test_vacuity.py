@@ -23,6 +23,7 @@ S = ((||| i:{0..1} @ Cab(i)) ||| Talk ||| Hear) \\ {hum};
         ('"ring.-1"', "never has these values"),
         ("ring!0", "no channel"),
         ("hum", "hidden in S"),
+        ("Talk", "Talk is a process"),
         ("alarm", "an event of Alarm, which S does not run"),
         ("wire!1", "written like wire.1"),
         ("wire.2", "no output"),
@@ -91,6 +92,63 @@ def test_an_entry_of_an_alphabet_must_be_an_event_that_can_be_shared(entry, coun
 def test_an_event_with_a_block_that_looks_shared(system, count):
     found = warnings(f"var n; Door(i) = pass.i{{n = 1}} -> Door(i); S = {system}; #assert S deadlockfree;")
     assert ["does not synchronise" in message for _, message in found] == [True] * count
+
+
+@pytest.mark.parametrize(
+    ("other", "places"),
+    [
+        ("pass -> Stop", ["pass"]),
+        ("pass.0 -> Stop", []),
+        ("pass -> pass.0 -> Stop", ["pass"]),
+        ("pass.0.1 -> Stop", ["pass.0"]),
+    ],
+)
+def test_an_event_that_lacks_a_part_of_its_partner(other, places):
+    found = warnings(f"S = (pass.0 -> Stop) || ({other}); #assert S deadlockfree;")
+    assert [place for place, _ in found] == places
+
+
+@pytest.mark.parametrize(("operator", "places"), [("|||", ["a"]), ("||", [])])
+def test_an_alphabet_that_nothing_uses(operator, places):
+    found = warnings(f"A = a -> A; #alphabet A {{a}}; S = A {operator} A; #assert S deadlockfree;")
+    assert [place for place, _ in found] == places
+
+
+@pytest.mark.parametrize(
+    "claim",
+    ["|= [] low;", "|= [] !go;", "reaches high; // obligato: expect invalid", "deadlockfree;", "deterministic;"],
+)
+def test_a_process_that_does_nothing(claim):
+    model = """var n; #define low n < 2; #define high n == 2;
+    P = if (n == {start}) {{go{{n = 1}} -> Skip}} else {{P}}; #assert P {claim}"""
+    (problem,) = checked(model.format(start=1, claim=claim)).json["diagnostics"]
+    assert (problem["code"], "does no visible event" in problem["message"]) == ("vacuous-property", True)
+    assert codes(checked(model.format(start=0, claim=claim))) == []
+
+
+def test_a_process_whose_events_are_all_hidden_does_something():
+    assert codes(checked("P = (a -> b -> Skip) \\ {a, b}; #assert P divergencefree;")) == []
+
+
+@pytest.mark.parametrize(
+    ("process", "claim", "expected"),
+    [
+        ("a{other = 1} -> P", "|= [] low;", ["vacuous-property"]),
+        ("a{other = 1} -> P", "reaches high; // obligato: expect invalid", ["vacuous-property"]),
+        ("a{other = 1} -> P", "reaches low;", ["vacuous-property"]),
+        ("a{other = 1} -> P", "reaches low with max(other);", []),
+        ("a{other = 1} -> P", "|= [] (low U a);", []),
+        ("a{n[other] = 1} -> P", "|= [] low;", []),
+        ("a{n = [1, 1]} -> P", "|= [] low;", []),
+        ("a -> P [] [other == 1] b{n[1] = 2} -> P", "|= [] low;", []),
+        ("c!1 -> c?v -> P", "|= [] roomy;", []),
+    ],
+)
+def test_an_assertion_on_variables_that_its_process_never_assigns(process, claim, expected):
+    model = f"""var n[2]; var other; channel c 2; Unused = set{{n[1] = 2}} -> Unused; P = {process};
+    #define low n[1] < 2; #define high n[1] == 2; #define roomy low && !call(cfull, c); #assert P {claim}"""
+    run = checked(model)
+    assert (run.exit_code, codes(run)) == (0, expected)
 
 
 SERVER = """var live = {live}; var busy; var owner; var asked[2];
@@ -165,6 +223,7 @@ def test_what_is_no_implication_has_no_trigger(claim):
         ("2 > 1", "reaches p;"),
         ("x == 0 && x == 1", "reaches p; // obligato: expect invalid"),
         ("true", "refines P;"),
+        ("true", "refines Alias; Alias = P;"),
     ],
 )
 def test_a_tautology(condition, claim):

@@ -35,7 +35,14 @@ def event_warnings(assertions: Sequence[tuple[Node, Assertion]], scope: Scope) -
     problems = [problem for node, process in processes.items() for problem in warner.about_atoms(node, process)]
     problems += warner.about_hidings(written.hidings)
     problems += warner.about_alphabets(written.alphabets)
-    problems += warner.about_blocks(written.parallels.values())
+    problems += warner.about_partners(written.parallels.values())
+    if not written.parallels:
+        problems += (
+            _warning(
+                "no-effect", scope.sites[entry.site], "only '||' uses an #alphabet, and no asserted process has one"
+            )
+            for entry in list(written.alphabets)[:1]
+        )
     return list(dict.fromkeys(problems))
 
 
@@ -84,7 +91,7 @@ class _Warner:
                 reason = self._why_absent(copies[0], self.model, "the model")
             yield _warning("unknown-event", self.scope.sites[site], f"this entry has no effect: {reason}")
 
-    def about_blocks(self, parallels: Iterable[Sequence[Sequence[Process]]]) -> Iterator[Problem]:
+    def about_partners(self, parallels: Iterable[Sequence[Sequence[Process]]]) -> Iterator[Problem]:
         names = [name for name, events in self.model.events.items() if _may_lose_a_partner(events)]
         if not names:
             return
@@ -94,16 +101,17 @@ class _Warner:
             for name in names:
                 namesakes = [(component, event) for component in events for event in events[component].get(name, ())]
                 for component, event in namesakes:
-                    is_new = event.form is Form.WITH_BLOCK and event.site not in reported
-                    if is_new and (partner := _lost_partner(component, event, namesakes)):
+                    if event.site not in reported and (partner := _lost_partner(component, event, namesakes)):
                         reported.add(event.site)
                         yield self._not_synchronised(event, partner)
 
     def _not_synchronised(self, event: Event, partner: Event) -> Problem:
-        message = (
-            f"'{event.name}' has a block here, so it does not synchronise with the '{event.name}' across '||': "
-            "to share it, move the block to an event of its own"
-        )
+        if event.form is Form.WITH_BLOCK:
+            cause, advice = "a block", "to share it, move the block to an event of its own"
+        else:
+            cause, advice = counted(len(event.parts), "part"), f"that one has {len(partner.parts)}"
+        message = f"'{event.name}' has {cause} here, so it does not synchronise with the '{event.name}' across '||': "
+        message += advice
         note = Note(self.scope.sites[partner.site], "the other one")
         return _warning("not-synchronised", self.scope.sites[event.site], message, note)
 
@@ -153,6 +161,8 @@ class _Warner:
     def _why_absent(self, wanted: Event, process: Process, title: str) -> str:
         name = wanted.name
         if name not in self.names:
+            if symbol := self.scope.symbols.get(name):
+                return f"{name} is a {symbol.kind}, and the model has no event of that name"
             similar = get_close_matches(name, [*self.names, *self.scope.symbols], 1, 0.75)
             advice = f": did you mean '{similar[0]}'?" if similar else ""
             return f"the model has no event of that name{advice}"
@@ -177,11 +187,18 @@ def _has_event(process: Process, wanted: Event) -> bool:
 
 
 def _may_lose_a_partner(namesakes: Sequence[Event]) -> bool:
+    if len({len(event.parts) for event in namesakes if event.form is Form.PLAIN}) > 1:
+        return True
     return len({event.site for event in namesakes}) > 1 and any(event.form is Form.WITH_BLOCK for event in namesakes)
 
 
 def _lost_partner(component: Process, event: Event, namesakes: Sequence[tuple[Process, Event]]) -> Event | None:
-    """Return an event of another component that this one would be shared with, if neither had a block."""
+    """Return an event of another component that this one would be shared with, but for a block or a missing part."""
+    if event.form is Form.PLAIN:
+        others = [partner for other, partner in namesakes if other is not component and partner.form is Form.PLAIN]
+        return others[0] if others and all(len(partner.parts) > len(event.parts) for partner in others) else None
+    if event.form is not Form.WITH_BLOCK:
+        return None
     for other, partner in namesakes:
         is_candidate = other is not component and partner.site != event.site and partner.form not in _ENDS
         if is_candidate and event.may_be(partner) and _has_event(component, event) and _has_event(other, partner):

@@ -1,13 +1,12 @@
 """One model, from its declarations to its program and assertions."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from math import prod
 
 from obligato.core.problems import Note
-from obligato.core.prose import counted, listing
+from obligato.core.prose import listing
 from obligato.core.trees import Node
 from obligato.pat import library
 from obligato.pat.formulas import Formulas
@@ -47,7 +46,6 @@ def lower(declarations: Sequence[Node], scope: Scope) -> list[tuple[Node, Assert
                 alphabet=Processes(Values(scope, names)).events(node[1])
             )
     report_unguarded(scope)
-    _report_unmatched_inputs(scope, declarations)
     return [(node, assertion(scope, node)) for node in declarations if node.kind == "assertion"]
 
 
@@ -154,20 +152,6 @@ def definition(scope: Scope, node: Node) -> None:
     scope.program.definitions[node[0].text] = Definition(names, body, ranges=ranges)
 
 
-def _report_unmatched_inputs(scope: Scope, declarations: Sequence[Node]) -> None:
-    """An input takes only a message that has as many fields, and waits for ever at any other."""
-    uses = [part for node in declarations for part in node.walk() if part.kind in ("send", "receive")]
-    sent: dict[str, set[int]] = defaultdict(set)
-    for use in uses:
-        if use.kind == "send":
-            sent[use[0].text].add(len(use.of_kind("parts")[0].children))
-    for use in uses:
-        count = len(use.of_kind("parts")[0].children)
-        if use[0].text in sent and count not in sent[use[0].text] and not scope.excused:
-            message = f"no output on {use[0].text} has {counted(count, 'field')}, so this input never happens"
-            scope.warn("unmatched-input", use[0], message)
-
-
 def report_unguarded(scope: Scope) -> None:
     definitions = scope.program.definitions
     for name in definitions:
@@ -214,14 +198,7 @@ def assertion(scope: Scope, node: Node) -> Assertion:
 
 
 def reachable_definitions(scope: Scope, *trees: Tree) -> dict[str, Definition]:
-    found: dict[str, Definition] = {}
-    pending = list(trees)
-    while pending:
-        for part in walk(pending.pop()):
-            if part[0] == "call" and len(part) == 4 and part[1] not in found and part[1] in scope.program.definitions:
-                found[part[1]] = scope.program.definitions[part[1]]
-                pending.append(found[part[1]].body)
-    return found
+    return scope.program.definitions_for(*trees)
 
 
 def program_for(scope: Scope, *trees: Tree) -> tuple[Program, str]:

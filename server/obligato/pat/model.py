@@ -13,6 +13,7 @@ from obligato.pat.checks import AssertionCheck, Job
 from obligato.pat.engine.assertions import SAFETY
 from obligato.pat.event_warnings import event_warnings
 from obligato.pat.includes import gather
+from obligato.pat.lints import lints
 from obligato.pat.lowering import lower, program_for
 from obligato.pat.marks import Marks, read_marks
 from obligato.pat.program import Tree
@@ -54,7 +55,10 @@ class Model:
 
     def reported(self) -> Iterator[Problem]:
         given = self.project.given
-        problems = self.problems if self.has_errors else [*self.problems, *event_warnings(self.assertions, self.scope)]
+        problems = list(self.problems)
+        if not self.has_errors:
+            problems += lints(self.gathered.declarations, self.assertions, self.scope)
+            problems += event_warnings(self.assertions, self.scope)
         for problem in problems:
             if problem.location.path in given:
                 yield problem

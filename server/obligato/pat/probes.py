@@ -11,7 +11,7 @@ from typing import assert_never
 from obligato.core.outcomes import is_met
 from obligato.core.probes import Clear, Finding, Probe, ProbeKind, ProbeResult, Undecided
 from obligato.core.problems import Note, Problem, Severity
-from obligato.core.prose import shortened
+from obligato.core.prose import listing, shortened
 from obligato.core.source import Location
 from obligato.core.tasks import Task
 from obligato.core.trees import Node
@@ -74,9 +74,8 @@ def probes_of(model: Model) -> Iterator[Probe]:
             question = f"whether the search for {own[0].name} meets an error"
             yield _probe(ProbeKind.RUN_TIME_ERROR, own, question, job.task, partial(_errors_in_search, model, own[0]))
     for check in checks:
-        if check.kind in ("ltl", "reaches", "refines"):
-            question = f"whether {check.name} holds for no reason"
-            yield _probe(ProbeKind.VACUITY, [check], question, check.job.task, partial(_vacuity, model, check))
+        question = f"whether {check.name} holds for no reason"
+        yield _probe(ProbeKind.VACUITY, [check], question, check.job.task, partial(_vacuity, model, check))
 
 
 def _passes_only_if_complete(check: AssertionCheck) -> bool:
@@ -177,6 +176,14 @@ def _vacuity(model: Model, check: AssertionCheck, report: Report) -> ProbeResult
             return warning("vacuous-property", message)
         case vacuity.NoEventHappens():
             return warning("vacuous-property", f"{check.heading} does no visible event, so it refines everything")
+        case vacuity.NothingHappens():
+            message = f"{check.heading} does no visible event and changes no variable, so this holds for no reason"
+            return warning("vacuous-property", message)
+        case vacuity.NeverAssigned():
+            names = listing(found.variables, "or", limit=3)
+            return warning(
+                "vacuous-property", f"{check.heading} never assigns {names}, so this tests only initial values"
+            )
         case vacuity.Unsettled():
             return Undecided(found.reason)
         case _:

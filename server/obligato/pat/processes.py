@@ -131,6 +131,7 @@ class Processes:
             plain = node.kind == "receive" and part.kind == "name" and len(part.children) == 1
             if plain and part[0].text not in values.bound and part[0].text not in values.scope.symbols:
                 values, unique = values.binding(part[0].text)
+                values.scope.binders[part[0].text].add(node)
                 fields.append(("bind", unique))
             else:
                 fields.append(field := values.value(part))

@@ -248,3 +248,14 @@ class Program:
     """For each cell, its value, which may read the cells before it, or ("span", low, high) for any of those."""
     variables: dict[str, Tree] = field(default_factory=dict)
     channels: dict[str, Channel] = field(default_factory=dict)
+
+    def definitions_for(self, *trees: Tree) -> dict[str, Definition]:
+        """Return the definitions that the trees call, directly or not."""
+        found: dict[str, Definition] = {}
+        pending = list(trees)
+        while pending:
+            for part in walk(pending.pop()):
+                if part[0] == "call" and len(part) == 4 and part[1] not in found and part[1] in self.definitions:
+                    found[part[1]] = self.definitions[part[1]]
+                    pending.append(found[part[1]].body)
+        return found

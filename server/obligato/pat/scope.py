@@ -38,6 +38,8 @@ class Scope:
     """By the process whose text has them."""
     atoms: dict[Node, list[tuple[str, Node]]] = field(default_factory=lambda: defaultdict(list))
     """For each LTL assertion, the label and the text of each event that it names."""
+    binders: dict[str, set[Node]] = field(default_factory=lambda: defaultdict(set))
+    """For each name, the inputs that bind it and do not match it."""
     folds: set[int] = field(default_factory=set)
     """The sites of the operators that come of a fold."""
     foreign: list[str] = field(default_factory=list)

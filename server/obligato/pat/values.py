@@ -95,7 +95,16 @@ class Values:
 
     def scalar(self, node: Node) -> Tree:
         value = self.value(node)
+        if self._is_object(node):
+            return self.fail(node, "this is an object: call one of its methods")
         return self.fail(node, "this is an array: choose one of its cells") if is_array(value) else value
+
+    def _is_object(self, node: Node) -> bool:
+        symbol = self.scope.symbols.get(node[0].text) if node.kind == "name" else None
+        if not symbol or symbol.kind != "variable" or node[0].text in self.bound:
+            return False
+        kind = symbol.declaration[0]
+        return bool(kind) and self.scope.is_native(kind.text)
 
     def test(self, node: Node) -> Tree:
         return self.as_test(self.scalar(node), node)
@@ -103,6 +112,9 @@ class Values:
     def as_test(self, value: Tree, node: Node) -> Tree:
         if value[0] == "op" and not is_truth(value) and value[1] not in "&|^":
             self.fail(node, "this is a number, but a condition is needed: compare it with something")
+        if value[0] == "name" and value != BROKEN:
+            # A parameter may turn out to be an array, which is an error in a comparison and no truth.
+            return ("op", "!=", value, FALSE, self.scope.site(node))
         return value
 
     def value(self, node: Node) -> Tree:
@@ -149,7 +161,9 @@ class Values:
     def compared(self, node: Node) -> tuple[Tree, Tree]:
         """Return the two sides of `==` or `!=`."""
         left, right = self.value(node[0]), self.value(node[-1])
-        if _shape(left) != _shape(right) and _has_known_shape(left) and _has_known_shape(right):
+        if self._is_object(node[0]) != self._is_object(node[-1]):
+            self.fail(node, "an object is never equal to a number: call one of its methods")
+        elif _shape(left) != _shape(right) and _has_known_shape(left) and _has_known_shape(right):
             self.fail(node, f"{_shape(left)} is never equal to {_shape(right)}")
         return left, right
 
@@ -183,7 +197,21 @@ class Values:
             return self.fail(node, f"'{node[0].text}' is not an array")
         if len(indices) not in (1, rank := len(whole[2]) if whole[0] == "row" else 1):
             return self.fail(node, f"'{node[0].text}' has {counted(rank, 'dimension')}, not {len(indices)}")
+        if rank > 1:
+            self._warn_of_other_rows(node, whole[2], indices)
         return folded(("at", whole, indices, self.scope.site(node)))
+
+    def _warn_of_other_rows(self, node: Node, dimensions: tuple[int, ...], indices: Tree) -> None:
+        """The rows of an array follow each other, and a search checks only that an index is in one of them."""
+        if len(indices) == 1:
+            message = f"'{node[0].text}' has {len(dimensions)} dimensions, so one index counts cells, and not rows"
+            self.scope.warn("range", node, message)
+            return
+        for size, index, text in zip(dimensions[1:], indices[1:], node.children[2:], strict=True):
+            if index[0] == "n" and not 0 <= index[1] < size:
+                self.scope.warn(
+                    "range", text, f"the index {index[1]} is outside 0..{size - 1}, so it is in another row"
+                )
 
     def assignment(self, node: Node, target: Tree, value: Tree) -> Tree:
         if not self.in_block:

@@ -16,7 +16,7 @@ from obligato.pat.engine.refinement import Refinement
 from obligato.pat.engine.safety import Allowance, Found, Search, Watch
 from obligato.pat.engine.system import Exhausted, Failed, System
 from obligato.pat.engine.temporal import Temporal
-from obligato.pat.engine.vacuity import Vacuity, vacuity_of_formula, vacuity_of_goal, vacuity_of_refinement
+from obligato.pat.engine.vacuity import Vacuity, vacuity_of, vacuity_of_refinement
 from obligato.pat.program import Assertion, ModelError, Program, Tree
 
 # Compiling to machine code takes about as long as Python does for this many states.
@@ -35,7 +35,7 @@ class Report:
     happened: frozenset[str] | None = None
     """The names of the events that can happen, if a search has visited every state of the process."""
     vacuities: dict[int, Vacuity] = field(default_factory=dict)
-    """By the index of each assertion that is decided, and that can be vacuous."""
+    """By the index of each assertion that is decided."""
 
 
 @dataclass(frozen=True)
@@ -76,8 +76,8 @@ def decide(
     allowance = _AFTER_THE_VERDICTS if probes else Allowance()
     report, system = _decide_safety(program, first.process, assertions, memory, budget, patience, allowance)
     for index, (assertion, verdict) in enumerate(zip(assertions, report.verdicts, strict=True)):
-        if probes and system and assertion.kind == "reaches" and not verdict.is_open:
-            report.vacuities[index] = vacuity_of_goal(system, assertion, verdict.holds)
+        if probes and system and not verdict.is_open:
+            report.vacuities[index] = vacuity_of(system, assertion, verdict.holds, report.states)
     return report
 
 
@@ -149,7 +149,7 @@ def _decide_alone(program: Program, assertion: Assertion, memory: int, budget: B
         if isinstance(work, Refinement):
             report.vacuities[0] = vacuity_of_refinement(work, assertion, verdict.holds)
         else:
-            report.vacuities[0] = vacuity_of_formula(system, assertion, verdict.holds, states)
+            report.vacuities[0] = vacuity_of(system, assertion, verdict.holds, states)
     return report
 
 

@@ -44,6 +44,7 @@ class Move(NamedTuple):
     """The components that take part, each as its path through the parallel operators."""
     message: Any = None
     """For SEND the values. For RECEIVE, a function from values to the moves that take them."""
+    is_hidden_event: bool = False
 
     @property
     def observed(self) -> str:
@@ -191,7 +192,7 @@ def together(lists: Sequence[Sequence[Item]], sharing: Any, target: Callable[[di
 def hidden(items: Iterable[Item], events: frozenset[str]) -> list[Item]:
     def hide(move: Move) -> list[Item]:
         hides = move.kind in (EVENT, OPERATION) and move.label in events
-        return [move._replace(kind=TAU, label=f"[{move.label}]") if hides else move]
+        return [move._replace(kind=TAU, label=f"[{move.label}]", is_hidden_event=True) if hides else move]
 
     return each(items, hide)
 

@@ -79,7 +79,8 @@ class Watch:
                 self.close(index)
                 continue
             if value is None:
-                self.settle(index, visitor.trace(()), "it is reached")
+                trace = visitor.trace(())
+                self.settle(index, trace, "it is reached" if len(trace.trace) > 1 else "it holds in an initial state")
                 continue
             goal, known = self.assertions[index].detail[0], self.found.get(index)
             if not known or (value < (known.best or 0) if goal == "min" else value > (known.best or 0)):

@@ -82,7 +82,11 @@ class System:
 
     def taken(self, rows: list[tuple[Any, ...]], cells: Cells) -> list[Edge]:
         found: list[tuple[Move, Any]] = []
-        self.enabled(rows, cells, found)
+        try:
+            self.enabled(rows, cells, found)
+        except RecursionError:
+            # Only a search can tell that a call whose argument reads a variable comes back to itself.
+            raise ModelError("a process calls itself before any event, or nests too deep") from None
         found = [pair for pair in found if pair[0].atomic] or found
         return [(move, (move.target, action(cells) if action else cells)) for move, action in found]
 

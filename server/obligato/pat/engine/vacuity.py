@@ -3,12 +3,13 @@
 from dataclasses import dataclass
 from typing import TypeAlias
 
+from obligato.pat.engine.idleness import is_idle, unassigned_variables
 from obligato.pat.engine.moves import TAU
 from obligato.pat.engine.refinement import Refinement
 from obligato.pat.engine.system import Exhausted, Failed, System
 from obligato.pat.engine.tautologies import is_tautology
 from obligato.pat.engine.temporal import Temporal
-from obligato.pat.program import TRUE, Assertion, Implication, ModelError, Tree
+from obligato.pat.program import TRUE, Assertion, Implication, ModelError, Program, Tree
 
 _LEAST_ROOM = 20_000
 """How many states the search for a trigger may visit, if the assertion itself took fewer."""
@@ -40,14 +41,52 @@ class NoEventHappens:
 
 
 @dataclass(frozen=True)
+class NothingHappens:
+    """The process does no visible event and changes no variable."""
+
+
+@dataclass(frozen=True)
+class NeverAssigned:
+    """The assertion reads only these variables, and the text of the process assigns none of them."""
+
+    variables: tuple[str, ...]
+
+
+@dataclass(frozen=True)
 class Unsettled:
     reason: str
 
 
-Vacuity: TypeAlias = Meaningful | Trivial | DeadTriggers | SpecificationDiverges | NoEventHappens | Unsettled
+Vacuity: TypeAlias = (
+    Meaningful
+    | Trivial
+    | DeadTriggers
+    | SpecificationDiverges
+    | NoEventHappens
+    | NothingHappens
+    | NeverAssigned
+    | Unsettled
+)
 
 
-def vacuity_of_formula(system: System, assertion: Assertion, holds: bool, states: int) -> Vacuity:
+def vacuity_of(system: System, assertion: Assertion, holds: bool, states: int) -> Vacuity:
+    """The assertion is no refinement, and its search has visited so many states."""
+    found: Vacuity = Meaningful()
+    if assertion.kind == "ltl":
+        found = _vacuity_of_formula(system, assertion, holds, states)
+    elif assertion.kind == "reaches":
+        found = _vacuity_of_goal(system, assertion, holds)
+    if not isinstance(found, Meaningful | Unsettled):
+        return found
+    is_about_all_runs = holds != (assertion.kind == "reaches")
+    if is_about_all_runs and is_idle(system):
+        return NothingHappens()
+    if variables := unassigned_variables(system.program, assertion):
+        return NeverAssigned(variables)
+    return found
+
+
+def _vacuity_of_formula(system: System, assertion: Assertion, holds: bool, states: int) -> Vacuity:
     """A trigger is dead if the formula would hold even if nothing could satisfy what follows from it."""
     formula = assertion.condition
     if not holds:
@@ -60,7 +99,7 @@ def vacuity_of_formula(system: System, assertion: Assertion, holds: bool, states
     return Trivial() if not isinstance(found, DeadTriggers) and is_tautology(formula) else found
 
 
-def vacuity_of_goal(system: System, assertion: Assertion, is_reached: bool) -> Vacuity:
+def _vacuity_of_goal(system: System, assertion: Assertion, is_reached: bool) -> Vacuity:
     goal = ("state", assertion.condition)
     if not is_reached:
         return Trivial() if is_tautology(("!", goal)) else Meaningful()
@@ -78,7 +117,8 @@ def vacuity_of_goal(system: System, assertion: Assertion, is_reached: bool) -> V
 def vacuity_of_refinement(refinement: Refinement, assertion: Assertion, holds: bool) -> Vacuity:
     if not holds:
         return Meaningful()
-    if assertion.process == assertion.condition:
+    program = refinement.implementation.program
+    if _without_aliases(assertion.process, program) == _without_aliases(assertion.condition, program):
         return Trivial()
     if refinement.model == "FD" and refinement.allows_all(refinement.start):
         return SpecificationDiverges()
@@ -87,6 +127,13 @@ def vacuity_of_refinement(refinement: Refinement, assertion: Assertion, holds: b
     if refinement.model == "T" and allows_events and not refinement.has_compared_an_event:
         return NoEventHappens()
     return Meaningful()
+
+
+def _without_aliases(call: Tree, program: Program) -> Tree:
+    """A circle of aliases is a static error, so this ends."""
+    while not call[2] and (body := program.definitions[call[1]].body)[0] == "call":
+        call = body
+    return call
 
 
 def _dead_triggers(system: System, claims: list[tuple[Implication, Tree]], fairness: str, room: int) -> Vacuity:
