@@ -1,5 +1,6 @@
 """The search for fixes, run in this process with the clock far off."""
 
+import asyncio
 from dataclasses import replace
 
 from obligato.core.checks import Check
@@ -11,6 +12,10 @@ from obligato.registry import language_of
 from obligato.repair.gate import Gate
 from obligato.repair.search import find_cures, find_fixes, find_invariants
 from obligato.repair.trials import Trials
+from obligato.workspace.fix_all import FixAll
+from obligato.workspace.verification import Verification
+from obligato.workspace.workers import Workers
+from tests.runs import InProcess
 
 BUDGET = Budget(10, float("inf"))
 # It ends the search of a model that has no end.
@@ -49,12 +54,23 @@ class Model:
         if verdict.status is Status.REFUTED and (triage := check.triage()):
             verdict = replace(verdict, triage=self.trials.run(triage))
         known = {(c.task.key, c.identity): self.trials.verdict(c) for c in self.analysis.checks}
-        return find_fixes(self.language, self.project, known, check.id, verdict, alternatives, BUDGET)
+        return find_fixes(self.language, self.project, known, None, check.id, verdict, alternatives, BUDGET)
 
     def fix(self, name=None):
         found = self.repairs(name)
         assert found.fixes, found.rejections
         return found.fixes[0]
+
+    def written(self):
+        """The model that `fix --write` leaves."""
+
+        async def mended():
+            work = FixAll(Verification(self.language, self.project, Workers(InProcess(), BUDGET.seconds)))
+            async for _ in work.steps():
+                pass
+            return work.verification.project
+
+        return Model({path: source.text for path, source in asyncio.run(mended()).sources.items()})
 
     def cures(self, code):
         problem = next(problem for problem in self.analysis.problems if problem.code == code)
@@ -90,6 +106,10 @@ def uclid(text):
 
 def pat(text):
     return Model({"m.csp": text})
+
+
+def costs(fix):
+    return [cost.kind.code for cost in fix.costs]
 
 
 def titles(fixes):

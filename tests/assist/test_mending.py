@@ -182,7 +182,7 @@ def test_no_arguments_crash_the_gate_or_smuggle_anything_in(model):
             plan = tuple(schema.model_validate(junk(wire, wire["$defs"], rng)).calls)
         except ValidationError:
             continue
-        found, ruled = ruling(model.language, model.project, {}, check.id, verdict, plan, BUDGET), ruled + 1
+        found, ruled = ruling(model.language, model.project, {}, None, check.id, verdict, plan, BUDGET), ruled + 1
         assert found.fix or found.reason
         added = "".join(edit.text for edit in found.fix.proposal.edits) if found.fix else ""
         assert not any(text in added for text in SMUGGLED)

@@ -67,3 +67,15 @@ def test_no_file_is_replaced_unless_all_can_be(tmp_path):
     with pytest.raises(OSError, match="changed by another program"):
         files.replace_all([(str(first), "old", "new"), (str(second), "old", "new")])
     assert (first.read_text(), sorted(os.listdir(tmp_path))) == ("old", ["a", "b"])
+
+
+def test_a_fix_outside_the_given_paths_is_shown_and_not_written(tmp_path):
+    (project := tmp_path / "project").mkdir()
+    process, assertions = TANK.replace("[level > 0] ", "").split("#define sane")
+    library = saved(tmp_path / "tank.csp", process)
+    saved(project / "main.csp", f'#include "../tank.csp";\n#define sane{assertions}')
+    code, result = as_json("fix", "--write", project)
+    first = result["fixes"][0]
+    assert (code, library.read_text("utf-8"), first["applied"]) == (1, process, False)
+    assert [cost["kind"] for cost in first["costs"]] == ["outside-paths"]
+    assert obligato("fix", "--write", tmp_path)[0] == 0

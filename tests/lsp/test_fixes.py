@@ -18,7 +18,7 @@ TWO_FAULTS = machine("n", ["n ∈ 0‥3"], "n ≔ 0", "event up then @a n ≔ n 
             "unexpectedly valid",
             "Guard lock with driver == inside || key == pocket (proved)",
         ),
-        ("m.eventb", BROKEN_BRIDGE.replace("n ≔ n + 1", "n ≔ nn"), "not declared", "Declare nn in ML_out"),
+        ("m.eventb", BROKEN_BRIDGE.replace("variables n", ""), "not declared", "Declare n in island"),
     ],
     ids=["uclid", "pat", "static"],
 )
@@ -42,6 +42,7 @@ async def test_a_fix_that_is_not_ready_is_searched_for_by_a_command(client, tmp_
     await initialise(client)
     # Only the first few failures are searched for in the background.
     events = "\n".join(f"event up{k} then @a n ≔ n + {k} end" for k in range(1, 8))
+    events += "\nevent reset then @a n ≔ 0 end"
     buffer = Buffer(client, (tmp_path / "m.eventb").as_uri(), machine("n", ["n ∈ 0‥9"], "n ≔ 0", events))
     mark = await buffer.diagnostic("up7/inv1/INV is refuted")
     search = (await buffer.actions(mark.range, types.CodeActionKind.QuickFix))[0]

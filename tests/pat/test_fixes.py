@@ -5,7 +5,7 @@ from obligato.pat.fixes.rewritings import Rewritings
 from obligato.pat.fixes.suspects import Suspects
 from obligato.repair.trials import Rejected
 from tests.models import EXAMPLES
-from tests.repairs import pat, titles
+from tests.repairs import costs, pat, titles
 
 LOCK = """var busy = false; var inside[2];
 P(i) = enter.i{inside[i] = 1; busy = true} -> leave.i{inside[i] = 0; busy = false} -> P(i);
@@ -35,11 +35,6 @@ S = ||| i:{0..2} @ P(i);
     [
         (LOCK, "Guard enter with !busy"),
         (TANK.replace("[level > 0] ", ""), "Guard drain with level != 0"),
-        (TANK.replace("level < 3", "level < 2"), "Change the test on line 2 to level < 3"),
-        (
-            TANK.replace("level < 3", "level < 3 && level % 2 == 9"),
-            "Change the test on line 2 to level < 3 || level % 2 == 9",
-        ),
         (TANK.replace("level = level + 1", "level = level - 1"), "Change the update on line 2 to level = level + 1"),
         (TANK.replace("level = 0", "level = 4"), "Start level at 3"),
         (
@@ -55,6 +50,16 @@ def test_each_kind_of_fault_gets_its_kind_of_fix(text, title):
     assert model.after(fix).failing == []
 
 
+@pytest.mark.parametrize(
+    ("test", "relaxed"), [("level < 2", "level < 3"), ("level < 3 && level % 2 == 9", "level < 3 || level % 2 == 9")]
+)
+def test_a_test_is_relaxed_only_by_its_author(test, relaxed):
+    model = pat(TANK.replace("level < 3", test))
+    fixes = model.repairs(alternatives=True).fixes
+    assert any(f"[{relaxed}] fill" in model.after(fix).text for fix in fixes)
+    assert all(costs(fix) == ["guess"] and model.after(fix).failing == [] for fix in fixes)
+
+
 def test_a_guard_keeps_away_from_states_that_are_doomed_and_not_yet_bad():
     text = """var armed = false; var safe = true; var boom = false;
     P = [safe] open{safe = false} -> P [] [!safe] close{safe = true} -> P
@@ -66,20 +71,20 @@ def test_a_guard_keeps_away_from_states_that_are_doomed_and_not_yet_bad():
 
 def test_a_guard_can_use_the_parameters_of_its_process():
     model = pat(FORKS)
-    fix = model.fix()
-    assert (fix.proposal.calls[0].event, fix.kept) == ("left", 1)
+    (fix,) = [fix for fix in model.repairs().fixes if fix.proposal.title.startswith("Guard sit")]
+    assert "free[i]" in fix.proposal.title
     assert model.after(fix).failing == []
 
 
 def test_an_unmarked_state_is_not_made_reachable_unasked():
     fix = pat(TANK.replace("level < 3", "level < 2").replace("// obligato: expect valid", "")).fix()
     assert not fix.is_automatic
-    assert "mark the assertion 'expect valid'" in fix.caveats[0]
+    assert "mark the assertion 'expect valid'" in str(fix.costs[0])
 
 
 def test_a_new_deadlock_is_on_the_receipt():
     text = "var n = 0; P = up{n++} -> P; #define small n < 3; #assert P |= [] small;"
-    assert pat(text).fix().caveats == ("new deadlock in P: init → up → up",)
+    assert "it adds a deadlock: P stops after init → up → up" in pat(text).fix().receipt
 
 
 @pytest.mark.parametrize(
@@ -134,4 +139,4 @@ def test_a_guard_can_be_relaxed():
         Suspects(model.analysis.outlines[0], model.check(), model.trials.verdict(model.check()), ())
     )
     (call,) = next(plan for plan in rewritings.relaxations() if plan[0].condition == "n < 2")
-    assert model.admit(call).caveats == ("it adds 3 states",)
+    assert model.admit(call).caveats == ("it adds 4 steps",)

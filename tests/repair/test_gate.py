@@ -102,7 +102,7 @@ def test_an_invariant_may_not_become_false_because_it_already_fails_at_first():
 def test_a_weaker_invariant_is_labelled():
     model = eventb(machine("n", ["n ∈ ℕ", "n < 3"], "n ≔ 0", "event up where @g n < 3 then @a n ≔ n + 1 end"))
     fix = model.admit(WeakenInvariant(machine="m", label="inv2", predicate="n ≤ 3"))
-    assert (fix.is_automatic, fix.caveats) == (False, ("changes the requirements: it weakens inv2 of m",))
+    assert (fix.is_automatic, fix.receipt[-1]) == (False, "it changes the requirements: it weakens inv2 of m")
 
 
 def test_a_fix_must_not_break_a_refinement_in_another_file():
@@ -134,8 +134,9 @@ def test_meeting_a_refinement_by_altering_its_specification_changes_the_requirem
         model.admit(UpdateAction(machine=name, event="e", label="a", assignment=f"n ≔ n + {step}"))
         for name, step in (("m", 2), ("r", 1))
     )
-    assert (above.caveats[0], above.is_automatic) == ("changes the requirements: it alters the abstract e", False)
+    assert "it changes the requirements: it alters the abstract e" in above.receipt
+    assert not above.is_automatic
     assert below.is_automatic
     alone = "#assert Spec(0) divergencefree;"
     model = pat("Spec(i) = [i < 1] a -> Spec(i + 1);\nP = a -> a -> Stop;\n#assert P refines Spec(0);\n" + alone)
-    assert model.admit(RelaxGuard(line=1, condition="i < 2")).caveats[0] == "changes the requirements: it alters Spec"
+    assert "it changes the requirements: it alters Spec" in model.admit(RelaxGuard(line=1, condition="i < 2")).receipt

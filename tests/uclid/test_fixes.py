@@ -4,7 +4,7 @@ from obligato.repair.trials import Rejected
 from obligato.uclid.engine.horn import spacer_invariants
 from obligato.uclid.fixes import functions
 from obligato.uclid.fixes.invariants import plain_properties
-from tests.repairs import BUDGET, titles, uclid
+from tests.repairs import BUDGET, costs, titles, uclid
 from tests.uclid.models import main
 
 COUNTER = """  var n : integer;
@@ -16,6 +16,7 @@ COUNTER = """  var n : integer;
     if (up) { n' = n + 1; } else { if (n > 0) { n' = n - 1; } }
   }
   invariant small : n <= 3;"""
+GUARDED = COUNTER.replace("(up)", "(up && n < 3)")
 PAIR = "var a, b : integer;\ninit { a = 0; b = 0; }\nnext { a' = a + 1; b' = b + 2; }\ninvariant i : "
 SUM = """procedure twice(n : integer) returns (r : integer)
   requires n >= 0;
@@ -35,14 +36,6 @@ procedure user(a : integer) returns (b : integer) ensures b > a; { call (b) = su
     [
         (COUNTER, "bmc(6);", "Guard line 9 with n < 3", "if (up && n < 3) {"),
         (COUNTER, "induction;", "Guard line 9 with n < 3", "if (up && n < 3) {"),
-        (COUNTER.replace("n = 0", "n = 4").replace("(up)", "(up && n < 3)"), "bmc(6);", "Start n at 3", "n = 3;"),
-        (
-            COUNTER.replace("    n = 0;\n", "").replace("(up)", "(up && n < 3)"),
-            "bmc(6);",
-            "Start n at 0",
-            "init {\n    n = 0;\n  }",
-        ),
-        (PAIR + "b == 3 * a;", "bmc(4);", "Change line 5 to b' = b + 3", "b' = b + 3;"),
         (
             PAIR + "a <= b;".replace("a <= b", "b != 7"),
             "induction;",
@@ -57,6 +50,22 @@ def test_each_kind_of_fault_gets_its_kind_of_fix(body, control, title, written):
     model = uclid(main(body, control))
     fix = model.fix()
     assert (fix.proposal.title, fix.is_automatic) == (title, True)
+    assert written in model.after(fix).text
+    assert model.after(fix).failing == []
+
+
+@pytest.mark.parametrize(
+    ("body", "title", "written", "cost"),
+    [
+        (GUARDED.replace("n = 0", "n = 4"), "Start n at 3", "n = 3;", "guess"),
+        (GUARDED.replace("    n = 0;\n", ""), "Start n at 0", "init {\n    n = 0;\n  }", "guess"),
+        (PAIR + "b == 3 * a;", "Change line 5 to b' = b + 3", "b' = b + 3;", "edits-compared-side"),
+    ],
+)
+def test_a_fix_that_only_the_author_can_judge_is_shown_with_its_cost(body, title, written, cost):
+    model = uclid(main(body, "bmc(6);"))
+    fix = model.fix()
+    assert (fix.proposal.title, costs(fix)) == (title, [cost])
     assert written in model.after(fix).text
     assert model.after(fix).failing == []
 
@@ -137,7 +146,7 @@ def test_invariants_are_discovered():
 @pytest.mark.parametrize(
     ("body", "code", "first", "is_automatic"),
     [
-        ("var count : integer; init { count = cuont; }", "unknown-identifier", "Change the name to count", True),
+        ("var count : integer; next { count' = cuont + 1; }", "unknown-identifier", "Change the name to count", True),
         ("var n : int;", "unknown-identifier", "Change the name to integer", True),
         ("var n : integer; procedure p() { n = 1; }", "modifies", "Add modifies n to p", True),
         ("var n : integer; next { n = n + 1; }", "prime", "Add the prime on line 3", True),
@@ -177,4 +186,4 @@ def test_to_guard_an_assertion_is_to_weaken_it():
     body = "var n : integer; init { n = 0; }\nnext { n' = n + 1;\nif (n > 0) {\nassert n < 2; } }"
     for line in (5, 6):
         fix = uclid(main(body, "bmc(4);")).admit(functions.GuardBranch(line=line, condition="n < 2"))
-        assert "changes the requirements: it weakens 'assert n < 2;' in main" in fix.caveats
+        assert "it changes the requirements: it weakens 'assert n < 2;' in main" in fix.receipt

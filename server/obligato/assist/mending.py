@@ -18,6 +18,7 @@ from obligato.core.prose import listing
 from obligato.core.verdicts import Verdict
 from obligato.registry import LANGUAGES
 from obligato.repair import consulting
+from obligato.repair.costs import CostKind
 from obligato.repair.protocol import Fix, Repairs
 from obligato.repair.search import LONGEST_PLAN
 from obligato.workspace.repairs import Repairing
@@ -66,7 +67,7 @@ class Mender:
         return found if then == project else Repairs(rejections=found.rejections, advice=found.advice)
 
     async def consult(self, repairing: Repairing, check: Check) -> Repairs:
-        """With no fix that leaves the requirements alone, its advice says why it ended, and what was tried."""
+        """With no fix that is free of costs, its advice says why it ended, and what was tried."""
         if self.client.stopped:
             return Repairs(advice=(f"the LLM was not asked: {self.client.stopped}",))
         searched = repairing.ready(check) or await repairing.find(check, alternatives=False)
@@ -80,16 +81,21 @@ class Mender:
 
         async def judge(answer: Any) -> Fix:
             plan = tuple(answer.calls)
-            work = partial(consulting.ruling, language, project, repairing.known, check.id, verdict, plan)
+            work = partial(
+                consulting.ruling, language, project, repairing.known, repairing.original, check.id, verdict, plan
+            )
             outcome = await repairing.run(check, repr(plan), work)
             ruling = outcome.value or consulting.Ruling(reason=outcome.failure)
             if not ruling.fix:
                 detail = f"\n{evidence(ruling.verdict)}" if ruling.verdict else ""
                 raise (Told if ruling.is_answer else Refused)(ruling.reason + detail)
             fix = replace(ruling.fix, by_llm=True)
-            if fix.changes_requirements:
+            # No other answer could avoid the doubt that the check itself raises.
+            costs = [cost for cost in fix.costs if cost.kind is not CostKind.GUESS]
+            fix = repairing.boundary.applied_to(fix)
+            if costs:
                 choices.append(fix)
-                raise Refused(prompt("requirements-changed", caveats=listing(fix.caveats)))
+                raise Refused(prompt("fix-has-costs", costs=listing(map(str, costs))))
             return fix
 
         question = prompt(

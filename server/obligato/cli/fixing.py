@@ -17,6 +17,7 @@ from obligato.core.prose import legible
 from obligato.core.source import Location, Source, Span
 from obligato.repair.protocol import Fix, Repairs
 from obligato.workspace import files
+from obligato.workspace.boundary import Boundary
 from obligato.workspace.fix_all import FixAll, Helper, Policy
 from obligato.workspace.repairs import Repairing, Target
 from obligato.workspace.verification import Verification
@@ -29,17 +30,22 @@ if TYPE_CHECKING:
 async def fix(options: argparse.Namespace, workers: Workers) -> Report:
     mender = mender_for(options)
     helper = mender.find if mender else None
-    report = await check(options, workers)
+    report, boundary = await check(options, workers), Boundary(options.paths)
+    searches = [Repairing(verification, boundary) for verification in report.verifications]
     if options.write and not options.static:
-        applied = await apply_all(report, helper)
+        works = [FixAll(verification, Policy(helper=helper), boundary) for verification in report.verifications]
+        applied = await apply_all(report, works)
         if applied and not is_unwritable(report):
-            has_fault = any(verification.has_fault for verification in report.verifications)
             report = await check(options, workers)
             for verification in report.verifications:
-                verification.has_fault |= has_fault
+                verification.has_fault |= any(work.verification.has_fault for work in works)
+            originals = {work.verification.project.given: work.original for work in works}
+            searches = [Repairing(new, boundary, originals.get(new.project.given)) for new in report.verifications]
         report.offers = applied
-    for verification in () if options.static or is_unwritable(report) else report.verifications:
-        await offer_all(report, verification, not options.write, helper)
+    if not options.static and not is_unwritable(report):
+        for repairing in searches:
+            await offer_all(report, repairing, not options.write, helper)
+    report.offers.sort(key=lambda offer: not offer.fix.is_automatic)
     report.usage = mender.client.usage if mender else None
     return report
 
@@ -57,10 +63,11 @@ def mender_for(options: argparse.Namespace) -> "Mender | None":
         return None
 
 
-async def apply_all(report: Report, helper: Helper | None) -> list[Offer]:
+async def apply_all(report: Report, works: Sequence[FixAll]) -> list[Offer]:
     applied = []
-    for verification in report.verifications:
-        async for target, found, before, _ in (work := FixAll(verification, Policy(helper=helper))).steps():
+    for work in works:
+        verification = work.verification
+        async for target, found, before, _ in work.steps():
             if not write(report, before, found):
                 break
             applied.append(offer(report, before, target, found, applied=True))
@@ -68,9 +75,9 @@ async def apply_all(report: Report, helper: Helper | None) -> list[Offer]:
     return applied
 
 
-async def offer_all(report: Report, verification: Verification, alternatives: bool, helper: Helper | None) -> None:
+async def offer_all(report: Report, repairing: Repairing, alternatives: bool, helper: Helper | None) -> None:
     """After `--write`, this shows what the last round found: the fixes that are the user's to choose."""
-    repairing, found = Repairing(verification), dict[Target, Repairs]()
+    verification, found = repairing.verification, dict[Target, Repairs]()
     targets: list[Target] = [*(p for p in repairing.curable() if alternatives or p.is_error), *repairing.failing()]
 
     async def find(target: Target) -> None:
@@ -84,8 +91,8 @@ async def offer_all(report: Report, verification: Verification, alternatives: bo
         fixes = [fix for fix in found[target].fixes if fix.proposal.edits not in shown]
         shown |= {fix.proposal.edits for fix in fixes}
         report.offers += [offer(report, verification.project, target, fix, applied=False) for fix in fixes]
-        if isinstance(target, Check) and not (found[target].is_mended if helper else found[target].fixes):
-            kind = " that leaves the requirements alone" * bool(found[target].fixes)
+        if isinstance(target, Check) and not found[target].is_mended:
+            kind = " without a cost" if found[target].fixes else ""
             lines = [f"No fix{kind} was found for {target.name} of {target.component}."]
             lines += [f"advice: {advice}" for advice in found[target].advice]
             report.remarks.append("\n  ".join([*lines, *(f"rejected: {why}" for why in found[target].rejections)]))
@@ -108,10 +115,14 @@ async def invariants(options: argparse.Namespace, workers: Workers) -> Report:
     report = replace(analyse(options, workers), only=[], conjectures=[])
     for verification in report.verifications:
         for path in verification.project.given:
-            found = await Repairing(verification).invariants(path, options.bad)
+            found = await Repairing(verification, Boundary(options.paths)).invariants(path, options.bad)
             report.conjectures = [*(report.conjectures or ()), *found.conjectures]
             report.remarks += [remark for remark in found.remarks if remark not in report.remarks]
-            if options.write and found.fix and write(report, verification.project, found.fix):
+            if not options.write or not found.fix:
+                continue
+            if not found.fix.is_automatic:
+                report.offers.append(offer(report, verification.project, None, found.fix, applied=False))
+            elif write(report, verification.project, found.fix):
                 report.offers.append(offer(report, verification.project, None, found.fix, applied=True))
                 # What a machine now states, its refinements need not.
                 verification = Verification(

@@ -164,6 +164,7 @@ def fix_entry(offer: Offer) -> dict[str, Any]:
         "mends": offer.fix.mended,
         "replayed": offer.fix.replayed,
         "changes_requirements": offer.fix.changes_requirements,
+        "costs": [{"kind": cost.kind.code, "message": str(cost)} for cost in offer.fix.costs],
         "by_llm": offer.fix.by_llm,
         "diff": offer.diff,
         "applied": offer.applied,

@@ -239,5 +239,6 @@ class TextReport:
         yield self.paint(heading + " (changes the requirements)" * offer.fix.changes_requirements, BOLD)
         for line in offer.diff.removesuffix("\n").split("\n"):
             yield self.paint(line.removesuffix("\r"), {"+": GREEN, "-": RED, "@": FAINT}.get(line[:1], ""))
-        yield from (self.paint(f"  receipt: {item}") for item in offer.fix.receipt)
+        yield from (self.paint(f"  receipt: {item}") for item in (*offer.fix.assurances, *offer.fix.caveats))
+        yield from (self.paint(f"  cost: {cost}", BOLD) for cost in offer.fix.costs)
         yield ""

@@ -34,9 +34,8 @@ MOST_UNLIMITED = 5
 
 
 def title_of(fix: Fix) -> str:
-    standing = [fix.standing, *["changes the requirements"] * fix.changes_requirements]
-    caveats = (caveat for caveat in fix.caveats if not caveat.startswith("changes the requirements"))
-    return printable(f"{fix.proposal.title} ({'; '.join([*standing, *caveats])})")
+    remarks = [fix.standing, *map(str, fix.costs), *fix.caveats]
+    return printable(f"{fix.proposal.title} ({'; '.join(remarks)})")
 
 
 def targets_on(view: View, span: Span) -> list[Target]:
@@ -86,10 +85,10 @@ class Actions(Editing):
     def verified(self, view: View, extent: types.Range, targets: Sequence[Target]) -> Iterator[types.CodeAction]:
         found = {target: view.repairing.ready(target) for target in targets}
         fixes = {fix.proposal.edits: (fix, t) for t, repairs in found.items() if repairs for fix in repairs.fixes}
-        for index, (fix, target) in enumerate(sorted(fixes.values(), key=lambda pair: not pair[0].is_automatic)):
+        for index, (fix, target) in enumerate(sorted(fixes.values(), key=lambda pair: pair[0].gravity)):
             mark = view.flag(target) if isinstance(target, Problem) else view.mark(target)
             action = types.CodeAction(title_of(fix), QUICK_FIX, [mark] if mark else [], not index and fix.is_automatic)
-            action.data = {"receipt": fix.receipt}
+            action.data = {"receipt": fix.receipt, "costs": [cost.kind.code for cost in fix.costs]}
             yield self.attach(action, view, fix.proposal.edits)
         place = [view.uri_of(view.source.path), extent.start.line, extent.end.line]
         if None in found.values():
@@ -158,7 +157,7 @@ class Actions(Editing):
         return self.documents.changed(path)
 
     async def fix_all(self, view: View) -> None:
-        work = FixAll(view.verification)
+        work = FixAll(view.verification, boundary=view.repairing.boundary)
 
         async def mend(progress: Progress) -> list[Fix]:
             fixes = []
@@ -170,7 +169,7 @@ class Actions(Editing):
         if (fixes := await self.with_progress(view, "Fixing all", mend)) is None:
             return
         if not fixes:
-            self.tell("No fix was found that leaves the requirements alone.")
+            self.tell("No fix without a cost was found. The quick fixes show those that have one.")
         elif await self.apply(view, view.verification.project.edits_to(work.verification.project), "Fix all"):
             self.tell("\n".join(map(title_of, fixes)))
 
@@ -180,7 +179,8 @@ class Actions(Editing):
         if not found:
             return
         lines = [f"{'proved' if c.proved else 'conjecture'}: {printable(c.text)}" for c in found.conjectures]
-        text = "\n".join([*lines, *found.remarks]) or "No invariant was found that the model does not imply."
+        costs = map(str, found.fix.costs if found.fix else ())
+        text = "\n".join([*lines, *found.remarks, *costs]) or "No invariant was found that the model does not imply."
         offer = f"Add {counted(sum(conjecture.proved for conjecture in found.conjectures), 'proved invariant')}"
         if not found.fix:
             self.tell(text)

@@ -13,6 +13,7 @@ from lsprotocol import types
 from obligato.lsp.progress import Progress
 from obligato.lsp.statuses import STATUS, empty_status, status_of
 from obligato.lsp.views import View
+from obligato.lsp.watching import folders_of
 from obligato.workspace.loading import project_for
 from obligato.workspace.repairs import Target
 from obligato.workspace.verification import Verification
@@ -96,7 +97,9 @@ class Revision:
         # While the user types in another file, that one has the analyst to itself.
         await self.needed.wait()
         verification = await documents.in_background(verification_of_texts)
-        self.analysed.set_result(view := View(verification, documents.positions, documents.uri_of))
+        self.analysed.set_result(
+            view := View(verification, documents.positions, documents.uri_of, folders_of(documents.server))
+        )
         # If the known verdicts can follow at once, their marks need not blink.
         wait = self.began + PUBLISHING_SECONDS / 2 - time.monotonic()
         self.timer = asyncio.get_running_loop().call_later(wait, lambda: self.send(view.static_diagnostics()))

@@ -18,6 +18,7 @@ from obligato.core.source import Location, Source, Span
 from obligato.core.subjects import Subject, Summary
 from obligato.language import Refiner
 from obligato.lsp.positions import Positions
+from obligato.workspace.boundary import Boundary
 from obligato.workspace.lookup import Lookup
 from obligato.workspace.repairs import Repairing
 from obligato.workspace.summaries import reason_for_outcome, summary_of
@@ -39,11 +40,13 @@ class View:
     verification: Verification
     positions: Positions
     uri_of: Callable[[str], str]
+    folders: Sequence[str] = ()
+    """The folders of the workspace."""
     listed: dict[Check, dict[str, object]] = field(default_factory=dict, compare=False)
 
     @cached_property
     def repairing(self) -> Repairing:
-        return Repairing(self.verification)
+        return Repairing(self.verification, Boundary([*self.folders, self.source.path]))
 
     @cached_property
     def files_read(self) -> frozenset[str]:

@@ -4,17 +4,17 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from obligato.core.checks import Check, CheckId
+from obligato.core.checks import CheckId
 from obligato.core.project import Project
 from obligato.core.prose import shortened
 from obligato.core.tasks import Budget
 from obligato.core.verdicts import Verdict
 from obligato.repair.functions import Question
 from obligato.repair.gate import Gate, Unproved
-from obligato.repair.protocol import Fix, Plan, Repairable, Unfit
+from obligato.repair.protocol import Fix, Plan, Unfit
 from obligato.repair.repairer import Repairer
 from obligato.repair.rules import recommended, rules_for, situation_of
-from obligato.repair.search import Search
+from obligato.repair.search import Search, check_in
 from obligato.repair.trials import Known, Rejected
 
 # Hints, marks and waivers are comments, and a comment can also hide what follows it.
@@ -34,10 +34,6 @@ class Ruling(NamedTuple):
     verdict: Verdict | None = None
     """Of the check that the reason names."""
     is_answer: bool = False
-
-
-def check_in(model: Repairable, target: CheckId) -> Check:
-    return next(check for check in model.checks if check.id == target)
 
 
 def briefing(repairer: Repairer, project: Project, target: CheckId, verdict: Verdict, budget: Budget) -> Briefing:
@@ -70,9 +66,16 @@ def refuse_marks(text: str) -> None:
 
 
 def ruling(
-    repairer: Repairer, project: Project, known: Known, target: CheckId, verdict: Verdict, plan: Plan, budget: Budget
+    repairer: Repairer,
+    project: Project,
+    known: Known,
+    original: Project | None,
+    target: CheckId,
+    verdict: Verdict,
+    plan: Plan,
+    budget: Budget,
 ) -> Ruling:
-    gate = Gate(repairer, project, known, budget)
+    gate = Gate(repairer, project, known, budget, original)
     try:
         refuse_comments([call.model_dump() for call in plan])
         if questions := [call for call in plan if isinstance(call, Question)]:

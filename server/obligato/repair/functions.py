@@ -41,6 +41,8 @@ class AtomicFunction(BaseModel):
     reach: ClassVar[Reach] = Reach.NONE
     is_cure: ClassVar[bool] = False
     """It mends only static errors."""
+    may_be_repeated: ClassVar[bool] = False
+    """One place may lack several of what it adds, so a fix that mends only some failures is given more calls of it."""
     function: str
 
     @property

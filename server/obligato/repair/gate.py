@@ -1,10 +1,12 @@
-"""Accepts an edit only when checking the edited model shows that it helps and does no harm."""
+"""Accepts an edit only when checking the edited model shows that it helps, and says what it costs."""
 
 from collections import Counter
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
 
 from obligato.core.checks import Check
+from obligato.core.clock import count_time_outs
 from obligato.core.outcomes import is_met
 from obligato.core.probes import Finding
 from obligato.core.problems import Problem
@@ -12,7 +14,10 @@ from obligato.core.project import Project
 from obligato.core.prose import counted, listing
 from obligato.core.tasks import Budget
 from obligato.core.verdicts import Status
-from obligato.repair.protocol import Fix, Plan, Proposal, Repairable, Rewriting, Unfit
+from obligato.repair.costing import Costing, checks_by_identity
+from obligato.repair.costs import Cost, CostKind
+from obligato.repair.functions import Reach
+from obligato.repair.protocol import Branch, ChangeKind, Fix, Plan, Proposal, Repairable, Rewriting, Unfit
 from obligato.repair.repairer import Repairer
 from obligato.repair.trials import Known, Rejected, Trials
 
@@ -30,12 +35,24 @@ class Unproved(Rejected):
 
 
 class Gate:
-    def __init__(self, repairer: Repairer, project: Project, known: Known, budget: Budget) -> None:
-        """`project` gives every file that an edit could affect."""
+    def __init__(
+        self, repairer: Repairer, project: Project, known: Known, budget: Budget, original: Project | None = None
+    ) -> None:
+        """`project` gives every file that an edit could affect.
+
+        `original` has the texts from before the first fix that changed behaviour, if one has been applied since.
+        """
+        self._original = original
         self.repairer, self.budget, self.trials = repairer, budget, Trials(known, budget)
         self.before = repairer.repairable(project)
-        self.checks = {check.identity: check for check in self.before.checks}
+        self.checks = checks_by_identity(self.before)
         self.wider: dict[tuple[str, ...], Gate] = {}
+
+    @cached_property
+    def _original_model(self) -> Repairable | None:
+        if not self._original:
+            return None
+        return self.repairer.repairable(replace(self.before.project, sources=self._original.sources))
 
     def proposal(self, plan: Plan) -> Proposal:
         """Each call sees the model as those before it leave it. Raises Rejected."""
@@ -58,7 +75,7 @@ class Gate:
         given = tuple(dict.fromkeys([*project.given, *(edit.location.path for edit in proposal.edits)]))
         if given != project.given and given not in self.wider:
             whole = self.repairer.around(project, given)
-            self.wider[given] = Gate(self.repairer, whole, self.trials.known, self.budget)
+            self.wider[given] = Gate(self.repairer, whole, self.trials.known, self.budget, self._original)
         return self.wider.get(given, self)
 
     def admit(self, proposal: Proposal, target: Check | None) -> Fix:
@@ -70,7 +87,7 @@ class Gate:
             raise Rejected(f"it causes an error: {errors[0].message}")
         if deleted := sorted(self.before.properties.keys() - after.properties.keys()):
             raise Rejected(f"it deletes {deleted[0]}")
-        checks = {check.identity: check for check in after.checks}
+        checks = checks_by_identity(after)
         targets = self.before.with_siblings(target) if target else ()
         for check in (checks[old.identity] for old in targets if old.identity in checks):
             if not self.trials.holds(check):
@@ -80,12 +97,19 @@ class Gate:
             now = heir.specification
             changes += [f"it alters {name}" for name, old in target.specification.items() if now.get(name) != old]
         self.refuse_contradiction(after)
-        behaviour = self.compare_behaviour(after, Fix(proposal, (), changes_requirements=bool(changes)))
-        fix = self.compare_checks(after, checks, targets, behaviour)
+        time_outs = count_time_outs()
+        fix = self.compare_behaviour(after, Fix(proposal, ()))
+        is_cut_short = count_time_outs() > time_outs
+        fix = self.compare_checks(after, checks, targets, fix)
+        costing = Costing(self.trials, self.before, after, target)
+        costs = [*(Cost(CostKind.CHANGES_REQUIREMENTS, change) for change in changes), *costing.of_evidence()]
+        costs += costing.of_relaxation(fix)
+        time_outs = count_time_outs()
+        costs += costing.of_behaviour(self._original_model)
+        if is_cut_short or count_time_outs() > time_outs:
+            costs.append(Cost(CostKind.NOT_COMPARED, "time ran out while the runs were compared"))
         self.trials.keep_time()
-        doubts = [target.doubt] if target and target.doubt else []
-        caveats = (*(f"changes the requirements: {change}" for change in changes), *doubts, *fix.caveats)
-        return replace(fix, caveats=caveats, needs_author=bool(doubts))
+        return replace(fix, changes=tuple(costing.changes), costs=_one_of_each_kind(costs))
 
     def requirement_changes(self, after: Repairable) -> list[str]:
         changes = [f"it adds {assumption}" for assumption in after.assumed if assumption not in self.before.assumed]
@@ -108,9 +132,12 @@ class Gate:
         if not set(after.assumed) <= set(self.before.assumed) and not after.is_satisfiable(self.budget):
             raise Rejected("no state was found that meets all the assumptions")
 
-    def compare_behaviour(self, after: Repairable, fix: Fix) -> Fix:
+    def _edited_branches(self, after: Repairable) -> list[Branch]:
         old, new = self.before.branches, after.branches
-        edited = [branch for branch in {**old, **new} if old.get(branch) != new.get(branch)]
+        return [branch for branch in {**old, **new} if old.get(branch) != new.get(branch)]
+
+    def compare_behaviour(self, after: Repairable, fix: Fix) -> Fix:
+        edited, new = self._edited_branches(after), after.branches
         if not edited and set(after.assumed) <= set(self.before.assumed):
             return replace(fix, assurances=("behaviour is unchanged",))
         for branch in edited:
@@ -120,16 +147,18 @@ class Gate:
         if behaviour.lost:
             raise Rejected(f"no run reaches {listing(sorted(set(map(str, behaviour.lost))))} any more")
         names = listing(sorted({branch.name for branch in edited} - {""}), limit=MOST_NAMED)
-        assurances, caveats = [f"{names} can still happen"] * bool(names), list(behaviour.remarks)
+        assurances, caveats = [f"{names} can still happen"] if names else [], list[str]()
         explored = f"{counted(behaviour.explored, f'explored {behaviour.unit}')} that broke nothing"
         if behaviour.removed:
             example = f", such as {behaviour.example}" * bool(behaviour.example)
             caveats.append(f"it removes {behaviour.removed} of {explored}{example}")
         elif behaviour.explored:
             assurances.append(f"it removes none of {explored}")
-        caveats += [f"it adds {counted(behaviour.added, behaviour.unit)}"] * bool(behaviour.added)
+        if behaviour.added:
+            caveats.append(f"it adds {counted(behaviour.added, behaviour.unit)}")
         kept = 1 - behaviour.removed / max(behaviour.explored, 1)
-        return replace(fix, assurances=tuple(assurances), caveats=tuple(caveats), kept=kept, added=behaviour.added)
+        fix = replace(fix, kept=kept, added=behaviour.added, fingerprint=behaviour.fingerprint)
+        return replace(fix, assurances=tuple(assurances), caveats=tuple(caveats))
 
     def compare_checks(
         self, after: Repairable, checks: dict[Hashable, Check], targets: Sequence[Check], fix: Fix
@@ -190,29 +219,58 @@ class Gate:
         found = new_problems(self.before.problems, after.problems)
         if errors := [error for error in found if error.code != "hole"]:
             raise Rejected(f"it causes an error: {errors[0].message}")
-        failing = 0
-        for check in after.checks:
+        failing, checks = list[Check](), checks_by_identity(after)
+        for check in checks.values():
             previous = self.checks.get(check.identity)
             if not (previous and is_unchanged(check, previous)) and not self.passes(check):
                 if previous:
                     self.refuse_lost_import(check, previous)
                 if previous and previous.claim == check.claim and self.trials.holds(previous):
                     raise Rejected(f"{check.name} of {check.component} no longer holds")
-                failing += 1
+                failing.append(check)
         mended = len(new_problems(after.problems, self.before.problems))
         receipt = [f"it mends {counted(mended, 'error') if mended else 'the warning'}, and causes none"]
-        receipt += [f"{counted(len(after.checks), 'check')} replayed: all that held still do"] * bool(after.checks)
-        caveats = [f"it leaves {counted(len(found), 'hole')} to fill"] * bool(found)
-        caveats += [f"{counted(failing, 'check')} that it touches cannot be proved yet"] * bool(failing)
+        if checks:
+            receipt.append(f"{counted(len(checks), 'check')} replayed: all that held still do")
+        caveats = [f"{counted(len(failing), 'check')} that it touches cannot be proved yet"] if failing else []
+        costs = list(self._costs_of_cure(proposal, problem, after, failing))
+        if found:
+            costs.append(Cost(CostKind.GUESS, f"it leaves {counted(len(found), 'hole')} to fill"))
+        self.trials.keep_time()
         return Fix(
             proposal,
             tuple(receipt),
             tuple(caveats),
-            replayed=len(after.checks),
-            kept=1 / (1 + failing),
-            needs_author=bool(found) or any(call.is_guess for call in proposal.calls),
+            replayed=len(checks),
+            kept=1 / (1 + len(failing)),
+            costs=_one_of_each_kind(costs),
             standing="checked",
         )
+
+    def _costs_of_cure(
+        self, proposal: Proposal, problem: Problem, after: Repairable, failing: Sequence[Check]
+    ) -> Iterator[Cost]:
+        """A model with errors has no runs to compare with, so the edited model is judged by itself."""
+        if any(call.is_guess for call in proposal.calls):
+            yield Cost(CostKind.GUESS, "no check can tell whether it is right")
+        changes = after.changes_since(self.before)
+        if not problem.is_error and any(change.kind is not ChangeKind.WITNESS for change in changes):
+            yield Cost(CostKind.GUESS, "it changes behaviour, and answers only a warning")
+        # A corrected name or prime lets the author's own text take effect. Anything else is the cure's invention.
+        invents = any(call.reach > Reach.NONE for call in proposal.calls) or not problem.is_error
+        if invents and changes and (left := next(filter(self.trials.is_refuted, failing), None)):
+            yield Cost(CostKind.LEAVES_FAILURE, f"{left.name} fails")
+        if any(other.is_error for other in after.problems):
+            return
+        for branch in self._edited_branches(after):
+            if branch.effect and branch in after.branches and not after.is_enabled(branch, self.budget):
+                yield Cost(CostKind.FREEZES_STATE, f"no state was found that enables {branch}")
+
+
+def _one_of_each_kind(costs: Sequence[Cost]) -> tuple[Cost, ...]:
+    """Return the first of each kind, gravest first."""
+    first = {cost.kind: cost for cost in reversed(costs)}
+    return tuple(sorted(first.values(), key=lambda cost: -cost.kind.gravity))
 
 
 def is_unchanged(check: Check, previous: Check) -> bool:

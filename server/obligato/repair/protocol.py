@@ -1,11 +1,11 @@
 """What the search for fixes, and the gate, need from a language."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, Self, TypeAlias
 
-from obligato.core.checks import Check
+from obligato.core.checks import Check, Premise
 from obligato.core.edits import Edit
 from obligato.core.look_alikes import LookAlike
 from obligato.core.probes import Probe
@@ -14,6 +14,7 @@ from obligato.core.project import Project
 from obligato.core.source import Location
 from obligato.core.tasks import Budget
 from obligato.core.verdicts import Verdict
+from obligato.repair.costs import Cost, CostKind
 
 if TYPE_CHECKING:
     from obligato.repair.functions import AtomicFunction
@@ -46,6 +47,23 @@ class Rewriting(Enum):
     VOID = auto()
 
 
+class ChangeKind(Enum):
+    WITNESS = "a witness"
+    GUARD = "a guard"
+    NEW_ACTION = "a new action"
+    CHANGED_TEST = "a changed test"
+    REWRITE = "a rewritten action"
+    FIRST_VALUE = "a first value"
+
+
+class Change(NamedTuple):
+    """One difference between what two versions of a model do."""
+
+    kind: ChangeKind
+    owner: str
+    """The event, module, procedure or process that has it."""
+
+
 @dataclass(frozen=True)
 class Behaviour:
     """What an edit takes away from the runs that were known."""
@@ -56,9 +74,10 @@ class Behaviour:
     removed: int = 0
     unit: str = "step"
     example: str = ""
-    remarks: tuple[str, ...] = ()
-    """New deadlocks, and whatever else the user should weigh."""
     added: int = 0
+    """The steps, or the states, that were found only after it."""
+    fingerprint: str = ""
+    """Two edits with the same one gave the same sample of runs. It is empty if no runs were sampled."""
 
 
 @dataclass(frozen=True)
@@ -81,29 +100,54 @@ class Fix:
     """The share of the known behaviour."""
     added: int = 0
     """How many states are reached that were not before, where that is known."""
-    changes_requirements: bool = False
-    needs_author: bool = False
-    """It leaves holes to be filled, or guesses at what is meant."""
+    fingerprint: str = ""
+    """See `Behaviour`."""
+    changes: tuple[Change, ...] = ()
+    costs: tuple[Cost, ...] = ()
     standing: str = "proved"
     """Or "checked", where something holds only to a bound, or where the fix mends a static error."""
     by_llm: bool = False
 
     @property
     def receipt(self) -> tuple[str, ...]:
-        return self.assurances + self.caveats
+        return (*self.assurances, *self.caveats, *map(str, self.costs))
 
     @property
     def is_automatic(self) -> bool:
-        return not (self.changes_requirements or self.needs_author)
+        """Return whether it may be applied unasked."""
+        return not self.costs
+
+    @property
+    def may_be_meant(self) -> bool:
+        return all(cost.kind.may_be_meant for cost in self.costs)
+
+    @property
+    def changes_requirements(self) -> bool:
+        return self.has_cost(CostKind.CHANGES_REQUIREMENTS)
+
+    @property
+    def only_restricts(self) -> bool:
+        return all(change.kind is ChangeKind.GUARD for change in self.changes)
+
+    def has_cost(self, kind: CostKind) -> bool:
+        return any(cost.kind is kind for cost in self.costs)
+
+    @property
+    def gravity(self) -> int:
+        """Return how grave its gravest cost is, or -1 if it has none."""
+        return max((cost.kind.gravity for cost in self.costs), default=-1)
 
     @property
     def reach(self) -> int:
         return max((call.reach for call in self.proposal.calls), default=0)
 
     @property
+    def size(self) -> int:
+        return sum(len(text) + end - start for (_, (start, end)), text in self.proposal.edits)
+
+    @property
     def rank(self) -> tuple[Any, ...]:
-        size = sum(len(text) + end - start for (_, (start, end)), text in self.proposal.edits)
-        return not self.is_automatic, self.reach, -self.kept, self.added, -len(self.mended), size
+        return self.gravity, self.reach, -self.kept, self.added, -len(self.mended), self.size
 
 
 @dataclass(frozen=True)
@@ -115,7 +159,7 @@ class Repairs:
 
     @property
     def is_mended(self) -> bool:
-        """By a fix that needs no decision."""
+        """Return whether there is a fix with no cost."""
         return any(fix.is_automatic for fix in self.fixes)
 
 
@@ -159,6 +203,12 @@ class Repairable(Protocol):
         """Those of the given files."""
 
     @property
+    def further_checks(self) -> Sequence[Check]:
+        """Return the other checks that count, such as those that `checks` rest on."""
+
+    def premises(self, check: Check, verdict: Verdict) -> Sequence[Premise]: ...
+
+    @property
     def probes(self) -> Sequence[Probe]: ...
 
     @property
@@ -187,8 +237,20 @@ class Repairable(Protocol):
 
     def cures(self, problem: Problem, budget: Budget) -> Iterable[Plan]: ...
 
-    def discover(self, path: str, bad: Sequence[str], budget: Budget) -> Discovered:
-        """In the models of that file. `bad` are predicates for bad states."""
+    def discover(self, path: str, bad: Sequence[str], is_proved: Callable[[Check], bool], budget: Budget) -> Discovered:
+        """Discover invariants in the models of that file. `bad` are predicates for bad states.
+
+        A proof may assume only those claims of the model whose checks are proved, with all that they rest on.
+        """
+
+    def related_checks(self, check: Check) -> Sequence[Check]:
+        """Return the checks that one mistake is likely to break together with this one."""
+
+    def may_be_spurious(self, check: Check) -> bool:
+        """Return whether a run that breaks the check may exist only because contracts stand in for code."""
+
+    def missing_assumption(self, check: Check, budget: Budget) -> str | None:
+        """Return something that authors often forget to assume, and under which a refuted check holds."""
 
     def with_siblings(self, check: Check) -> Sequence[Check]:
         """The checks that make one claim with it, such as those at other steps."""
@@ -206,3 +268,8 @@ class Repairable(Protocol):
         """Whether a confirmed state enables it."""
 
     def behaviour_since(self, before: Self, edited: Collection[Branch], budget: Budget) -> Behaviour: ...
+
+    def changes_since(self, before: Self) -> Sequence[Change]: ...
+
+    def harm_since(self, before: Self, target: Check | None, budget: Budget) -> Iterable[Cost]:
+        """Return the costs that a comparison of the two versions shows. `target` is a check of `before`."""

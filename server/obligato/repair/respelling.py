@@ -4,6 +4,7 @@ from obligato.core.look_alikes import DOUBTFUL
 from obligato.core.problems import Problem
 from obligato.core.project import Project
 from obligato.core.prose import counted, listing
+from obligato.repair.costs import Cost, CostKind
 from obligato.repair.gate import new_problems
 from obligato.repair.protocol import Fix, Proposal, Repairs
 from obligato.repair.repairer import Repairer
@@ -27,7 +28,7 @@ def respelling(repairer: Repairer, project: Project, problem: Problem) -> Repair
     characters = listing(map(shown, dict.fromkeys(one.character for one in found)), limit=4)
     title = f"Replace {counted(len(edits), 'look-alike')}: {characters}"
     caveats = [f"it uncovers {counted(len(uncovered), 'error')}"] * bool(uncovered)
-    caveats += ["see that the operators mean and group as you intend"] * is_doubtful
+    costs = (Cost(CostKind.GUESS, "see that the operators mean and group as you intend"),) if is_doubtful else ()
     receipt = (f"it mends {counted(len(mended), 'error')}",)
-    fix = Fix(Proposal(title, (), edits), receipt, tuple(caveats), needs_author=is_doubtful, standing="checked")
+    fix = Fix(Proposal(title, (), edits), receipt, tuple(caveats), costs=costs, standing="checked")
     return Repairs((fix,))

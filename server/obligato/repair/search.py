@@ -1,7 +1,9 @@
 """Finds the fixes for one failing check or static problem, and the invariants that a model does not state."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 
 from obligato.core.checks import Check, CheckId
@@ -10,16 +12,21 @@ from obligato.core.problems import Problem
 from obligato.core.project import Project
 from obligato.core.tasks import Budget
 from obligato.core.verdicts import Verdict
+from obligato.repair.choice import MOST_FIXES, best_of
+from obligato.repair.costing import Costing
+from obligato.repair.costs import Cost, CostKind
+from obligato.repair.functions import CorrectName, Reach
 from obligato.repair.gate import Gate, Unproved
-from obligato.repair.protocol import Discoveries, Fix, Plan, Repairable, Repairs
+from obligato.repair.protocol import Discovered, Discoveries, Fix, Plan, Repairable, Repairs
 from obligato.repair.repairer import Repairer
 from obligato.repair.respelling import respelling
 from obligato.repair.rules import Rule, recommended, rules_for, situation_of
 from obligato.repair.trials import Known, Rejected
 
-MOST_FIXES, MOST_COMPARED = 3, 6
+MOST_COMPARED, MOST_WITH_COSTS = 6, 10
 MOST_REJECTIONS_KEPT = 3
 LONGEST_PLAN = 8
+MOST_COMPLETIONS = 4
 # No function may take all the time that is left, or those after it would get none.
 SHARE_FOR_ONE_FUNCTION = 0.5
 # In checks' worth of time: for better calls of a function once one has passed, and for the functions after it.
@@ -41,36 +48,92 @@ class Search:
         return recommended(self.rules, {**self.situation, "tried": self.fruitless})
 
     def run(self, alternatives: bool) -> Repairs:
-        """Without `alternatives`, it stops at the first function that gives a fix which needs no decision."""
-        budget = self.gate.budget
-        while len(self.fixes) < MOST_FIXES and not budget.spent:
-            functions = (name for rule in self.recommended for name in rule.functions)
-            if not (function := next((name for name in functions if name not in self.called), None)):
+        """Without `alternatives`, it stops as soon as it is known whether a fix may be applied unasked."""
+        budget, is_cut_short = self.gate.budget, False
+        while function := self._next_function(rivals_only=self._has_automatic_fix):
+            if budget.spent:
+                is_cut_short = True
                 break
-            had_one = any(fix.is_automatic for fix in self.fixes)
+            share = budget.share(SHARE_FOR_ONE_FUNCTION)
+            self.call(function, share, alternatives)
+            is_cut_short |= self._may_rewrite(function) and share.spent
+        budget = budget.within(budget.seconds * TIME_FOR_ALTERNATIVES)
+        while alternatives and (function := self._next_function(rivals_only=False)) and not budget.spent:
             self.call(function, budget.share(SHARE_FOR_ONE_FUNCTION), alternatives)
-            if not had_one and any(fix.is_automatic for fix in self.fixes):
-                if not alternatives:
-                    break
-                budget = budget.within(budget.seconds * TIME_FOR_ALTERNATIVES)
+        fixes = [_with_unknown_rivals(fix) for fix in self.fixes] if is_cut_short else self.fixes
         advice = tuple(dict.fromkeys(rule.advice for rule in self.recommended))
-        return Repairs(best_of(self.fixes), tuple(self.rejections), advice)
+        return Repairs(best_of(fixes), tuple(self.rejections), advice)
+
+    @property
+    def _has_automatic_fix(self) -> bool:
+        return any(fix.is_automatic for fix in self.fixes)
+
+    def _next_function(self, rivals_only: bool) -> str | None:
+        """A fix that changes behaviour is trusted only once every function that could find a rival has been tried."""
+        names = [name for rule in self.recommended for name in rule.functions if name not in self.called]
+        if not rivals_only:
+            return next(iter(names), None)
+        if any(fix.is_automatic and not fix.changes for fix in self.fixes):
+            return None
+        return next(filter(self._may_rewrite, names), None)
+
+    def _may_rewrite(self, name: str) -> bool:
+        function = next(function for function in self.gate.repairer.functions if function.name_in_rules() == name)
+        return function.reach > Reach.GUARD
 
     def call(self, function: str, budget: Budget, alternatives: bool) -> None:
         found, rejections = list[Fix](), list[str]()
         for plan in self.gate.before.plans(function, self.target, self.verdict, budget):
             try:
-                found.append(self.admitted(plan, budget))
-                budget = budget.within(budget.seconds * TIME_TO_IMPROVE)
+                found.append(fix := self._completed(self.admitted(plan, budget), budget))
             except Rejected as reason:
                 rejections.append(f"{plan[0].title}: {reason}")
-            is_flawless = found and not found[-1].caveats and not alternatives
-            if is_flawless or len(found) == MOST_COMPARED or budget.spent:
+            else:
+                if fix.may_be_meant and fix.only_restricts:
+                    budget = budget.within(budget.seconds * TIME_TO_IMPROVE)
+                    if fix.is_automatic and not fix.caveats and not alternatives:
+                        break
+            if sum(fix.may_be_meant for fix in found) == MOST_COMPARED or len(found) == MOST_WITH_COSTS or budget.spent:
                 break
         self.fixes += found
         self.rejections += rejections[:MOST_REJECTIONS_KEPT]
         self.called.append(function)
-        self.fruitless += [] if found else [function]
+        if not any(fix.is_automatic for fix in found):
+            self.fruitless.append(function)
+
+    def _completed(self, fix: Fix, budget: Budget) -> Fix:
+        """Return the fix with the further guards or witnesses that mend the rest of the failures, if there are such."""
+        plan, gate = fix.proposal.calls, self.gate.covering(fix.proposal)
+        is_only_partial = [cost.kind for cost in fix.costs if not cost.kind.may_be_meant] == [CostKind.LEAVES_FAILURE]
+        if not is_only_partial or not plan[0].may_be_repeated or len(plan) >= MOST_COMPLETIONS:
+            return fix
+        model = gate.repairer.repairable(gate.before.project.edited(fix.proposal.edits))
+        with suppress(Rejected):
+            left = Costing(gate.trials, gate.before, model, gate.checks[self.target.identity]).failure_left
+            if not left:
+                return fix
+            sequels = model.plans(plan[0].function, left, gate.trials.verdict(left), budget)
+            for more in islice(sequels, MOST_COMPLETIONS):
+                if longer := self._continued(plan + more, left, budget):
+                    return longer
+                if budget.spent:
+                    break
+        return fix
+
+    def _continued(self, plan: Plan, left: Check, budget: Budget) -> Fix | None:
+        """Return the completed fix, if the last call mends what the others left and the whole may be meant."""
+        with suppress(Rejected):
+            fix = self.admitted(plan, budget)
+            if left.name in fix.mended and (fix := self._completed(fix, budget)).may_be_meant:
+                return self._shortened(fix, budget)
+        return None
+
+    def _shortened(self, fix: Fix, budget: Budget) -> Fix:
+        """A later guard may be all that is needed."""
+        with suppress(Rejected):
+            if (shorter := self.admitted(fix.proposal.calls[1:], budget)).gravity <= fix.gravity:
+                return shorter
+        return fix
 
     def admitted(self, plan: Plan, budget: Budget) -> Fix:
         """Adds the calls that the rules recommend for what the plan leaves unproved. Raises Rejected."""
@@ -90,23 +153,28 @@ class Search:
             yield from model.plans(function, check, verdict, budget)
 
 
-def best_of(fixes: Iterable[Fix]) -> tuple[Fix, ...]:
-    """A fix that rewrites more than the best one, and keeps less, is no alternative to it."""
-    ranked = sorted({fix.proposal.edits: fix for fix in fixes}.values(), key=lambda fix: fix.rank)
-    return tuple(fix for fix in ranked if fix.reach <= ranked[0].reach or fix.kept >= ranked[0].kept)[:MOST_FIXES]
+def _with_unknown_rivals(fix: Fix) -> Fix:
+    if not fix.changes or not fix.is_automatic:
+        return fix
+    return replace(fix, costs=(Cost(CostKind.GUESS, "time ran out before other explanations had been tried"),))
+
+
+def check_in(model: Repairable, target: CheckId) -> Check:
+    return next(check for check in (*model.checks, *model.further_checks) if check.id == target)
 
 
 def find_fixes(
     repairer: Repairer,
     project: Project,
     known: Known,
+    original: Project | None,
     target: CheckId,
     verdict: Verdict,
     alternatives: bool,
     budget: Budget,
 ) -> Repairs:
-    gate = Gate(repairer, project, known, budget)
-    return Search(gate, next(check for check in gate.before.checks if check.id == target), verdict).run(alternatives)
+    gate = Gate(repairer, project, known, budget, original)
+    return Search(gate, check_in(gate.before, target), verdict).run(alternatives)
 
 
 def find_cures(repairer: Repairer, project: Project, known: Known, problem: Problem, budget: Budget) -> Repairs:
@@ -119,10 +187,13 @@ def find_cures(repairer: Repairer, project: Project, known: Known, problem: Prob
         except Rejected as reason:
             rejections.append(f"{plan[0].title}: {reason}")
     # Cures come likeliest first, and that says more than their size does.
-    fixes.sort(key=lambda fix: (fix.needs_author, -fix.kept))
-    names = [fix for fix in fixes if fix.proposal.calls[0].function == "correctName" and fix.kept == fixes[0].kept]
-    if len(names) > 1:
-        fixes = [replace(fix, needs_author=True) for fix in fixes]
+    fixes.sort(key=lambda fix: (fix.gravity, -fix.kept))
+    best = [fix for fix in fixes if fix.is_automatic and fix.kept == fixes[0].kept]
+    # A new declaration is the last resort, so it is no rival to a name that is declared.
+    equals = [fix for fix in best if fix.proposal.calls[0].function == best[0].proposal.calls[0].function]
+    if len(equals) > 1 and (isinstance(equals[0].proposal.calls[0], CorrectName) or not problem.is_error):
+        guess = Cost(CostKind.GUESS, "another cure is just as good")
+        fixes = [replace(fix, costs=(guess,)) if fix.is_automatic else fix for fix in fixes]
     return Repairs(tuple(fixes[:MOST_FIXES]), tuple(rejections[:MOST_REJECTIONS_KEPT]))
 
 
@@ -130,8 +201,9 @@ def find_invariants(
     repairer: Repairer, project: Project, known: Known, path: str, bad: Sequence[str], budget: Budget
 ) -> Discoveries:
     gate = Gate(repairer, project, known, budget)
-    found, fix = gate.before.discover(path, bad, budget.share(0.6)), None
+    found, fix = Discovered(), None
     try:
+        found = gate.before.discover(path, bad, partial(gate.trials.is_proved, gate.before), budget.share(0.6))
         fix = gate.admit(gate.proposal(tuple(found.calls)), None) if found.calls else None
     except Rejected as reason:
         found.remarks.append(f"They cannot be added as they are: {reason}.")

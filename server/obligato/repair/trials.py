@@ -4,9 +4,10 @@ from collections.abc import Hashable, Mapping
 from typing import Any, TypeVar
 
 from obligato.core.checks import Check
-from obligato.core.outcomes import is_met
+from obligato.core.outcomes import Outcomes, Proved, is_met
 from obligato.core.tasks import Budget, Task
-from obligato.core.verdicts import Verdict
+from obligato.core.verdicts import Reachability, Status, Verdict
+from obligato.repair.protocol import Repairable
 
 Result = TypeVar("Result")
 Known = Mapping[tuple[str, Hashable], Verdict]
@@ -22,6 +23,7 @@ class Trials:
     def __init__(self, known: Known, budget: Budget) -> None:
         self.known, self.budget = known, budget
         self.results: dict[str, Any] = {}
+        self._outcomes: dict[Repairable, Outcomes] = {}
 
     def keep_time(self) -> None:
         # What was not found in time must not pass for what is not there.
@@ -48,3 +50,24 @@ class Trials:
 
     def holds(self, check: Check, briefly: bool = False) -> bool:
         return is_met(check, self.verdict(check, briefly))
+
+    def is_refuted(self, check: Check) -> bool:
+        """Return whether the check has been decided, and not as it asks to be."""
+        return self.verdict(check).status is (Status.PROVED if check.expected_invalid else Status.REFUTED)
+
+    def recalled_triage(self, check: Check) -> Reachability | None:
+        """Return what the caller knows of a check of the unedited model. Any edit may change that."""
+        verdict = self.recalled(check)
+        return verdict.triage.reachability if verdict and verdict.triage else None
+
+    def triage(self, check: Check) -> Reachability:
+        """Return whether a run shows the failure of a refuted check."""
+        task = check.triage()
+        return self.run(task).reachability if task else Reachability.REACHABLE
+
+    def is_proved(self, model: Repairable, check: Check) -> bool:
+        """Return whether the check is proved with no bound, and so is all that it rests on."""
+        if model not in self._outcomes:
+            verdicts = {other: self.verdict(other) for other in (*model.checks, *model.further_checks)}
+            self._outcomes[model] = Outcomes(verdicts, model.premises)
+        return isinstance(self._outcomes[model].of(check), Proved)

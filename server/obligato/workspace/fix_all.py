@@ -7,7 +7,9 @@ from typing import NamedTuple
 from obligato.core.checks import Check
 from obligato.core.problems import Problem
 from obligato.core.project import Project
+from obligato.core.verdicts import Reachability
 from obligato.repair.protocol import Fix, Repairs
+from obligato.workspace.boundary import Boundary
 from obligato.workspace.repairs import Repairing, Target
 from obligato.workspace.verification import Verification
 
@@ -35,10 +37,20 @@ class Policy:
 class FixAll:
     """Applies the best fix that the policy accepts, checks again, and repeats while there is one."""
 
-    def __init__(self, verification: Verification, policy: Policy | None = None) -> None:
-        self.verification, self.policy = verification, policy or Policy()
+    def __init__(
+        self, verification: Verification, policy: Policy | None = None, boundary: Boundary | None = None
+    ) -> None:
+        self.verification, self.policy, self._boundary = verification, policy or Policy(), boundary
+        self.original: Project | None = None
+        """The texts before the first fix that changed behaviour. Harm must not add up in small steps."""
+        self._broken_by_runs: set[Hashable] = set()
         self.stuck: set[Hashable] = set()
         self.places: dict[Hashable, int] = {}
+
+    @property
+    def repairing(self) -> Repairing:
+        """Return the search for fixes to the text as it is now."""
+        return Repairing(self.verification, self._boundary, self.original)
 
     async def steps(self) -> AsyncIterator[Mending]:
         for _ in range(MOST_FIXES_APPLIED):
@@ -46,13 +58,20 @@ class FixAll:
                 return
             yield step
             old = self.verification
+            if step.fix.changes and not self.original:
+                self.original = step.before
+            for check, verdict in old.verdicts.items():
+                if verdict.triage and verdict.triage.reachability is Reachability.REACHABLE:
+                    self._broken_by_runs.add(check.identity)
             self.verification = Verification(old.language, step.after, old.workers)
             self.verification.has_fault = old.has_fault
 
     async def next_step(self) -> Mending | None:
-        verification, repairing, policy = self.verification, Repairing(self.verification), self.policy
+        verification, repairing, policy = self.verification, self.repairing, self.policy
         await verification.decide_all(filter(policy.wants, verification.own_checks))
-        # Triage is slow, so it is not repeated only to find the order.
+        # Triage is slow, so it is repeated only for the real faults, on which no fix may rest.
+        refuted = (check for check in verification.refuted() if not verification.verdicts[check].triage)
+        await verification.each(verification.explain, [c for c in refuted if c.identity in self._broken_by_runs])
         for check in repairing.failing():
             self.places.setdefault(check.identity, len(self.places))
         checks = sorted(filter(policy.wants, repairing.failing()), key=lambda check: self.places[check.identity])

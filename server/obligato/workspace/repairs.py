@@ -11,9 +11,10 @@ from obligato.core.look_alikes import names_look_alike
 from obligato.core.problems import Problem
 from obligato.core.project import Project
 from obligato.core.tasks import Budget, Task, TaskResult
-from obligato.core.verdicts import Reachability, Status
+from obligato.core.verdicts import Reachability, Status, Verdict
 from obligato.repair.protocol import Discoveries, Repairs
 from obligato.repair.trials import Known
+from obligato.workspace.boundary import Boundary
 from obligato.workspace.verification import Verification
 
 Result = TypeVar("Result")
@@ -34,9 +35,19 @@ def search_task(key: str, run: Callable[[Budget], Result]) -> Task[Result]:
     return Task(key, run, checks=CHECKS_PER_SEARCH, lasts=False)
 
 
+def _without_traces(verdict: Verdict) -> Verdict:
+    """The search needs no more of a verdict than this, and traces can be long."""
+    triage = verdict.triage and replace(verdict.triage, counterexample=None)
+    return replace(verdict, counterexample=None, triage=triage, attempts=())
+
+
 class Repairing:
-    def __init__(self, verification: Verification) -> None:
-        self.verification, self.language = verification, verification.language
+    def __init__(
+        self, verification: Verification, boundary: Boundary | None = None, original: Project | None = None
+    ) -> None:
+        """With no boundary, a fix may edit the given files. For `original`, see the gate."""
+        self.verification, self.language, self.original = verification, verification.language, original
+        self.boundary = boundary or Boundary(verification.project.named_in_run)
         self.scopes: dict[tuple[str, ...], tuple[Project, str]] = {}
 
     def curable(self) -> list[Problem]:
@@ -61,16 +72,16 @@ class Repairing:
         """The files that an edit to these could affect, and a key for their texts."""
         if paths not in self.scopes:
             project = self.language.around(self.verification.project, paths)
-            texts = repr([project.given, project.options, [(s.path, s.text) for s in project.sources.values()]])
+            sources = [*project.sources.values(), *(self.original.sources.values() if self.original else ())]
+            texts = repr([project.given, project.options, [(s.path, s.text) for s in sources]])
             self.scopes[paths] = project, blake2b(texts.encode("utf-8", "surrogatepass")).hexdigest()
         return self.scopes[paths]
 
     @property
     def known(self) -> Known:
         verdicts = self.verification.verdicts.items()
-        # The search needs no more of a verdict than this, and traces can be long.
         return {
-            (check.task.key, check.identity): replace(verdict, counterexample=None, triage=None, attempts=())
+            (check.task.key, check.identity): _without_traces(verdict)
             for check, verdict in verdicts
             if isinstance(check.task, Task) and not self.verification.goes_deeper(check)
         }
@@ -85,8 +96,18 @@ class Repairing:
             if outcome := self.verification.workers.cached(
                 search_task(self.key(target, alternatives), lambda _: Repairs())
             ):
-                return outcome.value or Repairs(rejections=(outcome.failure,))
+                return self._repairs_in(outcome)
         return None
+
+    def _repairs_in(self, outcome: TaskResult[Repairs]) -> Repairs:
+        return self.boundary.applied_to_all(outcome.value or Repairs(rejections=(outcome.failure,)))
+
+    async def _verify_further_checks(self) -> None:
+        """The gate has to know whether a failure rests on another, in a file that was not given."""
+        verification = self.verification
+        await verification.decide_all(further := verification.analysis.further_checks)
+        unexplained = [check for check in verification.refuted(further) if not verification.verdicts[check].triage]
+        await verification.each(verification.explain, unexplained)
 
     async def find(self, target: Target, alternatives: bool = True) -> Repairs:
         verification, project = self.verification, self.scope(target.location.path)[0]
@@ -95,10 +116,20 @@ class Repairing:
         else:
             if not verification.verdicts[target].triage and verification.verdicts[target].status is Status.REFUTED:
                 await verification.explain(target)
+            await self._verify_further_checks()
             verdict = verification.verdicts[target]
-            run = partial(search, "find_fixes", self.language, project, self.known, target.id, verdict, alternatives)
-        outcome = await verification.run(search_task(self.key(target, alternatives), run))
-        return outcome.value or Repairs(rejections=(outcome.failure,))
+            run = partial(
+                search,
+                "find_fixes",
+                self.language,
+                project,
+                self.known,
+                self.original,
+                target.id,
+                verdict,
+                alternatives,
+            )
+        return self._repairs_in(await verification.run(search_task(self.key(target, alternatives), run)))
 
     async def run(self, check: Check, purpose: str, work: Callable[[Budget], Result]) -> TaskResult[Result]:
         """Other work on a failing check, with the time of a search."""
@@ -106,6 +137,8 @@ class Repairing:
 
     async def invariants(self, path: str, bad: Sequence[str] = ()) -> Discoveries:
         project, key = self.scope(path)
+        await self.verification.decide_all(self.verification.all_checks)
         run = partial(search, "find_invariants", self.language, project, self.known, path, tuple(bad))
         outcome = await self.verification.run(search_task(f"{key} invariants {path} {bad}", run))
-        return outcome.value or Discoveries(remarks=(f"Nothing was found: {outcome.failure}.",))
+        found = outcome.value or Discoveries(remarks=(f"Nothing was found: {outcome.failure}.",))
+        return replace(found, fix=found.fix and self.boundary.applied_to(found.fix))

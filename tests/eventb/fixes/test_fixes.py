@@ -3,7 +3,7 @@ import pytest
 from tests.eventb.explore.test_exploring import LAMP
 from tests.eventb.text.test_reading import RODIN
 from tests.models import BROKEN_BRIDGE, EXAMPLES, PATH, checks, machine, run
-from tests.repairs import eventb, titles
+from tests.repairs import costs, eventb, titles
 
 PEOPLE = "sets P R constants limit axioms @a finite(P) @b limit ∈ ℕ1"
 BRIDGE = (EXAMPLES / "bridge/bridge.eventb").read_text("utf-8")
@@ -30,7 +30,7 @@ def repaired(files, name, path=PATH):
 )
 def test_the_guard_is_what_a_person_would_write(invariant, start, event, guard):
     text = machine("v", [invariant], f"v ≔ {start}", f"event e {event} end", PEOPLE)
-    assert repairs(text, "e/inv1/INV").fixes[0].proposal.title == f"Add guard {guard} to e"
+    assert f"Add guard {guard} to e" in titles(repairs(text, "e/inv1/INV").fixes)
 
 
 def test_the_bridge_gets_exactly_its_guard():
@@ -55,7 +55,7 @@ def test_a_refinement_gets_its_guard_in_its_own_variables():
     events event INITIALISATION then @a k ≔ 0 end event e refines e then @a k ≔ k − 1 end end"""
     (fix,) = repairs(abstract + concrete, "e/g/GRD").fixes
     assert fix.proposal.title == "Add guard k ≥ 0 to e"
-    assert fix.caveats[0].startswith("new deadlock in r")
+    assert "it adds a deadlock: no event of r is enabled when k = −1" in fix.receipt
 
 
 @pytest.mark.parametrize(
@@ -174,12 +174,12 @@ def test_a_variant_is_found():
     assert model.after(model.cures("convergence")[0]).text == BRIDGE
 
 
-def test_a_fix_that_changes_the_requirements_says_so_and_comes_last():
+def test_a_missing_axiom_is_offered_and_nothing_is_written_in_its_place():
     model = eventb(machine("n", ["n ∈ 0‥d"], "n ≔ 1", "", "constants d axioms @a d ∈ ℕ"))
-    first, *_, last = model.repairs(alternatives=True).fixes
-    assert (first.proposal.title, first.is_automatic) == ("Change act of INITIALISATION to n ≔ 0", True)
-    assert (last.proposal.title, last.is_automatic) == ("Add axiom d > 0 to c", False)
-    assert "changes the requirements: it adds the axiom d > 0" in last.receipt
+    axiom, action, *_ = model.repairs(alternatives=True).fixes
+    assert (axiom.proposal.title, costs(axiom)) == ("Add axiom d > 0 to c", ["changes-requirements"])
+    assert (action.proposal.title, costs(action)) == ("Change act of INITIALISATION to n ≔ 0", ["cause-elsewhere"])
+    assert "it changes the requirements: it adds the axiom d > 0" in axiom.receipt
 
 
 def test_an_undefined_invariant_gets_what_it_needs_before_it():

@@ -145,9 +145,15 @@ def test_invariants_open_their_clause_once():
 def test_static_problems_are_cured(variables, invariants, events, code, title):
     model = eventb(machine(variables, invariants, "count ≔ 0", events))
     cure = model.cures(code)[0]
-    assert (cure.proposal.title, cure.is_automatic) == (title, True)
+    assert (cure.proposal.title, cure.is_automatic) == (title, code != "uninitialised")
     assert code not in [problem.code for problem in model.after(cure).analysis.problems]
     assert model.after(cure).errors == []
+
+
+def test_a_name_that_is_only_read_is_not_declared_unasked():
+    model = eventb(machine("count", ["count ∈ ℤ"], "count ≔ 0", "event e then @a count ≔ step end"))
+    (cure,) = model.cures("unknown-identifier")
+    assert (cure.proposal.title, cure.is_automatic) == ("Declare step in e and add guard step ∈ ℤ to e", False)
 
 
 def test_a_name_that_could_be_either_of_two_is_the_author_s_choice():

@@ -1,15 +1,18 @@
 """Looks among the animated states for one that breaks a sequent. It finds runs too long or too large for the solver."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import partial
 
 from obligato.core.tasks import Budget
 from obligato.core.verdicts import Step
-from obligato.eventb.explore.animation import Animation, Move, State, animate
+from obligato.eventb.explore.animation import MOST_STATES, Animation, Move, State, animate
+from obligato.eventb.explore.instances import granting
 from obligato.eventb.explore.runs import Run
 from obligato.eventb.explore.system import System
 from obligato.eventb.formula import make
 from obligato.eventb.formula.shapes import is_name
-from obligato.eventb.formula.tree import Formula
+from obligato.eventb.formula.tree import Formula, Op
+from obligato.eventb.prover.decide import find_model
 from obligato.eventb.prover.models import Model
 from obligato.eventb.sequent import Sequent
 
@@ -17,8 +20,31 @@ MOST_WORK = 400_000
 
 
 def walk_to(system: System, sequent: Sequent, budget: Budget) -> Run | None:
+    runs = (_run_among(animation, sequent, budget) for animation in _animations(system, sequent, budget))
+    return next(filter(None, runs), None)
+
+
+def _animations(system: System, sequent: Sequent, budget: Budget) -> Iterator[Animation]:
+    """Yield the usual walks, and then walks with the constants of counterexamples, since the fault may need those."""
+    yield animate(system, budget)
+    breach = [*(fact.formula for fact in sequent.hypotheses), make.negation(sequent.goal)]
+    first_values = system.initialisation.values
+    # A counterexample that differs little from the first state is likely to be reached from it.
+    wishes = [
+        make.predicate(Op.EQUAL, variable, first_values[f"{variable.value}'"])
+        for variable in system.variables
+        if f"{variable.value}'" in first_values
+    ]
+    for find in (partial(granting, breach, wishes), partial(find_model, breach)):
+        if not budget.spent and (model := find(budget)):
+            animation = Animation(system)
+            animation.explore(model, MOST_STATES, budget)
+            yield animation
+
+
+def _run_among(animation: Animation, sequent: Sequent, budget: Budget) -> Run | None:
     """Every hypothesis but the axioms, and every guard on the way, is confirmed. The instance confirms the axioms."""
-    animation, chooser = animate(system, budget), Animation(system)
+    system, chooser = animation.system, Animation(animation.system)
     lasting = {use.value for use in (*system.variables, *system.constants)}
     conditions = [*(fact.formula for fact in sequent.hypotheses if not fact.owner), make.negation(sequent.goal)]
     unbound = {n: use for claim in conditions for n, use in claim.free.items() if is_name(use) and n not in lasting}

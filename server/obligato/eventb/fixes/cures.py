@@ -31,6 +31,14 @@ from obligato.repair.protocol import Plan
 MOST_VALUES = 20
 
 
+class DeclareInput(Declare):
+    """Declares a parameter that no guard mentions. It can take any value, which may hide a misspelt name."""
+
+    @property
+    def is_guess(self) -> bool:
+        return True
+
+
 def contains(outer: Location, inner: Location) -> bool:
     return outer.path == inner.path and outer.span.start <= inner.span.start < outer.span.end
 
@@ -61,13 +69,26 @@ def declarations(component: Component, event: Event | None, name: str) -> Iterat
     users = [element.extent for element, _ in formulas_of(component.syntax) if name in words_of(element.formula.text)]
     syntax = event and event.syntax
     if event and syntax and not event.is_initialisation and all(contains(syntax.extent, user) for user in users):
-        in_guards = any(name in words_of(guard.formula.text) for guard in syntax.guards)
-        first = Declare(component=component.name, name=name, event=event.name)
-        yield from [(first,)] * in_guards
-        yield from ((first, call) for call in typing(component, event, name) if not in_guards)
+        if any(name in words_of(guard.formula.text) for guard in syntax.guards):
+            yield (Declare(component=component.name, name=name, event=event.name),)
+        else:
+            parameter = DeclareInput(component=component.name, name=name, event=event.name)
+            yield from ((parameter, call) for call in typing(component, event, name))
     first = Declare(component=component.name, name=name)
-    yield from ((first, call) for call in typing(component, None, name) if event)
-    yield from [(first,)] * (not event)
+    if not event:
+        yield (first,)
+    elif _is_assigned(name, component):
+        yield from ((first, call) for call in typing(component, None, name))
+
+
+def _is_assigned(name: str, component: Component) -> bool:
+    for element, category in formulas_of(component.syntax):
+        with suppress(FormulaError):
+            if category == "assignment" and any(
+                use.value == name for use in assigned(parse(element.formula.text, category))
+            ):
+                return True
+    return False
 
 
 def words_of(text: str) -> list[str]:

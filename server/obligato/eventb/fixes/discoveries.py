@@ -1,10 +1,14 @@
 """Discovers the invariants of each given machine, and words what was found."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 
+from obligato.core.checks import Check
 from obligato.core.tasks import Budget
 from obligato.eventb.analysis import EventBAnalysis
+from obligato.eventb.checks import ObligationCheck
 from obligato.eventb.explore.discovery import discover
+from obligato.eventb.explore.invariants import invariants_among, stated
 from obligato.eventb.explore.system import System
 from obligato.eventb.fixes.functions import AddInvariant
 from obligato.eventb.fixes.guards import strangers
@@ -13,36 +17,68 @@ from obligato.eventb.formula.inference import infer
 from obligato.eventb.formula.parser import parse
 from obligato.eventb.formula.printer import show
 from obligato.eventb.formula.tree import Formula
-from obligato.eventb.model.typed import Machine
+from obligato.eventb.model.typed import Machine, foundation
+from obligato.eventb.obligations.obligation import TERMINATION_KINDS
+from obligato.eventb.prover.decide import proves
 from obligato.eventb.text.reader import read_file
 from obligato.repair.bad_states import BROKEN_BY_A_RUN, marked_bad, unusable
 from obligato.repair.protocol import Conjecture, Discovered
 
+# Without these, the transitions of a system are not sure to be all that the events can do.
+_FAITHFULNESS = ("WD", "WWD", "WFIS")
 
-def discoveries(model: EventBAnalysis, path: str, bad: Sequence[str], budget: Budget) -> Discovered:
+
+def discoveries(
+    model: EventBAnalysis, path: str, bad: Sequence[str], is_proved: Callable[[Check], bool], budget: Budget
+) -> Discovered:
     result, machines = Discovered(), [machine for machine in model.machines if model.units[machine].path == path]
-    conjectures, calls, remarks = result.conjectures, result.calls, result.remarks
     for index, machine in enumerate(machines):
         if not (system := model.system(machine)):
-            remarks.append(f"{machine.name} has errors, so it was not animated.")
+            result.remarks.append(f"{machine.name} has errors, so it was not animated.")
             continue
-        marked = list(typed(machine, system, [*bad, *marks_in(model, machine)], remarks))
+        marked = list(typed(machine, system, [*bad, *marks_in(model, machine)], result.remarks))
         found = discover(system, marked, budget.share(1 / (len(machines) - index)))
-        remarks += [f"No initial state of {machine.name} was found."] * (not found.states)
-        for claims, remark in (
-            (found.proved, "inductive"),
-            (found.broken, BROKEN_BY_A_RUN),
-            (found.unproved, f"holds in {found.states} explored states"),
-        ):
-            for claim in claims:
-                glues = not claim.free.keys().isdisjoint(
-                    {use.value for use in system.variables} - machine.variables.keys()
-                )
-                text, place = remark + ", and glues it to the abstract machine" * glues, machine.syntax.name.location
-                conjectures.append(Conjecture(machine.name, place, show(claim), claims is found.proved, text))
-        if found.proved:
-            calls.append(AddInvariant(machine=machine.name, predicates=tuple(map(show, found.proved))))
+        if not found.states:
+            result.remarks.append(f"No initial state of {machine.name} was found.")
+        checks = [check for part in foundation(machine) for check in model.checks_of(part)]
+        unproved = [check for check in checks if check.kind not in TERMINATION_KINDS and not is_proved(check)]
+        proved = _proved_despite(unproved, system, found.proved, budget.within(budget.seconds)) if found.states else []
+        remarks = dict.fromkeys(proved, "inductive")
+        condition = "inductive, if the stated invariants hold" if unproved else "inductive, but no run was found"
+        remarks |= {claim: condition for claim in found.proved if claim not in proved}
+        remarks |= dict.fromkeys(found.broken, BROKEN_BY_A_RUN)
+        remarks |= dict.fromkeys(found.unproved, f"holds in {found.states} explored states")
+        abstract = {use.value for use in system.variables} - machine.variables.keys()
+        for claim, remark in remarks.items():
+            text = remark if abstract.isdisjoint(claim.free) else f"{remark}, and glues it to the abstract machine"
+            place = machine.syntax.name.location
+            result.conjectures.append(Conjecture(machine.name, place, show(claim), claim in proved, text))
+        if proved:
+            result.calls.append(AddInvariant(machine=machine.name, predicates=tuple(map(show, proved))))
     return result
+
+
+def _proved_despite(unproved: Sequence[Check], system: System, claims: list[Formula], budget: Budget) -> list[Formula]:
+    """Return those claims that are invariants although the checks are not proved.
+
+    Their first proofs assumed every stated invariant. Here they and the stated ones have to be inductive together,
+    which also counts for a stated invariant that lacked only one of the claims.
+    """
+    if not unproved or not claims:
+        return claims
+    invariants = [invariant.formula for invariant in system.invariants]
+    kept = invariants_among(replace(system, invariants=()), [*invariants, *claims], budget)
+    facts = [*system.axioms, *stated(kept)]
+    for check in unproved:
+        if isinstance(check, ObligationCheck) and check.kind in _FAITHFULNESS:
+            event = check.obligation.event
+            if not event or event.is_initialisation:
+                return []
+            theorems = {guard.formula for guard in event.guards if guard.theorem}
+            local = [fact for fact in check.sequent.hypotheses if not fact.owner and fact.formula not in theorems]
+            if not proves([*facts, *local], check.sequent.goal, budget):
+                return []
+    return [claim for claim in claims if claim in kept]
 
 
 def marks_in(model: EventBAnalysis, machine: Machine) -> list[str]:

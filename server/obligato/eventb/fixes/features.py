@@ -52,6 +52,8 @@ def place_features(obligation: Obligation) -> Iterator[str]:
 
 def hypothesis_features(obligation: Obligation) -> Iterator[str]:
     names = set(obligation.sequent.goal.free)
+    if obligation.component.contexts:
+        yield "constants"
     for fact in obligation.sequent.hypotheses:
         if any(part.op is Op.FORALL and names & part.free.keys() for part in conjuncts(fact.formula)):
             yield "universal"

@@ -20,6 +20,7 @@ class StrengthenGuard(AtomicFunction):
     """Adds a guard to an event."""
 
     reach: ClassVar[Reach] = Reach.GUARD
+    may_be_repeated: ClassVar[bool] = True
     function: Literal["strengthenGuard"] = "strengthenGuard"
     machine: str
     event: str
@@ -149,6 +150,7 @@ class UpdateAction(AtomicFunction):
 class AddWitness(AtomicFunction):
     """Gives the witness for an abstract parameter, or for x' of an abstract variable, in the place of any other."""
 
+    may_be_repeated: ClassVar[bool] = True
     function: Literal["addWitness"] = "addWitness"
     machine: str
     event: str

@@ -1,43 +1,49 @@
 """Some Event-B files, as the search for fixes and the gate see them."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 
 from obligato.core.checks import Check
 from obligato.core.look_alikes import LookAlike
 from obligato.core.problems import Problem
+from obligato.core.prose import shortened
 from obligato.core.tasks import Budget
 from obligato.core.verdicts import Verdict
 from obligato.eventb.analysis import EventBAnalysis
 from obligato.eventb.checks import ObligationCheck
 from obligato.eventb.explore.system import System, assumed_in
 from obligato.eventb.fixes import actions, behaviour, functions, hints, proof_functions, properties
+from obligato.eventb.fixes.assumptions import missing_axiom
+from obligato.eventb.fixes.changes import changes_between
 from obligato.eventb.fixes.cures import cures_for
 from obligato.eventb.fixes.discoveries import discoveries
 from obligato.eventb.fixes.excerpts import excerpt
 from obligato.eventb.fixes.features import features_of
 from obligato.eventb.fixes.guards import guard_plans
+from obligato.eventb.fixes.harm import Comparison, harm_of_invariants
+from obligato.eventb.fixes.progress import new_deadlock, stalled_events
 from obligato.eventb.fixes.variants import variant_plans
 from obligato.eventb.formula.make import TRUTH
 from obligato.eventb.formula.printer import show
-from obligato.eventb.formula.tree import assigned
+from obligato.eventb.formula.tree import Formula, assigned
 from obligato.eventb.hint_comments import Advice
 from obligato.eventb.model.typed import Clause, Component, Context, Machine
 from obligato.eventb.obligations.effect import new_values
 from obligato.eventb.obligations.hypotheses import axioms_of, facts_and_guards
+from obligato.eventb.obligations.obligation import Obligation
 from obligato.eventb.prover.decide import find_model, proves
 from obligato.eventb.sequent import Hypothesis
 from obligato.eventb.text.look_alikes import look_alikes_in
+from obligato.repair.costs import Cost, CostKind
 from obligato.repair.functions import AtomicFunction, CorrectName, functions_in
-from obligato.repair.protocol import Behaviour, Branch, Discovered, Features, Plan, Rewriting
+from obligato.repair.protocol import Behaviour, Branch, Change, Discovered, Features, Plan, Rewriting
 
 FUNCTIONS: Sequence[type[AtomicFunction]] = (*functions_in(functions), *functions_in(proof_functions), CorrectName)
 STRATEGIES = {
     "strengthenGuard": guard_plans,
     "strengthenInvariant": properties.strengthening_plans,
     "weakenInvariant": properties.weakening_plans,
-    "addAxiom": properties.axiom_plans,
     "addAction": actions.addition_plans,
     "updateAction": actions.update_plans,
     "addWitness": actions.witness_plans,
@@ -48,6 +54,10 @@ OF_ONE_FORMULA = ("WD", "FIS", "SIM", "WWD", "WFIS", "VWD", "FIN", "NAT")
 
 
 class EventBModel(EventBAnalysis):
+    @cached_property
+    def _missing_axioms(self) -> dict[Obligation, Formula | None]:
+        return {}
+
     @cached_property
     def facts(self) -> dict[str, tuple[Component, Clause]]:
         return {f"{fact.label} of {part.name}": (part, fact) for part in self.given for fact in part.facts}
@@ -102,6 +112,8 @@ class EventBModel(EventBAnalysis):
         assert isinstance(check, ObligationCheck)
         if function == "addInvariant":
             return properties.invariant_plans(self, check.obligation, verdict.triage, budget)
+        if function == "addAxiom":
+            return properties.axiom_plans(check.obligation, self.missing_axiom(check.obligation, budget), budget)
         if function in hints.GUESSES:
             return hints.Hints(check, budget).plans(function)
         if function == "addTheoremAndUse":
@@ -114,8 +126,27 @@ class EventBModel(EventBAnalysis):
     def cures(self, problem: Problem, budget: Budget) -> Iterator[Plan]:
         return cures_for(self, problem, budget)
 
-    def discover(self, path: str, bad: Sequence[str], budget: Budget) -> Discovered:
-        return discoveries(self, path, bad, budget)
+    def discover(self, path: str, bad: Sequence[str], is_proved: Callable[[Check], bool], budget: Budget) -> Discovered:
+        return discoveries(self, path, bad, is_proved, budget)
+
+    def related_checks(self, check: Check) -> Sequence[Check]:
+        """Return those of the same event."""
+        assert isinstance(check, ObligationCheck)
+        event, checks = check.obligation.event, self.checks_of(check.obligation.component)
+        return [other for other in checks if other.obligation.event is event] if event else []
+
+    def may_be_spurious(self, check: Check) -> bool:
+        return False
+
+    def missing_assumption(self, check: Check, budget: Budget) -> str | None:
+        assert isinstance(check, ObligationCheck)
+        axiom = self.missing_axiom(check.obligation, budget)
+        return shortened(show(axiom), 100) if axiom else None
+
+    def missing_axiom(self, obligation: Obligation, budget: Budget) -> Formula | None:
+        if obligation not in self._missing_axioms:
+            self._missing_axioms[obligation] = missing_axiom(obligation, budget)
+        return self._missing_axioms[obligation]
 
     def with_siblings(self, check: Check) -> Sequence[Check]:
         return [check]
@@ -165,7 +196,26 @@ class EventBModel(EventBAnalysis):
             sum(loss.explored for loss in losses.values()),
             sum(len(loss.removed) for loss in losses.values()),
             example=next((loss.example for loss in losses.values() if loss.example), ""),
-            remarks=tuple(
-                f"new deadlock in {name}: {loss.deadlock}" for (_, name), loss in losses.items() if loss.deadlock
-            ),
+            added=sum(loss.added for loss in losses.values()),
+            fingerprint="".join(loss.fingerprint for loss in losses.values()),
         )
+
+    def changes_since(self, before: "EventBModel") -> Sequence[Change]:
+        return list(changes_between(before.machines, self.machines))
+
+    def harm_since(self, before: "EventBModel", target: Check | None, budget: Budget) -> Iterator[Cost]:
+        obligation = target.obligation if isinstance(target, ObligationCheck) else None
+        failing_in = obligation.component if obligation else None
+        abstractions = failing_in.chain()[:-1] if isinstance(failing_in, Machine) else []
+        for change in changes_between(abstractions, self.machines):
+            yield Cost(CostKind.CHANGES_REQUIREMENTS, f"it alters the abstract {change.owner}")
+        for place, old in before.given_systems.items():
+            if not (new := self.given_systems.get(place)):
+                continue
+            if not behaviour.same_runs(old, new):
+                comparison = Comparison(old, new, budget)
+                yield from comparison.costs()
+                yield from new_deadlock(comparison, place[1], budget)
+                yield from stalled_events(comparison, budget)
+            elif obligation and obligation.event and obligation.component.name == place[1] and old.key != new.key:
+                yield from harm_of_invariants(old, new, obligation.event.name, budget)

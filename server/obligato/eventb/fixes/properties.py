@@ -94,9 +94,10 @@ def home_of(claim: Formula, obligation: Obligation) -> Context | None:
     return None
 
 
-def axiom_plans(model: EventBAnalysis, obligation: Obligation, budget: Budget) -> Iterator[Plan]:
+def axiom_plans(obligation: Obligation, usual: Formula | None, budget: Budget) -> Iterator[Plan]:
+    """`usual` is an axiom that authors often forget, and that is known to be enough."""
     exact = make.conjunction(open_goals(obligation, budget))
-    for claim in dict.fromkeys([simplify(exact), exact]):
+    for claim in dict.fromkeys([usual] if usual else [simplify(exact), exact]):
         if claim.free and (context := home_of(claim, obligation)):
             before = obligation.clause.label if obligation.clause and context is obligation.component else None
             yield (AddAxiom(context=context.name, predicate=show(claim), before=before),)

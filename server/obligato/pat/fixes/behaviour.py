@@ -13,15 +13,17 @@ from obligato.pat.fixes.outline import EVENTS, TESTED, UPDATES, Outline, is_code
 from obligato.pat.program import ModelError, Tree, size_of
 from obligato.repair.protocol import Branch
 
-MOST_PROCESSES = 4
+Cells = tuple[int, ...]
 
 
 class Reached(NamedTuple):
     branches: set[Branch]
     """Without a violation."""
     enabled: set[Branch]
-    states: set[tuple[str, tuple[int, ...]]]
-    deadlocks: dict[str, str]
+    failing: set[Branch]
+    """Those that some run takes into a violation."""
+    steps: set[tuple[str, Cells, str, Cells]]
+    """Each is a process, the values before a step that broke nothing, its label, and the values after it."""
     is_complete: bool
 
 
@@ -85,8 +87,8 @@ class Branches:
 
     def reached(self, budget: Budget, most: int = MOST_STATES) -> Reached:
         if most not in self.known:
-            found = Reached(set(), set(), set(), {}, True)
-            for check in self.processes()[:MOST_PROCESSES]:
+            found = Reached(set(), set(), set(), set(), True)
+            for check in self.processes():
                 graph, name = (
                     self.graph(self.namesakes(check), budget.share(0.3), most),
                     self.outline.plain(check.node[0]),
@@ -103,6 +105,9 @@ class Branches:
         safe, taken = set[int](), set[int]()
         for arc in (arc for arcs in graph.leaving for arc in arcs):
             is_safe = not arc.is_bad and arc.target not in stuck
+            if is_safe:
+                after = graph.states[arc.target][1] if arc.target >= 0 else ()
+                found.steps.add((name, graph.states[arc.source][1], arc.label, after))
             for number, *_ in arc.marks:
                 (safe if is_safe else taken).add(number)
                 if unchanged[number] and arc.target >= 0:
@@ -112,9 +117,7 @@ class Branches:
                         found.enabled.add(self.branch(nodes[number])._replace(effect=variable))
         found.branches.update(self.branch(nodes[number]) for number in safe)
         found.enabled.update(self.branch(nodes[number]) for number in safe | taken)
-        found.states.update((name, cells) for number, (_, cells) in enumerate(graph.states) if number not in stuck)
-        for number in graph.deadlocks[:1]:
-            found.deadlocks[name] = " → ".join(["init", *(arc.label for arc in graph.path_to(number))][-12:])
+        found.failing.update(self.branch(nodes[number]) for number in taken)
 
     def extents(self, node: Node) -> Iterator[tuple[str, slice]]:
         for name in self.assignments(node):

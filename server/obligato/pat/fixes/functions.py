@@ -28,6 +28,7 @@ class StrengthenGuard(Placed):
     """Lets the event that starts there happen only under a further condition."""
 
     reach: ClassVar[Reach] = Reach.GUARD
+    may_be_repeated: ClassVar[bool] = True
     function: Literal["strengthenGuard"] = "strengthenGuard"
     event: str = Field(pattern=NAME)
     condition: str
@@ -55,7 +56,7 @@ class ReplaceTest(Placed):
 class RelaxGuard(ReplaceTest):
     """Replaces the test that starts there by a weaker one."""
 
-    reach: ClassVar[Reach] = Reach.GUARD
+    reach: ClassVar[Reach] = Reach.REWRITE
     function: Literal["relaxGuard"] = "relaxGuard"
 
     @property
@@ -66,7 +67,7 @@ class RelaxGuard(ReplaceTest):
 class CorrectGuard(ReplaceTest):
     """Replaces the test that starts there: of a guard, an `if`, a `case` or a `while`."""
 
-    reach: ClassVar[Reach] = Reach.GUARD
+    reach: ClassVar[Reach] = Reach.REWRITE
     function: Literal["correctGuard"] = "correctGuard"
 
     @property

@@ -71,6 +71,7 @@ class Graph:
         self.leaving: list[list[Arc]] = []
         """Of the states that were expanded, which come first."""
         self.starts: list[int] = []
+        self.starts_badly = False
         with suppress(Exhausted):
             self.starts = [self.number(state) for state in system.starts if not self.is_bad(None, state)]
             self.starts_badly = len(self.starts) < len(system.starts)

@@ -1,9 +1,10 @@
 """Some CSP# files, as the search for fixes and the gate see them."""
 
 import os
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
+from hashlib import blake2b
 from itertools import islice, takewhile
 
 from obligato.core.checks import Check
@@ -16,18 +17,22 @@ from obligato.pat.analysis import PatAnalysis
 from obligato.pat.checks import AssertionCheck
 from obligato.pat.fixes import functions, invariants
 from obligato.pat.fixes.behaviour import Branches
+from obligato.pat.fixes.data_flow import DataFlow
 from obligato.pat.fixes.excerpts import excerpt
 from obligato.pat.fixes.graph import MOST_STATES, forbidden_by
+from obligato.pat.fixes.harm import harm_between
 from obligato.pat.fixes.outline import EVENTS, Outline
 from obligato.pat.fixes.rewritings import Rewritings
-from obligato.pat.fixes.screening import is_mended
+from obligato.pat.fixes.screening import is_mended, missing_fairness
 from obligato.pat.fixes.separation import Separation
 from obligato.pat.fixes.suspects import Suspects
 from obligato.pat.program import ModelError
 from obligato.pat.text import ALPHABET
+from obligato.repair.costs import Cost
 from obligato.repair.functions import AtomicFunction, CorrectName, corrections, functions_in, place_of
 from obligato.repair.mutations import in_turn
-from obligato.repair.protocol import Behaviour, Branch, Discovered, Features, Plan, Rewriting, Unfit
+from obligato.repair.protocol import Behaviour, Branch, Change, Discovered, Features, Plan, Rewriting, Unfit
+from obligato.repair.statements import changes_between, discarded_state
 
 FUNCTIONS: Sequence[type[AtomicFunction]] = (*functions_in(functions), CorrectName)
 STRATEGIES = {
@@ -57,6 +62,10 @@ class PatModel(PatAnalysis):
     @cached_property
     def behaviours(self) -> dict[str, Branches]:
         return {outline.model.root: Branches(outline) for outline in self.outlines}
+
+    @cached_property
+    def flows(self) -> dict[str, DataFlow]:
+        return {outline.model.root: DataFlow(outline) for outline in self.outlines}
 
     def source_called(self, name: str) -> Source | None:
         return next((self.project.sources[path] for path in self.project.given if os.path.basename(path) == name), None)
@@ -122,7 +131,8 @@ class PatModel(PatAnalysis):
             value = "false" if outline.is_boolean(name) else "0"
             yield (functions.DeclareVariable(**place_of(problem.location, self.project), variable=name, value=value),)
 
-    def discover(self, path: str, bad: Sequence[str], budget: Budget) -> Discovered:
+    def discover(self, path: str, bad: Sequence[str], is_proved: Callable[[Check], bool], budget: Budget) -> Discovered:
+        """The search of all states assumes no assertion."""
         found, checks = Discovered(), self.behaviours[path].processes() if path in self.behaviours else []
         for index, check in enumerate(checks):
             with suppress(ModelError):
@@ -132,6 +142,24 @@ class PatModel(PatAnalysis):
                 f"{os.path.basename(path)} has no assertion that can be checked, so no process was explored."
             )
         return found
+
+    def related_checks(self, check: Check) -> Sequence[Check]:
+        """Return those of the same process."""
+        assert isinstance(check, AssertionCheck)
+        return self.behaviours[check.job.root].namesakes(check)
+
+    def may_be_spurious(self, check: Check) -> bool:
+        return False
+
+    def missing_assumption(self, check: Check, budget: Budget) -> str | None:
+        assert isinstance(check, AssertionCheck)
+        if check not in self._missing_fairness:
+            self._missing_fairness[check] = missing_fairness(check, budget) if goal_of(check) == "bad run" else None
+        return self._missing_fairness[check]
+
+    @cached_property
+    def _missing_fairness(self) -> dict[Check, str | None]:
+        return {}
 
     def with_siblings(self, check: Check) -> Sequence[Check]:
         return [check]
@@ -149,20 +177,37 @@ class PatModel(PatAnalysis):
         return not branch.name or any(branch in own.reached(budget).enabled for own in self.behaviours.values())
 
     def behaviour_since(self, before: "PatModel", edited: Collection[Branch], budget: Budget) -> Behaviour:
-        lost, explored, removed, examples, remarks = set[Branch](), 0, 0, list[str](), list[str]()
-        added = 0
+        lost, examples, fingerprint = set[Branch](), list[str](), blake2b()
+        explored = removed = added = 0
         for root, own in self.behaviours.items():
             old, new = before.behaviours[root].reached(budget), own.reached(budget)
             if old.branches - new.branches and not new.is_complete:
                 new = own.reached(budget, 4 * MOST_STATES)
             lost |= old.branches - new.branches
-            remarks += [
-                f"new deadlock in {name}: {how}" for name, how in new.deadlocks.items() if name not in old.deadlocks
-            ]
-            added += len(new.states - old.states) * old.is_complete
+            fingerprint.update(repr(sorted(new.steps)).encode())
+            if old.is_complete:
+                added += len(new.steps - old.steps)
             if new.is_complete:
-                explored, removed = explored + len(old.states), removed + len(gone := old.states - new.states)
-                graphs = list(filter(None, own.graphs.values()))
-                examples += [bindings(graphs[0].system.shown(cells)) for _, cells in sorted(gone)[:1] if graphs]
-        example = examples[0] if examples and len(examples[0]) < 100 else ""
-        return Behaviour(frozenset(lost), explored, removed, "state", example, tuple(remarks), added)
+                gone = old.steps - new.steps
+                explored, removed = explored + len(old.steps), removed + len(gone)
+                if gone and (graph := next(filter(None, own.graphs.values()), None)):
+                    _, cells, label, _ = min(gone)
+                    state = bindings(graph.system.shown(cells))
+                    examples.append(f"{label} when {state}" if 0 < len(state) < 100 else label)
+        return Behaviour(
+            frozenset(lost), explored, removed, "step", "".join(examples[:1]), added, fingerprint.hexdigest()
+        )
+
+    def changes_since(self, before: "PatModel") -> Sequence[Change]:
+        # The models that share a file each see the edits to it.
+        pairs = ((before.flows[root], new) for root, new in self.flows.items() if root in before.flows)
+        return max((list(changes_between(old.statements, new.statements)) for old, new in pairs), key=len, default=[])
+
+    def harm_since(self, before: "PatModel", target: Check | None, budget: Budget) -> Iterator[Cost]:
+        for root, new in self.flows.items():
+            if (old := before.flows[root]).statements == new.statements:
+                continue
+            yield from discarded_state(old.statements, new.statements)
+            if isinstance(target, AssertionCheck) and target.job.root == root:
+                yield from old.harm_to_claim(target, new)
+            yield from harm_between(before.behaviours[root], self.behaviours[root], budget)

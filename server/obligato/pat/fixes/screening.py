@@ -25,3 +25,15 @@ def is_mended(check: AssertionCheck, failure: Verdict, edited: Project, budget: 
     memory = min(edited.options.memory << 20, max(LEAST_MEMORY, GROWTH * BYTES_PER_STATE * (failure.states or 0)))
     seconds = max(budget.seconds / 10, GROWTH * failure.seconds * len(check.job.assertions))
     return is_met(twin, decide(program, [twin.assertion], memory, budget.within(seconds), PATIENCE).verdicts[0])
+
+
+def missing_fairness(check: AssertionCheck, budget: Budget) -> str | None:
+    """Return the weakest fairness under which an LTL assertion holds, if it states none."""
+    if check.kind != "ltl" or check.assertion.detail != "none":
+        return None
+    program = program_for(check.job.scope, check.assertion.process, check.assertion.condition)[0]
+    for fairness in ("weak", "strong"):
+        assertion, memory = check.assertion._replace(detail=fairness), check.job.project.options.memory << 20
+        if decide(program, [assertion], memory, budget.for_one_check()).verdicts[0].holds:
+            return f"{fairness} fairness"
+    return None

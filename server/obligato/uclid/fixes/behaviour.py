@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
+from hashlib import blake2b
 
 from obligato.core.source import Location
 from obligato.core.tasks import Budget
@@ -11,7 +12,9 @@ from obligato.repair.protocol import Behaviour, Branch
 from obligato.repair.texts import Namer
 from obligato.uclid.engine.execution import OutOfTime
 from obligato.uclid.engine.recording import Recording, Value, run_from_anywhere, run_from_start
-from obligato.uclid.fixes.outline import LEAVES, Outline, Spot
+from obligato.uclid.engine.sampling import sample
+from obligato.uclid.engine.terms import Term
+from obligato.uclid.fixes.outline import LEAVES, Outline, Spot, words_of
 from obligato.uclid.program import Command
 
 SHALLOWEST, DEEPEST = 6, 12
@@ -30,6 +33,10 @@ class Branches:
     def __init__(self, outline: Outline) -> None:
         self.outline, self.lowered = outline, outline.lowered
         self.spellings: dict[Branch, str] = {}
+        self.tests: dict[Branch, tuple[str, ...]] = {}
+        """The conditions that each is under."""
+        self.counters: dict[Branch, str] = {}
+        """The variable of each assignment that computes the new value from the old one."""
         self.places: dict[Location, Branch] = {}
         self.initial: set[Branch] = set()
         self.recordings: dict[int, list[Recording]] = {}
@@ -63,6 +70,10 @@ class Branches:
     def add(self, spot: Spot, name: str, spelling: str, effect: str = "") -> None:
         branch = self.places[spot.node.location] = Branch(spot.node.path, spot.module, name, effect)
         self.spellings[branch] = spelling
+        self.tests[branch] = tuple(map(self.outline.plain, spot.tests))
+        for target, value in self.outline.equations(spot.node):
+            if target.rstrip("'") in words_of(value):
+                self.counters[branch] = target.rstrip("'")
         if spot.owner.kind == "init":
             self.initial.add(branch)
 
@@ -78,6 +89,36 @@ class Branches:
     def named(self, recording: Recording) -> Iterator[tuple[Branch, int]]:
         places = ((self.lowered.sites[site].location, step) for site, step in recording.reached())
         return ((self.places[place], step) for place, step in places if place in self.places)
+
+    def reaching(self, recording: Recording, branch: Branch) -> dict[int, Term]:
+        """Return, for each step, the condition under which a run takes the branch there."""
+        found: dict[int, Term] = {}
+        for (site, step), term in recording.reaches.items():
+            if self.places.get(self.lowered.sites[site].location) == branch:
+                found[step] = recording.terms.any_of(found.get(step, recording.terms.false), term)
+        return found
+
+    def is_explored(self, budget: Budget) -> bool:
+        """Return whether each branch is known to be reached within the depth, or known not to be."""
+        reached = {branch for branch, _ in self.steps(budget)}
+        others = [branch for branch in self.places.values() if branch not in reached]
+        for run in self.runs(budget):
+            goals = (term for branch in others for term in self.reaching(run, branch).values())
+            if run.is_possible(run.terms.any_of(*goals)) is not False:
+                return False
+        return len(self.runs(budget)) == len(self.commands)
+
+    def fingerprint(self, budget: Budget) -> str:
+        """The sampled runs are seeded, so models that behave alike give the same one."""
+        commands = [command for command in self.commands if command.kind != "verify"]
+        with suppress(OutOfTime):
+            if (
+                self.lowered.program
+                and commands
+                and (rows := sample(self.lowered.program, commands[0], (), budget).good)
+            ):
+                return blake2b(repr((rows, sorted(self.steps(budget)))).encode()).hexdigest()
+        return ""
 
     def runs(self, budget: Budget, further: int = 0) -> list[Recording]:
         if further not in self.recordings and (program := self.lowered.program):
@@ -99,6 +140,10 @@ class Branches:
         if self.known_values is None:
             self.known_values = {value for run in self.system_runs(budget) for value in run.values()}
         return self.known_values
+
+    def values_missing(self, values: set[Value], budget: Budget) -> set[Value]:
+        """Return those of the values that no run was found to take."""
+        return values - {value for run in self.system_runs(budget) for value in run.having(values)}
 
     def system_runs(self, budget: Budget) -> list[Recording]:
         return [run for run in self.runs(budget) if run.system.command.kind != "verify"]
@@ -126,14 +171,18 @@ def comparison(
     lost = {branch for branch, _ in old if not branch.effect or branch in edited} - {branch for branch, _ in new}
     if lost:
         lost -= {branch for own in after for branch, _ in own.steps(budget, DETOUR)}
-    # Runs that start elsewhere cannot be compared step by step.
-    if lost or any(not own.initial.isdisjoint(edited) for own in after):
+    if lost:
         return Behaviour(frozenset(lost))
-    explored, gone = len(old), list[str]()
+    fingerprints = [own.fingerprint(budget) for own in after]
+    fingerprint = "".join(fingerprints) if all(fingerprints) else ""
+    # Runs that start elsewhere cannot be compared step by step.
+    if any(not own.initial.isdisjoint(edited) for own in after):
+        return Behaviour(fingerprint=fingerprint)
+    explored, added, gone = len(old), len(new - old), list[str]()
     for one, other in zip(before, after, strict=True):
-        values = one.values(budget)
-        kept = {value for run in other.system_runs(budget) for value in run.having(values)}
-        explored += len(values)
-        gone += sorted(f"{n} = {str(v).lower() if isinstance(v, bool) else v}" for n, v in values - kept)
+        explored += len(one.values(budget))
+        missing = other.values_missing(one.values(budget), budget)
+        gone += sorted(f"{n} = {str(v).lower() if isinstance(v, bool) else v}" for n, v in missing)
+        added += len(one.values_missing(other.values(budget) - one.values(budget), budget))
     gone += [f"{branch.name} at step {step}" for branch, step in sorted(old - new, key=lambda pair: pair[::-1])]
-    return Behaviour(frozenset(), explored, len(gone), "case", "".join(gone[:1]))
+    return Behaviour(frozenset(), explored, len(gone), "case", "".join(gone[:1]), added, fingerprint)

@@ -50,6 +50,7 @@ class GuardBranch(Placed):
     """Adds a conjunct to the condition of an `if` or a `case` arm, or puts a statement under an `if`."""
 
     reach: ClassVar[Reach] = Reach.GUARD
+    may_be_repeated: ClassVar[bool] = True
     function: Literal["guardBranch"] = "guardBranch"
     condition: str
 

@@ -1,6 +1,6 @@
 """Some UCLID5 files, as the search for fixes and the gate see them."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 from itertools import chain
@@ -11,20 +11,24 @@ from obligato.core.problems import Problem
 from obligato.core.tasks import Budget
 from obligato.core.trees import Node
 from obligato.core.verdicts import Verdict
+from obligato.repair.costs import Cost
 from obligato.repair.functions import AtomicFunction, CorrectName, functions_in
-from obligato.repair.protocol import Behaviour, Branch, Discovered, Features, Plan, Rewriting, Unfit
+from obligato.repair.protocol import Behaviour, Branch, Change, Discovered, Features, Plan, Rewriting, Unfit
+from obligato.repair.statements import changes_between, discarded_state
 from obligato.uclid.analysis import UclidAnalysis
 from obligato.uclid.checks import UclidCheck
 from obligato.uclid.engine.execution import OutOfTime
 from obligato.uclid.engine.recording import run_from_start
-from obligato.uclid.fixes import cures, functions, invariants, statements
+from obligato.uclid.fixes import cures, functions, harm, invariants, statements
 from obligato.uclid.fixes.behaviour import Branches, comparison
 from obligato.uclid.fixes.contracts import Contracts
+from obligato.uclid.fixes.data_flow import DataFlow
 from obligato.uclid.fixes.excerpts import excerpt
 from obligato.uclid.fixes.guards import guard_candidates
 from obligato.uclid.fixes.outline import Outline
 from obligato.uclid.fixes.rewritings import condition_candidates, likeliest, missing_values, value_candidates
 from obligato.uclid.fixes.screening import screened
+from obligato.uclid.fixes.summaries import summaries_used
 from obligato.uclid.fixes.suspects import Suspects
 from obligato.uclid.text.lexer import ALPHABET
 
@@ -39,12 +43,20 @@ class UclidModel(UclidAnalysis):
         return self.all_checks
 
     @cached_property
+    def further_checks(self) -> Sequence[UclidCheck]:
+        return ()
+
+    @cached_property
     def outlines(self) -> list[Outline]:
         return [Outline(lowered, self.project) for lowered in self.lowered]
 
     @cached_property
     def behaviours(self) -> list[Branches]:
         return list(map(Branches, self.outlines))
+
+    @cached_property
+    def flows(self) -> list[DataFlow]:
+        return list(map(DataFlow, self.outlines))
 
     def modules(self, name: str) -> list[Node]:
         """Modules of one name are one module."""
@@ -121,13 +133,27 @@ class UclidModel(UclidAnalysis):
     def cures(self, problem: Problem, budget: Budget) -> Iterable[Plan]:
         return cures.cures_for(self, problem, budget)
 
-    def discover(self, path: str, bad: Sequence[str], budget: Budget) -> Discovered:
+    def discover(self, path: str, bad: Sequence[str], is_proved: Callable[[Check], bool], budget: Budget) -> Discovered:
         found = Discovered()
         for outline in (outline for outline in self.outlines if outline.lowered.model.files[-1] == path):
             if outline.lowered.program:
                 with suppress(OutOfTime):
                     invariants.discover(outline, bad, budget, found)
         return found
+
+    def related_checks(self, check: Check) -> Sequence[Check]:
+        """Return those of the same procedure, or those of the same system."""
+        assert isinstance(check, UclidCheck)
+        own = (other for other in self.checks if other.job.lowered is check.job.lowered)
+        return [other for other in own if other.job.command.procedure == check.job.command.procedure]
+
+    def may_be_spurious(self, check: Check) -> bool:
+        assert isinstance(check, UclidCheck)
+        return bool(summaries_used(check.job.program, check.job.command))
+
+    def missing_assumption(self, check: Check, budget: Budget) -> str | None:
+        assert isinstance(check, UclidCheck)
+        return harm.missing_assumption(check, budget)
 
     def with_siblings(self, check: Check) -> Sequence[Check]:
         assert isinstance(check, UclidCheck)
@@ -150,3 +176,17 @@ class UclidModel(UclidAnalysis):
 
     def behaviour_since(self, before: "UclidModel", edited: Collection[Branch], budget: Budget) -> Behaviour:
         return comparison(before.behaviours, self.behaviours, edited, budget)
+
+    def changes_since(self, before: "UclidModel") -> Sequence[Change]:
+        # The models that share a file each see the edits to it.
+        pairs = zip(before.flows, self.flows, strict=False)
+        return max((list(changes_between(old.statements, new.statements)) for old, new in pairs), key=len, default=[])
+
+    def harm_since(self, before: "UclidModel", target: Check | None, budget: Budget) -> Iterator[Cost]:
+        for index, (old, new) in enumerate(zip(before.flows, self.flows, strict=True)):
+            if old.statements == new.statements:
+                continue
+            yield from discarded_state(old.statements, new.statements)
+            if isinstance(target, UclidCheck) and target.job.lowered is before.lowered[index]:
+                yield from old.harm_to_claim(Suspects(before.outlines[index], target).claim, new)
+            yield from harm.harm_between(before.behaviours[index], self.behaviours[index], budget)
