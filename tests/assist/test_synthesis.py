@@ -8,7 +8,17 @@ import pytest
 
 from obligato.assist.workshop import Candidate
 from tests.assist import drafts
-from tests.assist.drafts import INVARIANTS, MODULE, NO_QUESTIONS, PLAN, PROCESSES, STRATEGY, first_step, second_step
+from tests.assist.drafts import (
+    INVARIANTS,
+    MODULE,
+    NO_QUESTIONS,
+    PLAN,
+    PROCESSES,
+    STRATEGY,
+    first_step,
+    second_step,
+    strategy,
+)
 from tests.assist.scripted import SILENCE, failure, run, saved
 from tests.assist.test_mending import repair
 
@@ -118,6 +128,50 @@ def test_a_system_that_does_nothing_is_not_accepted_as_safe(llm, out):
     llm.script("Processes", {"text": "System() = wait -> System();\n" + PROCESSES.replace("System", "Unused")})
     assert synthesize(out, "pat").code == 1
     assert "System() has no event enter" in llm.said("Processes")[1]
+
+
+def one_step(llm, *drafts):
+    llm.script("Ambiguities", NO_QUESTIONS)
+    llm.script("Strategy", strategy(["FUN-1", "SAF-1", "FUN-2"]))
+    for draft in drafts:
+        draft["machine"]["events"][1]["requirements"].append("FUN-2")
+    llm.script("Step", *drafts)
+
+
+def test_a_machine_that_can_do_nothing_is_not_accepted(llm, out):
+    one_step(llm, first_step(entering="cars > 0 ∧ cars < 3"))
+    done = synthesize(out, "eventb", "--llm-calls", "4")
+    assert done.code == 1
+    assert "enter can never happen" in llm.said("Step")[1]
+    assert "The model is not accepted" in done.json["remarks"][0]
+
+
+def test_the_user_is_told_of_each_edit_that_the_search_made(llm, out):
+    one_step(llm, first_step(entering=None))
+    done = synthesize(out, "eventb")
+    assert done.code == 0
+    assert "The search edited the LLM's draft: Add guard cars < 3 to enter." in done.json["remarks"][0]
+
+
+def test_a_forgotten_action_goes_back_to_the_llm_and_is_not_guarded_away(llm, out):
+    def counting(*actions):
+        draft = first_step()
+        machine = draft["machine"]
+        machine["variables"].append("tickets")
+        machine["invariants"].append(drafts.fact("inv3", "tickets = cars"))
+        machine["events"] = [
+            drafts.event("INITIALISATION", "cars ≔ 0", "tickets ≔ 0"),
+            drafts.event("enter", "cars ≔ cars + n", *actions, guard="n ∈ 0‥3 − cars", parameters=["n"]),
+            drafts.event("empty", "cars ≔ 0", "tickets ≔ 0"),
+        ]
+        machine["events"][1]["requirements"] = ["FUN-1"]
+        return draft
+
+    one_step(llm, counting(), counting("tickets ≔ tickets + n"))
+    llm.script("Repair", failure(400, "no"))
+    assert synthesize(out, "eventb").code == 0
+    written = (out / "park_0.eventb").read_text("utf-8")
+    assert "tickets ≔ " in written.split("event enter")[1].split("event empty")[0] and "@grd2" not in written
 
 
 def test_candidates_rank_by_compiling_then_failures_then_unreachable_code():

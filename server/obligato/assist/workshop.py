@@ -2,10 +2,11 @@
 
 from collections import Counter
 from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from obligato.assist.client import Client
 from obligato.assist.conversation import Conversation, Refused, Reply
+from obligato.assist.idleness import unconfirmed_activity
 from obligato.assist.mending import Mender, failure
 from obligato.assist.prompts import bullets, prompt
 from obligato.core.checks import Check
@@ -37,6 +38,8 @@ class Candidate:
     idle: Sequence[str] = ()
     """Code that is never reached, and warnings."""
     statuses: Counter[DisplayStatus] = field(default_factory=Counter)
+    searched_edits: Sequence[str] = ()
+    """The titles of the fixes that the search, and not the LLM, has applied to it."""
 
     @property
     def rank(self) -> tuple[int, ...]:
@@ -70,13 +73,14 @@ class Workshop:
         self.keep: Callable[[Candidate], None] = lambda _: None
         self.account: list[str] = []
         """What the user should know of how it went."""
+        self._searched_edits: list[str] = []
 
     def errors(self, verification: Verification) -> list[str]:
         return [complaint(verification, p) for p in self.addition.problems_in(verification) if p.is_error]
 
     def consider(self, candidate: Candidate) -> Candidate:
         if not self.best or candidate.rank < self.best.rank:
-            self.best = candidate
+            self.best = replace(candidate, searched_edits=tuple(self._searched_edits))
             self.keep(candidate)
         return candidate
 
@@ -86,6 +90,8 @@ class Workshop:
     async def fixed(self, verification: Verification, policy: Policy) -> Verification:
         async for step in (work := FixAll(verification, policy)).steps():
             self.client.report(f"verified and applied: {step.fix.proposal.title}")
+            if not step.fix.by_llm:
+                self._searched_edits.append(step.fix.proposal.title)
         return work.verification
 
     async def compiled(self, text: str, guesses: bool = False) -> Verification:
@@ -147,6 +153,7 @@ class Workshop:
         obstacles = [complaint(verification, problem) for problem in problems if problem.code == "vacuous"]
         failures += self.omissions(verification)
         idle = [complaint(verification, p) for p in problems if p.severity is Severity.WARNING or p.unnecessary]
+        idle += [text for probe, text in unconfirmed_activity(verification) if addition.owns(probe.location)]
         if not failures and not all(status.passes for status in addition.statuses(verification)):
             failures.append("not every check was decided")
         return self.consider(Candidate(text, (), obstacles, failures, idle, addition.statuses(verification)))
@@ -163,6 +170,7 @@ class Workshop:
         """Asks for drafts until one has no flaw."""
 
         async def judge(answer: Reply) -> Candidate:
+            self._searched_edits = []
             if complaints := (candidate := await build(answer)).complaints:
                 more = f"\nand {len(complaints) - MOST_COMPLAINTS} more" * (len(complaints) > MOST_COMPLAINTS)
                 raise Refused(f"{counted(len(complaints), 'fault')}\n{bullets(complaints[:MOST_COMPLAINTS])}{more}")
@@ -174,3 +182,5 @@ class Workshop:
             question += "\n\n" + prompt("resume", text=best.text, faults=bullets(best.complaints[:MOST_COMPLAINTS]))
         conversation = Conversation(self.client, purpose, question, schema)
         self.account += [] if await conversation.until(judge) else conversation.account
+        if self.best:
+            self.account += [f"The search edited the LLM's draft: {title}." for title in self.best.searched_edits]

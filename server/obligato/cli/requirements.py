@@ -61,5 +61,5 @@ async def synthesize(options: argparse.Namespace, workers: Workers) -> Report:
     drafts = result.verification.project.given
     written = [f"The best draft is in {listing(map(report.name, drafts))}."] * bool(drafts)
     report.remarks = ["\n".join([*written, *result.account])]
-    report.falls_short, report.is_drafted = not (result.is_finished and result.coverage.is_complete), True
+    report.falls_short, report.is_drafted = not result.is_accepted, True
     return report

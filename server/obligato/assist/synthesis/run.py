@@ -6,6 +6,7 @@ from pathlib import PurePath
 from typing import NamedTuple
 
 from obligato.assist.client import Client
+from obligato.assist.idleness import is_shown_to_act
 from obligato.assist.synthesis.commission import Commission
 from obligato.assist.synthesis.questions import User, clarify
 from obligato.assist.synthesis.store import Store, Unsaved
@@ -30,7 +31,8 @@ class Synthesis(NamedTuple):
     """Of the files as they are left, checked afresh."""
     coverage: Coverage
     account: list[str]
-    is_finished: bool
+    is_accepted: bool
+    """Whether the run is finished, its model is shown to do something, and each requirement is fulfilled."""
 
 
 async def synthesise(client: Client, order: Order, workers: Workers, options: Options, user: User | None) -> Synthesis:
@@ -47,4 +49,10 @@ async def synthesise(client: Client, order: Order, workers: Workers, options: Op
     commission.account += ["The run is not finished. The same command goes on from here."] * (not is_finished)
     verification = Verification(language, commission.project(), workers)
     await verification.verify()
-    return Synthesis(verification, coverage([verification], document.requirements), commission.account, is_finished)
+    acts = is_shown_to_act(verification)
+    if not acts:
+        commission.account.append(
+            "The model is not accepted: a part of it was not seen to happen, or a property holds for no reason."
+        )
+    covered = coverage([verification], document.requirements)
+    return Synthesis(verification, covered, commission.account, is_finished and acts and covered.is_complete)
