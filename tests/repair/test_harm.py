@@ -186,3 +186,28 @@ def test_a_hyperinvariant_that_is_only_not_inductive_gets_no_guard():
     model = uclid(main(MIXER, "induction;"))
     assert model.failing
     assert "next {\n  tag' = tag + 1bv4;\n  out' = out + tag;\n}" in model.written().text
+
+
+def test_a_leak_is_not_mended_by_giving_the_secret_a_value():
+    model = uclid(main(MIXER.replace("out + tag", "out + key"), "bmc(2);"))
+    fix = model.admit(uclid_functions.CorrectInitialValue(module="main", variable="key", value="1bv4"))
+    assert costs(fix) == ["pins-value"]
+
+
+def test_a_guard_that_keeps_every_harmless_step_is_written_though_another_test_would_pass_too():
+    text = """var lid = false; var spinning = false;
+    Lid = [!lid] lift{lid = true} -> Lid [] [lid] shut{lid = false} -> Lid;
+    Drum = [!spinning && !lid] spin{spinning = true} -> Drum [] [spinning] rest{spinning = false} -> Drum;
+    Washer = Lid ||| Drum;
+    #define safe !(lid && spinning);
+    #assert Washer |= [] safe;"""
+    assert pat(text).written().text == text.replace("[!lid]", "[!lid && !spinning]")
+
+
+def test_writes_are_not_limited_to_the_one_address_that_a_property_watches():
+    body = """var cells : [bv2]bv2; var copy : bv2; const watched : bv2; input at, data : bv2; input write : boolean;
+    init { cells = const(0bv2, [bv2]bv2); copy = 0bv2; }
+    next { if (write) { cells' = cells[at -> data]; copy' = data; } }
+    invariant tracks : cells[watched] == copy;"""
+    fix = uclid(main(body, "bmc(2);")).admit(uclid_functions.GuardBranch(line=5, condition="at == watched"))
+    assert "pins-value" in costs(fix)

@@ -56,8 +56,7 @@ class Costing:
 
     def of_relaxation(self, fix: Fix) -> Iterator[Cost]:
         """Yield a cost for an edit that only lets more happen, which always helps against a deadlock."""
-        only_tests = all(change.kind is ChangeKind.CHANGED_TEST for change in self.changes)
-        if self.changes and only_tests and fix.added and fix.kept == 1:
+        if fix.only_changes_tests and fix.added and fix.kept == 1:
             yield Cost(CostKind.GUESS, f"it allows what a test in {self.changes[0].owner} ruled out")
 
     @cached_property

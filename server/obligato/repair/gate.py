@@ -102,6 +102,7 @@ class Gate:
         is_cut_short = count_time_outs() > time_outs
         fix = self.compare_checks(after, checks, targets, fix)
         costing = Costing(self.trials, self.before, after, target)
+        fix = replace(fix, changes=tuple(costing.changes))
         costs = [*(Cost(CostKind.CHANGES_REQUIREMENTS, change) for change in changes), *costing.of_evidence()]
         costs += costing.of_relaxation(fix)
         time_outs = count_time_outs()
@@ -109,7 +110,7 @@ class Gate:
         if is_cut_short or count_time_outs() > time_outs:
             costs.append(Cost(CostKind.NOT_COMPARED, "time ran out while the runs were compared"))
         self.trials.keep_time()
-        return replace(fix, changes=tuple(costing.changes), costs=_one_of_each_kind(costs))
+        return replace(fix, costs=_one_of_each_kind(costs))
 
     def requirement_changes(self, after: Repairable) -> list[str]:
         changes = [f"it adds {assumption}" for assumption in after.assumed if assumption not in self.before.assumed]

@@ -129,6 +129,10 @@ class Fix:
     def only_restricts(self) -> bool:
         return all(change.kind is ChangeKind.GUARD for change in self.changes)
 
+    @property
+    def only_changes_tests(self) -> bool:
+        return bool(self.changes) and all(change.kind is ChangeKind.CHANGED_TEST for change in self.changes)
+
     def has_cost(self, kind: CostKind) -> bool:
         return any(cost.kind is kind for cost in self.costs)
 

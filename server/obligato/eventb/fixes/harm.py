@@ -122,7 +122,8 @@ class Comparison:
             is_collection, reads = isinstance(variable.type, Power), changing & now.free.keys()
             assignment = f"{variable.value} ≔ {show(now)} in {new.name}"
             if was == variable:
-                if not reads and (is_collection or variable.type == INT):
+                is_constant = not reads or self._count_values(new, now) == 1 < self._count_values(new, variable)
+                if is_constant and (is_collection or variable.type == INT):
                     yield Cost(CostKind.RESETS_STATE, assignment)
             elif was is None:
                 yield Cost(CostKind.DISCARDS_STATE, f"{assignment} leaves no choice")

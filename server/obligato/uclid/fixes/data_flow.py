@@ -9,7 +9,15 @@ from functools import cached_property
 from obligato.core.prose import shortened
 from obligato.core.trees import Node
 from obligato.repair.costs import Cost, CostKind
-from obligato.repair.statements import Names, Statement, edited_variables, influences_on, joined_parts, parts_of
+from obligato.repair.statements import (
+    Names,
+    Statement,
+    edited_variables,
+    influences_on,
+    joined_parts,
+    names_text,
+    parts_of,
+)
 from obligato.repair.texts import operands
 from obligato.uclid.fixes.outline import Outline, Spot, declared_in
 
@@ -120,6 +128,10 @@ class DataFlow:
             links.append({name for one in assignments if (one.owner, one.conditions) == branch for name in one.writes})
         return parts_of(links)
 
+    @property
+    def initialised(self) -> set[str]:
+        return {name for statement in self.statements if statement.is_initial for name in statement.writes}
+
     def harm_to_claim(self, claim: Node, after: "DataFlow") -> Iterator[Cost]:
         """Yield the costs of an edit that meets the claim by tampering with what it relates or compares."""
         module = next(m for m in self._outline.lowered.modules if m.location.encloses(claim.location))
@@ -129,6 +141,9 @@ class DataFlow:
             return self.names_in(node, module[0].text, owner) - self.given
 
         yield from joined_parts(self.parts, after.parts, variables(claim))
+        # A secret that starts at a known value leaks nothing, and a symbolic value that is fixed shows one case alone.
+        if pinned := after.initialised - self.initialised - variables(claim):
+            yield Cost(CostKind.PINS_VALUE, f"{names_text(pinned)} could start with any value")
         edited = edited_variables(self.statements, after.statements)
         for node in claim.walk():
             if node.kind != "binary" or node[1].text not in ("==", "<==>"):

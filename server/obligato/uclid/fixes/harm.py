@@ -50,20 +50,20 @@ def _idle_branches(before: Branches, after: Branches, edited: list[Branch], budg
 
 
 def _pinned_values(after: Branches, edited: list[Branch], budget: Budget) -> Iterator[Cost]:
-    """Yield a cost if an edited branch is taken only when an input or a constant is 0, or only when it is 1."""
+    """Yield a cost if an edited branch is taken only when an input or a constant is 0, 1 or another constant."""
     for run in after.system_runs(budget):
+        terms = run.terms
         for branch in (branch for branch in edited if not branch.effect):
             steps = after.reaching(run, branch)
-            if not steps or not run.is_possible(run.terms.any_of(*steps.values())):
+            if not steps or not run.is_possible(terms.any_of(*steps.values())):
                 continue
-            for name in list(_free_numbers(run, 0))[:_MOST_NAMES]:
-                for value in (0, 1):
-                    others = {step: _differs(run, _free_numbers(run, step)[name], value) for step in steps}
-                    is_taken_otherwise = run.terms.any_of(*(run.terms.all_of(steps[s], others[s]) for s in steps))
-                    if run.is_possible(is_taken_otherwise) is False and run.is_possible(
-                        run.completes, others[max(steps)]
-                    ):
-                        yield Cost(CostKind.PINS_VALUE, f"{branch.name} is taken only when {name} is {value}")
+            for name, first in list(_free_numbers(run, 0).items())[:_MOST_NAMES]:
+                for shown, value in _plain_values(run, first).items():
+                    differs = {s: terms.negation(terms.equal(_free_numbers(run, s)[name], value)) for s in steps}
+                    is_taken_otherwise = terms.any_of(*(terms.all_of(steps[s], differs[s]) for s in steps))
+                    can_differ = run.is_possible(run.completes, differs[max(steps)])
+                    if can_differ and run.is_possible(is_taken_otherwise) is False:
+                        yield Cost(CostKind.PINS_VALUE, f"{branch.name} is taken only when {name} is {shown}")
 
 
 def _free_numbers(recording: Recording, step: int) -> dict[str, Term]:
@@ -74,8 +74,11 @@ def _free_numbers(recording: Recording, step: int) -> dict[str, Term]:
     return {name: term for name, term in named.items() if is_whole_number(term.type)}
 
 
-def _differs(run: Recording, term: Term, value: int) -> Term:
-    return run.terms.negation(run.terms.equal(term, run.terms.literal(term.type, value)))
+def _plain_values(run: Recording, term: Term) -> dict[str, Term]:
+    """Return 0, 1 and the other constants of the term's type, by their spelling."""
+    constants = [(path[-1], other) for (_, path), other in run.system.run.constants.items()]
+    others = [(name, other) for name, other in constants if other.type == term.type and other is not term]
+    return {str(number): run.terms.literal(term.type, number) for number in (0, 1)} | dict(others[:_MOST_NAMES])
 
 
 def _halted_counters(before: Branches, after: Branches, edited: list[Branch], budget: Budget) -> Iterator[Cost]:
