@@ -29,13 +29,13 @@ class InProcess:
 class Checked:
     """The result of checking `given`, or else all the files, which are texts by name."""
 
-    def __init__(self, files, given=None, seconds=10, **options):
+    def __init__(self, files, given=None, seconds=10, pool=None, **options):
         sources = {path: Source(path, text) for path, text in files.items()}
         project = Project(sources, tuple(given or files), options=Options(**options))
         language = language_of(project.given[0])
 
         async def verified():
-            verification = Verification(language, project, Workers(InProcess(), seconds))
+            verification = Verification(language, project, Workers(pool or InProcess(), seconds))
             await verification.verify()
             return verification
 
