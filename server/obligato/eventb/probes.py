@@ -7,7 +7,7 @@ from operator import itemgetter
 from obligato.core.probes import Finding, Probe, ProbeKind, ProbeResult
 from obligato.core.problems import Problem, Severity
 from obligato.core.tasks import Task
-from obligato.eventb.explore.system import System, assumed_by, assumed_in
+from obligato.eventb.explore.system import System, assumed_in
 from obligato.eventb.formula import make
 from obligato.eventb.formula.shapes import is_name, premises_of
 from obligato.eventb.formula.tree import Formula, Op, conjuncts
@@ -47,7 +47,10 @@ def theorem_probes(context: Context) -> Iterator[Probe]:
 
 def tautology_probes(machine: Machine) -> Iterator[Probe]:
     variables = {name for level in machine.chain() for name in level.variables}
-    invariants = [fact for fact in assumed_by(machine) if not _only_types(fact.formula, variables)]
+    # A theorem that starts with ∀ is often a lemma, which is meant to be true by itself.
+    facts = zip(machine.facts, stated_by(machine), strict=True)
+    claims = (statement for fact, statement in facts if not (fact.theorem and fact.formula.op is Op.FORALL))
+    invariants = [claim for claim in claims if not _only_types(claim.formula, variables)]
     if not invariants:
         return
     marks = {fact.label: fact.mark for fact in machine.facts}

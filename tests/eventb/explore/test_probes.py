@@ -254,3 +254,9 @@ def test_an_invariant_that_no_values_break(claim, is_tautology):
     text = machine("n s", ["n ∈ ℤ", "s ∈ ℙ(ℤ)", claim], "n, s ≔ 0, {1}", "")
     expected = "inv3 is true in every state, whatever the machine does" if is_tautology else None
     assert findings(text).get("tautology") == expected
+
+
+@pytest.mark.parametrize(("claim", "is_tautology"), [("n ≤ n", True), ("n ≥ 0", False), ("∀k·k < k + 1", False)])
+def test_a_theorem_of_a_machine_is_a_tautology_unless_it_is_a_lemma(claim, is_tautology):
+    text = machine("n", [f"n ∈ ℕ theorem @known {claim}"], "n ≔ 0", "")
+    assert ("tautology" in findings(text)) == is_tautology

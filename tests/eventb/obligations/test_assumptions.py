@@ -137,3 +137,16 @@ def test_a_verdict_is_not_reused_for_a_formula_in_other_words(old, new):
     assert one.sequent.goal == other.sequent.goal
     assert one.task.key != other.task.key
     assert one.triage().key != other.triage().key
+
+
+@pytest.mark.parametrize(
+    ("axiom", "guard", "expected"),
+    [
+        ("@thm1 k > 5", "theorem @thm2 n ≥ 0", ["thm1 is assumed as an axiom"]),
+        ("theorem @thm1 k ≥ 0", "@THM_2 n < 3", ["THM_2 is assumed as a guard"]),
+        ("@theorems k > 5", "@rhythm n < 3", []),
+    ],
+)
+def test_a_theorem_that_lacks_its_keyword_is_pointed_out(axiom, guard, expected):
+    text = machine("n", ["n ∈ ℕ"], "n ≔ k", f"event go where {guard} end", f"constants k axioms @a k ∈ ℕ {axiom}")
+    assert [problem.message.partition(",")[0] for problem in analyse(text).problems] == expected

@@ -1,5 +1,6 @@
 """Static checks of a context, and the part that machines share."""
 
+import re
 from collections.abc import Iterable, Sequence
 
 from obligato.core.problems import Note
@@ -8,6 +9,8 @@ from obligato.eventb.model.scope import Labels, Restriction, Role, Scope, Symbol
 from obligato.eventb.model.typed import Clause, Context
 from obligato.eventb.syntax import ComponentSyntax, Element
 
+_THEOREM_LABEL = re.compile(r"(thm|theorem)([\d_].*)?", re.IGNORECASE)
+
 
 def check_context(syntax: ComponentSyntax, extended: Sequence[Context], scope: Scope) -> Context:
     ancestors, sound = enter_contexts(syntax, extended, (), scope)
@@ -15,8 +18,19 @@ def check_context(syntax: ComponentSyntax, extended: Sequence[Context], scope: S
     names += [name.text for name in syntax.identifiers if scope.declare(name, Role.CONSTANT)]
     labels = Labels(scope, syntax.facts)
     axioms = [check_clause(element, "axm", labels, types=True) for element in syntax.facts]
+    warn_of_assumed_theorems(syntax.facts, "an axiom", scope)
     complete = sound and all(axioms) and not scope.file.has_gap(syntax.extent.span)
     return Context(syntax, ancestors, scope.types_of(names, "an axiom"), tuple(filter(None, axioms)), complete)
+
+
+def warn_of_assumed_theorems(elements: Iterable[Element], role: str, scope: Scope) -> None:
+    """Without its keyword a theorem is assumed and not proved, and nothing else would show that."""
+    for element in elements:
+        if element.label and not element.theorem and _THEOREM_LABEL.fullmatch(element.label.text):
+            message = (
+                f"{element.label.text} is assumed as {role}, and not proved: did you mean to mark it as a theorem?"
+            )
+            scope.warn("assumed-theorem", element.mark, message)
 
 
 class Clash(Exception):

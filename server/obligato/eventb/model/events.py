@@ -7,7 +7,7 @@ from obligato.core.prose import listing
 from obligato.eventb.formula import make
 from obligato.eventb.formula.tree import Formula, Op, assigned, right_sides
 from obligato.eventb.formula.types import Type
-from obligato.eventb.model.contexts import check_clause
+from obligato.eventb.model.contexts import check_clause, warn_of_assumed_theorems
 from obligato.eventb.model.scope import Labels, Role, Scope, Symbol
 from obligato.eventb.model.typed import Clause, Event, Machine
 from obligato.eventb.model.witnesses import check_witnesses
@@ -119,6 +119,7 @@ class EventChecker:
                 guards.append(guard)
             else:
                 self.complete = False
+        warn_of_assumed_theorems(self.syntax.guards, "a guard", scope)
         parameters = scope.types_of(names + declared, "a guard")
         for name, type_ in (item for event in abstract for item in event.parameters.items()):
             if type_ and parameters.get(name) not in (None, type_):
