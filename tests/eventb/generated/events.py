@@ -45,7 +45,7 @@ class Events:
 
     def new(self, name, convergence):
         event = Event(name, convergence=convergence)
-        if self._level == 0 and self._chance(0.15):
+        if self._level == 0 and self._chance(0.2):
             return self._with_result(event)
         if "s" in self._machine.variables and self._chance(0.5):
             event = replace(event, parameters=(Binding(f"has_e{self._level}", "e", "∈", "S"),))
@@ -137,10 +137,10 @@ class Events:
         guards = []
         for parameter in first.all_parameters:
             name, kept = parameter.name, parameter.substituted(values)
-            if SORTS[name] is not Sort.NUMBER or self._chance(0.35):
-                parameters.append(kept)
-            elif name not in read and results and self._chance(0.5):
+            if SORTS[name] is Sort.NUMBER and name not in read and results and self._chance(0.6):
                 witnesses.append(Binding(name, name, "=", self._random.choice(results)))
+            elif SORTS[name] is not Sort.NUMBER or self._chance(0.3):
+                parameters.append(kept)
             elif name not in read and self._chance(0.8):
                 witnesses.append(parameter._replace(label=name))
             elif self._chance(0.3) and "r" not in (other.name for other in (*parameters, *first.all_parameters)):
@@ -207,7 +207,7 @@ class Events:
         fields = [field for field in ("parameters", "guards", "witnesses", "actions") if getattr(event, field)]
         if not fields or (event.name != INITIALISATION and self._chance(0.15)):
             return self._with_more(event)
-        if event.guards and self._chance(0.2):
+        if event.guards and self._chance(0.4 if event.witnesses else 0.1):
             return replace(event, guards=())
         field = "witnesses" if event.witnesses and self._chance(0.4) else random.choice(fields)
         clauses = list(getattr(event, field))
