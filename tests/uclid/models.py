@@ -24,6 +24,20 @@ def errors(text, **options):
     return [(text[slice(*p.location.span)], p.message) for p in analyse(text, **options).problems if p.is_error]
 
 
+def failing(run):
+    """Return the outcome of each check of a `Checked` run that does not pass, by name."""
+    return {check["name"]: check["outcome"] for check in run.all_checks if not check["passes"]}
+
+
+def outcomes_at(run, title):
+    return {check["outcome"] for check in run.all_checks if check["name"].endswith(title)}
+
+
+def warnings(run):
+    """Return the text that the problems of a `Checked` run mark, by their codes."""
+    return {one.code: run.report.source(one.location)[one.location.span] for one in run.report.problems}
+
+
 class Run:
     def __init__(self, text, **options):
         assert errors(text, **options) == []

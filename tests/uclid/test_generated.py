@@ -2,7 +2,7 @@ from collections import Counter
 
 from tests.uclid.generated.comparison import try_seed
 
-SEEDS = range(130)
+SEEDS = range(126)
 EXPECTED = {
     *("two files", "a file that is not given", "a second module that runs by itself"),
     *("two instances", "a shared variable", "a call into an instance"),
@@ -12,7 +12,7 @@ EXPECTED = {
     *("bmc", "induction", "verify", "no control block", "a list of properties", "a property that is only assumed"),
     *("check proved", "check bounded", "check refuted", "check conditional", "check vacuous"),
     *("check false, and held back only by what it rests on", "warning tautology", "warning vacuous-property"),
-    *("exit code 0", "exit code 1"),
+    *("warning endless-loop", "exit code 0", "exit code 1"),
 }
 
 

@@ -14,8 +14,6 @@ from obligato.uclid.program import Assume, Claim, Procedure
 from obligato.uclid.sites import SiteKind
 from obligato.uclid.systems import System
 
-CLAIMS = (SiteKind.PROPERTY, SiteKind.ASSERTION, SiteKind.POSTCONDITION, SiteKind.LOOP_INVARIANT)
-
 
 def axioms_of(job: Job) -> list[Claim]:
     """Return the axioms that the command assumes."""
@@ -61,28 +59,26 @@ def assumptions_of(jobs: Sequence[Job], models: Sequence[Lowered], given: Collec
     return sorted(dict.fromkeys(found), key=lambda assumption: assumption.location)
 
 
-def unmet_claims(systems: Sequence[System], models: Sequence[Lowered], given: Collection[str]) -> Iterator[Problem]:
-    """Warn of each claim and hyperaxiom that no command uses, even the further ones."""
-    jobs = [job for system in systems for job in system.jobs]
-    met = _places_checked_by(jobs)
+def places_met_by(systems: Sequence[System], models: Sequence[Lowered]) -> set[Location]:
+    """Return the places of the claims that some command checks, or that the user has accepted."""
+    met = _places_checked_by([job for system in systems for job in system.jobs])
     met |= {system.lowered.sites[site].location for system in systems for site in system.restated}
     for lowered, procedure in _procedures_of(models):
         if not procedure.inline and not procedure.has_body:
             met |= {lowered.sites[claim.site].location for claim in procedure.ensures}
-    met |= {job.lowered.sites[axiom.site].location for job in jobs for axiom in axioms_of(job) if axiom.copies}
+    return met
+
+
+def idle_hyperaxioms(systems: Sequence[System], models: Sequence[Lowered], given: Collection[str]) -> Iterator[Problem]:
+    """Warn of each hyperaxiom that no command uses, even the further ones."""
+    jobs = [job for system in systems for job in system.jobs]
+    used = {job.lowered.sites[axiom.site].location for job in jobs for axiom in axioms_of(job) if axiom.copies}
     for lowered in (lowered for lowered in models if lowered.program):
         axioms = (axiom for scope in lowered.scopes.values() for axiom in scope.module.axioms)
-        hyperaxioms = {axiom.site for axiom in axioms if axiom.copies}
-        for index, site in enumerate(lowered.sites):
-            if site.location.path not in given or site.location in met:
-                continue
-            if site.kind in CLAIMS:
-                yield Problem(
-                    "unchecked", site.location, "no command runs this, so it is not checked", Severity.WARNING
-                )
-            elif index in hyperaxioms:
+        for place in (lowered.sites[axiom.site].location for axiom in axioms if axiom.copies):
+            if place.path in given and place not in used:
                 message = "no hyperinvariant compares as many traces as this, so it has no effect"
-                yield Problem("ignored", site.location, message, Severity.WARNING)
+                yield Problem("ignored", place, message, Severity.WARNING)
 
 
 def _places_checked_by(jobs: Sequence[Job]) -> set[Location]:

@@ -14,7 +14,7 @@ from obligato.core.source import Location, Span
 from obligato.core.subjects import Subject
 from obligato.core.verdicts import Verdict
 from obligato.uclid import probes
-from obligato.uclid.accounts import assumptions_of, unmet_claims
+from obligato.uclid.accounts import assumptions_of, idle_hyperaxioms
 from obligato.uclid.checks import Job, UclidCheck
 from obligato.uclid.discovery import Discovery
 from obligato.uclid.lowering import Lowered, lower
@@ -23,6 +23,7 @@ from obligato.uclid.subjects import elements_of, subjects_of
 from obligato.uclid.systems import systems_of
 from obligato.uclid.text.lexer import TOKEN
 from obligato.uclid.text.parser import parse
+from obligato.uclid.unchecked import Unchecked, unchecked_parts
 
 
 class UclidAnalysis:
@@ -36,8 +37,8 @@ class UclidAnalysis:
                 self.lowered.append(replace(lower(discovery.alone(path), project, discovery), commands=[]))
         self.systems = systems_of(self.lowered, project)
         found = (problem for lowered in self.lowered for problem in self.reported(lowered))
-        unmet = unmet_claims(self.systems, self.lowered, project.given)
-        self.problems = list(dict.fromkeys([*discovery.problems, *found, *unmet]))
+        idle = idle_hyperaxioms(self.systems, self.lowered, project.given)
+        self.problems = list(dict.fromkeys([*discovery.problems, *found, *idle]))
 
     def _has_unused_modules(self, path: str) -> bool:
         """A model takes from a library only the modules that it needs, and one with errors checks none of them."""
@@ -80,9 +81,14 @@ class UclidAnalysis:
         return [check for check in self.all_checks if check.job.is_asked and check.location.path in self.project.given]
 
     @cached_property
-    def further_checks(self) -> Sequence[UclidCheck]:
+    def further_checks(self) -> Sequence[Check]:
         listed = set(self.checks)
-        return [check for check in self._counted if check not in listed]
+        return [*(check for check in self._counted if check not in listed), *self._unchecked]
+
+    @cached_property
+    def _unchecked(self) -> list[Unchecked]:
+        counted = {job.lowered for job in self._counted_jobs}
+        return list(unchecked_parts(self.systems, self.lowered, counted, self.project))
 
     @cached_property
     def _counted(self) -> list[UclidCheck]:
@@ -104,11 +110,11 @@ class UclidAnalysis:
 
     @property
     def files_in_checks(self) -> set[str]:
-        return {path for job in self._counted_jobs for path in job.lowered.model.files}
+        paths = {path for job in self._counted_jobs for path in job.lowered.model.files}
+        return paths | {check.location.path for check in self._unchecked}
 
     def premises(self, check: Check, verdict: Verdict) -> Sequence[Premise]:
-        assert isinstance(check, UclidCheck)
-        return self._premises.of(check, verdict)
+        return self._premises.of(check, verdict) if isinstance(check, UclidCheck) else ()
 
     @cached_property
     def assumptions(self) -> Sequence[Assumption]:
@@ -116,7 +122,10 @@ class UclidAnalysis:
 
     @cached_property
     def subjects(self) -> Sequence[Subject]:
-        return subjects_of(self.systems, self._counted, self.project.given)
+        given = self.project.given
+        unchecked = (one for one in self._unchecked if one.location.path in given)
+        subjects = [Subject(check.group, check.component, check.location, [check]) for check in unchecked]
+        return [*subjects_of(self.systems, self._counted, given), *subjects]
 
     @cached_property
     def contents(self) -> Contents:
@@ -141,6 +150,7 @@ class UclidAnalysis:
                 start = Location(next(path for path in system.lowered.model.files if path in given), Span(0, 0))
                 found += probes.contradiction_probes(jobs, start)
                 found += probes.trigger_probes(jobs, with_triggers)
+                found += probes.identical_trace_probes(jobs, given)
         for lowered in (lowered for lowered in self.lowered if lowered.program):
             found += probes.tautology_probes(lowered, claims)
             if self.project.options.smoke and lowered.commands and lowered.model.files[-1] in given:

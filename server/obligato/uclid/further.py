@@ -24,7 +24,10 @@ class Covered:
 
     modules: set[Location] = field(default_factory=set)
     """Those whose `init` and `next` are checked."""
-    properties: set[Location] = field(default_factory=set)
+    properties: set[tuple[Location, Location]] = field(default_factory=set)
+    """Pairs of a module and a property that is checked on the runs of its `init` and `next`."""
+    declared: set[Location] = field(default_factory=set)
+    """The properties that are checked on any runs."""
     procedures: set[Location] = field(default_factory=set)
 
 
@@ -90,7 +93,7 @@ class Planner:
         groups[self._macros, 0] = []
         settled = {stated.claim.site for command in self._runs for stated in command.checked} | self.restated.keys()
         for stated in model.all_properties:
-            is_elsewhere = not self._runs and self._at(stated.claim.site) in elsewhere.properties
+            is_elsewhere = not self._runs and self._is_covered(stated, elsewhere)
             if stated.claim.site not in settled and not is_elsewhere:
                 groups[self._macros, stated.claim.traces].append(stated)
         for command in self._runs:
@@ -144,13 +147,24 @@ class Planner:
 
     def _note(self, covered: Covered) -> None:
         model, sites = self._model, self._lowered.module_sites
-        covered.properties.update(self._at(stated.claim.site) for stated in model.all_properties)
         reached = reached_by(model, Command("bmc", "", -1))
         stepped = {(*one.instances, one.statement.instance) for one in reached if isinstance(one.statement, Advance)}
         for path, module in model.main.with_instances():
             covered.procedures.update(self._at(procedure.site) for procedure in module.procedures.values())
-            if not path or path in stepped or not claims_in(executed(module.next, module, module.macros)):
+            moves = not path or path in stepped
+            if moves or not claims_in(executed(module.next, module, module.macros)):
                 covered.modules.add(self._at(sites[module.name]))
+            places = [self._at(stated.claim.site) for stated in module.properties]
+            covered.declared.update(places)
+            if moves or not module.next.statements:
+                covered.properties.update((self._at(sites[module.name]), place) for place in places)
+
+    def _is_covered(self, stated: Property, covered: Covered) -> bool:
+        """An `import` copies a property and not the `init` and `next` that it was written for."""
+        module, place = self._model.main.inside(stated.instances), self._at(stated.claim.site)
+        if all(isinstance(one, Block) for block in (module.init, module.next) for one in within(block, {})):
+            return place in covered.declared
+        return (self._at(self._lowered.module_sites[module.name]), place) in covered.properties
 
 
 class _Procedures:

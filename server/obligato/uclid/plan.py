@@ -55,6 +55,11 @@ def contracts_used_by(model: Program, command: Command) -> list[Callee]:
     return list(dict.fromkeys(callee for callee in callees if not callee.procedure.inline))
 
 
+def loops_run_by(model: Program, command: Command) -> list[While]:
+    loops = (one.statement for one in reached_by(model, command) if isinstance(one.statement, While))
+    return list({loop.exit_site: loop for loop in loops}.values())
+
+
 def supports_of(model: Program, command: Command) -> list[Claim]:
     """Return the claims in the code that the command must check itself, because it assumes what follows from them."""
     claims: list[Claim] = []

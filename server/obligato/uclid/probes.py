@@ -11,21 +11,23 @@ from typing import TypeVar, assert_never
 from obligato.core.checks import Check
 from obligato.core.probes import Clear, Finding, Probe, ProbeKind, ProbeResult, Undecided
 from obligato.core.problems import Problem, Severity
+from obligato.core.prose import shortened
 from obligato.core.source import Location, Span
 from obligato.core.tasks import Budget, Task
 from obligato.uclid.accounts import assumption_for, axioms_of, is_always_listed
 from obligato.uclid.checks import Job, UclidCheck
 from obligato.uclid.effects import Callee, is_stateless, reached_from, within
-from obligato.uclid.engine import commands, consistency, smoke, vacuity
+from obligato.uclid.engine import commands, consistency, endless, smoke, vacuity
 from obligato.uclid.engine.solving import Contradiction
 from obligato.uclid.engine.vacuity import Vacuity
 from obligato.uclid.further import MacroBodies
 from obligato.uclid.lowering import Lowered
-from obligato.uclid.plan import DEFAULT_DEPTH, contracts_used_by, macros_for, reached_by, verified_by
+from obligato.uclid.plan import DEFAULT_DEPTH, contracts_used_by, loops_run_by, macros_for, reached_by, verified_by
 from obligato.uclid.program import Assert, Assume, Claim, Command, Module, Property, While
 from obligato.uclid.sites import SiteKind
 
 Result = TypeVar("Result")
+NEVER_SEEN = Undecided(f"it was neither proved impossible, nor met in a run of up to {commands.DEEPEST_SEARCH} steps")
 
 
 def _task(function: Callable[[bytes, Budget], Result], *arguments: object) -> Task[Result]:
@@ -46,7 +48,10 @@ def contradiction_probes(jobs: Sequence[Job], fallback: Location) -> Iterator[Pr
             if callee.procedure.ensures and not callee.procedure.has_body:
                 by_contract[callee].append(job)
     yield from (_later_steps(some, fallback) for some in by_runs.values() if _may_end_a_run(some[0]))
-    yield from (_contract(callee, users, fallback) for callee, users in by_contract.items())
+    for callee, users in by_contract.items():
+        yield _contract(callee, users, fallback)
+        yield from _restrictive_clauses(callee, users[0])
+    yield from _endless_loops(jobs, fallback)
 
 
 def _warning(job: Job, site: int, fallback: Location, message: str) -> Problem:
@@ -159,6 +164,57 @@ def _contract(callee: Callee, users: Sequence[Job], fallback: Location) -> Probe
     )
 
 
+def _restrictive_clauses(callee: Callee, job: Job) -> Iterator[Probe]:
+    instances, procedure = callee
+    command = Command("verify", "", -1, procedure=procedure.name, instances=instances)
+    task = _task(vacuity.restrictive_clauses, job.program, command)
+    message = f"{procedure.name} cannot make this true, so it only rules out calls: is 'modifies' complete?"
+    question = f"whether a postcondition of {procedure.name} only rules out calls"
+    for claim in procedure.ensures:
+        if (place := job.lowered.sites[claim.site].location).path in job.project.given:
+            problem = Problem("restrictive-contract", place, message, Severity.WARNING)
+            yield _vacuity_probe(job.program.main.name, question, task, [claim.site], problem, consistency.NO_ANSWER)
+
+
+def _endless_loops(jobs: Sequence[Job], fallback: Location) -> Iterator[Probe]:
+    """The commands that run the same code share their probes."""
+    by_code: dict[Command, list[Job]] = defaultdict(list)
+    for job in jobs:
+        command = job.command
+        code = Command("bmc", "", -1, procedure=command.procedure, macros=command.macros, instances=command.instances)
+        by_code[replace(code, kind="verify") if command.kind == "verify" else code].append(job)
+    message = "no round can end this loop, so each run that enters it is dropped, and what follows is vacuous"
+    for command, users in by_code.items():
+        job = users[0]
+        if not (loops := loops_run_by(job.program, command)):
+            continue
+        task = _task(endless.endless_loops, job.program, command)
+        for site in (loop.exit_site for loop in loops):
+            problem = replace(_warning(job, site, fallback, message), code="endless-loop")
+            question = f"whether the loop on {shortened(job.text_at(job.lowered.sites[site].location))} can end"
+            probe = _vacuity_probe(job.program.main.name, question, task, [site], problem, consistency.NO_ANSWER)
+            yield replace(probe, kind=ProbeKind.CONSISTENCY, makes_vacuous=partial(_is_among, users))
+
+
+def identical_trace_probes(jobs: Sequence[Job], given: Collection[str]) -> Iterator[Probe]:
+    """Yield a probe for each hyperinvariant of the given files. The jobs are of one system."""
+    program, lowered = jobs[0].program, jobs[0].lowered
+    groups: dict[tuple[MacroBodies, int], dict[int, Property]] = defaultdict(dict)
+    for job in jobs:
+        for stated in job.command.checked:
+            if stated.claim.traces > 1 and lowered.sites[stated.claim.site].location.path in given:
+                groups[job.command.macros, stated.claim.traces][stated.claim.site] = stated
+    for (macros, _), by_site in groups.items():
+        command = Command("bmc", "", -1, checked=tuple(by_site.values()), macros=macros)
+        task = _task(vacuity.identical_traces, program, command)
+        for index in by_site:
+            site = lowered.sites[index]
+            message = f"the traces of {site.name} never differ in any variable or input, and they share each 'const'"
+            problem = Problem("vacuous-property", site.location, message, Severity.WARNING)
+            question = f"whether the traces of {site.name} can differ"
+            yield _vacuity_probe(program.main.name, question, task, [index], problem, NEVER_SEEN)
+
+
 def tautology_probes(lowered: Lowered, wanted: set[Location]) -> Iterator[Probe]:
     """Yield a probe for each claim of the model at a wanted place, and take that place out of `wanted`."""
     for name, scope in lowered.scopes.items():
@@ -220,16 +276,13 @@ def trigger_probes(jobs: Sequence[Job], wanted: set[Location]) -> Iterator[Probe
     if not at:
         return
     task = _task(vacuity.dead_triggers, program, [command for command, claims in questions if claims])
-    undecided = Undecided(
-        f"it was neither proved impossible, nor met in a run of up to {commands.DEEPEST_SEARCH} steps"
-    )
     for location, pairs in at.items():
         wanted.discard(location)
         title = _title_of(lowered, pairs[0][1])
         message = f"the condition of an implication in {title} never holds, so that implication says nothing"
         problem = Problem("vacuous-property", location, message, Severity.WARNING)
         question = f"whether the condition of each implication in {title} can hold"
-        yield _vacuity_probe(program.main.name, question, task, [claim.site for _, claim in pairs], problem, undecided)
+        yield _vacuity_probe(program.main.name, question, task, [claim.site for _, claim in pairs], problem, NEVER_SEEN)
 
 
 def _vacuity_probe(

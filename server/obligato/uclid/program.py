@@ -102,6 +102,10 @@ class While(NamedTuple):
     on_entry: tuple[Claim, ...]
     on_iteration: tuple[Claim, ...]
     body: Block
+    round_site: int
+    """It stands for the end of a round that keeps the invariants."""
+    exit_site: int
+    """It stands for the end of a last round."""
 
 
 class Call(NamedTuple):

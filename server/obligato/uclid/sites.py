@@ -15,6 +15,9 @@ class SiteKind(Enum):
     ASSUMPTION = auto()
     """An `assume`, in a block or in a module."""
     AXIOM = auto()
+    SYNTHESIS_GOAL = auto()
+    DROPPED_BLOCK = auto()
+    """A second `init` or `next` that has statements."""
     PROCEDURE = auto()
     CODE = auto()
     COMMAND = auto()

@@ -95,11 +95,15 @@ class Comparison:
 
     def compare_exit_code(self):
         checks = self.checked.all_checks
-        is_vacuous = any(problem["code"] == "vacuous" for problem in self.checked.json["diagnostics"])
-        if is_vacuous and not any(oracle.may_be_vacuous() for oracle in self.modular.values()):
+        codes = {problem["code"] for problem in self.checked.json["diagnostics"]}
+        if "vacuous" in codes and not any(oracle.may_be_vacuous() for oracle in self.modular.values()):
             self.disagree("something is called vacuous, but all the assumptions can hold")
+        settings = [(oracle, callee) for oracle in self.modular.values() for callee in (None, *oracle.procedures())]
+        if "endless-loop" in codes and not any(oracle.has_endless_loop(callee) for oracle, callee in settings):
+            self.disagree("a loop is called endless, but each can end")
         if self.checked.exit_code == 1:
-            if not is_vacuous and not any(check["outcome"] in ("refuted", "cut short", "unknown") for check in checks):
+            has_failure = any(check["outcome"] in ("refuted", "cut short", "unknown") for check in checks)
+            if not has_failure and codes.isdisjoint({"vacuous", "endless-loop"}):
                 self.disagree("the run fails, but no check does")
             return
         for oracle in (*self.modular.values(), *self.real.values()):

@@ -129,7 +129,7 @@ class Generator:
             is_small = len(module.variables) + len(part.variables) <= 5 and not self.compares_traces
             for name in ("a", "b") if is_small and self.chance(0.6) else ("a",):
                 module.instances[name] = tree.Instance(part, self.ports(module, part, variables[:2]))
-        self.fill(module, self.pick((0, 1, 1, 2)))
+        self.fill(module, self.pick((0, 1, 1, 1, 2)))
         if self.compares_traces:
             self.add_hyperaxioms(module)
         return module
@@ -154,9 +154,9 @@ class Generator:
 
     def add_hyperaxioms(self, module):
         for name in module.of_kind(Kind.INPUT):
-            if self.chance(0.5):
+            if self.chance(0.4):
                 module.axioms.append(Claim(self.agreement(name), is_relational=True))
-            elif self.chance(0.6):
+            elif self.chance(0.8):
                 module.axioms.append(Claim(replace(name, trace=self.pick((0, 0, 1))), is_relational=True))
 
     def visible(self, module):
@@ -193,7 +193,9 @@ class Generator:
         names, writable = self.visible(module), module.of_kind(*WRITABLE)
         parameter = Name(self.fresh("n"), Type.BOOLEAN) if self.chance(0.5) else None
         result = Name(self.fresh("r"), Type.BOOLEAN) if self.chance(0.4) else None
-        procedure = tree.Procedure(self.fresh("p"), self.chance(0.45), parameter, result)
+        procedure = tree.Procedure(
+            self.fresh("p"), self.chance(0.25 if self.compares_traces else 0.45), parameter, result
+        )
         before = [*names, parameter] if parameter else names
         targets = self.random.sample(writable, min(len(writable), self.pick((1, 1, 2))))
         if procedure.is_inline or self.chance(0.88):
@@ -257,7 +259,7 @@ class Generator:
         invariants.append(Claim(Operation("||", (condition, self.atom(targets)))))
         if self.compares_traces and not procedure.is_inline:
             invariants += [Claim(self.agreement(name), True) for name in (counter, targets[0])]
-        return tree.While(condition, invariants, [*body, advance])
+        return tree.While(condition, invariants, [*body, advance] if self.chance(0.96) else body)
 
     def callees(self, module, writable):
         """Return those that write only the given variables of the module."""
@@ -437,7 +439,9 @@ class Weeder:
             self._keep_at_most(2 if self.spared.isdisjoint(claims) else 1, claims)
 
     def _remove_from_code(self, faults, probability):
+        """Loop invariants and relational clauses are rare, so they get a chance of their own."""
         failing = {fault.claim for fault in faults}
+        self._spare_one({fault.claim for fault in faults if fault.where or fault.claim.is_relational}, 0.5)
         self._spare_one(failing, probability)
         self._remove(failing)
 
@@ -453,9 +457,18 @@ class Weeder:
                     failing.add(fault.claim)
                     is_late = not any(fault in runs.faults_at(step, [fault]) for step in (0, 1))
                     self._spare_one({fault.claim}, 0.4 if is_late else 0.08)
+                    if self._holds_of_the_first_trace(oracle, fault):
+                        self.spared.add(fault.claim)
         self._remove(failing)
         for module in self.modules:
             self._keep_at_most(generator.pick((2, 3)) if module is self.root else 1, module.properties)
+
+    def _holds_of_the_first_trace(self, oracle, fault):
+        """A hyperaxiom can make a false property true of one trace."""
+        if fault.claim.is_relational or not any(axiom.is_relational for axiom in self.root.axioms):
+            return False
+        interpreter, states = oracle.runs[2].interpreter, oracle.runs[2].reachable.states
+        return all(interpreter.value(fault.claim.condition, fault.where, interpreter.world_of(s), 0) for s in states)
 
 
 def _before(expression, changed):

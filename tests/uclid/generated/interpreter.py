@@ -68,6 +68,7 @@ class Interpreter:
         self._lasting = [*self.variables, *self.constants]
         self._order = [*self._lasting, *self.inputs]
         self._compiled, self._steps = {}, {}
+        self.loops_with_a_round, self.loops_with_an_exit = set(), set()
 
     def _places(self, *kinds):
         return {
@@ -241,7 +242,11 @@ class Interpreter:
             if going := self._where(loop.condition, world, context):
                 after = self.run(loop.body, [world], context._replace(active=going))
                 self._check(loop.invariants, after, context, ITERATION)
-                ends += [one for one in after if not self._where(loop.condition, one, context)]
+                if self._assume(loop.invariants, after, context):
+                    self.loops_with_a_round.add(loop)
+                if exits := [one for one in after if not self._where(loop.condition, one, context)]:
+                    self.loops_with_an_exit.add(loop)
+                    ends += exits
         return ends
 
     def _written(self, block, instance):

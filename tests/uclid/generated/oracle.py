@@ -107,6 +107,19 @@ class Oracle:
                 yield statement.instance or instance, statement.procedure
                 yield from self._callees(statement.instance or instance, statement.procedure.body)
 
+    def has_endless_loop(self, callee):
+        """Return whether a loop has rounds and no last one: in a call of the callee, or else in `init` and `next`."""
+        bodies = [statement for _, procedure in self.procedures() for statement in procedure.body]
+        if not any(isinstance(statement, tree.While) for statement in bodies):
+            return False
+        runs = Runs(self.module, 1, is_modular=True)
+        if callee:
+            runs.verify(*callee)
+        else:
+            runs.layer(0)
+            runs.induction(1, [], [])
+        return bool(runs.interpreter.loops_with_a_round - runs.interpreter.loops_with_an_exit)
+
     def must_be_vacuous(self):
         """Return whether a property or a postcondition is checked under assumptions that cannot hold."""
         for command in self._unrolling:
@@ -118,7 +131,10 @@ class Oracle:
         own = list(map(Fault, self.module.properties))
         if own and not self.module.commands and self.runs[traces_for(own)].end_within(3):
             return True
-        return any(one.ensures and not self.runs[1].verify(scope, one).states for scope, one in self.verified())
+        if own and self.has_endless_loop(None):
+            return True
+        with_claims = [(scope, procedure) for scope, procedure in self.verified() if procedure.ensures]
+        return any(not self.runs[1].verify(*one).states or self.has_endless_loop(one) for one in with_claims)
 
     def may_be_vacuous(self):
         """Return whether any assumptions contradict each other, whatever is checked under them."""

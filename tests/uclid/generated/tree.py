@@ -105,7 +105,7 @@ class Twice:
     body: list
 
 
-@dataclass
+@dataclass(eq=False)
 class While:
     condition: object
     invariants: list

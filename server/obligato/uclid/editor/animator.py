@@ -22,7 +22,8 @@ def animator_at(analysis: UclidAnalysis, place: Location) -> Animator | None:
 
 def animator_for(check: Check, verdict: Verdict) -> Animator | None:
     """A procedure's trace has no step after its exit."""
-    assert isinstance(check, UclidCheck)
+    if not isinstance(check, UclidCheck):
+        return None
     is_real = check.slot.phase != "step" or bool(verdict.triage and verdict.triage.counterexample)
     job = check.job
     return None if job.command.kind == "verify" else animator_of(job.lowered, job.program, job.command, is_real)

@@ -39,6 +39,8 @@ class Execution(Evaluator):
         self.step = 0
         self.notes_changes = False
         """An assignment is reached where it changes something."""
+        self.notes_loops = False
+        """The end of a round of a loop is reached, and so is the end of its last round."""
         self.top = Context(self.root, (self.terms.true,) * self.copies)
 
     def start(self, initialised: bool) -> None:
@@ -231,8 +233,13 @@ class Execution(Evaluator):
         self.branch(going, loop.body, Block(), context)
         for claim in loop.on_iteration:
             self.check(claim, inside)
+        if self.notes_loops:
+            facts = (fact for claim in loop.on_iteration for _, fact in self.instances(claim, inside))
+            self.log.reach(loop.round_site, terms.all_of(looping, *facts))
         for path, condition in zip(context.paths, self.each(loop.condition, context), strict=True):
             self.log.assume(terms.implies(path, terms.negation(condition)), LoopGuard())
+        if self.notes_loops:
+            self.log.reach(loop.exit_site, looping)
 
     def enter(self, procedure: Procedure, arguments: Sequence[Sequence[Term]], context: Context) -> Context:
         self.havoc({result.value: result.type for result in procedure.results})

@@ -18,6 +18,7 @@ from obligato.uclid.engine.smtlib import Writer
 from obligato.uclid.engine.state import Primed, WasPrimed
 from obligato.uclid.engine.terms import Term
 from obligato.uclid.program import Column, Command, Program
+from obligato.uclid.types import BOOLEAN
 
 # Of the time for one check, the incremental solver gets this share, and a fresh one the rest.
 INCREMENTAL_SHARE = 0.4
@@ -60,6 +61,8 @@ class Solving:
         self.definitions: list[str] = []
         self.writer = Writer(self.terms, self.define)
         self.assumed: set[Term] = {self.terms.true}
+        self.excluded: list[Term] = []
+        """The failures that the assumptions were shown to rule out."""
         self.loops: dict[Term, dict[int, Term]] = {}
         """For the failure of a liveness check, its cases by the step that the run goes back to."""
 
@@ -135,6 +138,8 @@ class Solving:
             with self.supposing(self.terms.any_of(*group.values())) as answer:
                 found = self.confirmed(group, rows) if answer is Answer.SAT else {}
             results |= found
+            if answer is Answer.UNSAT:
+                self.excluded += group.values()
             if found and (rest := {site: term for site, term in group.items() if site not in found}):
                 pending.append(rest)
             elif not found and answer is not Answer.UNSAT and len(group) > 1:
@@ -194,13 +199,32 @@ class Solving:
 
     def consistency(self) -> Answer:
         """Return `sat` if all the assumptions so far can hold together, and `unsat` if they cannot."""
-        answer = Answer.SAT
-        if self.assumptions:
-            answer = self.session.check(
-                self.budget.within(self.budget.seconds / 10).deadline - time.monotonic(), GLANCE_STEPS
-            )
+        answer = self._glance() if self.assumptions else Answer.SAT
+        if answer is Answer.UNKNOWN and self.excluded:
+            # A proof may have found a contradiction through the terms of its goal, at which quantifiers were
+            # instantiated. The proved goals follow from the assumptions, so they change nothing else.
+            self._mention(self.excluded)
+            proved = self.writer.name(self.terms.negation(self.terms.any_of(*self.excluded)))
+            self.session.send(f"(push)(assert {proved})")
+            answer = self._glance()
+            self.session.send("(pop)")
         # What cannot be run was not asserted, and might be what contradicts the rest.
         return Answer.UNKNOWN if self.obstacle and answer is Answer.SAT else answer
+
+    def _glance(self) -> Answer:
+        deadline = self.budget.within(self.budget.seconds / 10).deadline
+        return self.session.check(deadline - time.monotonic(), GLANCE_STEPS)
+
+    def _mention(self, goals: Sequence[Term]) -> None:
+        """Make the solver look at each application and array cell in the goals, by saying nothing about it."""
+        pending, seen = list(goals), set(goals)
+        for term in pending:
+            pending += (new := [arg for arg in dict.fromkeys(term.args) if arg not in seen])
+            seen.update(new)
+            if term.op in ("function", "select") and not term.bound:
+                # No function of a model has a name with a space in it.
+                name = f"mention {self.writer.sort(term.type)}"
+                self.define(f"(assert {self.writer.name(self.terms.node('function', BOOLEAN, (term,), (name, '')))})")
 
     def contradiction(self) -> Contradiction:
         """Find the assumption to blame, when they cannot all hold."""

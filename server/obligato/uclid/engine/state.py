@@ -159,13 +159,8 @@ class Evaluator:
                 return terms.extract(whole, *bounds) if bounds else terms.unsupported(type_, BAD_SLICE)
             case "trace":
                 return self.value(args[0], replace(view, copy=min(value, self.copies - 1)))
-            case "old" if view.entry:
-                root = args[0].args[0] if args[0].op == "trace" else args[0]
-                is_later = root.op == "local" and root.value not in view.entry[0]
-                return self.value(args[0], view if is_later else replace(view, stores=view.entry))
             case "old" | "history":
-                is_local = any(part.op == "local" for part in args[0].walk())
-                return self.value(args[0], view if is_local else replace(view, stores=self.state(view.step - value)))
+                return self.earlier(expression, view)
             case "forall" | "exists":
                 variables = [terms.variable(local.type) for local in value]
                 names = {local.value: terms.spread(variable) for local, variable in zip(value, variables, strict=True)}
@@ -181,6 +176,15 @@ class Evaluator:
             case "pattern":
                 return terms.node(op, type_, tuple([self.value(arg, view) for arg in args]))
         return terms.apply(op, type_, tuple([self.value(arg, view) for arg in args]), value)
+
+    def earlier(self, expression: Expression, view: View) -> Term:
+        """Return the value of `old`, `past` or `history`. In a procedure, `old` looks back to its entry."""
+        (subject,), is_old = expression.args, expression.op == "old"
+        stores = view.entry if is_old and view.entry else self.state(view.step - expression.value)
+        for part in subject.walk():
+            if part.op == "local" and part.value not in view.bound and part.value not in stores[0]:
+                return self.terms.unsupported(expression.type, f"the local variable {part.value[1]} has no old value")
+        return self.value(subject, replace(view, stores=stores))
 
     def argument(self, expression: Expression, view: View) -> Any:
         """A term, or for a group, a tuple of terms."""

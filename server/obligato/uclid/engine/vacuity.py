@@ -1,15 +1,16 @@
 """Looks for claims that hold for no reason: tautologies, and implications whose condition never holds."""
 
 import pickle
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from enum import Enum, auto
 
 from obligato.core.tasks import Budget
+from obligato.uclid.digests import Digests, Local, State
 from obligato.uclid.engine.commands import DEEPEST_SEARCH, EXTRA_SHARE
 from obligato.uclid.engine.execution import OutOfTime
 from obligato.uclid.engine.solving import Solving
-from obligato.uclid.engine.state import Primed, View
+from obligato.uclid.engine.state import Frame, Primed, View
 from obligato.uclid.engine.strengthening import Induction, first_guesses
 from obligato.uclid.engine.temporal import confirmation, conjuncts, is_temporal
 from obligato.uclid.engine.terms import Term
@@ -121,6 +122,49 @@ def _dead_triggers_of(model: Program, command: Command, budget: Budget) -> dict[
     for index, vacuity in found.items():
         by_site.setdefault(triggers[index].site, set()).add(vacuity)
     return {site: max(results, key=lambda result: result.value) for site, results in by_site.items()}
+
+
+def identical_traces(packed: bytes, budget: Budget) -> dict[int, Vacuity]:
+    """Tell whether the traces that the command compares are always the same, in every variable and input."""
+    model, command = pickle.loads(packed)
+    sites = [stated.claim.site for stated in command.checked]
+    traces, differences = range(traces_for(model, command)), []
+    for place, type_ in Frame(model.main).places("var", "output", "sharedvar", "input").items():
+        first, *others = (Expression("trace", type_, (Expression("state", type_, (), place),), n) for n in traces)
+        differences += [Expression("distinct", BOOLEAN, (first, other)) for other in others]
+    differ = Claim(-1, Expression("or", BOOLEAN, tuple(differences)), tuple(traces))
+    with suppress(OutOfTime):
+        for _, vacuity in _in_runs(model, command, {0: differ}, budget.within(budget.seconds * EXTRA_SHARE)):
+            return dict.fromkeys(sites, vacuity)
+    return dict.fromkeys(sites, Vacuity.UNDECIDED)
+
+
+def restrictive_clauses(packed: bytes, budget: Budget) -> dict[int, Vacuity]:
+    """Tell for each `ensures` of a procedure with no body whether a part of it can only rule out calls.
+
+    Such a part reads nothing that the procedure may change, and does not follow from its preconditions.
+    """
+    model, command = pickle.loads(packed)
+    procedure = (callee := verified_by(model, command)).procedure
+    system = Solving(model, command, budget.within(budget.seconds * EXTRA_SHARE))
+    run, digests = system.run, Digests()
+    context = run.enter_from_anywhere(callee)
+    system.decide(())
+    changed: set[Hashable] = {State(place) for place in run.writes.of_procedure(procedure, context.frame)}
+    changed.update(Local(*result.value) for result in procedure.results)
+
+    def result_for(claim: Claim) -> Vacuity:
+        parts = [] if claim.copies else _conjoined(claim.condition)
+        fixed = (part for part in parts if changed.isdisjoint(digests.of(part, context.frame).reads))
+        holds = system.terms.all_of(*(run.value(part, run.here(context, 0)) for part in fixed))
+        can_fail = system.is_possible(system.terms.negation(holds))
+        return _vacuity_unless(None if can_fail is None else not can_fail)
+
+    return {claim.site: result_for(claim) for claim in procedure.ensures}
+
+
+def _conjoined(condition: Expression) -> list[Expression]:
+    return [part for side in condition.args for part in _conjoined(side)] if condition.op == "and" else [condition]
 
 
 def _in_procedure(

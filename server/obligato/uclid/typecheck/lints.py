@@ -4,7 +4,9 @@ from obligato.core.edits import insertion
 from obligato.core.problems import QuickFix
 from obligato.core.trees import Node
 from obligato.uclid.effects import targets_of, within, written
+from obligato.uclid.program import TEMPORAL, Advance, Expression
 from obligato.uclid.typecheck.scope import Scope
+from obligato.uclid.types import UNKNOWN
 
 # How tightly each binds in most languages. In UCLID5 they are on one level.
 USUAL_BINDING = {"||": 1, "&&": 2, "|": 3, "^": 4, "&": 5, "%": 6, "%_u": 6}
@@ -58,3 +60,29 @@ def shared_writes(scope: Scope, node: Node) -> None:
             name = bound.value[0]
             message = f"'next' assigns {name}' too, so UCLID5 drops all that {node[0].text} writes to {name}"
             scope.warn("shared-write", port, f"{message}: Obligato keeps it in the steps that do not assign {name}'")
+
+
+def idle_instance(scope: Scope, node: Node) -> None:
+    """Warn of an instance that has a `next` and is never stepped. Any invariant of its first state then holds."""
+    instance, step = scope.module.instances.get(node[0].text), Advance(node[0].text)
+    is_stepped = any(isinstance(one, Advance) and one == step for one in within(scope.module.next, {}))
+    # A module with no `next` may be there to be imported, and a syntax error may have swallowed the step.
+    is_complete = scope.module.next.statements or scope.module.name == "main"
+    is_complete = is_complete and step.instance not in scope.findings.excused
+    if instance and instance.module.next.statements and is_complete and not is_stepped:
+        message = f"nothing steps {step.instance}, so its 'next' never runs: add 'next ({step.instance});' to 'next'"
+        scope.warn("idle-instance", node[0], message)
+
+
+def timeless(scope: Scope, node: Node, formula: Expression) -> None:
+    """Warn of an LTL property that has no temporal operator."""
+    if not any(part.op in TEMPORAL or part.type == UNKNOWN for part in formula.walk()):
+        message = "with no temporal operator, this speaks only of step 0: write G(…) for all steps"
+        scope.warn("first-step-only", node, message)
+
+
+def arms_after_default(scope: Scope, case: Node) -> None:
+    for arm, following in zip(case.children, case.children[1:], strict=False):
+        if arm[0].kind == "default":
+            scope.warn("ignored", following[0], "this arm never runs, since 'default' comes before it")
+            return

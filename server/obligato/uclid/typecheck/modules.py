@@ -70,6 +70,7 @@ def check_module(scope: Scope, pieces: Sequence[Node]) -> None:
         module.next = steps[node]
     for node in first("instance"):
         lints.shared_writes(scope, node)
+        lints.idle_instance(scope, node)
     for node in of_kind("property", "hyperinvariant", "axiom", "hyperaxiom"):
         check_claim(scope, node)
     for node in of_kind("synthesis", "grammar"):
@@ -80,7 +81,10 @@ def _first_of(scope: Scope, blocks: Sequence[Node]) -> Sequence[Node]:
     """Return the one `init` or `next` that UCLID5 runs, if there is any, and warn of the others."""
     for node in blocks[1:]:
         message = f"only the first '{node.kind}' of a module is used: move these statements there"
-        scope.warn("duplicate", Node("", node.path, node.start, node.start + len(node.kind)), message)
+        keyword = Node("", node.path, node.start, node.start + len(node.kind))
+        scope.warn("duplicate", keyword, message)
+        if len(node[0].children) > 1:
+            scope.site(SiteKind.DROPPED_BLOCK, f"block '{node.kind}'", keyword)
     return blocks[:1]
 
 
@@ -172,6 +176,8 @@ def check_claim(scope: Scope, node: Node) -> None:
     else:
         kind, word = SiteKind.AXIOM, node.kind
     stated: Claim = claim(typer, node[-1], kind, " ".join([word, *names]))._replace(copies=tuple(range(traces)))
+    if temporal:
+        lints.timeless(scope, node[-1], stated.condition)
     if is_axiom:
         scope.module.axioms.append(stated)
     else:
@@ -185,7 +191,7 @@ def check_synthesis(scope: Scope, node: Node) -> None:
             scope.warn("ignored", node[3][0], f"this module has no grammar '{node[3][0].text}'")
         for goal in node[4].children:
             typer.condition(goal)
-            scope.warn("unsupported", goal, "Obligato synthesises no functions, so this is not checked")
+            scope.site(SiteKind.SYNTHESIS_GOAL, f"postcondition of {node[0].text}", goal)
         return
     productions = node.of_kind("production")
     typer, symbols = typer.binding([(production[0], scope.type(production[1])) for production in productions])

@@ -10,6 +10,7 @@ from obligato.uclid import program
 from obligato.uclid.effects import root_of
 from obligato.uclid.program import BROKEN, Block, Claim, Expression, Procedure, Statement
 from obligato.uclid.sites import SiteKind
+from obligato.uclid.typecheck import lints
 from obligato.uclid.typecheck.expressions import Typer
 from obligato.uclid.typecheck.schedule import scheduled
 from obligato.uclid.typecheck.scope import Scope, describe
@@ -91,6 +92,7 @@ class Statements:
                 condition = None if node[0].kind == "free_choice" else self.values.condition(node[0])
                 return program.If(condition, self.branch(node[1]), self.branch(node[2]))
             case "case":
+                lints.arms_after_default(self.scope, node)
                 tests = [
                     program.TRUE if arm[0].kind == "default" else self.values.condition(arm[0]) for arm in node.children
                 ]
@@ -109,7 +111,8 @@ class Statements:
                 entry = tuple(claim(self.typer, part, kind, "loop invariant (entry)") for part in node[1].children)
                 sites = (self.scope.site(kind, "loop invariant (iteration)", part) for part in node[1].children)
                 again = tuple(first._replace(site=site) for first, site in zip(entry, sites, strict=True))
-                return program.While(self.values.condition(node[0]), entry, again, self.branch(node[2]))
+                ends = (self.scope.site(SiteKind.CODE, name, node[0]) for name in ("round", "exit"))
+                return program.While(self.values.condition(node[0]), entry, again, self.branch(node[2]), *ends)
             case "call":
                 return self.call(node)
             case "step":
