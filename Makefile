@@ -4,7 +4,7 @@ BIN := $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 EXTENSION := clients/vscode
 EDITORS := build/editors
 
-.PHONY: install demo test lint vsix lint-vscode editors editor-tools test-editors
+.PHONY: install docs demo test lint vsix lint-vscode editors editor-tools test-editors
 
 install: $(VENV)/installed
 
@@ -12,6 +12,9 @@ $(VENV)/installed: pyproject.toml
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable ".[dev]"
 	touch $@
+
+docs: install
+	$(BIN)/python -m tests.docs.diagnostics_page
 
 # Works on a copy, so that the example stays broken.
 demo: install

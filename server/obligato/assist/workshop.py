@@ -10,6 +10,7 @@ from obligato.assist.idleness import unconfirmed_activity
 from obligato.assist.mending import Mender, failure
 from obligato.assist.prompts import bullets, prompt
 from obligato.core.checks import Check
+from obligato.core.codes import Code
 from obligato.core.problems import Problem, Severity
 from obligato.core.prose import counted, listing, shortened
 from obligato.core.statuses import DisplayStatus
@@ -150,7 +151,7 @@ class Workshop:
         if errors := self.errors(verification):
             return self.consider(Candidate(text, errors))
         failures, problems = await self.failures(verification), addition.problems_in(verification)
-        obstacles = [complaint(verification, problem) for problem in problems if problem.code == "vacuous"]
+        obstacles = [complaint(verification, problem) for problem in problems if problem.code is Code.VACUOUS]
         failures += self.omissions(verification)
         idle = [complaint(verification, p) for p in problems if p.severity is Severity.WARNING or p.unnecessary]
         idle += [text for probe, text in unconfirmed_activity(verification) if addition.owns(probe.location)]

@@ -8,6 +8,7 @@ from collections.abc import Awaitable, Callable, Iterator
 from obligato.cli.exit_codes import ExitCode
 from obligato.cli.report import BadInput, Report
 from obligato.core.checks import Check
+from obligato.core.codes import Code
 from obligato.core.problems import Note, Problem, Severity
 from obligato.core.prose import counted
 from obligato.core.source import Location, Source, Span
@@ -41,7 +42,7 @@ class Baseline:
             self.source = Source(path, text_of(()) if self.is_new else files.read(path).text)
             self.entries = entries_in(self.source)
         except files.Unreadable as error:
-            raise BadInput.about(name, "baseline", str(error)) from None
+            raise BadInput.about(name, Code.BASELINE, str(error)) from None
         except BadBaseline as error:
             raise BadInput(name, self.source, error.problem) from None
 
@@ -99,7 +100,7 @@ class Baseline:
                 files.write(path, None if self.is_new else self.source.text, text)
         except OSError as error:
             message = f"cannot write this file: {error.strerror}"
-            report.loaded.problems.append(Problem("unwritable", Location(path, Span(0, 0)), message))
+            report.loaded.problems.append(Problem(Code.UNWRITABLE, Location(path, Span(0, 0)), message))
             report.loaded.sources[path] = Source(path, "")
             return False
         report.remarks.append(f"{self.name} records {counted(len(entries), 'open check')}; it had {len(self.entries)}.")
@@ -121,4 +122,4 @@ def unneeded(spare: list[tuple[Entry, Location]]) -> Problem:
     subject = "1 entry is" if len(spare) == 1 else f"{len(spare)} entries are"
     message = f"{subject} no longer needed: --prune-baseline removes {'it' if len(spare) == 1 else 'them'}"
     start = Location(spare[0][1].path, Span(0, 0))
-    return Problem("baseline-unneeded", start, message, Severity.INFORMATION, notes)
+    return Problem(Code.BASELINE_UNNEEDED, start, message, Severity.INFORMATION, notes)

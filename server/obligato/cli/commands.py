@@ -8,6 +8,7 @@ from pkgutil import resolve_name
 from obligato.cli.assisting import Refusal, say
 from obligato.cli.exit_codes import ExitCode
 from obligato.cli.report import BadInput, Report
+from obligato.core.codes import Code
 from obligato.core.tasks import DEFAULT_SECONDS
 from obligato.workspace.launching import Child
 from obligato.workspace.pools import Pool, Processes, usual_jobs
@@ -58,7 +59,7 @@ def run(options: argparse.Namespace, first: Child | None) -> Report:
     try:
         return asyncio.run(on_cluster(options.scheduler, options.scheduler_wait, options.jobs, work))
     except Unusable as error:
-        raise BadInput.about(options.paths[0], "cluster", f"not checked: {error}") from None
+        raise BadInput.about(options.paths[0], Code.CLUSTER, f"not checked: {error}") from None
 
 
 def execute(options: argparse.Namespace, first: Child | None) -> ExitCode:

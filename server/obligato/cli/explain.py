@@ -4,6 +4,7 @@ from difflib import get_close_matches
 
 from obligato.cli.report import Report
 from obligato.core.checks import Check
+from obligato.core.codes import Code
 from obligato.core.problems import Problem
 from obligato.core.source import Location, Span
 from obligato.workspace.summaries import usage
@@ -35,7 +36,7 @@ async def explain(report: Report, name: str, smt: bool) -> None:
         similar = get_close_matches(name, known, 1, 0.6)
         message = f"there is no obligation or guard {name}" + (f": did you mean {similar[0]}?" if similar else "")
         start = Location(report.verifications[0].project.given[0], Span(0, 0))
-        report.loaded.problems.append(Problem("nothing-to-check", start, message))
+        report.loaded.problems.append(Problem(Code.NOTHING_TO_CHECK, start, message))
 
 
 async def story(verification: Verification, check: Check) -> list[str]:

@@ -11,6 +11,7 @@ from obligato.cli.assisting import Refusal, client_for, say
 from obligato.cli.checking import analyse, check
 from obligato.cli.report import Offer, Report
 from obligato.core.checks import Check
+from obligato.core.codes import Code
 from obligato.core.problems import Problem
 from obligato.core.project import Project
 from obligato.core.prose import legible
@@ -154,10 +155,10 @@ def write(report: Report, project: Project, fix: Fix) -> bool:
     except OSError as error:
         path = error.filename if error.filename in project.sources else fix.proposal.edits[0].location.path
         message = f"cannot write this file: {error.strerror}"
-        report.loaded.problems.append(Problem("unwritable", Location(path, Span(0, 0)), message))
+        report.loaded.problems.append(Problem(Code.UNWRITABLE, Location(path, Span(0, 0)), message))
         return False
     return True
 
 
 def is_unwritable(report: Report) -> bool:
-    return any(problem.code == "unwritable" for problem in report.loaded.problems)
+    return any(problem.code is Code.UNWRITABLE for problem in report.loaded.problems)

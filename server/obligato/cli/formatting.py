@@ -5,6 +5,7 @@ import argparse
 from obligato.cli.exit_codes import ExitCode
 from obligato.cli.report import Report
 from obligato.cli.text_output import RED, TextReport, wants_colour
+from obligato.core.codes import Code
 from obligato.core.formatting import Unformattable
 from obligato.core.problems import Problem
 from obligato.core.project import Options
@@ -47,7 +48,7 @@ def save(result: Source, loaded: Loaded) -> None:
         files.write(result.path, loaded.sources[result.path].text, result.text)
     except OSError as error:
         message = f"cannot write this file: {error.strerror}"
-        raise Unformattable(Problem("unwritable", Location(result.path, Span(0, 0)), message)) from None
+        raise Unformattable(Problem(Code.UNWRITABLE, Location(result.path, Span(0, 0)), message)) from None
     loaded.sources[result.path] = result
 
 

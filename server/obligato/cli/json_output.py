@@ -154,7 +154,7 @@ def check_entry(report: Report, row: Row) -> dict[str, Any]:
 
 
 def fix_entry(offer: Offer) -> dict[str, Any]:
-    about = {"diagnostic": offer.target.code} if isinstance(offer.target, Problem) else {}
+    about = {"diagnostic": offer.target.code.value} if isinstance(offer.target, Problem) else {}
     if isinstance(offer.target, Check):
         about = {"component": offer.target.component, "check": offer.target.name}
     return about | {

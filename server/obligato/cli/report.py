@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from obligato.cli.exit_codes import ExitCode
 from obligato.core.assumptions import Assumption, AssumptionKind
 from obligato.core.checks import Check
+from obligato.core.codes import Code
 from obligato.core.outcomes import Expected, Failure, Imported, InBaseline, Outcome, Skipped, Waived, display_status
 from obligato.core.probes import Probe, ProbeResult, Undecided
 from obligato.core.problems import Problem
@@ -237,6 +238,6 @@ class BadInput(Exception):
         self.report = Report(Loaded(problems=[problem], sources={source.path: source}), [], [argument])
 
     @staticmethod
-    def about(argument: str, code: str, message: str) -> BadInput:
+    def about(argument: str, code: Code, message: str) -> BadInput:
         path = os.path.abspath(argument)
         return BadInput(argument, Source(path, ""), Problem(code, Location(path, Span(0, 0)), message))

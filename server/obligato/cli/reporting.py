@@ -9,6 +9,7 @@ from obligato.cli.page.markup import DOCTYPE
 from obligato.cli.page.sections import Page
 from obligato.cli.report import Report
 from obligato.cli.requirements import coverage
+from obligato.core.codes import Code
 from obligato.core.problems import Problem
 from obligato.core.source import Location, Source, Span
 from obligato.workspace.workers import Workers
@@ -36,4 +37,4 @@ def write_page(report: Report, name: str) -> None:
         message = f"cannot write the report to this file: {error.strerror}"
         report.arguments = [*report.arguments, name]
         report.loaded.sources.setdefault(str(path), Source(str(path), ""))
-        report.loaded.problems.append(Problem("unwritable", Location(str(path), Span(0, 0)), message))
+        report.loaded.problems.append(Problem(Code.UNWRITABLE, Location(str(path), Span(0, 0)), message))

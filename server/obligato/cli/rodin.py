@@ -5,6 +5,7 @@ import os
 from collections.abc import Iterator, Mapping
 
 from obligato.cli.exit_codes import ExitCode
+from obligato.core.codes import Code
 from obligato.core.problems import Problem
 from obligato.core.prose import counted, printable
 from obligato.core.source import Location, Source, Span
@@ -25,7 +26,7 @@ def exchange(options: argparse.Namespace) -> ExitCode:
             worst = max(worst, code)
     except BadFile as error:
         path, end = error.source.path, len(error.source.text)
-        problem = Problem("unreadable", Location(path, Span(end, end)), str(error))
+        problem = Problem(Code.UNREADABLE, Location(path, Span(end, end)), str(error))
         print(printable(next(described(problem, "error", {path: error.source}))))
         return ExitCode.BAD_INPUT
     return worst
@@ -48,7 +49,7 @@ def described(problem: Problem, kind: str, sources: Mapping[str, Source]) -> Ite
         line, column = sources[location.path].position(location.span.start)
         return f"{shown(location.path)}:{line + 1}:{column + 1}"
 
-    yield f"{place(problem.location)}: {kind}: {problem.message}" + f" [{problem.code}]" * (kind == "error")
+    yield f"{place(problem.location)}: {kind}: {problem.message} [{problem.code}]"
     yield from (f"  {place(note.location)}: {note.message}" for note in problem.related)
 
 

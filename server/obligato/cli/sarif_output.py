@@ -1,6 +1,7 @@
 """Results as SARIF 2.1.0: every diagnostic, and every check that does not hold."""
 
 import os
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cache
@@ -14,6 +15,8 @@ from obligato.cli.exit_codes import ExitCode
 from obligato.cli.json_output import accounts, print_as_json
 from obligato.cli.report import Report, Row
 from obligato.core.checks import Check
+from obligato.core.codes import Code
+from obligato.core.explanations import explanations, reference_uri
 from obligato.core.names import Sort
 from obligato.core.outcomes import Expected, InBaseline, Waived
 from obligato.core.problems import Note, Problem, Severity
@@ -33,13 +36,7 @@ MOST_STEPS = 1_000
 LEVELS = {Severity.ERROR: "error", Severity.WARNING: "warning", Severity.INFORMATION: "note"}
 # In a message, brackets make a link and braces a placeholder.
 ESCAPES = str.maketrans({"\\": "\\\\", "[": "\\[", "]": "\\]", "{": "{{", "}": "}}"})
-RULES = {
-    DisplayStatus.REFUTED: ("A check does not hold", "`obligato fix` searches for a fix, and proves it."),
-    DisplayStatus.UNEXPECTEDLY_VALID: ("An assertion that is marked as invalid holds", "Mend the model, or the mark."),
-    DisplayStatus.UNKNOWN: ("A check is neither proved nor refuted", "A larger `--timeout` or a hint may decide it."),
-    DisplayStatus.CUT_SHORT: ("A search ran out of budget", "A larger `--timeout` or `--memory` may let it finish."),
-    DisplayStatus.SKIPPED: ("A check was not attempted", "The message says what stands in its way."),
-}
+MARKDOWN_LINK = re.compile(r"\[([^\]]+)\]\([^)]+\)")
 
 
 def print_sarif(report: Report) -> None:
@@ -56,25 +53,20 @@ def message(text: str, links: str = "") -> Json:
     return {"text": printable(text).translate(ESCAPES) + links}
 
 
-def rule_id(status: DisplayStatus) -> str:
-    return status.label.replace(" ", "-")
-
-
 def level_of(status: DisplayStatus) -> str:
     return LEVELS[status.severity or Severity.INFORMATION]
 
 
-def rule(name: str, level: str) -> Json:
-    title = name.replace("-", " ").capitalize()
-    advice = "Obligato found this in the model or its settings. The message says what is wrong."
-    for status, texts in RULES.items():
-        if name == rule_id(status):
-            level, (title, advice) = level_of(status), texts
+def rule(code: Code, level: str) -> Json:
+    explanation = explanations()[code]
+    # The links lead to other pages of the manual, which a viewer of SARIF does not have.
+    meaning, remedy = (MARKDOWN_LINK.sub(r"\1", text) for text in (explanation.meaning, explanation.remedy))
     return {
-        "id": name,
-        "shortDescription": {"text": title},
-        "fullDescription": {"text": f"{title}. {advice}"},
-        "help": {"text": advice},
+        "id": code,
+        "shortDescription": {"text": code.replace("-", " ").capitalize()},
+        "fullDescription": {"text": meaning},
+        "help": {"text": remedy, "markdown": f"{meaning}\n\n{remedy}"},
+        "helpUri": reference_uri(code),
         "defaultConfiguration": {"level": level},
     }
 
@@ -101,8 +93,11 @@ class Run:
     def whole(self) -> Json:
         report = self.report
         expected = [row for row in report.rows() if isinstance(row.outcome, Expected)]
-        results = [*map(self.diagnostic, report.problems), *map(self.failure, (*report.failures(), *expected))]
+        failures = [*report.failures(), *expected]
+        results = [*map(self.diagnostic, report.problems), *map(self.failure, failures)]
         levels = {result["ruleId"]: result["level"] for result in results}
+        # An excused failure is only a note, but its rule keeps the level of the others.
+        levels |= {row.unexcused_status.code: level_of(row.unexcused_status) for row in failures}
         names, code = sorted(levels), report.exit_code
         driver = {"name": "Obligato", "version": __version__, "rules": [rule(name, levels[name]) for name in names]}
         notes = [
@@ -128,7 +123,7 @@ class Run:
 
     def failure(self, row: Row) -> Json:
         check, verdict, status = row.check, row.verdict, row.unexcused_status
-        name, level, text = rule_id(status), level_of(status), f"{check.name} is {status.label}: {reason_for(verdict)}"
+        name, level, text = status.code, level_of(status), f"{check.name} is {status.label}: {reason_for(verdict)}"
         if suppression := suppression_of(row):
             level, text = "note", f"{text} (excused: {suppression['justification']})"
         marks = identity_of(check, self.owners[check].project, str(self.root))
@@ -140,7 +135,7 @@ class Run:
             result["suppressions"] = [suppression]
         return result
 
-    def result(self, name: str, level: str, text: str, at: Location, notes: Sequence[Note], marks: list[str]) -> Json:
+    def result(self, name: Code, level: str, text: str, at: Location, notes: Sequence[Note], marks: list[str]) -> Json:
         """`marks` are what tells it from others of its rule and file, and hold no position."""
         self.seen[key := digest([name, relative(at.path, str(self.root)), *marks])] += 1
         # GitHub shows a related location only where the message links to it.

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
+from obligato.core.codes import Code
 from obligato.core.layout import Piece, Style, Writer, with_comments, written_lines
 from obligato.core.problems import Problem
 from obligato.core.source import LINE_BREAK, Location, Source, Span
@@ -63,4 +64,4 @@ def confirm(source: Source, before: Sequence[Fact], read_result: Callable[[], Se
     if changed or len(before) != len(after):
         offset = changed[0] if changed else 0
         message = f"{action} would change how this is read, so the file is left as it is"
-        raise Unformattable(Problem("unformattable", Location(source.path, Span(offset, offset)), message))
+        raise Unformattable(Problem(Code.UNFORMATTABLE, Location(source.path, Span(offset, offset)), message))

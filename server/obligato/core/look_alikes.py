@@ -3,8 +3,10 @@
 import re
 import unicodedata
 from collections.abc import Iterator, Mapping
+from html import unescape
 from typing import NamedTuple
 
+from obligato.core.codes import Code
 from obligato.core.edits import Edit
 from obligato.core.problems import Problem
 from obligato.core.prose import RAW_BYTES
@@ -32,7 +34,6 @@ IN_ASCII = COMMON | meaning(
 DOUBTFUL = "⊕∧∨"
 """The first has other meanings, and in UCLID5 the others do not bind as they do in print."""
 SKIPPED = r'//[^\r\n]*|/\*.*?(?:\*/|\Z)|"[^"\r\n]*"'
-ADVICE = re.compile(r"\(U\+\w+[^)]*\) is not [\w#-]+: (did you mean|remove it)")
 
 
 class LookAlike(NamedTuple):
@@ -71,7 +72,6 @@ class Alphabet:
                 character = source.text[offset]
                 yield LookAlike(character, Edit(Location(source.path, Span(offset, offset + 1)), self.meant[character]))
 
-
-def names_look_alike(problem: Problem) -> bool:
-    """It advises a character, or quotes one that no language has."""
-    return problem.code == "syntax" and bool(ADVICE.search(problem.message) or COMMON.keys() & set(problem.message))
+    def explains(self, problem: Problem, source: Source) -> bool:
+        """Return whether the problem is a syntax error at a look-alike, which XML may spell as a reference."""
+        return problem.code is Code.SYNTAX and not self.meant.keys().isdisjoint(unescape(source[problem.location.span]))

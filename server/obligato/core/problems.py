@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
 
+from obligato.core.codes import Code
 from obligato.core.edits import Edit
 from obligato.core.source import Location
 
@@ -25,8 +26,26 @@ class QuickFix(NamedTuple):
 
 
 @dataclass(frozen=True)
+class UnknownName:
+    """The details of a name that is not declared."""
+
+    similar: tuple[str, ...]
+    """The declared names that may be meant, likeliest first."""
+    may_be_variable: bool = False
+
+
+@dataclass(frozen=True)
+class MissingWitness:
+    """The details of a dropped parameter or variable whose value a refinement does not give."""
+
+    name: str
+
+
+@dataclass(frozen=True)
 class Problem:
-    code: str
+    """A diagnostic. The message is only for people: code that acts on a problem reads its code and details."""
+
+    code: Code
     location: Location
     message: str
     severity: Severity = Severity.ERROR
@@ -34,8 +53,11 @@ class Problem:
     fixes: tuple[QuickFix, ...] = ()
     unnecessary: bool = False
     """It marks text that has no effect, which editors grey out."""
-    similar: tuple[str, ...] = ()
-    """For an unknown name: those that may be meant."""
+    details: UnknownName | MissingWitness | None = None
+
+    @property
+    def similar_names(self) -> tuple[str, ...]:
+        return self.details.similar if isinstance(self.details, UnknownName) else ()
 
     @property
     def is_error(self) -> bool:

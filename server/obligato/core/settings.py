@@ -9,6 +9,7 @@ from functools import cache
 from pathlib import PurePath
 from typing import Any
 
+from obligato.core.codes import Code
 from obligato.core.problems import Note, Problem
 from obligato.core.project import SETTINGS
 from obligato.core.prose import listing
@@ -28,7 +29,7 @@ class BadSettings(Exception):
     def shown_in(self, path: str) -> Problem:
         """On a model, since no editor asks this server about the settings file itself."""
         message = f"{SETTINGS} has an error: {self.note.message}"
-        return Problem("settings", Location(path, Span(0, 0)), message, related=(self.note,))
+        return Problem(Code.SETTINGS, Location(path, Span(0, 0)), message, related=(self.note,))
 
 
 def settings_near(path: str) -> list[str]:

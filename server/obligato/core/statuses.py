@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import Enum, StrEnum, unique
 
+from obligato.core.codes import Code
 from obligato.core.problems import Severity
 
 
@@ -65,6 +66,11 @@ class DisplayStatus(_Appearance, Enum):
 
     def __hash__(self) -> int:
         return id(self)
+
+    @property
+    def code(self) -> Code:
+        """Return the code of the diagnostic that a check with this status gets. It must have a severity."""
+        return Code(self.label.replace(" ", "-"))
 
     @property
     def is_conclusive(self) -> bool:

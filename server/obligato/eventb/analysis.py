@@ -5,6 +5,7 @@ from functools import cached_property
 
 from obligato.core.assumptions import Assumption
 from obligato.core.checks import Check, Contents, Element, Guard, Premise
+from obligato.core.codes import Code
 from obligato.core.probes import Probe
 from obligato.core.problems import Problem, Severity
 from obligato.core.project import Project
@@ -57,7 +58,7 @@ class EventBAnalysis:
             hints[next(around, None)].append(comment)
         for _, location in marks(hints[None]):
             message = "this hint is not used: it must be inside a context or machine"
-            yield Problem("hint", location, message, Severity.WARNING)
+            yield Problem(Code.HINT, location, message, Severity.WARNING)
         for unit in units:
             if unit.model:
                 self.checklists[unit.model] = checklist_for(unit.model, hints[unit], evidence_for(path, self.project))

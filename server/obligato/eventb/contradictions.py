@@ -5,6 +5,7 @@ from functools import partial
 
 from obligato.core.assumptions import Assumption, AssumptionKind
 from obligato.core.checks import Check
+from obligato.core.codes import Code
 from obligato.core.probes import Finding, Probe, ProbeKind, ProbeResult
 from obligato.core.problems import Note, Problem, Severity
 from obligato.core.prose import listing
@@ -115,7 +116,7 @@ def _report(component: Component, given: Sequence[Component], finding: Finding) 
         if set(blamed.values()).issubset(foundation(user)):
             own = [fact.mark for fact, part in blamed.items() if part is user]
             message = f"{finding.message}, so whatever is proved from that in {user.name} is vacuous"
-            yield Problem("vacuous", own[-1] if own else user.syntax.name.location, message, Severity.WARNING, notes)
+            yield Problem(Code.VACUOUS, own[-1] if own else user.syntax.name.location, message, Severity.WARNING, notes)
 
 
 def _makes_vacuous(component: Component, finding: Finding, check: Check) -> bool:

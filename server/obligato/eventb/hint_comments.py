@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from difflib import get_close_matches
 
+from obligato.core.codes import Code
 from obligato.core.problems import Problem, Severity
 from obligato.core.prose import legible, listing
 from obligato.core.source import Location, Span
@@ -62,7 +63,7 @@ def read_hints(
             give(mark, obligations, advice)
         except (Mismatch, FormulaError) as error:
             reason = error.message if isinstance(error, FormulaError) else error
-            problems.append(Problem("hint", location, f"this hint is not used: {reason}", Severity.WARNING))
+            problems.append(Problem(Code.HINT, location, f"this hint is not used: {reason}", Severity.WARNING))
     return dict(advice), problems
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from os.path import dirname
 from typing import TYPE_CHECKING
 
+from obligato.core.codes import Code
 from obligato.core.problems import Problem
 from obligato.core.project import Project
 from obligato.core.refinements import Opening
@@ -14,6 +15,7 @@ from obligato.language import Analysis, Disk
 if TYPE_CHECKING:
     from obligato.core.checks import Check
     from obligato.core.edits import Edit
+    from obligato.core.look_alikes import Alphabet
     from obligato.core.names import Names
     from obligato.core.scenes import Animator
     from obligato.core.source import Location
@@ -23,7 +25,7 @@ if TYPE_CHECKING:
     from obligato.eventb.refinement.abstractions import AbstractMachine
     from obligato.repair.functions import AtomicFunction
 
-CURABLE = ("unknown-identifier", "untyped", "uninitialised", "missing-witness", "convergence")
+CURABLE = (Code.UNKNOWN_IDENTIFIER, Code.UNTYPED, Code.UNINITIALISED, Code.MISSING_WITNESS, Code.CONVERGENCE)
 
 
 class EventB:
@@ -35,6 +37,12 @@ class EventB:
         from obligato.eventb.analysis import EventBAnalysis
 
         return EventBAnalysis(project)
+
+    @property
+    def alphabet(self) -> "Alphabet":
+        from obligato.eventb.formula.lexicon import ALPHABET
+
+        return ALPHABET
 
     @property
     def functions(self) -> Sequence[type["AtomicFunction"]]:
@@ -70,7 +78,7 @@ class EventB:
         return typed_symbols(names, source, offset)
 
     def may_cure(self, problem: Problem) -> bool:
-        return bool(problem.similar) or problem.code in CURABLE
+        return bool(problem.similar_names) or problem.code in CURABLE
 
     def abstractions(self, analysis: Analysis) -> Sequence["AbstractMachine"]:
         from obligato.eventb.analysis import EventBAnalysis

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from operator import itemgetter
 
+from obligato.core.codes import Code
 from obligato.core.probes import Finding, Probe, ProbeKind, ProbeResult
 from obligato.core.problems import Problem, Severity
 from obligato.core.tasks import Task
@@ -58,7 +59,7 @@ def tautology_probes(machine: Machine) -> Iterator[Probe]:
     def report(finding: Finding) -> Iterator[Problem]:
         for label in finding.blamed:
             message = f"{label} is true in every state, whatever the machine does"
-            yield Problem("tautology", marks[label], message, Severity.WARNING)
+            yield Problem(Code.TAUTOLOGY, marks[label], message, Severity.WARNING)
 
     task = Task(digest(["tautologies", *(fact.key for fact in invariants)]), partial(find_tautologies, invariants))
     name = machine.syntax.name
@@ -99,7 +100,7 @@ def _left_sides(claim: Formula) -> Iterator[Formula]:
 def _dead_event_probe(machine: Machine, events: dict[str, Event], task: Task[ProbeResult]) -> Probe:
     def report(finding: Finding) -> Iterator[Problem]:
         for name, reason in finding.details.items():
-            yield Problem("dead-event", events[name].mark, f"{name} can never happen: {reason}", Severity.WARNING)
+            yield Problem(Code.DEAD_EVENT, events[name].mark, f"{name} can never happen: {reason}", Severity.WARNING)
 
     name = machine.syntax.name
     question = f"whether every event of {name.text} can happen"
@@ -111,7 +112,7 @@ def _vacuity_probe(component: Component, task: Task[ProbeResult]) -> Probe:
 
     def report(finding: Finding) -> Iterator[Problem]:
         for label, reason in finding.details.items():
-            yield Problem("vacuous-property", marks[label], f"{label} holds vacuously: {reason}", Severity.WARNING)
+            yield Problem(Code.VACUOUS_PROPERTY, marks[label], f"{label} holds vacuously: {reason}", Severity.WARNING)
 
     name = component.syntax.name
     question = f"whether the left side of every implication in {name.text} can hold"
@@ -122,7 +123,9 @@ def _deadlock_probe(machine: Machine, system: System) -> Probe:
     name = machine.syntax.name
 
     def report(finding: Finding) -> Iterator[Problem]:
-        yield Problem("deadlock", name.location, f"{name.text} can deadlock: {finding.message}", Severity.INFORMATION)
+        yield Problem(
+            Code.DEADLOCK, name.location, f"{name.text} can deadlock: {finding.message}", Severity.INFORMATION
+        )
 
     task = Task(digest(["deadlock", system.key]), partial(find_deadlock, system))
     return Probe(ProbeKind.DEADLOCK, name.text, name.location, f"whether {name.text} can deadlock", task, report)

@@ -10,6 +10,8 @@ from hashlib import blake2b
 from lsprotocol import types
 
 from obligato.core.checks import Check, Guard
+from obligato.core.codes import Code
+from obligato.core.explanations import reference_uri
 from obligato.core.outcomes import Conditional, Waived, is_met
 from obligato.core.problems import Note, Problem, Severity
 from obligato.core.prose import printable
@@ -127,7 +129,7 @@ class View:
         yield from map(self.listing, self.verification.own_checks)
 
     def diagnostic(
-        self, at: Location, severity: Severity, code: str, message: str, notes: Sequence[Note]
+        self, at: Location, severity: Severity, code: Code, message: str, notes: Sequence[Note]
     ) -> types.Diagnostic:
         message = "\n".join(map(printable, message.split("\n")))
         related = [
@@ -137,7 +139,13 @@ class View:
             for place, text in notes
         ]
         return types.Diagnostic(
-            self.range(at), message, SEVERITIES[severity], code, source="obligato", related_information=related
+            self.range(at),
+            message,
+            SEVERITIES[severity],
+            code.value,
+            types.CodeDescription(reference_uri(code)),
+            source="obligato",
+            related_information=related,
         )
 
     def flag(self, problem: Problem) -> types.Diagnostic:
@@ -163,8 +171,7 @@ class View:
         steps = verdict.counterexample.trace if verdict.counterexample else ()
         places = [(check.locate(step.site), f"step {number}: {step.name}") for number, step in enumerate(steps)]
         notes += [Note(place, text) for place, text in places[-MOST_LINKED_STEPS:] if place]
-        code = status.label.replace(" ", "-")
-        return self.diagnostic(check.location, status.severity, code, self.story(check, STEPS_IN_MESSAGE), notes)
+        return self.diagnostic(check.location, status.severity, status.code, self.story(check, STEPS_IN_MESSAGE), notes)
 
     def story(self, check: Check, last: int | None = None) -> str:
         found = self.verification.verdicts[check].counterexample

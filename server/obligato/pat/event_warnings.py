@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from difflib import get_close_matches
 
+from obligato.core.codes import Code
 from obligato.core.problems import Note, Problem, Severity
 from obligato.core.prose import counted, listing
 from obligato.core.source import Location
@@ -39,7 +40,7 @@ def event_warnings(assertions: Sequence[tuple[Node, Assertion]], scope: Scope) -
     if not written.parallels:
         problems += (
             _warning(
-                "no-effect", scope.sites[entry.site], "only '||' uses an #alphabet, and no asserted process has one"
+                Code.NO_EFFECT, scope.sites[entry.site], "only '||' uses an #alphabet, and no asserted process has one"
             )
             for entry in list(written.alphabets)[:1]
         )
@@ -63,7 +64,7 @@ class _Warner:
     def about_atoms(self, assertion: Node, process: Process) -> Iterator[Problem]:
         for label, atom in self.scope.atoms.get(assertion, ()):
             if label != TERMINATE and (reason := self._why_no_label(label, process, assertion[0][0].text)):
-                yield _warning("unknown-event", atom.location, f"'{label}' never holds: {reason}")
+                yield _warning(Code.UNKNOWN_EVENT, atom.location, f"'{label}' never holds: {reason}")
 
     def about_hidings(self, hidings: Iterable[tuple[Sequence[Event], Process]]) -> Iterator[Problem]:
         """An entry is in order if it hides something for some values of its indices and parameters."""
@@ -74,7 +75,7 @@ class _Warner:
         for site, pairs in uses.items():
             if not any(self._can_hide(entry, operand) for entry, operand in pairs):
                 reason = self._why_not_hidden(*pairs[0])
-                yield _warning("unknown-event", self.scope.sites[site], f"this hides nothing: {reason}")
+                yield _warning(Code.UNKNOWN_EVENT, self.scope.sites[site], f"this hides nothing: {reason}")
 
     def about_alphabets(self, entries: Iterable[Event]) -> Iterator[Problem]:
         """An alphabet may have an event that its own process never does, to keep the others from doing it."""
@@ -89,7 +90,7 @@ class _Warner:
                 reason = f"{kind} is never shared"
             else:
                 reason = self._why_absent(copies[0], self.model, "the model")
-            yield _warning("unknown-event", self.scope.sites[site], f"this entry has no effect: {reason}")
+            yield _warning(Code.UNKNOWN_EVENT, self.scope.sites[site], f"this entry has no effect: {reason}")
 
     def about_partners(self, parallels: Iterable[Sequence[Sequence[Process]]]) -> Iterator[Problem]:
         names = [name for name, events in self.model.events.items() if _may_lose_a_partner(events)]
@@ -113,7 +114,7 @@ class _Warner:
         message = f"'{event.name}' has {cause} here, so it does not synchronise with the '{event.name}' across '||': "
         message += advice
         note = Note(self.scope.sites[partner.site], "the other one")
-        return _warning("not-synchronised", self.scope.sites[event.site], message, note)
+        return _warning(Code.NOT_SYNCHRONISED, self.scope.sites[event.site], message, note)
 
     def _why_no_label(self, label: str, process: Process, title: str) -> str | None:
         if not (parsed := _LABEL.fullmatch(label)):
@@ -178,7 +179,7 @@ class _Warner:
         return f"{name} never has these values in {title}"
 
 
-def _warning(code: str, location: Location, message: str, *notes: Note) -> Problem:
+def _warning(code: Code, location: Location, message: str, *notes: Note) -> Problem:
     return Problem(code, location, message, Severity.WARNING, notes)
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
+from obligato.core.codes import Code
 from obligato.core.formatting import Fact, Reading, Unformattable, laid_out
 from obligato.core.layout import Break, Style
 from obligato.core.source import Source, Span
@@ -37,7 +38,7 @@ def read(source: Source) -> Reading:
     matches = (match for match in TOKEN.finditer(source.text) if match.lastgroup not in ("space", "COMMENT"))
     tokens = [Node(str(match.lastgroup), source.path, *match.span(), match.group()) for match in matches]
     is_hopeless = not syntax.declarations or tokens[-1].kind == "UNCLOSED"
-    if syntax.problems and (is_hopeless or syntax.problems[0].code == "unsupported"):
+    if syntax.problems and (is_hopeless or syntax.problems[0].code is Code.UNSUPPORTED):
         raise Unformattable(syntax.problems[-1 if syntax.declarations else 0])
     words = Words(source, tokens, list(with_semicolons(syntax.declarations, tokens)))
     for left, right in pairwise(words.all):

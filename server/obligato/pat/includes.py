@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
+from obligato.core.codes import Code
 from obligato.core.problems import Problem
 from obligato.core.project import Project
 from obligato.core.trees import Node
@@ -78,14 +79,16 @@ def gather(root: str, project: Project) -> Gathered:
             if node.kind != "include":
                 continue
             if not (other := included(name := node[0].text.strip('"'), path, project)):
-                found.problems.append(Problem("unknown-component", node[0].location, f"the file {name} cannot be read"))
+                found.problems.append(
+                    Problem(Code.UNKNOWN_COMPONENT, node[0].location, f"the file {name} cannot be read")
+                )
                 found.complete = False
             elif other in trail:
                 circle = " → ".join(map(os.path.basename, (*trail[trail.index(other) :], other)))
-                found.problems.append(Problem("cycle", node[0].location, f"these include each other: {circle}"))
+                found.problems.append(Problem(Code.CYCLE, node[0].location, f"these include each other: {circle}"))
             elif len(trail) > DEEPEST_INCLUDE:
                 message = f"this #include nests more than {DEEPEST_INCLUDE} deep"
-                found.problems.append(Problem("limit", node[0].location, message))
+                found.problems.append(Problem(Code.LIMIT, node[0].location, message))
                 found.complete = False
             elif other not in found.files:
                 found.entries[other] = found.entries.get(path, node[0])

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from obligato.core.codes import Code
 from obligato.core.problems import Problem
 from obligato.core.project import Project
 from obligato.core.source import Source
@@ -11,6 +12,7 @@ from obligato.language import Analysis, Disk
 
 if TYPE_CHECKING:
     from obligato.core.checks import Check
+    from obligato.core.look_alikes import Alphabet
     from obligato.core.names import Names
     from obligato.core.scenes import Animator
     from obligato.core.source import Location
@@ -35,6 +37,12 @@ class Pat:
         return farther_files(given, disk, self.extensions)
 
     @property
+    def alphabet(self) -> "Alphabet":
+        from obligato.pat.text import ALPHABET
+
+        return ALPHABET
+
+    @property
     def functions(self) -> Sequence[type["AtomicFunction"]]:
         from obligato.pat.fixes.model import FUNCTIONS
 
@@ -51,7 +59,7 @@ class Pat:
         return formatted(source)
 
     def may_cure(self, problem: Problem) -> bool:
-        return problem.code == "unknown-identifier"
+        return problem.code is Code.UNKNOWN_IDENTIFIER
 
     def names(self, analysis: Analysis) -> "Names":
         from obligato.pat.analysis import PatAnalysis

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from obligato.core.codes import Code
 from obligato.core.problems import Note, Problem, Severity
 from obligato.core.prose import counted
 from obligato.core.trees import Node
@@ -25,11 +26,11 @@ def lints(declarations: Sequence[Node], assertions: Sequence[tuple[Node, Asserti
             message = (
                 "a condition outside every temporal operator is tested only in the initial state: is '[]' missing?"
             )
-            problems.append(_warning("initial-state-only", node[1], message))
+            problems.append(_warning(Code.INITIAL_STATE_ONLY, node[1], message))
     return problems
 
 
-def _warning(code: str, node: Node, message: str, *notes: Note) -> Problem:
+def _warning(code: Code, node: Node, message: str, *notes: Note) -> Problem:
     return Problem(code, node.location, message, Severity.WARNING, notes)
 
 
@@ -52,7 +53,7 @@ def _shadowing(declaration: Node, scope: Scope) -> Iterator[Problem]:
     if (symbol := scope.symbols.get(name.text)) and symbol.kind == "variable":
         kind = "local variable" if declaration.kind == "local" else declaration.kind
         message = f"this {kind} hides the variable {name.text}, which keeps its own value: rename one of the two"
-        yield _warning("shadowing", name, message, Note(symbol.name.location, "the variable"))
+        yield _warning(Code.SHADOWING, name, message, Note(symbol.name.location, "the variable"))
 
 
 def _sign(node: Node) -> str:
@@ -68,15 +69,15 @@ def _in_operation(node: Node, scope: Scope) -> Iterator[Problem]:
     if sign in _ORDERS or (is_equality and _is_plain_number(right, scope)):
         if _sign(left) in (*_ORDERS, "==", "!="):
             message = "this compares the truth of the first comparison with a number: join two comparisons with '&&'"
-            yield _warning("condition-as-number", node, message)
+            yield _warning(Code.CONDITION_AS_NUMBER, node, message)
         elif left.kind == "prefix_operator" and left[0].text == "!":
             message = "'!' applies only to the left side of this comparison: put the comparison in parentheses"
-            yield _warning("condition-as-number", node, message)
+            yield _warning(Code.CONDITION_AS_NUMBER, node, message)
     if sign in ("&&", "||"):
         for operand in (left, right):
             if _is_plain_number(operand, scope):
                 message = "this is a number, so its truth never changes: compare something with it"
-                yield _warning("number-as-condition", operand, message)
+                yield _warning(Code.NUMBER_AS_CONDITION, operand, message)
 
 
 def _is_plain_number(node: Node, scope: Scope) -> bool:
@@ -89,9 +90,11 @@ def _is_plain_number(node: Node, scope: Scope) -> bool:
 
 def _in_statement(test: Node, body: Node) -> Iterator[Problem]:
     if test.kind == "assignment":
-        yield _warning("assignment-as-condition", test, "this assigns, and tests the new value: to compare, write '=='")
+        yield _warning(
+            Code.ASSIGNMENT_AS_CONDITION, test, "this assigns, and tests the new value: to compare, write '=='"
+        )
     elif body.kind == "nothing" and not any(part.kind in ("assignment", "increment", "method") for part in test.walk()):
-        yield _warning("no-effect", test, "a ';' follows this condition, so what comes next does not depend on it")
+        yield _warning(Code.NO_EFFECT, test, "a ';' follows this condition, so what comes next does not depend on it")
 
 
 def _fields(communication: Node) -> Sequence[Node]:
@@ -110,7 +113,7 @@ def _received_again(first: Node, scope: Scope) -> Iterator[Problem]:
     while fresh and later.kind in ("prefix", "silent", "send", "receive"):
         if later.kind == "receive" and later[0].text == first[0].text and names(later) == names(first):
             message = f"{fresh[0]} has a value already, so this input waits for the same one: to take any, rename it"
-            yield _warning("unmatched-input", later.of_kind("parts")[0], message)
+            yield _warning(Code.UNMATCHED_INPUT, later.of_kind("parts")[0], message)
         later = later[-1]
 
 
@@ -126,7 +129,8 @@ def _unmatched_ends(communications: Sequence[Node], scope: Scope) -> Iterator[Pr
         needs_partner = use.kind == "receive" or not scope.program.channels[channel].capacity
         if needs_partner and count not in partners:
             lack = f"no {other} on {channel} has {counted(count, 'field')}" if partners else f"{channel} has no {other}"
-            yield _warning(f"unmatched-{own}", use[0], f"{lack}, so this {own} never happens")
+            code = Code.UNMATCHED_INPUT if use.kind == "receive" else Code.UNMATCHED_OUTPUT
+            yield _warning(code, use[0], f"{lack}, so this {own} never happens")
 
 
 def _conjuncts(formula: Tree) -> list[Tree]:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 from math import prod
 
+from obligato.core.codes import Code
 from obligato.core.problems import Note
 from obligato.core.prose import listing
 from obligato.core.trees import Node
@@ -39,7 +40,7 @@ def lower(declarations: Sequence[Node], scope: Scope) -> list[tuple[Node, Assert
     for node in (node for node in declarations if node.kind == "alphabet"):
         if (first := alphabets.setdefault(node[0].text, node)) is not node:
             message = f"{node[0].text} has an #alphabet already: join the two"
-            scope.error("duplicate", node[0], message, Note(first[0].location, "declared here"))
+            scope.error(Code.DUPLICATE, node[0], message, Note(first[0].location, "declared here"))
         elif scope.find(node[0], "process"):
             names = {name: ("name", name) for name in definitions[node[0].text].parameters}
             definitions[node[0].text] = definitions[node[0].text]._replace(
@@ -53,7 +54,7 @@ def declare(scope: Scope, node: Node, declarations: Sequence[Node]) -> None:
     match node.kind:
         case "import" if (name := node[0].text.strip('"')) not in library.IMPORTS:
             scope.foreign.append(name)
-            scope.warn("unsupported", node[0], f"the C# library {name} is not supported: what needs it is skipped")
+            scope.warn(Code.UNSUPPORTED, node[0], f"the C# library {name} is not supported: what needs it is skipped")
         case "import":
             scope.imports.add(node[0].text.strip('"'))
         case "define":
@@ -62,7 +63,7 @@ def declare(scope: Scope, node: Node, declarations: Sequence[Node]) -> None:
         case "macro":
             scope.declare(Symbol("macro", node[0], node))
             if len({name.text for name in node[1].children}) < len(node[1].children):
-                scope.error("duplicate", node[1], "two parameters have one name")
+                scope.error(Code.DUPLICATE, node[1], "two parameters have one name")
         case "enum":
             for number, member in enumerate(node[0].children):
                 scope.declare(Symbol("constant", member, node, meaning=("n", number)))
@@ -79,7 +80,7 @@ def bounds_of(values: Values, node: Node | None) -> tuple[int, int] | None:
         return None
     low, high = (values.number(end) if end else None for end in node.children)
     if low is not None and high is not None and low > high:
-        values.fail(node, f"this range is empty: it is {low}..{high}", "range")
+        values.fail(node, f"this range is empty: it is {low}..{high}", Code.RANGE)
     return SMALLEST if low is None else low, LARGEST if high is None else high
 
 
@@ -87,7 +88,7 @@ def variable(scope: Scope, node: Node) -> Tree | None:
     values, (kind, name, dimensions, limits, start) = Values(scope), node.children
     sizes, bounds = [values.number(size, 1) or 1 for size in dimensions.children], bounds_of(values, limits)
     if kind and kind.text not in library.TYPES and not scope.foreign:
-        scope.error("unknown-identifier", kind, f"there is no type '{kind.text}', only {listing(library.TYPES)}")
+        scope.error(Code.UNKNOWN_IDENTIFIER, kind, f"there is no type '{kind.text}', only {listing(library.TYPES)}")
     if start and start.kind == "anything":
         if not bounds or not all(limits.children):
             return values.fail(start, "'*' needs a range with both ends, as in var x : {0..3} = *")
@@ -124,9 +125,9 @@ def _check_initial_values(scope: Scope, node: Node, offset: int, given: int, bou
         elif value[0] == "n" and not bounds[0] <= value[1] <= bounds[1]:
             message = f"{name.text} starts at {value[1]}, which is outside its range"
             if index - offset < given:
-                scope.error("range", start, message)
+                scope.error(Code.RANGE, start, message)
             else:
-                scope.warn("range", name, f"{message}: give it a value")
+                scope.warn(Code.RANGE, name, f"{message}: give it a value")
             return
 
 
@@ -145,7 +146,7 @@ def definition(scope: Scope, node: Node) -> None:
     parameters = node[1].children if node[1] else []
     names = tuple(parameter[0].text for parameter in parameters)
     if len(set(names)) < len(names):
-        scope.error("duplicate", node[1], "two parameters have one name")
+        scope.error(Code.DUPLICATE, node[1], "two parameters have one name")
     values = Values(scope, {name: ("name", name) for name in names})
     ranges = tuple(bounds_of(values, parameter[1]) for parameter in parameters)
     body = Processes(values, node[0].text).process(node[2])
@@ -162,7 +163,7 @@ def report_unguarded(scope: Scope) -> None:
                 pending += first_calls(definitions[callee].body)
         if name in seen:
             message = f"{name} calls itself before any event, so it has no meaning: put an event first"
-            scope.error("unguarded-recursion", scope.symbols[name].name, message)
+            scope.error(Code.UNGUARDED_RECURSION, scope.symbols[name].name, message)
 
 
 def assertion(scope: Scope, node: Node) -> Assertion:
@@ -179,14 +180,14 @@ def assertion(scope: Scope, node: Node) -> Assertion:
             values.as_test(condition, claim[0])
             if (best := claim[1]) and best[0].text not in ("min", "max"):
                 scope.error(
-                    "unsupported", best[0], "expected 'min' or 'max': PAT's probabilistic module is not supported"
+                    Code.UNSUPPORTED, best[0], "expected 'min' or 'max': PAT's probabilistic module is not supported"
                 )
             measure = best and (best[0].text, values.scalar(best[1]))
             implications = implications_in(condition, {}, scope) if scope.fits(condition, claim[0]) else ()
             return Assertion("reaches", process, condition, measure, implications)
         case "refines":
             if claim[0] and claim[0].text not in ("F", "FD"):
-                scope.error("unsupported", claim[0], "expected <F> or <FD>: PAT's timed module is not supported")
+                scope.error(Code.UNSUPPORTED, claim[0], "expected <F> or <FD>: PAT's timed module is not supported")
             return Assertion(
                 "refines", process, Processes(values).reference(claim[1]), claim[0].text if claim[0] else "T"
             )

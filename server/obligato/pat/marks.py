@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from obligato.core.codes import Code
 from obligato.core.edits import Edit
 from obligato.core.problems import Problem, QuickFix, Severity
 from obligato.core.source import Location, Source, Span
@@ -42,9 +43,9 @@ def read_marks(
             found[owner] = _with_words(found.get(owner, Marks()), words)
             if owner[1].kind != "satisfies" and any(word.fairness for word in words):
                 message = "fairness is not used here: it counts only for LTL"
-                problems.append(Problem("hint", comment.location, message, Severity.WARNING))
+                problems.append(Problem(Code.HINT, comment.location, message, Severity.WARNING))
         except _Unusable as reason:
-            problems.append(Problem("hint", comment.location, f"this mark is not used: {reason}", Severity.WARNING))
+            problems.append(Problem(Code.HINT, comment.location, f"this mark is not used: {reason}", Severity.WARNING))
     return found, problems
 
 

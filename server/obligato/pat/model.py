@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
 
+from obligato.core.codes import Code
 from obligato.core.problems import Note, Problem, Severity
 from obligato.core.project import Project
 from obligato.core.source import Location, Span
@@ -30,11 +31,11 @@ class Model:
         self.scope = Scope(frozenset().union(*(file.skipped_words for file in files)))
         self.assertions = lower(self.gathered.declarations, self.scope)
         # What a missing file or another language declares is not known.
-        blind = not self.gathered.complete or any(p.code == "unsupported" for p in self.gathered.problems)
+        blind = not self.gathered.complete or any(p.code is Code.UNSUPPORTED for p in self.gathered.problems)
         self.problems = self.gathered.problems + ([] if blind else self.scope.problems)
         if not self.gathered.declarations and not self.problems:
             self.problems.append(
-                Problem("nothing-to-check", Location(root, Span(0, 0)), "this file has no declaration")
+                Problem(Code.NOTHING_TO_CHECK, Location(root, Span(0, 0)), "this file has no declaration")
             )
         self.marks: dict[Node, Marks] = {}
         for path, file in zip(self.gathered.files, files, strict=True):
@@ -78,7 +79,7 @@ class Model:
         place = self.shown_at(error.location) or next(iter(asserted), start)
         message = f"{os.path.basename(error.location.path)} has errors, so {os.path.basename(self.root)} is not checked"
         severity = Severity.ERROR if self.root in given or asserted else Severity.WARNING
-        return Problem("broken-dependency", place, message, severity, (Note(error.location, error.message),))
+        return Problem(Code.BROKEN_DEPENDENCY, place, message, severity, (Note(error.location, error.message),))
 
     @cached_property
     def checks(self) -> list[AssertionCheck]:

@@ -8,6 +8,7 @@ from functools import partial
 from hashlib import blake2b
 from typing import assert_never
 
+from obligato.core.codes import Code
 from obligato.core.outcomes import is_met
 from obligato.core.probes import Clear, Finding, Probe, ProbeKind, ProbeResult, Undecided
 from obligato.core.problems import Note, Problem, Severity
@@ -138,7 +139,7 @@ def _error_problem(model: Model, check: AssertionCheck, error: RunTimeError) -> 
         message += f", after {' → '.join(step.name for step in error.trace.trace[-_MOST_STEPS_NAMED:])}"
     place = check.locate(error.site) or check.location
     notes = () if place.path in model.project.given else (Note(place, "it happens here"),)
-    return Problem("run-time", model.shown_at(place) or check.location, message, related=notes)
+    return Problem(Code.RUN_TIME, model.shown_at(place) or check.location, message, related=notes)
 
 
 def _idle_events(model: Model, definitions: Sequence[str], report: Report) -> ProbeResult:
@@ -146,7 +147,7 @@ def _idle_events(model: Model, definitions: Sequence[str], report: Report) -> Pr
     if report.happened is None:
         return _incomplete(report)
     problems = [
-        Problem("unreachable", place, f"{name} never happens", Severity.INFORMATION, unnecessary=True)
+        Problem(Code.UNREACHABLE, place, f"{name} never happens", Severity.INFORMATION, unnecessary=True)
         for owner in definitions
         for name, place in model.scope.events.get(owner, ())
         if name not in report.happened and place.path in model.project.given
@@ -155,7 +156,7 @@ def _idle_events(model: Model, definitions: Sequence[str], report: Report) -> Pr
 
 
 def _vacuity(model: Model, check: AssertionCheck, report: Report) -> ProbeResult:
-    def warning(code: str, message: str) -> Finding:
+    def warning(code: Code, message: str) -> Finding:
         return _reported([Problem(code, check.location, message, Severity.WARNING, check.related)])
 
     verdict = report.verdicts[check.index]
@@ -168,21 +169,21 @@ def _vacuity(model: Model, check: AssertionCheck, report: Report) -> ProbeResult
             return Clear()
         case vacuity.Trivial():
             truth = "true" if verdict.holds else "false"
-            return warning("tautology", f"this assertion is {truth} of every model, so it says nothing of this one")
+            return warning(Code.TAUTOLOGY, f"this assertion is {truth} of every model, so it says nothing of this one")
         case vacuity.DeadTriggers():
             return _reported([_dead_trigger(model, check, implication) for implication in found.implications])
         case vacuity.SpecificationDiverges():
             message = "the specification can take hidden steps for ever from its start, so it allows everything"
-            return warning("vacuous-property", message)
+            return warning(Code.VACUOUS_PROPERTY, message)
         case vacuity.NoEventHappens():
-            return warning("vacuous-property", f"{check.heading} does no visible event, so it refines everything")
+            return warning(Code.VACUOUS_PROPERTY, f"{check.heading} does no visible event, so it refines everything")
         case vacuity.NothingHappens():
             message = f"{check.heading} does no visible event and changes no variable, so this holds for no reason"
-            return warning("vacuous-property", message)
+            return warning(Code.VACUOUS_PROPERTY, message)
         case vacuity.NeverAssigned():
             names = listing(found.variables, "or", limit=3)
             return warning(
-                "vacuous-property", f"{check.heading} never assigns {names}, so this tests only initial values"
+                Code.VACUOUS_PROPERTY, f"{check.heading} never assigns {names}, so this tests only initial values"
             )
         case vacuity.Unsettled():
             return Undecided(found.reason)
@@ -195,4 +196,4 @@ def _dead_trigger(model: Model, check: AssertionCheck, implication: Implication)
     context = Context.EVERYWHERE if check.kind == "reaches" else implication.context
     message = _DEAD_TRIGGERS[context].format(_spelt(model, place))
     notes = () if check.location.encloses(place) else (Note(place, "the implication"),)
-    return Problem("vacuous-property", check.location, message, Severity.WARNING, notes)
+    return Problem(Code.VACUOUS_PROPERTY, check.location, message, Severity.WARNING, notes)

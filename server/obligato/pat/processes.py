@@ -10,6 +10,7 @@
 
 from dataclasses import dataclass, replace
 
+from obligato.core.codes import Code
 from obligato.core.prose import counted
 from obligato.core.trees import Node
 from obligato.pat.program import TRUE, Tree, walk
@@ -98,14 +99,14 @@ class Processes:
         if not (symbol := scope.find(node[0], "process")):
             return STOP
         if len(arguments) != (wanted := len(symbol.declaration[1].children) if symbol.declaration[1] else 0):
-            scope.error("arity", node, f"{node[0].text} takes {counted(wanted, 'argument')}, not {len(arguments)}")
+            scope.error(Code.ARITY, node, f"{node[0].text} takes {counted(wanted, 'argument')}, not {len(arguments)}")
             return STOP
         return ("call", node[0].text, arguments, scope.site(node))
 
     def event(self, node: Node) -> tuple[str, Tree]:
         if symbol := self.values.scope.symbols.get(node[0].text):
             self.values.scope.warn(
-                "event-name", node[0], f"this event has the name of a {symbol.kind}, which PAT refuses"
+                Code.EVENT_NAME, node[0], f"this event has the name of a {symbol.kind}, which PAT refuses"
             )
         return node[0].text, tuple(map(self.values.scalar, node.children[1:]))
 

@@ -7,7 +7,8 @@ from difflib import get_close_matches
 from typing import Any
 
 from obligato.core.chains import DETOUR, LONGEST_DETOUR
-from obligato.core.problems import Note, Problem, Severity
+from obligato.core.codes import Code
+from obligato.core.problems import Note, Problem, Severity, UnknownName
 from obligato.core.source import Location
 from obligato.core.trees import Node
 from obligato.pat import library
@@ -61,10 +62,10 @@ class Scope:
         is_certain = not self.foreign or "PAT.Math" in self.imports
         return name in library.FUNCTIONS and name not in self.symbols and is_certain
 
-    def error(self, code: str, node: Node, message: str, *related: Note) -> None:
+    def error(self, code: Code, node: Node, message: str, *related: Note) -> None:
         self.problems.append(Problem(code, node.location, message, related=related))
 
-    def warn(self, code: str, node: Node, message: str) -> None:
+    def warn(self, code: Code, node: Node, message: str) -> None:
         self.problems.append(Problem(code, node.location, message, Severity.WARNING))
 
     def site(self, node: Node) -> Site:
@@ -74,27 +75,28 @@ class Scope:
     def declare(self, symbol: Symbol) -> None:
         if (first := self.symbols.setdefault(symbol.name.text, symbol)) is not symbol:
             message = f"'{symbol.name.text}' is already the name of a {first.kind}: rename one of the two"
-            self.error("duplicate", symbol.name, message, Note(first.name.location, "declared here"))
+            self.error(Code.DUPLICATE, symbol.name, message, Note(first.name.location, "declared here"))
 
     def find(self, name: Node, *kinds: str, others: Iterable[str] = ()) -> Symbol | None:
         symbol = self.symbols.get(name.text)
         if symbol and symbol.kind in kinds:
             return symbol
         if symbol:
-            self.error("type", name, f"'{name.text}' is a {symbol.kind}, but a {kinds[0]} is needed here")
+            self.error(Code.TYPE, name, f"'{name.text}' is a {symbol.kind}, but a {kinds[0]} is needed here")
         elif name.text not in self.excused:
             known = [*others, *(word for word, other in self.symbols.items() if other.kind in kinds)]
             similar = tuple(get_close_matches(name.text, known, 3, 0.75))
             message = f"there is no {kinds[0]} '{name.text}'" + "".join(f": did you mean '{w}'?" for w in similar[:1])
-            self.problems.append(Problem("unknown-identifier", name.location, message, similar=similar))
+            details = UnknownName(similar, may_be_variable=kinds[0] == "variable")
+            self.problems.append(Problem(Code.UNKNOWN_IDENTIFIER, name.location, message, details=details))
         return None
 
     def meaning(self, symbol: Symbol, use: Node) -> Any:
         """None if it has an error. Declarations come in any order, so each is worked out when it is first used."""
         if symbol.resolving:
-            self.error("recursion", use, f"'{symbol.name.text}' is defined in terms of itself")
+            self.error(Code.RECURSION, use, f"'{symbol.name.text}' is defined in terms of itself")
         elif symbol.resolve and self.detour > LONGEST_DETOUR:
-            self.error("limit", use, DETOUR)
+            self.error(Code.LIMIT, use, DETOUR)
         elif resolve := symbol.resolve:
             symbol.resolving, symbol.resolve, self.detour = True, None, self.detour + 1
             symbol.meaning, symbol.resolving, self.detour = resolve(), False, self.detour - 1
@@ -112,13 +114,13 @@ class Scope:
         parts, depth, _ = self.measure(tree)
         if is_too_large := parts > MOST_PARTS or depth > DEEPEST_EXPANSION:
             limits = f"more than {MOST_PARTS:,} parts, or nests more than {DEEPEST_EXPANSION:,} deep"
-            self.error("limit", use, f"with its definitions written out, this has {limits}")
+            self.error(Code.LIMIT, use, f"with its definitions written out, this has {limits}")
         return not is_too_large
 
     def allocate(self, node: Node, values: list[Tree], count: int) -> int | None:
         """The offset of so many new cells, which start with these values and then zeros."""
         if (offset := len(self.program.initial)) + count > MOST_CELLS:
-            self.error("too-large", node, f"a model has at most {MOST_CELLS:,} cells of variables and buffers")
+            self.error(Code.TOO_LARGE, node, f"a model has at most {MOST_CELLS:,} cells of variables and buffers")
             return None
         self.program.initial += values + [("n", 0)] * (count - len(values))
         return offset

@@ -8,6 +8,7 @@ from functools import lru_cache
 from lark import UnexpectedToken
 
 from obligato.core.chains import stack_before, unchained
+from obligato.core.codes import Code
 from obligato.core.grammars import DEEPEST_NESTING, TooDeep, feed, grammar
 from obligato.core.look_alikes import IN_ASCII, Alphabet, meaning
 from obligato.core.problems import Note, Problem, Severity
@@ -85,16 +86,16 @@ def parse(source: Source) -> FileSyntax:
         outcome = parse_declaration(retagged(tokens))
         if isinstance(outcome, Problem):
             culprit = (
-                ALPHABET.culprit(source.text, tokens[0].start, tokens[-1].end) if outcome.code == "syntax" else None
+                ALPHABET.culprit(source.text, tokens[0].start, tokens[-1].end) if outcome.code is Code.SYNTAX else None
             )
-            problems.append(Problem("syntax", Location(source.path, culprit[0]), culprit[1]) if culprit else outcome)
+            problems.append(Problem(Code.SYNTAX, Location(source.path, culprit[0]), culprit[1]) if culprit else outcome)
             unparsed.append(tokens)
         else:
             declarations.append(outcome)
-            problems += [] if ended else [Problem("syntax", tokens[-1].location, "expected ';' after this")]
+            problems += [] if ended else [Problem(Code.SYNTAX, tokens[-1].location, "expected ';' after this")]
     comments = tuple(token for token in found if token.kind == "COMMENT")
     problems += filter(None, map(_unclosed_comment, comments))
-    foreign = [problem for problem in problems if problem.code == "unsupported"]
+    foreign = [problem for problem in problems if problem.code is Code.UNSUPPORTED]
     skipped = frozenset(token.text for tokens in unparsed for token in tokens)
     return FileSyntax(tuple(declarations), tuple(foreign[:1] or problems), comments, skipped, tuple(unparsed))
 
@@ -106,7 +107,7 @@ def _unclosed_comment(comment: Node) -> Problem | None:
     opening = Location(comment.path, Span(comment.start, comment.start + 2))
     note = Note(Location(comment.path, Span(comment.start + inner, comment.start + inner + 2)), "the other '/*'")
     message = "this comment runs on over another '/*', and all between them is ignored: is a '*/' missing?"
-    return Problem("nested-comment", opening, message, Severity.WARNING, (note,))
+    return Problem(Code.NESTED_COMMENT, opening, message, Severity.WARNING, (note,))
 
 
 def starts_declaration(texts: Sequence[str], index: int) -> bool:
@@ -177,7 +178,7 @@ def parse_declaration(tokens: Sequence[Node]) -> Node | Problem:
         except UnexpectedToken:
             return unexpected(tokens, index, token, rules.expected(stack))
         except TooDeep:
-            return Problem("syntax", tokens[0].location, f"this nests more than {DEEPEST_NESTING} deep: split it")
+            return Problem(Code.SYNTAX, tokens[0].location, f"this nests more than {DEEPEST_NESTING} deep: split it")
     return tree
 
 
@@ -186,7 +187,7 @@ def unexpected(tokens: Sequence[Node], index: int, token: Node, expected: set[st
     token = Node("", token.path, token.start, min(token.end, token.start + 40), token.text)
     for language, signs in OTHER_LANGUAGES.items():
         if re.search(signs, " ".join(texts)):
-            return Problem("unsupported", token.location, f"this is {language}, and only plain CSP# is supported")
+            return Problem(Code.UNSUPPORTED, token.location, f"this is {language}, and only plain CSP# is supported")
     if "Skip" in expected or "new" in expected or "channel" in expected:
         wanted = ["a process" if "Skip" in expected else "an expression" if "new" in expected else "a declaration"]
     else:
@@ -196,4 +197,4 @@ def unexpected(tokens: Sequence[Node], index: int, token: Node, expected: set[st
     context = " ".join([*texts[:index], "▶", *texts[index : index + 2]])
     cure = next((f": {text}" for pattern, text in CURES if re.search(pattern, context)), "")
     place = f", but found '{shortened(token.text, 20)}'" if token.text else " after this"
-    return Problem("syntax", token.location, f"expected {listing(wanted, 'or')}{place}{cure}")
+    return Problem(Code.SYNTAX, token.location, f"expected {listing(wanted, 'or')}{place}{cure}")

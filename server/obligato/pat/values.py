@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from math import prod
 
+from obligato.core.codes import Code
 from obligato.core.prose import counted, listing
 from obligato.core.trees import Node
 from obligato.pat import library
@@ -64,7 +65,7 @@ class Values:
     taken: frozenset[str] = frozenset()
     """The unique names that are bound around this text, or occur in the arguments of the macros that it is in."""
 
-    def fail(self, node: Node, message: str, code: str = "type") -> Tree:
+    def fail(self, node: Node, message: str, code: Code = Code.TYPE) -> Tree:
         self.scope.error(code, node, message)
         return BROKEN
 
@@ -80,7 +81,7 @@ class Values:
         for name, source in (index.children for index in node.children):
             items = tuple(map(inner.scalar, source.children))
             if source.kind == "span" and not self.macros and _is_empty_span(*items):
-                self.scope.warn("empty-range", source, f"this range is empty: it is {items[0][1]}..{items[1][1]}")
+                self.scope.warn(Code.EMPTY_RANGE, source, f"this range is empty: it is {items[0][1]}..{items[1][1]}")
             inner, unique = inner.binding(name.text)
             found.append((unique, ("span", *items) if source.kind == "span" else ("list", items)))
         return inner, tuple(found)
@@ -205,12 +206,12 @@ class Values:
         """The rows of an array follow each other, and a search checks only that an index is in one of them."""
         if len(indices) == 1:
             message = f"'{node[0].text}' has {len(dimensions)} dimensions, so one index counts cells, and not rows"
-            self.scope.warn("range", node, message)
+            self.scope.warn(Code.RANGE, node, message)
             return
         for size, index, text in zip(dimensions[1:], indices[1:], node.children[2:], strict=True):
             if index[0] == "n" and not 0 <= index[1] < size:
                 self.scope.warn(
-                    "range", text, f"the index {index[1]} is outside 0..{size - 1}, so it is in another row"
+                    Code.RANGE, text, f"the index {index[1]} is outside 0..{size - 1}, so it is in another row"
                 )
 
     def assignment(self, node: Node, target: Tree, value: Tree) -> Tree:
@@ -228,15 +229,15 @@ class Values:
         declaration = self.scope.symbols[name.text].declaration
         parameters = [parameter.text for parameter in declaration[1].children] if declaration.kind == "macro" else []
         if name.text in self.macros:
-            return self.fail(name, f"'{name.text}' is defined in terms of itself", "recursion")
+            return self.fail(name, f"'{name.text}' is defined in terms of itself", Code.RECURSION)
         if len(parameters) != len(arguments):
             return self.fail(node, f"{name.text} takes {counted(len(parameters), 'argument')}, not {len(arguments)}")
         self.scope.expansions = self.scope.expansions + 1 if self.macros else 0
         if self.scope.expansions > MOST_EXPANSIONS:
             message = f"this macro is part of one that expands more than {MOST_EXPANSIONS:,} others"
-            return self.fail(node, message, "limit") if self.scope.expansions == MOST_EXPANSIONS + 1 else BROKEN
+            return self.fail(node, message, Code.LIMIT) if self.scope.expansions == MOST_EXPANSIONS + 1 else BROKEN
         if len(self.macros) >= DEEPEST_MACRO:
-            return self.fail(node, f"this macro nests more than {DEEPEST_MACRO} deep", "limit")
+            return self.fail(node, f"this macro nests more than {DEEPEST_MACRO} deep", Code.LIMIT)
         if not all(self.scope.fits(argument, node) for argument in arguments):
             return BROKEN
         # The macro's own indices must capture no name in its arguments.
@@ -351,5 +352,5 @@ class Values:
         value = self.value(node)
         if not any(part[0] in ("set", "library", "foreign", "block") or part == BROKEN for part in walk(value)):
             does = "compares" if value[:2] == ("op", "==") else "computes a value"
-            self.scope.warn("no-effect", node, f"this {does}, and changes nothing: to assign, write '='")
+            self.scope.warn(Code.NO_EFFECT, node, f"this {does}, and changes nothing: to assign, write '='")
         return value if constant(value) is None else NOTHING

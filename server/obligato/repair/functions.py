@@ -9,7 +9,7 @@ from typing import Any, ClassVar, Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 from obligato.core.edits import Edit
-from obligato.core.problems import Problem
+from obligato.core.problems import Problem, UnknownName
 from obligato.core.project import Project
 from obligato.core.source import Location
 from obligato.core.tasks import Budget
@@ -124,7 +124,7 @@ class CorrectName(Placed):
 
     def edits(self, model: Repairable) -> Iterable[Edit]:
         unknown = {
-            Node("", p.location.path, *p.location.span): p for p in model.problems if p.code.startswith("unknown-")
+            Node("", p.location.path, *p.location.span): p for p in model.problems if isinstance(p.details, UnknownName)
         }
         first = unknown[self.among(unknown, model.project, "unknown name")]
         same = (
@@ -134,5 +134,5 @@ class CorrectName(Placed):
 
 
 def corrections(problem: Problem, project: Project) -> Iterator[Plan]:
-    names = (name for name in problem.similar if name.removesuffix("'").isidentifier())
+    names = (name for name in problem.similar_names if name.removesuffix("'").isidentifier())
     return ((CorrectName(**place_of(problem.location, project), name=name),) for name in names)

@@ -7,6 +7,7 @@ from functools import cached_property
 
 from obligato.core.checks import Check
 from obligato.core.clock import count_time_outs
+from obligato.core.codes import Code
 from obligato.core.outcomes import is_met
 from obligato.core.probes import Finding
 from obligato.core.problems import Problem
@@ -218,7 +219,7 @@ class Gate:
         if count_of(problem, after.problems) >= count_of(problem, self.before.problems):
             raise Rejected("the problem remains")
         found = new_problems(self.before.problems, after.problems)
-        if errors := [error for error in found if error.code != "hole"]:
+        if errors := [error for error in found if error.code is not Code.HOLE]:
             raise Rejected(f"it causes an error: {errors[0].message}")
         failing, checks = list[Check](), checks_by_identity(after)
         for check in checks.values():
@@ -288,5 +289,5 @@ def new_problems(before: Sequence[Problem], after: Sequence[Problem]) -> list[Pr
     known, found = Counter(problem.message for problem in before), []
     for problem in after:
         known[problem.message] -= 1
-        found += [problem] * (known[problem.message] < 0 and (problem.is_error or problem.code == "hint"))
+        found += [problem] * (known[problem.message] < 0 and (problem.is_error or problem.code is Code.HINT))
     return found

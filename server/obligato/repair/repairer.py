@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Protocol
 
 if TYPE_CHECKING:
+    from obligato.core.look_alikes import Alphabet
     from obligato.core.problems import Problem
     from obligato.core.project import Project
     from obligato.repair.functions import AtomicFunction
@@ -16,6 +17,9 @@ class Repairer(Protocol):
     """Can be pickled."""
 
     name: str
+
+    @property
+    def alphabet(self) -> Alphabet: ...
 
     @property
     def functions(self) -> Sequence[type[AtomicFunction]]: ...

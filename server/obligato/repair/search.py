@@ -7,7 +7,7 @@ from functools import partial
 from itertools import islice
 
 from obligato.core.checks import Check, CheckId
-from obligato.core.look_alikes import names_look_alike
+from obligato.core.codes import Code
 from obligato.core.problems import Problem
 from obligato.core.project import Project
 from obligato.core.tasks import Budget
@@ -178,7 +178,7 @@ def find_fixes(
 
 
 def find_cures(repairer: Repairer, project: Project, known: Known, problem: Problem, budget: Budget) -> Repairs:
-    if names_look_alike(problem):
+    if problem.code is Code.SYNTAX:
         return respelling(repairer, project, problem)
     gate, fixes, rejections = Gate(repairer, project, known, budget), list[Fix](), list[str]()
     for plan in islice(gate.before.cures(problem, budget), 4 * MOST_FIXES):

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence
 
 from obligato.core.assumptions import Assumption, AssumptionKind
+from obligato.core.codes import Code
 from obligato.core.problems import Problem, Severity
 from obligato.core.prose import shortened
 from obligato.core.source import Location
@@ -78,7 +79,7 @@ def idle_hyperaxioms(systems: Sequence[System], models: Sequence[Lowered], given
         for place in (lowered.sites[axiom.site].location for axiom in axioms if axiom.copies):
             if place.path in given and place not in used:
                 message = "no hyperinvariant compares as many traces as this, so it has no effect"
-                yield Problem("ignored", place, message, Severity.WARNING)
+                yield Problem(Code.IGNORED, place, message, Severity.WARNING)
 
 
 def _places_checked_by(jobs: Sequence[Job]) -> set[Location]:

@@ -7,6 +7,7 @@ from functools import cached_property
 
 from obligato.core.assumptions import Assumption
 from obligato.core.checks import Check, Contents, Element, Guard, Premise
+from obligato.core.codes import Code
 from obligato.core.probes import Probe
 from obligato.core.problems import Note, Problem, Severity
 from obligato.core.project import Project
@@ -59,7 +60,7 @@ class UclidAnalysis:
             # A library is not at fault for those who use it.
             severity = Severity.ERROR if root in given else Severity.WARNING
             yield Problem(
-                "broken-dependency", at, message, severity, (Note(first.location, first.message),), first.fixes
+                Code.BROKEN_DEPENDENCY, at, message, severity, (Note(first.location, first.message),), first.fixes
             )
 
     def steps(self) -> Iterator[object]:

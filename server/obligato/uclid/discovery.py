@@ -8,6 +8,7 @@ from functools import lru_cache
 from itertools import islice
 from pathlib import PurePath
 
+from obligato.core.codes import Code
 from obligato.core.problems import Problem, QuickFix
 from obligato.core.project import SETTINGS, Project
 from obligato.core.prose import listing
@@ -154,7 +155,7 @@ class Discovery:
             )
         fixes = self.entries(model.files[-1]) if model.only is not None else ()
         return Problem(
-            "duplicate-component" if len(homes) > 1 else "unknown-module", name.location, message, fixes=fixes
+            Code.DUPLICATE_COMPONENT if len(homes) > 1 else Code.UNKNOWN_MODULE, name.location, message, fixes=fixes
         )
 
     def entries(self, root: str) -> tuple[QuickFix, ...]:

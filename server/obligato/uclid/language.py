@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from obligato.core.codes import Code
 from obligato.core.problems import Problem
 from obligato.core.project import Project
 from obligato.core.source import Source
@@ -11,6 +12,7 @@ from obligato.language import Analysis, Disk
 
 if TYPE_CHECKING:
     from obligato.core.checks import Check
+    from obligato.core.look_alikes import Alphabet
     from obligato.core.names import Names
     from obligato.core.scenes import Animator
     from obligato.core.source import Location
@@ -18,7 +20,7 @@ if TYPE_CHECKING:
     from obligato.repair.functions import AtomicFunction
     from obligato.repair.protocol import Repairable
 
-CURABLE = ("unknown-identifier", "type", "hole", "modifies", "prime")
+CURABLE = (Code.UNKNOWN_IDENTIFIER, Code.TYPE, Code.HOLE, Code.MODIFIES, Code.PRIME)
 
 
 class Uclid:
@@ -35,6 +37,12 @@ class Uclid:
         from obligato.uclid.discovery import farther_files
 
         return farther_files(given, disk, self.extensions)
+
+    @property
+    def alphabet(self) -> "Alphabet":
+        from obligato.uclid.text.lexer import ALPHABET
+
+        return ALPHABET
 
     @property
     def functions(self) -> Sequence[type["AtomicFunction"]]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from obligato.core.codes import Code
 from obligato.core.problems import Problem, Severity
 from obligato.core.project import Project
 from obligato.core.prose import listing
@@ -70,7 +71,7 @@ def lower(model: Model, project: Project, discovery: Discovery) -> Lowered:
     problems = findings.problems
     problems += [problem for file in files for problem in file.problems]
     problems += [
-        Problem("nested-comment", Location(path, span), NESTED_COMMENT, Severity.WARNING)
+        Problem(Code.NESTED_COMMENT, Location(path, span), NESTED_COMMENT, Severity.WARNING)
         for path in model.files
         for span in nested_openings(project.sources[path].text)
     ]
@@ -86,7 +87,7 @@ def lower(model: Model, project: Project, discovery: Discovery) -> Lowered:
     if name not in findings.modules:
         message = f"there is no module '{name}', only {listing(commands)}" if modules else "this file has no module"
         if modules or not any(problem.is_error for problem in problems):
-            problems.append(Problem("nothing-to-check", Location(root, Span(0, 0)), message))
+            problems.append(Problem(Code.NOTHING_TO_CHECK, Location(root, Span(0, 0)), message))
         return lowered
     if any(problem.is_error for problem in problems):
         return lowered

@@ -9,6 +9,7 @@ from hashlib import blake2b
 from typing import TypeVar, assert_never
 
 from obligato.core.checks import Check
+from obligato.core.codes import Code
 from obligato.core.probes import Clear, Finding, Probe, ProbeKind, ProbeResult, Undecided
 from obligato.core.problems import Problem, Severity
 from obligato.core.prose import shortened
@@ -57,7 +58,7 @@ def contradiction_probes(jobs: Sequence[Job], fallback: Location) -> Iterator[Pr
 def _warning(job: Job, site: int, fallback: Location, message: str) -> Problem:
     places = [job.lowered.sites[site].location] if site >= 0 else []
     at = next((place for place in (*places, job.location) if place.path in job.project.given), fallback)
-    return Problem("vacuous", at, message, Severity.WARNING)
+    return Problem(Code.VACUOUS, at, message, Severity.WARNING)
 
 
 def _report_for(job: Job, subject: str, fallback: Location) -> Callable[[Finding], Iterator[Problem]]:
@@ -172,7 +173,7 @@ def _restrictive_clauses(callee: Callee, job: Job) -> Iterator[Probe]:
     question = f"whether a postcondition of {procedure.name} only rules out calls"
     for claim in procedure.ensures:
         if (place := job.lowered.sites[claim.site].location).path in job.project.given:
-            problem = Problem("restrictive-contract", place, message, Severity.WARNING)
+            problem = Problem(Code.RESTRICTIVE_CONTRACT, place, message, Severity.WARNING)
             yield _vacuity_probe(job.program.main.name, question, task, [claim.site], problem, consistency.NO_ANSWER)
 
 
@@ -190,7 +191,7 @@ def _endless_loops(jobs: Sequence[Job], fallback: Location) -> Iterator[Probe]:
             continue
         task = _task(endless.endless_loops, job.program, command)
         for site in (loop.exit_site for loop in loops):
-            problem = replace(_warning(job, site, fallback, message), code="endless-loop")
+            problem = replace(_warning(job, site, fallback, message), code=Code.ENDLESS_LOOP)
             question = f"whether the loop on {shortened(job.text_at(job.lowered.sites[site].location))} can end"
             probe = _vacuity_probe(job.program.main.name, question, task, [site], problem, consistency.NO_ANSWER)
             yield replace(probe, kind=ProbeKind.CONSISTENCY, makes_vacuous=partial(_is_among, users))
@@ -210,7 +211,7 @@ def identical_trace_probes(jobs: Sequence[Job], given: Collection[str]) -> Itera
         for index in by_site:
             site = lowered.sites[index]
             message = f"the traces of {site.name} never differ in any variable or input, and they share each 'const'"
-            problem = Problem("vacuous-property", site.location, message, Severity.WARNING)
+            problem = Problem(Code.VACUOUS_PROPERTY, site.location, message, Severity.WARNING)
             question = f"whether the traces of {site.name} can differ"
             yield _vacuity_probe(program.main.name, question, task, [index], problem, NEVER_SEEN)
 
@@ -226,7 +227,7 @@ def tautology_probes(lowered: Lowered, wanted: set[Location]) -> Iterator[Probe]
             site = lowered.sites[claim.site]
             wanted.discard(site.location)
             message = f"{_title_of(lowered, claim)} is true in every state, whatever the model does"
-            problem = Problem("tautology", site.location, message, Severity.WARNING)
+            problem = Problem(Code.TAUTOLOGY, site.location, message, Severity.WARNING)
             question = f"whether {_title_of(lowered, claim)} is a tautology"
             yield _vacuity_probe(name, question, task, [claim.site], problem, consistency.NO_ANSWER)
 
@@ -280,7 +281,7 @@ def trigger_probes(jobs: Sequence[Job], wanted: set[Location]) -> Iterator[Probe
         wanted.discard(location)
         title = _title_of(lowered, pairs[0][1])
         message = f"the condition of an implication in {title} never holds, so that implication says nothing"
-        problem = Problem("vacuous-property", location, message, Severity.WARNING)
+        problem = Problem(Code.VACUOUS_PROPERTY, location, message, Severity.WARNING)
         question = f"whether the condition of each implication in {title} can hold"
         yield _vacuity_probe(program.main.name, question, task, [claim.site for _, claim in pairs], problem, NEVER_SEEN)
 
@@ -323,7 +324,7 @@ def smoke_test(lowered: Lowered, given: Collection[str]) -> Probe:
             around = (said for other, said in dead.items() if other != place and other.encloses(place))
             repeated = any(said in (text, smoke.PROVED) for said in around)
             if place.path in given and place.span.start < place.span.end and not repeated:
-                yield Problem("unreachable", place, text, Severity.INFORMATION, unnecessary=True)
+                yield Problem(Code.UNREACHABLE, place, text, Severity.INFORMATION, unnecessary=True)
 
     task = Task(blake2b(b"".join([b"smoke", *jobs])).hexdigest(), partial(smoke.unreached, jobs))
     assert lowered.program

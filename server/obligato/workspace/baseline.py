@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from obligato.core.codes import Code
 from obligato.core.outcomes import Failure, Outcome, Refuted, display_status
 from obligato.core.problems import Problem
 from obligato.core.prose import listing
@@ -44,7 +45,7 @@ FIELDS = {1: ("file", "component", "name", "status", "claim"), 2: Entry._fields}
 class BadBaseline(Exception):
     def __init__(self, location: Location, message: str) -> None:
         super().__init__(message)
-        self.problem = Problem("baseline", location, message)
+        self.problem = Problem(Code.BASELINE, location, message)
 
 
 def status_for(outcome: Outcome, verdict: Verdict) -> str | None:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from obligato.core.checks import Check
+from obligato.core.codes import Code
 from obligato.core.names import Declaration, Names, Sort
 from obligato.core.problems import Problem
 from obligato.core.source import Location
@@ -40,7 +41,7 @@ class Component:
         """Return the worst status of its checks and claims."""
         found = {*self.checks.values(), *(summary.status for _, summary in self.subjects)}
         found |= {DisplayStatus.ERRORS for problem in self.problems if problem.is_error}
-        found |= {DisplayStatus.VACUOUS for problem in self.problems if problem.code == "vacuous"}
+        found |= {DisplayStatus.VACUOUS for problem in self.problems if problem.code is Code.VACUOUS}
         return worst(found)
 
     @property

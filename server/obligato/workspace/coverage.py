@@ -7,6 +7,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from obligato.core.checks import Check, Element
+from obligato.core.codes import Code
 from obligato.core.outcomes import Conditional, Proved, display_status
 from obligato.core.prose import counted
 from obligato.core.source import Location
@@ -18,8 +19,8 @@ from obligato.workspace.ties import ties
 from obligato.workspace.verification import Verification
 
 # An assertion of CSP# may name an event that the process does not have.
-_HOLDS_FOR_NO_REASON = ("vacuous-property", "unknown-event")
-DEAD = ("dead-event", "unreachable")
+_HOLDS_FOR_NO_REASON = (Code.VACUOUS_PROPERTY, Code.UNKNOWN_EVENT)
+DEAD = (Code.DEAD_EVENT, Code.UNREACHABLE)
 
 
 class Fulfilment(StrEnum):
@@ -141,7 +142,7 @@ def rate_of(checks: Sequence[tuple[Verification, Check]]) -> Rate:
 
 def _is_tautology(element: Element, verification: Verification) -> bool:
     """Return whether all that speaks for the element is true of every model."""
-    marked = [problem.location for problem in verification.problems if problem.code == "tautology"]
+    marked = [problem.location for problem in verification.problems if problem.code is Code.TAUTOLOGY]
     places = element.reach or (element.extent,)
     is_marked = all(any(place.touches(other) for other in marked) for place in places)
     subjects = [s.location for s in verification.analysis.subjects if element.extent.encloses(s.location)]

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
+from obligato.core.codes import Code
 from obligato.core.problems import Problem
 from obligato.core.project import Project
 from obligato.core.source import Source
@@ -22,4 +23,6 @@ def syntax_errors(language: Language, project: Project, results: Iterable[Source
     if not sources:
         return []
     analysis = language.analyse(replace(project, sources={**project.sources, **sources}, given=tuple(sources)))
-    return [problem for problem in analysis.problems if problem.code == "syntax" and problem.location.path in sources]
+    return [
+        problem for problem in analysis.problems if problem.code is Code.SYNTAX and problem.location.path in sources
+    ]

@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+from obligato.core.codes import Code
 from obligato.core.problems import Problem
 from obligato.core.project import Options, Project
 from obligato.core.prose import listing
@@ -28,7 +29,7 @@ class Loaded:
 
     skipped: list[SkippedFile] = field(default_factory=list)
 
-    def refuse(self, path: str, code: str, message: str, readable: str = "") -> None:
+    def refuse(self, path: str, code: Code, message: str, readable: str = "") -> None:
         self.sources[path] = Source(path, readable)
         self.problems.append(Problem(code, Location(path, Span(len(readable), len(readable))), message))
 
@@ -123,14 +124,14 @@ def load(
         found, errors = contents.models, contents.errors
         loaded.skipped += contents.skipped
         for error in errors:
-            loaded.refuse(error.filename, "unreadable", f"cannot read this folder: {error.strerror}")
+            loaded.refuse(error.filename, Code.UNREADABLE, f"cannot read this folder: {error.strerror}")
         if not found and not errors:
-            loaded.refuse(argument, "nothing-to-check", f"this folder holds no {extensions} file")
+            loaded.refuse(argument, Code.NOTHING_TO_CHECK, f"this folder holds no {extensions} file")
         for path in (path for path in found if path not in texts and path not in loaded.sources):
             try:
                 text = files.read(path).text
             except files.Unreadable as error:
-                loaded.refuse(path, "unreadable", str(error), error.readable)
+                loaded.refuse(path, Code.UNREADABLE, str(error), error.readable)
                 continue
             if language := language_of(path) or fallback:
                 texts[path] = text
@@ -139,7 +140,7 @@ def load(
                     own = settled(options, path, Disk({}))
                 given[language, own].append(path)
             else:
-                loaded.refuse(path, "unknown-language", f"this is not a {extensions} file: name its --language")
+                loaded.refuse(path, Code.UNKNOWN_LANGUAGE, f"this is not a {extensions} file: name its --language")
     for (language, _), members in given.items():
         others = [p for (other, _), paths in given.items() if other is language and paths is not members for p in paths]
         loaded.projects.append((language, project := project_for(language, members, texts, options, others)))

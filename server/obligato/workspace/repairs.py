@@ -7,7 +7,6 @@ from hashlib import blake2b
 from typing import Any, TypeVar
 
 from obligato.core.checks import Check
-from obligato.core.look_alikes import names_look_alike
 from obligato.core.problems import Problem
 from obligato.core.project import Project
 from obligato.core.tasks import Budget, Task, TaskResult
@@ -51,7 +50,12 @@ class Repairing:
         self.scopes: dict[tuple[str, ...], tuple[Project, str]] = {}
 
     def curable(self) -> list[Problem]:
-        return [p for p in self.verification.analysis.problems if self.language.may_cure(p) or names_look_alike(p)]
+        language, sources = self.language, self.verification.project.sources
+        return [
+            problem
+            for problem in self.verification.analysis.problems
+            if language.may_cure(problem) or language.alphabet.explains(problem, sources[problem.location.path])
+        ]
 
     def failing(self) -> list[Check]:
         """Those that a fix may mend, in the order in which to mend them."""

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from obligato.core.codes import Code
 from obligato.core.look_alikes import DASHES
 from obligato.core.problems import Problem, Severity
 from obligato.core.prose import legible, shortened
@@ -39,7 +40,7 @@ class Document:
 
 
 class BadDocument(Exception):
-    def __init__(self, source: Source, offset: int, message: str, code: str = "requirements") -> None:
+    def __init__(self, source: Source, offset: int, message: str, code: Code = Code.REQUIREMENTS) -> None:
         super().__init__(message)
         self.source, self.problem = source, Problem(code, Location(source.path, Span(offset, offset)), message)
 
@@ -55,7 +56,7 @@ def read_requirements(path: str) -> Document:
     try:
         source = Source(path, plain(files.read(path).text))
     except files.Unreadable as error:
-        raise BadDocument(Source(path, error.readable), len(error.readable), str(error), "unreadable") from None
+        raise BadDocument(Source(path, error.readable), len(error.readable), str(error), Code.UNREADABLE) from None
     is_json = path.lower().endswith(".json") or bool(re.match(r"\s*(\[\s*)?\{", source.text))
     parts = Cut() if is_json else cut(source)
     if parts.errors:
@@ -74,7 +75,9 @@ def read_requirements(path: str) -> Document:
     if not found:
         raise BadDocument(source, 0, "this file holds no requirement")
     background = "\n".join(line.text for line in parts.background)
-    warnings = (Problem("requirements", Location(path, span), text, Severity.WARNING) for span, text in parts.warnings)
+    warnings = (
+        Problem(Code.REQUIREMENTS, Location(path, span), text, Severity.WARNING) for span, text in parts.warnings
+    )
     requirements = tuple(requirement for _, requirement in found)
     return Document(requirements, background, source, tuple(line.span for line in parts.unread), tuple(warnings))
 

@@ -112,7 +112,7 @@ class Survey:
         known = Counter(problem.code for analysis in self.analyses for problem in analysis.problems)
         problems = [problem for analysis in after.analyses for problem in analysis.problems]
         if added := Counter(problem.code for problem in problems) - known:
-            first = min((p for p in problems if p.code in added), key=lambda p: (not p.is_error, new not in p.message))
+            first = min((p for p in problems if p.code in added), key=lambda p: not p.is_error)
             raise Refused(f"'{old}' cannot be called '{new}': {first.message}")
         if after.shape({old, new}) != self.shape({old, new}):
             raise Refused(f"'{new}' is already in use, and the two would be confused")

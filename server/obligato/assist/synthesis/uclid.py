@@ -10,6 +10,7 @@ from obligato.assist.prompts import bullets, prompt
 from obligato.assist.schemas import Answer
 from obligato.assist.synthesis.commission import Commission
 from obligato.assist.workshop import Candidate, Workshop
+from obligato.core.codes import Code
 from obligato.core.edits import Edit, apply_edits
 from obligato.core.prose import counted, listing
 from obligato.core.source import Source
@@ -90,7 +91,7 @@ class Pipeline:
         """MaxSMT makes the fewest changes that it can, and the LLM fills the holes that those leave."""
         verification = await self.workshop.compiled(text, guesses=True)
         errors = [problem for problem in self.addition.problems_in(verification) if problem.is_error]
-        if not errors or any(error.code != "hole" for error in errors):
+        if not errors or any(error.code is not Code.HOLE for error in errors):
             return verification
         source = verification.project.sources[self.addition.path]
         holes = sorted({error.location: error for error in errors}.values(), key=lambda error: error.location)

@@ -14,6 +14,7 @@ from obligato.cli.page.graph import arrow_head, graphs
 from obligato.cli.page.markup import DOCTYPE, Content, Html, badge, joined, table, tag
 from obligato.cli.report import Report, Row
 from obligato.core.checks import Check
+from obligato.core.codes import Code
 from obligato.core.outcomes import Waived
 from obligato.core.problems import Problem, Severity
 from obligato.core.prose import counted, listing, shortened
@@ -220,6 +221,6 @@ def why(component: Component) -> Content:
         return tag("div", f"It rests on {listing((one.name for one in component.doubts), limit=3)}.", class_="note")
     if status.is_conclusive or status in component.counts:
         return ""
-    texts = [problem.message for problem in component.problems if problem.is_error or problem.code == "vacuous"]
+    texts = [problem.message for problem in component.problems if problem.is_error or problem.code is Code.VACUOUS]
     texts += [f"{subject.name}: {summary.text}" for subject, summary in component.subjects if summary.status is status]
     return tag("div", joined(texts[:1]), class_="note")

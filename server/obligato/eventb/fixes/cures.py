@@ -5,7 +5,8 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from itertools import islice
 
-from obligato.core.problems import Problem
+from obligato.core.codes import Code
+from obligato.core.problems import MissingWitness, Problem
 from obligato.core.source import Location
 from obligato.core.tasks import Budget
 from obligato.eventb.analysis import EventBAnalysis
@@ -50,18 +51,17 @@ def cures_for(model: EventBAnalysis, problem: Problem, budget: Budget) -> Iterat
         return
     events = component.events if isinstance(component, Machine) else ()
     event = next((event for event in events if event.syntax and contains(event.syntax.extent, at)), None)
-    if problem.code == "unknown-identifier" and name.isidentifier():
+    if problem.code is Code.UNKNOWN_IDENTIFIER and name.isidentifier():
         yield from declarations(component, event, name)
-    elif problem.code == "untyped" and name.isidentifier():
+    elif problem.code is Code.UNTYPED and name.isidentifier():
         owner = event if event and name in event.parameters else None
         yield from ((call,) for call in typing(component, owner, name))
     elif isinstance(component, Machine) and event:
-        if problem.code == "uninitialised":
+        if problem.code is Code.UNINITIALISED:
             yield from filter(None, [tuple(initial_values(component, event, budget))])
-        elif problem.code == "missing-witness":
-            lacking = [w.label for w in event.witnesses if not w.element and f"'{w.label}'" in problem.message]
-            yield from (plan for label in lacking for plan in witnessings(component, event, label))
-        elif problem.code == "convergence" and not component.syntax.variants:
+        elif isinstance(problem.details, MissingWitness):
+            yield from witnessings(component, event, problem.details.name)
+        elif problem.code is Code.CONVERGENCE and not component.syntax.variants:
             yield from variants_for(model, component, budget)
 
 

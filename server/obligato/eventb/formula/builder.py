@@ -7,6 +7,7 @@ from typing import Any
 
 from lark import Token, Transformer, v_args
 
+from obligato.core.codes import Code
 from obligato.core.source import Span
 from obligato.eventb.formula.tree import ASSOCIATIVE, GENERIC_CONSTANTS, IMPLICIT, LAMBDA, Formula, Op
 from obligato.eventb.formula.types import BOOL, INT, Basic, Power, Product, Type
@@ -28,7 +29,7 @@ MAY_FOLLOW: dict[Op, set[Op]] = {
 
 
 class FormulaError(Exception):
-    def __init__(self, code: str, span: Span, message: str) -> None:
+    def __init__(self, code: Code, span: Span, message: str) -> None:
         super().__init__(message)
         self.code, self.span, self.message = code, span, message
 
@@ -43,7 +44,7 @@ def extent(first: Token | Formula, last: Token | Formula | None = None) -> Span:
 def node(op: Op, args: Sequence[Formula], span: Span, bound: Sequence[Formula] = (), form: str = "") -> Formula:
     built = Formula(op, tuple(args), None, form, tuple(bound), span)
     if built.depth > MAX_DEPTH:
-        raise FormulaError("limit", span, f"this formula nests more than {MAX_DEPTH} levels deep")
+        raise FormulaError(Code.LIMIT, span, f"this formula nests more than {MAX_DEPTH} levels deep")
     return built
 
 
@@ -51,9 +52,9 @@ def declarations(candidates: Sequence[Formula]) -> Sequence[Formula]:
     seen = set()
     for variable in candidates:
         if variable.op is not Op.IDENTIFIER:
-            raise FormulaError("syntax", variable.span, "expected the name of a bound variable")
+            raise FormulaError(Code.SYNTAX, variable.span, "expected the name of a bound variable")
         if variable.value in seen:
-            raise FormulaError("syntax", variable.span, f"'{variable.value}' is bound twice")
+            raise FormulaError(Code.SYNTAX, variable.span, f"'{variable.value}' is bound twice")
         seen.add(variable.value)
     return candidates
 
@@ -70,7 +71,7 @@ def without_annotations(pattern: Formula) -> Formula:
 
 def implicit(op: Op, member: Formula, condition: Formula, span: Span) -> Formula:
     if not member.free:
-        raise FormulaError("syntax", member.span, "expected an expression with a variable to bind before '∣'")
+        raise FormulaError(Code.SYNTAX, member.span, "expected an expression with a variable to bind before '∣'")
     return node(op, (condition, member), span, list(member.free.values()), IMPLICIT)
 
 
@@ -89,7 +90,7 @@ def denoted_type(expression: Formula) -> Type:
             return Product(*parts)
         case Op.RELATION:
             return Power(Product(*parts))
-    raise FormulaError("syntax", expression.span, "expected a type: ℤ, BOOL, a carrier set, or ℙ, × or ↔ of types")
+    raise FormulaError(Code.SYNTAX, expression.span, "expected a type: ℤ, BOOL, a carrier set, or ℙ, × or ↔ of types")
 
 
 @v_args(inline=True)
@@ -99,7 +100,7 @@ class FormulaBuilder(Transformer[Token, Formula]):
 
     def number(self, token: Token) -> Formula:
         if len(token) > MAX_DIGITS:
-            raise FormulaError("limit", extent(token), f"this number has more than {MAX_DIGITS} digits")
+            raise FormulaError(Code.LIMIT, extent(token), f"this number has more than {MAX_DIGITS} digits")
         return Formula(Op.NUMBER, value=str(int(token)), span=extent(token))
 
     def negative(self, minus: Token, digits: Token) -> Formula:
@@ -130,7 +131,7 @@ class FormulaBuilder(Transformer[Token, Formula]):
         for before, after in pairwise(tokens):
             if Op[after.type] not in MAY_FOLLOW.get(Op[before.type], ()):
                 message = f"'{after}' cannot follow '{before}' without parentheses: bracket the one that comes first"
-                raise FormulaError("syntax", extent(after), message)
+                raise FormulaError(Code.SYNTAX, extent(after), message)
         op, args = Op[tokens[0].type], [first]
         for token, operand in zip(tokens, others, strict=True):
             if len(args) > 1 and not (Op[token.type] is op and op in ASSOCIATIVE):
@@ -144,13 +145,15 @@ class FormulaBuilder(Transformer[Token, Formula]):
 
     def annotation(self, subject: Formula, written: Formula) -> Formula:
         if subject.op is not Op.IDENTIFIER and subject.op not in GENERIC_CONSTANTS:
-            raise FormulaError("syntax", subject.span, "only a bound variable, ∅, id, prj1 or prj2 takes a type with ⦂")
+            raise FormulaError(
+                Code.SYNTAX, subject.span, "only a bound variable, ∅, id, prj1 or prj2 takes a type with ⦂"
+            )
         return Formula(subject.op, (), denoted_type(written), subject.value, (), extent(subject, written))
 
     def application(self, function: Formula, _: Token, arguments: list[Formula], close: Token) -> Formula:
         if len(arguments) > 1:
             message = "a function takes one argument: join these with '↦', not ','"
-            raise FormulaError("syntax", extent(arguments[0], arguments[-1]), message)
+            raise FormulaError(Code.SYNTAX, extent(arguments[0], arguments[-1]), message)
         return node(Op.APPLY, (function, arguments[0]), extent(function, close))
 
     def image(self, relation: Formula, _: Token, argument: Formula, close: Token) -> Formula:
@@ -194,7 +197,7 @@ class FormulaBuilder(Transformer[Token, Formula]):
     def becomes_equal(self, variables: list[Formula], token: Token, values: list[Formula]) -> Formula:
         if len(variables) != len(values):
             message = f"expected as many values as variables: {len(variables)} on the left, {len(values)} on the right"
-            raise FormulaError("syntax", extent(token), message)
+            raise FormulaError(Code.SYNTAX, extent(token), message)
         return node(Op.BECOMES, variables + values, extent(variables[0], values[-1]))
 
     def becomes_at(self, name: Token, _: Token, argument: Formula, *rest: Any) -> Formula:
@@ -204,7 +207,7 @@ class FormulaBuilder(Transformer[Token, Formula]):
 
     def becomes_member(self, variables: list[Formula], token: Token, choices: Formula) -> Formula:
         if len(variables) > 1:
-            raise FormulaError("syntax", extent(token), f"'{token}' assigns one variable: use ':∣' for several")
+            raise FormulaError(Code.SYNTAX, extent(token), f"'{token}' assigns one variable: use ':∣' for several")
         return node(Op.BECOMES_IN, (variables[0], choices), extent(variables[0], choices))
 
     def becomes_such(self, variables: list[Formula], _: Token, condition: Formula) -> Formula:

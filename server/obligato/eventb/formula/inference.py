@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from itertools import count, pairwise
 from typing import NamedTuple
 
+from obligato.core.codes import Code
 from obligato.core.prose import shortened
 from obligato.eventb.formula.builder import FormulaError
 from obligato.eventb.formula.make import rename_bound
@@ -147,13 +148,13 @@ class Inference:
         found, needed = self.resolve(operand.type), self.resolve(wanted)
         if not self.unify(found, needed):
             message = f"'{shortened(show(written))}' is {describe(found)}, but {describe(needed)} is needed here"
-            raise FormulaError("type", operand.span, message)
+            raise FormulaError(Code.TYPE, operand.span, message)
 
     def visit(self, formula: Formula, scope: Mapping[str, Type]) -> Formula:
         op = formula.op
         if op is Op.IDENTIFIER:
             if formula.type is not None:
-                raise FormulaError("type", formula.span, "⦂ gives a type only where a variable is bound: use ∈ here")
+                raise FormulaError(Code.TYPE, formula.span, "⦂ gives a type only where a variable is bound: use ∈ here")
             return Formula(op, (), scope[formula.value], formula.value, (), formula.span)
         bound = tuple(Formula(v.op, (), v.type or self.fresh(), v.value, (), v.span) for v in formula.bound)
         if bound:
@@ -190,7 +191,7 @@ class Inference:
         type_ = formula.type and self.resolve(formula.type)
         if type_ and not args and any(map(is_variable, basic_types(type_))):
             advice = f"add '{formula.value} ∈ …'" if formula.op is Op.IDENTIFIER else "give it one with ⦂"
-            raise FormulaError("untyped", formula.span, f"nothing fixes the type of '{show(formula)}': {advice}")
+            raise FormulaError(Code.UNTYPED, formula.span, f"nothing fixes the type of '{show(formula)}': {advice}")
         return Formula(formula.op, args, type_, formula.value, bound, formula.span)
 
 

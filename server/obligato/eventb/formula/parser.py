@@ -7,6 +7,7 @@ from weakref import WeakValueDictionary
 
 from lark import Lark, Token, UnexpectedToken
 
+from obligato.core.codes import Code
 from obligato.core.prose import listing
 from obligato.core.source import Span
 from obligato.eventb.formula.builder import FormulaBuilder, FormulaError, extent
@@ -43,7 +44,7 @@ def parse_anew(text: str, category: Category, plain_words: frozenset[str]) -> Fo
         formula: Formula = parser.feed_eof(read[-1] if read else None)  # type: ignore[no-untyped-call]
     except UnexpectedToken as error:
         if culprit := ALPHABET.culprit(text, 0, len(text)):
-            raise FormulaError("syntax", *culprit) from None
+            raise FormulaError(Code.SYNTAX, *culprit) from None
         raise unexpected(error.token, read, category) from None
     return formula
 
@@ -53,7 +54,7 @@ def tokens(text: str, plain_words: frozenset[str]) -> Iterator[Token]:
     for match in words.token.finditer(text):
         spelling, group = match.group(), match.lastgroup
         if group == "stray":
-            raise FormulaError("syntax", Span(*match.span()), ALPHABET.complaint(spelling))
+            raise FormulaError(Code.SYNTAX, Span(*match.span()), ALPHABET.complaint(spelling))
         terminal = None if spelling in plain_words else words.terminals.get(spelling)
         yield Token(terminal or str(group), spelling, match.start(), end_pos=match.end())
 
@@ -63,10 +64,10 @@ def unexpected(token: Token, read: list[Token], category: Category) -> FormulaEr
     if token.type != "$END":
         advice = {"BECOMES": "; an assignment belongs after 'then'"} if category == "predicate" else {}
         message = f"expected {wanted}, but found '{token}'{advice.get(token.type, '')}"
-        return FormulaError("syntax", extent(token), displayable(message))
+        return FormulaError(Code.SYNTAX, extent(token), displayable(message))
     if not read:
-        return FormulaError("syntax", Span(0, 0), f"expected {'a' if category == 'predicate' else 'an'} {category}")
-    return FormulaError("syntax", extent(read[-1]), displayable(f"expected {wanted} after '{read[-1]}'"))
+        return FormulaError(Code.SYNTAX, Span(0, 0), f"expected {'a' if category == 'predicate' else 'an'} {category}")
+    return FormulaError(Code.SYNTAX, extent(read[-1]), displayable(f"expected {wanted} after '{read[-1]}'"))
 
 
 def acceptable_after(read: list[Token], category: Category) -> set[str]:

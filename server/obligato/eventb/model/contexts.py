@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 
+from obligato.core.codes import Code
 from obligato.core.problems import Note
 from obligato.eventb.formula.parser import Category
 from obligato.eventb.model.scope import Labels, Restriction, Role, Scope, Symbol
@@ -30,7 +31,7 @@ def warn_of_assumed_theorems(elements: Iterable[Element], role: str, scope: Scop
             message = (
                 f"{element.label.text} is assumed as {role}, and not proved: did you mean to mark it as a theorem?"
             )
-            scope.warn("assumed-theorem", element.mark, message)
+            scope.warn(Code.ASSUMED_THEOREM, element.mark, message)
 
 
 class Clash(Exception):
@@ -43,12 +44,12 @@ def enter_contexts(
     """Brings the contexts' names into scope. Gives them all, ancestors first, and whether all are complete."""
     for index, (name, context) in enumerate(zip(syntax.contexts, named, strict=True)):
         if context in named[:index] or any(context in other.contexts for other in named):
-            scope.warn("redundant-context", name.location, f"'{name.text}' is already visible here")
+            scope.warn(Code.REDUNDANT_CONTEXT, name.location, f"'{name.text}' is already visible here")
     contexts = dict.fromkeys(ancestor for context in named for ancestor in (*context.contexts, context))
     for context in inherited:
         if context not in contexts:
             message = f"the abstract machine sees '{context.name}', so this machine should see it too"
-            scope.warn("implicit-context", syntax.name.location, message)
+            scope.warn(Code.IMPLICIT_CONTEXT, syntax.name.location, message)
             contexts[context] = None
     for context in contexts:
         declared = [(name, Role.SET) for name in context.syntax.sets]
@@ -58,7 +59,7 @@ def enter_contexts(
                 continue
             if earlier := scope.symbols.get(text):
                 notes = Note(earlier.location, "one declaration"), Note(name.location, "the other")
-                scope.error("duplicate-name", syntax.name.location, f"two visible contexts declare '{text}'", *notes)
+                scope.error(Code.DUPLICATE_NAME, syntax.name.location, f"two visible contexts declare '{text}'", *notes)
                 raise Clash
             scope.inherit(text, Symbol(role, name.location, context.types[text]))
     return tuple(contexts), all(context.complete for context in contexts)

@@ -2,7 +2,8 @@
 
 from difflib import get_close_matches
 
-from obligato.core.problems import Note, Problem
+from obligato.core.codes import Code
+from obligato.core.problems import Note, Problem, UnknownName
 from obligato.core.prose import listing
 from obligato.eventb.formula import make
 from obligato.eventb.formula.tree import Formula, Op, assigned, right_sides
@@ -31,7 +32,7 @@ class EventChecker:
         self.complete = True
         self.intact = not scope.file.has_gap(syntax.extent.span)
 
-    def spoil(self, code: str, message: str, element: Element | None = None, *related: Note) -> None:
+    def spoil(self, code: Code, message: str, element: Element | None = None, *related: Note) -> None:
         self.scope.error(code, element.mark if element else self.mark, message, *related)
         self.intact = False
 
@@ -39,7 +40,7 @@ class EventChecker:
         abstract = self.abstract_events()
         base = abstract[0] if self.syntax.extended and abstract else None
         if self.is_initialisation and (self.syntax.parameters or self.syntax.guards):
-            self.spoil("initialisation", f"{INITIALISATION} cannot have parameters or guards")
+            self.spoil(Code.INITIALISATION, f"{INITIALISATION} cannot have parameters or guards")
         for clause in base.guards + base.actions if base else ():
             self.labels.taken[clause.label] = clause.mark
         parameters, guards = self.parameters_and_guards(abstract, base)
@@ -67,9 +68,9 @@ class EventChecker:
         known = {event.name: event for event in machine.events} if machine else {}
         if self.is_initialisation:
             if any(target.text != INITIALISATION for target in targets):
-                self.scope.warn("initialisation", self.mark, f"{INITIALISATION} refines only {INITIALISATION}")
+                self.scope.warn(Code.INITIALISATION, self.mark, f"{INITIALISATION} refines only {INITIALISATION}")
             if self.syntax.extended and not machine:
-                self.spoil("refinement", "this machine refines none, so there is no event to extend")
+                self.spoil(Code.REFINEMENT, "this machine refines none, so there is no event to extend")
             return (known[INITIALISATION],) if machine else ()
         found: dict[str, Event] = {}
         for text, location in targets:
@@ -81,12 +82,14 @@ class EventChecker:
             if text not in known:
                 advice = "".join(f": did you mean '{name}'?" for name in similar)
                 message = f"{machine.name} has no event '{text}'{advice}" if machine else "this machine refines none"
-            self.scope.problems.append(Problem("unknown-event", location, message, similar=similar))
+            self.scope.problems.append(Problem(Code.UNKNOWN_EVENT, location, message, details=UnknownName(similar)))
             self.intact = False
         if self.syntax.extended and len(targets) != 1:
-            self.spoil("refinement", "an extended event refines exactly one event")
+            self.spoil(Code.REFINEMENT, "an extended event refines exactly one event")
         if self.name in known and self.name not in found and self.intact:
-            self.scope.warn("refinement", self.mark, f"'{self.name}' does not refine the abstract event of that name")
+            self.scope.warn(
+                Code.REFINEMENT, self.mark, f"'{self.name}' does not refine the abstract event of that name"
+            )
         self.check_merge(list(found.values()))
         return tuple(found.values())
 
@@ -95,10 +98,10 @@ class EventChecker:
         for event in events:
             if {a.label: a.formula for a in event.actions} != {a.label: a.formula for a in events[0].actions}:
                 message = f"'{events[0].name}' and '{event.name}' cannot be merged: their actions or labels differ"
-                self.spoil("merge", message)
+                self.spoil(Code.MERGE, message)
             for name, type_ in event.parameters.items():
                 if types.setdefault(name, type_) != type_:
-                    self.spoil("merge", f"the merged events give the parameter '{name}' different types")
+                    self.spoil(Code.MERGE, f"the merged events give the parameter '{name}' different types")
 
     def parameters_and_guards(
         self, abstract: tuple[Event, ...], base: Event | None
@@ -106,7 +109,9 @@ class EventChecker:
         scope, names = self.scope, []
         for name, type_ in base.parameters.items() if base else ():
             if name in scope.symbols:
-                self.spoil("duplicate-name", f"the inherited parameter '{name}' is a {scope.symbols[name].role} here")
+                self.spoil(
+                    Code.DUPLICATE_NAME, f"the inherited parameter '{name}' is a {scope.symbols[name].role} here"
+                )
             else:
                 scope.inherit(name, Symbol(Role.PARAMETER, self.mark, type_))
                 names.append(name)
@@ -124,7 +129,7 @@ class EventChecker:
         for name, type_ in (item for event in abstract for item in event.parameters.items()):
             if type_ and parameters.get(name) not in (None, type_):
                 self.spoil(
-                    "type", f"the parameter '{name}' is of type {type_} in the abstract event, so it must be here"
+                    Code.TYPE, f"the parameter '{name}' is of type {type_} in the abstract event, so it must be here"
                 )
         return parameters, tuple(guard for guard in guards if not self.mentions_gone(guard))
 
@@ -137,7 +142,7 @@ class EventChecker:
             symbol = self.scope.symbols.get(name)
             if symbol and symbol.role is Role.DISAPPEARING:
                 message = f"this inherits '{clause.label}', which uses '{name}': keep that variable, or use 'refines'"
-                self.spoil("not-allowed", message, None, Note(clause.mark, "inherited from here"))
+                self.spoil(Code.NOT_ALLOWED, message, None, Note(clause.mark, "inherited from here"))
                 return False
         return True
 
@@ -163,18 +168,18 @@ class EventChecker:
             name, place = variable.value, locate(variable.span)
             if name.endswith("'") or symbols[name].role is not Role.VARIABLE:
                 role = "new value" if name.endswith("'") else symbols[name].role
-                self.scope.error("not-allowed", place, f"'{name}' is a {role}, and only a variable can be assigned")
+                self.scope.error(Code.NOT_ALLOWED, place, f"'{name}' is a {role}, and only a variable can be assigned")
                 return False
             if name in targets:
                 note = Note(targets[name].mark, "it is first assigned here")
-                self.scope.error("double-assignment", place, f"'{name}' is assigned twice in this event", note)
+                self.scope.error(Code.DOUBLE_ASSIGNMENT, place, f"'{name}' is assigned twice in this event", note)
                 return False
             targets[name] = action
         for side in right_sides(action.formula) if self.is_initialisation else ():
             for name, use in side.free.items():
                 if name in symbols and symbols[name].role is Role.VARIABLE:
                     self.scope.error(
-                        "initialisation", locate(use.span), f"'{name}' has no value yet, so cannot be read"
+                        Code.INITIALISATION, locate(use.span), f"'{name}' has no value yet, so cannot be read"
                     )
                     return False
         return True
@@ -189,7 +194,7 @@ class EventChecker:
             return []
         if self.syntax.extent != self.mark:
             names = listing(f"'{variable.value}'" for variable in unassigned)
-            self.scope.warn("uninitialised", self.mark, f"nothing initialises {names}, so any value is possible")
+            self.scope.warn(Code.UNINITIALISED, self.mark, f"nothing initialises {names}, so any value is possible")
         return [Clause(GENERATED_LABEL, Formula(Op.BECOMES_SUCH, (*unassigned, make.TRUTH)), self.mark)]
 
     def convergence(self, abstract: tuple[Event, ...]) -> Convergence:
@@ -198,7 +203,7 @@ class EventChecker:
         if claimed is Convergence.ORDINARY:
             if inherited is Convergence.ANTICIPATED:
                 message = "the abstract event is anticipated, so this one should be anticipated or convergent"
-                self.scope.warn("convergence", self.mark, message)
+                self.scope.warn(Code.CONVERGENCE, self.mark, message)
             return claimed
         if self.is_initialisation:
             reason = f"{INITIALISATION} happens once"
@@ -208,5 +213,5 @@ class EventChecker:
             reason = "the machine has no variant"
         else:
             return claimed
-        self.scope.warn("convergence", self.mark, f"'{self.name}' is checked as an ordinary event, because {reason}")
+        self.scope.warn(Code.CONVERGENCE, self.mark, f"'{self.name}' is checked as an ordinary event, because {reason}")
         return Convergence.ORDINARY

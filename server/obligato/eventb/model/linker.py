@@ -8,8 +8,9 @@ from difflib import get_close_matches
 from functools import partial
 from os.path import basename, dirname, splitext
 
+from obligato.core.codes import Code
 from obligato.core.memo import Memo
-from obligato.core.problems import Note, Problem, Severity
+from obligato.core.problems import Note, Problem, Severity, UnknownName
 from obligato.core.project import Project
 from obligato.core.source import Location, Span
 from obligato.eventb.formula.parser import Category
@@ -19,7 +20,6 @@ from obligato.eventb.model.scope import Scope
 from obligato.eventb.model.typed import Component, Context, Machine
 from obligato.eventb.syntax import ComponentSyntax, Element, FileSyntax, Name
 from obligato.eventb.text.reader import read_file
-from obligato.eventb.text.rodin_format import PLUG_IN
 
 THEORY_EXTENSIONS = (".tuf", ".tul")
 TYPED = Memo[tuple[Component | None, list[Problem]]]()
@@ -86,7 +86,7 @@ class Linker:
             if not file.components and not file.problems:
                 severity = Severity.WARNING if self.checked else Severity.ERROR
                 yield Problem(
-                    "nothing-to-check", Location(path, Span(0, 0)), "this file has no context or machine", severity
+                    Code.NOTHING_TO_CHECK, Location(path, Span(0, 0)), "this file has no context or machine", severity
                 )
             for unit in self.units_in(path):
                 yield from unit.problems
@@ -94,7 +94,7 @@ class Linker:
                 twin = in_folder.setdefault((dirname(path), name.text), unit)
                 if twin.path != path:
                     message = f"{basename(twin.path)} also defines '{name.text}', so no other file can refer to it"
-                    yield Problem("duplicate-component", name.location, message, Severity.WARNING)
+                    yield Problem(Code.DUPLICATE_COMPONENT, name.location, message, Severity.WARNING)
 
     def check(self, root: Unit) -> None:
         trail = [root]
@@ -118,7 +118,7 @@ class Linker:
             links = unit.links or []
             place = next(i for i, (_, target) in enumerate(links) if target is cycle[(index + 1) % len(cycle)])
             name = links[place][0]
-            unit.problems.append(Problem("cycle", name.location, f"these depend on each other: {' → '.join(names)}"))
+            unit.problems.append(Problem(Code.CYCLE, name.location, f"these depend on each other: {' → '.join(names)}"))
             links[place] = (name, None)
 
     def resolve(self, name: Name, unit: Unit, machine: bool) -> Unit | None:
@@ -131,18 +131,20 @@ class Linker:
                 notes = tuple(Note(other.syntax.name.location, "defined here") for other in fitting)
                 files = " and ".join(basename(other.path) for other in fitting)
                 message = f"'{name.text}' is defined more than once, in {files}"
-                unit.problems.append(Problem("duplicate-component", name.location, message, related=notes))
+                unit.problems.append(Problem(Code.DUPLICATE_COMPONENT, name.location, message, related=notes))
                 return None
             if found:
                 message = f"'{name.text}' is a {found[0].syntax.kind}, but a {kind} is needed here"
-                unit.problems.append(Problem("unknown-component", name.location, message))
+                unit.problems.append(Problem(Code.UNKNOWN_COMPONENT, name.location, message))
                 return None
         if name.text:
             others = [other.syntax for other in self.beside(unit.path) if other is not unit]
             similar = get_close_matches(name.text, [s.name.text for s in others if s.is_machine == machine], 1, 0.7)
             advice = f": did you mean '{similar[0]}'?" if similar else ""
             message = f"no {kind} '{name.text}' is in this file, its folder or the other files given{advice}"
-            unit.problems.append(Problem("unknown-component", name.location, message, similar=tuple(similar)))
+            unit.problems.append(
+                Problem(Code.UNKNOWN_COMPONENT, name.location, message, details=UnknownName(tuple(similar)))
+            )
         return None
 
     def candidates(self, path: str, name: str) -> Iterator[list[Unit]]:
@@ -163,15 +165,15 @@ class Linker:
         first = next(other for other in self.named[syntax.name.text] if other.path == unit.path)
         if first is not unit:
             note = Note(first.syntax.name.location, "it is first defined here")
-            scope.error("duplicate-component", syntax.name.location, f"'{syntax.name.text}' is defined twice", note)
+            scope.error(Code.DUPLICATE_COMPONENT, syntax.name.location, f"'{syntax.name.text}' is defined twice", note)
         if len(syntax.refines) > 1:
-            scope.error("refinement", syntax.refines[1].location, "a machine refines at most one machine")
+            scope.error(Code.REFINEMENT, syntax.refines[1].location, "a machine refines at most one machine")
         for name, target in links:
             if target and (errors := target.errors()) and (not target.model or target.path not in self.given):
                 note = Note(errors[0].location, errors[0].message)
-                scope.error("broken-dependency", name.location, f"'{name.text}' has errors: mend those first", note)
+                scope.error(Code.BROKEN_DEPENDENCY, name.location, f"'{name.text}' has errors: mend those first", note)
         models = [target.model for _, target in links if target and target.model]
-        unsupported = any(problem.code == "unsupported" for problem in unit.errors())
+        unsupported = any(problem.code is Code.UNSUPPORTED for problem in unit.errors())
         if len(models) == len(links) and first is unit and syntax.name.text and not unsupported:
             file = FileSyntax(gaps=tuple(filter(syntax.extent.span.touches, unit.file.gaps)), is_xml=unit.file.is_xml)
             inputs = (syntax, file, models)
@@ -191,11 +193,11 @@ class Linker:
             return
         place = unit.syntax.name.location
         message = f"this project uses Rodin's Theory plug-in ({theory}), whose operators and types are not supported"
-        if any(problem.code in ("syntax", "unknown-identifier") for problem in unit.problems):
-            unit.problems.insert(0, Problem("unsupported", place, message))
+        if any(problem.code in (Code.SYNTAX, Code.UNKNOWN_IDENTIFIER) for problem in unit.problems):
+            unit.problems.insert(0, Problem(Code.UNSUPPORTED, place, message))
         else:
             message = f"this project uses Rodin's Theory plug-in ({theory}), and its theories are not checked"
-            unit.problems.append(Problem(PLUG_IN, place, message, Severity.WARNING))
+            unit.problems.append(Problem(Code.PLUG_IN, place, message, Severity.WARNING))
 
 
 def typed(syntax: ComponentSyntax, file: FileSyntax, models: list[Component]) -> tuple[Component | None, list[Problem]]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from obligato.core.codes import Code
 from obligato.core.problems import Note, Problem, Severity
 from obligato.eventb.formula.tree import Op
 from obligato.eventb.formula.types import INT, Power
@@ -27,7 +28,7 @@ def check_machine(syntax: ComponentSyntax, seen: Sequence[Context], abstract: Ma
     written = [event for event in syntax.events if labels.claim(event.name)]
     events = [EventChecker(event, abstract, bool(variants), scope.nested()).check() for event in written]
     if not any(event.is_initialisation for event in events):
-        scope.warn("initialisation", syntax.name.location, missing_initialisation(written))
+        scope.warn(Code.INITIALISATION, syntax.name.location, missing_initialisation(written))
         stand_in = EventSyntax(Name(INITIALISATION, syntax.name.location), syntax.name.location)
         events.insert(0, replace(EventChecker(stand_in, abstract, False, scope.nested()).check(), syntax=None))
     warn_about_events(syntax, events, abstract, scope)
@@ -46,7 +47,7 @@ def enter_abstract_variables(syntax: ComponentSyntax, abstract: Machine, scope: 
             earlier = scope.symbols.get(name.text)
             if earlier and earlier.role in (Role.SET, Role.CONSTANT) and name.text in machine.variables:
                 message = f"'{name.text}' is a {earlier.role} here, but a variable of {machine.name}"
-                scope.error("duplicate-name", syntax.name.location, message, Note(earlier.location, "declared here"))
+                scope.error(Code.DUPLICATE_NAME, syntax.name.location, message, Note(earlier.location, "declared here"))
                 raise Clash
             if name.text in machine.variables:
                 scope.inherit(name.text, Symbol(role, name.location, machine.variables[name.text]))
@@ -68,7 +69,7 @@ def check_variant(element: Element, variants: int, labels: Labels) -> Clause | N
         variant = check_clause(element, DEFAULT_VARIANT_LABEL, labels, "expression", not_disappearing)
     if variant and variant.formula.type != INT and not isinstance(variant.formula.type, Power):
         message = f"a variant is an integer or a set, but this is of type {variant.formula.type}"
-        labels.scope.error("variant", element.formula.location, message)
+        labels.scope.error(Code.VARIANT, element.formula.location, message)
         return None
     return variant
 
@@ -82,13 +83,15 @@ def missing_initialisation(events: Sequence[EventSyntax]) -> str:
 
 def warn_about_events(syntax: ComponentSyntax, events: list[Event], abstract: Machine | None, scope: Scope) -> None:
     if syntax.variants and all(event.convergence is Convergence.ORDINARY for event in events):
-        scope.warn("variant", syntax.variants[0].mark, "no event is convergent or anticipated, so no variant is needed")
+        scope.warn(
+            Code.VARIANT, syntax.variants[0].mark, "no event is convergent or anticipated, so no variant is needed"
+        )
     refined = {target.text for event in syntax.events for target in event.refines}
     for event in abstract.events if abstract else ():
         disabled = any(guard.formula.op is Op.FALSITY for guard in event.guards)
         if event.name not in refined and not event.is_initialisation and not disabled:
             message = f"no event refines '{event.name}', so it can no longer happen"
-            scope.warn("unrefined-event", syntax.refines[0].location, message)
+            scope.warn(Code.UNREFINED_EVENT, syntax.refines[0].location, message)
 
 
 def still_anticipated(machines: Sequence[Machine]) -> Iterator[Problem]:
@@ -98,4 +101,4 @@ def still_anticipated(machines: Sequence[Machine]) -> Iterator[Problem]:
         for event in machine.events:
             if machine not in refined and event.convergence is Convergence.ANTICIPATED:
                 message = f"'{event.name}' may happen for ever, until a refinement makes it convergent"
-                yield Problem("anticipated", event.mark, message, Severity.INFORMATION)
+                yield Problem(Code.ANTICIPATED, event.mark, message, Severity.INFORMATION)

@@ -8,7 +8,8 @@ from enum import StrEnum
 from itertools import count
 from weakref import WeakValueDictionary
 
-from obligato.core.problems import Note, Problem, Severity
+from obligato.core.codes import Code
+from obligato.core.problems import Note, Problem, Severity, UnknownName
 from obligato.core.source import Location
 from obligato.eventb.formula.builder import FormulaError
 from obligato.eventb.formula.inference import annotated_carriers, infer
@@ -53,10 +54,10 @@ class Scope:
     def nested(self) -> "Scope":
         return Scope(self.file, self.problems, dict(self.symbols), set(self.excused))
 
-    def error(self, code: str, location: Location, message: str, *related: Note) -> None:
+    def error(self, code: Code, location: Location, message: str, *related: Note) -> None:
         self.problems.append(Problem(code, location, message, related=related))
 
-    def warn(self, code: str, location: Location, message: str) -> None:
+    def warn(self, code: Code, location: Location, message: str) -> None:
         self.problems.append(Problem(code, location, message, Severity.WARNING))
 
     def inherit(self, name: str, symbol: Symbol) -> None:
@@ -67,12 +68,12 @@ class Scope:
     def declare(self, name: Name, role: Role) -> bool:
         text = name.text
         if is_reserved(text):
-            self.error("invalid-name", name.location, f"'{text}' is a reserved word, so it cannot name a {role}")
+            self.error(Code.INVALID_NAME, name.location, f"'{text}' is a reserved word, so it cannot name a {role}")
         elif not re.fullmatch(lexicon().identifier, text) or text.endswith("'"):
-            self.error("invalid-name", name.location, f"'{text}' is not a valid name for a {role}")
+            self.error(Code.INVALID_NAME, name.location, f"'{text}' is not a valid name for a {role}")
         elif earlier := self.symbols.get(text):
             note = Note(earlier.location, f"'{text}' is declared here")
-            self.error("duplicate-name", name.location, f"'{text}' already names a {earlier.role}", note)
+            self.error(Code.DUPLICATE_NAME, name.location, f"'{text}' already names a {earlier.role}", note)
         else:
             self.symbols[text] = Symbol(role, name.location, Power(Basic(text)) if role is Role.SET else None)
             return True
@@ -84,7 +85,7 @@ class Scope:
             if type_ is None and name not in self.excused:
                 symbol = self.symbols[name]
                 message = f"the {symbol.role} '{name}' has no type: add {typed_by} such as '{name} ∈ …'"
-                self.error("untyped", symbol.location, message)
+                self.error(Code.UNTYPED, symbol.location, message)
                 self.excused.add(name)
         return types
 
@@ -120,7 +121,7 @@ class Scope:
                 self.undeclared(name, snippet.locate(use.span))
                 return None
             if reason := gone(name, symbol) or (restriction and name not in new_values and restriction(name, symbol)):
-                self.error("not-allowed", snippet.locate(use.span), reason)
+                self.error(Code.NOT_ALLOWED, snippet.locate(use.span), reason)
                 return None
             if symbol.type:
                 known[name] = symbol.type
@@ -129,12 +130,12 @@ class Scope:
             return None  # Its declaration has the error.
         for name in annotated_carriers(formula) if "⦂" in snippet.text or "oftype" in snippet.text else ():
             if name not in self.symbols or self.symbols[name].role is not Role.SET:
-                self.error("type", snippet.location, f"'{name}' is used as a type, but is not a carrier set")
+                self.error(Code.TYPE, snippet.location, f"'{name}' is used as a type, but is not a carrier set")
                 return None
         try:
             typed = infer_text(snippet.text, formula, tuple(known.items()))
         except FormulaError as error:
-            if not (error.code == "untyped" and untyped & self.excused):
+            if not (error.code is Code.UNTYPED and untyped & self.excused):
                 self.error(error.code, snippet.locate(error.span), error.message)
             return None
         for name in untyped:
@@ -147,16 +148,16 @@ class Scope:
         message = f"'{name}' is not declared" + (f": did you mean '{similar[0]}'?" if similar else "")
         if name.endswith("'") and name[:-1] in self.symbols:
             message = f"{name} is a new value, which only a witness or the ':∣' that assigns '{name[:-1]}' may mention"
-        self.problems.append(Problem("unknown-identifier", location, message, similar=similar))
+        self.problems.append(Problem(Code.UNKNOWN_IDENTIFIER, location, message, details=UnknownName(similar)))
 
     def lint(self, formula: Formula, snippet: Snippet, visible: Mapping[str, object]) -> None:
         for variable in formula.bound:
             if variable.value in visible:
                 message = f"this binds a new '{variable.value}', which hides the one outside"
-                self.warn("shadowing", snippet.locate(variable.span), message)
+                self.warn(Code.SHADOWING, snippet.locate(variable.span), message)
         if formula.op is Op.EXISTS and formula.args[0].op is Op.IMPLIES:
             message = "∃ over ⇒ holds as soon as the premise can be false: did you mean ∧?"
-            self.warn("existential-implication", snippet.locate(formula.span), message)
+            self.warn(Code.EXISTENTIAL_IMPLICATION, snippet.locate(formula.span), message)
         if formula.bound:
             visible = {**visible, **dict.fromkeys(variable.value for variable in formula.bound)}
         for arg in formula.args:
@@ -186,10 +187,10 @@ class Labels:
     def claim(self, label: Name) -> bool:
         if not label.text.strip():
             if label.location.span.start < label.location.span.end or self.scope.file.is_xml:
-                self.scope.error("invalid-name", label.location, "a label cannot be empty")
+                self.scope.error(Code.INVALID_NAME, label.location, "a label cannot be empty")
         elif label.text in self.taken:
             note = Note(self.taken[label.text], "it is first used here")
-            self.scope.error("duplicate-label", label.location, f"the label '{label.text}' is already in use", note)
+            self.scope.error(Code.DUPLICATE_LABEL, label.location, f"the label '{label.text}' is already in use", note)
         else:
             self.taken[label.text] = label.location
             return True

@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from graphlib import CycleError, TopologicalSorter
 
+from obligato.core.codes import Code
+from obligato.core.problems import MissingWitness, Problem, Severity
 from obligato.core.prose import listing
 from obligato.eventb.formula import make
 from obligato.eventb.formula.tree import Op, assigned
@@ -28,7 +30,7 @@ def check_witnesses(
             continue
         if name in scope.symbols:
             message = f"the abstract parameter '{name}' is a {scope.symbols[name].role} here: rename one of them"
-            scope.error("duplicate-name", mark, message)
+            scope.error(Code.DUPLICATE_NAME, mark, message)
             return None
         scope.inherit(name, Symbol(Role.PARAMETER, mark, type_))
     found: dict[str, Clause] = {}
@@ -37,18 +39,20 @@ def check_witnesses(
         if not witness:
             return None
         if found.setdefault(witness.label, witness) is not witness:
-            scope.error("duplicate-label", element.mark, f"'{witness.label}' already has a witness")
+            scope.error(Code.DUPLICATE_LABEL, element.mark, f"'{witness.label}' already has a witness")
             return None
     for name in needed:
         if name not in found:
-            scope.warn("missing-witness", mark, f"no witness for '{name}', so the proofs must hold for any value")
+            message = f"no witness for '{name}', so the proofs must hold for any value"
+            problem = Problem(Code.MISSING_WITNESS, mark, message, Severity.WARNING, details=MissingWitness(name))
+            scope.problems.append(problem)
             found[name] = Clause(name, make.TRUTH, mark)
     mentions = {name: (witness.formula.free.keys() & found.keys()) - {name} for name, witness in found.items()}
     try:
         order = list(TopologicalSorter(mentions).static_order()) if any(mentions.values()) else list(found)
     except CycleError as cycle:
         # Each may be feasible alone while no values satisfy them all, which would prove anything.
-        scope.error("witness", mark, f"the witnesses for {listing(sorted(set(cycle.args[1])))} depend on each other")
+        scope.error(Code.WITNESS, mark, f"the witnesses for {listing(sorted(set(cycle.args[1])))} depend on each other")
         return None
     return tuple(found[name] for name in order)
 
@@ -71,7 +75,7 @@ def check_witness(element: Element, needed: Mapping[str, Type | None], initial: 
     label = element.label.text if element.label else next((name for name in written.free if name in needed), "")
     if label not in needed:
         wanted = f"only {listing(needed)} can have one" if needed else "nothing disappears that needs one"
-        scope.error("witness", element.mark, f"this witness is not needed: {wanted}")
+        scope.error(Code.WITNESS, element.mark, f"this witness is not needed: {wanted}")
         return None
 
     def restriction(name: str, symbol: Symbol) -> str:

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 
+from obligato.core.codes import Code
 from obligato.core.problems import Problem, Severity
 from obligato.core.project import Project
 from obligato.core.source import Source
@@ -59,4 +60,4 @@ def record_problems(components: Iterable[ComponentSyntax], project: Project) -> 
             reason = str(error)
         if reason:
             message = f"Rodin's proofs are not used, because {reason}"
-            yield Problem("rodin-record", component.name.location, message, Severity.WARNING)
+            yield Problem(Code.RODIN_RECORD, component.name.location, message, Severity.WARNING)

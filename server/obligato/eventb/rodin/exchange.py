@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import count
 
+from obligato.core.codes import Code
 from obligato.core.problems import Note, Problem
 from obligato.core.prose import counted
 from obligato.core.source import Location, Source, Span
@@ -75,10 +76,10 @@ class Exchange:
             try:
                 self.records[path] = dict(read_record(source.text))
             except BadRecord as error:
-                self.refuse("rodin-record", Location(path, Span(error.offset, error.offset)), str(error))
+                self.refuse(Code.RODIN_RECORD, Location(path, Span(error.offset, error.offset)), str(error))
         self.recorded = {path: dict(record) for path, record in self.records.items()}
 
-    def refuse(self, code: str, location: Location, message: str, *related: Note) -> None:
+    def refuse(self, code: Code, location: Location, message: str, *related: Note) -> None:
         self.plan.errors.append(Problem(code, location, message, related=related))
 
     def homes(self, side: Side, paths: Iterable[str], is_xml: bool) -> dict[str, Location]:
@@ -87,12 +88,12 @@ class Exchange:
             if problems := side.problems_in(path):
                 self.plan.errors += problems
             elif read_file(side.sources[path]).is_xml != is_xml:
-                self.refuse("unsupported", Location(path, Span(0, 0)), "this is Rodin's XML, not Event-B text")
+                self.refuse(Code.UNSUPPORTED, Location(path, Span(0, 0)), "this is Rodin's XML, not Event-B text")
             else:
                 for name, location in (component.name for component in side.components_in(path)):
                     if (first := found.setdefault(name, location)) != location:
                         note = Note(first, "it is first defined here")
-                        self.refuse("duplicate-component", location, f"'{name}' is defined twice", note)
+                        self.refuse(Code.DUPLICATE_COMPONENT, location, f"'{name}' is defined twice", note)
                 if is_xml:
                     self.refuse_old_format(side.sources[path])
         return found
@@ -102,7 +103,7 @@ class Exchange:
         version, newest = root.attributes("version").get(""), NEWEST_VERSIONS[root.tag.removeprefix(CORE)]
         if version and version.text != str(newest):
             message = f"this file has format version {version.text}, not {newest}: let Rodin 3 upgrade the project"
-            self.refuse("unsupported", version.location, message)
+            self.refuse(Code.UNSUPPORTED, version.location, message)
 
     def nodes(self, name: str) -> tuple[Node | None, Node | None]:
         """In text, and in Rodin."""
@@ -129,12 +130,12 @@ class Exchange:
     def merged(self, source: Node, destination: Node, bases: Sequence[Base], is_export: bool) -> Node | None:
         if source.kind != destination.kind:
             message = f"{source.name} is a {destination.kind.noun} here and a {source.kind.noun} on the other side"
-            self.plan.conflicts.append(Problem("conflict", destination.mark, f"{message}: delete or rename one"))
+            self.plan.conflicts.append(Problem(Code.CONFLICT, destination.mark, f"{message}: delete or rename one"))
             return None
         component, conflicts = merge(bases, source, destination, is_export)
         if self.force or not conflicts:
             return component
-        self.plan.conflicts += (Problem("conflict", place.mark, message) for place, message in conflicts)
+        self.plan.conflicts += (Problem(Code.CONFLICT, place.mark, message) for place, message in conflicts)
         return None
 
     def stays_deleted(self, source: Node, base: Base | None, where: str) -> bool:
@@ -146,7 +147,7 @@ class Exchange:
             )
         else:
             message = f"{source.name} was changed here, and deleted {where}"
-            self.plan.conflicts.append(Problem("conflict", source.mark, message))
+            self.plan.conflicts.append(Problem(Code.CONFLICT, source.mark, message))
         return True
 
     def finished(self) -> Plan:
@@ -256,10 +257,12 @@ class Export(Exchange):
     def new_path(self, component: Node) -> str | None:
         path = os.path.join(self.project.folder, component.name + (".bum" if component.kind == MACHINE else ".buc"))
         if NOT_A_FILE_NAME.search(component.name) or not component.name:
-            self.refuse("invalid-name", component.mark, f"'{component.name}' cannot be the name of a file: rename it")
+            self.refuse(
+                Code.INVALID_NAME, component.mark, f"'{component.name}' cannot be the name of a file: rename it"
+            )
         elif twin := next((other for other in self.rodin.sources if other.casefold() == path.casefold()), None):
             message = f"'{component.name}' differs only in case from {os.path.basename(twin)}: rename one"
-            self.refuse("duplicate-component", component.mark, message)
+            self.refuse(Code.DUPLICATE_COMPONENT, component.mark, message)
         else:
             return path
         return None

@@ -6,6 +6,7 @@ from graphlib import CycleError, TopologicalSorter
 from itertools import count
 from typing import cast
 
+from obligato.core.codes import Code
 from obligato.core.problems import Problem
 from obligato.core.project import Project
 from obligato.core.source import Location, Source
@@ -21,7 +22,6 @@ from obligato.eventb.rodin.spelling import for_rodin
 from obligato.eventb.rodin.tree import Kind, Node
 from obligato.eventb.syntax import INITIALISATION, ComponentSyntax, Element, EventSyntax, Name
 from obligato.eventb.text.reader import read_file
-from obligato.eventb.text.rodin_format import PLUG_IN
 from obligato.eventb.text.xml_tree import index_xml
 
 STEMS = {
@@ -44,7 +44,7 @@ class Side:
     def problems_in(self, path: str) -> list[Problem]:
         """Those that leave in doubt which elements there are."""
         problems = read_file(self.sources[path]).problems
-        return [problem for problem in problems if problem.is_error and problem.code != PLUG_IN]
+        return [problem for problem in problems if problem.is_error and problem.code is not Code.PLUG_IN]
 
     def components_in(self, path: str) -> Sequence[ComponentSyntax]:
         return read_file(self.sources[path]).components

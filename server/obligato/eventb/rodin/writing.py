@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
+from obligato.core.codes import Code
 from obligato.core.problems import Problem
 from obligato.core.source import Source
 from obligato.eventb.formula.builder import FormulaError
@@ -24,7 +25,7 @@ class Unwritable(Exception):
         super().__init__(form)
         advice = "mend it, or change its name or those in it"
         message = f"{node.kind.noun} '{node.name}' cannot be written as {form} that means the same: {advice}"
-        self.problem = Problem("unwritable", node.mark, message)
+        self.problem = Problem(Code.UNWRITABLE, node.mark, message)
 
 
 class Written(NamedTuple):

@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+from obligato.core.codes import Code
 from obligato.core.problems import Note, Problem, Severity
 from obligato.core.source import Location, Source, Span
 from obligato.eventb.syntax import Snippet
@@ -52,14 +53,14 @@ def _missing_close(comment: re.Match[str], path: str) -> Problem | None:
     """A comment that is not closed runs on to the end of the next one, and takes all between them with it."""
     start = comment.start()
     if comment["unclosed"]:
-        return Problem("syntax", Location(path, Span(start, start + 2)), "expected '*/' to close this comment")
+        return Problem(Code.SYNTAX, Location(path, Span(start, start + 2)), "expected '*/' to close this comment")
     if _LINE_OF_MODEL.search(comment["quoted"] or ""):
         message = "expected '\"' to close this comment before the next label: to put labels in a comment, use /* */"
-        return Problem("syntax", Location(path, Span(start, start + 1)), message)
+        return Problem(Code.SYNTAX, Location(path, Span(start, start + 1)), message)
     taken, inner_opening, _ = (comment["block"] or "").rpartition("/*")
     if not inner_opening:
         return None
     opening, inner = (Location(path, Span(at, at + 2)) for at in (start, start + 2 + len(taken)))
     message = "this comment seems not to be closed: it runs on past another '/*', and comments do not nest"
     severity = Severity.ERROR if _MODEL_TEXT.search(taken) else Severity.WARNING
-    return Problem("syntax", opening, message, severity, (Note(inner, "this is still inside it"),))
+    return Problem(Code.SYNTAX, opening, message, severity, (Note(inner, "this is still inside it"),))

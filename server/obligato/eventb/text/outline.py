@@ -8,6 +8,7 @@ from functools import cache
 from lark import Lark, Token
 from lark.parsers.lalr_analysis import Shift
 
+from obligato.core.codes import Code
 from obligato.core.problems import Problem
 from obligato.core.prose import listing, shortened
 from obligato.core.source import Location, Source, Span
@@ -114,7 +115,7 @@ class OutlineReader:
                 self.gaps.append(span)
             self.clauses_of_event.add(clause)
 
-    def report(self, span: Span, message: str, code: str = "syntax") -> None:
+    def report(self, span: Span, message: str, code: Code = Code.SYNTAX) -> None:
         self.problems.append(Problem(code, Location(self.path, span), displayable(message)))
 
     def read_unsupported(self) -> bool:
@@ -124,7 +125,7 @@ class OutlineReader:
             match = pattern.match(self.code, self.position)
             if match and (keywords.starts_line(self.code, self.position) or not self.accepts("NAME")):
                 word = Span(self.position, self.position + len(match.group().split()[0]))
-                self.report(word, f"CamilleX's {feature} cannot be read: use plain Event-B here", "unsupported")
+                self.report(word, f"CamilleX's {feature} cannot be read: use plain Event-B here", Code.UNSUPPORTED)
                 self.gaps.append(word)
                 self.position, self.skipping = word.end, True
                 return True

@@ -2,6 +2,7 @@
 
 import re
 
+from obligato.core.codes import Code
 from obligato.core.memo import Memo
 from obligato.core.problems import Problem
 from obligato.core.source import Location, Source, Span
@@ -21,7 +22,7 @@ def read_file(source: Source) -> FileSyntax:
 def read_anew(source: Source) -> FileSyntax:
     if export := PROB_EXPORT.match(source.text):
         message = "this is a ProB export (a Prolog term), not Event-B text: check the project's .bum and .buc files"
-        return FileSyntax(problems=(Problem("unsupported", Location(source.path, Span(*export.span(1))), message),))
+        return FileSyntax(problems=(Problem(Code.UNSUPPORTED, Location(source.path, Span(*export.span(1))), message),))
     if source.path.lower().endswith(XML_EXTENSIONS) or source.text.startswith("<?xml"):
         return read_rodin(source)
     return read_text(source, READ.latest(source.path))

@@ -3,6 +3,7 @@
 import unicodedata
 from pathlib import PurePath
 
+from obligato.core.codes import Code
 from obligato.core.problems import Problem
 from obligato.core.source import Location, Source, Span
 from obligato.eventb.syntax import (
@@ -29,7 +30,7 @@ def read_rodin(source: Source) -> FileSyntax:
         return RodinReader(parse_xml(source)).read()
     except XmlError as error:
         location = Location(source.path, Span(error.offset, min(error.offset + 1, len(source.text))))
-        return FileSyntax(problems=(Problem("syntax", location, error.message),), is_xml=True)
+        return FileSyntax(problems=(Problem(Code.SYNTAX, location, error.message),), is_xml=True)
 
 
 class RodinReader:
@@ -43,9 +44,9 @@ class RodinReader:
         root, kind = self.root, self.root.tag.removeprefix(CORE)
         tag = name_of(root)
         if refusal := self.refusal(kind):
-            return FileSyntax(problems=(Problem("unsupported", tag, refusal),), is_xml=True)
+            return FileSyntax(problems=(Problem(Code.UNSUPPORTED, tag, refusal),), is_xml=True)
         self.problems += unread_parts(root)
-        self.gaps += (problem.location.span for problem in self.problems if problem.code == "syntax")
+        self.gaps += (problem.location.span for problem in self.problems if problem.code is Code.SYNTAX)
         self.attributes(root)
         component = ComponentSyntax(
             Name(unicodedata.normalize("NFC", PurePath(self.path).stem), tag),
@@ -78,7 +79,7 @@ class RodinReader:
         if name in attributes:
             return attributes[name]
         location = Location(self.path, element.start_tag)
-        self.problems.append(Problem("syntax", location, f"expected the attribute '{CORE}{name}' on this element"))
+        self.problems.append(Problem(Code.SYNTAX, location, f"expected the attribute '{CORE}{name}' on this element"))
         self.gaps.append(element.start_tag)
         return Snippet("", location)
 
@@ -108,7 +109,7 @@ class RodinReader:
             extended = False
         convergence = attributes.get("convergence")
         if convergence and convergence.text not in CONVERGENCE:
-            self.problems.append(Problem("syntax", convergence.location, "expected the convergence 0, 1 or 2"))
+            self.problems.append(Problem(Code.SYNTAX, convergence.location, "expected the convergence 0, 1 or 2"))
         return EventSyntax(
             name,
             element.extent,

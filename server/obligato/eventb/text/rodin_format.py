@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from obligato.core.codes import Code
 from obligato.core.problems import Problem, Severity
 from obligato.core.prose import listing, shortened
 from obligato.core.source import Location, Span
@@ -12,8 +13,6 @@ from obligato.eventb.text.xml_tree import XmlElement
 
 CORE = "org.eventb.core."
 NEWEST_VERSIONS = {"contextFile": 3, "machineFile": 5}
-PLUG_IN = "plug-in"
-"""The code of a problem about the data of a plug-in. It leaves no doubt about Rodin's own elements."""
 
 _UPGRADE = "open the project in Rodin 3, which upgrades it"
 # In earlier versions, id, prj1 and prj2 take a set as their operand.
@@ -96,7 +95,7 @@ class _Inspection:
         shape = _SHAPES[kind]
         if element.stray_text:
             place = Location(element.source.path, element.stray_text)
-            yield Problem("syntax", place, "expected an element: Rodin keeps all text in attributes")
+            yield Problem(Code.SYNTAX, place, "expected an element: Rodin keeps all text in attributes")
         for name, value in element.attributes("").items():
             if name.startswith(CORE) or "." not in name:
                 yield from self._own_attribute(element, shape, name, value)
@@ -111,27 +110,27 @@ class _Inspection:
                 yield from self._foreign_element(child)
 
     def _old_format(self, place: Location, what: str) -> Problem:
-        return Problem("unsupported", place, f"{what} cannot be read in format version {self._version}: {_UPGRADE}")
+        return Problem(Code.UNSUPPORTED, place, f"{what} cannot be read in format version {self._version}: {_UPGRADE}")
 
     def _misplaced(self, element: XmlElement, parent: str) -> Problem:
         if self._is_old and element.tag in (CORE + "theorem", CORE + "variable"):
             return self._old_format(name_of(element), f"this {element.tag.removeprefix(CORE)}")
         allowed = _SHAPES[parent].children
         expected = f"it may hold {listing(allowed, 'or')}" if allowed else "it may hold no element"
-        return Problem("syntax", name_of(element), f"'{element.tag}' cannot be inside this {parent}: {expected}")
+        return Problem(Code.SYNTAX, name_of(element), f"'{element.tag}' cannot be inside this {parent}: {expected}")
 
     def _own_attribute(self, element: XmlElement, shape: _Shape, name: str, value: Snippet) -> Iterator[Problem]:
         if name == "name" or (name == "version" and element is self._root):
             return
         short = name.removeprefix(CORE) if name.startswith(CORE) else ""
         if short in _FLAGS and value.text not in ("true", "false"):
-            yield Problem("syntax", value.location, f"expected 'true' or 'false' as the value of '{name}'")
+            yield Problem(Code.SYNTAX, value.location, f"expected 'true' or 'false' as the value of '{name}'")
         elif short == "inherited" and value.text == "true" and self._is_old:
             yield self._old_format(value.location, "an inherited event")
         elif short not in (*shape.attributes, *_ON_ANY_ELEMENT):
             # A flag that is not set says nothing, wherever it stands.
             if short not in _FLAGS or value.text == "true":
-                yield Problem("syntax", value.location, f"'{name}' is not an attribute of '{element.tag}'")
+                yield Problem(Code.SYNTAX, value.location, f"'{name}' is not an attribute of '{element.tag}'")
         elif short in _FORMULAS and self._has_old_operators and (operator := _GENERIC_OPERATOR.search(value.text)):
             yield self._old_format(value.locate(Span(*operator.span())), f"'{operator.group()}'")
         elif short == "configuration":
@@ -143,13 +142,13 @@ class _Inspection:
         if name != _PROBABILISTIC:
             yield from self._unknown_plug_in("attribute", name, value.location)
         elif value.text != "false":
-            yield Problem(PLUG_IN, value.location, "probabilistic convergence is not supported")
+            yield Problem(Code.PLUG_IN, value.location, "probabilistic convergence is not supported")
 
     def _unknown_plug_in(self, role: str, name: str, place: Location) -> Iterator[Problem]:
         if not name.startswith(_HARMLESS_PLUG_INS) and name not in self._named_plug_ins:
             self._named_plug_ins.add(name)
             message = f"the {role} '{name}' belongs to an unknown plug-in: whatever it adds to the model is not checked"
-            yield Problem(PLUG_IN, place, message, Severity.WARNING)
+            yield Problem(Code.PLUG_IN, place, message, Severity.WARNING)
 
     def _foreign_element(self, element: XmlElement) -> Iterator[Problem]:
         tag, place = element.tag, name_of(element)
@@ -157,13 +156,13 @@ class _Inspection:
             if tag not in self._named_plug_ins:
                 self._named_plug_ins.add(tag)
                 message = f"'{tag}' is not read: only the elements that its plug-in has generated are checked"
-                yield Problem(PLUG_IN, place, message, Severity.WARNING)
+                yield Problem(Code.PLUG_IN, place, message, Severity.WARNING)
         elif "inclusion" in tag.lower() or "record" in tag.lower():
-            yield Problem("unsupported", place, f"CamilleX's inclusion and records ('{tag}') are not supported")
+            yield Problem(Code.UNSUPPORTED, place, f"CamilleX's inclusion and records ('{tag}') are not supported")
         elif not tag.startswith(_HARMLESS_PLUG_INS):
             advice = "To check the model without it, make text of it with 'obligato import'"
             yield Problem(
-                PLUG_IN, place, f"'{tag}' belongs to a plug-in, and may change what the model means. {advice}"
+                Code.PLUG_IN, place, f"'{tag}' belongs to a plug-in, and may change what the model means. {advice}"
             )
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
+from obligato.core.codes import Code
 from obligato.core.problems import Problem
 from obligato.eventb.syntax import ComponentSyntax, Element
 
@@ -29,7 +30,7 @@ def _label_with_formula(element: Element, code: str) -> Problem | None:
     if not (is_cut_at_minus or _ENDS_IN_OPERATOR.search(label.text) or _HAS_COMPARISON.search(label.text)):
         return None
     message = "this label seems to hold part of a formula: set the two apart, or write the label in backticks"
-    return Problem("syntax", label.location, message)
+    return Problem(Code.SYNTAX, label.location, message)
 
 
 def _rest_of_theorem(first: Element, second: Element, code: str) -> Problem | None:
@@ -39,4 +40,4 @@ def _rest_of_theorem(first: Element, second: Element, code: str) -> Problem | No
     if code[first.extent.span.end : second.extent.span.start].strip():  # Another clause has begun.
         return None
     message = f"expected an operator that joins this to the theorem {first.label.text}, or a label of its own"
-    return Problem("syntax", second.formula.location, message)
+    return Problem(Code.SYNTAX, second.formula.location, message)

@@ -9,7 +9,7 @@ from itertools import islice, takewhile
 
 from obligato.core.checks import Check
 from obligato.core.look_alikes import LookAlike
-from obligato.core.problems import Problem
+from obligato.core.problems import Problem, UnknownName
 from obligato.core.source import Source
 from obligato.core.tasks import Budget
 from obligato.core.verdicts import Verdict, bindings
@@ -127,8 +127,8 @@ class PatModel(PatAnalysis):
     def cures(self, problem: Problem, budget: Budget) -> Iterator[Plan]:
         yield from corrections(problem, self.project)
         name = self.project.sources[problem.location.path][problem.location.span]
-        for outline in self.outlines[:1] if problem.message.startswith("there is no variable") else ():
-            value = "false" if outline.is_boolean(name) else "0"
+        if self.outlines and isinstance(problem.details, UnknownName) and problem.details.may_be_variable:
+            value = "false" if self.outlines[0].is_boolean(name) else "0"
             yield (functions.DeclareVariable(**place_of(problem.location, self.project), variable=name, value=value),)
 
     def discover(self, path: str, bad: Sequence[str], is_proved: Callable[[Check], bool], budget: Budget) -> Discovered:

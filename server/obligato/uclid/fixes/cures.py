@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, ClassVar, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from obligato.core.codes import Code
 from obligato.core.edits import Edit, insertion
 from obligato.core.problems import Problem
 from obligato.core.prose import counted, listing, shortened
@@ -101,7 +102,7 @@ class CorrectPrime(Placed):
         return f"{'Add' if self.primed else 'Remove'} the prime on line {self.line}"
 
     def edits(self, model: "UclidModel") -> list[Edit]:
-        places = (Node("", p.location.path, *p.location.span) for p in model.problems if p.code == "prime")
+        places = (Node("", p.location.path, *p.location.span) for p in model.problems if p.code is Code.PRIME)
         node = self.among(places, model.project, "misplaced prime")
         text = model.project.sources[node.path][node.location.span]
         if not re.fullmatch(r"\w+" + "'" * (not self.primed), text):
@@ -122,14 +123,14 @@ def cures_for(model: "UclidModel", problem: Problem, budget: Budget) -> Iterator
     )
     for outline, module in list(around)[:1]:
         scope = outline.lowered.scopes[module[0].text]
-        if problem.code == "modifies":
+        if problem.code is Code.MODIFIES:
             procedure, own = scope.module.procedures[text], scope.module
             changed = written(procedure.body, own, own.macros, {procedure})
             names = [
                 n for n in changed if n not in procedure.modifies and n in scope.names_of("instance", "var", "output")
             ]
             yield (AddModifies(module=own.name, procedure=text, variables=tuple(names)),)
-        elif problem.code == "prime":
+        elif problem.code is Code.PRIME:
             yield (CorrectPrime(**place_of(problem.location, model.project), primed=not text.endswith("'")),)
         else:
             yield from ((call,) for call in dict.fromkeys(retypings(outline, module[0].text, budget)))
@@ -140,7 +141,7 @@ def hole_at(outline: Outline, module: Node, problem: Problem) -> Iterator[Plan]:
     """For a fault that is not in the choice of a type, such as a wrong number of arguments."""
     start, end = problem.location.span
     inside = [node for node in module.walk() if node.kind in COMPOUND and node.start <= start and end <= node.end]
-    for node in inside[-1:] if problem.code != "hole" else ():
+    for node in inside[-1:] if problem.code is not Code.HOLE else ():
         change = Change(**place_of(node.location, outline.project), old=outline.text(node), new="??")
         yield (RepairTypes(module=module[0].text, changes=(change,)),)
 
@@ -151,9 +152,9 @@ def retypings(outline: Outline, module: str, budget: Budget) -> Iterator[RepairT
     assigned = {name for node in scope.declarations for name in outline.assigned(node)}
     # A name that is close to a declared one is more likely misspelt than missing.
     unknown = {
-        outline.project.sources[p.location.path][p.location.span]: p.similar
+        outline.project.sources[p.location.path][p.location.span]: p.similar_names
         for p in problems
-        if p.code == "unknown-identifier"
+        if p.code is Code.UNKNOWN_IDENTIFIER
     }
     for keeps_declarations in (False, True):
         found = Constraints(scope, keeps_declarations).solve(budget.share(0.3))

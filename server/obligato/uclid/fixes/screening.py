@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
+from obligato.core.codes import Code
 from obligato.core.edits import insertion
 from obligato.core.project import Project
 from obligato.core.source import Location, Span
@@ -72,7 +73,7 @@ def typed_schema(check: UclidCheck, candidates: dict[int, Candidate]) -> UclidCh
             p.location
             for lowered in analysis.lowered
             for p in lowered.problems
-            if p.is_error or p.code == "unsupported"
+            if p.is_error or p.code is Code.UNSUPPORTED
         ]
         # An operand of the wrong type may be blamed on the choice that follows it.
         faulty = {

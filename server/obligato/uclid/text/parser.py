@@ -7,6 +7,7 @@ from functools import lru_cache
 from lark import UnexpectedToken
 
 from obligato.core.chains import stack_before, unchained
+from obligato.core.codes import Code
 from obligato.core.grammars import DEEPEST_NESTING, TooDeep, feed, grammar
 from obligato.core.problems import Problem
 from obligato.core.source import Location, Source, Span
@@ -40,7 +41,7 @@ class Reader:
                     return FileSyntax(tuple(root.of_kind("module")), tuple(self.problems), frozenset(self.skipped))
             except TooDeep as error:
                 message = f"this nests more than {DEEPEST_NESTING} deep: name a part of it with a define"
-                self.problems.append(Problem("syntax", error.args[0].location, message))
+                self.problems.append(Problem(Code.SYNTAX, error.args[0].location, message))
                 break
         return FileSyntax((), tuple(self.problems))
 
@@ -70,13 +71,13 @@ class Reader:
         culprit = ALPHABET.culprit(self.source.text, max(next(near, token.start), self.skipped_to), token.end)
         if culprit and token.start != self.last_blamed:
             self.last_blamed, missing = token.start, ""
-            self.problems.append(Problem("syntax", Location(token.path, culprit[0]), culprit[1]))
+            self.problems.append(Problem(Code.SYNTAX, Location(token.path, culprit[0]), culprit[1]))
         elif token.start != self.last_blamed:
             self.last_blamed = token.start
             blamed = previous if missing or not token.text else token
             message = syntax_message(self.tokens, index, expected, missing)
             span = Span(blamed.start, min(blamed.end, self.source.line_around(blamed.start).end))
-            self.problems.append(Problem("syntax", Location(token.path, span), message))
+            self.problems.append(Problem(Code.SYNTAX, Location(token.path, span), message))
         elif missing == ";":
             missing = ""
         if missing:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from obligato.core.codes import Code
 from obligato.core.prose import listing
 from obligato.core.trees import Node
 from obligato.uclid.effects import calls_itself
@@ -61,12 +62,14 @@ class Control:
         for procedure in module.procedures.values():
             # Its contract would be proved from itself.
             if calls_itself(procedure, module, module.macros | self.macros):
-                scope.error("recursion", name, f"with this body, {procedure.name} calls itself, which is not allowed")
+                scope.error(
+                    Code.RECURSION, name, f"with this body, {procedure.name} calls itself, which is not allowed"
+                )
                 break
 
     def warn_of_unused_macro(self, name: str) -> None:
         if node := self.unused_macros.pop(name, None):
-            self.scope.warn("ignored", node, f"no bmc, induction or verify runs with this body of {name}")
+            self.scope.warn(Code.IGNORED, node, f"no bmc, induction or verify runs with this body of {name}")
 
     def read(self, node: Node) -> None:
         scope, head, arguments = self.scope, node[0], node[2].children if node[2] else []
@@ -83,7 +86,7 @@ class Control:
         elif name.text in BOUNDED or name.text == "induction":
             self.unroll(node, name, label, arguments)
         elif len(arguments) != ARGUMENT_COUNTS[name.text]:
-            scope.error("command", node, f"{name.text} takes {ARGUMENT_COUNTS[name.text] or 'no'} arguments")
+            scope.error(Code.COMMAND, node, f"{name.text} takes {ARGUMENT_COUNTS[name.text] or 'no'} arguments")
         if name.text in COMMANDS:
             self.warn_of_ignored_parts(node, name)
         if label:
@@ -92,13 +95,13 @@ class Control:
     def warn_of_ignored_parts(self, node: Node, name: Node) -> None:
         scope, head = self.scope, node[0]
         if name.text in NOT_CARRIED_OUT:
-            scope.warn("ignored", name, NOT_CARRIED_OUT[name.text])
+            scope.warn(Code.IGNORED, name, NOT_CARRIED_OUT[name.text])
         elif name.text in NOT_WRITTEN:
-            scope.inform("ignored", name, NOT_WRITTEN[name.text])
+            scope.inform(Code.IGNORED, name, NOT_WRITTEN[name.text])
         if name.text in PROVING and head.kind == "on_result":
-            scope.warn("ignored", head[0], f"{name.text} takes no earlier result, so this has no effect")
+            scope.warn(Code.IGNORED, head[0], f"{name.text} takes no earlier result, so this has no effect")
         if name.text not in PROVING and node[1]:
-            scope.warn("ignored", node[1], f"{name.text} takes no options, so these have no effect")
+            scope.warn(Code.IGNORED, node[1], f"{name.text} takes no options, so these have no effect")
 
     def add(self, node: Node, command: Command) -> None:
         site = self.scope.site(SiteKind.COMMAND, command.label, node)
@@ -108,7 +111,7 @@ class Control:
     def verify(self, node: Node, label: str, arguments: list[Node]) -> None:
         procedures = self.scope.names_of("procedure")
         if len(arguments) != 1 or arguments[0].kind != "name" or node[1]:
-            self.scope.error("command", node, "write verify(procedure), with a procedure of this module")
+            self.scope.error(Code.COMMAND, node, "write verify(procedure), with a procedure of this module")
         elif (name := arguments[0][0]).text not in procedures:
             self.scope.unknown(name, "procedure", procedures, "it must be one of this module")
         else:
@@ -123,7 +126,7 @@ class Control:
             if not bound or bound.op != "literal" or bound.type != INTEGER or not inducts <= bound.value <= DEEPEST:
                 if not bound or bound.type != UNKNOWN:
                     self.scope.error(
-                        "command", node, f"write {name.text}(k), with a number from {int(inducts)} to {DEEPEST}"
+                        Code.COMMAND, node, f"write {name.text}(k), with a number from {int(inducts)} to {DEEPEST}"
                     )
                 return
             depth = bound.value
@@ -147,21 +150,21 @@ class Control:
         chosen: dict[str, list[Property]] = {}
         for key, values in (option.children for option in node.children) if node else ():
             if key.text not in allowed or not values:
-                self.scope.error("command", key, f"expected {listing((f'{word} = […]' for word in allowed), 'or')}")
+                self.scope.error(Code.COMMAND, key, f"expected {listing((f'{word} = […]' for word in allowed), 'or')}")
                 continue
             for value in values.children:
                 if value.kind == "name" and value[0].text in properties:
                     chosen.setdefault(key.text, []).append(stated := properties[value[0].text])
                     if stated.temporal not in BOUNDED.get(command.text, (False,)):
                         which = "no LTL properties" if stated.temporal else "only LTL properties"
-                        self.scope.warn("ignored", value, f"{command.text} takes {which}, so it leaves this out")
+                        self.scope.warn(Code.IGNORED, value, f"{command.text} takes {which}, so it leaves this out")
                 else:
                     self.scope.unknown(value[0] if value.kind == "name" else value, "property", properties)
         return chosen
 
     def choose_columns(self, head: Node, arguments: list[Node]) -> None:
         if head.kind != "on_result":
-            self.scope.error("command", head, f"name the result, as in 'v = bmc(3); v.{head[-1].text};'")
+            self.scope.error(Code.COMMAND, head, f"name the result, as in 'v = bmc(3); v.{head[-1].text};'")
             return
         index = self.labelled[head[0].text]
         procedure = self.scope.module.procedures.get(self.commands[index].procedure) if index is not None else None

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+from obligato.core.codes import Code
 from obligato.core.trees import Node
 from obligato.uclid import types
 from obligato.uclid.effects import is_stateless
@@ -105,10 +106,12 @@ def literal_constant(scope: Scope, node: Node) -> Expression:
         declared = scope.type(node[2])
     number = node[3][1] if node[3].kind == "prefix" and node[3][0].text == "-" else node[3]
     if number.kind not in ("literal", "hole") or number[0].kind in ("TRUE", "FALSE", "STRING"):
-        return typer.fail(node[3], "a constant's value must be a literal number: use a define, or an axiom", "syntax")
+        return typer.fail(
+            node[3], "a constant's value must be a literal number: use a define, or an axiom", Code.SYNTAX
+        )
     value = typer.infer(node[3], declared)
     if not types.fits(value.type, declared):
-        scope.warn("type", node[2], f"this type is ignored: the constant is {value.type}, like its value")
+        scope.warn(Code.TYPE, node[2], f"this type is ignored: the constant is {value.type}, like its value")
     return value
 
 
@@ -126,9 +129,9 @@ def datatype(scope: Scope, node: Node) -> None:
             type_.constructors[constructor[0].text] = Record(tuple(f[0] for f in fields), tuple(f[1] for f in fields))
         records = type_.constructors.values()
         if any(contains(part, type_, set()) for record in records for part in record.types if part != type_):
-            scope.error("recursion", node[0], "a datatype can hold itself only directly, as a whole field")
+            scope.error(Code.RECURSION, node[0], "a datatype can hold itself only directly, as a whole field")
         elif all(type_ in record.types for record in records):
-            scope.error("recursion", node[0], "this datatype has no value: add a constructor that does not hold it")
+            scope.error(Code.RECURSION, node[0], "this datatype has no value: add a constructor that does not hold it")
         return type_
 
     def signature(name: str, tests: bool) -> Signature:
@@ -177,10 +180,10 @@ def group(scope: Scope, node: Node) -> Expression:
 def procedure(scope: Scope, node: Node) -> Procedure:
     tags = {tag.text for tag in node[0].children} if node[0] else set()
     if {"inline", "noinline"} <= tags:
-        scope.error("not-allowed", node[0], "a procedure is either inline or noinline")
+        scope.error(Code.NOT_ALLOWED, node[0], "a procedure is either inline or noinline")
     for tag in node[0].children if node[0] else ():
         if tag.text not in ("inline", "noinline"):
-            scope.warn("ignored", tag, f"'{tag.text}' has no effect: a procedure is either inline or noinline")
+            scope.warn(Code.IGNORED, tag, f"'{tag.text}' has no effect: a procedure is either inline or noinline")
     names = scope.typed_names([*node[2].children, *(node[3].children if node[3] else ())])
     variables, count = Typer(scope, "").binding(names)[1], sum(len(group[0].children) for group in node[2].children)
     modifies = tuple(name.text for clause in node[4].of_kind("modifies") for name in clause[0].children)

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 
+from obligato.core.codes import Code
 from obligato.core.prose import counted, listing
 from obligato.core.trees import Node
 from obligato.uclid import types
@@ -32,13 +33,13 @@ class Typer:
     traces: int = 0
     temporal: bool = False
 
-    def fail(self, node: Node, message: str, code: str = "type") -> Expression:
+    def fail(self, node: Node, message: str, code: Code = Code.TYPE) -> Expression:
         self.scope.error(code, node, message)
         return BROKEN
 
     def unrunnable(self, node: Node, type_: Type, reason: str) -> Expression:
         """For what UCLID5's checker lets through, and its verifier then cannot run."""
-        self.scope.warn("unsupported", node, f"{reason}, so nothing that uses this can be verified")
+        self.scope.warn(Code.UNSUPPORTED, node, f"{reason}, so nothing that uses this can be verified")
         return Expression("unsupported", type_, (), reason)
 
     def binding(self, names: Sequence[tuple[Node, Type]]) -> tuple["Typer", tuple[Expression, ...]]:
@@ -77,7 +78,7 @@ class Typer:
                 return self.infer(node[0], hint)
             case "hole":
                 needed = "an expression" if hint == UNKNOWN else f"an expression of type {hint}"
-                return self.fail(node, f"fill this hole with {needed}", "hole")
+                return self.fail(node, f"fill this hole with {needed}", Code.HOLE)
             case "literal" if node[0].kind == "STRING":
                 return self.fail(node, "a string can only be printed, in the control block")
             case "literal":
@@ -171,10 +172,10 @@ class Typer:
     def primed(self, node: Node) -> Expression:
         variable = self.name(node[0])
         if not self.primes:
-            self.fail(node, f"a prime belongs in 'next', not {self.place}: remove it", "prime")
+            self.fail(node, f"a prime belongs in 'next', not {self.place}: remove it", Code.PRIME)
             return variable
         if variable.op == "local":
-            return self.fail(node, "a local variable takes no prime: remove it", "prime")
+            return self.fail(node, "a local variable takes no prime: remove it", Code.PRIME)
         return variable._replace(op="primed") if variable.op == "state" else variable
 
     def alike(self, nodes: Sequence[Node], role: str, hint: Type = UNKNOWN) -> tuple[Expression, ...]:
@@ -224,7 +225,7 @@ class Typer:
         patterns = []
         for group_of_patterns in node.of_kind("patterns"):
             if group_of_patterns[0].text != "pattern":
-                self.fail(group_of_patterns[0], "expected 'pattern' or '::'", "syntax")
+                self.fail(group_of_patterns[0], "expected 'pattern' or '::'", Code.SYNTAX)
             for terms in group_of_patterns.of_kind("expressions"):
                 patterns.append(Expression("pattern", BOOLEAN, tuple(inner.infer(term) for term in terms.children)))
         return Expression(node[0].text, BOOLEAN, (inner.condition(node[-1]), *patterns), variables)

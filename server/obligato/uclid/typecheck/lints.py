@@ -1,5 +1,6 @@
 """Warnings where UCLID5 surprises its users."""
 
+from obligato.core.codes import Code
 from obligato.core.edits import insertion
 from obligato.core.problems import QuickFix
 from obligato.core.trees import Node
@@ -29,7 +30,7 @@ def grouping(scope: Scope, node: Node) -> None:
         before = scope.findings.project.sources[node.path].text[: node.start].rstrip()
         if not before.endswith((outer, "%", "%_u")):
             fixes.append(bracketing(f"Change the meaning: {usual}", node, right[0]))
-        scope.warn("grouping", node[1], f"UCLID5 reads a {outer} b {inner} c as {actual}: add parentheses", *fixes)
+        scope.warn(Code.GROUPING, node[1], f"UCLID5 reads a {outer} b {inner} c as {actual}: add parentheses", *fixes)
 
 
 def compares_first(scope: Scope, sign: Node, operands: list[Node]) -> bool:
@@ -37,7 +38,7 @@ def compares_first(scope: Scope, sign: Node, operands: list[Node]) -> bool:
     if sign.text not in ("%", "%_u", "&", "|", "^") or sign_of(operands[-1])[:1] not in ("=", "!", "<", ">"):
         return False
     message = f"UCLID5 compares before it applies '{sign.text}': write (a {sign.text} b) == c"
-    scope.error("type", sign, message + ", or '&&' and '||' for Booleans" * (sign.text in "&|"))
+    scope.error(Code.TYPE, sign, message + ", or '&&' and '||' for Booleans" * (sign.text in "&|"))
     return True
 
 
@@ -59,7 +60,7 @@ def shared_writes(scope: Scope, node: Node) -> None:
         if bound and port[0].text in changed and bound.op == "state" and bound.value[0] in primed:
             name = bound.value[0]
             message = f"'next' assigns {name}' too, so UCLID5 drops all that {node[0].text} writes to {name}"
-            scope.warn("shared-write", port, f"{message}: Obligato keeps it in the steps that do not assign {name}'")
+            scope.warn(Code.SHARED_WRITE, port, f"{message}: Obligato keeps it in the steps that do not assign {name}'")
 
 
 def idle_instance(scope: Scope, node: Node) -> None:
@@ -71,18 +72,18 @@ def idle_instance(scope: Scope, node: Node) -> None:
     is_complete = is_complete and step.instance not in scope.findings.excused
     if instance and instance.module.next.statements and is_complete and not is_stepped:
         message = f"nothing steps {step.instance}, so its 'next' never runs: add 'next ({step.instance});' to 'next'"
-        scope.warn("idle-instance", node[0], message)
+        scope.warn(Code.IDLE_INSTANCE, node[0], message)
 
 
 def timeless(scope: Scope, node: Node, formula: Expression) -> None:
     """Warn of an LTL property that has no temporal operator."""
     if not any(part.op in TEMPORAL or part.type == UNKNOWN for part in formula.walk()):
         message = "with no temporal operator, this speaks only of step 0: write G(…) for all steps"
-        scope.warn("first-step-only", node, message)
+        scope.warn(Code.FIRST_STEP_ONLY, node, message)
 
 
 def arms_after_default(scope: Scope, case: Node) -> None:
     for arm, following in zip(case.children, case.children[1:], strict=False):
         if arm[0].kind == "default":
-            scope.warn("ignored", following[0], "this arm never runs, since 'default' comes before it")
+            scope.warn(Code.IGNORED, following[0], "this arm never runs, since 'default' comes before it")
             return

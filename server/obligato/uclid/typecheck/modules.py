@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from obligato.core.codes import Code
 from obligato.core.problems import Note
 from obligato.core.prose import listing
 from obligato.core.trees import Node
@@ -82,7 +83,7 @@ def _first_of(scope: Scope, blocks: Sequence[Node]) -> Sequence[Node]:
     for node in blocks[1:]:
         message = f"only the first '{node.kind}' of a module is used: move these statements there"
         keyword = Node("", node.path, node.start, node.start + len(node.kind))
-        scope.warn("duplicate", keyword, message)
+        scope.warn(Code.DUPLICATE, keyword, message)
         if len(node[0].children) > 1:
             scope.site(SiteKind.DROPPED_BLOCK, f"block '{node.kind}'", keyword)
     return blocks[:1]
@@ -94,7 +95,7 @@ def check_instance(scope: Scope, node: Node) -> None:
         return
     before, scope.instance_count = scope.instance_count, scope.instance_count + inner.instance_count + 1
     if max(before, inner.instance_count) <= MOST_INSTANCES < scope.instance_count:
-        scope.error("limit", node[0], f"with those inside them, a module has at most {MOST_INSTANCES:,} instances")
+        scope.error(Code.LIMIT, node[0], f"with those inside them, a module has at most {MOST_INSTANCES:,} instances")
     instance = scope.module.instances[node[0].text] = Instance(inner.module, {})
     ports = {
         name: variable for name, variable in inner.module.variables.items() if variable.kind not in ("var", "const")
@@ -111,12 +112,12 @@ def check_instance(scope: Scope, node: Node) -> None:
                 instance.ports[name.text] = bound
             elif bound.type != UNKNOWN:
                 scope.error(
-                    "port", value, f"{name.text} is {describe(port.kind)}: bind it to the plain name of a 'var'"
+                    Code.PORT, value, f"{name.text} is {describe(port.kind)}: bind it to the plain name of a 'var'"
                 )
     given = {port[0].text for port in node.of_kind("port") if port[1]}
     if unbound := [name for name, port in ports.items() if port.kind == "sharedvar" and name not in given]:
         scope.error(
-            "port", node[0], f"every shared variable must be bound: add {listing(f'{n} : (…)' for n in unbound)}"
+            Code.PORT, node[0], f"every shared variable must be bound: add {listing(f'{n} : (…)' for n in unbound)}"
         )
 
 
@@ -137,7 +138,7 @@ def check_procedure(scope: Scope, procedure: Procedure, node: Node) -> None:
         if len(stated.copies) == 1 or stated.copies != tuple(range(len(stated.copies))):
             where = scope.findings.sites[stated.site].location
             at = Node("", where.path, *where.span)
-            scope.error("type", at, "a relational clause compares at least two traces, numbered from 1 without gaps")
+            scope.error(Code.TYPE, at, "a relational clause compares at least two traces, numbered from 1 without gaps")
 
 
 def check_effects(scope: Scope, procedure: Procedure, node: Node) -> None:
@@ -146,13 +147,13 @@ def check_effects(scope: Scope, procedure: Procedure, node: Node) -> None:
         if name.text not in (known := scope.names_of("var", "output", "sharedvar", "instance")):
             scope.unknown(name, "variable or instance to modify called", known, "remove it")
     if calls_itself(procedure, module, module.macros):
-        scope.error("recursion", node[1], f"{procedure.name} calls itself, which is not allowed: use a loop")
+        scope.error(Code.RECURSION, node[1], f"{procedure.name} calls itself, which is not allowed: use a loop")
     changed = written(procedure.body, module, module.macros, {procedure})
     kinds = ("instance",) if scope.findings.infer_modifies else ("instance", "var", "output")
     if unlisted := [n for n in changed if n not in procedure.modifies and n in scope.names_of(*kinds)]:
         cure = f"add 'modifies {', '.join(unlisted)};' before its body"
         notes = [Note(scope.symbols[name].node.location, f"{name} is declared here") for name in unlisted[:1]]
-        scope.error("modifies", node[1], f"{procedure.name} changes {listing(unlisted)}: {cure}", *notes)
+        scope.error(Code.MODIFIES, node[1], f"{procedure.name} changes {listing(unlisted)}: {cure}", *notes)
 
 
 def check_claim(scope: Scope, node: Node) -> None:
@@ -160,12 +161,12 @@ def check_claim(scope: Scope, node: Node) -> None:
     if node.kind.startswith("hyper"):
         traces = whole_number(node[0].text[:20])
         if not 1 <= traces <= MOST_TRACES:
-            scope.error("type", node[0], f"expected a number of traces from 1 to {MOST_TRACES}")
+            scope.error(Code.TYPE, node[0], f"expected a number of traces from 1 to {MOST_TRACES}")
             return
     tags = node[0].children if node.kind == "property" and node[0] else []
     for tag in tags:
         if tag.text != "LTL":
-            scope.warn("ignored", tag, f"'{tag.text}' has no effect: the only tag of a property is LTL")
+            scope.warn(Code.IGNORED, tag, f"'{tag.text}' has no effect: the only tag of a property is LTL")
     temporal = any(tag.text == "LTL" for tag in tags)
     typer = Typer(scope, "in an axiom" if is_axiom else "in a property", traces=traces, temporal=temporal)
     names = [name.text for name in node.of_kind("NAME")]
@@ -188,7 +189,7 @@ def check_synthesis(scope: Scope, node: Node) -> None:
     typer, _ = Typer(scope, "in a synthesis declaration", past=False).binding(scope.typed_names(node[1].children))
     if node.kind == "synthesis":
         if node[3] and node[3][0].text not in scope.names_of("grammar"):
-            scope.warn("ignored", node[3][0], f"this module has no grammar '{node[3][0].text}'")
+            scope.warn(Code.IGNORED, node[3][0], f"this module has no grammar '{node[3][0].text}'")
         for goal in node[4].children:
             typer.condition(goal)
             scope.site(SiteKind.SYNTHESIS_GOAL, f"postcondition of {node[0].text}", goal)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from obligato.core.codes import Code
 from obligato.core.problems import Note
 from obligato.core.prose import listing
 from obligato.core.trees import Node
@@ -51,10 +52,10 @@ def scheduled(scope: Scope, units: Sequence[tuple[Node, Statement]]) -> list[Sta
             name = variable if isinstance(variable, str) else variable[1]
             if (first := writer.setdefault(variable, index)) != index:
                 message = f"'{name}' is written by two statements of one block: join them in one 'if … else' or 'case'"
-                scope.error("two-writers", node, message, Note(units[first][0].location, "it is also written here"))
+                scope.error(Code.TWO_WRITERS, node, message, Note(units[first][0].location, "it is also written here"))
             elif isinstance(unit, For) and len(unit.values) > 1 and isinstance(variable, str):
                 scope.error(
-                    "two-writers", node, f"'{name}' is written by each round of this loop: move it to a procedure"
+                    Code.TWO_WRITERS, node, f"'{name}' is written by each round of this loop: move it to a procedure"
                 )
     order: dict[int, None] = {}
     waiting: dict[int, str] = {}
@@ -67,7 +68,7 @@ def scheduled(scope: Scope, units: Sequence[tuple[Node, Statement]]) -> list[Sta
                 continue
             if other in waiting:
                 names = listing(f"{waiting[i]}'" for i in list(waiting)[list(waiting).index(other) :])
-                scope.error("cycle", node, f"the new value of {names} depends on itself: read an old value instead")
+                scope.error(Code.CYCLE, node, f"the new value of {names} depends on itself: read an old value instead")
             else:
                 place(other)
         waiting.pop(index, None)

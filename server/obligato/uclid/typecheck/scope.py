@@ -8,7 +8,8 @@ from difflib import get_close_matches
 from typing import Any
 
 from obligato.core.chains import DETOUR, LONGEST_DETOUR
-from obligato.core.problems import Note, Problem, QuickFix, Severity
+from obligato.core.codes import Code
+from obligato.core.problems import Note, Problem, QuickFix, Severity, UnknownName
 from obligato.core.project import Project
 from obligato.core.trees import Node
 from obligato.uclid import types
@@ -72,13 +73,13 @@ class Scope:
         self.instance_count = 0
         """How many instances it holds, with those inside them."""
 
-    def error(self, code: str, node: Node, message: str, *related: Note) -> None:
+    def error(self, code: Code, node: Node, message: str, *related: Note) -> None:
         self.findings.problems.append(Problem(code, node.location, message, related=related))
 
-    def warn(self, code: str, node: Node, message: str, *fixes: QuickFix) -> None:
+    def warn(self, code: Code, node: Node, message: str, *fixes: QuickFix) -> None:
         self.findings.problems.append(Problem(code, node.location, message, Severity.WARNING, fixes=fixes))
 
-    def inform(self, code: str, node: Node, message: str) -> None:
+    def inform(self, code: Code, node: Node, message: str) -> None:
         self.findings.problems.append(Problem(code, node.location, message, Severity.INFORMATION))
 
     @contextmanager
@@ -91,7 +92,7 @@ class Scope:
         faults += [f"there is no '{name.text}'" for name in missing[known_missing:]]
         del problems[known:], missing[known_missing:]
         if faults:
-            self.warn("ignored", node, f"{consequence}, since {faults[0]}")
+            self.warn(Code.IGNORED, node, f"{consequence}, since {faults[0]}")
 
     def site(self, kind: SiteKind, name: str, node: Node, owner: str = "") -> int:
         self.findings.sites.append(Site(kind, name, node.location, owner))
@@ -101,15 +102,15 @@ class Scope:
         symbol.owner = symbol.owner or self
         if (first := self.symbols.setdefault(name, symbol)) is not symbol:
             message = f"'{name.strip()}' is already declared, as {describe(first.kind)}: rename one of the two"
-            self.error("duplicate", at or symbol.node, message, Note(first.node.location, "declared here"))
+            self.error(Code.DUPLICATE, at or symbol.node, message, Note(first.node.location, "declared here"))
         return first is symbol
 
     def meaning(self, symbol: Symbol, use: Node) -> Any:
         """None if it has an error."""
         if symbol.state == "resolving":
-            self.error("recursion", use, f"'{symbol.node.text}' is defined in terms of itself, which is not allowed")
+            self.error(Code.RECURSION, use, f"'{symbol.node.text}' is defined in terms of itself, which is not allowed")
         elif symbol.state == "new" and self.detour > LONGEST_DETOUR:
-            self.error("limit", use, DETOUR)
+            self.error(Code.LIMIT, use, DETOUR)
         elif symbol.state == "new":
             symbol.state, self.detour = "resolving", self.detour + 1
             symbol.meaning, symbol.state, self.detour = symbol.resolve(), "done", self.detour - 1
@@ -121,7 +122,9 @@ class Scope:
             cure = FOREIGN_WORDS.get(name.text) or (f"did you mean '{similar[0]}'?" if similar else cure)
             message = f"there is no {what} '{name.text}'" + f": {cure}" * bool(cure)
             meant = [SYNONYMS[word]] if (word := name.text.lower()) in SYNONYMS else similar
-            self.findings.problems.append(Problem("unknown-identifier", name.location, message, similar=tuple(meant)))
+            self.findings.problems.append(
+                Problem(Code.UNKNOWN_IDENTIFIER, name.location, message, details=UnknownName(tuple(meant)))
+            )
 
     def names_of(self, *kinds: str) -> list[str]:
         return [name for name, symbol in self.symbols.items() if symbol.kind in kinds]
@@ -129,10 +132,10 @@ class Scope:
     def other_module(self, name: Node) -> "Scope | None":
         findings = self.findings
         if name.text == self.module.name:
-            self.error("unknown-module", name, "a module cannot refer to itself")
+            self.error(Code.UNKNOWN_MODULE, name, "a module cannot refer to itself")
         elif name.text in findings.later_modules:
             message = f"a module sees only those before it: move '{name.text}' above '{self.module.name}'"
-            self.error("unknown-module", name, message)
+            self.error(Code.UNKNOWN_MODULE, name, message)
         elif name.text not in findings.modules and name.text not in findings.excused:
             findings.missing_modules.append(name)
         return findings.modules.get(name.text) if name.text != self.module.name else None
@@ -151,7 +154,7 @@ class Scope:
                     named := (symbol and symbol.kind == "type" and self.meaning(symbol, node)) or UNKNOWN
                 ):
                     limits = f"more than {types.MOST_PARTS:,} parts, or nests more than {types.DEEPEST_TYPE} deep"
-                    self.error("limit", node, f"written out, this type has {limits}")
+                    self.error(Code.LIMIT, node, f"written out, this type has {limits}")
                     return UNKNOWN
                 return named
             case "array_type" | "map_type":
@@ -165,12 +168,12 @@ class Scope:
                 return types.tuple_of(tuple(map(self.type, parts)))
         if of_define:
             return types.Group(self.type(node[0]))
-        self.error("type", node, "only a parameter of a define can be a group")
+        self.error(Code.TYPE, node, "only a parameter of a define can be a group")
         return UNKNOWN
 
     def primitive(self, token: Node) -> Type:
         if token.kind == "HOLE":
-            self.error("hole", token, "fill this hole with a type")
+            self.error(Code.HOLE, token, "fill this hole with a type")
             return UNKNOWN
         if token.kind not in ("BITS_TYPE", "FLOAT_TYPE"):
             return types.Primitive(token.text)
@@ -183,14 +186,14 @@ class Scope:
         if not sizes or (len(sizes) == 2 and 2 <= sizes[0] <= 30 and 3 <= sizes[1] <= WIDEST_BITS):
             return types.Float(*sizes) if sizes else FLOATS[spelling]
         limits = f"1 to {WIDEST_BITS} bits" if len(sizes) == 1 else "2 to 30 bits of exponent, and at least 3 others"
-        self.error("type", node, f"{spelling} is not a type: it needs {limits}")
+        self.error(Code.TYPE, node, f"{spelling} is not a type: it needs {limits}")
         return UNKNOWN
 
     def distinct(self, names: list[Node], what: str) -> list[Node]:
         first: dict[str, Node] = {}
         for name in names:
             if first.setdefault(name.text, name) is not name:
-                self.error("duplicate", name, f"there is already a {what} '{name.text}': rename one of the two")
+                self.error(Code.DUPLICATE, name, f"there is already a {what} '{name.text}': rename one of the two")
         return list(first.values())
 
     def typed_names(self, groups: Iterable[Node], of_define: bool = False) -> list[tuple[Node, Type]]:

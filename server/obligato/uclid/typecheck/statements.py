@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from obligato.core.codes import Code
 from obligato.core.prose import counted
 from obligato.core.source import Location, Span
 from obligato.core.trees import Node
@@ -68,7 +69,7 @@ class Statements:
             return NOTHING
         return self.block(node, self.scope.site(SiteKind.CODE, "branch", node) if len(node.children) > 1 else None)
 
-    def refuse(self, node: Node, message: str, code: str = "not-allowed") -> Statement:
+    def refuse(self, node: Node, message: str, code: Code = Code.NOT_ALLOWED) -> Statement:
         self.scope.error(code, node, message)
         return NOTHING
 
@@ -124,7 +125,7 @@ class Statements:
                     return self.refuse(node, "a macro is used only in 'init' or a procedure; is an assignment missing?")
                 return program.Paste(node[0].text) if self.named(self.scope, node[0], "macro") else NOTHING
             case "hole":
-                return self.refuse(node, "fill this hole with a statement", "hole")
+                return self.refuse(node, "fill this hole with a statement", Code.HOLE)
         return NOTHING
 
     def named(self, owner: Scope, name: Node, kind: str) -> bool:
@@ -136,10 +137,12 @@ class Statements:
     def writable(self, name: Node, variable: Expression) -> Expression:
         symbol = self.scope.symbols.get(name.text) if variable.op != "local" else None
         if variable in self.read_only:
-            return self.typer.fail(name, f"'{name.text}' is read-only here: copy it to a local variable", "read-only")
+            return self.typer.fail(
+                name, f"'{name.text}' is read-only here: copy it to a local variable", Code.READ_ONLY
+            )
         if symbol and symbol.kind not in ("var", "output", "sharedvar") and variable.type != UNKNOWN:
             message = f"'{name.text}' is {describe(symbol.kind)}, so it cannot be changed: declare it with 'var'"
-            return self.typer.fail(name, message, "read-only")
+            return self.typer.fail(name, message, Code.READ_ONLY)
         return variable
 
     def target(self, node: Node) -> Expression:
@@ -160,16 +163,16 @@ class Statements:
             update = (
                 f"{name.text}[f := …]" if "member" in steps else f"{name.text}[i -> …]" if "select" in steps else "…"
             )
-            return typer.fail(node, f"'next' assigns the whole new value: write {name.text}' = {update}", "prime")
+            return typer.fail(node, f"'next' assigns the whole new value: write {name.text}' = {update}", Code.PRIME)
         if len(steps) > 1 and set(steps) != {"member"}:
-            return typer.fail(node, "a target has one index, or only fields: write a[i] = a[i][f := …]", "syntax")
+            return typer.fail(node, "a target has one index, or only fields: write a[i] = a[i][f := …]", Code.SYNTAX)
         return typer.infer(node)
 
     def assignment(self, node: Node) -> Statement:
         targets, nodes = tuple(map(self.target, node[0].children)), node[1].children
         if len(targets) != len(nodes):
             return self.refuse(
-                node, f"this gives {counted(len(nodes), 'value')} to {counted(len(targets), 'variable')}", "type"
+                node, f"this gives {counted(len(nodes), 'value')} to {counted(len(targets), 'variable')}", Code.TYPE
             )
         self.once_each(node[0], targets)
         roles = (f"a value for {self.scope.findings.text(target)}" for target in node[0].children)
@@ -179,7 +182,7 @@ class Statements:
     def once_each(self, node: Node, targets: Sequence[Expression]) -> None:
         whole = [target for target in targets if target is root_of(target) and target.type != UNKNOWN]
         if len(set(whole)) < len(whole):
-            self.refuse(node, "this names one variable twice", "two-writers")
+            self.refuse(node, "this names one variable twice", Code.TWO_WRITERS)
 
     def for_loop(self, node: Node) -> Statement:
         low, high = map(unfolded, self.typer.alike(node.children[1:3], "like the first bound, this"))
@@ -212,12 +215,14 @@ class Statements:
         arguments = self.values.arguments(node[2], node[2].children, wanted, name.text, True)
         if len(targets) != len(callee.results):
             return self.refuse(
-                name, f"{name.text} returns {counted(len(callee.results), 'value')}, and each needs a variable", "type"
+                name,
+                f"{name.text} returns {counted(len(callee.results), 'value')}, and each needs a variable",
+                Code.TYPE,
             )
         for index, (target, result) in enumerate(zip(targets, callee.results, strict=True)):
             if not fits(result.type, target.type, True):
                 self.refuse(
-                    node[0][0][index], f"this is {target.type}, but {name.text} returns {result.type} here", "type"
+                    node[0][0][index], f"this is {target.type}, but {name.text} returns {result.type} here", Code.TYPE
                 )
         self.once_each(node, targets)
         return program.Call(tuple(instance.text for instance in path), name.text, arguments, targets)
