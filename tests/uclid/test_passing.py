@@ -79,6 +79,15 @@ def test_an_instance_that_is_never_stepped_does_not_prove_its_invariants():
     assert warnings(checked(text.replace("n + 1;", "n + 1; next (clock);"))) == {}
 
 
+def test_the_invariants_of_an_instance_are_checked_in_each_module_that_holds_one():
+    adder = """module adder { input d : integer; var sum : integer; init { sum = 0; } next { sum' = sum + d; }
+    invariant some : sum >= 0; }"""
+    bench = "instance a : adder(d : (STEP)); next { next (a); }"
+    text = main(bench.replace("STEP", "1"), "induction;", f"{adder} module bench {{ {bench} }}")
+    assert failing(checked(text.replace("STEP", "-1"))) == {"further/all steps/property a.some": "refuted"}
+    assert checked(text.replace("STEP", "2")).exit_code == 0
+
+
 def test_an_import_does_not_prove_an_invariant_of_the_module_that_it_copies():
     body = "import timer; init { t = 0; } next { t' = 0; }"
     assert checked(main(body, "induction;", TIMER % "invariant early : t < 4;")).exit_code == 1

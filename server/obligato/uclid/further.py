@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 
 from obligato.core.source import Location
 from obligato.uclid.digests import Digests
-from obligato.uclid.effects import Callee, claims_in, executed, with_callees, within
+from obligato.uclid.effects import Callee, claims_in, with_callees, within
 from obligato.uclid.engine.state import Frame
 from obligato.uclid.lowering import Lowered
 from obligato.uclid.plan import DEFAULT_DEPTH, contracts_used_by, reached_by, sites_checked_by, traces_for, verified_by
@@ -23,11 +23,8 @@ class Covered:
     """What the modules that have been planned so far check, so that no other has to. Each is known by its place."""
 
     modules: set[Location] = field(default_factory=set)
-    """Those whose `init` and `next` are checked."""
-    properties: set[tuple[Location, Location]] = field(default_factory=set)
-    """Pairs of a module and a property that is checked on the runs of its `init` and `next`."""
-    declared: set[Location] = field(default_factory=set)
-    """The properties that are checked on any runs."""
+    """Those whose `init` and `next` are run."""
+    properties: set[Location] = field(default_factory=set)
     procedures: set[Location] = field(default_factory=set)
 
 
@@ -63,8 +60,16 @@ class Planner:
 
     def commands(self, covered: Covered, is_main: bool) -> list[Command]:
         """Return the further commands, and add to `covered` all that is checked with them."""
-        # The main module is what the user asks about, so nothing about it is left to another.
-        elsewhere = Covered() if is_main else covered
+        module = self._model.main
+        has_runs = any(not isinstance(one, Block) for block in (module.init, module.next) for one in within(block, {}))
+        if is_main:
+            # It is what the user asks about, so nothing about it is left to another.
+            elsewhere = Covered()
+        elif has_runs and self._at(self._site) not in covered.modules:
+            # Its properties may have been checked through an `import` or another instance, but not on its own runs.
+            elsewhere = Covered(procedures=covered.procedures)
+        else:
+            elsewhere = covered
         commands = list(self._for_runs(elsewhere))
         commands += self._for_procedures([*self._asked, *commands], elsewhere)
         self._note(covered)
@@ -93,7 +98,7 @@ class Planner:
         groups[self._macros, 0] = []
         settled = {stated.claim.site for command in self._runs for stated in command.checked} | self.restated.keys()
         for stated in model.all_properties:
-            is_elsewhere = not self._runs and self._is_covered(stated, elsewhere)
+            is_elsewhere = not self._runs and self._at(stated.claim.site) in elsewhere.properties
             if stated.claim.site not in settled and not is_elsewhere:
                 groups[self._macros, stated.claim.traces].append(stated)
         for command in self._runs:
@@ -147,24 +152,13 @@ class Planner:
 
     def _note(self, covered: Covered) -> None:
         model, sites = self._model, self._lowered.module_sites
+        covered.properties.update(self._at(stated.claim.site) for stated in model.all_properties)
         reached = reached_by(model, Command("bmc", "", -1))
         stepped = {(*one.instances, one.statement.instance) for one in reached if isinstance(one.statement, Advance)}
         for path, module in model.main.with_instances():
             covered.procedures.update(self._at(procedure.site) for procedure in module.procedures.values())
-            moves = not path or path in stepped
-            if moves or not claims_in(executed(module.next, module, module.macros)):
+            if not path or path in stepped or not module.next.statements:
                 covered.modules.add(self._at(sites[module.name]))
-            places = [self._at(stated.claim.site) for stated in module.properties]
-            covered.declared.update(places)
-            if moves or not module.next.statements:
-                covered.properties.update((self._at(sites[module.name]), place) for place in places)
-
-    def _is_covered(self, stated: Property, covered: Covered) -> bool:
-        """An `import` copies a property and not the `init` and `next` that it was written for."""
-        module, place = self._model.main.inside(stated.instances), self._at(stated.claim.site)
-        if all(isinstance(one, Block) for block in (module.init, module.next) for one in within(block, {})):
-            return place in covered.declared
-        return (self._at(self._lowered.module_sites[module.name]), place) in covered.properties
 
 
 class _Procedures:

@@ -183,7 +183,7 @@ def _endless_loops(jobs: Sequence[Job], fallback: Location) -> Iterator[Probe]:
         command = job.command
         code = Command("bmc", "", -1, procedure=command.procedure, macros=command.macros, instances=command.instances)
         by_code[replace(code, kind="verify") if command.kind == "verify" else code].append(job)
-    message = "no round can end this loop, so each run that enters it is dropped, and what follows is vacuous"
+    message = "no round that its invariants allow can end this loop, so all that follows it is vacuous"
     for command, users in by_code.items():
         job = users[0]
         if not (loops := loops_run_by(job.program, command)):
