@@ -13,7 +13,7 @@ from tests.pat.generated.interpreter import TAU, Interpreter, TooLarge, UnknownA
 from tests.runs import Checked, Trial
 
 MAIN, PART = "main.csp", "parts/part.csp"
-LEAST_STATES, MOST_STATES = 4, 150
+LEAST_STATES, MOST_STATES = 4, 250
 _SHARE_IN_MACHINE_CODE = 0.3
 _NATIVE_KEYWORDS = ["deadlockfree", "nonterminating"]
 _KEYWORDS = [*_NATIVE_KEYWORDS, "divergencefree", "deterministic"]
@@ -63,7 +63,7 @@ def _drawn(rng, keywords):
     model = Generator(rng).whole_model()
     interpreter = Interpreter(model)
     graphs = {SYSTEM: interpreter.graph(SYSTEM, MOST_STATES)}
-    if len(graphs[SYSTEM].states) < LEAST_STATES and rng.random() < 0.8:
+    if len(graphs[SYSTEM].states) < LEAST_STATES and rng.random() < (0.4 if graphs[SYSTEM].has_error else 0.85):
         return None
     claimed = random_assertions(rng, sorted(graphs[SYSTEM].labels), keywords)
     if any(isinstance(assertion, tree.Refines) for assertion in claimed):
@@ -133,7 +133,7 @@ class Comparison:
 
     def trial(self, rng, is_native):
         # Without marks, nearly every model would fail, and a wrong exit code of 1 would not show.
-        is_marked_well = rng.random() < 0.6
+        is_marked_well = rng.random() < 0.45
         for claim in self.claims:
             claim.is_marked_invalid = claim.is_valid is False if is_marked_well else rng.random() < 0.15
         fairness = rng.choice(("none", "none", "weak", "strong"))
@@ -176,6 +176,8 @@ class Comparison:
             return
         counts.update(_features(self.model))
         counts[f"exit code {run.exit_code}"] = 1
+        if any(label.startswith("wire.") for label in self.graphs[SYSTEM].labels):
+            counts["a synchronous message is passed"] = 1
         checks = {check["goal"]: check for check in run.all_checks}
         if checks.keys() != {claim.text for claim in self.claims} or any(e["code"] != "run-time" for e in errors):
             self._differ("the model is well formed, and each assertion should have a check")

@@ -4,6 +4,8 @@ Every value stays in 0..2 unless the model is one of the few that are given mist
 operator stays around the call, so every model is finite.
 """
 
+from enum import Enum, auto
+
 from tests.pat.generated import tree
 from tests.pat.generated.tree import Binary, Operator
 
@@ -11,9 +13,20 @@ SYSTEM, SPECIFICATION = "System", "Spec"
 CONDITIONS = ("p", "q")
 _VALUES = tree.Range(0, 2)
 # A macro is named m, and all of these are bound in it and around its uses, so that a capture would show.
-_BOUND_NAMES = ("i", "k", "im")
+_BOUND_NAMES = ("i", "i", "k", "im")
 _CHOICES = (Operator.CHOICE, Operator.CHOICE, Operator.EXTERNAL, Operator.INTERNAL)
 _SIDE_BY_SIDE = (Operator.INTERLEAVE, Operator.PARALLEL)
+
+
+class Mistake(Enum):
+    """A model has at most one kind, since the first error that a search meets would hide any other."""
+
+    INDEX = auto()
+    VARIABLE_RANGE = auto()
+    PARAMETER_RANGE = auto()
+    ARITHMETIC = auto()
+    GUARD = auto()
+    ASSERT = auto()
 
 
 def _wrapped(value, modulus=3):
@@ -25,7 +38,8 @@ class Generator:
 
     def __init__(self, rng):
         self.rng, self.model = rng, tree.Model()
-        self.has_mistakes = False
+        self.mistake = None
+        self.output_share = 0.5
         self.scalars, self.has_array, self.macros, self.workers = [], False, set(), {}
         self.shares = self.chance(0.5)
         """Only a model with `||` needs the parts of its plain events to be known in advance."""
@@ -36,16 +50,18 @@ class Generator:
     def pick(self, **weights):
         return self.rng.choices(list(weights), list(weights.values()))[0]
 
-    def slips(self, probability=0.2):
-        return self.has_mistakes and self.chance(probability)
+    def slips(self, mistake, probability=0.4):
+        return self.mistake is mistake and self.chance(probability)
 
     def whole_model(self):
         self.declare_data()
-        self.has_mistakes = self.chance(0.25)
+        self.mistake = self.rng.choice(list(Mistake)) if self.chance(0.33) else None
         names = ["A", "B", "C"][: self.rng.choice((2, 2, 3))]
         self.workers = {name: self.parameters() for name in names}
         self.model.definitions.append(tree.Definition("Task", self.action((), lambda _: tree.Skip())))
         for name, parameters in self.workers.items():
+            # An output seldom meets an input by chance alone.
+            self.output_share = {"A": 0.9, "B": 0.1}.get(name, 0.5)
             self.model.definitions.append(self.worker(name, parameters))
         system = self.system()
         self.model.definitions.append(tree.Definition(SYSTEM, system))
@@ -79,6 +95,7 @@ class Generator:
             model.channels.append(tree.Channel("lines", rng.choice((0, 1)), count=3))
         if self.chance(0.4):
             test = Binary("&&", Binary(rng.choice(("==", ">=")), "i", "k"), self.comparison(("i",)))
+            test = test if self.chance(0.5) else Binary("&&", Binary("==", "i", "k"), Binary("!=", "i", "x"))
             body = tree.Fold(rng.choice(("||", "||", "xor")), tree.Index("i", 0, 2), test)
             model.defines.append(tree.Define("m", body, ("k",)))
             self.macros.add("m")
@@ -94,10 +111,13 @@ class Generator:
     def place(self, bound):
         if self.has_array and self.chance(0.35):
             index = self.known(bound) if self.chance(0.6) else self.rng.choice(self.scalars)
-            return tree.Element("row", Binary("+", index, 1) if self.slips() else index)
+            return tree.Element("row", Binary("+", index, 1) if self.slips(Mistake.INDEX) else index)
         return self.rng.choice(self.scalars)
 
     def number(self, bound):
+        if self.slips(Mistake.ARITHMETIC, 0.2):
+            overflow = _wrapped(Binary("+", self.place(bound), 2**31 - 2))
+            return self.rng.choice((Binary("/", 2, self.place(bound)), overflow))
         match self.pick(known=3, place=3, sum=3, other=1):
             case "known":
                 return self.known(bound)
@@ -105,10 +125,7 @@ class Generator:
                 return self.place(bound)
             case "sum":
                 total = Binary(self.rng.choice("++-"), self.place(bound), self.rng.choice((1, 1, *bound)))
-                return total if self.slips() else _wrapped(total)
-        if self.slips(0.6):
-            overflow = _wrapped(Binary("+", self.place(bound), 2**31 - 2))
-            return self.rng.choice((Binary("/", 2, self.place(bound)), overflow))
+                return total if self.slips(Mistake.VARIABLE_RANGE) else _wrapped(total)
         sign = self.rng.choice("*&|^/")
         right = 2 if sign == "/" else self.number(bound)
         return _wrapped(Binary(sign, Binary("-", self.place(bound), 1), right))
@@ -158,7 +175,11 @@ class Generator:
             case "increment":
                 place = self.place(bound)
                 increment = (tree.Increment(place),)
-                return increment if self.slips(0.6) else (tree.Branch(Binary("<", place, 2), increment, ()),)
+                return (
+                    increment
+                    if self.slips(Mistake.VARIABLE_RANGE)
+                    else (tree.Branch(Binary("<", place, 2), increment, ()),)
+                )
             case "macro":
                 return (tree.MacroCall("put", (self.number(bound),)),)
             case "wide":
@@ -197,7 +218,7 @@ class Generator:
             return tree.Call(name)
         argument = self.known(bound)
         if self.chance(0.3):
-            argument = _wrapped(Binary("+", argument, 1), 4 if self.slips(0.7) else 3)
+            argument = _wrapped(Binary("+", argument, 1), 4 if self.slips(Mistake.PARAMETER_RANGE, 0.9) else 3)
         elif not self.shares and self.chance(0.25):
             argument = self.number(bound)
         return tree.Call(name, (argument,))
@@ -234,7 +255,7 @@ class Generator:
         index = self.rng.choice((0, self.known(bound), "x"))
         reference = tree.Element(channel.name, _wrapped(index)) if channel.count else channel.name
         fields = 2 if self.chance(0.08) else 1
-        if self.chance(0.5):
+        if self.chance(self.output_share):
             block = self.block(bound) if self.chance(0.25) else None
             return tree.Output(reference, tuple(self.number(bound) for _ in range(fields)), block, then(bound))
         patterns = tuple("v" if self.chance(0.75) else self.known(bound) for _ in range(fields))
@@ -248,7 +269,7 @@ class Generator:
         def step(bound=bound):
             return self.action(bound, then)
 
-        match self.pick(step=7, two=4, guard=4, conditional=2.5, indexed=1.2, sequence=5):
+        match self.pick(step=7, two=4, guard=4, conditional=2.5, indexed=2, sequence=5):
             case "step":
                 return step()
             case "two":
@@ -263,7 +284,8 @@ class Generator:
                 name = self.rng.choice(_BOUND_NAMES)
                 high = "x" if not self.shares and self.chance(0.3) else self.known(self._listable(bound))
                 inner = (*bound, name)
-                body = tree.Guard(self.condition(inner), step(inner)) if self.chance(0.5) else step(inner)
+                test = tree.MacroCall("m", (name,)) if "m" in self.macros else self.condition(inner)
+                body = tree.Guard(test, step(inner)) if self.chance(0.6) else step(inner)
                 return tree.Indexed(self.rng.choice(_CHOICES), tree.Index(name, self.rng.choice((0, 0, 1)), high), body)
         return tree.Join(Operator.SEQUENCE, (self.finite(bound), then(bound)))
 
@@ -272,6 +294,10 @@ class Generator:
 
     def finite(self, bound, depth=1):
         """Return a process that does not recur."""
+        if self.slips(Mistake.ASSERT):
+            return self.check(bound)
+        if self.slips(Mistake.GUARD):
+            return self.failing_guard(bound)
 
         def part():
             if depth and self.chance(0.2):
@@ -300,8 +326,13 @@ class Generator:
         return tree.Guard(self.condition(bound), part())
 
     def check(self, bound):
-        test = self.condition(bound) if self.has_mistakes else Binary("<=", self.place(bound), 2)
+        test = self.condition(bound) if self.mistake is Mistake.ASSERT else Binary("<=", self.place(bound), 2)
         return self.action(bound, lambda _: tree.Assert(test)) if self.chance(0.7) else tree.Assert(test)
+
+    def failing_guard(self, bound):
+        """Its error counts even if what it guards cannot move, or has no partner."""
+        body = self.rng.choice((tree.Skip(), tree.Stop(), self.action(bound, lambda _: tree.Skip())))
+        return tree.Guard(Binary(">", Binary("/", 2, self.place(bound)), 0), body)
 
     def side_by_side(self):
         return self.rng.choice((*_SIDE_BY_SIDE, Operator.PARALLEL)) if self.shares else Operator.INTERLEAVE
@@ -323,7 +354,9 @@ class Generator:
 
     def system(self):
         components = [self.component(name) for name in self.workers]
-        if len(components) == 3 and self.chance(0.5):
+        if self.mistake in (Mistake.GUARD, Mistake.ASSERT) and self.chance(0.5):
+            components.append(self.failing_guard(()) if self.mistake is Mistake.GUARD else self.check(()))
+        if len(components) > 2 and self.chance(0.5):
             components[:2] = [tree.Join(self.side_by_side(), tuple(components[:2]))]
         whole = tree.Join(self.side_by_side(), tuple(components))
         match self.pick(plain=12, hide=4, interrupt=1, sequence=1):

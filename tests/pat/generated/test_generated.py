@@ -21,7 +21,7 @@ ASSERTIONS = [
 OUTCOMES = [
     *(f"{assertion}: {status}" for assertion in ASSERTIONS for status in ("proved", "refuted")),
     *(f"exit code {code}" for code in (0, 1, 2)),
-    *("valid only under fairness", "search in machine code", "trace replayed"),
+    *("valid only under fairness", "search in machine code", "trace replayed", "a synchronous message is passed"),
 ]
 
 
