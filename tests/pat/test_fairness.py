@@ -33,6 +33,12 @@ def test_each_branch_of_a_fork_gets_its_turn(worker, fairness):
     assert valid(model, fairness=fairness) == [True]
 
 
+@pytest.mark.parametrize("fork", ["||| i:{0..n} @ e.i -> Skip", "||| {n + 1} @ e -> Skip"])
+def test_a_fork_whose_size_keeps_changing_gets_its_turn(fork):
+    model = f"var n; W = ({fork}); goal -> W; Flip = flip{{n = 2 - n}} -> Flip; S = W ||| Flip;"
+    assert valid(model + "#assert S |= <> goal;", fairness="weak") == [True]
+
+
 @pytest.mark.parametrize("fairness", ["weak", "strong"])
 @pytest.mark.parametrize("system", ["Stop", "Skip ||| Skip", "A ||| Stop", "atomic{A} ||| B", "(A ||| B) || A"])
 def test_some_run_is_always_fair(system, fairness):

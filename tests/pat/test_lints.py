@@ -5,7 +5,7 @@ import pytest
 from tests.pat.models import warnings
 
 DECLARATIONS = """var x; var grid[2][3]; enum {idle, busy}; #define low x < 2; #define debug true;
-channel wire 0; channel post 1;
+channel wire 0; channel post 1; channel net[2][2] 1;
 """
 
 
@@ -28,6 +28,7 @@ def marked(text):
         ("e{if (x == 1); {x = 0;}} -> P", "x == 1", "e{while (x++ < 3);} -> P"),
         ("e{grid[0][3] = 1} -> P", "3", "e{grid[0][2] = 1} -> P"),
         ("[grid[1] == 0] e -> P", "grid[1]", "[grid[1][0] == 0] e -> P"),
+        ("net[0][2]!1 -> P", "2", "net[0][1]!1 -> P"),
         ("post?v -> P", "post", "post!1 -> P"),
         ("post!1.2 -> post?v -> P", "post", "post!1.2 -> post?v.w -> P"),
         ("wire!1 -> P", "wire", "wire!1 -> P [] wire?v -> P"),

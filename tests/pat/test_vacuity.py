@@ -242,7 +242,9 @@ def test_what_another_model_could_break_is_no_tautology(condition):
     [
         ("P refines<FD> Quiet", ["vacuous-property"]),
         ("Quiet refines P", ["vacuous-property"]),
+        ("Quiet refines<F> P", ["vacuous-property"]),
         ("Quiet refines No", []),
+        ("No refines<F> Maybe; Maybe = P <> Stop", []),
     ],
 )
 def test_a_refinement_that_compares_nothing(claim, expected):

@@ -197,17 +197,16 @@ class Values:
             return self.fail(node, f"'{node[0].text}' is not an array")
         if len(indices) not in (1, rank := len(whole[2]) if whole[0] == "row" else 1):
             return self.fail(node, f"'{node[0].text}' has {counted(rank, 'dimension')}, not {len(indices)}")
-        if rank > 1:
-            self._warn_of_other_rows(node, whole[2], indices)
+        if len(indices) < rank:
+            message = f"'{node[0].text}' has {rank} dimensions, so one index counts cells, and not rows"
+            self.scope.warn("range", node, message)
+        elif rank > 1:
+            self._warn_of_other_rows(whole[2], indices, node.children[1:])
         return folded(("at", whole, indices, self.scope.site(node)))
 
-    def _warn_of_other_rows(self, node: Node, dimensions: tuple[int, ...], indices: Tree) -> None:
+    def _warn_of_other_rows(self, dimensions: tuple[int, ...], indices: Tree, texts: list[Node]) -> None:
         """The rows of an array follow each other, and a search checks only that an index is in one of them."""
-        if len(indices) == 1:
-            message = f"'{node[0].text}' has {len(dimensions)} dimensions, so one index counts cells, and not rows"
-            self.scope.warn("range", node, message)
-            return
-        for size, index, text in zip(dimensions[1:], indices[1:], node.children[2:], strict=True):
+        for size, index, text in zip(dimensions[1:], indices[1:], texts[1:], strict=True):
             if index[0] == "n" and not 0 <= index[1] < size:
                 self.scope.warn(
                     "range", text, f"the index {index[1]} is outside 0..{size - 1}, so it is in another row"
@@ -268,9 +267,9 @@ class Values:
         if len(indices) != len(channel.dimensions):
             self.fail(name, f"'{name.text}' has {counted(len(channel.dimensions), 'dimension')}, not {len(indices)}")
             return None
-        return channel, flat_index(
-            channel.dimensions, tuple(map(self.scalar, indices)) or (FALSE,), self.scope.site(name)
-        )
+        values = tuple(map(self.scalar, indices))
+        self._warn_of_other_rows(channel.dimensions, values, indices)
+        return channel, flat_index(channel.dimensions, values or (FALSE,), self.scope.site(name))
 
     def query(self, node: Node) -> Tree:
         if len(node.children) != 2 or node[1].kind != "name":

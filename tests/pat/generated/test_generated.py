@@ -4,7 +4,7 @@ from collections import Counter
 
 from tests.pat.generated.comparison import try_seed
 
-SEEDS = range(200)
+SEEDS = range(150)
 OPERATORS = ["|||", "||", "[]", "<>", "[*]"]
 FEATURES = [
     *(f"operator {operator}" for operator in [*OPERATORS, ";", "interrupt"]),

@@ -325,9 +325,9 @@ class Rules:
                     body = ("each", kind, tuple(rest), inner, site) if rest else inner
                     return self.moves(terms.build(("each", kind, ((name, known),), body, site)))
 
-                return given(source[1] if source[0] == "list" else source[1:], expanded)
+                return _as_whole(given(source[1] if source[0] == "list" else source[1:], expanded))
             case ("copies", number, inner):
-                return given((number,), lambda v: self.moves(terms.build(("copies", literal(v[0]), inner))))
+                return _as_whole(given((number,), lambda v: self.moves(terms.build(("copies", literal(v[0]), inner)))))
         assert term.parts[0] in ("stop", "done"), term.parts
         return []
 

@@ -22,7 +22,7 @@ class Refinement:
         self.after, self.acceptances = cache(self.successors), cache(self.stable_offers)
         self.allows_all = cache(lambda group: bool(diverging(self.silent_part(specification, group))))
         self.calm: set[State] = set()
-        self.has_compared_an_event = False
+        self.has_compared_an_event = self.has_compared_offers = False
 
     @property
     def states(self) -> int:
@@ -73,7 +73,7 @@ class Refinement:
                     self.parents[edge[1], after] = pair, edge
                     queue.append((edge[1], after))
             if self.model != "T" and all(move.kind != TAU for move, _ in edges):
-                offered = {move.observed for move, _ in edges}
+                offered, self.has_compared_offers = {move.observed for move, _ in edges}, True
                 if not any(needed <= offered for needed in self.acceptances(group)):
                     only = f"only {listing(sorted({move.label for move, _ in edges}))}" if offered else "nothing"
                     found = self.found(pair, [], f"it then offers {only}, and the specification cannot refuse all else")

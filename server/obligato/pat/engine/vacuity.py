@@ -37,7 +37,7 @@ class SpecificationDiverges:
 
 @dataclass(frozen=True)
 class NoEventHappens:
-    """The implementation has only the empty trace, which every specification has."""
+    """The implementation has only the empty trace, which every specification has, and no refusal was compared."""
 
 
 @dataclass(frozen=True)
@@ -124,7 +124,7 @@ def vacuity_of_refinement(refinement: Refinement, assertion: Assertion, holds: b
         return SpecificationDiverges()
     # To refine a process that does nothing is a way to say that nothing must happen.
     allows_events = any(move.kind != TAU for state in refinement.start for move, _ in refinement.offers(state))
-    if refinement.model == "T" and allows_events and not refinement.has_compared_an_event:
+    if allows_events and not refinement.has_compared_an_event and not refinement.has_compared_offers:
         return NoEventHappens()
     return Meaningful()
 
