@@ -44,6 +44,12 @@ DOORS = machine(
     "event open_front where @g back = shut then @a front ≔ wide end event close then @a front ≔ shut end",
     "sets STATE constants shut wide ajar axioms @a STATE = {shut, wide, ajar}",
 )
+BOILER = machine(
+    "heat siren",
+    ["heat ∈ 0‥9 ∧ siren ∈ BOOL", "heat > 6 ⇒ siren = TRUE"],
+    "heat, siren ≔ 0, FALSE",
+    "event warm where @g heat < 9 then @a heat ≔ heat + 1 end event cool where @g heat > 0 then @a heat ≔ heat − 1 end",
+)
 PIPE = (
     machine("sum", ["sum ∈ ℕ"], "sum ≔ 0", "event add any k where @g k ∈ ℕ then @a sum ≔ sum + k end")
     + """machine r refines m variables sum last invariants @j last ∈ ℕ events
@@ -71,6 +77,7 @@ def guard(event, predicate, name="m"):
             [UpdateAction(machine="m", event="swap", label="a", assignment="locker ≔ {g ↦ b}")],
             "discards-state",
         ),
+        (BOILER, [guard("warm", "heat < 6 ∨ siren = TRUE")], "disables"),
         (TWINS, [guard("up", "b < 5")], "no-real-run"),
         (DOORS, [guard("open_front", "wide ≠ ajar")], "cause-elsewhere"),
         (

@@ -30,12 +30,11 @@ def is_rival(other: Fix, fix: Fix) -> bool:
     """Return whether the other fix behaves differently, and nothing shows that it is the worse of the two."""
     if other is fix or (fix.fingerprint and other.fingerprint == fix.fingerprint):
         return False
+    if fix.is_least_guard:
+        return False
     if fix.only_restricts and other.only_restricts:
         # Every guard that mends the failure removes the steps that cause it, so the best is the one that removes least.
         return other.is_automatic and other.kept > fix.kept
-    if fix.only_restricts and fix.kept == 1 and other.only_changes_tests:
-        # The guard keeps every harmless step and all that the author has tested for, which the other does not.
-        return False
     if fix.only_restricts and not other.is_automatic:
         return other.kept >= fix.kept
     return not _is_poorer(other, fix)

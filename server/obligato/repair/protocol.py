@@ -130,6 +130,14 @@ class Fix:
         return all(change.kind is ChangeKind.GUARD for change in self.changes)
 
     @property
+    def is_least_guard(self) -> bool:
+        """Return whether it only adds guards, and keeps every known step that broke nothing.
+
+        Such a fix invents no behaviour and overrides none that the author wrote, so it needs no comparison with others.
+        """
+        return self.only_restricts and self.kept == 1
+
+    @property
     def only_changes_tests(self) -> bool:
         return bool(self.changes) and all(change.kind is ChangeKind.CHANGED_TEST for change in self.changes)
 

@@ -73,7 +73,7 @@ class Search:
         names = [name for rule in self.recommended for name in rule.functions if name not in self.called]
         if not rivals_only:
             return next(iter(names), None)
-        if any(fix.is_automatic and not fix.changes for fix in self.fixes):
+        if any(fix.is_automatic and not _may_have_rivals(fix) for fix in self.fixes):
             return None
         return next(filter(self._may_rewrite, names), None)
 
@@ -153,8 +153,12 @@ class Search:
             yield from model.plans(function, check, verdict, budget)
 
 
+def _may_have_rivals(fix: Fix) -> bool:
+    return bool(fix.changes) and not fix.is_least_guard
+
+
 def _with_unknown_rivals(fix: Fix) -> Fix:
-    if not fix.changes or not fix.is_automatic:
+    if not _may_have_rivals(fix) or not fix.is_automatic:
         return fix
     return replace(fix, costs=(Cost(CostKind.GUESS, "time ran out before other explanations had been tried"),))
 

@@ -17,6 +17,7 @@ from obligato.eventb.formula import make
 from obligato.eventb.formula.printer import show
 from obligato.eventb.formula.tree import Formula, Op, conjuncts
 from obligato.eventb.formula.types import BOOL, INT, Power
+from obligato.eventb.model.typed import Clause
 from obligato.eventb.prover.decide import proves
 from obligato.repair.costs import Cost, CostKind
 
@@ -156,14 +157,20 @@ class Comparison:
 
     def _vacuous_invariants(self) -> Iterator[Cost]:
         for invariant in self.old.system.invariants:
-            for premise in (part.args[0] for part in conjuncts(invariant.formula) if part.op is Op.IMPLIES):
-                was_met, is_met = (any(state.value(premise) for state in side.states) for side in (self.old, self.new))
-                if (
-                    was_met
-                    and not is_met
-                    and not shortest_run_to(self.new.system, [premise], self._budget.share(0.3)).run
-                ):
+            for premise in _premises_of(invariant.formula):
+                if any(state.value(premise) for state in self.old.states) and not self._can_meet(premise):
                     yield Cost(CostKind.DISABLES, f"no run was found that meets the premise of {invariant.label}")
+
+    def avoided_premises(self, invariant: Clause) -> Iterator[Cost]:
+        """Yield a cost if the edit mends an implication by keeping every run away from its left side."""
+        premises = _premises_of(invariant.formula)
+        if self.edited and premises and not all(map(self._can_meet, premises)):
+            yield Cost(CostKind.DISABLES, f"no run was found that meets the premise of {invariant.label}")
+
+    def _can_meet(self, condition: Formula) -> bool:
+        if any(state.value(condition) for state in self.new.states):
+            return True
+        return bool(shortest_run_to(self.new.system, [condition], self._budget.share(0.3)).run)
 
 
 def harm_of_invariants(before: System, after: System, event: str, budget: Budget) -> Iterator[Cost]:
@@ -172,6 +179,10 @@ def harm_of_invariants(before: System, after: System, event: str, budget: Budget
         is_dead = new.name == event and proves(after.step_hypotheses(new), make.FALSITY, budget)
         if is_dead and not proves(before.step_hypotheses(old), make.FALSITY, budget):
             yield Cost(CostKind.CAUSE_ELSEWHERE, f"it holds only because {event} never happens")
+
+
+def _premises_of(claim: Formula) -> list[Formula]:
+    return [part.args[0] for part in conjuncts(claim) if part.op is Op.IMPLIES]
 
 
 def _new_value(event: Transition, variable: Formula) -> Formula | None:

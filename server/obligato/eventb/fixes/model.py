@@ -215,6 +215,13 @@ class EventBModel(EventBAnalysis):
             if not behaviour.same_runs(old, new):
                 comparison = Comparison(old, new, budget)
                 yield from comparison.costs()
+                if (
+                    obligation
+                    and obligation.kind == "INV"
+                    and obligation.clause
+                    and obligation.component.name == place[1]
+                ):
+                    yield from comparison.avoided_premises(obligation.clause)
                 yield from new_deadlock(comparison, place[1], budget)
                 yield from stalled_events(comparison, budget)
             elif obligation and obligation.event and obligation.component.name == place[1] and old.key != new.key:
