@@ -5,7 +5,6 @@ from contextlib import closing
 
 import pytest
 
-from obligato.core.look_alikes import names_look_alike
 from obligato.core.project import Project
 from obligato.core.source import Source
 from obligato.core.tasks import Budget
@@ -79,7 +78,8 @@ def test_the_editor_offers_the_same_fix(tmp_path):
 
 def cured(name, text):
     language, project = language_of(name), Project({name: Source(name, text)}, (name,))
-    problem = next(filter(names_look_alike, language.analyse(project).problems))
+    problems = language.analyse(project).problems
+    problem = next(problem for problem in problems if language.alphabet.explains(problem, project.sources[name]))
     (fix,) = find_cures(language, project, {}, problem, Budget(10, float("inf"))).fixes
     return project.edited(fix.proposal.edits).sources[name].text, fix
 

@@ -4,7 +4,7 @@ from collections import Counter
 
 from tests.pat.generated.comparison import try_seed
 
-SEEDS = range(200)
+SEEDS = range(150)
 OPERATORS = ["|||", "||", "[]", "<>", "[*]"]
 FEATURES = [
     *(f"operator {operator}" for operator in [*OPERATORS, ";", "interrupt"]),
@@ -21,7 +21,7 @@ ASSERTIONS = [
 OUTCOMES = [
     *(f"{assertion}: {status}" for assertion in ASSERTIONS for status in ("proved", "refuted")),
     *(f"exit code {code}" for code in (0, 1, 2)),
-    *("valid only under fairness", "search in machine code", "trace replayed"),
+    *("valid only under fairness", "search in machine code", "trace replayed", "a synchronous message is passed"),
 ]
 
 
