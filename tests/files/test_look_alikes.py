@@ -79,7 +79,7 @@ def test_the_editor_offers_the_same_fix(tmp_path):
 def cured(name, text):
     language, project = language_of(name), Project({name: Source(name, text)}, (name,))
     problems = language.analyse(project).problems
-    problem = next(problem for problem in problems if language.alphabet.explains(problem, project.sources[name]))
+    problem = next(problem for problem in problems if language.alphabet().explains(problem, project.sources[name]))
     (fix,) = find_cures(language, project, {}, problem, Budget(10, float("inf"))).fixes
     return project.edited(fix.proposal.edits).sources[name].text, fix
 

@@ -22,13 +22,13 @@ def test_the_seven_categories_and_the_default_have_rules():
 
 @pytest.mark.parametrize("language", KNOWN, ids=lambda language: language.name)
 def test_rules_name_functions_that_have_a_schema(language):
-    schemas = {function.name_in_rules(): function.model_json_schema() for function in language.functions}
+    schemas = {function.name_in_rules(): function.model_json_schema() for function in language.functions()}
     assert {name for rule in rules_for(language.name) for name in rule.functions} <= schemas.keys()
     assert all(schema["description"] and schema["additionalProperties"] is False for schema in schemas.values())
 
 
 def test_every_group_has_functions():
-    assert {function.group for function in KNOWN[0].functions} == {"model", "proof", "joint", "information"}
+    assert {function.group for function in KNOWN[0].functions()} == {"model", "proof", "joint", "information"}
 
 
 def test_the_search_follows_the_triage():

@@ -20,6 +20,7 @@ from obligato.registry import LANGUAGES
 from obligato.repair import consulting
 from obligato.repair.costs import CostKind
 from obligato.repair.protocol import Fix, Repairs
+from obligato.repair.repairer import Repairer
 from obligato.repair.search import LONGEST_PLAN
 from obligato.workspace.repairs import Repairing
 from obligato.workspace.summaries import reason_for
@@ -30,7 +31,9 @@ LAST_STEPS = 6
 
 @cache
 def schema_for(language: str) -> type[Any]:
-    functions = reduce(or_, (function for function in LANGUAGES[language].functions if not function.is_cure))
+    repairer = LANGUAGES[language]
+    assert isinstance(repairer, Repairer)
+    functions = reduce(or_, (function for function in repairer.functions() if not function.is_cure))
     calls = list[Annotated[functions, Field(discriminator="function")]]  # type: ignore[valid-type]
     return create_model(
         "Repair",

@@ -6,6 +6,7 @@ import sys
 from obligato.cli.arguments import options_of
 from obligato.cli.progress import ProgressBar
 from obligato.cli.report import Report
+from obligato.language import Preloader
 from obligato.registry import LANGUAGES
 from obligato.workspace.loading import load
 from obligato.workspace.verification import Verification
@@ -14,8 +15,9 @@ from obligato.workspace.workers import Workers
 
 def analyse(options: argparse.Namespace, workers: Workers) -> Report:
     loaded = load(options.paths, options_of(options), LANGUAGES.get(options.language))
-    if loaded.projects and not options.static:
-        workers.pool.start(loaded.projects[0][0].engine)
+    first_language = loaded.projects[0][0] if loaded.projects else None
+    if isinstance(first_language, Preloader) and not options.static:
+        workers.pool.start(first_language.engine)
     verifications = [Verification(language, project, workers) for language, project in loaded.projects]
     return Report(loaded, verifications, options.paths, options.static)
 

@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from obligato.cli.arguments import parse_arguments
 from obligato.cli.exit_codes import ExitCode
 from obligato.core.resources import distrust_cache_in
+from obligato.language import Preloader
 from obligato.registry import LANGUAGES, language_of
 from obligato.workspace.launching import Child
 from obligato.workspace.performing import loading, raise_limits
@@ -20,7 +21,7 @@ def head_start(options: argparse.Namespace) -> Child | None:
     if options.command != "check" or options.static or options.scheduler:
         return None
     language = language_of(options.paths[0]) or LANGUAGES.get(options.language)
-    return Child(language.engine, may_fork=True) if language else None
+    return Child(language.engine, may_fork=True) if isinstance(language, Preloader) else None
 
 
 def run(options: argparse.Namespace) -> int:

@@ -24,6 +24,7 @@ from obligato.core.prose import printable
 from obligato.core.source import Location
 from obligato.core.statuses import DisplayStatus
 from obligato.core.verdicts import Counterexample, bindings
+from obligato.language import names_in
 from obligato.workspace.fingerprints import digest, identity_of, relative
 from obligato.workspace.summaries import reason_for
 from obligato.workspace.verification import Verification
@@ -172,5 +173,5 @@ class Run:
 
 def events_in(verification: Verification, path: str) -> dict[tuple[str, str], Location]:
     """By component and name, for traces whose steps have no place of their own."""
-    outline = verification.language.names(verification.analysis).outline(path)
+    outline = names_in(verification.language, verification.analysis).outline(path)
     return {(top.name, one.name): one.location for top in outline for one in top.children if one.sort is Sort.EVENT}

@@ -109,6 +109,31 @@ class Names(Protocol):
         """Of a word that starts at the offset."""
 
 
+class NoNames:
+    """The answers for a language that does not resolve names for an editor."""
+
+    paths: Sequence[str] = ()
+    reserved: Collection[str] = ()
+
+    def outline(self, path: str) -> Sequence[Declaration]:
+        return ()
+
+    def uses(self, path: str, within: Span) -> Iterable[Use]:
+        return ()
+
+    def lexemes(self, path: str, within: Span) -> Iterable[Lexeme]:
+        return ()
+
+    def comments(self, path: str) -> Sequence[Span]:
+        return ()
+
+    def blocks(self, path: str) -> Iterable[Span]:
+        return ()
+
+    def surroundings(self, path: str, offset: int) -> Surroundings:
+        return Surroundings()
+
+
 def descendants(declarations: Sequence[Declaration]) -> Iterable[Declaration]:
     pending = list(reversed(declarations))
     while pending:

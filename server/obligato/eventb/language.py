@@ -38,13 +38,11 @@ class EventB:
 
         return EventBAnalysis(project)
 
-    @property
     def alphabet(self) -> "Alphabet":
         from obligato.eventb.formula.lexicon import ALPHABET
 
         return ALPHABET
 
-    @property
     def functions(self) -> Sequence[type["AtomicFunction"]]:
         from obligato.eventb.fixes.model import FUNCTIONS
 

@@ -14,6 +14,7 @@ from obligato.core.scenes import Animator, Scene
 from obligato.core.source import Location, Span
 from obligato.core.tasks import Task
 from obligato.core.verdicts import Counterexample, Step
+from obligato.language import Animated
 from obligato.lsp.editing import Editing
 from obligato.lsp.goals import checks_for, subject_of
 from obligato.lsp.positions import path_of
@@ -64,12 +65,15 @@ class Run:
 def run_of(view: View, subject: str | types.Position) -> Run | None:
     language, verification = view.verification.language, view.verification
     if isinstance(subject, types.Position):
+        if not isinstance(language, Animated):
+            return None
         offset = view.offset(subject)
         animator = language.animator_at(verification.analysis, Location(view.source.path, Span(offset, offset)))
         return animator and Run(view, animator.title, animator)
     for check in checks_for(view, subject):
         if (verdict := verification.verdicts.get(check)) and verdict.counterexample and verdict.counterexample.trace:
-            return Run(view, check.name, language.animator_for(check, verdict), verdict.counterexample)
+            animator = language.animator_for(check, verdict) if isinstance(language, Animated) else None
+            return Run(view, check.name, animator, verdict.counterexample)
     return None
 
 

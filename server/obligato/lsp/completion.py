@@ -11,7 +11,7 @@ from pygls.lsp.server import LanguageServer
 from obligato.core.names import Sort, Surroundings
 from obligato.core.prose import printable
 from obligato.core.source import Span
-from obligato.core.vocabulary import Word, vocabulary
+from obligato.core.vocabulary import Word
 from obligato.language import Respeller
 from obligato.lsp.capabilities import capability
 from obligato.lsp.refinement_completion import refinements_at
@@ -56,7 +56,7 @@ class Completion:
 
     @property
     def words(self) -> list[Word]:
-        return list(vocabulary(self.view.lookup.language).values())
+        return list(self.view.lookup.words.values())
 
     def items(self) -> Iterator[types.CompletionItem]:
         if self.view.source[self.typed].startswith("\\"):

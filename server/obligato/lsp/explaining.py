@@ -113,7 +113,7 @@ def offer_explanations(server: LanguageServer, documents: Documents) -> None:
             sections.append(Section(view.details_at(view.offset(params.position)) or ""))
         if not any(text for text, _ in sections) or not documents.is_current(uri, view):
             return None
-        content = markup(sections, capability(server, "hover.content_format"), view.lookup.language)
+        content = markup(sections, capability(server, "hover.content_format"), view.lookup.language.name)
         return types.Hover(content, view.extent(span) if span else None)
 
     @server.feature(types.TEXT_DOCUMENT_SIGNATURE_HELP, types.SignatureHelpOptions(["(", ","]))

@@ -14,6 +14,7 @@ from obligato.language import Respeller
 from obligato.lsp.completion import wants_unicode
 from obligato.lsp.editing import Editing
 from obligato.lsp.views import CONVERT, View
+from obligato.workspace.formatting import formatted
 
 
 def offer_formatting(server: LanguageServer, editing: Editing) -> None:
@@ -32,9 +33,10 @@ def offer_formatting(server: LanguageServer, editing: Editing) -> None:
 
     @server.feature(types.TEXT_DOCUMENT_FORMATTING)
     async def formatting(params: types.DocumentFormattingParams) -> list[types.TextEdit] | None:
-        found = await rewritten(
-            params.text_document.uri, lambda view: view.verification.language.formatted(view.source)
-        )
+        def format_view(view: View) -> Source:
+            return formatted(view.verification.language, view.verification.project, view.source.path)
+
+        found = await rewritten(params.text_document.uri, format_view)
         return documents.positions.edits(found[0].source, found[1]) if found else None
 
     @server.feature(types.TEXT_DOCUMENT_ON_TYPE_FORMATTING, types.DocumentOnTypeFormattingOptions(" ", ["\n"]))

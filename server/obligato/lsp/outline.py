@@ -11,7 +11,7 @@ from obligato.core.names import Declaration, Sort, descendants
 from obligato.core.project import Project
 from obligato.core.prose import printable, shortened
 from obligato.core.source import Source
-from obligato.language import Language
+from obligato.language import Language, names_in
 from obligato.lsp.capabilities import capability
 from obligato.lsp.documents import Documents
 from obligato.lsp.views import View
@@ -98,7 +98,7 @@ def offer_outline(server: LanguageServer, documents: Documents) -> None:
         return await documents.ask(params.text_document.uri, lambda view: list(folds(view))[:most])
 
     def symbols_of(language: Language, project: Project, query: str) -> list[types.SymbolInformation]:
-        names = language.names(language.analyse(project))
+        names = names_in(language, language.analyse(project))
         found = (one for path in project.given for one in descendants(names.outline(path)))
         return [flat(documents, project.sources, one) for one in found if one.name and matches(query, one.name)]
 

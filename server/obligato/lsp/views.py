@@ -18,7 +18,7 @@ from obligato.core.prose import printable
 from obligato.core.refinements import Abstraction
 from obligato.core.source import Location, Source, Span
 from obligato.core.subjects import Subject, Summary
-from obligato.language import Refiner
+from obligato.language import Refiner, names_in
 from obligato.lsp.positions import Positions
 from obligato.workspace.boundary import Boundary
 from obligato.workspace.lookup import Lookup
@@ -65,7 +65,7 @@ class View:
     @cached_property
     def lookup(self) -> Lookup:
         language, project = self.verification.language, self.verification.project
-        return Lookup(language.name, language.names(self.verification.analysis), project, self.source)
+        return Lookup(language, names_in(language, self.verification.analysis), project, self.source)
 
     def offset(self, position: types.Position) -> int:
         return self.positions.offset(self.source, position)

@@ -36,13 +36,11 @@ class Pat:
 
         return farther_files(given, disk, self.extensions)
 
-    @property
     def alphabet(self) -> "Alphabet":
         from obligato.pat.text import ALPHABET
 
         return ALPHABET
 
-    @property
     def functions(self) -> Sequence[type["AtomicFunction"]]:
         from obligato.pat.fixes.model import FUNCTIONS
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, Protocol, runtime_checkable
 
 if TYPE_CHECKING:
     from obligato.core.look_alikes import Alphabet
@@ -13,20 +13,23 @@ if TYPE_CHECKING:
     from obligato.repair.protocol import Repairable
 
 
+@runtime_checkable
 class Repairer(Protocol):
-    """Can be pickled."""
+    """A language for which Obligato searches for fixes. Its rules are in `rules/NAME.toml`."""
 
     name: str
 
-    @property
-    def alphabet(self) -> Alphabet: ...
+    def alphabet(self) -> Alphabet:
+        """Return the characters that only look like the language's own."""
 
-    @property
-    def functions(self) -> Sequence[type[AtomicFunction]]: ...
+    def functions(self) -> Sequence[type[AtomicFunction]]:
+        """Return the edits that a fix can be made of."""
 
-    def repairable(self, project: Project) -> Repairable: ...
+    def repairable(self, project: Project) -> Repairable:
+        """Analyse the given files for the search and the gate."""
 
     def around(self, project: Project, paths: Sequence[str]) -> Project:
-        """The same texts, giving those files and every other that an edit to them could affect."""
+        """Return the same texts, giving those files and every other that an edit to them could affect."""
 
-    def may_cure(self, problem: Problem) -> bool: ...
+    def may_cure(self, problem: Problem) -> bool:
+        """Return whether it is worth searching for a fix for the static problem."""

@@ -78,7 +78,7 @@ class Search:
         return next(filter(self._may_rewrite, names), None)
 
     def _may_rewrite(self, name: str) -> bool:
-        function = next(function for function in self.gate.repairer.functions if function.name_in_rules() == name)
+        function = next(function for function in self.gate.repairer.functions() if function.name_in_rules() == name)
         return function.reach > Reach.GUARD
 
     def call(self, function: str, budget: Budget, alternatives: bool) -> None:

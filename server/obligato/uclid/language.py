@@ -38,13 +38,11 @@ class Uclid:
 
         return farther_files(given, disk, self.extensions)
 
-    @property
     def alphabet(self) -> "Alphabet":
         from obligato.uclid.text.lexer import ALPHABET
 
         return ALPHABET
 
-    @property
     def functions(self) -> Sequence[type["AtomicFunction"]]:
         from obligato.uclid.fixes.model import FUNCTIONS
 

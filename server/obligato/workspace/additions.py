@@ -13,6 +13,7 @@ from obligato.core.prose import counted
 from obligato.core.source import Location, Source
 from obligato.core.statuses import DisplayStatus, tally
 from obligato.language import Language
+from obligato.repair.repairer import Repairer
 from obligato.workspace import files
 from obligato.workspace.verification import Verification
 from obligato.workspace.workers import Workers
@@ -51,7 +52,9 @@ class Addition:
     async def analysed(self, text: str) -> Verification:
         def analyse() -> Verification:
             sources = {**self.project.sources, self.path: Source(self.path, self.lead + text)}
-            project = self.language.around(replace(self.project, sources=sources), [self.path])
+            project = replace(self.project, sources=sources, given=(self.path,))
+            if isinstance(self.language, Repairer):
+                project = self.language.around(replace(self.project, sources=sources), [self.path])
             return Verification(self.language, project, self.workers)
 
         return await asyncio.to_thread(analyse)

@@ -13,6 +13,7 @@ from obligato.core.problems import Problem
 from obligato.core.source import Location
 from obligato.core.statuses import DisplayStatus, worst
 from obligato.core.subjects import Subject, Summary
+from obligato.language import names_in
 from obligato.workspace.summaries import summary_of
 from obligato.workspace.verification import Verification
 
@@ -62,7 +63,7 @@ class Component:
 class Components:
     def __init__(self, verification: Verification) -> None:
         self.verification, analysis = verification, verification.analysis
-        self.names: Names = verification.language.names(analysis)
+        self.names: Names = names_in(verification.language, analysis)
         self.found: dict[tuple[str, str], Component] = {}
         self.declared: dict[str, list[Declaration]] = defaultdict(list)
         for path in self.names.paths:

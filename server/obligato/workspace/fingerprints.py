@@ -12,6 +12,7 @@ from obligato.core.checks import Check
 from obligato.core.names import Declaration, Names, Sort
 from obligato.core.project import Project
 from obligato.core.source import Location
+from obligato.language import names_in
 from obligato.workspace.verification import Verification
 
 WORD = re.compile(r"\w+|\S")
@@ -54,7 +55,7 @@ class Claims:
 
     @cached_property
     def names(self) -> Names:
-        return self.verification.language.names(self.verification.analysis)
+        return names_in(self.verification.language, self.verification.analysis)
 
     @cached_property
     def guards(self) -> dict[Check, set[str]]:

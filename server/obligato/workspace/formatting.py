@@ -7,14 +7,15 @@ from obligato.core.codes import Code
 from obligato.core.problems import Problem
 from obligato.core.project import Project
 from obligato.core.source import Source
-from obligato.language import Language, Respeller
+from obligato.language import Formatter, Language, Respeller
 
 
 def formatted(language: Language, project: Project, path: str, unicode: bool | None = None) -> Source:
     """Raises Unformattable. With `unicode`, it respells the operators too."""
+    source = project.sources[path]
     if unicode is not None and isinstance(language, Respeller):
-        return language.formatted(language.respelt(project, path, unicode))
-    return language.formatted(project.sources[path])
+        source = language.respelt(project, path, unicode)
+    return language.formatted(source) if isinstance(language, Formatter) else source
 
 
 def syntax_errors(language: Language, project: Project, results: Iterable[Source]) -> list[Problem]:

@@ -13,7 +13,7 @@ from obligato.core.project import Options, Project
 from obligato.core.prose import listing
 from obligato.core.settings import BadSettings, read_settings, settings_near
 from obligato.core.source import Location, Source, Span
-from obligato.language import Language
+from obligato.language import Includer, Language
 from obligato.registry import LANGUAGES, language_of
 from obligato.workspace import files
 from obligato.workspace.folders import FolderContents, SkippedFile, search_folder
@@ -80,7 +80,8 @@ def project_for(
     nearby = [path for folder in dict.fromkeys(map(os.path.dirname, given)) for path in disk.files_in(folder)]
     foreign_suffixes = {os.path.splitext(path)[1] for path in given if not language_of(path)}
     models = [path for path in nearby if language_of(path) is language or os.path.splitext(path)[1] in foreign_suffixes]
-    for path in dict.fromkeys([*models, *given_elsewhere, *language.farther_files([*given, *given_elsewhere], disk)]):
+    included = language.farther_files([*given, *given_elsewhere], disk) if isinstance(language, Includer) else ()
+    for path in dict.fromkeys([*models, *given_elsewhere, *included]):
         if path not in sources and (text := disk.text(path)) is not None:
             sources[path] = Source(path, text)
     chosen, problems, settings_made = [], [], dict[str, frozenset[str]]()

@@ -1,7 +1,7 @@
 """What the text at a place means, and what could be written there."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -9,6 +9,7 @@ from obligato.core.names import Declaration, Names, Surroundings, Use
 from obligato.core.project import Project
 from obligato.core.source import LINE_BREAK, Source, Span
 from obligato.core.vocabulary import Word, vocabulary
+from obligato.language import Language, Navigator
 
 WORD_BEFORE = re.compile(r"\\?[\w\u0300-\u036f]*\Z")
 CALLEE = re.compile(r"[^\W\d]\w*(?=\s*\Z)")
@@ -26,17 +27,21 @@ class Signature(NamedTuple):
 
 @dataclass(frozen=True)
 class Lookup:
-    language: str
+    language: Language
     names: Names
     project: Project
     source: Source
+
+    @property
+    def words(self) -> Mapping[str, Word]:
+        return vocabulary(self.language.name) if isinstance(self.language, Navigator) else {}
 
     def uses_at(self, offset: int) -> list[Use]:
         found = [use for use in self.names.uses(self.source.path, Span(offset, offset)) if use.span.holds(offset)]
         return [use for use in found if offset < use.span.end] or found
 
     def word_at(self, offset: int) -> tuple[Span, Word] | None:
-        words = vocabulary(self.language)
+        words = self.words
         for lexeme in self.names.lexemes(self.source.path, Span(offset, offset)):
             if lexeme.span.start <= offset < lexeme.span.end and lexeme.word in words:
                 return lexeme.span, words[lexeme.word]
@@ -86,7 +91,7 @@ class Lookup:
                 commas.insert(0, index)
 
     def signature(self, offset: int) -> Signature | None:
-        text, words = self.source.text, vocabulary(self.language)
+        text, words = self.source.text, self.words
         for opening, commas in self.open_calls(offset):
             name = CALLEE.search(text, max(opening - LONGEST_WORD, 0), opening)
             if name and commas and name[0] in words and words[name[0]].forwards:
@@ -99,7 +104,7 @@ class Lookup:
     def signature_of(self, name: str, offset: int) -> Signature | None:
         uses = self.uses_at(offset)
         declaration = uses[0].declaration if uses else self.surroundings(offset).visible.get(name)
-        words = (word for word in vocabulary(self.language).values() if name in (word.text, word.ascii))
+        words = (word for word in self.words.values() if name in (word.text, word.ascii))
         if declaration and declaration.parameters:
             meaning = "\n".join(filter(None, [declaration.describe(), self.comment_on(declaration)]))
             return Signature(f"{name}({', '.join(declaration.parameters)})", declaration.parameters, 0, meaning)

@@ -12,6 +12,7 @@ from obligato.core.project import Project
 from obligato.core.tasks import Budget, Task, TaskResult
 from obligato.core.verdicts import Reachability, Status, Verdict
 from obligato.repair.protocol import Discoveries, Repairs
+from obligato.repair.repairer import Repairer
 from obligato.repair.trials import Known
 from obligato.workspace.boundary import Boundary
 from obligato.workspace.verification import Verification
@@ -45,20 +46,31 @@ class Repairing:
         self, verification: Verification, boundary: Boundary | None = None, original: Project | None = None
     ) -> None:
         """With no boundary, a fix may edit the given files. For `original`, see the gate."""
-        self.verification, self.language, self.original = verification, verification.language, original
+        self.verification, self.original = verification, original
+        self.is_supported = isinstance(verification.language, Repairer)
+        """Whether the language has fixes at all. If it has none, nothing counts as curable or failing."""
         self.boundary = boundary or Boundary(verification.project.named_in_run)
         self.scopes: dict[tuple[str, ...], tuple[Project, str]] = {}
 
+    @property
+    def language(self) -> Repairer:
+        assert isinstance(self.verification.language, Repairer)
+        return self.verification.language
+
     def curable(self) -> list[Problem]:
+        if not self.is_supported:
+            return []
         language, sources = self.language, self.verification.project.sources
         return [
             problem
             for problem in self.verification.analysis.problems
-            if language.may_cure(problem) or language.alphabet.explains(problem, sources[problem.location.path])
+            if language.may_cure(problem) or language.alphabet().explains(problem, sources[problem.location.path])
         ]
 
     def failing(self) -> list[Check]:
         """Those that a fix may mend, in the order in which to mend them."""
+        if not self.is_supported:
+            return []
         verdicts, has_errors = self.verification.verdicts, any(p.is_error for p in self.verification.analysis.problems)
 
         def is_undecided(check: Check) -> bool:
@@ -96,6 +108,8 @@ class Repairing:
 
     def ready(self, target: Target) -> Repairs | None:
         """What has been found already."""
+        if not self.is_supported:
+            return Repairs()
         for alternatives in (True, False):
             if outcome := self.verification.workers.cached(
                 search_task(self.key(target, alternatives), lambda _: Repairs())
@@ -140,6 +154,8 @@ class Repairing:
         return await self.verification.run(search_task(f"{self.key(check, False)} {purpose}", work))
 
     async def invariants(self, path: str, bad: Sequence[str] = ()) -> Discoveries:
+        if not self.is_supported:
+            return Discoveries(remarks=("Obligato discovers no invariants in this language.",))
         project, key = self.scope(path)
         await self.verification.decide_all(self.verification.all_checks)
         run = partial(search, "find_invariants", self.language, project, self.known, path, tuple(bad))

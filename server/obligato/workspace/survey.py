@@ -11,7 +11,7 @@ from obligato.core.edits import Edit
 from obligato.core.names import Declaration, Use, descendants
 from obligato.core.project import Options, Project
 from obligato.core.source import Location, Source
-from obligato.language import Language
+from obligato.language import Language, names_in
 from obligato.registry import language_of
 from obligato.workspace import files
 from obligato.workspace.loading import Disk, project_for
@@ -59,7 +59,7 @@ class Survey:
     def __init__(self, language: Language, projects: Sequence[Project]) -> None:
         self.language, self.projects = language, projects
         self.analyses = [language.analyse(project) for project in projects]
-        self.names = [language.names(analysis) for analysis in self.analyses]
+        self.names = [names_in(language, analysis) for analysis in self.analyses]
         self.sources: dict[str, Source] = {p: s for project in projects[::-1] for p, s in project.sources.items()}
 
     def uses_of(self, words: Collection[str]) -> Iterator[tuple[Location, Use]]:

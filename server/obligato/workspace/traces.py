@@ -11,6 +11,8 @@ CHANGED = "*"
 
 def table(found: Counterexample, last: int | None = None, place: Callable[[int], str] = lambda _: "") -> list[str]:
     """A row for each step, or a column if that is too wide. `last` keeps only so many."""
+    if not found.trace:
+        return [bindings(found.values)]
     if any(step.site >= 0 for step in found.trace) or found.trace[0].name == "init":
         return events(found, last, place)
     names = list({name: None for step in found.trace for name in step.values})
