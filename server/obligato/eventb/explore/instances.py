@@ -39,13 +39,22 @@ def wishes_for(system: System, random: Random, number: int) -> list[Formula]:
     return wishes + apart * (number != 1)
 
 
+def _initial_facts(system: System) -> list[Formula]:
+    typed = (make.predicate(Op.EQUAL, variable, variable) for variable in system.variables)
+    return [*Unrolling(system, 0).facts(), *typed]
+
+
+def plain_instance(system: System, budget: Budget) -> Model | None:
+    """Return the first values found for the constants and for an initial state."""
+    return find_model(_initial_facts(system), budget)
+
+
 def varied_instances(system: System, budget: Budget) -> Iterator[Model]:
     """Each with an initial state."""
     shapes = shapes_of([axiom.formula for axiom in system.axioms])
-    typed = [make.predicate(Op.EQUAL, variable, variable) for variable in system.variables]
-    facts, random = [*Unrolling(system, 0).facts(), *typed], Random(0)
+    facts, random = _initial_facts(system), Random(0)
     numbers = sum(use.type == INT and use.value not in shapes.definitions for use in system.constants)
-    if not (plain := find_model(facts, budget)):
+    if not (plain := plain_instance(system, budget)):
         return
     seen = []
     # A law with products of constants needs more instances than there are constants.

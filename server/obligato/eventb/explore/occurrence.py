@@ -1,7 +1,7 @@
 """Decides whether each event can happen, and whether the left side of each implication can hold."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from itertools import islice
+from itertools import chain, islice
 
 from obligato.analysis.bmc import NoRun, shortest_run
 from obligato.analysis.minimise import minimal_subset
@@ -10,7 +10,7 @@ from obligato.core.prose import counted, listing, shortened
 from obligato.core.tasks import Budget
 from obligato.eventb.encode.scope import Scope
 from obligato.eventb.explore.animation import state_of
-from obligato.eventb.explore.instances import varied_instances
+from obligato.eventb.explore.instances import plain_instance, varied_instances
 from obligato.eventb.explore.invariants import invariants_among
 from obligato.eventb.explore.runs import Run, Unrolling
 from obligato.eventb.explore.state_search import MOST_VARIABLES_EXPLORED, StateSearch, only_instance
@@ -29,7 +29,7 @@ from obligato.eventb.sequent import Hypothesis
 from obligato.smt.solvers import Z3
 
 _BRIEF = Attempt(Z3, 25, defined=False, rounds=1)
-_MOST_INSTANCES = 2
+_MOST_INSTANCES = 3
 _LONGEST_SOLVED_RUN = 3
 _MOST_MODELS_SOUGHT = 8
 _MOST_NAMED = 3
@@ -44,13 +44,15 @@ def dead_events_and_triggers(
     """
     open_cases = _OpenCases(system, guards, triggers, budget)
     is_small = len(system.variables) <= MOST_VARIABLES_EXPLORED
-    if is_small:
-        open_cases.search_states()
-    open_cases.prove_impossible(with_new_invariants=is_small)
-    if is_small:
+    # Where the solver finds no first state, each of the dearer searches would fail too, and slowly.
+    if is_small and (first := plain_instance(system, budget)):
+        open_cases.search_states(first)
+        open_cases.prove_impossible(with_new_invariants=True)
         open_cases.solve_for_runs()
-        obstacle = "no run was found that"
     else:
+        open_cases.prove_impossible(with_new_invariants=False)
+    obstacle = "no run was found that"
+    if not is_small:
         obstacle = f"with over {MOST_VARIABLES_EXPLORED} variables, no run is sought that"
     return (
         _result(
@@ -92,7 +94,7 @@ class _OpenCases:
         self.dead_events: dict[str, str] = {}
         self.idle_facts: dict[str, str] = {}
 
-    def search_states(self) -> None:
+    def search_states(self, first: Model) -> None:
         conditions = [trigger.condition for trigger in self.triggers]
         search = StateSearch(self._system, conditions)
 
@@ -103,7 +105,7 @@ class _OpenCases:
             search.explore(instance, self._budget, is_done)
         if not search.states:
             instance = None
-            for model in islice(varied_instances(self._system, self._budget), _MOST_INSTANCES):
+            for model in islice(chain([first], varied_instances(self._system, self._budget)), _MOST_INSTANCES):
                 search.explore(state_of(model), self._budget, is_done)
                 if is_done():
                     break
