@@ -35,7 +35,8 @@ def try_out(requirement, folder):
     checked = subprocess.run([scripts / "obligato", "check", model], cwd=folder, capture_output=True, timeout=300)
     assert checked.returncode == 1 and MARK in checked.stdout.decode(), checked
     # The rules and the prompts are read only when a fix is sought.
-    reading = "from obligato.assist.prompts import prompt; from obligato.repair.rules import rules_for; import openai; "
+    reading = "from obligato.llm.prompts import prompt; from obligato.repair.proposers.rules import rules_for; "
+    reading += "import openai; "
     subprocess.run(
         [scripts / "python", "-c", f"{reading}assert prompt('rethink') and rules_for('pat')"], cwd=folder, check=True
     )

@@ -26,8 +26,8 @@ EDITED_FILES = 4
 COLD_PARSE = """
 import sys, time
 from obligato.core.project import Options
-from obligato.eventb import analysis
-from obligato.workspace.loading import load
+from obligato.languages.eventb import analysis
+from obligato.project.loading import load
 start = time.monotonic()
 [language.analyse(project) for language, project in load(sys.argv[1:], Options()).projects]
 print(time.monotonic() - start)

@@ -8,14 +8,14 @@ from collections import Counter, defaultdict
 from dataclasses import replace
 from pathlib import Path
 
-from obligato.core.formatting import Unformattable
 from obligato.core.project import Options
 from obligato.core.tasks import Task
-from obligato.language import Respeller
-from obligato.registry import LANGUAGES, language_of
-from obligato.workspace.loading import load
-from obligato.workspace.performing import raise_limits
-from obligato.workspace.ties import owner_of
+from obligato.executor.worker import raise_limits
+from obligato.languages.api import Respeller
+from obligato.languages.registry import LANGUAGES, language_of
+from obligato.project.loading import load
+from obligato.requirements.traceability import owner_of
+from obligato.syntax.formatting import Unformattable
 
 EVENT_B_TEXT = re.compile(r"^\s*(machine|context)\s+\w", re.MULTILINE | re.IGNORECASE)
 

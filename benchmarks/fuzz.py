@@ -13,9 +13,9 @@ from contextlib import closing, suppress
 from pathlib import Path
 from random import Random
 
-from obligato.registry import language_of
-from obligato.workspace import files
-from obligato.workspace.performing import raise_limits
+from obligato.core import files
+from obligato.executor.worker import raise_limits
+from obligato.languages.registry import language_of
 from tests.fuzzing.analysing import analyse
 from tests.fuzzing.mutations import mutated
 from tests.fuzzing.session import Session, Silence

@@ -15,19 +15,19 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
-from obligato.workspace.performing import raise_limits
+from obligato.executor.worker import raise_limits
 
 MOST_SHOWN = 3
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("language", choices=("eventb", "uclid", "pat"))
+    parser.add_argument("language", choices=("eventb", "uclid", "csp"))
     parser.add_argument("--models", type=int, default=10_000, help="how many models to try")
     parser.add_argument("--first", type=int, default=0, help="the seed of the first model")
     parser.add_argument("--jobs", type=int, default=1, help="how many processes to use")
     options = parser.parse_args()
-    try_seed = import_module(f"tests.{options.language}.generated.comparison").try_seed
+    try_seed = import_module(f"tests.languages.{options.language}.generated.comparison").try_seed
     seeds, start = range(options.first, options.first + options.models), time.monotonic()
     counts, failed = Counter(), []
     with ProcessPoolExecutor(options.jobs, initializer=raise_limits) as pool:

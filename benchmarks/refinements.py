@@ -7,12 +7,12 @@ from collections import Counter, defaultdict
 from pathlib import Path
 
 from obligato.core.project import Options
-from obligato.registry import LANGUAGES
-from obligato.workspace.additions import Addition
-from obligato.workspace.loading import load
-from obligato.workspace.performing import raise_limits
-from obligato.workspace.pools import usual_jobs
-from obligato.workspace.workers import Workers
+from obligato.executor.pool import usual_jobs
+from obligato.executor.scheduler import Workers
+from obligato.executor.worker import raise_limits
+from obligato.languages.registry import LANGUAGES
+from obligato.project.loading import load
+from obligato.verify.additions import Addition
 
 EVENT_B = LANGUAGES["eventb"]
 COLUMNS = ("withheld", "offered", "type-check", "obligations", "proved", "refuted")

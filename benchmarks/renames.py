@@ -14,9 +14,9 @@ from random import Random
 
 from obligato.core.project import Options
 from obligato.core.tasks import Task
-from obligato.workspace.loading import load
-from obligato.workspace.performing import raise_limits
-from obligato.workspace.survey import Refused, Survey, models_below, projects_among
+from obligato.executor.worker import raise_limits
+from obligato.ide.references import Refused, Survey, models_below, projects_among
+from obligato.project.loading import load
 
 FRESH = "zq9fresh"
 

@@ -13,10 +13,10 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 from obligato.core.project import Options
-from obligato.eventb.text.reader import read_file
-from obligato.workspace.loading import load
-from obligato.workspace.performing import raise_limits
-from obligato.workspace.rodin_exchange import export_texts, import_projects
+from obligato.executor.worker import raise_limits
+from obligato.languages.eventb.rodin.disk_exchange import export_texts, import_projects
+from obligato.languages.eventb.syntax.reader import read_file
+from obligato.project.loading import load
 
 CORE = "org.eventb.core."
 TEXT_SUFFIXES = (".eventb", ".bumx", ".bucx")

@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from obligato.core.resources import CACHE_VARIABLE
-from obligato.workspace.performing import raise_limits
-from tests.assist.scripted import ScriptedServer
+from obligato.executor.worker import raise_limits
+from tests.llm.scripted import ScriptedServer
 
 raise_limits()
 # A shell starts a background job with Ctrl-C ignored, which the processes under test would inherit.

@@ -6,7 +6,7 @@ from obligato.core.project import Project
 from obligato.core.source import Source
 from obligato.core.tasks import Budget
 from obligato.core.verdicts import Verdict
-from obligato.eventb.language import EventB
+from obligato.languages.eventb.language import EventB
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 BROKEN_BRIDGE = (EXAMPLES / "bridge-broken/bridge.eventb").read_text("utf-8")

@@ -2,10 +2,10 @@
 
 import random
 
-from obligato.eventb.evaluate.values import Member
-from obligato.eventb.formula import make
-from obligato.eventb.formula.tree import ARROWS, COMPARISONS, Formula, Op
-from obligato.eventb.formula.types import BOOL, INT, Basic, Power, Product
+from obligato.languages.eventb.engine.evaluate.values import Member
+from obligato.languages.eventb.syntax.formula import make
+from obligato.languages.eventb.syntax.formula.tree import ARROWS, COMPARISONS, Formula, Op
+from obligato.languages.eventb.syntax.formula.types import BOOL, INT, Basic, Power, Product
 
 S = Basic("S")
 CARRIER_SIZE = 3

@@ -8,13 +8,13 @@ from obligato.core.project import Options, Project
 from obligato.core.source import Source
 from obligato.core.tasks import Budget
 from obligato.core.verdicts import Status
-from obligato.registry import language_of
-from obligato.repair.gate import Gate
-from obligato.repair.search import find_cures, find_fixes, find_invariants
-from obligato.repair.trials import Trials
-from obligato.workspace.fix_all import FixAll
-from obligato.workspace.verification import Verification
-from obligato.workspace.workers import Workers
+from obligato.executor.scheduler import Workers
+from obligato.languages.registry import language_of
+from obligato.repair.gate.admission import Gate
+from obligato.repair.gate.check_runner import Trials
+from obligato.repair.proposers.search import find_cures, find_fixes, find_invariants
+from obligato.verify.fix_all import FixAll
+from obligato.verify.verification import Verification
 from tests.runs import InProcess
 
 BUDGET = Budget(10, float("inf"))

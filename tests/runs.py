@@ -5,16 +5,16 @@ import json
 from collections import Counter
 from dataclasses import dataclass, field
 
-from obligato.cli.json_output import report_as_json
+from obligato.cli.output.json_output import report_as_json
+from obligato.cli.output.text_output import TextReport
 from obligato.cli.report import Report
-from obligato.cli.text_output import TextReport
 from obligato.core.project import Options, Project
 from obligato.core.source import Source
 from obligato.core.tasks import Budget, TaskResult
-from obligato.registry import language_of
-from obligato.workspace.loading import Loaded
-from obligato.workspace.verification import Verification
-from obligato.workspace.workers import Workers
+from obligato.executor.scheduler import Workers
+from obligato.languages.registry import language_of
+from obligato.project.loading import Loaded
+from obligato.verify.verification import Verification
 
 
 class InProcess:

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from obligato.registry import LANGUAGES
+from obligato.languages.registry import LANGUAGES
 from tests.cli.running import CLOCK, command, edit, put
 from tests.models import BROKEN_BRIDGE, theorem
 
@@ -92,6 +92,6 @@ def test_a_plain_check_loads_nothing_that_it_was_not_asked_for(tmp_path):
     put(tmp_path, {"bridge.eventb": BROKEN_BRIDGE})
     done = subprocess.run(command("check", tmp_path), capture_output=True, env=os.environ | {"PYTHONVERBOSE": "1"})
     loaded = set(re.findall(r"import '([\w.]+)'", done.stderr.decode()))
-    assert {"obligato.cli.checking", "obligato.cli.text_output"} <= loaded
+    assert {"obligato.cli.commands.check", "obligato.cli.output.text_output"} <= loaded
     others = "baseline|cluster|components|coverage|explain|fingerprints|fixing|json_|page|refining|require|sarif_"
     assert [name for name in loaded if re.match(rf"dask|distributed|obligato\.(cli|workspace)\.({others})", name)] == []

@@ -13,8 +13,8 @@ import pytest
 import obligato
 from obligato.core.resources import resource_folder
 from obligato.core.tasks import Limits
-from obligato.workspace.cluster import Unusable, on_cluster
-from obligato.workspace.pools import Crashed
+from obligato.executor.cluster import Unusable, on_cluster
+from obligato.executor.pool import Crashed
 from tests.cli.dask_nodes import Nodes, descendants, has_ended, until
 from tests.cli.running import CLOCK, FAULTY, command, put, results
 

@@ -1,8 +1,8 @@
 import json
 
-from tests.assist.scripted import run, saved
+from tests.languages.uclid.models import main
+from tests.llm.scripted import run, saved
 from tests.models import EXAMPLES
-from tests.uclid.models import main
 
 EVENT_B = """context c constants d
 axioms @R_1 d ∈ ℕ1 ∧ d ÷ d = 1

@@ -1,4 +1,4 @@
-from tests.assist.scripted import run
+from tests.llm.scripted import run
 
 
 def test_doctor_names_what_is_wrong_and_sends_nothing(llm):

@@ -2,11 +2,11 @@ import os
 
 import pytest
 
-from obligato.workspace import files
+from obligato.core import files
 from tests.cli.test_commands import as_json, obligato
+from tests.languages.csp.test_fixes import TANK
+from tests.languages.uclid.test_fixes import COUNTER, PAIR, main
 from tests.models import BROKEN_BRIDGE, machine
-from tests.pat.test_fixes import TANK
-from tests.uclid.test_fixes import COUNTER, PAIR, main
 
 
 def saved(path, text):

@@ -1,8 +1,8 @@
 from xml.etree import ElementTree
 
 from tests.cli.running import CLOCK, FAULTY, check, edit, put
+from tests.languages.eventb.rodin.test_imported import FILES as PROVED_IN_RODIN
 from tests.models import BROKEN_BRIDGE, EXAMPLES, theorem
-from tests.rodin.test_imported import FILES as PROVED_IN_RODIN
 
 BRIDGE = (EXAMPLES / "bridge/bridge.eventb").read_text("utf-8")
 BELOW = """machine below refines island sees limits variables n

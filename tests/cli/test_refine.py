@@ -1,7 +1,7 @@
 import pytest
 
-from tests.assist.drafts import CAR_PARK
-from tests.assist.scripted import run, saved
+from tests.llm.drafts import CAR_PARK
+from tests.llm.scripted import run, saved
 from tests.models import EXAMPLES
 
 

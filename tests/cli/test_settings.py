@@ -7,8 +7,8 @@ import pytest
 
 from obligato.cli.main import main
 from obligato.core.resources import read_resource
+from obligato.executor.pool import usual_jobs
 from obligato.lsp.settings import Settings
-from obligato.workspace.pools import usual_jobs
 
 FAIR = "P = a -> P;\nQ = b -> Q;\nS = P ||| Q;\n#assert S |= []<> a;\n"
 SCHEMA = json.loads(read_resource("schemas", "obligato.schema.json"))

@@ -9,7 +9,7 @@ from obligato.core.codes import Code
 from obligato.core.explanations import Explanation, explanations
 from obligato.core.resources import read_resource
 from obligato.core.statuses import DisplayStatus
-from obligato.registry import language_of
+from obligato.languages.registry import language_of
 from tests.cli.running import put
 from tests.docs.diagnostics_page import PAGE, page_text
 from tests.runs import Checked

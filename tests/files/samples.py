@@ -8,7 +8,7 @@ import unicodedata
 from contextlib import redirect_stdout
 
 from obligato.cli.main import main
-from tests.rodin.projects import TANK
+from tests.languages.eventb.rodin.projects import TANK
 
 REMARK = "déjà vu – “2 × 3” ¬ ok"
 CONTEXT = f"context limits // {REMARK}\nconstants top\naxioms\n  @axm1 top ∈ ℕ1\n  @axm2 top ≠ 2\nend\n"

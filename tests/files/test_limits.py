@@ -6,24 +6,25 @@ from random import Random
 
 import pytest
 
-from obligato.core import chains
-from obligato.core.grammars import DEEPEST_NESTING
+from obligato.core import files
 from obligato.core.project import Options
 from obligato.core.source import Source
 from obligato.core.tasks import Task
-from obligato.eventb.formula.builder import MAX_DEPTH
-from obligato.eventb.text import xml_tree
-from obligato.pat import scope, values
-from obligato.pat.includes import DEEPEST_INCLUDE
-from obligato.uclid import types
-from obligato.uclid.text.parser import parse
-from obligato.workspace import files, rodin_projects
-from obligato.workspace.workers import Workers
+from obligato.executor.scheduler import Workers
+from obligato.languages.csp.semantics import scope, values
+from obligato.languages.csp.syntax.includes import DEEPEST_INCLUDE
+from obligato.languages.eventb.rodin import disk_projects as rodin_projects
+from obligato.languages.eventb.syntax import xml_tree
+from obligato.languages.eventb.syntax.formula.builder import MAX_DEPTH
+from obligato.languages.uclid.semantics import types
+from obligato.languages.uclid.syntax.parser import parse
+from obligato.syntax import chains
+from obligato.syntax.grammars import DEEPEST_NESTING
+from tests.executor import misbehaving
 from tests.files.samples import as_json, run
+from tests.languages.eventb.rodin.projects import context_file, saved
 from tests.models import checks, theorem
 from tests.models import run as decide
-from tests.rodin.projects import context_file, saved
-from tests.workspace import misbehaving
 
 CONJUNCTS = 5_000
 

@@ -8,14 +8,14 @@ import pytest
 from obligato.core.project import Project
 from obligato.core.source import Source
 from obligato.core.tasks import Budget
-from obligato.eventb.formula.lexicon import ALPHABET as EVENT_B
-from obligato.eventb.formula.lexicon import lexicon
-from obligato.registry import language_of
-from obligato.repair.search import find_cures
+from obligato.languages.eventb.syntax.formula.lexicon import ALPHABET as EVENT_B
+from obligato.languages.eventb.syntax.formula.lexicon import lexicon
+from obligato.languages.registry import language_of
+from obligato.repair.proposers.search import find_cures
 from tests.files.samples import as_json
 from tests.fuzzing.session import PATIENCE_SECONDS, Session, range_of
+from tests.languages.eventb.rodin.projects import context_file, element
 from tests.models import machine, theorem
-from tests.rodin.projects import context_file, element
 
 # Each «pasted|meant» is a look-alike. Those in comments, labels and strings stay.
 MODELS = {

@@ -11,15 +11,15 @@ from unicodedata import normalize
 
 import pytest
 
+from obligato.core import files
+from obligato.core.decoding import decoded
 from obligato.core.source import Source
 from obligato.lsp.positions import Positions
-from obligato.workspace import files
-from obligato.workspace.decoding import decoded
-from obligato.workspace.requirements import read_requirements
+from obligato.requirements.document import read_requirements
 from tests.files.samples import MACHINE, REMARK, SAMPLES, SAVINGS, as_json, run, saved_as, western
 from tests.fuzzing.session import Session
+from tests.languages.eventb.rodin.projects import context_file, element
 from tests.models import theorem
-from tests.rodin.projects import context_file, element
 
 
 @pytest.mark.parametrize("sample", SAMPLES)

@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from obligato.workspace import files
+from obligato.core import files
 from tests.files.samples import MACHINE, SAMPLES, SAVINGS, as_json, run, saved_as, western
 
 KEPT = ("western", "utf-16-be-crlf", "bom", "utf-16-unmarked", "stray-bytes", "cr")

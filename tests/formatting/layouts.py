@@ -4,9 +4,9 @@ from textwrap import dedent
 
 import pytest
 
-from obligato.core.formatting import Unformattable
 from obligato.core.source import Source
-from obligato.registry import language_of
+from obligato.languages.registry import language_of
+from obligato.syntax.formatting import Unformattable
 
 
 def fmt(name, text):

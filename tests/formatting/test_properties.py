@@ -6,12 +6,12 @@ from dataclasses import replace
 
 import pytest
 
-from obligato.core.formatting import Unformattable
 from obligato.core.project import Options
 from obligato.core.source import Source
 from obligato.core.tasks import Task
-from obligato.workspace.loading import load
-from obligato.workspace.ties import owner_of
+from obligato.project.loading import load
+from obligato.requirements.traceability import owner_of
+from obligato.syntax.formatting import Unformattable
 from tests.formatting.layouts import fmt
 from tests.models import EXAMPLES
 

@@ -1,9 +1,9 @@
 import pytest
 
 from obligato.core.source import Source
-from obligato.eventb.formula.lexicon import lexicon
-from obligato.eventb.language import EventB
-from obligato.eventb.spelling import respelt
+from obligato.languages.eventb.format.spelling import respelt
+from obligato.languages.eventb.language import EventB
+from obligato.languages.eventb.syntax.formula.lexicon import lexicon
 from tests.models import EXAMPLES, project_of
 
 

@@ -3,12 +3,12 @@
 from contextlib import suppress
 from dataclasses import replace
 
-from obligato.core.formatting import Unformattable
 from obligato.core.project import Options
 from obligato.core.source import Source
 from obligato.core.tasks import Task
-from obligato.registry import language_of
-from obligato.workspace.loading import project_for
+from obligato.languages.registry import language_of
+from obligato.project.loading import project_for
+from obligato.syntax.formatting import Unformattable
 
 
 def analyse(path: str, text: str) -> bool:

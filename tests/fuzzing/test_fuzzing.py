@@ -9,8 +9,8 @@ import pytest
 from tests.fuzzing.analysing import analyse
 from tests.fuzzing.mutations import mutated
 from tests.fuzzing.session import METHODS, Session
+from tests.languages.eventb.rodin.projects import TANK, saved
 from tests.models import EXAMPLES
-from tests.rodin.projects import TANK, saved
 
 MODELS = ["bridge-broken/bridge.eventb", "minimum/scan.eventb", "traffic-light/crossing.ucl", "processor/cores.ucl"]
 MODELS += ["keyless-car/car.csp", "philosophers/philosophers.csp", "tank.bum"]

@@ -3,10 +3,10 @@ import asyncio
 import pytest_lsp
 from lsprotocol import types
 
-from obligato.assist.settings import NO_KEY
-from tests.assist import drafts
-from tests.assist.scripted import SILENCE, saved
-from tests.assist.test_mending import FACTORS, RIGHT, WRONG
+from obligato.llm.settings import NO_KEY
+from tests.llm import drafts
+from tests.llm.scripted import SILENCE, saved
+from tests.llm.test_mending import FACTORS, RIGHT, WRONG
 from tests.lsp.editor import Buffer, config, eventually, initialise, told
 
 

@@ -1,9 +1,9 @@
 import pytest
 from lsprotocol import types
 
+from tests.languages.uclid.test_fixes import COUNTER, main
 from tests.lsp.editor import Buffer, eventually, initialise
 from tests.models import BROKEN_BRIDGE, EXAMPLES, machine
-from tests.uclid.test_fixes import COUNTER, main
 
 TWO_FAULTS = machine("n", ["n ∈ 0‥3"], "n ≔ 0", "event up then @a n ≔ n + 1 end\nevent down then @a n ≔ n − 1 end")
 

@@ -1,6 +1,6 @@
+from tests.languages.eventb.rodin.projects import Pair
+from tests.languages.eventb.rodin.test_imported import FILES
 from tests.lsp.editor import Buffer, initialise
-from tests.rodin.projects import Pair
-from tests.rodin.test_imported import FILES
 
 
 async def test_a_proof_from_rodin_is_shown_as_imported_and_not_as_proved_until_its_sequent_changes(client, tmp_path):

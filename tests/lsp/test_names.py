@@ -5,7 +5,7 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcInvalidParams
 
 from obligato.core.source import Source
-from obligato.lsp.colours import TYPES
+from obligato.lsp.features.semantic_tokens import TYPES
 from obligato.lsp.positions import Positions
 from tests.lsp.editor import Buffer, config, initialise
 from tests.lsp.models import FILES

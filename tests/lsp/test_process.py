@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from obligato.lsp.positions import path_of
-from tests.eventb.prover.test_hints import HARD
+from tests.languages.eventb.engine.prover.test_hints import HARD
 from tests.models import theorem
 
 

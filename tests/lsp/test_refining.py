@@ -3,7 +3,7 @@ from lsprotocol import types
 
 from obligato.core.source import Source
 from obligato.lsp.positions import Positions
-from tests.assist.drafts import CAR_PARK
+from tests.llm.drafts import CAR_PARK
 from tests.lsp.editor import Buffer, initialise, told
 from tests.models import errors
 

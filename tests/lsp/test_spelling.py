@@ -2,7 +2,7 @@ import pytest
 from lsprotocol import types
 
 from obligato.core.vocabulary import vocabulary
-from obligato.eventb.formula.lexicon import displayable, lexicon
+from obligato.languages.eventb.syntax.formula.lexicon import displayable, lexicon
 from tests.lsp.editor import Buffer, initialise
 
 OPTIONS = types.FormattingOptions(2, True)

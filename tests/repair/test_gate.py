@@ -3,17 +3,17 @@ import pytest
 from obligato.core.edits import Edit
 from obligato.core.source import Location, Span
 from obligato.core.tasks import Budget
-from obligato.eventb.fixes.functions import (
+from obligato.languages.csp.repair.functions import RelaxGuard
+from obligato.languages.eventb.repair.functions import (
     AddAxiom,
     StrengthenGuard,
     StrengthenInvariant,
     UpdateAction,
     WeakenInvariant,
 )
-from obligato.pat.fixes.functions import RelaxGuard
-from obligato.repair.gate import Gate
+from obligato.repair.gate.admission import Gate
+from obligato.repair.gate.check_runner import Rejected
 from obligato.repair.protocol import Proposal
-from obligato.repair.trials import Rejected
 from tests.models import BROKEN_BRIDGE, PATH, machine
 from tests.repairs import eventb, pat
 

@@ -2,12 +2,12 @@
 
 import pytest
 
-from obligato.eventb.fixes.functions import AddInvariant, AddWitness, StrengthenGuard, UpdateAction
-from obligato.pat.fixes import functions as pat_functions
-from obligato.uclid.fixes import functions as uclid_functions
+from obligato.languages.csp.repair import functions as pat_functions
+from obligato.languages.eventb.repair.functions import AddInvariant, AddWitness, StrengthenGuard, UpdateAction
+from obligato.languages.uclid.repair import functions as uclid_functions
+from tests.languages.uclid.models import main
 from tests.models import machine
 from tests.repairs import costs, eventb, pat, uclid
-from tests.uclid.models import main
 
 STOCK = machine(
     "shelf sold",

@@ -3,11 +3,11 @@
 from dataclasses import replace
 
 from obligato.core.edits import insertion
-from obligato.eventb.language import EventB
+from obligato.executor.scheduler import Workers
+from obligato.languages.eventb.language import EventB
 from obligato.repair.protocol import Fix, Proposal
-from obligato.workspace.repairs import Repairing
-from obligato.workspace.verification import Verification
-from obligato.workspace.workers import Workers
+from obligato.verify.repairs import Repairing
+from obligato.verify.verification import Verification
 from tests.models import machine, project_of, run
 from tests.repairs import eventb
 

@@ -2,9 +2,9 @@ import tomllib
 
 import pytest
 
-from obligato.registry import KNOWN
-from obligato.repair import rules, search
-from obligato.repair.rules import RuleFile, recommended, rules_for
+from obligato.languages.registry import KNOWN
+from obligato.repair.proposers import rules, search
+from obligato.repair.proposers.rules import RuleFile, recommended, rules_for
 from tests.models import BROKEN_BRIDGE
 from tests.repairs import eventb, titles
 

@@ -1,1 +1,1 @@
-"""The command line. It translates requests and results, and decides nothing."""
+"""The command line: its arguments, its commands and the formats of its reports."""

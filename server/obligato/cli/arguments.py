@@ -10,7 +10,7 @@ from typing import Any
 from obligato import __version__
 from obligato.core.project import Options
 from obligato.core.tasks import MOST_JOBS
-from obligato.registry import LANGUAGES
+from obligato.languages.registry import LANGUAGES
 
 MOST_SECONDS = MOST_MEGABYTES = 1_000_000
 

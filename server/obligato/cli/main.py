@@ -10,10 +10,10 @@ from collections.abc import Sequence
 from obligato.cli.arguments import parse_arguments
 from obligato.cli.exit_codes import ExitCode
 from obligato.core.resources import distrust_cache_in
-from obligato.language import Preloader
-from obligato.registry import LANGUAGES, language_of
-from obligato.workspace.launching import Child
-from obligato.workspace.performing import loading, raise_limits
+from obligato.executor.process import Child
+from obligato.executor.worker import loading, raise_limits
+from obligato.languages.api import Preloader
+from obligato.languages.registry import LANGUAGES, language_of
 
 
 def head_start(options: argparse.Namespace) -> Child | None:
@@ -31,22 +31,22 @@ def run(options: argparse.Namespace) -> int:
         flags = {name: getattr(options, name) for name in ("jobs", "timeout", "hex", "fairness", "memory")}
         return serve({name: value for name, value in flags.items() if value} | {"cache": not options.no_cache})
     if options.command == "fmt":
-        from obligato.cli.formatting import fmt
+        from obligato.cli.commands.fmt import fmt
 
         return fmt(options)
     if options.command == "doctor":
-        from obligato.cli.doctor import doctor
+        from obligato.cli.commands.doctor import doctor
 
         return doctor()
     if options.command in ("import", "export"):
-        from obligato.cli.rodin import exchange
+        from obligato.cli.commands.rodin import exchange
 
         return exchange(options)
     # Before any worker starts, since it reads from the cache too.
     distrust_cache_in(options.paths if "paths" in options else [options.requirements, options.output])
     with loading():
         first = head_start(options)
-        from obligato.cli.commands import execute
+        from obligato.cli.dispatch import execute
 
     return execute(options, first)
 

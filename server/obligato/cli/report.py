@@ -18,14 +18,14 @@ from obligato.core.problems import Problem
 from obligato.core.source import Location, Source, Span
 from obligato.core.statuses import DisplayStatus
 from obligato.core.verdicts import Status, Verdict
-from obligato.workspace.loading import Loaded
-from obligato.workspace.summaries import reason_for_outcome
-from obligato.workspace.verification import Verification
+from obligato.project.loading import Loaded
+from obligato.verify.summaries import reason_for_outcome
+from obligato.verify.verification import Verification
 
 if TYPE_CHECKING:
-    from obligato.assist.client import Usage
+    from obligato.llm.client import Usage
     from obligato.repair.protocol import Conjecture, Fix
-    from obligato.workspace.coverage import Coverage
+    from obligato.requirements.coverage import Coverage
 
 NOT_ATTEMPTED = Verdict(Status.SKIPPED, "--static runs no solver")
 

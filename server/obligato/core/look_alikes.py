@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from obligato.core.codes import Code
 from obligato.core.edits import Edit
+from obligato.core.messages import RAW_BYTES
 from obligato.core.problems import Problem
-from obligato.core.prose import RAW_BYTES
 from obligato.core.source import Location, Source, Span
 
 

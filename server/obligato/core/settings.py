@@ -10,9 +10,9 @@ from pathlib import PurePath
 from typing import Any
 
 from obligato.core.codes import Code
+from obligato.core.messages import listing
 from obligato.core.problems import Note, Problem
 from obligato.core.project import SETTINGS
-from obligato.core.prose import listing
 from obligato.core.resources import read_resource
 from obligato.core.source import Location, Source, Span
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from obligato.core.checks import Check, Premise
+from obligato.core.messages import listing
 from obligato.core.outcomes import Conditional, Outcomes, Proved, display_status
 from obligato.core.probes import Probe
-from obligato.core.prose import listing
 from obligato.core.source import Location
 from obligato.core.statuses import DisplayStatus, tally, worst
 

@@ -1,1 +1,1 @@
-"""The language server. It translates requests and results, and decides nothing."""
+"""The language server."""

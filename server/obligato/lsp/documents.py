@@ -16,16 +16,16 @@ from pygls.lsp.server import LanguageServer
 
 from obligato.core.edits import Edit
 from obligato.core.source import Location, Source
-from obligato.language import Language
+from obligato.executor.cache import Results
+from obligato.executor.scheduler import Workers
+from obligato.executor.store import usual_store
+from obligato.languages.api import Language
 from obligato.lsp.positions import Positions, path_of, uri_of
 from obligato.lsp.revisions import Revision
 from obligato.lsp.settings import ON_SAVE, ON_TYPE, Settings
 from obligato.lsp.views import View
 from obligato.lsp.watching import Watching
-from obligato.workspace.results import Results
-from obligato.workspace.store import usual_store
-from obligato.workspace.unlimited import Unlimited
-from obligato.workspace.workers import Workers
+from obligato.verify.unbounded_runs import Unlimited
 
 Result = TypeVar("Result")
 SLICE_SECONDS = 0.004

@@ -16,7 +16,7 @@ from obligato.core.source import Source
 from obligato.lsp.documents import Documents
 from obligato.lsp.progress import Progress
 from obligato.lsp.views import View
-from obligato.workspace.loading import Disk
+from obligato.project.loading import Disk
 
 Result = TypeVar("Result")
 APPLY_FIX = "obligato.applyFix"

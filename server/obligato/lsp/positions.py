@@ -9,7 +9,7 @@ from lsprotocol import types
 from pygls.uris import to_fs_path
 
 from obligato.core.edits import Edit
-from obligato.core.prose import STAND_IN, legible
+from obligato.core.messages import STAND_IN, legible
 from obligato.core.source import Source, Span
 
 CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}

@@ -14,9 +14,9 @@ from obligato.lsp.progress import Progress
 from obligato.lsp.statuses import STATUS, empty_status, status_of
 from obligato.lsp.views import View
 from obligato.lsp.watching import folders_of
-from obligato.workspace.loading import project_for
-from obligato.workspace.repairs import Target
-from obligato.workspace.verification import Verification
+from obligato.project.loading import project_for
+from obligato.verify.repairs import Target
+from obligato.verify.verification import Verification
 
 if TYPE_CHECKING:
     from obligato.lsp.documents import Document, Documents

@@ -9,20 +9,20 @@ from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
 from obligato import __version__
-from obligato.lsp.actions import offer_actions
-from obligato.lsp.animating import offer_animation
-from obligato.lsp.assisting import offer_assistance
-from obligato.lsp.colours import offer_colours
-from obligato.lsp.completion import offer_completions
-from obligato.lsp.control import offer_control
 from obligato.lsp.documents import Documents
-from obligato.lsp.explaining import offer_explanations
-from obligato.lsp.formatting import offer_formatting
-from obligato.lsp.goals import Goals, offer_goals
-from obligato.lsp.navigation import Navigation, navigate
-from obligato.lsp.outline import offer_outline
-from obligato.lsp.refinement_completion import offer_refinement_completions
-from obligato.lsp.refining import Refining
+from obligato.lsp.features.code_actions import offer_actions
+from obligato.lsp.features.completion import offer_completions
+from obligato.lsp.features.control import offer_control
+from obligato.lsp.features.formatting import offer_formatting
+from obligato.lsp.features.goals import Goals, offer_goals
+from obligato.lsp.features.hover import offer_explanations
+from obligato.lsp.features.llm_commands import offer_assistance
+from obligato.lsp.features.navigation import Navigation, navigate
+from obligato.lsp.features.outline import offer_outline
+from obligato.lsp.features.refinement import Refining
+from obligato.lsp.features.refinement_completion import offer_refinement_completions
+from obligato.lsp.features.semantic_tokens import offer_colours
+from obligato.lsp.features.simulator import offer_animation
 from obligato.lsp.settings import Settings
 from obligato.lsp.sync import Protocol, follow_documents, follow_settings
 

@@ -7,7 +7,7 @@ from typing import Any
 from obligato.core.project import Options
 from obligato.core.settings import Rules, check_rules, fault_in
 from obligato.core.tasks import DEFAULT_SECONDS, MOST_JOBS
-from obligato.workspace.pools import usual_jobs
+from obligato.executor.pool import usual_jobs
 
 SECTION = "obligato"
 ON_TYPE, ON_SAVE, ON_DEMAND = "onType", "onSave", "onDemand"

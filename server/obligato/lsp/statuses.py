@@ -4,7 +4,7 @@ from collections import Counter
 from typing import Any
 
 from obligato.core.checks import Check
-from obligato.core.prose import printable
+from obligato.core.messages import printable
 from obligato.core.statuses import Mark
 from obligato.lsp.views import View
 

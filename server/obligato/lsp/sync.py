@@ -10,11 +10,11 @@ from pygls.protocol import LanguageServerProtocol, lsp_method
 
 from obligato.core.resources import distrust_cache_in
 from obligato.core.source import Source
+from obligato.languages.registry import LANGUAGES, language_of
 from obligato.lsp.documents import Document, Documents
 from obligato.lsp.positions import path_of
 from obligato.lsp.settings import SECTION
 from obligato.lsp.watching import folders_of
-from obligato.registry import LANGUAGES, language_of
 
 
 class Protocol(LanguageServerProtocol):

@@ -12,20 +12,20 @@ from lsprotocol import types
 from obligato.core.checks import Check, Guard
 from obligato.core.codes import Code
 from obligato.core.explanations import reference_uri
+from obligato.core.messages import printable
 from obligato.core.outcomes import Conditional, Waived, is_met
 from obligato.core.problems import Note, Problem, Severity
-from obligato.core.prose import printable
 from obligato.core.refinements import Abstraction
 from obligato.core.source import Location, Source, Span
 from obligato.core.subjects import Subject, Summary
-from obligato.language import Refiner, names_in
+from obligato.ide.lookup import Lookup
+from obligato.languages.api import Refiner, names_in
 from obligato.lsp.positions import Positions
-from obligato.workspace.boundary import Boundary
-from obligato.workspace.lookup import Lookup
-from obligato.workspace.repairs import Repairing
-from obligato.workspace.summaries import reason_for_outcome, summary_of
-from obligato.workspace.traces import table
-from obligato.workspace.verification import Verification
+from obligato.verify.boundary import Boundary
+from obligato.verify.repairs import Repairing
+from obligato.verify.summaries import reason_for_outcome, summary_of
+from obligato.verify.traces import table
+from obligato.verify.verification import Verification
 
 SHOW_CHECKS, SHOW_GOAL, ANIMATE = "obligato.showChecks", "obligato.showGoal", "obligato.animate"
 RUN_WITHOUT_LIMIT, CONVERT = "obligato.runWithoutLimit", "obligato.convertSymbols"

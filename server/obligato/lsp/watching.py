@@ -9,8 +9,8 @@ from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
 from obligato.core.project import SETTINGS
+from obligato.languages.registry import LANGUAGES, language_of
 from obligato.lsp.positions import path_of, uri_of
-from obligato.registry import LANGUAGES, language_of
 
 
 def folders_of(server: LanguageServer) -> list[str]:

@@ -13,8 +13,8 @@ from obligato.core.problems import Problem, UnknownName
 from obligato.core.project import Project
 from obligato.core.source import Location
 from obligato.core.tasks import Budget
-from obligato.core.trees import Node
 from obligato.repair.protocol import Plan, Repairable, Unfit
+from obligato.syntax.trees import Node
 
 
 class Group(StrEnum):

@@ -5,9 +5,9 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.assist.drafts import CAR_PARK
+from tests.languages.uclid.test_fixes import COUNTER, main
+from tests.llm.drafts import CAR_PARK
 from tests.models import BROKEN_BRIDGE, machine
-from tests.uclid.test_fixes import COUNTER, main
 
 TANK = """var level = 0;
 Tank = fill{level++} -> Tank [] [level > 0] drain{level--} -> Tank;

@@ -2,8 +2,8 @@
 
 from playwright.sync_api import expect
 
-from tests.assist import drafts
-from tests.assist.scripted import KEY, saved
+from tests.llm import drafts
+from tests.llm.scripted import KEY, saved
 
 
 def restarting(window, change):

@@ -1,0 +1,1 @@
+"""Verification algorithms that serve more than one language."""

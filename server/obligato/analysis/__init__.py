@@ -1,1 +1,0 @@
-"""Verification algorithms that know no language."""

@@ -1,0 +1,186 @@
+"""A pool on a Dask cluster. `cluster_worker` is its other half."""
+
+import asyncio
+import logging
+import pickle
+import uuid
+import warnings
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any, NoReturn, TypeVar
+
+from obligato.core.messages import listing
+from obligato.core.tasks import Budget, Limits, TaskResult
+from obligato.executor.build import build_id
+from obligato.executor.cluster_worker import OtherBuild, serve
+from obligato.executor.pool import Crashed, Pool
+
+Result = TypeVar("Result")
+TICK_SECONDS = 0.25
+# Enough to keep workers busy while results travel, and those too that join later.
+JOBS_A_THREAD, FEWEST_JOBS = 4, 32
+ATTEMPTS = 3
+
+
+class Unusable(Exception):
+    """The cluster cannot do the work. That is no verdict on any check."""
+
+
+class Call:
+    """Unpickling it makes the call. So the scheduler sees only bytes, and needs no Obligato, and a worker that has
+    another build, another Python or no Obligato answers with an ordinary error."""
+
+    def __init__(self, function: Callable[..., object], *arguments: object) -> None:
+        self.function, self.arguments = function, arguments
+
+    def __reduce__(self) -> tuple[Callable[..., object], tuple[object, ...]]:
+        return self.function, self.arguments
+
+
+async def on_cluster(
+    address: str, patience: float, jobs: int | None, work: Callable[[Pool], Awaitable[Result]]
+) -> Result:
+    """Raises Unusable, at the start or midway."""
+    cluster = Cluster(address, patience)
+    try:
+        await cluster.connect(jobs)
+        working, watching = asyncio.ensure_future(work(cluster)), asyncio.create_task(cluster.watch())
+        try:
+            await asyncio.wait([working, watching], return_when=asyncio.FIRST_COMPLETED)
+            return working.result() if working.done() else watching.result()
+        finally:
+            for task in (working, watching):
+                task.cancel()
+            await asyncio.gather(working, watching, return_exceptions=True)
+    finally:
+        await cluster.disconnect()
+
+
+class Cluster:
+    def __init__(self, address: str, patience: float) -> None:
+        try:
+            import distributed
+        except ImportError:
+            raise Unusable("--scheduler needs Dask: install Obligato with its extra 'cluster'") from None
+        # What matters of these comes back as an Unusable, and the rest is tracebacks about it.
+        logging.getLogger("distributed").setLevel(logging.CRITICAL)
+        warnings.filterwarnings("ignore", module="distributed")
+        self.dask: Any = distributed
+        self.address, self.patience, self.jobs = address, patience, 0
+        self.client: Any = None
+        self.refusal = ""
+
+    async def answer(self, request: Awaitable[Result], failure: str) -> Result:
+        """Raises Unusable. It counts ticks and not time, since analysing a large project holds up the event loop."""
+        task = asyncio.ensure_future(request)
+        try:
+            for _ in range(round(self.patience / TICK_SECONDS) + 1):
+                if (await asyncio.wait([task], timeout=TICK_SECONDS))[0]:
+                    return task.result()
+        except Exception as error:
+            raise Unusable(f"{failure}: {error}") from None
+        finally:
+            task.cancel()
+        raise Unusable(f"{failure} within {self.patience:g} s")
+
+    async def connect(self, jobs: int | None) -> None:
+        async def start() -> None:
+            # With an address, Dask neither takes one from its configuration nor starts a cluster of its own.
+            options = {"asynchronous": True, "set_as_default": False, "direct_to_workers": False}
+            self.client = self.dask.Client(self.address, timeout=self.patience, **options)
+            await self.client
+
+        await self.answer(start(), f"no Dask scheduler answered at {self.address}")
+        self.jobs = jobs or max(JOBS_A_THREAD * await self.threads(), FEWEST_JOBS)
+        if refusal := await self.strangers():
+            raise Unusable(refusal)
+
+    async def disconnect(self) -> None:
+        """The scheduler then cancels what is left."""
+        if self.client:
+            with suppress(Exception):
+                await asyncio.wait_for(self.client.close(), 4 * TICK_SECONDS)
+
+    async def threads(self) -> int:
+        """Waits until there are some. Raises Unusable."""
+
+        async def ask() -> int:
+            return sum((await self.client.nthreads()).values())
+
+        for _ in range(round(self.patience / TICK_SECONDS) + 1):
+            if count := await self.answer(ask(), f"the scheduler at {self.address} no longer answered"):
+                return count
+            await asyncio.sleep(TICK_SECONDS)
+        raise Unusable(f"the scheduler at {self.address} had no worker for {self.patience:g} s")
+
+    async def strangers(self) -> str:
+        """Names the workers that have another build, if there are any."""
+        request = self.client.run(pickle.loads, pickle.dumps(Call(build_id)), on_error="return")
+        builds = await self.answer(request, f"the workers of {self.address} did not all answer")
+        found = [
+            f"{worker} has {build}" if isinstance(build, str) else f"{worker} cannot load Obligato ({build})"
+            for worker, build in sorted(builds.items())
+            # One that has just died is no stranger.
+            if build != build_id() and not isinstance(build, OSError)
+        ]
+        return mismatch(listing(found, limit=3)) if found else ""
+
+    async def watch(self) -> NoReturn:
+        while not self.refusal:
+            await self.threads()
+            await asyncio.sleep(TICK_SECONDS)
+        raise Unusable(self.refusal)
+
+    def start(self, modules: Sequence[str]) -> None:
+        """Each worker starts its own processes."""
+
+    def close(self) -> None:
+        """The cluster is not ours to stop."""
+
+    async def perform(self, run: Callable[[Budget], Result], limits: Limits) -> TaskResult[Result]:
+        call = pickle.dumps(Call(serve, build_id(), pickle.dumps(run), tuple(limits)))
+        for _ in range(ATTEMPTS):
+            # A worker that is being killed may first see its solver's process die, so a crash is tried again.
+            with suppress(Crashed):
+                return await self.attempt(call)
+        raise Crashed
+
+    async def attempt(self, call: bytes) -> TaskResult[Any]:
+        try:
+            reply = await self.send(call)
+        except Exception as error:
+            await self.give_up(error)
+        if isinstance(reply, Exception):
+            raise reply
+        return reply if reply.value is None else replace(reply, value=pickle.loads(reply.value))
+
+    async def send(self, call: bytes) -> TaskResult[bytes] | Exception:
+        attempts = ATTEMPTS
+        while True:
+            future = self.client.submit(pickle.loads, call, key=f"obligato-{uuid.uuid4().hex}")
+            try:
+                reply: TaskResult[bytes] | Exception = pickle.loads(await future)
+                return reply
+            except self.dask.KilledWorker:
+                # Dask itself moves a task on from a dead worker, as often as its settings allow.
+                if not (attempts := attempts - 1):
+                    raise
+            finally:
+                future.release()
+
+    async def give_up(self, error: Exception) -> NoReturn:
+        """Waits to be cancelled, since whatever it raised would become the verdict on a check."""
+        if isinstance(error, OtherBuild):
+            refusal = mismatch(str(error))
+        else:
+            refusal = f"the cluster at {self.address} failed: {error!r}"
+            with suppress(Exception):
+                refusal = await self.strangers() or refusal
+        self.refusal = self.refusal or refusal
+        while True:
+            await asyncio.Event().wait()
+
+
+def mismatch(others: str) -> str:
+    return f"every worker must have this very build, {build_id()}, but {others}"

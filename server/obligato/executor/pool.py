@@ -1,0 +1,122 @@
+"""Processes that can be killed."""
+
+import asyncio
+import os
+import sys
+import time
+from collections.abc import Callable, Sequence
+from typing import Any, Protocol, TypeVar
+
+from obligato.core.tasks import MOST_JOBS, Budget, Limits, TaskResult
+from obligato.executor.process import Child
+
+Result = TypeVar("Result")
+GRACE_SECONDS = 2.0
+# A small run is over before a second process could have loaded, and would only be slowed by it.
+SECONDS_ALONE = 0.4
+SECONDS_BETWEEN_LOOKS = 0.002
+
+
+class Crashed(Exception):
+    pass
+
+
+class Pool(Protocol):
+    @property
+    def jobs(self) -> int: ...
+
+    def start(self, modules: Sequence[str]) -> None:
+        """Calling it early lets a process load those while the files are analysed."""
+
+    async def perform(self, run: Callable[[Budget], Result], limits: Limits) -> TaskResult[Result]:
+        """Raises TimeoutError or Crashed. Cancelling it ends the work."""
+
+    def close(self) -> None: ...
+
+
+def usual_jobs() -> int:
+    return min(len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1, MOST_JOBS)
+
+
+class Worker:
+    def __init__(self, child: Child) -> None:
+        self.process, self.connection, self.is_loaded = child.process, child.connection, False
+
+    async def reply(self) -> Any:
+        if sys.platform == "win32":
+            while not self.connection.poll():
+                await asyncio.sleep(SECONDS_BETWEEN_LOOKS)
+        else:
+            loop, readable = asyncio.get_running_loop(), asyncio.Event()
+            loop.add_reader(descriptor := self.connection.fileno(), readable.set)
+            try:
+                await readable.wait()
+            finally:
+                loop.remove_reader(descriptor)
+        return self.connection.recv()
+
+    async def perform(self, run: Callable[[Budget], Result], limits: Limits) -> TaskResult[Result] | Exception:
+        self.is_loaded = self.is_loaded or await self.reply()
+        self.connection.send((run, limits))
+        # It answers once it has unpacked the task, which may have meant loading a language.
+        await self.reply()
+        try:
+            async with asyncio.timeout(limits.seconds * limits.checks + GRACE_SECONDS):
+                outcome: TaskResult[Result] | Exception = await self.reply()
+        except TimeoutError:
+            # This process may have been too busy to see an answer that came in time.
+            if not self.connection.poll():
+                raise
+            outcome = self.connection.recv()
+        return outcome
+
+    def kill(self) -> None:
+        self.process.kill()
+        self.process.join()
+
+
+class Processes:
+    """They start when they are needed. Whoever uses it asks for at most `jobs` tasks at once."""
+
+    def __init__(self, jobs: int, may_fork: bool = False, first: Child | None = None) -> None:
+        self.jobs, self.may_fork = jobs, may_fork
+        self.modules: Sequence[str] = ("z3",)
+        self.idle: list[Worker] = [Worker(first)] if first else []
+        self.busy: set[Worker] = set()
+        self.alone_until = time.monotonic() + SECONDS_ALONE if first else 0.0
+
+    def start(self, modules: Sequence[str]) -> None:
+        self.modules = modules
+        if not self.idle and not self.busy:
+            self.idle.append(Worker(Child(modules, self.may_fork)))
+            self.alone_until = time.monotonic() + SECONDS_ALONE
+
+    async def take(self) -> Worker:
+        while not self.idle and time.monotonic() < self.alone_until:
+            await asyncio.sleep(SECONDS_BETWEEN_LOOKS)
+        while self.idle:
+            if (worker := self.idle.pop()).process.is_alive():
+                return worker
+        return Worker(Child(self.modules, self.may_fork))
+
+    async def perform(self, run: Callable[[Budget], Result], limits: Limits) -> TaskResult[Result]:
+        self.busy.add(worker := await self.take())
+        try:
+            outcome = await worker.perform(run, limits)
+        except BaseException as error:
+            worker.kill()
+            worker.connection.close()
+            if isinstance(error, EOFError | ConnectionError):
+                raise Crashed from None
+            raise
+        finally:
+            self.busy.discard(worker)
+        self.idle.append(worker)
+        if isinstance(outcome, Exception):
+            raise outcome
+        return outcome
+
+    def close(self) -> None:
+        for worker in (*self.idle, *self.busy):
+            worker.kill()
+        self.idle.clear()

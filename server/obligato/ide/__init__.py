@@ -1,0 +1,1 @@
+"""Answers an editor's questions about names, and formats files, for any language."""

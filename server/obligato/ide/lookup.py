@@ -1,0 +1,113 @@
+"""What the text at a place means, and what could be written there."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from obligato.core.names import Declaration, Names, Surroundings, Use
+from obligato.core.project import Project
+from obligato.core.source import LINE_BREAK, Source, Span
+from obligato.core.vocabulary import Word, vocabulary
+from obligato.languages.api import Language, Navigator
+
+WORD_BEFORE = re.compile(r"\\?[\w\u0300-\u036f]*\Z")
+CALLEE = re.compile(r"[^\W\d]\w*(?=\s*\Z)")
+COMMENT_MARKS = re.compile(r"\A(?://+|/\*+|\")|(?:\*+/|(?<=[^\\])\")\Z")
+LONGEST_CALL = 2_000
+LONGEST_WORD = 200
+
+
+class Signature(NamedTuple):
+    label: str
+    parameters: Sequence[str]
+    active: int
+    meaning: str
+
+
+@dataclass(frozen=True)
+class Lookup:
+    language: Language
+    names: Names
+    project: Project
+    source: Source
+
+    @property
+    def words(self) -> Mapping[str, Word]:
+        return vocabulary(self.language.name) if isinstance(self.language, Navigator) else {}
+
+    def uses_at(self, offset: int) -> list[Use]:
+        found = [use for use in self.names.uses(self.source.path, Span(offset, offset)) if use.span.holds(offset)]
+        return [use for use in found if offset < use.span.end] or found
+
+    def word_at(self, offset: int) -> tuple[Span, Word] | None:
+        words = self.words
+        for lexeme in self.names.lexemes(self.source.path, Span(offset, offset)):
+            if lexeme.span.start <= offset < lexeme.span.end and lexeme.word in words:
+                return lexeme.span, words[lexeme.word]
+        return None
+
+    def is_in_comment(self, offset: int) -> bool:
+        comments = self.names.comments(self.source.path)
+        return any(c.start < offset <= c.end - self.source[c].endswith("*/") for c in comments)
+
+    def comment_on(self, declaration: Declaration) -> str:
+        """The one that ends its line, or else those on the lines just above; or else those of what it keeps."""
+        source, comments = (
+            self.project.sources[declaration.location.path],
+            self.names.comments(declaration.location.path),
+        )
+        line = source.line_around(declaration.location.span.start)
+        own = [comment for comment in comments if line.holds(comment.start)]
+        for comment in () if own else reversed([comment for comment in comments if comment.end <= line.start]):
+            gap = source.text[comment.end : own[0].start if own else line.start]
+            if gap.strip() or len(LINE_BREAK.findall(gap)) > 1 or source.lead(comment.start).strip():
+                break
+            own.insert(0, comment)
+        lines = [part.strip(" \t*") for c in own for part in LINE_BREAK.split(COMMENT_MARKS.sub("", source[c]))]
+        text = "\n".join(part for part in lines if not re.match(r"obligato(/\d+)?:", part)).strip()
+        return text or next(filter(None, map(self.comment_on, declaration.originals)), "")
+
+    def typed_before(self, offset: int) -> Span:
+        """The word that is being typed, with its backslash if it has one."""
+        word = WORD_BEFORE.search(self.source.text, max(offset - LONGEST_WORD, 0), offset)
+        return Span(word.start() if word else offset, offset)
+
+    def surroundings(self, offset: int) -> Surroundings:
+        return Surroundings() if self.is_in_comment(offset) else self.names.surroundings(self.source.path, offset)
+
+    def open_calls(self, offset: int) -> Iterator[tuple[int, list[int]]]:
+        """Each '(' that is not yet closed, innermost first, with the commas that follow it."""
+        start, depth, commas = max(offset - LONGEST_CALL, 0), 0, list[int]()
+        comments = [span for span in self.names.comments(self.source.path) if span.touches(Span(start, offset))]
+        for index in range(offset - 1, start - 1, -1):
+            if (sign := self.source.text[index]) not in "()[]{}," or any(c.start <= index < c.end for c in comments):
+                continue
+            depth += (sign in ")]}") - (sign in "([{")
+            if depth < 0:
+                yield from [(index, commas)] * (sign == "(")
+                depth, commas = 0, []
+            elif not depth and sign == ",":
+                commas.insert(0, index)
+
+    def signature(self, offset: int) -> Signature | None:
+        text, words = self.source.text, self.words
+        for opening, commas in self.open_calls(offset):
+            name = CALLEE.search(text, max(opening - LONGEST_WORD, 0), opening)
+            if name and commas and name[0] in words and words[name[0]].forwards:
+                name, commas = CALLEE.search(text, opening, commas[0]), commas[1:]
+            if name and (found := self.signature_of(name[0], name.start())):
+                is_open_ended = found.parameters[-1].endswith("…")
+                return found._replace(active=min(len(commas), len(found.parameters) - is_open_ended))
+        return None
+
+    def signature_of(self, name: str, offset: int) -> Signature | None:
+        uses = self.uses_at(offset)
+        declaration = uses[0].declaration if uses else self.surroundings(offset).visible.get(name)
+        words = (word for word in self.words.values() if name in (word.text, word.ascii))
+        if declaration and declaration.parameters:
+            meaning = "\n".join(filter(None, [declaration.describe(), self.comment_on(declaration)]))
+            return Signature(f"{name}({', '.join(declaration.parameters)})", declaration.parameters, 0, meaning)
+        if not declaration and (word := next(words, None)) and word.parameters:
+            return Signature(f"{name}({', '.join(word.parameters)})", word.parameters, 0, word.meaning)
+        return None

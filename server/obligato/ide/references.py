@@ -1,0 +1,119 @@
+"""Follows names through all the files of a workspace, and renames them."""
+
+import os
+import re
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from itertools import islice
+
+from obligato.core import files
+from obligato.core.edits import Edit
+from obligato.core.names import Declaration, Use, descendants
+from obligato.core.project import Options, Project
+from obligato.core.source import Location, Source
+from obligato.languages.api import Language, names_in
+from obligato.languages.registry import language_of
+from obligato.project.loading import Disk, project_for
+
+MOST_FILES_SEEN = 100_000
+Group = dict[Location, Use]
+
+
+class Refused(Exception):
+    """Why a rename is not made."""
+
+
+def models_below(folders: Iterable[str]) -> list[str]:
+    paths = (path for folder in folders for path in islice(files.files_below(folder, []), MOST_FILES_SEEN))
+    return list(dict.fromkeys(filter(language_of, paths)))
+
+
+def projects_among(
+    language: Language, paths: Iterable[str], texts: Mapping[str, str], options: Options
+) -> Iterator[Project]:
+    """One for each folder, since a name is looked up differently among files that are given together."""
+    by_folder = defaultdict(list)
+    for path in paths:
+        by_folder[os.path.dirname(path)].append(path)
+    return (project_for(language, given, texts, options) for given in by_folder.values())
+
+
+def mentioning(words: Collection[str], paths: Iterable[str], disk: Disk) -> dict[str, str]:
+    """Their texts. An accent may be written in two ways, or escaped, so any file may have a word with one."""
+    texts = {path: text for path in paths if (text := disk.text(path)) is not None}
+    return {p: text for p, text in texts.items() if any(w in text or w in p or not w.isascii() for w in words)}
+
+
+def survey_of(
+    language: Language, home: Project, words: Collection[str], models: Sequence[str], buffers: Mapping[str, str]
+) -> "Survey":
+    """Of the models that have one of the words and that could share a file with the one at home."""
+    own = [path for path in (*home.sources, *models, *buffers) if language_of(path) is language or path in home.given]
+    texts = mentioning(words, dict.fromkeys(own), Disk(buffers))
+    projects = projects_among(language, texts, {**buffers, **texts}, home.options)
+    return Survey(language, [home, *(one for one in projects if not one.sources.keys().isdisjoint(home.sources))])
+
+
+class Survey:
+    def __init__(self, language: Language, projects: Sequence[Project]) -> None:
+        self.language, self.projects = language, projects
+        self.analyses = [language.analyse(project) for project in projects]
+        self.names = [names_in(language, analysis) for analysis in self.analyses]
+        self.sources: dict[str, Source] = {p: s for project in projects[::-1] for p, s in project.sources.items()}
+
+    def uses_of(self, words: Collection[str]) -> Iterator[tuple[Location, Use]]:
+        for names in self.names:
+            for path in names.paths:
+                own = (use for use in names.uses(path, self.sources[path].whole) if use.declaration.name in words)
+                yield from ((Location(path, use.span), use) for use in own)
+
+    def groups(self, words: Collection[str]) -> list[Group]:
+        """Each has all the uses of one thing. Groups, and uses, are in the order of the text."""
+        uses, leaders = dict[Location, Use](), dict[Location, Location]()
+
+        def leader(place: Location) -> Location:
+            while (above := leaders.setdefault(place, place)) != place:
+                leaders[place], place = leaders[above], above
+            return place
+
+        for place, use in self.uses_of(words):
+            uses.setdefault(place, use)
+            for other in (use.declaration, *use.declaration.originals):
+                leaders[leader(other.location)] = leader(place)
+        groups: dict[Location, Group] = defaultdict(dict)
+        for place in sorted(uses):
+            groups[leader(place)][place] = uses[place]
+        return list(groups.values())
+
+    def group_at(self, place: Location, word: str) -> Group:
+        return next((group for group in self.groups([word]) if place in group), {})
+
+    def declarations(self) -> Iterator[Declaration]:
+        found = (one for names in self.names for path in names.paths for one in descendants(names.outline(path)))
+        return iter({one.location: one for one in found}.values())
+
+    def shape(self, words: Collection[str]) -> list[int]:
+        """For each use in turn, the number of its group."""
+        numbered = ((place, number) for number, group in enumerate(self.groups(words)) for place in group)
+        return [number for _, number in sorted(numbered)]
+
+    def renaming(self, place: Location, old: str, new: str) -> list[Edit]:
+        """Raises Refused. It makes the edits on a copy, where each name must mean what it did."""
+        group, new = self.group_at(place, old), unicodedata.normalize("NFC", new)
+        if reason := next(filter(None, (use.declaration.fixed for use in group.values())), ""):
+            raise Refused(f"'{old}' cannot be renamed here: {reason}")
+        if special := {old, new}.intersection(self.names[0].reserved):
+            raise Refused(f"the name '{min(special)}' has a meaning of its own")
+        if not re.fullmatch(r"\w[\w\u0300-\u036f.-]*", new):
+            raise Refused(f"'{new}' is not a name")
+        edits = [Edit(location, new) for location in group]
+        after = Survey(self.language, [project.edited(edits) for project in self.projects])
+        known = Counter(problem.code for analysis in self.analyses for problem in analysis.problems)
+        problems = [problem for analysis in after.analyses for problem in analysis.problems]
+        if added := Counter(problem.code for problem in problems) - known:
+            first = min((p for p in problems if p.code in added), key=lambda p: not p.is_error)
+            raise Refused(f"'{old}' cannot be called '{new}': {first.message}")
+        if after.shape({old, new}) != self.shape({old, new}):
+            raise Refused(f"'{new}' is already in use, and the two would be confused")
+        return edits

@@ -1,0 +1,184 @@
+"""What a modelling language gives the rest of the program.
+
+A language has to implement `Language`, and its analysis `Analysis`. That gives it diagnostics and checks in the command
+line and the editor. Each of the other protocols is a capability that the language may implement too. So is `Repairer`,
+which `repair/` defines.
+"""
+
+from __future__ import annotations
+
+from abc import abstractmethod
+from collections.abc import Collection, Iterable, Sequence
+from typing import TYPE_CHECKING, Protocol, runtime_checkable
+
+from obligato.core.checks import Contents
+from obligato.core.names import NoNames
+from obligato.core.subjects import Subject
+
+if TYPE_CHECKING:
+    from obligato.core.assumptions import Assumption
+    from obligato.core.checks import Check, Guard, Premise
+    from obligato.core.edits import Edit
+    from obligato.core.names import Names
+    from obligato.core.probes import Probe
+    from obligato.core.problems import Problem
+    from obligato.core.project import Project
+    from obligato.core.refinements import Abstraction, Opening
+    from obligato.core.simulation import Animator
+    from obligato.core.source import Location, Source
+    from obligato.core.verdicts import Verdict
+
+
+class Language(Protocol):
+    """A language holds no state, and can be pickled."""
+
+    name: str
+    """The name that `--language` takes, which is also the editor's language id."""
+    extensions: tuple[str, ...]
+
+    def analyse(self, project: Project) -> Analysis:
+        """Read the given files. This runs on each keystroke, so it must not call a solver."""
+
+
+class Analysis(Protocol):
+    """All that is known of some files before any solver runs.
+
+    A subclass has to implement only the first three members. All but `problems` should be worked out on first use.
+    """
+
+    @property
+    @abstractmethod
+    def problems(self) -> Sequence[Problem]:
+        """Return the static errors and warnings."""
+
+    @property
+    @abstractmethod
+    def checks(self) -> Sequence[Check]:
+        """Return the checks that the given files ask for."""
+
+    @abstractmethod
+    def premises(self, check: Check, verdict: Verdict) -> Sequence[Premise]:
+        """Return all that the verdict has assumed, apart from what `assumptions` lists.
+
+        A premise whose checks are not among `checks` and `further_checks` is never established, so the run fails.
+        """
+
+    @property
+    def further_checks(self) -> Sequence[Check]:
+        """Return the checks that nobody asked for, and that count all the same.
+
+        They are those that `checks` rest on, and those of stated properties that no command covers.
+        """
+        return ()
+
+    @property
+    def assumptions(self) -> Sequence[Assumption]:
+        """Return what the models take on trust in so many words."""
+        return ()
+
+    @property
+    def probes(self) -> Sequence[Probe]:
+        """Return the sanity checks."""
+        return ()
+
+    @property
+    def subjects(self) -> Sequence[Subject]:
+        """Return the places at which an editor shows a status. By default, each check has its own."""
+        return [Subject(check.name, check.component, check.location, [check]) for check in self.checks]
+
+    @property
+    def files_in_checks(self) -> Collection[str]:
+        """Return the files that some check is about, or builds on."""
+        return {check.location.path for check in self.checks}
+
+    @property
+    def guards(self) -> Sequence[Guard]:
+        """Return the hypotheses of which a user may ask which proofs need them."""
+        return ()
+
+    @property
+    def contents(self) -> Contents:
+        """Return the elements and comments of the given files, which can tie them to requirements."""
+        return Contents((), ())
+
+    def steps(self) -> Iterable[object]:
+        """Work out the checks a little at a time, for a caller that has other things to do in between."""
+        return ()
+
+
+class Disk(Protocol):
+    """Files as the user sees them: an open buffer wins over what is stored."""
+
+    def text(self, path: str) -> str | None: ...
+
+    def files_in(self, folder: str) -> Sequence[str]: ...
+
+
+@runtime_checkable
+class Includer(Protocol):
+    """A language whose files can depend on files in other folders."""
+
+    def farther_files(self, given: Sequence[str], disk: Disk) -> Iterable[str]:
+        """Return the files that an analysis may need, besides the given ones and those in the same folders."""
+
+
+@runtime_checkable
+class Preloader(Protocol):
+    """A language whose engine takes so long to import that a worker should start on it at once."""
+
+    engine: tuple[str, ...]
+    """The modules that a worker needs for any check. For `module:function`, the function is called too."""
+
+
+@runtime_checkable
+class Navigator(Protocol):
+    """A language with an outline, hover, completion, references and rename. Its words are in `vocabulary/NAME.toml`."""
+
+    def names(self, analysis: Analysis) -> Names: ...
+
+
+@runtime_checkable
+class Formatter(Protocol):
+    def formatted(self, source: Source) -> Source:
+        """Return the text in the standard layout. Raises Unformattable."""
+
+
+@runtime_checkable
+class Respeller(Protocol):
+    """A language whose operators have a Unicode and an ASCII spelling."""
+
+    def respelt(self, project: Project, path: str, unicode: bool) -> Source:
+        """Return the text with its operators in one spelling. Raises Unformattable."""
+
+    def prefers_unicode(self, source: Source, offset: int) -> bool:
+        """Return whether what is being typed at the offset should be in Unicode."""
+
+    def typed_symbols(self, names: Names, source: Source, offset: int) -> Iterable[Edit]:
+        """Return the edits that turn what has just been typed before the offset into Unicode."""
+
+
+@runtime_checkable
+class Animated(Protocol):
+    """A language whose models the user can run step by step."""
+
+    def animator_at(self, analysis: Analysis, place: Location) -> Animator | None:
+        """Return an animator at the start of the machine, module or process there, unless errors hide what it does."""
+
+    def animator_for(self, check: Check, verdict: Verdict) -> Animator | None:
+        """Return an animator that can go on from the steps of the verdict's trace."""
+
+
+@runtime_checkable
+class Refiner(Protocol):
+    """A language in which Obligato can write the next refinement."""
+
+    def abstractions(self, analysis: Analysis) -> Sequence[Abstraction]:
+        """Return the machines of the given files that can be refined, in order."""
+
+    def opening_at(self, source: Source, offset: int) -> Opening | None:
+        """Return the start of a refinement that the user is typing at the offset."""
+
+
+def names_in(language: Language, analysis: Analysis) -> Names:
+    """Return the names of the analysed files. A language that is no `Navigator` has none."""
+    return language.names(analysis) if isinstance(language, Navigator) else NoNames()

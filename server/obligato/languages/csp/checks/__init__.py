@@ -1,0 +1,1 @@
+"""Lists the checks of a CSP# model, and says what each rests on."""

@@ -1,0 +1,121 @@
+"""An `#assert` as a check."""
+
+import os
+import pickle
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from functools import cached_property, partial
+from hashlib import blake2b
+
+from obligato.core.checks import Check, Element
+from obligato.core.outcomes import Outcomes
+from obligato.core.problems import Note, QuickFix
+from obligato.core.project import Project
+from obligato.core.source import Location
+from obligato.core.statuses import DisplayStatus, worst
+from obligato.core.subjects import Summary
+from obligato.core.tasks import Task
+from obligato.core.verdicts import Status, Verdict
+from obligato.languages.csp.checks.signatures import failure_signature
+from obligato.languages.csp.engine import assertions
+from obligato.languages.csp.semantics.lowering import program_for, reachable_definitions
+from obligato.languages.csp.semantics.program import Assertion
+from obligato.languages.csp.semantics.scope import Scope
+from obligato.languages.csp.syntax.marks import Marks, expecting_invalid
+from obligato.repair.proposers.texts import Texts
+from obligato.syntax.trees import Node
+
+UNMARKED_GOAL = "the state may be one to avoid: if it is a goal, mark the assertion 'expect valid'"
+
+
+class Job:
+    """Assertions that one search decides."""
+
+    def __init__(self, scope: Scope, project: Project, root: str) -> None:
+        self.scope, self.project, self.root = scope, project, root
+        self.assertions: list[Assertion] = []
+
+    @cached_property
+    def task(self) -> Task[assertions.Report]:
+        trees = [tree for assertion in self.assertions for tree in (assertion.process, assertion.condition)]
+        packed = pickle.dumps((program_for(self.scope, *trees)[0], self.assertions, self.project.options.memory << 20))
+        return Task(blake2b(packed).hexdigest(), partial(assertions.perform, packed))
+
+
+class AssertionCheck(Check):
+    def __init__(
+        self, node: Node, assertion: Assertion, marks: Marks, job: Job, location: Location, foreign: str
+    ) -> None:
+        self.node, self.assertion, self.job, self.location, self.foreign = node, assertion, job, location, foreign
+        self.source, self.index = job.project.sources[node.path], len(job.assertions)
+        self.component, self.kind, self.name = os.path.basename(job.root), assertion.kind, self.goal
+        self.related = () if location == node.location else (Note(node.location, "the assertion"),)
+        self.marks, self.expected_invalid = marks, marks.expected == "invalid"
+        self.doubt = UNMARKED_GOAL if assertion.kind == "reaches" and not marks.expected else ""
+        if not foreign:
+            job.assertions.append(assertion)
+
+    @cached_property
+    def goal(self) -> str:
+        return " ".join(self.source.text[self.node[0].start : self.node.end].split())
+
+    @property
+    def heading(self) -> str:
+        return " ".join(self.source[self.node[0].location.span].split())
+
+    @property
+    def identity(self) -> Hashable:
+        return self.job.root, self.node.path, self.goal, self.expected_invalid
+
+    @property
+    def specification(self) -> Mapping[str, str]:
+        if self.kind != "refines":
+            return {}
+        scope, texts = self.job.scope, Texts(self.job.project)
+        own, above = (reachable_definitions(scope, tree) for tree in (self.assertion.process, self.assertion.condition))
+        return {name: texts.plain(scope.symbols[name].declaration) for name in above if name not in own}
+
+    @cached_property
+    def task(self) -> Task[Verdict] | Verdict:
+        if self.foreign:
+            return Verdict(Status.SKIPPED, f"it needs {self.foreign}, from a C# library that is not supported")
+        return self.job.task.picking(lambda report: report.verdicts[self.index])
+
+    def statement(self) -> list[str]:
+        return [self.goal]
+
+    def locate(self, site: int) -> Location | None:
+        return self.job.scope.sites[site] if site >= 0 else None
+
+    def failure_signature(self, verdict: Verdict) -> Sequence[str]:
+        return failure_signature(self.assertion, verdict, self.job.scope, self.job.project)
+
+    def quick_fixes(self, verdict: Verdict) -> Sequence[QuickFix]:
+        markable = verdict.status is Status.REFUTED and not self.expected_invalid and not self.related
+        return [expecting_invalid(self.source, self.node)] if markable else []
+
+
+def elements_of(declarations: Sequence[Node], is_checked: bool, checks: Sequence[AssertionCheck]) -> Iterator[Element]:
+    """The assertions that name a condition or a process speak for it."""
+    for node in declarations:
+        name = "".join(part.text for part in node.of_kind("NAME")[-1:])
+        users = [check.location for check in checks if name and any(part.text == name for part in check.node.walk())]
+        is_declaration = node.kind not in ("assertion", "definition") and not users
+        yield Element(name, node.location, is_checked, tuple(users), is_declaration=is_declaration)
+        events = (part[0] for part in node.walk() if part.kind == "prefix")
+        yield from (Element(event[0].text, event.location, is_checked) for event in events)
+
+
+def status(checks: Sequence[AssertionCheck], outcomes: Outcomes) -> Summary:
+    """An included file's assertion has a check for each model that includes it. The worst is shown."""
+    shown = worst(map(outcomes.status, checks))
+    check = next(check for check in checks if outcomes.status(check) is shown)
+    if not (verdict := outcomes.verdicts.get(check)):
+        return Summary(shown, "checking")
+    if verdict.status not in (Status.PROVED, Status.REFUTED):
+        return Summary(shown, f"{shown.label}: {verdict.reason}")
+    answer = "valid" if verdict.status is Status.PROVED else "invalid"
+    remarks = {
+        DisplayStatus.EXPECTED: ", as expected",
+        DisplayStatus.UNEXPECTEDLY_VALID: ", but expected to be invalid",
+    }
+    return Summary(shown, f"{answer}{remarks.get(shown, '')}: {verdict.reason}")

@@ -1,0 +1,28 @@
+"""The fairness that a check assumes, and where the user asked for it."""
+
+import os
+
+from obligato.core.assumptions import Assumption, AssumptionKind
+from obligato.core.project import Project
+from obligato.languages.csp.checks.assertion_check import AssertionCheck
+
+
+def fairness_assumed_by(check: AssertionCheck, project: Project) -> Assumption | None:
+    """A fair run that breaks a formula is a run all the same, so what is meant to be invalid assumes nothing."""
+    if check.kind != "ltl" or check.assertion.detail == "none" or check.expected_invalid:
+        return None
+    description = f"{check.assertion.detail} fairness, for {check.name}, from {_origin(check, project)}"
+    return Assumption(AssumptionKind.FAIRNESS, check.name, check.location, description)
+
+
+def _origin(check: AssertionCheck, project: Project) -> str:
+    if check.marks.fairness:
+        return "its mark"
+    if "fairness" in project.options.insisted:
+        return "--fairness on the command line"
+    folder = os.path.dirname(check.location.path)
+    files = [path for path, names in project.settings_made.items() if "fairness" in names]
+    above = [path for path in files if (folder + os.sep).startswith(os.path.dirname(path).rstrip(os.sep) + os.sep)]
+    if not above:
+        return "the editor's settings"
+    return os.path.relpath(max(above, key=len), folder)

@@ -1,0 +1,88 @@
+"""CSP#, as the rest of the program sees it. Its parts are imported when a file needs them."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from obligato.core.codes import Code
+from obligato.core.problems import Problem
+from obligato.core.project import Project
+from obligato.core.source import Source
+from obligato.languages.api import Analysis, Disk
+
+if TYPE_CHECKING:
+    from obligato.core.checks import Check
+    from obligato.core.look_alikes import Alphabet
+    from obligato.core.names import Names
+    from obligato.core.simulation import Animator
+    from obligato.core.source import Location
+    from obligato.core.verdicts import Verdict
+    from obligato.repair.functions import AtomicFunction
+    from obligato.repair.protocol import Repairable
+
+
+class Pat:
+    name = "pat"
+    extensions: tuple[str, ...] = (".csp",)
+    engine: tuple[str, ...] = ("obligato.languages.csp.engine.assertions",)
+
+    def analyse(self, project: Project) -> Analysis:
+        from obligato.languages.csp.checks.analysis import PatAnalysis
+
+        return PatAnalysis(project)
+
+    def farther_files(self, given: Sequence[str], disk: Disk) -> Iterable[str]:
+        from obligato.languages.csp.syntax.includes import farther_files
+
+        return farther_files(given, disk, self.extensions)
+
+    def alphabet(self) -> "Alphabet":
+        from obligato.languages.csp.syntax.parser import ALPHABET
+
+        return ALPHABET
+
+    def functions(self) -> Sequence[type["AtomicFunction"]]:
+        from obligato.languages.csp.repair.model import FUNCTIONS
+
+        return FUNCTIONS
+
+    def repairable(self, project: Project) -> "Repairable":
+        from obligato.languages.csp.repair.model import PatModel
+
+        return PatModel(project)
+
+    def formatted(self, source: Source) -> Source:
+        from obligato.languages.csp.format.layout import formatted
+
+        return formatted(source)
+
+    def may_cure(self, problem: Problem) -> bool:
+        return problem.code is Code.UNKNOWN_IDENTIFIER
+
+    def names(self, analysis: Analysis) -> "Names":
+        from obligato.languages.csp.checks.analysis import PatAnalysis
+        from obligato.languages.csp.ide.names import PatNames
+
+        assert isinstance(analysis, PatAnalysis)
+        return PatNames(analysis)
+
+    def animator_at(self, analysis: Analysis, place: "Location") -> "Animator | None":
+        from obligato.languages.csp.checks.analysis import PatAnalysis
+        from obligato.languages.csp.ide.animator import animator_at
+
+        assert isinstance(analysis, PatAnalysis)
+        return animator_at(analysis, place)
+
+    def animator_for(self, check: "Check", verdict: "Verdict") -> "Animator | None":
+        from obligato.languages.csp.ide.animator import animator_for
+
+        return animator_for(check, verdict)
+
+    def around(self, project: Project, paths: Sequence[str]) -> Project:
+        from obligato.languages.csp.syntax.includes import gather, roots_of
+
+        roots = roots_of(replace(project, given=tuple(paths)))
+        related = {path for root in roots for path in gather(root, project).files}
+        return replace(
+            project, given=tuple(dict.fromkeys([*paths, *roots, *filter(related.__contains__, project.given)]))
+        )

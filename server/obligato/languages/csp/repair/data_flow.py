@@ -1,0 +1,95 @@
+"""Which variables each test and update of a model reads and writes, and which of them belong together."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+from obligato.languages.csp.checks.assertion_check import AssertionCheck
+from obligato.languages.csp.repair.outline import EVENTS, TESTED, UPDATES, Outline
+from obligato.languages.csp.semantics.lowering import reachable_definitions
+from obligato.languages.csp.semantics.program import Tree
+from obligato.repair.costs import Cost, CostKind
+from obligato.repair.gate.statements import Names, Statement, joined_parts, names_text, parts_of
+from obligato.repair.proposers.texts import operands
+from obligato.syntax.trees import Node
+
+_CONCURRENT = ("interleave", "parallel", "interleave_each", "each", "copies")
+
+
+class DataFlow:
+    def __init__(self, outline: Outline) -> None:
+        self._outline = outline
+        self._variables = frozenset(node[1].text for node in outline.declarations if node.kind == "variable")
+
+    def _variables_in(self, node: Node) -> Names:
+        return self._variables & self._outline.names_in(node)
+
+    @cached_property
+    def statements(self) -> list[Statement]:
+        outline, found = self._outline, list[Statement]()
+        for node in outline.of_kind(*TESTED):
+            for part in operands(node[TESTED[node.kind]], "&&"):
+                found.append(
+                    Statement(outline.owner(node)[0].text, outline.plain(part), True, self._variables_in(part))
+                )
+        for node in outline.updates():
+            writes = frozenset({node[0][0].text} if node.kind in UPDATES and node[0].kind == "name" else ())
+            reads = self._variables_in(node)
+            if node.kind == "assignment":
+                reads = (self._variables_in(node[0]) - writes) | self._variables_in(node[-1])
+            found.append(Statement(outline.owner(node)[0].text, outline.plain(node), False, reads, writes))
+        for node in outline.declarations:
+            if node.kind == "variable":
+                name = node[1].text
+                found.append(
+                    Statement(name, outline.plain(node), False, frozenset(), frozenset({name}), is_initial=True)
+                )
+        return found
+
+    @cached_property
+    def _parts(self) -> list[set[str]]:
+        """Return the groups of names that a process uses together, or that processes share."""
+        outline, links = self._outline, list[set[str]]()
+        synchronises = bool(outline.of_kind("parallel", "each"))
+        for definition in outline.definitions:
+            # One that has no event of its own only puts others side by side.
+            if events := [node for node in definition.walk() if node.kind in EVENTS]:
+                shared = [e for e in events if e.kind in ("send", "receive") or (synchronises and e.kind == "prefix")]
+                callees = (node[0].text for node in definition.walk() if node.kind == "reference")
+                links.append(
+                    {definition[0].text, *callees, *map(outline.event_name, shared), *self._variables_in(definition)}
+                )
+        return parts_of(links)
+
+    @cached_property
+    def _read(self) -> set[str]:
+        """Return the variables on which anything but their own next value depends."""
+        return {name for statement in self.statements for name in statement.reads - statement.writes}
+
+    def _needed_by(self, process: Tree) -> dict[str, str]:
+        """Return the text of each definition, variable and constant that the process uses, by its name."""
+        outline, symbols = self._outline, self._outline.model.scope.symbols
+        names = set(reachable_definitions(outline.model.scope, process))
+        names = names.union(*(outline.names_in(symbols[name].declaration) for name in names))
+        return {name: outline.plain(symbols[name].declaration) for name in names if name in symbols}
+
+    def harm_to_claim(self, check: AssertionCheck, after: "DataFlow") -> Iterator[Cost]:
+        """Yield the costs of an edit that meets the assertion by tampering with what it relates or compares."""
+        if check.kind == "refines":
+            yield from self._harm_to_refinement(check, after)
+            return
+        related = self._variables_in(check.node[1])
+        yield from joined_parts(self._parts, after._parts, related)
+        # Such a variable only watches a protocol, which the other variables are meant to carry out.
+        observers = related - self._read
+        if self._read and self._outline.of_kind(*_CONCURRENT) and (used := observers & after._read):
+            yield Cost(CostKind.JOINS_PARTS, f"only assertions read {names_text(used)}")
+
+    def _harm_to_refinement(self, check: AssertionCheck, after: "DataFlow") -> Iterator[Cost]:
+        own, specification = self._needed_by(check.assertion.process), self._needed_by(check.assertion.condition)
+        now = after._needed_by(check.assertion.condition)
+        for name in sorted(specification):
+            if now.get(name) != specification[name]:
+                yield Cost(CostKind.CHANGES_REQUIREMENTS, f"it alters {name}")
+        borrowed = (after._needed_by(check.assertion.process).keys() - own.keys()) & specification.keys()
+        if variables := borrowed & self._variables:
+            yield Cost(CostKind.JOINS_PARTS, f"only the specification used {names_text(variables)}")

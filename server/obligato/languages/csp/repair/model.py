@@ -1,0 +1,213 @@
+"""Some CSP# files, as the search for fixes and the gate see them."""
+
+import os
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
+from functools import cached_property
+from hashlib import blake2b
+from itertools import islice, takewhile
+
+from obligato.core.checks import Check
+from obligato.core.look_alikes import LookAlike
+from obligato.core.problems import Problem, UnknownName
+from obligato.core.source import Source
+from obligato.core.tasks import Budget
+from obligato.core.verdicts import Verdict, bindings
+from obligato.languages.csp.checks.analysis import PatAnalysis
+from obligato.languages.csp.checks.assertion_check import AssertionCheck
+from obligato.languages.csp.repair import functions, invariants
+from obligato.languages.csp.repair.behaviour import Branches
+from obligato.languages.csp.repair.data_flow import DataFlow
+from obligato.languages.csp.repair.excerpts import excerpt
+from obligato.languages.csp.repair.graph import MOST_STATES, forbidden_by
+from obligato.languages.csp.repair.harm import harm_between
+from obligato.languages.csp.repair.outline import EVENTS, Outline
+from obligato.languages.csp.repair.rewritings import Rewritings
+from obligato.languages.csp.repair.screening import is_mended, missing_fairness
+from obligato.languages.csp.repair.separation import Separation
+from obligato.languages.csp.repair.suspects import Suspects
+from obligato.languages.csp.semantics.program import ModelError
+from obligato.languages.csp.syntax.parser import ALPHABET
+from obligato.repair.costs import Cost
+from obligato.repair.functions import AtomicFunction, CorrectName, corrections, functions_in, place_of
+from obligato.repair.gate.statements import changes_between, discarded_state
+from obligato.repair.proposers.mutations import in_turn
+from obligato.repair.protocol import Behaviour, Branch, Change, Discovered, Features, Plan, Rewriting, Unfit
+
+FUNCTIONS: Sequence[type[AtomicFunction]] = (*functions_in(functions), CorrectName)
+STRATEGIES = {
+    "relaxGuard": Rewritings.relaxations,
+    "correctGuard": Rewritings.tests,
+    "correctUpdate": Rewritings.updates,
+    "correctInitialValue": Rewritings.initial_values,
+}
+MOST_BLIND_GUARDS = 80
+
+
+def goal_of(check: AssertionCheck) -> str:
+    if forbidden_by(check.assertion, check.expected_invalid):
+        return "bad state"
+    if check.expected_invalid or check.kind == "reaches":
+        return "wanted run"
+    return "deadlock" if check.kind in ("deadlockfree", "nonterminating") else "bad run"
+
+
+class PatModel(PatAnalysis):
+    assumed: Collection[str] = ()
+
+    @cached_property
+    def outlines(self) -> list[Outline]:
+        return list(map(Outline, self.models))
+
+    @cached_property
+    def behaviours(self) -> dict[str, Branches]:
+        return {outline.model.root: Branches(outline) for outline in self.outlines}
+
+    @cached_property
+    def flows(self) -> dict[str, DataFlow]:
+        return {outline.model.root: DataFlow(outline) for outline in self.outlines}
+
+    def source_called(self, name: str) -> Source | None:
+        return next((self.project.sources[path] for path in self.project.given if os.path.basename(path) == name), None)
+
+    @cached_property
+    def properties(self) -> dict[str, str]:
+        """With the conditions that each names, and its marks."""
+        found = {}
+        for outline in self.outlines:
+            for node, _ in outline.model.assertions:
+                symbols = (outline.model.scope.symbols.get(name) for name in sorted(outline.names_in(node)))
+                used = [outline.plain(s.declaration) for s in symbols if s and s.kind in ("constant", "macro")]
+                found[outline.plain(node)] = repr((used, outline.model.marks.get(node)))
+        return found
+
+    @cached_property
+    def branches(self) -> dict[Branch, str]:
+        return {branch: text for own in self.behaviours.values() for branch, text in own.spellings.items()}
+
+    def features(self, check: Check) -> Features:
+        assert isinstance(check, AssertionCheck)
+        return {"goal": [goal_of(check)]}
+
+    def excerpt(self, check: Check) -> str:
+        assert isinstance(check, AssertionCheck)
+        return excerpt(self.behaviours[check.job.root].outline, check)
+
+    def plans(self, function: str, check: Check, verdict: Verdict, budget: Budget) -> Iterable[Plan]:
+        assert isinstance(check, AssertionCheck)
+        branches = self.behaviours[check.job.root]
+        reached, outline = branches.reached(budget), branches.outline
+        dead = {
+            node for node in outline.watched if reached.is_complete and branches.branch(node) not in reached.enabled
+        }
+        suspects = Suspects(outline, check, verdict, dead)
+        if function != "strengthenGuard":
+            guesses = STRATEGIES[function](Rewritings(suspects)) if function in STRATEGIES else iter(())
+            return self.screened(guesses, check, verdict, budget)
+        if not (graph := branches.graph([check], budget.share(0.3))):
+            return ()
+        separation = Separation(outline, graph, branches.avoids_deadlock(check), suspects.focus)
+        if goal_of(check) != "bad run":
+            return separation.plans()
+        steps = {number: suspects.last_step(node) for number, node in enumerate(outline.nodes) if node.kind in EVENTS}
+        sites = sorted(filter(steps.__getitem__, steps), key=steps.__getitem__, reverse=True)
+        return self.screened(islice(in_turn(separation.blind_plans(sites)), MOST_BLIND_GUARDS), check, verdict, budget)
+
+    def screened(
+        self, plans: Iterable[Plan], check: AssertionCheck, verdict: Verdict, budget: Budget
+    ) -> Iterator[Plan]:
+        for plan in takewhile(lambda _: not budget.spent, plans):
+            with suppress(Unfit):
+                if is_mended(check, verdict, self.project.edited(plan[0].edits(self)), budget):
+                    yield plan
+
+    def look_alikes(self, path: str) -> Iterable[LookAlike]:
+        return ALPHABET.look_alikes(self.project.sources[path])
+
+    def cures(self, problem: Problem, budget: Budget) -> Iterator[Plan]:
+        yield from corrections(problem, self.project)
+        name = self.project.sources[problem.location.path][problem.location.span]
+        if self.outlines and isinstance(problem.details, UnknownName) and problem.details.may_be_variable:
+            value = "false" if self.outlines[0].is_boolean(name) else "0"
+            yield (functions.DeclareVariable(**place_of(problem.location, self.project), variable=name, value=value),)
+
+    def discover(self, path: str, bad: Sequence[str], is_proved: Callable[[Check], bool], budget: Budget) -> Discovered:
+        """The search of all states assumes no assertion."""
+        found, checks = Discovered(), self.behaviours[path].processes() if path in self.behaviours else []
+        for index, check in enumerate(checks):
+            with suppress(ModelError):
+                invariants.discover(self.behaviours[path], check, bad, budget.share(1 / (len(checks) - index)), found)
+        if path in self.behaviours and not checks:
+            found.remarks.append(
+                f"{os.path.basename(path)} has no assertion that can be checked, so no process was explored."
+            )
+        return found
+
+    def related_checks(self, check: Check) -> Sequence[Check]:
+        """Return those of the same process."""
+        assert isinstance(check, AssertionCheck)
+        return self.behaviours[check.job.root].namesakes(check)
+
+    def may_be_spurious(self, check: Check) -> bool:
+        return False
+
+    def missing_assumption(self, check: Check, budget: Budget) -> str | None:
+        assert isinstance(check, AssertionCheck)
+        if check not in self._missing_fairness:
+            self._missing_fairness[check] = missing_fairness(check, budget) if goal_of(check) == "bad run" else None
+        return self._missing_fairness[check]
+
+    @cached_property
+    def _missing_fairness(self) -> dict[Check, str | None]:
+        return {}
+
+    def with_siblings(self, check: Check) -> Sequence[Check]:
+        return [check]
+
+    def stand_in(self, vanished: Check) -> Check | None:
+        return None
+
+    def rewriting(self, before: "PatModel", name: str, budget: Budget) -> Rewriting:
+        return Rewriting.WEAKER
+
+    def is_satisfiable(self, budget: Budget) -> bool:
+        return True
+
+    def is_enabled(self, branch: Branch, budget: Budget) -> bool:
+        return not branch.name or any(branch in own.reached(budget).enabled for own in self.behaviours.values())
+
+    def behaviour_since(self, before: "PatModel", edited: Collection[Branch], budget: Budget) -> Behaviour:
+        lost, examples, fingerprint = set[Branch](), list[str](), blake2b()
+        explored = removed = added = 0
+        for root, own in self.behaviours.items():
+            old, new = before.behaviours[root].reached(budget), own.reached(budget)
+            if old.branches - new.branches and not new.is_complete:
+                new = own.reached(budget, 4 * MOST_STATES)
+            lost |= old.branches - new.branches
+            fingerprint.update(repr(sorted(new.steps)).encode())
+            if old.is_complete:
+                added += len(new.steps - old.steps)
+            if new.is_complete:
+                gone = old.steps - new.steps
+                explored, removed = explored + len(old.steps), removed + len(gone)
+                if gone and (graph := next(filter(None, own.graphs.values()), None)):
+                    _, cells, label, _ = min(gone)
+                    state = bindings(graph.system.shown(cells))
+                    examples.append(f"{label} when {state}" if 0 < len(state) < 100 else label)
+        return Behaviour(
+            frozenset(lost), explored, removed, "step", "".join(examples[:1]), added, fingerprint.hexdigest()
+        )
+
+    def changes_since(self, before: "PatModel") -> Sequence[Change]:
+        # The models that share a file each see the edits to it.
+        pairs = ((before.flows[root], new) for root, new in self.flows.items() if root in before.flows)
+        return max((list(changes_between(old.statements, new.statements)) for old, new in pairs), key=len, default=[])
+
+    def harm_since(self, before: "PatModel", target: Check | None, budget: Budget) -> Iterator[Cost]:
+        for root, new in self.flows.items():
+            if (old := before.flows[root]).statements == new.statements:
+                continue
+            yield from discarded_state(old.statements, new.statements)
+            if isinstance(target, AssertionCheck) and target.job.root == root:
+                yield from old.harm_to_claim(target, new)
+            yield from harm_between(before.behaviours[root], self.behaviours[root], budget)

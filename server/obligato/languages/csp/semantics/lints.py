@@ -1,0 +1,148 @@
+"""Warns of text that has a meaning, but hardly the one that was meant. Each of these slips can make a check pass."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from obligato.core.codes import Code
+from obligato.core.messages import counted
+from obligato.core.problems import Note, Problem, Severity
+from obligato.languages.csp.semantics.program import Assertion, Tree
+from obligato.languages.csp.semantics.scope import Scope
+from obligato.syntax.trees import Node
+
+_ORDERS = ("<", "<=", ">", ">=")
+_TEMPORAL_OPERATORS = ("[]", "<>", "X", "U", "R")
+
+
+def lints(declarations: Sequence[Node], assertions: Sequence[tuple[Node, Assertion]], scope: Scope) -> list[Problem]:
+    """The model must have no errors."""
+    nodes = [node for declaration in declarations for node in declaration.walk()]
+    problems = [problem for node in nodes for problem in _in_node(node, scope)]
+    if assertions:
+        # A file with no assertion may be a part whose partners are elsewhere.
+        problems += _unmatched_ends([node for node in nodes if node.kind in ("send", "receive")], scope)
+    for node, assertion in assertions:
+        if assertion.kind == "ltl" and any(map(_is_about_the_start, _conjuncts(assertion.condition))):
+            message = (
+                "a condition outside every temporal operator is tested only in the initial state: is '[]' missing?"
+            )
+            problems.append(_warning(Code.INITIAL_STATE_ONLY, node[1], message))
+    return problems
+
+
+def _warning(code: Code, node: Node, message: str, *notes: Note) -> Problem:
+    return Problem(code, node.location, message, Severity.WARNING, notes)
+
+
+def _in_node(node: Node, scope: Scope) -> Iterator[Problem]:
+    match node.kind:
+        case "local" | "parameter" | "index":
+            yield from _shadowing(node, scope)
+        case "binary" | "less" | "greater":
+            yield from _in_operation(node, scope)
+        case "branch":
+            yield from _in_statement(node[1], node[2])
+        case "loop":
+            yield from _in_statement(node[0], node[1])
+        case "receive":
+            yield from _received_again(node, scope)
+
+
+def _shadowing(declaration: Node, scope: Scope) -> Iterator[Problem]:
+    name = declaration[0]
+    if (symbol := scope.symbols.get(name.text)) and symbol.kind == "variable":
+        kind = "local variable" if declaration.kind == "local" else declaration.kind
+        message = f"this {kind} hides the variable {name.text}, which keeps its own value: rename one of the two"
+        yield _warning(Code.SHADOWING, name, message, Note(symbol.name.location, "the variable"))
+
+
+def _sign(node: Node) -> str:
+    """Return the sign of a binary operator, and nothing for any other node."""
+    if node.kind == "binary":
+        return node[1].text
+    return {"less": "<", "greater": ">"}.get(node.kind, "")
+
+
+def _in_operation(node: Node, scope: Scope) -> Iterator[Problem]:
+    sign, left, right = _sign(node), node[0], node[-1]
+    is_equality = sign in ("==", "!=")
+    if sign in _ORDERS or (is_equality and _is_plain_number(right, scope)):
+        if _sign(left) in (*_ORDERS, "==", "!="):
+            message = "this compares the truth of the first comparison with a number: join two comparisons with '&&'"
+            yield _warning(Code.CONDITION_AS_NUMBER, node, message)
+        elif left.kind == "prefix_operator" and left[0].text == "!":
+            message = "'!' applies only to the left side of this comparison: put the comparison in parentheses"
+            yield _warning(Code.CONDITION_AS_NUMBER, node, message)
+    if sign in ("&&", "||"):
+        for operand in (left, right):
+            if _is_plain_number(operand, scope):
+                message = "this is a number, so its truth never changes: compare something with it"
+                yield _warning(Code.NUMBER_AS_CONDITION, operand, message)
+
+
+def _is_plain_number(node: Node, scope: Scope) -> bool:
+    """Return whether it is written in digits or is a member of an enum, unlike `true` and a named switch."""
+    if node.kind == "literal":
+        return node[0].text.isdecimal()
+    symbol = scope.symbols.get(node[0].text) if node.kind == "name" else None
+    return bool(symbol and symbol.declaration.kind == "enum")
+
+
+def _in_statement(test: Node, body: Node) -> Iterator[Problem]:
+    if test.kind == "assignment":
+        yield _warning(
+            Code.ASSIGNMENT_AS_CONDITION, test, "this assigns, and tests the new value: to compare, write '=='"
+        )
+    elif body.kind == "nothing" and not any(part.kind in ("assignment", "increment", "method") for part in test.walk()):
+        yield _warning(Code.NO_EFFECT, test, "a ';' follows this condition, so what comes next does not depend on it")
+
+
+def _fields(communication: Node) -> Sequence[Node]:
+    return communication.of_kind("parts")[0].children
+
+
+def _received_again(first: Node, scope: Scope) -> Iterator[Problem]:
+    """A name that an input has bound is matched by the next one, which then waits for the same value."""
+
+    def names(communication: Node) -> list[str]:
+        fields = _fields(communication)
+        return [field[0].text if field.kind == "name" and len(field.children) == 1 else "" for field in fields]
+
+    fresh = [name for name in names(first) if first in scope.binders.get(name, ())]
+    later = first[-1]
+    while fresh and later.kind in ("prefix", "silent", "send", "receive"):
+        if later.kind == "receive" and later[0].text == first[0].text and names(later) == names(first):
+            message = f"{fresh[0]} has a value already, so this input waits for the same one: to take any, rename it"
+            yield _warning(Code.UNMATCHED_INPUT, later.of_kind("parts")[0], message)
+        later = later[-1]
+
+
+def _unmatched_ends(communications: Sequence[Node], scope: Scope) -> Iterator[Problem]:
+    """An input takes only a message that has as many fields, and waits for ever at any other."""
+    sizes: dict[tuple[str, str], set[int]] = defaultdict(set)
+    for use in communications:
+        sizes[use.kind, use[0].text].add(len(_fields(use)))
+    for use in communications:
+        channel, count = use[0].text, len(_fields(use))
+        own, other = ("input", "output") if use.kind == "receive" else ("output", "input")
+        partners = sizes["send" if use.kind == "receive" else "receive", channel]
+        needs_partner = use.kind == "receive" or not scope.program.channels[channel].capacity
+        if needs_partner and count not in partners:
+            lack = f"no {other} on {channel} has {counted(count, 'field')}" if partners else f"{channel} has no {other}"
+            code = Code.UNMATCHED_INPUT if use.kind == "receive" else Code.UNMATCHED_OUTPUT
+            yield _warning(code, use[0], f"{lack}, so this {own} never happens")
+
+
+def _conjuncts(formula: Tree) -> list[Tree]:
+    if formula[0] != "&&":
+        return [formula]
+    return [*_conjuncts(formula[1]), *_conjuncts(formula[2])]
+
+
+def _is_about_the_start(formula: Tree) -> bool:
+    """One that names an event or only constants is left to the search for tautologies and dead triggers."""
+    if formula[0] == "state":
+        return bool(formula[1][0] != "n")
+    if formula[0] == "event" or formula[0] in _TEMPORAL_OPERATORS:
+        return False
+    return all(map(_is_about_the_start, formula[1:]))

@@ -1,0 +1,1 @@
+"""Parses CSP#, and follows its includes."""

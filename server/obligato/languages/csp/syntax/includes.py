@@ -1,0 +1,98 @@
+"""Follows `#include`, in both directions."""
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from obligato.core.codes import Code
+from obligato.core.problems import Problem
+from obligato.core.project import Project
+from obligato.languages.api import Disk
+from obligato.languages.csp.syntax.parser import parse
+from obligato.syntax.trees import Node
+
+DEEPEST_INCLUDE = 100
+INCLUDE = re.compile(r'//[^\r\n]*|/\*.*?\*/|#\s*include\s*"([^"\r\n]*)"', re.DOTALL)
+
+
+def place_of(name: str, includer: str) -> str:
+    return os.path.normpath(os.path.join(os.path.dirname(includer), name.replace("\\", "/")))
+
+
+def farther_files(given: Sequence[str], disk: Disk, extensions: tuple[str, ...]) -> Iterator[str]:
+    """Includers are looked for beside a file and in the folder above."""
+    folders = dict.fromkeys(os.path.dirname(path) for path in given)
+    folders |= dict.fromkeys(map(os.path.dirname, folders))
+    near = [path for folder in folders for path in disk.files_in(folder) if path.lower().endswith(extensions)]
+    for path in (found := list(dict.fromkeys([*given, *near]))):
+        names = filter(None, INCLUDE.findall(disk.text(path) or ""))
+        found += [other for other in dict.fromkeys(place_of(name, path) for name in names) if other not in found]
+        yield path
+
+
+def included(name: str, includer: str, project: Project) -> str | None:
+    """PAT runs on Windows, where the case of a file's name does not matter."""
+    path = place_of(name, includer)
+    return path if path in project.sources else next((p for p in project.sources if p.lower() == path.lower()), None)
+
+
+def roots_of(project: Project) -> list[str]:
+    """The files that are checked as models, so that each given file is in one."""
+    reach: dict[str, list[str]] = {}
+    direct = {
+        path: [other for name in INCLUDE.findall(source.text) if name and (other := included(name, path, project))]
+        for path, source in project.sources.items()
+    }
+    for path in direct:
+        for other in reach.setdefault(path, [path]):
+            reach[path] += [inner for inner in dict.fromkeys(direct[other]) if inner not in reach[path]]
+    inner = {other for path in reach for other in reach[path] if path not in reach[other]}
+    roots = []
+    for path in project.given:
+        users = [root for root in reach if root not in inner and path in reach[root]]
+        if path not in users:
+            # What looks like an #include may be in text that does not parse.
+            users = [root for root in users if path in gather(root, project).files]
+        roots += [path] if path in users or not users else users
+    return list(dict.fromkeys(roots))
+
+
+@dataclass
+class Gathered:
+    files: list[str] = field(default_factory=list)
+    declarations: list[Node] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
+    entries: dict[str, Node] = field(default_factory=dict)
+    """For each included file, the `#include` of the root that leads to it."""
+    complete: bool = True
+
+
+def gather(root: str, project: Project) -> Gathered:
+    found = Gathered()
+
+    def visit(path: str, trail: tuple[str, ...]) -> None:
+        found.files.append(path)
+        found.problems += parse(project.sources[path]).problems
+        for node in parse(project.sources[path]).declarations:
+            found.declarations.append(node)
+            if node.kind != "include":
+                continue
+            if not (other := included(name := node[0].text.strip('"'), path, project)):
+                found.problems.append(
+                    Problem(Code.UNKNOWN_COMPONENT, node[0].location, f"the file {name} cannot be read")
+                )
+                found.complete = False
+            elif other in trail:
+                circle = " → ".join(map(os.path.basename, (*trail[trail.index(other) :], other)))
+                found.problems.append(Problem(Code.CYCLE, node[0].location, f"these include each other: {circle}"))
+            elif len(trail) > DEEPEST_INCLUDE:
+                message = f"this #include nests more than {DEEPEST_INCLUDE} deep"
+                found.problems.append(Problem(Code.LIMIT, node[0].location, message))
+                found.complete = False
+            elif other not in found.files:
+                found.entries[other] = found.entries.get(path, node[0])
+                visit(other, (*trail, other))
+
+    visit(root, (root,))
+    return found

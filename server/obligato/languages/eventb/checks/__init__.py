@@ -1,0 +1,1 @@
+"""Generates proof obligations and sanity checks, and says what each rests on."""

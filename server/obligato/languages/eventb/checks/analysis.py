@@ -1,0 +1,157 @@
+"""All that is known of some Event-B files before any solver runs."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+from obligato.core.assumptions import Assumption
+from obligato.core.checks import Check, Contents, Element, Guard, Premise
+from obligato.core.codes import Code
+from obligato.core.probes import Probe
+from obligato.core.problems import Problem, Severity
+from obligato.core.project import Project
+from obligato.core.subjects import Subject
+from obligato.core.verdicts import Verdict
+from obligato.languages.eventb.checks.checklist import Checklist, checklist_for
+from obligato.languages.eventb.checks.contradictions import ContradictionProbes
+from obligato.languages.eventb.checks.hint_comments import Advice, marks
+from obligato.languages.eventb.checks.obligation_check import ObligationCheck
+from obligato.languages.eventb.checks.obligations.obligation import Obligation
+from obligato.languages.eventb.checks.premises import Premises
+from obligato.languages.eventb.checks.subjects import elements_of, guards_of, subjects_of
+from obligato.languages.eventb.engine.explore.system import System
+from obligato.languages.eventb.rodin.evidence import evidence_for, record_problems
+from obligato.languages.eventb.rodin.record import models_of
+from obligato.languages.eventb.semantics.linker import Linker, Unit
+from obligato.languages.eventb.semantics.machines import still_anticipated
+from obligato.languages.eventb.semantics.typed import Component, Machine, foundation
+from obligato.languages.eventb.syntax.components import Snippet
+from obligato.languages.eventb.syntax.reader import read_file
+
+
+class EventBAnalysis:
+    # The axioms are listed by their probe, and only if no values are found for them.
+    assumptions: Sequence[Assumption] = ()
+
+    def __init__(self, project: Project) -> None:
+        self.project, self.linker = project, Linker(models_of(project))
+        self.units: dict[Component, Unit] = {unit.model: unit for unit in self.linker.checked if unit.model}
+        self.given = [unit.model for path in project.given for unit in self.linker.units_in(path) if unit.model]
+        self.machines = [component for component in self.given if isinstance(component, Machine)]
+        self.checklists: dict[Component, Checklist] = {}
+        self.problems: list[Problem] = [
+            *self.linker.problems(),
+            *record_problems((part.syntax for part in self.given), project),
+            *still_anticipated(self.machines),
+        ]
+        for path, units in self.linker.units.items():
+            if any(unit.done for unit in units) or path in self.linker.given:
+                problems = list(self.make_checklists(path, units))
+                self.problems += problems if path in self.linker.given else []
+
+    def make_checklists(self, path: str, units: Sequence[Unit]) -> Iterator[Problem]:
+        """A hint belongs to the component around it."""
+        comments = [c for c in read_file(self.project.sources[path]).comments if "obligato" in c.text]
+        hints: dict[Unit | None, list[Snippet]] = {unit: [] for unit in (None, *units)}
+        for comment in comments:
+            start = comment.location.span.start
+            around = (u for u in units if u.syntax.extent.span.start <= start < u.syntax.extent.span.end)
+            hints[next(around, None)].append(comment)
+        for _, location in marks(hints[None]):
+            message = "this hint is not used: it must be inside a context or machine"
+            yield Problem(Code.HINT, location, message, Severity.WARNING)
+        for unit in units:
+            if unit.model:
+                self.checklists[unit.model] = checklist_for(unit.model, hints[unit], evidence_for(path, self.project))
+                # An error can take away the obligation that a good hint names.
+                yield from () if unit.errors() else self.checklists[unit.model].mismatches
+
+    def steps(self) -> Iterator[object]:
+        for checklist in self.checklists.values():
+            yield from checklist.duties.steps()
+            yield checklist.checks
+            yield checklist.constant_terms
+        for checklist in map(self.checklists.__getitem__, self.given):
+            yield from checklist.duties.system_steps()
+            yield checklist.probes
+
+    @property
+    def advice(self) -> dict[Obligation, Advice]:
+        return {about: advice for own in self.checklists.values() for about, advice in own.advice.items()}
+
+    def obligations(self, component: Component) -> list[Obligation]:
+        return self.checklists[component].duties.obligations
+
+    def system(self, machine: Machine) -> System | None:
+        return self.checklists[machine].duties.system
+
+    def checks_of(self, component: Component) -> list[ObligationCheck]:
+        return self.checklists[component].checks
+
+    @cached_property
+    def own_checks(self) -> dict[Component, list[ObligationCheck]]:
+        return {component: self.checks_of(component) for component in self.given}
+
+    @cached_property
+    def other_checks(self) -> dict[Component, list[ObligationCheck]]:
+        return {component: self.checks_of(component) for component in self.units if component not in self.own_checks}
+
+    @cached_property
+    def checks(self) -> Sequence[Check]:
+        return [check for checks in self.own_checks.values() for check in checks]
+
+    @cached_property
+    def further_checks(self) -> Sequence[Check]:
+        return [check for checks in self.other_checks.values() for check in checks]
+
+    @property
+    def files_in_checks(self) -> set[str]:
+        checked = (component for component in self.units if self.checks_of(component))
+        return {part.syntax.extent.path for component in checked for part in foundation(component)}
+
+    @cached_property
+    def faulty(self) -> set[Component]:
+        return {component for component, unit in self.units.items() if unit.errors()}
+
+    @cached_property
+    def known_premises(self) -> Premises:
+        return Premises(self.own_checks | self.other_checks, self.faulty)
+
+    def premises(self, check: Check, verdict: Verdict) -> Sequence[Premise]:
+        return self.known_premises.of_check[check]
+
+    @cached_property
+    def subjects(self) -> Sequence[Subject]:
+        found: list[Subject] = []
+        for component in self.given:
+            if probe := self.contradiction_probes.of_axioms.get(component):
+                found.append(Subject("axioms", component.name, probe.location, (), probe=probe))
+            found += subjects_of(component, self.own_checks[component], self.known_premises, self.faulty)
+        return found
+
+    @cached_property
+    def contents(self) -> Contents:
+        files = [read_file(self.project.sources[path]) for path in self.project.given]
+        models = {part.syntax.extent: part for part in self.given}
+        elements: list[Element] = []
+        for syntax in (syntax for file in files for syntax in file.components):
+            parts = list(foundation(model)) if (model := models.get(syntax.extent)) else []
+            is_checked = bool(parts) and not any(self.units[part].errors() for part in parts)
+            premises = [self.known_premises.of_component[model]] if isinstance(model, Machine) else []
+            elements += elements_of(syntax, model, is_checked, premises)
+        return Contents(elements, [comment.location for file in files for comment in file.comments])
+
+    @cached_property
+    def guards(self) -> Sequence[Guard]:
+        machines = dict.fromkeys([*self.machines, *(other for other in self.units if isinstance(other, Machine))])
+        return [guard for machine in machines for guard in guards_of(machine, self.checks_of(machine))]
+
+    @cached_property
+    def contradiction_probes(self) -> ContradictionProbes:
+        theorems = {component: checklist.theorems for component, checklist in self.checklists.items()}
+        terms = {component: checklist.constant_terms for component, checklist in self.checklists.items()}
+        return ContradictionProbes(list(self.units), self.given, theorems, terms)
+
+    @cached_property
+    def probes(self) -> Sequence[Probe]:
+        others = (probe for component in self.given for probe in self.checklists[component].probes)
+        return [*self.contradiction_probes.all, *others]

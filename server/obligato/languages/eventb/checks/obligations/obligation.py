@@ -1,0 +1,69 @@
+"""A proof obligation, and where it comes from."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
+from typing import NamedTuple
+
+from obligato.core.source import Location
+from obligato.languages.eventb.checks.obligations.hypotheses import Assumed, Basis
+from obligato.languages.eventb.checks.sequent import Sequent
+from obligato.languages.eventb.semantics.typed import Clause, Component, Event, Machine
+from obligato.languages.eventb.syntax.formula.make import is_type_expression
+from obligato.languages.eventb.syntax.formula.tree import Formula, Op
+
+CONVERGENCE = "convergence"
+"""The kind of an obligation that Rodin lacks: a claim to converge that no variant is checked against."""
+TERMINATION_KINDS = ("VAR", "NAT", "FIN", "VWD", CONVERGENCE)
+
+
+class Goal(NamedTuple):
+    formula: Formula
+    defined_by: Basis | None
+    """What shows that the formula is well defined. With None, the prover may not assume that it is."""
+
+
+@dataclass(frozen=True, eq=False)
+class Obligation:
+    name: str
+    assumed: tuple[Assumed, ...]
+    goal: Goal
+    component: Component
+    event: Event | None
+    clause: Clause | None
+    """What the goal was made from, and so what its spans refer to."""
+    mark: Location
+    obstacle: str = ""
+    """Why no proof can be attempted, if none can."""
+
+    @cached_property
+    def sequent(self) -> Sequent:
+        return Sequent(tuple(chain.from_iterable(part.hypotheses for part in self.assumed)), self.goal.formula)
+
+    @property
+    def bases(self) -> frozenset[Basis]:
+        """Return all that a proof of this obligation rests on."""
+        return frozenset(filter(None, [self.goal.defined_by, *(part.basis for part in self.assumed)]))
+
+    @property
+    def kind(self) -> str:
+        return self.name.rpartition("/")[2]
+
+    @property
+    def glues(self) -> bool:
+        """It keeps an invariant that mentions a variable which has disappeared."""
+        machine = self.component
+        if self.kind != "INV" or not self.clause or not isinstance(machine, Machine) or not machine.abstract:
+            return False
+        return any(
+            name in machine.abstract.variables and name not in machine.variables for name in self.clause.formula.free
+        )
+
+    @property
+    def complete(self) -> bool:
+        """No hypothesis was lost to an error, so a counterexample is a real one."""
+        return self.component.complete and (not self.event or self.event.complete)
+
+
+def is_trivial(goal: Formula) -> bool:
+    return goal.op is Op.TRUTH or (goal.op in (Op.IN, Op.SUBSET) and is_type_expression(goal.args[1]))

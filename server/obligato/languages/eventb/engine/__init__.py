@@ -1,0 +1,1 @@
+"""Proves, refutes, evaluates and explores. Only workers call a solver."""

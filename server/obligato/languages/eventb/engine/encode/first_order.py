@@ -1,0 +1,279 @@
+"""The encoding for proofs. Every axiom here is true of real sets, so `unsat` is a proof and `sat` means nothing."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from itertools import count
+
+from obligato.languages.eventb.checks.sequent import digest
+from obligato.languages.eventb.engine.encode.formulas import Encoder
+from obligato.languages.eventb.engine.encode.values import (
+    Case,
+    Compound,
+    Comprehension,
+    Conditional,
+    Environment,
+    Pair,
+    SetValue,
+    Value,
+    Whole,
+    as_pair,
+    as_set,
+    as_term,
+    every,
+    just,
+    where,
+)
+from obligato.languages.eventb.semantics.shapes import bounded_set
+from obligato.languages.eventb.syntax.formula.make import is_type_expression, type_of
+from obligato.languages.eventb.syntax.formula.tree import Formula, Op
+from obligato.languages.eventb.syntax.formula.types import BOOL, INT, Basic, Power, Product, Type
+from obligato.smt import terms
+from obligato.smt.quantifiers import EQUALITY_PREFIX, exists, triggered
+from obligato.smt.script import symbol
+from obligato.smt.terms import TRUE, Term, any_of, both, equivalent, implies, negate
+
+BUILT_IN_SORTS: dict[Type, str] = {INT: terms.INT, BOOL: terms.BOOL}
+
+
+@dataclass(frozen=True, eq=False)
+class Predicate(SetValue):
+    """A set identifier, as its membership predicate."""
+
+    name: str
+
+
+@dataclass(frozen=True, eq=False)
+class Function(SetValue):
+    """An identifier that is known to be a function: a predicate for its domain, and an SMT function."""
+
+    name: str
+
+
+@dataclass(frozen=True, eq=False)
+class Reified(SetValue):
+    """A set as a term of an uninterpreted sort: needed when it is a member, an argument or a bound variable."""
+
+    term: Term
+
+
+def mangled(type_: Type) -> str:
+    if isinstance(type_, Basic):
+        return BUILT_IN_SORTS.get(type_) or f"T.{symbol(type_.name)}"
+    return ".".join(["Set" if isinstance(type_, Power) else "Pair", *map(mangled, type_)])
+
+
+class FirstOrder(Encoder):
+    def __init__(self, functions: frozenset[str], extensional: bool = False) -> None:
+        """`functions` must be functions by the hypotheses. `extensional` compares all sets that are used as values."""
+        super().__init__()
+        self.functions, self.extensional = functions, extensional
+
+    def built(self, type_: Type, leaf: Callable[[str], Term]) -> Value:
+        """A value of the type, given a term for each sort in it."""
+        if isinstance(type_, Product):
+            return Pair(self.built(type_.left, leaf), self.built(type_.right, leaf))
+        term = leaf(BUILT_IN_SORTS.get(type_) or self.script.sort(mangled(type_)))
+        return Reified(type_.element, term) if isinstance(type_, Power) else term
+
+    def fresh(self, type_: Type) -> Value:
+        return self.built(type_, self.fresh_variable)
+
+    def called(self, name: str, type_: Type, args: list[Term]) -> Value:
+        names = (f"{name}.{index}" if isinstance(type_, Product) else name for index in count())
+        return self.built(type_, lambda sort: self.script.call(next(names), sort, args))
+
+    def flat(self, *values: Value) -> list[Term]:
+        return [term for value in values for term in self.leaves(value)]
+
+    def leaves(self, value: Value) -> Iterator[Term]:
+        if isinstance(value, Pair):
+            yield from self.flat(value.left, value.right)
+        else:
+            yield value if isinstance(value, Term) else self.reified(value).term
+
+    def constant(self, name: str, type_: Type) -> Value:
+        if isinstance(type_, Power):
+            return (Function if name in self.functions else Predicate)(type_.element, symbol(name))
+        return self.called(f"c.{symbol(name)}", type_, [])
+
+    def values_of(self, type_: Type) -> list[Case]:
+        value = self.fresh(type_)
+        return [Case(tuple(self.flat(value)), TRUE, value)]
+
+    def test(self, name: str, x: Value, *context: Term) -> Term:
+        self.compare_arguments(name, x, context)
+        return self.script.call(name, terms.BOOL, [*self.flat(x), *context])
+
+    def member(self, x: Value, members: SetValue) -> Term:
+        match members:
+            case Predicate(_, name):
+                return self.test(f"in.{name}", x)
+            case Reified(element, term):
+                return self.test(f"member.{mangled(element)}", x, term)
+            case Function():
+                argument, result = as_pair(x).left, as_pair(x).right
+                return both(self.in_domain(argument, members), self.equal(result, self.apply(members, argument)))
+        return super().member(x, members)
+
+    def in_domain(self, x: Value, relation: SetValue) -> Term:
+        if isinstance(relation, Function):
+            return self.test(f"dom.{relation.name}", x)
+        if isinstance(relation, Reified):
+            return self.member(Pair(x, self.apply(relation, x)), relation)
+        return super().in_domain(x, relation)
+
+    def cases(self, members: SetValue) -> list[Case]:
+        if isinstance(members, Function):
+            return self.pairs_from(self.values_of(members.ends.left), members)
+        return super().cases(members)
+
+    def related(self, relation: SetValue, x: Value, backward: bool = False) -> list[Case]:
+        if isinstance(relation, Function) and not backward:
+            return just(
+                self.called(f"f.{relation.name}", relation.ends.right, self.flat(x)), self.in_domain(x, relation)
+            )
+        if isinstance(relation, Predicate | Function | Reified):
+            others = self.values_of(relation.ends[not backward])
+            return where(others, lambda other: self.member(Pair(other, x) if backward else Pair(x, other), relation))
+        return super().related(relation, x, backward)
+
+    def is_function(self, relation: SetValue, backward: bool = False) -> Term:
+        if backward or not isinstance(relation, Function | Reified):
+            return super().is_function(relation, backward)
+        if isinstance(relation, Function):
+            return TRUE
+
+        def is_chosen(pair: Value) -> Term:
+            return self.equal(as_pair(pair).right, self.apply(relation, as_pair(pair).left))
+
+        return every(self.cases(relation), is_chosen)
+
+    def chosen_image(self, relation: SetValue, argument: Value) -> Value:
+        generic, context = relation, []
+        if isinstance(relation, Predicate):
+            name = f"image.{relation.name}"
+        else:
+            name, generic = f"apply.{mangled(relation.element)}", as_set(self.fresh(Power(relation.element)))
+            context = self.flat(relation)
+        if self.script.first_use(name):
+            pair = as_pair(self.fresh(relation.element))
+            there = self.member(pair, generic)
+            chosen = self.member(Pair(pair.left, self.chosen_image(generic, pair.left)), generic)
+            self.script.require(triggered(there.args, [there], implies(there, chosen)), name)
+        return self.called(name, relation.ends.right, [*context, *self.flat(argument)])
+
+    def same_members(self, one: SetValue, other: SetValue) -> Term:
+        kinds = {isinstance(members, Reified) for members in (one, other)}
+        if True not in kinds:
+            return super().same_members(one, other)
+        same = self.same_set(one, other)
+        return equivalent(same, super().same_members(one, other)) if False in kinds else same
+
+    def same_set(self, one: SetValue, other: SetValue) -> Term:
+        """Equality, under a name whose every use brings in extensionality for those two sets."""
+        name, sides = EQUALITY_PREFIX + mangled(one.element), self.flat(one, other)
+        if self.script.first_use(name):
+            a, b, x = (self.fresh(type_) for type_ in (Power(one.element), Power(one.element), one.element))
+            named, same = self.same_set(as_set(a), as_set(b)), terms.equal(*self.flat(a, b))
+            differ = exists(self.flat(x), negate(terms.equal(self.member(x, as_set(a)), self.member(x, as_set(b)))))
+            meaning = both(terms.equal(named, same), any_of((named, differ)))
+            self.script.require(triggered(named.args, [named], meaning), name)
+        return TRUE if sides[0] == sides[1] else self.script.call(name, terms.BOOL, sides)
+
+    def compare_arguments(self, name: str, x: Value, context: Iterable[Term]) -> None:
+        """Makes the solver ask, of any two sets that the predicate is given, whether they are one."""
+        sets = list(sets_in(x)) if self.extensional else []
+        if not sets or not self.script.first_use(f"arguments of {name}"):
+            return
+        variables = [self.fresh_variable(term.sort) for term in (*self.flat(x), *context)]
+        marks = []
+        for members in sets:
+            mark, sort = f"used.{mangled(members.element)}", mangled(Power(members.element))
+            marks += [self.script.call(mark, terms.BOOL, [v]) for v in variables[: len(self.flat(x))] if v.sort == sort]
+            a, b = (as_set(self.fresh(Power(members.element))) for _ in range(2))
+            asked = self.script.call(f"asked.{sort}", terms.BOOL, self.flat(a, b))
+            trigger = [self.script.call(mark, terms.BOOL, self.flat(side)) for side in (a, b)]
+            self.script.require(triggered(asked.args, trigger, terms.equal(asked, self.same_set(a, b))), mark)
+        use = self.script.call(name, terms.BOOL, variables)
+        self.script.require(triggered(variables, [use], terms.all_of(marks)), f"arguments of {name}")
+
+    def reified(self, members: SetValue) -> Reified:
+        """Each operator becomes one SMT function, so that sets which are built alike are equal terms."""
+        element = members.element
+        match members:
+            case Reified():
+                return members
+            case Conditional(_, condition, then, otherwise):
+                return Reified(element, terms.ite(condition, *self.flat(then, otherwise)))
+            case Predicate(_, name) | Function(_, name):
+                return self.defined(f"set.{name}", [], lambda _: members, element)
+            case Compound(_, op, operands, types):
+                name = ".".join([op.name.lower(), *map(mangled, (element, *types))])
+                parts = list(zip(operands, types, strict=True))
+                return self.defined(name, parts, lambda values: Compound(element, op, values, types), element)
+            case Comprehension(_, formula, environment):
+                used = [use for use in formula.free.values() if not is_type_expression(use)]
+                names = [use.value for use in used]
+                shape = formula.key_under({name: index for index, name in enumerate(names)})
+                name = f"such.{digest([shape, *(str(use.type) for use in used)])[:20]}"
+                parts = [(self.value(use, environment), type_of(use)) for use in used]
+
+                def generic(values: tuple[Value, ...]) -> SetValue:
+                    return Comprehension(element, formula, dict(zip(names, values, strict=True)))
+
+                return self.defined(name, parts, generic, element)
+        assert isinstance(members, Whole)
+        return self.defined(f"all.{mangled(element)}", [], lambda _: members, element)
+
+    def defined(
+        self,
+        name: str,
+        parts: list[tuple[Value, Type]],
+        build: Callable[[tuple[Value, ...]], SetValue],
+        element: Type,
+    ) -> Reified:
+        def instance(values: Iterable[Value]) -> Reified:
+            return Reified(element, as_term(self.flat(self.called(name, Power(element), self.flat(*values)))[0]))
+
+        if self.script.first_use(name):
+            generic = tuple(self.fresh(type_) for _, type_ in parts)
+            named, meaning, x = instance(generic), build(generic), self.fresh(element)
+            inside = self.member(x, named)
+            unfolds = triggered(self.flat(*generic, x), [inside], terms.iff(inside, self.member(x, meaning)))
+            folds = triggered(self.flat(*generic), [named.term], self.subset(meaning, named))
+            # A set of sets would unfold again for each member that folding gives it, without end.
+            self.script.require(unfolds if isinstance(element, Power) else both(unfolds, folds), name)
+        return instance(value for value, _ in parts)
+
+    def measure(self, op: Op, members: SetValue) -> Term:
+        """Left uninterpreted: the lemma library says what is known of it."""
+        sort = terms.BOOL if op is Op.FINITE else terms.INT
+        return self.script.call(f"{op}.{mangled(members.element)}", sort, self.flat(members))
+
+    def power(self, base: Term, exponent: Term) -> Term:
+        return self.script.call("power", terms.INT, [base, exponent])
+
+    def holds(self, claim: Formula, environment: Environment) -> Term:
+        meaning = super().holds(claim, environment)
+        if bounded := bounded_set(claim):
+            # No trigger could find the bound, so the lemmas reach this predicate by a name.
+            extreme, members = bounded
+            named = self.script.call(f"has.{extreme}", terms.BOOL, self.flat(self.value(members, environment)))
+            return equivalent(named, meaning)
+        return meaning
+
+    def lemma(self, variables: Iterable[Formula], trigger: Iterable[Formula], claim: Formula) -> Term:
+        environment = {variable.value: self.fresh(type_of(variable)) for variable in variables}
+        if not environment:
+            return self.holds(claim, {})
+        parts = [self.flat(self.value(p, environment)) if p.type else [self.holds(p, environment)] for p in trigger]
+        pattern = [term.args[0] if term.head == terms.EQUIVALENT else term for part in parts for term in part]
+        return triggered(self.flat(*environment.values()), pattern, self.holds(claim, environment))
+
+
+def sets_in(value: Value) -> Iterator[SetValue]:
+    if isinstance(value, Pair):
+        yield from sets_in(value.left)
+        yield from sets_in(value.right)
+    elif isinstance(value, SetValue):
+        yield value

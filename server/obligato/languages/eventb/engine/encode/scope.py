@@ -1,0 +1,75 @@
+"""How large a search for values may go, and what the facts say about the shape of those values."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from obligato.languages.eventb.semantics.shapes import declared_functions, equations, is_name
+from obligato.languages.eventb.syntax.formula.make import is_type_expression
+from obligato.languages.eventb.syntax.formula.tree import TOTAL_ARROWS, Formula, Op, conjuncts, preorder
+from obligato.languages.eventb.syntax.formula.types import Basic, Power, basic_types, is_carrier
+
+
+class Scope(NamedTuple):
+    size: int
+    """The most members of a carrier set, or listed members of a set of integers."""
+    infinite: bool = False
+    """Carrier sets are infinite unless the facts say otherwise, and other sets may be."""
+
+
+@dataclass(frozen=True)
+class Shapes:
+    carriers: dict[str, int]
+    """For each, the most names that one fact lists."""
+    enumerations: dict[str, list[str]]
+    """The carrier sets that are partitioned into named members."""
+    listed_names: list[Formula]
+    """Constants that a fact lists as the members of a set. They make good names for values."""
+    finite: frozenset[str]
+    functions: dict[str, Formula]
+    definitions: dict[str, tuple[Formula, Formula]]
+    """The equations x = E that do not depend on each other in a circle."""
+    domains: dict[str, Formula]
+    """Of the total functions, likewise."""
+
+
+def carriers_in(formulas: Iterable[Formula]) -> list[str]:
+    types = {part.type: None for formula in formulas for node in preorder(formula) for part in (node, *node.bound)}
+    return list({basic.name: None for type_ in types if type_ for basic in basic_types(type_) if is_carrier(basic)})
+
+
+def shapes_of(facts: Sequence[Formula]) -> Shapes:
+    carriers = dict.fromkeys(carriers_in(facts), 1)
+    enumerations: dict[str, list[str]] = {}
+    listed_names, finite = [], set()
+    for fact in (part for whole in facts for part in conjuncts(whole)):
+        subject = fact.args[0].args[0] if fact.args and fact.args[0].op is Op.CARD else (*fact.args, fact)[0]
+        match subject.type:
+            case Power(Basic(carrier)) if carrier in carriers and fact.op in (Op.PARTITION, Op.EQUAL, Op.FINITE):
+                listings = [part.args for part in fact.args[1:] if part.op is Op.EXTENSION]
+                names = [member for listing in listings for member in listing if is_name(member)]
+                carriers[carrier] = max(carriers[carrier], len(names))
+                listed_names += names if fact.op is Op.PARTITION or is_type_expression(subject) else []
+                if is_type_expression(subject) and (len(listings) == len(fact.args) - 1 or subject is not fact.args[0]):
+                    finite.add(carrier)
+                    singles = all(len(listing) == 1 for listing in listings)
+                    if fact.op is Op.PARTITION and singles and len(set(names)) == len(listings) > 0:
+                        enumerations.setdefault(carrier, [name.value for name in names])
+    depends: dict[str, set[str]] = {name: set() for names in enumerations.values() for name in names}
+
+    def admit(name: str, source: Formula) -> bool:
+        reached, pending = set(), list(source.free)
+        while pending:
+            if (other := pending.pop()) not in reached:
+                reached.add(other)
+                pending += depends.get(other, ())
+        if name in depends or name in reached:
+            return False
+        depends[name] = set(source.free)
+        return True
+
+    definitions = {name.value: (name, value) for name, value in equations(facts) if admit(name.value, value)}
+    functions = declared_functions(facts)
+    total = {name: arrow.args[0] for name, arrow in functions.items() if arrow.op in TOTAL_ARROWS}
+    domains = {name: domain for name, domain in total.items() if admit(name, domain)}
+    return Shapes(carriers, enumerations, listed_names, frozenset(finite), functions, definitions, domains)

@@ -1,0 +1,168 @@
+"""Goes through the reachable states of one instance with the evaluator, and knows whether it has seen them all."""
+
+import heapq
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from itertools import count, islice
+from typing import Any, NamedTuple
+
+from obligato.core.tasks import Budget
+from obligato.languages.eventb.engine.encode.scope import carriers_in, shapes_of
+from obligato.languages.eventb.engine.evaluate.evaluator import Evaluator
+from obligato.languages.eventb.engine.evaluate.values import Undecided, Undefined, storable
+from obligato.languages.eventb.engine.explore.animation import State, Values, order_of, state_of
+from obligato.languages.eventb.engine.explore.system import System, Transition
+from obligato.languages.eventb.engine.prover.decide import find_model
+from obligato.languages.eventb.syntax.formula import make
+from obligato.languages.eventb.syntax.formula.tree import Formula, conjuncts
+
+# Beyond this many, the search for runs and invariants costs more than a quiet check may.
+MOST_VARIABLES_EXPLORED = 20
+# In the evaluator's steps, for one instance. Unlike a time limit, it gives the same answer on any machine.
+_MOST_WORK = 60_000
+_MOST_CANDIDATES = 100
+
+
+class Deadlock(NamedTuple):
+    steps: int
+    values: Mapping[str, str]
+
+
+class _Solutions(NamedTuple):
+    found: list[Values]
+    are_all: bool
+
+
+def only_instance(system: System, budget: Budget, claims: Iterable[Formula] = ()) -> State | None:
+    """Return values for the constants, if the axioms leave no choice for any that the machine or the claims use."""
+    steps = (system.initialisation, *system.events)
+    used = [part for step in steps for part in (*step.guards, *step.values.values(), *step.constraints)]
+    used += (*claims, *system.variables)
+    shapes = shapes_of([axiom.formula for axiom in system.axioms])
+    members = {name for names in shapes.enumerations.values() for name in names}
+    constants = {use.value for use in system.constants}
+    for formula in used:
+        for name in constants.intersection(formula.free) - members:
+            if name not in shapes.definitions:
+                return None
+            constants.remove(name)
+            used.append(shapes.definitions[name][1])
+    if not shapes.enumerations.keys() >= set(carriers_in(used)):
+        return None
+    if not system.axioms:
+        return State(Evaluator({}), {})
+    model = find_model((axiom.formula for axiom in system.axioms), budget)
+    return state_of(model) if model else None
+
+
+class StateSearch:
+    """It pays no heed to the invariants, so what it finds is true of the machine even if they are not."""
+
+    def __init__(self, system: System, claims: Iterable[Formula] = ()) -> None:
+        self._system = system
+        self.enabled: set[str] = set()
+        """The events that some reachable state enables."""
+        self.unseen = dict.fromkeys(claims)
+        """The claims that have held in no state so far."""
+        self.deadlock: Deadlock | None = None
+        self.states = 0
+        self.is_complete = False
+        """Whether the latest exploration has seen every state and step of its instance, and judged every claim."""
+        self._work = 0
+
+    def explore(self, instance: State, budget: Budget, is_done: Callable[[], bool]) -> None:
+        """If the instance gives values to the variables too, they must be those of an initial state."""
+        system, self._work, self.is_complete = self._system, 0, True
+        names = [variable.value for variable in system.variables]
+        seen: set[tuple[Any, ...]] = set()
+        uses, serial = Counter[str](), count()
+        pending: list[tuple[int, int, int, Values]] = []
+
+        def enter(values: Values, event: str, steps: int) -> None:
+            if (key := tuple(values[name] for name in names)) not in seen:
+                seen.add(key)
+                uses[event] += 1
+                # What a rare event has led to comes first, since that is where the other rare ones tend to be.
+                heapq.heappush(pending, (uses[event], next(serial), steps, values))
+
+        if instance.values.keys() >= set(names):
+            enter({name: instance.values[name] for name in names}, "", 0)
+        for values in self._results(instance, system.initialisation):
+            enter(values, "", 0)
+        while pending and self._work < _MOST_WORK and not is_done() and not budget.spent:
+            *_, steps, values = heapq.heappop(pending)
+            for event, result in self._visit(instance.having(values), steps):
+                enter(result, event, steps + 1)
+        self.states, self.is_complete = len(seen), self.is_complete and not pending and bool(seen)
+
+    def _visit(self, state: State, steps: int) -> Iterator[tuple[str, Values]]:
+        for claim in list(self.unseen):
+            if truth := self._decide(claim, state):
+                del self.unseen[claim]
+            self.is_complete &= truth is not None
+        is_stuck = True
+        for event in self._system.events:
+            arguments = self._solve(state, event.parameters, event.guards)
+            is_stuck &= arguments.are_all and not arguments.found
+            for chosen in arguments.found:
+                self.enabled.add(event.name)
+                if self._work > _MOST_WORK:
+                    self.is_complete = False
+                    break
+                yield from ((event.name, result) for result in self._results(state.having(chosen), event))
+        if is_stuck and not self.deadlock:
+            shown = {use.value: state.shown(state.values[use.value]) for use in self._system.concrete}
+            self.deadlock = Deadlock(steps, shown)
+
+    def _results(self, state: State, event: Transition) -> Iterator[Values]:
+        primed = [make.primed(variable) for variable in self._system.variables]
+        unbound = [*event.hidden, *(new for new in primed if new.value not in event.values)]
+        choices = self._solve(state, unbound, [make.substitute(part, event.values) for part in event.constraints])
+        # It may be only a witness that has no value, and then the machine itself goes on.
+        self.is_complete &= bool(choices.found)
+        for chosen in choices.found:
+            inner = state.having(chosen)
+            values = {new.value[:-1]: self._value(event.values.get(new.value, new), inner) for new in primed}
+            if any(value is None for value in values.values()):
+                self.is_complete = False
+            else:
+                yield values
+
+    def _solve(self, state: State, unbound: Sequence[Formula], conditions: Sequence[Formula]) -> _Solutions:
+        """Return values for the unbound names that make the conditions well defined and true."""
+        names, parts = {use.value: use for use in unbound}, [part for whole in conditions for part in conjuncts(whole)]
+        fixed = [self._decide(part, state) for part in parts if names.keys().isdisjoint(part.free)]
+        if not all(fixed):
+            self.is_complete &= False in fixed
+            return _Solutions([], False in fixed)
+        parts = [part for part in parts if not names.keys().isdisjoint(part.free)]
+        candidates, are_all = list[Values](), False
+        state.evaluator.steps = 0
+        with suppress(Undecided, Undefined, KeyError):
+            for values in islice(state.evaluator.candidates(names, parts, state.values), _MOST_CANDIDATES):
+                candidates.append({name: storable(values[name]) for name in names})
+            are_all = len(candidates) < _MOST_CANDIDATES
+        self._work += state.evaluator.steps + 1
+        found = []
+        for values in sorted(candidates, key=lambda values: [order_of(value) for value in values.values()]):
+            inner = state.having(values)
+            truth = next((truth for part in parts if not (truth := self._decide(part, inner))), True)
+            are_all &= truth is not None
+            if truth:
+                found.append(values)
+        self.is_complete &= are_all
+        return _Solutions(found, are_all)
+
+    def _decide(self, claim: Formula, state: State) -> bool | None:
+        try:
+            return state.evaluator.decide(claim, state.values)
+        except KeyError:  # The instance has no value for a name that only a theorem gives a type to.
+            return None
+        finally:
+            self._work += state.evaluator.steps + 1
+
+    def _value(self, expression: Formula, state: State) -> Any:
+        value = state.value(expression)
+        self._work += state.evaluator.steps + 1
+        return value

@@ -1,0 +1,72 @@
+"""Functions that the facts define point by point. No search through small values can find an infinite one."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from obligato.languages.eventb.semantics.shapes import declared_functions, is_name, premises_of
+from obligato.languages.eventb.syntax.formula import make
+from obligato.languages.eventb.syntax.formula.tree import LAMBDA, TOTAL_ARROWS, Formula, Op, preorder
+from obligato.languages.eventb.syntax.formula.types import Power, Product
+
+UNBOUNDED = (Op.NATURALS, Op.POSITIVES, Op.INTEGERS)
+
+
+class Definition(NamedTuple):
+    value: Formula
+    """A λ that mentions no name."""
+    facts: tuple[Formula, ...]
+    """Those that are proved to hold of it."""
+
+
+def definitions_in(facts: Sequence[Formula], is_valid: Callable[[Formula], bool]) -> dict[str, Definition]:
+    """From f ∈ A → B and ∀x·P ⇒ f(x) = E, where A is infinite."""
+    found, arrows = {}, declared_functions(facts)
+    for fact in (fact for fact in facts if fact.op is Op.FORALL and len(fact.free) == 1):
+        (premises, equation), (function,) = premises_of(fact.args[0]), fact.free.values()
+        arrow = arrows.get(function.value)
+        if not arrow or arrow.op not in TOTAL_ARROWS or not any(n.op in UNBOUNDED for n in preorder(arrow.args[0])):
+            continue
+        if equation.op is not Op.EQUAL or equation.args[0].op is not Op.APPLY or equation.args[0].args[0] != function:
+            continue
+        pattern, result, condition = equation.args[0].args[1], equation.args[1], make.conjunction(premises)
+        names = [node for node in preorder(pattern) if node.op is not Op.MAPLET]
+        if sorted(names, key=repr) == sorted(fact.bound, key=repr) and function.value not in {
+            *result.free,
+            *condition.free,
+        }:
+            value = Formula(Op.SET_OF, (condition, make.maplet(pattern, result)), function.type, LAMBDA, fact.bound)
+            own = (make.predicate(Op.IN, function, arrow), fact)
+            if all(is_valid(make.substitute(claim, {function.value: value})) for claim in own):
+                found[function.value] = Definition(value, own)
+    return found
+
+
+def reduced(formula: Formula, definitions: Mapping[str, Definition]) -> Formula:
+    """With the same meaning, where it is well defined."""
+    if definitions.keys().isdisjoint(formula.free):
+        return formula
+
+    def defined(part: Formula) -> Formula | None:
+        return definitions[part.value].value if is_name(part) and part.value in definitions else None
+
+    if value := defined(formula):
+        return value
+    first, last = formula.args[0], formula.args[-1]
+    if formula.op is Op.APPLY and (value := defined(first)):
+        return make.substitute(value.args[1].args[1], dict(matched(value.args[1].args[0], reduced(last, definitions))))
+    if formula.op is Op.IN and last.op is Op.DOMAIN and (value := defined(last.args[0])):
+        return make.substitute(value.args[0], dict(matched(value.args[1].args[0], reduced(first, definitions))))
+    all_functions = last.op is Op.PARTIAL_FUNCTION and all(map(make.is_type_expression, last.args))
+    if formula.op is Op.IN and defined(first) and all_functions:
+        return make.TRUTH
+    visible = {name: known for name, known in definitions.items() if all(name != v.value for v in formula.bound)}
+    return formula.with_args(*(reduced(arg, visible) for arg in formula.args))
+
+
+def matched(pattern: Formula, term: Formula) -> Iterator[tuple[str, Formula]]:
+    if not isinstance(pair := pattern.type, Product) or pattern.op is not Op.MAPLET:
+        yield pattern.value, term
+        return
+    for index, (op, end) in enumerate(zip((Op.FIRST, Op.SECOND), pair, strict=True)):
+        projection = Formula(Op.APPLY, (Formula(op, (), Power(Product(pair, end))), term), end)
+        yield from matched(pattern.args[index], term.args[index] if term.op is Op.MAPLET else projection)

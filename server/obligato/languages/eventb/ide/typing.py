@@ -1,0 +1,52 @@
+"""Turns the ASCII that has just been typed into Unicode."""
+
+import re
+from collections.abc import Iterator
+
+from obligato.core.edits import Edit
+from obligato.core.source import Location, Source, Span
+from obligato.core.vocabulary import vocabulary
+from obligato.languages.eventb.ide.formulas import written_in
+from obligato.languages.eventb.ide.names import EventBNames
+from obligato.languages.eventb.semantics.linker import formulas_of
+from obligato.languages.eventb.syntax.formula.lexicon import displayable, lexicon
+from obligato.languages.eventb.syntax.reader import read_file
+
+ESCAPE = r"\\(?P<name>[A-Za-z]+1?)\b"
+
+
+def in_unicode(spelling: str) -> str:
+    words = lexicon()
+    if spelling not in words.terminals or not spelling.isascii():
+        return "∅" if spelling == "{}" else spelling
+    wanted = words.spellings[words.terminals[spelling]][0]
+    return wanted if displayable(wanted) == wanted else spelling
+
+
+def prefers_unicode(source: Source, offset: int) -> bool:
+    """Unless other lines spell operators in ASCII, and none in Unicode."""
+    line, has_ascii = source.line_around(offset), False
+    for element, _ in (pair for component in read_file(source).components for pair in formulas_of(component)):
+        for token in lexicon().token.finditer(element.formula.text):
+            if token[0] in lexicon().terminals and not token[0].isascii():
+                return True
+            is_elsewhere = not line.holds(element.formula.location.span.start + token.start())
+            has_ascii |= is_elsewhere and in_unicode(token[0]) != token[0]
+    return not has_ascii
+
+
+def typed_symbols(names: EventBNames, source: Source, offset: int) -> Iterator[Edit]:
+    """In the last run of characters before the white space at the offset. Only then is `<` known not to be `<=`."""
+    end = len(source.text[:offset].rstrip())
+    chunk = Span(end - len((source.lead(end).split() or [""])[-1]), end)
+    escapes = {word.name: word.text for word in vocabulary("eventb").values() if word.name}
+    pattern = re.compile(rf"{ESCAPE}|\{{\}}|{lexicon().token.pattern}")
+    for part in (part for part in names.parts_in(source.path) if not part.unit.file.is_xml):
+        for _, written in written_in(part, chunk):
+            text, base, visible = written.snippet.text, written.snippet.location.span.start, written.visible_at(end)
+            for token in pattern.finditer(text, max(chunk.start - base, 0), max(chunk.end - base, 0)):
+                name, span = token["name"], Span(base + token.start(), base + token.end())
+                new = in_unicode(token[0]) if not name else escapes.get(name) if name not in visible else None
+                new = new or f"∖{name}" * (name in visible)
+                if new and new != token[0] and token[0] not in visible:
+                    yield Edit(Location(source.path, span), new)

@@ -1,0 +1,145 @@
+"""Event-B, as the rest of the program sees it. Its parts are imported when a file needs them."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from os.path import dirname
+from typing import TYPE_CHECKING
+
+from obligato.core.codes import Code
+from obligato.core.problems import Problem
+from obligato.core.project import Project
+from obligato.core.refinements import Opening
+from obligato.core.source import Source
+from obligato.languages.api import Analysis, Disk
+
+if TYPE_CHECKING:
+    from obligato.core.checks import Check
+    from obligato.core.edits import Edit
+    from obligato.core.look_alikes import Alphabet
+    from obligato.core.names import Names
+    from obligato.core.simulation import Animator
+    from obligato.core.source import Location
+    from obligato.core.verdicts import Verdict
+    from obligato.languages.eventb.checks.analysis import EventBAnalysis
+    from obligato.languages.eventb.refinement.abstractions import AbstractMachine
+    from obligato.languages.eventb.repair.model import EventBModel
+    from obligato.repair.functions import AtomicFunction
+
+CURABLE = (Code.UNKNOWN_IDENTIFIER, Code.UNTYPED, Code.UNINITIALISED, Code.MISSING_WITNESS, Code.CONVERGENCE)
+
+
+class EventB:
+    name = "eventb"
+    extensions: tuple[str, ...] = (".eventb", ".bumx", ".bucx", ".bum", ".buc")
+    engine: tuple[str, ...] = (
+        "obligato.languages.eventb.engine.prover.decide:warm_up",
+        "obligato.languages.eventb.engine.explore.occurrence",
+    )
+
+    def analyse(self, project: Project) -> "EventBAnalysis":
+        from obligato.languages.eventb.checks.analysis import EventBAnalysis
+
+        return EventBAnalysis(project)
+
+    def alphabet(self) -> "Alphabet":
+        from obligato.languages.eventb.syntax.formula.lexicon import ALPHABET
+
+        return ALPHABET
+
+    def functions(self) -> Sequence[type["AtomicFunction"]]:
+        from obligato.languages.eventb.repair.model import FUNCTIONS
+
+        return FUNCTIONS
+
+    def repairable(self, project: Project) -> "EventBModel":
+        from obligato.languages.eventb.repair.model import EventBModel
+
+        return EventBModel(project)
+
+    def formatted(self, source: Source) -> Source:
+        from obligato.languages.eventb.format import formatted
+
+        return formatted(source)
+
+    def respelt(self, project: Project, path: str, unicode: bool) -> Source:
+        from obligato.languages.eventb.format.spelling import respelt
+
+        return respelt(project.sources[path], unicode, project.sources.values())
+
+    def prefers_unicode(self, source: Source, offset: int) -> bool:
+        from obligato.languages.eventb.ide.typing import prefers_unicode
+
+        return prefers_unicode(source, offset)
+
+    def typed_symbols(self, names: "Names", source: Source, offset: int) -> Iterable["Edit"]:
+        from obligato.languages.eventb.ide.names import EventBNames
+        from obligato.languages.eventb.ide.typing import typed_symbols
+
+        assert isinstance(names, EventBNames)
+        return typed_symbols(names, source, offset)
+
+    def may_cure(self, problem: Problem) -> bool:
+        return bool(problem.similar_names) or problem.code in CURABLE
+
+    def abstractions(self, analysis: Analysis) -> Sequence["AbstractMachine"]:
+        from obligato.languages.eventb.checks.analysis import EventBAnalysis
+        from obligato.languages.eventb.refinement.abstractions import AbstractMachine
+
+        assert isinstance(analysis, EventBAnalysis)
+        return [AbstractMachine(analysis, machine) for machine in analysis.machines]
+
+    def opening_at(self, source: Source, offset: int) -> Opening | None:
+        from obligato.languages.eventb.refinement.openings import opening_at
+
+        return opening_at(source, offset)
+
+    def farther_files(self, given: Sequence[str], disk: Disk) -> Iterable[str]:
+        from obligato.languages.eventb.rodin.record import farther_files
+
+        return farther_files(given, disk)
+
+    def names(self, analysis: Analysis) -> "Names":
+        from obligato.languages.eventb.checks.analysis import EventBAnalysis
+        from obligato.languages.eventb.ide.names import EventBNames
+
+        assert isinstance(analysis, EventBAnalysis)
+        return EventBNames(analysis.linker)
+
+    def animator_at(self, analysis: Analysis, place: "Location") -> "Animator | None":
+        from obligato.languages.eventb.checks.analysis import EventBAnalysis
+        from obligato.languages.eventb.ide.animator import animator_at
+
+        assert isinstance(analysis, EventBAnalysis)
+        return animator_at(analysis, place)
+
+    def animator_for(self, check: "Check", verdict: "Verdict") -> "Animator | None":
+        from obligato.languages.eventb.ide.animator import animator_for
+
+        return animator_for(check, verdict)
+
+    def around(self, project: Project, paths: Sequence[str]) -> Project:
+        from obligato.languages.eventb.rodin.record import models_of
+        from obligato.languages.eventb.syntax.reader import read_file
+
+        def declared(path: str) -> set[str]:
+            return {component.name.text for component in read_file(project.sources[path]).components}
+
+        def linked(path: str) -> set[str]:
+            components = read_file(project.sources[path]).components
+            return {link.text for part in components for link in (*part.refines, *part.contexts)}
+
+        given, models = list(paths), models_of(project).sources
+        for path in given:
+            names = declared(path)
+            for other, source in models.items():
+                if other not in given and any(not name.isascii() or name in source.text for name in names):
+                    given += [other] * bool(names & linked(other) - declared(other))
+        # A component in another folder is found only if its file is given.
+        for path in (needed := list(given)):
+            near = [other for other in models if dirname(other) == dirname(path)]
+            for name in linked(path):
+                homes = [o for o in (*near, *project.named_in_run) if name in project.sources[o].text or name in o]
+                home = next((other for other in homes if name in declared(other)), path)
+                needed += [home] * (home not in needed)
+                given += [home] * (home not in given and home not in near)
+        return replace(project, given=tuple(given))

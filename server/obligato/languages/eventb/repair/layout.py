@@ -1,0 +1,182 @@
+"""Writes elements, names and hints into a file, in the file's own style."""
+
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+from itertools import count
+from typing import NamedTuple
+from xml.sax.saxutils import escape, quoteattr
+
+from obligato.core.edits import Edit
+from obligato.core.source import Location, Source, Span
+from obligato.languages.eventb.syntax.components import ComponentSyntax, Element, EventSyntax, FileSyntax
+from obligato.languages.eventb.syntax.formula.printer import Printer
+from obligato.languages.eventb.syntax.formula.tree import Formula
+from obligato.languages.eventb.syntax.rodin_format import CORE
+from obligato.languages.eventb.syntax.xml_tree import fit_for
+
+UNICODE_OPERATOR = re.compile("[\u2190-\u22ff\u2900-\u2aff\ue100-\ue103ℕℤℙ¬×÷·‥]")
+PRIVATE_USE = re.compile("[\ue100-\ue103]")
+START_TAG = re.compile(r"""<[^\s/>]+(?:\s+[^\s=]+\s*=\s*(?:"[^"]*"|'[^']*'))*""")
+COMMENT_ATTRIBUTE = re.compile(rf"""\s{re.escape(CORE)}comment\s*=\s*("[^"]*"|'[^']*')""")
+QUOTES = {'"': "&quot;", "'": "&apos;"}
+IN_EVENTS = ("any", "where", "with", "then", "end")
+IN_COMPONENTS = ("constants", "variables", "axioms", "invariants", "theorems", "variant", "events", "end")
+Parent = EventSyntax | ComponentSyntax
+
+
+class Kind(NamedTuple):
+    keyword: str
+    field: str
+    """Of the parent's syntax."""
+    attribute: str
+    """In XML."""
+
+
+KINDS = {
+    "parameter": Kind("any", "parameters", "identifier"),
+    "guard": Kind("where", "guards", "predicate"),
+    "witness": Kind("with", "witnesses", "predicate"),
+    "action": Kind("then", "actions", "assignment"),
+    "constant": Kind("constants", "identifiers", "identifier"),
+    "variable": Kind("variables", "identifiers", "identifier"),
+    "axiom": Kind("axioms", "facts", "predicate"),
+    "invariant": Kind("invariants", "facts", "predicate"),
+    "variant": Kind("variant", "variants", "expression"),
+}
+
+
+def next_label(elements: Sequence[Element], stem: str, taken: Collection[str], theorem: bool = False) -> str:
+    """Continues the numbering of the last element."""
+    labels = [element.label.text for element in elements if element.label and element.theorem == theorem]
+    numbered = re.fullmatch(r"(.*?)([0-9]{1,9})", labels[-1]) if labels else None
+    stem, digits = numbered.groups() if numbered else (stem, "0")
+    return next(label for n in count(int(digits) + 1) if (label := f"{stem}{n:0{len(digits)}}") not in taken)
+
+
+@dataclass(frozen=True)
+class Layout:
+    source: Source
+    file: FileSyntax
+    new_ids: set[str] = field(default_factory=set, compare=False)
+    """Of the XML elements made so far, which the source does not show yet."""
+
+    def all_elements(self) -> list[Element]:
+        events = [event for component in self.file.components for event in component.events]
+        facts = [fact for component in self.file.components for fact in component.facts]
+        return facts + [element for event in events for element in (*event.guards, *event.actions)]
+
+    @property
+    def printer(self) -> Printer:
+        written = "".join(element.formula.text for element in self.all_elements())
+        ascii_only = not self.file.is_xml and not UNICODE_OPERATOR.search(written)
+        private_use = self.file.is_xml or bool(PRIVATE_USE.search(written))
+        return Printer(ascii_only=ascii_only, private_use=private_use)
+
+    @property
+    def has_colons(self) -> bool:
+        labels = [self.source[element.label.location.span] for element in self.all_elements() if element.label]
+        return any(written.endswith(":") for written in labels[:1]) or self.source.path.lower().endswith(".bumx")
+
+    def spelt(self, formula: Formula) -> str:
+        return self.printer.write(formula)
+
+    def insertion(self, offset: int, text: str, length: int = 0) -> Edit:
+        return Edit(Location(self.source.path, Span(offset, offset + length)), fit_for(self.source, text))
+
+    def add(
+        self, kind: str, label: str, formula: Formula, parent: Parent, before: Element | None, theorem: bool = False
+    ) -> Edit:
+        siblings: Sequence[Element] = getattr(parent, KINDS[kind].field)
+        if self.file.is_xml:
+            attributes = {"label": label, KINDS[kind].attribute: self.spelt(formula), "theorem": "true" * theorem}
+            text = self.xml_element(kind, attributes)
+        else:
+            text = "theorem " * theorem + f"@{label}{':' * self.has_colons} " * bool(label) + self.spelt(formula)
+        # What follows THEOREMS would be a theorem.
+        section = parent.keywords.get("theorems")
+        usable = [e for e in siblings if not section or e.extent.span.start < section.start]
+        if before and before in usable:
+            start = before.extent.span.start
+            return self.put_before(start if self.file.is_xml else self.start_with_remarks(start), text)
+        if usable:
+            return self.put_after(usable[-1].extent.span, text)
+        return self.first_in_xml(parent, text) if self.file.is_xml else self.first_in_text(kind, parent, text)
+
+    def start_with_remarks(self, offset: int) -> int:
+        """The comment lines just above an element belong to it."""
+        while not self.source.lead(offset).strip() and (line := self.source.position(offset)[0]):
+            above = self.source.line_span(line - 1)
+            if not (remark := re.match(r"\s*(?=//)", self.source[above])):
+                break
+            offset = above.start + remark.end()
+        return offset
+
+    def declare(self, kind: str, name: str, parent: Parent) -> Edit:
+        if self.file.is_xml:
+            return self.first_in_xml(parent, self.xml_element(kind, {"identifier": name}))
+        if not (spans := [other.location.span for other in getattr(parent, KINDS[kind].field)]):
+            return self.first_in_text(kind, parent, name)
+        if not self.source.lead(spans[-1].start).strip():
+            return self.put_after(spans[-1], name)
+        commas = len(spans) > 1 and "," in self.source.text[spans[-2].end : spans[-1].start]
+        return self.insertion(spans[-1].end, f"{',' * commas} {name}")
+
+    def rewrite(self, element: Element, formula: Formula) -> Edit:
+        text, old = self.spelt(formula), element.formula.text
+        span = Span(len(old) - len(old.lstrip()), len(old.rstrip()))
+        location = element.formula.locate(span)
+        # A comment inside the formula would be lost.
+        remarks = [c for c in self.file.comments if location.span.start < c.location.span.start < location.span.end]
+        kept = "".join(f" /* {remark.text.strip().replace('*/', '* /')} */" for remark in remarks)
+        return Edit(location, fit_for(self.source, escape(text, QUOTES)) if self.file.is_xml else text + kept)
+
+    def comment(self, extent: Location, text: str) -> Edit:
+        """On the element or event with that extent."""
+        start = extent.span.start
+        if not self.file.is_xml:
+            return self.put_before(start, f"/* {text} */" if self.source.lead(start).strip() else f"// {text}")
+        tag = START_TAG.match(self.source.text, start)
+        assert tag
+        if old := COMMENT_ATTRIBUTE.search(self.source.text, start, tag.end()):
+            return self.insertion(old.end() - 1, "&#10;" * (len(old[1]) > 2) + escape(text, QUOTES))
+        return self.insertion(tag.end(), f" {CORE}comment={quoteattr(text)}")
+
+    def put_before(self, offset: int, text: str) -> Edit:
+        lead = self.source.lead(offset)
+        return self.insertion(offset, text + (" " if lead.strip() else self.source.newline + lead))
+
+    def put_after(self, sibling: Span, text: str) -> Edit:
+        line_end = self.source.line_around(sibling.end).end
+        rest = self.source.text[sibling.end : line_end]
+        if not re.fullmatch(r"\s*(/\*(?:(?!\*/).)*\*/\s*)*(//.*)?", rest):
+            return self.insertion(sibling.end, f" {text}")
+        return self.insertion(line_end, self.source.newline + self.source.indent(sibling.start) + text)
+
+    def first_in_text(self, kind: str, parent: Parent, text: str) -> Edit:
+        keyword, order = KINDS[kind].keyword, IN_EVENTS if isinstance(parent, EventSyntax) else IN_COMPONENTS
+        if place := parent.keywords.get(keyword):
+            skip = re.compile(r"\s+skip\b", re.IGNORECASE).match(self.source.text, place.end)
+            return self.insertion(skip.end() - 4, text, 4) if skip else self.insertion(place.end, f" {text}")
+        events = [event.extent.span for event in parent.events] if isinstance(parent, ComponentSyntax) else []
+        later = order[order.index(keyword) + 1 :]
+        following = min([*events, *(span for word, span in parent.keywords.items() if word in later)])
+        keyword = keyword.upper() if self.source[parent.keywords["opening"]].isupper() else keyword
+        lead, line_end = self.source.lead(following.start), self.source.line_around(following.start).end
+        if lead.strip() or self.source.text[following.end : line_end].strip() or not text.startswith(("@", "theorem")):
+            return self.put_before(following.start, f"{keyword} {text}")
+        step = "\t" if "\t" in lead else "  "
+        return self.put_before(following.start, f"{keyword}{self.source.newline}{lead}{step}{text}")
+
+    def xml_element(self, kind: str, attributes: dict[str, str]) -> str:
+        taken = self.new_ids | set(re.findall(r"""\sname\s*=\s*["']([^"']*)""", self.source.text))
+        self.new_ids.add(name := next(name for number in count(1) if (name := f"{kind}{number}") not in taken))
+        written = "".join(f" {CORE}{key}={quoteattr(value)}" for key, value in attributes.items() if value)
+        return f'<{CORE}{kind} name="{name}"{written}/>'
+
+    def first_in_xml(self, parent: Parent, text: str) -> Edit:
+        (start, end), newline = parent.extent.span, self.source.newline
+        if self.source.text.endswith("/>", start, end):
+            tag = re.split(r"[\s/]", self.source.text[start + 1 : end], maxsplit=1)[0]
+            return self.insertion(end - 2, f">{newline}{text}{newline}</{tag}>", 2)
+        return self.put_before(self.source.text.rindex("</", start, end), text)

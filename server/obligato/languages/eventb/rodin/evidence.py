@@ -1,0 +1,63 @@
+"""Finds, among the sources of an analysis, what Rodin has proved."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+
+from obligato.core.codes import Code
+from obligato.core.problems import Problem, Severity
+from obligato.core.project import Project
+from obligato.core.source import Source
+from obligato.languages.eventb.checks.obligations.obligation import Obligation
+from obligato.languages.eventb.rodin.proofs import Proofs, read_proofs
+from obligato.languages.eventb.rodin.record import RECORD_NAME, BadRecord, read_record, record_beside
+from obligato.languages.eventb.syntax.components import ComponentSyntax
+from obligato.languages.eventb.syntax.reader import XML_EXTENSIONS
+from obligato.languages.eventb.syntax.rodin import PROOF_EXTENSIONS
+from obligato.languages.eventb.syntax.xml_tree import XmlError
+
+Evidence = tuple[Source, ...]
+"""The files that may hold Rodin's proofs of a component."""
+
+
+def proof_files(path: str, sources: Mapping[str, Source]) -> tuple[Source, Source] | None:
+    """The .bpo and .bps of a Rodin component."""
+    stem = os.path.splitext(path)[0]
+    obligations, statuses = (sources.get(stem + e) or sources.get(stem + e.upper()) for e in PROOF_EXTENSIONS)
+    return (obligations, statuses) if obligations and statuses else None
+
+
+def evidence_for(path: str, project: Project) -> Evidence:
+    if path.lower().endswith(XML_EXTENSIONS):
+        return proof_files(path, project.sources) or ()
+    return (record,) if (record := project.sources.get(record_beside(path))) else ()
+
+
+def proofs_of(component: ComponentSyntax, evidence: Evidence) -> Proofs:
+    with suppress(XmlError, BadRecord):
+        if evidence and component.extent.path.lower().endswith(XML_EXTENSIONS):
+            return read_proofs(*evidence)
+        if evidence and (entry := read_record(evidence[0].text).get(component.name.text)):
+            return entry.proofs
+    return Proofs()
+
+
+def rodin_proof(evidence: Evidence, obligation: Obligation) -> str:
+    """The reason to call it imported, if there is one."""
+    is_proved = proofs_of(obligation.component.syntax, evidence).cover(obligation.name, obligation.sequent)
+    return "not proved here, but Rodin holds a proof of this sequent" * is_proved
+
+
+def record_problems(components: Iterable[ComponentSyntax], project: Project) -> Iterator[Problem]:
+    """On the first component beside each record, where the user will see it."""
+    texts = [component for component in components if not component.extent.path.lower().endswith(XML_EXTENSIONS)]
+    for path, component in {record_beside(part.extent.path): part for part in reversed(texts)}.items():
+        reason = f"{RECORD_NAME} cannot be read" * (path in project.companions)
+        try:
+            if path in project.sources:
+                read_record(project.sources[path].text)
+        except BadRecord as error:
+            reason = str(error)
+        if reason:
+            message = f"Rodin's proofs are not used, because {reason}"
+            yield Problem(Code.RODIN_RECORD, component.name.location, message, Severity.WARNING)

@@ -1,0 +1,284 @@
+"""Plans an import or an export: which files get which text, and what stands in the way."""
+
+import os
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import count
+
+from obligato.core.codes import Code
+from obligato.core.messages import counted
+from obligato.core.problems import Note, Problem
+from obligato.core.source import Location, Source, Span
+from obligato.languages.eventb.rodin.evidence import proof_files
+from obligato.languages.eventb.rodin.leftovers import left_behind
+from obligato.languages.eventb.rodin.merge import Base, distance, merge
+from obligato.languages.eventb.rodin.proofs import read_proofs
+from obligato.languages.eventb.rodin.record import (
+    LAST_IMPORT,
+    BadRecord,
+    Entry,
+    read_record,
+    record_beside,
+    record_text,
+)
+from obligato.languages.eventb.rodin.side import Side
+from obligato.languages.eventb.rodin.tree import MACHINE, Node
+from obligato.languages.eventb.rodin.writing import Unwritable, as_text, as_xml, syntax_errors
+from obligato.languages.eventb.syntax.reader import XML_EXTENSIONS, read_file
+from obligato.languages.eventb.syntax.rodin_format import CORE, NEWEST_VERSIONS
+from obligato.languages.eventb.syntax.xml_tree import XmlError, index_xml
+
+TEXT_EXTENSIONS = (".eventb", ".bumx", ".bucx")
+NOT_A_FILE_NAME = re.compile(r'[/\\:*?"<>|\x00-\x1f]|\A\.|[. ]\Z|\A(?i:con|prn|aux|nul|com\d|lpt\d)\Z|.{200}')
+
+
+@dataclass(frozen=True)
+class RodinProject:
+    folder: str
+    sources: Mapping[str, Source]
+    """Its components, and their .bpo and .bps files if those are wanted."""
+    other_files: Sequence[str] = ()
+    is_zipped: bool = False
+
+
+@dataclass(frozen=True)
+class Texts:
+    sources: Mapping[str, Source]
+    """The given files and their neighbours."""
+    given: Sequence[str]
+    records: Mapping[str, Source]
+
+
+@dataclass
+class Plan:
+    models: dict[str, str] = field(default_factory=dict)
+    """The new text of each file that changes."""
+    records: dict[str, str] = field(default_factory=dict)
+    errors: list[Problem] = field(default_factory=list)
+    """With any, nothing is to be written."""
+    conflicts: list[Problem] = field(default_factory=list)
+    """Located in the new texts."""
+    remarks: list[str] = field(default_factory=list)
+    components: int = 0
+
+
+def place_of(project: RodinProject, folder: str) -> str:
+    """What the record in that folder calls the project."""
+    try:
+        return os.path.relpath(project.folder, folder).replace(os.sep, "/")
+    except ValueError:  # It is on another drive.
+        return os.path.basename(project.folder)
+
+
+class Exchange:
+    def __init__(self, texts: Texts, project: RodinProject, force: bool) -> None:
+        self.texts, self.project, self.force, self.plan = texts, project, force, Plan()
+        self.text = Side(texts.sources)
+        self.rodin = Side({p: source for p, source in project.sources.items() if p.lower().endswith(XML_EXTENSIONS)})
+        self.text_homes = self.homes(self.text, texts.given, False)
+        self.rodin_homes = self.homes(self.rodin, self.rodin.sources, True)
+        self.records: dict[str, dict[str, Entry]] = {}
+        for path, source in texts.records.items():
+            try:
+                self.records[path] = dict(read_record(source.text))
+            except BadRecord as error:
+                self.refuse(Code.RODIN_RECORD, Location(path, Span(error.offset, error.offset)), str(error))
+        self.recorded = {path: dict(record) for path, record in self.records.items()}
+
+    def refuse(self, code: Code, location: Location, message: str, *related: Note) -> None:
+        self.plan.errors.append(Problem(code, location, message, related=related))
+
+    def homes(self, side: Side, paths: Iterable[str], is_xml: bool) -> dict[str, Location]:
+        found: dict[str, Location] = {}
+        for path in paths:
+            if problems := side.problems_in(path):
+                self.plan.errors += problems
+            elif read_file(side.sources[path]).is_xml != is_xml:
+                self.refuse(Code.UNSUPPORTED, Location(path, Span(0, 0)), "this is Rodin's XML, not Event-B text")
+            else:
+                for name, location in (component.name for component in side.components_in(path)):
+                    if (first := found.setdefault(name, location)) != location:
+                        note = Note(first, "it is first defined here")
+                        self.refuse(Code.DUPLICATE_COMPONENT, location, f"'{name}' is defined twice", note)
+                if is_xml:
+                    self.refuse_old_format(side.sources[path])
+        return found
+
+    def refuse_old_format(self, source: Source) -> None:
+        root = index_xml(source).root
+        version, newest = root.attributes("version").get(""), NEWEST_VERSIONS[root.tag.removeprefix(CORE)]
+        if version and version.text != str(newest):
+            message = f"this file has format version {version.text}, not {newest}: let Rodin 3 upgrade the project"
+            self.refuse(Code.UNSUPPORTED, version.location, message)
+
+    def nodes(self, name: str) -> tuple[Node | None, Node | None]:
+        """In text, and in Rodin."""
+        text, rodin = self.text_homes.get(name), self.rodin_homes.get(name)
+        return text and self.text.node(text.path, name), rodin and self.rodin.node(rodin.path, name)
+
+    def entry(self, text_path: str, name: str) -> Entry:
+        return self.records.get(record_beside(text_path), {}).get(name, Entry())
+
+    def place(self, text_path: str) -> str:
+        return LAST_IMPORT if self.project.is_zipped else place_of(self.project, os.path.dirname(text_path))
+
+    def bases(self, text_path: str, rodin: Node) -> list[Base]:
+        """A project in a new place is a copy of one that is known, and is taken to be of the one most like it."""
+        known = self.entry(text_path, rodin.name).bases
+        if not self.project.is_zipped and self.place(text_path) in known:
+            return [known[self.place(text_path)]]
+        distances = {base: distance(base.elements, rodin.fingerprint) for _, base in sorted(known.items())}
+        return [base for base in distances if distances[base] == min(distances.values())]
+
+    def remember(self, text_path: str, name: str, entry: Entry) -> None:
+        self.records.setdefault(record_beside(text_path), {})[name] = entry
+
+    def merged(self, source: Node, destination: Node, bases: Sequence[Base], is_export: bool) -> Node | None:
+        if source.kind != destination.kind:
+            message = f"{source.name} is a {destination.kind.noun} here and a {source.kind.noun} on the other side"
+            self.plan.conflicts.append(Problem(Code.CONFLICT, destination.mark, f"{message}: delete or rename one"))
+            return None
+        component, conflicts = merge(bases, source, destination, is_export)
+        if self.force or not conflicts:
+            return component
+        self.plan.conflicts += (Problem(Code.CONFLICT, place.mark, message) for place, message in conflicts)
+        return None
+
+    def stays_deleted(self, source: Node, base: Base | None, where: str) -> bool:
+        if not base or self.force:
+            return False
+        if base.elements == source.fingerprint:
+            self.plan.remarks.append(
+                f"{source.name} was deleted {where}: delete it here too, or restore it with --force"
+            )
+        else:
+            message = f"{source.name} was changed here, and deleted {where}"
+            self.plan.conflicts.append(Problem(Code.CONFLICT, source.mark, message))
+        return True
+
+    def finished(self) -> Plan:
+        changed = {path: record for path, record in self.records.items() if record != self.recorded.get(path)}
+        self.plan.records = {path: record_text(record) for path, record in changed.items()}
+        return self.plan
+
+
+class Import(Exchange):
+    def planned(self, folder: str, taken: Iterable[str]) -> Plan:
+        """`taken` are the names of the files in the folder."""
+        if self.plan.errors:
+            return self.plan
+        self.plan.remarks += left_behind(self.rodin.sources.values(), self.project.other_files)
+        self.plan.components, names = len(self.rodin_homes), {name.casefold() for name in taken}
+        disputed = []
+        for name in self.rodin.in_dependency_order(self.rodin_homes):
+            home = self.text_homes.get(name)
+            path = home.path if home else os.path.join(folder, free_name(name, names))
+            try:
+                self.bring_in(name, path)
+            except Unwritable as error:
+                self.plan.errors.append(error.problem)
+            disputed += [(name, path)] * bool(self.plan.conflicts)
+            self.plan.conflicts.clear()
+        # Conflicts are located last, as the edits to other components of a file can move them.
+        for name, path in disputed if not self.plan.errors else ():
+            self.bring_in(name, path)
+        for name, home in self.text_homes.items():
+            if name not in self.rodin_homes and self.place(home.path) in self.entry(home.path, name).bases:
+                self.plan.remarks.append(
+                    f"{name} is no longer in the Rodin project: delete its text if it is not wanted"
+                )
+        return self.finished()
+
+    def bring_in(self, name: str, path: str) -> None:
+        (text, rodin), entry = self.nodes(name), self.entry(path, name)
+        assert rodin
+        if text:
+            wanted = self.merged(rodin, text, self.bases(path, rodin), False)
+        else:
+            base = next(iter(self.bases(path, rodin)), None) if self.text_homes else None
+            wanted = None if self.stays_deleted(rodin, base, "from the text") else rodin
+        if not wanted:
+            return
+        if not text or not text.says_the_same_as(wanted):
+            source, is_laid_out_afresh = as_text(self.text, path, text, wanted)
+            self.text, self.plan.models[path] = self.text.with_source(source), source.text
+            self.plan.remarks += [f"{name} had to be laid out afresh; its comments are kept"] * is_laid_out_afresh
+        bases = {**entry.bases, **dict.fromkeys((self.place(path), LAST_IMPORT), Base.of(rodin))}
+        self.remember(path, name, self.with_proofs(replace(entry, bases=bases), rodin))
+
+    def with_proofs(self, entry: Entry, rodin: Node) -> Entry:
+        """Teams often leave derived files out. The proofs on record still hold for the sequents that they state."""
+        if not (files := proof_files(rodin.location.path, self.project.sources)):
+            return entry
+        try:
+            proofs = read_proofs(*files)
+        except XmlError as error:
+            self.plan.remarks.append(f"the proofs of {rodin.name} are not read: {error.message}")
+            return entry
+        if proofs.sequents and proofs != entry.proofs:
+            self.plan.remarks.append(f"recorded {counted(len(proofs.sequents), 'proof')} of {rodin.name}")
+        return replace(entry, proofs=proofs)
+
+
+class Export(Exchange):
+    def planned(self) -> Plan:
+        if self.plan.errors:
+            return self.plan
+        self.plan.components = len(self.text_homes)
+        for name in self.text.in_dependency_order(self.text_homes):
+            try:
+                self.send_out(name, self.text_homes[name].path)
+            except Unwritable as error:
+                self.plan.errors.append(error.problem)
+        written = {part.name.text for path in self.text.sources for part in self.text.components_in(path)}
+        for path, record in self.recorded.items():
+            for name in sorted((record.keys() & self.rodin_homes.keys()) - written):
+                if self.place(path) in record[name].bases:
+                    self.plan.remarks.append(f"{name} is no longer in the text: delete it in Rodin if it is not wanted")
+        return self.finished()
+
+    def send_out(self, name: str, text_path: str) -> None:
+        (text, rodin), entry, place = self.nodes(name), self.entry(text_path, name), self.place(text_path)
+        assert text
+        if errors := list(syntax_errors(text, rodin)):
+            self.plan.errors += errors
+            return
+        if rodin:
+            wanted = self.merged(text, rodin, self.bases(text_path, rodin), True)
+        else:
+            wanted = (
+                None
+                if self.stays_deleted(text, entry.bases.get(place) if self.rodin_homes else None, "in Rodin")
+                else text
+            )
+        if not wanted or not (path := rodin.location.path if rodin else self.new_path(text)):
+            return
+        if not rodin or not rodin.says_the_same_as(wanted):
+            source = as_xml(self.rodin, path, rodin, wanted).source
+            self.rodin, self.plan.models[path] = self.rodin.with_source(source), source.text
+        if rodin and not wanted.says_the_same_as(text):
+            self.plan.remarks.append(f"{name} has changes in Rodin that the text lacks: import to get them")
+        self.remember(text_path, name, replace(entry, bases={**entry.bases, place: Base.of(text)}))
+
+    def new_path(self, component: Node) -> str | None:
+        path = os.path.join(self.project.folder, component.name + (".bum" if component.kind == MACHINE else ".buc"))
+        if NOT_A_FILE_NAME.search(component.name) or not component.name:
+            self.refuse(
+                Code.INVALID_NAME, component.mark, f"'{component.name}' cannot be the name of a file: rename it"
+            )
+        elif twin := next((other for other in self.rodin.sources if other.casefold() == path.casefold()), None):
+            message = f"'{component.name}' differs only in case from {os.path.basename(twin)}: rename one"
+            self.refuse(Code.DUPLICATE_COMPONENT, component.mark, message)
+        else:
+            return path
+        return None
+
+
+def free_name(component: str, taken: set[str]) -> str:
+    """A text file may have any name, so it gets one that is safe on every system."""
+    stem = re.sub(r"[^\w -]", "_", component)[:50].strip()
+    stem += "_" * bool(NOT_A_FILE_NAME.search(stem) or not stem)
+    names = (f"{stem}{f'_{n}' * (n > 1)}{TEXT_EXTENSIONS[0]}" for n in count(1))
+    taken.add((name := next(name for name in names if name.casefold() not in taken)).casefold())
+    return name

@@ -1,0 +1,95 @@
+"""Brings a file to say what a component says. Nothing is accepted until it has been read back as just that."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import NamedTuple
+
+from obligato.core.codes import Code
+from obligato.core.problems import Problem
+from obligato.core.source import Source
+from obligato.languages.eventb.rodin.side import Side, category_of
+from obligato.languages.eventb.rodin.text_patcher import patched_text, rewritten_text
+from obligato.languages.eventb.rodin.text_writer import CASES, TextWriter
+from obligato.languages.eventb.rodin.tree import Node, first_difference
+from obligato.languages.eventb.rodin.xml_writer import new_xml, patched_xml
+from obligato.languages.eventb.syntax.components import Element
+from obligato.languages.eventb.syntax.formula.builder import FormulaError
+from obligato.languages.eventb.syntax.formula.lexicon import lexicon
+from obligato.languages.eventb.syntax.formula.parser import parse
+
+MOST_PASSES = 4
+
+
+class Unwritable(Exception):
+    def __init__(self, node: Node, form: str) -> None:
+        super().__init__(form)
+        advice = "mend it, or change its name or those in it"
+        message = f"{node.kind.noun} '{node.name}' cannot be written as {form} that means the same: {advice}"
+        self.problem = Problem(Code.UNWRITABLE, node.mark, message)
+
+
+class Written(NamedTuple):
+    source: Source
+    is_laid_out_afresh: bool = False
+
+
+def read_back(side: Side, source: Source, name: str) -> Node | None:
+    """None unless the other components of the file are as they were, too."""
+    after = side.with_source(source)
+    before = [part.name.text for part in side.components_in(source.path)] if source.path in side.sources else [name]
+    if after.problems_in(source.path) or [part.name.text for part in after.components_in(source.path)] != before:
+        return None
+    for other in (other for other in before if other != name):
+        was, now = side.node(source.path, other), after.node(source.path, other)
+        if not was or not now or not was.says_the_same_as(now):
+            return None
+    return after.node(source.path, name)
+
+
+def as_xml(side: Side, path: str, old: Node | None, new: Node) -> Written:
+    """Raises Unwritable."""
+    source = patched_xml(side.sources[path], old, new) if old else Source(path, new_xml(new))
+    if not (found := read_back(side, source, new.name)) or not found.says_the_same_as(new):
+        raise Unwritable(first_difference(new, found), "Rodin's XML")
+    return Written(source)
+
+
+def as_text(side: Side, path: str, old: Node | None, new: Node) -> Written:
+    """Raises Unwritable."""
+    if old and (patched := patched_until_right(side, side.sources[path], old, new)):
+        return Written(patched)
+    attempts = []
+    for writer in map(TextWriter, CASES):
+        if old:
+            source = rewritten_text(side.sources[path], old, new, writer)
+        else:
+            source = Source(path, "\n".join([*writer.component(new), ""]))
+        if (found := read_back(side, source, new.name)) and found.says_the_same_as(new):
+            return Written(source, bool(old))
+        attempts.append(source)
+    raise Unwritable(first_difference(new, side.with_source(attempts[0]).node(path, new.name)), "text")
+
+
+def patched_until_right(side: Side, source: Source, old: Node, new: Node) -> Source | None:
+    with suppress(ValueError):  # Edits can overlap where a comment stands inside what they replace.
+        for _ in range(MOST_PASSES):
+            source = patched_text(source, old, new)
+            if not (found := read_back(side, source, new.name)):
+                break
+            if (old := found).says_the_same_as(new):
+                return source
+    return None
+
+
+def syntax_errors(new: Node, old: Node | None) -> Iterator[Problem]:
+    """In the formulas that are new. Such an error can hide a misspelt keyword, which changes what follows it."""
+    known = {node.words for node in old.walk() if node.kind.formula_attribute} if old else set()
+    for node in new.walk():
+        if isinstance(element := node.origin, Element) and node.words not in known:
+            names = lexicon().ascii_words & set(node.words.split())
+            try:
+                parse(element.formula.text, category_of(node.kind), names)
+            except FormulaError as error:
+                yield Problem(
+                    error.code, element.formula.locate(error.span) if node.words else node.mark, error.message
+                )

@@ -1,0 +1,221 @@
+"""Finds the components that a component names, and checks each after those that it depends on."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from difflib import get_close_matches
+from functools import partial
+from os.path import basename, dirname, splitext
+
+from obligato.core.codes import Code
+from obligato.core.memo import Memo
+from obligato.core.problems import Note, Problem, Severity, UnknownName
+from obligato.core.project import Project
+from obligato.core.source import Location, Span
+from obligato.languages.eventb.semantics.contexts import Clash, check_context
+from obligato.languages.eventb.semantics.machines import check_machine
+from obligato.languages.eventb.semantics.scope import Scope
+from obligato.languages.eventb.semantics.typed import Component, Context, Machine
+from obligato.languages.eventb.syntax.components import ComponentSyntax, Element, FileSyntax, Name
+from obligato.languages.eventb.syntax.formula.parser import Category
+from obligato.languages.eventb.syntax.reader import read_file
+
+THEORY_EXTENSIONS = (".tuf", ".tul")
+TYPED = Memo[tuple[Component | None, list[Problem]]]()
+
+
+@dataclass(eq=False)
+class Unit:
+    """A component on its way through the checker."""
+
+    syntax: ComponentSyntax
+    file: FileSyntax
+    problems: list[Problem] = field(default_factory=list)
+    links: list[tuple[Name, "Unit | None"]] | None = None
+    done: bool = False
+    model: Component | None = None
+
+    @property
+    def path(self) -> str:
+        return self.syntax.extent.path
+
+    def errors(self) -> list[Problem]:
+        """Text after its end counts too, since an `end` too many may have cut that off."""
+        start = self.syntax.extent.span.start
+        later = (other.extent.span.start for other in self.file.components if other.extent.span.start > start)
+        end = min(later, default=math.inf) if self.file.problems else start
+        inside = [problem for problem in self.file.problems if start <= problem.location.span.start < end]
+        return [problem for problem in (*inside, *self.problems) if problem.is_error]
+
+
+class Linker:
+    def __init__(self, project: Project) -> None:
+        self.project = project
+        self.units: dict[str, list[Unit]] = {}
+        self.checked: list[Unit] = []
+        """Dependencies first."""
+        self.given = set(project.given)
+        self.named: dict[str, list[Unit]] = defaultdict(list)
+        """Of the files that have been read."""
+        self.unread: dict[str, list[str]] = defaultdict(list)
+        """By folder."""
+        for path in (path for path in project.sources if path not in self.given):
+            self.unread[dirname(path)].append(path)
+        self.theories = {dirname(p): basename(p) for p in project.companions if p.lower().endswith(THEORY_EXTENSIONS)}
+        for unit in [unit for path in project.given for unit in self.units_in(path)]:
+            self.check(unit)
+
+    def units_in(self, path: str) -> list[Unit]:
+        if path not in self.units:
+            file = read_file(self.project.sources[path])
+            self.units[path] = [Unit(component, file) for component in file.components]
+            for unit in self.units[path]:
+                self.named[unit.syntax.name.text].append(unit)
+        return self.units[path]
+
+    def beside(self, path: str) -> list[Unit]:
+        """All in its folder."""
+        paths = [other for other in self.project.sources if dirname(other) == dirname(path)]
+        return [unit for other in paths for unit in self.units_in(other)]
+
+    def problems(self) -> Iterator[Problem]:
+        in_folder: dict[tuple[str, str], Unit] = {}
+        for path in self.project.given:
+            yield from (file := read_file(self.project.sources[path])).problems
+            if not file.components and not file.problems:
+                severity = Severity.WARNING if self.checked else Severity.ERROR
+                yield Problem(
+                    Code.NOTHING_TO_CHECK, Location(path, Span(0, 0)), "this file has no context or machine", severity
+                )
+            for unit in self.units_in(path):
+                yield from unit.problems
+                name = unit.syntax.name
+                twin = in_folder.setdefault((dirname(path), name.text), unit)
+                if twin.path != path:
+                    message = f"{basename(twin.path)} also defines '{name.text}', so no other file can refer to it"
+                    yield Problem(Code.DUPLICATE_COMPONENT, name.location, message, Severity.WARNING)
+
+    def check(self, root: Unit) -> None:
+        trail = [root]
+        while trail and not root.done:
+            unit = trail[-1]
+            if unit.links is None:
+                syntax = unit.syntax
+                unit.links = [(name, self.resolve(name, unit, False)) for name in syntax.contexts]
+                unit.links += [(name, self.resolve(name, unit, True)) for name in syntax.refines[:1]]
+            waiting = next(((name, target) for name, target in unit.links if target and not target.done), None)
+            if not waiting:
+                self.finish(trail.pop())
+            elif waiting[1] in trail:
+                self.break_cycle(trail[trail.index(waiting[1]) :])
+            else:
+                trail.append(waiting[1])
+
+    def break_cycle(self, cycle: Sequence[Unit]) -> None:
+        for index, unit in enumerate(cycle):
+            names = [other.syntax.name.text for other in (*cycle[index:], *cycle[: index + 1])]
+            links = unit.links or []
+            place = next(i for i, (_, target) in enumerate(links) if target is cycle[(index + 1) % len(cycle)])
+            name = links[place][0]
+            unit.problems.append(Problem(Code.CYCLE, name.location, f"these depend on each other: {' → '.join(names)}"))
+            links[place] = (name, None)
+
+    def resolve(self, name: Name, unit: Unit, machine: bool) -> Unit | None:
+        kind = "machine" if machine else "context"
+        for found in self.candidates(unit.path, name.text):
+            fitting = [other for other in found if other.syntax.is_machine == machine]
+            if len(fitting) == 1 or (fitting and fitting[0].path == unit.path):
+                return fitting[0]
+            if fitting:
+                notes = tuple(Note(other.syntax.name.location, "defined here") for other in fitting)
+                files = " and ".join(basename(other.path) for other in fitting)
+                message = f"'{name.text}' is defined more than once, in {files}"
+                unit.problems.append(Problem(Code.DUPLICATE_COMPONENT, name.location, message, related=notes))
+                return None
+            if found:
+                message = f"'{name.text}' is a {found[0].syntax.kind}, but a {kind} is needed here"
+                unit.problems.append(Problem(Code.UNKNOWN_COMPONENT, name.location, message))
+                return None
+        if name.text:
+            others = [other.syntax for other in self.beside(unit.path) if other is not unit]
+            similar = get_close_matches(name.text, [s.name.text for s in others if s.is_machine == machine], 1, 0.7)
+            advice = f": did you mean '{similar[0]}'?" if similar else ""
+            message = f"no {kind} '{name.text}' is in this file, its folder or the other files given{advice}"
+            unit.problems.append(
+                Problem(Code.UNKNOWN_COMPONENT, name.location, message, details=UnknownName(tuple(similar)))
+            )
+        return None
+
+    def candidates(self, path: str, name: str) -> Iterator[list[Unit]]:
+        """Those in the file, then those in its folder, and then those in the files given."""
+        yield [unit for unit in self.named[name] if unit.path == path]
+        for other in self.unread[dirname(path)]:
+            # A file that does not contain the name need not be parsed.
+            if not name.isascii() or name in self.project.sources[other].text or splitext(basename(other))[0] == name:
+                self.units_in(other)
+        yield [unit for unit in self.named[name] if dirname(unit.path) == dirname(path)]
+        for other in self.project.given_elsewhere:
+            self.units_in(other)
+        named_in_run = set(self.project.named_in_run)
+        yield [unit for unit in self.named[name] if unit.path in named_in_run]
+
+    def finish(self, unit: Unit) -> None:
+        syntax, links, scope = unit.syntax, unit.links or [], Scope(unit.file, unit.problems)
+        first = next(other for other in self.named[syntax.name.text] if other.path == unit.path)
+        if first is not unit:
+            note = Note(first.syntax.name.location, "it is first defined here")
+            scope.error(Code.DUPLICATE_COMPONENT, syntax.name.location, f"'{syntax.name.text}' is defined twice", note)
+        if len(syntax.refines) > 1:
+            scope.error(Code.REFINEMENT, syntax.refines[1].location, "a machine refines at most one machine")
+        for name, target in links:
+            if target and (errors := target.errors()) and (not target.model or target.path not in self.given):
+                note = Note(errors[0].location, errors[0].message)
+                scope.error(Code.BROKEN_DEPENDENCY, name.location, f"'{name.text}' has errors: mend those first", note)
+        models = [target.model for _, target in links if target and target.model]
+        unsupported = any(problem.code is Code.UNSUPPORTED for problem in unit.errors())
+        if len(models) == len(links) and first is unit and syntax.name.text and not unsupported:
+            file = FileSyntax(gaps=tuple(filter(syntax.extent.span.touches, unit.file.gaps)), is_xml=unit.file.is_xml)
+            inputs = (syntax, file, models)
+            unit.model, problems = TYPED.get((unit.path, syntax.name.text), inputs, partial(typed, *inputs))
+            unit.problems += problems
+        elif not unsupported:
+            for element, category in formulas_of(syntax):
+                scope.parse(element, category)
+        self.blame_theories(unit)
+        unit.done = True
+        self.checked.append(unit)
+
+    def blame_theories(self, unit: Unit) -> None:
+        """A theory can define any operator, so what looks like an error in its project need not be one."""
+        theory = self.theories.get(dirname(unit.path))
+        if not theory:
+            return
+        place = unit.syntax.name.location
+        message = f"this project uses Rodin's Theory plug-in ({theory}), whose operators and types are not supported"
+        if any(problem.code in (Code.SYNTAX, Code.UNKNOWN_IDENTIFIER) for problem in unit.problems):
+            unit.problems.insert(0, Problem(Code.UNSUPPORTED, place, message))
+        else:
+            message = f"this project uses Rodin's Theory plug-in ({theory}), and its theories are not checked"
+            unit.problems.append(Problem(Code.PLUG_IN, place, message, Severity.WARNING))
+
+
+def typed(syntax: ComponentSyntax, file: FileSyntax, models: list[Component]) -> tuple[Component | None, list[Problem]]:
+    contexts, scope = [model for model in models if isinstance(model, Context)], Scope(file, [])
+    abstract = next((model for model in models if isinstance(model, Machine)), None)
+    try:
+        if syntax.is_machine:
+            return check_machine(syntax, contexts, abstract, scope), scope.problems
+        return check_context(syntax, contexts, scope), scope.problems
+    except Clash:
+        return None, scope.problems
+
+
+def formulas_of(syntax: ComponentSyntax) -> Iterator[tuple[Element, Category]]:
+    groups: dict[Category, list[Element]] = defaultdict(list)
+    groups["predicate"] += syntax.facts
+    groups["expression"] += syntax.variants
+    for event in syntax.events:
+        groups["predicate"] += event.guards + event.witnesses
+        groups["assignment"] += event.actions
+    return ((element, category) for category, elements in groups.items() for element in elements)

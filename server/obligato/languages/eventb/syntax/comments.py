@@ -1,0 +1,66 @@
+"""Separates comments from the rest of a text, keeping every offset."""
+
+import re
+from typing import NamedTuple
+
+from obligato.core.codes import Code
+from obligato.core.problems import Note, Problem, Severity
+from obligato.core.source import Location, Source, Span
+from obligato.languages.eventb.syntax.components import Snippet
+
+COMMENT = re.compile(
+    r"""(?P<label>@?`(?:[^`\r\n]|``)*`|@(?:(?!//|/\*)\S)*)
+      | //(?P<line>[^\r\n]*)
+      | /\*(?P<block>.*?)\*/
+      | (?<!\S)"(?P<quoted>(?:\\.|[^"\\])*)"
+      | (?P<unclosed>/\*.*)""",
+    re.DOTALL | re.VERBOSE,
+)
+NOT_A_LINE_BREAK = re.compile(r"[^\r\n]")
+ZERO_WIDTH = re.compile("[\ufeff\u200b]")
+
+_MODEL_TEXT = re.compile(r"(?<!\S)@\S|[=≔≠<≤>≥∈∉⊆⊂]|^\s*(?:event|end|then|where|when)\b", re.MULTILINE | re.IGNORECASE)
+_LINE_OF_MODEL = re.compile(r"[\r\n]\s*(?:theorem\s+)?@\S", re.IGNORECASE)
+
+
+class Separated(NamedTuple):
+    code: str
+    comments: list[Snippet]
+    problems: list[Problem]
+    gaps: list[Span]
+    """What a comment that was not closed may have taken from the model."""
+
+
+def separate_comments(source: Source) -> Separated:
+    comments, problems, gaps = [], [], []
+
+    def blank(match: re.Match[str]) -> str:
+        group = str(match.lastgroup)
+        if group == "label":
+            return match.group()
+        if group != "unclosed":
+            comments.append(Snippet(match.group(group), Location(source.path, Span(*match.span(group)))))
+        if problem := _missing_close(match, source.path):
+            problems.append(problem)
+            if problem.is_error:
+                gaps.append(Span(match.start() - 1, match.end()))
+        return NOT_A_LINE_BREAK.sub(" ", match.group())
+
+    return Separated(COMMENT.sub(blank, ZERO_WIDTH.sub(" ", source.text)), comments, problems, gaps)
+
+
+def _missing_close(comment: re.Match[str], path: str) -> Problem | None:
+    """A comment that is not closed runs on to the end of the next one, and takes all between them with it."""
+    start = comment.start()
+    if comment["unclosed"]:
+        return Problem(Code.SYNTAX, Location(path, Span(start, start + 2)), "expected '*/' to close this comment")
+    if _LINE_OF_MODEL.search(comment["quoted"] or ""):
+        message = "expected '\"' to close this comment before the next label: to put labels in a comment, use /* */"
+        return Problem(Code.SYNTAX, Location(path, Span(start, start + 1)), message)
+    taken, inner_opening, _ = (comment["block"] or "").rpartition("/*")
+    if not inner_opening:
+        return None
+    opening, inner = (Location(path, Span(at, at + 2)) for at in (start, start + 2 + len(taken)))
+    message = "this comment seems not to be closed: it runs on past another '/*', and comments do not nest"
+    severity = Severity.ERROR if _MODEL_TEXT.search(taken) else Severity.WARNING
+    return Problem(Code.SYNTAX, opening, message, severity, (Note(inner, "this is still inside it"),))

@@ -1,0 +1,214 @@
+"""Turns the grammar's reductions into formulas, and enforces the rules on parentheses."""
+
+import unicodedata
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import Any
+
+from lark import Token, Transformer, v_args
+
+from obligato.core.codes import Code
+from obligato.core.source import Span
+from obligato.languages.eventb.syntax.formula.tree import ASSOCIATIVE, GENERIC_CONSTANTS, IMPLICIT, LAMBDA, Formula, Op
+from obligato.languages.eventb.syntax.formula.types import BOOL, INT, Basic, Power, Product, Type
+
+MAX_DEPTH = 100
+MAX_DIGITS = 1000
+
+RANGE_FILTERS = {Op.RANGE_RESTRICT, Op.RANGE_SUBTRACT}
+AFTER_DOMAIN_FILTER = {Op.INTER, Op.SET_MINUS, Op.COMPOSE, Op.DIRECT_PRODUCT, *RANGE_FILTERS}
+MAY_FOLLOW: dict[Op, set[Op]] = {
+    **{op: {op} for op in (Op.AND, Op.OR, Op.MAPLET, Op.UNION, Op.PRODUCT, Op.BACK_COMPOSE, Op.OVERRIDE)},
+    **{op: {Op.PLUS, Op.MINUS} for op in (Op.PLUS, Op.MINUS)},
+    **{op: {Op.TIMES, Op.DIVIDE, Op.MOD} for op in (Op.TIMES, Op.DIVIDE, Op.MOD)},
+    Op.INTER: {Op.INTER, Op.SET_MINUS, *RANGE_FILTERS},
+    Op.COMPOSE: {Op.COMPOSE, *RANGE_FILTERS},
+    Op.DOMAIN_RESTRICT: AFTER_DOMAIN_FILTER,
+    Op.DOMAIN_SUBTRACT: AFTER_DOMAIN_FILTER,
+}
+
+
+class FormulaError(Exception):
+    def __init__(self, code: Code, span: Span, message: str) -> None:
+        super().__init__(message)
+        self.code, self.span, self.message = code, span, message
+
+
+def extent(first: Token | Formula, last: Token | Formula | None = None) -> Span:
+    last = first if last is None else last
+    start = first.span.start if isinstance(first, Formula) else first.start_pos
+    end = last.span.end if isinstance(last, Formula) else last.end_pos
+    return Span(start or 0, end or 0)
+
+
+def node(op: Op, args: Sequence[Formula], span: Span, bound: Sequence[Formula] = (), form: str = "") -> Formula:
+    built = Formula(op, tuple(args), None, form, tuple(bound), span)
+    if built.depth > MAX_DEPTH:
+        raise FormulaError(Code.LIMIT, span, f"this formula nests more than {MAX_DEPTH} levels deep")
+    return built
+
+
+def declarations(candidates: Sequence[Formula]) -> Sequence[Formula]:
+    seen = set()
+    for variable in candidates:
+        if variable.op is not Op.IDENTIFIER:
+            raise FormulaError(Code.SYNTAX, variable.span, "expected the name of a bound variable")
+        if variable.value in seen:
+            raise FormulaError(Code.SYNTAX, variable.span, f"'{variable.value}' is bound twice")
+        seen.add(variable.value)
+    return candidates
+
+
+def pattern_leaves(pattern: Formula) -> list[Formula]:
+    if pattern.op is not Op.MAPLET:
+        return [pattern]
+    return [leaf for side in pattern.args for leaf in pattern_leaves(side)]
+
+
+def without_annotations(pattern: Formula) -> Formula:
+    return Formula(pattern.op, tuple(map(without_annotations, pattern.args)), None, pattern.value, (), pattern.span)
+
+
+def implicit(op: Op, member: Formula, condition: Formula, span: Span) -> Formula:
+    if not member.free:
+        raise FormulaError(Code.SYNTAX, member.span, "expected an expression with a variable to bind before '∣'")
+    return node(op, (condition, member), span, list(member.free.values()), IMPLICIT)
+
+
+def denoted_type(expression: Formula) -> Type:
+    parts = [denoted_type(arg) for arg in expression.args]
+    match expression.op:
+        case Op.INTEGERS:
+            return INT
+        case Op.BOOLEANS:
+            return BOOL
+        case Op.IDENTIFIER:
+            return Basic(expression.value)
+        case Op.POWERSET:
+            return Power(*parts)
+        case Op.PRODUCT:
+            return Product(*parts)
+        case Op.RELATION:
+            return Power(Product(*parts))
+    raise FormulaError(Code.SYNTAX, expression.span, "expected a type: ℤ, BOOL, a carrier set, or ℙ, × or ↔ of types")
+
+
+@v_args(inline=True)
+class FormulaBuilder(Transformer[Token, Formula]):
+    def identifier(self, token: Token) -> Formula:
+        return Formula(Op.IDENTIFIER, value=unicodedata.normalize("NFC", str(token)), span=extent(token))
+
+    def number(self, token: Token) -> Formula:
+        if len(token) > MAX_DIGITS:
+            raise FormulaError(Code.LIMIT, extent(token), f"this number has more than {MAX_DIGITS} digits")
+        return Formula(Op.NUMBER, value=str(int(token)), span=extent(token))
+
+    def negative(self, minus: Token, digits: Token) -> Formula:
+        return self.negation(minus, self.number(digits))
+
+    def negation(self, minus: Token, operand: Formula) -> Formula:
+        span = extent(minus, operand)
+        if operand.op is Op.NUMBER and span.end - span.start == len(operand.value) + 1:
+            return Formula(Op.NUMBER, value=str(-int(operand.value)), span=span)
+        return node(Op.NEGATE, [operand], span)
+
+    def atom(self, token: Token) -> Formula:
+        return Formula(Op[token.type], span=extent(token))
+
+    def prefix(self, token: Token, operand: Formula) -> Formula:
+        return node(Op[token.type], [operand], extent(token, operand))
+
+    def call(self, name: Token, _: Token, operands: Formula | list[Formula], close: Token) -> Formula:
+        return node(Op[name.type], operands if isinstance(operands, list) else [operands], extent(name, close))
+
+    def bracketed(self, opening: Token, inner: Formula, close: Token) -> Formula:
+        return inner.at(extent(opening, close))
+
+    def chain(self, first: Formula, *rest: Any) -> Formula:
+        if not rest:
+            return first
+        tokens, others = rest[::2], rest[1::2]
+        for before, after in pairwise(tokens):
+            if Op[after.type] not in MAY_FOLLOW.get(Op[before.type], ()):
+                message = f"'{after}' cannot follow '{before}' without parentheses: bracket the one that comes first"
+                raise FormulaError(Code.SYNTAX, extent(after), message)
+        op, args = Op[tokens[0].type], [first]
+        for token, operand in zip(tokens, others, strict=True):
+            if len(args) > 1 and not (Op[token.type] is op and op in ASSOCIATIVE):
+                args = [node(op, args, extent(first, args[-1]))]
+            op = Op[token.type]
+            args.append(operand)
+        return node(op, args, extent(first, args[-1]))
+
+    def expressions(self, *items: Formula) -> list[Formula]:
+        return list(items)
+
+    def annotation(self, subject: Formula, written: Formula) -> Formula:
+        if subject.op is not Op.IDENTIFIER and subject.op not in GENERIC_CONSTANTS:
+            raise FormulaError(
+                Code.SYNTAX, subject.span, "only a bound variable, ∅, id, prj1 or prj2 takes a type with ⦂"
+            )
+        return Formula(subject.op, (), denoted_type(written), subject.value, (), extent(subject, written))
+
+    def application(self, function: Formula, _: Token, arguments: list[Formula], close: Token) -> Formula:
+        if len(arguments) > 1:
+            message = "a function takes one argument: join these with '↦', not ','"
+            raise FormulaError(Code.SYNTAX, extent(arguments[0], arguments[-1]), message)
+        return node(Op.APPLY, (function, arguments[0]), extent(function, close))
+
+    def image(self, relation: Formula, _: Token, argument: Formula, close: Token) -> Formula:
+        return node(Op.IMAGE, (relation, argument), extent(relation, close))
+
+    def inverse(self, relation: Formula, token: Token) -> Formula:
+        return node(Op.INVERSE, [relation], extent(relation, token))
+
+    def extension(self, opening: Token, *rest: Any) -> Formula:
+        members = rest[0] if len(rest) > 1 else []
+        return node(Op.EXTENSION if members else Op.EMPTY, members, extent(opening, rest[-1]))
+
+    def quantified(self, token: Token, variables: list[Formula], body: Formula) -> Formula:
+        return node(Op[token.type], [body], extent(token, body), declarations(variables))
+
+    def explicit_set(
+        self, opening: Token, variables: list[Formula], condition: Formula, member: Formula, close: Token
+    ) -> Formula:
+        return node(Op.SET_OF, (condition, member), extent(opening, close), declarations(variables))
+
+    def implicit_set(self, opening: Token, members: list[Formula], condition: Formula, close: Token) -> Formula:
+        member = members[0]
+        for other in members[1:]:  # Rossi reads {x, y ∣ P} as {x ↦ y ∣ P}.
+            member = node(Op.MAPLET, (member, other), extent(member, other))
+        return implicit(Op.SET_OF, member, condition, extent(opening, close))
+
+    def explicit_family(self, token: Token, variables: list[Formula], condition: Formula, member: Formula) -> Formula:
+        return node(Op[token.type], (condition, member), extent(token, member), declarations(variables))
+
+    def implicit_family(self, token: Token, member: Formula, condition: Formula) -> Formula:
+        return implicit(Op[token.type], member, condition, extent(token, condition))
+
+    def function(self, token: Token, pattern: Formula, condition: Formula, result: Formula) -> Formula:
+        span, variables = extent(token, result), declarations(pattern_leaves(pattern))
+        pair = node(Op.MAPLET, (without_annotations(pattern), result), span)
+        return node(Op.SET_OF, (condition, pair), span, variables, LAMBDA)
+
+    def targets(self, *names: Token) -> list[Formula]:
+        return [self.identifier(name) for name in names]
+
+    def becomes_equal(self, variables: list[Formula], token: Token, values: list[Formula]) -> Formula:
+        if len(variables) != len(values):
+            message = f"expected as many values as variables: {len(variables)} on the left, {len(values)} on the right"
+            raise FormulaError(Code.SYNTAX, extent(token), message)
+        return node(Op.BECOMES, variables + values, extent(variables[0], values[-1]))
+
+    def becomes_at(self, name: Token, _: Token, argument: Formula, *rest: Any) -> Formula:
+        function, span = self.identifier(name), extent(name, rest[-1])
+        update = node(Op.EXTENSION, [node(Op.MAPLET, (argument, rest[-1]), span)], span)
+        return node(Op.BECOMES, (function, node(Op.OVERRIDE, (function, update), span)), span)
+
+    def becomes_member(self, variables: list[Formula], token: Token, choices: Formula) -> Formula:
+        if len(variables) > 1:
+            raise FormulaError(Code.SYNTAX, extent(token), f"'{token}' assigns one variable: use ':∣' for several")
+        return node(Op.BECOMES_IN, (variables[0], choices), extent(variables[0], choices))
+
+    def becomes_such(self, variables: list[Formula], _: Token, condition: Formula) -> Formula:
+        return node(Op.BECOMES_SUCH, (*variables, condition), extent(variables[0], condition))

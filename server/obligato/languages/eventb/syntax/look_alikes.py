@@ -1,0 +1,23 @@
+"""Finds the look-alikes in a text, or in the formulas of Rodin's XML."""
+
+from collections.abc import Iterator
+from xml.sax.saxutils import escape
+
+from obligato.core.edits import Edit
+from obligato.core.look_alikes import LookAlike
+from obligato.core.source import Source
+from obligato.languages.eventb.format.reading import elements_in
+from obligato.languages.eventb.syntax.comments import COMMENT
+from obligato.languages.eventb.syntax.formula.lexicon import ALPHABET
+from obligato.languages.eventb.syntax.reader import read_file
+from obligato.languages.eventb.syntax.xml_tree import fit_for
+
+
+def look_alikes_in(source: Source) -> Iterator[LookAlike]:
+    if not (file := read_file(source)).is_xml:
+        yield from ALPHABET.look_alikes(source, f"(?x:{COMMENT.pattern})")
+        return
+    for formula in (element.formula for component in file.components for element, _ in elements_in(component)):
+        for character, (place, meant) in ALPHABET.look_alikes(Source("", formula.text)):
+            written = fit_for(source, escape(meant, {'"': "&quot;", "'": "&apos;"}))
+            yield LookAlike(character, Edit(formula.locate(place.span), written))

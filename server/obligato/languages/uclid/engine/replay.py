@@ -1,0 +1,219 @@
+"""Recomputes a run from the choices in the solver's model: initial values, inputs, havocs and functions."""
+
+from collections import defaultdict
+from contextlib import suppress
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+from obligato.languages.uclid.engine.arithmetic import Unspecified, compute
+from obligato.languages.uclid.engine.smtlib import Writer
+from obligato.languages.uclid.engine.terms import Term, width_of
+from obligato.languages.uclid.semantics.types import (
+    BOOLEAN,
+    INTEGER,
+    REAL,
+    Array,
+    Bits,
+    Datatype,
+    Enum,
+    Float,
+    Record,
+    Type,
+)
+from obligato.smt.session import Refused, Session, Sexpr
+
+MOST_CELLS = 12
+
+
+class Undecided(Exception):
+    """It needs a quantifier evaluated, or two arrays compared."""
+
+
+class Built(NamedTuple):
+    constructor: str | None
+    fields: tuple[Any, ...]
+
+
+class Foreign(NamedTuple):
+    """A value that only the solver computes with: a float, an irrational number, or one of an uninterpreted type."""
+
+    text: str
+
+
+class Table:
+    """An array: some cells, over a default or over an array of the model."""
+
+    def __init__(self, base: str = "", default: Any = None, cells: dict[Any, Any] | None = None) -> None:
+        self.base, self.default, self.cells = base, default, cells or {}
+
+
+def is_comparable(value: Any) -> bool:
+    return all(map(is_comparable, value.fields)) if isinstance(value, Built) else not isinstance(value, Table)
+
+
+def rational(value: Sexpr) -> Fraction:
+    if isinstance(value, str):
+        return Fraction(value)
+    if value[0] not in ("-", "/"):
+        raise ValueError(value)
+    return -rational(value[1]) if value[0] == "-" else rational(value[1]) / rational(value[2])
+
+
+def flat(value: Sexpr) -> str:
+    return value if isinstance(value, str) else f"({' '.join(map(flat, value))})"
+
+
+def bits(text: str) -> int:
+    return int(text[2:], 16 if text[1] == "x" else 2)
+
+
+def float_text(value: Sexpr, type_: Float) -> str:
+    if value[0] != "fp":
+        return {"+zero": "0.0", "-zero": "-0.0", "+oo": "inf", "-oo": "-inf"}.get(value[1], "NaN")
+    sign, exponent, fraction = map(bits, value[1:])
+    scale = max(exponent, 1) - (1 << type_.exponent - 1) + 1 - (type_.significand - 1)
+    mantissa = fraction + (bool(exponent) << type_.significand - 1)
+    fits = type_.exponent <= 11 and type_.significand <= 53
+    return "-" * sign + (repr(float(mantissa * Fraction(2) ** scale)) if fits else f"{mantissa}*2^{scale}")
+
+
+class Replay:
+    def __init__(self, session: Session, writer: Writer) -> None:
+        self.session, self.writer = session, writer
+        self.values: dict[Term, Any] = {}
+        self.applied: dict[Any, Any] = {}
+        self.indices: dict[Type, dict[Any, str]] = defaultdict(dict)
+        """For each type of array, the indices that have been read or written, and their SMT-LIB text."""
+
+    def fetch(self, text: str, type_: Type) -> Any:
+        if isinstance(type_, Array):
+            return Table(text)
+        if isinstance(type_, Record | Datatype):
+            cases: dict[Any, Record] = {None: type_} if isinstance(type_, Record) else type_.constructors
+            for case, record in cases.items():
+                name = self.writer.constructor(type_, case)
+                if len(cases) == 1 or self.fetch(f"((_ is {name}) {text})", BOOLEAN):
+                    return Built(case, tuple(self.fetch(f"({name}.{i} {text})", t) for i, t in enumerate(record.types)))
+            raise Undecided
+        try:
+            value = self.session.value(text)
+            if type_ == BOOLEAN:
+                return bool(["false", "true"].index(value))
+            if isinstance(type_, Enum):
+                return type_.members[[self.writer.constructor(type_, m) for m in type_.members].index(value)]
+            if type_ == INTEGER or isinstance(type_, Bits):
+                return bits(value) if isinstance(type_, Bits) else int(rational(value))
+            if type_ == REAL:
+                with suppress(ValueError):
+                    return rational(value)
+            return Foreign(float_text(value, type_) if isinstance(type_, Float) else flat(value))
+        except (Refused, ValueError, IndexError, TypeError):
+            raise Undecided from None
+
+    def ask(self, term: Term) -> Any:
+        return self.fetch(self.writer.spell(term), term.type)
+
+    def holds(self, claim: Term) -> bool | None:
+        try:
+            return bool(self.value(claim))
+        except Undecided:
+            return None
+
+    def value(self, term: Term) -> Any:
+        if term not in self.values:
+            try:
+                self.values[term] = self.computed(term)
+            except Undecided:
+                self.values[term] = Undecided
+        if (value := self.values[term]) is Undecided:
+            raise Undecided
+        return value
+
+    def computed(self, term: Term) -> Any:
+        op, args = term.op, term.args
+        match op:
+            case "literal" if not isinstance(term.type, Float):
+                return term.value
+            case "forall" | "exists":
+                raise Undecided
+            case "ite":
+                decided = self.holds(args[0])
+                return self.ask(term) if decided is None else self.value(args[1 if decided else 2])
+            case "and" | "or":
+                truths = []
+                for arg in args:
+                    truths.append(self.holds(arg))
+                    if truths[-1] == (op == "or"):
+                        return op == "or"
+                if None in truths:
+                    raise Undecided
+                return op == "and"
+        values = [self.value(arg) for arg in args]
+        match op:
+            case "construct":
+                return Built(term.value, tuple(values))
+            case "field" if values[0].constructor == term.value[0]:
+                return values[0].fields[term.value[1]]
+            case "is":
+                return values[0].constructor == term.value
+            case "constant_array":
+                return Table(default=values[0])
+            case "store" if all(map(is_comparable, values[1:-1])):
+                return Table(
+                    values[0].base, values[0].default, {**values[0].cells, self.index(term, values[1:-1]): values[-1]}
+                )
+            case "select" if all(map(is_comparable, values[1:])):
+                return self.cell(values[0], args[0].type, self.index(term, values[1:]))
+            case "=" if all(map(is_comparable, values)):
+                return values[0] == values[1]
+            case "function":
+                return self.applied.setdefault((term.value, *values), self.ask(term))
+        if args and all(isinstance(value, int | Fraction) for value in values):
+            with suppress(Unspecified):
+                return compute(op, values, width_of(args[-1].type), width_of(term.type))
+        return self.ask(term)
+
+    def index(self, access: Term, values: list[Any]) -> tuple[Any, ...]:
+        text = " ".join(self.writer.spell(arg) for arg in access.args[1 : 1 + len(values)])
+        self.indices[access.args[0].type].setdefault(tuple(values), text)
+        return tuple(values)
+
+    def cell(self, table: Table, type_: Type, index: tuple[Any, ...]) -> Any:
+        assert isinstance(type_, Array)
+        if index in table.cells or not table.base:
+            return table.cells.get(index, table.default)
+        return self.fetch(f"(select {table.base} {self.indices[type_][index]})", type_.element)
+
+    def indices_in(self, claim: Term) -> dict[Type, list[Any]]:
+        """The cells that the claim's own value was computed from."""
+        found: dict[Type, dict[Any, None]] = defaultdict(dict)
+        pending, seen = [claim], {claim}
+        while pending:
+            term = pending.pop()
+            if term.op == "select" and all(self.values.get(arg, Undecided) is not Undecided for arg in term.args):
+                found[term.args[0].type][tuple(self.values[arg] for arg in term.args[1:])] = None
+            pending += (new := [arg for arg in term.args if arg in self.values and arg not in seen])
+            seen.update(new)
+        return {type_: [index for index in indices if index in self.indices[type_]] for type_, indices in found.items()}
+
+    def show(self, value: Any, type_: Type, wanted: dict[Type, list[Any]]) -> str:
+        match type_:
+            case Array():
+                indices = sorted(
+                    wanted.get(type_) or self.indices[type_], key=lambda index: [(len(str(i)), str(i)) for i in index]
+                )
+                cells = []
+                for index in indices[:MOST_CELLS]:
+                    place = ", ".join(self.show(*pair, wanted) for pair in zip(index, type_.indices, strict=True))
+                    cells.append(f"{place} -> {self.show(self.cell(value, type_, index), type_.element, wanted)}")
+                return f"[{', '.join([*cells, '…'])}]"
+            case Record():
+                fields = [self.show(*pair, wanted) for pair in zip(value.fields, type_.types, strict=True)]
+                named = fields if type_.is_tuple else map("{} := {}".format, type_.names, fields)
+                return f"{{{', '.join(named)}}}"
+            case Datatype():
+                pairs = zip(value.fields, type_.constructors[value.constructor].types, strict=True)
+                return f"{value.constructor}({', '.join(self.show(*pair, wanted) for pair in pairs)})"
+        if isinstance(value, Foreign):
+            return f"{type_}#{value.text.rpartition('!')[2]}" if "!val!" in value.text else value.text
+        return str(value).lower() if type_ == BOOLEAN else f"{value}{type_}" if isinstance(type_, Bits) else str(value)

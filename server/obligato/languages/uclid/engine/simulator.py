@@ -1,0 +1,130 @@
+"""Goes on from a state of a trace. The solver finds a run with the values so far, and different steps after it."""
+
+import json
+import re
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from typing import Any
+
+from obligato.core.messages import listing, shortened
+from obligato.core.simulation import LOST, Option, Scene
+from obligato.core.tasks import Budget
+from obligato.core.verdicts import Counterexample, bindings
+from obligato.languages.uclid.engine.commands import unpacked
+from obligato.languages.uclid.engine.execution import OutOfTime
+from obligato.languages.uclid.engine.recording import Recording, scalars
+from obligato.languages.uclid.engine.replay import Replay, Undecided
+from obligato.languages.uclid.engine.terms import Term
+from obligato.languages.uclid.engine.unrolling import Unrolling
+from obligato.languages.uclid.semantics.types import BOOLEAN, INTEGER, Bits, Enum, Type
+from obligato.smt.solvers import Answer
+
+MOST_SUCCESSORS = 8
+WIDEST_LABEL = 100
+NUMBER = re.compile(r"(-?[0-9]+|0x[0-9A-F]+)(?:bv[0-9]+)?")
+
+
+def play(
+    packed: bytes, initialised: bool, trace: Counterexample | None, keep: int, choices: Sequence[str], budget: Budget
+) -> Scene:
+    model, command = unpacked(packed)
+    steering = Steering(Unrolling(model, command, budget, initialised))
+    try:
+        return steering.scene([step.values for step in trace.trace[:keep]] if trace else [], choices)
+    except OutOfTime:
+        return Scene(note="Time ran out while the run was replayed.")
+
+
+def value_of(text: object, type_: Type) -> Any:
+    """None unless it is shown in full."""
+    if type_ == BOOLEAN:
+        return {"true": True, "false": False}.get(str(text))
+    if isinstance(type_, Enum):
+        return text if text in type_.members else None
+    number = NUMBER.fullmatch(str(text)) if type_ == INTEGER or isinstance(type_, Bits) else None
+    return int(number[1], 16 if "x" in number[1] else 10) if number else None
+
+
+def values_in(choice: str) -> Mapping[str, object]:
+    with suppress(ValueError):
+        if isinstance(values := json.loads(choice), dict):
+            return values
+    return {"": ""}
+
+
+class Steering:
+    def __init__(self, system: Unrolling) -> None:
+        self.system, self.terms, self.recording = system, system.terms, Recording(system)
+        self.pinned = self.terms.true
+
+    def extend(self) -> dict[str, Term]:
+        """What tells one next state from another."""
+        system, run = self.system, self.system.run
+        system.extend()
+        if not system.initialised and not run.step:
+            system.suppose(system.command.assumed)
+        self.recording.take()
+        inputs = {".".join(place): run.states[run.step][0][place] for place in run.inputs}
+        plain = {n: t for n, t in inputs.items() if t.type in (BOOLEAN, INTEGER) or isinstance(t.type, Bits | Enum)}
+        return plain | scalars(run, run.step)
+
+    def having(self, values: Mapping[str, object], named: Mapping[str, Term]) -> Term:
+        known = ((term, value_of(values.get(name), term.type)) for name, term in named.items())
+        return self.terms.all_of(
+            *(self.terms.equal(term, self.terms.literal(term.type, v)) for term, v in known if v is not None)
+        )
+
+    def scene(self, kept: Sequence[Mapping[str, str]], choices: Sequence[str]) -> Scene:
+        named: dict[str, Term] = {}
+        for values in (*kept, *map(values_in, choices)):
+            named = self.extend()
+            self.pinned = self.terms.all_of(self.pinned, self.having(values, named | self.system.rows()[-1]))
+            if "" in values:
+                return Scene(note=LOST)
+        scene, before = self.so_far(named) if kept or choices else (Scene(), {})
+        if (kept or choices) and not scene.steps:
+            return scene
+        enabled = self.successors(before)
+        return scene._replace(enabled=enabled, note=scene.note or "No next step was found." * (not enabled))
+
+    def so_far(self, named: Mapping[str, Term]) -> tuple[Scene, dict[str, str]]:
+        system, run = self.system, self.system.run
+        plain = [stated for stated in system.model.main.properties if not (stated.temporal or stated.claim.copies)]
+        claims = {stated.name: run.value(stated.claim.condition, run.view(run.step)) for stated in plain}
+        claims = {name: term for name, term in claims.items() if not term.obstacle}
+        rows, condition = system.rows(), self.terms.all_of(self.pinned, self.recording.completes)
+        if condition.obstacle:
+            return Scene(note=f"This cannot be run: {condition.obstacle}."), {}
+        for term in (*claims.values(), *named.values()):
+            system.writer.name(term)
+        with system.supposing(condition) as answer:
+            if answer is not Answer.SAT:
+                return Scene(note=LOST), {}
+            replay = Replay(system.session, system.writer)
+            broken = [name for name, term in claims.items() if replay.holds(term) is False]
+            steps = system.trace(replay, self.terms.true, rows).trace
+            return Scene(steps, note=f"This state breaks {listing(broken)}." * bool(broken)), shown(replay, named)
+
+    def successors(self, before: Mapping[str, str]) -> tuple[Option, ...]:
+        system, named, found = self.system, self.extend(), list[Option]()
+        wanted = self.terms.all_of(self.pinned, self.recording.completes)
+        for term in named.values():
+            system.writer.name(term)
+        while len(found) < MOST_SUCCESSORS and not wanted.obstacle:
+            with system.supposing(wanted, brief=True) as answer:
+                if answer is not Answer.SAT:
+                    break
+                values = shown(Replay(system.session, system.writer), named)
+            changes = bindings({name: value for name, value in values.items() if before.get(name) != value})
+            label = f"{'next' if system.run.step else 'init'}: {shortened(changes, WIDEST_LABEL) or 'no change'}"
+            found.append(Option(label, json.dumps(values)))
+            wanted = self.terms.all_of(wanted, self.terms.negation(self.having(values, named)))
+        return tuple(sorted(found))
+
+
+def shown(replay: Replay, named: Mapping[str, Term]) -> dict[str, str]:
+    values = {}
+    for name, term in named.items():
+        with suppress(Undecided):
+            values[name] = replay.show(replay.value(term), term.type, {})
+    return values

@@ -1,0 +1,164 @@
+"""Tells the solver of terms and types, each once."""
+
+from collections.abc import Callable, Collection
+from fractions import Fraction
+from itertools import count
+
+from obligato.languages.uclid.engine.terms import Term, Terms
+from obligato.languages.uclid.semantics.types import (
+    BOOLEAN,
+    INTEGER,
+    REAL,
+    Array,
+    Bits,
+    Datatype,
+    Enum,
+    Float,
+    Record,
+    Type,
+)
+from obligato.smt.script import symbol
+
+BUILT_IN: dict[Type, str] = {BOOLEAN: "Bool", INTEGER: "Int", REAL: "Real"}
+TRIGGERS = ("function", "select", "store", "field")
+
+
+class Writer:
+    def __init__(self, terms: Terms, send: Callable[[str], None]) -> None:
+        self.terms, self.send = terms, send
+        self.sorts = dict(BUILT_IN)
+        self.shapes: dict[tuple[str, ...], str] = {}
+        self.functions: set[str] = set()
+        self.declared = 0
+        self.serial = count()
+
+    def sort(self, type_: Type) -> str:
+        if type_ not in self.sorts:
+            self.sorts[type_] = self.new_sort(type_)
+        return self.sorts[type_]
+
+    def new_sort(self, type_: Type) -> str:
+        name = f"T{next(self.serial)}"
+        match type_:
+            case Bits(width):
+                return f"(_ BitVec {width})"
+            case Float(exponent, significand):
+                return f"(_ FloatingPoint {exponent} {significand})"
+            case Array(indices, element):
+                return f"(Array {' '.join(map(self.sort, (*indices, element)))})"
+            case Enum(members):
+                self.send(f"(declare-datatype {name} ({' '.join(f'({name}.{symbol(m)})' for m in members)}))")
+            case Record():
+                # One sort for all that have these types of field, so that a tuple can be given for a record.
+                shape = tuple(map(self.sort, type_.types))
+                if self.shapes.setdefault(shape, name) != name:
+                    return self.shapes[shape]
+                self.declare_datatype(name, {"": type_})
+            case Datatype():
+                self.sorts[type_] = name
+                self.declare_datatype(name, type_.constructors)
+            case _:
+                self.send(f"(declare-sort {name} 0)")
+        return name
+
+    def declare_datatype(self, name: str, constructors: dict[str, Record]) -> None:
+        cases = []
+        for constructor, record in constructors.items():
+            fields = [f"({name}.{symbol(constructor)}.{i} {self.sort(type_)})" for i, type_ in enumerate(record.types)]
+            cases.append(f"({name}.{symbol(constructor)} {' '.join(fields)})")
+        self.send(f"(declare-datatype {name} ({' '.join(cases)}))")
+
+    def constructor(self, type_: Type, name: str | None) -> str:
+        return f"{self.sort(type_)}.{symbol(name or '')}"
+
+    def literal(self, term: Term) -> str:
+        type_, value = term.type, term.value
+        if isinstance(type_, Bits):
+            return f"#b{value:0{type_.width}b}"
+        if type_ == BOOLEAN:
+            return "true" if value else "false"
+        if isinstance(type_, Enum):
+            return self.constructor(type_, value)
+        size = abs(Fraction(value))
+        number = str(size) if type_ == INTEGER else f"(/ {size.numerator}.0 {size.denominator}.0)"
+        number = f"(- {number})" if value < 0 else number
+        return f"((_ to_fp {type_.exponent} {type_.significand}) RNE {number})" if isinstance(type_, Float) else number
+
+    def declare_symbols(self) -> None:
+        """All of them, so that a model can be asked about any."""
+        for term in self.terms.symbols[self.declared :]:
+            term.name = f"s{term.value}"
+            self.send(f"(declare-const {term.name} {self.sort(term.type)})")
+        self.declared = len(self.terms.symbols)
+
+    def name(self, root: Term) -> str:
+        """Defines each part that is new. It must not be called between a push and its pop."""
+        self.declare_symbols()
+        pending, visited = [(root, False)], set()
+        while pending:
+            term, ready = pending.pop()
+            if ready and not term.bound:
+                text = self.spell(term)
+                term.name = f"t{next(self.serial)}" if term.args else text
+                if term.args:
+                    self.send(f"(define-const {term.name} {self.sort(term.type)} {text})")
+            elif not ready and not term.name and term not in visited:
+                visited.add(term)
+                pending.append((term, True))
+                pending += [(arg, False) for arg in term.args if not arg.name]
+        return root.name
+
+    def spell(self, term: Term) -> str:
+        return term.name or self.definition(term)
+
+    def definition(self, term: Term) -> str:
+        """Spell the term from its parts, even if it has a name."""
+        op, value = term.op, term.value
+        if op == "literal":
+            return self.literal(term)
+        if op == "bound":
+            return f"q{value}"
+        if op in ("forall", "exists"):
+            return self.quantifier(term)
+        if op == "function":
+            op = f"f.{symbol(value[0])}"
+            if op not in self.functions:
+                self.functions.add(op)
+                signature = " ".join(self.sort(arg.type) for arg in term.args)
+                self.send(f"(declare-fun {op} ({signature}) {self.sort(term.type)})")
+        elif op == "construct":
+            op = self.constructor(term.type, value)
+        elif op == "field":
+            op = f"{self.constructor(term.args[0].type, value[0])}.{value[1]}"
+        elif op == "is":
+            op = f"(_ is {self.constructor(term.args[0].type, value)})"
+        elif op == "constant_array":
+            op = f"(as const {self.sort(term.type)})"
+        operands = " ".join([self.spell(arg) for arg in term.args])
+        return f"({operands})" if op == "pattern" else f"({op} {operands})" if operands else op
+
+    def for_all(self, symbols: Collection[Term], claim: Term) -> str:
+        """Spell that the claim holds for all values of some symbols, by binding anew each name built on them."""
+        self.name(claim)
+        depends: dict[Term, bool] = dict.fromkeys(symbols, True)
+        bindings, pending = [], [claim]
+        while pending:
+            term = pending[-1]
+            if unseen := [arg for arg in term.args if arg not in depends]:
+                pending += unseen
+            elif pending.pop() not in depends:
+                depends[term] = any(depends[arg] for arg in term.args)
+                if depends[term] and term.name:
+                    bindings.append(f"(let (({term.name} {self.definition(term)})) ")
+        body = "".join(bindings) + claim.name + ")" * len(bindings)
+        variables = " ".join(f"({symbol.name} {self.sort(symbol.type)})" for symbol in symbols)
+        return f"(forall ({variables}) {body})" if symbols else body
+
+    def quantifier(self, term: Term) -> str:
+        body, *patterns = term.args
+        variables = " ".join(f"({self.spell(variable)} {self.sort(variable.type)})" for variable in term.value)
+        usable = [
+            p for p in patterns if p.bound.issuperset(term.value) and all(a.op in TRIGGERS and a.bound for a in p.args)
+        ]
+        hints = "".join(f" :pattern {self.spell(pattern)}" for pattern in usable)
+        return f"({term.op} ({variables}) {f'(! {self.spell(body)}{hints})' if hints else self.spell(body)})"

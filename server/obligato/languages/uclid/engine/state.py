@@ -1,0 +1,218 @@
+"""Where each variable of each instance lives, and the value of an expression there."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+from obligato.languages.uclid.engine.terms import Term, Terms
+from obligato.languages.uclid.semantics.program import Claim, Expression, Module, Path
+from obligato.languages.uclid.semantics.types import Bits, Type
+
+BAD_SLICE = "the bounds of a slice are not constants within the bit-vector"
+Store = dict[Any, Term]
+"""By a variable's path, a local's number and name, a `Primed` or a `WasPrimed`."""
+
+
+@dataclass(frozen=True)
+class Primed:
+    """The key of the new value that the `next` of an instance has given to a variable, until that `next` ends."""
+
+    instances: Path
+    place: Path
+
+
+@dataclass(frozen=True)
+class WasPrimed:
+    """The key of the condition under which the new value counts. Without it, the new value counts on every path."""
+
+    primed: Primed
+
+
+class Frame:
+    """One instance of a module, or the main module."""
+
+    def __init__(self, module: Module, path: Path = (), parent: "Frame | None" = None) -> None:
+        self.module, self.path, self.parent = module, path, parent
+        self.ports = parent.module.instances[path[-1]].ports if parent else {}
+        self.children = {name: Frame(inner.module, (*path, name), self) for name, inner in module.instances.items()}
+
+    def at(self, path: Path) -> "Frame":
+        return self.children[path[0]].at(path[1:]) if path else self
+
+    def descendants(self) -> Iterator["Frame"]:
+        """Instances before the module that holds them, and last itself."""
+        for child in self.children.values():
+            yield from child.descendants()
+        yield self
+
+    def place(self, name: str) -> Path:
+        """A bound output or shared variable is the parent's variable."""
+        if self.parent and name in self.ports:
+            return self.parent.place(self.ports[name].value[0])
+        return (*self.path, name)
+
+    @cached_property
+    def changed_by_instances(self) -> set[Path]:
+        """Return the places that can change in the middle of its `next`, since an instance commits at once."""
+        return {place for child in self.children.values() for place in child.places("output", "sharedvar")}
+
+    def constant_key(self, constant: Expression) -> tuple[str, Path]:
+        """Each instance has its own constants, and those of other modules are shared."""
+        module, path = constant.value
+        return ("", self.path + path) if module == self.module.name else (module, path)
+
+    def places(self, *kinds: str) -> dict[Path, Type]:
+        """Of its variables and those of its instances. A bound input has none."""
+        return {
+            frame.place(name): type_
+            for frame in reversed(list(self.descendants()))
+            for name, (kind, type_) in frame.module.variables.items()
+            if kind in kinds and not (kind == "input" and name in frame.ports)
+        }
+
+
+@dataclass(frozen=True)
+class View:
+    """What an expression can see."""
+
+    frame: Frame
+    stores: list[Store]
+    """One for each copy of the system."""
+    copy: int = 0
+    step: int = 0
+    entry: list[Store] | None = None
+    """The stores when the procedure was entered."""
+    bound: Mapping[Any, Any] = field(default_factory=dict)
+    expansions: dict[Any, Term] = field(default_factory=dict)
+    """Of defines, which may use each other many times over. A view serves one expression, so no store changes."""
+
+
+class Evaluator:
+    def __init__(self, main: Module, copies: int) -> None:
+        self.terms, self.root, self.copies = Terms(), Frame(main), copies
+        self.variables = self.root.places("var", "output", "sharedvar")
+        self.inputs = self.root.places("input")
+        self.constants: dict[tuple[str, Path], Term] = {}
+        self.states: dict[int, list[Store]] = {}
+        """After each step. Those before the first are arbitrary."""
+
+    def arbitrary(self, places: Mapping[Path, Type]) -> Store:
+        return {place: self.terms.fresh(type_) for place, type_ in places.items()}
+
+    def state(self, step: int) -> list[Store]:
+        if step not in self.states:
+            assert step < 0, step
+            self.states[step] = [self.arbitrary(self.variables | self.inputs) for _ in range(self.copies)]
+        return self.states[step]
+
+    def view(self, step: int, copy: int = 0) -> View:
+        return View(self.root, self.state(step), copy, step)
+
+    def truth_at(self, claim: Claim, step: int) -> Term:
+        """Return the term that says that the claim holds after the step. One that names no trace is about each copy."""
+        copies = range(1 if claim.copies else self.copies)
+        return self.terms.all_of(*(self.value(claim.condition, self.view(step, copy)) for copy in copies))
+
+    def read(self, expression: Expression, view: View) -> Term:
+        frame, name = view.frame.at(expression.value[:-1]), expression.value[-1]
+        if frame.parent and name in frame.ports and frame.module.variables[name].kind == "input":
+            return self.value(frame.ports[name], View(frame.parent, view.stores, view.copy, view.step))
+        store, place = view.stores[view.copy], frame.place(name)
+        return self.new_value(store, Primed(frame.path, place)) if expression.op == "primed" else store[place]
+
+    def new_value(self, store: Store, key: Primed) -> Term:
+        """Return the value of x', which is that of x wherever nothing has been assigned to it."""
+        if key not in store:
+            return store[key.place]
+        return self.terms.ite(store.get(WasPrimed(key), self.terms.true), store[key], store[key.place])
+
+    def value(self, expression: Expression, view: View) -> Term:
+        op, type_, args, value = expression
+        terms = self.terms
+        match op:
+            case "literal":
+                return terms.literal(type_, value)
+            case "local":
+                found: Term = view.bound[value] if value in view.bound else view.stores[view.copy][value]
+                return found
+            case "state" | "primed":
+                return self.read(expression, view)
+            case "constant":
+                key = view.frame.constant_key(expression)
+                if key not in self.constants:
+                    self.constants[key] = terms.fresh(type_)
+                return self.constants[key]
+            case "define":
+                given = {p.value: self.argument(arg, view) for p, arg in zip(value.parameters, args, strict=True)}
+                if (use := (value, id(view.stores), view.copy, *given.values())) not in view.expansions:
+                    view.expansions[use] = self.value(value.body, replace(view, bound=given))
+                return view.expansions[use]
+            case "inside":
+                return self.value(args[0], replace(view, frame=view.frame.at(value), expansions={}))
+            case "ite":
+                if (condition := self.value(args[0], view)).op == "literal":
+                    return self.value(args[1 if condition.value else 2], view)
+                return terms.ite(condition, self.value(args[1], view), self.value(args[2], view))
+            case "slice":
+                whole, bounds = self.value(args[0], view), self.bounds(expression, view)
+                return terms.extract(whole, *bounds) if bounds else terms.unsupported(type_, BAD_SLICE)
+            case "trace":
+                return self.value(args[0], replace(view, copy=min(value, self.copies - 1)))
+            case "old" | "history":
+                return self.earlier(expression, view)
+            case "forall" | "exists":
+                variables = [terms.variable(local.type) for local in value]
+                names = {local.value: terms.spread(variable) for local, variable in zip(value, variables, strict=True)}
+                body, *patterns = (self.value(arg, replace(view, bound={**view.bound, **names})) for arg in args)
+                return terms.quantified(op, variables, body, patterns)
+            case "finite_forall" | "finite_exists":
+                views = [replace(view, bound={**view.bound, value[0].value: m}) for m in self.argument(args[1], view)]
+                return terms.junction("and" if op == "finite_forall" else "or", [self.value(args[0], v) for v in views])
+            case "unsupported":
+                return terms.unsupported(type_, value)
+            case "function" if value[1]:
+                return terms.unsupported(type_, value[1])
+            case "pattern":
+                return terms.node(op, type_, tuple([self.value(arg, view) for arg in args]))
+        return terms.apply(op, type_, tuple([self.value(arg, view) for arg in args]), value)
+
+    def earlier(self, expression: Expression, view: View) -> Term:
+        """Return the value of `old`, `past` or `history`. In a procedure, `old` looks back to its entry."""
+        (subject,), is_old = expression.args, expression.op == "old"
+        stores = view.entry if is_old and view.entry else self.state(view.step - expression.value)
+        for part in subject.walk():
+            if part.op == "local" and part.value not in view.bound and part.value not in stores[0]:
+                return self.terms.unsupported(expression.type, f"the local variable {part.value[1]} has no old value")
+        return self.value(subject, replace(view, stores=stores))
+
+    def argument(self, expression: Expression, view: View) -> Any:
+        """A term, or for a group, a tuple of terms."""
+        if expression.op == "group":
+            return tuple(self.value(member, view) for member in expression.args)
+        return self.value(expression, view)
+
+    def bounds(self, slice_: Expression, view: View) -> tuple[int, int] | None:
+        whole, high, low = slice_.args[0], self.value(slice_.args[1], view), self.value(slice_.args[2], view)
+        assert isinstance(whole.type, Bits)
+        known = high.op == low.op == "literal" and 0 <= low.value <= high.value < whole.type.width
+        return (high.value, low.value) if known else None
+
+    def updated(self, target: Expression, new: Term, view: View) -> Term:
+        """The value of the variable at the root of the target, once the target has the new value."""
+        if target.op not in ("field", "slice"):
+            return new
+        terms, container = self.terms, target.args[0]
+        whole = self.value(container, view)
+        if target.op == "field":
+            whole = terms.apply("update", whole.type, (whole, new), target.value[1])
+        elif bounds := self.bounds(target, view):
+            assert isinstance(whole.type, Bits)
+            (high, low), width = bounds, whole.type.width
+            if low:
+                new = terms.apply("concat", Bits(high + 1), (new, terms.extract(whole, low - 1, 0)))
+            above = terms.extract(whole, width - 1, high + 1) if high + 1 < width else None
+            whole = terms.apply("concat", whole.type, (above, new)) if above else new
+        else:
+            whole = terms.unsupported(whole.type, BAD_SLICE)
+        return self.updated(container, whole, view)

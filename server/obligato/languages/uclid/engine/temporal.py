@@ -1,0 +1,117 @@
+"""When the steps so far refute a formula of LTL."""
+
+from functools import cache
+
+from obligato.languages.uclid.engine.state import Evaluator
+from obligato.languages.uclid.engine.terms import Term
+from obligato.languages.uclid.semantics.program import TEMPORAL, Expression
+from obligato.languages.uclid.semantics.types import BOOLEAN
+
+CONNECTIVES = ("not", "and", "or", "=>", "=", "distinct", "ite")
+
+
+def is_temporal(formula: Expression) -> bool:
+    return any(part.op in TEMPORAL for part in formula.walk())
+
+
+def is_readable(formula: Expression) -> bool:
+    """Whether its temporal operators are only ever under Boolean ones."""
+    if formula.op in TEMPORAL or (formula.op in CONNECTIVES and all(arg.type == BOOLEAN for arg in formula.args)):
+        return all(map(is_readable, formula.args))
+    return not is_temporal(formula)
+
+
+def refutation(run: Evaluator, formula: Expression, last: int) -> Term:
+    """Return the term that says that the formula is false of some copy, whatever follows the last step."""
+    return run.terms.any_of(*(_is_surely(run, formula, False, last, None, copy) for copy in range(run.copies)))
+
+
+def confirmation(run: Evaluator, formula: Expression, last: int) -> Term:
+    """Return the term that says that the formula is true of every copy, whatever follows the last step."""
+    return run.terms.all_of(*(_is_surely(run, formula, True, last, None, copy) for copy in range(run.copies)))
+
+
+def conjuncts(formula: Expression) -> list[tuple[Expression, bool]]:
+    """Split a formula at `&&` and `G`. Return each part, and whether it is claimed of every step or only the first."""
+    if formula.op == "and" and is_temporal(formula):
+        return [part for side in formula.args for part in conjuncts(side)]
+    if formula.op == "G":
+        return [(part, True) for part, _ in conjuncts(formula.args[0])]
+    return [(formula, False)]
+
+
+def _is_surely(run: Evaluator, formula: Expression, truth: bool, last: int, loop: int | None, copy: int) -> Term:
+    """That the formula has that truth if step `loop` follows the last for ever, or with no loop, whatever follows."""
+    terms = run.terms
+    if not is_readable(formula):
+        return terms.unsupported(BOOLEAN, "a temporal operator is an argument of something else than a connective")
+    nodes = {id(part): part for part in formula.walk()}
+
+    def future(step: int) -> list[int]:
+        return [*range(step, last + 1), *(range(loop, step) if loop is not None else ())]
+
+    def has(part: Expression, truth: bool, step: int) -> Term:
+        return surely(id(part), truth, step)
+
+    @cache
+    def surely(node: int, truth: bool, step: int) -> Term:
+        part = nodes[node]
+        op, args = part.op, part.args
+        if not is_temporal(part):
+            value = run.value(part, run.view(step, copy))
+            return value if truth else terms.negation(value)
+        match op:
+            case "not":
+                return has(args[0], not truth, step)
+            case "and" | "or" | "=>":
+                sides = [has(arg, truth != (op == "=>" and index == 0), step) for index, arg in enumerate(args)]
+                return terms.junction("and" if (op == "and") == truth else "or", sides)
+            case "=" | "distinct" | "ite":
+                same = truth == (op != "distinct")
+                cases = [(True, args[1], same), (False, args[-1], same if op == "ite" else not same)]
+                both = (terms.all_of(has(args[0], test, step), has(arg, wanted, step)) for test, arg, wanted in cases)
+                return terms.any_of(*both) if len(args) == 2 or op == "ite" else terms.literal(BOOLEAN, not truth)
+            case "X":
+                following = step + 1 if step < last else loop
+                return terms.false if following is None else has(args[0], truth, following)
+        # Each of the rest is "keep until goal", which the weak ones also satisfy by keeping for ever.
+        weak = (op in ("G", "W", "R")) == truth
+        rest = terms.literal(BOOLEAN, weak and loop is not None)
+        for at in reversed(future(step)):
+            first, second = has(args[0], truth, at), has(args[-1], truth, at)
+            if op in ("G", "F"):
+                rest = terms.all_of(first, rest) if weak else terms.any_of(first, rest)
+            elif (op == "R") == truth:
+                rest = terms.all_of(second, terms.any_of(first, rest))
+            else:
+                rest = terms.any_of(second, terms.all_of(first, rest))
+        return rest
+
+    return has(formula, truth, 0)
+
+
+def repetition(run: Evaluator, twin: int, last: int, memory: int, copy: int) -> Term:
+    """Return the term that says that a copy is in the same state after two steps.
+
+    `memory` is how many earlier states the model can look back on. Inputs are chosen afresh, so only remembered
+    ones need to repeat.
+    """
+    return run.terms.all_of(
+        *(
+            run.terms.equal(run.state(twin - back)[copy][place], run.state(last - back)[copy][place])
+            for back in range(max(memory, 1))
+            for place in (run.variables | run.inputs if memory else run.variables)
+        )
+    )
+
+
+def lassos(run: Evaluator, formula: Expression, last: int, memory: int) -> dict[int, Term]:
+    """For each step that the run could go back to: that some copy can, and that the formula is then false of it."""
+    terms, found = run.terms, {}
+    for twin in range(last):
+        cases = []
+        for copy in range(run.copies):
+            if (repeats := repetition(run, twin, last, memory, copy)) is not terms.false:
+                cases.append(terms.all_of(repeats, _is_surely(run, formula, False, last, twin + 1, copy)))
+        found[twin + 1] = terms.any_of(*cases)
+    return found

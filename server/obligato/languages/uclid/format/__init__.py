@@ -1,0 +1,1 @@
+"""Lays out UCLID5 text."""

@@ -1,0 +1,104 @@
+"""The names of some UCLID5 files."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+from os.path import dirname
+
+from obligato.core.names import Declaration, Lexeme, Sort, Surroundings, Use
+from obligato.core.source import Location, Span
+from obligato.core.vocabulary import vocabulary
+from obligato.languages.uclid.checks.analysis import UclidAnalysis
+from obligato.languages.uclid.ide.declarations import Declarations
+from obligato.languages.uclid.ide.resolving import Resolver
+from obligato.languages.uclid.semantics.discovery import defined_in
+from obligato.languages.uclid.semantics.lowering import Lowered
+from obligato.languages.uclid.syntax.lexer import tokens
+from obligato.repair.proposers.bad_states import BAD_STATE
+from obligato.syntax.grammars import grammar
+from obligato.syntax.tree_names import bracketed, comments_in, lexemes_of
+from obligato.syntax.trees import Node
+
+MODULE_FOLLOWS = re.compile(r"(\binstance\s+\w+\s*:|\bimport|\*\s*=)\s*\Z")
+TYPE_FOLLOWS = re.compile(
+    r"(\b(var|input|output|sharedvar|const)\s[\w\s,]*:|[(,]\s*\w+\s*:|\)\s*:|\btype\s+\w+\s*=)\s*(\[([\w\s,.]*\]\s*)?)*\Z"
+)
+
+
+class Model:
+    def __init__(self, lowered: Lowered, analysis: UclidAnalysis) -> None:
+        self.lowered, sources = lowered, analysis.project.sources
+        self.known = Declarations(lowered, sources)
+        self.resolvers = {name: Resolver(self.known, name) for name in lowered.scopes}
+        for module in lowered.modules:
+            self.resolvers[module[0].text].each(module.children, {})
+        for path in lowered.model.files:
+            for mark in BAD_STATE.finditer(sources[path].text):
+                for module in lowered.modules[-1:]:
+                    main = self.module_at(path, mark.start()) or module
+                    self.resolvers[main[0].text].words(path, Span(*mark.span(1)), {})
+
+    def module_at(self, path: str, offset: int) -> Node | None:
+        return next((m for m in self.lowered.modules if m.path == path and m.start < offset <= m.end), None)
+
+
+class UclidNames:
+    reserved = ("main",)
+
+    def __init__(self, analysis: UclidAnalysis) -> None:
+        project, lowered = analysis.project, analysis.lowered
+        self.sources, self.models = project.sources, [Model(one, analysis) for one in lowered]
+        self.paths = list(dict.fromkeys([*project.given, *(path for one in lowered for path in one.model.files)]))
+
+    def outline(self, path: str) -> Sequence[Declaration]:
+        found = {one.location: one for m in self.models[::-1] for one in m.known.outline if one.location.path == path}
+        return [found[location] for location in sorted(found)]
+
+    def uses(self, path: str, within: Span) -> Iterator[Use]:
+        return (use for model in self.models for use in model.known.uses.get(path, ()) if use.span.touches(within))
+
+    def tokens(self, path: str) -> Iterable[Node]:
+        return tokens(path, self.sources[path].text, grammar("uclid", "file").terminals)
+
+    def lexemes(self, path: str, within: Span) -> Iterator[Lexeme]:
+        return lexemes_of(self.tokens(path), within, vocabulary("uclid"))
+
+    def comments(self, path: str) -> Sequence[Span]:
+        return comments_in(self.sources[path])
+
+    def blocks(self, path: str) -> Iterator[Span]:
+        return bracketed(self.tokens(path), {"{": "}", "(": ")", "case": "esac"})
+
+    def modules_beside(self, path: str) -> dict[str, Declaration]:
+        """The model takes one in as soon as it is named."""
+        homes = (source for other, source in self.sources.items() if other != path and dirname(other) == dirname(path))
+        starts = {name: Location(home.path, Span(0, 0)) for home in homes for name in defined_in(home) - {"main"}}
+        return {n: Declaration(n, Sort.COMPONENT, at, at, partial(str, f"module {n}")) for n, at in starts.items()}
+
+    def surroundings(self, path: str, offset: int) -> Surroundings:
+        before = [token for token in self.tokens(path) if token.end <= offset]
+        depth = sum((token.text == "{") - (token.text == "}") for token in before)
+        homes = ((model, model.module_at(path, before[-1].end)) for model in self.models) if depth > 0 else ()
+        model, module = next(((model, module) for model, module in homes if module), (None, None))
+        if not model or not module:
+            return Surroundings(places=["file"] * (depth <= 0))
+        resolver, lead = model.resolvers[module[0].text], " ".join(token.text for token in before[-40:])
+        bound = model.known.locals_at(path, before[-1].end if before[-1].text != "}" else offset)
+        is_control = bool(module[2] and module[2].start < offset)
+        if (members := resolver.after_dot(path, offset, bound)) is not None:
+            named = {name: found for name, found in members.items() if found.sort is not Sort.LABEL}
+            return Surroundings(named, ["result"] * is_control)
+        known = {**self.modules_beside(path), **model.known.modules}
+        modules = {name: found for name, found in known.items() if name != module[0].text}
+        if MODULE_FOLLOWS.search(lead):
+            return Surroundings(modules)
+        if TYPE_FOLLOWS.search(lead):
+            return Surroundings(modules | {n: f for n, f in resolver.globals.items() if f.sort is Sort.TYPE}, ["type"])
+        is_first = before[-1].text in (";", "{", "}", "esac")
+        if is_first and (depth == 1 or is_control):
+            results = {name: result for name, (result, _) in resolver.results.items()}
+            return Surroundings(results, ["control"]) if depth > 1 else Surroundings({}, ["module"])
+        hidden = (Sort.TYPE, Sort.FIELD, *[Sort.LABEL] * (not is_control))
+        visible = {name: found for name, found in resolver.globals.items() if found.sort not in hidden}
+        places = ["statement"] if is_first else ["expression", *["contract"] * (depth == 1 and before[-1].text == ")")]
+        return Surroundings({**modules, **visible, **bound}, places)

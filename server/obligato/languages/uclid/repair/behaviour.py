@@ -1,0 +1,188 @@
+"""The branches of a model, and which of them runs reach."""
+
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
+from functools import cached_property
+from hashlib import blake2b
+
+from obligato.core.source import Location
+from obligato.core.tasks import Budget
+from obligato.languages.uclid.engine.execution import OutOfTime
+from obligato.languages.uclid.engine.recording import Recording, Value, run_from_anywhere, run_from_start
+from obligato.languages.uclid.engine.sampling import sample
+from obligato.languages.uclid.engine.terms import Term
+from obligato.languages.uclid.repair.outline import LEAVES, Outline, Spot, words_of
+from obligato.languages.uclid.semantics.program import Command
+from obligato.repair.proposers.texts import Namer
+from obligato.repair.protocol import Behaviour, Branch
+from obligato.syntax.trees import Node
+
+SHALLOWEST, DEEPEST = 6, 12
+# A stronger guard can make the way to a branch longer.
+DETOUR = 4
+Steps = set[tuple[Branch, int]]
+
+
+def depth_for(command: Command) -> int:
+    return min(max(command.depth, SHALLOWEST), DEEPEST)
+
+
+class Branches:
+    """A branch is named after its first statement, so that it keeps its name when lines move or it gets a guard."""
+
+    def __init__(self, outline: Outline) -> None:
+        self.outline, self.lowered = outline, outline.lowered
+        self.spellings: dict[Branch, str] = {}
+        self.tests: dict[Branch, tuple[str, ...]] = {}
+        """The conditions that each is under."""
+        self.counters: dict[Branch, str] = {}
+        """The variable of each assignment that computes the new value from the old one."""
+        self.places: dict[Location, Branch] = {}
+        self.initial: set[Branch] = set()
+        self.recordings: dict[int, list[Recording]] = {}
+        self.known: dict[int, Steps] = {}
+        self.known_values: set[Value] | None = None
+        name = Namer()
+        leaves = {
+            spot.node: name(f"{self.subject_of(spot.node)} in {spot.owner_name}") for spot in outline.of_kind(*LEAVES)
+        }
+        for spot in outline.of_kind("assignment"):
+            self.add(spot, f"the assignment to {leaves[spot.node]}", outline.plain(spot.node[1]), "its target")
+        for spot in outline.of_kind("block"):
+            outer, first = spot.around[-1], next((node for node in spot.node.walk() if node in leaves), None)
+            if first and outer.kind in ("if", "arm", "while"):
+                # An `else` may have been dead all along, so it does not count as edited with its `if`.
+                is_else = outer.kind == "if" and outer[1] is not spot.node
+                self.add(spot, name(f"the branch with {leaves[first]}"), "" if is_else else outline.plain(outer[0]))
+        # Whatever else is edited in a module must have its runs compared too.
+        for module, node in outline.declarations("init", "next", "procedure", "macro"):
+            whole = Branch("", module, "")
+            self.spellings[whole] = self.spellings.get(whole, "") + self.behaviour_of(node)
+
+    def subject_of(self, leaf: Node) -> str:
+        return self.outline.plain(leaf[0]) if leaf.kind == "assignment" else leaf.kind
+
+    def behaviour_of(self, declaration: Node) -> str:
+        """Its statements and tests, without contracts and loop invariants."""
+        nodes = (node for node in declaration.walk() if node.kind in ("if", "arm", "while", *LEAVES))
+        return " ".join(self.outline.plain(node if node.kind in LEAVES else node[0]) for node in nodes)
+
+    def add(self, spot: Spot, name: str, spelling: str, effect: str = "") -> None:
+        branch = self.places[spot.node.location] = Branch(spot.node.path, spot.module, name, effect)
+        self.spellings[branch] = spelling
+        self.tests[branch] = tuple(map(self.outline.plain, spot.tests))
+        for target, value in self.outline.equations(spot.node):
+            if target.rstrip("'") in words_of(value):
+                self.counters[branch] = target.rstrip("'")
+        if spot.owner.kind == "init":
+            self.initial.add(branch)
+
+    @cached_property
+    def commands(self) -> list[Command]:
+        """Each `verify`, and the deepest of the others."""
+        commands = self.lowered.commands
+        runs = sorted(
+            (command for command in commands if command.kind != "verify"), key=lambda c: (c.depth, len(c.checked))
+        )
+        return [*runs[-1:], *(command for command in commands if command.kind == "verify")]
+
+    def named(self, recording: Recording) -> Iterator[tuple[Branch, int]]:
+        places = ((self.lowered.sites[site].location, step) for site, step in recording.reached())
+        return ((self.places[place], step) for place, step in places if place in self.places)
+
+    def reaching(self, recording: Recording, branch: Branch) -> dict[int, Term]:
+        """Return, for each step, the condition under which a run takes the branch there."""
+        found: dict[int, Term] = {}
+        for (site, step), term in recording.reaches.items():
+            if self.places.get(self.lowered.sites[site].location) == branch:
+                found[step] = recording.terms.any_of(found.get(step, recording.terms.false), term)
+        return found
+
+    def is_explored(self, budget: Budget) -> bool:
+        """Return whether each branch is known to be reached within the depth, or known not to be."""
+        reached = {branch for branch, _ in self.steps(budget)}
+        others = [branch for branch in self.places.values() if branch not in reached]
+        for run in self.runs(budget):
+            goals = (term for branch in others for term in self.reaching(run, branch).values())
+            if run.is_possible(run.terms.any_of(*goals)) is not False:
+                return False
+        return len(self.runs(budget)) == len(self.commands)
+
+    def fingerprint(self, budget: Budget) -> str:
+        """The sampled runs are seeded, so models that behave alike give the same one."""
+        commands = [command for command in self.commands if command.kind != "verify"]
+        with suppress(OutOfTime):
+            if (
+                self.lowered.program
+                and commands
+                and (rows := sample(self.lowered.program, commands[0], (), budget).good)
+            ):
+                return blake2b(repr((rows, sorted(self.steps(budget)))).encode()).hexdigest()
+        return ""
+
+    def runs(self, budget: Budget, further: int = 0) -> list[Recording]:
+        if further not in self.recordings and (program := self.lowered.program):
+            self.recordings[further] = []
+            for command in self.commands:
+                with suppress(OutOfTime):
+                    self.recordings[further].append(
+                        run_from_start(program, command, depth_for(command) + further, budget, True)
+                    )
+        return self.recordings.get(further, [])
+
+    def steps(self, budget: Budget, further: int = 0) -> Steps:
+        """At which steps a run that has broken nothing takes each branch, or changes something by each assignment."""
+        if further not in self.known:
+            self.known[further] = {step for run in self.runs(budget, further) for step in self.named(run)}
+        return self.known[further]
+
+    def values(self, budget: Budget) -> set[Value]:
+        if self.known_values is None:
+            self.known_values = {value for run in self.system_runs(budget) for value in run.values()}
+        return self.known_values
+
+    def values_missing(self, values: set[Value], budget: Budget) -> set[Value]:
+        """Return those of the values that no run was found to take."""
+        return values - {value for run in self.system_runs(budget) for value in run.having(values)}
+
+    def system_runs(self, budget: Budget) -> list[Recording]:
+        return [run for run in self.runs(budget) if run.system.command.kind != "verify"]
+
+    def is_enabled(self, branch: Branch, budget: Budget) -> bool:
+        if not branch.name or any(other == branch for other, _ in self.steps(budget)):
+            return True
+        with suppress(OutOfTime):
+            return any(other == branch for run in self.single_steps(budget) for other, _ in self.named(run))
+        return False
+
+    def single_steps(self, budget: Budget) -> Iterator[Recording]:
+        """Whatever they break."""
+        for command in self.commands:
+            assert self.lowered.program
+            yield run_from_start(self.lowered.program, command, 0, budget, True, despite_failures=True)
+            if command.kind != "verify":
+                yield run_from_anywhere(self.lowered.program, command, budget, True)
+
+
+def comparison(
+    before: Sequence[Branches], after: Sequence[Branches], edited: Collection[Branch], budget: Budget
+) -> Behaviour:
+    old, new = ({step for own in side for step in own.steps(budget)} for side in (before, after))
+    lost = {branch for branch, _ in old if not branch.effect or branch in edited} - {branch for branch, _ in new}
+    if lost:
+        lost -= {branch for own in after for branch, _ in own.steps(budget, DETOUR)}
+    if lost:
+        return Behaviour(frozenset(lost))
+    fingerprints = [own.fingerprint(budget) for own in after]
+    fingerprint = "".join(fingerprints) if all(fingerprints) else ""
+    # Runs that start elsewhere cannot be compared step by step.
+    if any(not own.initial.isdisjoint(edited) for own in after):
+        return Behaviour(fingerprint=fingerprint)
+    explored, added, gone = len(old), len(new - old), list[str]()
+    for one, other in zip(before, after, strict=True):
+        explored += len(one.values(budget))
+        missing = other.values_missing(one.values(budget), budget)
+        gone += sorted(f"{n} = {str(v).lower() if isinstance(v, bool) else v}" for n, v in missing)
+        added += len(one.values_missing(other.values(budget) - one.values(budget), budget))
+    gone += [f"{branch.name} at step {step}" for branch, step in sorted(old - new, key=lambda pair: pair[::-1])]
+    return Behaviour(frozenset(), explored, len(gone), "case", "".join(gone[:1]), added, fingerprint)

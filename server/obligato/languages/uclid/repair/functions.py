@@ -1,0 +1,239 @@
+"""The atomic functions of UCLID5."""
+
+import re
+from collections.abc import Iterable, Sequence
+from itertools import count
+from typing import TYPE_CHECKING, ClassVar, Literal
+
+from pydantic import Field
+
+from obligato.core.edits import Edit, insertion
+from obligato.core.messages import listing, shortened
+from obligato.core.source import Source
+from obligato.languages.uclid.repair.outline import LEAVES, bracketed, expression_in
+from obligato.repair.functions import AtomicFunction, Placed, Reach
+from obligato.repair.protocol import Unfit
+from obligato.syntax.trees import Node
+
+if TYPE_CHECKING:
+    from obligato.languages.uclid.repair.model import UclidModel
+
+NAME = r"^[A-Za-z_]\w*$"
+REST_OF_LINE = re.compile(r"[ \t]*(//[^\r\n]*)?(?=[\r\n]|\Z)")
+
+
+def checked(text: str) -> str:
+    expression_in(text)
+    return text
+
+
+def after(source: Source, offset: int, lines: Iterable[str], indent: str) -> Edit:
+    """On lines of their own, if nothing but a comment follows the offset on its line."""
+    if rest := REST_OF_LINE.match(source.text, offset):
+        return insertion(source.path, rest.end(), "".join(source.newline + indent + line for line in lines))
+    return insertion(source.path, offset, "".join(f" {line}" for line in lines))
+
+
+def indent_of(source: Source, node: Node, deeper: bool = False) -> str:
+    lead: str = re.findall(r"^[ \t]*", source.lead(node.start))[0]
+    return lead + ("\t" if "\t" in lead else "  ") * deeper
+
+
+def into(source: Source, body: Node, siblings: Sequence[Node], lines: Iterable[str]) -> Edit:
+    """After the last of the siblings, or else first in the braces of the body."""
+    if siblings:
+        return after(source, siblings[-1].end, lines, indent_of(source, siblings[-1]))
+    return after(source, source.text.index("{", body.start) + 1, lines, indent_of(source, body, deeper=True))
+
+
+class GuardBranch(Placed):
+    """Adds a conjunct to the condition of an `if` or a `case` arm, or puts a statement under an `if`."""
+
+    reach: ClassVar[Reach] = Reach.GUARD
+    may_be_repeated: ClassVar[bool] = True
+    function: Literal["guardBranch"] = "guardBranch"
+    condition: str
+
+    @property
+    def title(self) -> str:
+        return f"Guard line {self.line} with {shortened(self.condition)}"
+
+    def edits(self, model: "UclidModel") -> list[Edit]:
+        node = self.among(model.nodes("if", "arm", *LEAVES), model.project, "branch or statement")
+        source, condition = model.project.sources[node.path], checked(self.condition)
+        if node.kind in LEAVES or node[0].kind in ("free_choice", "default"):
+            if node.kind == "arm":
+                return [Edit(node[0].location, f"({condition})")]
+            return [insertion(node.path, node.start, f"if ({condition}) {{ "), insertion(node.path, node.end, " }")]
+        test = node[0][0] if node[0].kind == "bracketed" else node[0]
+        return [Edit(test.location, f"{bracketed(source[test.location.span])} && {bracketed(condition)}")]
+
+
+class CorrectCondition(Placed):
+    """Replaces the condition of an `if`, a `case` arm or a `while`."""
+
+    reach: ClassVar[Reach] = Reach.REWRITE
+    function: Literal["correctCondition"] = "correctCondition"
+    condition: str
+
+    @property
+    def title(self) -> str:
+        return f"Change the condition on line {self.line} to {shortened(self.condition)}"
+
+    def edits(self, model: "UclidModel") -> list[Edit]:
+        test = self.among(model.nodes("if", "arm", "while"), model.project, "branch or loop")[0]
+        return [Edit((test[0] if test.kind == "bracketed" else test).location, checked(self.condition))]
+
+
+class CorrectAssignment(Placed):
+    """Replaces the value that an assignment gives to a target."""
+
+    reach: ClassVar[Reach] = Reach.REWRITE
+    function: Literal["correctAssignment"] = "correctAssignment"
+    target: str
+    value: str
+
+    @property
+    def title(self) -> str:
+        return f"Change line {self.line} to {self.target} = {shortened(self.value)}"
+
+    def edits(self, model: "UclidModel") -> list[Edit]:
+        node = self.among(model.nodes("assignment"), model.project, "assignment")
+        source = model.project.sources[node.path]
+        for target, value in zip(node[0].children, node[1].children, strict=False):
+            if source[target.location.span].split() == self.target.split():
+                return [Edit(value.location, checked(self.value))]
+        raise Unfit(f"line {self.line} does not assign {self.target}")
+
+
+class CorrectInitialValue(AtomicFunction):
+    """Sets a variable in `init`, in the place of the last assignment to it there."""
+
+    reach: ClassVar[Reach] = Reach.REWRITE
+    function: Literal["correctInitialValue"] = "correctInitialValue"
+    module: str
+    variable: str = Field(pattern=NAME)
+    value: str
+
+    @property
+    def title(self) -> str:
+        return f"Start {self.variable} at {shortened(self.value)}"
+
+    def edits(self, model: "UclidModel") -> list[Edit]:
+        module, line = model.module(self.module), f"{self.variable} = {checked(self.value)};"
+        source, blocks = model.project.sources[module.path], [node[0] for node in module[1].of_kind("init")]
+        for node in reversed([node for block in blocks for node in block.of_kind("assignment")]):
+            for target, value in zip(node[0].children, node[1].children, strict=False):
+                if source[target.location.span] == self.variable:
+                    return [Edit(value.location, self.value)]
+        if blocks:
+            return [into(source, blocks[-1], blocks[-1].children[1:] or blocks[-1][0].children, [line])]
+        return [into(source, module, module[1].of_kind("variables"), [f"init {{ {line} }}"])]
+
+
+class AddInvariant(AtomicFunction):
+    """Adds invariants to a module."""
+
+    function: Literal["addInvariant"] = "addInvariant"
+    module: str
+    predicates: tuple[str, ...] = Field(min_length=1)
+
+    @property
+    def title(self) -> str:
+        return f"Add invariant{'s' * (len(self.predicates) > 1)} {listing(self.predicates, limit=3)} to {self.module}"
+
+    def edits(self, model: "UclidModel") -> list[Edit]:
+        module = model.module(self.module)
+        taken = {word for source in model.project.sources.values() for word in re.findall(r"\binv\d+", source.text)}
+        names = (name for number in count(1) if (name := f"inv{number}") not in taken)
+        lines = [f"invariant {next(names)} : {checked(predicate)};" for predicate in self.predicates]
+        return [
+            into(model.project.sources[module.path], module, module[1].of_kind("property") or module[1].children, lines)
+        ]
+
+
+class AddLoopInvariant(Placed):
+    """Adds invariants to a `while` loop."""
+
+    function: Literal["addLoopInvariant"] = "addLoopInvariant"
+    predicates: tuple[str, ...] = Field(min_length=1)
+
+    @property
+    def title(self) -> str:
+        return f"Add loop invariant{'s' * (len(self.predicates) > 1)} {listing(self.predicates, limit=3)}"
+
+    def edits(self, model: "UclidModel") -> list[Edit]:
+        loop = self.among(model.nodes("while"), model.project, "loop")
+        source, old = model.project.sources[loop.path], loop[1].children
+        lines = [f"invariant {checked(predicate)};" for predicate in self.predicates]
+        return [
+            after(
+                source, loop[1].end if old else loop[0].end, lines, indent_of(source, old[-1] if old else loop, not old)
+            )
+        ]
+
+
+class AddClause(AtomicFunction):
+    keyword: ClassVar[str]
+    module: str
+    procedure: str
+
+    def clauses(self) -> list[str]:
+        raise NotImplementedError
+
+    @property
+    def title(self) -> str:
+        return f"Add {self.keyword} {listing(self.clauses(), limit=3)} to {self.procedure}"
+
+    def edits(self, model: "UclidModel") -> list[Edit]:
+        nodes = [node for module in model.modules(self.module) for node in module[1].of_kind("procedure")]
+        if not (node := next((node for node in nodes if node[1].text == self.procedure), None)):
+            raise Unfit(f"{self.module} has no procedure {self.procedure}")
+        source, old = model.project.sources[node.path], node[4].of_kind(self.keyword) or node[4].children
+        lines, last = [f"{self.keyword} {clause};" for clause in self.clauses()], old[-1] if old else node[3] or node[2]
+        return [after(source, last.end, lines, indent_of(source, last if old else node, not old))]
+
+
+class AddRequires(AddClause):
+    """Adds a precondition. This changes the requirements."""
+
+    keyword: ClassVar[str] = "requires"
+    function: Literal["addRequires"] = "addRequires"
+    predicate: str
+
+    def clauses(self) -> list[str]:
+        return [checked(self.predicate)]
+
+
+class AddEnsures(AddClause):
+    """Adds postconditions, and the command that verifies them if the control block lacks it."""
+
+    keyword: ClassVar[str] = "ensures"
+    function: Literal["addEnsures"] = "addEnsures"
+    predicates: tuple[str, ...] = Field(min_length=1)
+
+    def clauses(self) -> list[str]:
+        return list(map(checked, self.predicates))
+
+    def edits(self, model: "UclidModel") -> list[Edit]:
+        edits, controls = super().edits(model), [module[2] for module in model.modules(self.module) if module[2]]
+        if controls and (self.module, self.procedure) not in model.verified_procedures:
+            source, first = model.project.sources[controls[0].path], controls[0].children[:1]
+            indent = indent_of(source, first[0]) if first else indent_of(source, controls[0], deeper=True)
+            edits.append(
+                after(source, source.text.index("{", controls[0].start) + 1, [f"verify({self.procedure});"], indent)
+            )
+        return edits
+
+
+class AddModifies(AddClause):
+    """Lets a procedure change these variables."""
+
+    keyword: ClassVar[str] = "modifies"
+    function: Literal["addModifies"] = "addModifies"
+    variables: tuple[str, ...] = Field(min_length=1)
+
+    def clauses(self) -> list[str]:
+        if odd := [name for name in self.variables if not re.fullmatch(NAME, name)]:
+            raise Unfit(f"'{odd[0]}' is not a name")
+        return [", ".join(self.variables)]

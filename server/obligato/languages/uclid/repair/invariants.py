@@ -1,0 +1,130 @@
+"""Finds the invariants of a module: those that a failing induction lacks, or all that it does not state."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+from obligato.algorithms.minimise import minimal_subset
+from obligato.core.project import Project
+from obligato.core.tasks import Budget
+from obligato.core.verdicts import Triage
+from obligato.languages.uclid.engine.execution import OutOfTime
+from obligato.languages.uclid.engine.horn import spacer_invariants
+from obligato.languages.uclid.engine.recording import run_from_start
+from obligato.languages.uclid.engine.sampling import DEPTH, mined, sample
+from obligato.languages.uclid.engine.strengthening import Induction
+from obligato.languages.uclid.repair.functions import AddInvariant
+from obligato.languages.uclid.repair.outline import Outline, expression_in, holding
+from obligato.languages.uclid.repair.suspects import Suspects
+from obligato.languages.uclid.semantics.expressions import Typer
+from obligato.languages.uclid.semantics.lowering import Lowered
+from obligato.languages.uclid.semantics.program import Claim, Command, Program, Property
+from obligato.languages.uclid.semantics.types import UNKNOWN
+from obligato.repair.proposers.bad_states import BROKEN_BY_A_RUN, marked_bad, unusable
+from obligato.repair.proposers.texts import operands
+from obligato.repair.protocol import Conjecture, Discovered, Plan, Unfit
+
+MOST_MINED = 300
+MOST_PROVED, MOST_UNPROVED = 25, 5
+
+
+def typed(lowered: Lowered, texts: Iterable[str]) -> list[Property]:
+    """Those that are predicates in the main module. Each is named by its text."""
+    assert lowered.program
+    scope, found = lowered.scopes[lowered.program.main.name], []
+    findings, project = scope.findings, scope.findings.project
+    for text in dict.fromkeys(texts):
+        known = len(findings.problems), len(findings.missing_modules)
+        with suppress(Unfit):
+            node, source = expression_in(text), holding(text)
+            findings.project = Project({**project.sources, source.path: source}, ())
+            condition = Typer(scope, "in a property").condition(node)
+            faulty = any(problem.is_error for problem in findings.problems[known[0] :])
+            if not faulty and all(part.type != UNKNOWN for part in condition.walk()):
+                found.append(Property(text, Claim(-1, condition)))
+        del findings.problems[known[0] :], findings.missing_modules[known[1] :]
+    findings.project = project
+    return found
+
+
+def plain_properties(program: Program) -> list[Property]:
+    return [stated for stated in program.main.properties if not (stated.temporal or stated.claim.copies)]
+
+
+def guessed_from_text(suspects: Suspects) -> Iterator[str]:
+    """The claim with its parts changed, and the tests of the model, which often hold all along."""
+    outline, main = suspects.outline, suspects.check.job.program.main.name
+    parts = [outline.plain(part) for part in operands(suspects.claim, "&&", "||", "==>")]
+    spots = [spot for spot in outline.of_kind("if", "arm", "assume", "assert") if spot.module == main]
+    atoms = [atom for spot in spots for atom in operands(spot.node[0], "&&", "||") if atom.children]
+    tests = list(dict.fromkeys(text for atom in atoms for text in (outline.plain(atom), outline.negated(atom))))[:24]
+    yield from (*parts, *tests)
+    yield from (
+        f"({premise}) ==> ({conclusion})"
+        for premise in tests
+        for conclusion in (*parts, *tests)
+        if premise != conclusion
+    )
+
+
+def invariant_plans(suspects: Suspects, triage: Triage | None, budget: Budget) -> Iterator[Plan]:
+    outline, check = suspects.outline, suspects.check
+    program, command, site = check.job.program, check.job.command, check.slot.site
+    if triage and triage.missing:
+        yield (AddInvariant(module=program.main.name, predicates=triage.missing),)
+    stated = plain_properties(program)
+    sources: Sequence[Callable[[], list[str]]] = (
+        lambda: mined(program, sample(program, command, (), budget.share(0.3)))[:MOST_MINED],
+        lambda: spacer_invariants(program, command, stated, site, budget.share(0.3)),
+        lambda: list(guessed_from_text(suspects))[:MOST_MINED],
+    )
+    guesses: list[Property] = []
+    for source in sources if command.kind != "verify" else ():
+        with suppress(OutOfTime):
+            guesses += (new := typed(outline.lowered, source()))
+            if new and (found := Induction(program, command, budget).missing(stated, site, guesses)):
+                yield (AddInvariant(module=program.main.name, predicates=tuple(claim.name for claim in found)),)
+                return
+
+
+def discover(outline: Outline, bad: Sequence[str], budget: Budget, found: Discovered) -> None:
+    """Raises OutOfTime."""
+    lowered, program = outline.lowered, outline.lowered.program
+    assert program
+    name, command, stated = program.main.name, Command("bmc", "", -1, DEPTH), plain_properties(program)
+    module = next(module for module in reversed(lowered.modules) if module[0].text == name)
+    marks = typed(lowered, bad := [*bad, *marked_bad(outline.text(module))])
+    usable = {mark.name for mark in marks}
+    found.remarks += [unusable(text, name, "it is no predicate there") for text in bad if text not in usable]
+    states = sample(program, command, marks, budget.share(0.3))
+    guesses = typed(lowered, [*(f"!({mark.name})" for mark in marks), *mined(program, states)[:MOST_MINED]])
+    induction = Induction(program, command, budget)
+    kept = induction.invariants_among([*stated, *guesses])
+    known, terms = [claim for claim in kept if claim in stated], induction.step.terms
+
+    def follows(claim: Property, premises: Sequence[Property]) -> bool:
+        return induction.excludes([*known, *premises], terms.negation(induction.at(induction.step, claim, 0)))
+
+    candidates = [claim for claim in guesses if claim in kept]
+    proved = minimal_subset(candidates, lambda some: all(follows(c, some) for c in candidates if c not in some))
+    for claim in proved:
+        found.conjectures.append(Conjecture(name, module[0].location, claim.name, True, "inductive"))
+    found.calls += [AddInvariant(module=name, predicates=tuple(claim.name for claim in proved))] if proved else []
+    others = [
+        claim._replace(claim=claim.claim._replace(site=-2 - n)) for n, claim in enumerate(guesses) if claim not in kept
+    ]
+    run, shown = (
+        run_from_start(program, replace(command, checked=tuple(others)), DEPTH, budget, False),
+        list[Property](),
+    )
+    for claim in (claim for claim in others if len(shown) < MOST_UNPROVED and not follows(claim, [*proved, *shown])):
+        is_broken = run.is_possible(run.failures[claim.claim.site])
+        excludes_bad = any(follows(mark._replace(claim=negated(mark.claim)), [claim]) for mark in marks)
+        if is_broken is False or (states.bad and excludes_bad):
+            shown.append(claim)
+            remark = BROKEN_BY_A_RUN if is_broken else f"holds to depth {DEPTH}"
+            found.conjectures.append(Conjecture(name, module[0].location, claim.name, False, remark))
+
+
+def negated(claim: Claim) -> Claim:
+    return claim._replace(condition=claim.condition._replace(op="not", args=(claim.condition,), value=None))

@@ -1,0 +1,192 @@
+"""Some UCLID5 files, as the search for fixes and the gate see them."""
+
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
+from functools import cached_property
+from itertools import chain
+
+from obligato.core.checks import Check
+from obligato.core.look_alikes import LookAlike
+from obligato.core.problems import Problem
+from obligato.core.tasks import Budget
+from obligato.core.verdicts import Verdict
+from obligato.languages.uclid.checks.analysis import UclidAnalysis
+from obligato.languages.uclid.checks.command_check import UclidCheck
+from obligato.languages.uclid.engine.execution import OutOfTime
+from obligato.languages.uclid.engine.recording import run_from_start
+from obligato.languages.uclid.repair import cures, functions, harm, invariants, statements
+from obligato.languages.uclid.repair.behaviour import Branches, comparison
+from obligato.languages.uclid.repair.contracts import Contracts
+from obligato.languages.uclid.repair.data_flow import DataFlow
+from obligato.languages.uclid.repair.excerpts import excerpt
+from obligato.languages.uclid.repair.guards import guard_candidates
+from obligato.languages.uclid.repair.outline import Outline
+from obligato.languages.uclid.repair.rewritings import condition_candidates, likeliest, missing_values, value_candidates
+from obligato.languages.uclid.repair.screening import screened
+from obligato.languages.uclid.repair.summaries import summaries_used
+from obligato.languages.uclid.repair.suspects import Suspects
+from obligato.languages.uclid.syntax.lexer import ALPHABET
+from obligato.repair.costs import Cost
+from obligato.repair.functions import AtomicFunction, CorrectName, functions_in
+from obligato.repair.gate.statements import changes_between, discarded_state
+from obligato.repair.protocol import Behaviour, Branch, Change, Discovered, Features, Plan, Rewriting, Unfit
+from obligato.syntax.trees import Node
+
+FUNCTIONS: Sequence[type[AtomicFunction]] = (*functions_in(functions), *functions_in(cures), CorrectName)
+PLACES = {"verify": "procedure", "step": "induction step"}
+
+
+class UclidModel(UclidAnalysis):
+    @cached_property
+    def checks(self) -> Sequence[UclidCheck]:
+        """An edit to a library must not break the models that use it."""
+        return self.all_checks
+
+    @cached_property
+    def further_checks(self) -> Sequence[UclidCheck]:
+        return ()
+
+    @cached_property
+    def outlines(self) -> list[Outline]:
+        return [Outline(lowered, self.project) for lowered in self.lowered]
+
+    @cached_property
+    def behaviours(self) -> list[Branches]:
+        return list(map(Branches, self.outlines))
+
+    @cached_property
+    def flows(self) -> list[DataFlow]:
+        return list(map(DataFlow, self.outlines))
+
+    def modules(self, name: str) -> list[Node]:
+        """Modules of one name are one module."""
+        if not (found := [m for lowered in self.lowered for m in lowered.modules if m[0].text == name]):
+            raise Unfit(f"there is no module {name}")
+        return found
+
+    def module(self, name: str) -> Node:
+        return max(self.modules(name), key=lambda module: (module.path in self.project.given, len(module[1].children)))
+
+    def nodes(self, *kinds: str) -> Iterator[Node]:
+        return (spot.node for outline in self.outlines for spot in outline.of_kind(*kinds))
+
+    @cached_property
+    def verified_procedures(self) -> set[tuple[str, str]]:
+        return {(job.program.main.name, job.command.procedure) for job in self.jobs}
+
+    @cached_property
+    def properties(self) -> dict[str, str]:
+        return {name: text for outline in self.outlines for name, text in statements.properties(outline).items()}
+
+    @cached_property
+    def assumed(self) -> list[str]:
+        return [name for outline in self.outlines for name in statements.assumptions(outline, self.verified_procedures)]
+
+    @cached_property
+    def branches(self) -> dict[Branch, str]:
+        return {branch: spelling for own in self.behaviours for branch, spelling in own.spellings.items()}
+
+    def features(self, check: Check) -> Features:
+        assert isinstance(check, UclidCheck)
+        outline, slot = self.outline_of(check), check.slot
+        places = [PLACES.get(slot.phase, "run"), *["initialisation"] * (slot.step == 0)]
+        procedures = [p for scope in outline.lowered.scopes.values() for p in scope.module.procedures.values()]
+        known = ["loop"] * bool(outline.of_kind("while")) + ["contract"] * any(not p.inline for p in procedures)
+        is_quantified = "forall" in check.goal or "exists" in check.goal
+        return {"place": places, "hypotheses": known, "goal": ["quantified"] * is_quantified}
+
+    def outline_of(self, check: UclidCheck) -> Outline:
+        return next(outline for outline in self.outlines if outline.lowered is check.job.lowered)
+
+    def excerpt(self, check: Check) -> str:
+        assert isinstance(check, UclidCheck)
+        return excerpt(self.outline_of(check), check)
+
+    def plans(self, function: str, check: Check, verdict: Verdict, budget: Budget) -> Iterable[Plan]:
+        assert isinstance(check, UclidCheck)
+        suspects = Suspects(self.outline_of(check), check)
+        match function:
+            case "addInvariant":
+                return invariants.invariant_plans(suspects, verdict.triage, budget)
+            case "addLoopInvariant":
+                return Contracts(self, suspects, budget).loop_plans()
+            case "addEnsures":
+                return Contracts(self, suspects, budget).ensures_plans()
+            case "addRequires":
+                return Contracts(self, suspects, budget).requires_plans()
+            case "guardBranch":
+                calls = screened(check, guard_candidates(suspects), budget)
+            case "correctCondition":
+                calls = screened(check, likeliest(condition_candidates(suspects)), budget)
+            case "correctAssignment":
+                calls = screened(check, likeliest(value_candidates(suspects, initial=False)), budget)
+            case "correctInitialValue":
+                changed = screened(check, likeliest(value_candidates(suspects, initial=True)), budget)
+                calls = chain(changed, missing_values(suspects))
+            case _:
+                return ()
+        return ((call,) for call in calls)
+
+    def look_alikes(self, path: str) -> Iterable[LookAlike]:
+        return ALPHABET.look_alikes(self.project.sources[path])
+
+    def cures(self, problem: Problem, budget: Budget) -> Iterable[Plan]:
+        return cures.cures_for(self, problem, budget)
+
+    def discover(self, path: str, bad: Sequence[str], is_proved: Callable[[Check], bool], budget: Budget) -> Discovered:
+        found = Discovered()
+        for outline in (outline for outline in self.outlines if outline.lowered.model.files[-1] == path):
+            if outline.lowered.program:
+                with suppress(OutOfTime):
+                    invariants.discover(outline, bad, budget, found)
+        return found
+
+    def related_checks(self, check: Check) -> Sequence[Check]:
+        """Return those of the same procedure, or those of the same system."""
+        assert isinstance(check, UclidCheck)
+        own = (other for other in self.checks if other.job.lowered is check.job.lowered)
+        return [other for other in own if other.job.command.procedure == check.job.command.procedure]
+
+    def may_be_spurious(self, check: Check) -> bool:
+        assert isinstance(check, UclidCheck)
+        return bool(summaries_used(check.job.program, check.job.command))
+
+    def missing_assumption(self, check: Check, budget: Budget) -> str | None:
+        assert isinstance(check, UclidCheck)
+        return harm.missing_assumption(check, budget)
+
+    def with_siblings(self, check: Check) -> Sequence[Check]:
+        assert isinstance(check, UclidCheck)
+        return [other for other in self.checks if other.job is check.job and other.slot.site == check.slot.site]
+
+    def stand_in(self, vanished: Check) -> Check | None:
+        return None
+
+    def rewriting(self, before: "UclidModel", name: str, budget: Budget) -> Rewriting:
+        return Rewriting.WEAKER
+
+    def is_satisfiable(self, budget: Budget) -> bool:
+        with suppress(OutOfTime):
+            runs = (run_from_start(job.program, job.command, 1, budget, False) for job in self.jobs)
+            return all(run.is_possible(run.completes) for run in runs)
+        return False
+
+    def is_enabled(self, branch: Branch, budget: Budget) -> bool:
+        return any(branch in own.spellings and own.is_enabled(branch, budget) for own in self.behaviours)
+
+    def behaviour_since(self, before: "UclidModel", edited: Collection[Branch], budget: Budget) -> Behaviour:
+        return comparison(before.behaviours, self.behaviours, edited, budget)
+
+    def changes_since(self, before: "UclidModel") -> Sequence[Change]:
+        # The models that share a file each see the edits to it.
+        pairs = zip(before.flows, self.flows, strict=False)
+        return max((list(changes_between(old.statements, new.statements)) for old, new in pairs), key=len, default=[])
+
+    def harm_since(self, before: "UclidModel", target: Check | None, budget: Budget) -> Iterator[Cost]:
+        for index, (old, new) in enumerate(zip(before.flows, self.flows, strict=True)):
+            if old.statements == new.statements:
+                continue
+            yield from discarded_state(old.statements, new.statements)
+            if isinstance(target, UclidCheck) and target.job.lowered is before.lowered[index]:
+                yield from old.harm_to_claim(Suspects(before.outlines[index], target).claim, new)
+            yield from harm.harm_between(before.behaviours[index], self.behaviours[index], budget)

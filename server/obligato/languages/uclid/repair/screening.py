@@ -1,0 +1,141 @@
+"""Tries many rewritings in one solver. They are all written into one text, and a symbolic constant selects one."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from obligato.core.codes import Code
+from obligato.core.edits import insertion
+from obligato.core.project import Project
+from obligato.core.source import Location, Span
+from obligato.core.tasks import Budget
+from obligato.languages.uclid.checks.analysis import UclidAnalysis
+from obligato.languages.uclid.checks.command_check import Job, UclidCheck
+from obligato.languages.uclid.engine.execution import OutOfTime
+from obligato.languages.uclid.engine.recording import Recording, run_from_anywhere, run_from_start
+from obligato.languages.uclid.engine.terms import Term
+from obligato.languages.uclid.engine.unrolling import LIVENESS
+from obligato.languages.uclid.repair.behaviour import depth_for
+from obligato.languages.uclid.semantics.types import INTEGER
+from obligato.repair.functions import AtomicFunction
+from obligato.syntax.trees import Node
+
+SELECTOR = "rewriting__selected__in__"
+BATCH = 150
+MOST_SCORED = 24
+MOST_RETYPINGS = 4
+
+
+class Candidate(NamedTuple):
+    node: Node
+    """An expression to replace, or a statement to guard."""
+    text: str
+    call: AtomicFunction
+    is_guard: bool = False
+    tier: int = 0
+    """Those of a lower tier are likelier."""
+
+
+def schema(check: UclidCheck, candidates: dict[int, Candidate]) -> tuple[Project, dict[int, Location]]:
+    """With the place of each candidate in the new text."""
+    project, by_node = check.job.project, defaultdict(list)
+    for number, candidate in candidates.items():
+        by_node[candidate.node].append(number)
+    edits, modules = [], check.job.lowered.modules
+    for node, numbers in by_node.items():
+        owner = next(m[0].text for m in modules if m.path == node.path and m.start <= node.start < m.end)
+        choices = "".join(
+            f"if ({SELECTOR}{owner} == {n}) then /*{n}<*/({candidates[n].text})/*>{n}*/ else " for n in numbers
+        )
+        if node.kind in ("assignment", "call", "havoc", "if", "step"):
+            edits += [insertion(node.path, node.start, f"if ({choices}true) {{ "), insertion(node.path, node.end, " }")]
+        elif candidates[numbers[0]].is_guard:
+            edits += [insertion(node.path, node.start, f"(({choices}true) && ("), insertion(node.path, node.end, "))")]
+        else:
+            edits += [insertion(node.path, node.start, f"({choices}("), insertion(node.path, node.end, "))")]
+    for module in {module[0].text: module for module in modules}.values():
+        opening = project.sources[module.path].text.index("{", module[0].end) + 1
+        edits.append(insertion(module.path, opening, f" const {SELECTOR}{module[0].text} : integer;"))
+    project, places = project.edited(edits), {}
+    for number, candidate in candidates.items():
+        text = project.sources[candidate.node.path].text
+        places[number] = Location(candidate.node.path, Span(text.find(f"/*{number}<*/"), text.find(f"/*>{number}*/")))
+    return project, places
+
+
+def typed_schema(check: UclidCheck, candidates: dict[int, Candidate]) -> UclidCheck | None:
+    """The check in the new text. Candidates that do not type-check are removed."""
+    for _ in range(MOST_RETYPINGS):
+        project, places = schema(check, candidates)
+        analysis = UclidAnalysis(project)
+        errors = [
+            p.location
+            for lowered in analysis.lowered
+            for p in lowered.problems
+            if p.is_error or p.code is Code.UNSUPPORTED
+        ]
+        # An operand of the wrong type may be blamed on the choice that follows it.
+        faulty = {
+            n
+            for n, (path, (start, end)) in places.items()
+            for at in errors
+            if at.path == path and (start <= at.span.start <= end or at.span.start == end + len(f"/*>{n}*/ else "))
+        }
+        if not faulty:
+            return next((other for other in analysis.all_checks if other.identity == check.identity), None)
+        for number in faulty:
+            del candidates[number]
+    return None
+
+
+def selecting(recording: Recording, number: int) -> Term:
+    terms, constants = recording.terms, recording.system.run.constants
+    selectors = [term for (_, path), term in constants.items() if path[-1].startswith(SELECTOR)]
+    return terms.all_of(*(terms.equal(selector, terms.literal(INTEGER, number)) for selector in selectors))
+
+
+def runs_of(job: Job, budget: Budget) -> list[Recording]:
+    command = job.command
+    depth = command.depth - (command.kind == "induction") if command.kind != "auto" else depth_for(command)
+    first = run_from_start(job.program, command, depth, budget, False)
+    return [first, run_from_anywhere(job.program, command, budget, False)] if command.kind == "induction" else [first]
+
+
+def survivors(check: UclidCheck, numbers: Sequence[int], budget: Budget) -> list[int]:
+    """Those that may mend the check and break no other of its command."""
+    kept = list(numbers)
+    for run in runs_of(check.job, budget):
+        unchanged = selecting(run, 0)
+        watched = [
+            t
+            for s, t in run.failures.items()
+            if s % LIVENESS == check.slot.site or run.is_possible(unchanged, t) is False
+        ]
+        failure = run.terms.any_of(*watched)
+        kept = [number for number in kept if not budget.spent and not run.is_possible(selecting(run, number), failure)]
+    return kept
+
+
+def ranked(job: Job, batch: dict[int, Candidate], numbers: Sequence[int], budget: Budget) -> list[int]:
+    """Those that lose no branch, then the likelier, and of guards, the ones that keep more of the runs."""
+    if len(numbers) < 2:
+        return list(numbers)
+    run = run_from_start(job.program, job.command, depth_for(job.command), budget, True)
+    steps, values = run.reached(selecting(run, 0)), run.values(selecting(run, 0))
+
+    def loss(number: int) -> tuple[bool, int, int]:
+        candidate, kept = batch[number], run.reached(choice := selecting(run, number))
+        removed = len(steps - kept) + len(values - run.having(values, choice)) if candidate.is_guard else 0
+        return not {site for site, _ in steps} <= {site for site, _ in kept}, candidate.tier, removed
+
+    return [*sorted(numbers[:MOST_SCORED], key=loss), *numbers[MOST_SCORED:]]
+
+
+def screened(check: UclidCheck, candidates: Sequence[Candidate], budget: Budget) -> Iterator[AtomicFunction]:
+    for start in range(0, len(candidates), BATCH):
+        batch = dict(enumerate(candidates[start : start + BATCH], 1))
+        if not budget.spent and (twin := typed_schema(check, batch)):
+            with suppress(OutOfTime):
+                numbers = ranked(twin.job, batch, survivors(twin, list(batch), budget), budget)
+                yield from (batch[number].call for number in numbers)

@@ -1,0 +1,15 @@
+"""The loops and calls of which a command knows only what their invariants and contracts say."""
+
+from obligato.languages.uclid.semantics.effects import executed, initialised
+from obligato.languages.uclid.semantics.program import Command, Procedure, Program, While
+
+
+def summaries_used(program: Program, command: Command) -> list[While | Procedure]:
+    """A procedure with no body does not count, since its contract is all that there is to it."""
+    main = program.main
+    if command.kind == "verify":
+        reached = list(executed(main.procedures[command.procedure].body, main, main.macros))
+    else:
+        reached = [*initialised(main, main.macros), *executed(main.next, main, main.macros)]
+    loops = [statement for statement, _ in reached if isinstance(statement, While)]
+    return [*loops, *(callee for _, callee in reached if callee and not callee.inline and callee.body.statements)]

@@ -1,0 +1,103 @@
+"""The statements that can affect a failing claim, and the names and values that a fix for it may use."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cached_property
+from itertools import islice
+from typing import Any
+
+from obligato.languages.uclid.checks.command_check import UclidCheck
+from obligato.languages.uclid.repair.outline import TOKEN, Outline, Spot, words_of
+from obligato.languages.uclid.semantics.types import BOOLEAN, INTEGER, Bits, Enum, Type
+from obligato.repair.functions import place_of
+from obligato.repair.proposers.mutations import in_turn
+from obligato.syntax.trees import Node
+
+MOST_NUMBERS, MOST_NAMES = 5, 6
+Flow = tuple[set[str], set[str]]
+"""Some names, and those that their values come from."""
+
+
+def is_whole_number(type_: Type | None) -> bool:
+    return type_ == INTEGER or isinstance(type_, Bits)
+
+
+def literals_for(type_: Type, written: Iterable[str]) -> list[str]:
+    """The plainest, and those of the type among the words."""
+    if not is_whole_number(type_):
+        return list(type_.members) if isinstance(type_, Enum) else ["false", "true"] * (type_ == BOOLEAN)
+    suffix = str(type_) * isinstance(type_, Bits)
+    found = dict.fromkeys(word for word in written if re.fullmatch(rf"(0x[0-9A-Fa-f]+|[0-9]+){suffix}", word))
+    return list(dict.fromkeys([f"0{suffix}", *islice(found, MOST_NUMBERS), f"1{suffix}"]))
+
+
+def comparisons(name: str, type_: Type, others: Iterable[str]) -> Iterator[str]:
+    if type_ == BOOLEAN:
+        yield from (name, f"!{name}")
+    orders = [sign + "_u" * isinstance(type_, Bits) for sign in ("<", ">", "<=", ">=")] * is_whole_number(type_)
+    for other in (other for other in others if other not in (name, "true", "false")):
+        yield from (f"{name} {sign} {other}" for sign in (*orders, "!=", "=="))
+
+
+def flows_in(outline: Outline) -> Iterator[Flow]:
+    """Only spelling is followed, not scopes."""
+
+    def words(*nodes: Node) -> set[str]:
+        return {word for node in nodes for word in words_of(outline.text(node))}
+
+    for spot in outline.of_kind("assignment", "call", "havoc"):
+        targets = set(outline.assigned(spot.node))
+        yield targets | (words(spot.node[1]) if spot.node.kind == "call" else set()), words(spot.node, *spot.tests)
+        if spot.owner.kind == "procedure":
+            yield targets, {spot.owner[1].text}
+    yield from (({node[0].text}, words(node)) for _, node in outline.declarations("define"))
+    for _, node in outline.declarations("procedure"):
+        yield (signature := words(*node.of_kind("NAME", "parameters"))), signature
+    for _, node in outline.declarations("instance"):
+        yield from ((words(port), words(port)) for port in node.of_kind("port"))
+
+
+class Suspects:
+    def __init__(self, outline: Outline, check: UclidCheck) -> None:
+        self.outline, self.check, (path, span) = outline, check, check.site.location
+        nodes = (node for module in outline.lowered.modules if module.path == path for node in module.walk())
+        claim = next(node for node in nodes if (node.start, node.end) == span)
+        self.claim = claim[0] if claim.kind == "assert" else claim
+        tests = [test for spot in outline.spots if spot.node is claim for test in spot.tests]
+        self.distances = dict.fromkeys(words_of(" ".join(map(outline.text, [self.claim, *tests]))), 0)
+        """How many statements lie between each name and the claim."""
+        flows = list(flows_in(outline))
+        for distance in range(1, len(flows) + 1):
+            new = {name for sinks, sources in flows if not sinks.isdisjoint(self.distances) for name in sources}
+            if not (new := new - self.distances.keys()):
+                break
+            self.distances |= dict.fromkeys(sorted(new), distance)
+
+    @cached_property
+    def words(self) -> list[str]:
+        """Those of the claim first."""
+        nodes = (node for _, node in self.outline.declarations("define", "property", "next", "init", "procedure"))
+        return list(dict.fromkeys(w for node in (self.claim, *nodes) for w in TOKEN.findall(self.outline.text(node))))
+
+    def distance(self, node: Node) -> int | None:
+        if node.path == self.claim.path and node.start <= self.claim.start < node.end:
+            return 0
+        called = [part[-1].text for part in node.walk() if part.kind in ("callee", "step")]
+        known = [self.distances[name] for name in (*self.outline.assigned(node), *called) if name in self.distances]
+        return min(known, default=len(self.distances) if called else None)
+
+    def nearest(self, *kinds: str) -> list[Spot]:
+        spots = self.outline.of_kind(*kinds)
+        if self.check.job.command.kind == "verify":
+            spots = [spot for spot in spots if spot.owner.kind in ("procedure", "macro")]
+        distances = {spot: distance for spot in spots if (distance := self.distance(spot.node)) is not None}
+        return sorted(distances, key=distances.__getitem__)
+
+    def place(self, spot: Spot) -> dict[str, Any]:
+        return place_of(spot.node.location, self.outline.project)
+
+    def alike(self, type_: Type, names: Mapping[str, Type]) -> list[str]:
+        """Literals and names of the type."""
+        same = [name for name, own in names.items() if own == type_]
+        same.sort(key=lambda name: self.distances.get(name, len(self.distances)))
+        return list(dict.fromkeys(in_turn([literals_for(type_, self.words), same[:MOST_NAMES]])))

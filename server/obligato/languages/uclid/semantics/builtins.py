@@ -1,0 +1,70 @@
+"""Types the functions that need no declaration."""
+
+from typing import TYPE_CHECKING
+
+from obligato.languages.uclid.semantics.operators import SHIFTS
+from obligato.languages.uclid.semantics.program import BROKEN, Expression
+from obligato.languages.uclid.semantics.scope import WIDEST_BITS
+from obligato.languages.uclid.semantics.types import BOOLEAN, INTEGER, UNKNOWN, Bits, Float
+from obligato.syntax.trees import Node
+
+if TYPE_CHECKING:
+    from obligato.languages.uclid.semantics.expressions import Typer
+
+USAGES = {
+    **dict.fromkeys(SHIFTS, "(amount, x), with two bit-vectors of one width"),
+    **dict.fromkeys(
+        ("bv_zero_extend", "bv_sign_extend"), "(n, x), with a literal number of bits to add and a bit-vector"
+    ),
+    **dict.fromkeys(("bv_to_signed_int", "bv_to_unsigned_int"), "(x), with a bit-vector"),
+    **dict.fromkeys(("old", "past"), "(x), with the name of a variable"),
+    "history": "(x, n), with the name of a variable and a literal from 1 to 65535",
+    "int_to_bv": "(width, n), with a literal width and an integer",
+    "distinct": "(a, b, …), with two or more values of one type",
+    "isNaN": "(x), with a float",
+}
+NAMES = USAGES.keys()
+
+
+def apply(typer: "Typer", node: Node, name: str, nodes: list[Node]) -> Expression:
+    if name in ("old", "past", "history") and not typer.past:
+        return typer.fail(node, f"'{name}' cannot be used {typer.place}: keep the earlier value in a variable")
+    alike = nodes and name == "distinct"
+    args = typer.alike(nodes, "like the first argument, this") if alike else tuple(map(typer.infer, nodes))
+    if any(arg.type == UNKNOWN for arg in args):
+        return BROKEN
+    if name in SHIFTS and len(args) == 2 == len({arg.type for arg in args if isinstance(arg.type, Bits)}):
+        return typer.unrunnable(node, args[1].type, f"the amount of a shift must be {args[1].type} too")
+    return (args and typed(name, args)) or typer.fail(node, f"write {name}{USAGES[name]}")
+
+
+def count_in(argument: Expression) -> int:
+    """0 unless it is a literal that can be a width or a distance."""
+    return (
+        argument.value
+        if argument.op == "literal" and argument.type == INTEGER and 0 < argument.value < WIDEST_BITS
+        else 0
+    )
+
+
+def typed(name: str, args: tuple[Expression, ...]) -> Expression | None:
+    first, last = args[0], args[-1]
+    match name, len(args), last.type:
+        case "distinct", count, _ if count > 1:
+            return Expression("distinct", BOOLEAN, args)
+        case "isNaN", 1, Float():
+            return Expression("fp.isNaN", BOOLEAN, args)
+        case _, 2, Bits() if name in SHIFTS and first.type == last.type:
+            return Expression(SHIFTS[name], last.type, (last, first))
+        case (("bv_zero_extend" | "bv_sign_extend"), 2, Bits(width)) if added := count_in(first):
+            return Expression(f"(_ {name.removeprefix('bv_')} {added})", Bits(width + added), (last,))
+        case (("bv_to_signed_int" | "bv_to_unsigned_int"), 1, Bits()):
+            return Expression("sbv_to_int" if name == "bv_to_signed_int" else "ubv_to_int", INTEGER, args)
+        case "int_to_bv", 2, _ if last.type == INTEGER and (width := count_in(first)):
+            return Expression(f"(_ int_to_bv {width})", Bits(width), (last,))
+        case (("old" | "past"), 1, _) | ("history", 2, _):
+            steps = count_in(last) if name == "history" else 1
+            root = first.args[0] if first.op == "trace" else first
+            if steps and root.op in ("state", "constant", *["local"] * (name == "old")):
+                return Expression("old" if name == "old" else "history", first.type, (first,), steps)
+    return None

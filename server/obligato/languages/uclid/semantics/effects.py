@@ -1,0 +1,175 @@
+"""What statements write, check and call."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import NamedTuple
+
+from obligato.languages.uclid.semantics.program import (
+    Advance,
+    Assert,
+    Assign,
+    Assume,
+    Block,
+    Call,
+    Claim,
+    Expression,
+    For,
+    Havoc,
+    If,
+    Module,
+    Paste,
+    Path,
+    Procedure,
+    Statement,
+    While,
+)
+
+Macros = Mapping[str, Block]
+
+
+def within(root: Statement, macros: Macros) -> Iterator[Statement]:
+    """The statement and those inside it, with macros pasted. Calls are not followed."""
+    pending = [root]
+    while pending:
+        yield (statement := pending.pop())
+        match statement:
+            case Block():
+                pending += reversed(statement.statements)
+            case If():
+                pending += (statement.otherwise, statement.then)
+            case For() | While():
+                pending.append(statement.body)
+            case Paste() if statement.macro in macros:
+                pending.append(macros[statement.macro])
+
+
+def root_of(target: Expression) -> Expression:
+    while target.op in ("select", "field", "slice"):
+        target = target.args[0]
+    return target
+
+
+def targets_of(statement: Statement) -> tuple[Expression, ...]:
+    if isinstance(statement, Assign | Call):
+        return tuple(map(root_of, statement.targets))
+    return (statement.target,) if isinstance(statement, Havoc) else ()
+
+
+def expressions_of(statement: Statement) -> tuple[Expression, ...]:
+    """Those that the statement itself reads."""
+    match statement:
+        case Assign():
+            return statement.values
+        case Call():
+            return statement.arguments
+        case Assert() | Assume():
+            return (statement.claim.condition,)
+        case If() | While() if statement.condition:
+            return (statement.condition,)
+    return ()
+
+
+def written(root: Statement, module: Module, macros: Macros, seen: set[Procedure] | None = None) -> dict[str, None]:
+    """The variables of the module, and the instances, that it may change."""
+    names: dict[str, None] = {}
+    seen = set() if seen is None else seen
+    for statement in within(root, macros):
+        names |= {target.value[0]: None for target in targets_of(statement) if target.op in ("state", "primed")}
+        if isinstance(statement, Call) and statement.instances:
+            names[statement.instances[0]] = None
+        elif isinstance(statement, Call) and (callee := module.procedures[statement.procedure]) not in seen:
+            seen.add(callee)
+            names |= dict.fromkeys(callee.modifies) | written(callee.body, module, macros, seen)
+    return names
+
+
+def frame_of(procedure: Procedure, module: Module, macros: Macros) -> list[str]:
+    """What it says it modifies, and anything else that it does."""
+    return list(dict.fromkeys(procedure.modifies) | written(procedure.body, module, macros, {procedure}))
+
+
+def calls_itself(procedure: Procedure, module: Module, macros: Macros) -> bool:
+    pending, reached = [procedure], set[Procedure]()
+    while pending:
+        calls = (s for s in within(pending.pop().body, macros) if isinstance(s, Call) and not s.instances)
+        pending += (new := {module.procedures[call.procedure] for call in calls} - reached)
+        reached |= new
+    return procedure in reached
+
+
+class Callee(NamedTuple):
+    """A procedure of the main module, or of one instance. Ports can make it mean something else in another."""
+
+    instances: Path
+    procedure: Procedure
+
+
+class Reached(NamedTuple):
+    statement: Statement
+    instances: Path
+    """The instance that runs it."""
+    callee: Callee | None
+    """What it calls."""
+
+
+def is_inlined(callee: Callee) -> bool:
+    return callee.procedure.inline
+
+
+def reached_from(
+    blocks: Iterable[tuple[Path, Block]], main: Module, macros: Macros, enters: Callable[[Callee], bool] = is_inlined
+) -> Iterator[Reached]:
+    """Yield every statement that a run of the blocks may reach. `macros` are those of the main module."""
+    pending = list(blocks)
+    seen = {(path, id(block)) for path, block in pending}
+    for path, block in pending:
+        owner = main.inside(path)
+        for statement in within(block, owner.macros if path else macros):
+            callee, inner, body = None, path, None
+            if isinstance(statement, Call):
+                inner = (*path, *statement.instances)
+                callee = Callee(inner, main.inside(inner).procedures[statement.procedure])
+                body = callee.procedure.body if enters(callee) else None
+            elif isinstance(statement, Advance):
+                inner = (*path, statement.instance)
+                body = main.inside(inner).next
+            if body and (inner, id(body)) not in seen:
+                seen.add((inner, id(body)))
+                pending.append((inner, body))
+            yield Reached(statement, path, callee)
+
+
+def init_blocks(module: Module, path: Path = ()) -> Iterator[tuple[Path, Block]]:
+    """Yield them in the order in which they run."""
+    for name, instance in module.instances.items():
+        yield from init_blocks(instance.module, (*path, name))
+    yield path, module.init
+
+
+def with_callees(reached: Iterable[Reached]) -> Iterator[tuple[Statement, Procedure | None]]:
+    return ((one.statement, one.callee.procedure if one.callee else None) for one in reached)
+
+
+def executed(root: Block, module: Module, macros: Macros) -> Iterator[tuple[Statement, Procedure | None]]:
+    """Every statement that a run of the block may reach, and for a call, its callee."""
+    return with_callees(reached_from([((), root)], module, macros))
+
+
+def initialised(module: Module, macros: Macros) -> Iterator[tuple[Statement, Procedure | None]]:
+    return (pair for block in init_blocks(module) for pair in with_callees(reached_from([block], module, macros)))
+
+
+def claims_in(statements: Iterable[tuple[Statement, Procedure | None]]) -> list[Claim]:
+    """What is checked on the way."""
+    claims: list[Claim] = []
+    for statement, callee in statements:
+        if callee:
+            claims += callee.requires + (callee.ensures if callee.inline else ())
+        elif isinstance(statement, While):
+            claims += statement.on_entry + statement.on_iteration
+        elif isinstance(statement, Assert):
+            claims.append(statement.claim)
+    return list({claim.site: claim for claim in claims}.values())
+
+
+def is_stateless(expression: Expression) -> bool:
+    return all(part.op not in ("state", "primed") for part in expression.walk())

@@ -1,0 +1,413 @@
+"""Types expressions."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+
+from obligato.core.codes import Code
+from obligato.core.messages import counted, listing
+from obligato.languages.uclid.semantics import builtins, lints, types
+from obligato.languages.uclid.semantics.effects import is_stateless
+from obligato.languages.uclid.semantics.operators import LOGICAL, linear, misuse, operator_for, result_of, whole_number
+from obligato.languages.uclid.semantics.program import BROKEN, TEMPORAL, Expression
+from obligato.languages.uclid.semantics.scope import Scope, Symbol, describe
+from obligato.languages.uclid.semantics.types import (
+    BOOLEAN,
+    INTEGER,
+    UNKNOWN,
+    Array,
+    Bits,
+    Datatype,
+    Group,
+    Record,
+    Type,
+    fits,
+)
+from obligato.syntax.trees import Node
+
+LONGEST_NUMBER = 4_000
+STATE = ("var", "input", "output", "sharedvar")
+
+
+@dataclass(frozen=True)
+class Typer:
+    """The rules of one place in a module."""
+
+    scope: Scope
+    place: str
+    """For messages: "in a define"."""
+    locals: Mapping[str, Expression] = field(default_factory=dict)
+    primes: bool = False
+    past: bool = True
+    traces: int = 0
+    temporal: bool = False
+
+    def fail(self, node: Node, message: str, code: Code = Code.TYPE) -> Expression:
+        self.scope.error(code, node, message)
+        return BROKEN
+
+    def unrunnable(self, node: Node, type_: Type, reason: str) -> Expression:
+        """For what UCLID5's checker lets through, and its verifier then cannot run."""
+        self.scope.warn(Code.UNSUPPORTED, node, f"{reason}, so nothing that uses this can be verified")
+        return Expression("unsupported", type_, (), reason)
+
+    def binding(self, names: Sequence[tuple[Node, Type]]) -> tuple["Typer", tuple[Expression, ...]]:
+        findings = self.scope.findings
+        variables = tuple(
+            Expression("local", type_, (), (findings.locals + i, n.text)) for i, (n, type_) in enumerate(names)
+        )
+        findings.locals += len(variables)
+        return replace(self, locals={**self.locals, **{v.value[1]: v for v in variables}}), variables
+
+    def expect(self, node: Node, wanted: Type, role: str, tuples: bool = False) -> Expression:
+        expression = self.infer(node, wanted)
+        if fits(expression.type, wanted, tuples):
+            return expression
+        return self.fail(
+            node, f"{role} must be {wanted}, but this is {expression.type}{conversion(expression, wanted)}"
+        )
+
+    def condition(self, node: Node) -> Expression:
+        return self.expect(node, BOOLEAN, "a condition")
+
+    def arguments(
+        self, call: Node, nodes: list[Node], wanted: Sequence[Type], name: str, tuples: bool = False
+    ) -> tuple[Expression, ...]:
+        if len(nodes) != len(wanted):
+            signature = f" ({', '.join(map(str, wanted))})" * bool(wanted)
+            self.fail(call, f"{name} takes {counted(len(wanted), 'argument')}{signature}, but is given {len(nodes)}")
+            return tuple(self.infer(node) for node in nodes)
+        return tuple(self.expect(n, t, f"this argument of {name}", tuples) for n, t in zip(nodes, wanted, strict=True))
+
+    def infer(self, node: Node, hint: Type = UNKNOWN) -> Expression:
+        """`hint` only serves to tell what a hole needs."""
+        parts = node.children
+        match node.kind:
+            case "bracketed":
+                return self.infer(node[0], hint)
+            case "hole":
+                needed = "an expression" if hint == UNKNOWN else f"an expression of type {hint}"
+                return self.fail(node, f"fill this hole with {needed}", Code.HOLE)
+            case "literal" if node[0].kind == "STRING":
+                return self.fail(node, "a string can only be printed, in the control block")
+            case "literal":
+                return self.literal(node[0])
+            case "name":
+                if isinstance((named := self.name(node[0])).type, Group) and not isinstance(hint, Group):
+                    return self.fail(node, "a group is no value: range over it with finite_forall or finite_exists")
+                return named
+            case "primed":
+                return self.primed(node)
+            case "binary":
+                lints.grouping(self.scope, node)
+                return self.operation(node[1], node[1].text, [node[0], node[2]], hint)
+            case "prefix":
+                return self.operation(node[0], "negate" if node[0].text == "-" else node[0].text, [node[1]], hint)
+            case "between":
+                halves = tuple(self.operation(node[i], node[i].text, [node[i - 1], node[i + 1]]) for i in (1, 3))
+                return Expression("and", BOOLEAN, halves)
+            case "conditional":
+                branches = self.alike(parts[1:], "the other branch", UNKNOWN if isinstance(hint, Group) else hint)
+                return Expression("ite", branches[0].type, (self.condition(node[0]), *branches))
+            case "tuple":
+                fields = tuple(self.infer(part) for part in node[0].children)
+                return Expression("construct", types.tuple_of(tuple(part.type for part in fields)), fields)
+            case "constant_record":
+                self.scope.distinct([part[0] for part in parts], "field")
+                fields = tuple(self.infer(part[1]) for part in parts)
+                record = Record(tuple(part[0].text for part in parts), tuple(part.type for part in fields))
+                return Expression("construct", record, fields)
+            case "constant_array":
+                if not isinstance(array := self.scope.type(node[2]), Array):
+                    return BROKEN if array == UNKNOWN else self.fail(node[2], f"expected an array type, not {array}")
+                return Expression("constant_array", array, (self.expect(node[1], array.element, "each cell", True),))
+            case "quantified" | "finite_quantified" | "lambda":
+                return self.binder(node)
+            case "member":
+                return self.member(node)
+            case "trace":
+                return self.trace(node)
+            case "application":
+                return self.application(node)
+        return self.part_of(node, self.infer(node[0]))
+
+    def literal(self, token: Node) -> Expression:
+        text = token.text
+        if len(text) > LONGEST_NUMBER:
+            return self.fail(token, f"a number has at most {LONGEST_NUMBER} digits")
+        match token.kind:
+            case "INTEGER":
+                return Expression("literal", INTEGER, (), whole_number(text))
+            case "BITS":
+                digits, _, width = text.rpartition("bv")
+                type_, value = self.scope.sized(f"bv{width}", token), whole_number(digits)
+                if isinstance(type_, Bits) and value >> type_.width:
+                    return self.unrunnable(token, type_, f"{text} needs {value.bit_length()} bits")
+                return Expression("literal", type_, (), value)
+            case "REAL" | "FLOAT":
+                digits, precision = re.findall(r"([0-9.]+)(.*)", text)[0]
+                type_ = self.scope.sized(precision, token) if precision else types.REAL
+                return Expression("literal", type_, (), Fraction(digits))
+        return Expression("literal", BOOLEAN, (), text == "true")
+
+    def name(self, token: Node, owner: Scope | None = None) -> Expression:
+        if not owner and token.text in self.locals:
+            return self.locals[token.text]
+        scope = owner or self.scope
+        if not (symbol := scope.symbols.get(token.text)):
+            known = [*self.locals, *scope.names_of(*STATE, "const", "literal", "member")]
+            homes = [
+                name for name, other in self.scope.findings.modules.items() if token.text in other.names_of("member")
+            ]
+            cure = f"import its enum with 'type * = {homes[0]}.*;'" if homes else "declare it with 'var', or in an enum"
+            self.scope.unknown(token, f"variable or constant{' of that module called' * bool(owner)}", known, cure)
+            return BROKEN
+        meaning = scope.meaning(symbol, token)
+        if symbol.kind == "member":
+            return Expression("literal", meaning, (), token.text)
+        if symbol.kind == "group" and owner and meaning and not is_stateless(meaning):
+            return self.fail(token, f"'{token.text}' reads the state of {owner.module.name}, so only that can use it")
+        if symbol.kind in ("const", "literal", "group") or (symbol.kind in STATE and not owner):
+            expression: Expression = meaning or BROKEN
+            return expression
+        if symbol.kind == "function" and meaning[0]:
+            return self.unrunnable(
+                token, Array(tuple(meaning[0]), meaning[1].type, True), "a function is used as a value"
+            )
+        cure = f": write {token.text}(…)" if symbol.kind in ("define", "function", "constructor", "synthesis") else ""
+        cure = f": read it through an instance of {scope.module.name}" if symbol.kind in STATE else cure
+        return self.fail(token, f"'{token.text}' is {describe(symbol.kind)}, and has no value here{cure}")
+
+    def primed(self, node: Node) -> Expression:
+        variable = self.name(node[0])
+        if not self.primes:
+            self.fail(node, f"a prime belongs in 'next', not {self.place}: remove it", Code.PRIME)
+            return variable
+        if variable.op == "local":
+            return self.fail(node, "a local variable takes no prime: remove it", Code.PRIME)
+        return variable._replace(op="primed") if variable.op == "state" else variable
+
+    def alike(self, nodes: Sequence[Node], role: str, hint: Type = UNKNOWN) -> tuple[Expression, ...]:
+        """Operands of one type, which the first that is no hole sets."""
+        first = next((node for node in nodes if node.kind != "hole"), nodes[0])
+        model = self.infer(first, hint)
+        return tuple(model if node is first else self.expect(node, model.type, role) for node in nodes)
+
+    def operation(self, at: Node, sign: str, nodes: list[Node], hint: Type = UNKNOWN) -> Expression:
+        if sign in LOGICAL:
+            return Expression(
+                LOGICAL[sign], BOOLEAN, tuple(self.expect(n, BOOLEAN, f"an operand of '{sign}'") for n in nodes)
+            )
+        if sign == "++":
+            high, low = halves = tuple(self.infer(node) for node in nodes)
+            if isinstance(high.type, Bits) and isinstance(low.type, Bits):
+                return Expression("concat", Bits(high.type.width + low.type.width), halves)
+            known = UNKNOWN not in (high.type, low.type)
+            return self.fail(at, f"'++' joins bit-vectors, not {high.type} and {low.type}") if known else BROKEN
+        if lints.compares_first(self.scope, at, nodes):
+            return BROKEN
+        operands = self.alike(
+            nodes,
+            f"like the other operand of '{sign}', this",
+            hint if result_of(sign, hint) == hint != BOOLEAN else UNKNOWN,
+        )
+        type_ = next((operand.type for operand in operands if operand.type != UNKNOWN), UNKNOWN)
+        if not (operator := operator_for(sign, type_)) and type_ != UNKNOWN:
+            return self.fail(at, misuse(sign, type_))
+        if sign == "negate" and operands[0].op == "literal" and type_ == INTEGER:
+            return operands[0]._replace(value=-operands[0].value)
+        return Expression(operator or "", result_of(sign, type_), operands)
+
+    def binder(self, node: Node) -> Expression:
+        if node.kind == "finite_quantified":
+            type_ = self.scope.type(node[2])
+            if not fits((group := self.name(node[3])).type, Group(type_)):
+                self.fail(node[3], f"the range must be a group of {type_}, but this is {group.type}")
+            inner, variables = replace(self, temporal=False).binding([(node[1], type_)])
+            return Expression(node[0].text, BOOLEAN, (inner.condition(node[4]), group), variables)
+        inner, variables = replace(self, temporal=False).binding(
+            self.scope.typed_names(node.of_kind("parameters")[0].children)
+        )
+        if node.kind == "lambda":
+            type_ = Array(tuple(variable.type for variable in variables), inner.infer(node[-1]).type, True)
+            return self.unrunnable(node, type_, "lambdas are not supported")
+        patterns = []
+        for group_of_patterns in node.of_kind("patterns"):
+            if group_of_patterns[0].text != "pattern":
+                self.fail(group_of_patterns[0], "expected 'pattern' or '::'", Code.SYNTAX)
+            for terms in group_of_patterns.of_kind("expressions"):
+                patterns.append(Expression("pattern", BOOLEAN, tuple(inner.infer(term) for term in terms.children)))
+        return Expression(node[0].text, BOOLEAN, (inner.condition(node[-1]), *patterns), variables)
+
+    def qualifier(self, node: Node) -> Node | None:
+        """The name, if the node can only be that of a module."""
+        plain = node.kind == "name" and node[0].text not in self.locals and node[0].text not in self.scope.symbols
+        return node[0] if plain else None
+
+    def instance_at(self, node: Node) -> tuple[tuple[str, ...], Scope | None] | None:
+        """The path of an instance, and its module if that is known."""
+        if node.kind == "name" and node[0].text not in self.locals:
+            path: tuple[str, ...] = ()
+            owner: Scope | None = self.scope
+        elif node.kind == "member" and (outer := self.instance_at(node[0])):
+            path, owner = outer
+        else:
+            return None
+        symbol = owner.symbols.get(node[-1].text) if owner else None
+        if not owner or not symbol or symbol.kind != "instance":
+            return None if owner else (path, None)
+        return (*path, node[-1].text), owner.meaning(symbol, node)
+
+    def member(self, node: Node) -> Expression:
+        name = node[1]
+        if module := self.qualifier(node[0]):
+            return self.name(name, owner) if (owner := self.scope.other_module(module)) else BROKEN
+        if not (instance := self.instance_at(node[0])):
+            return self.part_of(node, self.infer(node[0]))
+        path, owner = instance
+        symbol = owner.symbols.get(name.text) if owner else None
+        if owner and symbol and symbol.kind == "group" and _reads_own_constant(owner, owner.meaning(symbol, name)):
+            return self.refuse_through_instance(name, owner)
+        if not owner or not symbol or symbol.kind not in (*STATE, "const"):
+            return self.name(name, owner) if owner else BROKEN
+        if symbol.kind == "sharedvar":
+            return self.fail(name, "a shared variable is not read through an instance: use the variable bound to it")
+        variable: Expression = owner.meaning(symbol, name)
+        if variable.op == "state":
+            return variable._replace(value=(*path, name.text))
+        own = variable.value[0] == owner.module.name
+        return variable._replace(value=(self.scope.module.name, (*path, name.text))) if own else variable
+
+    def refuse_through_instance(self, name: Node, owner: Scope) -> Expression:
+        message = f"'{name.text}' reads a constant of which each instance of {owner.module.name} has its own"
+        return self.fail(name, f"{message}, so it cannot be used through an instance: read the constant itself")
+
+    def part_of(self, node: Node, whole: Expression) -> Expression:
+        """A cell, field or slice, or the whole with one changed."""
+        type_ = whole.type
+        if type_ == UNKNOWN:
+            return BROKEN
+        if node.kind in ("select", "store"):
+            if not isinstance(type_, Array) or type_.is_map:
+                cure = ": one bit is written x[3:3]" * isinstance(type_, Bits)
+                return self.fail(node[0], f"only an array has cells, and this is {type_}{cure}")
+            indices = self.arguments(node[1], node[1].children, type_.indices, "this array", True)
+            if node.kind == "select":
+                return Expression("select", type_.element, (whole, *indices))
+            return Expression("store", type_, (whole, *indices, self.expect(node[2], type_.element, "a cell", True)))
+        if node.kind == "slice":
+            return self.slice(node, whole)
+        name = node[1] if node.kind == "member" else node[1][0] if node[1].kind == "name" else node[1]
+        shapes: Mapping[str | None, Record] = {None: type_} if isinstance(type_, Record) else {}
+        if isinstance(type_, Datatype) and node.kind == "member":
+            shapes = dict(type_.constructors.items())
+        for constructor, record in shapes.items():
+            if name.text in record.names:
+                index = record.names.index(name.text)
+                if node.kind == "member":
+                    return Expression("field", record.types[index], (whole,), (constructor, index))
+                return Expression(
+                    "update", type_, (whole, self.expect(node[2], record.types[index], "this field", True)), index
+                )
+        if not shapes:
+            return self.fail(node[0], f"only a record has fields, and this is {type_}")
+        fields = listing(field for record in shapes.values() for field in record.names)
+        return self.fail(name, f"there is no such field: the fields are {fields}")
+
+    def slice(self, node: Node, whole: Expression) -> Expression:
+        high, low = (self.expect(bound, INTEGER, "a bound of a slice") for bound in node.children[1:])
+        if not isinstance(whole.type, Bits):
+            return self.fail(node[0], f"only a bit-vector has slices, and this is {whole.type}")
+        if UNKNOWN in (high.type, low.type):
+            return BROKEN
+        difference, top, bottom = linear(Expression("-", INTEGER, (high, low))), linear(high), linear(low)
+        if difference.keys() - {None}:
+            return self.fail(node, "the bounds of a slice must differ by a constant")
+        outside = top.keys() <= {None} and (top.get(None, 0) >= whole.type.width or bottom.get(None, 0) < 0)
+        if outside or not 0 <= difference.get(None, 0) < whole.type.width:
+            return self.fail(node, f"a slice of {whole.type} is [high:low], between {whole.type.width - 1} and 0")
+        return Expression("slice", Bits(difference.get(None, 0) + 1), (whole, high, low))
+
+    def trace(self, node: Node) -> Expression:
+        subject, number = self.infer(node[0]), whole_number(node[1].text[:LONGEST_NUMBER])
+        if not self.traces:
+            return self.fail(node, "x.1 belongs in a hyperinvariant, a hyperaxiom or a procedure's contract")
+        if not 1 <= number <= self.traces:
+            return self.fail(node[1], f"traces are numbered from 1 to {self.traces}")
+        root = subject
+        while root.op in ("select", "field", "slice", "old", "history"):
+            root = root.args[0]
+        if root.op not in ("state", "local", "constant") and subject is not BROKEN:
+            return self.fail(node[0], "select the trace of each variable, as in x.1 + 1")
+        return Expression("trace", subject.type, (subject,), number - 1)
+
+    def application(self, node: Node) -> Expression:
+        head, nodes = node[0], node[1].children
+        owner: Scope | None = self.scope
+        if head.kind == "member" and (module := self.qualifier(head[0])):
+            owner = self.scope.other_module(module)
+        elif head.kind == "member" and (instance := self.instance_at(head[0])):
+            owner = instance[1]
+            define = owner.symbols.get(head[1].text) if owner else None
+            signature = owner.meaning(define, head[1]) if owner and define and define.kind == "define" else None
+            if owner and signature and _reads_own_constant(owner, signature[1]):
+                return self.refuse_through_instance(head[1], owner)
+        elif head.kind != "name" or head[0].text in self.locals:
+            return self.map_application(node)
+        name = head[-1]
+        symbol = owner.symbols.get(name.text) if owner else None
+        if owner is self.scope and self.temporal and name.text in TEMPORAL and (not symbol or symbol.kind == "member"):
+            return Expression(
+                name.text, BOOLEAN, self.arguments(node, nodes, [BOOLEAN] * TEMPORAL[name.text], name.text)
+            )
+        if owner is self.scope and not symbol and name.text in builtins.NAMES:
+            return builtins.apply(self, node, name.text, nodes)
+        if owner and not symbol:
+            known = [*owner.names_of("define", "function", "constructor"), *builtins.NAMES]
+            self.scope.unknown(name, "function", known, "declare it with 'define' or 'function'")
+        return self.call(node, owner, symbol) if owner and symbol else BROKEN
+
+    def call(self, node: Node, owner: Scope, symbol: Symbol) -> Expression:
+        name = node[0][-1]
+        if symbol.kind == "procedure":
+            return self.fail(name, f"a procedure is no expression: write 'call (result) = {name.text}(…);'")
+        if symbol.kind not in ("define", "function", "synthesis", "constructor", "tester"):
+            return self.map_application(node)
+        if not (meaning := owner.meaning(symbol, name)):
+            return BROKEN
+        wanted, template = meaning
+        if owner is not self.scope and any(part.op == "state" for part in template.walk()):
+            return self.fail(name, f"'{name.text}' reads the state of {owner.module.name}, so only that can use it")
+        applied: Expression = template._replace(args=self.arguments(node, node[1].children, wanted, name.text, True))
+        return applied
+
+    def map_application(self, node: Node) -> Expression:
+        function = self.infer(node[0])
+        if not isinstance(type_ := function.type, Array) or not type_.is_map:
+            cure = ": write a[i]" * isinstance(type_, Array)
+            return BROKEN if type_ == UNKNOWN else self.fail(node[0], f"this is {type_}, not a function{cure}")
+        return Expression(
+            "select", type_.element, (function, *self.arguments(node, node[1].children, type_.indices, "it"))
+        )
+
+
+def _reads_own_constant(owner: Scope, expression: Expression | None) -> bool:
+    """Return whether the expression reads a symbolic constant that each instance of the module has a copy of."""
+    parts = expression.walk() if expression else ()
+    return any(part.op == "constant" and part.value[0] == owner.module.name for part in parts)
+
+
+def conversion(given: Expression, wanted: Type) -> str:
+    if given.type == INTEGER and given.op == "literal" and given.value >= 0:
+        if isinstance(wanted, Bits) or wanted == types.REAL:
+            return f": write {given.value}{wanted if isinstance(wanted, Bits) else '.0'}"
+        if wanted == BOOLEAN:
+            return ": write true or false"
+    if wanted == BOOLEAN and types.is_numeric(given.type):
+        return ": compare it with something"
+    if isinstance(given.type, Bits) and isinstance(wanted, Bits):
+        return ": use a slice or bv_zero_extend"
+    if given.type == BOOLEAN and types.is_numeric(wanted):
+        return ": write 'if (c) then … else …'"
+    return ""

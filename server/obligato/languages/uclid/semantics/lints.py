@@ -1,0 +1,89 @@
+"""Warnings where UCLID5 surprises its users."""
+
+from obligato.core.codes import Code
+from obligato.core.edits import insertion
+from obligato.core.problems import QuickFix
+from obligato.languages.uclid.semantics.effects import targets_of, within, written
+from obligato.languages.uclid.semantics.program import TEMPORAL, Advance, Expression
+from obligato.languages.uclid.semantics.scope import Scope
+from obligato.languages.uclid.semantics.types import UNKNOWN
+from obligato.syntax.trees import Node
+
+# How tightly each binds in most languages. In UCLID5 they are on one level.
+USUAL_BINDING = {"||": 1, "&&": 2, "|": 3, "^": 4, "&": 5, "%": 6, "%_u": 6}
+
+
+def bracketing(title: str, first: Node, last: Node) -> QuickFix:
+    return QuickFix(title, (insertion(first.path, first.start, "("), insertion(last.path, last.end, ")")))
+
+
+def sign_of(node: Node) -> str:
+    return node[1].text if node.kind == "binary" else ""
+
+
+def grouping(scope: Scope, node: Node) -> None:
+    outer, right = sign_of(node), node[2]
+    if outer in USUAL_BINDING and USUAL_BINDING.get(inner := sign_of(right), 9) < USUAL_BINDING[outer]:
+        actual, usual = f"a {outer} (b {inner} c)", f"(a {outer} b) {inner} c"
+        fixes = [bracketing(f"Keep the meaning: {actual}", right, right)]
+        # Brackets from here are right only if no operator before it binds as tightly.
+        before = scope.findings.project.sources[node.path].text[: node.start].rstrip()
+        if not before.endswith((outer, "%", "%_u")):
+            fixes.append(bracketing(f"Change the meaning: {usual}", node, right[0]))
+        scope.warn(Code.GROUPING, node[1], f"UCLID5 reads a {outer} b {inner} c as {actual}: add parentheses", *fixes)
+
+
+def compares_first(scope: Scope, sign: Node, operands: list[Node]) -> bool:
+    """Reports x % m == z, which is x % (m == z)."""
+    if sign.text not in ("%", "%_u", "&", "|", "^") or sign_of(operands[-1])[:1] not in ("=", "!", "<", ">"):
+        return False
+    message = f"UCLID5 compares before it applies '{sign.text}': write (a {sign.text} b) == c"
+    scope.error(Code.TYPE, sign, message + ", or '&&' and '||' for Booleans" * (sign.text in "&|"))
+    return True
+
+
+def shared_writes(scope: Scope, node: Node) -> None:
+    """Warn of a variable that both an instance and its parent write in `next`. UCLID5 drops the instance's write."""
+    module = scope.module
+    if not (instance := module.instances.get(node[0].text)):
+        return
+    primed = {
+        target.value[0]
+        for statement in within(module.next, {})
+        for target in targets_of(statement)
+        if target.op == "primed"
+    }
+    inner = instance.module
+    changed = written(inner.next, inner, inner.macros)
+    for port in node.of_kind("port"):
+        bound = instance.ports.get(port[0].text)
+        if bound and port[0].text in changed and bound.op == "state" and bound.value[0] in primed:
+            name = bound.value[0]
+            message = f"'next' assigns {name}' too, so UCLID5 drops all that {node[0].text} writes to {name}"
+            scope.warn(Code.SHARED_WRITE, port, f"{message}: Obligato keeps it in the steps that do not assign {name}'")
+
+
+def idle_instance(scope: Scope, node: Node) -> None:
+    """Warn of an instance that has a `next` and is never stepped. Any invariant of its first state then holds."""
+    instance, step = scope.module.instances.get(node[0].text), Advance(node[0].text)
+    is_stepped = any(isinstance(one, Advance) and one == step for one in within(scope.module.next, {}))
+    # A module with no `next` may be there to be imported, and a syntax error may have swallowed the step.
+    is_complete = scope.module.next.statements or scope.module.name == "main"
+    is_complete = is_complete and step.instance not in scope.findings.excused
+    if instance and instance.module.next.statements and is_complete and not is_stepped:
+        message = f"nothing steps {step.instance}, so its 'next' never runs: add 'next ({step.instance});' to 'next'"
+        scope.warn(Code.IDLE_INSTANCE, node[0], message)
+
+
+def timeless(scope: Scope, node: Node, formula: Expression) -> None:
+    """Warn of an LTL property that has no temporal operator."""
+    if not any(part.op in TEMPORAL or part.type == UNKNOWN for part in formula.walk()):
+        message = "with no temporal operator, this speaks only of step 0: write G(…) for all steps"
+        scope.warn(Code.FIRST_STEP_ONLY, node, message)
+
+
+def arms_after_default(scope: Scope, case: Node) -> None:
+    for arm, following in zip(case.children, case.children[1:], strict=False):
+        if arm[0].kind == "default":
+            scope.warn(Code.IGNORED, following[0], "this arm never runs, since 'default' comes before it")
+            return

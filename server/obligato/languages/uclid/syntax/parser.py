@@ -1,0 +1,119 @@
+"""Parses a file. After an error it skips one statement or declaration, and goes on."""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+
+from lark import UnexpectedToken
+
+from obligato.core.codes import Code
+from obligato.core.problems import Problem
+from obligato.core.source import Location, Source, Span
+from obligato.languages.uclid.syntax.advice import syntax_message
+from obligato.languages.uclid.syntax.lexer import ALPHABET, tokens
+from obligato.languages.uclid.syntax.tree import FileSyntax
+from obligato.syntax.chains import stack_before, unchained
+from obligato.syntax.grammars import DEEPEST_NESTING, TooDeep, feed, grammar
+from obligato.syntax.trees import Node
+
+MOST_MENDS = 60
+BOUNDARIES = (";", "{", "}", "esac", "")
+Stack = tuple[int, ...]
+
+
+@lru_cache(maxsize=256)
+def parse(source: Source) -> FileSyntax:
+    return Reader(source).read()
+
+
+class Reader:
+    def __init__(self, source: Source) -> None:
+        self.source, self.grammar = source, grammar("uclid", "file")
+        self.tokens = list(tokens(source.path, source.text, self.grammar.terminals))
+        self.problems: list[Problem] = []
+        self.skipped: set[str] = set()
+        self.last_blamed, self.skipped_to = -1, 0
+
+    def read(self) -> FileSyntax:
+        for _ in range(MOST_MENDS):
+            try:
+                if root := self.attempt():
+                    return FileSyntax(tuple(root.of_kind("module")), tuple(self.problems), frozenset(self.skipped))
+            except TooDeep as error:
+                message = f"this nests more than {DEEPEST_NESTING} deep: name a part of it with a define"
+                self.problems.append(Problem(Code.SYNTAX, error.args[0].location, message))
+                break
+        return FileSyntax((), tuple(self.problems))
+
+    def attempt(self) -> Node | None:
+        """None after it has mended the tokens at one error. Lark's stacks cannot be rolled back, so it starts anew."""
+        state = self.grammar.begin()
+        stacks: list[Stack] = []
+        end = len(self.source.text)
+        for token in (*self.tokens, Node("$END", self.source.path, end, end)):
+            stacks.append(stack_before(token, state))
+            try:
+                result = feed(state, token)
+            except UnexpectedToken:
+                self.mend(token, stacks)
+                return None
+        return unchained(result)
+
+    def mend(self, token: Node, stacks: Sequence[Stack]) -> None:
+        index, expected = len(stacks) - 1, self.grammar.expected(stacks[-1])
+        previous = self.tokens[index - 1] if index else token
+        ends_line = bool(re.search(r"[\r\n]", self.source.text[previous.end : token.start])) or token.text in ("}", "")
+        missing = ";" if ";" in expected and ends_line and previous.text not in BOUNDARIES else ""
+        if not missing and "}" in expected and token.text in ("", "module"):
+            missing = "}"
+        # A ligature makes a keyword a name, so the error comes a token or two after it.
+        near = (other.start for other in self.tokens[max(index - 2, 0) : index] if other.start > self.last_blamed)
+        culprit = ALPHABET.culprit(self.source.text, max(next(near, token.start), self.skipped_to), token.end)
+        if culprit and token.start != self.last_blamed:
+            self.last_blamed, missing = token.start, ""
+            self.problems.append(Problem(Code.SYNTAX, Location(token.path, culprit[0]), culprit[1]))
+        elif token.start != self.last_blamed:
+            self.last_blamed = token.start
+            blamed = previous if missing or not token.text else token
+            message = syntax_message(self.tokens, index, expected, missing)
+            span = Span(blamed.start, min(blamed.end, self.source.line_around(blamed.start).end))
+            self.problems.append(Problem(Code.SYNTAX, Location(token.path, span), message))
+        elif missing == ";":
+            missing = ""
+        if missing:
+            self.tokens.insert(
+                index, Node(self.grammar.terminals[missing], token.path, previous.end, previous.end, missing)
+            )
+        else:
+            self.skip(index, stacks)
+
+    def skip(self, index: int, stacks: Sequence[Stack]) -> None:
+        start = next(i for i in range(index, -1, -1) if self.grammar.accepts(stacks[i], "BROKEN"))
+        outside = self.grammar.accepts(stacks[start], self.grammar.terminals["module"])
+        end = self.next_module(max(index, start + 1)) if outside else self.end_of_statement(start, index)
+        if all(token.kind == "BROKEN" for token in self.tokens[start:end]):
+            # That would change nothing, so give up the module.
+            start = next(
+                i for i in range(start - 1, -1, -1) if self.grammar.accepts(stacks[i], self.grammar.terminals["module"])
+            )
+            end = self.next_module(index)
+        gone = self.tokens[start:end]
+        self.skipped_to = gone[-1].end
+        self.skipped.update(token.text for token in gone)
+        self.tokens[start:end] = [Node("BROKEN", self.source.path, gone[0].start, gone[-1].end, ";")]
+
+    def next_module(self, start: int) -> int:
+        return next((i for i in range(start, len(self.tokens)) if self.tokens[i].text == "module"), len(self.tokens))
+
+    def end_of_statement(self, start: int, error: int) -> int:
+        texts, depth = [*(token.text for token in self.tokens), "module"], 0
+        # In a file that has `case` without `esac`, only braces tell where something ends.
+        pairs = {"{": "}", "case": "esac"} if texts.count("case") == texts.count("esac") else {"{": "}"}
+        for end in range(start, len(self.tokens)):
+            if end >= error and end > start and (texts[end] == "module" or (texts[end] == "}" and depth <= 0)):
+                return end
+            depth += (texts[end] in pairs) - (texts[end] in pairs.values())
+            closes = texts[end] in pairs.values() and texts[end + 1] not in ("else", ";")
+            if end >= error and depth <= 0 and (closes or texts[end] == ";"):
+                return end + 1
+        return len(self.tokens)

@@ -1,0 +1,14 @@
+"""UCLID5 as it was written."""
+
+from dataclasses import dataclass
+
+from obligato.core.problems import Problem
+from obligato.syntax.trees import Node
+
+
+@dataclass(frozen=True)
+class FileSyntax:
+    modules: tuple[Node, ...]
+    problems: tuple[Problem, ...]
+    skipped_words: frozenset[str] = frozenset()
+    """The names in text that could not be read, which may be declared there."""

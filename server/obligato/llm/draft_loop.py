@@ -1,0 +1,187 @@
+"""Where a text that an LLM has drafted is compiled, checked and mended, and the best so far is kept."""
+
+from collections import Counter
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass, field, replace
+
+from obligato.core.checks import Check
+from obligato.core.codes import Code
+from obligato.core.messages import counted, listing, shortened
+from obligato.core.problems import Problem, Severity
+from obligato.core.statuses import DisplayStatus
+from obligato.llm.client import Client
+from obligato.llm.conversation import Conversation, Refused, Reply
+from obligato.llm.idleness import unconfirmed_activity
+from obligato.llm.prompts import bullets, prompt
+from obligato.llm.repair import Mender, failure
+from obligato.repair.functions import Reach
+from obligato.repair.protocol import Fix, Repairs, Unfit
+from obligato.requirements.document import Requirement
+from obligato.requirements.traceability import ties
+from obligato.verify.additions import Addition
+from obligato.verify.fix_all import FixAll, Policy
+from obligato.verify.repairs import Repairing
+from obligato.verify.verification import Verification
+
+# With more failures than this, a new draft costs less than a search for each.
+MOST_MENDED = 8
+MOST_ASKED_ABOUT, ROUNDS_FOR_ONE_CHECK = 3, 4
+MOST_COMPLAINTS = 8
+
+
+@dataclass(frozen=True)
+class Candidate:
+    text: str
+    errors: Sequence[str] = ()
+    obstacles: Sequence[str] = ()
+    """What has to be mended before the other checks mean anything."""
+    failures: Sequence[str] = ()
+    idle: Sequence[str] = ()
+    """Code that is never reached, and warnings."""
+    statuses: Counter[DisplayStatus] = field(default_factory=Counter)
+    searched_edits: Sequence[str] = ()
+    """The titles of the fixes that the search, and not the LLM, has applied to it."""
+
+    @property
+    def rank(self) -> tuple[int, ...]:
+        return len(self.errors), len(self.obstacles), len(self.failures), len(self.idle)
+
+    @property
+    def is_usable(self) -> bool:
+        return not (self.errors or self.obstacles)
+
+    @property
+    def complaints(self) -> Sequence[str]:
+        return self.errors or self.obstacles or [*self.failures, *self.idle]
+
+
+def complaint(verification: Verification, problem: Problem) -> str:
+    source = verification.project.sources[problem.location.path]
+    return f"{problem.message}, at: {shortened(source[source.line_around(problem.location.span.start)], 160)}"
+
+
+def refuse_unknown(names: Sequence[str], known: Sequence[Requirement]) -> None:
+    ids = [requirement.id for requirement in known]
+    if unknown := [name for name in names if name not in ids]:
+        raise Unfit(f"there is no requirement {shortened(unknown[0])}: the ids are {listing(ids, limit=99) or 'none'}")
+
+
+class Workshop:
+    def __init__(self, client: Client, addition: Addition, requirements: Sequence[Requirement] = ()) -> None:
+        """Each of the requirements is to be named by some element of the new text."""
+        self.client, self.addition, self.requirements = client, addition, requirements
+        self.best: Candidate | None = None
+        self.keep: Callable[[Candidate], None] = lambda _: None
+        self.account: list[str] = []
+        """What the user should know of how it went."""
+        self._searched_edits: list[str] = []
+
+    def errors(self, verification: Verification) -> list[str]:
+        return [complaint(verification, p) for p in self.addition.problems_in(verification) if p.is_error]
+
+    def consider(self, candidate: Candidate) -> Candidate:
+        if not self.best or candidate.rank < self.best.rank:
+            self.best = replace(candidate, searched_edits=tuple(self._searched_edits))
+            self.keep(candidate)
+        return candidate
+
+    def stays_inside(self, fix: Fix) -> bool:
+        return all(self.addition.owns(edit.location) for edit in fix.proposal.edits)
+
+    async def fixed(self, verification: Verification, policy: Policy) -> Verification:
+        async for step in (work := FixAll(verification, policy)).steps():
+            self.client.report(f"verified and applied: {step.fix.proposal.title}")
+            if not step.fix.by_llm:
+                self._searched_edits.append(step.fix.proposal.title)
+        return work.verification
+
+    async def compiled(self, text: str, guesses: bool = False) -> Verification:
+        """With the static errors cured that can be. Only `guesses` changes a declared type or leaves a hole."""
+        verification = await self.addition.analysed(text)
+        if not 0 < len(self.errors(verification)) <= MOST_MENDED:
+            return verification
+        policy = Policy(
+            lambda target: isinstance(target, Problem) and self.addition.owns(target.location),
+            lambda fix: (guesses or fix.is_automatic) and self.stays_inside(fix),
+            persistent=False,
+        )
+        return await self.fixed(verification, policy)
+
+    async def failures(self, verification: Verification, wanted: Callable[[Check], bool] = lambda _: True) -> list[str]:
+        checks = dict.fromkeys(filter(wanted, self.addition.checks_in(verification)))
+        await verification.decide_all(checks)
+        failing = [check for check in verification.worth_showing() if check in checks]
+        refuted = [c for c in verification.refuted() if c in failing and not verification.verdicts[c].triage]
+        await verification.each(verification.explain, refuted[:MOST_COMPLAINTS])
+        return [failure(check, verification.verdicts[check]) for check in failing]
+
+    async def mended(
+        self, verification: Verification, wanted: Callable[[Check], bool] = lambda _: True
+    ) -> Verification:
+        """By the search, and then by the LLM. Only the LLM, which knows what is meant, may rewrite an action."""
+        if not 0 < len(await self.failures(verification, wanted)) <= MOST_MENDED:
+            return verification
+        mender = Mender(self.client, ROUNDS_FOR_ONE_CHECK)
+
+        async def helper(repairing: Repairing, check: Check) -> Repairs:
+            return await mender.find(repairing, check) if len(mender.asked) < MOST_ASKED_ABOUT else Repairs()
+
+        policy = Policy(
+            lambda target: isinstance(target, Check) and self.addition.owns(target.location) and wanted(target),
+            lambda fix: fix.is_automatic and self.stays_inside(fix) and (fix.by_llm or fix.reach < Reach.REWRITE),
+            helper,
+            persistent=False,
+        )
+        return await self.fixed(verification, policy)
+
+    def omissions(self, verification: Verification) -> list[str]:
+        """A draft must not do better by leaving something out."""
+        tied = ties(verification.analysis.contents, verification.project, self.requirements)
+        return [
+            f"nothing names {n}"
+            for n, own in tied.items()
+            if not any(self.addition.owns(e.extent) for e in own.elements)
+        ]
+
+    async def weighed(self, verification: Verification) -> Candidate:
+        """It becomes the best if it is better."""
+        addition, text = self.addition, self.addition.text_in(verification)
+        if not self.errors(verification):
+            await verification.each(verification.probe, verification.analysis.probes)
+        if errors := self.errors(verification):
+            return self.consider(Candidate(text, errors))
+        failures, problems = await self.failures(verification), addition.problems_in(verification)
+        obstacles = [complaint(verification, problem) for problem in problems if problem.code is Code.VACUOUS]
+        failures += self.omissions(verification)
+        idle = [complaint(verification, p) for p in problems if p.severity is Severity.WARNING or p.unnecessary]
+        idle += [text for probe, text in unconfirmed_activity(verification) if addition.owns(probe.location)]
+        if not failures and not all(status.passes for status in addition.statuses(verification)):
+            failures.append("not every check was decided")
+        return self.consider(Candidate(text, (), obstacles, failures, idle, addition.statuses(verification)))
+
+    async def developed(self, verification: Verification) -> Candidate:
+        """Weighed before it is mended too, in case the time runs out."""
+        if not (candidate := await self.weighed(verification)).is_usable or not candidate.failures:
+            return candidate
+        return await self.weighed(await self.mended(verification))
+
+    async def develop(
+        self, purpose: str, question: str, schema: type[Reply], build: Callable[[Reply], Awaitable[Candidate]]
+    ) -> None:
+        """Asks for drafts until one has no flaw."""
+
+        async def judge(answer: Reply) -> Candidate:
+            self._searched_edits = []
+            if complaints := (candidate := await build(answer)).complaints:
+                more = f"\nand {len(complaints) - MOST_COMPLAINTS} more" * (len(complaints) > MOST_COMPLAINTS)
+                raise Refused(f"{counted(len(complaints), 'fault')}\n{bullets(complaints[:MOST_COMPLAINTS])}{more}")
+            return candidate
+
+        if best := self.best:
+            if not best.complaints:
+                return
+            question += "\n\n" + prompt("resume", text=best.text, faults=bullets(best.complaints[:MOST_COMPLAINTS]))
+        conversation = Conversation(self.client, purpose, question, schema)
+        self.account += [] if await conversation.until(judge) else conversation.account
+        if self.best:
+            self.account += [f"The search edited the LLM's draft: {title}." for title in self.best.searched_edits]

@@ -1,0 +1,146 @@
+"""CSP#: a plan fixes the variables and the assertions with their verdicts, and processes are written to meet it."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from pydantic import Field
+
+from obligato.core.messages import shortened
+from obligato.core.source import Source
+from obligato.languages.csp.syntax.parser import parse
+from obligato.llm.conversation import Refused
+from obligato.llm.draft_loop import Candidate, Workshop
+from obligato.llm.pipelines.synthesis_run import Commission
+from obligato.llm.prompts import bullets, prompt
+from obligato.llm.schemas import Answer
+from obligato.repair.proposers.consulting import refuse_comments, refuse_marks
+from obligato.repair.proposers.excerpts import bearing_on
+from obligato.repair.protocol import Unfit
+from obligato.verify.verification import Verification
+
+NAME = r"^[A-Za-z_]\w*$"
+SYSTEM = "System()"
+
+
+class Definition(Answer):
+    name: str = Field(pattern=NAME)
+    value: str
+    """An expression."""
+    requirements: tuple[str, ...] = ()
+    """The ids of those that it states."""
+
+
+class PlannedAction(Answer):
+    name: str = Field(pattern=NAME)
+    guard: str
+    effect: str
+
+
+class PlannedAssertion(Answer):
+    claim: str
+    """What follows '#assert System()', such as 'deadlockfree', 'reaches goal' or '|= [] safe'."""
+    expected: Literal["valid", "invalid"]
+    requirements: tuple[str, ...] = ()
+
+
+class Plan(Answer):
+    constants: tuple[Definition, ...] = ()
+    variables: tuple[Definition, ...] = ()
+    """Each with its first value."""
+    actions: tuple[PlannedAction, ...] = Field(min_length=1)
+    conditions: tuple[Definition, ...] = ()
+    """The conditions on the variables that the assertions name."""
+    assertions: tuple[PlannedAssertion, ...] = Field(min_length=1)
+
+
+class Processes(Answer):
+    text: str
+    """CSP# source that defines System()."""
+
+
+def one_declaration(text: str) -> str:
+    file = parse(Source("draft", text := " ".join(text.split())))
+    if file.problems or len(file.declarations) != 1:
+        reason = file.problems[0].message if file.problems else "it is more than one declaration"
+        raise Unfit(f"'{shortened(text, 200)}' is refused: {reason}")
+    return text
+
+
+def around(plan: Plan, commission: Commission) -> tuple[str, str]:
+    """The text before the processes, and the text after them. Raises Unfit."""
+
+    def declared(form: str, parts: Sequence[Definition]) -> list[str]:
+        return [one_declaration(form.format(p.name, p.value)) + commission.tag(p.requirements) for p in parts]
+
+    refuse_comments(plan.model_dump())
+    before = [*declared("#define {} {};", plan.constants), *declared("var {} = {};", plan.variables)]
+    after = declared("#define {} ({});", plan.conditions)
+    for assertion in plan.assertions:
+        line = one_declaration(f"#assert {SYSTEM} {assertion.claim.rstrip('; ')};")
+        after += ["", f"// obligato: expect {assertion.expected}", line + commission.tag(assertion.requirements)]
+    return "\n".join(before), "\n".join(after).lstrip()
+
+
+def assembled(plan: Plan, processes: str, commission: Commission) -> str:
+    before, after = around(plan, commission)
+    return "\n\n".join(filter(None, [before, processes.strip(), after])) + "\n"
+
+
+def vet_processes(text: str) -> None:
+    refuse_marks(text)
+    file = parse(Source("draft", text))
+    if found := [node for node in file.declarations if node.kind in ("assertion", "include", "import")]:
+        raise Unfit(f"write only declarations and processes, with no {found[0].kind}")
+    # Left open, a comment or a declaration would swallow the assertions.
+    if file.problems:
+        source, start = Source("draft", text), file.problems[0].location.span.start
+        raise Unfit(f"{file.problems[0].message}, at: {shortened(source[source.line_around(start)], 160)}")
+
+
+class PlanWorkshop(Workshop):
+    actions: Sequence[PlannedAction] = ()
+
+    def omissions(self, verification: Verification) -> list[str]:
+        """A system that does nothing would be safe."""
+        file = parse(verification.project.sources[self.addition.path])
+        processes = {node: [node[0].text] for node in file.declarations if node.kind == "definition"}
+        used = bearing_on((node for node in processes if node[0].text == "System"), processes, verification.project)
+        words = {part.text for node in used for part in node.walk()}
+        missing = [f"{SYSTEM} has no event {action.name}" for action in self.actions if action.name not in words]
+        return super().omissions(verification) + missing
+
+
+async def synthesise(commission: Commission) -> bool:
+    store, notation = commission.store, prompt("pat-notation")
+    addition = commission.addition(file := f"{store.run.stem}.csp")
+    if store.is_finished(file):
+        return True
+    workshop = commission.saving(PlanWorkshop(commission.client, addition, commission.document.requirements), file)
+
+    async def vet(plan: Plan) -> None:
+        """The plan cannot be changed later, so it has to compile around any processes that have its actions."""
+        stand_in = f"{SYSTEM} = {' -> '.join(action.name for action in plan.actions)} -> Skip;"
+        if errors := workshop.errors(await addition.analysed(assembled(plan, stand_in, commission))):
+            raise Refused(bullets(errors))
+
+    question = prompt("pat-plan", brief=commission.brief, notation=notation)
+    if not (plan := commission.saved_plan(Plan) or await commission.plan("Planning the model", question, Plan, vet)):
+        return False
+    workshop.actions = plan.actions
+
+    async def build(answer: Processes) -> Candidate:
+        vet_processes(answer.text)
+        return await workshop.developed(await workshop.compiled(assembled(plan, answer.text, commission)))
+
+    if (text := store.text(file)) is not None:
+        await workshop.weighed(await addition.analysed(text))
+    try:
+        before, after = around(plan, commission)
+    except Unfit as error:
+        raise store.unreadable(str(error)) from None
+    actions = bullets(f"{action.name}: when {action.guard}; then {action.effect}" for action in plan.actions)
+    question = prompt(
+        "pat-processes", brief=commission.brief, notation=notation, before=before, after=after, actions=actions
+    )
+    await workshop.develop("Writing the processes", question, Processes, build)
+    return commission.conclude(workshop, file)

@@ -1,0 +1,59 @@
+"""Settles what the requirements leave ambiguous, before anything is modelled."""
+
+from collections.abc import Awaitable, Callable, Sequence
+
+from pydantic import Field
+
+from obligato.core.messages import counted, printable, shortened
+from obligato.llm.pipelines.store import Decision
+from obligato.llm.pipelines.synthesis_run import Commission
+from obligato.llm.prompts import prompt
+from obligato.llm.schemas import Answer
+
+MOST_QUESTIONS, MOST_READINGS, LONGEST = 5, 4, 500
+User = Callable[[str, Sequence[str]], Awaitable[str | None]]
+"""Answers a question, given some readings. None leaves it to the first of those."""
+
+
+class Ambiguity(Answer):
+    question: str
+    readings: tuple[str, ...] = Field(min_length=1)
+    """Possible answers, the likeliest first."""
+
+
+class Ambiguities(Answer):
+    questions: tuple[Ambiguity, ...]
+
+
+async def any_answer(_: Ambiguities) -> None:
+    """Only the user can judge a question."""
+
+
+def tidy(text: str) -> str:
+    return printable(shortened(text, LONGEST))
+
+
+async def clarify(commission: Commission, user: User | None) -> bool:
+    """False if the LLM gave no answer."""
+    store = commission.store
+    if store.run.decisions is None:
+        question = prompt("clarify", brief=commission.brief, most=MOST_QUESTIONS)
+        if not (found := await commission.ask("Looking for ambiguities", question, Ambiguities, any_answer)):
+            return False
+        decisions = []
+        for ambiguity in found.questions[:MOST_QUESTIONS]:
+            text, readings = tidy(ambiguity.question), list(map(tidy, ambiguity.readings[:MOST_READINGS]))
+            answer = await user(text, readings) if user else None
+            decisions.append(Decision(question=text, answer=answer or readings[0], is_assumed=not answer))
+        store.run.decisions = decisions
+        store.save()
+    name = f"{store.run.stem}-assumptions.md"
+    if store.run.decisions and store.text(name) is None:
+        items = (
+            f"- {d.question}\n  **{'Assumed' if d.is_assumed else 'Answered'}:** {d.answer}\n"
+            for d in store.run.decisions
+        )
+        store.write(name, "# What the requirements left open\n\n" + "".join(items))
+    if assumed := sum(decision.is_assumed for decision in store.run.decisions):
+        commission.account.append(f"{name} lists what was assumed in the place of {counted(assumed, 'answer')}.")
+    return True

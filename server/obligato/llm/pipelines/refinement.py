@@ -1,0 +1,144 @@
+"""The next Event-B machine, by LLM."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from obligato.core.checks import Check
+from obligato.core.refinements import Abstraction
+from obligato.languages.eventb.checks.analysis import EventBAnalysis
+from obligato.languages.eventb.checks.obligation_check import ObligationCheck
+from obligato.languages.eventb.refinement.abstractions import AbstractMachine
+from obligato.languages.eventb.refinement.drafts import EventDraft, Fact, Step
+from obligato.languages.eventb.refinement.gluing import gluing_invariants, model_checking
+from obligato.languages.eventb.refinement.writer import Writer
+from obligato.languages.eventb.repair.excerpts import event_lines
+from obligato.languages.eventb.semantics.typed import Machine, foundation
+from obligato.languages.eventb.syntax.formula.printer import show
+from obligato.languages.eventb.syntax.keywords import HARD
+from obligato.llm.client import Client
+from obligato.llm.draft_loop import Candidate, Workshop, refuse_unknown
+from obligato.llm.prompts import bullets, prompt
+from obligato.repair.proposers.consulting import refuse_comments
+from obligato.repair.protocol import Unfit
+from obligato.requirements.document import Document, Requirement
+from obligato.requirements.traceability import ties
+from obligato.verify.additions import Addition
+from obligato.verify.verification import Verification
+
+
+class NothingToAsk(Exception):
+    """Why the LLM would not know what to write."""
+
+
+def described(machine: Machine) -> Iterator[str]:
+    """With what its events inherit, so that the machines above it need not be sent."""
+    for context in machine.contexts:
+        yield f"context {context.name}, with the sets and constants {', '.join(context.types) or '(none)'}"
+        yield from (f"  @{fact.label} {show(fact.formula)}" for fact in context.facts)
+    yield f"machine {machine.name}"
+    yield from (f"  variable {name}, of type {type_}" for name, type_ in machine.variables.items())
+    gone = {name for level in machine.chain() for name in level.variables} - machine.variables.keys()
+    facts = (fact for level in machine.chain() for fact in level.facts)
+    yield from (f"  @{fact.label} {show(fact.formula)}" for fact in facts if gone.isdisjoint(fact.formula.free))
+    yield from [f"  names that cannot be used again: {', '.join(sorted(gone))}"] * bool(gone)
+    for event in machine.events:
+        first, *others = event_lines(event)
+        yield f"{event.convergence.name.lower()} {re.sub(r' (extends|refines) .*', '', first)}"
+        yield from (line.removesuffix(" (inherited)") for line in others if not line.startswith("  with "))
+
+
+def vet(step: Step, known: Sequence[Requirement]) -> None:
+    refuse_comments(step.model_dump())
+    context, machine = step.context, step.machine
+    declared = [*context.sets, *context.constants, *machine.variables]
+    declared += [name for event in machine.events for name in (event.name, *event.refines, *event.parameters)]
+    # A list of names could otherwise spell out further clauses.
+    if keywords := [name for name in declared if name.lower() in HARD]:
+        raise Unfit(f"'{keywords[0]}' is a keyword, and cannot be a name")
+    guards = [guard for event in machine.events for guard in event.guards]
+    if any(guard.predicate.strip("() ") in ("⊥", "false") for guard in guards):
+        raise Unfit("the guard ⊥ switches its event off")
+    tagged: list[Fact | EventDraft] = [*context.axioms, *machine.invariants, *guards, *machine.events]
+    refuse_unknown([name for part in tagged for name in part.requirements], known)
+
+
+class StepWorkshop(Workshop):
+    def machine_in(self, verification: Verification) -> tuple[EventBAnalysis, Machine]:
+        analysis = verification.analysis
+        assert isinstance(analysis, EventBAnalysis)
+        return analysis, [m for m in analysis.machines if self.addition.owns(m.syntax.extent)][-1]
+
+    async def glued(self, verification: Verification, mend: bool = True) -> Verification | Candidate:
+        """Model-checks the gluing invariants, and then proves them. A candidate is one that does not get through."""
+        if self.errors(verification):
+            return verification
+        analysis, machine = self.machine_in(verification)
+        invariants = gluing_invariants(machine)
+        labels = {invariant.label for invariant in invariants}
+
+        def is_gluing(check: Check) -> bool:
+            assert isinstance(check, ObligationCheck)
+            clause, own = check.obligation.clause, check.obligation.component
+            return own.name == machine.name and any(fact is clause and fact.label in labels for fact in own.facts)
+
+        obstacles: list[str] = []
+        if invariants and (system := analysis.system(machine)):
+            self.client.report("model-checking the gluing invariants")
+            obstacles += filter(None, [(await verification.run(model_checking(system, invariants))).value])
+        if invariants and not obstacles:
+            self.client.report("proving the gluing invariants")
+            verification = await self.mended(verification, is_gluing) if mend else verification
+            obstacles += await self.failures(verification, is_gluing)
+        text = self.addition.text_in(verification)
+        return self.consider(Candidate(text, obstacles=obstacles)) if obstacles else verification
+
+    async def take_up(self, text: str) -> None:
+        found = await self.glued(await self.addition.analysed(text), mend=False)
+        if isinstance(found, Verification):
+            await self.weighed(found)
+
+    async def write_step(
+        self, writer: Writer, abstract: Machine | None, task: str, known: Sequence[Requirement]
+    ) -> None:
+        async def build(step: Step) -> Candidate:
+            vet(step, known)
+            found = await self.glued(await self.compiled("".join(writer.parts(step))))
+            return found if isinstance(found, Candidate) else await self.developed(found)
+
+        above = prompt("eventb-abstract", text="\n".join(described(abstract))) if abstract else prompt("eventb-first")
+        notation, wanted = prompt("eventb-notation"), bullets(self.requirements)
+        question = prompt("eventb-step", notation=notation, abstract=above, task=task, requirements=wanted)
+        await self.develop(f"Writing {writer.links.machine}", question, Step, build)
+
+
+def uncovered(abstraction: AbstractMachine, document: Document) -> list[Requirement]:
+    """By the machine and what it builds on."""
+    analysis, parts = abstraction.analysis, list(foundation(abstraction.machine))
+    paths = tuple(dict.fromkeys([*analysis.project.given, *(analysis.units[part].path for part in parts)]))
+    whole = EventBAnalysis(replace(analysis.project, given=paths))
+    tied = ties(whole.contents, whole.project, document.requirements)
+    return [
+        requirement
+        for requirement in document.requirements
+        if not any(
+            part.syntax.extent.encloses(element.extent) for element in tied[requirement.id].elements for part in parts
+        )
+    ]
+
+
+async def refine(
+    client: Client, addition: Addition, abstraction: Abstraction, name: str, instruction: str, document: Document | None
+) -> Workshop:
+    """Raises NothingToAsk."""
+    assert isinstance(abstraction, AbstractMachine)
+    wanted = uncovered(abstraction, document) if document and not instruction else []
+    if not instruction and not wanted:
+        reason = "covers every requirement" if document else "has no instruction"
+        raise NothingToAsk(f"{abstraction.name} {reason}: write '// refine: …' in it, to say what comes next")
+    workshop, known = StepWorkshop(client, addition, wanted), document.requirements if document else ()
+    task = instruction + f"\n\nThe requirements that you may name:\n{bullets(known)}" * bool(instruction and known)
+    await workshop.write_step(
+        abstraction.writer(name), abstraction.machine, task or "Add the requirements below.", known
+    )
+    return workshop

@@ -1,0 +1,123 @@
+"""The folder that a synthesis writes to. It replaces no file but one that it wrote, and that nobody has edited."""
+
+import os
+import re
+from hashlib import blake2b
+from itertools import count
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from obligato.core import files
+from obligato.llm.schemas import faults_in
+from obligato.requirements.document import Document
+
+RUN_FILE = "obligato-run.json"
+
+
+class Unsaved(Exception):
+    """Why the folder cannot be used."""
+
+
+class Decision(BaseModel):
+    question: str
+    answer: str
+    is_assumed: bool
+
+    def __str__(self) -> str:
+        return f"{self.question} {self.answer}"
+
+
+class Run(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+    version: Literal[1] = 1
+    language: str
+    requirements: str
+    """A digest."""
+    stem: str
+    decisions: list[Decision] | None = None
+    plan: dict[str, Any] | None = None
+    finished: list[str] = []
+    written: list[str] = []
+    """The digests of the texts that this run wrote."""
+
+
+def digest(text: str) -> str:
+    return blake2b(text.encode(errors="replace"), digest_size=16).hexdigest()
+
+
+def stem_for(name: str, folder: str) -> str:
+    """An identifier that begins the name of no file there."""
+    word = re.sub(r"[^A-Za-z0-9]+", "_", name).strip("_")[:40]
+    word = word if word[:1].isalpha() else f"model_{word}".rstrip("_")
+    taken = [entry.lower() for entry in os.listdir(folder)]
+    stems = (f"{word}{n + 1 if n else ''}" for n in count())
+    return next(s for s in stems if not any(re.match(rf"{s.lower()}([-.]|_[0-9]+\.)", entry) for entry in taken))
+
+
+class Store:
+    """Raises Unsaved."""
+
+    def __init__(self, folder: str, language: str, name: str, document: Document) -> None:
+        self.folder, wanted = (
+            os.path.abspath(folder),
+            digest(repr([*map(tuple, document.requirements), document.background])),
+        )
+        try:
+            os.makedirs(self.folder, exist_ok=True)
+            self.saved = self.text(RUN_FILE)
+            if self.saved is None:
+                self.run = Run(language=language, requirements=wanted, stem=stem_for(name, self.folder))
+            else:
+                self.run = Run.model_validate_json(self.saved)
+        except OSError as error:
+            raise Unsaved(f"cannot write to {folder}: {error.strerror}") from None
+        except ValidationError as error:
+            raise self.unreadable(faults_in(error)) from None
+        if not re.fullmatch(r"[A-Za-z]\w*", self.run.stem):
+            raise self.unreadable("its stem is not a name")
+        if (self.run.language, self.run.requirements) != (language, wanted):
+            other = f"a run for {self.run.language}" if self.run.language != language else "a run on other requirements"
+            raise Unsaved(f"{folder} holds {other}: choose another folder")
+        self.save()
+
+    def unreadable(self, reason: str) -> Unsaved:
+        return Unsaved(f"{self.path(RUN_FILE)} cannot be resumed ({reason}): choose another folder")
+
+    def path(self, name: str) -> str:
+        return os.path.join(self.folder, name)
+
+    def text(self, name: str) -> str | None:
+        try:
+            return files.read(self.path(name)).text if os.path.lexists(self.path(name)) else None
+        except files.Unreadable as error:
+            raise Unsaved(f"{self.path(name)}: {error}") from None
+
+    def is_finished(self, name: str) -> bool:
+        """A file that the user has edited is theirs."""
+        text = self.text(name)
+        return text is not None and (name in self.run.finished or digest(text) not in self.run.written)
+
+    def put(self, name: str, old: str | None, text: str) -> None:
+        try:
+            files.write(self.path(name), old, text)
+        except OSError as error:
+            raise Unsaved(f"cannot write {self.path(name)}: {error.strerror or error}") from None
+
+    def save(self) -> None:
+        if (text := self.run.model_dump_json(indent=1) + "\n") != self.saved:
+            self.put(RUN_FILE, self.saved, text)
+            self.saved = text
+
+    def write(self, name: str, text: str) -> None:
+        if (old := self.text(name)) is not None and digest(old) not in self.run.written:
+            raise Unsaved(f"{self.path(name)} was edited meanwhile, and is left as it is: run again to go on from it")
+        if old != text:
+            # Noted first, so that a run that is killed in between still knows the file for its own.
+            self.run.written.append(digest(text))
+            self.save()
+            self.put(name, old, text)
+
+    def finish(self, name: str) -> None:
+        self.run.finished += [name] * (name not in self.run.finished)
+        self.save()

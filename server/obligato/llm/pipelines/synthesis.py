@@ -1,0 +1,65 @@
+"""One run, from the questions to the check of what it leaves."""
+
+from dataclasses import replace
+from importlib import import_module
+from pathlib import PurePath
+from typing import NamedTuple
+
+from obligato.core.project import Options
+from obligato.executor.scheduler import Workers
+from obligato.languages.api import Language
+from obligato.llm.client import Client
+from obligato.llm.idleness import is_shown_to_act
+from obligato.llm.pipelines.questions import User, clarify
+from obligato.llm.pipelines.store import Store, Unsaved
+from obligato.llm.pipelines.synthesis_run import Commission
+from obligato.requirements.coverage import Coverage, coverage
+from obligato.requirements.document import Document
+from obligato.verify.verification import Verification
+
+_PIPELINES = {
+    "eventb": "obligato.llm.pipelines.eventb",
+    "uclid": "obligato.llm.pipelines.uclid",
+    "pat": "obligato.llm.pipelines.csp",
+}
+"""The module for each language. Only the one that a run needs is imported."""
+
+
+class Order(NamedTuple):
+    path: str
+    """Of the requirements."""
+    document: Document
+    language: Language
+    folder: str
+
+
+class Synthesis(NamedTuple):
+    verification: Verification
+    """Of the files as they are left, checked afresh."""
+    coverage: Coverage
+    account: list[str]
+    is_accepted: bool
+    """Whether the run is finished, its model is shown to do something, and each requirement is fulfilled."""
+
+
+async def synthesise(client: Client, order: Order, workers: Workers, options: Options, user: User | None) -> Synthesis:
+    """Raises Unsaved if it cannot begin."""
+    language, document = order.language, order.document
+    store = Store(order.folder, language.name, PurePath(order.path).stem, document)
+    commission = Commission(client, language, document, store, workers, replace(options, smoke=True))
+    pipeline = import_module(_PIPELINES[language.name])
+    try:
+        is_finished = await clarify(commission, user) and await pipeline.synthesise(commission)
+    except Unsaved as error:
+        is_finished = False
+        commission.account.append(str(error))
+    commission.account += ["The run is not finished. The same command goes on from here."] * (not is_finished)
+    verification = Verification(language, commission.project(), workers)
+    await verification.verify()
+    acts = is_shown_to_act(verification)
+    if not acts:
+        commission.account.append(
+            "The model is not accepted: a part of it was not seen to happen, or a property holds for no reason."
+        )
+    covered = coverage([verification], document.requirements)
+    return Synthesis(verification, covered, commission.account, is_finished and acts and covered.is_complete)

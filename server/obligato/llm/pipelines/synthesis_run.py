@@ -1,0 +1,97 @@
+"""What the pipelines of all three languages share."""
+
+from collections.abc import Awaitable, Callable, Iterable
+from dataclasses import dataclass, field
+from typing import TypeVar
+
+from pydantic import ValidationError
+
+from obligato.core.project import Options, Project
+from obligato.core.source import Source
+from obligato.executor.scheduler import Workers
+from obligato.languages.api import Language
+from obligato.llm.client import Client
+from obligato.llm.conversation import Conversation, Reply
+from obligato.llm.draft_loop import Workshop, refuse_unknown
+from obligato.llm.pipelines.store import Store
+from obligato.llm.prompts import bullets, prompt
+from obligato.llm.schemas import faults_in
+from obligato.requirements.document import Document
+from obligato.verify.additions import Addition
+
+Shop = TypeVar("Shop", bound=Workshop)
+
+
+@dataclass
+class Commission:
+    client: Client
+    language: Language
+    document: Document
+    store: Store
+    workers: Workers
+    options: Options
+    files: list[str] = field(default_factory=list)
+    """The names of the models that it has begun, in order."""
+    account: list[str] = field(default_factory=list)
+
+    @property
+    def brief(self) -> str:
+        return prompt(
+            "requirements",
+            background=self.document.background,
+            requirements=bullets(self.document.requirements),
+            decisions=bullets(self.store.run.decisions or ()),
+        )
+
+    def project(self) -> Project:
+        """Of its own files alone: what else the folder holds is neither read nor sent."""
+        texts = {self.store.path(name): self.store.text(name) for name in self.files}
+        sources = {path: Source(path, text) for path, text in texts.items() if text is not None}
+        return Project(sources, tuple(sources), options=self.options)
+
+    def addition(self, name: str) -> Addition:
+        """For the next file."""
+        found = Addition(self.language, self.project(), self.workers, self.store.path(name))
+        self.files.append(name)
+        return found
+
+    def saving(self, workshop: Shop, name: str) -> Shop:
+        workshop.keep, workshop.account = lambda best: self.store.write(name, best.text), self.account
+        return workshop
+
+    def tag(self, requirements: Iterable[str]) -> str:
+        """A comment that ties its line to them. Raises Unfit."""
+        refuse_unknown(names := list(requirements), self.document.requirements)
+        return f"  // {', '.join(names)}" * bool(names)
+
+    async def ask(
+        self, purpose: str, question: str, schema: type[Reply], vet: Callable[[Reply], Awaitable[object]]
+    ) -> Reply | None:
+        async def judge(answer: Reply) -> Reply:
+            await vet(answer)
+            return answer
+
+        conversation = Conversation(self.client, purpose, question, schema)
+        found = await conversation.until(judge)
+        self.account += [] if found else conversation.account
+        return found
+
+    def saved_plan(self, schema: type[Reply]) -> Reply | None:
+        try:
+            return None if self.store.run.plan is None else schema.model_validate(self.store.run.plan)
+        except ValidationError as error:
+            raise self.store.unreadable(faults_in(error)) from None
+
+    async def plan(
+        self, purpose: str, question: str, schema: type[Reply], vet: Callable[[Reply], Awaitable[object]]
+    ) -> Reply | None:
+        """Asks for a new one, and saves it."""
+        if found := await self.ask(purpose, question, schema, vet):
+            self.store.run.plan = found.model_dump(mode="json")
+            self.store.save()
+        return found
+
+    def conclude(self, workshop: Workshop, name: str) -> bool:
+        if is_flawless := bool(workshop.best and not workshop.best.complaints):
+            self.store.finish(name)
+        return is_flawless

@@ -1,0 +1,195 @@
+"""UCLID5: a module, and apart from it an invariant for each variable, checked to ever greater depths."""
+
+import re
+from contextlib import suppress
+
+from pydantic import Field
+
+from obligato.core.codes import Code
+from obligato.core.edits import Edit, apply_edits
+from obligato.core.messages import counted, listing
+from obligato.core.source import Source
+from obligato.core.verdicts import Status
+from obligato.languages.uclid.repair.functions import checked
+from obligato.languages.uclid.repair.outline import bracketed, words_of
+from obligato.languages.uclid.syntax.lexer import TOKEN
+from obligato.languages.uclid.syntax.parser import parse
+from obligato.llm.conversation import Refused
+from obligato.llm.draft_loop import Candidate, Workshop
+from obligato.llm.pipelines.synthesis_run import Commission
+from obligato.llm.prompts import bullets, prompt
+from obligato.llm.schemas import Answer
+from obligato.repair.proposers.consulting import refuse_comments, refuse_marks
+from obligato.repair.protocol import Unfit
+from obligato.syntax.trees import Node
+from obligato.verify.verification import Verification
+
+FIRST_DEPTHS, DEEPEST = (0, 3), 30
+
+
+class Module(Answer):
+    text: str
+    """UCLID5 source, with a module called main."""
+
+
+class Fillings(Answer):
+    fillings: tuple[str, ...]
+    """One for each hole, in order."""
+
+
+class Invariant(Answer):
+    variable: str
+    predicate: str
+    requirements: tuple[str, ...] = ()
+    """The ids of those that it states."""
+
+
+class Specification(Answer):
+    invariants: tuple[Invariant, ...] = Field(min_length=1)
+    bound: int
+    """How many steps a run needs to reach every branch."""
+
+
+def main_of(text: str) -> Node:
+    if not (found := [module for module in parse(Source("draft", text)).modules if module[0].text == "main"]):
+        raise Unfit("there is no module called main")
+    return found[-1]
+
+
+def variables_of(text: str) -> list[str]:
+    groups = (node for node in main_of(text)[1].of_kind("variables") if node[0].text in ("var", "output", "sharedvar"))
+    return [name.text for group in groups for name in group[1].children]
+
+
+def vetted(text: str) -> str:
+    refuse_marks(text)
+    if any(module[2] for module in parse(Source("draft", text)).modules):
+        raise Unfit("leave out the control block")
+    return text.strip() + "\n"
+
+
+def with_lines(text: str, lines: list[str]) -> str:
+    """At the end of the main module."""
+    end = main_of(text).end - 1
+    return text[:end].rstrip() + "\n\n" + "".join(f"  {line}\n" for line in lines) + text[end:]
+
+
+def controlled(text: str, command: str) -> str:
+    """Every contract is verified too, or the command would take it on trust."""
+    if control := (main := main_of(text))[2]:
+        text = text[: control.start] + text[control.end :]
+    contracts = [f"  verify({node[1].text});" for node in main[1].of_kind("procedure") if node[4].of_kind("ensures")]
+    return with_lines(text, ["control {", *contracts, f"  v = {command};", "  check;", "  print_results;", "}"])
+
+
+class Pipeline:
+    def __init__(self, commission: Commission, workshop: Workshop) -> None:
+        self.commission, self.workshop, self.addition = commission, workshop, workshop.addition
+        self.specification = commission.saved_plan(Specification)
+
+    async def typed(self, text: str) -> Verification:
+        """MaxSMT makes the fewest changes that it can, and the LLM fills the holes that those leave."""
+        verification = await self.workshop.compiled(text, guesses=True)
+        errors = [problem for problem in self.addition.problems_in(verification) if problem.is_error]
+        if not errors or any(error.code is not Code.HOLE for error in errors):
+            return verification
+        source = verification.project.sources[self.addition.path]
+        holes = sorted({error.location: error for error in errors}.values(), key=lambda error: error.location)
+
+        def filled(fillings: tuple[str, ...]) -> str:
+            return apply_edits(source, (Edit(h.location, f) for h, f in zip(holes, fillings, strict=True))).text
+
+        async def vet(answer: Fillings) -> None:
+            nonlocal verification
+            refuse_comments(answer.fillings)
+            if len(answer.fillings) != len(holes):
+                raise Unfit(f"there are {counted(len(holes), 'hole')}")
+            found = await self.addition.analysed(vetted(filled(tuple(map(as_operand, answer.fillings)))))
+            if errors := self.workshop.errors(found):
+                raise Refused(bullets(errors))
+            verification = found
+
+        numbered = [f"??{number}" for number in range(1, len(holes) + 1)]
+        needs = bullets(f"{name}: {hole.message}" for name, hole in zip(numbered, holes, strict=True))
+        question = prompt("uclid-holes", brief=self.commission.brief, text=filled(tuple(numbered)), holes=needs)
+        await self.commission.ask("Filling holes", question, Fillings, vet)
+        return verification
+
+    async def specified(self, text: str, specification: Specification) -> str:
+        """Raises Unfit or Refused."""
+        refuse_comments(specification.model_dump())
+        lines, taken = [], {token[0] for token in TOKEN.finditer(text)}
+        for invariant in specification.invariants:
+            if invariant.variable not in words_of(checked(predicate := " ".join(invariant.predicate.split()))):
+                raise Unfit(f"'{predicate}' says nothing about {invariant.variable}")
+            stem = re.sub(r"\W", "_", invariant.variable)
+            taken.add(name := next(n for i in range(1, len(taken) + 2) if (n := f"{stem}_inv{i}") not in taken))
+            lines.append(f"invariant {name} : {predicate};{self.commission.tag(invariant.requirements)}")
+        if missing := [
+            name for name in variables_of(text) if all(i.variable != name for i in specification.invariants)
+        ]:
+            raise Unfit(f"there is no invariant for {listing(missing)}")
+        if errors := self.workshop.errors(await self.addition.analysed(text := with_lines(text, lines))):
+            raise Refused(bullets(errors))
+        return text
+
+    async def with_invariants(self, text: str) -> tuple[str, int]:
+        """They stay as they are while they fit the module, so that a later draft cannot do better by asking less."""
+        if old := self.specification:
+            with suppress(Unfit, Refused):
+                return await self.specified(text, old), old.bound
+        question = prompt("uclid-invariants", brief=self.commission.brief, notation=prompt("uclid-notation"), text=text)
+        new = await self.commission.plan(
+            "Writing invariants", question, Specification, lambda s: self.specified(text, s)
+        )
+        if not new:
+            self.workshop.consider(Candidate(text, obstacles=["it has no invariants"]))
+            raise Refused("no invariants could be written for this module")
+        self.specification = new
+        return await self.specified(text, new), new.bound
+
+    async def build(self, answer: Module) -> Candidate:
+        workshop, addition = self.workshop, self.addition
+        if workshop.errors(verification := await self.typed(vetted(answer.text))):
+            return await workshop.weighed(verification)
+        text, bound = await self.with_invariants(addition.text_in(verification))
+        depths = sorted({*FIRST_DEPTHS, min(max(bound, FIRST_DEPTHS[-1]), DEEPEST)})
+        early: list[str] = []
+        for depth in depths:
+            self.commission.client.report(f"checking to depth {depth}")
+            verification = await workshop.mended(await addition.analysed(controlled(text, f"bmc({depth})")))
+            text = addition.text_in(verification)
+            if early := await workshop.failures(verification):
+                break
+        induction = await addition.analysed(controlled(text, "induction"))
+        # All drafts are ranked at the full depth, but the LLM is told first of what fails soonest.
+        deepest = await addition.analysed(controlled(text, f"bmc({depths[-1]})"))
+        if not early:
+            await induction.decide_all()
+            is_proved = all(verdict.status is Status.PROVED for verdict in induction.verdicts.values())
+            deepest = induction if is_proved else deepest
+        candidate = await workshop.weighed(deepest)
+        return Candidate(text, failures=early) if early and candidate.is_usable else candidate
+
+
+def as_operand(filling: str) -> str:
+    """A type or a statement is left as it is."""
+    with suppress(Unfit):
+        return bracketed(filling.strip(), "*")
+    return filling.strip()
+
+
+async def synthesise(commission: Commission) -> bool:
+    store = commission.store
+    addition = commission.addition(file := f"{store.run.stem}.ucl")
+    if store.is_finished(file):
+        return True
+    workshop = commission.saving(Workshop(commission.client, addition, commission.document.requirements), file)
+    pipeline = Pipeline(commission, workshop)
+    if (text := store.text(file)) is not None:
+        verification = await addition.analysed(text)
+        if workshop.errors(verification) or main_of(text)[2]:
+            await workshop.weighed(verification)
+    question = prompt("uclid-module", brief=commission.brief, notation=prompt("uclid-notation"))
+    await workshop.develop("Writing the module", question, Module, pipeline.build)
+    return commission.conclude(workshop, file)

@@ -1,0 +1,119 @@
+"""Repair by LLM, for a check that the search could not mend."""
+
+from collections.abc import Hashable
+from dataclasses import replace
+from functools import cache, partial, reduce
+from operator import or_
+from typing import Annotated, Any
+
+from pydantic import Field, create_model
+
+from obligato.core.checks import Check
+from obligato.core.messages import listing
+from obligato.core.project import Project
+from obligato.core.verdicts import Verdict
+from obligato.languages.registry import LANGUAGES
+from obligato.llm.client import Client
+from obligato.llm.conversation import ROUNDS, Conversation, Refused, Told
+from obligato.llm.prompts import bullets, prompt
+from obligato.llm.schemas import Answer
+from obligato.repair.costs import CostKind
+from obligato.repair.proposers import consulting
+from obligato.repair.proposers.search import LONGEST_PLAN
+from obligato.repair.protocol import Fix, Repairs
+from obligato.repair.repairer import Repairer
+from obligato.verify.repairs import Repairing
+from obligato.verify.summaries import reason_for
+from obligato.verify.traces import table
+
+LAST_STEPS = 6
+
+
+@cache
+def schema_for(language: str) -> type[Any]:
+    repairer = LANGUAGES[language]
+    assert isinstance(repairer, Repairer)
+    functions = reduce(or_, (function for function in repairer.functions() if not function.is_cure))
+    calls = list[Annotated[functions, Field(discriminator="function")]]  # type: ignore[valid-type]
+    return create_model(
+        "Repair",
+        __base__=Answer,
+        diagnosis=(str, Field(default="", description="What is wrong, in a sentence or two.")),
+        calls=(calls, Field(min_length=1, max_length=LONGEST_PLAN, description="Applied in this order.")),
+    )
+
+
+def evidence(verdict: Verdict) -> str:
+    found = verdict.counterexample
+    return "\n".join(
+        [f"{verdict.status}: {reason_for(verdict)}", *(table(found, LAST_STEPS) if found and found.trace else ())]
+    )
+
+
+def failure(check: Check, verdict: Verdict) -> str:
+    wanted = " It is meant to be invalid." * check.expected_invalid
+    return f"{check.name} of {check.component}, with the goal {check.goal}.{wanted}\n{evidence(verdict)}"
+
+
+class Mender:
+    """Asks about each check once."""
+
+    def __init__(self, client: Client, rounds: int = ROUNDS) -> None:
+        self.client, self.rounds = client, rounds
+        self.asked: dict[Hashable, tuple[Project, Repairs]] = {}
+
+    async def find(self, repairing: Repairing, check: Check) -> Repairs:
+        project = repairing.verification.project
+        if check.identity not in self.asked:
+            self.asked[check.identity] = project, await self.consult(repairing, check)
+        then, found = self.asked[check.identity]
+        return found if then == project else Repairs(rejections=found.rejections, advice=found.advice)
+
+    async def consult(self, repairing: Repairing, check: Check) -> Repairs:
+        """With no fix that is free of costs, its advice says why it ended, and what was tried."""
+        if self.client.stopped:
+            return Repairs(advice=(f"the LLM was not asked: {self.client.stopped}",))
+        searched = repairing.ready(check) or await repairing.find(check, alternatives=False)
+        language, verdict = repairing.language, repairing.verification.verdicts[check]
+        project, choices = repairing.scope(check.location.path)[0], list[Fix]()
+        shown = await repairing.run(
+            check, "briefing", partial(consulting.briefing, language, project, check.id, verdict)
+        )
+        if not shown.value:
+            return Repairs(advice=(f"the LLM was not asked: {shown.failure}",))
+
+        async def judge(answer: Any) -> Fix:
+            plan = tuple(answer.calls)
+            work = partial(
+                consulting.ruling, language, project, repairing.known, repairing.original, check.id, verdict, plan
+            )
+            outcome = await repairing.run(check, repr(plan), work)
+            ruling = outcome.value or consulting.Ruling(reason=outcome.failure)
+            if not ruling.fix:
+                detail = f"\n{evidence(ruling.verdict)}" if ruling.verdict else ""
+                raise (Told if ruling.is_answer else Refused)(ruling.reason + detail)
+            fix = replace(ruling.fix, by_llm=True)
+            # No other answer could avoid the doubt that the check itself raises.
+            costs = [cost for cost in fix.costs if cost.kind is not CostKind.GUESS]
+            fix = repairing.boundary.applied_to(fix)
+            if costs:
+                choices.append(fix)
+                raise Refused(prompt("fix-has-costs", costs=listing(map(str, costs))))
+            return fix
+
+        question = prompt(
+            "repair",
+            notation=prompt(f"{language.name}-notation"),
+            failure=failure(check, verdict),
+            excerpt=shown.value.excerpt,
+            rules=bullets(shown.value.rules),
+            searched=bullets(searched.rejections),
+        )
+        conversation = Conversation(
+            self.client, f"Repairing {check.name}", question, schema_for(language.name), self.rounds
+        )
+        if fix := await conversation.until(judge, lambda answer: listing(call.title for call in answer.calls)):
+            return Repairs((fix,))
+        advice = f"the LLM found no fix: {conversation.ending}", f"the open goal is {check.goal}"
+        choices = list({choice.proposal.edits: choice for choice in choices}.values())
+        return Repairs(tuple(choices), tuple(map(str, conversation.attempts)), advice)

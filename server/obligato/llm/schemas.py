@@ -1,0 +1,66 @@
+"""Pydantic schemas, as servers take them and as prompts show them."""
+
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from obligato.core.messages import shortened
+
+# Each is refused by some server. They still hold, since the reply is validated here.
+UNPORTABLE = ("default", "title", "pattern", "discriminator", "minimum", "maximum", "minItems", "maxItems")
+MOST_FAULTS_NAMED = 5
+
+
+class Answer(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", use_attribute_docstrings=True)
+
+
+def strict_schema(model: type[BaseModel]) -> dict[str, Any]:
+    return portable(model.model_json_schema())
+
+
+def portable(schema: dict[str, Any]) -> dict[str, Any]:
+    """In strict mode every field is required, and a reference stands alone."""
+    if "$ref" in schema:
+        return {"$ref": schema["$ref"]}
+    result: dict[str, Any] = {}
+    for key, value in schema.items():
+        if key in ("properties", "$defs"):
+            result[key] = {name: portable(part) for name, part in value.items()}
+        elif key in ("anyOf", "oneOf"):
+            result["anyOf"] = list(map(portable, value))
+        elif key not in UNPORTABLE:
+            result[key] = portable(value) if key == "items" else value
+    if "properties" in result:
+        result |= {"required": list(result["properties"]), "additionalProperties": False}
+    return result
+
+
+def outline(model: type[BaseModel]) -> str:
+    """A local server enforces the schema without showing it to the model, so the prompt has to."""
+    schema = strict_schema(model)
+    lines = []
+    for name, part in {model.__name__: schema, **schema.get("$defs", {})}.items():
+        lines.append(name + f": {' '.join(part.get('description', '').split())}" * ("description" in part))
+        for field, kind in part.get("properties", {}).items():
+            lines.append(f"  {field}: {type_name(kind)}" + f". {kind.get('description')}" * ("description" in kind))
+    return "\n".join(lines)
+
+
+def type_name(schema: dict[str, Any]) -> str:
+    if "$ref" in schema:
+        return str(schema["$ref"].rpartition("/")[2])
+    if "anyOf" in schema:
+        return " | ".join(map(type_name, schema["anyOf"]))
+    if "const" in schema or "enum" in schema:
+        return " | ".join(f'"{value}"' for value in schema.get("enum") or [schema["const"]])
+    return f"[{type_name(schema['items'])}]" if "items" in schema else str(schema["type"])
+
+
+def faults_in(error: ValidationError) -> str:
+    def fault(found: Any) -> str:
+        unknown = found["type"] == "union_tag_invalid"
+        message = f"there is no function '{shortened(str(found['ctx']['tag']))}'" if unknown else found["msg"]
+        return f"{shortened('.'.join(map(str, found['loc'])))}: " * bool(found["loc"]) + message
+
+    return "; ".join(map(fault, error.errors()[:MOST_FAULTS_NAMED]))

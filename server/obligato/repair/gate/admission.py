@@ -1,0 +1,293 @@
+"""Accepts an edit only when checking the edited model shows that it helps, and says what it costs."""
+
+from collections import Counter
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
+
+from obligato.core.checks import Check
+from obligato.core.clock import count_time_outs
+from obligato.core.codes import Code
+from obligato.core.messages import counted, listing
+from obligato.core.outcomes import is_met
+from obligato.core.probes import Finding
+from obligato.core.problems import Problem
+from obligato.core.project import Project
+from obligato.core.tasks import Budget
+from obligato.core.verdicts import Status
+from obligato.repair.costs import Cost, CostKind
+from obligato.repair.functions import Reach
+from obligato.repair.gate.check_runner import Known, Rejected, Trials
+from obligato.repair.gate.costing import Costing, checks_by_identity
+from obligato.repair.protocol import Branch, ChangeKind, Fix, Plan, Proposal, Repairable, Rewriting, Unfit
+from obligato.repair.repairer import Repairer
+
+MOST_NAMED = 4
+# Checks that failed before are looked at again only for the receipt.
+MOST_GLANCES = 30
+
+
+class Unproved(Rejected):
+    """A further function may mend the check."""
+
+    def __init__(self, reason: str, model: Repairable, check: Check) -> None:
+        super().__init__(reason)
+        self.model, self.check = model, check
+
+
+class Gate:
+    def __init__(
+        self, repairer: Repairer, project: Project, known: Known, budget: Budget, original: Project | None = None
+    ) -> None:
+        """`project` gives every file that an edit could affect.
+
+        `original` has the texts from before the first fix that changed behaviour, if one has been applied since.
+        """
+        self._original = original
+        self.repairer, self.budget, self.trials = repairer, budget, Trials(known, budget)
+        self.before = repairer.repairable(project)
+        self.checks = checks_by_identity(self.before)
+        self.wider: dict[tuple[str, ...], Gate] = {}
+
+    @cached_property
+    def _original_model(self) -> Repairable | None:
+        if not self._original:
+            return None
+        return self.repairer.repairable(replace(self.before.project, sources=self._original.sources))
+
+    def proposal(self, plan: Plan) -> Proposal:
+        """Each call sees the model as those before it leave it. Raises Rejected."""
+        model, project = self.before, self.before.project
+        for index, call in enumerate(plan):
+            model = self.repairer.repairable(project) if index else model
+            try:
+                project = project.edited(edits := tuple(call.edits(model)))
+            except Unfit as error:
+                raise Rejected(str(error)) from None
+        if project == self.before.project:
+            raise Rejected("it changes nothing")
+        first, *others = (call.title for call in plan)
+        title = listing([first, *(other[0].lower() + other[1:] for other in others)], limit=MOST_NAMED)
+        return Proposal(title, plan, self.before.project.edits_to(project) if others else edits)
+
+    def covering(self, proposal: Proposal) -> "Gate":
+        """One that also checks the other files that the proposal edits, and those that depend on them."""
+        project = self.before.project
+        given = tuple(dict.fromkeys([*project.given, *(edit.location.path for edit in proposal.edits)]))
+        if given != project.given and given not in self.wider:
+            whole = self.repairer.around(project, given)
+            self.wider[given] = Gate(self.repairer, whole, self.trials.known, self.budget, self._original)
+        return self.wider.get(given, self)
+
+    def admit(self, proposal: Proposal, target: Check | None) -> Fix:
+        """Raises Rejected, with the reason."""
+        if (gate := self.covering(proposal)) is not self:
+            return gate.admit(proposal, target and gate.checks[target.identity])
+        after = self.repairer.repairable(self.before.project.edited(proposal.edits))
+        if errors := new_problems(self.before.problems, after.problems):
+            raise Rejected(f"it causes an error: {errors[0].message}")
+        if deleted := sorted(self.before.properties.keys() - after.properties.keys()):
+            raise Rejected(f"it deletes {deleted[0]}")
+        checks = checks_by_identity(after)
+        targets = self.before.with_siblings(target) if target else ()
+        for check in (checks[old.identity] for old in targets if old.identity in checks):
+            if not self.trials.holds(check):
+                raise Unproved(f"{check.name} still does not hold", after, check)
+        changes = self.requirement_changes(after)
+        if target and target.specification and (heir := checks.get(target.identity) or after.stand_in(target)):
+            now = heir.specification
+            changes += [f"it alters {name}" for name, old in target.specification.items() if now.get(name) != old]
+        self.refuse_contradiction(after)
+        time_outs = count_time_outs()
+        fix = self.compare_behaviour(after, Fix(proposal, ()))
+        is_cut_short = count_time_outs() > time_outs
+        fix = self.compare_checks(after, checks, targets, fix)
+        costing = Costing(self.trials, self.before, after, target)
+        fix = replace(fix, changes=tuple(costing.changes))
+        costs = [*(Cost(CostKind.CHANGES_REQUIREMENTS, change) for change in changes), *costing.of_evidence()]
+        costs += costing.of_relaxation(fix)
+        time_outs = count_time_outs()
+        costs += costing.of_behaviour(self._original_model)
+        if is_cut_short or count_time_outs() > time_outs:
+            costs.append(Cost(CostKind.NOT_COMPARED, "time ran out while the runs were compared"))
+        self.trials.keep_time()
+        return replace(fix, costs=_one_of_each_kind(costs))
+
+    def requirement_changes(self, after: Repairable) -> list[str]:
+        changes = [f"it adds {assumption}" for assumption in after.assumed if assumption not in self.before.assumed]
+        changes += [f"it drops {assumption}" for assumption in self.before.assumed if assumption not in after.assumed]
+        for name, spelling in self.before.properties.items():
+            if after.properties[name] != spelling:
+                if (rewriting := after.rewriting(self.before, name, self.budget)) is Rewriting.VOID:
+                    raise Rejected(f"it makes {name} say nothing")
+                changes += [f"it weakens {name}"] * (rewriting is Rewriting.WEAKER)
+        return changes
+
+    def refuse_contradiction(self, after: Repairable) -> None:
+        old = [probe.task for probe in self.before.probes if probe.makes_vacuous]
+        keys = {task.key for task in old}
+        found = [probe for probe in after.probes if probe.makes_vacuous and probe.task.key not in keys]
+        if count := sum(isinstance(self.trials.run(probe.task), Finding) for probe in found):
+            kept = {probe.task.key for probe in after.probes}
+            if count > sum(isinstance(self.trials.run(task), Finding) for task in old if task.key not in kept):
+                raise Rejected("it makes the model contradict itself")
+        if not set(after.assumed) <= set(self.before.assumed) and not after.is_satisfiable(self.budget):
+            raise Rejected("no state was found that meets all the assumptions")
+
+    def _edited_branches(self, after: Repairable) -> list[Branch]:
+        old, new = self.before.branches, after.branches
+        return [branch for branch in {**old, **new} if old.get(branch) != new.get(branch)]
+
+    def compare_behaviour(self, after: Repairable, fix: Fix) -> Fix:
+        edited, new = self._edited_branches(after), after.branches
+        if not edited and set(after.assumed) <= set(self.before.assumed):
+            return replace(fix, assurances=("behaviour is unchanged",))
+        for branch in edited:
+            if branch not in new or not after.is_enabled(branch, self.budget):
+                raise Rejected(f"no state was found that enables {branch}")
+        behaviour = after.behaviour_since(self.before, edited, self.budget)
+        if behaviour.lost:
+            raise Rejected(f"no run reaches {listing(sorted(set(map(str, behaviour.lost))))} any more")
+        names = listing(sorted({branch.name for branch in edited} - {""}), limit=MOST_NAMED)
+        assurances, caveats = [f"{names} can still happen"] if names else [], list[str]()
+        explored = f"{counted(behaviour.explored, f'explored {behaviour.unit}')} that broke nothing"
+        if behaviour.removed:
+            example = f", such as {behaviour.example}" * bool(behaviour.example)
+            caveats.append(f"it removes {behaviour.removed} of {explored}{example}")
+        elif behaviour.explored:
+            assurances.append(f"it removes none of {explored}")
+        if behaviour.added:
+            caveats.append(f"it adds {counted(behaviour.added, behaviour.unit)}")
+        kept = 1 - behaviour.removed / max(behaviour.explored, 1)
+        fix = replace(fix, kept=kept, added=behaviour.added, fingerprint=behaviour.fingerprint)
+        return replace(fix, assurances=tuple(assurances), caveats=tuple(caveats))
+
+    def compare_checks(
+        self, after: Repairable, checks: dict[Hashable, Check], targets: Sequence[Check], fix: Fix
+    ) -> Fix:
+        trials, wanted = self.trials, {check.identity for check in targets}
+        for old in (old for identity, old in self.checks.items() if identity not in checks):
+            if not (stand_in := after.stand_in(old)) or not trials.holds(stand_in):
+                raise Rejected(f"{old.name} vanishes without becoming true")
+        added, failed = list[Check](), list[Check]()
+        for identity, check in checks.items():
+            previous = self.checks.get(identity)
+            if not previous or previous.claim != check.claim:
+                if not trials.holds(check):
+                    raise Unproved(f"the {'rewritten' if previous else 'new'} {check.name} does not hold", after, check)
+                added += [] if previous else [check]
+            if not previous or identity in wanted or is_unchanged(check, previous):
+                continue
+            self.refuse_lost_import(check, previous)
+            if (verdict := trials.recalled(previous)) and not is_met(previous, verdict):
+                failed.append(check)
+            elif not check.follows_from(previous) and not self.passes(check) and trials.holds(previous):
+                raise Unproved(f"{check.name} of {check.component} no longer holds", after, check)
+        mended = [*targets, *(check for check in failed[:MOST_GLANCES] if trials.holds(check, briefly=True))]
+        shown = [checks[check.identity] for check in (*targets, *added) if check.identity in checks]
+        bounded = any(trials.verdict(check).status is Status.BOUNDED for check in shown)
+        names = list(dict.fromkeys(check.group or check.name for check in mended))
+        outcome = "now hold" + "s" * (len(names) == 1) + " in the steps that are checked" * bounded
+        outcome = outcome if bounded else "is proved" if len(names) == 1 else "are proved"
+        outcome = "is now invalid, as expected" if len(names) == 1 and mended[0].expected_invalid else outcome
+        receipt = [f"{listing(names, limit=MOST_NAMED)} {outcome}"] * bool(names)
+        receipt.append(f"{counted(len(checks), 'check')} replayed: all that held still do")
+        receipt += [f"{counted(len(added), 'new check')} {'passed' if bounded else 'proved'}"] * bool(added)
+        return replace(
+            fix,
+            assurances=(*receipt, *fix.assurances),
+            mended=tuple(check.name for check in mended),
+            replayed=len(checks),
+            standing="checked" if bounded else "proved",
+        )
+
+    def passes(self, check: Check) -> bool:
+        """It holds, or is undecided here and has been proved elsewhere."""
+        return self.trials.holds(check) or (
+            self.trials.verdict(check).status is Status.UNKNOWN and bool(check.imported)
+        )
+
+    def refuse_lost_import(self, check: Check, previous: Check) -> None:
+        if previous.imported and not check.imported and not self.trials.holds(check) and self.passes(previous):
+            raise Rejected(f"{check.name} of {check.component} loses its imported proof, and is not proved here")
+
+    def admit_cure(self, proposal: Proposal, problem: Problem) -> Fix:
+        """For a static finding. Checks that it had hidden may fail: the receipt counts them."""
+        if (gate := self.covering(proposal)) is not self:
+            return gate.admit_cure(proposal, problem)
+        after = self.repairer.repairable(self.before.project.edited(proposal.edits))
+        if count_of(problem, after.problems) >= count_of(problem, self.before.problems):
+            raise Rejected("the problem remains")
+        found = new_problems(self.before.problems, after.problems)
+        if errors := [error for error in found if error.code is not Code.HOLE]:
+            raise Rejected(f"it causes an error: {errors[0].message}")
+        failing, checks = list[Check](), checks_by_identity(after)
+        for check in checks.values():
+            previous = self.checks.get(check.identity)
+            if not (previous and is_unchanged(check, previous)) and not self.passes(check):
+                if previous:
+                    self.refuse_lost_import(check, previous)
+                if previous and previous.claim == check.claim and self.trials.holds(previous):
+                    raise Rejected(f"{check.name} of {check.component} no longer holds")
+                failing.append(check)
+        mended = len(new_problems(after.problems, self.before.problems))
+        receipt = [f"it mends {counted(mended, 'error') if mended else 'the warning'}, and causes none"]
+        if checks:
+            receipt.append(f"{counted(len(checks), 'check')} replayed: all that held still do")
+        caveats = [f"{counted(len(failing), 'check')} that it touches cannot be proved yet"] if failing else []
+        costs = list(self._costs_of_cure(proposal, problem, after, failing))
+        if found:
+            costs.append(Cost(CostKind.GUESS, f"it leaves {counted(len(found), 'hole')} to fill"))
+        self.trials.keep_time()
+        return Fix(
+            proposal,
+            tuple(receipt),
+            tuple(caveats),
+            replayed=len(checks),
+            kept=1 / (1 + len(failing)),
+            costs=_one_of_each_kind(costs),
+            standing="checked",
+        )
+
+    def _costs_of_cure(
+        self, proposal: Proposal, problem: Problem, after: Repairable, failing: Sequence[Check]
+    ) -> Iterator[Cost]:
+        """A model with errors has no runs to compare with, so the edited model is judged by itself."""
+        if any(call.is_guess for call in proposal.calls):
+            yield Cost(CostKind.GUESS, "no check can tell whether it is right")
+        changes = after.changes_since(self.before)
+        if not problem.is_error and any(change.kind is not ChangeKind.WITNESS for change in changes):
+            yield Cost(CostKind.GUESS, "it changes behaviour, and answers only a warning")
+        # A corrected name or prime lets the author's own text take effect. Anything else is the cure's invention.
+        invents = any(call.reach > Reach.NONE for call in proposal.calls) or not problem.is_error
+        if invents and changes and (left := next(filter(self.trials.is_refuted, failing), None)):
+            yield Cost(CostKind.LEAVES_FAILURE, f"{left.name} fails")
+        if any(other.is_error for other in after.problems):
+            return
+        for branch in self._edited_branches(after):
+            if branch.effect and branch in after.branches and not after.is_enabled(branch, self.budget):
+                yield Cost(CostKind.FREEZES_STATE, f"no state was found that enables {branch}")
+
+
+def _one_of_each_kind(costs: Sequence[Cost]) -> tuple[Cost, ...]:
+    """Return the first of each kind, gravest first."""
+    first = {cost.kind: cost for cost in reversed(costs)}
+    return tuple(sorted(first.values(), key=lambda cost: -cost.kind.gravity))
+
+
+def is_unchanged(check: Check, previous: Check) -> bool:
+    key, old = (getattr(task, "key", task) for task in (check.task, previous.task))
+    return key == old and check.expected_invalid == previous.expected_invalid
+
+
+def count_of(problem: Problem, problems: Sequence[Problem]) -> int:
+    return sum(other.message == problem.message for other in problems)
+
+
+def new_problems(before: Sequence[Problem], after: Sequence[Problem]) -> list[Problem]:
+    """Errors, and hints that are not used."""
+    known, found = Counter(problem.message for problem in before), []
+    for problem in after:
+        known[problem.message] -= 1
+        found += [problem] * (known[problem.message] < 0 and (problem.is_error or problem.code is Code.HINT))
+    return found

@@ -1,0 +1,1 @@
+"""Guesses edits. Nothing here is trusted: each guess has to pass the gate."""

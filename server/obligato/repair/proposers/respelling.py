@@ -1,0 +1,34 @@
+"""Mends the look-alikes of a file. That needs no gate: it restores what the author wrote, right or wrong."""
+
+from obligato.core.look_alikes import DOUBTFUL
+from obligato.core.messages import counted, listing
+from obligato.core.problems import Problem
+from obligato.core.project import Project
+from obligato.repair.costs import Cost, CostKind
+from obligato.repair.gate.admission import new_problems
+from obligato.repair.protocol import Fix, Proposal, Repairs
+from obligato.repair.repairer import Repairer
+
+
+def shown(character: str) -> str:
+    return f"'{character}'" if character.isprintable() else f"U+{ord(character):04X}"
+
+
+def respelling(repairer: Repairer, project: Project, problem: Problem) -> Repairs:
+    """All at once, since each hides those after it."""
+    before = repairer.repairable(project)
+    found = list(before.look_alikes(problem.location.path))
+    if not (blamed := next((one for one in found if one.edit.location.touches(problem.location)), None)):
+        return Repairs()
+    is_doubtful = blamed.character in DOUBTFUL
+    found = [one for one in found if is_doubtful or one.character not in DOUBTFUL]
+    edits = tuple(one.edit for one in found)
+    after = repairer.repairable(project.edited(edits))
+    mended, uncovered = new_problems(after.problems, before.problems), new_problems(before.problems, after.problems)
+    characters = listing(map(shown, dict.fromkeys(one.character for one in found)), limit=4)
+    title = f"Replace {counted(len(edits), 'look-alike')}: {characters}"
+    caveats = [f"it uncovers {counted(len(uncovered), 'error')}"] * bool(uncovered)
+    costs = (Cost(CostKind.GUESS, "see that the operators mean and group as you intend"),) if is_doubtful else ()
+    receipt = (f"it mends {counted(len(mended), 'error')}",)
+    fix = Fix(Proposal(title, (), edits), receipt, tuple(caveats), costs=costs, standing="checked")
+    return Repairs((fix,))

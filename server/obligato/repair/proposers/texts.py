@@ -1,0 +1,53 @@
+"""Reads and rewrites the text of expressions, for the grammars that have `bracketed` and `binary` nodes."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+from obligato.core.project import Project
+from obligato.syntax.trees import Node
+
+COMMENT = re.compile(r"//[^\r\n]*|/\*.*?\*/", re.DOTALL)
+
+
+def bare(node: Node) -> Node:
+    return bare(node[0]) if node.kind == "bracketed" else node
+
+
+def operands(node: Node, *signs: str) -> list[Node]:
+    node = bare(node)
+    is_joined = node.kind == "binary" and node[1].text in signs
+    return [*operands(node[0], *signs), *operands(node[2], *signs)] if is_joined else [node]
+
+
+class Texts:
+    def __init__(self, project: Project) -> None:
+        self.project = project
+
+    def text(self, node: Node) -> str:
+        return self.project.sources[node.path].text[node.start : node.end]
+
+    def plain(self, node: Node) -> str:
+        """On one line, with no comments."""
+        return " ".join(COMMENT.sub(" ", self.text(node)).split())
+
+    def with_part(self, node: Node, part: Node, new: str) -> str:
+        text = self.text(node)
+        return text[: part.start - node.start] + new + text[part.end - node.start :]
+
+    def without_operands(self, node: Node, *signs: str) -> Iterator[str]:
+        """Each way to drop one operand of one of those operators."""
+        for part in node.walk():
+            if part.kind == "binary" and part[1].text in signs:
+                yield from (self.with_part(node, part, self.text(part[side])) for side in (0, 2))
+
+
+class Namer:
+    """Numbers a name from its second use."""
+
+    def __init__(self) -> None:
+        self.uses: Counter[str] = Counter()
+
+    def __call__(self, name: str) -> str:
+        self.uses[name] += 1
+        return name if self.uses[name] == 1 else f"{name} ({self.uses[name]})"

@@ -1,0 +1,123 @@
+"""Finds the elements of a model that state a requirement, by their own name or by a tag in a comment.
+
+Any other use of an id is a mention. It may be a note that the requirement is still to be modelled, so it ties nothing.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+from obligato.core.checks import Contents, Element
+from obligato.core.project import Project
+from obligato.core.source import LINE_BREAK, Location, Source, Span
+from obligato.requirements.document import Requirement
+from obligato.requirements.ids import ID, words_of
+
+_LETTER = r"[^\W\d_]"
+_COMMENT_MARKS = re.compile(r"\A(?://+|/\*+)|\*/\Z")
+_LEAD_IN = r"(?:(?:requirements?|reqs?|implements|satisfies|covers|states)\b[.:]?\s*)?"
+_SEPARATOR = r"\s*(?:[,/&]|\s|\band\b)\s*"
+_PUT_OFF = re.compile(
+    r"\b(?:TODO|FIXME|TBD|XXX|out of scope|deferred|postponed|to be (?:done|added|modell?ed|implemented)"
+    r"|(?:not|n't) (?:yet|modell?ed|implemented|covered|checked|handled|done|stated))\b",
+    re.IGNORECASE,
+)
+_CODE = re.compile(r"\s*(?:(?:theorem\s+)?@\w|#\w|event\s+\w+\s*(?:$|any|wh|then|refines|extends)|.*;\s*(?://.*)?$)")
+
+
+@dataclass
+class Ties:
+    """What a model has to say of one requirement."""
+
+    elements: list[Element] = field(default_factory=list)
+    mentions: list[Location] = field(default_factory=list)
+
+
+def pattern_for(name: str) -> re.Pattern[str]:
+    """Return a pattern that finds FUN-1 in inv_FUN_1 and FUN1_a, and not in FUN-10."""
+    words = words_of(name)
+    pattern = re.escape(words[0])
+    for before, word in pairwise(words):
+        pattern += "[-_.]" if before.isdecimal() == word.isdecimal() else "[-_.]?"
+        pattern += re.escape(word)
+    ending = r"(?![0-9]|\.[0-9])" if words[-1].isdecimal() else r"(?![^\W_])"
+    return re.compile(f"(?<!{_LETTER}){pattern}{ending}", re.IGNORECASE)
+
+
+def named_in(text: str, patterns: dict[str, re.Pattern[str]]) -> list[str]:
+    """Where one id begins another, as FUN-1 does FUN-1a, the longer is meant."""
+    found = [(match.span(), name) for name, pattern in patterns.items() for match in pattern.finditer(text)]
+    return [n for span, n in found if not any(s != span and s[0] <= span[0] and span[1] <= s[1] for s, _ in found)]
+
+
+def tagged_in(comment: str, patterns: dict[str, re.Pattern[str]]) -> list[str]:
+    """Return the ids with which a line of the comment starts, set off from the rest, or ends, in brackets."""
+    if _PUT_OFF.search(comment):
+        return []
+    one = "|".join([*(patterns[name].pattern for name in named_in(comment, patterns)), ID])
+    several = rf"(?:{one})(?:{_SEPARATOR}(?:{one})){{0,50}}"
+    at_start = re.compile(rf"{_LEAD_IN}(?:[\[(]({several})[\])]|({several})\s*(?:$|[:,.–—]|-\s))", re.IGNORECASE)
+    at_end = re.compile(rf"[\[(]({several})[\])]\.?$", re.IGNORECASE)
+    tags = []
+    for line in _lines_of(comment):
+        if not _CODE.match(line) and (tag := at_end.search(line)):
+            tags.append(tag[1])
+        if tag := at_start.match(line):
+            tags.append(tag[1] or tag[2])
+    return named_in(" ".join(tags), patterns)
+
+
+def _lines_of(comment: str) -> list[str]:
+    # Rodin's files spell a line break as an entity.
+    text = _COMMENT_MARKS.sub("", comment).replace("&#13;", "").replace("&#10;", "\n")
+    return [line.strip().lstrip("*").strip() for line in LINE_BREAK.split(text)]
+
+
+def _owner_of(comment: Span, elements: Sequence[Element], source: Source) -> Element | None:
+    """Return the element before it on its line, or else the next one inside the element around it, or else that."""
+    line = source.line_around(comment.start).start
+    spans = [(element.extent.span, element) for element in elements]
+    beside = [p for p in spans if line <= p[0].start < comment.start or line < p[0].end <= comment.start]
+    if beside:
+        return max(beside, key=lambda p: (p[0].start, -p[0].end))[1]
+    around = max((p for p in spans if p[0].start <= comment.start < p[0].end), key=lambda p: p[0].start, default=None)
+    later = [p for p in spans if comment.start <= p[0].start and (not around or p[0].start < around[0].end)]
+    chosen = min(later, key=lambda p: (p[0].start, -p[0].end), default=around)
+    # A comment above a machine or a variable is as likely to be a copy of the requirements, for the reader.
+    if not chosen or chosen[1].is_declaration:
+        return None
+    return None if _is_left_behind(comment, chosen[0], source) else chosen[1]
+
+
+def _is_left_behind(comment: Span, element: Span, source: Source) -> bool:
+    """Return whether what the comment stood above seems to have been deleted or commented out."""
+    lines_between = LINE_BREAK.split(source.text[comment.end : element.start])[1:-1]
+    return any(not line.strip() or _CODE.match(_lines_of(line.strip())[0]) for line in lines_between)
+
+
+def ties(contents: Contents, project: Project, requirements: Sequence[Requirement]) -> dict[str, Ties]:
+    patterns = {requirement.id: pattern_for(requirement.id) for requirement in requirements}
+    found = {name: Ties() for name in patterns}
+    in_file: dict[str, list[Element]] = defaultdict(list)
+    for element in contents.elements:
+        in_file[element.extent.path].append(element)
+        for name in dict.fromkeys(named_in(element.name.rpartition("/")[2], patterns)):
+            # A register may be called r1 with no thought of the requirement R1.
+            if element.is_declaration:
+                found[name].mentions.append(element.extent)
+            else:
+                found[name].elements.append(element)
+    for comment in contents.comments:
+        source = project.sources[comment.path]
+        if not (names := named_in(source[comment.span], patterns)):
+            continue
+        owner = _owner_of(comment.span, in_file[comment.path], source)
+        tagged = tagged_in(source[comment.span], patterns)
+        for name in dict.fromkeys(names):
+            if not owner or name not in tagged:
+                found[name].mentions.append(comment)
+            elif owner not in found[name].elements:
+                found[name].elements.append(owner)
+    return found

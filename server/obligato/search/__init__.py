@@ -1,0 +1,1 @@
+"""Explicit-state search, for any language that can list the steps from a state."""

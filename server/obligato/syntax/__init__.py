@@ -1,0 +1,1 @@
+"""Parsing and layout that more than one language uses."""

@@ -1,0 +1,62 @@
+"""Keeps syntax trees shallow. A grammar reads a chain of logical operators flat, and it is grouped here."""
+
+from collections.abc import Sequence
+from itertools import groupby
+from typing import Any
+
+from obligato.syntax.grammars import DEEPEST_NESTING, TooDeep
+from obligato.syntax.trees import Node
+
+TALLEST_STACK = 7 * DEEPEST_NESTING
+"""No level takes more of a parser's stack, so a text can be refused long before its brackets close."""
+LONGEST_DETOUR = 300
+"""Of definitions that each need one further down, which is worked out by recursion."""
+DETOUR = f"this goes through more than {LONGEST_DETOUR} definitions that come later: put each before its use"
+ASSOCIATIVE = ("&&", "||")
+LONGEST_LOPSIDED = 32
+"""A longer run of one associative operator is halved, which keeps its meaning and its order of evaluation."""
+
+
+def stack_before(token: Node, state: Any) -> tuple[int, ...]:
+    """A copy, for wording an error. Raises TooDeep."""
+    if len(state.state_stack) > TALLEST_STACK:
+        raise TooDeep(token)
+    return tuple(state.state_stack)
+
+
+def joined(left: Node, sign: Node, right: Node) -> Node:
+    return Node("binary", left.path, left.start, right.end, "", [left, sign, right])
+
+
+def run_of(parts: Sequence[Node], to_right: bool) -> Node:
+    """Operands, with one and the same operator between them."""
+    if len(parts) > 2 * LONGEST_LOPSIDED and parts[1].text in ASSOCIATIVE:
+        middle = len(parts) // 2 | 1
+        return joined(run_of(parts[:middle], to_right), parts[middle], run_of(parts[middle + 1 :], to_right))
+    tree = parts[-1] if to_right else parts[0]
+    for i in range(len(parts) - 2, 0, -2) if to_right else range(1, len(parts), 2):
+        tree = joined(parts[i - 1], parts[i], tree) if to_right else joined(tree, parts[i], parts[i + 1])
+    return tree
+
+
+def grouped_right(parts: Sequence[Node]) -> Node:
+    tree, end = parts[-1], len(parts) - 1
+    for _, signs in groupby(parts[-2::-2], lambda sign: sign.text):
+        start = end - 2 * len(list(signs))
+        tree, end = run_of([*parts[start:end], tree], True), start
+    return tree
+
+
+def unchained(root: Node) -> Node:
+    """Makes each `right_chain`, and each `left_chain` of one operator, binary. Raises TooDeep."""
+    pending = [(root, 0)]
+    while pending:
+        node, level = pending.pop()
+        if node.kind in ("left_chain", "right_chain"):
+            tree = grouped_right(node.children) if node.kind == "right_chain" else run_of(node.children, False)
+            node.kind, node.children = tree.kind, tree.children
+        if level + node.depth > DEEPEST_NESTING:
+            raise TooDeep(node)
+        # A chain has operands, which have tokens.
+        pending += [(part, level + 1) for part in node.children if part and (part.depth > 2 or part.kind == "binary")]
+    return root

@@ -1,0 +1,82 @@
+"""New text at the end of a file, which is verified before it is anywhere but in memory."""
+
+import asyncio
+from collections import Counter
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from obligato.core import files
+from obligato.core.checks import Check
+from obligato.core.messages import counted
+from obligato.core.outcomes import display_status
+from obligato.core.problems import Problem
+from obligato.core.project import Project
+from obligato.core.source import Location, Source
+from obligato.core.statuses import DisplayStatus, tally
+from obligato.executor.scheduler import Workers
+from obligato.languages.api import Language
+from obligato.repair.repairer import Repairer
+from obligato.verify.verification import Verification
+
+
+@dataclass(frozen=True)
+class Addition:
+    language: Language
+    project: Project
+    workers: Workers
+    path: str
+    """It need not exist."""
+
+    @cached_property
+    def old(self) -> Source:
+        return self.project.sources.get(self.path) or Source(self.path, "")
+
+    @cached_property
+    def lead(self) -> str:
+        """What the file has before the new text: its own, and an empty line."""
+        text, newline = self.old.text, self.old.newline
+        return text + newline * (2 - text.endswith(newline) - text.endswith(2 * newline)) * bool(text)
+
+    def owns(self, location: Location) -> bool:
+        return location.path == self.path and location.span.start >= len(self.lead)
+
+    def text_in(self, verification: Verification) -> str:
+        return verification.project.sources[self.path].text[len(self.lead) :]
+
+    def checks_in(self, verification: Verification) -> list[Check]:
+        return [check for check in verification.own_checks if self.owns(check.location)]
+
+    def problems_in(self, verification: Verification) -> list[Problem]:
+        return [problem for problem in verification.problems if self.owns(problem.location)]
+
+    async def analysed(self, text: str) -> Verification:
+        def analyse() -> Verification:
+            sources = {**self.project.sources, self.path: Source(self.path, self.lead + text)}
+            project = replace(self.project, sources=sources, given=(self.path,))
+            if isinstance(self.language, Repairer):
+                project = self.language.around(replace(self.project, sources=sources), [self.path])
+            return Verification(self.language, project, self.workers)
+
+        return await asyncio.to_thread(analyse)
+
+    async def proved(self, text: str) -> Verification:
+        verification = await self.analysed(text)
+        await verification.decide_all(self.checks_in(verification))
+        await verification.each(verification.probe, [p for p in verification.analysis.probes if p.makes_vacuous])
+        return verification
+
+    def save(self, text: str) -> None:
+        """Raises OSError, also if the file has appeared or changed meanwhile."""
+        files.write(self.path, self.old.text if self.path in self.project.sources else None, self.lead + text)
+
+    def statuses(self, verification: Verification) -> Counter[DisplayStatus]:
+        """Count the outcomes of the new checks themselves. Those of what they build on are not the new text's doing."""
+        return Counter(display_status(verification.outcomes.own(check)) for check in self.checks_in(verification))
+
+
+def share_proved(statuses: Counter[DisplayStatus]) -> str:
+    if not (total := statuses.total()):
+        return "no obligation to prove"
+    text = f"{statuses[DisplayStatus.PROVED]} of {counted(total, 'obligation')} proved"
+    others = tally(Counter({status: count for status, count in statuses.items() if status is not DisplayStatus.PROVED}))
+    return f"{text}; {others}" if others else text

@@ -1,0 +1,109 @@
+"""How each machine, context, module or file stands as a whole, and what it builds on."""
+
+import os
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from obligato.core.checks import Check
+from obligato.core.codes import Code
+from obligato.core.names import Declaration, Names, Sort
+from obligato.core.problems import Problem
+from obligato.core.source import Location
+from obligato.core.statuses import DisplayStatus, worst
+from obligato.core.subjects import Subject, Summary
+from obligato.languages.api import names_in
+from obligato.verify.summaries import summary_of
+from obligato.verify.verification import Verification
+
+
+@dataclass(eq=False)
+class Component:
+    name: str
+    location: Location
+    is_given: bool
+    checks: dict[Check, DisplayStatus] = field(default_factory=dict)
+    subjects: list[tuple[Subject, Summary]] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
+    parents: list["Component"] = field(default_factory=list)
+    """What it refines or builds on."""
+    used: list["Component"] = field(default_factory=list)
+    """The others that it names, such as the contexts that it sees."""
+    doubts: list["Component"] = field(default_factory=list)
+    """Those below it, however far, that are not proved."""
+
+    @property
+    def counts(self) -> Counter[DisplayStatus]:
+        return Counter(self.checks.values())
+
+    @property
+    def own_status(self) -> DisplayStatus:
+        """Return the worst status of its checks and claims."""
+        found = {*self.checks.values(), *(summary.status for _, summary in self.subjects)}
+        found |= {DisplayStatus.ERRORS for problem in self.problems if problem.is_error}
+        found |= {DisplayStatus.VACUOUS for problem in self.problems if problem.code is Code.VACUOUS}
+        return worst(found)
+
+    @property
+    def status(self) -> DisplayStatus:
+        if self.doubts and self.own_status.is_conclusive and (self.checks or self.subjects):
+            return DisplayStatus.CONDITIONAL
+        return self.own_status
+
+    @cached_property
+    def foundation(self) -> list["Component"]:
+        """For when all are linked."""
+        found = [self]
+        for component in found:
+            found += [other for other in (*component.parents, *component.used) if other not in found]
+        return found[1:]
+
+
+class Components:
+    def __init__(self, verification: Verification) -> None:
+        self.verification, analysis = verification, verification.analysis
+        self.names: Names = names_in(verification.language, analysis)
+        self.found: dict[tuple[str, str], Component] = {}
+        self.declared: dict[str, list[Declaration]] = defaultdict(list)
+        for path in self.names.paths:
+            self.declared[path] = [found for found in self.names.outline(path) if found.sort is Sort.COMPONENT]
+            for declaration in self.declared[path]:
+                self.named(declaration.name, declaration.location)
+        for check in verification.all_checks:
+            self.around(check.location).checks[check] = verification.outcomes.status(check)
+        for subject in analysis.subjects:
+            self.around(subject.location).subjects.append((subject, summary_of(subject, verification)))
+        for problem in verification.problems:
+            self.around(problem.location).problems.append(problem)
+        self.link()
+
+    def __iter__(self) -> Iterator[Component]:
+        return iter(self.found.values())
+
+    def named(self, name: str, location: Location) -> Component:
+        is_given = location.path in self.verification.project.given
+        return self.found.setdefault((location.path, name), Component(name, location, is_given))
+
+    def around(self, location: Location) -> Component:
+        """The file stands for what is in no component, as an assertion of CSP# is."""
+        for declaration in self.declared[location.path]:
+            if declaration.extent.encloses(location):
+                return self.named(declaration.name, declaration.location)
+        return self.named(os.path.basename(location.path), location)
+
+    def link(self) -> None:
+        for declaration in [one for found in self.declared.values() for one in found]:
+            component = self.named(declaration.name, declaration.location)
+            component.parents += self.others(component, declaration.parents)
+            # A process that only calls another states nothing that rests on it.
+            if component.checks or component.subjects:
+                uses = (use.declaration for use in self.names.uses(*declaration.extent))
+                component.used += self.others(component, [used for used in uses if used.sort is Sort.COMPONENT])
+        unsound = {component for component in self if not component.own_status.is_conclusive}
+        for component in self:
+            component.doubts = [other for other in component.foundation if other in unsound]
+
+    def others(self, component: Component, declarations: list[Declaration]) -> list[Component]:
+        found = dict.fromkeys(self.named(one.name, one.location) for one in declarations)
+        return [other for other in found if other not in (component, *component.parents, *component.used)]

@@ -1,0 +1,164 @@
+"""Has workers search for fixes and invariants, on the texts of one verification."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from hashlib import blake2b
+from typing import Any, TypeVar
+
+from obligato.core.checks import Check
+from obligato.core.problems import Problem
+from obligato.core.project import Project
+from obligato.core.tasks import Budget, Task, TaskResult
+from obligato.core.verdicts import Reachability, Status, Verdict
+from obligato.repair.gate.check_runner import Known
+from obligato.repair.protocol import Discoveries, Repairs
+from obligato.repair.repairer import Repairer
+from obligato.verify.boundary import Boundary
+from obligato.verify.verification import Verification
+
+Result = TypeVar("Result")
+Target = Check | Problem
+CHECKS_PER_SEARCH = 6
+# A real fault comes first, since its fix may be all that the others lack.
+BY_TRIAGE = {Reachability.REACHABLE: 0, Reachability.UNREACHABLE: 1, Reachability.UNKNOWN: 2}
+
+
+def search(name: str, *arguments: Any) -> Any:
+    """Runs in a worker, so that the caller need not load the search."""
+    from obligato.repair.proposers import search
+
+    return getattr(search, name)(*arguments)
+
+
+def search_task(key: str, run: Callable[[Budget], Result]) -> Task[Result]:
+    return Task(key, run, checks=CHECKS_PER_SEARCH, lasts=False)
+
+
+def _without_traces(verdict: Verdict) -> Verdict:
+    """The search needs no more of a verdict than this, and traces can be long."""
+    triage = verdict.triage and replace(verdict.triage, counterexample=None)
+    return replace(verdict, counterexample=None, triage=triage, attempts=())
+
+
+class Repairing:
+    def __init__(
+        self, verification: Verification, boundary: Boundary | None = None, original: Project | None = None
+    ) -> None:
+        """With no boundary, a fix may edit the given files. For `original`, see the gate."""
+        self.verification, self.original = verification, original
+        self.is_supported = isinstance(verification.language, Repairer)
+        """Whether the language has fixes at all. If it has none, nothing counts as curable or failing."""
+        self.boundary = boundary or Boundary(verification.project.named_in_run)
+        self.scopes: dict[tuple[str, ...], tuple[Project, str]] = {}
+
+    @property
+    def language(self) -> Repairer:
+        assert isinstance(self.verification.language, Repairer)
+        return self.verification.language
+
+    def curable(self) -> list[Problem]:
+        if not self.is_supported:
+            return []
+        language, sources = self.language, self.verification.project.sources
+        return [
+            problem
+            for problem in self.verification.analysis.problems
+            if language.may_cure(problem) or language.alphabet().explains(problem, sources[problem.location.path])
+        ]
+
+    def failing(self) -> list[Check]:
+        """Those that a fix may mend, in the order in which to mend them."""
+        if not self.is_supported:
+            return []
+        verdicts, has_errors = self.verification.verdicts, any(p.is_error for p in self.verification.analysis.problems)
+
+        def is_undecided(check: Check) -> bool:
+            return verdicts[check].status is not Status.REFUTED and not verdicts[check].holds
+
+        def order(check: Check) -> tuple[bool, int, int]:
+            triage = verdicts[check].triage
+            return is_undecided(check), check.urgency, BY_TRIAGE[triage.reachability] if triage else 0
+
+        shown = (c for c in self.verification.worth_showing() if not c.waiver and isinstance(c.task, Task))
+        shown = (check for check in shown if not self.verification.goes_deeper(check))
+        return sorted((check for check in shown if not (has_errors and is_undecided(check))), key=order)
+
+    def scope(self, *paths: str) -> tuple[Project, str]:
+        """The files that an edit to these could affect, and a key for their texts."""
+        if paths not in self.scopes:
+            project = self.language.around(self.verification.project, paths)
+            sources = [*project.sources.values(), *(self.original.sources.values() if self.original else ())]
+            texts = repr([project.given, project.options, [(s.path, s.text) for s in sources]])
+            self.scopes[paths] = project, blake2b(texts.encode("utf-8", "surrogatepass")).hexdigest()
+        return self.scopes[paths]
+
+    @property
+    def known(self) -> Known:
+        verdicts = self.verification.verdicts.items()
+        return {
+            (check.task.key, check.identity): _without_traces(verdict)
+            for check, verdict in verdicts
+            if isinstance(check.task, Task) and not self.verification.goes_deeper(check)
+        }
+
+    def key(self, target: Target, alternatives: bool) -> str:
+        about = (target.location, target.message) if isinstance(target, Problem) else (target.id, alternatives)
+        return f"{self.scope(target.location.path)[1]} {about}"
+
+    def ready(self, target: Target) -> Repairs | None:
+        """What has been found already."""
+        if not self.is_supported:
+            return Repairs()
+        for alternatives in (True, False):
+            if outcome := self.verification.workers.cached(
+                search_task(self.key(target, alternatives), lambda _: Repairs())
+            ):
+                return self._repairs_in(outcome)
+        return None
+
+    def _repairs_in(self, outcome: TaskResult[Repairs]) -> Repairs:
+        return self.boundary.applied_to_all(outcome.value or Repairs(rejections=(outcome.failure,)))
+
+    async def _verify_further_checks(self) -> None:
+        """The gate has to know whether a failure rests on another, in a file that was not given."""
+        verification = self.verification
+        await verification.decide_all(further := verification.analysis.further_checks)
+        unexplained = [check for check in verification.refuted(further) if not verification.verdicts[check].triage]
+        await verification.each(verification.explain, unexplained)
+
+    async def find(self, target: Target, alternatives: bool = True) -> Repairs:
+        verification, project = self.verification, self.scope(target.location.path)[0]
+        if isinstance(target, Problem):
+            run = partial(search, "find_cures", self.language, project, self.known, target)
+        else:
+            if not verification.verdicts[target].triage and verification.verdicts[target].status is Status.REFUTED:
+                await verification.explain(target)
+            await self._verify_further_checks()
+            verdict = verification.verdicts[target]
+            run = partial(
+                search,
+                "find_fixes",
+                self.language,
+                project,
+                self.known,
+                self.original,
+                target.id,
+                verdict,
+                alternatives,
+            )
+        return self._repairs_in(await verification.run(search_task(self.key(target, alternatives), run)))
+
+    async def run(self, check: Check, purpose: str, work: Callable[[Budget], Result]) -> TaskResult[Result]:
+        """Other work on a failing check, with the time of a search."""
+        return await self.verification.run(search_task(f"{self.key(check, False)} {purpose}", work))
+
+    async def invariants(self, path: str, bad: Sequence[str] = ()) -> Discoveries:
+        if not self.is_supported:
+            return Discoveries(remarks=("Obligato discovers no invariants in this language.",))
+        project, key = self.scope(path)
+        await self.verification.decide_all(self.verification.all_checks)
+        run = partial(search, "find_invariants", self.language, project, self.known, path, tuple(bad))
+        outcome = await self.verification.run(search_task(f"{key} invariants {path} {bad}", run))
+        found = outcome.value or Discoveries(remarks=(f"Nothing was found: {outcome.failure}.",))
+        return replace(found, fix=found.fix and self.boundary.applied_to(found.fix))

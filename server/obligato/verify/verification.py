@@ -1,0 +1,249 @@
+"""The verdicts on one state of some texts. The editor and the command line both get theirs from here."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Collection, Iterable, Iterator, Mapping
+from dataclasses import replace
+from functools import cached_property, partial
+from typing import Any, TypeVar
+
+from obligato.core.checks import Check, Guard
+from obligato.core.outcomes import Conditional, Outcomes, is_met
+from obligato.core.probes import Finding, Probe, ProbeResult, Undecided
+from obligato.core.problems import Problem
+from obligato.core.project import Project
+from obligato.core.tasks import Task, TaskResult
+from obligato.core.verdicts import Reachability, Status, Triage, Verdict
+from obligato.executor.scheduler import Workers
+from obligato.languages.api import Language
+from obligato.verify.unbounded_runs import Unlimited
+
+Item = TypeVar("Item")
+
+
+def distance(offset: int, check: Check) -> tuple[int, int]:
+    """To the check or to what it is about, and then to the check itself."""
+    places = [check.location, *(note.location for note in check.related if note.location.path == check.location.path)]
+    gaps = [max(start - offset, offset - end, 0) for _, (start, end) in [*places, check.extent or check.location]]
+    return min(gaps), gaps[0]
+
+
+def _is_vacuous(contradictions: Mapping[Probe, Finding], check: Check) -> bool:
+    return any(probe.makes_vacuous and probe.makes_vacuous(found, check) for probe, found in contradictions.items())
+
+
+class Verification:
+    def __init__(
+        self, language: Language, project: Project, workers: Workers, unlimited: Unlimited | None = None
+    ) -> None:
+        self.language, self.project, self.workers = language, project, workers.within(project.options)
+        self.analysis, self.unlimited = language.analyse(project), unlimited or Unlimited()
+        self.open_ended: dict[Check, Task[Verdict]] = {}
+        """What can be run without a limit, or has been, for each check that was open within its limit."""
+        self.verdicts: dict[Check, Verdict] = {}
+        self.probe_results: dict[Probe, ProbeResult] = {}
+        self.in_baseline: Collection[Check] = ()
+        self.has_fault = False
+        self.changed: Callable[[], None] = lambda: None
+        self._outcomes: Outcomes | None = None
+
+    @cached_property
+    def all_checks(self) -> list[Check]:
+        return [*self.analysis.checks, *self.analysis.further_checks]
+
+    @cached_property
+    def own_checks(self) -> list[Check]:
+        """Return the checks that stand in the given files, whether or not a command has asked for them."""
+        further = (check for check in self.analysis.further_checks if check.location.path in self.project.given)
+        return [*self.analysis.checks, *further]
+
+    @property
+    def outcomes(self) -> Outcomes:
+        outcomes = self._outcomes
+        if outcomes is None:
+            # It gets no method of this object, since a cycle would keep an old analysis from being freed at once.
+            is_vacuous = partial(_is_vacuous, self.contradictions)
+            outcomes = self._outcomes = Outcomes(self.verdicts, self.analysis.premises, is_vacuous, self.in_baseline)
+        return outcomes
+
+    @property
+    def findings(self) -> dict[Probe, Finding]:
+        return {probe: result for probe, result in list(self.probe_results.items()) if isinstance(result, Finding)}
+
+    @property
+    def contradictions(self) -> dict[Probe, Finding]:
+        return {probe: finding for probe, finding in self.findings.items() if probe.makes_vacuous}
+
+    @property
+    def has_contradiction(self) -> bool:
+        return bool(self.contradictions)
+
+    @property
+    def problems(self) -> list[Problem]:
+        found = [problem for probe, finding in self.findings.items() for problem in probe.report(finding)]
+        return list(dict.fromkeys([*self.project.problems, *self.analysis.problems, *found]))
+
+    def use_baseline(self, excused: Collection[Check]) -> None:
+        self.in_baseline, self._outcomes = excused, None
+
+    def set_verdict(self, check: Check, verdict: Verdict) -> None:
+        self.verdicts[check], self._outcomes = verdict, None
+
+    def record_probe(self, probe: Probe, result: TaskResult[ProbeResult]) -> None:
+        self.probe_results[probe], self._outcomes = result.value or Undecided(result.failure), None
+
+    def preparation(self) -> Iterator[object]:
+        """The slow part of `recollection`, in small steps. It leaves the workers alone, so it may run in a thread."""
+        analysis = self.analysis
+        yield from analysis.steps()
+        yield from (check.task for check in self.all_checks)
+        yield analysis.probes, analysis.subjects
+
+    def recollection(self) -> Iterator[None]:
+        """Takes in what is known already, in small steps."""
+        for check in self.all_checks:
+            yield
+            if isinstance(check.task, Verdict):
+                self.set_verdict(check, check.task)
+            elif outcome := self.workers.cached(check.task):
+                self.record(check, outcome)
+        for check in self.refuted():
+            yield
+            if (task := check.triage()) and (triage := self.workers.cached(task)):
+                self.record_triage(check, triage)
+        for probe in self.analysis.probes:
+            if result := self.workers.cached(probe.task):
+                self.record_probe(probe, result)
+
+    def worth_showing(self, checks: Iterable[Check] | None = None) -> list[Check]:
+        """The checks that do not hold. Of one claim at several steps: the first real failure, or else the first."""
+        known = [check for check in (self.own_checks if checks is None else checks) if check in self.verdicts]
+        failing = [check for check in known if not is_met(check, self.verdicts[check])]
+
+        def rank(check: Check) -> tuple[bool, bool, int]:
+            return (
+                self.verdicts[check].status is not Status.REFUTED,
+                bool(check.group and check.triage()),
+                check.step or 0,
+            )
+
+        best = {
+            (check.location, check.group) if check.group else check: check for check in sorted(failing, key=rank)[::-1]
+        }
+        return list(filter(set(best.values()).__contains__, failing))
+
+    def refuted(self, checks: Iterable[Check] | None = None) -> list[Check]:
+        known = (check for check in (self.own_checks if checks is None else checks) if check in self.verdicts)
+        return [check for check in known if self.verdicts[check].status is Status.REFUTED]
+
+    def is_running_on(self, check: Check) -> bool:
+        """Without a limit."""
+        return check in self.open_ended and self.open_ended[check].key in self.unlimited.running
+
+    def may_run_on(self, check: Check) -> bool:
+        return check in self.open_ended and self.verdicts[check].is_open and not self.is_running_on(check)
+
+    def goes_deeper(self, check: Check) -> bool:
+        """Its verdict is from a deeper search than its own task makes, which would pass with any fix or none."""
+        task = self.open_ended.get(check)
+        return bool(task and task is not check.task and self.unlimited.outcome(task))
+
+    def record(self, check: Check, outcome: TaskResult[Verdict]) -> None:
+        verdict = outcome.value or Verdict(Status.UNKNOWN, outcome.failure)
+        if verdict.is_open and (task := check.unlimited(verdict)):
+            self.open_ended[check] = task
+            if (further := self.unlimited.outcome(task)) and further.value:
+                verdict, outcome = further.value, further
+        if verdict.status is Status.UNKNOWN and check.imported:
+            verdict = replace(verdict, status=Status.IMPORTED, reason=check.imported)
+        self.set_verdict(check, verdict if verdict.seconds else replace(verdict, seconds=outcome.seconds))
+
+    def record_triage(self, check: Check, outcome: TaskResult[Triage]) -> None:
+        verdict = self.verdicts[check]
+        triage = outcome.value or Triage(Reachability.UNKNOWN, f"no run was found: {outcome.failure}")
+        counterexample = triage.counterexample or verdict.counterexample
+        self.set_verdict(check, replace(verdict, triage=triage, counterexample=counterexample))
+
+    async def run(self, task: Task[Any]) -> TaskResult[Any]:
+        outcome = await self.workers.run(task)
+        self.has_fault |= outcome.is_fault
+        return outcome
+
+    async def each(self, action: Callable[[Item], Awaitable[object]], items: Iterable[Item]) -> None:
+        """Queues no more than there are workers, so that other documents and requests get their turn."""
+        pending = iter(items)
+
+        async def take_turns() -> None:
+            for item in pending:
+                await action(item)
+
+        # A TaskGroup that is cancelled leaves a cycle, which would keep this alive.
+        tasks = [asyncio.create_task(take_turns()) for _ in range(self.workers.jobs)]
+        try:
+            await asyncio.gather(*tasks)
+        finally:
+            while tasks:
+                tasks.pop().cancel()
+
+    async def decide(self, check: Check) -> None:
+        if isinstance(check.task, Verdict):
+            self.set_verdict(check, check.task)
+        elif check not in self.verdicts:
+            self.record(check, await self.run(check.task))
+        self.changed()
+
+    async def explain(self, check: Check) -> None:
+        if task := check.triage():
+            self.record_triage(check, await self.run(task))
+            self.changed()
+
+    async def probe(self, probe: Probe) -> None:
+        self.record_probe(probe, await self.run(probe.task))
+        self.changed()
+
+    async def decide_all(self, checks: Iterable[Check] | None = None) -> None:
+        wanted = [c for c in (self.own_checks if checks is None else checks) if c not in self.verdicts]
+        # One for each task first, so that checks which share one do not hold up the workers.
+        leaders = {check.task.key: check for check in wanted if isinstance(check.task, Task)}
+        await self.each(self.decide, [*leaders.values(), *wanted])
+
+    async def decide_near(self, offset: int) -> None:
+        """All the checks of the given files, the nearest first."""
+        undecided = (check for check in self.own_checks if check not in self.verdicts)
+        await self.decide_all(sorted(undecided, key=partial(distance, offset)))
+
+    async def verify_own(self) -> None:
+        """Decide the checks of the given files, explain their failures, and run the probes."""
+        await self.decide_all()
+        await self.each(self.explain, self.refuted())
+        await self.each(self.probe, self.analysis.probes)
+
+    async def verify(self) -> None:
+        """Decide all that a pass takes: the checks of the given files, and all that those rest on."""
+        await self.verify_own()
+        await self.decide_all(self.all_checks)
+        await self.each(self.explain, [c for c in self.refuted(self.all_checks) if not self.verdicts[c].triage])
+
+    async def verify_with_dependencies(self, checks: Iterable[Check]) -> list[Check]:
+        """Decide some checks and what they rest on. Return the checks that they rest on and that are not proved."""
+        wanted = list(checks)
+        await self.decide_all(wanted)
+        await self.each(self.probe, [probe for probe in self.analysis.probes if probe.makes_vacuous])
+        while True:
+            conditional = (outcome for outcome in map(self.outcomes.of, wanted) if isinstance(outcome, Conditional))
+            unproved = list(dict.fromkeys(check for outcome in conditional for check in outcome.dependencies))
+            if all(check in self.verdicts for check in unproved):
+                await self.each(self.explain, self.refuted([*wanted, *unproved]))
+                return unproved
+            await self.decide_all(unproved)
+
+    async def needs(self, check: Check) -> tuple[str, ...] | None:
+        await self.decide(check)
+        task = check.needs() if self.verdicts[check].holds else None
+        needed: tuple[str, ...] | None = (await self.run(task)).value if task else None
+        return needed
+
+    async def users_of(self, guard: Guard) -> tuple[list[Check], list[Check]]:
+        """The checks that need it, and those of which that is not known."""
+        needs = dict(zip(guard.checks, await asyncio.gather(*map(self.needs, guard.checks)), strict=True))
+        users = [check for check, needed in needs.items() if guard.label in (needed or ())]
+        return users, [check for check, needed in needs.items() if needed is None]
