@@ -100,16 +100,16 @@ def main():
         if path.is_file() and is_text_model(path):
             folders[path.parent].append(str(path))
     raise_limits()
-    trials = {language: Trial(language) for language in LANGUAGES.values()}
+    runner = {language: Trial(language) for language in LANGUAGES.values()}
     for folder, paths in folders.items():
         for language, project in load(paths, Options(), LANGUAGES["eventb"]).projects:
-            trials[language].run(folder, project)
-    for language, trial in trials.items():
+            runner[language].run(folder, project)
+    for language, trial in runner.items():
         print(f"{language.name}: {len(trial.failures)} failures", *trial.failures, sep="\n  ")
         for name in dict.fromkeys(name for name, _ in trial.counts):
             print(f"  {name}:", ", ".join(f"{n} {what}" for (key, what), n in trial.counts.items() if key == name))
         print("  slowest: {:.2f} s of processor time, for {} lines".format(*trial.slowest))
-    return int(not folders or any(trial.failures for trial in trials.values()))
+    return int(not folders or any(trial.failures for trial in runner.values()))
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from obligato.core.project import Options
 from obligato.executor.pool import usual_jobs
-from obligato.executor.scheduler import Workers
+from obligato.executor.scheduler import Scheduler
 from obligato.executor.worker import raise_limits
 from obligato.languages.registry import LANGUAGES
 from obligato.project.loading import load
@@ -58,7 +58,7 @@ def main():
     parser.add_argument("--timeout", type=float, default=10)
     options = parser.parse_args()
     raise_limits()
-    workers = Workers(usual_jobs(), options.timeout)
+    workers = Scheduler(usual_jobs(), options.timeout)
     try:
         asyncio.run(run(options, workers))
     finally:

@@ -15,7 +15,7 @@ from random import Random
 from obligato.core.project import Options
 from obligato.core.tasks import Task
 from obligato.executor.worker import raise_limits
-from obligato.ide.references import Refused, Survey, models_below, projects_among
+from obligato.ide.references import ReferenceIndex, Refused, models_below, projects_among
 from obligato.project.loading import load
 
 FRESH = "zq9fresh"
@@ -87,7 +87,10 @@ def main():
             texts = {p: source.text for p, source in project.sources.items()}
             (project,) = projects_among(language, own if language.name == "eventb" else [path], texts, Options())
             measure(
-                Survey(language, [project]), Random(f"{options.seed} {os.path.basename(path)}"), options.names, counts
+                ReferenceIndex(language, [project]),
+                Random(f"{options.seed} {os.path.basename(path)}"),
+                options.names,
+                counts,
             )
     for key, count in sorted(counts.items()):
         print(*key, count)
@@ -100,7 +103,7 @@ def measure(survey, random, most, counts):
     for found in sampled(survey, random, most):
         try:
             edits = survey.renaming(found.location, found.name, FRESH)
-            after = Survey(survey.language, [survey.projects[0].edited(edits)])
+            after = ReferenceIndex(survey.language, [survey.projects[0].edited(edits)])
             checks, reason = checks_of(after, found.name), ""
             if checks == before:
                 outcome = "same"

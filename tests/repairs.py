@@ -8,11 +8,11 @@ from obligato.core.project import Options, Project
 from obligato.core.source import Source
 from obligato.core.tasks import Budget
 from obligato.core.verdicts import Status
-from obligato.executor.scheduler import Workers
+from obligato.executor.scheduler import Scheduler
 from obligato.languages.registry import language_of
 from obligato.repair.gate.admission import Gate
-from obligato.repair.gate.check_runner import Trials
-from obligato.repair.proposers.search import find_cures, find_fixes, find_invariants
+from obligato.repair.gate.check_runner import CheckRunner
+from obligato.repair.proposers.search import find_fixes, find_invariants, find_static_fixes
 from obligato.verify.fix_all import FixAll
 from obligato.verify.verification import Verification
 from tests.runs import InProcess
@@ -28,7 +28,7 @@ class Model:
         self.project = Project(
             {path: Source(path, text) for path, text in files.items()}, tuple(files), options=OPTIONS
         )
-        self.language, self.trials = language_of(self.path), Trials({}, BUDGET)
+        self.language, self.runner = language_of(self.path), CheckRunner({}, BUDGET)
         self.analysis = self.language.repairable(self.project)
 
     @property
@@ -42,7 +42,7 @@ class Model:
     @property
     def failing(self):
         assert self.errors == []
-        return [check.name for check in self.analysis.checks if not self.trials.holds(check)]
+        return [check.name for check in self.analysis.checks if not self.runner.holds(check)]
 
     def check(self, name=None):
         """The first that fails, unless one is named."""
@@ -50,10 +50,10 @@ class Model:
         return next(check for check in self.analysis.checks if check.name == name)
 
     def repairs(self, name=None, alternatives=False):
-        verdict = self.trials.verdict(check := self.check(name))
+        verdict = self.runner.verdict(check := self.check(name))
         if verdict.status is Status.REFUTED and (triage := check.triage()):
-            verdict = replace(verdict, triage=self.trials.run(triage))
-        known = {(c.task.key, c.identity): self.trials.verdict(c) for c in self.analysis.checks}
+            verdict = replace(verdict, triage=self.runner.run(triage))
+        known = {(c.task.key, c.identity): self.runner.verdict(c) for c in self.analysis.checks}
         return find_fixes(self.language, self.project, known, None, check.id, verdict, alternatives, BUDGET)
 
     def fix(self, name=None):
@@ -65,17 +65,17 @@ class Model:
         """The model that `fix --write` leaves."""
 
         async def mended():
-            work = FixAll(Verification(self.language, self.project, Workers(InProcess(), BUDGET.seconds)))
+            work = FixAll(Verification(self.language, self.project, Scheduler(InProcess(), BUDGET.seconds)))
             async for _ in work.steps():
                 pass
             return work.verification.project
 
         return Model({path: source.text for path, source in asyncio.run(mended()).sources.items()})
 
-    def cures(self, code):
+    def static_fixes(self, code):
         problem = next(problem for problem in self.analysis.problems if problem.code == code)
-        assert self.language.may_cure(problem)
-        return find_cures(self.language, self.project, {}, problem, BUDGET).fixes
+        assert self.language.may_have_static_fix(problem)
+        return find_static_fixes(self.language, self.project, {}, problem, BUDGET).fixes
 
     def after(self, fix):
         return Model({path: source.text for path, source in self.project.edited(fix.proposal.edits).sources.items()})

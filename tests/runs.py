@@ -11,7 +11,7 @@ from obligato.cli.report import Report
 from obligato.core.project import Options, Project
 from obligato.core.source import Source
 from obligato.core.tasks import Budget, TaskResult
-from obligato.executor.scheduler import Workers
+from obligato.executor.scheduler import Scheduler
 from obligato.languages.registry import language_of
 from obligato.project.loading import Loaded
 from obligato.verify.verification import Verification
@@ -35,7 +35,7 @@ class Checked:
         language = language_of(project.given[0])
 
         async def verified():
-            verification = Verification(language, project, Workers(pool or InProcess(), seconds))
+            verification = Verification(language, project, Scheduler(pool or InProcess(), seconds))
             await verification.verify()
             return verification
 

@@ -7,8 +7,8 @@ import pytest
 
 from obligato.core.tasks import Task
 from obligato.core.verdicts import Status
-from obligato.executor.cache import Results
-from obligato.executor.scheduler import Workers
+from obligato.executor.cache import ResultCache
+from obligato.executor.scheduler import Scheduler
 from obligato.executor.store import Store
 from obligato.languages.eventb.language import EventB
 from obligato.verify.summaries import summary_of
@@ -19,7 +19,7 @@ from tests.models import BROKEN_BRIDGE, PATH, machine, project_of
 
 @pytest.fixture
 def workers():
-    yield (pool := Workers(1, 10))
+    yield (pool := Scheduler(1, 10))
     pool.close()
 
 
@@ -75,7 +75,7 @@ async def test_vacuous_and_waived_are_not_shown_as_proved(workers):
 
 def test_closing_a_pool_whose_processes_are_still_starting_is_silent(capfd):
     for milliseconds in range(0, 400, 40):
-        (pool := Workers(2, 10)).pool.start(["z3"])
+        (pool := Scheduler(2, 10)).pool.start(["z3"])
         time.sleep(milliseconds / 1000)
         pool.close()
     assert (multiprocessing.active_children(), capfd.readouterr().err) == ([], "")
@@ -84,15 +84,15 @@ def test_closing_a_pool_whose_processes_are_still_starting_is_silent(capfd):
 @pytest.mark.parametrize("work", [misbehaving.hang, misbehaving.run_out_of_time, misbehaving.ask_the_solver_too_late])
 async def test_what_the_clock_cut_short_is_not_stored(tmp_path, work):
     def results():
-        return Results(Store(str(tmp_path / "cache")))
+        return ResultCache(Store(str(tmp_path / "cache")))
 
     late, timely = Task("late", work, checks=work is not misbehaving.hang), Task("timely", misbehaving.pid)
-    first = Workers(1, 60, results())
+    first = Scheduler(1, 60, results())
     try:
         assert ((await first.run(late)).timed_out, (await first.run(timely)).timed_out) == (True, False)
     finally:
         first.close()
-    second = Workers(1, 60, results())
+    second = Scheduler(1, 60, results())
     assert (bool(second.cached(late)), bool(second.cached(timely))) == (False, True)
     assert first.cached(late)
     first.results.forget_time_outs()

@@ -10,7 +10,7 @@ from obligato.core import files
 from obligato.core.project import Options
 from obligato.core.source import Source
 from obligato.core.tasks import Task
-from obligato.executor.scheduler import Workers
+from obligato.executor.scheduler import Scheduler
 from obligato.languages.csp.semantics import scope, values
 from obligato.languages.csp.syntax.includes import DEEPEST_INCLUDE
 from obligato.languages.eventb.rodin import disk_projects as rodin_projects
@@ -114,7 +114,7 @@ def test_entities_are_not_expanded(tmp_path):
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the cap")
 @pytest.mark.parametrize("hoarding", [misbehaving.hoard, misbehaving.hoard_in_solver])
 async def test_a_worker_past_its_memory_gives_a_reason_and_works_on(hoarding):
-    workers = Workers(1, 60).within(Options(memory=1))
+    workers = Scheduler(1, 60).within(Options(memory=1))
     try:
         outcome = await workers.run(Task("hoard", hoarding))
         assert (outcome.value, outcome.failure) == (None, "it is too large to be worked on in 1024 MB of memory")

@@ -11,7 +11,7 @@ from obligato.core.tasks import Budget
 from obligato.languages.eventb.syntax.formula.lexicon import ALPHABET as EVENT_B
 from obligato.languages.eventb.syntax.formula.lexicon import lexicon
 from obligato.languages.registry import language_of
-from obligato.repair.proposers.search import find_cures
+from obligato.repair.proposers.search import find_static_fixes
 from tests.files.samples import as_json
 from tests.fuzzing.session import PATIENCE_SECONDS, Session, range_of
 from tests.languages.eventb.rodin.projects import context_file, element
@@ -80,7 +80,7 @@ def cured(name, text):
     language, project = language_of(name), Project({name: Source(name, text)}, (name,))
     problems = language.analyse(project).problems
     problem = next(problem for problem in problems if language.alphabet().explains(problem, project.sources[name]))
-    (fix,) = find_cures(language, project, {}, problem, Budget(10, float("inf"))).fixes
+    (fix,) = find_static_fixes(language, project, {}, problem, Budget(10, float("inf"))).fixes
     return project.edited(fix.proposal.edits).sources[name].text, fix
 
 

@@ -5,7 +5,7 @@ import pytest
 
 from obligato.languages.eventb.refinement.drafts import Step
 from obligato.llm.client import Client
-from obligato.llm.conversation import Conversation, Refused, Told
+from obligato.llm.conversation import Conversation, QueryAnswered, Refused
 from obligato.llm.pipelines import csp as pat
 from obligato.llm.pipelines import eventb, questions, uclid
 from obligato.llm.repair import schema_for
@@ -22,7 +22,7 @@ class Number(Answer):
 
 async def even(answer):
     if answer.value < 0:
-        raise Told("it has to be even")
+        raise QueryAnswered("it has to be even")
     if answer.value % 2:
         raise Refused(f"{answer.value} is odd")
     return answer.value

@@ -9,7 +9,7 @@ from pydantic import ValidationError
 from obligato.llm.repair import schema_for
 from obligato.llm.schemas import strict_schema
 from obligato.llm.settings import NO_KEY
-from obligato.repair.proposers.consulting import briefing, ruling
+from obligato.repair.proposers.consulting import repair_context, ruling
 from tests.languages.csp.test_fixes import TANK
 from tests.languages.uclid.test_fixes import COUNTER, main
 from tests.llm.scripted import SILENCE, failure, run, saved
@@ -138,7 +138,7 @@ def test_the_briefing_has_the_events_that_bear_on_the_goal():
     events = "event up then @a n ≔ n + 1 end event down when @g n > 0 then @a n ≔ n − 1 end event z then @a k ≔ 1 end"
     model = eventb(machine("n k", ["n ∈ 0‥3", "k ∈ ℕ"], "n, k ≔ 0, 0", events))
     check = model.check()
-    excerpt, rules = briefing(model.language, model.project, check.id, model.trials.verdict(check), BUDGET)
+    excerpt, rules = repair_context(model.language, model.project, check.id, model.runner.verdict(check), BUDGET)
     assert all(part in excerpt for part in ("m.inv1: n ∈ 0‥3", "event up", "where @g n > 0", "n has type ℤ"))
     assert "k ∈ ℕ" not in excerpt and "event z" not in excerpt
     assert any("strengthenGuard" in rule for rule in rules)
@@ -176,7 +176,7 @@ def junk(schema, definitions, rng):
 )
 def test_no_arguments_crash_the_gate_or_smuggle_anything_in(model):
     rng, check, schema, ruled = random.Random(7), model.check(), schema_for(model.language.name), 0
-    wire, verdict = strict_schema(schema), model.trials.verdict(check)
+    wire, verdict = strict_schema(schema), model.runner.verdict(check)
     for _ in range(400):
         try:
             plan = tuple(schema.model_validate(junk(wire, wire["$defs"], rng)).calls)

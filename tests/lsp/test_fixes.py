@@ -31,11 +31,11 @@ async def test_a_failure_gets_a_verified_quick_fix(client, tmp_path, name, text,
     assert any("replayed" in line for line in fix.data["receipt"])
     buffer.apply(fix.edit)
 
-    async def is_mended():
+    async def is_repaired():
         signs = {command.title[0] for command in (await buffer.lenses()).values()}
         return "…" not in signs and not any(failure in d.message for d in client.diagnostics[buffer.uri])
 
-    await eventually(is_mended)
+    await eventually(is_repaired)
 
 
 async def test_a_fix_that_is_not_ready_is_searched_for_by_a_command(client, tmp_path):

@@ -116,7 +116,7 @@ def test_an_axiom_is_checked_against_the_other_machines_that_see_it():
     first = user.format("m") + " events event INITIALISATION then @a n ≔ 1 end end"
     other = user.format("o") + " events event INITIALISATION then @a n ≔ 0 end event idle where @g d = 0 end end"
     model = eventb({PATH: first, "c.eventb": context, "o.eventb": other})
-    gate = Gate(model.language, model.language.around(model.project, [PATH]), {}, Budget(10, float("inf")))
+    gate = Gate(model.language, model.language.with_dependents(model.project, [PATH]), {}, Budget(10, float("inf")))
     with pytest.raises(Rejected, match="no run reaches idle"):
         gate.admit(gate.proposal((AddAxiom(context="c", predicate="d ≥ 1"),)), gate.checks[model.check().identity])
 

@@ -3,10 +3,10 @@
 from dataclasses import replace
 
 from obligato.core.edits import insertion
-from obligato.executor.scheduler import Workers
+from obligato.executor.scheduler import Scheduler
 from obligato.languages.eventb.language import EventB
 from obligato.repair.protocol import Fix, Proposal
-from obligato.verify.repairs import Repairing
+from obligato.verify.repairs import FixFinder
 from obligato.verify.verification import Verification
 from tests.models import machine, project_of, run
 from tests.repairs import eventb
@@ -21,9 +21,9 @@ def refinement(invariants, event):
 
 def test_well_definedness_and_then_gluing_are_mended_first():
     text = refinement("@small k < 3 @glue n = k", "event e refines e then @a k ≔ k + 2 + 0 ÷ k end")
-    verification = Verification(EventB(), project_of(text), Workers(1, 10))
+    verification = Verification(EventB(), project_of(text), Scheduler(1, 10))
     verification.verdicts = {check: run(check.task) for check in verification.analysis.checks}
-    assert [check.name for check in Repairing(verification).failing()] == ["e/a/WD", "e/glue/INV", "e/small/INV"]
+    assert [check.name for check in FixFinder(verification).failing()] == ["e/a/WD", "e/glue/INV", "e/small/INV"]
 
 
 def test_fixes_rank_by_the_behaviour_that_they_keep_and_then_by_size():

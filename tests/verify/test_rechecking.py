@@ -6,7 +6,7 @@ import pytest
 
 from obligato.core.project import Options
 from obligato.executor.pool import Processes
-from obligato.executor.scheduler import Workers
+from obligato.executor.scheduler import Scheduler
 from obligato.languages.registry import language_of
 from obligato.project.loading import project_for
 from obligato.verify.verification import Verification
@@ -25,14 +25,14 @@ class Counting(Processes):
 
 @pytest.fixture
 def workers():
-    yield (pool := Workers(Counting(1), 10))
+    yield (pool := Scheduler(Counting(1), 10))
     pool.close()
 
 
 def verification_of(path, text, workers):
     language = language_of(str(path))
     verification = Verification(language, project_for(language, [str(path)], {str(path): text}, Options()), workers)
-    list(verification.recollection())
+    list(verification.load_cached())
     return verification
 
 

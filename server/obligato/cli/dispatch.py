@@ -10,13 +10,13 @@ from obligato.cli.exit_codes import ExitCode
 from obligato.cli.report import BadInput, Report
 from obligato.core.codes import Code
 from obligato.core.tasks import DEFAULT_SECONDS
-from obligato.executor.cache import Results
+from obligato.executor.cache import ResultCache
 from obligato.executor.pool import Pool, Processes, usual_jobs
-from obligato.executor.process import Child
-from obligato.executor.scheduler import Workers
+from obligato.executor.process import WorkerProcess
+from obligato.executor.scheduler import Scheduler
 from obligato.executor.store import usual_store
 
-Command = Callable[[argparse.Namespace, Workers], Awaitable[Report]]
+Command = Callable[[argparse.Namespace, Scheduler], Awaitable[Report]]
 MODULES = {
     "check": "checking",
     "fix": "fixing",
@@ -40,12 +40,12 @@ def command_for(options: argparse.Namespace) -> Command:
     return command
 
 
-def run(options: argparse.Namespace, first: Child | None) -> Report:
+def run(options: argparse.Namespace, first: WorkerProcess | None) -> Report:
     """Raises BadInput or Refusal."""
 
     async def work(pool: Pool) -> Report:
-        results = Results(None if options.no_cache else usual_store())
-        workers = Workers(pool, options.timeout or DEFAULT_SECONDS, results)
+        results = ResultCache(None if options.no_cache else usual_store())
+        workers = Scheduler(pool, options.timeout or DEFAULT_SECONDS, results)
         try:
             return await command_for(options)(options, workers)
         finally:
@@ -62,7 +62,7 @@ def run(options: argparse.Namespace, first: Child | None) -> Report:
         raise BadInput.about(options.paths[0], Code.CLUSTER, f"not checked: {error}") from None
 
 
-def execute(options: argparse.Namespace, first: Child | None) -> ExitCode:
+def execute(options: argparse.Namespace, first: WorkerProcess | None) -> ExitCode:
     try:
         report = run(options, first)
     except BadInput as error:

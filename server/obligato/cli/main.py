@@ -10,18 +10,18 @@ from collections.abc import Sequence
 from obligato.cli.arguments import parse_arguments
 from obligato.cli.exit_codes import ExitCode
 from obligato.core.resources import distrust_cache_in
-from obligato.executor.process import Child
+from obligato.executor.process import WorkerProcess
 from obligato.executor.worker import loading, raise_limits
 from obligato.languages.api import Preloader
 from obligato.languages.registry import LANGUAGES, language_of
 
 
-def head_start(options: argparse.Namespace) -> Child | None:
+def head_start(options: argparse.Namespace) -> WorkerProcess | None:
     """A worker that loads its solver while this process loads the rest: together, that is most of a small check."""
     if options.command != "check" or options.static or options.scheduler:
         return None
     language = language_of(options.paths[0]) or LANGUAGES.get(options.language)
-    return Child(language.engine, may_fork=True) if isinstance(language, Preloader) else None
+    return WorkerProcess(language.engine, may_fork=True) if isinstance(language, Preloader) else None
 
 
 def run(options: argparse.Namespace) -> int:

@@ -13,8 +13,8 @@ from obligato.core.assumptions import Assumption, AssumptionKind
 from obligato.core.checks import Check
 from obligato.core.codes import Code
 from obligato.core.outcomes import Expected, Failure, Imported, InBaseline, Outcome, Skipped, Waived, display_status
-from obligato.core.probes import Probe, ProbeResult, Undecided
 from obligato.core.problems import Problem
+from obligato.core.sanity_checks import SanityCheck, SanityResult, Undecided
 from obligato.core.source import Location, Source, Span
 from obligato.core.statuses import DisplayStatus
 from obligato.core.verdicts import Status, Verdict
@@ -176,19 +176,19 @@ class Report:
         proved = (row for row in self.rows() if row.status is DisplayStatus.PROVED)
         return [row for row in proved if row.verdict.counterexample and not self.only]
 
-    def probe_results(self) -> dict[Probe, ProbeResult]:
+    def sanity_results(self) -> dict[SanityCheck, SanityResult]:
         """Return the results in the order of the probes, and not in that in which they came."""
         return {
-            probe: part.probe_results[probe]
+            probe: part.sanity_results[probe]
             for part in self.verifications
-            for probe in part.analysis.probes
-            if probe in part.probe_results
+            for probe in part.analysis.sanity_checks
+            if probe in part.sanity_results
         }
 
     def assumptions(self) -> list[Assumption]:
         """Return all that the run has accepted and not proved."""
         found = [assumption for part in self.verifications for assumption in part.analysis.assumptions]
-        for probe, result in self.probe_results().items():
+        for probe, result in self.sanity_results().items():
             if isinstance(result, Undecided):
                 found += probe.assumed_if_undecided
         found += filter(None, map(_accepted_in, self.all_rows()))

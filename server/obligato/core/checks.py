@@ -91,7 +91,7 @@ class Check(ABC):
         """For a refuted check whose counterexample may be one that no run reaches."""
         return None
 
-    def needs(self) -> Task[tuple[str, ...] | None] | None:
+    def unsat_core(self) -> Task[tuple[str, ...] | None] | None:
         """For a proved check, the hypotheses that its proof cannot do without."""
         return None
 
@@ -161,5 +161,5 @@ class Guard:
     name: str
     location: Location
     label: str
-    """As `Check.needs` gives it."""
+    """As `Check.unsat_core` gives it."""
     checks: Sequence[Check]

@@ -8,7 +8,7 @@ from typing import NamedTuple, Protocol
 from obligato.core.source import Location, Span
 
 
-class Sort(Enum):
+class SymbolKind(Enum):
     COMPONENT = auto()
     EVENT = auto()
     FUNCTION = auto()
@@ -31,7 +31,7 @@ class Inheritance(NamedTuple):
 @dataclass(eq=False)
 class Declaration:
     name: str
-    sort: Sort
+    sort: SymbolKind
     location: Location
     extent: Location
     describe: Callable[[], str]
@@ -48,7 +48,7 @@ class Declaration:
     """Why it cannot be renamed."""
 
 
-class Use(NamedTuple):
+class Reference(NamedTuple):
     """A declaration's own name is one too."""
 
     span: Span
@@ -56,7 +56,7 @@ class Use(NamedTuple):
     is_write: bool = False
 
 
-class Kind(StrEnum):
+class TokenKind(StrEnum):
     KEYWORD = "keyword"
     OPERATOR = "operator"
     NUMBER = "number"
@@ -66,12 +66,12 @@ class Kind(StrEnum):
 
 class Lexeme(NamedTuple):
     span: Span
-    kind: Kind
+    kind: TokenKind
     word: str = ""
     """As the vocabulary spells it."""
 
 
-class Surroundings(NamedTuple):
+class CompletionContext(NamedTuple):
     visible: Mapping[str, Declaration] = {}
     places: Collection[str] = ()
     """Which of the vocabulary's words fit."""
@@ -94,7 +94,7 @@ class Names(Protocol):
 
     def outline(self, path: str) -> Sequence[Declaration]: ...
 
-    def uses(self, path: str, within: Span) -> Iterable[Use]:
+    def uses(self, path: str, within: Span) -> Iterable[Reference]:
         """At least those that touch the span. In a file that several models share, a name has a use for each."""
 
     def lexemes(self, path: str, within: Span) -> Iterable[Lexeme]:
@@ -105,7 +105,7 @@ class Names(Protocol):
     def blocks(self, path: str) -> Iterable[Span]:
         """What can be folded, each without the word or bracket that closes it."""
 
-    def surroundings(self, path: str, offset: int) -> Surroundings:
+    def completion_context(self, path: str, offset: int) -> CompletionContext:
         """Of a word that starts at the offset."""
 
 
@@ -118,7 +118,7 @@ class NoNames:
     def outline(self, path: str) -> Sequence[Declaration]:
         return ()
 
-    def uses(self, path: str, within: Span) -> Iterable[Use]:
+    def uses(self, path: str, within: Span) -> Iterable[Reference]:
         return ()
 
     def lexemes(self, path: str, within: Span) -> Iterable[Lexeme]:
@@ -130,8 +130,8 @@ class NoNames:
     def blocks(self, path: str) -> Iterable[Span]:
         return ()
 
-    def surroundings(self, path: str, offset: int) -> Surroundings:
-        return Surroundings()
+    def completion_context(self, path: str, offset: int) -> CompletionContext:
+        return CompletionContext()
 
 
 def descendants(declarations: Sequence[Declaration]) -> Iterable[Declaration]:

@@ -17,7 +17,7 @@ class Option(NamedTuple):
     """It takes the same step whenever it is chosen in the same state."""
 
 
-class Scene(NamedTuple):
+class SimulationState(NamedTuple):
     steps: tuple[Step, ...] = ()
     enabled: tuple[Option, ...] = ()
     note: str = ""
@@ -26,7 +26,7 @@ class Scene(NamedTuple):
 class Animator(NamedTuple):
     title: str
     key: str
-    play: Callable[[Counterexample | None, int, Sequence[str], Budget], Scene]
+    play: Callable[[Counterexample | None, int, Sequence[str], Budget], SimulationState]
     """Keeps so many steps of a trace, and then takes the choices. Can be pickled."""
     locate: Callable[[Step], Location | None]
 

@@ -3,7 +3,7 @@
 from collections import OrderedDict
 from typing import Any, NamedTuple
 
-from obligato.core.probes import Clear
+from obligato.core.sanity_checks import Clear
 from obligato.core.tasks import TaskResult
 from obligato.core.verdicts import Status, Verdict
 from obligato.executor.store import Store
@@ -33,7 +33,7 @@ def is_time_out(outcome: TaskResult[Any]) -> bool:
     return outcome.timed_out and not is_final(outcome)
 
 
-class Results:
+class ResultCache:
     def __init__(self, store: Store | None = None) -> None:
         self.store = store
         self.lasting: OrderedDict[Slot, TaskResult[Any]] = OrderedDict()

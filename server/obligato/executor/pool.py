@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, Protocol, TypeVar
 
 from obligato.core.tasks import MOST_JOBS, Budget, Limits, TaskResult
-from obligato.executor.process import Child
+from obligato.executor.process import WorkerProcess
 
 Result = TypeVar("Result")
 GRACE_SECONDS = 2.0
@@ -39,7 +39,7 @@ def usual_jobs() -> int:
 
 
 class Worker:
-    def __init__(self, child: Child) -> None:
+    def __init__(self, child: WorkerProcess) -> None:
         self.process, self.connection, self.is_loaded = child.process, child.connection, False
 
     async def reply(self) -> Any:
@@ -78,7 +78,7 @@ class Worker:
 class Processes:
     """They start when they are needed. Whoever uses it asks for at most `jobs` tasks at once."""
 
-    def __init__(self, jobs: int, may_fork: bool = False, first: Child | None = None) -> None:
+    def __init__(self, jobs: int, may_fork: bool = False, first: WorkerProcess | None = None) -> None:
         self.jobs, self.may_fork = jobs, may_fork
         self.modules: Sequence[str] = ("z3",)
         self.idle: list[Worker] = [Worker(first)] if first else []
@@ -88,7 +88,7 @@ class Processes:
     def start(self, modules: Sequence[str]) -> None:
         self.modules = modules
         if not self.idle and not self.busy:
-            self.idle.append(Worker(Child(modules, self.may_fork)))
+            self.idle.append(Worker(WorkerProcess(modules, self.may_fork)))
             self.alone_until = time.monotonic() + SECONDS_ALONE
 
     async def take(self) -> Worker:
@@ -97,7 +97,7 @@ class Processes:
         while self.idle:
             if (worker := self.idle.pop()).process.is_alive():
                 return worker
-        return Worker(Child(self.modules, self.may_fork))
+        return Worker(WorkerProcess(self.modules, self.may_fork))
 
     async def perform(self, run: Callable[[Budget], Result], limits: Limits) -> TaskResult[Result]:
         self.busy.add(worker := await self.take())

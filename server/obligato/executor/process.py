@@ -24,7 +24,7 @@ def interrupts_held() -> Iterator[None]:
             signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
-class Child:
+class WorkerProcess:
     def __init__(self, modules: Sequence[str], may_fork: bool) -> None:
         # A fork needs to load nothing again, but would inherit any lock that another thread holds.
         forks = may_fork and sys.platform == "linux" and threading.active_count() == 1

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 from obligato.core.project import Options
 from obligato.core.tasks import Limits, Task, TaskResult
-from obligato.executor.cache import Results, Slot
+from obligato.executor.cache import ResultCache, Slot
 from obligato.executor.pool import Crashed, Pool, Processes
 
 Result = TypeVar("Result")
@@ -30,16 +30,16 @@ def picked(task: Task[Result], outcome: TaskResult[Any]) -> TaskResult[Result]:
     return replace(outcome, value=task.pick(outcome.value)) if task.pick and not outcome.failure else outcome
 
 
-class Workers:
-    def __init__(self, pool: Pool | int, seconds: float, results: Results | None = None) -> None:
+class Scheduler:
+    def __init__(self, pool: Pool | int, seconds: float, results: ResultCache | None = None) -> None:
         """A number stands for so many processes on this machine."""
         self.pool = Processes(pool) if isinstance(pool, int) else pool
         self.jobs, self.seconds, self.megabytes = self.pool.jobs, seconds, Options.memory
         self.slots = asyncio.Semaphore(self.jobs)
-        self.results = results or Results()
+        self.results = results or ResultCache()
         self.running: dict[Slot, Running] = {}
 
-    def within(self, options: Options) -> "Workers":
+    def within(self, options: Options) -> "Scheduler":
         """The same processes and results, under the limits of one project."""
         limited = copy(self)
         limited.seconds, limited.megabytes = options.timeout or self.seconds, options.memory

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from obligato.core.names import Declaration, Names, Surroundings, Use
+from obligato.core.names import CompletionContext, Declaration, Names, Reference
 from obligato.core.project import Project
 from obligato.core.source import LINE_BREAK, Source, Span
 from obligato.core.vocabulary import Word, vocabulary
@@ -36,7 +36,7 @@ class Lookup:
     def words(self) -> Mapping[str, Word]:
         return vocabulary(self.language.name) if isinstance(self.language, Navigator) else {}
 
-    def uses_at(self, offset: int) -> list[Use]:
+    def uses_at(self, offset: int) -> list[Reference]:
         found = [use for use in self.names.uses(self.source.path, Span(offset, offset)) if use.span.holds(offset)]
         return [use for use in found if offset < use.span.end] or found
 
@@ -73,8 +73,12 @@ class Lookup:
         word = WORD_BEFORE.search(self.source.text, max(offset - LONGEST_WORD, 0), offset)
         return Span(word.start() if word else offset, offset)
 
-    def surroundings(self, offset: int) -> Surroundings:
-        return Surroundings() if self.is_in_comment(offset) else self.names.surroundings(self.source.path, offset)
+    def completion_context(self, offset: int) -> CompletionContext:
+        return (
+            CompletionContext()
+            if self.is_in_comment(offset)
+            else self.names.completion_context(self.source.path, offset)
+        )
 
     def open_calls(self, offset: int) -> Iterator[tuple[int, list[int]]]:
         """Each '(' that is not yet closed, innermost first, with the commas that follow it."""
@@ -103,7 +107,7 @@ class Lookup:
 
     def signature_of(self, name: str, offset: int) -> Signature | None:
         uses = self.uses_at(offset)
-        declaration = uses[0].declaration if uses else self.surroundings(offset).visible.get(name)
+        declaration = uses[0].declaration if uses else self.completion_context(offset).visible.get(name)
         words = (word for word in self.words.values() if name in (word.text, word.ascii))
         if declaration and declaration.parameters:
             meaning = "\n".join(filter(None, [declaration.describe(), self.comment_on(declaration)]))

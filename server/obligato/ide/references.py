@@ -9,7 +9,7 @@ from itertools import islice
 
 from obligato.core import files
 from obligato.core.edits import Edit
-from obligato.core.names import Declaration, Use, descendants
+from obligato.core.names import Declaration, Reference, descendants
 from obligato.core.project import Options, Project
 from obligato.core.source import Location, Source
 from obligato.languages.api import Language, names_in
@@ -17,7 +17,7 @@ from obligato.languages.registry import language_of
 from obligato.project.loading import Disk, project_for
 
 MOST_FILES_SEEN = 100_000
-Group = dict[Location, Use]
+Group = dict[Location, Reference]
 
 
 class Refused(Exception):
@@ -47,22 +47,24 @@ def mentioning(words: Collection[str], paths: Iterable[str], disk: Disk) -> dict
 
 def survey_of(
     language: Language, home: Project, words: Collection[str], models: Sequence[str], buffers: Mapping[str, str]
-) -> "Survey":
+) -> "ReferenceIndex":
     """Of the models that have one of the words and that could share a file with the one at home."""
     own = [path for path in (*home.sources, *models, *buffers) if language_of(path) is language or path in home.given]
     texts = mentioning(words, dict.fromkeys(own), Disk(buffers))
     projects = projects_among(language, texts, {**buffers, **texts}, home.options)
-    return Survey(language, [home, *(one for one in projects if not one.sources.keys().isdisjoint(home.sources))])
+    return ReferenceIndex(
+        language, [home, *(one for one in projects if not one.sources.keys().isdisjoint(home.sources))]
+    )
 
 
-class Survey:
+class ReferenceIndex:
     def __init__(self, language: Language, projects: Sequence[Project]) -> None:
         self.language, self.projects = language, projects
         self.analyses = [language.analyse(project) for project in projects]
         self.names = [names_in(language, analysis) for analysis in self.analyses]
         self.sources: dict[str, Source] = {p: s for project in projects[::-1] for p, s in project.sources.items()}
 
-    def uses_of(self, words: Collection[str]) -> Iterator[tuple[Location, Use]]:
+    def uses_of(self, words: Collection[str]) -> Iterator[tuple[Location, Reference]]:
         for names in self.names:
             for path in names.paths:
                 own = (use for use in names.uses(path, self.sources[path].whole) if use.declaration.name in words)
@@ -70,7 +72,7 @@ class Survey:
 
     def groups(self, words: Collection[str]) -> list[Group]:
         """Each has all the uses of one thing. Groups, and uses, are in the order of the text."""
-        uses, leaders = dict[Location, Use](), dict[Location, Location]()
+        uses, leaders = dict[Location, Reference](), dict[Location, Location]()
 
         def leader(place: Location) -> Location:
             while (above := leaders.setdefault(place, place)) != place:
@@ -108,7 +110,7 @@ class Survey:
         if not re.fullmatch(r"\w[\w\u0300-\u036f.-]*", new):
             raise Refused(f"'{new}' is not a name")
         edits = [Edit(location, new) for location in group]
-        after = Survey(self.language, [project.edited(edits) for project in self.projects])
+        after = ReferenceIndex(self.language, [project.edited(edits) for project in self.projects])
         known = Counter(problem.code for analysis in self.analyses for problem in analysis.problems)
         problems = [problem for analysis in after.analyses for problem in analysis.problems]
         if added := Counter(problem.code for problem in problems) - known:

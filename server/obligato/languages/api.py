@@ -11,19 +11,19 @@ from abc import abstractmethod
 from collections.abc import Collection, Iterable, Sequence
 from typing import TYPE_CHECKING, Protocol, runtime_checkable
 
+from obligato.core.check_groups import CheckGroup
 from obligato.core.checks import Contents
 from obligato.core.names import NoNames
-from obligato.core.subjects import Subject
 
 if TYPE_CHECKING:
     from obligato.core.assumptions import Assumption
     from obligato.core.checks import Check, Guard, Premise
     from obligato.core.edits import Edit
     from obligato.core.names import Names
-    from obligato.core.probes import Probe
     from obligato.core.problems import Problem
     from obligato.core.project import Project
     from obligato.core.refinements import Abstraction, Opening
+    from obligato.core.sanity_checks import SanityCheck
     from obligato.core.simulation import Animator
     from obligato.core.source import Location, Source
     from obligato.core.verdicts import Verdict
@@ -77,14 +77,14 @@ class Analysis(Protocol):
         return ()
 
     @property
-    def probes(self) -> Sequence[Probe]:
+    def sanity_checks(self) -> Sequence[SanityCheck]:
         """Return the sanity checks."""
         return ()
 
     @property
-    def subjects(self) -> Sequence[Subject]:
+    def subjects(self) -> Sequence[CheckGroup]:
         """Return the places at which an editor shows a status. By default, each check has its own."""
-        return [Subject(check.name, check.component, check.location, [check]) for check in self.checks]
+        return [CheckGroup(check.name, check.component, check.location, [check]) for check in self.checks]
 
     @property
     def files_in_checks(self) -> Collection[str]:
@@ -118,7 +118,7 @@ class Disk(Protocol):
 class Includer(Protocol):
     """A language whose files can depend on files in other folders."""
 
-    def farther_files(self, given: Sequence[str], disk: Disk) -> Iterable[str]:
+    def dependency_files(self, given: Sequence[str], disk: Disk) -> Iterable[str]:
         """Return the files that an analysis may need, besides the given ones and those in the same folders."""
 
 

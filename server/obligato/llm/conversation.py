@@ -9,7 +9,7 @@ from obligato.core.messages import counted, shortened
 from obligato.llm.client import Client, Declined, Message, Stopped, Unusable
 from obligato.llm.prompts import bullets, prompt
 from obligato.llm.schemas import outline
-from obligato.repair.protocol import Unfit
+from obligato.repair.protocol import InvalidEdit
 
 Reply = TypeVar("Reply", bound=BaseModel)
 Result = TypeVar("Result")
@@ -23,7 +23,7 @@ class Refused(Exception):
     """Why the verifier does not accept an answer."""
 
 
-class Told(Refused):
+class QueryAnswered(Refused):
     """The answer was a question, and this answers it."""
 
 
@@ -70,8 +70,8 @@ class Conversation(Generic[Reply]):
                     except Unusable as error:
                         unusable += 1
                         self.attempts.append(Attempt(title, str(error)))
-                    except (Refused, Unfit) as error:
-                        self.failures += not isinstance(error, Told)
+                    except (Refused, InvalidEdit) as error:
+                        self.failures += not isinstance(error, QueryAnswered)
                         self.attempts.append(Attempt(title, str(error)))
             self.ending = f"none of {counted(len(self.attempts), 'answer')} was accepted"
         except (Stopped, Declined) as error:

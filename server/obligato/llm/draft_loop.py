@@ -13,14 +13,14 @@ from obligato.llm.client import Client
 from obligato.llm.conversation import Conversation, Refused, Reply
 from obligato.llm.idleness import unconfirmed_activity
 from obligato.llm.prompts import bullets, prompt
-from obligato.llm.repair import Mender, failure
+from obligato.llm.repair import LlmRepairer, failure
 from obligato.repair.functions import Reach
-from obligato.repair.protocol import Fix, Repairs, Unfit
+from obligato.repair.protocol import Fix, InvalidEdit, Repairs
 from obligato.requirements.document import Requirement
 from obligato.requirements.traceability import ties
 from obligato.verify.additions import Addition
 from obligato.verify.fix_all import FixAll, Policy
-from obligato.verify.repairs import Repairing
+from obligato.verify.repairs import FixFinder
 from obligato.verify.verification import Verification
 
 # With more failures than this, a new draft costs less than a search for each.
@@ -63,10 +63,12 @@ def complaint(verification: Verification, problem: Problem) -> str:
 def refuse_unknown(names: Sequence[str], known: Sequence[Requirement]) -> None:
     ids = [requirement.id for requirement in known]
     if unknown := [name for name in names if name not in ids]:
-        raise Unfit(f"there is no requirement {shortened(unknown[0])}: the ids are {listing(ids, limit=99) or 'none'}")
+        raise InvalidEdit(
+            f"there is no requirement {shortened(unknown[0])}: the ids are {listing(ids, limit=99) or 'none'}"
+        )
 
 
-class Workshop:
+class DraftLoop:
     def __init__(self, client: Client, addition: Addition, requirements: Sequence[Requirement] = ()) -> None:
         """Each of the requirements is to be named by some element of the new text."""
         self.client, self.addition, self.requirements = client, addition, requirements
@@ -121,10 +123,10 @@ class Workshop:
         """By the search, and then by the LLM. Only the LLM, which knows what is meant, may rewrite an action."""
         if not 0 < len(await self.failures(verification, wanted)) <= MOST_MENDED:
             return verification
-        mender = Mender(self.client, ROUNDS_FOR_ONE_CHECK)
+        mender = LlmRepairer(self.client, ROUNDS_FOR_ONE_CHECK)
 
-        async def helper(repairing: Repairing, check: Check) -> Repairs:
-            return await mender.find(repairing, check) if len(mender.asked) < MOST_ASKED_ABOUT else Repairs()
+        async def helper(fix_finder: FixFinder, check: Check) -> Repairs:
+            return await mender.find(fix_finder, check) if len(mender.asked) < MOST_ASKED_ABOUT else Repairs()
 
         policy = Policy(
             lambda target: isinstance(target, Check) and self.addition.owns(target.location) and wanted(target),
@@ -143,11 +145,11 @@ class Workshop:
             if not any(self.addition.owns(e.extent) for e in own.elements)
         ]
 
-    async def weighed(self, verification: Verification) -> Candidate:
+    async def scored(self, verification: Verification) -> Candidate:
         """It becomes the best if it is better."""
         addition, text = self.addition, self.addition.text_in(verification)
         if not self.errors(verification):
-            await verification.each(verification.probe, verification.analysis.probes)
+            await verification.each(verification.probe, verification.analysis.sanity_checks)
         if errors := self.errors(verification):
             return self.consider(Candidate(text, errors))
         failures, problems = await self.failures(verification), addition.problems_in(verification)
@@ -161,9 +163,9 @@ class Workshop:
 
     async def developed(self, verification: Verification) -> Candidate:
         """Weighed before it is mended too, in case the time runs out."""
-        if not (candidate := await self.weighed(verification)).is_usable or not candidate.failures:
+        if not (candidate := await self.scored(verification)).is_usable or not candidate.failures:
             return candidate
-        return await self.weighed(await self.mended(verification))
+        return await self.scored(await self.mended(verification))
 
     async def develop(
         self, purpose: str, question: str, schema: type[Reply], build: Callable[[Reply], Awaitable[Candidate]]

@@ -14,7 +14,7 @@ from obligato.core.project import Project
 from obligato.core.verdicts import Verdict
 from obligato.languages.registry import LANGUAGES
 from obligato.llm.client import Client
-from obligato.llm.conversation import ROUNDS, Conversation, Refused, Told
+from obligato.llm.conversation import ROUNDS, Conversation, QueryAnswered, Refused
 from obligato.llm.prompts import bullets, prompt
 from obligato.llm.schemas import Answer
 from obligato.repair.costs import CostKind
@@ -22,7 +22,7 @@ from obligato.repair.proposers import consulting
 from obligato.repair.proposers.search import LONGEST_PLAN
 from obligato.repair.protocol import Fix, Repairs
 from obligato.repair.repairer import Repairer
-from obligato.verify.repairs import Repairing
+from obligato.verify.repairs import FixFinder
 from obligato.verify.summaries import reason_for
 from obligato.verify.traces import table
 
@@ -33,7 +33,7 @@ LAST_STEPS = 6
 def schema_for(language: str) -> type[Any]:
     repairer = LANGUAGES[language]
     assert isinstance(repairer, Repairer)
-    functions = reduce(or_, (function for function in repairer.functions() if not function.is_cure))
+    functions = reduce(or_, (function for function in repairer.functions() if not function.is_static_fix))
     calls = list[Annotated[functions, Field(discriminator="function")]]  # type: ignore[valid-type]
     return create_model(
         "Repair",
@@ -55,29 +55,29 @@ def failure(check: Check, verdict: Verdict) -> str:
     return f"{check.name} of {check.component}, with the goal {check.goal}.{wanted}\n{evidence(verdict)}"
 
 
-class Mender:
+class LlmRepairer:
     """Asks about each check once."""
 
     def __init__(self, client: Client, rounds: int = ROUNDS) -> None:
         self.client, self.rounds = client, rounds
         self.asked: dict[Hashable, tuple[Project, Repairs]] = {}
 
-    async def find(self, repairing: Repairing, check: Check) -> Repairs:
-        project = repairing.verification.project
+    async def find(self, fix_finder: FixFinder, check: Check) -> Repairs:
+        project = fix_finder.verification.project
         if check.identity not in self.asked:
-            self.asked[check.identity] = project, await self.consult(repairing, check)
+            self.asked[check.identity] = project, await self.consult(fix_finder, check)
         then, found = self.asked[check.identity]
         return found if then == project else Repairs(rejections=found.rejections, advice=found.advice)
 
-    async def consult(self, repairing: Repairing, check: Check) -> Repairs:
+    async def consult(self, fix_finder: FixFinder, check: Check) -> Repairs:
         """With no fix that is free of costs, its advice says why it ended, and what was tried."""
         if self.client.stopped:
             return Repairs(advice=(f"the LLM was not asked: {self.client.stopped}",))
-        searched = repairing.ready(check) or await repairing.find(check, alternatives=False)
-        language, verdict = repairing.language, repairing.verification.verdicts[check]
-        project, choices = repairing.scope(check.location.path)[0], list[Fix]()
-        shown = await repairing.run(
-            check, "briefing", partial(consulting.briefing, language, project, check.id, verdict)
+        searched = fix_finder.ready(check) or await fix_finder.find(check, alternatives=False)
+        language, verdict = fix_finder.language, fix_finder.verification.verdicts[check]
+        project, choices = fix_finder.scope(check.location.path)[0], list[Fix]()
+        shown = await fix_finder.run(
+            check, "briefing", partial(consulting.repair_context, language, project, check.id, verdict)
         )
         if not shown.value:
             return Repairs(advice=(f"the LLM was not asked: {shown.failure}",))
@@ -85,17 +85,17 @@ class Mender:
         async def judge(answer: Any) -> Fix:
             plan = tuple(answer.calls)
             work = partial(
-                consulting.ruling, language, project, repairing.known, repairing.original, check.id, verdict, plan
+                consulting.ruling, language, project, fix_finder.known, fix_finder.original, check.id, verdict, plan
             )
-            outcome = await repairing.run(check, repr(plan), work)
-            ruling = outcome.value or consulting.Ruling(reason=outcome.failure)
+            outcome = await fix_finder.run(check, repr(plan), work)
+            ruling = outcome.value or consulting.GateResult(reason=outcome.failure)
             if not ruling.fix:
                 detail = f"\n{evidence(ruling.verdict)}" if ruling.verdict else ""
-                raise (Told if ruling.is_answer else Refused)(ruling.reason + detail)
+                raise (QueryAnswered if ruling.is_answer else Refused)(ruling.reason + detail)
             fix = replace(ruling.fix, by_llm=True)
             # No other answer could avoid the doubt that the check itself raises.
             costs = [cost for cost in fix.costs if cost.kind is not CostKind.GUESS]
-            fix = repairing.boundary.applied_to(fix)
+            fix = fix_finder.boundary.applied_to(fix)
             if costs:
                 choices.append(fix)
                 raise Refused(prompt("fix-has-costs", costs=listing(map(str, costs))))

@@ -16,8 +16,8 @@ from pygls.lsp.server import LanguageServer
 
 from obligato.core.edits import Edit
 from obligato.core.source import Location, Source
-from obligato.executor.cache import Results
-from obligato.executor.scheduler import Workers
+from obligato.executor.cache import ResultCache
+from obligato.executor.scheduler import Scheduler
 from obligato.executor.store import usual_store
 from obligato.languages.api import Language
 from obligato.lsp.positions import Positions, path_of, uri_of
@@ -25,7 +25,7 @@ from obligato.lsp.revisions import Revision
 from obligato.lsp.settings import ON_SAVE, ON_TYPE, Settings
 from obligato.lsp.views import View
 from obligato.lsp.watching import Watching
-from obligato.verify.unbounded_runs import Unlimited
+from obligato.verify.unbounded_runs import UnboundedRuns
 
 Result = TypeVar("Result")
 SLICE_SECONDS = 0.004
@@ -65,10 +65,10 @@ class Documents:
         self.pending: dict[str, tuple[View, Sequence[Edit], str]] = {}
         """Edits that have been offered as commands, by their tokens."""
         self.scratch = TemporaryDirectory(prefix="obligato-", ignore_cleanup_errors=True)
-        self.workers = Workers(settings.processes, settings.timeout, Results())
-        self.attendant = Workers(1, settings.timeout)
+        self.workers = Scheduler(settings.processes, settings.timeout, ResultCache())
+        self.attendant = Scheduler(1, settings.timeout)
         """For what the user waits on, so that it does not queue behind the checks."""
-        self.unlimited, self.watching = Unlimited(self.restart), Watching(server)
+        self.unlimited, self.watching = UnboundedRuns(self.restart), Watching(server)
         # One thread: an analysis that an edit overtakes while it is queued is never started.
         self.analyst, self.turn = ThreadPoolExecutor(1), asyncio.Lock()
 
@@ -118,7 +118,7 @@ class Documents:
         if settings.processes != self.workers.jobs:
             self.workers.interrupt()
             self.workers.close()
-            self.workers = Workers(settings.processes, settings.timeout, results)
+            self.workers = Scheduler(settings.processes, settings.timeout, results)
         results.save()
         results.store = (results.store or usual_store()) if settings.cache else None
         self.settings, self.workers.seconds = settings, settings.timeout

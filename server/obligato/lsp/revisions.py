@@ -106,7 +106,7 @@ class Revision:
         await documents.in_slices(verification.preparation())
         if documents.wants_status:
             await documents.in_slices(view.listings())
-        await documents.between_messages(verification.recollection())
+        await documents.between_messages(verification.load_cached())
         if not any(problem.is_error for problem in verification.problems):
             documents.unlimited.keep_only(path, {task.key for task in verification.open_ended.values()})
         documents.watching.watch(view.files_read)
@@ -135,10 +135,10 @@ class Revision:
             self.documents.workers.results.save()
 
         async def search(target: Target, alternatives: bool) -> None:
-            await view.repairing.find(target, alternatives)
+            await view.fix_finder.find(target, alternatives)
             self.publish_soon(view)
 
-        targets: list[Target] = [*view.repairing.curable(), *view.repairing.failing()]
+        targets: list[Target] = [*view.fix_finder.fixable_problems(), *view.fix_finder.failing()]
         # The best fix for each comes before the alternatives for any.
         for alternatives in (False, True):
             await verification.each(partial(search, alternatives=alternatives), targets[:FIXES_FOUND_AHEAD])
@@ -146,7 +146,7 @@ class Revision:
     def state(self, view: View) -> str:
         verification = view.verification
         if (self.due.is_set() and not self.is_verified) or any(
-            map(verification.is_running_on, verification.open_ended)
+            map(verification.has_unbounded_run, verification.open_ended)
         ):
             return "running"
         is_known = all(check in verification.verdicts for check in verification.own_checks)

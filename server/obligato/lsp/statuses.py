@@ -16,7 +16,7 @@ Json = dict[str, Any]
 def entry_for(view: View, check: Check) -> Json:
     status = view.verification.outcomes.status(check)
     return view.listing(check) | {
-        "mark": Mark.PENDING if view.verification.is_running_on(check) else status.mark,
+        "mark": Mark.PENDING if view.verification.has_unbounded_run(check) else status.mark,
         "standing": status.label,
         "reason": printable(view.reason(check)),
     }

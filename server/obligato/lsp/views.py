@@ -9,6 +9,7 @@ from hashlib import blake2b
 
 from lsprotocol import types
 
+from obligato.core.check_groups import CheckGroup, Summary
 from obligato.core.checks import Check, Guard
 from obligato.core.codes import Code
 from obligato.core.explanations import reference_uri
@@ -17,12 +18,11 @@ from obligato.core.outcomes import Conditional, Waived, is_met
 from obligato.core.problems import Note, Problem, Severity
 from obligato.core.refinements import Abstraction
 from obligato.core.source import Location, Source, Span
-from obligato.core.subjects import Subject, Summary
 from obligato.ide.lookup import Lookup
 from obligato.languages.api import Refiner, names_in
 from obligato.lsp.positions import Positions
 from obligato.verify.boundary import Boundary
-from obligato.verify.repairs import Repairing
+from obligato.verify.repairs import FixFinder
 from obligato.verify.summaries import reason_for_outcome, summary_of
 from obligato.verify.traces import table
 from obligato.verify.verification import Verification
@@ -47,8 +47,8 @@ class View:
     listed: dict[Check, dict[str, object]] = field(default_factory=dict, compare=False)
 
     @cached_property
-    def repairing(self) -> Repairing:
-        return Repairing(self.verification, Boundary([*self.folders, self.source.path]))
+    def fix_finder(self) -> FixFinder:
+        return FixFinder(self.verification, Boundary([*self.folders, self.source.path]))
 
     @cached_property
     def files_read(self) -> frozenset[str]:
@@ -195,7 +195,7 @@ class View:
         reason = reason_for_outcome(check, verdict, outcome) if verdict else ""
         if isinstance(outcome, Waived):
             reason = check.waiver
-        if self.verification.is_running_on(check):
+        if self.verification.has_unbounded_run(check):
             reason += "; it is running without a limit"
         return reason
 
@@ -206,7 +206,7 @@ class View:
         heading = f"{check.name} is {outcomes.status(check).label}"
         return f"{heading}: {reason}" if reason else heading
 
-    def statuses(self) -> Iterator[tuple[Subject, Summary]]:
+    def statuses(self) -> Iterator[tuple[CheckGroup, Summary]]:
         return ((subject, summary_of(subject, self.verification)) for subject in self.verification.analysis.subjects)
 
     def code_lenses(self) -> list[types.CodeLens]:

@@ -80,7 +80,7 @@ def project_for(
     nearby = [path for folder in dict.fromkeys(map(os.path.dirname, given)) for path in disk.files_in(folder)]
     foreign_suffixes = {os.path.splitext(path)[1] for path in given if not language_of(path)}
     models = [path for path in nearby if language_of(path) is language or os.path.splitext(path)[1] in foreign_suffixes]
-    included = language.farther_files([*given, *given_elsewhere], disk) if isinstance(language, Includer) else ()
+    included = language.dependency_files([*given, *given_elsewhere], disk) if isinstance(language, Includer) else ()
     for path in dict.fromkeys([*models, *given_elsewhere, *included]):
         if path not in sources and (text := disk.text(path)) is not None:
             sources[path] = Source(path, text)

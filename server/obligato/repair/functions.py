@@ -13,7 +13,7 @@ from obligato.core.problems import Problem, UnknownName
 from obligato.core.project import Project
 from obligato.core.source import Location
 from obligato.core.tasks import Budget
-from obligato.repair.protocol import Plan, Repairable, Unfit
+from obligato.repair.protocol import InvalidEdit, Plan, Repairable
 from obligato.syntax.trees import Node
 
 
@@ -39,7 +39,7 @@ class AtomicFunction(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", use_attribute_docstrings=True)
     group: ClassVar[Group] = Group.MODEL
     reach: ClassVar[Reach] = Reach.NONE
-    is_cure: ClassVar[bool] = False
+    is_static_fix: ClassVar[bool] = False
     """It mends only static errors."""
     may_be_repeated: ClassVar[bool] = False
     """One place may lack several of what it adds, so a fix that mends only some failures is given more calls of it."""
@@ -55,7 +55,7 @@ class AtomicFunction(BaseModel):
         return False
 
     def edits(self, model: Any) -> Iterable[Edit]:
-        """`model` is the language's Repairable. Raises Unfit."""
+        """`model` is the language's Repairable. Raises InvalidEdit."""
         raise NotImplementedError
 
     @classmethod
@@ -98,7 +98,7 @@ class Place(BaseModel):
             in_file = self.file in (None, os.path.basename(node.path))
             if in_file and line + 1 == self.line and self.column in (None, column + 1):
                 return node
-        raise Unfit(f"no {what} starts on line {self.line}")
+        raise InvalidEdit(f"no {what} starts on line {self.line}")
 
 
 class Placed(Place, AtomicFunction):
@@ -114,7 +114,7 @@ def place_of(location: Location, project: Project) -> dict[str, Any]:
 class CorrectName(Placed):
     """Replaces a name that is not declared, wherever its file has that error."""
 
-    is_cure: ClassVar[bool] = True
+    is_static_fix: ClassVar[bool] = True
     function: Literal["correctName"] = "correctName"
     name: str = Field(pattern=r"^\w+'?$")
 

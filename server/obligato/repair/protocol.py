@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, Self, TypeAlias
 from obligato.core.checks import Check, Premise
 from obligato.core.edits import Edit
 from obligato.core.look_alikes import LookAlike
-from obligato.core.probes import Probe
 from obligato.core.problems import Problem
 from obligato.core.project import Project
+from obligato.core.sanity_checks import SanityCheck
 from obligato.core.source import Location
 from obligato.core.tasks import Budget
 from obligato.core.verdicts import Verdict
@@ -23,7 +23,7 @@ Plan: TypeAlias = tuple["AtomicFunction", ...]
 Features: TypeAlias = Mapping[str, Collection[str]]
 
 
-class Unfit(Exception):
+class InvalidEdit(Exception):
     """The arguments of a function do not fit the model."""
 
 
@@ -170,7 +170,7 @@ class Repairs:
     advice: tuple[str, ...] = ()
 
     @property
-    def is_mended(self) -> bool:
+    def is_repaired(self) -> bool:
         """Return whether there is a fix with no cost."""
         return any(fix.is_automatic for fix in self.fixes)
 
@@ -221,7 +221,7 @@ class Repairable(Protocol):
     def premises(self, check: Check, verdict: Verdict) -> Sequence[Premise]: ...
 
     @property
-    def probes(self) -> Sequence[Probe]: ...
+    def sanity_checks(self) -> Sequence[SanityCheck]: ...
 
     @property
     def properties(self) -> Mapping[str, str]:
@@ -247,7 +247,7 @@ class Repairable(Protocol):
     def look_alikes(self, path: str) -> Iterable[LookAlike]:
         """Those that are not in comments, strings or labels."""
 
-    def cures(self, problem: Problem, budget: Budget) -> Iterable[Plan]: ...
+    def static_fixes(self, problem: Problem, budget: Budget) -> Iterable[Plan]: ...
 
     def discover(self, path: str, bad: Sequence[str], is_proved: Callable[[Check], bool], budget: Budget) -> Discovered:
         """Discover invariants in the models of that file. `bad` are predicates for bad states.

@@ -28,8 +28,8 @@ class Repairer(Protocol):
     def repairable(self, project: Project) -> Repairable:
         """Analyse the given files for the search and the gate."""
 
-    def around(self, project: Project, paths: Sequence[str]) -> Project:
+    def with_dependents(self, project: Project, paths: Sequence[str]) -> Project:
         """Return the same texts, giving those files and every other that an edit to them could affect."""
 
-    def may_cure(self, problem: Problem) -> bool:
+    def may_have_static_fix(self, problem: Problem) -> bool:
         """Return whether it is worth searching for a fix for the static problem."""

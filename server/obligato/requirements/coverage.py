@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
 
+from obligato.core.check_groups import conditional_text
 from obligato.core.checks import Check, Element
 from obligato.core.codes import Code
 from obligato.core.messages import counted
 from obligato.core.outcomes import Conditional, Proved, display_status
 from obligato.core.source import Location
 from obligato.core.statuses import DisplayStatus
-from obligato.core.subjects import conditional_text
 from obligato.requirements.document import Requirement
 from obligato.requirements.traceability import ties
 from obligato.verify.summaries import summary_of

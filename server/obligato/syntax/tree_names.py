@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 
 from obligato.core.messages import shortened
-from obligato.core.names import Declaration, Kind, Lexeme, Sort, Use
+from obligato.core.names import Declaration, Lexeme, Reference, SymbolKind, TokenKind
 from obligato.core.source import Source, Span
 from obligato.syntax.trees import Node
 
@@ -25,7 +25,7 @@ def plain_text(source: Source, start: int, end: int) -> str:
     return shortened(text, LONGEST_DESCRIPTION).removesuffix(";")
 
 
-def declared(name: Node, sort: Sort, whole: Node, description: str, owner: str = "") -> Declaration:
+def declared(name: Node, sort: SymbolKind, whole: Node, description: str, owner: str = "") -> Declaration:
     return Declaration(name.text, sort, name.location, whole.location, partial(str, description), owner)
 
 
@@ -36,9 +36,9 @@ def lexemes_of(tokens: Iterable[Node], within: Span, words: Collection[str]) -> 
             return
         if token.end >= within.start and token.kind not in ("COMMENT", "UNCLOSED") and token.text not in PUNCTUATION:
             first = token.text[0]
-            kind = Kind.NUMBER if first.isdigit() else Kind.STRING if first == '"' else Kind.OPERATOR
+            kind = TokenKind.NUMBER if first.isdigit() else TokenKind.STRING if first == '"' else TokenKind.OPERATOR
             if token.kind != "NAME" or token.text in words:
-                yield Lexeme(token.location.span, Kind.KEYWORD if first.isalpha() else kind, token.text)
+                yield Lexeme(token.location.span, TokenKind.KEYWORD if first.isalpha() else kind, token.text)
 
 
 def bracketed(tokens: Iterable[Node], pairs: Mapping[str, str]) -> Iterator[Span]:
@@ -55,7 +55,7 @@ class Resolution:
 
     def __init__(self, sources: Mapping[str, Source]) -> None:
         self.sources = sources
-        self.uses: dict[str, list[Use]] = {}
+        self.uses: dict[str, list[Reference]] = {}
         self.reaches: list[tuple[Node, Table]] = []
 
     def text(self, node: Node, last: Node | None = None) -> str:
@@ -65,10 +65,10 @@ class Resolution:
         if found:
             # The tester `is_Nil` uses the name of its constructor.
             span = Span(name.end - len(found.name), name.end)
-            self.uses.setdefault(name.path, []).append(Use(span, found, is_write))
+            self.uses.setdefault(name.path, []).append(Reference(span, found, is_write))
         return found
 
-    def declare(self, name: Node, sort: Sort, whole: Node, description: str, owner: str = "") -> Declaration:
+    def declare(self, name: Node, sort: SymbolKind, whole: Node, description: str, owner: str = "") -> Declaration:
         self.note(name, found := declared(name, sort, whole, description, owner))
         return found
 

@@ -13,7 +13,7 @@ from obligato.core.problems import Problem
 from obligato.core.project import Project
 from obligato.core.source import Location, Source
 from obligato.core.statuses import DisplayStatus, tally
-from obligato.executor.scheduler import Workers
+from obligato.executor.scheduler import Scheduler
 from obligato.languages.api import Language
 from obligato.repair.repairer import Repairer
 from obligato.verify.verification import Verification
@@ -23,7 +23,7 @@ from obligato.verify.verification import Verification
 class Addition:
     language: Language
     project: Project
-    workers: Workers
+    workers: Scheduler
     path: str
     """It need not exist."""
 
@@ -54,7 +54,7 @@ class Addition:
             sources = {**self.project.sources, self.path: Source(self.path, self.lead + text)}
             project = replace(self.project, sources=sources, given=(self.path,))
             if isinstance(self.language, Repairer):
-                project = self.language.around(replace(self.project, sources=sources), [self.path])
+                project = self.language.with_dependents(replace(self.project, sources=sources), [self.path])
             return Verification(self.language, project, self.workers)
 
         return await asyncio.to_thread(analyse)
@@ -62,7 +62,7 @@ class Addition:
     async def proved(self, text: str) -> Verification:
         verification = await self.analysed(text)
         await verification.decide_all(self.checks_in(verification))
-        await verification.each(verification.probe, [p for p in verification.analysis.probes if p.makes_vacuous])
+        await verification.each(verification.probe, [p for p in verification.analysis.sanity_checks if p.makes_vacuous])
         return verification
 
     def save(self, text: str) -> None:

@@ -29,7 +29,7 @@ class Boundary:
     def applied_to_all(self, repairs: Repairs) -> Repairs:
         """A lesser fix inside must not take the place of the best one, only because that one is outside."""
         fixes = [self.applied_to(fix) for fix in repairs.fixes]
-        if repairs.is_mended and not fixes[0].is_automatic:
+        if repairs.is_repaired and not fixes[0].is_automatic:
             cost = Cost(CostKind.CAUSE_ELSEWHERE, f"the best fix is '{fixes[0].proposal.title}'")
             fixes = [replace(fix, costs=(cost,)) if fix.is_automatic else fix for fix in fixes]
         return replace(repairs, fixes=tuple(fixes))

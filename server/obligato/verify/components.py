@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from obligato.core.check_groups import CheckGroup, Summary
 from obligato.core.checks import Check
 from obligato.core.codes import Code
-from obligato.core.names import Declaration, Names, Sort
+from obligato.core.names import Declaration, Names, SymbolKind
 from obligato.core.problems import Problem
 from obligato.core.source import Location
 from obligato.core.statuses import DisplayStatus, worst
-from obligato.core.subjects import Subject, Summary
 from obligato.languages.api import names_in
 from obligato.verify.summaries import summary_of
 from obligato.verify.verification import Verification
@@ -24,13 +24,13 @@ class Component:
     location: Location
     is_given: bool
     checks: dict[Check, DisplayStatus] = field(default_factory=dict)
-    subjects: list[tuple[Subject, Summary]] = field(default_factory=list)
+    subjects: list[tuple[CheckGroup, Summary]] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
     parents: list["Component"] = field(default_factory=list)
     """What it refines or builds on."""
     used: list["Component"] = field(default_factory=list)
     """The others that it names, such as the contexts that it sees."""
-    doubts: list["Component"] = field(default_factory=list)
+    unproved_dependencies: list["Component"] = field(default_factory=list)
     """Those below it, however far, that are not proved."""
 
     @property
@@ -47,7 +47,7 @@ class Component:
 
     @property
     def status(self) -> DisplayStatus:
-        if self.doubts and self.own_status.is_conclusive and (self.checks or self.subjects):
+        if self.unproved_dependencies and self.own_status.is_conclusive and (self.checks or self.subjects):
             return DisplayStatus.CONDITIONAL
         return self.own_status
 
@@ -67,7 +67,7 @@ class Components:
         self.found: dict[tuple[str, str], Component] = {}
         self.declared: dict[str, list[Declaration]] = defaultdict(list)
         for path in self.names.paths:
-            self.declared[path] = [found for found in self.names.outline(path) if found.sort is Sort.COMPONENT]
+            self.declared[path] = [found for found in self.names.outline(path) if found.sort is SymbolKind.COMPONENT]
             for declaration in self.declared[path]:
                 self.named(declaration.name, declaration.location)
         for check in verification.all_checks:
@@ -99,10 +99,10 @@ class Components:
             # A process that only calls another states nothing that rests on it.
             if component.checks or component.subjects:
                 uses = (use.declaration for use in self.names.uses(*declaration.extent))
-                component.used += self.others(component, [used for used in uses if used.sort is Sort.COMPONENT])
+                component.used += self.others(component, [used for used in uses if used.sort is SymbolKind.COMPONENT])
         unsound = {component for component in self if not component.own_status.is_conclusive}
         for component in self:
-            component.doubts = [other for other in component.foundation if other in unsound]
+            component.unproved_dependencies = [other for other in component.foundation if other in unsound]
 
     def others(self, component: Component, declarations: list[Declaration]) -> list[Component]:
         found = dict.fromkeys(self.named(one.name, one.location) for one in declarations)

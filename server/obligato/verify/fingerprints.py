@@ -9,14 +9,14 @@ from hashlib import blake2b
 from pathlib import Path
 
 from obligato.core.checks import Check
-from obligato.core.names import Declaration, Names, Sort
+from obligato.core.names import Declaration, Names, SymbolKind
 from obligato.core.project import Project
 from obligato.core.source import Location
 from obligato.languages.api import names_in
 from obligato.verify.verification import Verification
 
 WORD = re.compile(r"\w+|\S")
-DEFINITIONS = (Sort.CONSTANT, Sort.FUNCTION)
+DEFINITIONS = (SymbolKind.CONSTANT, SymbolKind.FUNCTION)
 
 
 def relative(path: str, folder: str) -> str:

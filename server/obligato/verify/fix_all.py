@@ -10,14 +10,14 @@ from obligato.core.project import Project
 from obligato.core.verdicts import Reachability
 from obligato.repair.protocol import Fix, Repairs
 from obligato.verify.boundary import Boundary
-from obligato.verify.repairs import Repairing, Target
+from obligato.verify.repairs import FixFinder, Target
 from obligato.verify.verification import Verification
 
 MOST_FIXES_APPLIED = 100
-Helper = Callable[[Repairing, Check], Awaitable[Repairs]]
+Helper = Callable[[FixFinder, Check], Awaitable[Repairs]]
 
 
-class Mending(NamedTuple):
+class AppliedFix(NamedTuple):
     target: Target
     fix: Fix
     before: Project
@@ -48,11 +48,11 @@ class FixAll:
         self.places: dict[Hashable, int] = {}
 
     @property
-    def repairing(self) -> Repairing:
+    def fix_finder(self) -> FixFinder:
         """Return the search for fixes to the text as it is now."""
-        return Repairing(self.verification, self._boundary, self.original)
+        return FixFinder(self.verification, self._boundary, self.original)
 
-    async def steps(self) -> AsyncIterator[Mending]:
+    async def steps(self) -> AsyncIterator[AppliedFix]:
         for _ in range(MOST_FIXES_APPLIED):
             if not (step := await self.next_step()):
                 return
@@ -66,29 +66,29 @@ class FixAll:
             self.verification = Verification(old.language, step.after, old.workers)
             self.verification.has_fault = old.has_fault
 
-    async def next_step(self) -> Mending | None:
-        verification, repairing, policy = self.verification, self.repairing, self.policy
+    async def next_step(self) -> AppliedFix | None:
+        verification, fix_finder, policy = self.verification, self.fix_finder, self.policy
         await verification.decide_all(filter(policy.wants, verification.own_checks))
         # Triage is slow, so it is repeated only for the real faults, on which no fix may rest.
         refuted = (check for check in verification.refuted() if not verification.verdicts[check].triage)
         await verification.each(verification.explain, [c for c in refuted if c.identity in self._broken_by_runs])
-        for check in repairing.failing():
+        for check in fix_finder.failing():
             self.places.setdefault(check.identity, len(self.places))
-        checks = sorted(filter(policy.wants, repairing.failing()), key=lambda check: self.places[check.identity])
-        targets: list[Target] = [*(p for p in repairing.curable() if p.is_error and policy.wants(p)), *checks]
+        checks = sorted(filter(policy.wants, fix_finder.failing()), key=lambda check: self.places[check.identity])
+        targets: list[Target] = [*(p for p in fix_finder.fixable_problems() if p.is_error and policy.wants(p)), *checks]
         for target in sorted(targets, key=lambda target: identity_of(target) in self.stuck):
             if policy.persistent or identity_of(target) not in self.stuck:
-                if step := self.step(target, await repairing.find(target, alternatives=False)):
+                if step := self.step(target, await fix_finder.find(target, alternatives=False)):
                     return step
                 self.stuck.add(identity_of(target))
         for check in checks:
-            if policy.helper and (step := self.step(check, await policy.helper(repairing, check))):
+            if policy.helper and (step := self.step(check, await policy.helper(fix_finder, check))):
                 return step
         return None
 
-    def step(self, target: Target, found: Repairs) -> Mending | None:
+    def step(self, target: Target, found: Repairs) -> AppliedFix | None:
         fix, project = next(filter(self.policy.accepts, found.fixes), None), self.verification.project
-        return Mending(target, fix, project, project.edited(fix.proposal.edits)) if fix else None
+        return AppliedFix(target, fix, project, project.edited(fix.proposal.edits)) if fix else None
 
 
 def identity_of(target: Target) -> Hashable:

@@ -41,7 +41,7 @@ def _without_traces(verdict: Verdict) -> Verdict:
     return replace(verdict, counterexample=None, triage=triage, attempts=())
 
 
-class Repairing:
+class FixFinder:
     def __init__(
         self, verification: Verification, boundary: Boundary | None = None, original: Project | None = None
     ) -> None:
@@ -57,14 +57,15 @@ class Repairing:
         assert isinstance(self.verification.language, Repairer)
         return self.verification.language
 
-    def curable(self) -> list[Problem]:
+    def fixable_problems(self) -> list[Problem]:
         if not self.is_supported:
             return []
         language, sources = self.language, self.verification.project.sources
         return [
             problem
             for problem in self.verification.analysis.problems
-            if language.may_cure(problem) or language.alphabet().explains(problem, sources[problem.location.path])
+            if language.may_have_static_fix(problem)
+            or language.alphabet().explains(problem, sources[problem.location.path])
         ]
 
     def failing(self) -> list[Check]:
@@ -87,7 +88,7 @@ class Repairing:
     def scope(self, *paths: str) -> tuple[Project, str]:
         """The files that an edit to these could affect, and a key for their texts."""
         if paths not in self.scopes:
-            project = self.language.around(self.verification.project, paths)
+            project = self.language.with_dependents(self.verification.project, paths)
             sources = [*project.sources.values(), *(self.original.sources.values() if self.original else ())]
             texts = repr([project.given, project.options, [(s.path, s.text) for s in sources]])
             self.scopes[paths] = project, blake2b(texts.encode("utf-8", "surrogatepass")).hexdigest()
@@ -130,7 +131,7 @@ class Repairing:
     async def find(self, target: Target, alternatives: bool = True) -> Repairs:
         verification, project = self.verification, self.scope(target.location.path)[0]
         if isinstance(target, Problem):
-            run = partial(search, "find_cures", self.language, project, self.known, target)
+            run = partial(search, "find_static_fixes", self.language, project, self.known, target)
         else:
             if not verification.verdicts[target].triage and verification.verdicts[target].status is Status.REFUTED:
                 await verification.explain(target)

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from typing import assert_never
 
+from obligato.core.check_groups import CheckGroup, Summary, conditional_text, summarise
 from obligato.core.checks import Check, Guard
 from obligato.core.messages import counted
 from obligato.core.outcomes import Conditional, Outcome, Vacuous
-from obligato.core.probes import Clear, Finding, ProbeResult, Undecided
+from obligato.core.sanity_checks import Clear, Finding, SanityResult, Undecided
 from obligato.core.statuses import DisplayStatus
-from obligato.core.subjects import Subject, Summary, conditional_text, summarise
 from obligato.core.verdicts import Verdict, bindings
 from obligato.verify.verification import Verification
 
@@ -33,16 +33,16 @@ def reason_for_outcome(check: Check, verdict: Verdict, outcome: Outcome) -> str:
     return reason_for(verdict)
 
 
-def summary_of(subject: Subject, verification: Verification) -> Summary:
+def summary_of(subject: CheckGroup, verification: Verification) -> Summary:
     if subject.probe:
-        return _summary_of_axioms(verification.probe_results.get(subject.probe))
+        return _summary_of_axioms(verification.sanity_results.get(subject.probe))
     summary = summarise(subject, verification.outcomes)
     if subject.is_claim and summary.status.passes and not subject.checks and verification.has_contradiction:
         return Summary(DisplayStatus.VACUOUS, DisplayStatus.VACUOUS.label)
     return summary
 
 
-def _summary_of_axioms(result: ProbeResult | None) -> Summary:
+def _summary_of_axioms(result: SanityResult | None) -> Summary:
     match result:
         case None:
             return Summary(DisplayStatus.PENDING, "checking")

@@ -7,7 +7,7 @@ from typing import Any
 
 from obligato.core.tasks import Task, TaskResult
 from obligato.core.verdicts import Verdict
-from obligato.executor.scheduler import Workers, picked
+from obligato.executor.scheduler import Scheduler, picked
 
 # A prover shares its time among several attempts, so with no limit at all it would never get past the first.
 GROWTH = 4
@@ -17,7 +17,7 @@ IDLE_SHARE = 0.02
 MOST_SECONDS = 10_000_000
 
 
-class Unlimited:
+class UnboundedRuns:
     def __init__(self, changed: Callable[[], None] = lambda: None) -> None:
         self.changed = changed
         self.running: dict[str, tuple[str, asyncio.Task[None]]] = {}
@@ -27,13 +27,13 @@ class Unlimited:
     def outcome(self, task: Task[Verdict]) -> TaskResult[Verdict] | None:
         return picked(task, self.outcomes[task.key]) if task.key in self.outcomes else None
 
-    def start(self, owner: str, task: Task[Verdict], workers: Workers) -> None:
+    def start(self, owner: str, task: Task[Verdict], workers: Scheduler) -> None:
         if task.key not in self.running:
             self.running[task.key] = owner, asyncio.create_task(self.run(task, workers))
 
-    async def run(self, task: Task[Verdict], usual: Workers) -> None:
+    async def run(self, task: Task[Verdict], usual: Scheduler) -> None:
         """In a process of its own, so that it holds up no other check."""
-        workers = Workers(1, usual.slot_of(task).seconds, usual.results)
+        workers = Scheduler(1, usual.slot_of(task).seconds, usual.results)
         workers.megabytes = usual.megabytes
         try:
             while workers.seconds < MOST_SECONDS:

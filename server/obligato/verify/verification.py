@@ -8,14 +8,14 @@ from typing import Any, TypeVar
 
 from obligato.core.checks import Check, Guard
 from obligato.core.outcomes import Conditional, Outcomes, is_met
-from obligato.core.probes import Finding, Probe, ProbeResult, Undecided
 from obligato.core.problems import Problem
 from obligato.core.project import Project
+from obligato.core.sanity_checks import Finding, SanityCheck, SanityResult, Undecided
 from obligato.core.tasks import Task, TaskResult
 from obligato.core.verdicts import Reachability, Status, Triage, Verdict
-from obligato.executor.scheduler import Workers
+from obligato.executor.scheduler import Scheduler
 from obligato.languages.api import Language
-from obligato.verify.unbounded_runs import Unlimited
+from obligato.verify.unbounded_runs import UnboundedRuns
 
 Item = TypeVar("Item")
 
@@ -27,20 +27,20 @@ def distance(offset: int, check: Check) -> tuple[int, int]:
     return min(gaps), gaps[0]
 
 
-def _is_vacuous(contradictions: Mapping[Probe, Finding], check: Check) -> bool:
+def _is_vacuous(contradictions: Mapping[SanityCheck, Finding], check: Check) -> bool:
     return any(probe.makes_vacuous and probe.makes_vacuous(found, check) for probe, found in contradictions.items())
 
 
 class Verification:
     def __init__(
-        self, language: Language, project: Project, workers: Workers, unlimited: Unlimited | None = None
+        self, language: Language, project: Project, workers: Scheduler, unlimited: UnboundedRuns | None = None
     ) -> None:
         self.language, self.project, self.workers = language, project, workers.within(project.options)
-        self.analysis, self.unlimited = language.analyse(project), unlimited or Unlimited()
+        self.analysis, self.unlimited = language.analyse(project), unlimited or UnboundedRuns()
         self.open_ended: dict[Check, Task[Verdict]] = {}
         """What can be run without a limit, or has been, for each check that was open within its limit."""
         self.verdicts: dict[Check, Verdict] = {}
-        self.probe_results: dict[Probe, ProbeResult] = {}
+        self.sanity_results: dict[SanityCheck, SanityResult] = {}
         self.in_baseline: Collection[Check] = ()
         self.has_fault = False
         self.changed: Callable[[], None] = lambda: None
@@ -66,11 +66,11 @@ class Verification:
         return outcomes
 
     @property
-    def findings(self) -> dict[Probe, Finding]:
-        return {probe: result for probe, result in list(self.probe_results.items()) if isinstance(result, Finding)}
+    def findings(self) -> dict[SanityCheck, Finding]:
+        return {probe: result for probe, result in list(self.sanity_results.items()) if isinstance(result, Finding)}
 
     @property
-    def contradictions(self) -> dict[Probe, Finding]:
+    def contradictions(self) -> dict[SanityCheck, Finding]:
         return {probe: finding for probe, finding in self.findings.items() if probe.makes_vacuous}
 
     @property
@@ -88,17 +88,17 @@ class Verification:
     def set_verdict(self, check: Check, verdict: Verdict) -> None:
         self.verdicts[check], self._outcomes = verdict, None
 
-    def record_probe(self, probe: Probe, result: TaskResult[ProbeResult]) -> None:
-        self.probe_results[probe], self._outcomes = result.value or Undecided(result.failure), None
+    def record_sanity_check(self, probe: SanityCheck, result: TaskResult[SanityResult]) -> None:
+        self.sanity_results[probe], self._outcomes = result.value or Undecided(result.failure), None
 
     def preparation(self) -> Iterator[object]:
-        """The slow part of `recollection`, in small steps. It leaves the workers alone, so it may run in a thread."""
+        """The slow part of `load_cached`, in small steps. It leaves the workers alone, so it may run in a thread."""
         analysis = self.analysis
         yield from analysis.steps()
         yield from (check.task for check in self.all_checks)
-        yield analysis.probes, analysis.subjects
+        yield analysis.sanity_checks, analysis.subjects
 
-    def recollection(self) -> Iterator[None]:
+    def load_cached(self) -> Iterator[None]:
         """Takes in what is known already, in small steps."""
         for check in self.all_checks:
             yield
@@ -110,9 +110,9 @@ class Verification:
             yield
             if (task := check.triage()) and (triage := self.workers.cached(task)):
                 self.record_triage(check, triage)
-        for probe in self.analysis.probes:
+        for probe in self.analysis.sanity_checks:
             if result := self.workers.cached(probe.task):
-                self.record_probe(probe, result)
+                self.record_sanity_check(probe, result)
 
     def worth_showing(self, checks: Iterable[Check] | None = None) -> list[Check]:
         """The checks that do not hold. Of one claim at several steps: the first real failure, or else the first."""
@@ -135,12 +135,12 @@ class Verification:
         known = (check for check in (self.own_checks if checks is None else checks) if check in self.verdicts)
         return [check for check in known if self.verdicts[check].status is Status.REFUTED]
 
-    def is_running_on(self, check: Check) -> bool:
+    def has_unbounded_run(self, check: Check) -> bool:
         """Without a limit."""
         return check in self.open_ended and self.open_ended[check].key in self.unlimited.running
 
     def may_run_on(self, check: Check) -> bool:
-        return check in self.open_ended and self.verdicts[check].is_open and not self.is_running_on(check)
+        return check in self.open_ended and self.verdicts[check].is_open and not self.has_unbounded_run(check)
 
     def goes_deeper(self, check: Check) -> bool:
         """Its verdict is from a deeper search than its own task makes, which would pass with any fix or none."""
@@ -196,8 +196,8 @@ class Verification:
             self.record_triage(check, await self.run(task))
             self.changed()
 
-    async def probe(self, probe: Probe) -> None:
-        self.record_probe(probe, await self.run(probe.task))
+    async def probe(self, probe: SanityCheck) -> None:
+        self.record_sanity_check(probe, await self.run(probe.task))
         self.changed()
 
     async def decide_all(self, checks: Iterable[Check] | None = None) -> None:
@@ -215,7 +215,7 @@ class Verification:
         """Decide the checks of the given files, explain their failures, and run the probes."""
         await self.decide_all()
         await self.each(self.explain, self.refuted())
-        await self.each(self.probe, self.analysis.probes)
+        await self.each(self.probe, self.analysis.sanity_checks)
 
     async def verify(self) -> None:
         """Decide all that a pass takes: the checks of the given files, and all that those rest on."""
@@ -227,7 +227,7 @@ class Verification:
         """Decide some checks and what they rest on. Return the checks that they rest on and that are not proved."""
         wanted = list(checks)
         await self.decide_all(wanted)
-        await self.each(self.probe, [probe for probe in self.analysis.probes if probe.makes_vacuous])
+        await self.each(self.probe, [probe for probe in self.analysis.sanity_checks if probe.makes_vacuous])
         while True:
             conditional = (outcome for outcome in map(self.outcomes.of, wanted) if isinstance(outcome, Conditional))
             unproved = list(dict.fromkeys(check for outcome in conditional for check in outcome.dependencies))
@@ -236,14 +236,14 @@ class Verification:
                 return unproved
             await self.decide_all(unproved)
 
-    async def needs(self, check: Check) -> tuple[str, ...] | None:
+    async def unsat_core(self, check: Check) -> tuple[str, ...] | None:
         await self.decide(check)
-        task = check.needs() if self.verdicts[check].holds else None
+        task = check.unsat_core() if self.verdicts[check].holds else None
         needed: tuple[str, ...] | None = (await self.run(task)).value if task else None
         return needed
 
     async def users_of(self, guard: Guard) -> tuple[list[Check], list[Check]]:
         """The checks that need it, and those of which that is not known."""
-        needs = dict(zip(guard.checks, await asyncio.gather(*map(self.needs, guard.checks)), strict=True))
+        needs = dict(zip(guard.checks, await asyncio.gather(*map(self.unsat_core, guard.checks)), strict=True))
         users = [check for check, needed in needs.items() if guard.label in (needed or ())]
         return users, [check for check, needed in needs.items() if needed is None]

@@ -1,8 +1,8 @@
 import pytest
 
 from obligato.languages.csp.repair import functions
+from obligato.languages.csp.repair.fault_localisation import FaultLocalisation
 from obligato.languages.csp.repair.rewritings import Rewritings
-from obligato.languages.csp.repair.suspects import Suspects
 from obligato.repair.gate.check_runner import Rejected
 from tests.models import EXAMPLES
 from tests.repairs import costs, pat, titles
@@ -126,17 +126,17 @@ def test_what_an_assertion_states_is_not_discovered_again():
 
 def test_static_errors_are_cured():
     assert (
-        titles(pat(TANK.replace("{level = level + 1}", "{level = levle + 1}")).cures("unknown-identifier"))[0]
+        titles(pat(TANK.replace("{level = level + 1}", "{level = levle + 1}")).static_fixes("unknown-identifier"))[0]
         == "Change the name to level"
     )
     model = pat("P = a{on = true} -> P; #assert P deadlockfree;")
-    assert model.after(model.cures("unknown-identifier")[0]).text.startswith("var on = false;\nP")
+    assert model.after(model.static_fixes("unknown-identifier")[0]).text.startswith("var on = false;\nP")
 
 
 def test_a_guard_can_be_relaxed():
     model = pat("var n = 0; P = [n < 2 && n > 5] up{n++} -> P [] [n > 0] down{n--} -> P; #assert P deadlockfree;")
     rewritings = Rewritings(
-        Suspects(model.analysis.outlines[0], model.check(), model.trials.verdict(model.check()), ())
+        FaultLocalisation(model.analysis.outlines[0], model.check(), model.runner.verdict(model.check()), ())
     )
     (call,) = next(plan for plan in rewritings.relaxations() if plan[0].condition == "n < 2")
     assert model.admit(call).caveats == ("it adds 4 steps",)

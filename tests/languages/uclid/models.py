@@ -1,10 +1,10 @@
 """Small UCLID5 models, analysed and run in this process."""
 
+from obligato.core.check_groups import summarise
 from obligato.core.outcomes import Outcomes
-from obligato.core.probes import Finding
 from obligato.core.project import Options, Project
+from obligato.core.sanity_checks import Finding
 from obligato.core.source import Source
-from obligato.core.subjects import summarise
 from obligato.core.tasks import Budget
 from obligato.languages.uclid.language import Uclid
 
@@ -72,7 +72,7 @@ class Run:
     def findings(self):
         found = [
             p
-            for probe in self.analysis.probes
+            for probe in self.analysis.sanity_checks
             if isinstance(finding := self.run(probe.task), Finding)
             for p in probe.report(finding)
         ]

@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from obligato.core.probes import Undecided
+from obligato.core.sanity_checks import Undecided
 from obligato.core.source import Source
 from obligato.core.tasks import Budget
 from obligato.languages.uclid.syntax.lexer import TOKEN
@@ -28,7 +28,7 @@ def assumed(run):
     return [(one["kind"], one["description"]) for one in run.json["assumptions"]]
 
 
-def probes(run, kind):
+def sanity_checks(run, kind):
     return {one["status"] for one in run.json["sanity_checks"] if one["kind"] == kind}
 
 
@@ -98,13 +98,13 @@ def test_no_probe_is_clear_when_the_solver_does_not_answer(monkeypatch):
 
 
 def test_no_probe_is_clear_when_time_has_run_out():
-    results = {probe.question: result_of(probe, Budget(10, 0.0)) for probe in analyse(WITH_EVERY_PROBE).probes}
+    results = {probe.question: result_of(probe, Budget(10, 0.0)) for probe in analyse(WITH_EVERY_PROBE).sanity_checks}
     assert [question for question, result in results.items() if not isinstance(result, Undecided)] == []
 
 
 def test_an_axiom_that_cannot_be_run_is_not_called_satisfiable():
     run = checked(main(SAFE + "oracle function [program] f(x : integer) : integer; axiom f(0) > f(1);"))
-    assert (probes(run, "axioms"), "not shown to be satisfiable" in run.text) == ({"undecided"}, True)
+    assert (sanity_checks(run, "axioms"), "not shown to be satisfiable" in run.text) == ({"undecided"}, True)
 
 
 @pytest.mark.parametrize(
@@ -185,7 +185,7 @@ def test_a_trigger_that_the_preconditions_rule_out_gets_a_warning():
 
 def test_a_trigger_beyond_the_search_is_undecided():
     run = checked(main(SAFE + "invariant q : n == 99 ==> past(n) == 98;"))
-    assert (warnings(run), "undecided" in probes(run, "vacuity")) == ({}, True)
+    assert (warnings(run), "undecided" in sanity_checks(run, "vacuity")) == ({}, True)
 
 
 def test_a_secret_that_the_traces_share_gets_a_warning():

@@ -166,9 +166,9 @@ def test_invariants_are_discovered():
 )
 def test_static_errors_are_cured(body, code, first, is_automatic):
     model = uclid(main(body))
-    cure = next(cure for cure in model.cures(code) if cure.proposal.title == first)
+    cure = next(cure for cure in model.static_fixes(code) if cure.proposal.title == first)
     assert cure.is_automatic == is_automatic
-    assert cure is not None and (not is_automatic or titles(model.cures(code))[0] == first)
+    assert cure is not None and (not is_automatic or titles(model.static_fixes(code))[0] == first)
     assert all("hole" in error for error in model.after(cure).errors)
 
 
@@ -178,7 +178,7 @@ def test_type_repair_makes_the_fewest_changes():
     )
     assert (
         "init { n = 0bv8; on = false; }\nnext { n' = n + 1bv8; on' = on || n == 2bv8; }"
-        in model.after(model.cures("type")[0]).text
+        in model.after(model.static_fixes("type")[0]).text
     )
 
 

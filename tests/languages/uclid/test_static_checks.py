@@ -106,7 +106,7 @@ def test_damaged_files_get_located_problems(seed):
         analysis = analyse(text, smoke=True)
         for item in (*analysis.problems, *analysis.checks, *analysis.subjects):
             assert 0 <= item.location.span.start <= item.location.span.end <= len(text), text
-        assert all(probe.task.key for probe in analysis.probes)
+        assert all(probe.task.key for probe in analysis.sanity_checks)
         assert not any(word in p.message for p in analysis.problems for word in ("__ANON", "RPAR", "LBRACE")), text
 
 

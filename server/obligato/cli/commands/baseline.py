@@ -13,15 +13,15 @@ from obligato.core.codes import Code
 from obligato.core.messages import counted
 from obligato.core.problems import Note, Problem, Severity
 from obligato.core.source import Location, Source, Span
-from obligato.executor.scheduler import Workers
+from obligato.executor.scheduler import Scheduler
 from obligato.verify.baseline import BadBaseline, Entry, entries_in, status_for, text_of
 from obligato.verify.fingerprints import Claims, relative
 
-Command = Callable[[argparse.Namespace, Workers], Awaitable[Report]]
+Command = Callable[[argparse.Namespace, Scheduler], Awaitable[Report]]
 
 
 def with_baseline(command: Command) -> Command:
-    async def run(options: argparse.Namespace, workers: Workers) -> Report:
+    async def run(options: argparse.Namespace, workers: Scheduler) -> Report:
         name = options.baseline or options.write_baseline or options.prune_baseline
         baseline = Baseline(name, may_be_new=bool(options.write_baseline))
         report = await command(options, workers)

@@ -6,14 +6,14 @@ import sys
 from obligato.cli.arguments import options_of
 from obligato.cli.output.progress import ProgressBar
 from obligato.cli.report import Report
-from obligato.executor.scheduler import Workers
+from obligato.executor.scheduler import Scheduler
 from obligato.languages.api import Preloader
 from obligato.languages.registry import LANGUAGES
 from obligato.project.loading import load
 from obligato.verify.verification import Verification
 
 
-def analyse(options: argparse.Namespace, workers: Workers) -> Report:
+def analyse(options: argparse.Namespace, workers: Scheduler) -> Report:
     loaded = load(options.paths, options_of(options), LANGUAGES.get(options.language))
     first_language = loaded.projects[0][0] if loaded.projects else None
     if isinstance(first_language, Preloader) and not options.static:
@@ -22,7 +22,7 @@ def analyse(options: argparse.Namespace, workers: Workers) -> Report:
     return Report(loaded, verifications, options.paths, options.static)
 
 
-async def check(options: argparse.Namespace, workers: Workers) -> Report:
+async def check(options: argparse.Namespace, workers: Scheduler) -> Report:
     report = analyse(options, workers)
     if name := getattr(options, "explain", None):
         from obligato.cli.commands.explain import explain

@@ -14,7 +14,7 @@ from obligato.core.messages import printable
 from obligato.core.resources import cache_file
 from obligato.core.tasks import DEFAULT_SECONDS, Budget, Task
 from obligato.executor.pool import usual_jobs
-from obligato.executor.scheduler import Workers
+from obligato.executor.scheduler import Scheduler
 from obligato.llm.settings import NO_KEY, NotSetUp, load_settings, settings_path
 from obligato.smt.solvers import CVC5, Z3, Answer, Solver
 
@@ -28,7 +28,7 @@ def works(solver: Solver, budget: Budget) -> bool:
     return [solver.solve(query.format(n), 1_000, budget.deadline).answer for n in (1, 2)] == [Answer.UNSAT, Answer.SAT]
 
 
-async def solvers(workers: Workers) -> list[Line]:
+async def solvers(workers: Scheduler) -> list[Line]:
     outcomes = {s.name: await workers.run(Task(s.name, partial(works, s))) for s in (Z3, CVC5)}
     return [
         (name, o.failure or ("solves" if o.value else "answers wrongly"), bool(o.value)) for name, o in outcomes.items()
@@ -54,7 +54,7 @@ def llm() -> Line:
 
 
 def doctor() -> ExitCode:
-    workers, cache = Workers(1, DEFAULT_SECONDS), cache_file("")
+    workers, cache = Scheduler(1, DEFAULT_SECONDS), cache_file("")
     try:
         solving = asyncio.run(solvers(workers))
     finally:

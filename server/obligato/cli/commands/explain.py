@@ -43,8 +43,8 @@ async def story(verification: Verification, check: Check) -> list[str]:
     lines = ["Sequent:", *(f"  {line}" for line in check.statement())]
     if verdict := verification.verdicts.get(check):
         lines += ["Tried:", *(f"  {line}" for line in verdict.attempts or [verdict.reason])]
-        if verdict.holds and check.needs():
-            needed = await verification.needs(check)
+        if verdict.holds and check.unsat_core():
+            needed = await verification.unsat_core(check)
             known = "not known: the proof is too hard to repeat" if needed is None else ", ".join(needed)
             lines.append(f"Needs: {known or 'no hypothesis'}")
     return lines

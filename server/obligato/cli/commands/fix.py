@@ -17,22 +17,22 @@ from obligato.core.messages import legible
 from obligato.core.problems import Problem
 from obligato.core.project import Project
 from obligato.core.source import Location, Source, Span
-from obligato.executor.scheduler import Workers
+from obligato.executor.scheduler import Scheduler
 from obligato.repair.protocol import Fix, Repairs
 from obligato.verify.boundary import Boundary
 from obligato.verify.fix_all import FixAll, Helper, Policy
-from obligato.verify.repairs import Repairing, Target
+from obligato.verify.repairs import FixFinder, Target
 from obligato.verify.verification import Verification
 
 if TYPE_CHECKING:
-    from obligato.llm.repair import Mender
+    from obligato.llm.repair import LlmRepairer
 
 
-async def fix(options: argparse.Namespace, workers: Workers) -> Report:
+async def fix(options: argparse.Namespace, workers: Scheduler) -> Report:
     mender = mender_for(options)
     helper = mender.find if mender else None
     report, boundary = await check(options, workers), Boundary(options.paths)
-    searches = [Repairing(verification, boundary) for verification in report.verifications]
+    searches = [FixFinder(verification, boundary) for verification in report.verifications]
     if options.write and not options.static:
         works = [FixAll(verification, Policy(helper=helper), boundary) for verification in report.verifications]
         applied = await apply_all(report, works)
@@ -41,24 +41,24 @@ async def fix(options: argparse.Namespace, workers: Workers) -> Report:
             for verification in report.verifications:
                 verification.has_fault |= any(work.verification.has_fault for work in works)
             originals = {work.verification.project.given: work.original for work in works}
-            searches = [Repairing(new, boundary, originals.get(new.project.given)) for new in report.verifications]
+            searches = [FixFinder(new, boundary, originals.get(new.project.given)) for new in report.verifications]
         report.offers = applied
     if not options.static and not is_unwritable(report):
-        for repairing in searches:
-            await offer_all(report, repairing, not options.write, helper)
+        for fix_finder in searches:
+            await offer_all(report, fix_finder, not options.write, helper)
     report.offers.sort(key=lambda offer: not offer.fix.is_automatic)
     report.usage = mender.client.usage if mender else None
     return report
 
 
-def mender_for(options: argparse.Namespace) -> "Mender | None":
+def mender_for(options: argparse.Namespace) -> "LlmRepairer | None":
     """With no LLM set up, the search still does what it can."""
     if not options.llm or options.static:
         return None
-    from obligato.llm.repair import Mender
+    from obligato.llm.repair import LlmRepairer
 
     try:
-        return Mender(client_for(options))
+        return LlmRepairer(client_for(options))
     except Refusal as error:
         say(str(error))
         return None
@@ -76,47 +76,50 @@ async def apply_all(report: Report, works: Sequence[FixAll]) -> list[Offer]:
     return applied
 
 
-async def offer_all(report: Report, repairing: Repairing, alternatives: bool, helper: Helper | None) -> None:
+async def offer_all(report: Report, fix_finder: FixFinder, alternatives: bool, helper: Helper | None) -> None:
     """After `--write`, this shows what the last round found: the fixes that are the user's to choose."""
-    verification, found = repairing.verification, dict[Target, Repairs]()
-    targets: list[Target] = [*(p for p in repairing.curable() if alternatives or p.is_error), *repairing.failing()]
+    verification, found = fix_finder.verification, dict[Target, Repairs]()
+    targets: list[Target] = [
+        *(p for p in fix_finder.fixable_problems() if alternatives or p.is_error),
+        *fix_finder.failing(),
+    ]
 
     async def find(target: Target) -> None:
-        found[target] = await repairing.find(target, alternatives)
+        found[target] = await fix_finder.find(target, alternatives)
 
     await verification.each(find, targets)
     if helper:
-        await ask_about_the_rest(helper, repairing, found)
+        await ask_about_the_rest(helper, fix_finder, found)
     shown = set()
     for target in (target for target in targets if target in found):
         fixes = [fix for fix in found[target].fixes if fix.proposal.edits not in shown]
         shown |= {fix.proposal.edits for fix in fixes}
         report.offers += [offer(report, verification.project, target, fix, applied=False) for fix in fixes]
-        if isinstance(target, Check) and not found[target].is_mended:
+        if isinstance(target, Check) and not found[target].is_repaired:
             kind = " without a cost" if found[target].fixes else ""
             lines = [f"No fix{kind} was found for {target.name} of {target.component}."]
             lines += [f"advice: {advice}" for advice in found[target].advice]
             report.remarks.append("\n  ".join([*lines, *(f"rejected: {why}" for why in found[target].rejections)]))
 
 
-async def ask_about_the_rest(helper: Helper, repairing: Repairing, found: dict[Target, Repairs]) -> None:
+async def ask_about_the_rest(helper: Helper, fix_finder: FixFinder, found: dict[Target, Repairs]) -> None:
     """A check that the fix for another mends is dropped."""
     mended = set[tuple[str, str]]()
-    for target in (target for target in repairing.failing() if not found[target].is_mended):
+    for target in (target for target in fix_finder.failing() if not found[target].is_repaired):
         searched = found.pop(target)
         if (target.component, target.name) not in mended:
-            asked = await helper(repairing, target)
+            asked = await helper(fix_finder, target)
             found[target] = Repairs(
                 asked.fixes + searched.fixes, asked.rejections + searched.rejections, asked.advice + searched.advice
             )
             mended |= {(target.component, name) for fix in asked.fixes if fix.is_automatic for name in fix.mended}
 
 
-async def invariants(options: argparse.Namespace, workers: Workers) -> Report:
+async def invariants(options: argparse.Namespace, workers: Scheduler) -> Report:
     report = replace(analyse(options, workers), only=[], conjectures=[])
     for verification in report.verifications:
         for path in verification.project.given:
-            found = await Repairing(verification, Boundary(options.paths)).invariants(path, options.bad)
+            found = await FixFinder(verification, Boundary(options.paths)).invariants(path, options.bad)
             report.conjectures = [*(report.conjectures or ()), *found.conjectures]
             report.remarks += [remark for remark in found.remarks if remark not in report.remarks]
             if not options.write or not found.fix:

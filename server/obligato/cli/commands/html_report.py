@@ -12,10 +12,10 @@ from obligato.cli.report import Report
 from obligato.core.codes import Code
 from obligato.core.problems import Problem
 from obligato.core.source import Location, Source, Span
-from obligato.executor.scheduler import Workers
+from obligato.executor.scheduler import Scheduler
 
 
-async def check_for_page(options: argparse.Namespace, workers: Workers) -> Report:
+async def check_for_page(options: argparse.Namespace, workers: Scheduler) -> Report:
     if options.requirements:
         report = await coverage(options, workers)
         # The exit code stays that of a check.

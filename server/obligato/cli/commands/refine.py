@@ -11,7 +11,7 @@ from obligato.cli.report import Proposed, Report
 from obligato.core.messages import listing
 from obligato.core.refinements import PLAIN, Abstraction
 from obligato.core.statuses import DisplayStatus
-from obligato.executor.scheduler import Workers
+from obligato.executor.scheduler import Scheduler
 from obligato.languages.api import Refiner
 from obligato.verify.additions import Addition
 
@@ -31,7 +31,7 @@ def chosen(report: Report, name: str | None) -> Abstraction:
     return named[-1]
 
 
-async def refine(options: argparse.Namespace, workers: Workers) -> Report:
+async def refine(options: argparse.Namespace, workers: Scheduler) -> Report:
     report = analyse(options, workers)
     report.only, report.refinements = [], []
     if os.path.isdir(options.paths[0]):
@@ -78,10 +78,10 @@ async def by_llm(
     document = document_at(options.requirements) if options.requirements else None
     client, instruction = client_for(options), options.instruction or abstraction.instruction
     try:
-        workshop = await refining.refine(client, addition, abstraction, name, instruction, document)
+        draft_loop = await refining.refine(client, addition, abstraction, name, instruction, document)
     except refining.NothingToAsk as error:
         raise Refusal(f"{error}, or pass --instruction{' or --requirements' * (not document)}") from None
-    best, report.usage, report.remarks = workshop.best, client.usage, workshop.account
+    best, report.usage, report.remarks = draft_loop.best, client.usage, draft_loop.account
     report.falls_short = not best or bool(best.complaints)
     if best and best.is_usable:
         report.refinements = [Proposed("llm", "Refine by LLM", name, best.text, best.statuses)]

@@ -9,7 +9,7 @@ from obligato.cli.commands.llm_setup import Refusal, ask_at_terminal, client_for
 from obligato.cli.report import BadInput, Report
 from obligato.core.messages import listing
 from obligato.core.source import Location
-from obligato.executor.scheduler import Workers
+from obligato.executor.scheduler import Scheduler
 from obligato.languages.registry import LANGUAGES
 from obligato.project.loading import Loaded
 from obligato.requirements.coverage import coverage as coverage_of
@@ -33,7 +33,7 @@ def add_document(report: Report, name: str, document: Document) -> None:
         report.unread_lines = [Location(source.path, span) for span in document.unread]
 
 
-async def coverage(options: argparse.Namespace, workers: Workers) -> Report:
+async def coverage(options: argparse.Namespace, workers: Scheduler) -> Report:
     document = document_at(options.requirements)
     # A proof about code that no run reaches is vacuous.
     options.smoke = True
@@ -44,7 +44,7 @@ async def coverage(options: argparse.Namespace, workers: Workers) -> Report:
     return report
 
 
-async def synthesize(options: argparse.Namespace, workers: Workers) -> Report:
+async def synthesize(options: argparse.Namespace, workers: Scheduler) -> Report:
     from obligato.llm.pipelines.store import Unsaved
     from obligato.llm.pipelines.synthesis import Order, synthesise
 

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from obligato.cli.report import Report
+from obligato.core.check_groups import conditional_text
 from obligato.core.messages import counted, listing, shortened
 from obligato.core.outcomes import Conditional
-from obligato.core.probes import Clear, ProbeKind, Undecided
-from obligato.core.subjects import conditional_text
+from obligato.core.sanity_checks import Clear, SanityCheckKind, Undecided
 
 
 class ClosingList(NamedTuple):
@@ -49,9 +49,11 @@ def _conditions(report: Report) -> Iterator[str]:
 
 
 def _satisfiable_axioms(report: Report) -> Iterator[str]:
-    results = report.probe_results().items()
+    results = report.sanity_results().items()
     owners = [
-        probe.component for probe, result in results if probe.kind is ProbeKind.AXIOMS and isinstance(result, Clear)
+        probe.component
+        for probe, result in results
+        if probe.kind is SanityCheckKind.AXIOMS and isinstance(result, Clear)
     ]
     if owners:
         yield f"values were found for the axioms of {listing(dict.fromkeys(owners), limit=4)}"
@@ -59,7 +61,7 @@ def _satisfiable_axioms(report: Report) -> Iterator[str]:
 
 def _open_questions(report: Report) -> Iterator[str]:
     failing = {row.check for row in report.all_rows() if not row.status.passes}
-    for probe, result in report.probe_results().items():
+    for probe, result in report.sanity_results().items():
         # Where a probe leaves something assumed, the list of assumptions says so.
         if isinstance(result, Undecided) and not probe.assumed_if_undecided and failing.isdisjoint(probe.checks):
             yield f"{probe.question}: {result.reason}"

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any, assert_never
 from obligato.cli.report import Offer, Proposed, Report, Row
 from obligato.core.checks import Check
 from obligato.core.outcomes import Conditional, Vacuous, Waived
-from obligato.core.probes import Clear, Finding, Probe, ProbeResult, Undecided
 from obligato.core.problems import Problem
+from obligato.core.sanity_checks import Clear, Finding, SanityCheck, SanityResult, Undecided
 from obligato.core.statuses import DisplayStatus
 from obligato.core.verdicts import Status
 
@@ -40,7 +40,7 @@ def report_as_json(report: Report) -> dict[str, Any]:
         ],
         "checks": [check_entry(report, row) for row in report.rows()],
         "further_checks": [check_entry(report, row) for row in report.further_rows()],
-        "sanity_checks": [probe_entry(report, *pair) for pair in report.probe_results().items()],
+        "sanity_checks": [probe_entry(report, *pair) for pair in report.sanity_results().items()],
         **accounts(report),
     }
     if report.explanations:
@@ -97,7 +97,7 @@ def verdict_word(row: Row) -> Status:
     return row.verdict.status
 
 
-def probe_entry(report: Report, probe: Probe, result: ProbeResult) -> dict[str, Any]:
+def probe_entry(report: Report, probe: SanityCheck, result: SanityResult) -> dict[str, Any]:
     match result:
         case Clear():
             status, reason = "clear", result.reason

@@ -18,7 +18,7 @@ from obligato.core.checks import Check
 from obligato.core.codes import Code
 from obligato.core.explanations import explanations, reference_uri
 from obligato.core.messages import printable
-from obligato.core.names import Sort
+from obligato.core.names import SymbolKind
 from obligato.core.outcomes import Expected, InBaseline, Waived
 from obligato.core.problems import Note, Problem, Severity
 from obligato.core.source import Location
@@ -174,4 +174,6 @@ class Run:
 def events_in(verification: Verification, path: str) -> dict[tuple[str, str], Location]:
     """By component and name, for traces whose steps have no place of their own."""
     outline = names_in(verification.language, verification.analysis).outline(path)
-    return {(top.name, one.name): one.location for top in outline for one in top.children if one.sort is Sort.EVENT}
+    return {
+        (top.name, one.name): one.location for top in outline for one in top.children if one.sort is SymbolKind.EVENT
+    }

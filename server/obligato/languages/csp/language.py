@@ -31,10 +31,10 @@ class Pat:
 
         return PatAnalysis(project)
 
-    def farther_files(self, given: Sequence[str], disk: Disk) -> Iterable[str]:
-        from obligato.languages.csp.syntax.includes import farther_files
+    def dependency_files(self, given: Sequence[str], disk: Disk) -> Iterable[str]:
+        from obligato.languages.csp.syntax.includes import dependency_files
 
-        return farther_files(given, disk, self.extensions)
+        return dependency_files(given, disk, self.extensions)
 
     def alphabet(self) -> "Alphabet":
         from obligato.languages.csp.syntax.parser import ALPHABET
@@ -56,7 +56,7 @@ class Pat:
 
         return formatted(source)
 
-    def may_cure(self, problem: Problem) -> bool:
+    def may_have_static_fix(self, problem: Problem) -> bool:
         return problem.code is Code.UNKNOWN_IDENTIFIER
 
     def names(self, analysis: Analysis) -> "Names":
@@ -78,7 +78,7 @@ class Pat:
 
         return animator_for(check, verdict)
 
-    def around(self, project: Project, paths: Sequence[str]) -> Project:
+    def with_dependents(self, project: Project, paths: Sequence[str]) -> Project:
         from obligato.languages.csp.syntax.includes import gather, roots_of
 
         roots = roots_of(replace(project, given=tuple(paths)))

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from obligato.languages.eventb.repair.model import EventBModel
     from obligato.repair.functions import AtomicFunction
 
-CURABLE = (Code.UNKNOWN_IDENTIFIER, Code.UNTYPED, Code.UNINITIALISED, Code.MISSING_WITNESS, Code.CONVERGENCE)
+STATICALLY_FIXABLE = (Code.UNKNOWN_IDENTIFIER, Code.UNTYPED, Code.UNINITIALISED, Code.MISSING_WITNESS, Code.CONVERGENCE)
 
 
 class EventB:
@@ -78,8 +78,8 @@ class EventB:
         assert isinstance(names, EventBNames)
         return typed_symbols(names, source, offset)
 
-    def may_cure(self, problem: Problem) -> bool:
-        return bool(problem.similar_names) or problem.code in CURABLE
+    def may_have_static_fix(self, problem: Problem) -> bool:
+        return bool(problem.similar_names) or problem.code in STATICALLY_FIXABLE
 
     def abstractions(self, analysis: Analysis) -> Sequence["AbstractMachine"]:
         from obligato.languages.eventb.checks.analysis import EventBAnalysis
@@ -93,10 +93,10 @@ class EventB:
 
         return opening_at(source, offset)
 
-    def farther_files(self, given: Sequence[str], disk: Disk) -> Iterable[str]:
-        from obligato.languages.eventb.rodin.record import farther_files
+    def dependency_files(self, given: Sequence[str], disk: Disk) -> Iterable[str]:
+        from obligato.languages.eventb.rodin.record import dependency_files
 
-        return farther_files(given, disk)
+        return dependency_files(given, disk)
 
     def names(self, analysis: Analysis) -> "Names":
         from obligato.languages.eventb.checks.analysis import EventBAnalysis
@@ -117,7 +117,7 @@ class EventB:
 
         return animator_for(check, verdict)
 
-    def around(self, project: Project, paths: Sequence[str]) -> Project:
+    def with_dependents(self, project: Project, paths: Sequence[str]) -> Project:
         from obligato.languages.eventb.rodin.record import models_of
         from obligato.languages.eventb.syntax.reader import read_file
 

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from obligato.repair.functions import AtomicFunction
     from obligato.repair.protocol import Repairable
 
-CURABLE = (Code.UNKNOWN_IDENTIFIER, Code.TYPE, Code.HOLE, Code.MODIFIES, Code.PRIME)
+STATICALLY_FIXABLE = (Code.UNKNOWN_IDENTIFIER, Code.TYPE, Code.HOLE, Code.MODIFIES, Code.PRIME)
 
 
 class Uclid:
@@ -33,10 +33,10 @@ class Uclid:
 
         return UclidAnalysis(project)
 
-    def farther_files(self, given: Sequence[str], disk: Disk) -> Iterable[str]:
-        from obligato.languages.uclid.semantics.discovery import farther_files
+    def dependency_files(self, given: Sequence[str], disk: Disk) -> Iterable[str]:
+        from obligato.languages.uclid.semantics.discovery import dependency_files
 
-        return farther_files(given, disk, self.extensions)
+        return dependency_files(given, disk, self.extensions)
 
     def alphabet(self) -> "Alphabet":
         from obligato.languages.uclid.syntax.lexer import ALPHABET
@@ -58,8 +58,8 @@ class Uclid:
 
         return formatted(source)
 
-    def may_cure(self, problem: Problem) -> bool:
-        return problem.is_error and problem.code in CURABLE
+    def may_have_static_fix(self, problem: Problem) -> bool:
+        return problem.is_error and problem.code in STATICALLY_FIXABLE
 
     def names(self, analysis: Analysis) -> "Names":
         from obligato.languages.uclid.checks.analysis import UclidAnalysis
@@ -80,7 +80,7 @@ class Uclid:
 
         return animator_for(check, verdict)
 
-    def around(self, project: Project, paths: Sequence[str]) -> Project:
+    def with_dependents(self, project: Project, paths: Sequence[str]) -> Project:
         from obligato.languages.uclid.semantics.discovery import Discovery
 
         related = {

@@ -9,13 +9,13 @@ from obligato.core.messages import shortened
 from obligato.core.source import Source
 from obligato.languages.csp.syntax.parser import parse
 from obligato.llm.conversation import Refused
-from obligato.llm.draft_loop import Candidate, Workshop
-from obligato.llm.pipelines.synthesis_run import Commission
+from obligato.llm.draft_loop import Candidate, DraftLoop
+from obligato.llm.pipelines.synthesis_run import SynthesisRun
 from obligato.llm.prompts import bullets, prompt
 from obligato.llm.schemas import Answer
 from obligato.repair.proposers.consulting import refuse_comments, refuse_marks
 from obligato.repair.proposers.excerpts import bearing_on
-from obligato.repair.protocol import Unfit
+from obligato.repair.protocol import InvalidEdit
 from obligato.verify.verification import Verification
 
 NAME = r"^[A-Za-z_]\w*$"
@@ -62,27 +62,27 @@ def one_declaration(text: str) -> str:
     file = parse(Source("draft", text := " ".join(text.split())))
     if file.problems or len(file.declarations) != 1:
         reason = file.problems[0].message if file.problems else "it is more than one declaration"
-        raise Unfit(f"'{shortened(text, 200)}' is refused: {reason}")
+        raise InvalidEdit(f"'{shortened(text, 200)}' is refused: {reason}")
     return text
 
 
-def around(plan: Plan, commission: Commission) -> tuple[str, str]:
-    """The text before the processes, and the text after them. Raises Unfit."""
+def around(plan: Plan, synthesis_run: SynthesisRun) -> tuple[str, str]:
+    """The text before the processes, and the text after them. Raises InvalidEdit."""
 
     def declared(form: str, parts: Sequence[Definition]) -> list[str]:
-        return [one_declaration(form.format(p.name, p.value)) + commission.tag(p.requirements) for p in parts]
+        return [one_declaration(form.format(p.name, p.value)) + synthesis_run.tag(p.requirements) for p in parts]
 
     refuse_comments(plan.model_dump())
     before = [*declared("#define {} {};", plan.constants), *declared("var {} = {};", plan.variables)]
     after = declared("#define {} ({});", plan.conditions)
     for assertion in plan.assertions:
         line = one_declaration(f"#assert {SYSTEM} {assertion.claim.rstrip('; ')};")
-        after += ["", f"// obligato: expect {assertion.expected}", line + commission.tag(assertion.requirements)]
+        after += ["", f"// obligato: expect {assertion.expected}", line + synthesis_run.tag(assertion.requirements)]
     return "\n".join(before), "\n".join(after).lstrip()
 
 
-def assembled(plan: Plan, processes: str, commission: Commission) -> str:
-    before, after = around(plan, commission)
+def assembled(plan: Plan, processes: str, synthesis_run: SynthesisRun) -> str:
+    before, after = around(plan, synthesis_run)
     return "\n\n".join(filter(None, [before, processes.strip(), after])) + "\n"
 
 
@@ -90,14 +90,14 @@ def vet_processes(text: str) -> None:
     refuse_marks(text)
     file = parse(Source("draft", text))
     if found := [node for node in file.declarations if node.kind in ("assertion", "include", "import")]:
-        raise Unfit(f"write only declarations and processes, with no {found[0].kind}")
+        raise InvalidEdit(f"write only declarations and processes, with no {found[0].kind}")
     # Left open, a comment or a declaration would swallow the assertions.
     if file.problems:
         source, start = Source("draft", text), file.problems[0].location.span.start
-        raise Unfit(f"{file.problems[0].message}, at: {shortened(source[source.line_around(start)], 160)}")
+        raise InvalidEdit(f"{file.problems[0].message}, at: {shortened(source[source.line_around(start)], 160)}")
 
 
-class PlanWorkshop(Workshop):
+class PlanDraftLoop(DraftLoop):
     actions: Sequence[PlannedAction] = ()
 
     def omissions(self, verification: Verification) -> list[str]:
@@ -110,37 +110,41 @@ class PlanWorkshop(Workshop):
         return super().omissions(verification) + missing
 
 
-async def synthesise(commission: Commission) -> bool:
-    store, notation = commission.store, prompt("pat-notation")
-    addition = commission.addition(file := f"{store.run.stem}.csp")
+async def synthesise(synthesis_run: SynthesisRun) -> bool:
+    store, notation = synthesis_run.store, prompt("pat-notation")
+    addition = synthesis_run.addition(file := f"{store.run.stem}.csp")
     if store.is_finished(file):
         return True
-    workshop = commission.saving(PlanWorkshop(commission.client, addition, commission.document.requirements), file)
+    draft_loop = synthesis_run.saving(
+        PlanDraftLoop(synthesis_run.client, addition, synthesis_run.document.requirements), file
+    )
 
     async def vet(plan: Plan) -> None:
         """The plan cannot be changed later, so it has to compile around any processes that have its actions."""
         stand_in = f"{SYSTEM} = {' -> '.join(action.name for action in plan.actions)} -> Skip;"
-        if errors := workshop.errors(await addition.analysed(assembled(plan, stand_in, commission))):
+        if errors := draft_loop.errors(await addition.analysed(assembled(plan, stand_in, synthesis_run))):
             raise Refused(bullets(errors))
 
-    question = prompt("pat-plan", brief=commission.brief, notation=notation)
-    if not (plan := commission.saved_plan(Plan) or await commission.plan("Planning the model", question, Plan, vet)):
+    question = prompt("pat-plan", brief=synthesis_run.brief, notation=notation)
+    if not (
+        plan := synthesis_run.saved_plan(Plan) or await synthesis_run.plan("Planning the model", question, Plan, vet)
+    ):
         return False
-    workshop.actions = plan.actions
+    draft_loop.actions = plan.actions
 
     async def build(answer: Processes) -> Candidate:
         vet_processes(answer.text)
-        return await workshop.developed(await workshop.compiled(assembled(plan, answer.text, commission)))
+        return await draft_loop.developed(await draft_loop.compiled(assembled(plan, answer.text, synthesis_run)))
 
     if (text := store.text(file)) is not None:
-        await workshop.weighed(await addition.analysed(text))
+        await draft_loop.scored(await addition.analysed(text))
     try:
-        before, after = around(plan, commission)
-    except Unfit as error:
+        before, after = around(plan, synthesis_run)
+    except InvalidEdit as error:
         raise store.unreadable(str(error)) from None
     actions = bullets(f"{action.name}: when {action.guard}; then {action.effect}" for action in plan.actions)
     question = prompt(
-        "pat-processes", brief=commission.brief, notation=notation, before=before, after=after, actions=actions
+        "pat-processes", brief=synthesis_run.brief, notation=notation, before=before, after=after, actions=actions
     )
-    await workshop.develop("Writing the processes", question, Processes, build)
-    return commission.conclude(workshop, file)
+    await draft_loop.develop("Writing the processes", question, Processes, build)
+    return synthesis_run.conclude(draft_loop, file)

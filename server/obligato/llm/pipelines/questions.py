@@ -6,7 +6,7 @@ from pydantic import Field
 
 from obligato.core.messages import counted, printable, shortened
 from obligato.llm.pipelines.store import Decision
-from obligato.llm.pipelines.synthesis_run import Commission
+from obligato.llm.pipelines.synthesis_run import SynthesisRun
 from obligato.llm.prompts import prompt
 from obligato.llm.schemas import Answer
 
@@ -33,12 +33,12 @@ def tidy(text: str) -> str:
     return printable(shortened(text, LONGEST))
 
 
-async def clarify(commission: Commission, user: User | None) -> bool:
+async def clarify(synthesis_run: SynthesisRun, user: User | None) -> bool:
     """False if the LLM gave no answer."""
-    store = commission.store
+    store = synthesis_run.store
     if store.run.decisions is None:
-        question = prompt("clarify", brief=commission.brief, most=MOST_QUESTIONS)
-        if not (found := await commission.ask("Looking for ambiguities", question, Ambiguities, any_answer)):
+        question = prompt("clarify", brief=synthesis_run.brief, most=MOST_QUESTIONS)
+        if not (found := await synthesis_run.ask("Looking for ambiguities", question, Ambiguities, any_answer)):
             return False
         decisions = []
         for ambiguity in found.questions[:MOST_QUESTIONS]:
@@ -55,5 +55,5 @@ async def clarify(commission: Commission, user: User | None) -> bool:
         )
         store.write(name, "# What the requirements left open\n\n" + "".join(items))
     if assumed := sum(decision.is_assumed for decision in store.run.decisions):
-        commission.account.append(f"{name} lists what was assumed in the place of {counted(assumed, 'answer')}.")
+        synthesis_run.account.append(f"{name} lists what was assumed in the place of {counted(assumed, 'answer')}.")
     return True

@@ -17,10 +17,10 @@ from obligato.languages.eventb.semantics.typed import Machine, foundation
 from obligato.languages.eventb.syntax.formula.printer import show
 from obligato.languages.eventb.syntax.keywords import HARD
 from obligato.llm.client import Client
-from obligato.llm.draft_loop import Candidate, Workshop, refuse_unknown
+from obligato.llm.draft_loop import Candidate, DraftLoop, refuse_unknown
 from obligato.llm.prompts import bullets, prompt
 from obligato.repair.proposers.consulting import refuse_comments
-from obligato.repair.protocol import Unfit
+from obligato.repair.protocol import InvalidEdit
 from obligato.requirements.document import Document, Requirement
 from obligato.requirements.traceability import ties
 from obligato.verify.additions import Addition
@@ -55,15 +55,15 @@ def vet(step: Step, known: Sequence[Requirement]) -> None:
     declared += [name for event in machine.events for name in (event.name, *event.refines, *event.parameters)]
     # A list of names could otherwise spell out further clauses.
     if keywords := [name for name in declared if name.lower() in HARD]:
-        raise Unfit(f"'{keywords[0]}' is a keyword, and cannot be a name")
+        raise InvalidEdit(f"'{keywords[0]}' is a keyword, and cannot be a name")
     guards = [guard for event in machine.events for guard in event.guards]
     if any(guard.predicate.strip("() ") in ("⊥", "false") for guard in guards):
-        raise Unfit("the guard ⊥ switches its event off")
+        raise InvalidEdit("the guard ⊥ switches its event off")
     tagged: list[Fact | EventDraft] = [*context.axioms, *machine.invariants, *guards, *machine.events]
     refuse_unknown([name for part in tagged for name in part.requirements], known)
 
 
-class StepWorkshop(Workshop):
+class StepDraftLoop(DraftLoop):
     def machine_in(self, verification: Verification) -> tuple[EventBAnalysis, Machine]:
         analysis = verification.analysis
         assert isinstance(analysis, EventBAnalysis)
@@ -96,7 +96,7 @@ class StepWorkshop(Workshop):
     async def take_up(self, text: str) -> None:
         found = await self.glued(await self.addition.analysed(text), mend=False)
         if isinstance(found, Verification):
-            await self.weighed(found)
+            await self.scored(found)
 
     async def write_step(
         self, writer: Writer, abstract: Machine | None, task: str, known: Sequence[Requirement]
@@ -129,16 +129,16 @@ def uncovered(abstraction: AbstractMachine, document: Document) -> list[Requirem
 
 async def refine(
     client: Client, addition: Addition, abstraction: Abstraction, name: str, instruction: str, document: Document | None
-) -> Workshop:
+) -> DraftLoop:
     """Raises NothingToAsk."""
     assert isinstance(abstraction, AbstractMachine)
     wanted = uncovered(abstraction, document) if document and not instruction else []
     if not instruction and not wanted:
         reason = "covers every requirement" if document else "has no instruction"
         raise NothingToAsk(f"{abstraction.name} {reason}: write '// refine: …' in it, to say what comes next")
-    workshop, known = StepWorkshop(client, addition, wanted), document.requirements if document else ()
+    draft_loop, known = StepDraftLoop(client, addition, wanted), document.requirements if document else ()
     task = instruction + f"\n\nThe requirements that you may name:\n{bullets(known)}" * bool(instruction and known)
-    await workshop.write_step(
+    await draft_loop.write_step(
         abstraction.writer(name), abstraction.machine, task or "Add the requirements below.", known
     )
-    return workshop
+    return draft_loop

@@ -6,13 +6,13 @@ from pathlib import PurePath
 from typing import NamedTuple
 
 from obligato.core.project import Options
-from obligato.executor.scheduler import Workers
+from obligato.executor.scheduler import Scheduler
 from obligato.languages.api import Language
 from obligato.llm.client import Client
 from obligato.llm.idleness import is_shown_to_act
 from obligato.llm.pipelines.questions import User, clarify
 from obligato.llm.pipelines.store import Store, Unsaved
-from obligato.llm.pipelines.synthesis_run import Commission
+from obligato.llm.pipelines.synthesis_run import SynthesisRun
 from obligato.requirements.coverage import Coverage, coverage
 from obligato.requirements.document import Document
 from obligato.verify.verification import Verification
@@ -42,24 +42,26 @@ class Synthesis(NamedTuple):
     """Whether the run is finished, its model is shown to do something, and each requirement is fulfilled."""
 
 
-async def synthesise(client: Client, order: Order, workers: Workers, options: Options, user: User | None) -> Synthesis:
+async def synthesise(
+    client: Client, order: Order, workers: Scheduler, options: Options, user: User | None
+) -> Synthesis:
     """Raises Unsaved if it cannot begin."""
     language, document = order.language, order.document
     store = Store(order.folder, language.name, PurePath(order.path).stem, document)
-    commission = Commission(client, language, document, store, workers, replace(options, smoke=True))
+    synthesis_run = SynthesisRun(client, language, document, store, workers, replace(options, smoke=True))
     pipeline = import_module(_PIPELINES[language.name])
     try:
-        is_finished = await clarify(commission, user) and await pipeline.synthesise(commission)
+        is_finished = await clarify(synthesis_run, user) and await pipeline.synthesise(synthesis_run)
     except Unsaved as error:
         is_finished = False
-        commission.account.append(str(error))
-    commission.account += ["The run is not finished. The same command goes on from here."] * (not is_finished)
-    verification = Verification(language, commission.project(), workers)
+        synthesis_run.account.append(str(error))
+    synthesis_run.account += ["The run is not finished. The same command goes on from here."] * (not is_finished)
+    verification = Verification(language, synthesis_run.project(), workers)
     await verification.verify()
     acts = is_shown_to_act(verification)
     if not acts:
-        commission.account.append(
+        synthesis_run.account.append(
             "The model is not accepted: a part of it was not seen to happen, or a property holds for no reason."
         )
     covered = coverage([verification], document.requirements)
-    return Synthesis(verification, covered, commission.account, is_finished and acts and covered.is_complete)
+    return Synthesis(verification, covered, synthesis_run.account, is_finished and acts and covered.is_complete)

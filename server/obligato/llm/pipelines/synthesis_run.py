@@ -8,27 +8,27 @@ from pydantic import ValidationError
 
 from obligato.core.project import Options, Project
 from obligato.core.source import Source
-from obligato.executor.scheduler import Workers
+from obligato.executor.scheduler import Scheduler
 from obligato.languages.api import Language
 from obligato.llm.client import Client
 from obligato.llm.conversation import Conversation, Reply
-from obligato.llm.draft_loop import Workshop, refuse_unknown
+from obligato.llm.draft_loop import DraftLoop, refuse_unknown
 from obligato.llm.pipelines.store import Store
 from obligato.llm.prompts import bullets, prompt
 from obligato.llm.schemas import faults_in
 from obligato.requirements.document import Document
 from obligato.verify.additions import Addition
 
-Shop = TypeVar("Shop", bound=Workshop)
+Shop = TypeVar("Shop", bound=DraftLoop)
 
 
 @dataclass
-class Commission:
+class SynthesisRun:
     client: Client
     language: Language
     document: Document
     store: Store
-    workers: Workers
+    workers: Scheduler
     options: Options
     files: list[str] = field(default_factory=list)
     """The names of the models that it has begun, in order."""
@@ -55,12 +55,12 @@ class Commission:
         self.files.append(name)
         return found
 
-    def saving(self, workshop: Shop, name: str) -> Shop:
-        workshop.keep, workshop.account = lambda best: self.store.write(name, best.text), self.account
-        return workshop
+    def saving(self, draft_loop: Shop, name: str) -> Shop:
+        draft_loop.keep, draft_loop.account = lambda best: self.store.write(name, best.text), self.account
+        return draft_loop
 
     def tag(self, requirements: Iterable[str]) -> str:
-        """A comment that ties its line to them. Raises Unfit."""
+        """A comment that ties its line to them. Raises InvalidEdit."""
         refuse_unknown(names := list(requirements), self.document.requirements)
         return f"  // {', '.join(names)}" * bool(names)
 
@@ -91,7 +91,7 @@ class Commission:
             self.store.save()
         return found
 
-    def conclude(self, workshop: Workshop, name: str) -> bool:
-        if is_flawless := bool(workshop.best and not workshop.best.complaints):
+    def conclude(self, draft_loop: DraftLoop, name: str) -> bool:
+        if is_flawless := bool(draft_loop.best and not draft_loop.best.complaints):
             self.store.finish(name)
         return is_flawless

@@ -15,12 +15,12 @@ from obligato.languages.uclid.repair.outline import bracketed, words_of
 from obligato.languages.uclid.syntax.lexer import TOKEN
 from obligato.languages.uclid.syntax.parser import parse
 from obligato.llm.conversation import Refused
-from obligato.llm.draft_loop import Candidate, Workshop
-from obligato.llm.pipelines.synthesis_run import Commission
+from obligato.llm.draft_loop import Candidate, DraftLoop
+from obligato.llm.pipelines.synthesis_run import SynthesisRun
 from obligato.llm.prompts import bullets, prompt
 from obligato.llm.schemas import Answer
 from obligato.repair.proposers.consulting import refuse_comments, refuse_marks
-from obligato.repair.protocol import Unfit
+from obligato.repair.protocol import InvalidEdit
 from obligato.syntax.trees import Node
 from obligato.verify.verification import Verification
 
@@ -52,7 +52,7 @@ class Specification(Answer):
 
 def main_of(text: str) -> Node:
     if not (found := [module for module in parse(Source("draft", text)).modules if module[0].text == "main"]):
-        raise Unfit("there is no module called main")
+        raise InvalidEdit("there is no module called main")
     return found[-1]
 
 
@@ -64,7 +64,7 @@ def variables_of(text: str) -> list[str]:
 def vetted(text: str) -> str:
     refuse_marks(text)
     if any(module[2] for module in parse(Source("draft", text)).modules):
-        raise Unfit("leave out the control block")
+        raise InvalidEdit("leave out the control block")
     return text.strip() + "\n"
 
 
@@ -83,13 +83,13 @@ def controlled(text: str, command: str) -> str:
 
 
 class Pipeline:
-    def __init__(self, commission: Commission, workshop: Workshop) -> None:
-        self.commission, self.workshop, self.addition = commission, workshop, workshop.addition
-        self.specification = commission.saved_plan(Specification)
+    def __init__(self, synthesis_run: SynthesisRun, draft_loop: DraftLoop) -> None:
+        self.synthesis_run, self.draft_loop, self.addition = synthesis_run, draft_loop, draft_loop.addition
+        self.specification = synthesis_run.saved_plan(Specification)
 
     async def typed(self, text: str) -> Verification:
         """MaxSMT makes the fewest changes that it can, and the LLM fills the holes that those leave."""
-        verification = await self.workshop.compiled(text, guesses=True)
+        verification = await self.draft_loop.compiled(text, guesses=True)
         errors = [problem for problem in self.addition.problems_in(verification) if problem.is_error]
         if not errors or any(error.code is not Code.HOLE for error in errors):
             return verification
@@ -103,63 +103,65 @@ class Pipeline:
             nonlocal verification
             refuse_comments(answer.fillings)
             if len(answer.fillings) != len(holes):
-                raise Unfit(f"there are {counted(len(holes), 'hole')}")
+                raise InvalidEdit(f"there are {counted(len(holes), 'hole')}")
             found = await self.addition.analysed(vetted(filled(tuple(map(as_operand, answer.fillings)))))
-            if errors := self.workshop.errors(found):
+            if errors := self.draft_loop.errors(found):
                 raise Refused(bullets(errors))
             verification = found
 
         numbered = [f"??{number}" for number in range(1, len(holes) + 1)]
         needs = bullets(f"{name}: {hole.message}" for name, hole in zip(numbered, holes, strict=True))
-        question = prompt("uclid-holes", brief=self.commission.brief, text=filled(tuple(numbered)), holes=needs)
-        await self.commission.ask("Filling holes", question, Fillings, vet)
+        question = prompt("uclid-holes", brief=self.synthesis_run.brief, text=filled(tuple(numbered)), holes=needs)
+        await self.synthesis_run.ask("Filling holes", question, Fillings, vet)
         return verification
 
     async def specified(self, text: str, specification: Specification) -> str:
-        """Raises Unfit or Refused."""
+        """Raises InvalidEdit or Refused."""
         refuse_comments(specification.model_dump())
         lines, taken = [], {token[0] for token in TOKEN.finditer(text)}
         for invariant in specification.invariants:
             if invariant.variable not in words_of(checked(predicate := " ".join(invariant.predicate.split()))):
-                raise Unfit(f"'{predicate}' says nothing about {invariant.variable}")
+                raise InvalidEdit(f"'{predicate}' says nothing about {invariant.variable}")
             stem = re.sub(r"\W", "_", invariant.variable)
             taken.add(name := next(n for i in range(1, len(taken) + 2) if (n := f"{stem}_inv{i}") not in taken))
-            lines.append(f"invariant {name} : {predicate};{self.commission.tag(invariant.requirements)}")
+            lines.append(f"invariant {name} : {predicate};{self.synthesis_run.tag(invariant.requirements)}")
         if missing := [
             name for name in variables_of(text) if all(i.variable != name for i in specification.invariants)
         ]:
-            raise Unfit(f"there is no invariant for {listing(missing)}")
-        if errors := self.workshop.errors(await self.addition.analysed(text := with_lines(text, lines))):
+            raise InvalidEdit(f"there is no invariant for {listing(missing)}")
+        if errors := self.draft_loop.errors(await self.addition.analysed(text := with_lines(text, lines))):
             raise Refused(bullets(errors))
         return text
 
     async def with_invariants(self, text: str) -> tuple[str, int]:
         """They stay as they are while they fit the module, so that a later draft cannot do better by asking less."""
         if old := self.specification:
-            with suppress(Unfit, Refused):
+            with suppress(InvalidEdit, Refused):
                 return await self.specified(text, old), old.bound
-        question = prompt("uclid-invariants", brief=self.commission.brief, notation=prompt("uclid-notation"), text=text)
-        new = await self.commission.plan(
+        question = prompt(
+            "uclid-invariants", brief=self.synthesis_run.brief, notation=prompt("uclid-notation"), text=text
+        )
+        new = await self.synthesis_run.plan(
             "Writing invariants", question, Specification, lambda s: self.specified(text, s)
         )
         if not new:
-            self.workshop.consider(Candidate(text, obstacles=["it has no invariants"]))
+            self.draft_loop.consider(Candidate(text, obstacles=["it has no invariants"]))
             raise Refused("no invariants could be written for this module")
         self.specification = new
         return await self.specified(text, new), new.bound
 
     async def build(self, answer: Module) -> Candidate:
-        workshop, addition = self.workshop, self.addition
-        if workshop.errors(verification := await self.typed(vetted(answer.text))):
-            return await workshop.weighed(verification)
+        draft_loop, addition = self.draft_loop, self.addition
+        if draft_loop.errors(verification := await self.typed(vetted(answer.text))):
+            return await draft_loop.scored(verification)
         text, bound = await self.with_invariants(addition.text_in(verification))
         depths = sorted({*FIRST_DEPTHS, min(max(bound, FIRST_DEPTHS[-1]), DEEPEST)})
         early: list[str] = []
         for depth in depths:
-            self.commission.client.report(f"checking to depth {depth}")
-            verification = await workshop.mended(await addition.analysed(controlled(text, f"bmc({depth})")))
+            self.synthesis_run.client.report(f"checking to depth {depth}")
+            verification = await draft_loop.mended(await addition.analysed(controlled(text, f"bmc({depth})")))
             text = addition.text_in(verification)
-            if early := await workshop.failures(verification):
+            if early := await draft_loop.failures(verification):
                 break
         induction = await addition.analysed(controlled(text, "induction"))
         # All drafts are ranked at the full depth, but the LLM is told first of what fails soonest.
@@ -168,28 +170,30 @@ class Pipeline:
             await induction.decide_all()
             is_proved = all(verdict.status is Status.PROVED for verdict in induction.verdicts.values())
             deepest = induction if is_proved else deepest
-        candidate = await workshop.weighed(deepest)
+        candidate = await draft_loop.scored(deepest)
         return Candidate(text, failures=early) if early and candidate.is_usable else candidate
 
 
 def as_operand(filling: str) -> str:
     """A type or a statement is left as it is."""
-    with suppress(Unfit):
+    with suppress(InvalidEdit):
         return bracketed(filling.strip(), "*")
     return filling.strip()
 
 
-async def synthesise(commission: Commission) -> bool:
-    store = commission.store
-    addition = commission.addition(file := f"{store.run.stem}.ucl")
+async def synthesise(synthesis_run: SynthesisRun) -> bool:
+    store = synthesis_run.store
+    addition = synthesis_run.addition(file := f"{store.run.stem}.ucl")
     if store.is_finished(file):
         return True
-    workshop = commission.saving(Workshop(commission.client, addition, commission.document.requirements), file)
-    pipeline = Pipeline(commission, workshop)
+    draft_loop = synthesis_run.saving(
+        DraftLoop(synthesis_run.client, addition, synthesis_run.document.requirements), file
+    )
+    pipeline = Pipeline(synthesis_run, draft_loop)
     if (text := store.text(file)) is not None:
         verification = await addition.analysed(text)
-        if workshop.errors(verification) or main_of(text)[2]:
-            await workshop.weighed(verification)
-    question = prompt("uclid-module", brief=commission.brief, notation=prompt("uclid-notation"))
-    await workshop.develop("Writing the module", question, Module, pipeline.build)
-    return commission.conclude(workshop, file)
+        if draft_loop.errors(verification) or main_of(text)[2]:
+            await draft_loop.scored(verification)
+    question = prompt("uclid-module", brief=synthesis_run.brief, notation=prompt("uclid-notation"))
+    await draft_loop.develop("Writing the module", question, Module, pipeline.build)
+    return synthesis_run.conclude(draft_loop, file)

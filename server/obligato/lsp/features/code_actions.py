@@ -40,9 +40,9 @@ def title_of(fix: Fix) -> str:
 
 def targets_on(view: View, span: Span) -> list[Target]:
     """Those that are marked on these lines, or that are about something on them."""
-    checks = view.repairing.failing()
+    checks = view.fix_finder.failing()
     places = {check: [check.location, *(note.location for note in check.related)] for check in checks}
-    problems = [problem for problem in view.repairing.curable() if view.is_on(span, problem.location)]
+    problems = [problem for problem in view.fix_finder.fixable_problems() if view.is_on(span, problem.location)]
     return [*problems, *(check for check in checks if any(view.is_on(span, place) for place in places[check]))]
 
 
@@ -70,7 +70,7 @@ class Actions(Editing):
         yield from self.inspections(view, extent.start)
         if not self.can_apply:
             return
-        count = len(view.repairing.failing()) + sum(problem.is_error for problem in view.repairing.curable())
+        count = len(view.fix_finder.failing()) + sum(problem.is_error for problem in view.fix_finder.fixable_problems())
         fix_all = types.Command("Fix all", FIX_ALL, arguments=[uri])
         if count > 1 and targets_on(view, span):
             yield types.CodeAction(f"Fix all {count} failures", QUICK_FIX, command=fix_all)
@@ -83,7 +83,7 @@ class Actions(Editing):
         yield types.CodeAction(discover.title, DISCOVER_KIND, command=discover)
 
     def verified(self, view: View, extent: types.Range, targets: Sequence[Target]) -> Iterator[types.CodeAction]:
-        found = {target: view.repairing.ready(target) for target in targets}
+        found = {target: view.fix_finder.ready(target) for target in targets}
         fixes = {fix.proposal.edits: (fix, t) for t, repairs in found.items() if repairs for fix in repairs.fixes}
         for index, (fix, target) in enumerate(sorted(fixes.values(), key=lambda pair: pair[0].gravity)):
             mark = view.flag(target) if isinstance(target, Problem) else view.mark(target)
@@ -95,7 +95,7 @@ class Actions(Editing):
             command = types.Command("Search for a verified fix", SEARCH_FIXES, arguments=place)
             yield types.CodeAction(command.title, QUICK_FIX, command=command)
         searched = [repairs for target, repairs in found.items() if repairs and isinstance(target, Check)]
-        if self.can_apply and not all(repairs.is_mended for repairs in searched):
+        if self.can_apply and not all(repairs.is_repaired for repairs in searched):
             command = types.Command("Ask the LLM for a fix", REPAIR_BY_LLM, arguments=place)
             yield types.CodeAction(command.title, QUICK_FIX, command=command)
 
@@ -129,7 +129,7 @@ class Actions(Editing):
     async def search_fixes(self, view: View, first: int, last: int) -> None:
         async def search(progress: Progress) -> list[Repairs]:
             targets = targets_on(view, lines_of(view, first, last))
-            found = [await view.repairing.find(target, alternatives=False) for target in targets]
+            found = [await view.fix_finder.find(target, alternatives=False) for target in targets]
             view.verification.changed()
             return found
 
@@ -157,7 +157,7 @@ class Actions(Editing):
         return self.documents.changed(path)
 
     async def fix_all(self, view: View) -> None:
-        work = FixAll(view.verification, boundary=view.repairing.boundary)
+        work = FixAll(view.verification, boundary=view.fix_finder.boundary)
 
         async def mend(progress: Progress) -> list[Fix]:
             fixes = []
@@ -175,7 +175,7 @@ class Actions(Editing):
 
     async def discover(self, view: View) -> None:
         path = view.source.path
-        found = await self.with_progress(view, "Discovering invariants", lambda _: view.repairing.invariants(path))
+        found = await self.with_progress(view, "Discovering invariants", lambda _: view.fix_finder.invariants(path))
         if not found:
             return
         lines = [f"{'proved' if c.proved else 'conjecture'}: {printable(c.text)}" for c in found.conjectures]

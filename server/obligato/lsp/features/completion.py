@@ -9,7 +9,7 @@ from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
 from obligato.core.messages import printable
-from obligato.core.names import Sort, Surroundings
+from obligato.core.names import CompletionContext, SymbolKind
 from obligato.core.source import Span
 from obligato.core.vocabulary import Word
 from obligato.languages.api import Respeller
@@ -21,16 +21,16 @@ from obligato.lsp.views import View
 Kinds = types.CompletionItemKind
 # Only the kinds that every client must know, in the order in which they are offered.
 KINDS = {
-    Sort.PARAMETER: Kinds.Variable,
-    Sort.VARIABLE: Kinds.Variable,
-    Sort.FIELD: Kinds.Field,
-    Sort.CONSTANT: Kinds.Value,
-    Sort.MEMBER: Kinds.Value,
-    Sort.TYPE: Kinds.Enum,
-    Sort.FUNCTION: Kinds.Function,
-    Sort.EVENT: Kinds.Method,
-    Sort.COMPONENT: Kinds.Class,
-    Sort.LABEL: Kinds.Property,
+    SymbolKind.PARAMETER: Kinds.Variable,
+    SymbolKind.VARIABLE: Kinds.Variable,
+    SymbolKind.FIELD: Kinds.Field,
+    SymbolKind.CONSTANT: Kinds.Value,
+    SymbolKind.MEMBER: Kinds.Value,
+    SymbolKind.TYPE: Kinds.Enum,
+    SymbolKind.FUNCTION: Kinds.Function,
+    SymbolKind.EVENT: Kinds.Method,
+    SymbolKind.COMPONENT: Kinds.Class,
+    SymbolKind.LABEL: Kinds.Property,
 }
 RANKS = {sort: f"1{rank}" for rank, sort in enumerate(KINDS)}
 PLACEHOLDER = re.compile(r"\$\{\d+:?((?:\\.|[^}])*)\}|\$\d+")
@@ -46,8 +46,8 @@ class Completion:
     has_snippets: bool
 
     @cached_property
-    def around(self) -> Surroundings:
-        return self.view.lookup.surroundings(self.typed.start)
+    def around(self) -> CompletionContext:
+        return self.view.lookup.completion_context(self.typed.start)
 
     @cached_property
     def is_ascii(self) -> bool:

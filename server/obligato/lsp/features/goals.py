@@ -40,7 +40,7 @@ def plain(command: types.Command) -> Json:
 class Goals(Editing):
     def goal_of(self, view: View, check: Check, is_failing: bool) -> Json:
         verdict, uri = view.verification.verdicts.get(check), view.uri_of(view.source.path)
-        found, repairs = verdict and verdict.counterexample, view.repairing.ready(check) if is_failing else None
+        found, repairs = verdict and verdict.counterexample, view.fix_finder.ready(check) if is_failing else None
         line = view.range(check.location).start.line
         commands = [types.Command("Search for a verified fix", SEARCH_FIXES, arguments=[uri, line, line])]
         commands *= is_failing and not repairs
@@ -78,7 +78,7 @@ def offer_goals(server: LanguageServer, goals: Goals) -> None:
         document, checks, failing = (
             documents.open[path_of(uri)],
             checks_for(view, subject),
-            set(view.repairing.failing()),
+            set(view.fix_finder.failing()),
         )
         if isinstance(subject, types.Position):
             document.cursor = view.offset(subject)

@@ -9,7 +9,7 @@ from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
 from obligato.core.messages import printable
-from obligato.core.names import Sort, descendants
+from obligato.core.names import SymbolKind, descendants
 from obligato.core.source import Span
 from obligato.lsp.capabilities import capability
 from obligato.lsp.documents import Documents
@@ -17,7 +17,7 @@ from obligato.lsp.views import View
 from obligato.verify.summaries import usage
 
 ASCII_PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
-WITH_STATUS = (Sort.COMPONENT, Sort.EVENT, Sort.FUNCTION, Sort.LABEL)
+WITH_STATUS = (SymbolKind.COMPONENT, SymbolKind.EVENT, SymbolKind.FUNCTION, SymbolKind.LABEL)
 
 
 class Section(NamedTuple):

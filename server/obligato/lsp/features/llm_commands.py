@@ -60,13 +60,13 @@ class Assisting:
     async def repair(self, view: View, first: int, last: int) -> None:
         if not (client := await self.client()):
             return
-        from obligato.llm.repair import Mender
+        from obligato.llm.repair import LlmRepairer
 
         async def work(progress: Progress) -> list[Repairs]:
-            client.report, mender, found = reporter(progress), Mender(client), []
+            client.report, mender, found = reporter(progress), LlmRepairer(client), []
             for check in failing_on(view, first, last):
-                searched = view.repairing.ready(check) or await view.repairing.find(check, alternatives=False)
-                found.append(searched if searched.is_mended else await mender.find(view.repairing, check))
+                searched = view.fix_finder.ready(check) or await view.fix_finder.find(check, alternatives=False)
+                found.append(searched if searched.is_repaired else await mender.find(view.fix_finder, check))
             return found
 
         if (found := await self.editor.with_progress(view, "Asking the LLM for a fix", work)) is None:
@@ -83,7 +83,7 @@ class Assisting:
         editor, verification = self.editor, view.verification
         if not (machine := await editor.machine_in(view, name)) or not (client := await self.client()):
             return None
-        from obligato.llm.draft_loop import Workshop
+        from obligato.llm.draft_loop import DraftLoop
         from obligato.llm.pipelines import refinement as refining
 
         beside = [os.path.join(os.path.dirname(view.source.path), file) for file in BESIDE_A_MODEL]
@@ -95,17 +95,17 @@ class Assisting:
         new = machine.next_name
         addition = Addition(verification.language, verification.project, verification.workers, machine.home(new))
 
-        async def work(progress: Progress) -> Workshop:
+        async def work(progress: Progress) -> DraftLoop:
             client.report = reporter(progress)
             return await refining.refine(client, addition, machine, new, machine.instruction, document)
 
         try:
-            workshop = await editor.with_progress(view, f"Refining {name} by LLM", work)
+            draft_loop = await editor.with_progress(view, f"Refining {name} by LLM", work)
         except refining.NothingToAsk as error:
             return self.tell(str(error), kind=types.MessageType.Warning)
-        if workshop and not (workshop.best and workshop.best.is_usable):
-            self.tell("No refinement can be offered.", *workshop.account, str(client.usage))
-        elif workshop and (best := workshop.best):
+        if draft_loop and not (draft_loop.best and draft_loop.best.is_usable):
+            self.tell("No refinement can be offered.", *draft_loop.account, str(client.usage))
+        elif draft_loop and (best := draft_loop.best):
             remark = f"{new}: {share_proved(best.statuses)}"
             faults = [printable(complaint.partition("\n")[0]) for complaint in best.complaints[:3]]
             if await editor.choice("\n".join([f"{remark} ({client.usage})", *faults]), [f"Add {new}"]):

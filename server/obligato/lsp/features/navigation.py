@@ -9,9 +9,9 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams
 from pygls.lsp.server import LanguageServer
 
-from obligato.core.names import Declaration, Sort, Use
+from obligato.core.names import Declaration, Reference, SymbolKind
 from obligato.core.source import Location, Source
-from obligato.ide.references import Refused, Survey, models_below, survey_of
+from obligato.ide.references import ReferenceIndex, Refused, models_below, survey_of
 from obligato.lsp.editing import Editing
 from obligato.lsp.features.outline import KINDS
 from obligato.lsp.views import View
@@ -45,13 +45,15 @@ def highlights(view: View, position: types.Position) -> list[types.DocumentHighl
 
 
 class Navigation(Editing):
-    async def use_at(self, uri: str, position: types.Position) -> tuple[View, Use] | None:
-        def first(view: View) -> tuple[View, Use] | None:
+    async def use_at(self, uri: str, position: types.Position) -> tuple[View, Reference] | None:
+        def first(view: View) -> tuple[View, Reference] | None:
             return next(((view, use) for use in view.lookup.uses_at(view.offset(position))), None)
 
         return await self.documents.ask(uri, first)
 
-    async def surveying(self, view: View, words: Collection[str], question: Callable[[Survey], Result]) -> Result:
+    async def surveying(
+        self, view: View, words: Collection[str], question: Callable[[ReferenceIndex], Result]
+    ) -> Result:
         models, buffers = await asyncio.to_thread(models_below, folders_of(self.server)), self.documents.texts()
         language, project = view.verification.language, view.verification.project
         answer = await self.documents.in_background(
@@ -74,7 +76,7 @@ class Navigation(Editing):
         def is_it(found: Declaration) -> bool:
             return (found.name, found.location.path, found.location.span.start) == (item.name, path, start)
 
-        def related(survey: Survey) -> list[types.TypeHierarchyItem]:
+        def related(survey: ReferenceIndex) -> list[types.TypeHierarchyItem]:
             known = list(survey.declarations())
             above = [parent for found in known if is_it(found) for parent in found.parents]
             below = [found for found in known if any(map(is_it, found.parents))]
@@ -108,7 +110,7 @@ def navigate(server: LanguageServer, navigation: Navigation) -> None:
             return []
         view, (span, declaration, _) = found
 
-        def places(survey: Survey) -> list[types.Location]:
+        def places(survey: ReferenceIndex) -> list[types.Location]:
             group = survey.group_at(Location(view.source.path, span), declaration.name)
             own = [place for place, use in group.items() if place == use.declaration.location]
             wanted = [*own * params.context.include_declaration, *(place for place in group if place not in own)]
@@ -127,7 +129,7 @@ def navigate(server: LanguageServer, navigation: Navigation) -> None:
             return None
         view, (span, declaration, _) = found
 
-        def edit(survey: Survey) -> types.WorkspaceEdit:
+        def edit(survey: ReferenceIndex) -> types.WorkspaceEdit:
             edits = survey.renaming(Location(view.source.path, span), declaration.name, params.new_name)
             return navigation.workspace_edit(survey.sources, edits)
 
@@ -145,9 +147,11 @@ def navigate(server: LanguageServer, navigation: Navigation) -> None:
             found = [use.declaration for use in lookup.uses_at(offset)]
             found += [one for one in lookup.names.outline(view.source.path) if one.extent.span.holds(offset)]
             sources, home = lookup.project.sources, params.text_document.uri
-            return [navigation.item(sources, one, home) for one in found if one.sort in (Sort.COMPONENT, Sort.EVENT)][
-                :1
-            ]
+            return [
+                navigation.item(sources, one, home)
+                for one in found
+                if one.sort in (SymbolKind.COMPONENT, SymbolKind.EVENT)
+            ][:1]
 
         return await documents.ask(params.text_document.uri, items) or None
 

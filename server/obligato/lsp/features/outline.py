@@ -8,7 +8,7 @@ from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
 from obligato.core.messages import printable, shortened
-from obligato.core.names import Declaration, Sort, descendants
+from obligato.core.names import Declaration, SymbolKind, descendants
 from obligato.core.project import Project
 from obligato.core.source import Source
 from obligato.ide.references import models_below, projects_among
@@ -23,16 +23,16 @@ from obligato.project.loading import Disk
 MOST_SYMBOLS = 300
 # Only the kinds that every client must know.
 KINDS = {
-    Sort.COMPONENT: types.SymbolKind.Class,
-    Sort.EVENT: types.SymbolKind.Method,
-    Sort.FUNCTION: types.SymbolKind.Function,
-    Sort.TYPE: types.SymbolKind.Enum,
-    Sort.CONSTANT: types.SymbolKind.Constant,
-    Sort.VARIABLE: types.SymbolKind.Variable,
-    Sort.PARAMETER: types.SymbolKind.Variable,
-    Sort.MEMBER: types.SymbolKind.Constant,
-    Sort.FIELD: types.SymbolKind.Field,
-    Sort.LABEL: types.SymbolKind.Property,
+    SymbolKind.COMPONENT: types.SymbolKind.Class,
+    SymbolKind.EVENT: types.SymbolKind.Method,
+    SymbolKind.FUNCTION: types.SymbolKind.Function,
+    SymbolKind.TYPE: types.SymbolKind.Enum,
+    SymbolKind.CONSTANT: types.SymbolKind.Constant,
+    SymbolKind.VARIABLE: types.SymbolKind.Variable,
+    SymbolKind.PARAMETER: types.SymbolKind.Variable,
+    SymbolKind.MEMBER: types.SymbolKind.Constant,
+    SymbolKind.FIELD: types.SymbolKind.Field,
+    SymbolKind.LABEL: types.SymbolKind.Property,
 }
 
 

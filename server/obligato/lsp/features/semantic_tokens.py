@@ -5,25 +5,25 @@ from collections.abc import Iterator
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
-from obligato.core.names import Kind, Sort
+from obligato.core.names import SymbolKind, TokenKind
 from obligato.core.source import Span
 from obligato.lsp.capabilities import capability
 from obligato.lsp.documents import Documents
 from obligato.lsp.views import View
 
 BY_SORT = {
-    Sort.COMPONENT: "class",
-    Sort.EVENT: "method",
-    Sort.FUNCTION: "function",
-    Sort.TYPE: "type",
-    Sort.CONSTANT: "variable",
-    Sort.VARIABLE: "variable",
-    Sort.PARAMETER: "parameter",
-    Sort.MEMBER: "enumMember",
-    Sort.FIELD: "property",
-    Sort.LABEL: "decorator",
+    SymbolKind.COMPONENT: "class",
+    SymbolKind.EVENT: "method",
+    SymbolKind.FUNCTION: "function",
+    SymbolKind.TYPE: "type",
+    SymbolKind.CONSTANT: "variable",
+    SymbolKind.VARIABLE: "variable",
+    SymbolKind.PARAMETER: "parameter",
+    SymbolKind.MEMBER: "enumMember",
+    SymbolKind.FIELD: "property",
+    SymbolKind.LABEL: "decorator",
 }
-TYPES = list(dict.fromkeys([*BY_SORT.values(), *map(str, Kind)]))
+TYPES = list(dict.fromkeys([*BY_SORT.values(), *map(str, TokenKind)]))
 MODIFIERS = ["declaration", "readonly", "modification"]
 
 
@@ -33,11 +33,11 @@ def coloured(view: View, within: Span, only_names: bool) -> dict[Span, tuple[str
     for span, declaration, is_write in names.uses(path, within):
         flags = (
             span == declaration.location.span and path == declaration.location.path,
-            declaration.sort is Sort.CONSTANT,
+            declaration.sort is SymbolKind.CONSTANT,
             is_write,
         )
         found[span] = BY_SORT[declaration.sort], sum(flag << bit for bit, flag in enumerate(flags))
-    return found | dict.fromkeys(() if only_names else names.comments(path), (str(Kind.COMMENT), 0))
+    return found | dict.fromkeys(() if only_names else names.comments(path), (str(TokenKind.COMMENT), 0))
 
 
 def encoded(view: View, within: Span, only_names: bool) -> Iterator[int]:

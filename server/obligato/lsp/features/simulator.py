@@ -10,11 +10,11 @@ from pygls.exceptions import JsonRpcInvalidParams
 from pygls.lsp.server import LanguageServer
 
 from obligato.core.messages import printable
-from obligato.core.simulation import Animator, Scene
+from obligato.core.simulation import Animator, SimulationState
 from obligato.core.source import Location, Span
 from obligato.core.tasks import Task
 from obligato.core.verdicts import Counterexample, Step
-from obligato.executor.scheduler import Workers
+from obligato.executor.scheduler import Scheduler
 from obligato.languages.api import Animated
 from obligato.lsp.editing import Editing
 from obligato.lsp.features.goals import checks_for, subject_of
@@ -38,14 +38,14 @@ class Run:
     def own_steps(self) -> tuple[Step, ...]:
         return self.trace.trace if self.trace else ()
 
-    async def scene(self, workers: Workers, keep: int, choices: Sequence[str]) -> Scene:
+    async def scene(self, workers: Scheduler, keep: int, choices: Sequence[str]) -> SimulationState:
         kept = self.own_steps[:keep]
         if not self.animator:
-            return Scene(kept, note="Nothing follows this.")
+            return SimulationState(kept, note="Nothing follows this.")
         play = partial(self.animator.play, self.trace, keep, tuple(choices))
         task = Task(repr((self.animator.key, self.own_steps, keep, choices)), play, lasts=False)
         outcome = await workers.within(self.view.verification.project.options).run(task)
-        scene = outcome.value or Scene(note=f"The run cannot go on: {outcome.failure}.")
+        scene = outcome.value or SimulationState(note=f"The run cannot go on: {outcome.failure}.")
         # A replay may differ in what the trace shows only in part, and the trace is what the user was shown.
         return scene._replace(steps=(*kept, *scene.steps[len(kept) :]))
 

@@ -10,16 +10,16 @@ from obligato.core.clock import count_time_outs
 from obligato.core.codes import Code
 from obligato.core.messages import counted, listing
 from obligato.core.outcomes import is_met
-from obligato.core.probes import Finding
 from obligato.core.problems import Problem
 from obligato.core.project import Project
+from obligato.core.sanity_checks import Finding
 from obligato.core.tasks import Budget
 from obligato.core.verdicts import Status
 from obligato.repair.costs import Cost, CostKind
 from obligato.repair.functions import Reach
-from obligato.repair.gate.check_runner import Known, Rejected, Trials
+from obligato.repair.gate.check_runner import CheckRunner, Known, Rejected
 from obligato.repair.gate.costing import Costing, checks_by_identity
-from obligato.repair.protocol import Branch, ChangeKind, Fix, Plan, Proposal, Repairable, Rewriting, Unfit
+from obligato.repair.protocol import Branch, ChangeKind, Fix, InvalidEdit, Plan, Proposal, Repairable, Rewriting
 from obligato.repair.repairer import Repairer
 
 MOST_NAMED = 4
@@ -44,7 +44,7 @@ class Gate:
         `original` has the texts from before the first fix that changed behaviour, if one has been applied since.
         """
         self._original = original
-        self.repairer, self.budget, self.trials = repairer, budget, Trials(known, budget)
+        self.repairer, self.budget, self.runner = repairer, budget, CheckRunner(known, budget)
         self.before = repairer.repairable(project)
         self.checks = checks_by_identity(self.before)
         self.wider: dict[tuple[str, ...], Gate] = {}
@@ -62,7 +62,7 @@ class Gate:
             model = self.repairer.repairable(project) if index else model
             try:
                 project = project.edited(edits := tuple(call.edits(model)))
-            except Unfit as error:
+            except InvalidEdit as error:
                 raise Rejected(str(error)) from None
         if project == self.before.project:
             raise Rejected("it changes nothing")
@@ -75,8 +75,8 @@ class Gate:
         project = self.before.project
         given = tuple(dict.fromkeys([*project.given, *(edit.location.path for edit in proposal.edits)]))
         if given != project.given and given not in self.wider:
-            whole = self.repairer.around(project, given)
-            self.wider[given] = Gate(self.repairer, whole, self.trials.known, self.budget, self._original)
+            whole = self.repairer.with_dependents(project, given)
+            self.wider[given] = Gate(self.repairer, whole, self.runner.known, self.budget, self._original)
         return self.wider.get(given, self)
 
     def admit(self, proposal: Proposal, target: Check | None) -> Fix:
@@ -91,7 +91,7 @@ class Gate:
         checks = checks_by_identity(after)
         targets = self.before.with_siblings(target) if target else ()
         for check in (checks[old.identity] for old in targets if old.identity in checks):
-            if not self.trials.holds(check):
+            if not self.runner.holds(check):
                 raise Unproved(f"{check.name} still does not hold", after, check)
         changes = self.requirement_changes(after)
         if target and target.specification and (heir := checks.get(target.identity) or after.stand_in(target)):
@@ -102,7 +102,7 @@ class Gate:
         fix = self.compare_behaviour(after, Fix(proposal, ()))
         is_cut_short = count_time_outs() > time_outs
         fix = self.compare_checks(after, checks, targets, fix)
-        costing = Costing(self.trials, self.before, after, target)
+        costing = Costing(self.runner, self.before, after, target)
         fix = replace(fix, changes=tuple(costing.changes))
         costs = [*(Cost(CostKind.CHANGES_REQUIREMENTS, change) for change in changes), *costing.of_evidence()]
         costs += costing.of_relaxation(fix)
@@ -110,7 +110,7 @@ class Gate:
         costs += costing.of_behaviour(self._original_model)
         if is_cut_short or count_time_outs() > time_outs:
             costs.append(Cost(CostKind.NOT_COMPARED, "time ran out while the runs were compared"))
-        self.trials.keep_time()
+        self.runner.keep_time()
         return replace(fix, costs=_one_of_each_kind(costs))
 
     def requirement_changes(self, after: Repairable) -> list[str]:
@@ -124,12 +124,12 @@ class Gate:
         return changes
 
     def refuse_contradiction(self, after: Repairable) -> None:
-        old = [probe.task for probe in self.before.probes if probe.makes_vacuous]
+        old = [probe.task for probe in self.before.sanity_checks if probe.makes_vacuous]
         keys = {task.key for task in old}
-        found = [probe for probe in after.probes if probe.makes_vacuous and probe.task.key not in keys]
-        if count := sum(isinstance(self.trials.run(probe.task), Finding) for probe in found):
-            kept = {probe.task.key for probe in after.probes}
-            if count > sum(isinstance(self.trials.run(task), Finding) for task in old if task.key not in kept):
+        found = [probe for probe in after.sanity_checks if probe.makes_vacuous and probe.task.key not in keys]
+        if count := sum(isinstance(self.runner.run(probe.task), Finding) for probe in found):
+            kept = {probe.task.key for probe in after.sanity_checks}
+            if count > sum(isinstance(self.runner.run(task), Finding) for task in old if task.key not in kept):
                 raise Rejected("it makes the model contradict itself")
         if not set(after.assumed) <= set(self.before.assumed) and not after.is_satisfiable(self.budget):
             raise Rejected("no state was found that meets all the assumptions")
@@ -165,27 +165,27 @@ class Gate:
     def compare_checks(
         self, after: Repairable, checks: dict[Hashable, Check], targets: Sequence[Check], fix: Fix
     ) -> Fix:
-        trials, wanted = self.trials, {check.identity for check in targets}
+        runner, wanted = self.runner, {check.identity for check in targets}
         for old in (old for identity, old in self.checks.items() if identity not in checks):
-            if not (stand_in := after.stand_in(old)) or not trials.holds(stand_in):
+            if not (stand_in := after.stand_in(old)) or not runner.holds(stand_in):
                 raise Rejected(f"{old.name} vanishes without becoming true")
         added, failed = list[Check](), list[Check]()
         for identity, check in checks.items():
             previous = self.checks.get(identity)
             if not previous or previous.claim != check.claim:
-                if not trials.holds(check):
+                if not runner.holds(check):
                     raise Unproved(f"the {'rewritten' if previous else 'new'} {check.name} does not hold", after, check)
                 added += [] if previous else [check]
             if not previous or identity in wanted or is_unchanged(check, previous):
                 continue
             self.refuse_lost_import(check, previous)
-            if (verdict := trials.recalled(previous)) and not is_met(previous, verdict):
+            if (verdict := runner.recalled(previous)) and not is_met(previous, verdict):
                 failed.append(check)
-            elif not check.follows_from(previous) and not self.passes(check) and trials.holds(previous):
+            elif not check.follows_from(previous) and not self.passes(check) and runner.holds(previous):
                 raise Unproved(f"{check.name} of {check.component} no longer holds", after, check)
-        mended = [*targets, *(check for check in failed[:MOST_GLANCES] if trials.holds(check, briefly=True))]
+        mended = [*targets, *(check for check in failed[:MOST_GLANCES] if runner.holds(check, briefly=True))]
         shown = [checks[check.identity] for check in (*targets, *added) if check.identity in checks]
-        bounded = any(trials.verdict(check).status is Status.BOUNDED for check in shown)
+        bounded = any(runner.verdict(check).status is Status.BOUNDED for check in shown)
         names = list(dict.fromkeys(check.group or check.name for check in mended))
         outcome = "now hold" + "s" * (len(names) == 1) + " in the steps that are checked" * bounded
         outcome = outcome if bounded else "is proved" if len(names) == 1 else "are proved"
@@ -203,18 +203,18 @@ class Gate:
 
     def passes(self, check: Check) -> bool:
         """It holds, or is undecided here and has been proved elsewhere."""
-        return self.trials.holds(check) or (
-            self.trials.verdict(check).status is Status.UNKNOWN and bool(check.imported)
+        return self.runner.holds(check) or (
+            self.runner.verdict(check).status is Status.UNKNOWN and bool(check.imported)
         )
 
     def refuse_lost_import(self, check: Check, previous: Check) -> None:
-        if previous.imported and not check.imported and not self.trials.holds(check) and self.passes(previous):
+        if previous.imported and not check.imported and not self.runner.holds(check) and self.passes(previous):
             raise Rejected(f"{check.name} of {check.component} loses its imported proof, and is not proved here")
 
-    def admit_cure(self, proposal: Proposal, problem: Problem) -> Fix:
+    def admit_static_fix(self, proposal: Proposal, problem: Problem) -> Fix:
         """For a static finding. Checks that it had hidden may fail: the receipt counts them."""
         if (gate := self.covering(proposal)) is not self:
-            return gate.admit_cure(proposal, problem)
+            return gate.admit_static_fix(proposal, problem)
         after = self.repairer.repairable(self.before.project.edited(proposal.edits))
         if count_of(problem, after.problems) >= count_of(problem, self.before.problems):
             raise Rejected("the problem remains")
@@ -227,7 +227,7 @@ class Gate:
             if not (previous and is_unchanged(check, previous)) and not self.passes(check):
                 if previous:
                     self.refuse_lost_import(check, previous)
-                if previous and previous.claim == check.claim and self.trials.holds(previous):
+                if previous and previous.claim == check.claim and self.runner.holds(previous):
                     raise Rejected(f"{check.name} of {check.component} no longer holds")
                 failing.append(check)
         mended = len(new_problems(after.problems, self.before.problems))
@@ -238,7 +238,7 @@ class Gate:
         costs = list(self._costs_of_cure(proposal, problem, after, failing))
         if found:
             costs.append(Cost(CostKind.GUESS, f"it leaves {counted(len(found), 'hole')} to fill"))
-        self.trials.keep_time()
+        self.runner.keep_time()
         return Fix(
             proposal,
             tuple(receipt),
@@ -260,7 +260,7 @@ class Gate:
             yield Cost(CostKind.GUESS, "it changes behaviour, and answers only a warning")
         # A corrected name or prime lets the author's own text take effect. Anything else is the cure's invention.
         invents = any(call.reach > Reach.NONE for call in proposal.calls) or not problem.is_error
-        if invents and changes and (left := next(filter(self.trials.is_refuted, failing), None)):
+        if invents and changes and (left := next(filter(self.runner.is_refuted, failing), None)):
             yield Cost(CostKind.LEAVES_FAILURE, f"{left.name} fails")
         if any(other.is_error for other in after.problems):
             return

@@ -19,7 +19,7 @@ class Rejected(Exception):
     """Why a proposal is no fix."""
 
 
-class Trials:
+class CheckRunner:
     def __init__(self, known: Known, budget: Budget) -> None:
         self.known, self.budget = known, budget
         self.results: dict[str, Any] = {}

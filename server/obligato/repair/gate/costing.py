@@ -8,7 +8,7 @@ from obligato.core.checks import Check, Premise
 from obligato.core.messages import listing
 from obligato.core.verdicts import Reachability
 from obligato.repair.costs import Cost, CostKind
-from obligato.repair.gate.check_runner import Trials
+from obligato.repair.gate.check_runner import CheckRunner
 from obligato.repair.protocol import Change, ChangeKind, Fix, Repairable
 
 
@@ -19,8 +19,8 @@ def checks_by_identity(model: Repairable) -> dict[Hashable, Check]:
 class Costing:
     """The costs of one edit that has passed the gate's checks."""
 
-    def __init__(self, trials: Trials, before: Repairable, after: Repairable, target: Check | None) -> None:
-        self._trials, self._before, self._after, self._target = trials, before, after, target
+    def __init__(self, runner: CheckRunner, before: Repairable, after: Repairable, target: Check | None) -> None:
+        self._trials, self._before, self._after, self._target = runner, before, after, target
         self.changes = after.changes_since(before)
         self._alters_runs = any(change.kind is not ChangeKind.WITNESS for change in self.changes)
 

@@ -14,7 +14,7 @@ from obligato.repair.gate.admission import Gate, Unproved
 from obligato.repair.gate.check_runner import Known, Rejected
 from obligato.repair.proposers.rules import recommended, rules_for, situation_of
 from obligato.repair.proposers.search import Search, check_in
-from obligato.repair.protocol import Fix, Plan, Unfit
+from obligato.repair.protocol import Fix, InvalidEdit, Plan
 from obligato.repair.repairer import Repairer
 
 # Hints, marks and waivers are comments, and a comment can also hide what follows it.
@@ -23,12 +23,12 @@ COMMENT = re.compile(rf"//|/\*|\*/|{MARK.pattern}")
 LONGEST_ARGUMENT = 4_000
 
 
-class Briefing(NamedTuple):
+class RepairContext(NamedTuple):
     excerpt: str
     rules: tuple[str, ...]
 
 
-class Ruling(NamedTuple):
+class GateResult(NamedTuple):
     fix: Fix | None = None
     reason: str = ""
     verdict: Verdict | None = None
@@ -36,13 +36,15 @@ class Ruling(NamedTuple):
     is_answer: bool = False
 
 
-def briefing(repairer: Repairer, project: Project, target: CheckId, verdict: Verdict, budget: Budget) -> Briefing:
+def repair_context(
+    repairer: Repairer, project: Project, target: CheckId, verdict: Verdict, budget: Budget
+) -> RepairContext:
     model, rules = repairer.repairable(project), rules_for(repairer.name)
     situation = situation_of(check := check_in(model, target), verdict, model.features(check))
     first = recommended(rules, situation)
     later = recommended(rules, {**situation, "tried": [name for rule in first for name in rule.functions]})
     advice = (f"{rule.for_llm} ({', '.join(rule.functions)})".removesuffix(" ()") for rule in (*first, *later))
-    return Briefing(model.excerpt(check), tuple(dict.fromkeys(advice)))
+    return RepairContext(model.excerpt(check), tuple(dict.fromkeys(advice)))
 
 
 def texts_in(value: object) -> Iterator[str]:
@@ -56,13 +58,13 @@ def refuse_comments(value: object) -> None:
     for text in texts_in(value):
         if COMMENT.search(text) or len(text) > LONGEST_ARGUMENT:
             fault = "is too long" if len(text) > LONGEST_ARGUMENT else "holds a comment or a control character"
-            raise Unfit(f"'{shortened(text)}' {fault}")
+            raise InvalidEdit(f"'{shortened(text)}' {fault}")
 
 
 def refuse_marks(text: str) -> None:
     """For a whole text, which may have ordinary comments."""
     if found := MARK.search(text):
-        raise Unfit(f"the text holds {found[0]!r}, which is not yours to write")
+        raise InvalidEdit(f"the text holds {found[0]!r}, which is not yours to write")
 
 
 def ruling(
@@ -74,18 +76,18 @@ def ruling(
     verdict: Verdict,
     plan: Plan,
     budget: Budget,
-) -> Ruling:
+) -> GateResult:
     gate = Gate(repairer, project, known, budget, original)
     try:
         refuse_comments([call.model_dump() for call in plan])
         if questions := [call for call in plan if isinstance(call, Question)]:
             answers = [f"{call.title}:\n{call.answer(gate.before, budget.for_one_check())}" for call in questions]
             answers += ["The other calls were not made."] * (len(questions) < len(plan))
-            return Ruling(reason="\n".join(answers), is_answer=True)
-        return Ruling(Search(gate, check_in(gate.before, target), verdict).admitted(plan, budget))
+            return GateResult(reason="\n".join(answers), is_answer=True)
+        return GateResult(Search(gate, check_in(gate.before, target), verdict).admitted(plan, budget))
     except Unproved as error:
         task = error.check.task
-        is_known = isinstance(task, Verdict) or task.key in gate.trials.results or gate.trials.recalled(error.check)
-        return Ruling(reason=str(error), verdict=gate.trials.verdict(error.check) if is_known else None)
-    except (Rejected, Unfit) as error:
-        return Ruling(reason=str(error))
+        is_known = isinstance(task, Verdict) or task.key in gate.runner.results or gate.runner.recalled(error.check)
+        return GateResult(reason=str(error), verdict=gate.runner.verdict(error.check) if is_known else None)
+    except (Rejected, InvalidEdit) as error:
+        return GateResult(reason=str(error))

@@ -109,10 +109,10 @@ class Search:
             return fix
         model = gate.repairer.repairable(gate.before.project.edited(fix.proposal.edits))
         with suppress(Rejected):
-            left = Costing(gate.trials, gate.before, model, gate.checks[self.target.identity]).failure_left
+            left = Costing(gate.runner, gate.before, model, gate.checks[self.target.identity]).failure_left
             if not left:
                 return fix
-            sequels = model.plans(plan[0].function, left, gate.trials.verdict(left), budget)
+            sequels = model.plans(plan[0].function, left, gate.runner.verdict(left), budget)
             for more in islice(sequels, MOST_COMPLETIONS):
                 if longer := self._continued(plan + more, left, budget):
                     return longer
@@ -147,7 +147,7 @@ class Search:
                 plan += more
 
     def sequels(self, plan: Plan, model: Repairable, check: Check, budget: Budget) -> Iterator[Plan]:
-        verdict = self.gate.trials.verdict(check)
+        verdict = self.gate.runner.verdict(check)
         situation = {**situation_of(check, verdict, model.features(check)), "applied": [plan[-1].function]}
         for function in (name for rule in recommended(self.rules, situation) for name in rule.functions):
             yield from model.plans(function, check, verdict, budget)
@@ -181,13 +181,13 @@ def find_fixes(
     return Search(gate, check_in(gate.before, target), verdict).run(alternatives)
 
 
-def find_cures(repairer: Repairer, project: Project, known: Known, problem: Problem, budget: Budget) -> Repairs:
+def find_static_fixes(repairer: Repairer, project: Project, known: Known, problem: Problem, budget: Budget) -> Repairs:
     if problem.code is Code.SYNTAX:
         return respelling(repairer, project, problem)
     gate, fixes, rejections = Gate(repairer, project, known, budget), list[Fix](), list[str]()
-    for plan in islice(gate.before.cures(problem, budget), 4 * MOST_FIXES):
+    for plan in islice(gate.before.static_fixes(problem, budget), 4 * MOST_FIXES):
         try:
-            fixes.append(gate.admit_cure(gate.proposal(plan), problem))
+            fixes.append(gate.admit_static_fix(gate.proposal(plan), problem))
         except Rejected as reason:
             rejections.append(f"{plan[0].title}: {reason}")
     # Cures come likeliest first, and that says more than their size does.
@@ -207,7 +207,7 @@ def find_invariants(
     gate = Gate(repairer, project, known, budget)
     found, fix = Discovered(), None
     try:
-        found = gate.before.discover(path, bad, partial(gate.trials.is_proved, gate.before), budget.share(0.6))
+        found = gate.before.discover(path, bad, partial(gate.runner.is_proved, gate.before), budget.share(0.6))
         fix = gate.admit(gate.proposal(tuple(found.calls)), None) if found.calls else None
     except Rejected as reason:
         found.remarks.append(f"They cannot be added as they are: {reason}.")

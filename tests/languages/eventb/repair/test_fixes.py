@@ -162,7 +162,7 @@ def test_a_missing_witness_is_found():
     concrete = """machine r refines m variables n events event INITIALISATION extends INITIALISATION end
     event add refines add any j where @g j ∈ 1‥9 then @a n ≔ n + j end end"""
     model = eventb(abstract + concrete)
-    assert titles(model.cures("missing-witness"))[0] == (fix := model.fix()).proposal.title
+    assert titles(model.static_fixes("missing-witness"))[0] == (fix := model.fix()).proposal.title
     assert fix.proposal.title == "Give add the witness k = j"
     assert model.after(fix).failing == []
 
@@ -171,7 +171,7 @@ def test_a_variant_is_found():
     model = eventb(BRIDGE.replace("variant 2 ∗ outbound + parked", "variant outbound + parked"))
     assert "variant 2 ∗ outbound + parked" in model.after(model.fix("IL_in/VAR")).text
     model = eventb(BRIDGE.replace("variant 2 ∗ outbound + parked\n", ""))
-    assert model.after(model.cures("convergence")[0]).text == BRIDGE
+    assert model.after(model.static_fixes("convergence")[0]).text == BRIDGE
 
 
 def test_a_missing_axiom_is_offered_and_nothing_is_written_in_its_place():

@@ -144,7 +144,7 @@ def test_invariants_open_their_clause_once():
 )
 def test_static_problems_are_cured(variables, invariants, events, code, title):
     model = eventb(machine(variables, invariants, "count ≔ 0", events))
-    cure = model.cures(code)[0]
+    cure = model.static_fixes(code)[0]
     assert (cure.proposal.title, cure.is_automatic) == (title, code != "uninitialised")
     assert code not in [problem.code for problem in model.after(cure).analysis.problems]
     assert model.after(cure).errors == []
@@ -152,7 +152,7 @@ def test_static_problems_are_cured(variables, invariants, events, code, title):
 
 def test_a_name_that_is_only_read_is_not_declared_unasked():
     model = eventb(machine("count", ["count ∈ ℤ"], "count ≔ 0", "event e then @a count ≔ step end"))
-    (cure,) = model.cures("unknown-identifier")
+    (cure,) = model.static_fixes("unknown-identifier")
     assert (cure.proposal.title, cure.is_automatic) == ("Declare step in e and add guard step ∈ ℤ to e", False)
 
 
@@ -160,6 +160,6 @@ def test_a_name_that_could_be_either_of_two_is_the_author_s_choice():
     model = eventb(
         machine("level1 level2", ["level1 ∈ ℤ ∧ level2 ∈ ℤ"], "level1, level2 ≔ 0, 0", "event e where @g level > 0 end")
     )
-    cures = model.cures("unknown-identifier")
-    assert {"Change the name to level1", "Change the name to level2"} <= set(titles(cures))
-    assert not any(cure.is_automatic for cure in cures)
+    static_fixes = model.static_fixes("unknown-identifier")
+    assert {"Change the name to level1", "Change the name to level2"} <= set(titles(static_fixes))
+    assert not any(cure.is_automatic for cure in static_fixes)

@@ -187,7 +187,7 @@ def test_the_gate_refuses_a_fix_that_costs_an_imported_proof(tmp_path):
     edit(path, "\nend", "\n  @typo ghost > 0\nend")
     (problem,) = (gate := gate_for(path)).before.problems
     with pytest.raises(Rejected, match="loses its imported proof"):
-        gate.admit_cure(rewriting(path, ("a ≤ b", "b ≥ a"), ("ghost", "a")), problem)
+        gate.admit_static_fix(rewriting(path, ("a ≤ b", "b ≥ a"), ("ghost", "a")), problem)
 
 
 def test_the_gate_admits_a_fix_that_keeps_the_proof_or_needs_it_no_more(tmp_path):

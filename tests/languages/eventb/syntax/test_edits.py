@@ -51,7 +51,7 @@ def summary(texts, folder):
         (c.name, c.location, c.related, c.waiver, c.task if isinstance(c.task, Verdict) else c.task.key)
         for c in analysis.checks
     ]
-    return repr([analysis.problems, checks, [probe.task.key for probe in analysis.probes]]).replace(folder, "")
+    return repr([analysis.problems, checks, [probe.task.key for probe in analysis.sanity_checks]]).replace(folder, "")
 
 
 @pytest.mark.parametrize("seed", range(4))

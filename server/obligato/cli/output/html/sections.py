@@ -13,6 +13,7 @@ from obligato.cli.output.closing_lists import closing_lists
 from obligato.cli.output.html.graph import arrow_head, graphs
 from obligato.cli.output.html.markup import DOCTYPE, Content, Html, badge, joined, table, tag
 from obligato.cli.report import Report, Row
+from obligato.core.check_groups import CheckGroup, Summary
 from obligato.core.checks import Check
 from obligato.core.codes import Code
 from obligato.core.messages import counted, listing, shortened
@@ -20,7 +21,6 @@ from obligato.core.outcomes import Waived
 from obligato.core.problems import Problem, Severity
 from obligato.core.source import Location
 from obligato.core.statuses import DisplayStatus, Tone, tally
-from obligato.core.subjects import Subject, Summary
 from obligato.core.verdicts import Counterexample, bindings
 from obligato.verify.components import Component, Components
 from obligato.verify.summaries import reason_for
@@ -206,7 +206,7 @@ class Page:
         return [name, badge(row.status), shortened(row.reason, LONGEST_FORMULA)]
 
 
-def claim(subject: Subject, summary: Summary) -> list[Content]:
+def claim(subject: CheckGroup, summary: Summary) -> list[Content]:
     return [
         tag("code", subject.name),
         badge(summary.status),
@@ -217,8 +217,12 @@ def claim(subject: Subject, summary: Summary) -> list[Content]:
 def why(component: Component) -> Content:
     """Say where a status comes from, if the counts do not explain it."""
     status = component.status
-    if status.is_conditional and component.doubts:
-        return tag("div", f"It rests on {listing((one.name for one in component.doubts), limit=3)}.", class_="note")
+    if status.is_conditional and component.unproved_dependencies:
+        return tag(
+            "div",
+            f"It rests on {listing((one.name for one in component.unproved_dependencies), limit=3)}.",
+            class_="note",
+        )
     if status.is_conclusive or status in component.counts:
         return ""
     texts = [problem.message for problem in component.problems if problem.is_error or problem.code is Code.VACUOUS]

@@ -5,16 +5,16 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property, partial
 
 from obligato.core.assumptions import Assumption
+from obligato.core.check_groups import CheckGroup
 from obligato.core.checks import Check, Contents, Element, Guard, Premise
-from obligato.core.probes import Probe
 from obligato.core.project import Project
+from obligato.core.sanity_checks import SanityCheck
 from obligato.core.source import Location
-from obligato.core.subjects import Subject
 from obligato.core.verdicts import Verdict
 from obligato.languages.csp.checks.assertion_check import AssertionCheck, elements_of, status
 from obligato.languages.csp.checks.fairness import fairness_assumed_by
 from obligato.languages.csp.checks.model import Model
-from obligato.languages.csp.checks.probes import probes_of
+from obligato.languages.csp.checks.sanity_checks import probes_of
 from obligato.languages.csp.syntax.includes import roots_of
 from obligato.languages.csp.syntax.parser import parse
 
@@ -50,17 +50,17 @@ class PatAnalysis:
         return [found for check in self.checks if (found := fairness_assumed_by(check, self.project))]
 
     @cached_property
-    def subjects(self) -> Sequence[Subject]:
+    def subjects(self) -> Sequence[CheckGroup]:
         at: dict[Location, list[AssertionCheck]] = defaultdict(list)
         for check in self.checks:
             at[check.location].append(check)
         return [
-            Subject(own[0].name, own[0].component, location, own, wording=partial(status, own))
+            CheckGroup(own[0].name, own[0].component, location, own, wording=partial(status, own))
             for location, own in at.items()
         ]
 
     @cached_property
-    def probes(self) -> Sequence[Probe]:
+    def sanity_checks(self) -> Sequence[SanityCheck]:
         return [probe for model in self.models for probe in probes_of(model)]
 
     @cached_property

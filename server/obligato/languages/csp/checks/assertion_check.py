@@ -6,13 +6,13 @@ from collections.abc import Hashable, Iterator, Mapping, Sequence
 from functools import cached_property, partial
 from hashlib import blake2b
 
+from obligato.core.check_groups import Summary
 from obligato.core.checks import Check, Element
 from obligato.core.outcomes import Outcomes
 from obligato.core.problems import Note, QuickFix
 from obligato.core.project import Project
 from obligato.core.source import Location
 from obligato.core.statuses import DisplayStatus, worst
-from obligato.core.subjects import Summary
 from obligato.core.tasks import Task
 from obligato.core.verdicts import Status, Verdict
 from obligato.languages.csp.checks.signatures import failure_signature

@@ -49,7 +49,7 @@ class _Limit:
 
 def perform(packed: bytes, budget: Budget) -> Report:
     start, (program, assertions, memory) = time.monotonic(), pickle.loads(packed)
-    report = decide(program, assertions, memory, budget, STATES_BEFORE_COMPILING, probes=True)
+    report = decide(program, assertions, memory, budget, STATES_BEFORE_COMPILING, sanity_checks=True)
     seconds = (time.monotonic() - start) / len(assertions)
     return replace(report, verdicts=[replace(verdict, seconds=seconds) for verdict in report.verdicts])
 
@@ -67,16 +67,16 @@ def decide(
     memory: int,
     budget: Budget,
     patience: float = STATES_BEFORE_COMPILING,
-    probes: bool = False,
+    sanity_checks: bool = False,
 ) -> Report:
-    """They are all safety assertions, or there is one. With `probes`, errors and vacuity are looked for too."""
+    """They are all safety assertions, or there is one. With `sanity_checks`, errors and vacuity are looked for too."""
     first = assertions[0]
     if first.kind not in SAFETY:
-        return _decide_alone(program, first, memory, budget, probes)
-    allowance = _AFTER_THE_VERDICTS if probes else Allowance()
+        return _decide_alone(program, first, memory, budget, sanity_checks)
+    allowance = _AFTER_THE_VERDICTS if sanity_checks else Allowance()
     report, system = _decide_safety(program, first.process, assertions, memory, budget, patience, allowance)
     for index, (assertion, verdict) in enumerate(zip(assertions, report.verdicts, strict=True)):
-        if probes and system and not verdict.is_open:
+        if sanity_checks and system and not verdict.is_open:
             report.vacuities[index] = vacuity_of(system, assertion, verdict.holds, report.states)
     return report
 
@@ -125,7 +125,7 @@ def _explore(watch: Watch, patience: float) -> None:
     return None
 
 
-def _decide_alone(program: Program, assertion: Assertion, memory: int, budget: Budget, probes: bool) -> Report:
+def _decide_alone(program: Program, assertion: Assertion, memory: int, budget: Budget, sanity_checks: bool) -> Report:
     work: Temporal | Refinement | None = None
     found: Found | None = None
     stop: RunTimeError | _Limit | None = None
@@ -145,7 +145,7 @@ def _decide_alone(program: Program, assertion: Assertion, memory: int, budget: B
     if assertion.kind == "ltl" and assertion.detail != "none":
         verdict = replace(verdict, reason=f"{verdict.reason}, under {assertion.detail} fairness")
     report = Report([verdict], [stop] if isinstance(stop, RunTimeError) else [], states)
-    if probes and not stop:
+    if sanity_checks and not stop:
         if isinstance(work, Refinement):
             report.vacuities[0] = vacuity_of_refinement(work, assertion, verdict.holds)
         else:

@@ -4,7 +4,7 @@ import pickle
 from collections.abc import Sequence
 
 from obligato.core.messages import shortened
-from obligato.core.simulation import LOST, MOST_OPTIONS, Scene, numbered
+from obligato.core.simulation import LOST, MOST_OPTIONS, SimulationState, numbered
 from obligato.core.tasks import Budget
 from obligato.core.verdicts import Counterexample, Step, bindings
 from obligato.languages.csp.engine.moves import TERMINATE
@@ -14,7 +14,9 @@ from obligato.languages.csp.semantics.program import ModelError
 Stage = tuple[Step, State]
 
 
-def play(packed: bytes, trace: Counterexample | None, keep: int, choices: Sequence[str], budget: Budget) -> Scene:
+def play(
+    packed: bytes, trace: Counterexample | None, keep: int, choices: Sequence[str], budget: Budget
+) -> SimulationState:
     program, process, memory = pickle.loads(packed)
     run: list[Stage] = []
     try:
@@ -29,13 +31,13 @@ def play(packed: bytes, trace: Counterexample | None, keep: int, choices: Sequen
             run += chosen
     except (ModelError, Failed) as failure:
         error = failure.error if isinstance(failure, Failed) else failure
-        return Scene(tuple(step for step, _ in run), note=f"The model has an error here: {error}.")
+        return SimulationState(tuple(step for step, _ in run), note=f"The model has an error here: {error}.")
     ending = (
         "The process has terminated."
         if run and run[-1][0].name == TERMINATE
         else "Nothing can happen: this is a deadlock."
     )
-    return Scene(tuple(step for step, _ in run), options, LOST if choice else ending * (not options))
+    return SimulationState(tuple(step for step, _ in run), options, LOST if choice else ending * (not options))
 
 
 def successors(system: System, state: State | None, most: int | None = MOST_OPTIONS) -> list[Stage]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from obligato.core.names import Declaration, Lexeme, Sort, Surroundings, Use
+from obligato.core.names import CompletionContext, Declaration, Lexeme, Reference, SymbolKind
 from obligato.core.source import Span
 from obligato.core.vocabulary import vocabulary
 from obligato.languages.csp.checks.analysis import PatAnalysis
@@ -17,7 +17,7 @@ from obligato.repair.proposers.bad_states import BAD_STATE
 from obligato.syntax.tree_names import bracketed, comments_in, lexemes_of
 from obligato.syntax.trees import Node
 
-VALUES = (Sort.CONSTANT, Sort.MEMBER, Sort.VARIABLE, Sort.PARAMETER)
+VALUES = (SymbolKind.CONSTANT, SymbolKind.MEMBER, SymbolKind.VARIABLE, SymbolKind.PARAMETER)
 
 
 def resolver_for(model: Model) -> Resolver:
@@ -82,7 +82,7 @@ class PatNames:
         found = (one for resolver in self.resolvers(path)[:1] for one in resolver.outline if one.location.path == path)
         return sorted(found, key=lambda one: one.location)
 
-    def uses(self, path: str, within: Span) -> Iterator[Use]:
+    def uses(self, path: str, within: Span) -> Iterator[Reference]:
         return (use for one in self.resolvers(path) for use in one.uses.get(path, ()) if use.span.touches(within))
 
     def lexemes(self, path: str, within: Span) -> Iterator[Lexeme]:
@@ -106,23 +106,23 @@ class PatNames:
         is_over = own and own[-1].text == ";" and depth <= 0 and (own[0].text in OPENERS or not source.lead(offset))
         return [] if is_over else own
 
-    def surroundings(self, path: str, offset: int) -> Surroundings:
+    def completion_context(self, path: str, offset: int) -> CompletionContext:
         tokens, resolvers = self.declaration_before(path, offset), self.resolvers(path)
         place = place_after(texts := [token.text for token in tokens])
         if place in ("file", "claim") or not resolvers:
-            return Surroundings(places=[place])
+            return CompletionContext(places=[place])
         resolver = resolvers[0]
         known = {**resolver.events, **resolver.globals, **resolver.locals_at(path, tokens[-1].end)}
         owner = known.get(texts[-2]) if texts[-1] == "." and len(texts) > 1 else None
         if owner and (kind := re.match(r"h?var\s*<\s*(\w+)", owner.describe())) and kind[1] in TYPES:
-            return Surroundings(methods_of(kind[1], owner))
+            return CompletionContext(methods_of(kind[1], owner))
         sorts = {
-            "reference": (Sort.COMPONENT,),
-            "process": (Sort.COMPONENT, Sort.EVENT, Sort.FIELD),
-            "formula": (*VALUES, Sort.EVENT, Sort.FIELD),
-            "callee": (Sort.FUNCTION,),
-        }.get(place, (*VALUES, *[Sort.FIELD] * (texts[-4:-2] == ["call", "("])))
-        return Surroundings({name: found for name, found in known.items() if found.sort in sorts}, [place])
+            "reference": (SymbolKind.COMPONENT,),
+            "process": (SymbolKind.COMPONENT, SymbolKind.EVENT, SymbolKind.FIELD),
+            "formula": (*VALUES, SymbolKind.EVENT, SymbolKind.FIELD),
+            "callee": (SymbolKind.FUNCTION,),
+        }.get(place, (*VALUES, *[SymbolKind.FIELD] * (texts[-4:-2] == ["call", "("])))
+        return CompletionContext({name: found for name, found in known.items() if found.sort in sorts}, [place])
 
 
 def methods_of(kind: str, owner: Declaration) -> dict[str, Declaration]:
@@ -130,5 +130,5 @@ def methods_of(kind: str, owner: Declaration) -> dict[str, Declaration]:
     for name, (arity, _, _) in TYPES[kind].items():
         parameters = ["value"] * arity if arity < 2 else ["key" if kind == "HashTable" else "index", "value"]
         text = partial(str, f"{kind}.{name}({', '.join(parameters)})")
-        found[name] = Declaration(name, Sort.FUNCTION, owner.location, owner.extent, text, kind, parameters)
+        found[name] = Declaration(name, SymbolKind.FUNCTION, owner.location, owner.extent, text, kind, parameters)
     return found

@@ -2,17 +2,17 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from obligato.core.names import Declaration, Sort
+from obligato.core.names import Declaration, SymbolKind
 from obligato.core.source import Source, Span
 from obligato.syntax.tree_names import Resolution, Table, declared
 from obligato.syntax.trees import Node
 
 SORTS = {
-    "define": Sort.CONSTANT,
-    "macro": Sort.FUNCTION,
-    "variable": Sort.VARIABLE,
-    "channel": Sort.FIELD,
-    "definition": Sort.COMPONENT,
+    "define": SymbolKind.CONSTANT,
+    "macro": SymbolKind.FUNCTION,
+    "variable": SymbolKind.VARIABLE,
+    "channel": SymbolKind.FIELD,
+    "definition": SymbolKind.COMPONENT,
 }
 NAMING_A_GLOBAL = ("reference", "reaches", "send", "receive", "call", "alphabet")
 
@@ -23,23 +23,27 @@ class Resolver(Resolution):
     def __init__(self, declarations: Sequence[Node], sources: Mapping[str, Source]) -> None:
         super().__init__(sources)
         self.outline = [found for node in declarations for found in self.declarations(node)]
-        self.globals = {found.name: found for found in reversed(self.outline) if found.sort is not Sort.LABEL}
+        self.globals = {found.name: found for found in reversed(self.outline) if found.sort is not SymbolKind.LABEL}
         self.events: dict[str, Declaration] = {}
         """An event has no declaration, so its first prefix stands for one."""
         for node in declarations:
             for event in (part[0] for part in node.walk() if part.kind == "prefix"):
                 if event[0].text not in self.events:
-                    self.events[event[0].text] = declared(event[0], Sort.EVENT, event, f"event {self.text(event)}")
+                    self.events[event[0].text] = declared(
+                        event[0], SymbolKind.EVENT, event, f"event {self.text(event)}"
+                    )
                     self.globals[node[0].text].children.append(self.events[event[0].text])
         self.definitions = {node[0].text: node for node in reversed(declarations) if node.kind == "definition"}
         self.declared_parameters: dict[Node, Table] = {}
 
     def declarations(self, node: Node) -> Iterator[Declaration]:
         if node.kind == "enum":
-            yield from (self.declare(n, Sort.MEMBER, n, f"{n.text} = {i}") for i, n in enumerate(node[0].children))
+            yield from (
+                self.declare(n, SymbolKind.MEMBER, n, f"{n.text} = {i}") for i, n in enumerate(node[0].children)
+            )
         elif node.kind == "assertion":
             whole = Node("", node.path, node.start, node.end, self.text(node[0], node))
-            yield declared(whole, Sort.LABEL, node, "")
+            yield declared(whole, SymbolKind.LABEL, node, "")
         elif node.kind in SORTS:
             name, header = node[node.kind == "variable"], (node[1] or node[0]) if node.kind == "definition" else node
             yield (found := self.declare(name, SORTS[node.kind], node, self.text(node, header)))
@@ -81,13 +85,13 @@ class Resolver(Resolution):
 
     def event(self, name: Node, whole: Node) -> None:
         """A set of events can name a channel too."""
-        channel = found if (found := self.globals.get(name.text)) and found.sort is Sort.FIELD else None
+        channel = found if (found := self.globals.get(name.text)) and found.sort is SymbolKind.FIELD else None
         if not self.note(name, channel or self.events.get(name.text)):
-            self.events[name.text] = self.declare(name, Sort.EVENT, whole, f"event {name.text}")
+            self.events[name.text] = self.declare(name, SymbolKind.EVENT, whole, f"event {name.text}")
 
     def proposition(self, name: Node, is_plain: bool) -> None:
         found = self.globals.get(name.text)
-        if is_plain and found and found.sort in (Sort.CONSTANT, Sort.MEMBER, Sort.VARIABLE):
+        if is_plain and found and found.sort in (SymbolKind.CONSTANT, SymbolKind.MEMBER, SymbolKind.VARIABLE):
             self.note(name, found)
         else:
             self.event(name, name)
@@ -105,7 +109,8 @@ class Resolver(Resolution):
             parts = [part for parts in node.of_kind("parameters", "names") for part in parts.children]
             names = [(part[0] if part.children else part, part) for part in parts]
             own = [
-                self.declare(n, Sort.PARAMETER, n, f"parameter {self.text(part)}", node[0].text) for n, part in names
+                self.declare(n, SymbolKind.PARAMETER, n, f"parameter {self.text(part)}", node[0].text)
+                for n, part in names
             ]
             self.declared_parameters[node] = self.extended({}, own, node)
         return self.declared_parameters[node]
@@ -115,14 +120,14 @@ class Resolver(Resolution):
             return self.parameters(node)
         for index in (index for indices in node.of_kind("indices") for index in indices.children):
             self.visit(index[1], bound)
-            bound = self.extended(bound, [self.declare(index[0], Sort.PARAMETER, index, self.text(index))], node)
+            bound = self.extended(bound, [self.declare(index[0], SymbolKind.PARAMETER, index, self.text(index))], node)
         return bound
 
     def block(self, node: Node, bound: Table) -> None:
         for child in node.children:
             self.visit(child, bound)
             if child.kind == "local":
-                local = self.declare(child[0], Sort.VARIABLE, child, self.text(child))
+                local = self.declare(child[0], SymbolKind.VARIABLE, child, self.text(child))
                 bound = self.extended(bound, [local], Node("", node.path, child.end, node.end))
 
     def receive(self, node: Node, bound: Table) -> None:
@@ -131,7 +136,7 @@ class Resolver(Resolution):
         for part in node.of_kind("parts")[0].children:
             name = part[0] if part.kind == "name" and len(part.children) == 1 else None
             if name and name.text not in bound and name.text not in self.globals:
-                received = self.declare(name, Sort.PARAMETER, name, f"{name.text}, received on {node[0].text}")
+                received = self.declare(name, SymbolKind.PARAMETER, name, f"{name.text}, received on {node[0].text}")
                 bound = self.extended(bound, [received], node)
             else:
                 self.visit(part, bound)

@@ -3,16 +3,16 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from obligato.core.names import Declaration, Sort
+from obligato.core.names import Declaration, SymbolKind
 from obligato.core.source import Span
 from obligato.languages.csp.ide.resolving import Resolver
 from obligato.syntax.trees import Node
 
 HEADS = {
-    Sort.VARIABLE: re.compile(r"h?var (< \w+ > )?(?=\w)"),
-    Sort.CONSTANT: re.compile(r"# define (?=\w)"),
-    Sort.FIELD: re.compile(r"channel (?=\w)"),
-    Sort.COMPONENT: re.compile(r"(?=\w+ (\([^)]*\) )?= )"),
+    SymbolKind.VARIABLE: re.compile(r"h?var (< \w+ > )?(?=\w)"),
+    SymbolKind.CONSTANT: re.compile(r"# define (?=\w)"),
+    SymbolKind.FIELD: re.compile(r"channel (?=\w)"),
+    SymbolKind.COMPONENT: re.compile(r"(?=\w+ (\([^)]*\) )?= )"),
 }
 
 
@@ -24,7 +24,7 @@ def declare_unparsed(resolver: Resolver, tokens: Sequence[Node]) -> None:
     text = " ".join([*(token.text for token in tokens), ""])
     for sort, pattern in HEADS.items():
         if (head := pattern.match(text)) and (name := tokens[len(head[0].split())]).kind == "NAME":
-            has_parameters = sort is Sort.COMPONENT and head[1]
+            has_parameters = sort is SymbolKind.COMPONENT and head[1]
             description = resolver.text(tokens[0], name) + (f"({head[1][2:-3]})" if has_parameters else "")
             resolver.outline.append(found := resolver.declare(name, sort, whole_of(tokens), description))
             resolver.globals.setdefault(name.text, found)
@@ -37,7 +37,7 @@ def locals_among(resolver: Resolver, tokens: Sequence[Node]) -> Iterator[Declara
     for index, token in enumerate(tokens, 1):
         is_bound = texts[index + 1 : index + 3] == [":", "{"] or texts[index - 1] in ("?", "var")
         if token.kind == "NAME" and index > 2 and (index < header or is_bound) and token.text not in resolver.globals:
-            yield resolver.declare(token, Sort.PARAMETER, token, f"parameter {token.text}")
+            yield resolver.declare(token, SymbolKind.PARAMETER, token, f"parameter {token.text}")
 
 
 def resolve_unparsed(resolver: Resolver, tokens: Sequence[Node], reach: Span) -> None:

@@ -11,7 +11,7 @@ from obligato.core.messages import listing, shortened
 from obligato.core.source import Location, Span
 from obligato.languages.csp.repair.outline import EVENTS, TESTED, conjunct, expression_in
 from obligato.repair.functions import AtomicFunction, Placed, Reach
-from obligato.repair.protocol import Unfit
+from obligato.repair.protocol import InvalidEdit
 
 if TYPE_CHECKING:
     from obligato.languages.csp.repair.model import PatModel
@@ -112,7 +112,7 @@ class CorrectInitialValue(AtomicFunction):
     def edits(self, model: "PatModel") -> list[Edit]:
         nodes = (node for outline in model.outlines for node in outline.declarations if node.kind == "variable")
         if not (node := next((node for node in nodes if node[1].text == self.variable), None)):
-            raise Unfit(f"there is no variable {self.variable}")
+            raise InvalidEdit(f"there is no variable {self.variable}")
         old, value = node.children[-1], checked(self.value)
         return [Edit(old.location, value) if old else insertion(node.path, node.end, f" = {value}")]
 
@@ -120,7 +120,7 @@ class CorrectInitialValue(AtomicFunction):
 class DeclareVariable(Placed):
     """Declares a variable, before the declaration that has that line."""
 
-    is_cure: ClassVar[bool] = True
+    is_static_fix: ClassVar[bool] = True
     function: Literal["declareVariable"] = "declareVariable"
     variable: str = Field(pattern=NAME)
     value: str
@@ -157,7 +157,7 @@ class AddInvariant(AtomicFunction):
 
     def edits(self, model: "PatModel") -> list[Edit]:
         if not (source := model.source_called(self.file)):
-            raise Unfit(f"there is no file {self.file}")
+            raise InvalidEdit(f"there is no file {self.file}")
         taken = {word for other in model.project.sources.values() for word in re.findall(r"\binv\d+", other.text)}
         lines, names = (
             [""] * (not source.text.endswith(("\r", "\n"))),

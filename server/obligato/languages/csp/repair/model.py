@@ -19,20 +19,20 @@ from obligato.languages.csp.repair import functions, invariants
 from obligato.languages.csp.repair.behaviour import Branches
 from obligato.languages.csp.repair.data_flow import DataFlow
 from obligato.languages.csp.repair.excerpts import excerpt
+from obligato.languages.csp.repair.fault_localisation import FaultLocalisation
 from obligato.languages.csp.repair.graph import MOST_STATES, forbidden_by
 from obligato.languages.csp.repair.harm import harm_between
 from obligato.languages.csp.repair.outline import EVENTS, Outline
 from obligato.languages.csp.repair.rewritings import Rewritings
-from obligato.languages.csp.repair.screening import is_mended, missing_fairness
+from obligato.languages.csp.repair.screening import is_repaired, missing_fairness
 from obligato.languages.csp.repair.separation import Separation
-from obligato.languages.csp.repair.suspects import Suspects
 from obligato.languages.csp.semantics.program import ModelError
 from obligato.languages.csp.syntax.parser import ALPHABET
 from obligato.repair.costs import Cost
 from obligato.repair.functions import AtomicFunction, CorrectName, corrections, functions_in, place_of
 from obligato.repair.gate.statements import changes_between, discarded_state
 from obligato.repair.proposers.mutations import in_turn
-from obligato.repair.protocol import Behaviour, Branch, Change, Discovered, Features, Plan, Rewriting, Unfit
+from obligato.repair.protocol import Behaviour, Branch, Change, Discovered, Features, InvalidEdit, Plan, Rewriting
 
 FUNCTIONS: Sequence[type[AtomicFunction]] = (*functions_in(functions), CorrectName)
 STRATEGIES = {
@@ -100,7 +100,7 @@ class PatModel(PatAnalysis):
         dead = {
             node for node in outline.watched if reached.is_complete and branches.branch(node) not in reached.enabled
         }
-        suspects = Suspects(outline, check, verdict, dead)
+        suspects = FaultLocalisation(outline, check, verdict, dead)
         if function != "strengthenGuard":
             guesses = STRATEGIES[function](Rewritings(suspects)) if function in STRATEGIES else iter(())
             return self.screened(guesses, check, verdict, budget)
@@ -117,14 +117,14 @@ class PatModel(PatAnalysis):
         self, plans: Iterable[Plan], check: AssertionCheck, verdict: Verdict, budget: Budget
     ) -> Iterator[Plan]:
         for plan in takewhile(lambda _: not budget.spent, plans):
-            with suppress(Unfit):
-                if is_mended(check, verdict, self.project.edited(plan[0].edits(self)), budget):
+            with suppress(InvalidEdit):
+                if is_repaired(check, verdict, self.project.edited(plan[0].edits(self)), budget):
                     yield plan
 
     def look_alikes(self, path: str) -> Iterable[LookAlike]:
         return ALPHABET.look_alikes(self.project.sources[path])
 
-    def cures(self, problem: Problem, budget: Budget) -> Iterator[Plan]:
+    def static_fixes(self, problem: Problem, budget: Budget) -> Iterator[Plan]:
         yield from corrections(problem, self.project)
         name = self.project.sources[problem.location.path][problem.location.span]
         if self.outlines and isinstance(problem.details, UnknownName) and problem.details.may_be_variable:

@@ -13,7 +13,7 @@ from obligato.languages.csp.semantics.scope import Scope
 from obligato.languages.csp.semantics.values import BROKEN, Values
 from obligato.languages.csp.syntax.parser import parse
 from obligato.repair.proposers.texts import Namer, Texts, bare
-from obligato.repair.protocol import Unfit
+from obligato.repair.protocol import InvalidEdit
 from obligato.syntax.trees import Node
 
 TOKEN = re.compile(r"//[^\r\n]*|/\*(?s:.*?)\*/|\w+|[<>=!]=|&&|\|\||\+\+|--|\S")
@@ -29,7 +29,7 @@ def expression_in(text: str) -> Node:
     file = parse(Source("argument", f"{OPENING}{text});"))
     whole = file.declarations[0][-1] if len(file.declarations) == 1 and not file.problems else None
     if not whole or whole.kind != "bracketed" or (whole[0].start, whole[0].end) != (len(OPENING), whole.end - 1):
-        raise Unfit(f"'{text}' is not one expression")
+        raise InvalidEdit(f"'{text}' is not one expression")
     return whole[0]
 
 
@@ -127,7 +127,7 @@ class Outline(Texts):
         known = len(scope.problems)
         try:
             tree = Values(scope, bound).scalar(expression_in(text))
-        except Unfit:
+        except InvalidEdit:
             return None
         faulty = len(scope.problems) > known or any(
             part == BROKEN or part[0] in ("foreign", "library") for part in walk(tree)

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 
+from obligato.languages.csp.repair.fault_localisation import FaultLocalisation
 from obligato.languages.csp.repair.functions import CorrectGuard, CorrectInitialValue, CorrectUpdate, RelaxGuard
 from obligato.languages.csp.repair.outline import TESTED, TOKEN, negated
-from obligato.languages.csp.repair.suspects import Suspects
 from obligato.repair.functions import place_of
 from obligato.repair.proposers.mutations import C_OPERATORS, Mutator, in_turn
 from obligato.repair.proposers.texts import operands
@@ -19,7 +19,7 @@ MOST_SIBLINGS = 8
 
 
 class Rewritings:
-    def __init__(self, suspects: Suspects) -> None:
+    def __init__(self, suspects: FaultLocalisation) -> None:
         self.suspects, self.outline = suspects, suspects.outline
 
     def mutator(self, node: Node) -> Mutator:

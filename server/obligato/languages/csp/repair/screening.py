@@ -17,7 +17,7 @@ LEAST_MEMORY = 24 << 20
 GROWTH = 4
 
 
-def is_mended(check: AssertionCheck, failure: Verdict, edited: Project, budget: Budget) -> bool:
+def is_repaired(check: AssertionCheck, failure: Verdict, edited: Project, budget: Budget) -> bool:
     model = Model(check.job.root, edited)
     if not (twin := next((other for other in model.checks if other.identity == check.identity), None)):
         return False

@@ -20,7 +20,7 @@ def place_of(name: str, includer: str) -> str:
     return os.path.normpath(os.path.join(os.path.dirname(includer), name.replace("\\", "/")))
 
 
-def farther_files(given: Sequence[str], disk: Disk, extensions: tuple[str, ...]) -> Iterator[str]:
+def dependency_files(given: Sequence[str], disk: Disk, extensions: tuple[str, ...]) -> Iterator[str]:
     """Includers are looked for beside a file and in the folder above."""
     folders = dict.fromkeys(os.path.dirname(path) for path in given)
     folders |= dict.fromkeys(map(os.path.dirname, folders))

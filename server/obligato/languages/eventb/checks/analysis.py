@@ -4,20 +4,20 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from obligato.core.assumptions import Assumption
+from obligato.core.check_groups import CheckGroup
 from obligato.core.checks import Check, Contents, Element, Guard, Premise
 from obligato.core.codes import Code
-from obligato.core.probes import Probe
 from obligato.core.problems import Problem, Severity
 from obligato.core.project import Project
-from obligato.core.subjects import Subject
+from obligato.core.sanity_checks import SanityCheck
 from obligato.core.verdicts import Verdict
+from obligato.languages.eventb.checks.check_groups import check_groups_of, elements_of, guards_of
 from obligato.languages.eventb.checks.checklist import Checklist, checklist_for
 from obligato.languages.eventb.checks.contradictions import ContradictionProbes
 from obligato.languages.eventb.checks.hint_comments import Advice, marks
 from obligato.languages.eventb.checks.obligation_check import ObligationCheck
 from obligato.languages.eventb.checks.obligations.obligation import Obligation
 from obligato.languages.eventb.checks.premises import Premises
-from obligato.languages.eventb.checks.subjects import elements_of, guards_of, subjects_of
 from obligato.languages.eventb.engine.explore.system import System
 from obligato.languages.eventb.rodin.evidence import evidence_for, record_problems
 from obligato.languages.eventb.rodin.record import models_of
@@ -72,7 +72,7 @@ class EventBAnalysis:
             yield checklist.constant_terms
         for checklist in map(self.checklists.__getitem__, self.given):
             yield from checklist.duties.system_steps()
-            yield checklist.probes
+            yield checklist.sanity_checks
 
     @property
     def advice(self) -> dict[Obligation, Advice]:
@@ -120,12 +120,12 @@ class EventBAnalysis:
         return self.known_premises.of_check[check]
 
     @cached_property
-    def subjects(self) -> Sequence[Subject]:
-        found: list[Subject] = []
+    def subjects(self) -> Sequence[CheckGroup]:
+        found: list[CheckGroup] = []
         for component in self.given:
             if probe := self.contradiction_probes.of_axioms.get(component):
-                found.append(Subject("axioms", component.name, probe.location, (), probe=probe))
-            found += subjects_of(component, self.own_checks[component], self.known_premises, self.faulty)
+                found.append(CheckGroup("axioms", component.name, probe.location, (), probe=probe))
+            found += check_groups_of(component, self.own_checks[component], self.known_premises, self.faulty)
         return found
 
     @cached_property
@@ -152,6 +152,6 @@ class EventBAnalysis:
         return ContradictionProbes(list(self.units), self.given, theorems, terms)
 
     @cached_property
-    def probes(self) -> Sequence[Probe]:
-        others = (probe for component in self.given for probe in self.checklists[component].probes)
+    def sanity_checks(self) -> Sequence[SanityCheck]:
+        others = (probe for component in self.given for probe in self.checklists[component].sanity_checks)
         return [*self.contradiction_probes.all, *others]

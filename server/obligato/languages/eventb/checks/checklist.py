@@ -4,16 +4,16 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property, partial
 
 from obligato.core.memo import Memo
-from obligato.core.probes import Probe
 from obligato.core.problems import Problem
+from obligato.core.sanity_checks import SanityCheck
 from obligato.languages.eventb.checks.contradictions import constant_terms
 from obligato.languages.eventb.checks.hint_comments import Advice, marks, read_hints
 from obligato.languages.eventb.checks.obligation_check import ObligationCheck
 from obligato.languages.eventb.checks.obligations.components import obligations_in
 from obligato.languages.eventb.checks.obligations.hypotheses import stated_by
 from obligato.languages.eventb.checks.obligations.obligation import Obligation
-from obligato.languages.eventb.checks.probes import behaviour_probes, tautology_probes, theorem_probes
 from obligato.languages.eventb.checks.questions import Theorem
+from obligato.languages.eventb.checks.sanity_checks import behaviour_probes, tautology_probes, theorem_probes
 from obligato.languages.eventb.checks.sequent import Hypothesis
 from obligato.languages.eventb.engine.explore.system import System, Transition, is_whole, system_of, transition_of
 from obligato.languages.eventb.rodin.evidence import Evidence, rodin_proof
@@ -73,7 +73,7 @@ class Checklist:
         ]
 
     @cached_property
-    def probes(self) -> list[Probe]:
+    def sanity_checks(self) -> list[SanityCheck]:
         """Return all but the searches for a contradiction, which several components can share."""
         component = self.duties.component
         if not isinstance(component, Machine):

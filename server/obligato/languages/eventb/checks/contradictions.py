@@ -7,8 +7,8 @@ from obligato.core.assumptions import Assumption, AssumptionKind
 from obligato.core.checks import Check
 from obligato.core.codes import Code
 from obligato.core.messages import listing
-from obligato.core.probes import Finding, Probe, ProbeKind, ProbeResult
 from obligato.core.problems import Note, Problem, Severity
+from obligato.core.sanity_checks import Finding, SanityCheck, SanityCheckKind, SanityResult
 from obligato.core.tasks import Task
 from obligato.languages.eventb.checks.jobs import decide_consistency
 from obligato.languages.eventb.checks.obligation_check import ObligationCheck
@@ -48,7 +48,7 @@ class ContradictionProbes:
     ) -> None:
         """Each of the components must come after those that it builds on."""
         self._given = given
-        self.of_axioms: dict[Component, Probe] = {}
+        self.of_axioms: dict[Component, SanityCheck] = {}
         """For each context with axioms, and for each component that is the first to put several together."""
         users: dict[frozenset[Context], list[Component]] = {}
         for component in components:
@@ -71,13 +71,13 @@ class ContradictionProbes:
         machines = (part for part in given if isinstance(part, Machine) and assumed_by(part))
         self.all = [*self.of_axioms.values(), *map(self._invariants_probe, machines)]
 
-    def _axioms_probe(self, component: Component, facts: Facts) -> Probe:
+    def _axioms_probe(self, component: Component, facts: Facts) -> SanityCheck:
         name, labels = component.syntax.name, listing((axiom.label for axiom in facts.assumed), limit=3)
         is_own = isinstance(component, Context) and bool(assumed_by(component))
         axioms = f"the axioms of {name.text}" if is_own else f"the axioms that {name.text} puts together"
         description = f"{axioms} ({labels}) are satisfiable: no values were confirmed, and no contradiction was found"
-        return Probe(
-            ProbeKind.AXIOMS,
+        return SanityCheck(
+            SanityCheckKind.AXIOMS,
             name.text,
             name.location,
             f"whether {axioms} are satisfiable",
@@ -87,18 +87,18 @@ class ContradictionProbes:
             [Assumption(AssumptionKind.AXIOM, name.text, name.location, description)],
         )
 
-    def _invariants_probe(self, machine: Machine) -> Probe:
+    def _invariants_probe(self, machine: Machine) -> SanityCheck:
         name, task = machine.syntax.name, _task(Facts(assumed_in(machine), machine.complete))
         question = f"whether the invariants of {name.text} are consistent"
         report, makes_vacuous = partial(_report, machine, self._given), partial(_makes_vacuous, machine)
-        return Probe(ProbeKind.CONSISTENCY, name.text, name.location, question, task, report, makes_vacuous)
+        return SanityCheck(SanityCheckKind.CONSISTENCY, name.text, name.location, question, task, report, makes_vacuous)
 
 
 def _contexts_in(component: Component) -> list[Context]:
     return [part for part in foundation(component) if isinstance(part, Context)]
 
 
-def _task(facts: Facts) -> Task[ProbeResult]:
+def _task(facts: Facts) -> Task[SanityResult]:
     return Task(digest(["consistency", facts.key]), partial(decide_consistency, facts), checks=2)
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from obligato.core.probes import ProbeResult
+from obligato.core.sanity_checks import SanityResult
 from obligato.core.tasks import Budget
 from obligato.core.verdicts import Verdict
 from obligato.languages.eventb.checks.questions import Facts, Trigger
@@ -32,7 +32,7 @@ class Job:
         return needed_hypotheses(self, budget)
 
 
-def decide_consistency(facts: Facts, budget: Budget) -> ProbeResult:
+def decide_consistency(facts: Facts, budget: Budget) -> SanityResult:
     from obligato.languages.eventb.engine.explore.consistency import consistency
 
     return consistency(facts, budget)
@@ -40,25 +40,25 @@ def decide_consistency(facts: Facts, budget: Budget) -> ProbeResult:
 
 def find_what_never_happens(
     system: System, guards: Mapping[str, Sequence[Hypothesis]], triggers: Sequence[Trigger], budget: Budget
-) -> tuple[ProbeResult, ProbeResult]:
+) -> tuple[SanityResult, SanityResult]:
     from obligato.languages.eventb.engine.explore.occurrence import dead_events_and_triggers
 
     return dead_events_and_triggers(system, guards, triggers, budget)
 
 
-def find_impossible_triggers(axioms: Sequence[Hypothesis], triggers: Sequence[Trigger], budget: Budget) -> ProbeResult:
+def find_impossible_triggers(axioms: Sequence[Hypothesis], triggers: Sequence[Trigger], budget: Budget) -> SanityResult:
     from obligato.languages.eventb.engine.explore.occurrence import impossible_triggers
 
     return impossible_triggers(axioms, triggers, budget)
 
 
-def find_tautologies(invariants: Sequence[Hypothesis], budget: Budget) -> ProbeResult:
+def find_tautologies(invariants: Sequence[Hypothesis], budget: Budget) -> SanityResult:
     from obligato.languages.eventb.engine.explore.tautologies import tautologies
 
     return tautologies(invariants, budget)
 
 
-def find_deadlock(system: System, budget: Budget) -> ProbeResult:
+def find_deadlock(system: System, budget: Budget) -> SanityResult:
     from obligato.languages.eventb.engine.explore.sanity import deadlock
 
     return deadlock(system, budget)

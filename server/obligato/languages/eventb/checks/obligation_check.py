@@ -101,7 +101,7 @@ class ObligationCheck(Check):
         name = event.name if event else None
         return Task(self.key(f"triage {system.key} {name}"), partial(triage.triage, system, name, self.sequent))
 
-    def needs(self) -> Task[tuple[str, ...] | None]:
+    def unsat_core(self) -> Task[tuple[str, ...] | None]:
         return Task(self.key("needs"), self.job.needs, self.advice.seconds, checks=3)
 
     def culprit(self, counterexample: Counterexample) -> Location | None:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 
 from obligato.core.messages import counted, listing
-from obligato.core.names import Declaration, Inheritance, Sort
+from obligato.core.names import Declaration, Inheritance, SymbolKind
 from obligato.core.source import Location, Source, Span
 from obligato.languages.eventb.semantics.linker import Unit
 from obligato.languages.eventb.semantics.typed import Context, Machine
@@ -28,8 +28,8 @@ def on_one_line(element: Element) -> str:
     return "theorem " * element.theorem + label + displayable(" ".join(element.formula.text.split()))
 
 
-def typed(name: Name, sort: Sort, role: str, owner: str, type_: Type | None) -> Declaration:
-    text = f"{role} {name.text}" + f" ⦂ {type_}" * bool(type_ and sort is not Sort.TYPE)
+def typed(name: Name, sort: SymbolKind, role: str, owner: str, type_: Type | None) -> Declaration:
+    text = f"{role} {name.text}" + f" ⦂ {type_}" * bool(type_ and sort is not SymbolKind.TYPE)
     pair = type_.element if isinstance(type_, Power) else None
     argument = [str(pair.left)] if isinstance(pair, Product) else []
     return Declaration(name.text, sort, name.location, name.location, partial(str, text), owner, argument)
@@ -80,7 +80,7 @@ class Part:
         self.events_by_name = {event.declaration.name: event for event in reversed(self.events)}
         self.declaration = Declaration(
             self.name,
-            Sort.COMPONENT,
+            SymbolKind.COMPONENT,
             self.syntax.name.location,
             self.syntax.extent,
             partial(component_heading, self.syntax),
@@ -93,8 +93,8 @@ class Part:
     def identifiers(self) -> Iterable[Declaration]:
         model = self.unit.model
         types = model.types if isinstance(model, Context) else model.variables if model else {}
-        sort, role = (Sort.VARIABLE, "variable") if self.syntax.is_machine else (Sort.CONSTANT, "constant")
-        yield from (typed(name, Sort.TYPE, "set", self.name, None) for name in self.syntax.sets)
+        sort, role = (SymbolKind.VARIABLE, "variable") if self.syntax.is_machine else (SymbolKind.CONSTANT, "constant")
+        yield from (typed(name, SymbolKind.TYPE, "set", self.name, None) for name in self.syntax.sets)
         yield from (typed(name, sort, role, self.name, types.get(name.text)) for name in self.syntax.identifiers)
 
     def label_span(self, label: Name) -> Span:
@@ -108,7 +108,9 @@ class Part:
             if (label := element.label) and label.text:
                 place = Location(self.source.path, self.label_span(label))
                 found.append(
-                    Declaration(label.text, Sort.LABEL, place, element.extent, partial(on_one_line, element), owner)
+                    Declaration(
+                        label.text, SymbolKind.LABEL, place, element.extent, partial(on_one_line, element), owner
+                    )
                 )
         return found
 
@@ -133,13 +135,13 @@ class EventPart:
         self.abstract: list[EventPart] = [known[target] for target in targets if target in known]
         self.base = self.abstract[0] if syntax.extended and self.abstract else None
         self.abstract_parameters: Table = {n: p for event in self.abstract[::-1] for n, p in event.parameters.items()}
-        self.own = [typed(p, Sort.PARAMETER, "parameter", name, types.get(p.text)) for p in syntax.parameters]
+        self.own = [typed(p, SymbolKind.PARAMETER, "parameter", name, types.get(p.text)) for p in syntax.parameters]
         for found in self.own:
             found.originals += [e.parameters[found.name] for e in self.abstract if found.name in e.parameters]
         self.parameters: Table = (self.base.parameters if self.base else {}) | by_name(self.own)
         self.labels = part.labels_of((*syntax.guards, *syntax.actions), name)
         heading = partial(event_heading, syntax)
-        self.declaration = Declaration(name, Sort.EVENT, syntax.name.location, syntax.extent, heading, part.name)
+        self.declaration = Declaration(name, SymbolKind.EVENT, syntax.name.location, syntax.extent, heading, part.name)
         self.declaration.parents = [event.declaration for event in self.abstract]
         self.declaration.originals = [parent for parent in self.declaration.parents if parent.name == name]
         self.declaration.children = [*self.own, *self.labels]

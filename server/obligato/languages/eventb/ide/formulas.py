@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
 
-from obligato.core.names import Declaration, Sort, Use
+from obligato.core.names import Declaration, Reference, SymbolKind
 from obligato.core.source import Span
 from obligato.languages.eventb.ide.binding import Binding, Scanned, scan
 from obligato.languages.eventb.ide.declarations import EventPart, Part
@@ -36,7 +36,7 @@ class Written:
 
     def bound(self, binding: Binding) -> Declaration:
         place = self.snippet.locate(binding.declared)
-        return Declaration(binding.name, Sort.PARAMETER, place, place, partial(self.describe, binding))
+        return Declaration(binding.name, SymbolKind.PARAMETER, place, place, partial(self.describe, binding))
 
     def describe(self, binding: Binding) -> str:
         model = self.part.unit.model
@@ -48,12 +48,12 @@ class Written:
         types = [v.type for v in variables if v.value == binding.name and v.span.holds(binding.declared.start)]
         return f"bound variable {binding.name}" + "".join(f" ⦂ {type_}" for type_ in types[:1])
 
-    def uses(self) -> Iterator[Use]:
+    def uses(self) -> Iterator[Reference]:
         scanned = self.scanned
         bound = {binding: self.bound(binding) for binding in scanned.bindings}
         for name, span, binding, is_write in scanned.identifiers:
             if found := bound[binding] if binding else self.scope.get(name):
-                yield Use(self.snippet.locate(span).span, found, is_write)
+                yield Reference(self.snippet.locate(span).span, found, is_write)
 
     def visible_at(self, offset: int) -> dict[str, Declaration]:
         """A binder that reaches to the end of the formula reaches what is typed after it."""

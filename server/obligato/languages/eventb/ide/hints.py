@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 
-from obligato.core.names import Declaration, Use
+from obligato.core.names import Declaration, Reference
 from obligato.core.source import Span
 from obligato.languages.eventb.checks.hint_comments import MARK, PARTS
 from obligato.languages.eventb.ide.declarations import EventPart, Part, Table, by_name
@@ -23,7 +23,7 @@ def labels_for(part: Part, event: EventPart | None, kind: str = "") -> Table:
     return by_name([*facts, *local] if kind in ("INV", "VAR", "NAT") else [*local, *facts])
 
 
-def uses_in_hints(part: Part, comment: Snippet) -> Iterator[Use]:
+def uses_in_hints(part: Part, comment: Snippet) -> Iterator[Reference]:
     for mark in MARK.finditer(comment.text):
         if parts := PARTS.fullmatch(comment.text, *mark.span("rest")):
             yield from Hint(part, comment, parts).uses()
@@ -36,10 +36,12 @@ class Hint:
         self.event = part.events_by_name.get(self.steps[0][0]) if self.steps else None
         self.scope = scope_of(self.event, with_abstract=True) if self.event else part.symbols
 
-    def use(self, start: int, name: str, table: Mapping[str, Declaration]) -> list[Use]:
-        return [Use(self.comment.locate(Span(start, start + len(name))).span, table[name])] if name in table else []
+    def use(self, start: int, name: str, table: Mapping[str, Declaration]) -> list[Reference]:
+        return (
+            [Reference(self.comment.locate(Span(start, start + len(name))).span, table[name])] if name in table else []
+        )
 
-    def uses(self) -> Iterator[Use]:
+    def uses(self) -> Iterator[Reference]:
         verb, (start, end) = self.parts["verb"], self.parts.span("arguments")
         if self.parts["pattern"] == "bad":
             yield from self.formula(self.parts.start("verb"), end)
@@ -54,7 +56,7 @@ class Hint:
         elif verb in ("cases", "lemma", "unfold"):
             yield from self.formula(start, end)
 
-    def pattern(self) -> Iterator[Use]:
+    def pattern(self) -> Iterator[Reference]:
         kind = self.steps[-1][0].removesuffix(":") if self.steps else ""
         table = self.scope if kind in ("EQL", "WWD", "WFIS") else labels_for(self.part, self.event, kind)
         for index, step in enumerate(self.steps[:-1]):
@@ -63,7 +65,7 @@ class Hint:
                 step.start(), step[0], {step[0]: self.event.declaration} if self.event and is_event else table
             )
 
-    def labels(self, start: int, end: int) -> Iterator[Use]:
+    def labels(self, start: int, end: int) -> Iterator[Reference]:
         parts = {part.name: part for part in self.part.foundation}
         for word in WORD.finditer(self.comment.text, start, end):
             owner, _, label = word[0].partition(".")
@@ -73,13 +75,13 @@ class Hint:
             else:
                 yield from self.use(word.start(), word[0], labels_for(self.part, self.event))
 
-    def values(self, start: int, end: int) -> Iterator[Use]:
+    def values(self, start: int, end: int) -> Iterator[Reference]:
         """In `x = E, y = F`, x and y are bound somewhere in the sequent, and mean nothing here."""
         cuts = [start + offset for head in ASSIGNED.finditer(self.comment.text[start:end]) for offset in head.span()]
         for first, last in zip(cuts[1::2], [*cuts[2::2], end], strict=False):
             yield from self.formula(first, last)
 
-    def formula(self, start: int, end: int) -> Iterator[Use]:
+    def formula(self, start: int, end: int) -> Iterator[Reference]:
         offsets = self.comment.offsets[start : end + 1]
         snippet = Snippet(self.comment.text[start:end], self.comment.locate(Span(start, end)), offsets)
         return Written(self.part, snippet, "predicate", self.scope).uses()

@@ -6,12 +6,12 @@ from functools import partial
 from itertools import pairwise
 
 from obligato.core.memo import Memo, by_file
-from obligato.core.names import Declaration, Kind, Lexeme, Surroundings, Use
+from obligato.core.names import CompletionContext, Declaration, Lexeme, Reference, TokenKind
 from obligato.core.source import Source, Span
 from obligato.languages.eventb.ide.declarations import Part
 from obligato.languages.eventb.ide.formulas import scope_of, written_in
 from obligato.languages.eventb.ide.hints import uses_in_hints
-from obligato.languages.eventb.ide.surroundings import surroundings
+from obligato.languages.eventb.ide.surroundings import completion_context
 from obligato.languages.eventb.semantics.linker import Linker, Unit
 from obligato.languages.eventb.syntax.assemble import SYNONYMS
 from obligato.languages.eventb.syntax.comments import COMMENT
@@ -51,19 +51,21 @@ class EventBNames:
     def outline(self, path: str) -> Sequence[Declaration]:
         return [part.declaration for part in self.parts_in(path)]
 
-    def uses(self, path: str, within: Span) -> Iterator[Use]:
+    def uses(self, path: str, within: Span) -> Iterator[Reference]:
         for part in (part for part in self.parts_in(path) if part.syntax.extent.span.touches(within)):
             declared = [part.declaration, *part.own, *part.labels]
-            yield from (Use(name.location.span, other.declaration) for name, other in part.above)
+            yield from (Reference(name.location.span, other.declaration) for name, other in part.above)
             for event in (event for event in part.events if event.syntax.extent.span.touches(within)):
                 declared += [event.declaration, *event.declaration.children]
                 abstract = {other.declaration.name: other.declaration for other in event.abstract}
-                yield from (Use(n.location.span, abstract[n.text]) for n in event.syntax.refines if n.text in abstract)
+                yield from (
+                    Reference(n.location.span, abstract[n.text]) for n in event.syntax.refines if n.text in abstract
+                )
                 for label in filter(None, (witness.label for witness in event.syntax.witnesses)):
                     if found := scope_of(event, with_abstract=True).get(label.text.removesuffix("'")):
                         start, end = part.label_span(label)
-                        yield Use(Span(start, end - label.text.endswith("'")), found)
-            yield from (Use(found.location.span, found) for found in declared if found.name)
+                        yield Reference(Span(start, end - label.text.endswith("'")), found)
+            yield from (Reference(found.location.span, found) for found in declared if found.name)
             for _, written in written_in(part, within):
                 yield from written.uses()
             for comment in (comment for comment in part.unit.file.comments if "obligato" in comment.text):
@@ -81,12 +83,14 @@ class EventBNames:
                 for token in words.token.finditer(written.snippet.text):
                     span = written.snippet.locate(Span(*token.span())).span
                     if token.lastgroup == "NUMBER":
-                        yield Lexeme(span, Kind.NUMBER)
+                        yield Lexeme(span, TokenKind.NUMBER)
                     elif token[0] in words.terminals and token[0] not in plain:
-                        yield Lexeme(span, Kind.OPERATOR, displayable(words.spellings[words.terminals[token[0]]][0]))
+                        yield Lexeme(
+                            span, TokenKind.OPERATOR, displayable(words.spellings[words.terminals[token[0]]][0])
+                        )
             spans += [Span(*word.span()) for start in starts if (word := MODIFIER.match(source.text, start))]
             for span in (span for span in dict.fromkeys(spans) if span.start < span.end):
-                yield Lexeme(span, Kind.KEYWORD, SYNONYMS.get(source[span].lower()) or source[span].lower())
+                yield Lexeme(span, TokenKind.KEYWORD, SYNONYMS.get(source[span].lower()) or source[span].lower())
 
     def comments(self, path: str) -> Sequence[Span]:
         return comments_in(self.sources[path])
@@ -97,8 +101,8 @@ class EventBNames:
             for event in syntax.events:
                 yield from clauses(event.keywords, ())
 
-    def surroundings(self, path: str, offset: int) -> Surroundings:
-        return surroundings(self.parts_in(path), self.linker, self.sources[path], offset)
+    def completion_context(self, path: str, offset: int) -> CompletionContext:
+        return completion_context(self.parts_in(path), self.linker, self.sources[path], offset)
 
 
 def clauses(keywords: Mapping[str, Span], events: Iterable[int]) -> Iterator[Span]:

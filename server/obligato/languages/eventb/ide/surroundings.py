@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Mapping, Sequence
 from functools import partial
 
-from obligato.core.names import Declaration, Sort, Surroundings
+from obligato.core.names import CompletionContext, Declaration, SymbolKind
 from obligato.core.source import Source, Span
 from obligato.languages.eventb.ide.declarations import EventPart, Part
 from obligato.languages.eventb.ide.formulas import scope_of, written_in
@@ -26,17 +26,17 @@ def clause_at(keywords: Mapping[str, Span], offset: int) -> str:
     return max((span, word) for word, span in keywords.items() if span.end <= offset and word != "end")[1]
 
 
-def surroundings(parts: Sequence[Part], linker: Linker, source: Source, offset: int) -> Surroundings:
+def completion_context(parts: Sequence[Part], linker: Linker, source: Source, offset: int) -> CompletionContext:
     if not (part := next((part for part in parts[::-1] if is_inside(part.syntax.keywords, offset)), None)):
-        return Surroundings(places=["file"])
+        return CompletionContext(places=["file"])
     started = [event for event in part.events if event.syntax.extent.span.start < offset][-1:]
     event = next((event for event in started if is_inside(event.syntax.keywords, offset)), None)
     clause = clause_at((event or part).syntax.keywords, offset) if event or not started else "events"
     starts_line, text = not source.lead(offset).strip(), source.text
     places = ["event" if event else part.syntax.kind] * (starts_line or clause not in WITH_FORMULAS)
-    found = Surroundings({}, places, (), source[part.syntax.keywords["opening"]].isupper())
+    found = CompletionContext({}, places, (), source[part.syntax.keywords["opening"]].isupper())
     if text[offset - 1 : offset] == "@":
-        return Surroundings(witnessed(event) if event and clause == "with" else {})
+        return CompletionContext(witnessed(event) if event and clause == "with" else {})
     if clause not in WITH_FORMULAS:
         return found._replace(visible=in_event_list(event, clause) if event else in_list(part, clause, linker))
     visible = scope_of(event, clause == "with") if event else part.symbols
@@ -45,7 +45,7 @@ def surroundings(parts: Sequence[Part], linker: Linker, source: Source, offset: 
         visible = written.visible_at(offset)
     may_be_abstract = clause in ("invariants", "theorems", "with")
     variables = part.variables | (part.abstract.variables if part.abstract and may_be_abstract else {})
-    visible = {name: one for name, one in visible.items() if one.sort is not Sort.VARIABLE or name in variables}
+    visible = {name: one for name, one in visible.items() if one.sort is not SymbolKind.VARIABLE or name in variables}
     labels = [next_label(STEMS[clause], part, event)] if starts_line and clause in STEMS else []
     return found._replace(visible=visible, places=[*places, "formula"], labels=labels)
 
@@ -79,7 +79,7 @@ def in_list(part: Part, clause: str, linker: Linker) -> dict[str, Declaration]:
         return {}
     others = [unit.syntax for unit in linker.beside(part.source.path) if unit.syntax.extent != part.syntax.extent]
     return {
-        name: Declaration(name, Sort.COMPONENT, place, other.extent, partial(str, f"{other.kind} {name}"))
+        name: Declaration(name, SymbolKind.COMPONENT, place, other.extent, partial(str, f"{other.kind} {name}"))
         for other in others
         for name, place in [other.name]
         if name and other.is_machine == (clause == "refines")

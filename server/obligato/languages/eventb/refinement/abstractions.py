@@ -24,7 +24,7 @@ from obligato.languages.eventb.semantics.typed import Machine, foundation
 from obligato.languages.eventb.syntax.formula.lexicon import lexicon
 from obligato.languages.eventb.syntax.outline import read_text
 from obligato.languages.eventb.syntax.reader import read_file
-from obligato.repair.protocol import Unfit
+from obligato.repair.protocol import InvalidEdit
 
 INSTRUCTION = re.compile(r"\s*refine:(.*)", re.DOTALL | re.IGNORECASE)
 
@@ -119,7 +119,7 @@ class AbstractMachine:
         try:
             found = Refinement(key, pattern.title, name, *self.writer(name).parts(pattern.step()))
             return found if self.type_checks(found.text) else None
-        except (Unfit, Clash):
+        except (InvalidEdit, Clash):
             return None
 
     def type_checks(self, text: str) -> bool:

@@ -11,7 +11,7 @@ from obligato.languages.eventb.syntax.formula.builder import FormulaError
 from obligato.languages.eventb.syntax.formula.parser import Category, parse
 from obligato.languages.eventb.syntax.formula.printer import Printer
 from obligato.languages.eventb.syntax.outline import NAME
-from obligato.repair.protocol import Unfit
+from obligato.repair.protocol import InvalidEdit
 
 LABEL = re.compile(r"[\w.'-]+")
 
@@ -35,7 +35,7 @@ class Links:
 
 def names(keyword: str, words: Iterable[str]) -> list[str]:
     if odd := [word for word in words if not NAME.fullmatch(word)]:
-        raise Unfit(f"'{shortened(odd[0])}' is not a name")
+        raise InvalidEdit(f"'{shortened(odd[0])}' is not a name")
     return [f"{keyword} {' '.join(words)}"] if words else []
 
 
@@ -46,12 +46,12 @@ def section(keyword: str, lines: Iterable[str]) -> list[str]:
 
 def remark(requirements: Sequence[str]) -> str:
     if odd := [word for word in requirements if not LABEL.fullmatch(word)]:
-        raise Unfit(f"'{shortened(odd[0])}' is not the id of a requirement")
+        raise InvalidEdit(f"'{shortened(odd[0])}' is not the id of a requirement")
     return f"  // {', '.join(requirements)}" * bool(requirements)
 
 
 class Writer:
-    """Raises Unfit."""
+    """Raises InvalidEdit."""
 
     def __init__(self, style: Style, links: Links) -> None:
         self.style, self.links = style, links
@@ -60,11 +60,11 @@ class Writer:
         try:
             return self.style.printer.write(parse(text, category, self.style.plain_words))
         except FormulaError as error:
-            raise Unfit(f"'{shortened(text, 200)}' is not one {category}: {error.message}") from None
+            raise InvalidEdit(f"'{shortened(text, 200)}' is not one {category}: {error.message}") from None
 
     def element(self, label: str, text: str, category: Category = "predicate") -> str:
         if not LABEL.fullmatch(label := label.removeprefix("@")):
-            raise Unfit(f"'{shortened(label)}' is not a label")
+            raise InvalidEdit(f"'{shortened(label)}' is not a label")
         return f"@{label}{':' * self.style.colon} {self.formula(text, category)}"
 
     def facts(self, facts: Iterable[Fact]) -> Iterator[str]:

@@ -35,7 +35,7 @@ class Hints:
     def __init__(self, check: ObligationCheck, budget: Budget) -> None:
         self.check, self.budget, self.hypotheses = check, budget, check.sequent.hypotheses
         decision = Decision(check.job, budget)
-        pending = [index for index in range(len(decision.parts)) if not decision.prover(index).at_a_glance()]
+        pending = [index for index in range(len(decision.parts)) if not decision.prover(index).try_fast()]
         stuck = (index for index in pending if not decision.prover(index).with_some_effort())
         self.index = next(stuck, pending[0] if pending else 0)
         self.part = decision.parts[self.index]

@@ -10,7 +10,7 @@ from obligato.languages.eventb.syntax.components import Element, EventSyntax
 from obligato.languages.eventb.syntax.formula.builder import FormulaError
 from obligato.languages.eventb.syntax.formula.parser import Category, parse
 from obligato.languages.eventb.syntax.formula.tree import Formula
-from obligato.repair.protocol import Unfit
+from obligato.repair.protocol import InvalidEdit
 
 
 def formula_in(text: str, category: Category = "predicate") -> Formula:
@@ -18,43 +18,43 @@ def formula_in(text: str, category: Category = "predicate") -> Formula:
     try:
         return parse(text, category)
     except FormulaError as error:
-        raise Unfit(f"'{text}' is not one {category}: {error.message}") from None
+        raise InvalidEdit(f"'{text}' is not one {category}: {error.message}") from None
 
 
 def component_in(model: EventBAnalysis, name: str) -> Component:
     if not (found := next((part for part in (*model.given, *model.units) if part.name == name), None)):
-        raise Unfit(f"there is no component {name}")
+        raise InvalidEdit(f"there is no component {name}")
     return found
 
 
 def machine_in(model: EventBAnalysis, name: str) -> Machine:
     if not isinstance(found := component_in(model, name), Machine):
-        raise Unfit(f"{name} is not a machine")
+        raise InvalidEdit(f"{name} is not a machine")
     return found
 
 
 def context_in(model: EventBAnalysis, name: str) -> Context:
     if not isinstance(found := component_in(model, name), Context):
-        raise Unfit(f"{name} is not a context")
+        raise InvalidEdit(f"{name} is not a context")
     return found
 
 
 def event_in(machine: Machine, name: str) -> tuple[Event, EventSyntax]:
     if not (found := next((event for event in machine.events if event.name == name), None)) or not found.syntax:
-        raise Unfit(f"{machine.name} has no event {name}")
+        raise InvalidEdit(f"{machine.name} has no event {name}")
     return found, found.syntax
 
 
 def check_in(model: EventBAnalysis, component: str, name: str) -> ObligationCheck:
     if not (found := next((c for c in model.checks_of(component_in(model, component)) if c.name == name), None)):
-        raise Unfit(f"{component} has no obligation {name}")
+        raise InvalidEdit(f"{component} has no obligation {name}")
     return found
 
 
 def element_in(clauses: Sequence[Clause], own: Sequence[Element], label: str) -> Element:
     """One that is written here, and not inherited."""
     if not (found := next((c.element for c in clauses if c.label == label and c.element in own), None)):
-        raise Unfit(f"nothing here is labelled {label}")
+        raise InvalidEdit(f"nothing here is labelled {label}")
     return found
 
 

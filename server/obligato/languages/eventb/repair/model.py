@@ -22,13 +22,13 @@ from obligato.languages.eventb.engine.prover.decide import find_model, proves
 from obligato.languages.eventb.repair import actions, behaviour, functions, hints, proof_functions, properties
 from obligato.languages.eventb.repair.assumptions import missing_axiom
 from obligato.languages.eventb.repair.changes import changes_between
-from obligato.languages.eventb.repair.cures import cures_for
 from obligato.languages.eventb.repair.discoveries import discoveries
 from obligato.languages.eventb.repair.excerpts import excerpt
 from obligato.languages.eventb.repair.features import features_of
 from obligato.languages.eventb.repair.guards import guard_plans
 from obligato.languages.eventb.repair.harm import Comparison, harm_of_invariants
 from obligato.languages.eventb.repair.progress import new_deadlock, stalled_events
+from obligato.languages.eventb.repair.static_fixes import static_fixes_for
 from obligato.languages.eventb.repair.variants import variant_plans
 from obligato.languages.eventb.semantics.typed import Clause, Component, Context, Machine
 from obligato.languages.eventb.syntax.formula.make import TRUTH
@@ -123,8 +123,8 @@ class EventBModel(EventBAnalysis):
     def look_alikes(self, path: str) -> Iterable[LookAlike]:
         return look_alikes_in(self.project.sources[path])
 
-    def cures(self, problem: Problem, budget: Budget) -> Iterator[Plan]:
-        return cures_for(self, problem, budget)
+    def static_fixes(self, problem: Problem, budget: Budget) -> Iterator[Plan]:
+        return static_fixes_for(self, problem, budget)
 
     def discover(self, path: str, bad: Sequence[str], is_proved: Callable[[Check], bool], budget: Budget) -> Discovered:
         return discoveries(self, path, bad, is_proved, budget)

@@ -14,7 +14,7 @@ from obligato.languages.eventb.repair.functions import NAME, AddFact, Strengthen
 from obligato.languages.eventb.repair.layout import Layout
 from obligato.languages.eventb.repair.lookup import formula_in
 from obligato.repair.functions import AtomicFunction, Group, Question, Reach
-from obligato.repair.protocol import Unfit
+from obligato.repair.protocol import InvalidEdit
 
 
 class Binding(BaseModel):
@@ -32,7 +32,7 @@ def spelt(values: tuple[Binding, ...], layout: Layout) -> str:
 
 def words(names: tuple[str, ...]) -> str:
     if odd := [name for name in names if not re.fullmatch(r"[^\s*,]+", name)]:
-        raise Unfit(f"a hint cannot name '{odd[0]}'")
+        raise InvalidEdit(f"a hint cannot name '{odd[0]}'")
     return " ".join(names)
 
 
@@ -44,7 +44,7 @@ class AboutObligation(AtomicFunction):
         obligation = lookup.check_in(model, self.component, self.obligation).obligation
         owner = obligation.event.syntax if obligation.event else obligation.clause and obligation.clause.element
         if not owner:
-            raise Unfit(f"{self.obligation} has no text to put a hint on")
+            raise InvalidEdit(f"{self.obligation} has no text to put a hint on")
         name = re.sub(r"[\s*]", "?", obligation.name)
         return self.layout(model).comment(owner.extent, f"obligato: {name} {text}")
 
@@ -197,7 +197,7 @@ class AddGuardAndUse(Using):
 
     def edits(self, model: EventBAnalysis) -> list[Edit]:
         if not (event := lookup.check_in(model, self.component, self.obligation).obligation.event):
-            raise Unfit(f"{self.obligation} belongs to no event")
+            raise InvalidEdit(f"{self.obligation} belongs to no event")
         guard = StrengthenGuard(machine=self.component, event=event.name, predicate=self.predicate)
         return [*guard.edits(model), self.use(model, guard.label(model))]
 

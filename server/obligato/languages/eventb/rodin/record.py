@@ -44,7 +44,7 @@ def record_beside(path: str) -> str:
     return os.path.join(os.path.dirname(path), RECORD_NAME)
 
 
-def farther_files(given: Sequence[str], disk: Disk) -> Iterator[str]:
+def dependency_files(given: Sequence[str], disk: Disk) -> Iterator[str]:
     """Those that may hold proofs. A fix can affect any component of a folder, so those of all are named."""
     for folder, is_xml in dict.fromkeys((os.path.dirname(p), p.lower().endswith(XML_EXTENSIONS)) for p in given):
         if is_xml:

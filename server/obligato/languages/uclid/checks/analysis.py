@@ -6,19 +6,19 @@ from dataclasses import replace
 from functools import cached_property
 
 from obligato.core.assumptions import Assumption
+from obligato.core.check_groups import CheckGroup
 from obligato.core.checks import Check, Contents, Element, Guard, Premise
 from obligato.core.codes import Code
-from obligato.core.probes import Probe
 from obligato.core.problems import Note, Problem, Severity
 from obligato.core.project import Project
+from obligato.core.sanity_checks import SanityCheck
 from obligato.core.source import Location, Span
-from obligato.core.subjects import Subject
 from obligato.core.verdicts import Verdict
-from obligato.languages.uclid.checks import probes
+from obligato.languages.uclid.checks import sanity_checks
 from obligato.languages.uclid.checks.accounts import assumptions_of, idle_hyperaxioms
+from obligato.languages.uclid.checks.check_groups import check_groups_of, elements_of
 from obligato.languages.uclid.checks.command_check import Job, UclidCheck
 from obligato.languages.uclid.checks.premises import Premises
-from obligato.languages.uclid.checks.subjects import elements_of, subjects_of
 from obligato.languages.uclid.checks.systems import systems_of
 from obligato.languages.uclid.checks.unchecked import Unchecked, unchecked_parts
 from obligato.languages.uclid.semantics.discovery import Discovery
@@ -122,11 +122,11 @@ class UclidAnalysis:
         return assumptions_of(self._counted_jobs, self.lowered, self.project.given)
 
     @cached_property
-    def subjects(self) -> Sequence[Subject]:
+    def subjects(self) -> Sequence[CheckGroup]:
         given = self.project.given
         unchecked = (one for one in self._unchecked if one.location.path in given)
-        subjects = [Subject(check.group, check.component, check.location, [check]) for check in unchecked]
-        return [*subjects_of(self.systems, self._counted, given), *subjects]
+        subjects = [CheckGroup(check.group, check.component, check.location, [check]) for check in unchecked]
+        return [*check_groups_of(self.systems, self._counted, given), *subjects]
 
     @cached_property
     def contents(self) -> Contents:
@@ -142,18 +142,18 @@ class UclidAnalysis:
         return Contents(elements, comments)
 
     @cached_property
-    def probes(self) -> Sequence[Probe]:
-        given, counted, found = self.project.given, set(self._counted_jobs), list[Probe]()
+    def sanity_checks(self) -> Sequence[SanityCheck]:
+        given, counted, found = self.project.given, set(self._counted_jobs), list[SanityCheck]()
         claims = {check.site.location for check in self._counted if check.site.location.path in given}
         with_triggers = set(claims)
         for system in self.systems:
             if jobs := [job for job in system.jobs if job in counted]:
                 start = Location(next(path for path in system.lowered.model.files if path in given), Span(0, 0))
-                found += probes.contradiction_probes(jobs, start)
-                found += probes.trigger_probes(jobs, with_triggers)
-                found += probes.identical_trace_probes(jobs, given)
+                found += sanity_checks.contradiction_probes(jobs, start)
+                found += sanity_checks.trigger_probes(jobs, with_triggers)
+                found += sanity_checks.identical_trace_probes(jobs, given)
         for lowered in (lowered for lowered in self.lowered if lowered.program):
-            found += probes.tautology_probes(lowered, claims)
+            found += sanity_checks.tautology_probes(lowered, claims)
             if self.project.options.smoke and lowered.commands and lowered.model.files[-1] in given:
-                found.append(probes.smoke_test(lowered, given))
+                found.append(sanity_checks.smoke_test(lowered, given))
         return found

@@ -4,7 +4,7 @@ import pickle
 import time
 from collections.abc import Iterator, Sequence
 
-from obligato.core.probes import Clear, Finding, ProbeResult, Undecided
+from obligato.core.sanity_checks import Clear, Finding, SanityResult, Undecided
 from obligato.core.tasks import Budget
 from obligato.languages.uclid.checks.plan import verified_by
 from obligato.languages.uclid.engine.commands import DEEPEST_SEARCH, EXTRA_SHARE, unpacked
@@ -34,14 +34,14 @@ def contradictions_in(finding: Finding) -> dict[str, Contradiction]:
     return {phase: Contradiction(*map(int, text.split())) for phase, text in finding.details.items()}
 
 
-def axioms_can_hold(packed: bytes, budget: Budget) -> ProbeResult:
+def axioms_can_hold(packed: bytes, budget: Budget) -> SanityResult:
     model, traces = pickle.loads(packed)
     system = Solving(model, Command("bmc", "", -1), budget, traces)
     system.run.start(initialised=False)
     return _result_for(system, "axioms")
 
 
-def contract_can_be_met(packed: bytes, budget: Budget) -> ProbeResult:
+def contract_can_be_met(packed: bytes, budget: Budget) -> SanityResult:
     """Ask whether a procedure with no body can return at all. The command names it."""
     model, command = unpacked(packed)
     procedure = (callee := verified_by(model, command)).procedure
@@ -55,7 +55,7 @@ def contract_can_be_met(packed: bytes, budget: Budget) -> ProbeResult:
     return _result_for(system, "contract")
 
 
-def _result_for(system: Solving, phase: str) -> ProbeResult:
+def _result_for(system: Solving, phase: str) -> SanityResult:
     system.decide(())
     answer = system.consistency()
     if answer is Answer.UNSAT:
@@ -63,7 +63,7 @@ def _result_for(system: Solving, phase: str) -> ProbeResult:
     return Clear() if answer is Answer.SAT else Undecided(system.obstacle or NO_ANSWER.reason)
 
 
-def runs_go_on(packed: bytes, budget: Budget) -> ProbeResult:
+def runs_go_on(packed: bytes, budget: Budget) -> SanityResult:
     """Ask whether the assumptions let some run go on for ever. A proof for all steps says little if none does."""
     model, command = unpacked(packed)
     budget = budget.within(budget.seconds * EXTRA_SHARE)
@@ -104,7 +104,7 @@ def _can_always_step(model: Program, command: Command, budget: Budget) -> bool:
     return False
 
 
-def _search_for_an_end(model: Program, command: Command, budget: Budget) -> ProbeResult:
+def _search_for_an_end(model: Program, command: Command, budget: Budget) -> SanityResult:
     system, memory = Unrolling(model, command, budget, initialised=True), memory_of(model, command, ())
     for step in range(DEEPEST_SEARCH + 1):
         system.extend()

@@ -46,10 +46,10 @@ def sample(model: Program, command: Command, bad: Sequence[Property], budget: Bu
         system.writer.name(term)
     depth = next((d for d in (DEPTH, DEPTH // 2, 3, 1, 0) if recording.is_possible(prefixes[d])), -1)
     for _ in range(RUNS if depth >= 0 else 0):
-        wishes = [
+        soft_constraints = [
             terms.equal(symbol, value) for symbol in terms.symbols if (value := any_value(symbol, system, random))
         ]
-        with system.supposing(granted(recording, prefixes[depth], wishes), brief=True) as answer:
+        with system.supposing(granted(recording, prefixes[depth], soft_constraints), brief=True) as answer:
             replay = Replay(system.session, system.writer)
             for step in range(depth + 1) if answer is Answer.SAT else ():
                 with suppress(Undecided):
@@ -71,8 +71,8 @@ def any_value(symbol: Term, system: Unrolling, random: Random) -> Term | None:
     return system.terms.literal(type_, random.randint(-2, 9)) if type_ == INTEGER else None
 
 
-def granted(recording: Recording, needed: Term, wishes: list[Term]) -> Term:
-    pending = [wishes]
+def granted(recording: Recording, needed: Term, soft_constraints: list[Term]) -> Term:
+    pending = [soft_constraints]
     for _ in range(MOST_ATTEMPTS):
         if pending and recording.is_possible(needed, *(some := pending.pop(0))):
             needed = recording.terms.all_of(needed, *some)

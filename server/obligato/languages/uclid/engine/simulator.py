@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import Any
 
 from obligato.core.messages import listing, shortened
-from obligato.core.simulation import LOST, Option, Scene
+from obligato.core.simulation import LOST, Option, SimulationState
 from obligato.core.tasks import Budget
 from obligato.core.verdicts import Counterexample, bindings
 from obligato.languages.uclid.engine.commands import unpacked
@@ -26,13 +26,13 @@ NUMBER = re.compile(r"(-?[0-9]+|0x[0-9A-F]+)(?:bv[0-9]+)?")
 
 def play(
     packed: bytes, initialised: bool, trace: Counterexample | None, keep: int, choices: Sequence[str], budget: Budget
-) -> Scene:
+) -> SimulationState:
     model, command = unpacked(packed)
     steering = Steering(Unrolling(model, command, budget, initialised))
     try:
         return steering.scene([step.values for step in trace.trace[:keep]] if trace else [], choices)
     except OutOfTime:
-        return Scene(note="Time ran out while the run was replayed.")
+        return SimulationState(note="Time ran out while the run was replayed.")
 
 
 def value_of(text: object, type_: Type) -> Any:
@@ -74,36 +74,38 @@ class Steering:
             *(self.terms.equal(term, self.terms.literal(term.type, v)) for term, v in known if v is not None)
         )
 
-    def scene(self, kept: Sequence[Mapping[str, str]], choices: Sequence[str]) -> Scene:
+    def scene(self, kept: Sequence[Mapping[str, str]], choices: Sequence[str]) -> SimulationState:
         named: dict[str, Term] = {}
         for values in (*kept, *map(values_in, choices)):
             named = self.extend()
             self.pinned = self.terms.all_of(self.pinned, self.having(values, named | self.system.rows()[-1]))
             if "" in values:
-                return Scene(note=LOST)
-        scene, before = self.so_far(named) if kept or choices else (Scene(), {})
+                return SimulationState(note=LOST)
+        scene, before = self.so_far(named) if kept or choices else (SimulationState(), {})
         if (kept or choices) and not scene.steps:
             return scene
         enabled = self.successors(before)
         return scene._replace(enabled=enabled, note=scene.note or "No next step was found." * (not enabled))
 
-    def so_far(self, named: Mapping[str, Term]) -> tuple[Scene, dict[str, str]]:
+    def so_far(self, named: Mapping[str, Term]) -> tuple[SimulationState, dict[str, str]]:
         system, run = self.system, self.system.run
         plain = [stated for stated in system.model.main.properties if not (stated.temporal or stated.claim.copies)]
         claims = {stated.name: run.value(stated.claim.condition, run.view(run.step)) for stated in plain}
         claims = {name: term for name, term in claims.items() if not term.obstacle}
         rows, condition = system.rows(), self.terms.all_of(self.pinned, self.recording.completes)
         if condition.obstacle:
-            return Scene(note=f"This cannot be run: {condition.obstacle}."), {}
+            return SimulationState(note=f"This cannot be run: {condition.obstacle}."), {}
         for term in (*claims.values(), *named.values()):
             system.writer.name(term)
         with system.supposing(condition) as answer:
             if answer is not Answer.SAT:
-                return Scene(note=LOST), {}
+                return SimulationState(note=LOST), {}
             replay = Replay(system.session, system.writer)
             broken = [name for name, term in claims.items() if replay.holds(term) is False]
             steps = system.trace(replay, self.terms.true, rows).trace
-            return Scene(steps, note=f"This state breaks {listing(broken)}." * bool(broken)), shown(replay, named)
+            return SimulationState(steps, note=f"This state breaks {listing(broken)}." * bool(broken)), shown(
+                replay, named
+            )
 
     def successors(self, before: Mapping[str, str]) -> tuple[Option, ...]:
         system, named, found = self.system, self.extend(), list[Option]()

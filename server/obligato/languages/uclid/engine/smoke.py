@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from enum import Enum, auto
 
 from obligato.core.messages import counted
-from obligato.core.probes import Clear, Finding, ProbeResult, Undecided
+from obligato.core.sanity_checks import Clear, Finding, SanityResult, Undecided
 from obligato.core.tasks import Budget
 from obligato.languages.uclid.checks.plan import statements_of, verified_by
 from obligato.languages.uclid.engine.commands import unpacked
@@ -31,7 +31,7 @@ class _Reach(Enum):
     NEVER = auto()
 
 
-def unreached(jobs: Sequence[bytes], budget: Budget) -> ProbeResult:
+def unreached(jobs: Sequence[bytes], budget: Budget) -> SanityResult:
     """Its details are by site. The commands are those of one model."""
     known: dict[int, _Reach] = {}
     depth = 0

@@ -5,7 +5,7 @@ from copy import copy
 from dataclasses import replace
 from functools import partial
 
-from obligato.core.names import Declaration, Sort
+from obligato.core.names import Declaration, SymbolKind
 from obligato.core.source import Location, Source
 from obligato.languages.uclid.semantics import types
 from obligato.languages.uclid.semantics.lowering import Lowered
@@ -15,12 +15,12 @@ from obligato.syntax.tree_names import Resolution, Table
 from obligato.syntax.trees import Node
 
 SORTS = {
-    **dict.fromkeys(("function", "define", "synthesis", "oracle", "macro", "grammar"), Sort.FUNCTION),
-    **dict.fromkeys(("property", "hyperinvariant", "axiom", "hyperaxiom"), Sort.LABEL),
-    **dict.fromkeys(("type_declaration", "datatype"), Sort.TYPE),
-    "procedure": Sort.EVENT,
-    "instance": Sort.VARIABLE,
-    "group": Sort.CONSTANT,
+    **dict.fromkeys(("function", "define", "synthesis", "oracle", "macro", "grammar"), SymbolKind.FUNCTION),
+    **dict.fromkeys(("property", "hyperinvariant", "axiom", "hyperaxiom"), SymbolKind.LABEL),
+    **dict.fromkeys(("type_declaration", "datatype"), SymbolKind.TYPE),
+    "procedure": SymbolKind.EVENT,
+    "instance": SymbolKind.VARIABLE,
+    "group": SymbolKind.CONSTANT,
 }
 # Where each kind of declaration has the type of its value.
 TYPE_AT = {"function": 2, "define": 2, "synthesis": 2, "oracle": 3, "group": 1}
@@ -48,13 +48,15 @@ class Declarations(Resolution):
     def meaning(self, found: Declaration | None) -> Meaning:
         return self.meanings[found]() if found in self.meanings else UNKNOWN
 
-    def enter(self, name: Node, sort: Sort, whole: Node, text: str, module: str, type_: Node | None) -> Declaration:
+    def enter(
+        self, name: Node, sort: SymbolKind, whole: Node, text: str, module: str, type_: Node | None
+    ) -> Declaration:
         found = self.at[name.location] = self.declare(name, sort, whole, text, module)
         if type_:
             self.meanings[found] = partial(self.type_in, module, type_)
         return found
 
-    def typed(self, groups: Sequence[Node], sort: Sort, module: str, role: str = "") -> list[Declaration]:
+    def typed(self, groups: Sequence[Node], sort: SymbolKind, module: str, role: str = "") -> list[Declaration]:
         """Each group ends in some names and their type."""
         return [
             self.enter(name, sort, name, f"{role} {name.text} : {self.text(group[-1])}".lstrip(), module, group[-1])
@@ -64,7 +66,7 @@ class Declarations(Resolution):
 
     def module(self, node: Node) -> Declaration:
         name = node[0].text
-        found = self.declare(node[0], Sort.COMPONENT, node, f"module {name}")
+        found = self.declare(node[0], SymbolKind.COMPONENT, node, f"module {name}")
         found.originals += {self.modules.setdefault(name, found)} - {found}
         found.fixed = "obligato.toml names it as the main module" * (name == self.lowered.model.main)
         self.meanings[found] = partial(str, name)
@@ -78,13 +80,16 @@ class Declarations(Resolution):
         for part in node.walk():
             if parts := self.parts_of(part, name):
                 holder = next((child for child in found.children if child.extent.encloses(part.location)), None)
-                if holder and holder.sort is Sort.TYPE:
+                if holder and holder.sort is SymbolKind.TYPE:
                     holder.children += parts
         return found
 
     def declarations(self, node: Node, module: str) -> Iterator[Declaration]:
         if node.kind in ("variables", "literal_constant"):
-            sort, rest = Sort.CONSTANT if node[0].text == "const" else Sort.VARIABLE, self.text(node[2], node)
+            sort, rest = (
+                SymbolKind.CONSTANT if node[0].text == "const" else SymbolKind.VARIABLE,
+                self.text(node[2], node),
+            )
             for name in node[1].children:
                 whole = node if len(node[1].children) == 1 else name
                 yield self.enter(name, sort, whole, f"{node[0].text} {name.text} : {rest}", module, node[2])
@@ -105,8 +110,8 @@ class Declarations(Resolution):
         return [f"{name.text} : {self.text(group[1])}" for group in groups for name in group[0].children]
 
     def constructor(self, node: Node, datatype: Declaration, module: str) -> Declaration:
-        found = self.enter(node[0], Sort.MEMBER, node, self.text(node), module, None)
-        found.parameters, found.children = self.signature(node), self.typed(node[1].children, Sort.FIELD, module)
+        found = self.enter(node[0], SymbolKind.MEMBER, node, self.text(node), module, None)
+        found.parameters, found.children = self.signature(node), self.typed(node[1].children, SymbolKind.FIELD, module)
         self.meanings[found] = partial(types.Datatype, datatype.name, "")
         self.tie(("datatype", datatype.name), found.children)
         return found
@@ -114,10 +119,13 @@ class Declarations(Resolution):
     def parts_of(self, node: Node, module: str) -> list[Declaration]:
         if node.kind == "enum_type":
             parts = [
-                self.enter(n, Sort.MEMBER, n, f"{n.text} : {self.text(node)}", module, None) for n in node[0].children
+                self.enter(n, SymbolKind.MEMBER, n, f"{n.text} : {self.text(node)}", module, None)
+                for n in node[0].children
             ]
         elif node.kind == "record_type":
-            parts = [self.enter(part[0], Sort.FIELD, part, self.text(part), module, part[1]) for part in node.children]
+            parts = [
+                self.enter(part[0], SymbolKind.FIELD, part, self.text(part), module, part[1]) for part in node.children
+            ]
         else:
             return []
         self.tie(self.type_in(module, node), parts)

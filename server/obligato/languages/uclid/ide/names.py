@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from os.path import dirname
 
-from obligato.core.names import Declaration, Lexeme, Sort, Surroundings, Use
+from obligato.core.names import CompletionContext, Declaration, Lexeme, Reference, SymbolKind
 from obligato.core.source import Location, Span
 from obligato.core.vocabulary import vocabulary
 from obligato.languages.uclid.checks.analysis import UclidAnalysis
@@ -54,7 +54,7 @@ class UclidNames:
         found = {one.location: one for m in self.models[::-1] for one in m.known.outline if one.location.path == path}
         return [found[location] for location in sorted(found)]
 
-    def uses(self, path: str, within: Span) -> Iterator[Use]:
+    def uses(self, path: str, within: Span) -> Iterator[Reference]:
         return (use for model in self.models for use in model.known.uses.get(path, ()) if use.span.touches(within))
 
     def tokens(self, path: str) -> Iterable[Node]:
@@ -73,32 +73,36 @@ class UclidNames:
         """The model takes one in as soon as it is named."""
         homes = (source for other, source in self.sources.items() if other != path and dirname(other) == dirname(path))
         starts = {name: Location(home.path, Span(0, 0)) for home in homes for name in defined_in(home) - {"main"}}
-        return {n: Declaration(n, Sort.COMPONENT, at, at, partial(str, f"module {n}")) for n, at in starts.items()}
+        return {
+            n: Declaration(n, SymbolKind.COMPONENT, at, at, partial(str, f"module {n}")) for n, at in starts.items()
+        }
 
-    def surroundings(self, path: str, offset: int) -> Surroundings:
+    def completion_context(self, path: str, offset: int) -> CompletionContext:
         before = [token for token in self.tokens(path) if token.end <= offset]
         depth = sum((token.text == "{") - (token.text == "}") for token in before)
         homes = ((model, model.module_at(path, before[-1].end)) for model in self.models) if depth > 0 else ()
         model, module = next(((model, module) for model, module in homes if module), (None, None))
         if not model or not module:
-            return Surroundings(places=["file"] * (depth <= 0))
+            return CompletionContext(places=["file"] * (depth <= 0))
         resolver, lead = model.resolvers[module[0].text], " ".join(token.text for token in before[-40:])
         bound = model.known.locals_at(path, before[-1].end if before[-1].text != "}" else offset)
         is_control = bool(module[2] and module[2].start < offset)
         if (members := resolver.after_dot(path, offset, bound)) is not None:
-            named = {name: found for name, found in members.items() if found.sort is not Sort.LABEL}
-            return Surroundings(named, ["result"] * is_control)
+            named = {name: found for name, found in members.items() if found.sort is not SymbolKind.LABEL}
+            return CompletionContext(named, ["result"] * is_control)
         known = {**self.modules_beside(path), **model.known.modules}
         modules = {name: found for name, found in known.items() if name != module[0].text}
         if MODULE_FOLLOWS.search(lead):
-            return Surroundings(modules)
+            return CompletionContext(modules)
         if TYPE_FOLLOWS.search(lead):
-            return Surroundings(modules | {n: f for n, f in resolver.globals.items() if f.sort is Sort.TYPE}, ["type"])
+            return CompletionContext(
+                modules | {n: f for n, f in resolver.globals.items() if f.sort is SymbolKind.TYPE}, ["type"]
+            )
         is_first = before[-1].text in (";", "{", "}", "esac")
         if is_first and (depth == 1 or is_control):
             results = {name: result for name, (result, _) in resolver.results.items()}
-            return Surroundings(results, ["control"]) if depth > 1 else Surroundings({}, ["module"])
-        hidden = (Sort.TYPE, Sort.FIELD, *[Sort.LABEL] * (not is_control))
+            return CompletionContext(results, ["control"]) if depth > 1 else CompletionContext({}, ["module"])
+        hidden = (SymbolKind.TYPE, SymbolKind.FIELD, *[SymbolKind.LABEL] * (not is_control))
         visible = {name: found for name, found in resolver.globals.items() if found.sort not in hidden}
         places = ["statement"] if is_first else ["expression", *["contract"] * (depth == 1 and before[-1].text == ")")]
-        return Surroundings({**modules, **visible, **bound}, places)
+        return CompletionContext({**modules, **visible, **bound}, places)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from obligato.core.names import Declaration, Sort
+from obligato.core.names import Declaration, SymbolKind
 from obligato.core.source import Span
 from obligato.languages.uclid.ide.declarations import Declarations, Meaning
 from obligato.languages.uclid.semantics import types
@@ -83,8 +83,8 @@ class Resolver:
         found = self.find(head, bound)
         is_built_in = (
             not found
-            or found.sort is Sort.COMPONENT
-            or (head in TEMPORAL and found.sort is Sort.MEMBER and not found.parameters)
+            or found.sort is SymbolKind.COMPONENT
+            or (head in TEMPORAL and found.sort is SymbolKind.MEMBER and not found.parameters)
         )
         result = UNKNOWN if head and is_built_in else self.visit(node[0], bound)
         arguments = [self.visit(argument, bound) for argument in node[1].children]
@@ -100,7 +100,7 @@ class Resolver:
         for fields in known.records_with(names) or [known.shapes.setdefault(record, {})]:
             for part in node.children:
                 if not known.note(part[0], fields.get(part[0].text)):
-                    fields[part[0].text] = known.declare(part[0], Sort.FIELD, part, known.text(part))
+                    fields[part[0].text] = known.declare(part[0], SymbolKind.FIELD, part, known.text(part))
         return record
 
     def references(self, node: Node) -> None:
@@ -124,10 +124,10 @@ class Resolver:
         outside: Sequence[Node] = ()
         if node.kind in WITH_PARAMETERS:
             groups = [group for parameters in node.of_kind("parameters") for group in parameters.children]
-            own = known.typed(groups, Sort.PARAMETER, module)
+            own = known.typed(groups, SymbolKind.PARAMETER, module)
             own += [self.index(part[0], part[1]) for part in node.of_kind("production")]
         elif node.kind == "block":
-            own = known.typed(node[0].children, Sort.VARIABLE, module, "var")
+            own = known.typed(node[0].children, SymbolKind.VARIABLE, module, "var")
         elif node.kind == "for":
             own, outside = (
                 [self.index(node[0][0], node[0][1] if node[0].kind == "typed_index" else None)],
@@ -147,7 +147,7 @@ class Resolver:
 
     def index(self, name: Node, type_: Node | None) -> Declaration:
         text = name.text + (f" : {self.known.text(type_)}" if type_ else "")
-        return self.known.enter(name, Sort.PARAMETER, name, text, self.module, type_)
+        return self.known.enter(name, SymbolKind.PARAMETER, name, text, self.module, type_)
 
     def command(self, node: Node) -> None:
         """A trace of a procedure can show its parameters."""
@@ -155,14 +155,16 @@ class Resolver:
         arguments = node[2].children if node[2] else []
         if head.kind == "labelled":
             procedure = arguments[0][0].text if arguments and arguments[0].kind == "name" else ""
-            result = known.declare(head[0], Sort.VARIABLE, node, known.text(node), self.module)
+            result = known.declare(head[0], SymbolKind.VARIABLE, node, known.text(node), self.module)
             self.results[head[0].text] = result, self.procedures.get(procedure, {})
         elif head.kind == "on_result" and head[0].text in self.results:
             result, parameters = self.results[head[0].text]
             known.note(head[0], result)
             bound |= parameters
         # A property that has the name of an imported constant is kept under that name and a space.
-        self.each([node[1]], {name.strip(): found for name, found in self.globals.items() if found.sort is Sort.LABEL})
+        self.each(
+            [node[1]], {name.strip(): found for name, found in self.globals.items() if found.sort is SymbolKind.LABEL}
+        )
         self.each(arguments, bound)
 
     def words(self, path: str, span: Span, bound: Table) -> None:

@@ -9,10 +9,10 @@ from obligato.algorithms.minimise import minimal_subset
 from obligato.core.source import Location
 from obligato.core.tasks import Budget
 from obligato.languages.uclid.checks.analysis import UclidAnalysis
+from obligato.languages.uclid.repair.fault_localisation import FaultLocalisation, comparisons, is_whole_number
 from obligato.languages.uclid.repair.functions import AddEnsures, AddLoopInvariant, AddRequires
 from obligato.languages.uclid.repair.outline import TOKEN, Spot, bracketed, declared_in, substituted, words_of
 from obligato.languages.uclid.repair.rewritings import OPERATORS
-from obligato.languages.uclid.repair.suspects import Suspects, comparisons, is_whole_number
 from obligato.repair.functions import AtomicFunction, place_of
 from obligato.repair.proposers.mutations import Mutator, in_turn
 from obligato.repair.proposers.texts import operands
@@ -34,7 +34,7 @@ def clauses_with(errors: Sequence[Location], analysis: UclidAnalysis) -> Iterato
 
 
 class Contracts:
-    def __init__(self, model: "UclidModel", suspects: Suspects, budget: Budget) -> None:
+    def __init__(self, model: "UclidModel", suspects: FaultLocalisation, budget: Budget) -> None:
         self.model, self.suspects, self.budget = model, suspects, budget
         self.outline, self.check = suspects.outline, suspects.check
         self.old = {check.identity for check in model.checks}

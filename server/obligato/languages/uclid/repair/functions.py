@@ -12,7 +12,7 @@ from obligato.core.messages import listing, shortened
 from obligato.core.source import Source
 from obligato.languages.uclid.repair.outline import LEAVES, bracketed, expression_in
 from obligato.repair.functions import AtomicFunction, Placed, Reach
-from obligato.repair.protocol import Unfit
+from obligato.repair.protocol import InvalidEdit
 from obligato.syntax.trees import Node
 
 if TYPE_CHECKING:
@@ -103,7 +103,7 @@ class CorrectAssignment(Placed):
         for target, value in zip(node[0].children, node[1].children, strict=False):
             if source[target.location.span].split() == self.target.split():
                 return [Edit(value.location, checked(self.value))]
-        raise Unfit(f"line {self.line} does not assign {self.target}")
+        raise InvalidEdit(f"line {self.line} does not assign {self.target}")
 
 
 class CorrectInitialValue(AtomicFunction):
@@ -188,7 +188,7 @@ class AddClause(AtomicFunction):
     def edits(self, model: "UclidModel") -> list[Edit]:
         nodes = [node for module in model.modules(self.module) for node in module[1].of_kind("procedure")]
         if not (node := next((node for node in nodes if node[1].text == self.procedure), None)):
-            raise Unfit(f"{self.module} has no procedure {self.procedure}")
+            raise InvalidEdit(f"{self.module} has no procedure {self.procedure}")
         source, old = model.project.sources[node.path], node[4].of_kind(self.keyword) or node[4].children
         lines, last = [f"{self.keyword} {clause};" for clause in self.clauses()], old[-1] if old else node[3] or node[2]
         return [after(source, last.end, lines, indent_of(source, last if old else node, not old))]
@@ -235,5 +235,5 @@ class AddModifies(AddClause):
 
     def clauses(self) -> list[str]:
         if odd := [name for name in self.variables if not re.fullmatch(NAME, name)]:
-            raise Unfit(f"'{odd[0]}' is not a name")
+            raise InvalidEdit(f"'{odd[0]}' is not a name")
         return [", ".join(self.variables)]

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from itertools import islice
 
+from obligato.languages.uclid.repair.fault_localisation import FaultLocalisation, comparisons
 from obligato.languages.uclid.repair.functions import GuardBranch
 from obligato.languages.uclid.repair.outline import Spot, substituted, words_of
 from obligato.languages.uclid.repair.screening import Candidate
-from obligato.languages.uclid.repair.suspects import Suspects, comparisons
 from obligato.languages.uclid.semantics.types import BOOLEAN, Enum
 from obligato.repair.proposers.mutations import in_turn
 from obligato.repair.proposers.texts import bare, operands
@@ -16,7 +16,7 @@ MOST_OF_ONE_KIND = 450
 MOST_SUBJECTS = 4
 
 
-def guard_candidates(suspects: Suspects) -> list[Candidate]:
+def guard_candidates(suspects: FaultLocalisation) -> list[Candidate]:
     branches = [spot for spot in suspects.nearest("if", "arm") if spot.node[0].kind not in ("free_choice", "default")]
     statements = [spot for spot in suspects.nearest("assignment", "call") if needs_its_own_guard(spot)]
     found: list[Candidate] = []
@@ -35,7 +35,7 @@ def needs_its_own_guard(statement: Spot) -> bool:
     return statement.owner.kind == "next" and not is_alone
 
 
-def guards_for(suspects: Suspects, spot: Spot) -> Iterator[str]:
+def guards_for(suspects: FaultLocalisation, spot: Spot) -> Iterator[str]:
     outline, names = suspects.outline, suspects.outline.names_at(spot)
     members = {member for type_ in names.values() if isinstance(type_, Enum) for member in type_.members}
     own = words_of(outline.text(spot.node))
@@ -48,7 +48,7 @@ def guards_for(suspects: Suspects, spot: Spot) -> Iterator[str]:
     return (text for text in (*guesses, *weakest_preconditions(suspects, spot)) if text not in known)
 
 
-def written_tests(suspects: Suspects, module: str) -> Iterator[str]:
+def written_tests(suspects: FaultLocalisation, module: str) -> Iterator[str]:
     """The atoms of the claim and of the module's conditions, and their negations."""
     outline = suspects.outline
     tests = [spot.node[0] for spot in outline.of_kind("if", "arm", "while") if spot.module == module]
@@ -57,7 +57,7 @@ def written_tests(suspects: Suspects, module: str) -> Iterator[str]:
             yield from (outline.plain(atom), outline.negated(atom))
 
 
-def weakest_preconditions(suspects: Suspects, spot: Spot) -> Iterator[str]:
+def weakest_preconditions(suspects: FaultLocalisation, spot: Spot) -> Iterator[str]:
     outline, values = suspects.outline, dict[str, str]()
     for node in spot.node[1].children if spot.node.kind in ("if", "arm") else [spot.node]:
         values |= {target.rstrip("'"): value for target, value in outline.equations(node)}

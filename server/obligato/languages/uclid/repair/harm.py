@@ -9,9 +9,9 @@ from obligato.languages.uclid.engine.execution import OutOfTime
 from obligato.languages.uclid.engine.recording import Recording, run_from_anywhere, scalars
 from obligato.languages.uclid.engine.terms import Term
 from obligato.languages.uclid.repair.behaviour import DETOUR, Branches
+from obligato.languages.uclid.repair.fault_localisation import is_whole_number
 from obligato.languages.uclid.repair.outline import words_of
 from obligato.languages.uclid.repair.screening import runs_of
-from obligato.languages.uclid.repair.suspects import is_whole_number
 from obligato.languages.uclid.semantics.types import BOOLEAN, INTEGER
 from obligato.repair.costs import Cost, CostKind
 from obligato.repair.protocol import Branch

@@ -13,16 +13,16 @@ from obligato.languages.uclid.engine.horn import spacer_invariants
 from obligato.languages.uclid.engine.recording import run_from_start
 from obligato.languages.uclid.engine.sampling import DEPTH, mined, sample
 from obligato.languages.uclid.engine.strengthening import Induction
+from obligato.languages.uclid.repair.fault_localisation import FaultLocalisation
 from obligato.languages.uclid.repair.functions import AddInvariant
 from obligato.languages.uclid.repair.outline import Outline, expression_in, holding
-from obligato.languages.uclid.repair.suspects import Suspects
 from obligato.languages.uclid.semantics.expressions import Typer
 from obligato.languages.uclid.semantics.lowering import Lowered
 from obligato.languages.uclid.semantics.program import Claim, Command, Program, Property
 from obligato.languages.uclid.semantics.types import UNKNOWN
 from obligato.repair.proposers.bad_states import BROKEN_BY_A_RUN, marked_bad, unusable
 from obligato.repair.proposers.texts import operands
-from obligato.repair.protocol import Conjecture, Discovered, Plan, Unfit
+from obligato.repair.protocol import Conjecture, Discovered, InvalidEdit, Plan
 
 MOST_MINED = 300
 MOST_PROVED, MOST_UNPROVED = 25, 5
@@ -35,7 +35,7 @@ def typed(lowered: Lowered, texts: Iterable[str]) -> list[Property]:
     findings, project = scope.findings, scope.findings.project
     for text in dict.fromkeys(texts):
         known = len(findings.problems), len(findings.missing_modules)
-        with suppress(Unfit):
+        with suppress(InvalidEdit):
             node, source = expression_in(text), holding(text)
             findings.project = Project({**project.sources, source.path: source}, ())
             condition = Typer(scope, "in a property").condition(node)
@@ -51,7 +51,7 @@ def plain_properties(program: Program) -> list[Property]:
     return [stated for stated in program.main.properties if not (stated.temporal or stated.claim.copies)]
 
 
-def guessed_from_text(suspects: Suspects) -> Iterator[str]:
+def guessed_from_text(suspects: FaultLocalisation) -> Iterator[str]:
     """The claim with its parts changed, and the tests of the model, which often hold all along."""
     outline, main = suspects.outline, suspects.check.job.program.main.name
     parts = [outline.plain(part) for part in operands(suspects.claim, "&&", "||", "==>")]
@@ -67,7 +67,7 @@ def guessed_from_text(suspects: Suspects) -> Iterator[str]:
     )
 
 
-def invariant_plans(suspects: Suspects, triage: Triage | None, budget: Budget) -> Iterator[Plan]:
+def invariant_plans(suspects: FaultLocalisation, triage: Triage | None, budget: Budget) -> Iterator[Plan]:
     outline, check = suspects.outline, suspects.check
     program, command, site = check.job.program, check.job.command, check.slot.site
     if triage and triage.missing:

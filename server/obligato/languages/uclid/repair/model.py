@@ -14,25 +14,25 @@ from obligato.languages.uclid.checks.analysis import UclidAnalysis
 from obligato.languages.uclid.checks.command_check import UclidCheck
 from obligato.languages.uclid.engine.execution import OutOfTime
 from obligato.languages.uclid.engine.recording import run_from_start
-from obligato.languages.uclid.repair import cures, functions, harm, invariants, statements
+from obligato.languages.uclid.repair import functions, harm, invariants, statements, static_fixes
 from obligato.languages.uclid.repair.behaviour import Branches, comparison
 from obligato.languages.uclid.repair.contracts import Contracts
 from obligato.languages.uclid.repair.data_flow import DataFlow
 from obligato.languages.uclid.repair.excerpts import excerpt
+from obligato.languages.uclid.repair.fault_localisation import FaultLocalisation
 from obligato.languages.uclid.repair.guards import guard_candidates
 from obligato.languages.uclid.repair.outline import Outline
 from obligato.languages.uclid.repair.rewritings import condition_candidates, likeliest, missing_values, value_candidates
 from obligato.languages.uclid.repair.screening import screened
 from obligato.languages.uclid.repair.summaries import summaries_used
-from obligato.languages.uclid.repair.suspects import Suspects
 from obligato.languages.uclid.syntax.lexer import ALPHABET
 from obligato.repair.costs import Cost
 from obligato.repair.functions import AtomicFunction, CorrectName, functions_in
 from obligato.repair.gate.statements import changes_between, discarded_state
-from obligato.repair.protocol import Behaviour, Branch, Change, Discovered, Features, Plan, Rewriting, Unfit
+from obligato.repair.protocol import Behaviour, Branch, Change, Discovered, Features, InvalidEdit, Plan, Rewriting
 from obligato.syntax.trees import Node
 
-FUNCTIONS: Sequence[type[AtomicFunction]] = (*functions_in(functions), *functions_in(cures), CorrectName)
+FUNCTIONS: Sequence[type[AtomicFunction]] = (*functions_in(functions), *functions_in(static_fixes), CorrectName)
 PLACES = {"verify": "procedure", "step": "induction step"}
 
 
@@ -61,7 +61,7 @@ class UclidModel(UclidAnalysis):
     def modules(self, name: str) -> list[Node]:
         """Modules of one name are one module."""
         if not (found := [m for lowered in self.lowered for m in lowered.modules if m[0].text == name]):
-            raise Unfit(f"there is no module {name}")
+            raise InvalidEdit(f"there is no module {name}")
         return found
 
     def module(self, name: str) -> Node:
@@ -104,7 +104,7 @@ class UclidModel(UclidAnalysis):
 
     def plans(self, function: str, check: Check, verdict: Verdict, budget: Budget) -> Iterable[Plan]:
         assert isinstance(check, UclidCheck)
-        suspects = Suspects(self.outline_of(check), check)
+        suspects = FaultLocalisation(self.outline_of(check), check)
         match function:
             case "addInvariant":
                 return invariants.invariant_plans(suspects, verdict.triage, budget)
@@ -130,8 +130,8 @@ class UclidModel(UclidAnalysis):
     def look_alikes(self, path: str) -> Iterable[LookAlike]:
         return ALPHABET.look_alikes(self.project.sources[path])
 
-    def cures(self, problem: Problem, budget: Budget) -> Iterable[Plan]:
-        return cures.cures_for(self, problem, budget)
+    def static_fixes(self, problem: Problem, budget: Budget) -> Iterable[Plan]:
+        return static_fixes.static_fixes_for(self, problem, budget)
 
     def discover(self, path: str, bad: Sequence[str], is_proved: Callable[[Check], bool], budget: Budget) -> Discovered:
         found = Discovered()
@@ -188,5 +188,5 @@ class UclidModel(UclidAnalysis):
                 continue
             yield from discarded_state(old.statements, new.statements)
             if isinstance(target, UclidCheck) and target.job.lowered is before.lowered[index]:
-                yield from old.harm_to_claim(Suspects(before.outlines[index], target).claim, new)
+                yield from old.harm_to_claim(FaultLocalisation(before.outlines[index], target).claim, new)
             yield from harm.harm_between(before.behaviours[index], self.behaviours[index], budget)

@@ -11,7 +11,7 @@ from obligato.languages.uclid.semantics.lowering import Lowered
 from obligato.languages.uclid.semantics.types import Enum, Type
 from obligato.languages.uclid.syntax.parser import parse
 from obligato.repair.proposers.texts import Texts, bare
-from obligato.repair.protocol import Unfit
+from obligato.repair.protocol import InvalidEdit
 from obligato.syntax.trees import Node
 
 TOKEN = re.compile(r"//[^\r\n]*|/\*(?s:.*?)\*/|\.\w+|\w+'?|<==>|==>|[<>]=?_u|[<>=!]=|&&|\|\||\+\+|->|::|:=|\S")
@@ -32,7 +32,7 @@ def expression_in(text: str) -> Node:
     file = parse(holding(text))
     found: list[Node] = [node[-1] for module in file.modules for node in module[1].children if node.kind == "property"]
     if file.problems or not found or (found[0].start, found[0].end) != (len(OPENING), len(OPENING) + len(text)):
-        raise Unfit(f"'{text}' is not one expression")
+        raise InvalidEdit(f"'{text}' is not one expression")
     return found[0]
 
 

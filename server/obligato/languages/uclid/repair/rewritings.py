@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
+from obligato.languages.uclid.repair.fault_localisation import FaultLocalisation, is_whole_number, literals_for
 from obligato.languages.uclid.repair.functions import CorrectAssignment, CorrectCondition, CorrectInitialValue
 from obligato.languages.uclid.repair.outline import TOKEN, Spot, bracketed
 from obligato.languages.uclid.repair.screening import Candidate
-from obligato.languages.uclid.repair.suspects import Suspects, is_whole_number, literals_for
 from obligato.languages.uclid.semantics.types import BOOLEAN, INTEGER, Bits, Type
 from obligato.repair.functions import AtomicFunction
 from obligato.repair.proposers.mutations import C_OPERATORS, Mutator, in_turn
@@ -20,7 +20,7 @@ OPERATORS = C_OPERATORS | {f"{sign}_u": tuple(f"{o}_u" for o in C_OPERATORS[sign
 OPERATORS |= {"^": ("|", "&"), "~": ("",)}
 
 
-def mutations(suspects: Suspects, node: Node, spot: Spot, type_: Type | None) -> Iterator[tuple[int, str]]:
+def mutations(suspects: FaultLocalisation, node: Node, spot: Spot, type_: Type | None) -> Iterator[tuple[int, str]]:
     """With the tier of each."""
     outline, names = suspects.outline, suspects.outline.names_at(spot)
 
@@ -44,7 +44,7 @@ def likeliest(candidates: Iterable[Candidate]) -> list[Candidate]:
     return sorted(candidates, key=lambda candidate: candidate.tier)[:MOST_CANDIDATES]
 
 
-def condition_candidates(suspects: Suspects) -> Iterator[Candidate]:
+def condition_candidates(suspects: FaultLocalisation) -> Iterator[Candidate]:
     for spot in suspects.nearest("if", "arm", "while"):
         test = spot.node[0][0] if spot.node[0].kind == "bracketed" else spot.node[0]
         for tier, text in (
@@ -53,7 +53,7 @@ def condition_candidates(suspects: Suspects) -> Iterator[Candidate]:
             yield Candidate(test, text, CorrectCondition(**suspects.place(spot), condition=text), tier=tier)
 
 
-def value_candidates(suspects: Suspects, initial: bool) -> Iterator[Candidate]:
+def value_candidates(suspects: FaultLocalisation, initial: bool) -> Iterator[Candidate]:
     """Either for the plain assignments of `init`, or for all the others."""
     for spot in suspects.nearest("assignment"):
         for target, value in zip(spot.node[0].children, spot.node[1].children, strict=False):
@@ -68,7 +68,7 @@ def value_candidates(suspects: Suspects, initial: bool) -> Iterator[Candidate]:
                     yield Candidate(value, text, call, tier=tier)
 
 
-def missing_values(suspects: Suspects) -> Iterator[CorrectInitialValue]:
+def missing_values(suspects: FaultLocalisation) -> Iterator[CorrectInitialValue]:
     """For the variables that `init` leaves free."""
     outline = suspects.outline
     for module, scope in reversed(outline.lowered.scopes.items()):

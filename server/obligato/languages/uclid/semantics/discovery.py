@@ -24,7 +24,7 @@ MOST_SUGGESTIONS = 4
 MODULE = re.compile(r"//[^\r\n]*|/\*.*?\*/|\bmodule\s+(\w+)", re.DOTALL)
 
 
-def farther_files(given: Sequence[str], disk: Disk, extensions: tuple[str, ...]) -> Iterator[str]:
+def dependency_files(given: Sequence[str], disk: Disk, extensions: tuple[str, ...]) -> Iterator[str]:
     for path in given:
         for folder in PurePath(path).parents[1 : 1 + FOLDERS_ABOVE]:
             yield from (other for other in disk.files_in(str(folder)) if other.lower().endswith(extensions))

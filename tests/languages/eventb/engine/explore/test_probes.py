@@ -2,7 +2,7 @@
 
 import pytest
 
-from obligato.core.probes import Clear, Finding, ProbeKind, Undecided
+from obligato.core.sanity_checks import Clear, Finding, SanityCheckKind, Undecided
 from obligato.verify.summaries import summary_of
 from tests.languages.eventb.engine.explore.test_exploring import LAMP
 from tests.models import EXAMPLES, analyse, machine, run
@@ -10,12 +10,12 @@ from tests.runs import Checked
 
 
 def result_of(kind, text):
-    (probe,) = (probe for probe in analyse(text).probes if probe.kind is kind)
+    (probe,) = (probe for probe in analyse(text).sanity_checks if probe.kind is kind)
     return run(probe.task)
 
 
 def findings(text):
-    results = ((probe, run(probe.task)) for probe in analyse(text).probes)
+    results = ((probe, run(probe.task)) for probe in analyse(text).sanity_checks)
     problems = (problem for probe, found in results if isinstance(found, Finding) for problem in probe.report(found))
     return {problem.code: problem.message for problem in problems}
 
@@ -28,7 +28,7 @@ def context(constants, *axioms, more=""):
 @pytest.mark.parametrize("folder", ["bridge", "minimum", "tutorial"])
 def test_every_probe_of_an_example_comes_to_an_answer(folder):
     files = {path.name: path.read_text("utf-8") for path in (EXAMPLES / folder).glob("*.eventb")}
-    results = [run(probe.task) for probe in analyse(files).probes]
+    results = [run(probe.task) for probe in analyse(files).sanity_checks]
     assert len(results) >= 4
     assert not any(isinstance(result, Undecided) for result in results), results
 
@@ -69,7 +69,7 @@ PAIRS = ("sum", "sum ∈ (S ⇸ ℕ) → ℕ", "sum(∅) = 0")
     ],
 )
 def test_contradictions_that_no_goal_points_to(text):
-    assert isinstance(result_of(ProbeKind.AXIOMS, text), Finding)
+    assert isinstance(result_of(SanityCheckKind.AXIOMS, text), Finding)
 
 
 def test_the_terms_of_a_machine_bring_out_a_contradiction_in_a_file_that_was_not_given():
@@ -92,7 +92,7 @@ def test_a_proof_of_a_false_goal_reveals_a_contradiction():
 def test_a_long_circle_of_axioms_is_a_contradiction():
     names = [f"k{number}" for number in range(400)]
     text = context(" ".join(names), *(f"{a} > {b}" for a, b in zip(names, [*names[1:], "k0"], strict=True)))
-    assert len(result_of(ProbeKind.AXIOMS, text).blamed) == 400
+    assert len(result_of(SanityCheckKind.AXIOMS, text).blamed) == 400
 
 
 def test_contexts_that_are_satisfiable_alone_can_contradict_each_other():
@@ -116,7 +116,7 @@ def test_contexts_that_are_satisfiable_alone_can_contradict_each_other():
     ],
 )
 def test_satisfiable_axioms(text):
-    assert isinstance(result_of(ProbeKind.AXIOMS, text), Clear)
+    assert isinstance(result_of(SanityCheckKind.AXIOMS, text), Clear)
 
 
 @pytest.mark.parametrize(
@@ -133,7 +133,7 @@ def test_satisfiable_axioms(text):
     ],
 )
 def test_values_that_hold_only_of_small_sets_or_of_undefined_terms_satisfy_nothing(text):
-    assert not isinstance(result_of(ProbeKind.AXIOMS, text), Clear)
+    assert not isinstance(result_of(SanityCheckKind.AXIOMS, text), Clear)
 
 
 def test_undecided_axioms_pass_and_are_listed():
@@ -150,7 +150,7 @@ def test_a_context_shows_what_is_known_of_its_axioms(axiom, lens):
 
 
 def test_axioms_with_an_error_among_them_are_not_called_satisfiable():
-    assert isinstance(result_of(ProbeKind.AXIOMS, context("k", "k > 0", "k < ghost")), Undecided)
+    assert isinstance(result_of(SanityCheckKind.AXIOMS, context("k", "k > 0", "k < ghost")), Undecided)
 
 
 def test_dead_events():
@@ -168,7 +168,7 @@ def test_events_that_wait_for_a_set_that_stays_empty_are_dead():
     events = """event lend any p where @g p ∈ members then @a busy ≔ busy ∪ {p} end
     event take_back any p where @g p ∈ busy then @a busy ≔ busy ∖ {p} end"""
     text = machine("members busy", ["members ⊆ S", "busy ⊆ S"], "members, busy ≔ ∅, ∅", events, "sets S")
-    assert result_of(ProbeKind.DEAD_CODE, text).details == {
+    assert result_of(SanityCheckKind.DEAD_CODE, text).details == {
         "lend": "every run keeps members = ∅",
         "take_back": "every run keeps busy = ∅",
     }
@@ -181,22 +181,22 @@ def test_an_event_that_no_state_enables_is_dead_only_if_there_is_one_instance():
     text = machine("n", ["n ∈ 0‥5"], "n ≔ 0", f"{RING} event odd where @g n = 3 end")
     assert findings(text) == {"dead-event": "odd can never happen: all of the 3 reachable states were searched"}
     text = machine("n", ["n ∈ 0‥5"], "n ≔ k", f"{RING} event odd where @g n = 3 end", "constants k axioms @a k ∈ 0‥5")
-    assert isinstance(result_of(ProbeKind.DEAD_CODE, text), Clear)
+    assert isinstance(result_of(SanityCheckKind.DEAD_CODE, text), Clear)
 
 
 @pytest.mark.parametrize(("far", "expected"), [(40, Clear), (1_000_000, Undecided)])
 def test_an_event_is_said_to_happen_only_if_a_run_takes_it(far, expected):
     events = f"event tick then @a n ≔ n + 1 end event ring where @g n = {far} end"
-    assert isinstance(result_of(ProbeKind.DEAD_CODE, machine("n", ["n ∈ ℕ"], "n ≔ 0", events)), expected)
+    assert isinstance(result_of(SanityCheckKind.DEAD_CODE, machine("n", ["n ∈ ℕ"], "n ≔ 0", events)), expected)
 
 
 def test_an_argument_that_no_sample_hits_is_left_to_the_solver():
     events = "event enter any code where @g code ∈ ℕ then @a n ≔ code end event open where @g n = 4711 end"
-    assert isinstance(result_of(ProbeKind.DEAD_CODE, machine("n", ["n ∈ ℕ"], "n ≔ 0", events)), Clear)
+    assert isinstance(result_of(SanityCheckKind.DEAD_CODE, machine("n", ["n ∈ ℕ"], "n ≔ 0", events)), Clear)
 
 
 def test_only_a_reachable_deadlock_is_reported():
-    assert isinstance(result_of(ProbeKind.DEADLOCK, LAMP), Clear)
+    assert isinstance(result_of(SanityCheckKind.DEADLOCK, LAMP), Clear)
     message = findings(machine("n", ["n ∈ ℕ"], "n ≔ 2", "event down where @g n > 0 then @a n ≔ n − 1 end"))["deadlock"]
     assert message.endswith("after INITIALISATION → down → down, with n = 0")
 
@@ -204,12 +204,12 @@ def test_only_a_reachable_deadlock_is_reported():
 @pytest.mark.parametrize(("start", "expected"), [(50, Finding), (1_000_000, Undecided)])
 def test_a_deadlock_beyond_the_short_runs_is_not_denied(start, expected):
     text = machine("n", ["n ∈ ℕ"], f"n ≔ {start}", "event down where @g n > 0 then @a n ≔ n − 1 end")
-    assert isinstance(result_of(ProbeKind.DEADLOCK, text), expected)
+    assert isinstance(result_of(SanityCheckKind.DEADLOCK, text), expected)
 
 
 def test_freedom_from_deadlock_that_needs_an_invariant_of_its_own():
     text = machine("n", ["n ∈ ℤ"], "n ≔ 1", "event up where @g n > 0 then @a n ≔ n + 1 end")
-    assert isinstance(result_of(ProbeKind.DEADLOCK, text), Clear)
+    assert isinstance(result_of(SanityCheckKind.DEADLOCK, text), Clear)
 
 
 @pytest.mark.parametrize(
@@ -231,7 +231,7 @@ def test_an_implication_whose_left_side_never_holds(claim, reason):
 @pytest.mark.parametrize(("left", "expected"), [("k < 0", Finding), ("k = 77", Clear)])
 def test_a_theorem_whose_left_side_the_axioms_exclude(left, expected):
     text = context("k", "k ∈ ℕ", more=f"theorem @t {left} ⇒ k ≠ 1")
-    assert isinstance(result_of(ProbeKind.VACUITY, text), expected)
+    assert isinstance(result_of(SanityCheckKind.VACUITY, text), expected)
 
 
 @pytest.mark.parametrize(

@@ -89,8 +89,8 @@ def test_the_false_conjunct_is_located_in_the_invariant():
 def test_needed_hypotheses():
     events = "event e where @low n < 5 @idle k = 0 then @a n ≔ n + 1 end"
     found = checks(machine("n k", ["n ∈ ℕ", "n ≤ 5", "k ∈ ℕ"], "n, k ≔ 0, 0", events))
-    assert run(found["e/inv1/INV"].needs()) == ("m.inv1",)
-    assert run(found["e/inv2/INV"].needs()) == ("low",)
+    assert run(found["e/inv1/INV"].unsat_core()) == ("m.inv1",)
+    assert run(found["e/inv2/INV"].unsat_core()) == ("low",)
 
 
 def test_a_function_that_is_defined_point_by_point_can_be_part_of_a_counterexample():

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 from obligato.algorithms.minimise import minimal_subset
 from obligato.core.messages import listing
-from obligato.core.probes import Clear, Finding, ProbeResult, Undecided
+from obligato.core.sanity_checks import Clear, Finding, SanityResult, Undecided
 from obligato.core.tasks import Budget
 from obligato.core.verdicts import Status
 from obligato.languages.eventb.checks.jobs import Job
@@ -28,7 +28,7 @@ _PREPROCESSED = (Attempt(Z3_TACTICS, 200, defined=False, rounds=1),)
 _MOST_HYPOTHESES_TRIED = 2_000
 
 
-def consistency(facts: Facts, budget: Budget) -> ProbeResult:
+def consistency(facts: Facts, budget: Budget) -> SanityResult:
     """Facts count as satisfied only by values that make them well defined, too."""
     if model := find_model((fact.formula for fact in facts.assumed), budget):
         if not facts.are_complete:

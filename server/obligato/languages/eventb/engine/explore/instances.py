@@ -26,17 +26,19 @@ def has_members(members: Formula, count: int) -> Formula:
 def wishes_for(system: System, random: Random, number: int) -> list[Formula]:
     shapes = shapes_of([axiom.formula for axiom in system.axioms] + list(system.variables))
     open_carriers = [Basic(name) for name in shapes.carriers if name not in shapes.enumerations]
-    wishes = [has_members(make.type_expression(carrier), 3 - (number % 3 == 1)) for carrier in open_carriers]
+    soft_constraints = [has_members(make.type_expression(carrier), 3 - (number % 3 == 1)) for carrier in open_carriers]
     constants = [use for use in system.constants if use.value not in shapes.definitions]
     for use in constants:
         if use.type == INT:
-            wishes.append(make.predicate(Op.EQUAL, use, make.number(random.randint(2, 4 + number))))
+            soft_constraints.append(make.predicate(Op.EQUAL, use, make.number(random.randint(2, 4 + number))))
         elif isinstance(use.type, Power):
             members = make.range_of(use) if isinstance(use.type.element, Product) else use
-            wishes.append(has_members(members, random.choice([2, 3] if members.type == Power(INT) else [1, 2, 2])))
+            soft_constraints.append(
+                has_members(members, random.choice([2, 3] if members.type == Power(INT) else [1, 2, 2]))
+            )
     named = [use for use in constants if use.type in open_carriers]
     apart = [make.predicate(Op.NOT_EQUAL, *pair) for pair in combinations(named[:4], 2) if pair[0].type == pair[1].type]
-    return wishes + apart * (number != 1)
+    return soft_constraints + apart * (number != 1)
 
 
 def _initial_facts(system: System) -> list[Formula]:
@@ -59,16 +61,16 @@ def varied_instances(system: System, budget: Budget) -> Iterator[Model]:
     seen = []
     # A law with products of constants needs more instances than there are constants.
     for number in range(min(MOST_INSTANCES, FEWEST_INSTANCES + 2 * numbers)):
-        if (wishes := wishes_for(system, random, number)) not in seen:
-            seen.append(wishes)
-            if model := granting(facts, wishes, budget):
+        if (soft_constraints := wishes_for(system, random, number)) not in seen:
+            seen.append(soft_constraints)
+            if model := granting(facts, soft_constraints, budget):
                 yield model
     yield plain
 
 
-def granting(facts: Sequence[Formula], wishes: Sequence[Formula], budget: Budget) -> Model | None:
+def granting(facts: Sequence[Formula], soft_constraints: Sequence[Formula], budget: Budget) -> Model | None:
     """As many of the wishes as a few attempts can."""
-    granted, pending, best = list[Formula](), [wishes] * bool(wishes), None
+    granted, pending, best = list[Formula](), [soft_constraints] * bool(soft_constraints), None
     for _ in range(MOST_ATTEMPTS):
         if not pending:
             break

@@ -6,7 +6,7 @@ from itertools import chain, islice
 from obligato.algorithms.bmc import NoRun, shortest_run
 from obligato.algorithms.minimise import minimal_subset
 from obligato.core.messages import counted, listing, shortened
-from obligato.core.probes import Clear, Finding, ProbeResult, Undecided
+from obligato.core.sanity_checks import Clear, Finding, SanityResult, Undecided
 from obligato.core.tasks import Budget
 from obligato.languages.eventb.checks.questions import Trigger
 from obligato.languages.eventb.checks.sequent import Hypothesis
@@ -37,7 +37,7 @@ _MOST_NAMED = 3
 
 def dead_events_and_triggers(
     system: System, guards: Mapping[str, Sequence[Hypothesis]], triggers: Sequence[Trigger], budget: Budget
-) -> tuple[ProbeResult, ProbeResult]:
+) -> tuple[SanityResult, SanityResult]:
     """Return one result for the events that have those guards, and one for the triggers.
 
     The details of a finding say why each event or trigger never occurs.
@@ -62,7 +62,7 @@ def dead_events_and_triggers(
     )
 
 
-def impossible_triggers(axioms: Sequence[Hypothesis], triggers: Sequence[Trigger], budget: Budget) -> ProbeResult:
+def impossible_triggers(axioms: Sequence[Hypothesis], triggers: Sequence[Trigger], budget: Budget) -> SanityResult:
     """Decide whether the axioms allow the left side of each theorem of a context."""
 
     def model_of(*claims: Formula) -> Model | None:
@@ -196,7 +196,7 @@ def _labels(triggers: Iterable[Trigger]) -> list[str]:
     return list(dict.fromkeys(trigger.fact.label for trigger in triggers))
 
 
-def _result(impossible: Mapping[str, str], unseen: Collection[str], failure: str, success: str) -> ProbeResult:
+def _result(impossible: Mapping[str, str], unseen: Collection[str], failure: str, success: str) -> SanityResult:
     if impossible:
         return Finding(listing(impossible), details=impossible)
     return Undecided(f"{failure} {listing(unseen, 'or', _MOST_NAMED)}") if unseen else Clear(success)

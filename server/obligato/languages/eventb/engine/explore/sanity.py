@@ -1,7 +1,7 @@
 """Decides whether a machine can deadlock."""
 
 from obligato.core.messages import counted
-from obligato.core.probes import Clear, Finding, ProbeResult, Undecided
+from obligato.core.sanity_checks import Clear, Finding, SanityResult, Undecided
 from obligato.core.tasks import Budget
 from obligato.core.verdicts import bindings
 from obligato.languages.eventb.engine.explore.invariants import invariants_among
@@ -17,7 +17,7 @@ from obligato.languages.eventb.syntax.formula import make
 from obligato.languages.eventb.syntax.formula.tree import Formula
 
 
-def deadlock(system: System, budget: Budget) -> ProbeResult:
+def deadlock(system: System, budget: Budget) -> SanityResult:
     if not system.events:
         return Undecided("it has no events")
     enabled = [event.enabled for event in system.events]

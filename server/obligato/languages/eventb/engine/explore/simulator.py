@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import islice
 
 from obligato.core.messages import listing, shortened
-from obligato.core.simulation import LOST, MOST_OPTIONS, Scene, numbered
+from obligato.core.simulation import LOST, MOST_OPTIONS, SimulationState, numbered
 from obligato.core.tasks import Budget
 from obligato.core.verdicts import Counterexample, Step, bindings
 from obligato.languages.eventb.engine.evaluate.evaluator import Evaluator
@@ -57,7 +57,9 @@ def recording(system: System, model: Model, states: Sequence[Values]) -> Recordi
     return Recording(sizes, constants, readings, model.names, tuple(map(plain, states)))
 
 
-def play(system: System, trace: Counterexample | None, keep: int, choices: Sequence[str], budget: Budget) -> Scene:
+def play(
+    system: System, trace: Counterexample | None, keep: int, choices: Sequence[str], budget: Budget
+) -> SimulationState:
     recorded = trace.replay if trace else None
     if trace and isinstance(recorded, Recording):
         steps = list(trace.trace[:keep])
@@ -65,7 +67,7 @@ def play(system: System, trace: Counterexample | None, keep: int, choices: Seque
     elif model := next(varied_instances(system, budget), None):
         steps, state = [], state_of(model)
     else:
-        return Scene(note="No values were found for the constants and the first state.")
+        return SimulationState(note="No values were found for the constants and the first state.")
     for choice in (*choices, None):
         stages = list(islice(successors(system, state, bool(steps)), MOST_OPTIONS))
         options = numbered(labels([step for step, _ in stages]))
@@ -73,7 +75,7 @@ def play(system: System, trace: Counterexample | None, keep: int, choices: Seque
         if not chosen:
             break
         steps, state = [*steps, chosen[0][0]], chosen[0][1]
-    return Scene(tuple(steps), options, LOST if choice else remark(system, state, bool(steps), bool(options)))
+    return SimulationState(tuple(steps), options, LOST if choice else remark(system, state, bool(steps), bool(options)))
 
 
 def labels(steps: Sequence[Step]) -> list[str]:

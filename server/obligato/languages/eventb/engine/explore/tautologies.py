@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from random import Random
 
 from obligato.core.messages import listing
-from obligato.core.probes import Clear, Finding, ProbeResult, Undecided
+from obligato.core.sanity_checks import Clear, Finding, SanityResult, Undecided
 from obligato.core.tasks import Budget
 from obligato.languages.eventb.checks.sequent import Hypothesis
 from obligato.languages.eventb.engine.encode.scope import carriers_in
@@ -20,7 +20,7 @@ _CARRIER_SIZE = 3
 _MOST_NAMED = 3
 
 
-def tautologies(invariants: Sequence[Hypothesis], budget: Budget) -> ProbeResult:
+def tautologies(invariants: Sequence[Hypothesis], budget: Budget) -> SanityResult:
     """Find the invariants that hold wherever they are well defined, with no help from an axiom or another invariant."""
     found, undecided = [], []
     for invariant in invariants:

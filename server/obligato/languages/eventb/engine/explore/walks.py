@@ -30,12 +30,12 @@ def _animations(system: System, sequent: Sequent, budget: Budget) -> Iterator[An
     breach = [*(fact.formula for fact in sequent.hypotheses), make.negation(sequent.goal)]
     first_values = system.initialisation.values
     # A counterexample that differs little from the first state is likely to be reached from it.
-    wishes = [
+    soft_constraints = [
         make.predicate(Op.EQUAL, variable, first_values[f"{variable.value}'"])
         for variable in system.variables
         if f"{variable.value}'" in first_values
     ]
-    for find in (partial(granting, breach, wishes), partial(find_model, breach)):
+    for find in (partial(granting, breach, soft_constraints), partial(find_model, breach)):
         if not budget.spent and (model := find(budget)):
             animation = Animation(system)
             animation.explore(model, MOST_STATES, budget)

@@ -46,9 +46,9 @@ def decide(job: Job, budget: Budget) -> Verdict:
 def proves(hypotheses: Sequence[Hypothesis], goal: Formula, budget: Budget, hard: bool = False) -> bool:
     """For the analyses that ask many questions. Only a `hard` attempt assumes that the goal is well defined."""
     provers = [Prover(hypotheses, part, budget, []) for part in split(Sequent(tuple(hypotheses), goal))]
-    if len(provers) > 1 and Prover(hypotheses, Part(goal), budget, []).at_a_glance():
+    if len(provers) > 1 and Prover(hypotheses, Part(goal), budget, []).try_fast():
         return True
-    return all(prover.at_a_glance() or (hard and prover.with_effort()) for prover in provers)
+    return all(prover.try_fast() or (hard and prover.with_effort()) for prover in provers)
 
 
 def is_valid(claim: Formula) -> bool:
@@ -94,7 +94,7 @@ class Decision:
 
     def one_by_one(self, indices: range) -> Iterator[int]:
         """Of the parts that are not proved at a glance."""
-        return (index for index in indices if not self.prover(index).at_a_glance())
+        return (index for index in indices if not self.prover(index).try_fast())
 
     def halved(self, indices: range) -> Iterator[int]:
         """The same, with one query for many parts: each has all before it as premises, which takes quadratic time."""
@@ -104,7 +104,7 @@ class Decision:
             yield from self.one_by_one(indices)
         else:
             together = Part(make.conjunction([self.parts[index].claim for index in indices]))
-            if Prover(self.job.sequent.hypotheses, together, self.budget, []).at_a_glance():
+            if Prover(self.job.sequent.hypotheses, together, self.budget, []).try_fast():
                 for index in indices:
                     self.logs[index].append(f"as one of {len(indices)} parts: proved")
             else:
@@ -128,14 +128,14 @@ class Decision:
             if self.too_hard and (refutation := self.refute([index], self.too_hard[:1], PERSISTENT_EFFORT)):
                 return refutation
             self.too_hard.clear()
-            if not self.prover(index).stubbornly():
+            if not self.prover(index).try_full():
                 return self.concluded(Status.UNKNOWN, self.why_unknown(self.parts[index]))
         return self.concluded(Status.PROVED)
 
     def is_proved(self) -> bool:
         """With no search for a counterexample."""
         return all(
-            self.prover(index).at_a_glance() or self.by_hints(index) or self.prover(index).with_effort()
+            self.prover(index).try_fast() or self.by_hints(index) or self.prover(index).with_effort()
             for index in range(len(self.parts))
         )
 
@@ -155,8 +155,8 @@ class Decision:
                 self.logs[index].append(f"by a hint, to prove: {show(piece.goal)}")
                 defined = self.job.goal_is_defined and not step.is_condition
                 prover = Prover(kept, piece, self.budget, self.logs[index], defined)
-                efforts = (prover.with_some_effort,) if briefly else (prover.with_effort, prover.stubbornly)
-                if not (prover.at_a_glance() or any(effort() for effort in efforts)):
+                efforts = (prover.with_some_effort,) if briefly else (prover.with_effort, prover.try_full)
+                if not (prover.try_fast() or any(effort() for effort in efforts)):
                     return False
         return True
 

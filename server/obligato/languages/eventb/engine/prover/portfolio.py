@@ -113,7 +113,7 @@ class Prover:
                 return True
         return False
 
-    def at_a_glance(self) -> bool:
+    def try_fast(self) -> bool:
         goal = self.part.goal
         if goal.op is Op.TRUTH or any(goal in conjuncts(fact) for fact in (*self.stated, *self.part.given)):
             self.log.append("it is a hypothesis: proved")
@@ -152,7 +152,7 @@ class Prover:
 
         return (goal != self.part.goal or goal.op is Op.EXISTS) and all(map(holds, conjuncts(goal)))
 
-    def stubbornly(self) -> bool:
+    def try_full(self) -> bool:
         return self.run(STUBBORN)
 
     def by_unfolding(self) -> bool:

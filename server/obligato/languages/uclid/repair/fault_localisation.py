@@ -57,7 +57,7 @@ def flows_in(outline: Outline) -> Iterator[Flow]:
         yield from ((words(port), words(port)) for port in node.of_kind("port"))
 
 
-class Suspects:
+class FaultLocalisation:
     def __init__(self, outline: Outline, check: UclidCheck) -> None:
         self.outline, self.check, (path, span) = outline, check, check.site.location
         nodes = (node for module in outline.lowered.modules if module.path == path for node in module.walk())

@@ -11,8 +11,8 @@ from typing import assert_never
 from obligato.core.codes import Code
 from obligato.core.messages import listing, shortened
 from obligato.core.outcomes import is_met
-from obligato.core.probes import Clear, Finding, Probe, ProbeKind, ProbeResult, Undecided
 from obligato.core.problems import Note, Problem, Severity
+from obligato.core.sanity_checks import Clear, Finding, SanityCheck, SanityCheckKind, SanityResult, Undecided
 from obligato.core.source import Location
 from obligato.core.tasks import Task
 from obligato.languages.csp.checks.assertion_check import AssertionCheck, Job
@@ -48,7 +48,7 @@ class _Explored:
     checks: list[AssertionCheck] = field(default_factory=list)
 
 
-def probes_of(model: Model) -> Iterator[Probe]:
+def probes_of(model: Model) -> Iterator[SanityCheck]:
     checks = [check for check in model.checks if not check.foreign]
     processes: dict[Tree, _Explored] = {}
     jobs: dict[Job, list[AssertionCheck]] = defaultdict(list)
@@ -66,17 +66,19 @@ def probes_of(model: Model) -> Iterator[Probe]:
         task = thorough[process].task if process in thorough else _error_search(model, process)
         title, own = _spelt(model, explored.reference.location), explored.checks
         pick = partial(_errors_in_process, model, own[0])
-        yield _probe(ProbeKind.RUN_TIME_ERROR, own, f"whether a run of {title} meets an error", task, pick)
+        yield _probe(SanityCheckKind.RUN_TIME_ERROR, own, f"whether a run of {title} meets an error", task, pick)
         if model.project.options.smoke and model.root in model.project.given:
             pick = partial(_idle_events, model, [name for name in users if users[name] == [process]])
-            yield _probe(ProbeKind.DEAD_CODE, own, f"whether every event happens in {title}", task, pick)
+            yield _probe(SanityCheckKind.DEAD_CODE, own, f"whether every event happens in {title}", task, pick)
     for job, own in jobs.items():
         if job not in thorough.values():
             question = f"whether the search for {own[0].name} meets an error"
-            yield _probe(ProbeKind.RUN_TIME_ERROR, own, question, job.task, partial(_errors_in_search, model, own[0]))
+            yield _probe(
+                SanityCheckKind.RUN_TIME_ERROR, own, question, job.task, partial(_errors_in_search, model, own[0])
+            )
     for check in checks:
         question = f"whether {check.name} holds for no reason"
-        yield _probe(ProbeKind.VACUITY, [check], question, check.job.task, partial(_vacuity, model, check))
+        yield _probe(SanityCheckKind.VACUITY, [check], question, check.job.task, partial(_vacuity, model, check))
 
 
 def _passes_only_if_complete(check: AssertionCheck) -> bool:
@@ -92,14 +94,14 @@ def _error_search(model: Model, process: Tree) -> Task[Report]:
 
 
 def _probe(
-    kind: ProbeKind,
+    kind: SanityCheckKind,
     checks: Sequence[AssertionCheck],
     question: str,
     task: Task[Report],
-    pick: Callable[[Report], ProbeResult],
-) -> Probe:
+    pick: Callable[[Report], SanityResult],
+) -> SanityCheck:
     first = checks[0]
-    return Probe(kind, first.component, first.location, question, task.picking(pick), _problems_in, checks=checks)
+    return SanityCheck(kind, first.component, first.location, question, task.picking(pick), _problems_in, checks=checks)
 
 
 def _problems_in(finding: Finding) -> Sequence[Problem]:
@@ -121,13 +123,13 @@ def _incomplete(report: Report) -> Undecided:
     return Undecided(f"the search stopped after {report.states:,} states")
 
 
-def _errors_in_process(model: Model, check: AssertionCheck, report: Report) -> ProbeResult:
+def _errors_in_process(model: Model, check: AssertionCheck, report: Report) -> SanityResult:
     if report.errors:
         return _reported([_error_problem(model, check, error) for error in report.errors])
     return _incomplete(report) if report.happened is None else Clear(f"{report.states:,} states")
 
 
-def _errors_in_search(model: Model, check: AssertionCheck, report: Report) -> ProbeResult:
+def _errors_in_search(model: Model, check: AssertionCheck, report: Report) -> SanityResult:
     if report.errors:
         return _reported([_error_problem(model, check, error) for error in report.errors])
     return _incomplete(report) if any(verdict.is_open for verdict in report.verdicts) else Clear()
@@ -142,7 +144,7 @@ def _error_problem(model: Model, check: AssertionCheck, error: RunTimeError) -> 
     return Problem(Code.RUN_TIME, model.shown_at(place) or check.location, message, related=notes)
 
 
-def _idle_events(model: Model, definitions: Sequence[str], report: Report) -> ProbeResult:
+def _idle_events(model: Model, definitions: Sequence[str], report: Report) -> SanityResult:
     """The definitions are those that only this process runs."""
     if report.happened is None:
         return _incomplete(report)
@@ -155,7 +157,7 @@ def _idle_events(model: Model, definitions: Sequence[str], report: Report) -> Pr
     return _reported(problems) if problems else Clear()
 
 
-def _vacuity(model: Model, check: AssertionCheck, report: Report) -> ProbeResult:
+def _vacuity(model: Model, check: AssertionCheck, report: Report) -> SanityResult:
     def warning(code: Code, message: str) -> Finding:
         return _reported([Problem(code, check.location, message, Severity.WARNING, check.related)])
 

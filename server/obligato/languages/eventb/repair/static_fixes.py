@@ -44,7 +44,7 @@ def contains(outer: Location, inner: Location) -> bool:
     return outer.path == inner.path and outer.span.start <= inner.span.start < outer.span.end
 
 
-def cures_for(model: EventBAnalysis, problem: Problem, budget: Budget) -> Iterator[Plan]:
+def static_fixes_for(model: EventBAnalysis, problem: Problem, budget: Budget) -> Iterator[Plan]:
     yield from corrections(problem, model.project)
     at, name = problem.location, model.project.sources[problem.location.path][problem.location.span]
     if not (component := next((part for part in model.given if contains(part.syntax.extent, at)), None)):

@@ -18,7 +18,7 @@ from obligato.languages.uclid.repair.retyping import SWAPS, TYPE_NODES, Constrai
 from obligato.languages.uclid.semantics.effects import written
 from obligato.languages.uclid.syntax.parser import parse
 from obligato.repair.functions import AtomicFunction, Place, Placed, corrections, place_of
-from obligato.repair.protocol import Plan, Unfit
+from obligato.repair.protocol import InvalidEdit, Plan
 from obligato.syntax.trees import Node
 
 if TYPE_CHECKING:
@@ -30,7 +30,7 @@ COMPOUND = ("application", "member", "select", "store", "update", "slice", "bina
 def checked_type(text: str) -> str:
     file = parse(Source("argument", f"module m {{ var v : {text}; }}"))
     if file.problems or re.search(r";|/[/*]", text):
-        raise Unfit(f"'{text}' is not one type")
+        raise InvalidEdit(f"'{text}' is not one type")
     return text
 
 
@@ -50,7 +50,7 @@ class Declaration(BaseModel):
 class RepairTypes(AtomicFunction):
     """Changes literals, operators and types, puts holes for expressions, and declares variables."""
 
-    is_cure: ClassVar[bool] = True
+    is_static_fix: ClassVar[bool] = True
     function: Literal["repairTypes"] = "repairTypes"
     module: str
     changes: tuple[Change, ...] = ()
@@ -74,7 +74,7 @@ class RepairTypes(AtomicFunction):
 
     def edits(self, model: "UclidModel") -> Iterator[Edit]:
         if not any(problem.is_error for lowered in model.lowered for problem in lowered.problems):
-            raise Unfit("the model has no error to mend")
+            raise InvalidEdit("the model has no error to mend")
         project, module = model.project, model.module(self.module)
         nodes = [node for part in model.modules(self.module) for node in part.walk()]
         for change in self.changes:
@@ -93,7 +93,7 @@ class RepairTypes(AtomicFunction):
 class CorrectPrime(Placed):
     """Adds the prime that a target in `next` lacks, or removes one that does not belong."""
 
-    is_cure: ClassVar[bool] = True
+    is_static_fix: ClassVar[bool] = True
     function: Literal["correctPrime"] = "correctPrime"
     primed: bool
 
@@ -106,7 +106,7 @@ class CorrectPrime(Placed):
         node = self.among(places, model.project, "misplaced prime")
         text = model.project.sources[node.path][node.location.span]
         if not re.fullmatch(r"\w+" + "'" * (not self.primed), text):
-            raise Unfit(f"'{text}' is not a plain name")
+            raise InvalidEdit(f"'{text}' is not a plain name")
         return [
             insertion(node.path, node.end, "'")
             if self.primed
@@ -114,7 +114,7 @@ class CorrectPrime(Placed):
         ]
 
 
-def cures_for(model: "UclidModel", problem: Problem, budget: Budget) -> Iterator[Plan]:
+def static_fixes_for(model: "UclidModel", problem: Problem, budget: Budget) -> Iterator[Plan]:
     yield from corrections(problem, model.project)
     path, span = problem.location
     text = model.project.sources[path][span]

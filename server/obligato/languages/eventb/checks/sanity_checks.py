@@ -5,8 +5,8 @@ from functools import partial
 from operator import itemgetter
 
 from obligato.core.codes import Code
-from obligato.core.probes import Finding, Probe, ProbeKind, ProbeResult
 from obligato.core.problems import Problem, Severity
+from obligato.core.sanity_checks import Finding, SanityCheck, SanityCheckKind, SanityResult
 from obligato.core.tasks import Task
 from obligato.languages.eventb.checks.jobs import (
     find_deadlock,
@@ -24,7 +24,7 @@ from obligato.languages.eventb.syntax.formula import make
 from obligato.languages.eventb.syntax.formula.tree import Formula, Op, conjuncts
 
 
-def behaviour_probes(machine: Machine, system: System) -> Iterator[Probe]:
+def behaviour_probes(machine: Machine, system: System) -> Iterator[SanityCheck]:
     # A guard ⊥ is how one switches an event off.
     events = {
         event.name: event
@@ -44,14 +44,14 @@ def behaviour_probes(machine: Machine, system: System) -> Iterator[Probe]:
         yield _deadlock_probe(machine, system)
 
 
-def theorem_probes(context: Context) -> Iterator[Probe]:
+def theorem_probes(context: Context) -> Iterator[SanityCheck]:
     if context.complete and (triggers := _triggers_in(context)):
         axioms = assumed_in(context)
         key = digest(["triggers", *(axiom.key for axiom in axioms), "", *(trigger.fact.key for trigger in triggers)])
         yield _vacuity_probe(context, Task(key, partial(find_impossible_triggers, axioms, triggers)))
 
 
-def tautology_probes(machine: Machine) -> Iterator[Probe]:
+def tautology_probes(machine: Machine) -> Iterator[SanityCheck]:
     variables = {name for level in machine.chain() for name in level.variables}
     # A theorem that starts with ∀ is often a lemma, which is meant to be true by itself.
     facts = zip(machine.facts, stated_by(machine), strict=True)
@@ -69,7 +69,7 @@ def tautology_probes(machine: Machine) -> Iterator[Probe]:
     task = Task(digest(["tautologies", *(fact.key for fact in invariants)]), partial(find_tautologies, invariants))
     name = machine.syntax.name
     question = f"whether an invariant of {name.text} is a tautology"
-    yield Probe(ProbeKind.VACUITY, name.text, name.location, question, task, report)
+    yield SanityCheck(SanityCheckKind.VACUITY, name.text, name.location, question, task, report)
 
 
 def _only_types(invariant: Formula, variables: set[str]) -> bool:
@@ -102,17 +102,17 @@ def _left_sides(claim: Formula) -> Iterator[Formula]:
             yield make.conjunction(premises)
 
 
-def _dead_event_probe(machine: Machine, events: dict[str, Event], task: Task[ProbeResult]) -> Probe:
+def _dead_event_probe(machine: Machine, events: dict[str, Event], task: Task[SanityResult]) -> SanityCheck:
     def report(finding: Finding) -> Iterator[Problem]:
         for name, reason in finding.details.items():
             yield Problem(Code.DEAD_EVENT, events[name].mark, f"{name} can never happen: {reason}", Severity.WARNING)
 
     name = machine.syntax.name
     question = f"whether every event of {name.text} can happen"
-    return Probe(ProbeKind.DEAD_CODE, name.text, name.location, question, task, report)
+    return SanityCheck(SanityCheckKind.DEAD_CODE, name.text, name.location, question, task, report)
 
 
-def _vacuity_probe(component: Component, task: Task[ProbeResult]) -> Probe:
+def _vacuity_probe(component: Component, task: Task[SanityResult]) -> SanityCheck:
     marks = {fact.label: fact.mark for fact in component.facts}
 
     def report(finding: Finding) -> Iterator[Problem]:
@@ -121,10 +121,10 @@ def _vacuity_probe(component: Component, task: Task[ProbeResult]) -> Probe:
 
     name = component.syntax.name
     question = f"whether the left side of every implication in {name.text} can hold"
-    return Probe(ProbeKind.VACUITY, name.text, name.location, question, task, report)
+    return SanityCheck(SanityCheckKind.VACUITY, name.text, name.location, question, task, report)
 
 
-def _deadlock_probe(machine: Machine, system: System) -> Probe:
+def _deadlock_probe(machine: Machine, system: System) -> SanityCheck:
     name = machine.syntax.name
 
     def report(finding: Finding) -> Iterator[Problem]:
@@ -133,4 +133,6 @@ def _deadlock_probe(machine: Machine, system: System) -> Probe:
         )
 
     task = Task(digest(["deadlock", system.key]), partial(find_deadlock, system))
-    return Probe(ProbeKind.DEADLOCK, name.text, name.location, f"whether {name.text} can deadlock", task, report)
+    return SanityCheck(
+        SanityCheckKind.DEADLOCK, name.text, name.location, f"whether {name.text} can deadlock", task, report
+    )

@@ -11,8 +11,8 @@ from typing import TypeVar, assert_never
 from obligato.core.checks import Check
 from obligato.core.codes import Code
 from obligato.core.messages import shortened
-from obligato.core.probes import Clear, Finding, Probe, ProbeKind, ProbeResult, Undecided
 from obligato.core.problems import Problem, Severity
+from obligato.core.sanity_checks import Clear, Finding, SanityCheck, SanityCheckKind, SanityResult, Undecided
 from obligato.core.source import Location, Span
 from obligato.core.tasks import Budget, Task
 from obligato.languages.uclid.checks.accounts import assumption_for, axioms_of, is_always_listed
@@ -43,7 +43,7 @@ def _task(function: Callable[[bytes, Budget], Result], *arguments: object) -> Ta
     return Task(f"{function.__name__} {blake2b(packed).hexdigest()}", partial(function, packed))
 
 
-def contradiction_probes(jobs: Sequence[Job], fallback: Location) -> Iterator[Probe]:
+def contradiction_probes(jobs: Sequence[Job], fallback: Location) -> Iterator[SanityCheck]:
     """The jobs are of one system. A finding in a file that is not reported on is shown at `fallback`."""
     yield from _axioms(jobs, fallback)
     yield from (_consistency(job, fallback) for job in jobs)
@@ -93,13 +93,13 @@ def _is_among(jobs: Collection[Job], finding: Finding, check: Check) -> bool:
     return isinstance(check, UclidCheck) and check.job in jobs
 
 
-def _axioms(jobs: Sequence[Job], fallback: Location) -> Iterator[Probe]:
+def _axioms(jobs: Sequence[Job], fallback: Location) -> Iterator[SanityCheck]:
     job = max(jobs, key=lambda job: job.traces)
     if not (axioms := [axiom for axiom in job.program.axioms() if axiom.traces <= job.traces]):
         return
     name, trusted = job.program.main.name, [axiom for axiom in axioms if not is_always_listed(job.lowered, axiom)]
-    yield Probe(
-        ProbeKind.AXIOMS,
+    yield SanityCheck(
+        SanityCheckKind.AXIOMS,
         name,
         job.lowered.sites[axioms[0].site].location,
         f"whether the axioms of {name} can hold",
@@ -110,8 +110,8 @@ def _axioms(jobs: Sequence[Job], fallback: Location) -> Iterator[Probe]:
     )
 
 
-def _consistency(job: Job, fallback: Location) -> Probe:
-    def pick(report: commands.Report) -> ProbeResult:
+def _consistency(job: Job, fallback: Location) -> SanityCheck:
+    def pick(report: commands.Report) -> SanityResult:
         if report.contradictions:
             return consistency.finding_of(report.contradictions)
         return Clear() if report.is_consistent else consistency.NO_ANSWER
@@ -125,7 +125,9 @@ def _consistency(job: Job, fallback: Location) -> Probe:
     name = job.program.main.name
     question = f"whether the assumptions of {name if job.command.kind == 'auto' else job.command.label} can hold"
     report = _report_for(job, _subject_of(job), fallback)
-    return Probe(ProbeKind.CONSISTENCY, name, job.location, question, job.task.picking(pick), report, makes_vacuous)
+    return SanityCheck(
+        SanityCheckKind.CONSISTENCY, name, job.location, question, job.task.picking(pick), report, makes_vacuous
+    )
 
 
 def _may_end_a_run(job: Job) -> bool:
@@ -139,10 +141,10 @@ def _may_end_a_run(job: Job) -> bool:
     return not all(is_stateless(axiom.condition) for axiom in axioms_of(job))
 
 
-def _later_steps(jobs: Sequence[Job], fallback: Location) -> Probe:
+def _later_steps(jobs: Sequence[Job], fallback: Location) -> SanityCheck:
     job, name = jobs[0], jobs[0].program.main.name
-    return Probe(
-        ProbeKind.CONSISTENCY,
+    return SanityCheck(
+        SanityCheckKind.CONSISTENCY,
         name,
         job.location,
         f"whether the assumptions of {name} can hold at every step",
@@ -152,7 +154,7 @@ def _later_steps(jobs: Sequence[Job], fallback: Location) -> Probe:
     )
 
 
-def _contract(callee: Callee, users: Sequence[Job], fallback: Location) -> Probe:
+def _contract(callee: Callee, users: Sequence[Job], fallback: Location) -> SanityCheck:
     job, (instances, procedure) = users[0], callee
 
     def report(finding: Finding) -> Iterator[Problem]:
@@ -161,8 +163,8 @@ def _contract(callee: Callee, users: Sequence[Job], fallback: Location) -> Probe
         yield _warning(job, site, fallback, f"{message}: is 'modifies' complete?")
 
     command = Command("verify", "", -1, procedure=procedure.name, instances=instances)
-    return Probe(
-        ProbeKind.CONSISTENCY,
+    return SanityCheck(
+        SanityCheckKind.CONSISTENCY,
         job.program.main.name,
         job.lowered.sites[procedure.site].location,
         f"whether the contract of {procedure.name} can be met",
@@ -172,7 +174,7 @@ def _contract(callee: Callee, users: Sequence[Job], fallback: Location) -> Probe
     )
 
 
-def _restrictive_clauses(callee: Callee, job: Job) -> Iterator[Probe]:
+def _restrictive_clauses(callee: Callee, job: Job) -> Iterator[SanityCheck]:
     instances, procedure = callee
     command = Command("verify", "", -1, procedure=procedure.name, instances=instances)
     task = _task(vacuity.restrictive_clauses, job.program, command)
@@ -184,7 +186,7 @@ def _restrictive_clauses(callee: Callee, job: Job) -> Iterator[Probe]:
             yield _vacuity_probe(job.program.main.name, question, task, [claim.site], problem, consistency.NO_ANSWER)
 
 
-def _endless_loops(jobs: Sequence[Job], fallback: Location) -> Iterator[Probe]:
+def _endless_loops(jobs: Sequence[Job], fallback: Location) -> Iterator[SanityCheck]:
     """The commands that run the same code share their probes."""
     by_code: dict[Command, list[Job]] = defaultdict(list)
     for job in jobs:
@@ -201,10 +203,10 @@ def _endless_loops(jobs: Sequence[Job], fallback: Location) -> Iterator[Probe]:
             problem = replace(_warning(job, site, fallback, message), code=Code.ENDLESS_LOOP)
             question = f"whether the loop on {shortened(job.text_at(job.lowered.sites[site].location))} can end"
             probe = _vacuity_probe(job.program.main.name, question, task, [site], problem, consistency.NO_ANSWER)
-            yield replace(probe, kind=ProbeKind.CONSISTENCY, makes_vacuous=partial(_is_among, users))
+            yield replace(probe, kind=SanityCheckKind.CONSISTENCY, makes_vacuous=partial(_is_among, users))
 
 
-def identical_trace_probes(jobs: Sequence[Job], given: Collection[str]) -> Iterator[Probe]:
+def identical_trace_probes(jobs: Sequence[Job], given: Collection[str]) -> Iterator[SanityCheck]:
     """Yield a probe for each hyperinvariant of the given files. The jobs are of one system."""
     program, lowered = jobs[0].program, jobs[0].lowered
     groups: dict[tuple[MacroBodies, int], dict[int, Property]] = defaultdict(dict)
@@ -223,7 +225,7 @@ def identical_trace_probes(jobs: Sequence[Job], given: Collection[str]) -> Itera
             yield _vacuity_probe(program.main.name, question, task, [index], problem, NEVER_SEEN)
 
 
-def tautology_probes(lowered: Lowered, wanted: set[Location]) -> Iterator[Probe]:
+def tautology_probes(lowered: Lowered, wanted: set[Location]) -> Iterator[SanityCheck]:
     """Yield a probe for each claim of the model at a wanted place, and take that place out of `wanted`."""
     for name, scope in lowered.scopes.items():
         claims = [claim for claim in _claims_of(scope.module) if lowered.sites[claim.site].location in wanted]
@@ -254,7 +256,7 @@ def _title_of(lowered: Lowered, claim: Claim) -> str:
     return f"a {site.name} of {site.owner}" if site.owner else f"an {site.name}"
 
 
-def trigger_probes(jobs: Sequence[Job], wanted: set[Location]) -> Iterator[Probe]:
+def trigger_probes(jobs: Sequence[Job], wanted: set[Location]) -> Iterator[SanityCheck]:
     """Yield a probe for each property and postcondition with an implication. The jobs are of one system."""
     program, lowered = jobs[0].program, jobs[0].lowered
 
@@ -300,10 +302,10 @@ def _vacuity_probe(
     sites: Sequence[int],
     problem: Problem,
     undecided: Undecided,
-) -> Probe:
+) -> SanityCheck:
     """The sites are those of one claim in several instances. It says something if it does in any of them."""
 
-    def pick(results: Mapping[int, Vacuity]) -> ProbeResult:
+    def pick(results: Mapping[int, Vacuity]) -> SanityResult:
         match result := vacuity.least(results[site] for site in sites):
             case Vacuity.FOUND:
                 return Finding(problem.message)
@@ -314,10 +316,12 @@ def _vacuity_probe(
             case _:
                 assert_never(result)
 
-    return Probe(ProbeKind.VACUITY, component, problem.location, question, task.picking(pick), lambda _: [problem])
+    return SanityCheck(
+        SanityCheckKind.VACUITY, component, problem.location, question, task.picking(pick), lambda _: [problem]
+    )
 
 
-def smoke_test(lowered: Lowered, given: Collection[str]) -> Probe:
+def smoke_test(lowered: Lowered, given: Collection[str]) -> SanityCheck:
     wanted = [command for command in lowered.commands if command.kind == "verify"]
     if runs := [command for command in lowered.commands if command.kind != "verify"]:
         deepest = max(runs, key=lambda command: command.depth)
@@ -336,4 +340,6 @@ def smoke_test(lowered: Lowered, given: Collection[str]) -> Probe:
     task = Task(blake2b(b"".join([b"smoke", *jobs])).hexdigest(), partial(smoke.unreached, jobs))
     assert lowered.program
     name, start = lowered.program.main.name, Location(lowered.model.files[-1], Span(0, 0))
-    return Probe(ProbeKind.DEAD_CODE, name, start, f"whether runs reach all the code of {name}", task, report)
+    return SanityCheck(
+        SanityCheckKind.DEAD_CODE, name, start, f"whether runs reach all the code of {name}", task, report
+    )

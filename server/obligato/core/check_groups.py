@@ -8,7 +8,7 @@ from typing import NamedTuple
 from obligato.core.checks import Check, Premise
 from obligato.core.messages import listing
 from obligato.core.outcomes import Conditional, Outcomes, Proved, display_status
-from obligato.core.probes import Probe
+from obligato.core.sanity_checks import SanityCheck
 from obligato.core.source import Location
 from obligato.core.statuses import DisplayStatus, tally, worst
 
@@ -21,7 +21,7 @@ class Summary(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Subject:
+class CheckGroup:
     name: str
     component: str
     location: Location
@@ -34,7 +34,7 @@ class Subject:
     """Static errors keep some of those checks from being made."""
     wording: Callable[[Outcomes], Summary] | None = None
     """The language's own way to sum up the checks."""
-    probe: Probe | None = None
+    probe: SanityCheck | None = None
     """For a subject that shows the result of a probe, and has no checks."""
 
 
@@ -56,7 +56,7 @@ def conditional_text(outcome: Conditional, component: str) -> str:
     return f"{display_status(outcome.if_they_hold).label}, {condition_text(outcome.dependencies, component)}"
 
 
-def summarise(subject: Subject, outcomes: Outcomes) -> Summary:
+def summarise(subject: CheckGroup, outcomes: Outcomes) -> Summary:
     """Sum up the checks of a subject. The result is never better than that of a check which does not pass."""
     counts = Counter(display_status(outcomes.own(check)) for check in subject.checks)
     if subject.wording:

@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from obligato.core.check_groups import CheckGroup
 from obligato.core.checks import Element, Guard, Premise
-from obligato.core.subjects import Subject
 from obligato.languages.eventb.checks.obligation_check import ObligationCheck
 from obligato.languages.eventb.checks.premises import Premises
 from obligato.languages.eventb.semantics.typed import Clause, Component, Event, Machine, foundation
@@ -12,9 +12,9 @@ from obligato.languages.eventb.syntax.components import ComponentSyntax
 from obligato.languages.eventb.syntax.formula.tree import Op
 
 
-def subjects_of(
+def check_groups_of(
     component: Component, checks: Sequence[ObligationCheck], premises: Premises, faulty: set[Component]
-) -> Iterator[Subject]:
+) -> Iterator[CheckGroup]:
     """`faulty` are the components with static errors."""
     about: dict[Clause | Event | None, list[ObligationCheck]] = defaultdict(list)
     for check in checks:
@@ -23,16 +23,16 @@ def subjects_of(
     name, has_errors = component.name, not faulty.isdisjoint(foundation(component))
     if not isinstance(component, Machine):
         for fact in (fact for fact in component.facts if about[fact]):
-            yield Subject(fact.label, name, fact.mark, about[fact], has_errors=has_errors)
+            yield CheckGroup(fact.label, name, fact.mark, about[fact], has_errors=has_errors)
         return
     whole = [premises.of_component[component]]
     for fact in component.facts:
-        yield Subject(fact.label, name, fact.mark, about[fact], premises=whole, has_errors=has_errors)
+        yield CheckGroup(fact.label, name, fact.mark, about[fact], premises=whole, has_errors=has_errors)
     for variant in component.variants:
-        yield Subject("variant", name, variant.mark, about[variant], premises=whole, has_errors=has_errors)
+        yield CheckGroup("variant", name, variant.mark, about[variant], premises=whole, has_errors=has_errors)
     for event in (event for event in component.events if event.syntax):
         is_whole = event.intact and event.complete
-        yield Subject(event.name, name, event.mark, about[event], is_claim=False, has_errors=not is_whole)
+        yield CheckGroup(event.name, name, event.mark, about[event], is_claim=False, has_errors=not is_whole)
 
 
 def elements_of(

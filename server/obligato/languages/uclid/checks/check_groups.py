@@ -4,12 +4,12 @@ from collections import defaultdict
 from collections.abc import Collection, Hashable, Iterator, Sequence
 from functools import partial
 
+from obligato.core.check_groups import CheckGroup, Summary
 from obligato.core.checks import Check, Element
 from obligato.core.messages import listing
 from obligato.core.outcomes import Bounded, Conditional, Outcomes, Pending, Proved, Refuted, Vacuous, display_status
 from obligato.core.source import Location, Source
 from obligato.core.statuses import DisplayStatus, worst
-from obligato.core.subjects import Subject, Summary
 from obligato.core.verdicts import Reachability, Status
 from obligato.languages.uclid.checks.command_check import Job, UclidCheck
 from obligato.languages.uclid.checks.systems import System
@@ -29,7 +29,9 @@ def elements_of(source: Source, is_checked: bool) -> Iterator[Element]:
             )
 
 
-def subjects_of(systems: Sequence[System], checks: Sequence[UclidCheck], given: Collection[str]) -> list[Subject]:
+def check_groups_of(
+    systems: Sequence[System], checks: Sequence[UclidCheck], given: Collection[str]
+) -> list[CheckGroup]:
     at: dict[Location, list[UclidCheck]] = defaultdict(list)
     for check in checks:
         at[check.location].append(check)
@@ -38,7 +40,7 @@ def subjects_of(systems: Sequence[System], checks: Sequence[UclidCheck], given: 
             same = (check for check in checks if check.job.program is system.program and check.slot.site == restating)
             at[system.lowered.sites[site].location] += same
     return [
-        Subject(own[0].group, own[0].component, location, own, wording=partial(_summary, own))
+        CheckGroup(own[0].group, own[0].component, location, own, wording=partial(_summary, own))
         for location, own in sorted(at.items())
         if own and location.path in given
     ]

@@ -12,7 +12,7 @@ from obligato.core.source import Location
 from obligato.core.tasks import Task
 
 
-class ProbeKind(StrEnum):
+class SanityCheckKind(StrEnum):
     AXIOMS = "axioms"
     """Whether the axioms are satisfiable."""
     CONSISTENCY = "consistency"
@@ -47,17 +47,17 @@ class Undecided:
     reason: str
 
 
-ProbeResult: TypeAlias = Clear | Finding | Undecided
+SanityResult: TypeAlias = Clear | Finding | Undecided
 
 
 @dataclass(frozen=True, eq=False)
-class Probe:
-    kind: ProbeKind
+class SanityCheck:
+    kind: SanityCheckKind
     component: str
     location: Location
     question: str
     """A phrase such as "whether bridge can deadlock"."""
-    task: Task[ProbeResult]
+    task: Task[SanityResult]
     report: Callable[[Finding], Iterable[Problem]]
     makes_vacuous: Callable[[Finding, Check], bool] | None = None
     """For a search for a contradiction, this tells whether the one found makes the proof of a check vacuous."""

@@ -13,7 +13,7 @@ from obligato.syntax.trees import Node
 MOST_EVENTS_UNDER_A_TEST = 4
 
 
-class Suspects:
+class FaultLocalisation:
     def __init__(self, outline: Outline, check: AssertionCheck, verdict: Verdict, dead: Collection[Node]) -> None:
         """`dead` are the events that are known never to happen."""
         self.outline, self.check, self.dead = outline, check, dead
