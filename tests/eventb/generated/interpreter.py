@@ -333,7 +333,9 @@ def _enabled_above(machine, event, scope):
         theorems = ((upper, guard) for upper in enabled for guard in upper.all_guards if guard.is_theorem)
         false = (f"{upper.name}/{guard.label}/THM" for upper, guard in theorems if not truth_of(guard.formula, scope))
         return enabled, frozenset(Fault(machine.abstract.name, name) for name in false)
-    names = ["MRG"] if len(unmet) > 1 else [f"{guard.label}/GRD" for guard in unmet[0]]
+    # A guard that has no meaning because an earlier one is false is not itself at fault.
+    at_fault = [guard for guard in unmet[0] if guard is unmet[0][0] or truth_of(guard.formula, scope) is False]
+    names = ["MRG"] if len(unmet) > 1 else [f"{guard.label}/GRD" for guard in at_fault]
     return event.abstract, frozenset().union(*(_fault(machine, event, name) for name in names))
 
 
