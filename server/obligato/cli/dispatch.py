@@ -18,17 +18,17 @@ from obligato.executor.store import usual_store
 
 Command = Callable[[argparse.Namespace, Scheduler], Awaitable[Report]]
 MODULES = {
-    "check": "checking",
-    "fix": "fixing",
-    "invariants": "fixing",
-    "refine": "refining",
+    "check": "check",
+    "fix": "fix",
+    "invariants": "fix",
+    "refine": "refine",
     "coverage": "requirements",
     "synthesize": "requirements",
 }
 
 
 def command_for(options: argparse.Namespace) -> Command:
-    command: Command = resolve_name(f"obligato.cli.{MODULES[options.command]}:{options.command}")
+    command: Command = resolve_name(f"obligato.cli.commands.{MODULES[options.command]}:{options.command}")
     if options.command == "check" and options.report:
         from obligato.cli.commands.html_report import check_for_page
 
@@ -75,5 +75,5 @@ def execute(options: argparse.Namespace, first: WorkerProcess | None) -> ExitCod
 
         # Also after bad input, so that the page of an earlier run is not taken for this one's.
         write_page(report, options.report)
-    resolve_name(f"obligato.cli.{options.format}_output:print_{options.format}")(report)
+    resolve_name(f"obligato.cli.output.{options.format}_output:print_{options.format}")(report)
     return report.exit_code
