@@ -5,7 +5,8 @@ from hashlib import blake2b
 from typing import NamedTuple
 
 from obligato.languages.uclid.engine.state import Frame
-from obligato.languages.uclid.semantics.program import Define, Expression, Path
+from obligato.languages.uclid.semantics.ops import Op
+from obligato.languages.uclid.semantics.program import Define, Expression, Local, Path
 
 
 class Digest(NamedTuple):
@@ -16,11 +17,6 @@ class Digest(NamedTuple):
 
 class State(NamedTuple):
     place: Path
-
-
-class Local(NamedTuple):
-    number: int
-    name: str
 
 
 class Symbol(NamedTuple):
@@ -40,31 +36,39 @@ class Digests:
         self._of_shared: dict[tuple[Frame, Define | str], Digest] = {}
 
     def of(self, expression: Expression, frame: Frame) -> Digest:
-        op, type_, args, value = expression
+        """Return the digest of the expression as it reads in the instance."""
+        op, args, type_ = expression.op, expression.args, str(expression.type)
         match op:
-            case "inside":
-                return self.of(args[0], frame.at(value))
-            case "state" | "primed":
-                owner, name = frame.at(value[:-1]), value[-1]
+            case Op.INSIDE:
+                return self.of(args[0], frame.at(expression.path))
+            case Op.STATE | Op.PRIMED:
+                owner, name = frame.at(expression.path[:-1]), expression.path[-1]
                 if owner.parent and name in owner.ports and owner.module.variables[name].kind == "input":
                     return self._once((owner, name), owner.ports[name], owner.parent)
-                return Digest(hashed(op, str(type_), owner.place(name)), frozenset({State(owner.place(name))}))
-            case "constant":
-                symbol = Symbol(op, *frame.constant_key(expression))
-                return Digest(hashed(str(type_), *symbol), frozenset({symbol}))
-            case "local":
-                return Digest(hashed(op, str(type_), value[1]), frozenset({Local(*value)}))
+                return Digest(hashed(op.text, type_, owner.place(name)), frozenset({State(owner.place(name))}))
+            case Op.CONSTANT:
+                symbol = Symbol(op.text, *frame.constant_key(expression))
+                return Digest(hashed(type_, *symbol), frozenset({symbol}))
+            case Op.LOCAL:
+                return Digest(hashed(op.text, type_, expression.local.name), frozenset({expression.local}))
         parts = [self.of(arg, frame) for arg in args]
         reads = frozenset[Hashable]().union(*(part.reads for part in parts))
-        if op == "define":
-            body = self._once((frame, value), value.body, frame)
-            reads |= {read for read in body.reads if not isinstance(read, Local)}
-            value = body.text, [parameter.value[1] for parameter in value.parameters]
-        elif op in ("forall", "exists", "finite_forall", "finite_exists"):
-            value = [(variable.value[1], str(variable.type)) for variable in value]
-        elif op == "function":
-            reads |= {Symbol(op, value[0], ())}
-        return Digest(hashed(op, str(type_), value, [part.text for part in parts]), reads)
+        # The repr of this is hashed, so it must be a plain value and not a named tuple.
+        detail: object = expression.value
+        match op:
+            case Op.DEFINE:
+                define = expression.define
+                body = self._once((frame, define), define.body, frame)
+                reads |= {read for read in body.reads if not isinstance(read, Local)}
+                detail = body.text, [parameter.local.name for parameter in define.parameters]
+            case Op.FORALL | Op.EXISTS | Op.FINITE_FORALL | Op.FINITE_EXISTS:
+                detail = [(variable.local.name, str(variable.type)) for variable in expression.bound_variables]
+            case Op.FUNCTION:
+                reads |= {Symbol(op.text, expression.function.name, ())}
+                detail = tuple(expression.function)
+            case Op.FIELD:
+                detail = tuple(expression.field)
+        return Digest(hashed(op.text, type_, detail, [part.text for part in parts]), reads)
 
     def _once(self, key: tuple[Frame, Define | str], expression: Expression, frame: Frame) -> Digest:
         """Defines and ports may use each other many times over."""

@@ -5,13 +5,23 @@ from collections.abc import Hashable, Iterable
 from itertools import count
 from typing import NamedTuple
 
-from obligato.languages.uclid.checks.digests import Digest, Digests, Local, State, hashed
+from obligato.languages.uclid.checks.digests import Digest, Digests, State, hashed
 from obligato.languages.uclid.checks.plan import macros_for, traces_for, verified_by
 from obligato.languages.uclid.engine.frames import Writes
 from obligato.languages.uclid.engine.state import Frame
 from obligato.languages.uclid.semantics import program
 from obligato.languages.uclid.semantics.effects import init_blocks, is_stateless, root_of
-from obligato.languages.uclid.semantics.program import Block, Claim, Command, Expression, Procedure, Program, Statement
+from obligato.languages.uclid.semantics.ops import Op
+from obligato.languages.uclid.semantics.program import (
+    Block,
+    Claim,
+    Command,
+    Expression,
+    Local,
+    Procedure,
+    Program,
+    Statement,
+)
 
 # Each call is followed by itself until there are this many effects. After that, the calls of a procedure are merged.
 MOST_EFFECTS = 20_000
@@ -107,7 +117,7 @@ class Influence:
     def _assign(self, target: Expression, value: Digest, where: _Where) -> None:
         whole, variable = self._digest(target, where), root_of(target)
         changes = self._digest(variable, where).reads
-        self._add((whole.text, value.text), changes, whole.reads | value.reads, where, variable.op != "primed")
+        self._add((whole.text, value.text), changes, whole.reads | value.reads, where, variable.op is not Op.PRIMED)
 
     def _check(self, claims: Iterable[Claim], where: _Where) -> None:
         for claim in claims:
@@ -140,7 +150,7 @@ class Influence:
                     pending.append((otherwise, self._under(("else", text), reads, where)))
                     pending.append((then, self._under(("if", text), reads, where)))
                 case program.For(variable, numbers, body):
-                    pending.append((body, self._under(("for", variable.value[1], numbers), frozenset(), where)))
+                    pending.append((body, self._under(("for", variable.local.name, numbers), frozenset(), where)))
                 case program.While(condition, on_entry, on_iteration, body):
                     text, reads = self._digest(condition, where)
                     inside = self._under(("while", text), reads, where)

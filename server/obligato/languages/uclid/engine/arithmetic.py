@@ -5,6 +5,8 @@ from collections.abc import Callable
 from fractions import Fraction
 from typing import Any
 
+from obligato.languages.uclid.semantics.ops import Indexed, IndexedOp, Op, Operator
+
 
 class Unspecified(Exception):
     """SMT-LIB leaves the value open, as it does for a division by zero."""
@@ -30,52 +32,64 @@ def signed_remainder(a: int, b: int, width: int) -> int:
     return abs(a) % abs(b) * (-1 if a < 0 else 1) if b else a
 
 
-ORDERS = {"lt": operator.lt, "le": operator.le, "gt": operator.gt, "ge": operator.ge}
-PLAIN: dict[str, Callable[..., Any]] = {
-    "not": operator.not_,
-    "and": lambda *parts: all(parts),
-    "or": lambda *parts: any(parts),
-    "=>": lambda premise, conclusion: not premise or conclusion,
-    "+": operator.add,
-    "-": lambda a, b=None: -a if b is None else a - b,
-    "*": operator.mul,
-    "/": lambda a, b: Fraction(a) / divisor(b),
-    "div": lambda a, b: (a - a % abs(divisor(b))) // b,
-    **dict(zip(("<", "<=", ">", ">="), ORDERS.values(), strict=True)),
-    **{f"bvu{name}": order for name, order in ORDERS.items()},
-    "bvadd": operator.add,
-    "bvsub": operator.sub,
-    "bvmul": operator.mul,
-    "bvneg": operator.neg,
-    "bvnot": operator.invert,
-    "bvand": operator.and_,
-    "bvor": operator.or_,
-    "bvxor": operator.xor,
-    "bvudiv": lambda a, b: a // b if b else -1,
-    "bvurem": lambda a, b: a % b if b else a,
-    "ubv_to_int": int,
-    "zero_extend": int,
-    "int_to_bv": int,
+PLAIN: dict[Op | IndexedOp, Callable[..., Any]] = {
+    Op.NOT: operator.not_,
+    Op.AND: lambda *parts: all(parts),
+    Op.OR: lambda *parts: any(parts),
+    Op.IMPLIES: lambda premise, conclusion: not premise or conclusion,
+    Op.ADD: operator.add,
+    Op.MINUS: lambda a, b=None: -a if b is None else a - b,
+    Op.MULTIPLY: operator.mul,
+    Op.DIVIDE: lambda a, b: Fraction(a) / divisor(b),
+    Op.DIV: lambda a, b: (a - a % abs(divisor(b))) // b,
+    Op.LESS: operator.lt,
+    Op.AT_MOST: operator.le,
+    Op.GREATER: operator.gt,
+    Op.AT_LEAST: operator.ge,
+    Op.BV_ULT: operator.lt,
+    Op.BV_ULE: operator.le,
+    Op.BV_UGT: operator.gt,
+    Op.BV_UGE: operator.ge,
+    Op.BV_ADD: operator.add,
+    Op.BV_SUB: operator.sub,
+    Op.BV_MUL: operator.mul,
+    Op.BV_NEG: operator.neg,
+    Op.BV_NOT: operator.invert,
+    Op.BV_AND: operator.and_,
+    Op.BV_OR: operator.or_,
+    Op.BV_XOR: operator.xor,
+    Op.BV_UDIV: lambda a, b: a // b if b else -1,
+    Op.BV_UREM: lambda a, b: a % b if b else a,
+    Op.UBV_TO_INT: int,
+    IndexedOp.ZERO_EXTEND: int,
+    IndexedOp.INT_TO_BV: int,
 }
 # These take the width of their last operand too.
-SIZED: dict[str, Callable[..., Any]] = {
-    **{f"bvs{name}": lambda a, b, w, order=order: order(signed(a, w), signed(b, w)) for name, order in ORDERS.items()},
-    "bvsdiv": signed_quotient,
-    "bvsrem": signed_remainder,
-    "bvshl": lambda a, b, w: a << min(b, w),
-    "bvlshr": lambda a, b, w: a >> min(b, w),
-    "bvashr": lambda a, b, w: signed(a, w) >> min(b, w),
-    "concat": lambda a, b, w: a << w | b,
-    "sbv_to_int": signed,
-    "sign_extend": signed,
+SIZED: dict[Op | IndexedOp, Callable[..., Any]] = {
+    Op.BV_SLT: lambda a, b, width: signed(a, width) < signed(b, width),
+    Op.BV_SLE: lambda a, b, width: signed(a, width) <= signed(b, width),
+    Op.BV_SGT: lambda a, b, width: signed(a, width) > signed(b, width),
+    Op.BV_SGE: lambda a, b, width: signed(a, width) >= signed(b, width),
+    Op.BV_SDIV: signed_quotient,
+    Op.BV_SREM: signed_remainder,
+    Op.BV_SHL: lambda a, b, width: a << min(b, width),
+    Op.BV_LSHR: lambda a, b, width: a >> min(b, width),
+    Op.BV_ASHR: lambda a, b, width: signed(a, width) >> min(b, width),
+    Op.CONCAT: lambda a, b, width: a << width | b,
+    Op.SBV_TO_INT: signed,
+    IndexedOp.SIGN_EXTEND: signed,
 }
 
 
-def compute(op: str, values: list[Any], operand_width: int, result_width: int) -> Any:
-    """Raises Unspecified, also for an operator that is not computed here. A width is 0 for other types."""
-    name, *indices = op.removeprefix("(_ ").removesuffix(")").split()
-    if name == "extract":
-        result = values[0] >> int(indices[1])
+def compute(op: Operator, values: list[Any], operand_width: int, result_width: int) -> Any:
+    """Return the result of the operator, or raise Unspecified, also for an operator that is not computed here.
+
+    A width is 0 for a type that is not a bit-vector.
+    """
+    name = op.kind if isinstance(op, Indexed) else op
+    if isinstance(op, Indexed) and op.kind is IndexedOp.EXTRACT:
+        _, low = op.indices
+        result = values[0] >> low
     elif name in PLAIN:
         result = PLAIN[name](*values)
     elif name in SIZED:

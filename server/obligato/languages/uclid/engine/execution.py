@@ -19,6 +19,7 @@ from obligato.languages.uclid.semantics.effects import (
     targets_of,
     within,
 )
+from obligato.languages.uclid.semantics.ops import Op
 from obligato.languages.uclid.semantics.program import Block, Claim, Expression, Procedure, Program, Statement
 from obligato.languages.uclid.semantics.types import BOOLEAN, Type
 
@@ -113,23 +114,23 @@ class Execution(Evaluator):
                 store.pop(WasPrimed(key), None)
 
     def key(self, variable: Expression, frame: Frame) -> Any:
-        if variable.op == "local":
+        if variable.op is Op.LOCAL:
             return variable.value
-        place = frame.place(variable.value[0])
-        return Primed(frame.path, place) if variable.op == "primed" else place
+        place = frame.place(variable.path[0])
+        return Primed(frame.path, place) if variable.op is Op.PRIMED else place
 
     def assign(self, targets: Sequence[Expression], values: Sequence[Sequence[Term]], context: Context) -> None:
         """`values` has, for each target, a value for each copy. Indices are read before anything is written."""
         for copy, store in enumerate(self.stores):
             indices: dict[Expression, Term] = {}
-            for target in (target for target in targets if target.op == "select"):
+            for target in (target for target in targets if target.op is Op.SELECT):
                 indices |= {index: self.value(index, self.here(context, copy)) for index in target.args[1:]}
             for target, value in zip(targets, values, strict=True):
                 view = self.here(context, copy)
-                if target.op == "select":
+                if target.op is Op.SELECT:
                     array = self.value(target.args[0], view)
                     whole = self.terms.apply(
-                        "store", array.type, (array, *(indices[i] for i in target.args[1:]), value[copy])
+                        Op.STORE, array.type, (array, *(indices[i] for i in target.args[1:]), value[copy])
                     )
                 else:
                     whole = self.updated(target, value[copy], view)
@@ -227,7 +228,7 @@ class Execution(Evaluator):
             self.check(claim, context)
         entered = self.each(loop.condition, context)
         targets = [target for inner in within(loop.body, self.writes.macros_of(frame)) for target in targets_of(inner)]
-        changed = {t.value: t.type for t in targets if t.op == "local" and t.value in self.stores[0]}
+        changed = {t.value: t.type for t in targets if t.op is Op.LOCAL and t.value in self.stores[0]}
         self.havoc(changed | self.writes.of_statement(loop.body, frame), entered)
         active = list(map(terms.all_of, context.paths, entered))
         going = list(map(terms.all_of, entered, self.each(loop.condition, context)))
@@ -325,7 +326,7 @@ class Execution(Evaluator):
         """A port that is bound to x' may read a new value at the time of a call, or still the old one."""
         for frame in self.root.descendants():
             ports = (port for instance in frame.module.instances.values() for port in instance.ports.values())
-            for variable in (part for port in ports for part in port.walk() if part.op == "primed"):
+            for variable in (part for port in ports for part in port.walk() if part.op is Op.PRIMED):
                 key = self.key(variable, frame)
                 if key.place in self.variables:
                     self.havoc({key: variable.type, WasPrimed(key): BOOLEAN})

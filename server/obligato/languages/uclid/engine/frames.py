@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from obligato.languages.uclid.engine.state import Frame
 from obligato.languages.uclid.semantics.effects import Macros, targets_of, within
+from obligato.languages.uclid.semantics.ops import Op
 from obligato.languages.uclid.semantics.program import Call, Path, Procedure, Statement
 from obligato.languages.uclid.semantics.types import Type
 
@@ -24,7 +25,7 @@ class Writes:
     def of_statement(self, root: Statement, frame: Frame) -> Places:
         places: Places = {}
         for statement in within(root, self.macros_of(frame)):
-            names = (target.value[0] for target in targets_of(statement) if target.op in ("state", "primed"))
+            names = (target.path[0] for target in targets_of(statement) if target.op in (Op.STATE, Op.PRIMED))
             places |= _places_of(names, frame)
             if isinstance(statement, Call):
                 inner = frame.at(statement.instances)

@@ -11,7 +11,8 @@ from obligato.languages.uclid.engine.recording import Recording, scalars
 from obligato.languages.uclid.engine.state import Frame
 from obligato.languages.uclid.engine.temporal import conjuncts, is_temporal
 from obligato.languages.uclid.engine.unrolling import Unrolling
-from obligato.languages.uclid.semantics.program import Claim, Command, Expression, Program, Property
+from obligato.languages.uclid.semantics.ops import Indexed, IndexedOp, Op
+from obligato.languages.uclid.semantics.program import Claim, Command, Constant, Expression, Field, Program, Property
 from obligato.languages.uclid.semantics.types import BOOLEAN, INTEGER, Bits, Enum, Record
 from obligato.smt.horn import solve_for
 from obligato.smt.session import Sexpr
@@ -94,14 +95,14 @@ def _scalar_expressions(model: Program) -> dict[str, Expression]:
     """Return the variables and constants by the names that `scalars` gives them."""
     root, named = Frame(model.main), {}
     for place, type_ in root.places("var", "output", "sharedvar").items():
-        named[".".join(place)] = Expression("state", type_, (), place)
+        named[".".join(place)] = Expression(Op.STATE, type_, (), place)
     for place, type_ in root.places("const").items():
-        named[".".join(place)] = Expression("constant", type_, (), (model.main.name, place))
+        named[".".join(place)] = Expression(Op.CONSTANT, type_, (), Constant(model.main.name, place))
     pending = list(named.items())
     for name, whole in pending:
         if isinstance(whole.type, Record):
             for index, (field, type_) in enumerate(zip(whole.type.names, whole.type.types, strict=True)):
-                pending.append((f"{name}.{field}", Expression("field", type_, (whole,), (None, index))))
+                pending.append((f"{name}.{field}", Expression(Op.FIELD, type_, (whole,), Field(None, index))))
     return dict(pending)
 
 
@@ -111,28 +112,28 @@ def _expression(term: Sexpr, arguments: Sequence[Expression | None]) -> Expressi
         case ["argument", index] if argument := arguments[int(index)]:
             return argument
         case ["number", value, width]:
-            return Expression("literal", Bits(width) if width else INTEGER, (), value)
+            return Expression(Op.LITERAL, Bits(width) if width else INTEGER, (), value)
         case ["true" | "false" as truth]:
-            return Expression("literal", BOOLEAN, (), truth == "true")
+            return Expression(Op.LITERAL, BOOLEAN, (), truth == "true")
         case ["is", subject, str(member)]:
             return _expression(["=", subject, [member]], arguments)
         case [str(spelt)]:
             member = spelt.partition(".")[2]
             for known in filter(None, arguments):
                 if isinstance(known.type, Enum) and member in known.type.members:
-                    return Expression("literal", known.type, (), member)
+                    return Expression(Op.LITERAL, known.type, (), member)
         case ["extract", whole, high, low]:
             bits = Bits(int(high) - int(low) + 1)
-            return Expression(f"(_ extract {high} {low})", bits, (_expression(whole, arguments),))
+            return Expression(Indexed(IndexedOp.EXTRACT, (int(high), int(low))), bits, (_expression(whole, arguments),))
         case ["not", operand]:
-            return Expression("not", BOOLEAN, (_expression(operand, arguments),))
+            return Expression(Op.NOT, BOOLEAN, (_expression(operand, arguments),))
         case [op, first, *others] if others and (op in TESTS or op in SUMS):
             whole = _expression(first, arguments)
             for other in (_expression(other, arguments) for other in others):
                 # Two enums can have a member of one name, and then the wrong one may have been taken.
                 if other.type != whole.type:
                     raise Unwritable
-                whole = Expression(op, BOOLEAN if op in TESTS else whole.type, (whole, other))
+                whole = Expression(Op(op), BOOLEAN if op in TESTS else whole.type, (whole, other))
             return whole
     raise Unwritable
 
@@ -171,8 +172,8 @@ def written(term: Sexpr, names: Sequence[str], is_whole: bool = False) -> str:
         case ["ite", test, then, otherwise]:
             text = f"if ({written(test, names, True)}) then {written(then, names)} else {written(otherwise, names)}"
         case [op, *parts] if op in INFIX and parts:
-            loose = op in OPPOSITES or op == "distinct"
-            bare = [p[0] in ("+", "*") if loose else op in ("and", "or") and p[0] in OPPOSITES for p in parts]
+            loose = op in OPPOSITES or op is Op.DISTINCT
+            bare = [p[0] in ("+", "*") if loose else op in (Op.AND, Op.OR) and p[0] in OPPOSITES for p in parts]
             text = f" {INFIX[op]} ".join(written(part, names, flag) for part, flag in zip(parts, bare, strict=True))
         case _:
             raise Unwritable

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from obligato.languages.uclid.engine.arithmetic import Unspecified, compute
 from obligato.languages.uclid.engine.smtlib import Writer
 from obligato.languages.uclid.engine.terms import Term, width_of
+from obligato.languages.uclid.semantics.ops import Op
 from obligato.languages.uclid.semantics.types import (
     BOOLEAN,
     INTEGER,
@@ -132,41 +133,41 @@ class Replay:
     def computed(self, term: Term) -> Any:
         op, args = term.op, term.args
         match op:
-            case "literal" if not isinstance(term.type, Float):
+            case Op.LITERAL if not isinstance(term.type, Float):
                 return term.value
-            case "forall" | "exists":
+            case Op.FORALL | Op.EXISTS:
                 raise Undecided
-            case "ite":
+            case Op.ITE:
                 decided = self.holds(args[0])
                 return self.ask(term) if decided is None else self.value(args[1 if decided else 2])
-            case "and" | "or":
+            case Op.AND | Op.OR:
                 truths = []
                 for arg in args:
                     truths.append(self.holds(arg))
-                    if truths[-1] == (op == "or"):
-                        return op == "or"
+                    if truths[-1] == (op is Op.OR):
+                        return op is Op.OR
                 if None in truths:
                     raise Undecided
-                return op == "and"
+                return op is Op.AND
         values = [self.value(arg) for arg in args]
         match op:
-            case "construct":
-                return Built(term.value, tuple(values))
-            case "field" if values[0].constructor == term.value[0]:
-                return values[0].fields[term.value[1]]
-            case "is":
+            case Op.CONSTRUCT:
+                return Built(term.constructor, tuple(values))
+            case Op.FIELD if values[0].constructor == term.field.constructor:
+                return values[0].fields[term.field.position]
+            case Op.IS:
                 return values[0].constructor == term.value
-            case "constant_array":
+            case Op.CONSTANT_ARRAY:
                 return Table(default=values[0])
-            case "store" if all(map(is_comparable, values[1:-1])):
+            case Op.STORE if all(map(is_comparable, values[1:-1])):
                 return Table(
                     values[0].base, values[0].default, {**values[0].cells, self.index(term, values[1:-1]): values[-1]}
                 )
-            case "select" if all(map(is_comparable, values[1:])):
+            case Op.SELECT if all(map(is_comparable, values[1:])):
                 return self.cell(values[0], args[0].type, self.index(term, values[1:]))
-            case "=" if all(map(is_comparable, values)):
+            case Op.EQUAL if all(map(is_comparable, values)):
                 return values[0] == values[1]
-            case "function":
+            case Op.FUNCTION:
                 return self.applied.setdefault((term.value, *values), self.ask(term))
         if args and all(isinstance(value, int | Fraction) for value in values):
             with suppress(Unspecified):
@@ -190,7 +191,7 @@ class Replay:
         pending, seen = [claim], {claim}
         while pending:
             term = pending.pop()
-            if term.op == "select" and all(self.values.get(arg, Undecided) is not Undecided for arg in term.args):
+            if term.op is Op.SELECT and all(self.values.get(arg, Undecided) is not Undecided for arg in term.args):
                 found[term.args[0].type][tuple(self.values[arg] for arg in term.args[1:])] = None
             pending += (new := [arg for arg in term.args if arg in self.values and arg not in seen])
             seen.update(new)

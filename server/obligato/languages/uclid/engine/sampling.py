@@ -13,6 +13,7 @@ from obligato.languages.uclid.engine.replay import Replay, Undecided
 from obligato.languages.uclid.engine.terms import Term
 from obligato.languages.uclid.engine.unrolling import Unrolling
 from obligato.languages.uclid.semantics.effects import executed, expressions_of, initialised
+from obligato.languages.uclid.semantics.ops import Op
 from obligato.languages.uclid.semantics.program import Command, Program, Property
 from obligato.languages.uclid.semantics.types import BOOLEAN, INTEGER, Bits, Enum, Type
 from obligato.smt.solvers import Answer
@@ -88,12 +89,12 @@ def mined(model: Program, found: Sample) -> list[str]:
     statements = [*initialised(main, main.macros), *executed(main.next, main, main.macros)]
     written = [e for statement, _ in statements for e in expressions_of(statement)]
     written += [stated.claim.condition for stated in main.properties]
-    literals = [part for expression in written for part in expression.walk() if part.op == "literal"]
+    literals = [part for expression in written for part in expression.walk() if part.op is Op.LITERAL]
     for type_ in dict.fromkeys(found.types.values()) if rows else ():
         columns = {name: [row[name] for row in rows] for name, own in found.types.items() if own == type_}
         suffix, order = (str(type_), "_u") if isinstance(type_, Bits) else ("", "")
         if type_ == INTEGER or isinstance(type_, Bits):
-            groups.append(Numbers(columns, [n.value for n in literals if n.type == type_], suffix, order, found.fixed))
+            groups.append(Numbers(columns, [n.number for n in literals if n.type == type_], suffix, order, found.fixed))
         for name, column in columns.items():
             if type_ == BOOLEAN:
                 modes.append(Mode(name, f"!{name}", column, name))

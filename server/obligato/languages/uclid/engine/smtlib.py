@@ -5,6 +5,7 @@ from fractions import Fraction
 from itertools import count
 
 from obligato.languages.uclid.engine.terms import Term, Terms
+from obligato.languages.uclid.semantics.ops import Op
 from obligato.languages.uclid.semantics.types import (
     BOOLEAN,
     INTEGER,
@@ -20,7 +21,7 @@ from obligato.languages.uclid.semantics.types import (
 from obligato.smt.script import symbol
 
 BUILT_IN: dict[Type, str] = {BOOLEAN: "Bool", INTEGER: "Int", REAL: "Real"}
-TRIGGERS = ("function", "select", "store", "field")
+TRIGGERS = (Op.FUNCTION, Op.SELECT, Op.STORE, Op.FIELD)
 
 
 class Writer:
@@ -78,10 +79,12 @@ class Writer:
         if type_ == BOOLEAN:
             return "true" if value else "false"
         if isinstance(type_, Enum):
-            return self.constructor(type_, value)
+            return self.constructor(type_, term.constructor)
+        assert isinstance(value, int | Fraction)
         size = abs(Fraction(value))
         number = str(size) if type_ == INTEGER else f"(/ {size.numerator}.0 {size.denominator}.0)"
-        number = f"(- {number})" if value < 0 else number
+        if value < 0:
+            number = f"(- {number})"
         return f"((_ to_fp {type_.exponent} {type_.significand}) RNE {number})" if isinstance(type_, Float) else number
 
     def declare_symbols(self) -> None:
@@ -97,7 +100,7 @@ class Writer:
         pending, visited = [(root, False)], set()
         while pending:
             term, ready = pending.pop()
-            if ready and not term.bound:
+            if ready and not term.free_variables:
                 text = self.spell(term)
                 term.name = f"t{next(self.serial)}" if term.args else text
                 if term.args:
@@ -113,29 +116,38 @@ class Writer:
 
     def definition(self, term: Term) -> str:
         """Spell the term from its parts, even if it has a name."""
-        op, value = term.op, term.value
-        if op == "literal":
-            return self.literal(term)
-        if op == "bound":
-            return f"q{value}"
-        if op in ("forall", "exists"):
-            return self.quantifier(term)
-        if op == "function":
-            op = f"f.{symbol(value[0])}"
-            if op not in self.functions:
-                self.functions.add(op)
-                signature = " ".join(self.sort(arg.type) for arg in term.args)
-                self.send(f"(declare-fun {op} ({signature}) {self.sort(term.type)})")
-        elif op == "construct":
-            op = self.constructor(term.type, value)
-        elif op == "field":
-            op = f"{self.constructor(term.args[0].type, value[0])}.{value[1]}"
-        elif op == "is":
-            op = f"(_ is {self.constructor(term.args[0].type, value)})"
-        elif op == "constant_array":
-            op = f"(as const {self.sort(term.type)})"
+        match term.op:
+            case Op.LITERAL:
+                return self.literal(term)
+            case Op.BOUND_VARIABLE:
+                return f"q{term.value}"
+            case Op.FORALL | Op.EXISTS:
+                return self.quantifier(term)
+            case Op.PATTERN:
+                return f"({' '.join([self.spell(arg) for arg in term.args])})"
+        head = self._head(term)
         operands = " ".join([self.spell(arg) for arg in term.args])
-        return f"({operands})" if op == "pattern" else f"({op} {operands})" if operands else op
+        return f"({head} {operands})" if operands else head
+
+    def _head(self, term: Term) -> str:
+        """Spell what the term applies to its arguments, and declare that if it is a new function."""
+        match term.op:
+            case Op.FUNCTION:
+                name = f"f.{symbol(term.function.name)}"
+                if name not in self.functions:
+                    self.functions.add(name)
+                    signature = " ".join(self.sort(arg.type) for arg in term.args)
+                    self.send(f"(declare-fun {name} ({signature}) {self.sort(term.type)})")
+                return name
+            case Op.CONSTRUCT:
+                return self.constructor(term.type, term.constructor)
+            case Op.FIELD:
+                return f"{self.constructor(term.args[0].type, term.field.constructor)}.{term.field.position}"
+            case Op.IS:
+                return f"(_ is {self.constructor(term.args[0].type, term.constructor)})"
+            case Op.CONSTANT_ARRAY:
+                return f"(as const {self.sort(term.type)})"
+        return term.op.text
 
     def for_all(self, symbols: Collection[Term], claim: Term) -> str:
         """Spell that the claim holds for all values of some symbols, by binding anew each name built on them."""
@@ -156,9 +168,17 @@ class Writer:
 
     def quantifier(self, term: Term) -> str:
         body, *patterns = term.args
-        variables = " ".join(f"({self.spell(variable)} {self.sort(variable.type)})" for variable in term.value)
-        usable = [
-            p for p in patterns if p.bound.issuperset(term.value) and all(a.op in TRIGGERS and a.bound for a in p.args)
-        ]
+        variables = " ".join(
+            f"({self.spell(variable)} {self.sort(variable.type)})" for variable in term.bound_variables
+        )
+        usable = [pattern for pattern in patterns if _is_usable(pattern, term.bound_variables)]
         hints = "".join(f" :pattern {self.spell(pattern)}" for pattern in usable)
-        return f"({term.op} ({variables}) {f'(! {self.spell(body)}{hints})' if hints else self.spell(body)})"
+        text = f"(! {self.spell(body)}{hints})" if hints else self.spell(body)
+        return f"({term.op.text} ({variables}) {text})"
+
+
+def _is_usable(pattern: Term, variables: Collection[Term]) -> bool:
+    """Return whether the solver accepts the pattern: it mentions every variable, and only in terms it can match."""
+    if not pattern.free_variables.issuperset(variables):
+        return False
+    return all(arg.op in TRIGGERS and arg.free_variables for arg in pattern.args)

@@ -15,7 +15,8 @@ from obligato.languages.uclid.engine.replay import Replay, Undecided
 from obligato.languages.uclid.engine.smtlib import Writer
 from obligato.languages.uclid.engine.state import Primed, WasPrimed
 from obligato.languages.uclid.engine.terms import Term
-from obligato.languages.uclid.semantics.program import Column, Command, Program
+from obligato.languages.uclid.semantics.ops import Op
+from obligato.languages.uclid.semantics.program import Column, Command, Function, Program
 from obligato.languages.uclid.semantics.types import BOOLEAN
 from obligato.smt.session import Session
 from obligato.smt.solvers import Answer
@@ -221,10 +222,11 @@ class Solving:
         for term in pending:
             pending += (new := [arg for arg in dict.fromkeys(term.args) if arg not in seen])
             seen.update(new)
-            if term.op in ("function", "select") and not term.bound:
+            if term.op in (Op.FUNCTION, Op.SELECT) and not term.free_variables:
                 # No function of a model has a name with a space in it.
                 name = f"mention {self.writer.sort(term.type)}"
-                self.define(f"(assert {self.writer.name(self.terms.node('function', BOOLEAN, (term,), (name, '')))})")
+                mention = self.terms.node(Op.FUNCTION, BOOLEAN, (term,), Function(name, ""))
+                self.define(f"(assert {self.writer.name(mention)})")
 
     def contradiction(self) -> Contradiction:
         """Find the assumption to blame, when they cannot all hold."""
@@ -245,4 +247,4 @@ class Solving:
 
 
 def is_relational(column: Column) -> bool:
-    return any(part.op == "trace" for part in column.expression.walk())
+    return any(part.op is Op.TRACE for part in column.expression.walk())

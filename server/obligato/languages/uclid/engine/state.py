@@ -3,10 +3,11 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, cast
 
-from obligato.languages.uclid.engine.terms import Term, Terms
-from obligato.languages.uclid.semantics.program import Claim, Expression, Module, Path
+from obligato.languages.uclid.engine.terms import Term, Terms, TermValue
+from obligato.languages.uclid.semantics.ops import Op
+from obligato.languages.uclid.semantics.program import Claim, Expression, LiteralValue, Module, Path
 from obligato.languages.uclid.semantics.types import Bits, Type
 
 BAD_SLICE = "the bounds of a slice are not constants within the bit-vector"
@@ -49,7 +50,7 @@ class Frame:
     def place(self, name: str) -> Path:
         """A bound output or shared variable is the parent's variable."""
         if self.parent and name in self.ports:
-            return self.parent.place(self.ports[name].value[0])
+            return self.parent.place(self.ports[name].path[0])
         return (*self.path, name)
 
     @cached_property
@@ -59,7 +60,7 @@ class Frame:
 
     def constant_key(self, constant: Expression) -> tuple[str, Path]:
         """Each instance has its own constants, and those of other modules are shared."""
-        module, path = constant.value
+        module, path = constant.constant
         return ("", self.path + path) if module == self.module.name else (module, path)
 
     def places(self, *kinds: str) -> dict[Path, Type]:
@@ -115,11 +116,11 @@ class Evaluator:
         return self.terms.all_of(*(self.value(claim.condition, self.view(step, copy)) for copy in copies))
 
     def read(self, expression: Expression, view: View) -> Term:
-        frame, name = view.frame.at(expression.value[:-1]), expression.value[-1]
+        frame, name = view.frame.at(expression.path[:-1]), expression.path[-1]
         if frame.parent and name in frame.ports and frame.module.variables[name].kind == "input":
             return self.value(frame.ports[name], View(frame.parent, view.stores, view.copy, view.step))
         store, place = view.stores[view.copy], frame.place(name)
-        return self.new_value(store, Primed(frame.path, place)) if expression.op == "primed" else store[place]
+        return self.new_value(store, Primed(frame.path, place)) if expression.op is Op.PRIMED else store[place]
 
     def new_value(self, store: Store, key: Primed) -> Term:
         """Return the value of x', which is that of x wherever nothing has been assigned to it."""
@@ -131,88 +132,98 @@ class Evaluator:
         op, type_, args, value = expression
         terms = self.terms
         match op:
-            case "literal":
-                return terms.literal(type_, value)
-            case "local":
-                found: Term = view.bound[value] if value in view.bound else view.stores[view.copy][value]
-                return found
-            case "state" | "primed":
+            case Op.LITERAL:
+                return terms.literal(type_, cast(LiteralValue, value))
+            case Op.LOCAL:
+                term: Term = view.bound[value] if value in view.bound else view.stores[view.copy][value]
+                return term
+            case Op.STATE | Op.PRIMED:
                 return self.read(expression, view)
-            case "constant":
+            case Op.CONSTANT:
                 key = view.frame.constant_key(expression)
                 if key not in self.constants:
                     self.constants[key] = terms.fresh(type_)
                 return self.constants[key]
-            case "define":
-                given = {p.value: self.argument(arg, view) for p, arg in zip(value.parameters, args, strict=True)}
-                if (use := (value, id(view.stores), view.copy, *given.values())) not in view.expansions:
-                    view.expansions[use] = self.value(value.body, replace(view, bound=given))
+            case Op.DEFINE:
+                define = expression.define
+                given = {
+                    parameter.value: self.argument(arg, view)
+                    for parameter, arg in zip(define.parameters, args, strict=True)
+                }
+                use = (define, id(view.stores), view.copy, *given.values())
+                if use not in view.expansions:
+                    view.expansions[use] = self.value(define.body, replace(view, bound=given))
                 return view.expansions[use]
-            case "inside":
-                return self.value(args[0], replace(view, frame=view.frame.at(value), expansions={}))
-            case "ite":
-                if (condition := self.value(args[0], view)).op == "literal":
+            case Op.INSIDE:
+                return self.value(args[0], replace(view, frame=view.frame.at(expression.path), expansions={}))
+            case Op.ITE:
+                if (condition := self.value(args[0], view)).op is Op.LITERAL:
                     return self.value(args[1 if condition.value else 2], view)
                 return terms.ite(condition, self.value(args[1], view), self.value(args[2], view))
-            case "slice":
+            case Op.SLICE:
                 whole, bounds = self.value(args[0], view), self.bounds(expression, view)
                 return terms.extract(whole, *bounds) if bounds else terms.unsupported(type_, BAD_SLICE)
-            case "trace":
-                return self.value(args[0], replace(view, copy=min(value, self.copies - 1)))
-            case "old" | "history":
+            case Op.TRACE:
+                return self.value(args[0], replace(view, copy=min(expression.number, self.copies - 1)))
+            case Op.OLD | Op.HISTORY:
                 return self.earlier(expression, view)
-            case "forall" | "exists":
-                variables = [terms.variable(local.type) for local in value]
-                names = {local.value: terms.spread(variable) for local, variable in zip(value, variables, strict=True)}
+            case Op.FORALL | Op.EXISTS:
+                variables = [terms.variable(local.type) for local in expression.bound_variables]
+                names = {
+                    local.value: terms.spread(variable)
+                    for local, variable in zip(expression.bound_variables, variables, strict=True)
+                }
                 body, *patterns = (self.value(arg, replace(view, bound={**view.bound, **names})) for arg in args)
                 return terms.quantified(op, variables, body, patterns)
-            case "finite_forall" | "finite_exists":
-                views = [replace(view, bound={**view.bound, value[0].value: m}) for m in self.argument(args[1], view)]
-                return terms.junction("and" if op == "finite_forall" else "or", [self.value(args[0], v) for v in views])
-            case "unsupported":
-                return terms.unsupported(type_, value)
-            case "function" if value[1]:
-                return terms.unsupported(type_, value[1])
-            case "pattern":
+            case Op.FINITE_FORALL | Op.FINITE_EXISTS:
+                local = expression.bound_variables[0].local
+                views = [replace(view, bound={**view.bound, local: member}) for member in self.argument(args[1], view)]
+                instances = [self.value(args[0], inner) for inner in views]
+                return terms.junction(Op.AND if op is Op.FINITE_FORALL else Op.OR, instances)
+            case Op.UNSUPPORTED:
+                return terms.unsupported(type_, expression.reason)
+            case Op.FUNCTION if expression.function.obstacle:
+                return terms.unsupported(type_, expression.function.obstacle)
+            case Op.PATTERN:
                 return terms.node(op, type_, tuple([self.value(arg, view) for arg in args]))
-        return terms.apply(op, type_, tuple([self.value(arg, view) for arg in args]), value)
+        return terms.apply(op, type_, tuple([self.value(arg, view) for arg in args]), cast("TermValue", value))
 
     def earlier(self, expression: Expression, view: View) -> Term:
         """Return the value of `old`, `past` or `history`. In a procedure, `old` looks back to its entry."""
-        (subject,), is_old = expression.args, expression.op == "old"
-        stores = view.entry if is_old and view.entry else self.state(view.step - expression.value)
+        (subject,), is_old = expression.args, expression.op is Op.OLD
+        stores = view.entry if is_old and view.entry else self.state(view.step - expression.number)
         for part in subject.walk():
-            if part.op == "local" and part.value not in view.bound and part.value not in stores[0]:
-                return self.terms.unsupported(expression.type, f"the local variable {part.value[1]} has no old value")
+            if part.op is Op.LOCAL and part.value not in view.bound and part.value not in stores[0]:
+                return self.terms.unsupported(expression.type, f"the local variable {part.local.name} has no old value")
         return self.value(subject, replace(view, stores=stores))
 
     def argument(self, expression: Expression, view: View) -> Any:
         """A term, or for a group, a tuple of terms."""
-        if expression.op == "group":
+        if expression.op is Op.GROUP:
             return tuple(self.value(member, view) for member in expression.args)
         return self.value(expression, view)
 
     def bounds(self, slice_: Expression, view: View) -> tuple[int, int] | None:
         whole, high, low = slice_.args[0], self.value(slice_.args[1], view), self.value(slice_.args[2], view)
         assert isinstance(whole.type, Bits)
-        known = high.op == low.op == "literal" and 0 <= low.value <= high.value < whole.type.width
-        return (high.value, low.value) if known else None
+        known = high.op is Op.LITERAL and low.op is Op.LITERAL and 0 <= low.number <= high.number < whole.type.width
+        return (high.number, low.number) if known else None
 
     def updated(self, target: Expression, new: Term, view: View) -> Term:
         """The value of the variable at the root of the target, once the target has the new value."""
-        if target.op not in ("field", "slice"):
+        if target.op not in (Op.FIELD, Op.SLICE):
             return new
         terms, container = self.terms, target.args[0]
         whole = self.value(container, view)
-        if target.op == "field":
-            whole = terms.apply("update", whole.type, (whole, new), target.value[1])
+        if target.op is Op.FIELD:
+            whole = terms.apply(Op.UPDATE, whole.type, (whole, new), target.field.position)
         elif bounds := self.bounds(target, view):
             assert isinstance(whole.type, Bits)
             (high, low), width = bounds, whole.type.width
             if low:
-                new = terms.apply("concat", Bits(high + 1), (new, terms.extract(whole, low - 1, 0)))
+                new = terms.apply(Op.CONCAT, Bits(high + 1), (new, terms.extract(whole, low - 1, 0)))
             above = terms.extract(whole, width - 1, high + 1) if high + 1 < width else None
-            whole = terms.apply("concat", whole.type, (above, new)) if above else new
+            whole = terms.apply(Op.CONCAT, whole.type, (above, new)) if above else new
         else:
             whole = terms.unsupported(whole.type, BAD_SLICE)
         return self.updated(container, whole, view)

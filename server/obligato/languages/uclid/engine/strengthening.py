@@ -13,6 +13,7 @@ from obligato.languages.uclid.engine.terms import Term
 from obligato.languages.uclid.engine.unrolling import Unrolling
 from obligato.languages.uclid.semantics.effects import executed, expressions_of, initialised
 from obligato.languages.uclid.semantics.operators import operator_for
+from obligato.languages.uclid.semantics.ops import Op
 from obligato.languages.uclid.semantics.program import Claim, Command, Expression, Module, Program, Property
 from obligato.languages.uclid.semantics.types import BOOLEAN, INTEGER, Bits, Enum
 from obligato.smt.solvers import Answer
@@ -112,27 +113,27 @@ def first_guesses(main: Module) -> list[Property]:
 def guesses(main: Module) -> Iterator[Property]:
     """Simple ones first: comparisons with the model's own numbers and between variables, then each in each mode."""
     places = Frame(main).places("var", "output", "sharedvar")
-    variables = [(".".join(place), Expression("state", type_, (), place)) for place, type_ in places.items()]
+    variables = [(".".join(place), Expression(Op.STATE, type_, (), place)) for place, type_ in places.items()]
     statements = [*initialised(main, main.macros), *executed(main.next, main, main.macros)]
     written = [e for statement, _ in statements for e in expressions_of(statement)]
     written += [stated.claim.condition for stated in main.properties]
-    numbers = dict.fromkeys(part for expression in written for part in expression.walk() if part.op == "literal")
+    numbers = dict.fromkeys(part for expression in written for part in expression.walk() if part.op is Op.LITERAL)
     modes: list[Guess] = []
     facts: list[Guess] = []
     for index, (name, variable) in enumerate(variables):
         type_ = variable.type
         if type_ == BOOLEAN:
-            modes += [(name, variable), (f"!{name}", Expression("not", BOOLEAN, (variable,)))]
+            modes += [(name, variable), (f"!{name}", Expression(Op.NOT, BOOLEAN, (variable,)))]
         elif isinstance(type_, Enum):
-            members = [(member, Expression("literal", type_, (), member)) for member in type_.members]
+            members = [(member, Expression(Op.LITERAL, type_, (), member)) for member in type_.members]
             modes += [compared((name, variable), "==", member) for member in members]
             facts += [compared((name, variable), "!=", member) for member in members]
         others = [other for other in variables[:index] if other[1].type == type_]
         facts += [compared(other, "==", (name, variable)) for other in others]
         if type_ == INTEGER or isinstance(type_, Bits):
-            values = dict.fromkeys([0, *(number.value for number in numbers if number.type == type_)])
+            values = dict.fromkeys([0, *(number.number for number in numbers if number.type == type_)])
             suffix, unsigned = (str(type_), "_u") if isinstance(type_, Bits) else ("", "")
-            others += [(f"{v}{suffix}", Expression("literal", type_, (), v)) for v in islice(values, MOST_NUMBERS)]
+            others += [(f"{v}{suffix}", Expression(Op.LITERAL, type_, (), v)) for v in islice(values, MOST_NUMBERS)]
             facts += [
                 compared((name, variable), sign + unsigned, other)
                 for other in others
@@ -144,5 +145,5 @@ def guesses(main: Module) -> Iterator[Property]:
 
 
 def compared(left: Guess, sign: str, right: Guess) -> Guess:
-    operator = operator_for(sign, left[1].type) or ""
+    operator = operator_for(sign, left[1].type) or Op.INVALID
     return f"{left[0]} {sign} {right[0]}", Expression(operator, BOOLEAN, (left[1], right[1]))

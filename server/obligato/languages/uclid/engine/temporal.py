@@ -4,10 +4,11 @@ from functools import cache
 
 from obligato.languages.uclid.engine.state import Evaluator
 from obligato.languages.uclid.engine.terms import Term
+from obligato.languages.uclid.semantics.ops import Op
 from obligato.languages.uclid.semantics.program import TEMPORAL, Expression
 from obligato.languages.uclid.semantics.types import BOOLEAN
 
-CONNECTIVES = ("not", "and", "or", "=>", "=", "distinct", "ite")
+CONNECTIVES = (Op.NOT, Op.AND, Op.OR, Op.IMPLIES, Op.EQUAL, Op.DISTINCT, Op.ITE)
 
 
 def is_temporal(formula: Expression) -> bool:
@@ -33,9 +34,9 @@ def confirmation(run: Evaluator, formula: Expression, last: int) -> Term:
 
 def conjuncts(formula: Expression) -> list[tuple[Expression, bool]]:
     """Split a formula at `&&` and `G`. Return each part, and whether it is claimed of every step or only the first."""
-    if formula.op == "and" and is_temporal(formula):
+    if formula.op is Op.AND and is_temporal(formula):
         return [part for side in formula.args for part in conjuncts(side)]
-    if formula.op == "G":
+    if formula.op is Op.ALWAYS:
         return [(part, True) for part, _ in conjuncts(formula.args[0])]
     return [(formula, False)]
 
@@ -61,27 +62,27 @@ def _is_surely(run: Evaluator, formula: Expression, truth: bool, last: int, loop
             value = run.value(part, run.view(step, copy))
             return value if truth else terms.negation(value)
         match op:
-            case "not":
+            case Op.NOT:
                 return has(args[0], not truth, step)
-            case "and" | "or" | "=>":
-                sides = [has(arg, truth != (op == "=>" and index == 0), step) for index, arg in enumerate(args)]
-                return terms.junction("and" if (op == "and") == truth else "or", sides)
-            case "=" | "distinct" | "ite":
-                same = truth == (op != "distinct")
-                cases = [(True, args[1], same), (False, args[-1], same if op == "ite" else not same)]
+            case Op.AND | Op.OR | Op.IMPLIES:
+                sides = [has(arg, truth != (op is Op.IMPLIES and index == 0), step) for index, arg in enumerate(args)]
+                return terms.junction(Op.AND if (op is Op.AND) == truth else Op.OR, sides)
+            case Op.EQUAL | Op.DISTINCT | Op.ITE:
+                same = truth == (op is not Op.DISTINCT)
+                cases = [(True, args[1], same), (False, args[-1], same if op is Op.ITE else not same)]
                 both = (terms.all_of(has(args[0], test, step), has(arg, wanted, step)) for test, arg, wanted in cases)
-                return terms.any_of(*both) if len(args) == 2 or op == "ite" else terms.literal(BOOLEAN, not truth)
-            case "X":
+                return terms.any_of(*both) if len(args) == 2 or op is Op.ITE else terms.literal(BOOLEAN, not truth)
+            case Op.NEXT:
                 following = step + 1 if step < last else loop
                 return terms.false if following is None else has(args[0], truth, following)
         # Each of the rest is "keep until goal", which the weak ones also satisfy by keeping for ever.
-        weak = (op in ("G", "W", "R")) == truth
+        weak = (op in (Op.ALWAYS, Op.WEAK_UNTIL, Op.RELEASE)) == truth
         rest = terms.literal(BOOLEAN, weak and loop is not None)
         for at in reversed(future(step)):
             first, second = has(args[0], truth, at), has(args[-1], truth, at)
-            if op in ("G", "F"):
+            if op in (Op.ALWAYS, Op.EVENTUALLY):
                 rest = terms.all_of(first, rest) if weak else terms.any_of(first, rest)
-            elif (op == "R") == truth:
+            elif (op is Op.RELEASE) == truth:
                 rest = terms.all_of(second, terms.any_of(first, rest))
             else:
                 rest = terms.any_of(second, terms.all_of(first, rest))

@@ -1,29 +1,59 @@
 """Symbolic values. Equal terms are one object, and what is constant is computed at once."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import TypeAlias, cast
 
 from obligato.languages.uclid.engine.arithmetic import Unspecified, compute
+from obligato.languages.uclid.semantics.ops import Indexed, IndexedOp, Op, Operator
+from obligato.languages.uclid.semantics.program import Field, Function, LiteralValue
 from obligato.languages.uclid.semantics.types import BOOLEAN, Array, Bits, Float, Record, Type
+
+TermValue: TypeAlias = "LiteralValue | Function | Field | tuple[Term, ...] | None"
+_TOLD_APART_BY_TYPE = frozenset({Op.LITERAL, Op.CONSTRUCT, Op.CONSTANT_ARRAY})
 
 
 class Term:
-    """`op` is as in an Expression, or `symbol`, `bound`. A record is always a `construct` of its fields."""
+    """A symbolic value. `Op` says what `value` holds. A record is always a `CONSTRUCT` of its fields."""
 
-    __slots__ = ("args", "bound", "name", "obstacle", "op", "type", "value")
+    __slots__ = ("args", "free_variables", "name", "obstacle", "op", "type", "value")
 
-    def __init__(self, op: str, type_: Type, args: tuple["Term", ...], value: Any) -> None:
+    def __init__(self, op: Operator, type_: Type, args: tuple["Term", ...], value: TermValue) -> None:
         self.op, self.type, self.args, self.value = op, type_, args, value
         self.name = ""
-        """What the solver knows it as, once it has been told."""
+        """This is what the solver knows the term as, once it has been told."""
         self.obstacle = ""
-        """Why nothing that depends on it can be verified."""
-        self.bound: frozenset[Term] = frozenset()
-        """The quantified variables that are free in it."""
+        """If it is not empty, this says why nothing that depends on the term can be verified."""
+        self.free_variables: frozenset[Term] = frozenset()
+        """These are the variables in the term that a quantifier outside it binds."""
         for arg in args:
             self.obstacle = self.obstacle or arg.obstacle
-            if arg.bound:
-                self.bound |= arg.bound
+            if arg.free_variables:
+                self.free_variables |= arg.free_variables
+
+    @property
+    def number(self) -> int:
+        assert isinstance(self.value, int)
+        return self.value
+
+    @property
+    def constructor(self) -> str | None:
+        assert self.value is None or isinstance(self.value, str)
+        return self.value
+
+    @property
+    def function(self) -> Function:
+        assert isinstance(self.value, Function)
+        return self.value
+
+    @property
+    def field(self) -> Field:
+        assert isinstance(self.value, Field)
+        return self.value
+
+    @property
+    def bound_variables(self) -> tuple["Term", ...]:
+        assert type(self.value) is tuple
+        return cast("tuple[Term, ...]", self.value)
 
 
 def width_of(type_: Type) -> int:
@@ -32,33 +62,34 @@ def width_of(type_: Type) -> int:
 
 def is_value(term: Term) -> bool:
     # A float literal has yet to be rounded, so two that differ may be equal.
-    return term.op == "literal" and not isinstance(term.type, Float)
+    return term.op is Op.LITERAL and not isinstance(term.type, Float)
 
 
 class Terms:
     def __init__(self) -> None:
-        self.known: dict[Any, Term] = {}
+        self.known: dict[object, Term] = {}
         self.symbols: list[Term] = []
         self.true, self.false = self.literal(BOOLEAN, True), self.literal(BOOLEAN, False)
 
-    def node(self, op: str, type_: Type, args: tuple[Term, ...], value: Any = None) -> Term:
-        key = (op, args, value, type_ if op in ("literal", "construct", "constant_array") else None)
+    def node(self, op: Operator, type_: Type, args: tuple[Term, ...], value: TermValue = None) -> Term:
+        """Return the one term with these parts, without simplifying it."""
+        key = (op, args, value, type_ if op in _TOLD_APART_BY_TYPE else None)
         if (term := self.known.get(key)) is None:
             term = self.known[key] = Term(op, type_, args, value)
         return term
 
-    def literal(self, type_: Type, value: Any) -> Term:
-        return self.node("literal", type_, (), value)
+    def literal(self, type_: Type, value: TermValue) -> Term:
+        return self.node(Op.LITERAL, type_, (), value)
 
     def fresh(self, type_: Type) -> Term:
         if isinstance(type_, Record):
-            return self.node("construct", type_, tuple(map(self.fresh, type_.types)))
-        self.symbols.append(symbol := Term("symbol", type_, (), len(self.symbols)))
+            return self.node(Op.CONSTRUCT, type_, tuple(map(self.fresh, type_.types)))
+        self.symbols.append(symbol := Term(Op.SYMBOL, type_, (), len(self.symbols)))
         return symbol
 
     def variable(self, type_: Type) -> Term:
-        variable = self.node("bound", type_, (), len(self.known))
-        variable.bound = frozenset({variable})
+        variable = self.node(Op.BOUND_VARIABLE, type_, (), len(self.known))
+        variable.free_variables = frozenset({variable})
         return variable
 
     def unsupported(self, type_: Type, reason: str) -> Term:
@@ -68,22 +99,24 @@ class Terms:
         return term
 
     def leaves(self, term: Term) -> list[Term]:
-        return [leaf for arg in term.args for leaf in self.leaves(arg)] if term.op == "construct" else [term]
+        return [leaf for arg in term.args for leaf in self.leaves(arg)] if term.op is Op.CONSTRUCT else [term]
 
     def spread(self, term: Term) -> Term:
         """Takes a record that came out of an array, function or datatype apart into its fields."""
-        if not isinstance(record := term.type, Record) or term.op == "construct":
+        if not isinstance(record := term.type, Record) or term.op is Op.CONSTRUCT:
             return term
-        fields = (self.spread(self.node("field", type_, (term,), (None, i))) for i, type_ in enumerate(record.types))
-        return self.node("construct", record, tuple(fields))
+        fields = (
+            self.spread(self.node(Op.FIELD, type_, (term,), Field(None, i))) for i, type_ in enumerate(record.types)
+        )
+        return self.node(Op.CONSTRUCT, record, tuple(fields))
 
     def negation(self, term: Term) -> Term:
-        if term.op == "literal":
+        if term.op is Op.LITERAL:
             return self.false if term.value else self.true
-        return term.args[0] if term.op == "not" else self.node("not", BOOLEAN, (term,))
+        return term.args[0] if term.op is Op.NOT else self.node(Op.NOT, BOOLEAN, (term,))
 
-    def junction(self, op: str, parts: Iterable[Term]) -> Term:
-        neutral, absorbing = (self.true, self.false) if op == "and" else (self.false, self.true)
+    def junction(self, op: Operator, parts: Iterable[Term]) -> Term:
+        neutral, absorbing = (self.true, self.false) if op is Op.AND else (self.false, self.true)
         kept = dict.fromkeys(parts)
         kept.pop(neutral, None)
         if absorbing in kept:
@@ -91,10 +124,10 @@ class Terms:
         return self.node(op, BOOLEAN, tuple(kept)) if len(kept) > 1 else next(iter(kept), neutral)
 
     def all_of(self, *parts: Term) -> Term:
-        return self.junction("and", parts)
+        return self.junction(Op.AND, parts)
 
     def any_of(self, *parts: Term) -> Term:
-        return self.junction("or", parts)
+        return self.junction(Op.OR, parts)
 
     def implies(self, premise: Term, conclusion: Term) -> Term:
         return self.any_of(self.negation(premise), conclusion)
@@ -102,23 +135,23 @@ class Terms:
     def equal(self, one: Term, other: Term) -> Term:
         if one is other:
             return self.true
-        if one.op == other.op == "construct":
+        if one.op is Op.CONSTRUCT and other.op is Op.CONSTRUCT:
             return self.all_of(*map(self.equal, one.args, other.args)) if one.value == other.value else self.false
         if is_value(one) and is_value(other):
             return self.literal(BOOLEAN, one.value == other.value)
-        return self.node("=", BOOLEAN, (one, other))
+        return self.node(Op.EQUAL, BOOLEAN, (one, other))
 
     def ite(self, condition: Term, then: Term, otherwise: Term) -> Term:
-        if condition.op == "literal" or then is otherwise:
+        if condition.op is Op.LITERAL or then is otherwise:
             return otherwise if condition is self.false else then
         if isinstance(then.type, Record):
             fields = (self.ite(condition, *pair) for pair in zip(then.args, otherwise.args, strict=True))
-            return self.node("construct", then.type, tuple(fields))
-        return self.node("ite", then.type, (condition, then, otherwise))
+            return self.node(Op.CONSTRUCT, then.type, tuple(fields))
+        return self.node(Op.ITE, then.type, (condition, then, otherwise))
 
     def select(self, array: Term, indices: tuple[Term, ...]) -> Term:
         assert isinstance(array.type, Array)
-        while array.op == "store":
+        while array.op is Op.STORE:
             same = self.all_of(*map(self.equal, array.args[1:-1], indices))
             if same is self.true:
                 return array.args[-1]
@@ -126,45 +159,47 @@ class Terms:
                 break
             array = array.args[0]
         assert isinstance(array.type, Array)
-        if array.op == "constant_array":
+        if array.op is Op.CONSTANT_ARRAY:
             return array.args[0]
-        return self.spread(self.node("select", array.type.element, (array, *indices)))
+        return self.spread(self.node(Op.SELECT, array.type.element, (array, *indices)))
 
     def extract(self, whole: Term, high: int, low: int) -> Term:
-        return self.apply(f"(_ extract {high} {low})", Bits(high - low + 1), (whole,))
+        return self.apply(Indexed(IndexedOp.EXTRACT, (high, low)), Bits(high - low + 1), (whole,))
 
-    def quantified(self, op: str, variables: Sequence[Term], body: Term, patterns: Sequence[Term]) -> Term:
-        if body.bound.isdisjoint(variables):
+    def quantified(self, op: Operator, variables: Sequence[Term], body: Term, patterns: Sequence[Term]) -> Term:
+        if body.free_variables.isdisjoint(variables):
             return body
         term = self.node(op, BOOLEAN, (body, *patterns), tuple(variables))
-        term.bound = term.bound.difference(variables)
+        term.free_variables = term.free_variables.difference(variables)
         return term
 
-    def apply(self, op: str, type_: Type, args: tuple[Term, ...], value: Any = None) -> Term:
+    def apply(self, op: Operator, type_: Type, args: tuple[Term, ...], value: TermValue = None) -> Term:
         match op:
-            case "and" | "or":
+            case Op.AND | Op.OR:
                 return self.junction(op, args)
-            case "not":
+            case Op.NOT:
                 return self.negation(args[0])
-            case "=>":
+            case Op.IMPLIES:
                 return self.implies(*args)
-            case "=":
+            case Op.EQUAL:
                 return self.equal(*args)
-            case "distinct":
+            case Op.DISTINCT:
                 pairs = ((one, other) for index, one in enumerate(args) for other in args[:index])
                 return self.all_of(*(self.negation(self.equal(*pair)) for pair in pairs))
-            case "ite":
+            case Op.ITE:
                 return self.ite(*args)
-            case "select":
+            case Op.SELECT:
                 return self.select(args[0], args[1:])
-            case "update":
-                return self.node("construct", type_, (*args[0].args[:value], args[1], *args[0].args[value + 1 :]))
-            case "field" if args[0].op == "construct" and (args[0].value == value[0]):
-                field: Term = args[0].args[value[1]]
-                return field
-            case "is" if args[0].op == "construct":
+            case Op.UPDATE:
+                assert isinstance(value, int)
+                return self.node(Op.CONSTRUCT, type_, (*args[0].args[:value], args[1], *args[0].args[value + 1 :]))
+            case Op.FIELD:
+                assert isinstance(value, Field)
+                if args[0].op is Op.CONSTRUCT and args[0].value == value.constructor:
+                    return args[0].args[value.position]
+            case Op.IS if args[0].op is Op.CONSTRUCT:
                 return self.literal(BOOLEAN, args[0].value == value)
-            case "construct" | "store" | "constant_array":
+            case Op.CONSTRUCT | Op.STORE | Op.CONSTANT_ARRAY:
                 return self.node(op, type_, args, value)
         if args and not value and all(map(is_value, args)):
             try:

@@ -9,6 +9,7 @@ from obligato.languages.uclid.engine.execution import OutOfTime
 from obligato.languages.uclid.engine.solving import Result, Solving
 from obligato.languages.uclid.engine.temporal import lassos, refutation
 from obligato.languages.uclid.semantics.effects import executed, expressions_of
+from obligato.languages.uclid.semantics.ops import Op
 from obligato.languages.uclid.semantics.program import Command, Expression, Program, Property, While
 from obligato.smt.solvers import Answer
 
@@ -28,7 +29,7 @@ def memory_of(model: Program, command: Command, properties: Sequence[Property]) 
         elif callee:
             claims += callee.requires + callee.ensures
     read += [claim.condition for claim in claims]
-    return max((part.value for e in read for part in e.walk() if part.op in ("old", "history")), default=0)
+    return max((part.number for e in read for part in e.walk() if part.op in (Op.OLD, Op.HISTORY)), default=0)
 
 
 class Unrolling(Solving):

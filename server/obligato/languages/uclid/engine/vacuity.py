@@ -4,9 +4,10 @@ import pickle
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from enum import Enum, auto
+from typing import Any
 
 from obligato.core.tasks import Budget
-from obligato.languages.uclid.checks.digests import Digests, Local, State
+from obligato.languages.uclid.checks.digests import Digests, State
 from obligato.languages.uclid.checks.plan import DEFAULT_DEPTH, traces_for, verified_by
 from obligato.languages.uclid.engine.commands import DEEPEST_SEARCH, EXTRA_SHARE
 from obligato.languages.uclid.engine.execution import OutOfTime
@@ -17,8 +18,9 @@ from obligato.languages.uclid.engine.temporal import confirmation, conjuncts, is
 from obligato.languages.uclid.engine.terms import Term
 from obligato.languages.uclid.engine.unbounded import candidate_invariants
 from obligato.languages.uclid.engine.unrolling import Unrolling
+from obligato.languages.uclid.semantics.ops import Op
 from obligato.languages.uclid.semantics.program import Claim, Command, Define, Expression, Module, Program, Property
-from obligato.languages.uclid.semantics.types import BOOLEAN
+from obligato.languages.uclid.semantics.types import BOOLEAN, Type
 
 MOST_TRIGGERS = 40
 
@@ -47,7 +49,9 @@ def tautologies(packed: bytes, budget: Budget) -> dict[int, Vacuity]:
     traces = max(claim.traces for claim in claims)
     system = Solving(Program(module, ()), Command("bmc", "", -1), budget.within(budget.seconds * EXTRA_SHARE), traces)
     run, terms = system.run, system.terms
-    keys = {part.value: part.type for claim in claims for part in claim.condition.walk() if part.op == "local"}
+    keys: dict[Any, Type] = {
+        part.local: part.type for claim in claims for part in claim.condition.walk() if part.op is Op.LOCAL
+    }
     keys |= run.variables | run.inputs
     for frame in run.root.descendants():
         keys |= {
@@ -77,22 +81,23 @@ def _triggers(claim: Expression, of_define: dict[Define, list[Expression]]) -> l
     args = claim.args
     match claim.op:
         # `bad ==> false` says just that the condition never holds.
-        case "=>" if not is_temporal(args[0]) and not (args[1].op == "literal" and args[1].value is False):
+        case Op.IMPLIES if not is_temporal(args[0]) and not (args[1].op is Op.LITERAL and args[1].value is False):
             # After a temporal operator, the two conditions are about different steps.
             inner = [] if is_temporal(args[1]) else within(args[1])
-            return [Expression("and", BOOLEAN, (args[0], trigger)) for trigger in inner] or [args[0]]
-        case "and" | "G":
+            return [Expression(Op.AND, BOOLEAN, (args[0], trigger)) for trigger in inner] or [args[0]]
+        case Op.AND | Op.ALWAYS:
             return [trigger for part in args for trigger in within(part)][:MOST_TRIGGERS]
-        case "forall":
-            return [claim._replace(op="exists", args=(trigger,)) for trigger in within(args[0])]
-        case "finite_forall":
-            return [claim._replace(op="finite_exists", args=(trigger, args[1])) for trigger in within(args[0])]
-        case "inside":
+        case Op.FORALL:
+            return [claim._replace(op=Op.EXISTS, args=(trigger,)) for trigger in within(args[0])]
+        case Op.FINITE_FORALL:
+            return [claim._replace(op=Op.FINITE_EXISTS, args=(trigger, args[1])) for trigger in within(args[0])]
+        case Op.INSIDE:
             return [claim._replace(args=(trigger,)) for trigger in within(args[0])]
-        case "define":
-            if claim.value not in of_define:
-                of_define[claim.value] = within(claim.value.body)
-            return [claim._replace(value=Define(claim.value.parameters, one)) for one in of_define[claim.value]]
+        case Op.DEFINE:
+            define = claim.define
+            if define not in of_define:
+                of_define[define] = within(define.body)
+            return [claim._replace(value=Define(define.parameters, trigger)) for trigger in of_define[define]]
     return []
 
 
@@ -130,9 +135,9 @@ def identical_traces(packed: bytes, budget: Budget) -> dict[int, Vacuity]:
     sites = [stated.claim.site for stated in command.checked]
     traces, differences = range(traces_for(model, command)), []
     for place, type_ in Frame(model.main).places("var", "output", "sharedvar", "input").items():
-        first, *others = (Expression("trace", type_, (Expression("state", type_, (), place),), n) for n in traces)
-        differences += [Expression("distinct", BOOLEAN, (first, other)) for other in others]
-    differ = Claim(-1, Expression("or", BOOLEAN, tuple(differences)), tuple(traces))
+        first, *others = (Expression(Op.TRACE, type_, (Expression(Op.STATE, type_, (), place),), n) for n in traces)
+        differences += [Expression(Op.DISTINCT, BOOLEAN, (first, other)) for other in others]
+    differ = Claim(-1, Expression(Op.OR, BOOLEAN, tuple(differences)), tuple(traces))
     with suppress(OutOfTime):
         for _, vacuity in _in_runs(model, command, {0: differ}, budget.within(budget.seconds * EXTRA_SHARE)):
             return dict.fromkeys(sites, vacuity)
@@ -151,7 +156,7 @@ def restrictive_clauses(packed: bytes, budget: Budget) -> dict[int, Vacuity]:
     context = run.enter_from_anywhere(callee)
     system.decide(())
     changed: set[Hashable] = {State(place) for place in run.writes.of_procedure(procedure, context.frame)}
-    changed.update(Local(*result.value) for result in procedure.results)
+    changed.update(result.local for result in procedure.results)
 
     def result_for(claim: Claim) -> Vacuity:
         parts = [] if claim.copies else _conjoined(claim.condition)
@@ -164,7 +169,7 @@ def restrictive_clauses(packed: bytes, budget: Budget) -> dict[int, Vacuity]:
 
 
 def _conjoined(condition: Expression) -> list[Expression]:
-    return [part for side in condition.args for part in _conjoined(side)] if condition.op == "and" else [condition]
+    return [part for side in condition.args for part in _conjoined(side)] if condition.op is Op.AND else [condition]
 
 
 def _in_procedure(
@@ -209,7 +214,7 @@ def _in_runs(
 
 def _never_happening(model: Program, command: Command, triggers: Mapping[int, Claim], budget: Budget) -> list[int]:
     denials = {
-        index: Property("", Claim(-1, Expression("not", BOOLEAN, (trigger.condition,)), trigger.copies))
+        index: Property("", Claim(-1, Expression(Op.NOT, BOOLEAN, (trigger.condition,)), trigger.copies))
         for index, trigger in triggers.items()
     }
     candidates = [*candidate_invariants(model, command), *denials.values(), *first_guesses(model.main)]

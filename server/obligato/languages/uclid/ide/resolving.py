@@ -7,7 +7,7 @@ from obligato.core.names import Declaration, SymbolKind
 from obligato.core.source import Span
 from obligato.languages.uclid.ide.declarations import Declarations, Meaning
 from obligato.languages.uclid.semantics import types
-from obligato.languages.uclid.semantics.program import TEMPORAL
+from obligato.languages.uclid.semantics.program import TEMPORAL_BY_NAME
 from obligato.languages.uclid.semantics.types import UNKNOWN
 from obligato.syntax.tree_names import Table
 from obligato.syntax.trees import Node
@@ -84,7 +84,7 @@ class Resolver:
         is_built_in = (
             not found
             or found.sort is SymbolKind.COMPONENT
-            or (head in TEMPORAL and found.sort is SymbolKind.MEMBER and not found.parameters)
+            or (head in TEMPORAL_BY_NAME and found.sort is SymbolKind.MEMBER and not found.parameters)
         )
         result = UNKNOWN if head and is_built_in else self.visit(node[0], bound)
         arguments = [self.visit(argument, bound) for argument in node[1].children]

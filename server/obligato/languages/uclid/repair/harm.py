@@ -12,6 +12,7 @@ from obligato.languages.uclid.repair.behaviour import DETOUR, Branches
 from obligato.languages.uclid.repair.fault_localisation import is_whole_number
 from obligato.languages.uclid.repair.outline import words_of
 from obligato.languages.uclid.repair.screening import runs_of
+from obligato.languages.uclid.semantics.ops import Op
 from obligato.languages.uclid.semantics.types import BOOLEAN, INTEGER
 from obligato.repair.costs import Cost, CostKind
 from obligato.repair.protocol import Branch
@@ -95,7 +96,7 @@ def _halted_counters(before: Branches, after: Branches, edited: list[Branch], bu
     old, new = (scalars(run.system.run, step) for step in sorted(run.safe)[-2:])
     for name, term in old.items():
         if name.rpartition(".")[2] in limited and is_whole_number(term.type):
-            less = "<" if term.type == INTEGER else "bvult"
+            less = Op.LESS if term.type == INTEGER else Op.BV_ULT
             moves = (run.terms.apply(less, BOOLEAN, pair) for pair in ((term, new[name]), (new[name], term)))
             if any(run.is_possible(run.completes, move) is False for move in moves):
                 yield Cost(CostKind.STALLS, f"{name} stays at its limit, since nothing takes it back")
@@ -117,7 +118,7 @@ def _holds_if_at_least(run: Recording, site: int, path: tuple[str, ...], least: 
     terms, constants = run.terms, run.system.run.constants
     bound = terms.literal(INTEGER, least)
     assumed = terms.all_of(
-        *(terms.apply("<=", BOOLEAN, (bound, term)) for (_, p), term in constants.items() if p == path)
+        *(terms.apply(Op.AT_MOST, BOOLEAN, (bound, term)) for (_, p), term in constants.items() if p == path)
     )
     failure = run.failures.get(site, terms.false)
     return run.is_possible(assumed, failure) is False and bool(run.is_possible(assumed, run.completes))

@@ -18,6 +18,7 @@ from obligato.languages.uclid.repair.functions import AddInvariant
 from obligato.languages.uclid.repair.outline import Outline, expression_in, holding
 from obligato.languages.uclid.semantics.expressions import Typer
 from obligato.languages.uclid.semantics.lowering import Lowered
+from obligato.languages.uclid.semantics.ops import Op
 from obligato.languages.uclid.semantics.program import Claim, Command, Program, Property
 from obligato.languages.uclid.semantics.types import UNKNOWN
 from obligato.repair.proposers.bad_states import BROKEN_BY_A_RUN, marked_bad, unusable
@@ -127,4 +128,4 @@ def discover(outline: Outline, bad: Sequence[str], budget: Budget, found: Discov
 
 
 def negated(claim: Claim) -> Claim:
-    return claim._replace(condition=claim.condition._replace(op="not", args=(claim.condition,), value=None))
+    return claim._replace(condition=claim.condition._replace(op=Op.NOT, args=(claim.condition,), value=None))

@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from obligato.languages.uclid.semantics.operators import SHIFTS
+from obligato.languages.uclid.semantics.ops import Indexed, IndexedOp, Op
 from obligato.languages.uclid.semantics.program import BROKEN, Expression
 from obligato.languages.uclid.semantics.scope import WIDEST_BITS
 from obligato.languages.uclid.semantics.types import BOOLEAN, INTEGER, UNKNOWN, Bits, Float
@@ -39,32 +40,32 @@ def apply(typer: "Typer", node: Node, name: str, nodes: list[Node]) -> Expressio
 
 
 def count_in(argument: Expression) -> int:
-    """0 unless it is a literal that can be a width or a distance."""
-    return (
-        argument.value
-        if argument.op == "literal" and argument.type == INTEGER and 0 < argument.value < WIDEST_BITS
-        else 0
-    )
+    """Return the argument if it is a literal that can be a width or a distance, and otherwise 0."""
+    if argument.op is Op.LITERAL and argument.type == INTEGER and 0 < argument.number < WIDEST_BITS:
+        return argument.number
+    return 0
 
 
 def typed(name: str, args: tuple[Expression, ...]) -> Expression | None:
     first, last = args[0], args[-1]
     match name, len(args), last.type:
         case "distinct", count, _ if count > 1:
-            return Expression("distinct", BOOLEAN, args)
+            return Expression(Op.DISTINCT, BOOLEAN, args)
         case "isNaN", 1, Float():
-            return Expression("fp.isNaN", BOOLEAN, args)
+            return Expression(Op.FP_IS_NAN, BOOLEAN, args)
         case _, 2, Bits() if name in SHIFTS and first.type == last.type:
             return Expression(SHIFTS[name], last.type, (last, first))
         case (("bv_zero_extend" | "bv_sign_extend"), 2, Bits(width)) if added := count_in(first):
-            return Expression(f"(_ {name.removeprefix('bv_')} {added})", Bits(width + added), (last,))
+            kind = IndexedOp.ZERO_EXTEND if name == "bv_zero_extend" else IndexedOp.SIGN_EXTEND
+            return Expression(Indexed(kind, (added,)), Bits(width + added), (last,))
         case (("bv_to_signed_int" | "bv_to_unsigned_int"), 1, Bits()):
-            return Expression("sbv_to_int" if name == "bv_to_signed_int" else "ubv_to_int", INTEGER, args)
+            return Expression(Op.SBV_TO_INT if name == "bv_to_signed_int" else Op.UBV_TO_INT, INTEGER, args)
         case "int_to_bv", 2, _ if last.type == INTEGER and (width := count_in(first)):
-            return Expression(f"(_ int_to_bv {width})", Bits(width), (last,))
+            return Expression(Indexed(IndexedOp.INT_TO_BV, (width,)), Bits(width), (last,))
         case (("old" | "past"), 1, _) | ("history", 2, _):
             steps = count_in(last) if name == "history" else 1
-            root = first.args[0] if first.op == "trace" else first
-            if steps and root.op in ("state", "constant", *["local"] * (name == "old")):
-                return Expression("old" if name == "old" else "history", first.type, (first,), steps)
+            root = first.args[0] if first.op is Op.TRACE else first
+            has_earlier_value = root.op in (Op.STATE, Op.CONSTANT) or (root.op is Op.LOCAL and name == "old")
+            if steps and has_earlier_value:
+                return Expression(Op.OLD if name == "old" else Op.HISTORY, first.type, (first,), steps)
     return None

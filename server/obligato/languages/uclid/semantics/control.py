@@ -7,6 +7,7 @@ from obligato.core.codes import Code
 from obligato.core.messages import listing
 from obligato.languages.uclid.semantics.effects import calls_itself
 from obligato.languages.uclid.semantics.expressions import Typer
+from obligato.languages.uclid.semantics.ops import Op
 from obligato.languages.uclid.semantics.program import Block, Column, Command, Property
 from obligato.languages.uclid.semantics.scope import Scope
 from obligato.languages.uclid.semantics.sites import SiteKind
@@ -123,13 +124,18 @@ class Control:
         inducts, depth = name.text == "induction", 1
         if arguments or not inducts:
             bound = Typer(self.scope, "in a command").infer(arguments[0], INTEGER) if len(arguments) == 1 else None
-            if not bound or bound.op != "literal" or bound.type != INTEGER or not inducts <= bound.value <= DEEPEST:
+            if (
+                not bound
+                or bound.op is not Op.LITERAL
+                or bound.type != INTEGER
+                or not inducts <= bound.number <= DEEPEST
+            ):
                 if not bound or bound.type != UNKNOWN:
                     self.scope.error(
                         Code.COMMAND, node, f"write {name.text}(k), with a number from {int(inducts)} to {DEEPEST}"
                     )
                 return
-            depth = bound.value
+            depth = bound.number
         chosen = self.options(name, node[1], ("properties", "pre", "assumptions") if inducts else ("properties",))
         kinds = BOUNDED.get(name.text, (False,))
         fitting = [stated for stated in self.scope.module.properties if stated.temporal in kinds]
@@ -168,12 +174,12 @@ class Control:
             return
         index = self.labelled[head[0].text]
         procedure = self.scope.module.procedures.get(self.commands[index].procedure) if index is not None else None
-        names = {v.value[1]: v for v in (*procedure.parameters, *procedure.results)} if procedure else {}
+        names = {v.local.name: v for v in (*procedure.parameters, *procedure.results)} if procedure else {}
         typer, columns = Typer(self.scope, "in a command", names, traces=MOST_TRACES), []
         for argument in arguments:
             with self.scope.leniently(argument, "this is not shown"):
                 expression = typer.infer(argument)
-            if all(part.type != UNKNOWN and part.op for part in expression.walk()):
+            if all(part.type != UNKNOWN and part.op is not Op.INVALID for part in expression.walk()):
                 columns.append(Column(" ".join(self.scope.findings.text(argument).split()), expression))
         if index is not None and head[-1].text != "dump_cex_vcds":
             self.commands[index] = replace(self.commands[index], columns=(*self.commands[index].columns, *columns))

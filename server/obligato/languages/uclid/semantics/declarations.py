@@ -8,7 +8,16 @@ from obligato.core.codes import Code
 from obligato.languages.uclid.semantics import types
 from obligato.languages.uclid.semantics.effects import is_stateless
 from obligato.languages.uclid.semantics.expressions import Typer
-from obligato.languages.uclid.semantics.program import BROKEN, Define, Expression, Procedure, Variable
+from obligato.languages.uclid.semantics.ops import Op
+from obligato.languages.uclid.semantics.program import (
+    BROKEN,
+    Constant,
+    Define,
+    Expression,
+    Function,
+    Procedure,
+    Variable,
+)
 from obligato.languages.uclid.semantics.scope import Scope, Symbol
 from obligato.languages.uclid.semantics.sites import SiteKind
 from obligato.languages.uclid.semantics.types import BOOLEAN, Datatype, Record, Type
@@ -96,8 +105,8 @@ def variable(scope: Scope, node: Node, name: str) -> Expression:
     kind, type_ = node[0].text, scope.type(node[2])
     scope.module.variables[name] = Variable(kind, type_)
     if kind == "const":
-        return Expression("constant", type_, (), (scope.module.name, (name,)))
-    return Expression("state", type_, (), (name,))
+        return Expression(Op.CONSTANT, type_, (), Constant(scope.module.name, (name,)))
+    return Expression(Op.STATE, type_, (), (name,))
 
 
 def literal_constant(scope: Scope, node: Node) -> Expression:
@@ -137,8 +146,8 @@ def datatype(scope: Scope, node: Node) -> None:
     def signature(name: str, tests: bool) -> Signature:
         scope.meaning(symbol, node[0])
         if tests:
-            return [type_], Expression("is", BOOLEAN, (), name)
-        return list(type_.constructors[name].types), Expression("construct", type_, (), name)
+            return [type_], Expression(Op.IS, BOOLEAN, (), name)
+        return list(type_.constructors[name].types), Expression(Op.CONSTRUCT, type_, (), name)
 
     scope.declare(node[0].text, symbol := Symbol("type", node[0], complete))
     for constructor in constructors:
@@ -161,20 +170,20 @@ def function(scope: Scope, node: Node, name: Node) -> Signature:
     at = node.children.index(name)
     wanted, result = [type_ for _, type_ in scope.typed_names(node[at + 1].children)], scope.type(node[at + 2])
     reason = f"{name.text} {NOT_RUN[node.kind]}" if node.kind in NOT_RUN else ""
-    return wanted, Expression("function", result, (), (f"{scope.module.name}.{name.text}", reason))
+    return wanted, Expression(Op.FUNCTION, result, (), Function(f"{scope.module.name}.{name.text}", reason))
 
 
 def define(scope: Scope, node: Node) -> Signature:
     typer, parameters = Typer(scope, "in a define", past=False).binding(scope.typed_names(node[1].children, True))
     result = scope.type(node[2])
     body = typer.expect(node[3], result, f"the value of {node[0].text}", tuples=True)
-    return [parameter.type for parameter in parameters], Expression("define", result, (), Define(parameters, body))
+    return [parameter.type for parameter in parameters], Expression(Op.DEFINE, result, (), Define(parameters, body))
 
 
 def group(scope: Scope, node: Node) -> Expression:
     typer, element = Typer(scope, "in a group", past=False), scope.type(node[1])
     members = tuple(typer.expect(member, element, "a member", tuples=True) for member in node[2].children)
-    return Expression("group", types.Group(element), members) if members else BROKEN
+    return Expression(Op.GROUP, types.Group(element), members) if members else BROKEN
 
 
 def procedure(scope: Scope, node: Node) -> Procedure:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
+from obligato.languages.uclid.semantics.ops import Op
 from obligato.languages.uclid.semantics.program import (
     Advance,
     Assert,
@@ -43,7 +44,7 @@ def within(root: Statement, macros: Macros) -> Iterator[Statement]:
 
 
 def root_of(target: Expression) -> Expression:
-    while target.op in ("select", "field", "slice"):
+    while target.op in (Op.SELECT, Op.FIELD, Op.SLICE):
         target = target.args[0]
     return target
 
@@ -73,7 +74,7 @@ def written(root: Statement, module: Module, macros: Macros, seen: set[Procedure
     names: dict[str, None] = {}
     seen = set() if seen is None else seen
     for statement in within(root, macros):
-        names |= {target.value[0]: None for target in targets_of(statement) if target.op in ("state", "primed")}
+        names |= {target.path[0]: None for target in targets_of(statement) if target.op in (Op.STATE, Op.PRIMED)}
         if isinstance(statement, Call) and statement.instances:
             names[statement.instances[0]] = None
         elif isinstance(statement, Call) and (callee := module.procedures[statement.procedure]) not in seen:
@@ -172,4 +173,4 @@ def claims_in(statements: Iterable[tuple[Statement, Procedure | None]]) -> list[
 
 
 def is_stateless(expression: Expression) -> bool:
-    return all(part.op not in ("state", "primed") for part in expression.walk())
+    return all(part.op not in (Op.STATE, Op.PRIMED) for part in expression.walk())

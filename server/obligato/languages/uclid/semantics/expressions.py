@@ -10,7 +10,16 @@ from obligato.core.messages import counted, listing
 from obligato.languages.uclid.semantics import builtins, lints, types
 from obligato.languages.uclid.semantics.effects import is_stateless
 from obligato.languages.uclid.semantics.operators import LOGICAL, linear, misuse, operator_for, result_of, whole_number
-from obligato.languages.uclid.semantics.program import BROKEN, TEMPORAL, Expression
+from obligato.languages.uclid.semantics.ops import Op
+from obligato.languages.uclid.semantics.program import (
+    BROKEN,
+    TEMPORAL,
+    TEMPORAL_BY_NAME,
+    Constant,
+    Expression,
+    Field,
+    Local,
+)
 from obligato.languages.uclid.semantics.scope import Scope, Symbol, describe
 from obligato.languages.uclid.semantics.types import (
     BOOLEAN,
@@ -50,15 +59,15 @@ class Typer:
     def unrunnable(self, node: Node, type_: Type, reason: str) -> Expression:
         """For what UCLID5's checker lets through, and its verifier then cannot run."""
         self.scope.warn(Code.UNSUPPORTED, node, f"{reason}, so nothing that uses this can be verified")
-        return Expression("unsupported", type_, (), reason)
+        return Expression(Op.UNSUPPORTED, type_, (), reason)
 
     def binding(self, names: Sequence[tuple[Node, Type]]) -> tuple["Typer", tuple[Expression, ...]]:
         findings = self.scope.findings
         variables = tuple(
-            Expression("local", type_, (), (findings.locals + i, n.text)) for i, (n, type_) in enumerate(names)
+            Expression(Op.LOCAL, type_, (), Local(findings.locals + i, n.text)) for i, (n, type_) in enumerate(names)
         )
         findings.locals += len(variables)
-        return replace(self, locals={**self.locals, **{v.value[1]: v for v in variables}}), variables
+        return replace(self, locals={**self.locals, **{v.local.name: v for v in variables}}), variables
 
     def expect(self, node: Node, wanted: Type, role: str, tuples: bool = False) -> Expression:
         expression = self.infer(node, wanted)
@@ -106,22 +115,22 @@ class Typer:
                 return self.operation(node[0], "negate" if node[0].text == "-" else node[0].text, [node[1]], hint)
             case "between":
                 halves = tuple(self.operation(node[i], node[i].text, [node[i - 1], node[i + 1]]) for i in (1, 3))
-                return Expression("and", BOOLEAN, halves)
+                return Expression(Op.AND, BOOLEAN, halves)
             case "conditional":
                 branches = self.alike(parts[1:], "the other branch", UNKNOWN if isinstance(hint, Group) else hint)
-                return Expression("ite", branches[0].type, (self.condition(node[0]), *branches))
+                return Expression(Op.ITE, branches[0].type, (self.condition(node[0]), *branches))
             case "tuple":
                 fields = tuple(self.infer(part) for part in node[0].children)
-                return Expression("construct", types.tuple_of(tuple(part.type for part in fields)), fields)
+                return Expression(Op.CONSTRUCT, types.tuple_of(tuple(part.type for part in fields)), fields)
             case "constant_record":
                 self.scope.distinct([part[0] for part in parts], "field")
                 fields = tuple(self.infer(part[1]) for part in parts)
                 record = Record(tuple(part[0].text for part in parts), tuple(part.type for part in fields))
-                return Expression("construct", record, fields)
+                return Expression(Op.CONSTRUCT, record, fields)
             case "constant_array":
                 if not isinstance(array := self.scope.type(node[2]), Array):
                     return BROKEN if array == UNKNOWN else self.fail(node[2], f"expected an array type, not {array}")
-                return Expression("constant_array", array, (self.expect(node[1], array.element, "each cell", True),))
+                return Expression(Op.CONSTANT_ARRAY, array, (self.expect(node[1], array.element, "each cell", True),))
             case "quantified" | "finite_quantified" | "lambda":
                 return self.binder(node)
             case "member":
@@ -138,18 +147,18 @@ class Typer:
             return self.fail(token, f"a number has at most {LONGEST_NUMBER} digits")
         match token.kind:
             case "INTEGER":
-                return Expression("literal", INTEGER, (), whole_number(text))
+                return Expression(Op.LITERAL, INTEGER, (), whole_number(text))
             case "BITS":
                 digits, _, width = text.rpartition("bv")
                 type_, value = self.scope.sized(f"bv{width}", token), whole_number(digits)
                 if isinstance(type_, Bits) and value >> type_.width:
                     return self.unrunnable(token, type_, f"{text} needs {value.bit_length()} bits")
-                return Expression("literal", type_, (), value)
+                return Expression(Op.LITERAL, type_, (), value)
             case "REAL" | "FLOAT":
                 digits, precision = re.findall(r"([0-9.]+)(.*)", text)[0]
                 type_ = self.scope.sized(precision, token) if precision else types.REAL
-                return Expression("literal", type_, (), Fraction(digits))
-        return Expression("literal", BOOLEAN, (), text == "true")
+                return Expression(Op.LITERAL, type_, (), Fraction(digits))
+        return Expression(Op.LITERAL, BOOLEAN, (), text == "true")
 
     def name(self, token: Node, owner: Scope | None = None) -> Expression:
         if not owner and token.text in self.locals:
@@ -165,7 +174,7 @@ class Typer:
             return BROKEN
         meaning = scope.meaning(symbol, token)
         if symbol.kind == "member":
-            return Expression("literal", meaning, (), token.text)
+            return Expression(Op.LITERAL, meaning, (), token.text)
         if symbol.kind == "group" and owner and meaning and not is_stateless(meaning):
             return self.fail(token, f"'{token.text}' reads the state of {owner.module.name}, so only that can use it")
         if symbol.kind in ("const", "literal", "group") or (symbol.kind in STATE and not owner):
@@ -184,9 +193,9 @@ class Typer:
         if not self.primes:
             self.fail(node, f"a prime belongs in 'next', not {self.place}: remove it", Code.PRIME)
             return variable
-        if variable.op == "local":
+        if variable.op is Op.LOCAL:
             return self.fail(node, "a local variable takes no prime: remove it", Code.PRIME)
-        return variable._replace(op="primed") if variable.op == "state" else variable
+        return variable._replace(op=Op.PRIMED) if variable.op is Op.STATE else variable
 
     def alike(self, nodes: Sequence[Node], role: str, hint: Type = UNKNOWN) -> tuple[Expression, ...]:
         """Operands of one type, which the first that is no hole sets."""
@@ -202,7 +211,7 @@ class Typer:
         if sign == "++":
             high, low = halves = tuple(self.infer(node) for node in nodes)
             if isinstance(high.type, Bits) and isinstance(low.type, Bits):
-                return Expression("concat", Bits(high.type.width + low.type.width), halves)
+                return Expression(Op.CONCAT, Bits(high.type.width + low.type.width), halves)
             known = UNKNOWN not in (high.type, low.type)
             return self.fail(at, f"'++' joins bit-vectors, not {high.type} and {low.type}") if known else BROKEN
         if lints.compares_first(self.scope, at, nodes):
@@ -215,9 +224,9 @@ class Typer:
         type_ = next((operand.type for operand in operands if operand.type != UNKNOWN), UNKNOWN)
         if not (operator := operator_for(sign, type_)) and type_ != UNKNOWN:
             return self.fail(at, misuse(sign, type_))
-        if sign == "negate" and operands[0].op == "literal" and type_ == INTEGER:
-            return operands[0]._replace(value=-operands[0].value)
-        return Expression(operator or "", result_of(sign, type_), operands)
+        if sign == "negate" and operands[0].op is Op.LITERAL and type_ == INTEGER:
+            return operands[0]._replace(value=-operands[0].number)
+        return Expression(operator or Op.INVALID, result_of(sign, type_), operands)
 
     def binder(self, node: Node) -> Expression:
         if node.kind == "finite_quantified":
@@ -225,7 +234,7 @@ class Typer:
             if not fits((group := self.name(node[3])).type, Group(type_)):
                 self.fail(node[3], f"the range must be a group of {type_}, but this is {group.type}")
             inner, variables = replace(self, temporal=False).binding([(node[1], type_)])
-            return Expression(node[0].text, BOOLEAN, (inner.condition(node[4]), group), variables)
+            return Expression(Op(node[0].text), BOOLEAN, (inner.condition(node[4]), group), variables)
         inner, variables = replace(self, temporal=False).binding(
             self.scope.typed_names(node.of_kind("parameters")[0].children)
         )
@@ -237,8 +246,8 @@ class Typer:
             if group_of_patterns[0].text != "pattern":
                 self.fail(group_of_patterns[0], "expected 'pattern' or '::'", Code.SYNTAX)
             for terms in group_of_patterns.of_kind("expressions"):
-                patterns.append(Expression("pattern", BOOLEAN, tuple(inner.infer(term) for term in terms.children)))
-        return Expression(node[0].text, BOOLEAN, (inner.condition(node[-1]), *patterns), variables)
+                patterns.append(Expression(Op.PATTERN, BOOLEAN, tuple(inner.infer(term) for term in terms.children)))
+        return Expression(Op(node[0].text), BOOLEAN, (inner.condition(node[-1]), *patterns), variables)
 
     def qualifier(self, node: Node) -> Node | None:
         """The name, if the node can only be that of a module."""
@@ -274,10 +283,11 @@ class Typer:
         if symbol.kind == "sharedvar":
             return self.fail(name, "a shared variable is not read through an instance: use the variable bound to it")
         variable: Expression = owner.meaning(symbol, name)
-        if variable.op == "state":
+        if variable.op is Op.STATE:
             return variable._replace(value=(*path, name.text))
-        own = variable.value[0] == owner.module.name
-        return variable._replace(value=(self.scope.module.name, (*path, name.text))) if own else variable
+        if variable.constant.module != owner.module.name:
+            return variable
+        return variable._replace(value=Constant(self.scope.module.name, (*path, name.text)))
 
     def refuse_through_instance(self, name: Node, owner: Scope) -> Expression:
         message = f"'{name.text}' reads a constant of which each instance of {owner.module.name} has its own"
@@ -294,8 +304,8 @@ class Typer:
                 return self.fail(node[0], f"only an array has cells, and this is {type_}{cure}")
             indices = self.arguments(node[1], node[1].children, type_.indices, "this array", True)
             if node.kind == "select":
-                return Expression("select", type_.element, (whole, *indices))
-            return Expression("store", type_, (whole, *indices, self.expect(node[2], type_.element, "a cell", True)))
+                return Expression(Op.SELECT, type_.element, (whole, *indices))
+            return Expression(Op.STORE, type_, (whole, *indices, self.expect(node[2], type_.element, "a cell", True)))
         if node.kind == "slice":
             return self.slice(node, whole)
         name = node[1] if node.kind == "member" else node[1][0] if node[1].kind == "name" else node[1]
@@ -306,9 +316,9 @@ class Typer:
             if name.text in record.names:
                 index = record.names.index(name.text)
                 if node.kind == "member":
-                    return Expression("field", record.types[index], (whole,), (constructor, index))
+                    return Expression(Op.FIELD, record.types[index], (whole,), Field(constructor, index))
                 return Expression(
-                    "update", type_, (whole, self.expect(node[2], record.types[index], "this field", True)), index
+                    Op.UPDATE, type_, (whole, self.expect(node[2], record.types[index], "this field", True)), index
                 )
         if not shapes:
             return self.fail(node[0], f"only a record has fields, and this is {type_}")
@@ -321,13 +331,13 @@ class Typer:
             return self.fail(node[0], f"only a bit-vector has slices, and this is {whole.type}")
         if UNKNOWN in (high.type, low.type):
             return BROKEN
-        difference, top, bottom = linear(Expression("-", INTEGER, (high, low))), linear(high), linear(low)
+        difference, top, bottom = linear(Expression(Op.MINUS, INTEGER, (high, low))), linear(high), linear(low)
         if difference.keys() - {None}:
             return self.fail(node, "the bounds of a slice must differ by a constant")
         outside = top.keys() <= {None} and (top.get(None, 0) >= whole.type.width or bottom.get(None, 0) < 0)
         if outside or not 0 <= difference.get(None, 0) < whole.type.width:
             return self.fail(node, f"a slice of {whole.type} is [high:low], between {whole.type.width - 1} and 0")
-        return Expression("slice", Bits(difference.get(None, 0) + 1), (whole, high, low))
+        return Expression(Op.SLICE, Bits(difference.get(None, 0) + 1), (whole, high, low))
 
     def trace(self, node: Node) -> Expression:
         subject, number = self.infer(node[0]), whole_number(node[1].text[:LONGEST_NUMBER])
@@ -336,11 +346,11 @@ class Typer:
         if not 1 <= number <= self.traces:
             return self.fail(node[1], f"traces are numbered from 1 to {self.traces}")
         root = subject
-        while root.op in ("select", "field", "slice", "old", "history"):
+        while root.op in (Op.SELECT, Op.FIELD, Op.SLICE, Op.OLD, Op.HISTORY):
             root = root.args[0]
-        if root.op not in ("state", "local", "constant") and subject is not BROKEN:
+        if root.op not in (Op.STATE, Op.LOCAL, Op.CONSTANT) and subject is not BROKEN:
             return self.fail(node[0], "select the trace of each variable, as in x.1 + 1")
-        return Expression("trace", subject.type, (subject,), number - 1)
+        return Expression(Op.TRACE, subject.type, (subject,), number - 1)
 
     def application(self, node: Node) -> Expression:
         head, nodes = node[0], node[1].children
@@ -357,10 +367,9 @@ class Typer:
             return self.map_application(node)
         name = head[-1]
         symbol = owner.symbols.get(name.text) if owner else None
-        if owner is self.scope and self.temporal and name.text in TEMPORAL and (not symbol or symbol.kind == "member"):
-            return Expression(
-                name.text, BOOLEAN, self.arguments(node, nodes, [BOOLEAN] * TEMPORAL[name.text], name.text)
-            )
+        temporal = TEMPORAL_BY_NAME.get(name.text)
+        if owner is self.scope and self.temporal and temporal and (not symbol or symbol.kind == "member"):
+            return Expression(temporal, BOOLEAN, self.arguments(node, nodes, [BOOLEAN] * TEMPORAL[temporal], name.text))
         if owner is self.scope and not symbol and name.text in builtins.NAMES:
             return builtins.apply(self, node, name.text, nodes)
         if owner and not symbol:
@@ -377,7 +386,7 @@ class Typer:
         if not (meaning := owner.meaning(symbol, name)):
             return BROKEN
         wanted, template = meaning
-        if owner is not self.scope and any(part.op == "state" for part in template.walk()):
+        if owner is not self.scope and any(part.op is Op.STATE for part in template.walk()):
             return self.fail(name, f"'{name.text}' reads the state of {owner.module.name}, so only that can use it")
         applied: Expression = template._replace(args=self.arguments(node, node[1].children, wanted, name.text, True))
         return applied
@@ -388,20 +397,20 @@ class Typer:
             cure = ": write a[i]" * isinstance(type_, Array)
             return BROKEN if type_ == UNKNOWN else self.fail(node[0], f"this is {type_}, not a function{cure}")
         return Expression(
-            "select", type_.element, (function, *self.arguments(node, node[1].children, type_.indices, "it"))
+            Op.SELECT, type_.element, (function, *self.arguments(node, node[1].children, type_.indices, "it"))
         )
 
 
 def _reads_own_constant(owner: Scope, expression: Expression | None) -> bool:
     """Return whether the expression reads a symbolic constant that each instance of the module has a copy of."""
     parts = expression.walk() if expression else ()
-    return any(part.op == "constant" and part.value[0] == owner.module.name for part in parts)
+    return any(part.op is Op.CONSTANT and part.constant.module == owner.module.name for part in parts)
 
 
 def conversion(given: Expression, wanted: Type) -> str:
-    if given.type == INTEGER and given.op == "literal" and given.value >= 0:
+    if given.type == INTEGER and given.op is Op.LITERAL and given.number >= 0:
         if isinstance(wanted, Bits) or wanted == types.REAL:
-            return f": write {given.value}{wanted if isinstance(wanted, Bits) else '.0'}"
+            return f": write {given.number}{wanted if isinstance(wanted, Bits) else '.0'}"
         if wanted == BOOLEAN:
             return ": write true or false"
     if wanted == BOOLEAN and types.is_numeric(given.type):

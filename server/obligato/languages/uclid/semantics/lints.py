@@ -4,6 +4,7 @@ from obligato.core.codes import Code
 from obligato.core.edits import insertion
 from obligato.core.problems import QuickFix
 from obligato.languages.uclid.semantics.effects import targets_of, within, written
+from obligato.languages.uclid.semantics.ops import Op
 from obligato.languages.uclid.semantics.program import TEMPORAL, Advance, Expression
 from obligato.languages.uclid.semantics.scope import Scope
 from obligato.languages.uclid.semantics.types import UNKNOWN
@@ -48,17 +49,17 @@ def shared_writes(scope: Scope, node: Node) -> None:
     if not (instance := module.instances.get(node[0].text)):
         return
     primed = {
-        target.value[0]
+        target.path[0]
         for statement in within(module.next, {})
         for target in targets_of(statement)
-        if target.op == "primed"
+        if target.op is Op.PRIMED
     }
     inner = instance.module
     changed = written(inner.next, inner, inner.macros)
     for port in node.of_kind("port"):
         bound = instance.ports.get(port[0].text)
-        if bound and port[0].text in changed and bound.op == "state" and bound.value[0] in primed:
-            name = bound.value[0]
+        if bound and port[0].text in changed and bound.op is Op.STATE and bound.path[0] in primed:
+            name = bound.path[0]
             message = f"'next' assigns {name}' too, so UCLID5 drops all that {node[0].text} writes to {name}"
             scope.warn(Code.SHARED_WRITE, port, f"{message}: Obligato keeps it in the steps that do not assign {name}'")
 

@@ -14,6 +14,7 @@ from obligato.languages.uclid.semantics.control import Control
 from obligato.languages.uclid.semantics.discovery import Discovery
 from obligato.languages.uclid.semantics.effects import is_stateless
 from obligato.languages.uclid.semantics.modules import check_modules
+from obligato.languages.uclid.semantics.ops import Op
 from obligato.languages.uclid.semantics.program import Command, Expression, Module, Path, Program, Property
 from obligato.languages.uclid.semantics.scope import Findings, Scope
 from obligato.languages.uclid.semantics.settings import Model
@@ -59,7 +60,7 @@ def _inside(path: Path, formula: Expression) -> Expression:
     """Return the formula as it reads in an instance. Temporal operators stay outermost."""
     if is_temporal(formula):
         return formula._replace(args=tuple(_inside(path, part) for part in formula.args))
-    return Expression("inside", formula.type, (formula,), path)
+    return Expression(Op.INSIDE, formula.type, (formula,), path)
 
 
 def lower(model: Model, project: Project, discovery: Discovery) -> Lowered:

@@ -11,6 +11,7 @@ from obligato.languages.uclid.semantics.declarations import declare_all
 from obligato.languages.uclid.semantics.effects import calls_itself, written
 from obligato.languages.uclid.semantics.expressions import Typer
 from obligato.languages.uclid.semantics.operators import whole_number
+from obligato.languages.uclid.semantics.ops import Op
 from obligato.languages.uclid.semantics.program import Block, Claim, Instance, Procedure, Property
 from obligato.languages.uclid.semantics.scope import Findings, Scope, describe
 from obligato.languages.uclid.semantics.sites import SiteKind
@@ -107,8 +108,8 @@ def check_instance(scope: Scope, node: Node) -> None:
         elif value:
             typer = Typer(scope, "on an output or shared variable", primes=port.kind == "input", past=False)
             bound = typer.expect(value, port.type, f"port {name.text}", tuples=True)
-            plain = bound.op == "state" and len(bound.value) == 1
-            if port.kind == "input" or (plain and scope.module.variables[bound.value[0]].kind != "input"):
+            plain = bound.op is Op.STATE and len(bound.path) == 1
+            if port.kind == "input" or (plain and scope.module.variables[bound.path[0]].kind != "input"):
                 instance.ports[name.text] = bound
             elif bound.type != UNKNOWN:
                 scope.error(
@@ -122,7 +123,7 @@ def check_instance(scope: Scope, node: Node) -> None:
 
 
 def check_procedure(scope: Scope, procedure: Procedure, node: Node) -> None:
-    names = {variable.value[1]: variable for variable in (*procedure.parameters, *procedure.results)}
+    names = {variable.local.name: variable for variable in (*procedure.parameters, *procedure.results)}
     typer = Typer(scope, "in a procedure", names, traces=MOST_TRACES)
     before = replace(typer, place="in 'requires'", past=False)
     procedure.requires = tuple(

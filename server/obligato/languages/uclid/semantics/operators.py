@@ -1,35 +1,66 @@
 """Which operator of SMT-LIB a sign means, at each type."""
 
+from typing import NamedTuple, cast
+
+from obligato.languages.uclid.semantics.ops import Op
 from obligato.languages.uclid.semantics.program import Expression
 from obligato.languages.uclid.semantics.types import BOOLEAN, INTEGER, REAL, Bits, Float, Type
 
-# For integers, reals, bit-vectors and floats. Without `_u`, an operator on bit-vectors is signed.
+
+class _Overloads(NamedTuple):
+    integer: Op
+    real: Op
+    bits: Op
+    floating: Op
+
+
+# Without `_u`, an operator on bit-vectors is signed.
 ARITHMETIC = {
-    "+": ("+", "+", "bvadd", "fp.add RNE"),
-    "-": ("-", "-", "bvsub", "fp.sub RNE"),
-    "*": ("*", "*", "bvmul", "fp.mul RNE"),
-    "/": ("div", "/", "bvsdiv", "fp.div RNE"),
-    "negate": ("-", "-", "bvneg", "fp.neg"),
-    "<": ("<", "<", "bvslt", "fp.lt"),
-    "<=": ("<=", "<=", "bvsle", "fp.leq"),
-    ">": (">", ">", "bvsgt", "fp.gt"),
-    ">=": (">=", ">=", "bvsge", "fp.geq"),
+    "+": _Overloads(Op.ADD, Op.ADD, Op.BV_ADD, Op.FP_ADD),
+    "-": _Overloads(Op.MINUS, Op.MINUS, Op.BV_SUB, Op.FP_SUB),
+    "*": _Overloads(Op.MULTIPLY, Op.MULTIPLY, Op.BV_MUL, Op.FP_MUL),
+    "/": _Overloads(Op.DIV, Op.DIVIDE, Op.BV_SDIV, Op.FP_DIV),
+    "negate": _Overloads(Op.MINUS, Op.MINUS, Op.BV_NEG, Op.FP_NEG),
+    "<": _Overloads(Op.LESS, Op.LESS, Op.BV_SLT, Op.FP_LT),
+    "<=": _Overloads(Op.AT_MOST, Op.AT_MOST, Op.BV_SLE, Op.FP_LEQ),
+    ">": _Overloads(Op.GREATER, Op.GREATER, Op.BV_SGT, Op.FP_GT),
+    ">=": _Overloads(Op.AT_LEAST, Op.AT_LEAST, Op.BV_SGE, Op.FP_GEQ),
 }
-BITWISE = {"&": "bvand", "|": "bvor", "^": "bvxor", "~": "bvnot", "%": "bvsrem", "%_u": "bvurem", "/_u": "bvudiv"}
-BITWISE |= {"<_u": "bvult", "<=_u": "bvule", ">_u": "bvugt", ">=_u": "bvuge"}
-LOGICAL = {"&&": "and", "||": "or", "==>": "=>", "<==>": "=", "!": "not"}
-EQUALITIES = {"==": "=", "!=": "distinct"}
-SHIFTS = {"bv_left_shift": "bvshl", "bv_l_right_shift": "bvlshr", "bv_a_right_shift": "bvashr"}
+BITWISE = {
+    "&": Op.BV_AND,
+    "|": Op.BV_OR,
+    "^": Op.BV_XOR,
+    "~": Op.BV_NOT,
+    "%": Op.BV_SREM,
+    "%_u": Op.BV_UREM,
+    "/_u": Op.BV_UDIV,
+    "<_u": Op.BV_ULT,
+    "<=_u": Op.BV_ULE,
+    ">_u": Op.BV_UGT,
+    ">=_u": Op.BV_UGE,
+}
+LOGICAL = {"&&": Op.AND, "||": Op.OR, "==>": Op.IMPLIES, "<==>": Op.EQUAL, "!": Op.NOT}
+EQUALITIES = {"==": Op.EQUAL, "!=": Op.DISTINCT}
+SHIFTS = {"bv_left_shift": Op.BV_SHL, "bv_l_right_shift": Op.BV_LSHR, "bv_a_right_shift": Op.BV_ASHR}
 FOR_BOOLEANS = {"&": "&&", "|": "||", "^": "!=", "~": "!"}
 
 
-def operator_for(sign: str, type_: Type) -> str | None:
+def operator_for(sign: str, type_: Type) -> Op | None:
+    """Return the operator that the sign means for operands of the type, or None if it does not take them."""
     if sign in ARITHMETIC:
-        kinds = (type_ == INTEGER, type_ == REAL, isinstance(type_, Bits), isinstance(type_, Float))
-        return ARITHMETIC[sign][kinds.index(True)] if True in kinds else None
+        overloads = ARITHMETIC[sign]
+        if type_ == INTEGER:
+            return overloads.integer
+        if type_ == REAL:
+            return overloads.real
+        if isinstance(type_, Bits):
+            return overloads.bits
+        return overloads.floating if isinstance(type_, Float) else None
     if sign in BITWISE:
         return BITWISE[sign] if isinstance(type_, Bits) else None
-    return EQUALITIES.get(sign) or (LOGICAL[sign] if type_ == BOOLEAN else None)
+    if sign in EQUALITIES:
+        return EQUALITIES[sign]
+    return LOGICAL[sign] if type_ == BOOLEAN else None
 
 
 def result_of(sign: str, type_: Type) -> Type:
@@ -56,17 +87,20 @@ def scale(terms: dict[object, int], factor: int) -> dict[object, int]:
 
 
 def linear(expression: Expression) -> dict[object, int]:
-    """An integer expression as a sum of terms with coefficients. The key None holds the constant."""
-    op, args = expression.op, expression.args
-    if op == "literal":
-        return {None: expression.value}
-    sums = [linear(arg) for arg in args] if op in ("+", "-", "*") else []
-    if (
-        op == "*"
-        and (constant := next((i for i, terms in enumerate(sums) if terms.keys() <= {None}), None)) is not None
-    ):
-        return scale(sums[1 - constant], sums[constant].get(None, 0))
-    if op in ("+", "-"):
-        first, second = sums[0] if len(sums) > 1 else {}, scale(sums[-1], -1 if op == "-" else 1)
-        return {key: total for key in first | second if (total := first.get(key, 0) + second.get(key, 0))}
-    return {expression: 1}
+    """Return an integer expression as a sum of terms with coefficients. The key None holds the constant."""
+    op = expression.op
+    if op is Op.LITERAL:
+        # A broken operand is a literal with no value.
+        return {None: cast(int, expression.value)}
+    if op not in (Op.ADD, Op.MINUS, Op.MULTIPLY):
+        return {expression: 1}
+    sums = [linear(arg) for arg in expression.args]
+    if op is Op.MULTIPLY:
+        for factor, other in (sums, sums[::-1]):
+            if factor.keys() <= {None}:
+                return scale(other, factor.get(None, 0))
+        return {expression: 1}
+    first = sums[0] if len(sums) > 1 else {}
+    second = scale(sums[-1], -1 if op is Op.MINUS else 1)
+    totals = {key: first.get(key, 0) + second.get(key, 0) for key in first | second}
+    return {key: total for key, total in totals.items() if total}

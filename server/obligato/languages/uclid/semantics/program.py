@@ -1,44 +1,125 @@
-"""Typed modules with every name resolved. A site is a number that stands for a place in the text."""
+"""Defines the typed program: modules, statements and commands, with every name resolved.
+
+A site is a number that stands for a place in the text.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, TypeAlias
+from fractions import Fraction
+from typing import Literal, NamedTuple, TypeAlias, cast
 
+from obligato.languages.uclid.semantics.ops import Op, Operator
 from obligato.languages.uclid.semantics.types import BOOLEAN, UNKNOWN, Type
+
+Path: TypeAlias = tuple[str, ...]
+"""A path lists the names that lead to an instance, or to a variable."""
+LiteralValue: TypeAlias = bool | int | Fraction | str
+"""A bit-vector is its unsigned number, and a member of an enum is its name."""
+
+
+class Local(NamedTuple):
+    """A parameter, a local variable or a quantified variable. Its number is unique in the model."""
+
+    number: int
+    name: str
+
+
+class Constant(NamedTuple):
+    """A symbolic constant, and the module from which its path starts."""
+
+    module: str
+    path: Path
+
+
+class Function(NamedTuple):
+    """An uninterpreted function."""
+
+    name: str
+    """The name starts with that of its module."""
+    obstacle: str
+    """This says why the function cannot be run, and is empty if it can."""
+
+
+class Field(NamedTuple):
+    """A field of a datatype, or with no constructor, of a record."""
+
+    constructor: str | None
+    position: int
 
 
 class Expression(NamedTuple):
-    """`op` is an SMT-LIB operator, or one of these, with what `value` then holds:
+    """A typed expression. `Op` says what `value` holds, and the properties read it with its type."""
 
-    literal: the value · local: its number · state, primed: its path, through instances · constant: module and path
-    function: module, name and the reason why it cannot be run, if any · define: the Define · group
-    construct, is: the constructor · field: the constructor, if any, and the index · update: the index
-    slice · constant_array · forall, exists, finite_forall, finite_exists: the locals · pattern
-    old · history: how far back · trace: the copy, from 0 · unsupported: why · G, F, X, U, W, R
-    inside: the path of the instance in which its argument is read
-    """
-
-    op: str
+    op: Operator
     type: Type
     args: tuple["Expression", ...] = ()
-    value: Any = None
+    value: "LiteralValue | Path | Local | Constant | Function | Field | Define | tuple[Expression, ...] | None" = None
+
+    @property
+    def number(self) -> int:
+        assert isinstance(self.value, int)
+        return self.value
+
+    @property
+    def reason(self) -> str:
+        assert isinstance(self.value, str)
+        return self.value
+
+    @property
+    def path(self) -> Path:
+        assert type(self.value) is tuple
+        return cast(Path, self.value)
+
+    @property
+    def local(self) -> Local:
+        assert isinstance(self.value, Local)
+        return self.value
+
+    @property
+    def constant(self) -> Constant:
+        assert isinstance(self.value, Constant)
+        return self.value
+
+    @property
+    def function(self) -> Function:
+        assert isinstance(self.value, Function)
+        return self.value
+
+    @property
+    def field(self) -> Field:
+        assert isinstance(self.value, Field)
+        return self.value
+
+    @property
+    def define(self) -> "Define":
+        assert isinstance(self.value, Define)
+        return self.value
+
+    @property
+    def bound_variables(self) -> tuple["Expression", ...]:
+        assert type(self.value) is tuple
+        return cast("tuple[Expression, ...]", self.value)
 
     def walk(self) -> Iterator["Expression"]:
-        """Into the bodies of defines too, each once."""
+        """Yield the expression and all its parts. The body of each define that it uses is entered once."""
         pending, seen = [self], set()
         while pending:
-            yield (part := pending.pop())
+            part = pending.pop()
+            yield part
             pending.extend(part.args)
-            if part.op == "define" and id(part.value) not in seen:
-                seen.add(id(part.value))
+            if type(part.value) is Define and part.value not in seen:
+                seen.add(part.value)
                 pending.append(part.value.body)
 
 
-TRUE = Expression("literal", BOOLEAN, (), True)
-BROKEN = Expression("literal", UNKNOWN)
-Path: TypeAlias = tuple[str, ...]
-"""The names that lead to an instance, or to a variable."""
-TEMPORAL = {"G": 1, "F": 1, "X": 1, "U": 2, "W": 2, "R": 2}
+TRUE = Expression(Op.LITERAL, BOOLEAN, (), True)
+BROKEN = Expression(Op.LITERAL, UNKNOWN)
+"""This stands for an expression whose error has been reported."""
+TEMPORAL = {Op.ALWAYS: 1, Op.EVENTUALLY: 1, Op.NEXT: 1, Op.UNTIL: 2, Op.WEAK_UNTIL: 2, Op.RELEASE: 2}
+"""This gives the number of operands of each temporal operator."""
+TEMPORAL_BY_NAME = {op.text: op for op in TEMPORAL}
+CommandKind: TypeAlias = Literal["bmc", "induction", "verify", "auto"]
+"""`auto` is a proof of all steps that nobody has chosen a method for."""
 
 
 @dataclass(eq=False)
@@ -191,8 +272,7 @@ class Column(NamedTuple):
 
 @dataclass(frozen=True)
 class Command:
-    kind: str
-    """bmc, induction, verify, or auto for a proof of all steps that nobody has chosen a method for."""
+    kind: CommandKind
     label: str
     site: int
     depth: int = 0

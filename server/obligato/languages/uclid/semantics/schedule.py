@@ -6,32 +6,33 @@ from obligato.core.codes import Code
 from obligato.core.messages import listing
 from obligato.core.problems import Note
 from obligato.languages.uclid.semantics.effects import expressions_of, frame_of, targets_of, within
-from obligato.languages.uclid.semantics.program import Advance, Assign, Call, Expression, For, Module, Statement
+from obligato.languages.uclid.semantics.ops import Op
+from obligato.languages.uclid.semantics.program import Advance, Assign, Call, Expression, For, Local, Module, Statement
 from obligato.languages.uclid.semantics.scope import Scope
 from obligato.syntax.trees import Node
 
-# A variable's name, or the number and name of a local one.
-Written = str | tuple[int, str]
+# This is the name of a state variable, or a local variable.
+Written = str | Local
 
 
 def writes(unit: Statement, module: Module) -> dict[Written, None]:
-    found: list[Written] = []
+    """Return the variables that a statement of `next` may give a new value, in order."""
+    variables: list[Written] = []
     for statement in within(unit, {}):
-        found += [
-            t.value if t.op == "local" else t.value[0] for t in targets_of(statement) if t.op in ("local", "primed")
-        ]
+        for target in targets_of(statement):
+            if target.op is Op.LOCAL:
+                variables.append(target.local)
+            elif target.op is Op.PRIMED:
+                variables.append(target.path[0])
         if isinstance(statement, Call) and not statement.instances:
-            found += [
-                n
-                for n in frame_of(module.procedures[statement.procedure], module, module.macros)
-                if n in module.variables
-            ]
+            frame = frame_of(module.procedures[statement.procedure], module, module.macros)
+            variables += [name for name in frame if name in module.variables]
         elif isinstance(statement, Advance):
             inner, ports = module.instances[statement.instance]
-            found += [
-                e.value[0] for port, e in ports.items() if inner.variables[port].kind == "output" and e.op == "state"
-            ]
-    return dict.fromkeys(found)
+            for port, bound in ports.items():
+                if inner.variables[port].kind == "output" and bound.op is Op.STATE:
+                    variables.append(bound.path[0])
+    return dict.fromkeys(variables)
 
 
 def primed_reads(unit: Statement, module: Module) -> dict[str, None]:
@@ -42,14 +43,14 @@ def primed_reads(unit: Statement, module: Module) -> dict[str, None]:
             if isinstance(statement, Advance)
             else expressions_of(statement)
         )
-    return {part.value[0]: None for expression in read for part in expression.walk() if part.op == "primed"}
+    return {part.path[0]: None for expression in read for part in expression.walk() if part.op is Op.PRIMED}
 
 
 def scheduled(scope: Scope, units: Sequence[tuple[Node, Statement]]) -> list[Statement]:
     writer: dict[Written, int] = {}
     for index, (node, unit) in enumerate(units):
         for variable in writes(unit, scope.module):
-            name = variable if isinstance(variable, str) else variable[1]
+            name = variable if isinstance(variable, str) else variable.name
             if (first := writer.setdefault(variable, index)) != index:
                 message = f"'{name}' is written by two statements of one block: join them in one 'if … else' or 'case'"
                 scope.error(Code.TWO_WRITERS, node, message, Note(units[first][0].location, "it is also written here"))

@@ -9,6 +9,7 @@ from obligato.core.source import Location, Span
 from obligato.languages.uclid.semantics import lints, program
 from obligato.languages.uclid.semantics.effects import root_of
 from obligato.languages.uclid.semantics.expressions import Typer
+from obligato.languages.uclid.semantics.ops import Op
 from obligato.languages.uclid.semantics.program import BROKEN, Block, Claim, Expression, Procedure, Statement
 from obligato.languages.uclid.semantics.schedule import scheduled
 from obligato.languages.uclid.semantics.scope import Scope, describe
@@ -23,12 +24,12 @@ NOTHING = Block()
 
 def claim(typer: Typer, node: Node, kind: SiteKind, name: str, owner: str = "", at: Node | None = None) -> Claim:
     condition = typer.condition(node)
-    copies = sorted({part.value for part in condition.walk() if part.op == "trace"}) if typer.traces else []
+    copies = sorted({part.number for part in condition.walk() if part.op is Op.TRACE}) if typer.traces else []
     return Claim(typer.scope.site(kind, name, at or node, owner), condition, tuple(copies))
 
 
 def unfolded(expression: Expression) -> Expression:
-    return unfolded(expression.value.body) if expression.op == "define" and not expression.args else expression
+    return unfolded(expression.define.body) if expression.op is Op.DEFINE and not expression.args else expression
 
 
 @dataclass(frozen=True)
@@ -87,7 +88,9 @@ class Statements:
                 return program.Assume(claim(typer, node[0], SiteKind.ASSUMPTION, "assumption", at=node))
             case "havoc":
                 target = self.writable(node[0], self.typer.name(node[0]))
-                return program.Havoc(target._replace(op="primed") if self.in_next and target.op == "state" else target)
+                return program.Havoc(
+                    target._replace(op=Op.PRIMED) if self.in_next and target.op is Op.STATE else target
+                )
             case "if":
                 condition = None if node[0].kind == "free_choice" else self.values.condition(node[0])
                 return program.If(condition, self.branch(node[1]), self.branch(node[2]))
@@ -134,7 +137,7 @@ class Statements:
         return kind != "instance" or name.text in owner.module.instances
 
     def writable(self, name: Node, variable: Expression) -> Expression:
-        symbol = self.scope.symbols.get(name.text) if variable.op != "local" else None
+        symbol = self.scope.symbols.get(name.text) if variable.op is not Op.LOCAL else None
         if variable in self.read_only:
             return self.typer.fail(
                 name, f"'{name.text}' is read-only here: copy it to a local variable", Code.READ_ONLY
@@ -158,7 +161,7 @@ class Statements:
             return BROKEN
         if steps == ["primed"]:
             return typer.primed(Node("primed", node.path, node.start, node.end, "", [name]))
-        if (self.in_next and variable.op == "state") or "primed" in steps:
+        if (self.in_next and variable.op is Op.STATE) or "primed" in steps:
             update = (
                 f"{name.text}[f := …]" if "member" in steps else f"{name.text}[i -> …]" if "select" in steps else "…"
             )
@@ -190,14 +193,16 @@ class Statements:
         body = replace(self, typer=typer, read_only=self.read_only | {index}).block(node[3])
         if UNKNOWN in (low.type, high.type):
             return NOTHING
-        if (low.op, high.op) != ("literal",) * 2 or not (low.type == INTEGER or isinstance(low.type, Bits)):
-            return self.refuse(
-                node[1 + (low.op == "literal")],
-                "a bound must be a literal integer or bit-vector: use 'while' otherwise",
-            )
-        if not fits(low.type, type_) or not 0 <= high.value - low.value < LONGEST_LOOP:
+        if (
+            low.op is not Op.LITERAL
+            or high.op is not Op.LITERAL
+            or not (low.type == INTEGER or isinstance(low.type, Bits))
+        ):
+            culprit = node[2] if low.op is Op.LITERAL else node[1]
+            return self.refuse(culprit, "a bound must be a literal integer or bit-vector: use 'while' otherwise")
+        if not fits(low.type, type_) or not 0 <= high.number - low.number < LONGEST_LOOP:
             return self.refuse(node[1], f"the bounds must be {type_}, in order, and less than {LONGEST_LOOP} apart")
-        return program.For(index, range(low.value, high.value + 1), body)
+        return program.For(index, range(low.number, high.number + 1), body)
 
     def call(self, node: Node) -> Statement:
         *path, name = node[1].children
