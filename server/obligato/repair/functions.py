@@ -1,4 +1,7 @@
-"""Apart from the protocol, so that only a search for fixes waits for pydantic to load."""
+"""The base classes of the atomic functions, which are the edits that a fix is made of.
+
+They are apart from the protocol, so that only a search for fixes waits for pydantic to load.
+"""
 
 import os
 from collections.abc import Iterable, Iterator
@@ -40,7 +43,7 @@ class AtomicFunction(BaseModel):
     group: ClassVar[Group] = Group.MODEL
     reach: ClassVar[Reach] = Reach.NONE
     is_static_fix: ClassVar[bool] = False
-    """It mends only static errors."""
+    """If this is set, the function repairs only static errors."""
     may_be_repeated: ClassVar[bool] = False
     """One place may lack several of what it adds, so a fix that mends only some failures is given more calls of it."""
     function: str
@@ -51,11 +54,11 @@ class AtomicFunction(BaseModel):
 
     @property
     def is_guess(self) -> bool:
-        """No check can tell whether it is what the author means."""
+        """Return whether no check can tell that the edit is what the author means."""
         return False
 
     def edits(self, model: Any) -> Iterable[Edit]:
-        """`model` is the language's Repairable. Raises InvalidEdit."""
+        """Return the edits to `model`, which is the language's Repairable. Raises InvalidEdit."""
         raise NotImplementedError
 
     @classmethod
@@ -64,14 +67,14 @@ class AtomicFunction(BaseModel):
 
 
 def functions_in(module: ModuleType) -> list[type[AtomicFunction]]:
-    """Those that it defines, but for the ones that only serve as a base."""
+    """Return the atomic functions that the module defines, except those that only serve as a base."""
     classes = [item for item in vars(module).values() if getattr(item, "__module__", "") == module.__name__]
     functions = [item for item in classes if isinstance(item, type) and issubclass(item, AtomicFunction)]
     return [function for function in functions if not function.model_fields["function"].is_required()]
 
 
 class Question(AtomicFunction):
-    """It changes nothing."""
+    """A function that changes nothing, with which an LLM asks for information."""
 
     group: ClassVar[Group] = Group.INFORMATION
 
@@ -93,6 +96,7 @@ class Place(BaseModel):
     """Its name, in a model of several files."""
 
     def among(self, nodes: Iterable[Node], project: Project, what: str) -> Node:
+        """Return the first of the nodes that starts at this place. Raises InvalidEdit."""
         for node in nodes:
             line, column = project.sources[node.path].position(node.start)
             in_file = self.file in (None, os.path.basename(node.path))
@@ -106,7 +110,7 @@ class Placed(Place, AtomicFunction):
 
 
 def place_of(location: Location, project: Project) -> dict[str, Any]:
-    """The arguments with which a Placed function finds what starts there."""
+    """Return the arguments with which a Placed function finds what starts at the location."""
     line, column = project.sources[location.path].position(location.span.start)
     return {"line": line + 1, "column": column + 1, "file": os.path.basename(location.path)}
 
@@ -123,16 +127,20 @@ class CorrectName(Placed):
         return f"Change the name to {self.name}"
 
     def edits(self, model: Repairable) -> Iterable[Edit]:
-        unknown = {
-            Node("", p.location.path, *p.location.span): p for p in model.problems if isinstance(p.details, UnknownName)
-        }
-        first = unknown[self.among(unknown, model.project, "unknown name")]
-        same = (
-            p.location for p in unknown.values() if (p.message, p.location.path) == (first.message, first.location.path)
-        )
-        return [Edit(location, self.name) for location in dict.fromkeys(same)]
+        unknown: dict[Node, Problem] = {}
+        for problem in model.problems:
+            if isinstance(problem.details, UnknownName):
+                unknown[Node("", problem.location.path, *problem.location.span)] = problem
+        chosen = unknown[self.among(unknown, model.project, "unknown name")]
+        places = [
+            problem.location
+            for problem in unknown.values()
+            if problem.message == chosen.message and problem.location.path == chosen.location.path
+        ]
+        return [Edit(location, self.name) for location in dict.fromkeys(places)]
 
 
 def corrections(problem: Problem, project: Project) -> Iterator[Plan]:
+    """Yield a plan for each declared name that an unknown one may be meant as."""
     names = (name for name in problem.similar_names if name.removesuffix("'").isidentifier())
     return ((CorrectName(**place_of(problem.location, project), name=name),) for name in names)

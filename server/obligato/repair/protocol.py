@@ -1,4 +1,4 @@
-"""What the search for fixes, and the gate, need from a language."""
+"""What the search for fixes and the gate need from a language, and the values that they exchange with it."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -28,23 +28,25 @@ class InvalidEdit(Exception):
 
 
 class Branch(NamedTuple):
-    """An event, or a branch of a process."""
+    """An event or a branch of a process, or one of its actions."""
 
     path: str
     component: str
     name: str
     effect: str = ""
-    """For one of its actions: the variable that it changes."""
+    """This names the variable that the action changes. It is empty for a whole event or branch."""
 
     def __str__(self) -> str:
         return f"a change of {self.effect} by {self.name}" if self.effect else self.name
 
 
 class Rewriting(Enum):
+    """How a rewritten property compares with the old one."""
     STRONGER = auto()
     WEAKER = auto()
-    """Or not proved to be stronger."""
+    """A property also counts as weaker if it could not be proved to be stronger."""
     VOID = auto()
+    """The property has become true whatever the model does."""
 
 
 class ChangeKind(Enum):
@@ -61,27 +63,30 @@ class Change(NamedTuple):
 
     kind: ChangeKind
     owner: str
-    """The event, module, procedure or process that has it."""
+    """This names the event, module, procedure or process that has the difference."""
 
 
 @dataclass(frozen=True)
 class Behaviour:
-    """What an edit takes away from the runs that were known."""
+    """What an edit does to a sample of the model's runs."""
 
     lost: frozenset[Branch] = frozenset()
+    """A run reached these before the edit, and none was found that reaches them after it."""
     explored: int = 0
-    """The steps, or the states, that were found to break nothing before it."""
+    """This counts the steps or states that broke nothing before the edit."""
     removed: int = 0
+    """This counts those of them that the edit removes."""
     unit: str = "step"
     example: str = ""
     added: int = 0
-    """The steps, or the states, that were found only after it."""
+    """This counts the steps or states that were found only after the edit."""
     fingerprint: str = ""
-    """Two edits with the same one gave the same sample of runs. It is empty if no runs were sampled."""
+    """Two edits with the same fingerprint gave the same sample of runs. It is empty if no runs were sampled."""
 
 
 @dataclass(frozen=True)
 class Proposal:
+    """Some calls of atomic functions and the edits that they make, before the gate has judged them."""
     title: str
     calls: Plan
     edits: tuple[Edit, ...]
@@ -93,19 +98,22 @@ class Fix:
 
     proposal: Proposal
     assurances: tuple[str, ...]
+    """These lines of the receipt say what the gate has verified."""
     caveats: tuple[str, ...] = ()
+    """These lines of the receipt say what the fix changes without doing harm."""
     mended: tuple[str, ...] = ()
+    """These are the names of the checks that failed before the fix, and hold after it."""
     replayed: int = 0
     kept: float = 1.0
-    """The share of the known behaviour."""
+    """This is the share of the known harmless behaviour that the fix keeps."""
     added: int = 0
-    """How many states are reached that were not before, where that is known."""
+    """This counts the steps or states that are reached only after the fix, where that is known."""
     fingerprint: str = ""
-    """See `Behaviour`."""
+    """This is the fingerprint of the `Behaviour` after the fix."""
     changes: tuple[Change, ...] = ()
     costs: tuple[Cost, ...] = ()
     standing: str = "proved"
-    """Or "checked", where something holds only to a bound, or where the fix mends a static error."""
+    """This is "checked" if something holds only to a bound, or if the fix is for a static error."""
     by_llm: bool = False
 
     @property
@@ -119,6 +127,7 @@ class Fix:
 
     @property
     def may_be_meant(self) -> bool:
+        """Return whether the fix may be what the author means, in spite of any costs."""
         return all(cost.kind.may_be_meant for cost in self.costs)
 
     @property
@@ -127,6 +136,7 @@ class Fix:
 
     @property
     def only_restricts(self) -> bool:
+        """Return whether it changes behaviour only by adding guards, if at all."""
         return all(change.kind is ChangeKind.GUARD for change in self.changes)
 
     @property
@@ -155,17 +165,20 @@ class Fix:
 
     @property
     def size(self) -> int:
+        """Return how many characters it removes and writes."""
         return sum(len(text) + end - start for (_, (start, end)), text in self.proposal.edits)
 
     @property
     def rank(self) -> tuple[Any, ...]:
+        """Return a key by which the best fix sorts first."""
         return self.gravity, self.reach, -self.kept, self.added, -len(self.mended), self.size
 
 
 @dataclass(frozen=True)
 class Repairs:
+    """The result of one search."""
     fixes: tuple[Fix, ...] = ()
-    """Best first."""
+    """The best fix comes first."""
     rejections: tuple[str, ...] = ()
     advice: tuple[str, ...] = ()
 
@@ -177,32 +190,35 @@ class Repairs:
 
 @dataclass(frozen=True)
 class Conjecture:
+    """A discovered claim that may be an invariant."""
     component: str
     location: Location
     text: str
     proved: bool
     remark: str = ""
-    """What the proof is, or why there is none."""
+    """This says what the proof is, or why there is none."""
 
 
 @dataclass
 class Discovered:
+    """What a language has discovered, before the gate has judged the edit."""
     conjectures: list[Conjecture] = field(default_factory=list)
     calls: list["AtomicFunction"] = field(default_factory=list)
-    """They add those that are proved."""
+    """These calls add the conjectures that are proved."""
     remarks: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
 class Discoveries:
+    """What has been discovered, after the gate."""
     conjectures: tuple[Conjecture, ...] = ()
     fix: Fix | None = None
-    """It adds those that are proved."""
+    """This fix adds the conjectures that are proved."""
     remarks: tuple[str, ...] = ()
 
 
 class Repairable(Protocol):
-    """One state of a model. Nothing that it proposes is trusted."""
+    """One version of a model, as the search and the gate see it. Nothing that it proposes is trusted."""
 
     @property
     def project(self) -> Project: ...
@@ -212,7 +228,7 @@ class Repairable(Protocol):
 
     @property
     def checks(self) -> Sequence[Check]:
-        """Those of the given files."""
+        """Return the checks of the given files."""
 
     @property
     def further_checks(self) -> Sequence[Check]:
@@ -225,29 +241,30 @@ class Repairable(Protocol):
 
     @property
     def properties(self) -> Mapping[str, str]:
-        """What the model requires, by name, each spelt so that any change to it shows."""
+        """Return what the model requires, by name. Each is spelt so that any change to it shows."""
 
     @property
     def assumed(self) -> Collection[str]:
-        """What it takes on trust, and what it excuses."""
+        """Return what the model takes on trust, and what it excuses."""
 
     @property
     def branches(self) -> Mapping[Branch, str]:
-        """Each with a spelling of what it does."""
+        """Return each branch, with a spelling of what it does."""
 
     def features(self, check: Check) -> Features:
-        """For the conditions of rules."""
+        """Return the facts about the check that the conditions of rules can ask for."""
 
     def excerpt(self, check: Check) -> str:
-        """What bears on it, with the names and places that the functions take."""
+        """Return the part of the model that bears on the check, with the names and places that functions take."""
 
     def plans(self, function: str, check: Check, verdict: Verdict, budget: Budget) -> Iterable[Plan]:
-        """Calls of that function that may mend the check, likeliest first."""
+        """Yield calls of that function that may repair the check, likeliest first."""
 
     def look_alikes(self, path: str) -> Iterable[LookAlike]:
-        """Those that are not in comments, strings or labels."""
+        """Yield the look-alike characters of the file that are not in comments, strings or labels."""
 
-    def static_fixes(self, problem: Problem, budget: Budget) -> Iterable[Plan]: ...
+    def static_fixes(self, problem: Problem, budget: Budget) -> Iterable[Plan]:
+        """Yield plans that may repair the static problem, likeliest first."""
 
     def discover(self, path: str, bad: Sequence[str], is_proved: Callable[[Check], bool], budget: Budget) -> Discovered:
         """Discover invariants in the models of that file. `bad` are predicates for bad states.
@@ -265,23 +282,25 @@ class Repairable(Protocol):
         """Return something that authors often forget to assume, and under which a refuted check holds."""
 
     def with_siblings(self, check: Check) -> Sequence[Check]:
-        """The checks that make one claim with it, such as those at other steps."""
+        """Return the checks that make one claim together with this one, such as those at other steps."""
 
     def stand_in(self, vanished: Check) -> Check | None:
-        """A check that holds only if one that is no longer generated has become trivially true."""
+        """Return a check that holds only if one that is no longer generated has become trivially true."""
 
     def rewriting(self, before: Self, name: str, budget: Budget) -> Rewriting:
-        """Of a property whose spelling has changed."""
+        """Compare a property whose spelling has changed with its earlier version."""
 
     def is_satisfiable(self, budget: Budget) -> bool:
-        """Whether a confirmed state meets all that is assumed."""
+        """Return whether a confirmed state meets all that is assumed."""
 
     def is_enabled(self, branch: Branch, budget: Budget) -> bool:
-        """Whether a confirmed state enables it."""
+        """Return whether a confirmed state enables the branch."""
 
-    def behaviour_since(self, before: Self, edited: Collection[Branch], budget: Budget) -> Behaviour: ...
+    def behaviour_since(self, before: Self, edited: Collection[Branch], budget: Budget) -> Behaviour:
+        """Compare a sample of this version's runs with those of the earlier one."""
 
-    def changes_since(self, before: Self) -> Sequence[Change]: ...
+    def changes_since(self, before: Self) -> Sequence[Change]:
+        """Return the differences from the earlier version in what the model does."""
 
     def harm_since(self, before: Self, target: Check | None, budget: Budget) -> Iterable[Cost]:
         """Return the costs that a comparison of the two versions shows. `target` is a check of `before`."""

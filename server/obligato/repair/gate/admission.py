@@ -28,7 +28,7 @@ MOST_GLANCES = 30
 
 
 class Unproved(Rejected):
-    """A further function may mend the check."""
+    """A check of the edited model does not hold. A further call may repair it."""
 
     def __init__(self, reason: str, model: Repairable, check: Check) -> None:
         super().__init__(reason)
@@ -36,10 +36,11 @@ class Unproved(Rejected):
 
 
 class Gate:
+    """Judges proposals for one version of a model. docs/fixes.md lists what it asks of them."""
     def __init__(
         self, repairer: Repairer, project: Project, known: Known, budget: Budget, original: Project | None = None
     ) -> None:
-        """`project` gives every file that an edit could affect.
+        """`project` must give every file that an edit could affect.
 
         `original` has the texts from before the first fix that changed behaviour, if one has been applied since.
         """
@@ -56,7 +57,7 @@ class Gate:
         return self.repairer.repairable(replace(self.before.project, sources=self._original.sources))
 
     def proposal(self, plan: Plan) -> Proposal:
-        """Each call sees the model as those before it leave it. Raises Rejected."""
+        """Turn the calls into edits. Each call sees the model as those before it leave it. Raises Rejected."""
         model, project = self.before, self.before.project
         for index, call in enumerate(plan):
             model = self.repairer.repairable(project) if index else model
@@ -71,7 +72,7 @@ class Gate:
         return Proposal(title, plan, self.before.project.edits_to(project) if others else edits)
 
     def covering(self, proposal: Proposal) -> "Gate":
-        """One that also checks the other files that the proposal edits, and those that depend on them."""
+        """Return a gate that also checks the other files that the proposal edits, and those that depend on them."""
         project = self.before.project
         given = tuple(dict.fromkeys([*project.given, *(edit.location.path for edit in proposal.edits)]))
         if given != project.given and given not in self.wider:
@@ -80,7 +81,7 @@ class Gate:
         return self.wider.get(given, self)
 
     def admit(self, proposal: Proposal, target: Check | None) -> Fix:
-        """Raises Rejected, with the reason."""
+        """Return the proposal as a fix for the target, with its receipt and costs. Raises Rejected, with the reason."""
         if (gate := self.covering(proposal)) is not self:
             return gate.admit(proposal, target and gate.checks[target.identity])
         after = self.repairer.repairable(self.before.project.edited(proposal.edits))
@@ -114,20 +115,23 @@ class Gate:
         return replace(fix, costs=_one_of_each_kind(costs))
 
     def requirement_changes(self, after: Repairable) -> list[str]:
+        """Return how the edit changes what the model assumes or requires. Raises Rejected."""
         changes = [f"it adds {assumption}" for assumption in after.assumed if assumption not in self.before.assumed]
         changes += [f"it drops {assumption}" for assumption in self.before.assumed if assumption not in after.assumed]
         for name, spelling in self.before.properties.items():
             if after.properties[name] != spelling:
                 if (rewriting := after.rewriting(self.before, name, self.budget)) is Rewriting.VOID:
                     raise Rejected(f"it makes {name} say nothing")
-                changes += [f"it weakens {name}"] * (rewriting is Rewriting.WEAKER)
+                if rewriting is Rewriting.WEAKER:
+                    changes.append(f"it weakens {name}")
         return changes
 
     def refuse_contradiction(self, after: Repairable) -> None:
+        """Raise Rejected if the edit makes the assumptions contradict each other."""
         old = [probe.task for probe in self.before.sanity_checks if probe.makes_vacuous]
         keys = {task.key for task in old}
-        found = [probe for probe in after.sanity_checks if probe.makes_vacuous and probe.task.key not in keys]
-        if count := sum(isinstance(self.runner.run(probe.task), Finding) for probe in found):
+        new = [probe for probe in after.sanity_checks if probe.makes_vacuous and probe.task.key not in keys]
+        if count := sum(isinstance(self.runner.run(probe.task), Finding) for probe in new):
             kept = {probe.task.key for probe in after.sanity_checks}
             if count > sum(isinstance(self.runner.run(task), Finding) for task in old if task.key not in kept):
                 raise Rejected("it makes the model contradict itself")
@@ -139,6 +143,7 @@ class Gate:
         return [branch for branch in {**old, **new} if old.get(branch) != new.get(branch)]
 
     def compare_behaviour(self, after: Repairable, fix: Fix) -> Fix:
+        """Add to the receipt what the edit does to the runs. Raises Rejected if a branch is lost."""
         edited, new = self._edited_branches(after), after.branches
         if not edited and set(after.assumed) <= set(self.before.assumed):
             return replace(fix, assurances=("behaviour is unchanged",))
@@ -152,7 +157,7 @@ class Gate:
         assurances, caveats = [f"{names} can still happen"] if names else [], list[str]()
         explored = f"{counted(behaviour.explored, f'explored {behaviour.unit}')} that broke nothing"
         if behaviour.removed:
-            example = f", such as {behaviour.example}" * bool(behaviour.example)
+            example = f", such as {behaviour.example}" if behaviour.example else ""
             caveats.append(f"it removes {behaviour.removed} of {explored}{example}")
         elif behaviour.explored:
             assurances.append(f"it removes none of {explored}")
@@ -165,6 +170,7 @@ class Gate:
     def compare_checks(
         self, after: Repairable, checks: dict[Hashable, Check], targets: Sequence[Check], fix: Fix
     ) -> Fix:
+        """Add to the receipt what is proved. Raises Rejected if a check that held, or a new one, does not hold."""
         runner, wanted = self.runner, {check.identity for check in targets}
         for old in (old for identity, old in self.checks.items() if identity not in checks):
             if not (stand_in := after.stand_in(old)) or not runner.holds(stand_in):
@@ -175,7 +181,8 @@ class Gate:
             if not previous or previous.claim != check.claim:
                 if not runner.holds(check):
                     raise Unproved(f"the {'rewritten' if previous else 'new'} {check.name} does not hold", after, check)
-                added += [] if previous else [check]
+                if not previous:
+                    added.append(check)
             if not previous or identity in wanted or is_unchanged(check, previous):
                 continue
             self.refuse_lost_import(check, previous)
@@ -186,13 +193,10 @@ class Gate:
         mended = [*targets, *(check for check in failed[:MOST_GLANCES] if runner.holds(check, briefly=True))]
         shown = [checks[check.identity] for check in (*targets, *added) if check.identity in checks]
         bounded = any(runner.verdict(check).status is Status.BOUNDED for check in shown)
-        names = list(dict.fromkeys(check.group or check.name for check in mended))
-        outcome = "now hold" + "s" * (len(names) == 1) + " in the steps that are checked" * bounded
-        outcome = outcome if bounded else "is proved" if len(names) == 1 else "are proved"
-        outcome = "is now invalid, as expected" if len(names) == 1 and mended[0].expected_invalid else outcome
-        receipt = [f"{listing(names, limit=MOST_NAMED)} {outcome}"] * bool(names)
+        receipt = [_what_holds(mended, bounded)] if mended else []
         receipt.append(f"{counted(len(checks), 'check')} replayed: all that held still do")
-        receipt += [f"{counted(len(added), 'new check')} {'passed' if bounded else 'proved'}"] * bool(added)
+        if added:
+            receipt.append(f"{counted(len(added), 'new check')} {'passed' if bounded else 'proved'}")
         return replace(
             fix,
             assurances=(*receipt, *fix.assurances),
@@ -202,7 +206,7 @@ class Gate:
         )
 
     def passes(self, check: Check) -> bool:
-        """It holds, or is undecided here and has been proved elsewhere."""
+        """Return whether the check holds, or is undecided here and has been proved elsewhere."""
         return self.runner.holds(check) or (
             self.runner.verdict(check).status is Status.UNKNOWN and bool(check.imported)
         )
@@ -212,14 +216,14 @@ class Gate:
             raise Rejected(f"{check.name} of {check.component} loses its imported proof, and is not proved here")
 
     def admit_static_fix(self, proposal: Proposal, problem: Problem) -> Fix:
-        """For a static finding. Checks that it had hidden may fail: the receipt counts them."""
+        """Return the proposal as a fix for a static problem. Checks that the problem had hidden may fail."""
         if (gate := self.covering(proposal)) is not self:
             return gate.admit_static_fix(proposal, problem)
         after = self.repairer.repairable(self.before.project.edited(proposal.edits))
         if count_of(problem, after.problems) >= count_of(problem, self.before.problems):
             raise Rejected("the problem remains")
-        found = new_problems(self.before.problems, after.problems)
-        if errors := [error for error in found if error.code is not Code.HOLE]:
+        caused = new_problems(self.before.problems, after.problems)
+        if errors := [error for error in caused if error.code is not Code.HOLE]:
             raise Rejected(f"it causes an error: {errors[0].message}")
         failing, checks = list[Check](), checks_by_identity(after)
         for check in checks.values():
@@ -235,9 +239,9 @@ class Gate:
         if checks:
             receipt.append(f"{counted(len(checks), 'check')} replayed: all that held still do")
         caveats = [f"{counted(len(failing), 'check')} that it touches cannot be proved yet"] if failing else []
-        costs = list(self._costs_of_cure(proposal, problem, after, failing))
-        if found:
-            costs.append(Cost(CostKind.GUESS, f"it leaves {counted(len(found), 'hole')} to fill"))
+        costs = list(self._costs_of_static_fix(proposal, problem, after, failing))
+        if caused:
+            costs.append(Cost(CostKind.GUESS, f"it leaves {counted(len(caused), 'hole')} to fill"))
         self.runner.keep_time()
         return Fix(
             proposal,
@@ -249,16 +253,16 @@ class Gate:
             standing="checked",
         )
 
-    def _costs_of_cure(
+    def _costs_of_static_fix(
         self, proposal: Proposal, problem: Problem, after: Repairable, failing: Sequence[Check]
     ) -> Iterator[Cost]:
-        """A model with errors has no runs to compare with, so the edited model is judged by itself."""
+        """Yield the costs of a static fix. A model with errors has no runs, so the edited one is judged alone."""
         if any(call.is_guess for call in proposal.calls):
             yield Cost(CostKind.GUESS, "no check can tell whether it is right")
         changes = after.changes_since(self.before)
         if not problem.is_error and any(change.kind is not ChangeKind.WITNESS for change in changes):
             yield Cost(CostKind.GUESS, "it changes behaviour, and answers only a warning")
-        # A corrected name or prime lets the author's own text take effect. Anything else is the cure's invention.
+        # A corrected name or prime lets the author's own text take effect. Anything else is the fix's invention.
         invents = any(call.reach > Reach.NONE for call in proposal.calls) or not problem.is_error
         if invents and changes and (left := next(filter(self.runner.is_refuted, failing), None)):
             yield Cost(CostKind.LEAVES_FAILURE, f"{left.name} fails")
@@ -267,6 +271,19 @@ class Gate:
         for branch in self._edited_branches(after):
             if branch.effect and branch in after.branches and not after.is_enabled(branch, self.budget):
                 yield Cost(CostKind.FREEZES_STATE, f"no state was found that enables {branch}")
+
+
+def _what_holds(checks: Sequence[Check], is_bounded: bool) -> str:
+    """Return the line of a receipt that names the repaired checks."""
+    names = list(dict.fromkeys(check.group or check.name for check in checks))
+    is_one = len(names) == 1
+    if is_one and checks[0].expected_invalid:
+        outcome = "is now invalid, as expected"
+    elif is_bounded:
+        outcome = f"now {'holds' if is_one else 'hold'} in the steps that are checked"
+    else:
+        outcome = "is proved" if is_one else "are proved"
+    return f"{listing(names, limit=MOST_NAMED)} {outcome}"
 
 
 def _one_of_each_kind(costs: Sequence[Cost]) -> tuple[Cost, ...]:
@@ -285,9 +302,11 @@ def count_of(problem: Problem, problems: Sequence[Problem]) -> int:
 
 
 def new_problems(before: Sequence[Problem], after: Sequence[Problem]) -> list[Problem]:
-    """Errors, and hints that are not used."""
-    known, found = Counter(problem.message for problem in before), []
+    """Return the errors and unused hints that are in `after` and not in `before`."""
+    known = Counter(problem.message for problem in before)
+    added = []
     for problem in after:
         known[problem.message] -= 1
-        found += [problem] * (known[problem.message] < 0 and (problem.is_error or problem.code is Code.HINT))
-    return found
+        if known[problem.message] < 0 and (problem.is_error or problem.code is Code.HINT):
+            added.append(problem)
+    return added

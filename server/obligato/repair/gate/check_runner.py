@@ -1,4 +1,4 @@
-"""Runs checks inside a search, each meaning once."""
+"""Runs checks inside a search, in this process, and runs no task twice."""
 
 from collections.abc import Hashable, Mapping
 from typing import Any, TypeVar
@@ -11,12 +11,12 @@ from obligato.repair.protocol import Repairable
 
 Result = TypeVar("Result")
 Known = Mapping[tuple[str, Hashable], Verdict]
-"""By the key of a check's task, and its identity."""
+"""These are the verdicts that the caller already has, by the key of a check's task and the check's identity."""
 GLANCE_SECONDS = 1.0
 
 
 class Rejected(Exception):
-    """Why a proposal is no fix."""
+    """A proposal is no fix. The message says why."""
 
 
 class CheckRunner:
@@ -26,12 +26,16 @@ class CheckRunner:
         self._outcomes: dict[Repairable, Outcomes] = {}
 
     def keep_time(self) -> None:
+        """Raise Rejected if time has run out."""
         # What was not found in time must not pass for what is not there.
         if self.budget.spent:
             raise Rejected("time ran out")
 
     def run(self, task: Task[Result], briefly: bool = False) -> Result:
-        if (result := self.results.get(task.key, task)) is task:
+        """Return the task's result. With `briefly`, it gets little time, and is not remembered if that runs out."""
+        if task.key in self.results:
+            result = self.results[task.key]
+        else:
             seconds = max(self.budget.seconds, task.seconds)
             budget = Budget(seconds, self.budget.within(GLANCE_SECONDS if briefly else seconds).deadline)
             result = task.run(budget)
@@ -42,7 +46,9 @@ class CheckRunner:
         return picked
 
     def recalled(self, check: Check) -> Verdict | None:
-        return task if isinstance(task := check.task, Verdict) else self.known.get((task.key, check.identity))
+        """Return the verdict if it is known without running anything."""
+        task = check.task
+        return task if isinstance(task, Verdict) else self.known.get((task.key, check.identity))
 
     def verdict(self, check: Check, briefly: bool = False) -> Verdict:
         task = check.task

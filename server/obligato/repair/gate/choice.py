@@ -45,11 +45,12 @@ def _is_poorer(fix: Fix, other: Fix) -> bool:
 
 
 def _is_superfluous(fix: Fix, best: Fix) -> bool:
-    """A fix that touches more than a faultless one, and only loses by it, is no alternative."""
+    """Return whether the fix touches more than a faultless one, and only loses by it."""
     return best.is_automatic and fix.reach > best.reach and _is_poorer(fix, best)
 
 
 def _judged(fix: Fix, contenders: Iterable[Fix]) -> Fix:
+    """Return the fix, with the cost of a guess if one of the contenders is its rival."""
     rival = next((other for other in contenders if is_rival(other, fix)), None)
     if not fix.changes or not fix.is_automatic or not rival:
         return fix

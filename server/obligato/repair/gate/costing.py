@@ -62,7 +62,9 @@ class Costing:
     @cached_property
     def failure_left(self) -> Check | None:
         """Return a check of the edited model that the same mistake may have broken, and that still fails."""
-        for old in self._before.related_checks(self._target) if self._target else ():
+        if not self._target:
+            return None
+        for old in self._before.related_checks(self._target):
             new = self._new_checks.get(old.identity)
             if not new or old.doubt or old.waiver or not self._trials.is_refuted(old):
                 continue
@@ -87,6 +89,7 @@ class Costing:
         return ""
 
     def _other_cause(self, target: Check) -> str:
+        """Return what else may explain the failure, or nothing."""
         added = [check for identity, check in self._new_checks.items() if identity not in self._old_checks]
         states_more = not self._after.properties.keys() <= self._before.properties.keys()
         if not self._alters_runs and not states_more:
@@ -123,7 +126,7 @@ class Costing:
 
 
 def _cover_ups(changes: Sequence[Change]) -> Iterator[Cost]:
-    """One place may lack several guards, actions or first values. Any other mixture of edits is suspect."""
+    """Yield a cost for a mixture of edits at one place, which may lack only several of one kind."""
     by_owner: dict[str, list[ChangeKind]] = defaultdict(list)
     for change in changes:
         by_owner[change.owner].append(change.kind)

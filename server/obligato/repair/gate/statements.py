@@ -1,4 +1,4 @@
-"""What an edit does to the tests and assignments of a model's text, and to the flow of data between its variables."""
+"""Works out what an edit does to the tests and assignments of a model, and to the flow of data between its variables."""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
@@ -16,15 +16,15 @@ class Statement:
     """An assignment, or one conjunct of a test."""
 
     owner: str
-    """The module, procedure or process that it is in."""
+    """This names the module, procedure or process that the statement is in."""
     text: str
     is_test: bool
     reads: Names
     writes: Names = frozenset()
     conditions: tuple[str, ...] = ()
-    """The tests that an assignment is under."""
+    """These are the tests that an assignment is under."""
     controls: Names = frozenset()
-    """The variables that those tests read."""
+    """These are the variables that those tests read."""
     is_initial: bool = False
 
 
@@ -64,14 +64,14 @@ def _differences(
     before: Sequence[Statement], after: Sequence[Statement]
 ) -> dict[str, tuple[list[Statement], list[Statement]]]:
     """Return, by owner, the statements that are gone and those that are new."""
-    found: dict[str, tuple[list[Statement], list[Statement]]] = defaultdict(lambda: ([], []))
+    differences: dict[str, tuple[list[Statement], list[Statement]]] = defaultdict(lambda: ([], []))
     for side, (own, others) in enumerate([(before, after), (after, before)]):
         unmatched = Counter((other.owner, other.text) for other in others)
         for statement in own:
             unmatched[statement.owner, statement.text] -= 1
             if unmatched[statement.owner, statement.text] < 0:
-                found[statement.owner][side].append(statement)
-    return found
+                differences[statement.owner][side].append(statement)
+    return differences
 
 
 def _plain_name(name: str) -> str:
@@ -84,13 +84,13 @@ def names_text(names: Iterable[str]) -> str:
 
 def influences_on(names: Iterable[str], statements: Sequence[Statement]) -> set[str]:
     """Return the names, and all that their values come from after the start."""
-    found, size = set(names), -1
-    while size < len(found):
-        size = len(found)
+    influences, size = set(names), -1
+    while size < len(influences):
+        size = len(influences)
         for statement in statements:
-            if not statement.is_initial and not found.isdisjoint(statement.writes):
-                found |= statement.reads | statement.controls
-    return found
+            if not statement.is_initial and not influences.isdisjoint(statement.writes):
+                influences |= statement.reads | statement.controls
+    return influences
 
 
 def parts_of(links: Iterable[Collection[str]]) -> list[set[str]]:

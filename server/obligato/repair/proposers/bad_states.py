@@ -7,8 +7,10 @@ BROKEN_BY_A_RUN = "holds in the good states, but a run reaches a bad one"
 
 
 def marked_bad(text: str) -> list[str]:
+    """Return the predicates that the text's comments mark as bad states."""
     return BAD_STATE.findall(text)
 
 
 def unusable(predicate: str, component: str, reason: str) -> str:
+    """Return the remark that says why a predicate for bad states is not used."""
     return f"The bad states '{predicate}' are not used for {component}: {reason}."

@@ -1,4 +1,4 @@
-"""The worker's part in a repair by LLM: what it is shown, and what becomes of the calls that it answers with."""
+"""The worker's part in a repair by LLM. It says what the LLM is shown, and judges the calls that it answers with."""
 
 import re
 from collections.abc import Iterator
@@ -24,47 +24,59 @@ LONGEST_ARGUMENT = 4_000
 
 
 class RepairContext(NamedTuple):
+    """The part of the model that an LLM is shown, and the advice of the rules that apply."""
     excerpt: str
     rules: tuple[str, ...]
 
 
 class GateResult(NamedTuple):
+    """A fix, or the reason why the LLM's calls are none."""
     fix: Fix | None = None
     reason: str = ""
     verdict: Verdict | None = None
-    """Of the check that the reason names."""
+    """This is the verdict on the check that the reason names."""
     is_answer: bool = False
+    """The LLM has only asked a question, and the reason is the answer."""
 
 
 def repair_context(
     repairer: Repairer, project: Project, target: CheckId, verdict: Verdict, budget: Budget
 ) -> RepairContext:
     model, rules = repairer.repairable(project), rules_for(repairer.name)
-    situation = situation_of(check := check_in(model, target), verdict, model.features(check))
+    check = check_in(model, target)
+    situation = situation_of(check, verdict, model.features(check))
     first = recommended(rules, situation)
     later = recommended(rules, {**situation, "tried": [name for rule in first for name in rule.functions]})
-    advice = (f"{rule.for_llm} ({', '.join(rule.functions)})".removesuffix(" ()") for rule in (*first, *later))
+    advice = [
+        f"{rule.for_llm} ({', '.join(rule.functions)})" if rule.functions else rule.for_llm for rule in (*first, *later)
+    ]
     return RepairContext(model.excerpt(check), tuple(dict.fromkeys(advice)))
 
 
 def texts_in(value: object) -> Iterator[str]:
+    """Yield every string in some nested dictionaries and lists."""
     if isinstance(value, str):
         yield value
-    elif isinstance(value, dict | list | tuple):
-        yield from (text for part in (value.values() if isinstance(value, dict) else value) for text in texts_in(part))
+    elif isinstance(value, dict):
+        yield from texts_in(list(value.values()))
+    elif isinstance(value, list | tuple):
+        for part in value:
+            yield from texts_in(part)
 
 
 def refuse_comments(value: object) -> None:
+    """Raise InvalidEdit if a string in the value has a comment or a control character, or is too long."""
     for text in texts_in(value):
-        if COMMENT.search(text) or len(text) > LONGEST_ARGUMENT:
-            fault = "is too long" if len(text) > LONGEST_ARGUMENT else "holds a comment or a control character"
-            raise InvalidEdit(f"'{shortened(text)}' {fault}")
+        if len(text) > LONGEST_ARGUMENT:
+            raise InvalidEdit(f"'{shortened(text)}' is too long")
+        if COMMENT.search(text):
+            raise InvalidEdit(f"'{shortened(text)}' holds a comment or a control character")
 
 
 def refuse_marks(text: str) -> None:
-    """For a whole text, which may have ordinary comments."""
-    if found := MARK.search(text):
-        raise InvalidEdit(f"the text holds {found[0]!r}, which is not yours to write")
+    """Raise InvalidEdit if a whole text has a hint, mark or waiver. It may have ordinary comments."""
+    if mark := MARK.search(text):
+        raise InvalidEdit(f"the text holds {mark[0]!r}, which is not yours to write")
 
 
 def ruling(
@@ -77,12 +89,14 @@ def ruling(
     plan: Plan,
     budget: Budget,
 ) -> GateResult:
+    """Put the LLM's calls to the gate, or answer them if they are questions."""
     gate = Gate(repairer, project, known, budget, original)
     try:
         refuse_comments([call.model_dump() for call in plan])
         if questions := [call for call in plan if isinstance(call, Question)]:
             answers = [f"{call.title}:\n{call.answer(gate.before, budget.for_one_check())}" for call in questions]
-            answers += ["The other calls were not made."] * (len(questions) < len(plan))
+            if len(questions) < len(plan):
+                answers.append("The other calls were not made.")
             return GateResult(reason="\n".join(answers), is_answer=True)
         return GateResult(Search(gate, check_in(gate.before, target), verdict).admitted(plan, budget))
     except Unproved as error:

@@ -1,4 +1,4 @@
-"""The declarations that bear on a goal, for the languages whose functions name a place by its line."""
+"""Picks the declarations that bear on a goal, for the languages whose functions name a place by its line."""
 
 import os
 import re
@@ -12,18 +12,25 @@ MOST_CHARACTERS = 24_000
 
 
 def bearing_on(seeds: Iterable[Node], declarations: Mapping[Node, Collection[str]], project: Project) -> list[Node]:
-    """Nearest first. `declarations` gives the names that each declares, changes or constrains."""
-    texts, found, room = Texts(project), list(dict.fromkeys(seeds)), MOST_CHARACTERS
-    for node in found:
+    """Return the seeds and the declarations that they need, nearest first, as far as there is room.
+
+    `declarations` gives the names that each one declares, changes or constrains.
+    """
+    texts, room = Texts(project), MOST_CHARACTERS
+    chosen = list(dict.fromkeys(seeds))
+    # The list grows while it is read, which makes this a breadth-first search.
+    for node in chosen:
         words = set(re.findall(r"\w+", texts.plain(node)))
         for other, names in declarations.items():
-            if other not in found and not words.isdisjoint(names) and other.end - other.start <= room:
-                found.append(other)
-                room -= other.end - other.start
-    return found
+            size = other.end - other.start
+            if other not in chosen and not words.isdisjoint(names) and size <= room:
+                chosen.append(other)
+                room -= size
+    return chosen
 
 
 def numbered(nodes: Iterable[Node], project: Project) -> str:
+    """Return the lines of the nodes, each with its number, under the name of its file."""
     wanted: dict[str, set[int]] = {}
     for node in nodes:
         first, last = (project.sources[node.path].position(offset)[0] for offset in (node.start, node.end))

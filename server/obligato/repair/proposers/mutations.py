@@ -1,4 +1,4 @@
-"""Small changes to the text of an expression, in any language."""
+"""Makes small changes to the text of an expression, in any language."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -32,10 +32,10 @@ class Mutator:
     token: re.Pattern[str]
     operators: Mapping[str, Sequence[str]]
     siblings: Callable[[str], Iterable[str]]
-    """What else could stand where this name or number does."""
+    """This gives what else could stand where a name or number does."""
 
     def near(self, text: str) -> Iterator[str]:
-        """With another operator, or with a number that is off by one."""
+        """Yield the text with one operator changed, or with one number off by one."""
         for match in self.token.finditer(text):
             others = list(self.operators.get(match[0], ()))
             if number := re.fullmatch(r"([0-9]{1,30})((?:bv[0-9]+)?)", match[0]):
@@ -43,7 +43,7 @@ class Mutator:
             yield from (text[: match.start()] + other + text[match.end() :] for other in others)
 
     def far(self, text: str) -> Iterator[str]:
-        """With another name or number."""
+        """Yield the text with one name or number replaced by another."""
         return in_turn(
             [
                 text[: match.start()] + other + text[match.end() :]
@@ -55,5 +55,5 @@ class Mutator:
 
 
 def in_turn(sources: Iterable[Iterable[Item]]) -> Iterator[Item]:
-    """The first of each, then the second of each, and so on."""
+    """Yield the first item of each source, then the second of each, and so on."""
     return (item for turn in zip_longest(*sources) for item in turn if item is not None)

@@ -1,4 +1,4 @@
-"""Mends the look-alikes of a file. That needs no gate: it restores what the author wrote, right or wrong."""
+"""Replaces the look-alike characters of a file. That needs no gate, since it only restores what the author wrote."""
 
 from obligato.core.look_alikes import DOUBTFUL
 from obligato.core.messages import counted, listing
@@ -15,19 +15,21 @@ def shown(character: str) -> str:
 
 
 def respelling(repairer: Repairer, project: Project, problem: Problem) -> Repairs:
-    """All at once, since each hides those after it."""
+    """Return a fix that replaces all the look-alikes at once, since each hides those after it."""
     before = repairer.repairable(project)
-    found = list(before.look_alikes(problem.location.path))
-    if not (blamed := next((one for one in found if one.edit.location.touches(problem.location)), None)):
+    look_alikes = list(before.look_alikes(problem.location.path))
+    blamed = next((one for one in look_alikes if one.edit.location.touches(problem.location)), None)
+    if not blamed:
         return Repairs()
     is_doubtful = blamed.character in DOUBTFUL
-    found = [one for one in found if is_doubtful or one.character not in DOUBTFUL]
-    edits = tuple(one.edit for one in found)
+    if not is_doubtful:
+        look_alikes = [one for one in look_alikes if one.character not in DOUBTFUL]
+    edits = tuple(one.edit for one in look_alikes)
     after = repairer.repairable(project.edited(edits))
     mended, uncovered = new_problems(after.problems, before.problems), new_problems(before.problems, after.problems)
-    characters = listing(map(shown, dict.fromkeys(one.character for one in found)), limit=4)
+    characters = listing(map(shown, dict.fromkeys(one.character for one in look_alikes)), limit=4)
     title = f"Replace {counted(len(edits), 'look-alike')}: {characters}"
-    caveats = [f"it uncovers {counted(len(uncovered), 'error')}"] * bool(uncovered)
+    caveats = [f"it uncovers {counted(len(uncovered), 'error')}"] if uncovered else []
     costs = (Cost(CostKind.GUESS, "see that the operators mean and group as you intend"),) if is_doubtful else ()
     receipt = (f"it mends {counted(len(mended), 'error')}",)
     fix = Fix(Proposal(title, (), edits), receipt, tuple(caveats), costs=costs, standing="checked")

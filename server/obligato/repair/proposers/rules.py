@@ -1,4 +1,4 @@
-"""The recommender. Its rules are the TOML files in `rules/`."""
+"""Recommends which atomic functions to try for a failure. The rules are the TOML files in `rules/`."""
 
 import tomllib
 from collections.abc import Iterable
@@ -46,7 +46,7 @@ class RuleFile(BaseModel):
 
 @cache
 def rules_for(language: str) -> tuple[Rule, ...]:
-    """In the order of the files' names, and then as written."""
+    """Return a language's rules, in the order of the files' names and then as they are written."""
     entries = sorted(resource_folder("rules").iterdir(), key=lambda entry: entry.name)
     texts = (entry.read_text("utf-8") for entry in entries if entry.name.endswith(".toml"))
     files = [RuleFile.model_validate(tomllib.loads(text)) for text in texts]
@@ -54,7 +54,13 @@ def rules_for(language: str) -> tuple[Rule, ...]:
 
 
 def situation_of(check: Check, verdict: Verdict, features: Features) -> Features:
-    state = "unexpectedly valid" if verdict.holds else "refuted" if verdict.status is Status.REFUTED else "undecided"
+    """Return the value of each condition for a failing check."""
+    if verdict.holds:
+        state = "unexpectedly valid"
+    elif verdict.status is Status.REFUTED:
+        state = "refuted"
+    else:
+        state = "undecided"
     triage = [verdict.triage.reachability.value if verdict.triage else "none"]
     return {"kind": [check.kind], "verdict": [state], "triage": triage, **features}
 

@@ -34,6 +34,7 @@ TIME_TO_IMPROVE, TIME_FOR_ALTERNATIVES = 0.15, 0.5
 
 
 class Search:
+    """The search for the fixes of one failing check. It tries the functions that the rules recommend, in order."""
     def __init__(self, gate: Gate, target: Check, verdict: Verdict) -> None:
         self.gate, self.target, self.verdict = gate, target, verdict
         self.rules = rules_for(gate.repairer.name)
@@ -48,7 +49,7 @@ class Search:
         return recommended(self.rules, {**self.situation, "tried": self.fruitless})
 
     def run(self, alternatives: bool) -> Repairs:
-        """Without `alternatives`, it stops as soon as it is known whether a fix may be applied unasked."""
+        """Return the best fixes. Without `alternatives`, stop once it is known whether one may be applied unasked."""
         budget, is_cut_short = self.gate.budget, False
         while function := self._next_function(rivals_only=self._has_automatic_fix):
             if budget.spent:
@@ -69,7 +70,7 @@ class Search:
         return any(fix.is_automatic for fix in self.fixes)
 
     def _next_function(self, rivals_only: bool) -> str | None:
-        """A fix that changes behaviour is trusted only once every function that could find a rival has been tried."""
+        """Return the next function to try. With `rivals_only`, it is one that could find a rival to a known fix."""
         names = [name for rule in self.recommended for name in rule.functions if name not in self.called]
         if not rivals_only:
             return next(iter(names), None)
@@ -82,23 +83,27 @@ class Search:
         return function.reach > Reach.GUARD
 
     def call(self, function: str, budget: Budget, alternatives: bool) -> None:
-        found, rejections = list[Fix](), list[str]()
+        """Put the language's calls of one function to the gate, and keep the fixes and the reasons for refusal."""
+        fixes: list[Fix] = []
+        rejections: list[str] = []
         for plan in self.gate.before.plans(function, self.target, self.verdict, budget):
             try:
-                found.append(fix := self._completed(self.admitted(plan, budget), budget))
+                fix = self._completed(self.admitted(plan, budget), budget)
             except Rejected as reason:
                 rejections.append(f"{plan[0].title}: {reason}")
             else:
+                fixes.append(fix)
                 if fix.may_be_meant and fix.only_restricts:
                     budget = budget.within(budget.seconds * TIME_TO_IMPROVE)
                     if fix.is_automatic and not fix.caveats and not alternatives:
                         break
-            if sum(fix.may_be_meant for fix in found) == MOST_COMPARED or len(found) == MOST_WITH_COSTS or budget.spent:
+            has_enough = sum(fix.may_be_meant for fix in fixes) == MOST_COMPARED or len(fixes) == MOST_WITH_COSTS
+            if has_enough or budget.spent:
                 break
-        self.fixes += found
+        self.fixes += fixes
         self.rejections += rejections[:MOST_REJECTIONS_KEPT]
         self.called.append(function)
-        if not any(fix.is_automatic for fix in found):
+        if not any(fix.is_automatic for fix in fixes):
             self.fruitless.append(function)
 
     def _completed(self, fix: Fix, budget: Budget) -> Fix:
@@ -129,24 +134,27 @@ class Search:
         return None
 
     def _shortened(self, fix: Fix, budget: Budget) -> Fix:
-        """A later guard may be all that is needed."""
+        """Return the fix without its first call, if the later ones are all that is needed."""
         with suppress(Rejected):
             if (shorter := self.admitted(fix.proposal.calls[1:], budget)).gravity <= fix.gravity:
                 return shorter
         return fix
 
     def admitted(self, plan: Plan, budget: Budget) -> Fix:
-        """Adds the calls that the rules recommend for what the plan leaves unproved. Raises Rejected."""
+        """Return the plan as a fix, with the calls that the rules add for what it leaves unproved. Raises Rejected."""
         while True:
             try:
                 return self.gate.admit(self.gate.proposal(plan), self.target)
             except Unproved as unproved:
-                more = len(plan) < LONGEST_PLAN and next(self.sequels(plan, unproved.model, unproved.check, budget), ())
+                if len(plan) >= LONGEST_PLAN:
+                    raise
+                more = next(self.sequels(plan, unproved.model, unproved.check, budget), ())
                 if not more or budget.spent or any(call in plan for call in more):
                     raise
                 plan += more
 
     def sequels(self, plan: Plan, model: Repairable, check: Check, budget: Budget) -> Iterator[Plan]:
+        """Yield the calls that may repair a check which the plan has left unproved."""
         verdict = self.gate.runner.verdict(check)
         situation = {**situation_of(check, verdict, model.features(check)), "applied": [plan[-1].function]}
         for function in (name for rule in recommended(self.rules, situation) for name in rule.functions):
@@ -177,11 +185,13 @@ def find_fixes(
     alternatives: bool,
     budget: Budget,
 ) -> Repairs:
+    """Search for fixes for a failing check. For `known` and `original`, see the gate."""
     gate = Gate(repairer, project, known, budget, original)
     return Search(gate, check_in(gate.before, target), verdict).run(alternatives)
 
 
 def find_static_fixes(repairer: Repairer, project: Project, known: Known, problem: Problem, budget: Budget) -> Repairs:
+    """Search for fixes for a static problem."""
     if problem.code is Code.SYNTAX:
         return respelling(repairer, project, problem)
     gate, fixes, rejections = Gate(repairer, project, known, budget), list[Fix](), list[str]()
@@ -190,13 +200,13 @@ def find_static_fixes(repairer: Repairer, project: Project, known: Known, proble
             fixes.append(gate.admit_static_fix(gate.proposal(plan), problem))
         except Rejected as reason:
             rejections.append(f"{plan[0].title}: {reason}")
-    # Cures come likeliest first, and that says more than their size does.
+    # Static fixes come likeliest first, and that says more than their size does.
     fixes.sort(key=lambda fix: (fix.gravity, -fix.kept))
     best = [fix for fix in fixes if fix.is_automatic and fix.kept == fixes[0].kept]
     # A new declaration is the last resort, so it is no rival to a name that is declared.
     equals = [fix for fix in best if fix.proposal.calls[0].function == best[0].proposal.calls[0].function]
     if len(equals) > 1 and (isinstance(equals[0].proposal.calls[0], CorrectName) or not problem.is_error):
-        guess = Cost(CostKind.GUESS, "another cure is just as good")
+        guess = Cost(CostKind.GUESS, "another fix is just as good")
         fixes = [replace(fix, costs=(guess,)) if fix.is_automatic else fix for fix in fixes]
     return Repairs(tuple(fixes[:MOST_FIXES]), tuple(rejections[:MOST_REJECTIONS_KEPT]))
 
@@ -204,11 +214,14 @@ def find_static_fixes(repairer: Repairer, project: Project, known: Known, proble
 def find_invariants(
     repairer: Repairer, project: Project, known: Known, path: str, bad: Sequence[str], budget: Budget
 ) -> Discoveries:
+    """Discover the invariants of a file, and put the edit that adds the proved ones to the gate."""
     gate = Gate(repairer, project, known, budget)
-    found, fix = Discovered(), None
+    discovered, fix = Discovered(), None
     try:
-        found = gate.before.discover(path, bad, partial(gate.runner.is_proved, gate.before), budget.share(0.6))
-        fix = gate.admit(gate.proposal(tuple(found.calls)), None) if found.calls else None
+        is_proved = partial(gate.runner.is_proved, gate.before)
+        discovered = gate.before.discover(path, bad, is_proved, budget.share(0.6))
+        if discovered.calls:
+            fix = gate.admit(gate.proposal(tuple(discovered.calls)), None)
     except Rejected as reason:
-        found.remarks.append(f"They cannot be added as they are: {reason}.")
-    return Discoveries(tuple(found.conjectures), fix, tuple(found.remarks))
+        discovered.remarks.append(f"They cannot be added as they are: {reason}.")
+    return Discoveries(tuple(discovered.conjectures), fix, tuple(discovered.remarks))

@@ -11,10 +11,12 @@ COMMENT = re.compile(r"//[^\r\n]*|/\*.*?\*/", re.DOTALL)
 
 
 def bare(node: Node) -> Node:
+    """Return the expression without the brackets around it."""
     return bare(node[0]) if node.kind == "bracketed" else node
 
 
 def operands(node: Node, *signs: str) -> list[Node]:
+    """Return the operands that those operators join, at any depth."""
     node = bare(node)
     is_joined = node.kind == "binary" and node[1].text in signs
     return [*operands(node[0], *signs), *operands(node[2], *signs)] if is_joined else [node]
@@ -28,22 +30,23 @@ class Texts:
         return self.project.sources[node.path].text[node.start : node.end]
 
     def plain(self, node: Node) -> str:
-        """On one line, with no comments."""
+        """Return the node's text on one line, with no comments."""
         return " ".join(COMMENT.sub(" ", self.text(node)).split())
 
     def with_part(self, node: Node, part: Node, new: str) -> str:
+        """Return the node's text, with new text in the place of one of its parts."""
         text = self.text(node)
         return text[: part.start - node.start] + new + text[part.end - node.start :]
 
     def without_operands(self, node: Node, *signs: str) -> Iterator[str]:
-        """Each way to drop one operand of one of those operators."""
+        """Yield the node's text once for each way to drop one operand of one of those operators."""
         for part in node.walk():
             if part.kind == "binary" and part[1].text in signs:
                 yield from (self.with_part(node, part, self.text(part[side])) for side in (0, 2))
 
 
 class Namer:
-    """Numbers a name from its second use."""
+    """Makes names unique, by numbering each from its second use."""
 
     def __init__(self) -> None:
         self.uses: Counter[str] = Counter()
