@@ -37,7 +37,7 @@ class Declined(Exception):
 
 
 class Unusable(Exception):
-    """Asking again may give a reply that can be read."""
+    """The reply cannot be read, but asking again may give one that can."""
 
 
 @dataclass
@@ -65,14 +65,14 @@ class Counts(BaseModel):
 
 
 class Completion(BaseModel):
-    """The package does not validate what a server sends."""
+    """The parts of a chat completion that are used. The openai package does not validate what a server sends."""
 
     choices: list[Choice]
     usage: Counts | None = None
 
 
 class Client:
-    """For one run."""
+    """Asks the LLM on behalf of one run, and keeps that run within its budget."""
 
     def __init__(self, settings: Settings, report: Callable[[str], None]) -> None:
         self.settings, self.report, self.usage = settings, report, Usage()
@@ -82,16 +82,18 @@ class Client:
         self.limit_name = "max_completion_tokens" if settings.base_url.rstrip("/") == OPENAI else "max_tokens"
 
     def stop(self, reason: str) -> Stopped:
+        """Note that the run can ask nothing more, and return the exception to raise."""
         self.stopped = self.stopped or self.scrubbed(reason)
         return Stopped(self.stopped)
 
     def scrubbed(self, text: str) -> str:
+        """Return the text with the API key hidden."""
         key = self.settings.api_key
         return text.replace(key, "[key]") if len(key) >= SHORTEST_SECRET else text
 
     @asynccontextmanager
     async def timed(self) -> AsyncIterator[None]:
-        """The clock runs only in here, so that waiting for the user costs nothing."""
+        """Count the time inside against the budget. The clock runs only here, so waiting for the user costs nothing."""
         if self.is_timing:
             yield
             return
@@ -109,7 +111,7 @@ class Client:
             self.usage.seconds += time.monotonic() - start
 
     async def ask(self, purpose: str, messages: Sequence[Message], schema: type[Model]) -> Model:
-        """Raises Stopped, Declined or Unusable."""
+        """Return the LLM's answer, validated against the schema. Raises Stopped, Declined or Unusable."""
         settings, usage = self.settings, self.usage
         asked = sum(len(message["content"]) for message in messages) // CHARACTERS_PER_TOKEN
         if self.stopped or usage.calls >= settings.calls:
@@ -128,7 +130,7 @@ class Client:
         return self.answer_in(self.scrubbed(body), schema, asked)
 
     async def send(self, messages: Sequence[Message], schema: type[BaseModel], most_tokens: int) -> str:
-        """The package retries a 429, a 5xx and a time-out, and honours Retry-After."""
+        """Return the body of the reply. The package retries a 429, a 5xx and a time-out, and honours Retry-After."""
         openai, settings = await asyncio.to_thread(import_module, "openai"), self.settings
         form = {"name": schema.__name__, "strict": True, "schema": strict_schema(schema)}
         options: dict[str, Any] = {
@@ -161,6 +163,7 @@ class Client:
             raise self.stop(f"cannot reach {host}: {reason}") from None
 
     def failure(self, host: str, error: Any) -> Exception:
+        """Return the exception to raise for an HTTP error."""
         status = error.status_code
         said = error.body.get("message") if isinstance(error.body, dict) else None
         detail = f"HTTP {status}: {shortened(self.scrubbed(str(said or error.response.text)), 200)}"
@@ -177,24 +180,30 @@ class Client:
         return self.stop(f"{host} {'limits the rate of requests' if status == 429 else 'keeps failing'} ({detail})")
 
     def answer_in(self, body: str, schema: type[Model], asked: int) -> Model:
+        """Count the tokens of a reply, and return the answer in it. `asked` estimates those of the prompt."""
         try:
-            choice = (completion := Completion.model_validate_json(body)).choices[0]
+            completion = Completion.model_validate_json(body)
+            choice = completion.choices[0]
         except (ValidationError, IndexError):
             self.usage.tokens += asked
             raise Unusable("the server's reply is not a chat completion") from None
-        text, stated = choice.message.content or "", completion.usage and completion.usage.total_tokens
+        text = choice.message.content or ""
+        stated = completion.usage.total_tokens if completion.usage else None
         self.usage.tokens += stated if stated and stated > 0 else asked + len(text) // CHARACTERS_PER_TOKEN
         if choice.message.refusal or choice.finish_reason == "content_filter":
             raise Declined(f"the LLM refused: {shortened(choice.message.refusal or 'its filter stopped it', 200)}")
         if choice.finish_reason == "length":
             self.reply_tokens = 2 * self.settings.reply_tokens
             raise Unusable("the reply was cut off, so it has to be shorter")
+        if fenced := FENCED.fullmatch(text):
+            text = fenced[1]
         try:
-            return schema.model_validate_json(fenced[1] if (fenced := FENCED.fullmatch(text)) else text)
+            return schema.model_validate_json(text)
         except ValidationError as error:
             raise Unusable(f"the reply does not fit the schema: {faults_in(error)}") from None
 
     def record(self, **entry: object) -> None:
+        """Add a line to the transcript, if there is one."""
         if path := os.path.expanduser(self.settings.transcript):
             line = self.scrubbed(json.dumps({"version": TRANSCRIPT_VERSION, **entry}, ensure_ascii=False))
             try:

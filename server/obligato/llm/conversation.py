@@ -1,4 +1,4 @@
-"""The one loop: the LLM proposes, the verifier decides, and the LLM is told why."""
+"""The loop in which the LLM proposes an answer, the verifier judges it, and the LLM is told why it was refused."""
 
 from collections.abc import Awaitable, Callable
 from typing import Generic, NamedTuple, TypeVar
@@ -20,11 +20,11 @@ LONGEST_OUTCOME, LONGEST_EARLIER_OUTCOME = 6_000, 300
 
 
 class Refused(Exception):
-    """Why the verifier does not accept an answer."""
+    """The verifier does not accept an answer. The message says why."""
 
 
 class QueryAnswered(Refused):
-    """The answer was a question, and this answers it."""
+    """The LLM has asked for information, and the message gives it."""
 
 
 class Attempt(NamedTuple):
@@ -36,28 +36,31 @@ class Attempt(NamedTuple):
 
 
 class Conversation(Generic[Reply]):
+    """One question, and the attempts at answering it."""
+
     def __init__(self, client: Client, purpose: str, question: str, schema: type[Reply], rounds: int = ROUNDS) -> None:
         self.client, self.purpose, self.question, self.schema, self.rounds = client, purpose, question, schema, rounds
         self.attempts: list[Attempt] = []
         self.latest: Reply | None = None
         self.failures = 0
         self.ending = ""
-        """Why it has no result."""
+        """This says why the conversation has ended with no result."""
 
     def messages(self) -> list[Message]:
-        """Only the latest answer is repeated whole, so that a request does not grow with the rounds."""
-        found = [("system", prompt("system", schema=outline(self.schema))), ("user", self.question)]
+        """Return the next request. Only the latest answer is repeated whole, so that requests do not grow."""
+        turns = [("system", prompt("system", schema=outline(self.schema))), ("user", self.question)]
         if self.attempts:
             *earlier, last = self.attempts
             text = prompt("feedback", outcome=last.outcome[:LONGEST_OUTCOME], earlier=bullets(earlier))
-            text += f"\n\n{prompt('rethink')}" * (self.failures >= FAILURES_BEFORE_RETHINK)
-            found += [("assistant", self.latest.model_dump_json() if self.latest else "…"), ("user", text)]
-        return [{"role": role, "content": text.encode(errors="replace").decode()} for role, text in found]
+            if self.failures >= FAILURES_BEFORE_RETHINK:
+                text += f"\n\n{prompt('rethink')}"
+            turns += [("assistant", self.latest.model_dump_json() if self.latest else "…"), ("user", text)]
+        return [{"role": role, "content": text.encode(errors="replace").decode()} for role, text in turns]
 
     async def until(
         self, judge: Callable[[Reply], Awaitable[Result]], summary: Callable[[Reply], str] | None = None
     ) -> Result | None:
-        """The first result that `judge` gives without raising Refused or Unfit."""
+        """Ask until `judge` gives a result without raising Refused or InvalidEdit, and return that result."""
         unusable = 0
         try:
             async with self.client.timed():
@@ -65,13 +68,16 @@ class Conversation(Generic[Reply]):
                     title = f"answer {len(self.attempts) + 1}"
                     try:
                         self.latest = answer = await self.client.ask(self.purpose, self.messages(), self.schema)
-                        unusable, title = 0, summary(answer) if summary else title
+                        unusable = 0
+                        if summary:
+                            title = summary(answer)
                         return await judge(answer)
                     except Unusable as error:
                         unusable += 1
                         self.attempts.append(Attempt(title, str(error)))
                     except (Refused, InvalidEdit) as error:
-                        self.failures += not isinstance(error, QueryAnswered)
+                        if not isinstance(error, QueryAnswered):
+                            self.failures += 1
                         self.attempts.append(Attempt(title, str(error)))
             self.ending = f"none of {counted(len(self.attempts), 'answer')} was accepted"
         except (Stopped, Declined) as error:
@@ -80,5 +86,5 @@ class Conversation(Generic[Reply]):
 
     @property
     def account(self) -> list[str]:
-        """For the user, when there is no result."""
+        """Return the lines that tell the user what was tried, when there is no result."""
         return [f"{self.purpose}: {self.ending}", *(f"  tried: {attempt}" for attempt in self.attempts)]

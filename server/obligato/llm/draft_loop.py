@@ -1,4 +1,4 @@
-"""Where a text that an LLM has drafted is compiled, checked and mended, and the best so far is kept."""
+"""Compiles, checks and repairs each text that an LLM drafts, and keeps the best so far."""
 
 from collections import Counter
 from collections.abc import Awaitable, Callable, Sequence
@@ -31,19 +31,22 @@ MOST_COMPLAINTS = 8
 
 @dataclass(frozen=True)
 class Candidate:
+    """One draft, with what is wrong with it."""
+
     text: str
     errors: Sequence[str] = ()
     obstacles: Sequence[str] = ()
-    """What has to be mended before the other checks mean anything."""
+    """These have to be repaired before the other checks mean anything."""
     failures: Sequence[str] = ()
     idle: Sequence[str] = ()
-    """Code that is never reached, and warnings."""
+    """These complain of code that is never reached, and of warnings."""
     statuses: Counter[DisplayStatus] = field(default_factory=Counter)
     searched_edits: Sequence[str] = ()
-    """The titles of the fixes that the search, and not the LLM, has applied to it."""
+    """These are the titles of the fixes that the search, and not the LLM, has applied to the draft."""
 
     @property
     def rank(self) -> tuple[int, ...]:
+        """Return a key by which the best draft sorts first."""
         return len(self.errors), len(self.obstacles), len(self.failures), len(self.idle)
 
     @property
@@ -56,6 +59,7 @@ class Candidate:
 
 
 def complaint(verification: Verification, problem: Problem) -> str:
+    """Describe a problem for the LLM, with the line that has it."""
     source = verification.project.sources[problem.location.path]
     return f"{problem.message}, at: {shortened(source[source.line_around(problem.location.span.start)], 160)}"
 
@@ -70,18 +74,19 @@ def refuse_unknown(names: Sequence[str], known: Sequence[Requirement]) -> None:
 
 class DraftLoop:
     def __init__(self, client: Client, addition: Addition, requirements: Sequence[Requirement] = ()) -> None:
-        """Each of the requirements is to be named by some element of the new text."""
+        """Start a loop in which some element of the new text has to name each of the requirements."""
         self.client, self.addition, self.requirements = client, addition, requirements
         self.best: Candidate | None = None
         self.keep: Callable[[Candidate], None] = lambda _: None
         self.account: list[str] = []
-        """What the user should know of how it went."""
+        """These lines tell the user how the drafting went."""
         self._searched_edits: list[str] = []
 
     def errors(self, verification: Verification) -> list[str]:
         return [complaint(verification, p) for p in self.addition.problems_in(verification) if p.is_error]
 
     def consider(self, candidate: Candidate) -> Candidate:
+        """Keep the candidate if it is the best so far, and return it."""
         if not self.best or candidate.rank < self.best.rank:
             self.best = replace(candidate, searched_edits=tuple(self._searched_edits))
             self.keep(candidate)
@@ -91,6 +96,7 @@ class DraftLoop:
         return all(self.addition.owns(edit.location) for edit in fix.proposal.edits)
 
     async def fixed(self, verification: Verification, policy: Policy) -> Verification:
+        """Apply the fixes that the policy accepts, and return the verification of the result."""
         async for step in (work := FixAll(verification, policy)).steps():
             self.client.report(f"verified and applied: {step.fix.proposal.title}")
             if not step.fix.by_llm:
@@ -98,7 +104,7 @@ class DraftLoop:
         return work.verification
 
     async def compiled(self, text: str, guesses: bool = False) -> Verification:
-        """With the static errors cured that can be. Only `guesses` changes a declared type or leaves a hole."""
+        """Analyse a draft, and apply its static fixes. Only with `guesses` may one change a type or leave a hole."""
         verification = await self.addition.analysed(text)
         if not 0 < len(self.errors(verification)) <= MOST_MENDED:
             return verification
@@ -110,6 +116,7 @@ class DraftLoop:
         return await self.fixed(verification, policy)
 
     async def failures(self, verification: Verification, wanted: Callable[[Check], bool] = lambda _: True) -> list[str]:
+        """Decide the wanted checks of the new text, and describe those that fail."""
         checks = dict.fromkeys(filter(wanted, self.addition.checks_in(verification)))
         await verification.decide_all(checks)
         failing = [check for check in verification.worth_showing() if check in checks]
@@ -117,10 +124,10 @@ class DraftLoop:
         await verification.each(verification.explain, refuted[:MOST_COMPLAINTS])
         return [failure(check, verification.verdicts[check]) for check in failing]
 
-    async def mended(
+    async def repaired(
         self, verification: Verification, wanted: Callable[[Check], bool] = lambda _: True
     ) -> Verification:
-        """By the search, and then by the LLM. Only the LLM, which knows what is meant, may rewrite an action."""
+        """Repair failing checks by the search, and then by the LLM, which alone may rewrite an action."""
         if not 0 < len(await self.failures(verification, wanted)) <= MOST_MENDED:
             return verification
         mender = LlmRepairer(self.client, ROUNDS_FOR_ONE_CHECK)
@@ -137,7 +144,7 @@ class DraftLoop:
         return await self.fixed(verification, policy)
 
     def omissions(self, verification: Verification) -> list[str]:
-        """A draft must not do better by leaving something out."""
+        """Describe what the draft leaves out, so that it cannot do better by saying less."""
         tied = ties(verification.analysis.contents, verification.project, self.requirements)
         return [
             f"nothing names {n}"
@@ -146,7 +153,7 @@ class DraftLoop:
         ]
 
     async def scored(self, verification: Verification) -> Candidate:
-        """It becomes the best if it is better."""
+        """Return the draft as a candidate with all its faults, and keep it if it is the best so far."""
         addition, text = self.addition, self.addition.text_in(verification)
         if not self.errors(verification):
             await verification.each(verification.probe, verification.analysis.sanity_checks)
@@ -162,20 +169,21 @@ class DraftLoop:
         return self.consider(Candidate(text, (), obstacles, failures, idle, addition.statuses(verification)))
 
     async def developed(self, verification: Verification) -> Candidate:
-        """Weighed before it is mended too, in case the time runs out."""
+        """Repair the draft and score it. It is scored before the repair too, in case time runs out."""
         if not (candidate := await self.scored(verification)).is_usable or not candidate.failures:
             return candidate
-        return await self.scored(await self.mended(verification))
+        return await self.scored(await self.repaired(verification))
 
     async def develop(
         self, purpose: str, question: str, schema: type[Reply], build: Callable[[Reply], Awaitable[Candidate]]
     ) -> None:
-        """Asks for drafts until one has no flaw."""
+        """Ask for drafts until one has no fault."""
 
         async def judge(answer: Reply) -> Candidate:
             self._searched_edits = []
             if complaints := (candidate := await build(answer)).complaints:
-                more = f"\nand {len(complaints) - MOST_COMPLAINTS} more" * (len(complaints) > MOST_COMPLAINTS)
+                unlisted = len(complaints) - MOST_COMPLAINTS
+                more = f"\nand {unlisted} more" if unlisted > 0 else ""
                 raise Refused(f"{counted(len(complaints), 'fault')}\n{bullets(complaints[:MOST_COMPLAINTS])}{more}")
             return candidate
 
@@ -184,6 +192,7 @@ class DraftLoop:
                 return
             question += "\n\n" + prompt("resume", text=best.text, faults=bullets(best.complaints[:MOST_COMPLAINTS]))
         conversation = Conversation(self.client, purpose, question, schema)
-        self.account += [] if await conversation.until(judge) else conversation.account
+        if not await conversation.until(judge):
+            self.account += conversation.account
         if self.best:
             self.account += [f"The search edited the LLM's draft: {title}." for title in self.best.searched_edits]

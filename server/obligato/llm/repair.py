@@ -1,4 +1,4 @@
-"""Repair by LLM, for a check that the search could not mend."""
+"""Asks the LLM to repair a check for which the search has found no fix."""
 
 from collections.abc import Hashable
 from dataclasses import replace
@@ -31,6 +31,7 @@ LAST_STEPS = 6
 
 @cache
 def schema_for(language: str) -> type[Any]:
+    """Return the schema of an answer, which is a list of calls to the language's atomic functions."""
     repairer = LANGUAGES[language]
     assert isinstance(repairer, Repairer)
     functions = reduce(or_, (function for function in repairer.functions() if not function.is_static_fix))
@@ -44,33 +45,36 @@ def schema_for(language: str) -> type[Any]:
 
 
 def evidence(verdict: Verdict) -> str:
-    found = verdict.counterexample
-    return "\n".join(
-        [f"{verdict.status}: {reason_for(verdict)}", *(table(found, LAST_STEPS) if found and found.trace else ())]
-    )
+    """Describe a verdict for the LLM, with the last steps of its trace."""
+    lines = [f"{verdict.status}: {reason_for(verdict)}"]
+    if verdict.counterexample and verdict.counterexample.trace:
+        lines += table(verdict.counterexample, LAST_STEPS)
+    return "\n".join(lines)
 
 
 def failure(check: Check, verdict: Verdict) -> str:
-    wanted = " It is meant to be invalid." * check.expected_invalid
+    """Describe a failing check for the LLM."""
+    wanted = " It is meant to be invalid." if check.expected_invalid else ""
     return f"{check.name} of {check.component}, with the goal {check.goal}.{wanted}\n{evidence(verdict)}"
 
 
 class LlmRepairer:
-    """Asks about each check once."""
+    """Asks the LLM about each check once."""
 
     def __init__(self, client: Client, rounds: int = ROUNDS) -> None:
         self.client, self.rounds = client, rounds
         self.asked: dict[Hashable, tuple[Project, Repairs]] = {}
 
     async def find(self, fix_finder: FixFinder, check: Check) -> Repairs:
+        """Return the LLM's fixes. If it was asked about an earlier text, only its rejections and advice are left."""
         project = fix_finder.verification.project
         if check.identity not in self.asked:
             self.asked[check.identity] = project, await self.consult(fix_finder, check)
-        then, found = self.asked[check.identity]
-        return found if then == project else Repairs(rejections=found.rejections, advice=found.advice)
+        asked_about, repairs = self.asked[check.identity]
+        return repairs if asked_about == project else Repairs(rejections=repairs.rejections, advice=repairs.advice)
 
     async def consult(self, fix_finder: FixFinder, check: Check) -> Repairs:
-        """With no fix that is free of costs, its advice says why it ended, and what was tried."""
+        """Ask the LLM. If it finds no fix without a cost, the advice says why the conversation ended."""
         if self.client.stopped:
             return Repairs(advice=(f"the LLM was not asked: {self.client.stopped}",))
         searched = fix_finder.ready(check) or await fix_finder.find(check, alternatives=False)
@@ -91,7 +95,9 @@ class LlmRepairer:
             ruling = outcome.value or consulting.GateResult(reason=outcome.failure)
             if not ruling.fix:
                 detail = f"\n{evidence(ruling.verdict)}" if ruling.verdict else ""
-                raise (QueryAnswered if ruling.is_answer else Refused)(ruling.reason + detail)
+                if ruling.is_answer:
+                    raise QueryAnswered(ruling.reason + detail)
+                raise Refused(ruling.reason + detail)
             fix = replace(ruling.fix, by_llm=True)
             # No other answer could avoid the doubt that the check itself raises.
             costs = [cost for cost in fix.costs if cost.kind is not CostKind.GUESS]

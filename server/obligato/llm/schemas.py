@@ -1,4 +1,4 @@
-"""Pydantic schemas, as servers take them and as prompts show them."""
+"""Turns pydantic models into the schemas that servers take, and the outlines that prompts show."""
 
 from typing import Any
 
@@ -20,7 +20,7 @@ def strict_schema(model: type[BaseModel]) -> dict[str, Any]:
 
 
 def portable(schema: dict[str, Any]) -> dict[str, Any]:
-    """In strict mode every field is required, and a reference stands alone."""
+    """Return the schema as strict mode wants it: every field is required, and a reference stands alone."""
     if "$ref" in schema:
         return {"$ref": schema["$ref"]}
     result: dict[str, Any] = {}
@@ -37,13 +37,14 @@ def portable(schema: dict[str, Any]) -> dict[str, Any]:
 
 
 def outline(model: type[BaseModel]) -> str:
-    """A local server enforces the schema without showing it to the model, so the prompt has to."""
+    """Describe the schema in a few lines. A local server enforces it without showing it to the model."""
     schema = strict_schema(model)
     lines = []
     for name, part in {model.__name__: schema, **schema.get("$defs", {})}.items():
-        lines.append(name + f": {' '.join(part.get('description', '').split())}" * ("description" in part))
+        lines.append(f"{name}: {' '.join(part['description'].split())}" if "description" in part else name)
         for field, kind in part.get("properties", {}).items():
-            lines.append(f"  {field}: {type_name(kind)}" + f". {kind.get('description')}" * ("description" in kind))
+            description = f". {kind['description']}" if "description" in kind else ""
+            lines.append(f"  {field}: {type_name(kind)}{description}")
     return "\n".join(lines)
 
 
@@ -58,9 +59,14 @@ def type_name(schema: dict[str, Any]) -> str:
 
 
 def faults_in(error: ValidationError) -> str:
-    def fault(found: Any) -> str:
-        unknown = found["type"] == "union_tag_invalid"
-        message = f"there is no function '{shortened(str(found['ctx']['tag']))}'" if unknown else found["msg"]
-        return f"{shortened('.'.join(map(str, found['loc'])))}: " * bool(found["loc"]) + message
+    """Describe the first few reasons why a value does not fit its schema."""
+
+    def fault(details: Any) -> str:
+        message: str = details["msg"]
+        if details["type"] == "union_tag_invalid":
+            message = f"there is no function '{shortened(str(details['ctx']['tag']))}'"
+        if details["loc"]:
+            return f"{shortened('.'.join(map(str, details['loc'])))}: {message}"
+        return message
 
     return "; ".join(map(fault, error.errors()[:MOST_FAULTS_NAMED]))

@@ -1,4 +1,4 @@
-"""Which LLM to use, from the environment and the user's own settings. No file of a workspace has a say."""
+"""Reads which LLM to use from the environment and the user's own settings. No file of a workspace has a say."""
 
 import os
 import re
@@ -22,7 +22,7 @@ _TRANSCRIPT_START_LENGTH = 64
 
 
 class NotSetUp(Exception):
-    """One line, which never holds the key."""
+    """No LLM can be used. The message is one line, and never holds the key."""
 
 
 class Settings(BaseModel):
@@ -72,7 +72,7 @@ def _key_for(endpoint: str, environment: Mapping[str, str], stored: Settings) ->
 
 
 def load_settings(overrides: Mapping[str, Any] | None = None) -> Settings:
-    """Raises NotSetUp."""
+    """Return the stored settings, overridden by the environment and then by `overrides`. Raises NotSetUp."""
     stored = stored_settings()
     given = {name: value for name, variable in VARIABLES.items() if (value := os.environ.get(variable, "").strip())}
     given["api_key"] = _key_for(given.get("base_url", stored.base_url), given, stored)

@@ -42,6 +42,7 @@ class Branch(NamedTuple):
 
 class Rewriting(Enum):
     """How a rewritten property compares with the old one."""
+
     STRONGER = auto()
     WEAKER = auto()
     """A property also counts as weaker if it could not be proved to be stronger."""
@@ -87,6 +88,7 @@ class Behaviour:
 @dataclass(frozen=True)
 class Proposal:
     """Some calls of atomic functions and the edits that they make, before the gate has judged them."""
+
     title: str
     calls: Plan
     edits: tuple[Edit, ...]
@@ -177,6 +179,7 @@ class Fix:
 @dataclass(frozen=True)
 class Repairs:
     """The result of one search."""
+
     fixes: tuple[Fix, ...] = ()
     """The best fix comes first."""
     rejections: tuple[str, ...] = ()
@@ -191,6 +194,7 @@ class Repairs:
 @dataclass(frozen=True)
 class Conjecture:
     """A discovered claim that may be an invariant."""
+
     component: str
     location: Location
     text: str
@@ -202,6 +206,7 @@ class Conjecture:
 @dataclass
 class Discovered:
     """What a language has discovered, before the gate has judged the edit."""
+
     conjectures: list[Conjecture] = field(default_factory=list)
     calls: list["AtomicFunction"] = field(default_factory=list)
     """These calls add the conjectures that are proved."""
@@ -211,6 +216,7 @@ class Discovered:
 @dataclass(frozen=True)
 class Discoveries:
     """What has been discovered, after the gate."""
+
     conjectures: tuple[Conjecture, ...] = ()
     fix: Fix | None = None
     """This fix adds the conjectures that are proved."""

@@ -67,7 +67,7 @@ def one_declaration(text: str) -> str:
 
 
 def around(plan: Plan, synthesis_run: SynthesisRun) -> tuple[str, str]:
-    """The text before the processes, and the text after them. Raises InvalidEdit."""
+    """Return the text before the processes, and the text after them. Raises InvalidEdit."""
 
     def declared(form: str, parts: Sequence[Definition]) -> list[str]:
         return [one_declaration(form.format(p.name, p.value)) + synthesis_run.tag(p.requirements) for p in parts]
@@ -89,8 +89,8 @@ def assembled(plan: Plan, processes: str, synthesis_run: SynthesisRun) -> str:
 def vet_processes(text: str) -> None:
     refuse_marks(text)
     file = parse(Source("draft", text))
-    if found := [node for node in file.declarations if node.kind in ("assertion", "include", "import")]:
-        raise InvalidEdit(f"write only declarations and processes, with no {found[0].kind}")
+    if forbidden := [node for node in file.declarations if node.kind in ("assertion", "include", "import")]:
+        raise InvalidEdit(f"write only declarations and processes, with no {forbidden[0].kind}")
     # Left open, a comment or a declaration would swallow the assertions.
     if file.problems:
         source, start = Source("draft", text), file.problems[0].location.span.start
@@ -101,7 +101,7 @@ class PlanDraftLoop(DraftLoop):
     actions: Sequence[PlannedAction] = ()
 
     def omissions(self, verification: Verification) -> list[str]:
-        """A system that does nothing would be safe."""
+        """Also name the planned actions that are missing, since a system that does nothing would be safe."""
         file = parse(verification.project.sources[self.addition.path])
         processes = {node: [node[0].text] for node in file.declarations if node.kind == "definition"}
         used = bearing_on((node for node in processes if node[0].text == "System"), processes, verification.project)
@@ -120,7 +120,7 @@ async def synthesise(synthesis_run: SynthesisRun) -> bool:
     )
 
     async def vet(plan: Plan) -> None:
-        """The plan cannot be changed later, so it has to compile around any processes that have its actions."""
+        """Refuse a plan that does not compile around processes that have its actions. It cannot be changed later."""
         stand_in = f"{SYSTEM} = {' -> '.join(action.name for action in plan.actions)} -> Skip;"
         if errors := draft_loop.errors(await addition.analysed(assembled(plan, stand_in, synthesis_run))):
             raise Refused(bullets(errors))

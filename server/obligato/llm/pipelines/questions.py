@@ -12,7 +12,7 @@ from obligato.llm.schemas import Answer
 
 MOST_QUESTIONS, MOST_READINGS, LONGEST = 5, 4, 500
 User = Callable[[str, Sequence[str]], Awaitable[str | None]]
-"""Answers a question, given some readings. None leaves it to the first of those."""
+"""Such a function answers a question, given some readings. None stands for the first of them."""
 
 
 class Ambiguity(Answer):
@@ -26,7 +26,7 @@ class Ambiguities(Answer):
 
 
 async def any_answer(_: Ambiguities) -> None:
-    """Only the user can judge a question."""
+    """Accept any list of questions, since only the user can judge one."""
 
 
 def tidy(text: str) -> str:
@@ -34,14 +34,15 @@ def tidy(text: str) -> str:
 
 
 async def clarify(synthesis_run: SynthesisRun, user: User | None) -> bool:
-    """False if the LLM gave no answer."""
+    """Ask what is ambiguous, and store the answers. Return False if the LLM gave no reply."""
     store = synthesis_run.store
     if store.run.decisions is None:
         question = prompt("clarify", brief=synthesis_run.brief, most=MOST_QUESTIONS)
-        if not (found := await synthesis_run.ask("Looking for ambiguities", question, Ambiguities, any_answer)):
+        reply = await synthesis_run.ask("Looking for ambiguities", question, Ambiguities, any_answer)
+        if not reply:
             return False
         decisions = []
-        for ambiguity in found.questions[:MOST_QUESTIONS]:
+        for ambiguity in reply.questions[:MOST_QUESTIONS]:
             text, readings = tidy(ambiguity.question), list(map(tidy, ambiguity.readings[:MOST_READINGS]))
             answer = await user(text, readings) if user else None
             decisions.append(Decision(question=text, answer=answer or readings[0], is_assumed=not answer))

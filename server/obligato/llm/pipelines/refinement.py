@@ -1,4 +1,4 @@
-"""The next Event-B machine, by LLM."""
+"""Has an LLM write the next Event-B machine."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -28,11 +28,11 @@ from obligato.verify.verification import Verification
 
 
 class NothingToAsk(Exception):
-    """Why the LLM would not know what to write."""
+    """The LLM would not know what to write. The message says why."""
 
 
 def described(machine: Machine) -> Iterator[str]:
-    """With what its events inherit, so that the machines above it need not be sent."""
+    """Yield lines that describe the machine with all that it inherits, so that those above it need not be sent."""
     for context in machine.contexts:
         yield f"context {context.name}, with the sets and constants {', '.join(context.types) or '(none)'}"
         yield from (f"  @{fact.label} {show(fact.formula)}" for fact in context.facts)
@@ -41,7 +41,8 @@ def described(machine: Machine) -> Iterator[str]:
     gone = {name for level in machine.chain() for name in level.variables} - machine.variables.keys()
     facts = (fact for level in machine.chain() for fact in level.facts)
     yield from (f"  @{fact.label} {show(fact.formula)}" for fact in facts if gone.isdisjoint(fact.formula.free))
-    yield from [f"  names that cannot be used again: {', '.join(sorted(gone))}"] * bool(gone)
+    if gone:
+        yield f"  names that cannot be used again: {', '.join(sorted(gone))}"
     for event in machine.events:
         first, *others = event_lines(event)
         yield f"{event.convergence.name.lower()} {re.sub(r' (extends|refines) .*', '', first)}"
@@ -49,6 +50,7 @@ def described(machine: Machine) -> Iterator[str]:
 
 
 def vet(step: Step, known: Sequence[Requirement]) -> None:
+    """Raise InvalidEdit if the draft could smuggle text in, switches an event off, or names an unknown requirement."""
     refuse_comments(step.model_dump())
     context, machine = step.context, step.machine
     declared = [*context.sets, *context.constants, *machine.variables]
@@ -69,8 +71,8 @@ class StepDraftLoop(DraftLoop):
         assert isinstance(analysis, EventBAnalysis)
         return analysis, [m for m in analysis.machines if self.addition.owns(m.syntax.extent)][-1]
 
-    async def glued(self, verification: Verification, mend: bool = True) -> Verification | Candidate:
-        """Model-checks the gluing invariants, and then proves them. A candidate is one that does not get through."""
+    async def glued(self, verification: Verification, repair: bool = True) -> Verification | Candidate:
+        """Model-check the gluing invariants, and then prove them. Return a candidate if they do not get through."""
         if self.errors(verification):
             return verification
         analysis, machine = self.machine_in(verification)
@@ -88,23 +90,24 @@ class StepDraftLoop(DraftLoop):
             obstacles += filter(None, [(await verification.run(model_checking(system, invariants))).value])
         if invariants and not obstacles:
             self.client.report("proving the gluing invariants")
-            verification = await self.mended(verification, is_gluing) if mend else verification
+            verification = await self.repaired(verification, is_gluing) if repair else verification
             obstacles += await self.failures(verification, is_gluing)
         text = self.addition.text_in(verification)
         return self.consider(Candidate(text, obstacles=obstacles)) if obstacles else verification
 
     async def take_up(self, text: str) -> None:
-        found = await self.glued(await self.addition.analysed(text), mend=False)
-        if isinstance(found, Verification):
-            await self.scored(found)
+        """Score the text that an earlier run has left."""
+        glued = await self.glued(await self.addition.analysed(text), repair=False)
+        if isinstance(glued, Verification):
+            await self.scored(glued)
 
     async def write_step(
         self, writer: Writer, abstract: Machine | None, task: str, known: Sequence[Requirement]
     ) -> None:
         async def build(step: Step) -> Candidate:
             vet(step, known)
-            found = await self.glued(await self.compiled("".join(writer.parts(step))))
-            return found if isinstance(found, Candidate) else await self.developed(found)
+            glued = await self.glued(await self.compiled("".join(writer.parts(step))))
+            return glued if isinstance(glued, Candidate) else await self.developed(glued)
 
         above = prompt("eventb-abstract", text="\n".join(described(abstract))) if abstract else prompt("eventb-first")
         notation, wanted = prompt("eventb-notation"), bullets(self.requirements)
@@ -113,7 +116,7 @@ class StepDraftLoop(DraftLoop):
 
 
 def uncovered(abstraction: AbstractMachine, document: Document) -> list[Requirement]:
-    """By the machine and what it builds on."""
+    """Return the requirements that neither the machine nor what it builds on names."""
     analysis, parts = abstraction.analysis, list(foundation(abstraction.machine))
     paths = tuple(dict.fromkeys([*analysis.project.given, *(analysis.units[part].path for part in parts)]))
     whole = EventBAnalysis(replace(analysis.project, given=paths))
@@ -130,14 +133,16 @@ def uncovered(abstraction: AbstractMachine, document: Document) -> list[Requirem
 async def refine(
     client: Client, addition: Addition, abstraction: Abstraction, name: str, instruction: str, document: Document | None
 ) -> DraftLoop:
-    """Raises NothingToAsk."""
+    """Ask for the next machine, and return the loop that holds the best draft. Raises NothingToAsk."""
     assert isinstance(abstraction, AbstractMachine)
     wanted = uncovered(abstraction, document) if document and not instruction else []
     if not instruction and not wanted:
         reason = "covers every requirement" if document else "has no instruction"
         raise NothingToAsk(f"{abstraction.name} {reason}: write '// refine: …' in it, to say what comes next")
     draft_loop, known = StepDraftLoop(client, addition, wanted), document.requirements if document else ()
-    task = instruction + f"\n\nThe requirements that you may name:\n{bullets(known)}" * bool(instruction and known)
+    task = instruction
+    if instruction and known:
+        task += f"\n\nThe requirements that you may name:\n{bullets(known)}"
     await draft_loop.write_step(
         abstraction.writer(name), abstraction.machine, task or "Add the requirements below.", known
     )

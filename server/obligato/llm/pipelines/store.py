@@ -16,7 +16,7 @@ RUN_FILE = "obligato-run.json"
 
 
 class Unsaved(Exception):
-    """Why the folder cannot be used."""
+    """The folder cannot be used. The message says why."""
 
 
 class Decision(BaseModel):
@@ -29,17 +29,19 @@ class Decision(BaseModel):
 
 
 class Run(BaseModel):
+    """The contents of obligato-run.json, from which a run can be resumed."""
+
     model_config = ConfigDict(extra="forbid")
     version: Literal[1] = 1
     language: str
     requirements: str
-    """A digest."""
+    """This is a digest of the requirements."""
     stem: str
     decisions: list[Decision] | None = None
     plan: dict[str, Any] | None = None
     finished: list[str] = []
     written: list[str] = []
-    """The digests of the texts that this run wrote."""
+    """These are the digests of the texts that this run wrote."""
 
 
 def digest(text: str) -> str:
@@ -47,7 +49,7 @@ def digest(text: str) -> str:
 
 
 def stem_for(name: str, folder: str) -> str:
-    """An identifier that begins the name of no file there."""
+    """Return an identifier, made from the name, with which no file name in the folder starts."""
     word = re.sub(r"[^A-Za-z0-9]+", "_", name).strip("_")[:40]
     word = word if word[:1].isalpha() else f"model_{word}".rstrip("_")
     taken = [entry.lower() for entry in os.listdir(folder)]
@@ -56,7 +58,7 @@ def stem_for(name: str, folder: str) -> str:
 
 
 class Store:
-    """Raises Unsaved."""
+    """The folder of one run. Every method may raise Unsaved."""
 
     def __init__(self, folder: str, language: str, name: str, document: Document) -> None:
         self.folder, wanted = (
@@ -94,7 +96,7 @@ class Store:
             raise Unsaved(f"{self.path(name)}: {error}") from None
 
     def is_finished(self, name: str) -> bool:
-        """A file that the user has edited is theirs."""
+        """Return whether the file needs no more work. One that the user has edited is theirs, and needs none."""
         text = self.text(name)
         return text is not None and (name in self.run.finished or digest(text) not in self.run.written)
 
@@ -119,5 +121,6 @@ class Store:
             self.put(name, old, text)
 
     def finish(self, name: str) -> None:
-        self.run.finished += [name] * (name not in self.run.finished)
+        if name not in self.run.finished:
+            self.run.finished.append(name)
         self.save()

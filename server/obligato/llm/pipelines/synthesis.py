@@ -1,4 +1,4 @@
-"""One run, from the questions to the check of what it leaves."""
+"""Carries out one synthesis, from the questions to the check of the files that it leaves."""
 
 from dataclasses import replace
 from importlib import import_module
@@ -26,8 +26,10 @@ _PIPELINES = {
 
 
 class Order(NamedTuple):
+    """What the user has asked to have synthesised."""
+
     path: str
-    """Of the requirements."""
+    """This is the path of the requirements document."""
     document: Document
     language: Language
     folder: str
@@ -35,17 +37,17 @@ class Order(NamedTuple):
 
 class Synthesis(NamedTuple):
     verification: Verification
-    """Of the files as they are left, checked afresh."""
+    """This is a fresh verification of the files as they are left."""
     coverage: Coverage
     account: list[str]
     is_accepted: bool
-    """Whether the run is finished, its model is shown to do something, and each requirement is fulfilled."""
+    """The run is finished, its model is shown to do something, and each requirement is fulfilled."""
 
 
 async def synthesise(
     client: Client, order: Order, workers: Scheduler, options: Options, user: User | None
 ) -> Synthesis:
-    """Raises Unsaved if it cannot begin."""
+    """Write a model that meets the requirements. Raises Unsaved if the folder cannot be used at all."""
     language, document = order.language, order.document
     store = Store(order.folder, language.name, PurePath(order.path).stem, document)
     synthesis_run = SynthesisRun(client, language, document, store, workers, replace(options, smoke=True))
@@ -55,7 +57,8 @@ async def synthesise(
     except Unsaved as error:
         is_finished = False
         synthesis_run.account.append(str(error))
-    synthesis_run.account += ["The run is not finished. The same command goes on from here."] * (not is_finished)
+    if not is_finished:
+        synthesis_run.account.append("The run is not finished. The same command goes on from here.")
     verification = Verification(language, synthesis_run.project(), workers)
     await verification.verify()
     acts = is_shown_to_act(verification)

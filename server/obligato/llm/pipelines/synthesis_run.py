@@ -1,4 +1,4 @@
-"""What the pipelines of all three languages share."""
+"""The state of one synthesis, and the steps that the pipelines of all three languages share."""
 
 from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import dataclass, field
@@ -19,7 +19,7 @@ from obligato.llm.schemas import faults_in
 from obligato.requirements.document import Document
 from obligato.verify.additions import Addition
 
-Shop = TypeVar("Shop", bound=DraftLoop)
+Loop = TypeVar("Loop", bound=DraftLoop)
 
 
 @dataclass
@@ -31,11 +31,12 @@ class SynthesisRun:
     workers: Scheduler
     options: Options
     files: list[str] = field(default_factory=list)
-    """The names of the models that it has begun, in order."""
+    """These are the names of the models that the run has begun, in order."""
     account: list[str] = field(default_factory=list)
 
     @property
     def brief(self) -> str:
+        """Return the part of each prompt that states the requirements and the user's answers."""
         return prompt(
             "requirements",
             background=self.document.background,
@@ -44,37 +45,41 @@ class SynthesisRun:
         )
 
     def project(self) -> Project:
-        """Of its own files alone: what else the folder holds is neither read nor sent."""
+        """Return a project of the run's own files. What else the folder holds is neither read nor sent."""
         texts = {self.store.path(name): self.store.text(name) for name in self.files}
         sources = {path: Source(path, text) for path, text in texts.items() if text is not None}
         return Project(sources, tuple(sources), options=self.options)
 
     def addition(self, name: str) -> Addition:
-        """For the next file."""
-        found = Addition(self.language, self.project(), self.workers, self.store.path(name))
+        """Begin the next file."""
+        addition = Addition(self.language, self.project(), self.workers, self.store.path(name))
         self.files.append(name)
-        return found
+        return addition
 
-    def saving(self, draft_loop: Shop, name: str) -> Shop:
+    def saving(self, draft_loop: Loop, name: str) -> Loop:
+        """Have the loop write each best draft to that file, and return the loop."""
         draft_loop.keep, draft_loop.account = lambda best: self.store.write(name, best.text), self.account
         return draft_loop
 
     def tag(self, requirements: Iterable[str]) -> str:
-        """A comment that ties its line to them. Raises InvalidEdit."""
+        """Return a comment that ties its line to the requirements. Raises InvalidEdit."""
         refuse_unknown(names := list(requirements), self.document.requirements)
-        return f"  // {', '.join(names)}" * bool(names)
+        return f"  // {', '.join(names)}" if names else ""
 
     async def ask(
         self, purpose: str, question: str, schema: type[Reply], vet: Callable[[Reply], Awaitable[object]]
     ) -> Reply | None:
+        """Return the first answer that `vet` does not refuse."""
+
         async def judge(answer: Reply) -> Reply:
             await vet(answer)
             return answer
 
         conversation = Conversation(self.client, purpose, question, schema)
-        found = await conversation.until(judge)
-        self.account += [] if found else conversation.account
-        return found
+        answer = await conversation.until(judge)
+        if not answer:
+            self.account += conversation.account
+        return answer
 
     def saved_plan(self, schema: type[Reply]) -> Reply | None:
         try:
@@ -85,13 +90,14 @@ class SynthesisRun:
     async def plan(
         self, purpose: str, question: str, schema: type[Reply], vet: Callable[[Reply], Awaitable[object]]
     ) -> Reply | None:
-        """Asks for a new one, and saves it."""
-        if found := await self.ask(purpose, question, schema, vet):
-            self.store.run.plan = found.model_dump(mode="json")
+        """Ask for a new plan, and save it."""
+        if plan := await self.ask(purpose, question, schema, vet):
+            self.store.run.plan = plan.model_dump(mode="json")
             self.store.save()
-        return found
+        return plan
 
     def conclude(self, draft_loop: DraftLoop, name: str) -> bool:
+        """Mark the file as finished if its best draft has no fault, and return whether that is so."""
         if is_flawless := bool(draft_loop.best and not draft_loop.best.complaints):
             self.store.finish(name)
         return is_flawless

@@ -51,9 +51,10 @@ class Specification(Answer):
 
 
 def main_of(text: str) -> Node:
-    if not (found := [module for module in parse(Source("draft", text)).modules if module[0].text == "main"]):
+    modules = [module for module in parse(Source("draft", text)).modules if module[0].text == "main"]
+    if not modules:
         raise InvalidEdit("there is no module called main")
-    return found[-1]
+    return modules[-1]
 
 
 def variables_of(text: str) -> list[str]:
@@ -69,13 +70,13 @@ def vetted(text: str) -> str:
 
 
 def with_lines(text: str, lines: list[str]) -> str:
-    """At the end of the main module."""
+    """Return the text with the lines added at the end of the main module."""
     end = main_of(text).end - 1
     return text[:end].rstrip() + "\n\n" + "".join(f"  {line}\n" for line in lines) + text[end:]
 
 
 def controlled(text: str, command: str) -> str:
-    """Every contract is verified too, or the command would take it on trust."""
+    """Return the text with a control block that runs the command, and verifies every contract."""
     if control := (main := main_of(text))[2]:
         text = text[: control.start] + text[control.end :]
     contracts = [f"  verify({node[1].text});" for node in main[1].of_kind("procedure") if node[4].of_kind("ensures")]
@@ -88,7 +89,7 @@ class Pipeline:
         self.specification = synthesis_run.saved_plan(Specification)
 
     async def typed(self, text: str) -> Verification:
-        """MaxSMT makes the fewest changes that it can, and the LLM fills the holes that those leave."""
+        """Repair the draft's types by MaxSMT, and have the LLM fill the holes that this leaves."""
         verification = await self.draft_loop.compiled(text, guesses=True)
         errors = [problem for problem in self.addition.problems_in(verification) if problem.is_error]
         if not errors or any(error.code is not Code.HOLE for error in errors):
@@ -104,10 +105,10 @@ class Pipeline:
             refuse_comments(answer.fillings)
             if len(answer.fillings) != len(holes):
                 raise InvalidEdit(f"there are {counted(len(holes), 'hole')}")
-            found = await self.addition.analysed(vetted(filled(tuple(map(as_operand, answer.fillings)))))
-            if errors := self.draft_loop.errors(found):
+            candidate = await self.addition.analysed(vetted(filled(tuple(map(as_operand, answer.fillings)))))
+            if errors := self.draft_loop.errors(candidate):
                 raise Refused(bullets(errors))
-            verification = found
+            verification = candidate
 
         numbered = [f"??{number}" for number in range(1, len(holes) + 1)]
         needs = bullets(f"{name}: {hole.message}" for name, hole in zip(numbered, holes, strict=True))
@@ -116,7 +117,7 @@ class Pipeline:
         return verification
 
     async def specified(self, text: str, specification: Specification) -> str:
-        """Raises InvalidEdit or Refused."""
+        """Return the text with the invariants added. Raises InvalidEdit or Refused."""
         refuse_comments(specification.model_dump())
         lines, taken = [], {token[0] for token in TOKEN.finditer(text)}
         for invariant in specification.invariants:
@@ -134,7 +135,10 @@ class Pipeline:
         return text
 
     async def with_invariants(self, text: str) -> tuple[str, int]:
-        """They stay as they are while they fit the module, so that a later draft cannot do better by asking less."""
+        """Add the invariants, and return the text and the bound.
+
+        They stay as they are while they fit the module, so that a later draft cannot do better by asking less.
+        """
         if old := self.specification:
             with suppress(InvalidEdit, Refused):
                 return await self.specified(text, old), old.bound
@@ -159,7 +163,7 @@ class Pipeline:
         early: list[str] = []
         for depth in depths:
             self.synthesis_run.client.report(f"checking to depth {depth}")
-            verification = await draft_loop.mended(await addition.analysed(controlled(text, f"bmc({depth})")))
+            verification = await draft_loop.repaired(await addition.analysed(controlled(text, f"bmc({depth})")))
             text = addition.text_in(verification)
             if early := await draft_loop.failures(verification):
                 break
@@ -175,7 +179,7 @@ class Pipeline:
 
 
 def as_operand(filling: str) -> str:
-    """A type or a statement is left as it is."""
+    """Return an expression in brackets, if it needs them. A type or a statement is left as it is."""
     with suppress(InvalidEdit):
         return bracketed(filling.strip(), "*")
     return filling.strip()

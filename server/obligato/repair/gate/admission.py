@@ -37,6 +37,7 @@ class Unproved(Rejected):
 
 class Gate:
     """Judges proposals for one version of a model. docs/fixes.md lists what it asks of them."""
+
     def __init__(
         self, repairer: Repairer, project: Project, known: Known, budget: Budget, original: Project | None = None
     ) -> None:

@@ -1,4 +1,4 @@
-"""Works out what an edit does to the tests and assignments of a model, and to the flow of data between its variables."""
+"""Works out what an edit does to the tests and assignments of a model, and to the flow of data between variables."""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence

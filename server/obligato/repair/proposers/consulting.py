@@ -25,12 +25,14 @@ LONGEST_ARGUMENT = 4_000
 
 class RepairContext(NamedTuple):
     """The part of the model that an LLM is shown, and the advice of the rules that apply."""
+
     excerpt: str
     rules: tuple[str, ...]
 
 
 class GateResult(NamedTuple):
     """A fix, or the reason why the LLM's calls are none."""
+
     fix: Fix | None = None
     reason: str = ""
     verdict: Verdict | None = None

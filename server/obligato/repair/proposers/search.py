@@ -35,6 +35,7 @@ TIME_TO_IMPROVE, TIME_FOR_ALTERNATIVES = 0.15, 0.5
 
 class Search:
     """The search for the fixes of one failing check. It tries the functions that the rules recommend, in order."""
+
     def __init__(self, gate: Gate, target: Check, verdict: Verdict) -> None:
         self.gate, self.target, self.verdict = gate, target, verdict
         self.rules = rules_for(gate.repairer.name)
