@@ -1,4 +1,4 @@
-"""New text at the end of a file, which is verified before it is anywhere but in memory."""
+"""Verifies new text for the end of a file while that text is only in memory."""
 
 import asyncio
 from collections import Counter
@@ -25,7 +25,7 @@ class Addition:
     project: Project
     workers: Scheduler
     path: str
-    """It need not exist."""
+    """The file need not exist yet."""
 
     @cached_property
     def old(self) -> Source:
@@ -33,11 +33,14 @@ class Addition:
 
     @cached_property
     def lead(self) -> str:
-        """What the file has before the new text: its own, and an empty line."""
+        """Return what the file has before the new text: its old text, and an empty line."""
         text, newline = self.old.text, self.old.newline
-        return text + newline * (2 - text.endswith(newline) - text.endswith(2 * newline)) * bool(text)
+        if not text or text.endswith(2 * newline):
+            return text
+        return text + newline if text.endswith(newline) else text + 2 * newline
 
     def owns(self, location: Location) -> bool:
+        """Return whether the location is in the new text."""
         return location.path == self.path and location.span.start >= len(self.lead)
 
     def text_in(self, verification: Verification) -> str:
@@ -66,7 +69,7 @@ class Addition:
         return verification
 
     def save(self, text: str) -> None:
-        """Raises OSError, also if the file has appeared or changed meanwhile."""
+        """Write the file. Raises OSError, also if the file has appeared or changed meanwhile."""
         files.write(self.path, self.old.text if self.path in self.project.sources else None, self.lead + text)
 
     def statuses(self, verification: Verification) -> Counter[DisplayStatus]:

@@ -1,4 +1,7 @@
-"""The file in which a team records the open checks that it lives with for now: a header, then an entry a line."""
+"""Reads and writes the file in which a team records the failing checks that it accepts for now.
+
+Its first line is a header, and each further line is one entry.
+"""
 
 import json
 from collections.abc import Iterable, Sequence
@@ -19,14 +22,14 @@ GRAVITY = {"cut short": 0, "unknown": 0, "skipped": 1, "refuted": 2, "unexpected
 
 class Entry(NamedTuple):
     file: str
-    """Relative to the baseline."""
+    """The path is relative to the baseline."""
     component: str
     name: str
-    """For people. UCLID5 renumbers names, so it is `claim` that is matched."""
+    """The name is only for people. UCLID5 renumbers names, so it is `claim` that is matched."""
     status: str
     claim: str
     failure: str = ""
-    """A hash of how the check fails. It is empty if there is no counterexample, and in a file of version 1."""
+    """This is a hash of how the check fails. It is empty with no counterexample, and in a file of version 1."""
 
     @property
     def check(self) -> tuple[str, str, str]:
@@ -63,7 +66,7 @@ def text_of(entries: Iterable[Entry], newline: str = "\n") -> str:
 
 
 def entries_in(source: Source) -> list[tuple[Entry, Location]]:
-    """Raises BadBaseline."""
+    """Return each entry with its place. Raises BadBaseline."""
     spans = (source.line_span(line) for line in range(len(source.line_starts)))
     places = [Location(source.path, span) for span in spans if source[span].strip()]
     first = places[0] if places else Location(source.path, source.line_span(0))

@@ -1,4 +1,4 @@
-"""The files that a fix may edit unasked."""
+"""Keeps a fix from being applied unasked to a file that the user has not named."""
 
 import os
 from collections.abc import Iterable
@@ -12,7 +12,7 @@ from obligato.repair.protocol import Fix, Repairs
 
 class Boundary:
     def __init__(self, paths: Iterable[str]) -> None:
-        """The paths are the files and folders that the user has named."""
+        """Take the files and folders that the user has named as the inside."""
         self._roots = [PurePath(os.path.realpath(path)) for path in paths]
 
     def contains(self, path: str) -> bool:
@@ -21,13 +21,14 @@ class Boundary:
         return any(real.is_relative_to(root) for root in self._roots)
 
     def applied_to(self, fix: Fix) -> Fix:
+        """Return the fix, with a cost if it edits a file outside."""
         paths = dict.fromkeys(edit.location.path for edit in fix.proposal.edits)
         if outside := [os.path.realpath(path) for path in paths if not self.contains(path)]:
             return replace(fix, costs=(*fix.costs, Cost(CostKind.OUTSIDE_PATHS, listing(outside))))
         return fix
 
     def applied_to_all(self, repairs: Repairs) -> Repairs:
-        """A lesser fix inside must not take the place of the best one, only because that one is outside."""
+        """Add the costs to each fix. A lesser one must not become the best only because the best is outside."""
         fixes = [self.applied_to(fix) for fix in repairs.fixes]
         if repairs.is_repaired and not fixes[0].is_automatic:
             cost = Cost(CostKind.CAUSE_ELSEWHERE, f"the best fix is '{fixes[0].proposal.title}'")

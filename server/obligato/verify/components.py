@@ -1,4 +1,4 @@
-"""How each machine, context, module or file stands as a whole, and what it builds on."""
+"""Works out the status of each machine, context, module or file as a whole, and what it builds on."""
 
 import os
 from collections import Counter, defaultdict
@@ -27,11 +27,11 @@ class Component:
     subjects: list[tuple[CheckGroup, Summary]] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
     parents: list["Component"] = field(default_factory=list)
-    """What it refines or builds on."""
+    """These are the components that it refines or extends."""
     used: list["Component"] = field(default_factory=list)
-    """The others that it names, such as the contexts that it sees."""
+    """These are the others that it names, such as the contexts that it sees."""
     unproved_dependencies: list["Component"] = field(default_factory=list)
-    """Those below it, however far, that are not proved."""
+    """These are the components that it builds on, however indirectly, and that are not proved."""
 
     @property
     def counts(self) -> Counter[DisplayStatus]:
@@ -40,10 +40,12 @@ class Component:
     @property
     def own_status(self) -> DisplayStatus:
         """Return the worst status of its checks and claims."""
-        found = {*self.checks.values(), *(summary.status for _, summary in self.subjects)}
-        found |= {DisplayStatus.ERRORS for problem in self.problems if problem.is_error}
-        found |= {DisplayStatus.VACUOUS for problem in self.problems if problem.code is Code.VACUOUS}
-        return worst(found)
+        statuses = {*self.checks.values(), *(summary.status for _, summary in self.subjects)}
+        if any(problem.is_error for problem in self.problems):
+            statuses.add(DisplayStatus.ERRORS)
+        if any(problem.code is Code.VACUOUS for problem in self.problems):
+            statuses.add(DisplayStatus.VACUOUS)
+        return worst(statuses)
 
     @property
     def status(self) -> DisplayStatus:
@@ -53,21 +55,21 @@ class Component:
 
     @cached_property
     def foundation(self) -> list["Component"]:
-        """For when all are linked."""
-        found = [self]
-        for component in found:
-            found += [other for other in (*component.parents, *component.used) if other not in found]
-        return found[1:]
+        """Return all that it builds on, however indirectly. Call this only when all components are linked."""
+        reached = [self]
+        for component in reached:
+            reached += [other for other in (*component.parents, *component.used) if other not in reached]
+        return reached[1:]
 
 
 class Components:
     def __init__(self, verification: Verification) -> None:
         self.verification, analysis = verification, verification.analysis
         self.names: Names = names_in(verification.language, analysis)
-        self.found: dict[tuple[str, str], Component] = {}
+        self._components: dict[tuple[str, str], Component] = {}
         self.declared: dict[str, list[Declaration]] = defaultdict(list)
         for path in self.names.paths:
-            self.declared[path] = [found for found in self.names.outline(path) if found.sort is SymbolKind.COMPONENT]
+            self.declared[path] = [one for one in self.names.outline(path) if one.sort is SymbolKind.COMPONENT]
             for declaration in self.declared[path]:
                 self.named(declaration.name, declaration.location)
         for check in verification.all_checks:
@@ -79,21 +81,21 @@ class Components:
         self.link()
 
     def __iter__(self) -> Iterator[Component]:
-        return iter(self.found.values())
+        return iter(self._components.values())
 
     def named(self, name: str, location: Location) -> Component:
         is_given = location.path in self.verification.project.given
-        return self.found.setdefault((location.path, name), Component(name, location, is_given))
+        return self._components.setdefault((location.path, name), Component(name, location, is_given))
 
     def around(self, location: Location) -> Component:
-        """The file stands for what is in no component, as an assertion of CSP# is."""
+        """Return the component that holds the location. The file stands for what is in no component."""
         for declaration in self.declared[location.path]:
             if declaration.extent.encloses(location):
                 return self.named(declaration.name, declaration.location)
         return self.named(os.path.basename(location.path), location)
 
     def link(self) -> None:
-        for declaration in [one for found in self.declared.values() for one in found]:
+        for declaration in [one for in_file in self.declared.values() for one in in_file]:
             component = self.named(declaration.name, declaration.location)
             component.parents += self.others(component, declaration.parents)
             # A process that only calls another states nothing that rests on it.
@@ -105,5 +107,5 @@ class Components:
             component.unproved_dependencies = [other for other in component.foundation if other in unsound]
 
     def others(self, component: Component, declarations: list[Declaration]) -> list[Component]:
-        found = dict.fromkeys(self.named(one.name, one.location) for one in declarations)
-        return [other for other in found if other not in (component, *component.parents, *component.used)]
+        named = dict.fromkeys(self.named(one.name, one.location) for one in declarations)
+        return [other for other in named if other not in (component, *component.parents, *component.used)]

@@ -1,4 +1,7 @@
-"""What stays of a check when lines move and the project is checked out somewhere else."""
+"""Hashes what stays of a check when lines move, or when the project is checked out somewhere else.
+
+Baselines store these hashes, so a change to what is hashed needs a new format version.
+"""
 
 import os
 import re
@@ -20,7 +23,7 @@ DEFINITIONS = (SymbolKind.CONSTANT, SymbolKind.FUNCTION)
 
 
 def relative(path: str, folder: str) -> str:
-    """With forward slashes. The same whichever links the two were reached through."""
+    """Return the path from the folder, with forward slashes, whichever links the two were reached through."""
     real = os.path.join(os.path.realpath(os.path.dirname(path)), os.path.basename(path))
     try:
         return Path(os.path.relpath(real, os.path.realpath(folder))).as_posix()
@@ -30,13 +33,13 @@ def relative(path: str, folder: str) -> str:
 
 
 def digest(parts: Iterable[str]) -> str:
-    """Layout does not count."""
+    """Return a hash of the words of the parts. Layout does not count."""
     text = "\n".join(" ".join(WORD.findall(part)) for part in parts)
     return blake2b(text.encode("utf-8", "surrogatepass"), digest_size=8).hexdigest()
 
 
 def identity_of(check: Check, project: Project, folder: str) -> list[str]:
-    """With its paths relative to the folder."""
+    """Return the parts of the check's identity, with its paths relative to the folder."""
     parts, pending = [], [check.identity, check.component]
     while pending:
         if isinstance(part := pending.pop(), tuple):
@@ -66,7 +69,7 @@ class Claims:
         return labels
 
     def of(self, check: Check) -> str:
-        """The other hypotheses are left out, or each new invariant would change every claim."""
+        """Hash what the check asks. Other hypotheses are left out, or each new invariant would change every claim."""
         guards = sorted(text for label, text in check.hypotheses() if label in self.guards.get(check, ()))
         specification = sorted(check.specification.values())
         identity = identity_of(check, self.verification.project, self.folder)
@@ -78,13 +81,13 @@ class Claims:
         return digest(signature) if signature else ""
 
     def definitions_behind(self, check: Check) -> list[str]:
-        """A claim that says `safe` changes when the definition of `safe` does."""
+        """Return the definitions that the check uses, since a claim of `safe` changes when `safe` does."""
         places, seen = [check.location, *(note.location for note in check.related)], set[Location]()
         while places:
             if (place := places.pop()) not in self.definitions:
                 used = (use.declaration for use in self.names.uses(*place) if place.span.holds(use.span.start))
-                self.definitions[place] = [found for found in used if found.sort in DEFINITIONS]
-            new = {found.extent for found in self.definitions[place]} - seen
+                self.definitions[place] = [declaration for declaration in used if declaration.sort in DEFINITIONS]
+            new = {definition.extent for definition in self.definitions[place]} - seen
             seen |= new
             places += new
         return sorted(map(self.without_comments, seen))

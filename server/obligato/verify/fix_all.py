@@ -1,4 +1,4 @@
-"""Applies one fix after another, in memory."""
+"""Applies one fix after another, in memory, as `fix --write` and "Fix all" do."""
 
 from collections.abc import AsyncIterator, Awaitable, Callable, Hashable
 from dataclasses import dataclass
@@ -26,12 +26,14 @@ class AppliedFix(NamedTuple):
 
 @dataclass(frozen=True)
 class Policy:
+    """Which failures to repair, and with which fixes."""
+
     wants: Callable[[Target], bool] = lambda _: True
     accepts: Callable[[Fix], bool] = lambda fix: fix.is_automatic
     helper: Helper | None = None
-    """Asked when the search has nothing more."""
+    """This is asked when the search has nothing more."""
     persistent: bool = True
-    """A search that has failed is repeated, on the later text, when nothing else is left."""
+    """If this is set, a search that has failed is repeated on the later text when nothing else is left."""
 
 
 class FixAll:
@@ -42,7 +44,7 @@ class FixAll:
     ) -> None:
         self.verification, self.policy, self._boundary = verification, policy or Policy(), boundary
         self.original: Project | None = None
-        """The texts before the first fix that changed behaviour. Harm must not add up in small steps."""
+        """These are the texts before the first fix that changed behaviour. Harm must not add up in small steps."""
         self._broken_by_runs: set[Hashable] = set()
         self.stuck: set[Hashable] = set()
         self.places: dict[Hashable, int] = {}
@@ -67,6 +69,7 @@ class FixAll:
             self.verification.has_fault = old.has_fault
 
     async def next_step(self) -> AppliedFix | None:
+        """Return the next fix to apply, if there is one."""
         verification, fix_finder, policy = self.verification, self.fix_finder, self.policy
         await verification.decide_all(filter(policy.wants, verification.own_checks))
         # Triage is slow, so it is repeated only for the real faults, on which no fix may rest.

@@ -25,7 +25,7 @@ BY_TRIAGE = {Reachability.REACHABLE: 0, Reachability.UNREACHABLE: 1, Reachabilit
 
 
 def search(name: str, *arguments: Any) -> Any:
-    """Runs in a worker, so that the caller need not load the search."""
+    """Call a function of the search by name. This runs in a worker, so that the caller need not load the search."""
     from obligato.repair.proposers import search
 
     return getattr(search, name)(*arguments)
@@ -36,7 +36,7 @@ def search_task(key: str, run: Callable[[Budget], Result]) -> Task[Result]:
 
 
 def _without_traces(verdict: Verdict) -> Verdict:
-    """The search needs no more of a verdict than this, and traces can be long."""
+    """Return as much of a verdict as the search needs. Traces can be long."""
     triage = verdict.triage and replace(verdict.triage, counterexample=None)
     return replace(verdict, counterexample=None, triage=triage, attempts=())
 
@@ -45,10 +45,10 @@ class FixFinder:
     def __init__(
         self, verification: Verification, boundary: Boundary | None = None, original: Project | None = None
     ) -> None:
-        """With no boundary, a fix may edit the given files. For `original`, see the gate."""
+        """Prepare searches. With no boundary, a fix may edit the given files. For `original`, see the gate."""
         self.verification, self.original = verification, original
         self.is_supported = isinstance(verification.language, Repairer)
-        """Whether the language has fixes at all. If it has none, nothing counts as curable or failing."""
+        """If the language has no fixes at all, no problem or check counts as fixable."""
         self.boundary = boundary or Boundary(verification.project.named_in_run)
         self.scopes: dict[tuple[str, ...], tuple[Project, str]] = {}
 
@@ -69,7 +69,7 @@ class FixFinder:
         ]
 
     def failing(self) -> list[Check]:
-        """Those that a fix may mend, in the order in which to mend them."""
+        """Return the checks that a fix may repair, in the order in which to repair them."""
         if not self.is_supported:
             return []
         verdicts, has_errors = self.verification.verdicts, any(p.is_error for p in self.verification.analysis.problems)
@@ -86,7 +86,7 @@ class FixFinder:
         return sorted((check for check in shown if not (has_errors and is_undecided(check))), key=order)
 
     def scope(self, *paths: str) -> tuple[Project, str]:
-        """The files that an edit to these could affect, and a key for their texts."""
+        """Return the files that an edit to these could affect, and a key for their texts."""
         if paths not in self.scopes:
             project = self.language.with_dependents(self.verification.project, paths)
             sources = [*project.sources.values(), *(self.original.sources.values() if self.original else ())]
@@ -108,7 +108,7 @@ class FixFinder:
         return f"{self.scope(target.location.path)[1]} {about}"
 
     def ready(self, target: Target) -> Repairs | None:
-        """What has been found already."""
+        """Return the result of a search that has already been made."""
         if not self.is_supported:
             return Repairs()
         for alternatives in (True, False):
@@ -122,13 +122,14 @@ class FixFinder:
         return self.boundary.applied_to_all(outcome.value or Repairs(rejections=(outcome.failure,)))
 
     async def _verify_further_checks(self) -> None:
-        """The gate has to know whether a failure rests on another, in a file that was not given."""
+        """Decide the further checks. The gate has to know whether a failure rests on one of them."""
         verification = self.verification
         await verification.decide_all(further := verification.analysis.further_checks)
         unexplained = [check for check in verification.refuted(further) if not verification.verdicts[check].triage]
         await verification.each(verification.explain, unexplained)
 
     async def find(self, target: Target, alternatives: bool = True) -> Repairs:
+        """Search for fixes. Without `alternatives`, stop once it is known whether one may be applied unasked."""
         verification, project = self.verification, self.scope(target.location.path)[0]
         if isinstance(target, Problem):
             run = partial(search, "find_static_fixes", self.language, project, self.known, target)
@@ -151,7 +152,7 @@ class FixFinder:
         return self._repairs_in(await verification.run(search_task(self.key(target, alternatives), run)))
 
     async def run(self, check: Check, purpose: str, work: Callable[[Budget], Result]) -> TaskResult[Result]:
-        """Other work on a failing check, with the time of a search."""
+        """Do other work on a failing check in a worker, with the time of a search."""
         return await self.verification.run(search_task(f"{self.key(check, False)} {purpose}", work))
 
     async def invariants(self, path: str, bad: Sequence[str] = ()) -> Discoveries:
@@ -161,5 +162,7 @@ class FixFinder:
         await self.verification.decide_all(self.verification.all_checks)
         run = partial(search, "find_invariants", self.language, project, self.known, path, tuple(bad))
         outcome = await self.verification.run(search_task(f"{key} invariants {path} {bad}", run))
-        found = outcome.value or Discoveries(remarks=(f"Nothing was found: {outcome.failure}.",))
-        return replace(found, fix=found.fix and self.boundary.applied_to(found.fix))
+        discoveries = outcome.value or Discoveries(remarks=(f"Nothing was found: {outcome.failure}.",))
+        if not discoveries.fix:
+            return discoveries
+        return replace(discoveries, fix=self.boundary.applied_to(discoveries.fix))

@@ -1,4 +1,4 @@
-"""Words for outcomes, shared by the front ends."""
+"""Puts outcomes into words, for both front ends."""
 
 from collections.abc import Sequence
 from typing import assert_never
@@ -15,13 +15,14 @@ from obligato.verify.verification import Verification
 
 def reason_for(verdict: Verdict) -> str:
     """Return the reason for a verdict, on one line."""
-    if not (found := verdict.counterexample):
+    counterexample = verdict.counterexample
+    if not counterexample:
         return verdict.reason
     falsehood = verdict.reason
-    if found.false_part:
-        falsehood = f"{found.false_part} is false"
-        if found.values:
-            falsehood += f" when {bindings(found.values)}"
+    if counterexample.false_part:
+        falsehood = f"{counterexample.false_part} is false"
+        if counterexample.values:
+            falsehood += f" when {bindings(counterexample.values)}"
     return f"{falsehood}; {verdict.triage.summary}" if verdict.triage else falsehood
 
 
@@ -57,6 +58,7 @@ def _summary_of_axioms(result: SanityResult | None) -> Summary:
 
 
 def usage(guard: Guard, users: Sequence[Check], undecided: Sequence[Check]) -> str:
+    """Say which obligations need the guard, and of which that is not known."""
     event = guard.name.removesuffix(guard.label)
 
     def names(checks: Sequence[Check]) -> str:

@@ -1,60 +1,78 @@
-"""A trace as a table."""
+"""Lays out a trace as a table of text."""
 
 from collections.abc import Callable, Sequence
 
 from obligato.core.messages import counted
 from obligato.core.verdicts import Counterexample, bindings
 
-WIDEST = 120
-CHANGED = "*"
+_WIDEST = 120
+_Row = Sequence[str]
 
 
-def table(found: Counterexample, last: int | None = None, place: Callable[[int], str] = lambda _: "") -> list[str]:
-    """A row for each step, or a column if that is too wide. `last` keeps only so many."""
-    if not found.trace:
-        return [bindings(found.values)]
-    if any(step.site >= 0 for step in found.trace) or found.trace[0].name == "init":
-        return events(found, last, place)
-    names = list({name: None for step in found.trace for name in step.values})
+def table(
+    counterexample: Counterexample, last: int | None = None, place: Callable[[int], str] = lambda _: ""
+) -> list[str]:
+    """Return the lines of the table. `last` keeps only so many steps, and `place` says where a step's site is."""
+    trace = counterexample.trace
+    if not trace:
+        return [bindings(counterexample.values)]
+    if any(step.site >= 0 for step in trace) or trace[0].name == "init":
+        return _table_of_events(counterexample, last, place)
+    return _table_of_states(counterexample, last)
+
+
+def _table_of_states(counterexample: Counterexample, last: int | None) -> list[str]:
+    """Give each step a row, or a column if rows would be too wide. A star marks a value that has changed."""
+    trace = counterexample.trace
+    names = list(dict.fromkeys(name for step in trace for name in step.values))
     rows = []
-    for previous, step in zip((found.trace[0], *found.trace), found.trace, strict=False):
-        changed = [previous.values.get(name) != step.values.get(name) for name in names]
-        rows.append([step.name, *(step.values.get(n, "") + CHANGED * c for n, c in zip(names, changed, strict=True))])
-    header, shown = ["", *names], rows[-last:] if last else rows
-    lines = aligned([header, *shown])
-    if max(map(len, lines)) > WIDEST:
-        lines = [
-            line for group in groups(header, shown) for line in (*aligned(list(zip(header, *group, strict=True))), "")
-        ]
-        lines.pop()
-    lines = [f"({counted(len(rows) - len(shown), 'earlier step')})"] * (len(shown) < len(rows)) + lines
-    return lines + [f"and then {found.trace[loop].name} again, for ever" for loop in [found.loop] if loop is not None]
-
-
-def events(found: Counterexample, last: int | None, place: Callable[[int], str]) -> list[str]:
-    """For steps that are events: each with its place, and what it changes."""
-    rows = []
-    for index, step in enumerate(found.trace):
-        before = found.trace[index - 1].values if index else {}
-        changes = bindings({name: value for name, value in step.values.items() if before.get(name) != value})
-        rows.append(["↻" if index == found.loop else "", step.name, place(step.site), changes])
+    for previous, step in zip((trace[0], *trace), trace, strict=False):
+        row = [step.name]
+        for name in names:
+            value = step.values.get(name, "")
+            row.append(value if previous.values.get(name) == step.values.get(name) else f"{value}*")
+        rows.append(row)
+    header = ["", *names]
     shown = rows[-last:] if last else rows
-    ending = [
-        f"and then again from {found.trace[loop].name} (↻), for ever" for loop in [found.loop] if loop is not None
-    ]
-    return [f"({counted(len(rows) - len(shown), 'earlier step')})"] * (len(shown) < len(rows)) + aligned(shown) + ending
+    lines = _aligned([header, *shown])
+    if max(map(len, lines)) > _WIDEST:
+        lines = []
+        for group in _groups_that_fit(header, shown):
+            lines += [*_aligned(list(zip(header, *group, strict=True))), ""]
+        lines.pop()
+    if counterexample.loop is not None:
+        lines.append(f"and then {trace[counterexample.loop].name} again, for ever")
+    return _omission(len(rows) - len(shown)) + lines
 
 
-def groups(header: Sequence[str], rows: Sequence[Sequence[str]]) -> list[list[Sequence[str]]]:
-    """As many steps side by side as fit."""
-    found: list[list[Sequence[str]]] = []
+def _table_of_events(counterexample: Counterexample, last: int | None, place: Callable[[int], str]) -> list[str]:
+    """Give each event a row, with its place and what it changes."""
+    trace, rows = counterexample.trace, []
+    for index, step in enumerate(trace):
+        before = trace[index - 1].values if index else {}
+        changes = bindings({name: value for name, value in step.values.items() if before.get(name) != value})
+        rows.append(["↻" if index == counterexample.loop else "", step.name, place(step.site), changes])
+    shown = rows[-last:] if last else rows
+    lines = _aligned(shown)
+    if counterexample.loop is not None:
+        lines.append(f"and then again from {trace[counterexample.loop].name} (↻), for ever")
+    return _omission(len(rows) - len(shown)) + lines
+
+
+def _omission(count: int) -> list[str]:
+    return [f"({counted(count, 'earlier step')})"] if count else []
+
+
+def _groups_that_fit(header: _Row, rows: Sequence[_Row]) -> list[list[_Row]]:
+    """Group the steps so that each group fits the width when its steps stand side by side."""
+    groups: list[list[_Row]] = []
     for row in rows:
-        if not found or sum(max(map(len, cells)) + 2 for cells in (header, *found[-1], row)) > WIDEST:
-            found.append([])
-        found[-1].append(row)
-    return found
+        if not groups or sum(max(map(len, cells)) + 2 for cells in (header, *groups[-1], row)) > _WIDEST:
+            groups.append([])
+        groups[-1].append(row)
+    return groups
 
 
-def aligned(rows: Sequence[Sequence[str]]) -> list[str]:
+def _aligned(rows: Sequence[_Row]) -> list[str]:
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     return ["  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip() for row in rows]

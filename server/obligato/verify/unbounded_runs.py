@@ -1,4 +1,4 @@
-"""Runs with no time limit. They belong to no one state of the text, so an edit does not end them."""
+"""Keeps the runs that have no time limit. They belong to no one version of the text, so an edit does not end them."""
 
 import asyncio
 from collections.abc import Callable, Collection
@@ -21,7 +21,7 @@ class UnboundedRuns:
     def __init__(self, changed: Callable[[], None] = lambda: None) -> None:
         self.changed = changed
         self.running: dict[str, tuple[str, asyncio.Task[None]]] = {}
-        """By the key of its task, each with the document that asked for it."""
+        """This has each run by the key of its task, with the document that asked for it."""
         self.outcomes: dict[str, TaskResult[Any]] = {}
 
     def outcome(self, task: Task[Verdict]) -> TaskResult[Verdict] | None:
@@ -32,7 +32,7 @@ class UnboundedRuns:
             self.running[task.key] = owner, asyncio.create_task(self.run(task, workers))
 
     async def run(self, task: Task[Verdict], usual: Scheduler) -> None:
-        """In a process of its own, so that it holds up no other check."""
+        """Try the task with ever more time, in a process of its own, so that it holds up no other check."""
         workers = Scheduler(1, usual.slot_of(task).seconds, usual.results)
         workers.megabytes = usual.megabytes
         try:
@@ -51,6 +51,7 @@ class UnboundedRuns:
             workers.close()
 
     def keep_only(self, owner: str, keys: Collection[str]) -> None:
+        """Cancel the runs of that document whose tasks it no longer has."""
         for key in [key for key, (asker, _) in self.running.items() if asker == owner and key not in keys]:
             self.running.pop(key)[1].cancel()
 

@@ -1,4 +1,4 @@
-"""The verdicts on one state of some texts. The editor and the command line both get theirs from here."""
+"""Gets and holds the verdicts on one version of some texts. Both the editor and the command line use it."""
 
 import asyncio
 from collections.abc import Awaitable, Callable, Collection, Iterable, Iterator, Mapping
@@ -21,14 +21,14 @@ Item = TypeVar("Item")
 
 
 def distance(offset: int, check: Check) -> tuple[int, int]:
-    """To the check or to what it is about, and then to the check itself."""
+    """Return how far the offset is from the check or what it is about, and then from the check itself."""
     places = [check.location, *(note.location for note in check.related if note.location.path == check.location.path)]
     gaps = [max(start - offset, offset - end, 0) for _, (start, end) in [*places, check.extent or check.location]]
     return min(gaps), gaps[0]
 
 
 def _is_vacuous(contradictions: Mapping[SanityCheck, Finding], check: Check) -> bool:
-    return any(probe.makes_vacuous and probe.makes_vacuous(found, check) for probe, found in contradictions.items())
+    return any(probe.makes_vacuous and probe.makes_vacuous(finding, check) for probe, finding in contradictions.items())
 
 
 class Verification:
@@ -38,7 +38,7 @@ class Verification:
         self.language, self.project, self.workers = language, project, workers.within(project.options)
         self.analysis, self.unlimited = language.analyse(project), unlimited or UnboundedRuns()
         self.open_ended: dict[Check, Task[Verdict]] = {}
-        """What can be run without a limit, or has been, for each check that was open within its limit."""
+        """For each check that was open within its limit, this has the task that can be run without one."""
         self.verdicts: dict[Check, Verdict] = {}
         self.sanity_results: dict[SanityCheck, SanityResult] = {}
         self.in_baseline: Collection[Check] = ()
@@ -79,8 +79,8 @@ class Verification:
 
     @property
     def problems(self) -> list[Problem]:
-        found = [problem for probe, finding in self.findings.items() for problem in probe.report(finding)]
-        return list(dict.fromkeys([*self.project.problems, *self.analysis.problems, *found]))
+        reported = [problem for probe, finding in self.findings.items() for problem in probe.report(finding)]
+        return list(dict.fromkeys([*self.project.problems, *self.analysis.problems, *reported]))
 
     def use_baseline(self, excused: Collection[Check]) -> None:
         self.in_baseline, self._outcomes = excused, None
@@ -92,14 +92,14 @@ class Verification:
         self.sanity_results[probe], self._outcomes = result.value or Undecided(result.failure), None
 
     def preparation(self) -> Iterator[object]:
-        """The slow part of `load_cached`, in small steps. It leaves the workers alone, so it may run in a thread."""
+        """Do the slow part of `load_cached` in small steps. It leaves the workers alone, so a thread may run it."""
         analysis = self.analysis
         yield from analysis.steps()
         yield from (check.task for check in self.all_checks)
         yield analysis.sanity_checks, analysis.subjects
 
     def load_cached(self) -> Iterator[None]:
-        """Takes in what is known already, in small steps."""
+        """Take in the results that are already known, in small steps."""
         for check in self.all_checks:
             yield
             if isinstance(check.task, Verdict):
@@ -114,9 +114,12 @@ class Verification:
             if result := self.workers.cached(probe.task):
                 self.record_sanity_check(probe, result)
 
+    def _chosen(self, checks: Iterable[Check] | None) -> Iterable[Check]:
+        return self.own_checks if checks is None else checks
+
     def worth_showing(self, checks: Iterable[Check] | None = None) -> list[Check]:
-        """The checks that do not hold. Of one claim at several steps: the first real failure, or else the first."""
-        known = [check for check in (self.own_checks if checks is None else checks) if check in self.verdicts]
+        """Return the checks that do not hold. Of one claim at several steps, return the first real failure."""
+        known = [check for check in self._chosen(checks) if check in self.verdicts]
         failing = [check for check in known if not is_met(check, self.verdicts[check])]
 
         def rank(check: Check) -> tuple[bool, bool, int]:
@@ -132,18 +135,18 @@ class Verification:
         return list(filter(set(best.values()).__contains__, failing))
 
     def refuted(self, checks: Iterable[Check] | None = None) -> list[Check]:
-        known = (check for check in (self.own_checks if checks is None else checks) if check in self.verdicts)
+        known = (check for check in self._chosen(checks) if check in self.verdicts)
         return [check for check in known if self.verdicts[check].status is Status.REFUTED]
 
     def has_unbounded_run(self, check: Check) -> bool:
-        """Without a limit."""
+        """Return whether the check is being run with no time limit."""
         return check in self.open_ended and self.open_ended[check].key in self.unlimited.running
 
     def may_run_on(self, check: Check) -> bool:
         return check in self.open_ended and self.verdicts[check].is_open and not self.has_unbounded_run(check)
 
     def goes_deeper(self, check: Check) -> bool:
-        """Its verdict is from a deeper search than its own task makes, which would pass with any fix or none."""
+        """Return whether the verdict is from a deeper search than its own task, which any fix would pass."""
         task = self.open_ended.get(check)
         return bool(task and task is not check.task and self.unlimited.outcome(task))
 
@@ -169,7 +172,7 @@ class Verification:
         return outcome
 
     async def each(self, action: Callable[[Item], Awaitable[object]], items: Iterable[Item]) -> None:
-        """Queues no more than there are workers, so that other documents and requests get their turn."""
+        """Do the action for each item. No more are queued than there are workers, so that other work gets its turn."""
         pending = iter(items)
 
         async def take_turns() -> None:
@@ -201,13 +204,13 @@ class Verification:
         self.changed()
 
     async def decide_all(self, checks: Iterable[Check] | None = None) -> None:
-        wanted = [c for c in (self.own_checks if checks is None else checks) if c not in self.verdicts]
+        wanted = [check for check in self._chosen(checks) if check not in self.verdicts]
         # One for each task first, so that checks which share one do not hold up the workers.
         leaders = {check.task.key: check for check in wanted if isinstance(check.task, Task)}
         await self.each(self.decide, [*leaders.values(), *wanted])
 
     async def decide_near(self, offset: int) -> None:
-        """All the checks of the given files, the nearest first."""
+        """Decide all the checks of the given files, the nearest to the offset first."""
         undecided = (check for check in self.own_checks if check not in self.verdicts)
         await self.decide_all(sorted(undecided, key=partial(distance, offset)))
 
@@ -237,13 +240,14 @@ class Verification:
             await self.decide_all(unproved)
 
     async def unsat_core(self, check: Check) -> tuple[str, ...] | None:
+        """Return the labels of the hypotheses that the check's proof needs, if that can be found out."""
         await self.decide(check)
         task = check.unsat_core() if self.verdicts[check].holds else None
         needed: tuple[str, ...] | None = (await self.run(task)).value if task else None
         return needed
 
     async def users_of(self, guard: Guard) -> tuple[list[Check], list[Check]]:
-        """The checks that need it, and those of which that is not known."""
+        """Return the checks that need the guard, and those of which that is not known."""
         needs = dict(zip(guard.checks, await asyncio.gather(*map(self.unsat_core, guard.checks)), strict=True))
         users = [check for check, needed in needs.items() if guard.label in (needed or ())]
         return users, [check for check, needed in needs.items() if needed is None]
