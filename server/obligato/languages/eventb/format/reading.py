@@ -1,4 +1,4 @@
-"""A text as formatting and respelling see it: its outline's tokens, and what must not change."""
+"""Reads a text for formatting and respelling: the tokens of its outline, and the meaning that must not change."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -6,13 +6,14 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from obligato.core.source import Source, Span
-from obligato.languages.eventb.syntax.components import ComponentSyntax, Element, Name
+from obligato.languages.eventb.syntax.comments import with_delimiters
+from obligato.languages.eventb.syntax.contents import declared_in, elements_in
 from obligato.languages.eventb.syntax.formula.builder import FormulaError
 from obligato.languages.eventb.syntax.formula.lexicon import lexicon
 from obligato.languages.eventb.syntax.formula.parser import Category, parse
 from obligato.languages.eventb.syntax.formula.tree import Formula
 from obligato.languages.eventb.syntax.outline import OutlineReader
-from obligato.languages.eventb.syntax.reader import XML_EXTENSIONS, read_file
+from obligato.languages.eventb.syntax.reader import read_file
 from obligato.syntax.formatting import Fact, Unformattable
 
 
@@ -26,7 +27,9 @@ class Parsed(NamedTuple):
     plain_words: frozenset[str]
 
 
-class Recorder(OutlineReader):
+class _Recorder(OutlineReader):
+    """This reader also keeps each token that it feeds to the parser."""
+
     def __init__(self, source: Source) -> None:
         super().__init__(source)
         self.tokens: list[Token] = []
@@ -36,48 +39,29 @@ class Recorder(OutlineReader):
         self.tokens.append(Token(terminal, span))
 
 
-def is_xml(source: Source) -> bool:
-    return source.path.lower().endswith(XML_EXTENSIONS) or source.text.startswith("<?xml")
-
-
-def elements_in(component: ComponentSyntax) -> Iterator[tuple[Element, Category]]:
-    yield from ((fact, "predicate") for fact in component.facts)
-    yield from ((variant, "expression") for variant in component.variants)
-    for event in component.events:
-        yield from ((claim, "predicate") for claim in (*event.guards, *event.witnesses))
-        yield from ((action, "assignment") for action in event.actions)
-
-
-def declared_in(component: ComponentSyntax) -> list[Name]:
-    return [*component.sets, *component.identifiers, *(name for event in component.events for name in event.parameters)]
-
-
 class Text:
     def __init__(self, source: Source, inherited: Iterable[str] = ()) -> None:
-        """Raises Unformattable if the outline is broken, since a name may then be taken for a formula."""
-        self.source, recorder = source, Recorder(source)
+        """Read the text. `inherited` has the names that other files declare for it.
+
+        This raises Unformattable if the outline is broken, since a name may then be taken for a formula.
+        """
+        self.source, recorder = source, _Recorder(source)
         syntax = recorder.read()
         if syntax.problems:
             raise Unformattable(read_file(source).problems[0])
         self.components, self.tokens, self.code = syntax.components, recorder.tokens, recorder.code
-        self.comments = [self.with_delimiters(comment.location.span) for comment in syntax.comments]
+        self.comments = [with_delimiters(comment, source) for comment in syntax.comments]
         names = {name.text for component in self.components for name in declared_in(component)}
         self.taken_words = lexicon().ascii_words & {*names, *inherited}
-        """Such as `or` and `NAT`, if something here is called so."""
-        self.formulas = {
-            element.formula.location.span: parsed
-            for component in self.components
-            for element, category in elements_in(component)
-            if (parsed := self.parsed(element.formula.text, category))
-        }
-        """Those with no syntax error."""
+        """These are the operator words, such as `or` and `NAT`, that the model uses as names."""
+        self.formulas: dict[Span, Parsed] = {}
+        """These are the formulas that have no syntax error, by their span."""
+        for component in self.components:
+            for element, category in elements_in(component):
+                if parsed := self._parsed(element.formula.text, category):
+                    self.formulas[element.formula.location.span] = parsed
 
-    def with_delimiters(self, inside: Span) -> Span:
-        if self.source.text[inside.start - 1] == '"':
-            return Span(inside.start - 1, inside.end + 1)
-        return Span(inside.start - 2, inside.end + 2 * (self.source.text[inside.start - 1] == "*"))
-
-    def parsed(self, text: str, category: Category) -> Parsed | None:
+    def _parsed(self, text: str, category: Category) -> Parsed | None:
         for words in dict.fromkeys((self.taken_words, frozenset[str]())):
             with suppress(FormulaError):
                 return Parsed(parse(text, category, words), words)
@@ -90,9 +74,10 @@ class Text:
             yield Token(terminal or str(match.lastgroup), Span(*match.span()))
 
     def meaning(self) -> Iterator[Fact]:
-        """The grammar is deterministic, so the same tokens make the same outline."""
+        """Yield what must stay the same. The grammar is deterministic, so the same tokens make the same outline."""
         for terminal, span in self.tokens:
             parsed = self.formulas.get(span)
             yield span.start, (terminal, parsed.formula if parsed else re.sub(r"\s+", " ", self.code[slice(*span)]))
         for component in self.components:
-            yield from ((e.mark.span.start, e.label and e.label.text) for e, _ in elements_in(component))
+            for element, _ in elements_in(component):
+                yield element.mark.span.start, element.label.text if element.label else None

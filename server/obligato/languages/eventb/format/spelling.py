@@ -7,32 +7,36 @@ from obligato.core.edits import Edit, apply_edits
 from obligato.core.messages import PRIVATE_USE
 from obligato.core.source import Location, Source, Span
 from obligato.languages.eventb.format.clauses import WORD_PREFIXES
-from obligato.languages.eventb.format.reading import Text, Token, declared_in, is_xml
+from obligato.languages.eventb.format.reading import Text, Token
+from obligato.languages.eventb.syntax.contents import declared_in
 from obligato.languages.eventb.syntax.formula.lexicon import lexicon
-from obligato.languages.eventb.syntax.reader import read_file
+from obligato.languages.eventb.syntax.reader import is_xml, read_file
 from obligato.syntax.formatting import Fact, confirm
 
-SPACES = re.compile(r" +(?=[^\s/\"])")
-TOUCHING_WORDS = re.compile(r"(?!λ)[\w\u0300-\u036f][\w\u0300-\u036f']")
-EMPTY_BRACES = re.compile(r"\{ *\}")
+_SPACES = re.compile(r" +(?=[^\s/\"])")
+_TOUCHING_WORDS = re.compile(r"(?!λ)[\w\u0300-\u036f][\w\u0300-\u036f']")
+_EMPTY_BRACES = re.compile(r"\{ *\}")
 
 
 def respelt(source: Source, unicode: bool, neighbours: Collection[Source] = ()) -> Source:
-    """Raises Unformattable. Rodin's XML, and a formula with a syntax error, are left alone.
+    """Return the text respelt, or raise Unformattable. Rodin's XML, and a formula with a syntax error, are left alone.
 
     Only the `neighbours` can tell that a context which this file sees calls something `NAT`.
     """
     if is_xml(source):
         return source
-    inherited = inherited_names(source, neighbours)
+    inherited = _inherited_names(source, neighbours)
     text = Text(source, inherited)
-    result = apply_edits(source, [edit for formula in text.formulas for edit in edits_in(text, formula, unicode)])
-    confirm(source, facts(text), lambda: facts(Text(result, inherited)), "respelling")
+    result = apply_edits(source, [edit for formula in text.formulas for edit in _edits_in(text, formula, unicode)])
+    confirm(source, _facts(text), lambda: _facts(Text(result, inherited)), "respelling")
     return result
 
 
-def inherited_names(source: Source, neighbours: Collection[Source]) -> set[str]:
-    """Where two components have the name of a link, both count."""
+def _inherited_names(source: Source, neighbours: Collection[Source]) -> set[str]:
+    """Return the names declared in this file, and in all that it sees, extends or refines.
+
+    Where two components have the name of a link, both count.
+    """
     components, followed = list(read_file(source).components), set[str]()
     for component in components:
         for link in {name.text for name in (*component.refines, *component.contexts)} - followed:
@@ -42,11 +46,13 @@ def inherited_names(source: Source, neighbours: Collection[Source]) -> set[str]:
     return {name.text for component in components for name in declared_in(component)}
 
 
-def facts(text: Text) -> list[Fact]:
+def _facts(text: Text) -> list[Fact]:
+    """Return what respelling must not change: the meaning and the comments."""
     return [*text.meaning(), *((comment.start, text.source[comment]) for comment in text.comments)]
 
 
-def spelling(text: Text, token: Token, unicode: bool) -> str:
+def _spelling(text: Text, token: Token, unicode: bool) -> str:
+    """Return the wanted spelling of a token, or the written one if either is a name in the model."""
     written, choices = text.source[token.span], lexicon().spellings.get(token.terminal)
     if not choices or written.isascii() != unicode:
         return written
@@ -57,38 +63,42 @@ def spelling(text: Text, token: Token, unicode: bool) -> str:
     return written if text.taken_words & {written, wanted} else wanted
 
 
-def with_empty_sets(source: Source, tokens: Sequence[Token]) -> Iterator[Token]:
-    """`{}` is two tokens, and `∅` is one."""
+def _with_empty_sets(source: Source, tokens: Sequence[Token]) -> Iterator[Token]:
+    """Yield the tokens with `{}`, which is two of them, joined into one like `∅`."""
     position = 0
     for token in tokens:
-        braces = EMPTY_BRACES.match(source.text, token.span.start)
+        braces = _EMPTY_BRACES.match(source.text, token.span.start)
         if token.span.start >= position:
-            yield (token := Token("EMPTY", Span(*braces.span())) if braces else token)
-            position = token.span.end
+            joined = Token("EMPTY", Span(*braces.span())) if braces else token
+            yield joined
+            position = joined.span.end
 
 
-def edits_in(text: Text, formula: Span, unicode: bool) -> Iterator[Edit]:
+def _edits_in(text: Text, formula: Span, unicode: bool) -> Iterator[Edit]:
+    """Yield the edits that respell one formula, with the spaces that keep its tokens apart."""
     source = text.source
-    tokens = list(with_empty_sets(source, list(text.symbols(formula))))
-    spelt = {token.span.start: spelling(text, token, unicode) for token in tokens}
+    tokens = list(_with_empty_sets(source, list(text.symbols(formula))))
+    spelt = {token.span.start: _spelling(text, token, unicode) for token in tokens}
     for token in tokens:
         (start, end), new = token.span, spelt[token.span.start]
         following = spelt.get(end, source.text[end : end + 1])
         if new != source[token.span] and token.terminal in WORD_PREFIXES:
-            if unicode and (spaces := SPACES.match(source.text, end)):
+            if unicode and (spaces := _SPACES.match(source.text, end)):
                 end = spaces.end()
             elif not unicode and following.strip():
                 new += " "
-        if start == formula.start and new != source[token.span] and would_merge(source.text[start - 1], new):
+        if start == formula.start and new != source[token.span] and _would_merge(source.text[start - 1], new):
             new = " " + new
-        if end == token.span.end and not new.endswith(" ") and would_merge(new, following):
-            new += " " * ((new, following) != (source[token.span], source.text[end : end + len(following)]))
+        if end == token.span.end and not new.endswith(" ") and _would_merge(new, following):
+            is_as_written = (new, following) == (source[token.span], source.text[end : end + len(following)])
+            if not is_as_written:
+                new += " "
         if new != source[token.span]:
             yield Edit(Location(source.path, Span(start, end)), new)
 
 
-def would_merge(left: str, right: str) -> bool:
-    """Into one token, or into the start of a comment."""
+def _would_merge(left: str, right: str) -> bool:
+    """Return whether two texts, side by side, would merge into one token or into the start of a comment."""
     first = lexicon().token.match(left + right)
     seam = left[-1] + right[:1]
-    return bool(first and first.end() > len(left)) or seam in ("//", "/*") or bool(TOUCHING_WORDS.fullmatch(seam))
+    return bool(first and first.end() > len(left)) or seam in ("//", "/*") or bool(_TOUCHING_WORDS.fullmatch(seam))

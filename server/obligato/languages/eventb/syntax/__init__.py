@@ -1,1 +1,1 @@
-"""Reads files: the Camille, CamilleX and Rossi dialects, and Rodin XML."""
+"""This package reads files: text in the Camille, CamilleX and Rossi dialects, and Rodin's XML."""

@@ -1,4 +1,4 @@
-"""Separates comments from the rest of a text, keeping every offset."""
+"""Separates comments from the rest of a text, and keeps every offset as it is."""
 
 import re
 from typing import NamedTuple
@@ -16,8 +16,8 @@ COMMENT = re.compile(
       | (?P<unclosed>/\*.*)""",
     re.DOTALL | re.VERBOSE,
 )
-NOT_A_LINE_BREAK = re.compile(r"[^\r\n]")
-ZERO_WIDTH = re.compile("[\ufeff\u200b]")
+_NOT_A_LINE_BREAK = re.compile(r"[^\r\n]")
+_ZERO_WIDTH = re.compile("[\ufeff\u200b]")
 
 _MODEL_TEXT = re.compile(r"(?<!\S)@\S|[=≔≠<≤>≥∈∉⊆⊂]|^\s*(?:event|end|then|where|when)\b", re.MULTILINE | re.IGNORECASE)
 _LINE_OF_MODEL = re.compile(r"[\r\n]\s*(?:theorem\s+)?@\S", re.IGNORECASE)
@@ -25,10 +25,11 @@ _LINE_OF_MODEL = re.compile(r"[\r\n]\s*(?:theorem\s+)?@\S", re.IGNORECASE)
 
 class Separated(NamedTuple):
     code: str
+    """This is the text with a space for each character of a comment, apart from line breaks."""
     comments: list[Snippet]
     problems: list[Problem]
     gaps: list[Span]
-    """What a comment that was not closed may have taken from the model."""
+    """These are the parts of the model that an unclosed comment may have swallowed."""
 
 
 def separate_comments(source: Source) -> Separated:
@@ -44,13 +45,26 @@ def separate_comments(source: Source) -> Separated:
             problems.append(problem)
             if problem.is_error:
                 gaps.append(Span(match.start() - 1, match.end()))
-        return NOT_A_LINE_BREAK.sub(" ", match.group())
+        return _NOT_A_LINE_BREAK.sub(" ", match.group())
 
-    return Separated(COMMENT.sub(blank, ZERO_WIDTH.sub(" ", source.text)), comments, problems, gaps)
+    return Separated(COMMENT.sub(blank, _ZERO_WIDTH.sub(" ", source.text)), comments, problems, gaps)
+
+
+def with_delimiters(comment: Snippet, source: Source) -> Span:
+    """Return the span of a comment in a text, with the characters that open and close it."""
+    start, end = comment.location.span
+    if source.text[start - 1] == '"':
+        return Span(start - 1, end + 1)
+    if source.text[start - 1] == "*":
+        return Span(start - 2, end + 2)
+    return Span(start - 2, end)
 
 
 def _missing_close(comment: re.Match[str], path: str) -> Problem | None:
-    """A comment that is not closed runs on to the end of the next one, and takes all between them with it."""
+    """Return a problem if the comment seems not to be closed.
+
+    Such a comment runs on to the end of the next one, and takes everything between them with it.
+    """
     start = comment.start()
     if comment["unclosed"]:
         return Problem(Code.SYNTAX, Location(path, Span(start, start + 2)), "expected '*/' to close this comment")

@@ -1,4 +1,4 @@
-"""Components as they were written, in text or XML. Formulas are still text here."""
+"""Defines contexts and machines as they were written, in text or in XML. Formulas are still text here."""
 
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -12,7 +12,7 @@ INITIALISATION = "INITIALISATION"
 
 
 class Convergence(IntEnum):
-    """From weakest to strongest."""
+    """The statuses of an event are ordered from the weakest to the strongest."""
 
     ORDINARY = 0
     ANTICIPATED = 1
@@ -26,14 +26,15 @@ class Name(NamedTuple):
 
 @dataclass(frozen=True)
 class Snippet:
-    """A formula's text, with comments blanked and XML escapes decoded."""
+    """A snippet is the text of a formula or comment. In a formula, comments are blanked and XML escapes decoded."""
 
     text: str
     location: Location
     offsets: tuple[int, ...] = ()
-    """Where each character, and the end, is in the file. Empty when they simply follow each other."""
+    """These say where each character, and the end, is in the file. There are none if no character was decoded."""
 
     def locate(self, span: Span) -> Location:
+        """Return the place in the file of a span of this text."""
         start, end = (min(offset, len(self.text)) for offset in span)
         if self.offsets:
             return Location(self.location.path, Span(self.offsets[start], self.offsets[end]))
@@ -42,7 +43,7 @@ class Snippet:
 
 @dataclass(frozen=True)
 class Element:
-    """An axiom, invariant, variant, guard, witness or action."""
+    """An element is an axiom, invariant, variant, guard, witness or action."""
 
     label: Name | None
     formula: Snippet
@@ -51,6 +52,7 @@ class Element:
 
     @property
     def mark(self) -> Location:
+        """Return where to report something about this element: at its label, or at its formula if it has none."""
         return self.label.location if self.label else self.formula.location
 
 
@@ -66,7 +68,7 @@ class EventSyntax:
     witnesses: tuple[Element, ...] = ()
     actions: tuple[Element, ...] = ()
     keywords: Mapping[str, Span] = field(default_factory=dict)
-    """The first place of each clause's keyword, in text."""
+    """This says where each clause's keyword first stands. It is empty for XML."""
 
 
 @dataclass(frozen=True)
@@ -75,13 +77,13 @@ class ComponentSyntax:
     extent: Location
     is_machine: bool
     contexts: tuple[Name, ...] = ()
-    """Those that it extends or sees."""
+    """These are the contexts that it extends or sees."""
     refines: tuple[Name, ...] = ()
     sets: tuple[Name, ...] = ()
     identifiers: tuple[Name, ...] = ()
-    """Constants or variables."""
+    """These are its constants or its variables."""
     facts: tuple[Element, ...] = ()
-    """Axioms or invariants."""
+    """These are its axioms or its invariants, theorems included."""
     variants: tuple[Element, ...] = ()
     events: tuple[EventSyntax, ...] = ()
     keywords: Mapping[str, Span] = field(default_factory=dict)
@@ -92,9 +94,11 @@ class ComponentSyntax:
 
 
 class KnownEvent(NamedTuple):
+    """An event that was read without a problem is kept, so that it need not be read again after an edit elsewhere."""
+
     text: str
     state: Hashable
-    """Of the reader that read it."""
+    """This is the state that the reader was in when it read the event."""
     event: EventSyntax
 
 
@@ -104,10 +108,10 @@ class FileSyntax:
     problems: tuple[Problem, ...] = ()
     comments: tuple[Snippet, ...] = ()
     gaps: tuple[Span, ...] = ()
-    """Text that could not be read. What surrounds it may mean something else than it seems to."""
+    """These parts could not be read. What surrounds one may not mean what it seems to."""
     is_xml: bool = False
     known_events: Mapping[str, Sequence[KnownEvent]] = field(default_factory=dict, compare=False, repr=False)
-    """By their first line, for the reading of the next version."""
+    """These events, listed by their first line, speed up the reading of the next version of the file."""
 
     def has_gap(self, span: Span) -> bool:
         return any(gap.start < span.end and span.start < gap.end for gap in self.gaps)

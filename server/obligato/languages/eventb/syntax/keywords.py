@@ -1,30 +1,32 @@
-"""Tells keywords from names. Real models call things `status`, `EVENTS` and `END`, so context decides."""
+"""Tells keywords from names. Real models call things `status`, `EVENTS` and `END`, so the context decides."""
 
 import re
 
 WORD = re.compile(r"[^\W\d][\w\u0300-\u036f]*+(?![-'])")
 STATUS_WORDS = ("ordinary", "convergent", "anticipated")
 NAME_LISTS = ("extends", "refines", "sees", "sets", "constants", "variables", "any")
-SECTIONS = ("axioms", "invariants", "where", "when", "with", "then", "begin")
-HARD = frozenset({*NAME_LISTS, *SECTIONS, "context", "machine", "variant", "events", "event", "end", "theorem"})
-"""Keywords wherever the grammar allows them, if they are in the same case as the component's first word."""
-ONE_NAME = ("set", "constant", "variable")
-SOFT = frozenset({*ONE_NAME, *STATUS_WORDS, "status", "axiom", "invariant", "theorems", "witness"})
+_SECTIONS = ("axioms", "invariants", "where", "when", "with", "then", "begin")
+HARD = frozenset({*NAME_LISTS, *_SECTIONS, "context", "machine", "variant", "events", "event", "end", "theorem"})
+"""These are keywords wherever the grammar allows them, if they are in the same case as the component's first word."""
+_ONE_NAME = ("set", "constant", "variable")
+_SOFT = frozenset({*_ONE_NAME, *STATUS_WORDS, "status", "axiom", "invariant", "theorems", "witness"})
+"""Where a name could stand too, these are keywords only if what follows them fits."""
 WITHIN_EVENT = frozenset({"where", "when", "with", "then", "begin", "end"})
 
-FACT_FOLLOWS = re.compile(r"\s*(@|theorem\b)", re.IGNORECASE)
-EVENT_FOLLOWS = re.compile(rf"\s+(({'|'.join(STATUS_WORDS)})\s+)?event\s", re.IGNORECASE)
-STATUS_FOLLOWS = re.compile(rf"\s+({'|'.join(STATUS_WORDS)})\b", re.IGNORECASE)
-COMPONENT_FOLLOWS = re.compile(r"\s*(\Z|(machine|context|event)\s)", re.IGNORECASE)
+_FACT_FOLLOWS = re.compile(r"\s*(@|theorem\b)", re.IGNORECASE)
+_EVENT_FOLLOWS = re.compile(rf"\s+(({'|'.join(STATUS_WORDS)})\s+)?event\s", re.IGNORECASE)
+_STATUS_FOLLOWS = re.compile(rf"\s+({'|'.join(STATUS_WORDS)})\b", re.IGNORECASE)
+_COMPONENT_FOLLOWS = re.compile(r"\s*(\Z|(machine|context|event)\s)", re.IGNORECASE)
 NAME_FOLLOWS = re.compile(r"[ \t]+\w")
-ONLY_NAME_FOLLOWS = re.compile(r"[ \t]+\w+[ \t]*([\r\n:=]|\Z)")
+_ONLY_NAME_FOLLOWS = re.compile(r"[ \t]+\w+[ \t]*([\r\n:=]|\Z)")
 
 
 def terminal_of(word: str) -> str | None:
+    """Return the grammar's terminal for the word, or None if it can never be a keyword."""
     lower = word.lower()
     if lower in STATUS_WORDS:
         return "STATUS_WORD"
-    return f"K_{word.upper()}" if lower in HARD or lower in SOFT else None
+    return f"K_{word.upper()}" if lower in HARD or lower in _SOFT else None
 
 
 def same_case(word: str, header: str) -> bool:
@@ -32,24 +34,25 @@ def same_case(word: str, header: str) -> bool:
 
 
 def starts_line(code: str, offset: int) -> bool:
+    """Return whether only white space stands before the offset on its line."""
     while offset and code[offset - 1].isspace() and code[offset - 1] not in "\r\n":
         offset -= 1
     return not offset or code[offset - 1] in "\r\n"
 
 
 def is_keyword_among_names(code: str, word: re.Match[str], header: str) -> bool:
-    """For a word that the grammar allows both as a keyword and as a declared name."""
+    """Return whether the word is a keyword, where the grammar allows both that and a declared name."""
     lower, end = word.group().lower(), word.end()
     if lower in HARD and same_case(word.group(), header):
         return True
     if lower == "status":
-        return bool(STATUS_FOLLOWS.match(code, end))
+        return bool(_STATUS_FOLLOWS.match(code, end))
     if lower == "events" or lower in STATUS_WORDS:
-        return bool(EVENT_FOLLOWS.match(code, end))
+        return bool(_EVENT_FOLLOWS.match(code, end))
     if lower == "end":
-        return bool(COMPONENT_FOLLOWS.match(code, end)) and starts_line(code, word.start())
-    if lower in ONE_NAME:
-        return starts_line(code, word.start()) and bool(ONLY_NAME_FOLLOWS.match(code, end))
+        return bool(_COMPONENT_FOLLOWS.match(code, end)) and starts_line(code, word.start())
+    if lower in _ONE_NAME:
+        return starts_line(code, word.start()) and bool(_ONLY_NAME_FOLLOWS.match(code, end))
     if lower in NAME_LISTS or lower in ("event", "variant", "machine", "context"):
         return starts_line(code, word.start()) and not word.group().istitle()
-    return bool(FACT_FOLLOWS.match(code, end))
+    return bool(_FACT_FOLLOWS.match(code, end))

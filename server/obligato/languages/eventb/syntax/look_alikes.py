@@ -1,4 +1,4 @@
-"""Finds the look-alikes in a text, or in the formulas of Rodin's XML."""
+"""Finds the characters that only look like Event-B's symbols, in a text or in the formulas of Rodin's XML."""
 
 from collections.abc import Iterator
 from xml.sax.saxutils import escape
@@ -6,15 +6,16 @@ from xml.sax.saxutils import escape
 from obligato.core.edits import Edit
 from obligato.core.look_alikes import LookAlike
 from obligato.core.source import Source
-from obligato.languages.eventb.format.reading import elements_in
 from obligato.languages.eventb.syntax.comments import COMMENT
+from obligato.languages.eventb.syntax.contents import elements_in
 from obligato.languages.eventb.syntax.formula.lexicon import ALPHABET
 from obligato.languages.eventb.syntax.reader import read_file
 from obligato.languages.eventb.syntax.xml_tree import fit_for
 
 
 def look_alikes_in(source: Source) -> Iterator[LookAlike]:
-    if not (file := read_file(source)).is_xml:
+    file = read_file(source)
+    if not file.is_xml:
         yield from ALPHABET.look_alikes(source, f"(?x:{COMMENT.pattern})")
         return
     for formula in (element.formula for component in file.components for element, _ in elements_in(component)):

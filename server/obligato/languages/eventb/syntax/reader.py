@@ -1,4 +1,4 @@
-"""Chooses the reader for a file."""
+"""Chooses the reader for a file, and caches what it has read. It works on the given text, and never on the disk."""
 
 import re
 
@@ -11,18 +11,22 @@ from obligato.languages.eventb.syntax.outline import read_text
 from obligato.languages.eventb.syntax.rodin import read_rodin
 
 XML_EXTENSIONS = (".bum", ".buc")
-PROB_EXPORT = re.compile(r"\s*(package\(\s*load_event_b_project)\(")
-READ = Memo[FileSyntax]()
+_PROB_EXPORT = re.compile(r"\s*(package\(\s*load_event_b_project)\(")
+_FILE_CACHE = Memo[FileSyntax]()
+
+
+def is_xml(source: Source) -> bool:
+    return source.path.lower().endswith(XML_EXTENSIONS) or source.text.startswith("<?xml")
 
 
 def read_file(source: Source) -> FileSyntax:
-    return READ.get(source.path, source.text, lambda: read_anew(source))
+    return _FILE_CACHE.get(source.path, source.text, lambda: _read_uncached(source))
 
 
-def read_anew(source: Source) -> FileSyntax:
-    if export := PROB_EXPORT.match(source.text):
+def _read_uncached(source: Source) -> FileSyntax:
+    if export := _PROB_EXPORT.match(source.text):
         message = "this is a ProB export (a Prolog term), not Event-B text: check the project's .bum and .buc files"
         return FileSyntax(problems=(Problem(Code.UNSUPPORTED, Location(source.path, Span(*export.span(1))), message),))
-    if source.path.lower().endswith(XML_EXTENSIONS) or source.text.startswith("<?xml"):
+    if is_xml(source):
         return read_rodin(source)
-    return read_text(source, READ.latest(source.path))
+    return read_text(source, _FILE_CACHE.latest(source.path))

@@ -1,4 +1,4 @@
-"""Reads Rodin's .buc and .bum files."""
+"""Reads Rodin's .buc and .bum files into the same components as a text gives."""
 
 import unicodedata
 from pathlib import PurePath
@@ -27,13 +27,13 @@ def read_rodin(source: Source) -> FileSyntax:
     if source.path.lower().endswith(PROOF_EXTENSIONS):  # They are large, and hold no component.
         return FileSyntax(is_xml=True)
     try:
-        return RodinReader(parse_xml(source)).read()
+        return _RodinReader(parse_xml(source)).read()
     except XmlError as error:
         location = Location(source.path, Span(error.offset, min(error.offset + 1, len(source.text))))
         return FileSyntax(problems=(Problem(Code.SYNTAX, location, error.message),), is_xml=True)
 
 
-class RodinReader:
+class _RodinReader:
     def __init__(self, root: XmlElement) -> None:
         self.root, self.path = root, root.source.path
         self.problems: list[Problem] = []
@@ -63,6 +63,7 @@ class RodinReader:
         return FileSyntax((component,), tuple(self.problems), tuple(self.comments), tuple(self.gaps), is_xml=True)
 
     def refusal(self, kind: str) -> str:
+        """Return why the file cannot be read at all, or an empty string if it can."""
         if "theory" in self.root.tag:
             return "this file belongs to Rodin's Theory plug-in, which is not supported"
         if kind not in NEWEST_VERSIONS or not self.root.tag.startswith(CORE):
@@ -70,12 +71,14 @@ class RodinReader:
         return version_refusal(self.root)
 
     def attributes(self, element: XmlElement) -> dict[str, Snippet]:
-        found = element.attributes(CORE)
-        if "comment" in found:
-            self.comments.append(found["comment"])
-        return found
+        """Return the element's attributes in Rodin's own namespace, and collect its comment."""
+        attributes = element.attributes(CORE)
+        if "comment" in attributes:
+            self.comments.append(attributes["comment"])
+        return attributes
 
     def required(self, element: XmlElement, attributes: dict[str, Snippet], name: str) -> Snippet:
+        """Return an attribute's value. If it is missing, report that and return an empty one."""
         if name in attributes:
             return attributes[name]
         location = Location(self.path, element.start_tag)
@@ -85,22 +88,22 @@ class RodinReader:
 
     def names(self, parent: XmlElement, tag: str, attribute: str) -> tuple[Name, ...]:
         children = [child for child in parent.children if child.tag == CORE + tag]
-        return tuple(as_name(self.required(child, self.attributes(child), attribute)) for child in children)
+        return tuple(_as_name(self.required(child, self.attributes(child), attribute)) for child in children)
 
     def elements(self, parent: XmlElement, tag: str, attribute: str) -> tuple[Element, ...]:
-        found = []
+        elements = []
         for child in parent.children:
             if child.tag == CORE + tag:
                 attributes = self.attributes(child)
-                label = as_name(attributes["label"]) if "label" in attributes else None
+                label = _as_name(attributes["label"]) if "label" in attributes else None
                 formula = self.required(child, attributes, attribute)
-                found.append(Element(label, formula, is_set(attributes, "theorem"), child.extent))
-        return tuple(found)
+                elements.append(Element(label, formula, _is_true(attributes, "theorem"), child.extent))
+        return tuple(elements)
 
     def event(self, element: XmlElement) -> EventSyntax:
         attributes = self.attributes(element)
-        name = as_name(self.required(element, attributes, "label"))
-        extended, refines = is_set(attributes, "extended"), self.names(element, "refinesEvent", "target")
+        name = _as_name(self.required(element, attributes, "label"))
+        extended, refines = _is_true(attributes, "extended"), self.names(element, "refinesEvent", "target")
         if (
             extended
             and name.text == INITIALISATION
@@ -123,9 +126,9 @@ class RodinReader:
         )
 
 
-def as_name(value: Snippet) -> Name:
+def _as_name(value: Snippet) -> Name:
     return Name(unicodedata.normalize("NFC", value.text), value.location)
 
 
-def is_set(attributes: dict[str, Snippet], name: str) -> bool:
+def _is_true(attributes: dict[str, Snippet], name: str) -> bool:
     return name in attributes and attributes[name].text == "true"

@@ -1,4 +1,4 @@
-"""What Rodin's files may hold. Anything else could carry a meaning that would be missed, so it is reported."""
+"""Knows what Rodin's files may hold, and reports anything else, since it could have a meaning that would be missed."""
 
 import re
 from collections.abc import Iterator
@@ -82,6 +82,8 @@ def unread_parts(root: XmlElement) -> list[Problem]:
 
 
 class _Inspection:
+    """An inspection compares one file with `_SHAPES`. It warns of each plug-in only once."""
+
     def __init__(self, root: XmlElement) -> None:
         kind, version = root.tag.removeprefix(CORE), root.attributes("").get("version")
         self._version = int(version.text[:9]) if version else 0

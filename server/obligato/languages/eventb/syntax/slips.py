@@ -13,7 +13,7 @@ _HAS_COMPARISON = re.compile(r"\s.*[=≠<≤>≥∈∉⊆⊂]")
 
 
 def slips_in(components: Sequence[ComponentSyntax], code: str) -> Iterator[Problem]:
-    """`code` is the text with its comments blanked."""
+    """Yield a problem for each slip. `code` is the text with its comments blanked."""
     for component in components:
         clauses = [component.facts, component.variants]
         clauses += (clause for event in component.events for clause in (event.guards, event.witnesses, event.actions))
@@ -23,8 +23,12 @@ def slips_in(components: Sequence[ComponentSyntax], code: str) -> Iterator[Probl
 
 
 def _label_with_formula(element: Element, code: str) -> Problem | None:
-    """A label runs to the next space or colon, so it takes the start of a formula that is not set apart from it."""
-    if not (label := element.label) or code.startswith("@`", label.location.span.start):
+    """Return a problem if the label seems to hold the start of its formula.
+
+    A label runs to the next space or colon, so it takes the start of a formula that is not set apart from it.
+    """
+    label = element.label
+    if not label or code.startswith("@`", label.location.span.start):
         return None
     is_cut_at_minus = ":" in label.text and element.formula.text.startswith(("-", "−"))
     if not (is_cut_at_minus or _ENDS_IN_OPERATOR.search(label.text) or _HAS_COMPARISON.search(label.text)):
@@ -34,7 +38,10 @@ def _label_with_formula(element: Element, code: str) -> Problem | None:
 
 
 def _rest_of_theorem(first: Element, second: Element, code: str) -> Problem | None:
-    """If the operator between two lines of a theorem is missing, the second line would be assumed and not proved."""
+    """Return a problem if the second element seems to be the rest of the theorem before it.
+
+    If the operator between two lines of a theorem is missing, the second line would be assumed and not proved.
+    """
     if not (first.theorem and first.label) or second.theorem or second.label:
         return None
     if code[first.extent.span.end : second.extent.span.start].strip():  # Another clause has begun.

@@ -1,1 +1,1 @@
-"""The mathematical language: trees, types, parsing, printing and well-definedness."""
+"""This package holds Event-B's mathematical language: its trees and types, its parser and its printer."""

@@ -1,4 +1,4 @@
-"""Loads grammars/eventb.lark."""
+"""Loads grammars/eventb.lark, which holds the grammars of both formulas and the outline of a file."""
 
 from functools import cache
 from typing import Any
@@ -15,5 +15,5 @@ def grammar_text() -> str:
 
 
 def load_parser(name: str, starts: list[str], builder: Transformer[Any, Any]) -> Lark:
-    """The builder runs at each reduction, so that nothing recurses on the input."""
+    """Return a parser that runs the builder at each reduction, so that nothing recurses on the input."""
     return lalr_parser(f"eventb-{name}", grammar_text(), builder, start=starts, maybe_placeholders=False)

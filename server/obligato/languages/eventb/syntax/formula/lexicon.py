@@ -1,4 +1,4 @@
-"""The spellings of the mathematical language, read from the grammar."""
+"""Reads from the grammar how each symbol of the mathematical language may be spelt."""
 
 import ast
 import re
@@ -15,13 +15,15 @@ ALPHABET = Alphabet("Event-B", IN_UNICODE)
 
 class Lexicon(NamedTuple):
     spellings: dict[str, list[str]]
-    """By terminal, with the Unicode spelling first."""
+    """This lists the spellings of each terminal, with the Unicode one first."""
     terminals: dict[str, str]
-    """By spelling."""
+    """This maps each spelling to its terminal."""
     ascii_words: frozenset[str]
-    """Words such as `or` and `NAT`, which Rodin itself takes for identifiers."""
+    """These are the operators spelt as ASCII words, such as `or` and `NAT`, which Rodin takes for identifiers."""
     identifier: str
+    """This is the regular expression for an identifier."""
     token: re.Pattern[str]
+    """This matches one token, in the group `IDENTIFIER`, `NUMBER`, `symbol` or `stray`."""
 
 
 @cache
@@ -34,7 +36,7 @@ def lexicon() -> Lexicon:
         if definition.startswith('"')
     }
     terminals = {text: name for name, texts in spellings.items() for text in texts}
-    # What decomposes accents also makes ≠ an = and a stroke.
+    # A tool that decomposes accents also turns ≠ into = and a stroke.
     terminals |= {unicodedata.normalize("NFD", text): name for text, name in terminals.items()}
     identifier, number = (definitions[name].strip("/") for name in ("IDENTIFIER", "NUMBER"))
     symbols = "|".join(map(re.escape, sorted(terminals, key=len, reverse=True)))
@@ -48,5 +50,5 @@ def is_reserved(name: str) -> bool:
 
 
 def displayable(text: str) -> str:
-    """No ordinary font has Rodin's private-use operators."""
+    """Return the text with Rodin's private-use operators in ASCII, since no ordinary font has them."""
     return text if text.isprintable() else text.translate(PRIVATE_USE)

@@ -1,4 +1,4 @@
-"""Builds typed formulas, and substitutes in them."""
+"""Builds typed formulas, and substitutes in them without capturing a variable."""
 
 from collections.abc import Collection, Iterable, Mapping
 from itertools import count
@@ -9,8 +9,8 @@ from obligato.languages.eventb.syntax.formula.types import BOOL, INT, Basic, Pow
 TRUTH = Formula(Op.TRUTH)
 FALSITY = Formula(Op.FALSITY)
 NATURALS = Formula(Op.NATURALS, (), Power(INT))
-OPPOSITES = {Op.LESS: Op.AT_LEAST, Op.GREATER: Op.AT_MOST, Op.TRUTH: Op.FALSITY, **NEGATED_RELATIONS}
-OPPOSITES |= {opposite: op for op, opposite in OPPOSITES.items()}
+_OPPOSITES = {Op.LESS: Op.AT_LEAST, Op.GREATER: Op.AT_MOST, Op.TRUTH: Op.FALSITY, **NEGATED_RELATIONS}
+_OPPOSITES |= {opposite: op for op, opposite in _OPPOSITES.items()}
 
 
 def type_of(expression: Formula) -> Type:
@@ -27,6 +27,7 @@ def identifier(name: str, type_: Type | None) -> Formula:
 
 
 def primed(variable: Formula) -> Formula:
+    """Return x' for the variable x."""
     return identifier(variable.value + "'", variable.type)
 
 
@@ -43,6 +44,7 @@ def empty(set_type: Type | None) -> Formula:
 
 
 def extension(members: Iterable[Formula], element: Type) -> Formula:
+    """Return the set that lists the members, or ∅ if there are none."""
     args = tuple(members)
     return Formula(Op.EXTENSION, args, Power(element)) if args else empty(Power(element))
 
@@ -72,7 +74,7 @@ def inverse(relation: Formula) -> Formula:
 
 
 def closed(op: Op, *args: Formula) -> Formula:
-    """An operation whose result has the type of its first operand."""
+    """Return an operation whose result has the type of its first operand."""
     return Formula(op, args, args[0].type)
 
 
@@ -82,12 +84,16 @@ def predicate(op: Op, *args: Formula) -> Formula:
 
 def conjunction(parts: Iterable[Formula]) -> Formula:
     kept = tuple(part for part in parts if part.op is not Op.TRUTH)
-    return Formula(Op.AND, kept) if len(kept) > 1 else kept[0] if kept else TRUTH
+    if len(kept) > 1:
+        return Formula(Op.AND, kept)
+    return kept[0] if kept else TRUTH
 
 
 def disjunction(parts: Iterable[Formula]) -> Formula:
     kept = tuple(part for part in parts if part.op is not Op.FALSITY)
-    return Formula(Op.OR, kept) if len(kept) > 1 else kept[0] if kept else FALSITY
+    if len(kept) > 1:
+        return Formula(Op.OR, kept)
+    return kept[0] if kept else FALSITY
 
 
 def implication(premise: Formula, conclusion: Formula) -> Formula:
@@ -97,19 +103,20 @@ def implication(premise: Formula, conclusion: Formula) -> Formula:
 
 
 def negation(claim: Formula) -> Formula:
+    """Return the negation of a predicate, using the opposite operator where there is one: ≥ for <."""
     if claim.op is Op.NOT:
         return claim.args[0]
-    return Formula(OPPOSITES[claim.op], claim.args) if claim.op in OPPOSITES else Formula(Op.NOT, (claim,))
+    return Formula(_OPPOSITES[claim.op], claim.args) if claim.op in _OPPOSITES else Formula(Op.NOT, (claim,))
 
 
 def quantified(op: Op, variables: Iterable[Formula], body: Formula) -> Formula:
-    """Binds those of the variables that the body uses."""
+    """Return the body under a quantifier that binds those of the variables that it uses, if it uses any."""
     used = tuple(variable for variable in variables if variable.value in body.free)
     return Formula(op, (body,), bound=used) if used else body
 
 
 def type_expression(type_: Type) -> Formula:
-    """The set of all values of a type."""
+    """Return the set of all values of a type."""
     match type_:
         case Basic(name):
             op = {INT: Op.INTEGERS, BOOL: Op.BOOLEANS}.get(type_)
@@ -121,6 +128,7 @@ def type_expression(type_: Type) -> Formula:
 
 
 def is_type_expression(expression: Formula) -> bool:
+    """Return whether the expression is written as the set of all values of a type, such as ℙ(S × ℤ)."""
     if expression.op is Op.IDENTIFIER:
         return expression.type == Power(Basic(expression.value))
     if expression.op in (Op.POWERSET, Op.PRODUCT, Op.RELATION):
@@ -129,27 +137,36 @@ def is_type_expression(expression: Formula) -> bool:
 
 
 def before_after(action: Formula) -> Formula:
+    """Return the before-after predicate of an assignment, in which x' is the new value of x."""
     after, sides = [primed(variable) for variable in assigned(action)], right_sides(action)
     if action.op is Op.BECOMES:
         pairs = zip(after, sides, strict=True)
         return conjunction(Formula(Op.EQUAL, pair, span=action.span) for pair in pairs)
-    return Formula(Op.IN, (after[0], sides[0]), span=action.span) if action.op is Op.BECOMES_IN else sides[0]
+    if action.op is Op.BECOMES_IN:
+        return Formula(Op.IN, (after[0], sides[0]), span=action.span)
+    return sides[0]
 
 
 def fresh_name(wanted: str, taken: Collection[str]) -> str:
+    """Return the wanted name if it is free, and otherwise that name with the lowest number that makes it so."""
     if wanted not in taken:
         return wanted
     stem = wanted.rstrip("'")
-    return next(name for index in count() if (name := f"{stem}{index}") not in taken)
+    numbered = (f"{stem}{index}" for index in count())
+    return next(name for name in numbered if name not in taken)
 
 
 def fresh_variable(variable: Formula, taken: Collection[str]) -> Formula:
-    """Never named like a carrier set of its own type, for which it would be mistaken."""
+    """Return a variable of the same type, whose name is not taken.
+
+    It is never named like a carrier set of its own type, for which it would be mistaken.
+    """
     carriers = {basic.name for basic in basic_types(type_of(variable))}
     return identifier(fresh_name(variable.value, {*taken, *carriers}), variable.type)
 
 
 def rename_bound(formula: Formula, avoided: Collection[str]) -> Formula:
+    """Return an equal formula in which no bound variable has one of the avoided names."""
     args, bound = [rename_bound(arg, avoided) for arg in formula.args], list(formula.bound)
     for index, variable in enumerate(bound):
         if variable.value in avoided:
@@ -160,7 +177,7 @@ def rename_bound(formula: Formula, avoided: Collection[str]) -> Formula:
 
 
 def substitute(formula: Formula, values: Mapping[str, Formula]) -> Formula:
-    """Replaces free identifiers all at once, renaming bound ones that would capture."""
+    """Replace free identifiers all at once, and rename each bound variable that would capture."""
     if values.keys().isdisjoint(formula.free):
         return formula
     if formula.op is Op.IDENTIFIER:

@@ -1,4 +1,4 @@
-"""Writes a formula so that it parses back to the same tree."""
+"""Writes a formula as text that parses back to the same tree."""
 
 from obligato.languages.eventb.syntax.formula.builder import MAY_FOLLOW
 from obligato.languages.eventb.syntax.formula.lexicon import lexicon
@@ -17,100 +17,116 @@ from obligato.languages.eventb.syntax.formula.tree import (
     right_sides,
 )
 
-SET_OPERATORS = [Op(text) for text in "∪ ∩ ∖ × <+ ; ∘ ⊗ ∥ ◁ ⩤ ▷ ⩥".split()]  # noqa: SIM905
+_SET_OPERATORS = [Op(text) for text in "∪ ∩ ∖ × <+ ; ∘ ⊗ ∥ ◁ ⩤ ▷ ⩥".split()]  # noqa: SIM905
+# An operator of a higher level binds more tightly.
 INFIX_LEVELS = {
     **dict.fromkeys((Op.IMPLIES, Op.IFF), 2),
     **dict.fromkeys((Op.AND, Op.OR), 3),
     **dict.fromkeys(RELATIONS, 6),
     Op.MAPLET: 7,
     **dict.fromkeys(ARROWS, 9),
-    **dict.fromkeys(SET_OPERATORS, 10),
+    **dict.fromkeys(_SET_OPERATORS, 10),
     Op.INTERVAL: 11,
     **dict.fromkeys((Op.PLUS, Op.MINUS), 12),
     **dict.fromkeys((Op.TIMES, Op.DIVIDE, Op.MOD), 13),
     Op.POWER: 14,
 }
-BINDER, NEGATION, SUM, POSTFIX = 1, 4, 12, 15
+BINDER, _NEGATION, _SUM, _POSTFIX = 1, 4, 12, 15
 
 
 def level(formula: Formula) -> int:
+    """Return the precedence of the formula's outermost operator."""
     op = formula.op
     if op in QUANTIFIERS or op in (Op.BIG_UNION, Op.BIG_INTER) or (op is Op.SET_OF and formula.value == LAMBDA):
         return BINDER
     if op is Op.NEGATE or (op is Op.NUMBER and formula.value.startswith("-")):
-        return SUM
-    return NEGATION if op is Op.NOT else INFIX_LEVELS.get(op, POSTFIX)
+        return _SUM
+    return _NEGATION if op is Op.NOT else INFIX_LEVELS.get(op, _POSTFIX)
 
 
 def show(formula: Formula) -> str:
-    """For people to read."""
+    """Return the formula in Unicode, for people to read."""
     return Printer().write(formula)
 
 
 class Printer:
     def __init__(self, *, ascii_only: bool = False, private_use: bool = False, annotate: bool = False) -> None:
-        """`annotate` adds the types that inference may be unable to find."""
+        """Choose the spelling. `private_use` allows the four characters that only Rodin's font has.
+
+        `annotate` adds the types that inference may be unable to find.
+        """
         self.ascii_only, self.private_use, self.annotate = ascii_only, private_use, annotate
 
     def spell(self, terminal: str) -> str:
+        """Return the chosen spelling of a terminal of the grammar."""
         spellings = lexicon().spellings[terminal]
         if self.ascii_only or (spellings[0] >= "\ue100" and not self.private_use):
             return next((text for text in spellings if text.isascii()), "{}")
         return spellings[0]
 
+    def _prefix(self, terminal: str) -> str:
+        """Spell an operator that is a word in ASCII, where a space must part it from its operand."""
+        return f"{self.spell(terminal)} " if self.ascii_only else self.spell(terminal)
+
     def operand(self, formula: Formula, least: int) -> str:
+        """Write a formula, in parentheses if its precedence is below `least`."""
         text = self.write(formula)
         return text if level(formula) >= least else f"({text})"
 
-    def joined(self, formulas: tuple[Formula, ...]) -> str:
+    def _joined(self, formulas: tuple[Formula, ...]) -> str:
         return ", ".join([self.operand(formula, BINDER + 1) for formula in formulas])
 
-    def typed(self, text: str, formula: Formula) -> str:
+    def _typed(self, text: str, formula: Formula) -> str:
+        """Return the text followed by ⦂ and the formula's type."""
         assert formula.type is not None
         return f"{text} {self.spell('_OF_TYPE')} {self.write(type_expression(formula.type))}"
 
     def write(self, formula: Formula) -> str:
         op, args = formula.op, formula.args
         if op in INFIX_LEVELS:
-            return self.infix(formula)
+            return self._infix(formula)
         if formula.bound:
-            return self.binder(formula)
+            return self._binder(formula)
         match op:
             case Op.IDENTIFIER:
                 return formula.value
             case Op.NUMBER:
                 return formula.value.replace("-", self.spell("MINUS"))
             case Op.NEGATE:
-                return self.spell("MINUS") + self.operand(args[0], POSTFIX + (args[0].op is Op.NUMBER))
+                # Without parentheses, the negation of 1 would be read back as the number −1.
+                least = _POSTFIX + 1 if args[0].op is Op.NUMBER else _POSTFIX
+                return self.spell("MINUS") + self.operand(args[0], least)
             case Op.NOT:
-                return self.spell("NOT") + " " * self.ascii_only + self.operand(args[0], POSTFIX)
+                return self._prefix("NOT") + self.operand(args[0], _POSTFIX)
             case Op.APPLY:
-                return f"{self.operand(args[0], POSTFIX)}({self.write(args[1])})"
+                return f"{self.operand(args[0], _POSTFIX)}({self.write(args[1])})"
             case Op.IMAGE:
-                return f"{self.operand(args[0], POSTFIX)}[{self.write(args[1])}]"
+                return f"{self.operand(args[0], _POSTFIX)}[{self.write(args[1])}]"
             case Op.INVERSE:
-                return self.operand(args[0], POSTFIX) + self.spell("INVERSE")
+                return self.operand(args[0], _POSTFIX) + self.spell("INVERSE")
             case Op.EXTENSION:
-                return f"{{{self.joined(args)}}}"
+                return f"{{{self._joined(args)}}}"
             case Op.BECOMES | Op.BECOMES_IN | Op.BECOMES_SUCH:
-                return f"{self.joined(assigned(formula))} {self.spell(op.name)} {self.joined(right_sides(formula))}"
+                return f"{self._joined(assigned(formula))} {self.spell(op.name)} {self._joined(right_sides(formula))}"
         if args:
-            return f"{self.spell(op.name)}({self.joined(args)})"
+            return f"{self.spell(op.name)}({self._joined(args)})"
         if self.annotate and op in GENERIC_CONSTANTS:
-            return f"({self.typed(self.spell(op.name), formula)})"
+            return f"({self._typed(self.spell(op.name), formula)})"
         return self.spell(op.name)
 
-    def infix(self, formula: Formula) -> str:
+    def _infix(self, formula: Formula) -> str:
         op, own = formula.op, INFIX_LEVELS[formula.op]
         first, *others = formula.args
+        # Without parentheses, (a + b) + c would be read back as one sum of three operands.
         merges = first.op is op and op in ASSOCIATIVE
-        chains = level(first) == own and not merges and (own == SUM or op in MAY_FOLLOW.get(first.op, ()))
-        parts = [self.operand(first, own + (not chains)), *(self.operand(arg, own + 1) for arg in others)]
-        return (self.spell(op.name) if op is Op.INTERVAL else f" {self.spell(op.name)} ").join(parts)
+        chains = level(first) == own and not merges and (own == _SUM or op in MAY_FOLLOW.get(first.op, ()))
+        parts = [self.operand(first, own if chains else own + 1), *(self.operand(arg, own + 1) for arg in others)]
+        separator = self.spell(op.name) if op is Op.INTERVAL else f" {self.spell(op.name)} "
+        return separator.join(parts)
 
-    def binder(self, formula: Formula) -> str:
+    def _binder(self, formula: Formula) -> str:
         op, condition, member = formula.op, self.write(formula.args[0]), formula.args[-1]
-        names = [self.typed(name.value, name) if self.annotate else name.value for name in formula.bound]
+        names = [self._typed(name.value, name) if self.annotate else name.value for name in formula.bound]
         dot, bar = self.spell("_DOT"), f" {self.spell('_BAR')} "
         if op in QUANTIFIERS:
             return f"{self.spell(op.name)}{', '.join(names)}{dot}{condition}"
@@ -120,4 +136,4 @@ class Printer:
         if formula.value == IMPLICIT and op is Op.SET_OF and not self.annotate:
             return f"{{{self.operand(member, BINDER + 1)}{bar}{condition}}}"
         body = f"{', '.join(names)}{dot}{condition}{bar}{self.write(member)}"
-        return f"{{{body}}}" if op is Op.SET_OF else f"{self.spell(op.name)}{' ' * self.ascii_only}{body}"
+        return f"{{{body}}}" if op is Op.SET_OF else f"{self._prefix(op.name)}{body}"

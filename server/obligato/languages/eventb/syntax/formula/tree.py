@@ -1,4 +1,4 @@
-"""Predicates, expressions and assignments, as one immutable n-ary tree."""
+"""Defines `Formula`, the one immutable n-ary tree for predicates, expressions and assignments."""
 
 from collections.abc import Iterator, Mapping
 from enum import StrEnum
@@ -11,7 +11,11 @@ NOWHERE = Span(0, 0)
 
 
 class Op(StrEnum):
-    """A value is the spelling that is shown, which is ASCII for Rodin's four private-use characters."""
+    """An operator, or a kind of leaf, of the mathematical language.
+
+    The value is the spelling that is shown, which is ASCII for Rodin's four private-use characters. It is also part of
+    `Formula.key`, so to change one changes the hashes that are stored.
+    """
 
     IDENTIFIER = "identifier"
     NUMBER = "number"
@@ -115,7 +119,7 @@ GENERIC_CONSTANTS = frozenset({Op.EMPTY, Op.IDENTITY, Op.FIRST, Op.SECOND})
 TOTAL_CONSTANTS = frozenset({Op.IDENTITY, Op.FIRST, Op.SECOND, Op.PRED, Op.SUCC})
 COMPARISONS = frozenset({Op.LESS, Op.AT_MOST, Op.GREATER, Op.AT_LEAST})
 
-# What each arrow demands of a relation.
+# These sets group the arrows by what they demand of a relation.
 TOTAL_ARROWS = frozenset(
     {
         Op.TOTAL_RELATION,
@@ -146,7 +150,7 @@ NEGATED_RELATIONS = {
 }
 RELATIONS = COMPARISONS | NEGATED_RELATIONS.keys() | set(NEGATED_RELATIONS.values())
 
-# How a comprehension, ⋃ or ⋂ was written, kept in `value`. It does not affect the meaning.
+# `Formula.value` records how a comprehension, ⋃ or ⋂ was written. That does not affect the meaning.
 IMPLICIT, LAMBDA = "implicit", "λ"
 
 
@@ -192,30 +196,31 @@ class Formula:
         self._key: str | None = None
         self._binders: str | None = None
         self.condition: Formula | None = None
-        """For its well-definedness, once that is known. Equal formulas cannot share one, as their spans differ."""
+        """This caches the well-definedness condition. Equal formulas cannot share one, as their spans differ."""
 
     def with_args(self, *args: "Formula") -> "Formula":
         return Formula(self.op, args, self.type, self.value, self.bound, self.span)
 
     def at(self, span: Span) -> "Formula":
+        """Return the same formula with another span."""
         return Formula(self.op, self.args, self.type, self.value, self.bound, span)
 
     @property
     def free(self) -> Mapping[str, "Formula"]:
-        """The first occurrence of each free identifier, in order."""
+        """Return the first occurrence of each free identifier, in order."""
         if self._free is None:
-            found = {self.value: self} if self.op is Op.IDENTIFIER else {}
+            occurrences = {self.value: self} if self.op is Op.IDENTIFIER else {}
             for arg in self.args:
                 for name, occurrence in arg.free.items():
-                    found.setdefault(name, occurrence)
+                    occurrences.setdefault(name, occurrence)
             for variable in self.bound:
-                found.pop(variable.value, None)
-            self._free = found
+                occurrences.pop(variable.value, None)
+            self._free = occurrences
         return self._free
 
     @property
     def key(self) -> str:
-        """A spelling that equal formulas share."""
+        """Return a string that is the same for two formulas exactly if they are equal."""
         if self._key is None:
             self._key = self.key_under({})
         return self._key
@@ -227,13 +232,14 @@ class Formula:
 
     @property
     def binders(self) -> str:
+        """Return the form and the bound names of every binder, which are what `key` leaves out."""
         if self._binders is None:
             own = f"[{self.value} {' '.join([variable.value for variable in self.bound])}]" if self.bound else ""
             self._binders = own + "".join([arg.binders for arg in self.args if arg.args])
         return self._binders
 
     def key_under(self, levels: Mapping[str, int]) -> str:
-        """The key when the given names are bound, at the given depths, around this formula."""
+        """Return the key that this formula has when the given names are bound around it, at the given depths."""
         if self.op is Op.IDENTIFIER:
             return f"#{levels[self.value]}" if self.value in levels else f"<{self.value}:{self.type}>"
         if not self.args:
@@ -258,26 +264,31 @@ class Formula:
 
 
 def preorder(root: Formula) -> Iterator[Formula]:
+    """Yield every node of the formula, each before its operands."""
     pending = [root]
     while pending:
-        yield (node := pending.pop())
+        node = pending.pop()
+        yield node
         pending.extend(reversed(node.args))
 
 
 def operands(op: Op, formula: Formula) -> list[Formula]:
-    """The operands of an associative operator, however they are bracketed."""
+    """Return the operands of an associative operator, however they are bracketed."""
     if formula.op is not op:
         return [formula]
     return [part for arg in formula.args for part in operands(op, arg)]
 
 
 def conjuncts(predicate: Formula) -> list[Formula]:
+    """Return the operands of ∧, however they are bracketed, and without any ⊤."""
     return [part for part in operands(Op.AND, predicate) if part.op is not Op.TRUTH]
 
 
 def assigned(action: Formula) -> tuple[Formula, ...]:
+    """Return the variables that an assignment assigns."""
     return action.args[: len(action.args) // 2] if action.op is Op.BECOMES else action.args[:-1]
 
 
 def right_sides(action: Formula) -> tuple[Formula, ...]:
+    """Return what follows an assignment's operator: the values (≔), the set (:∈) or the predicate (:∣)."""
     return action.args[len(assigned(action)) :]

@@ -1,11 +1,11 @@
-"""The types of Event-B."""
+"""Defines the types of Event-B: the basic types, power sets and Cartesian products."""
 
 from collections.abc import Iterator
 from typing import NamedTuple, TypeAlias
 
 
 class Basic(NamedTuple):
-    """ℤ, BOOL or a carrier set."""
+    """A basic type is ℤ, BOOL or a carrier set."""
 
     name: str
 
@@ -35,6 +35,7 @@ BOOL = Basic("BOOL")
 
 
 def basic_types(type_: Type) -> Iterator[Basic]:
+    """Yield the basic types that a type is built from, from left to right."""
     if isinstance(type_, Basic):
         yield type_
     else:
@@ -47,11 +48,13 @@ def is_carrier(type_: Type) -> bool:
 
 
 def element_of(type_: Type | None) -> Type:
+    """Return T for the type ℙ(T)."""
     assert isinstance(type_, Power), type_
     return type_.element
 
 
 def pair_of(relation: Type | None) -> Product:
+    """Return S × T for the type of a relation, ℙ(S × T)."""
     pair = element_of(relation)
     assert isinstance(pair, Product), relation
     return pair
