@@ -1,8 +1,9 @@
-"""Event-B, as the rest of the program sees it. Its parts are imported when a file needs them."""
+"""Presents Event-B to the rest of the program, as a `Language` with its optional capabilities.
+
+Each method imports its part only when it is called, which keeps start-up fast.
+"""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
-from os.path import dirname
 from typing import TYPE_CHECKING
 
 from obligato.core.codes import Code
@@ -25,7 +26,13 @@ if TYPE_CHECKING:
     from obligato.languages.eventb.repair.model import EventBModel
     from obligato.repair.functions import AtomicFunction
 
-STATICALLY_FIXABLE = (Code.UNKNOWN_IDENTIFIER, Code.UNTYPED, Code.UNINITIALISED, Code.MISSING_WITNESS, Code.CONVERGENCE)
+_STATICALLY_FIXABLE = (
+    Code.UNKNOWN_IDENTIFIER,
+    Code.UNTYPED,
+    Code.UNINITIALISED,
+    Code.MISSING_WITNESS,
+    Code.CONVERGENCE,
+)
 
 
 class EventB:
@@ -79,7 +86,7 @@ class EventB:
         return typed_symbols(names, source, offset)
 
     def may_have_static_fix(self, problem: Problem) -> bool:
-        return bool(problem.similar_names) or problem.code in STATICALLY_FIXABLE
+        return bool(problem.similar_names) or problem.code in _STATICALLY_FIXABLE
 
     def abstractions(self, analysis: Analysis) -> Sequence["AbstractMachine"]:
         from obligato.languages.eventb.checks.analysis import EventBAnalysis
@@ -119,27 +126,6 @@ class EventB:
 
     def with_dependents(self, project: Project, paths: Sequence[str]) -> Project:
         from obligato.languages.eventb.rodin.record import models_of
-        from obligato.languages.eventb.syntax.reader import read_file
+        from obligato.languages.eventb.semantics.dependents import with_dependents
 
-        def declared(path: str) -> set[str]:
-            return {component.name.text for component in read_file(project.sources[path]).components}
-
-        def linked(path: str) -> set[str]:
-            components = read_file(project.sources[path]).components
-            return {link.text for part in components for link in (*part.refines, *part.contexts)}
-
-        given, models = list(paths), models_of(project).sources
-        for path in given:
-            names = declared(path)
-            for other, source in models.items():
-                if other not in given and any(not name.isascii() or name in source.text for name in names):
-                    given += [other] * bool(names & linked(other) - declared(other))
-        # A component in another folder is found only if its file is given.
-        for path in (needed := list(given)):
-            near = [other for other in models if dirname(other) == dirname(path)]
-            for name in linked(path):
-                homes = [o for o in (*near, *project.named_in_run) if name in project.sources[o].text or name in o]
-                home = next((other for other in homes if name in declared(other)), path)
-                needed += [home] * (home not in needed)
-                given += [home] * (home not in given and home not in near)
-        return replace(project, given=tuple(given))
+        return with_dependents(project, paths, models_of(project).sources)

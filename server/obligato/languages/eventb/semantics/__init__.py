@@ -1,1 +1,1 @@
-"""Static checking: from components as written to typed contexts and machines."""
+"""This package checks components statically, and turns them into typed contexts and machines. It calls no solver."""

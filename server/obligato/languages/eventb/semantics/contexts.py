@@ -1,4 +1,4 @@
-"""Static checks of a context, and the part that machines share."""
+"""Checks a context statically, and holds the checks that machines share with contexts."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -14,18 +14,22 @@ _THEOREM_LABEL = re.compile(r"(thm|theorem)([\d_].*)?", re.IGNORECASE)
 
 
 def check_context(syntax: ComponentSyntax, extended: Sequence[Context], scope: Scope) -> Context:
-    ancestors, sound = enter_contexts(syntax, extended, (), scope)
+    """Return the typed context, and add its problems to the scope. This may raise Clash."""
+    ancestors, ancestors_complete = enter_contexts(syntax, extended, (), scope)
     names = [name.text for name in syntax.sets if scope.declare(name, Role.SET)]
     names += [name.text for name in syntax.identifiers if scope.declare(name, Role.CONSTANT)]
     labels = Labels(scope, syntax.facts)
     axioms = [check_clause(element, "axm", labels, types=True) for element in syntax.facts]
     warn_of_assumed_theorems(syntax.facts, "an axiom", scope)
-    complete = sound and all(axioms) and not scope.file.has_gap(syntax.extent.span)
+    complete = ancestors_complete and all(axioms) and not scope.file.has_gap(syntax.extent.span)
     return Context(syntax, ancestors, scope.types_of(names, "an axiom"), tuple(filter(None, axioms)), complete)
 
 
 def warn_of_assumed_theorems(elements: Iterable[Element], role: str, scope: Scope) -> None:
-    """Without its keyword a theorem is assumed and not proved, and nothing else would show that."""
+    """Warn of each element that is labelled like a theorem, but lacks the keyword.
+
+    Such an element is assumed and not proved, and nothing else would show that.
+    """
     for element in elements:
         if element.label and not element.theorem and _THEOREM_LABEL.fullmatch(element.label.text):
             message = (
@@ -41,7 +45,11 @@ class Clash(Exception):
 def enter_contexts(
     syntax: ComponentSyntax, named: Sequence[Context], inherited: Iterable[Context], scope: Scope
 ) -> tuple[tuple[Context, ...], bool]:
-    """Brings the contexts' names into scope. Gives them all, ancestors first, and whether all are complete."""
+    """Bring the names of the visible contexts into scope, or raise Clash.
+
+    `named` are those that the component extends or sees, and `inherited` those that its abstract machine sees. Return
+    all of them, ancestors first, and whether all are complete.
+    """
     for index, (name, context) in enumerate(zip(syntax.contexts, named, strict=True)):
         if context in named[:index] or any(context in other.contexts for other in named):
             scope.warn(Code.REDUNDANT_CONTEXT, name.location, f"'{name.text}' is already visible here")
@@ -74,6 +82,10 @@ def check_clause(
     *,
     types: bool = False,
 ) -> Clause | None:
+    """Return the typed clause, or None after an error. An element with no label is numbered after `stem`.
+
+    With `types`, the formula may give names their type.
+    """
     label = labels.label(element, stem)
     formula = labels.scope.check(element, category, restriction, types=types)
     return Clause(label, formula, element.mark, element) if label and formula else None

@@ -1,4 +1,7 @@
-"""Finds the components that a component names, and checks each after those that it depends on."""
+"""Finds the components that a component names, and checks each statically after those that it depends on.
+
+It reads only the sources of the project that it is given, and parses a file only if that may be needed.
+"""
 
 import math
 from collections import defaultdict
@@ -21,27 +24,29 @@ from obligato.languages.eventb.syntax.components import ComponentSyntax, Element
 from obligato.languages.eventb.syntax.formula.parser import Category
 from obligato.languages.eventb.syntax.reader import read_file
 
-THEORY_EXTENSIONS = (".tuf", ".tul")
-TYPED = Memo[tuple[Component | None, list[Problem]]]()
+_THEORY_EXTENSIONS = (".tuf", ".tul")
+_TYPED_COMPONENTS = Memo[tuple[Component | None, list[Problem]]]()
 
 
 @dataclass(eq=False)
 class Unit:
-    """A component on its way through the checker."""
+    """A unit is a component on its way through the checker."""
 
     syntax: ComponentSyntax
     file: FileSyntax
     problems: list[Problem] = field(default_factory=list)
     links: list[tuple[Name, "Unit | None"]] | None = None
+    """These are the names that it sees, extends or refines, with what each resolves to. It is None until then."""
     done: bool = False
     model: Component | None = None
+    """This is the typed component. It stays None if an error prevents the checking."""
 
     @property
     def path(self) -> str:
         return self.syntax.extent.path
 
     def errors(self) -> list[Problem]:
-        """Text after its end counts too, since an `end` too many may have cut that off."""
+        """Return its errors. Those after its end count too, since an `end` too many may have cut that text off."""
         start = self.syntax.extent.span.start
         later = (other.extent.span.start for other in self.file.components if other.extent.span.start > start)
         end = min(later, default=math.inf) if self.file.problems else start
@@ -50,21 +55,23 @@ class Unit:
 
 
 class Linker:
+    """Making a linker checks every component in the project's given files, and all that those depend on."""
+
     def __init__(self, project: Project) -> None:
         self.project = project
         self.units: dict[str, list[Unit]] = {}
         self.checked: list[Unit] = []
-        """Dependencies first."""
+        """These are the units that have been checked, each after its dependencies."""
         self.given = set(project.given)
         self.named: dict[str, list[Unit]] = defaultdict(list)
-        """Of the files that have been read."""
+        """These are the units of the files that have been read, by name."""
         self.unread: dict[str, list[str]] = defaultdict(list)
-        """By folder."""
+        """These are the paths of the files that were not given, by folder."""
         for path in (path for path in project.sources if path not in self.given):
             self.unread[dirname(path)].append(path)
-        self.theories = {dirname(p): basename(p) for p in project.companions if p.lower().endswith(THEORY_EXTENSIONS)}
+        self.theories = {dirname(p): basename(p) for p in project.companions if p.lower().endswith(_THEORY_EXTENSIONS)}
         for unit in [unit for path in project.given for unit in self.units_in(path)]:
-            self.check(unit)
+            self._check(unit)
 
     def units_in(self, path: str) -> list[Unit]:
         if path not in self.units:
@@ -75,14 +82,15 @@ class Linker:
         return self.units[path]
 
     def beside(self, path: str) -> list[Unit]:
-        """All in its folder."""
+        """Return all the units in the file's folder."""
         paths = [other for other in self.project.sources if dirname(other) == dirname(path)]
         return [unit for other in paths for unit in self.units_in(other)]
 
     def problems(self) -> Iterator[Problem]:
         in_folder: dict[tuple[str, str], Unit] = {}
         for path in self.project.given:
-            yield from (file := read_file(self.project.sources[path])).problems
+            file = read_file(self.project.sources[path])
+            yield from file.problems
             if not file.components and not file.problems:
                 severity = Severity.WARNING if self.checked else Severity.ERROR
                 yield Problem(
@@ -96,23 +104,25 @@ class Linker:
                     message = f"{basename(twin.path)} also defines '{name.text}', so no other file can refer to it"
                     yield Problem(Code.DUPLICATE_COMPONENT, name.location, message, Severity.WARNING)
 
-    def check(self, root: Unit) -> None:
+    def _check(self, root: Unit) -> None:
+        """Check a unit after its dependencies, depth first and without recursion."""
         trail = [root]
         while trail and not root.done:
             unit = trail[-1]
             if unit.links is None:
                 syntax = unit.syntax
-                unit.links = [(name, self.resolve(name, unit, False)) for name in syntax.contexts]
-                unit.links += [(name, self.resolve(name, unit, True)) for name in syntax.refines[:1]]
-            waiting = next(((name, target) for name, target in unit.links if target and not target.done), None)
+                unit.links = [(name, self._resolve(name, unit, machine=False)) for name in syntax.contexts]
+                unit.links += [(name, self._resolve(name, unit, machine=True)) for name in syntax.refines[:1]]
+            waiting = next((target for _, target in unit.links if target and not target.done), None)
             if not waiting:
-                self.finish(trail.pop())
-            elif waiting[1] in trail:
-                self.break_cycle(trail[trail.index(waiting[1]) :])
+                self._finish(trail.pop())
+            elif waiting in trail:
+                self._break_cycle(trail[trail.index(waiting) :])
             else:
-                trail.append(waiting[1])
+                trail.append(waiting)
 
-    def break_cycle(self, cycle: Sequence[Unit]) -> None:
+    def _break_cycle(self, cycle: Sequence[Unit]) -> None:
+        """Report the cycle on each of its units, and remove the links that form it."""
         for index, unit in enumerate(cycle):
             names = [other.syntax.name.text for other in (*cycle[index:], *cycle[: index + 1])]
             links = unit.links or []
@@ -121,10 +131,11 @@ class Linker:
             unit.problems.append(Problem(Code.CYCLE, name.location, f"these depend on each other: {' → '.join(names)}"))
             links[place] = (name, None)
 
-    def resolve(self, name: Name, unit: Unit, machine: bool) -> Unit | None:
+    def _resolve(self, name: Name, unit: Unit, machine: bool) -> Unit | None:
+        """Return the machine or context that the unit means by a name, or report why there is none."""
         kind = "machine" if machine else "context"
-        for found in self.candidates(unit.path, name.text):
-            fitting = [other for other in found if other.syntax.is_machine == machine]
+        for namesakes in self._candidates(unit.path, name.text):
+            fitting = [other for other in namesakes if other.syntax.is_machine == machine]
             if len(fitting) == 1 or (fitting and fitting[0].path == unit.path):
                 return fitting[0]
             if fitting:
@@ -133,8 +144,8 @@ class Linker:
                 message = f"'{name.text}' is defined more than once, in {files}"
                 unit.problems.append(Problem(Code.DUPLICATE_COMPONENT, name.location, message, related=notes))
                 return None
-            if found:
-                message = f"'{name.text}' is a {found[0].syntax.kind}, but a {kind} is needed here"
+            if namesakes:
+                message = f"'{name.text}' is a {namesakes[0].syntax.kind}, but a {kind} is needed here"
                 unit.problems.append(Problem(Code.UNKNOWN_COMPONENT, name.location, message))
                 return None
         if name.text:
@@ -147,8 +158,8 @@ class Linker:
             )
         return None
 
-    def candidates(self, path: str, name: str) -> Iterator[list[Unit]]:
-        """Those in the file, then those in its folder, and then those in the files given."""
+    def _candidates(self, path: str, name: str) -> Iterator[list[Unit]]:
+        """Yield three lists of units with the name: those in the file, in its folder, and in the files of the run."""
         yield [unit for unit in self.named[name] if unit.path == path]
         for other in self.unread[dirname(path)]:
             # A file that does not contain the name need not be parsed.
@@ -160,7 +171,8 @@ class Linker:
         named_in_run = set(self.project.named_in_run)
         yield [unit for unit in self.named[name] if unit.path in named_in_run]
 
-    def finish(self, unit: Unit) -> None:
+    def _finish(self, unit: Unit) -> None:
+        """Check a unit whose dependencies are done. If it cannot be typed, only its syntax errors are reported."""
         syntax, links, scope = unit.syntax, unit.links or [], Scope(unit.file, unit.problems)
         first = next(other for other in self.named[syntax.name.text] if other.path == unit.path)
         if first is not unit:
@@ -169,25 +181,31 @@ class Linker:
         if len(syntax.refines) > 1:
             scope.error(Code.REFINEMENT, syntax.refines[1].location, "a machine refines at most one machine")
         for name, target in links:
-            if target and (errors := target.errors()) and (not target.model or target.path not in self.given):
+            errors = target.errors() if target else []
+            if target and errors and (not target.model or target.path not in self.given):
                 note = Note(errors[0].location, errors[0].message)
-                scope.error(Code.BROKEN_DEPENDENCY, name.location, f"'{name.text}' has errors: mend those first", note)
+                scope.error(Code.BROKEN_DEPENDENCY, name.location, f"'{name.text}' has errors: fix those first", note)
         models = [target.model for _, target in links if target and target.model]
         unsupported = any(problem.code is Code.UNSUPPORTED for problem in unit.errors())
         if len(models) == len(links) and first is unit and syntax.name.text and not unsupported:
             file = FileSyntax(gaps=tuple(filter(syntax.extent.span.touches, unit.file.gaps)), is_xml=unit.file.is_xml)
             inputs = (syntax, file, models)
-            unit.model, problems = TYPED.get((unit.path, syntax.name.text), inputs, partial(typed, *inputs))
+            unit.model, problems = _TYPED_COMPONENTS.get(
+                (unit.path, syntax.name.text), inputs, partial(_check_component, *inputs)
+            )
             unit.problems += problems
         elif not unsupported:
             for element, category in formulas_of(syntax):
                 scope.parse(element, category)
-        self.blame_theories(unit)
+        self._report_theories(unit)
         unit.done = True
         self.checked.append(unit)
 
-    def blame_theories(self, unit: Unit) -> None:
-        """A theory can define any operator, so what looks like an error in its project need not be one."""
+    def _report_theories(self, unit: Unit) -> None:
+        """Report Rodin's Theory plug-in, if the unit's folder uses it.
+
+        A theory can define any operator, so what looks like an error in its project need not be one.
+        """
         theory = self.theories.get(dirname(unit.path))
         if not theory:
             return
@@ -200,7 +218,10 @@ class Linker:
             unit.problems.append(Problem(Code.PLUG_IN, place, message, Severity.WARNING))
 
 
-def typed(syntax: ComponentSyntax, file: FileSyntax, models: list[Component]) -> tuple[Component | None, list[Problem]]:
+def _check_component(
+    syntax: ComponentSyntax, file: FileSyntax, models: list[Component]
+) -> tuple[Component | None, list[Problem]]:
+    """Return the typed component, or None after a clash of names, and its problems. `models` are its dependencies."""
     contexts, scope = [model for model in models if isinstance(model, Context)], Scope(file, [])
     abstract = next((model for model in models if isinstance(model, Machine)), None)
     try:
@@ -212,6 +233,7 @@ def typed(syntax: ComponentSyntax, file: FileSyntax, models: list[Component]) ->
 
 
 def formulas_of(syntax: ComponentSyntax) -> Iterator[tuple[Element, Category]]:
+    """Return each element with the category of its formula: predicates, then expressions, then assignments."""
     groups: dict[Category, list[Element]] = defaultdict(list)
     groups["predicate"] += syntax.facts
     groups["expression"] += syntax.variants

@@ -1,4 +1,4 @@
-"""Static checks of a machine, outside its events."""
+"""Checks a machine statically: its variables, invariants and variants. `events.py` checks each event."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -24,30 +24,32 @@ DEFAULT_VARIANT_LABEL = "vrn"
 
 
 def check_machine(syntax: ComponentSyntax, seen: Sequence[Context], abstract: Machine | None, scope: Scope) -> Machine:
-    contexts, sound = enter_contexts(syntax, seen, abstract.contexts if abstract else (), scope)
+    """Return the typed machine, and add its problems to the scope. This may raise Clash."""
+    contexts, contexts_complete = enter_contexts(syntax, seen, abstract.contexts if abstract else (), scope)
     if abstract:
-        enter_abstract_variables(syntax, abstract, scope)
-    names = [name.text for name in syntax.identifiers if declare_variable(name, scope)]
+        _enter_abstract_variables(syntax, abstract, scope)
+    names = [name.text for name in syntax.identifiers if _declare_variable(name, scope)]
     labels = Labels(scope, syntax.facts + syntax.variants)
     invariants = [check_clause(element, "inv", labels, types=True) for element in syntax.facts]
     variables = scope.types_of(names, "an invariant")
-    variants = [check_variant(element, len(syntax.variants), labels) for element in syntax.variants]
+    variants = [_check_variant(element, len(syntax.variants), labels) for element in syntax.variants]
     written = [event for event in syntax.events if labels.claim(event.name)]
     events = [EventChecker(event, abstract, bool(variants), scope.nested()).check() for event in written]
     if not any(event.is_initialisation for event in events):
-        scope.warn(Code.INITIALISATION, syntax.name.location, missing_initialisation(written))
+        scope.warn(Code.INITIALISATION, syntax.name.location, _missing_initialisation(written))
         stand_in = EventSyntax(Name(INITIALISATION, syntax.name.location), syntax.name.location)
         events.insert(0, replace(EventChecker(stand_in, abstract, False, scope.nested()).check(), syntax=None))
-    warn_about_events(syntax, events, abstract, scope)
+    _warn_about_events(syntax, events, abstract, scope)
     within_events = [event.extent.span for event in syntax.events]
     gaps = [gap for gap in scope.file.gaps if not any(s.start <= gap.start < s.end for s in within_events)]
     damaged = replace(scope.file, gaps=tuple(gaps)).has_gap(syntax.extent.span)
-    complete = sound and all(invariants) and not damaged and (not abstract or abstract.complete)
+    complete = contexts_complete and all(invariants) and not damaged and (not abstract or abstract.complete)
     facts, kept_variants = tuple(filter(None, invariants)), tuple(filter(None, variants))
     return Machine(syntax, contexts, abstract, variables, facts, kept_variants, tuple(events), complete, all(variants))
 
 
-def enter_abstract_variables(syntax: ComponentSyntax, abstract: Machine, scope: Scope) -> None:
+def _enter_abstract_variables(syntax: ComponentSyntax, abstract: Machine, scope: Scope) -> None:
+    """Bring the variables of all the abstract machines into scope, or raise Clash."""
     for machine in abstract.chain():
         role = Role.DISAPPEARING if machine is abstract else Role.GONE
         for name in machine.syntax.identifiers:
@@ -60,7 +62,8 @@ def enter_abstract_variables(syntax: ComponentSyntax, abstract: Machine, scope: 
                 scope.inherit(name.text, Symbol(role, name.location, machine.variables[name.text]))
 
 
-def declare_variable(name: Name, scope: Scope) -> bool:
+def _declare_variable(name: Name, scope: Scope) -> bool:
+    """Declare a variable, which keeps its type if the abstract machine has it. Return whether that succeeded."""
     earlier = scope.symbols.get(name.text)
     if earlier and earlier.role is Role.DISAPPEARING:
         scope.symbols[name.text] = Symbol(Role.VARIABLE, name.location, earlier.type)
@@ -68,8 +71,8 @@ def declare_variable(name: Name, scope: Scope) -> bool:
     return scope.declare(name, Role.VARIABLE)
 
 
-def check_variant(element: Element, variants: int, labels: Labels) -> Clause | None:
-    if not element.label and variants == 1:
+def _check_variant(element: Element, variant_count: int, labels: Labels) -> Clause | None:
+    if not element.label and variant_count == 1:
         formula = labels.scope.check(element, "expression", not_disappearing)
         variant = Clause(DEFAULT_VARIANT_LABEL, formula, element.mark, element) if formula else None
     else:
@@ -81,20 +84,23 @@ def check_variant(element: Element, variants: int, labels: Labels) -> Clause | N
     return variant
 
 
-def missing_initialisation(events: Sequence[EventSyntax]) -> str:
+def _missing_initialisation(events: Sequence[EventSyntax]) -> str:
+    """Return the warning for a machine that has no INITIALISATION event."""
     for event in events:
         if event.name.text.upper().replace("Z", "S") in (INITIALISATION, "INIT"):
             return f"this machine has no {INITIALISATION} event: is '{event.name.text}' meant to be spelt so?"
     return f"this machine has no {INITIALISATION} event, so its variables start with any value"
 
 
-def warn_about_events(syntax: ComponentSyntax, events: list[Event], abstract: Machine | None, scope: Scope) -> None:
+def _warn_about_events(syntax: ComponentSyntax, events: list[Event], abstract: Machine | None, scope: Scope) -> None:
     if syntax.variants and all(event.convergence is Convergence.ORDINARY for event in events):
         scope.warn(
             Code.VARIANT, syntax.variants[0].mark, "no event is convergent or anticipated, so no variant is needed"
         )
+    if not abstract:
+        return
     refined = {target.text for event in syntax.events for target in event.refines}
-    for event in abstract.events if abstract else ():
+    for event in abstract.events:
         disabled = any(guard.formula.op is Op.FALSITY for guard in event.guards)
         if event.name not in refined and not event.is_initialisation and not disabled:
             message = f"no event refines '{event.name}', so it can no longer happen"

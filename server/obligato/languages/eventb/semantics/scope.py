@@ -1,4 +1,4 @@
-"""Names in scope, and the checking of one formula against them."""
+"""Keeps the names and labels that are in scope, and parses and types one formula against them."""
 
 import re
 from collections.abc import Callable, Iterable, Mapping
@@ -19,11 +19,13 @@ from obligato.languages.eventb.syntax.formula.parser import Category, parse
 from obligato.languages.eventb.syntax.formula.tree import Formula, Op, assigned
 from obligato.languages.eventb.syntax.formula.types import Basic, Power, Type
 
-# Only for as long as some model has the formula, so that edits leave nothing behind.
-INFERRED: WeakValueDictionary[object, Formula] = WeakValueDictionary()
+# A typed formula stays here only for as long as some model has it, so that edits leave nothing behind.
+_INFERRED: WeakValueDictionary[object, Formula] = WeakValueDictionary()
 
 
 class Role(StrEnum):
+    """A role is what a name stands for. The value is how messages say it."""
+
     SET = "carrier set"
     CONSTANT = "constant"
     VARIABLE = "variable"
@@ -40,18 +42,21 @@ class Symbol:
 
 
 Restriction = Callable[[str, Symbol], str]
-"""Says why a name may not be used here, if so."""
+"""A restriction returns why a name may not be used here, or an empty string if it may."""
 
 
 @dataclass
 class Scope:
+    """A scope holds the visible names, and collects the problems that are found while they are used."""
+
     file: FileSyntax
     problems: list[Problem]
     symbols: dict[str, Symbol] = field(default_factory=dict)
     excused: set[str] = field(default_factory=set)
-    """Names that may lack a type because of an error already reported."""
+    """These names may lack a type because of an error that has already been reported."""
 
     def nested(self) -> "Scope":
+        """Return a scope with a copy of these names, which adds to the same list of problems."""
         return Scope(self.file, self.problems, dict(self.symbols), set(self.excused))
 
     def error(self, code: Code, location: Location, message: str, *related: Note) -> None:
@@ -61,11 +66,13 @@ class Scope:
         self.problems.append(Problem(code, location, message, Severity.WARNING))
 
     def inherit(self, name: str, symbol: Symbol) -> None:
+        """Add a name that another component or event has declared."""
         self.symbols[name] = symbol
         if symbol.type is None:
             self.excused.add(name)
 
     def declare(self, name: Name, role: Role) -> bool:
+        """Declare a name, or report why it cannot be. Return whether it was declared."""
         text = name.text
         if is_reserved(text):
             self.error(Code.INVALID_NAME, name.location, f"'{text}' is a reserved word, so it cannot name a {role}")
@@ -80,6 +87,7 @@ class Scope:
         return False
 
     def types_of(self, names: Iterable[str], typed_by: str) -> dict[str, Type | None]:
+        """Return the types of the names, and report those that have none. `typed_by` is what should give them one."""
         types = {name: self.symbols[name].type for name in names}
         for name, type_ in types.items():
             if type_ is None and name not in self.excused:
@@ -90,6 +98,7 @@ class Scope:
         return types
 
     def parse(self, element: Element, category: Category) -> Formula | None:
+        """Return the element's untyped formula, or None after reporting a syntax error."""
         snippet, words = element.formula, lexicon().ascii_words
         try:
             return parse(snippet.text, category, frozenset(word for word in words if word in self.symbols))
@@ -105,22 +114,27 @@ class Scope:
     def check(
         self, element: Element, category: Category, restriction: Restriction | None = None, *, types: bool = False
     ) -> Formula | None:
-        """The typed formula, or None after an error. With `types`, it may give names their type."""
+        """Return the typed formula, or None after an error. With `types`, it may give names their type."""
         formula = self.parse(element, category)
-        typed = formula and self.typed(formula, element.formula, restriction, types)
+        typed = self._typed(formula, element.formula, restriction, types) if formula else None
         if typed is None:
             self.excused.update(re.findall(r"\w+", element.formula.text))
         return typed
 
-    def typed(self, formula: Formula, snippet: Snippet, restriction: Restriction | None, types: bool) -> Formula | None:
+    def _typed(
+        self, formula: Formula, snippet: Snippet, restriction: Restriction | None, types: bool
+    ) -> Formula | None:
         new_values = {v.value + "'": v.value for v in assigned(formula)} if formula.op is Op.BECOMES_SUCH else {}
         known = {}
         for name, use in formula.free.items():
             symbol = self.symbols.get(new_values.get(name, name))
             if not symbol:
-                self.undeclared(name, snippet.locate(use.span))
+                self._report_undeclared(name, snippet.locate(use.span))
                 return None
-            if reason := gone(name, symbol) or (restriction and name not in new_values and restriction(name, symbol)):
+            reason = _not_gone(name, symbol)
+            if not reason and restriction and name not in new_values:
+                reason = restriction(name, symbol)
+            if reason:
                 self.error(Code.NOT_ALLOWED, snippet.locate(use.span), reason)
                 return None
             if symbol.type:
@@ -128,29 +142,31 @@ class Scope:
         untyped = formula.free.keys() - known.keys()
         if untyped and not types:
             return None  # Its declaration has the error.
-        for name in annotated_carriers(formula) if "⦂" in snippet.text or "oftype" in snippet.text else ():
-            if name not in self.symbols or self.symbols[name].role is not Role.SET:
-                self.error(Code.TYPE, snippet.location, f"'{name}' is used as a type, but is not a carrier set")
-                return None
+        if "⦂" in snippet.text or "oftype" in snippet.text:
+            for name in annotated_carriers(formula):
+                if name not in self.symbols or self.symbols[name].role is not Role.SET:
+                    self.error(Code.TYPE, snippet.location, f"'{name}' is used as a type, but is not a carrier set")
+                    return None
         try:
-            typed = infer_text(snippet.text, formula, tuple(known.items()))
+            typed = _infer_cached(snippet.text, formula, tuple(known.items()))
         except FormulaError as error:
             if not (error.code is Code.UNTYPED and untyped & self.excused):
                 self.error(error.code, snippet.locate(error.span), error.message)
             return None
         for name in untyped:
             self.symbols[name] = replace(self.symbols[name], type=typed.free[name].type)
-        self.lint(typed, snippet, self.symbols)
+        self._lint(typed, snippet, self.symbols)
         return typed
 
-    def undeclared(self, name: str, location: Location) -> None:
+    def _report_undeclared(self, name: str, location: Location) -> None:
         similar = tuple(get_close_matches(name, self.symbols, 3, 0.7))
         message = f"'{name}' is not declared" + (f": did you mean '{similar[0]}'?" if similar else "")
         if name.endswith("'") and name[:-1] in self.symbols:
             message = f"{name} is a new value, which only a witness or the ':∣' that assigns '{name[:-1]}' may mention"
         self.problems.append(Problem(Code.UNKNOWN_IDENTIFIER, location, message, details=UnknownName(similar)))
 
-    def lint(self, formula: Formula, snippet: Snippet, visible: Mapping[str, object]) -> None:
+    def _lint(self, formula: Formula, snippet: Snippet, visible: Mapping[str, object]) -> None:
+        """Warn of a bound variable that hides another name, and of ∃ over ⇒."""
         for variable in formula.bound:
             if variable.value in visible:
                 message = f"this binds a new '{variable.value}', which hides the one outside"
@@ -162,22 +178,25 @@ class Scope:
             visible = {**visible, **dict.fromkeys(variable.value for variable in formula.bound)}
         for arg in formula.args:
             if arg.args:
-                self.lint(arg, snippet, visible)
+                self._lint(arg, snippet, visible)
 
 
-def gone(name: str, symbol: Symbol) -> str:
+def _not_gone(name: str, symbol: Symbol) -> str:
+    """Return why the name may not be used, if an earlier refinement dropped that variable."""
     return f"'{name}' disappeared in an earlier refinement" if symbol.role is Role.GONE else ""
 
 
-def infer_text(text: str, formula: Formula, known: tuple[tuple[str, Type], ...]) -> Formula:
-    """The text is part of the key because equal formulas can have different spans."""
-    if (typed := INFERRED.get(key := (text, formula, known))) is None:
-        typed = INFERRED[key] = infer(formula, dict(known))
+def _infer_cached(text: str, formula: Formula, known: tuple[tuple[str, Type], ...]) -> Formula:
+    """Infer a formula's types, with a cache. The text is in the key because equal formulas can have different spans."""
+    key = (text, formula, known)
+    typed = _INFERRED.get(key)
+    if typed is None:
+        typed = _INFERRED[key] = infer(formula, dict(known))
     return typed
 
 
 class Labels:
-    """One scope of labels. It also names the elements that have none."""
+    """This is one scope of labels. It also numbers the elements that have none."""
 
     def __init__(self, scope: Scope, elements: Iterable[Element]) -> None:
         self.scope = scope
@@ -185,6 +204,7 @@ class Labels:
         self.taken: dict[str, Location] = {}
 
     def claim(self, label: Name) -> bool:
+        """Take a label, or report why it cannot be taken. Return whether it was."""
         if not label.text.strip():
             if label.location.span.start < label.location.span.end or self.scope.file.is_xml:
                 self.scope.error(Code.INVALID_NAME, label.location, "a label cannot be empty")
@@ -197,10 +217,11 @@ class Labels:
         return False
 
     def label(self, element: Element, stem: str) -> str | None:
-        """None if the element's label is at fault."""
+        """Return the element's label, or the first free one if it has none. Return None if its own is faulty."""
         if element.label:
             return element.label.text if self.claim(element.label) else None
         stem = "thm" if element.theorem else stem
-        name = next(name for n in count(1) if (name := f"{stem}{n}") not in self.written and name not in self.taken)
+        numbered = (f"{stem}{number}" for number in count(1))
+        name = next(name for name in numbered if name not in self.written and name not in self.taken)
         self.taken[name] = element.mark
         return name

@@ -1,4 +1,7 @@
-"""Contexts and machines after static checking. A faulty element is left out, and what it spoils is flagged."""
+"""Defines contexts and machines as they are after static checking.
+
+A faulty element is left out. The flags `complete` and `intact` then say what cannot be relied on.
+"""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -19,11 +22,14 @@ from obligato.languages.eventb.syntax.formula.types import Type
 
 @dataclass(frozen=True, eq=False)
 class Clause:
+    """A clause is a typed axiom, invariant, variant, guard, witness or action."""
+
     label: str
     formula: Formula
     mark: Location
+    """This is where to report something about the clause."""
     element: Element | None = None
-    """None when the checker supplied the clause."""
+    """This is None if the checker supplied the clause."""
 
     @property
     def theorem(self) -> bool:
@@ -34,12 +40,12 @@ class Clause:
 class Context:
     syntax: ComponentSyntax
     contexts: tuple["Context", ...]
-    """All that it extends, directly or not, ancestors first."""
+    """These are all the contexts that it extends, directly or not, ancestors first."""
     types: Mapping[str, Type | None]
-    """Its own sets and constants. None for one that nothing types."""
+    """These are the types of its own sets and constants, with None for one that nothing types."""
     facts: tuple[Clause, ...]
     complete: bool
-    """No axiom was lost to an error, here or in an ancestor."""
+    """This says that no axiom was lost to an error, here or in an ancestor."""
 
     @property
     def name(self) -> str:
@@ -48,11 +54,12 @@ class Context:
 
 @dataclass(frozen=True, eq=False)
 class Event:
-    """An extended event holds what it inherits too."""
+    """An extended event also holds the parameters, guards and actions that it inherits."""
 
     name: str
     mark: Location
     syntax: EventSyntax | None
+    """This is None for an INITIALISATION that the checker supplied."""
     convergence: Convergence
     abstract: tuple["Event", ...]
     parameters: Mapping[str, Type | None]
@@ -60,9 +67,9 @@ class Event:
     witnesses: tuple[Clause, ...]
     actions: tuple[Clause, ...]
     complete: bool
-    """No guard was lost to an error."""
+    """This says that no guard was lost to an error."""
     intact: bool
-    """Nothing else was lost, here or in the abstract events: what the event does is known."""
+    """This says that nothing else was lost, here or in the abstract events, so what the event does is known."""
 
     @property
     def is_initialisation(self) -> bool:
@@ -83,15 +90,16 @@ class Machine:
     variants: tuple[Clause, ...]
     events: tuple[Event, ...]
     complete: bool
-    """No axiom or invariant was lost to an error, here or further up."""
+    """This says that no axiom or invariant was lost to an error, here or in what the machine builds on."""
     variants_intact: bool
+    """This says that no variant was lost to an error."""
 
     @property
     def name(self) -> str:
         return self.syntax.name.text
 
     def chain(self) -> list["Machine"]:
-        """From the most abstract machine down to this one."""
+        """Return the chain of refinements, from the most abstract machine down to this one."""
         machines = [self]
         while above := machines[-1].abstract:
             machines.append(above)
@@ -102,13 +110,16 @@ Component: TypeAlias = Context | Machine
 
 
 def foundation(component: Component) -> Iterator[Component]:
-    """The components whose facts this one may assume, in Rodin's order, and last itself."""
+    """Yield the components whose facts this one may assume, in Rodin's order, and last the component itself."""
     yield from component.contexts
-    yield from component.chain() if isinstance(component, Machine) else [component]
+    if isinstance(component, Machine):
+        yield from component.chain()
+    else:
+        yield component
 
 
 def witness_value(witness: Clause) -> Formula | None:
-    """E, for a witness that is exactly `label = E`."""
+    """Return E if the witness is exactly `label = E`, and E does not mention the label."""
     if witness.formula.op is Op.EQUAL:
         subject, value = witness.formula.args
         if subject.op is Op.IDENTIFIER and subject.value == witness.label and witness.label not in value.free:

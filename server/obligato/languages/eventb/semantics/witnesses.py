@@ -1,4 +1,4 @@
-"""Static checks of an event's witnesses."""
+"""Checks an event's witnesses statically, and supplies the witness ⊤ for each one that is missing."""
 
 from collections.abc import Mapping
 from graphlib import CycleError, TopologicalSorter
@@ -17,8 +17,8 @@ from obligato.languages.eventb.syntax.formula.types import Type
 def check_witnesses(
     syntax: EventSyntax, abstract: tuple[Event, ...], parameters: Mapping[str, Type | None], outer: Scope
 ) -> tuple[Clause, ...] | None:
-    """One for each that is needed, each after those that it mentions. None after an error."""
-    needed = needed_witnesses(abstract, parameters, outer)
+    """Return every witness that is needed, each after those that it mentions. Return None after an error."""
+    needed = _needed_witnesses(abstract, parameters, outer)
     if not needed and not syntax.witnesses:
         return ()
     scope, mark = outer.nested(), syntax.name.location
@@ -33,42 +33,54 @@ def check_witnesses(
             scope.error(Code.DUPLICATE_NAME, mark, message)
             return None
         scope.inherit(name, Symbol(Role.PARAMETER, mark, type_))
-    found: dict[str, Clause] = {}
+    witnesses: dict[str, Clause] = {}
     for element in syntax.witnesses:
-        witness = check_witness(element, needed, syntax.name.text == INITIALISATION, scope)
+        witness = _check_witness(element, needed, syntax.name.text == INITIALISATION, scope)
         if not witness:
             return None
-        if found.setdefault(witness.label, witness) is not witness:
+        if witnesses.setdefault(witness.label, witness) is not witness:
             scope.error(Code.DUPLICATE_LABEL, element.mark, f"'{witness.label}' already has a witness")
             return None
     for name in needed:
-        if name not in found:
+        if name not in witnesses:
             message = f"no witness for '{name}', so the proofs must hold for any value"
             problem = Problem(Code.MISSING_WITNESS, mark, message, Severity.WARNING, details=MissingWitness(name))
             scope.problems.append(problem)
-            found[name] = Clause(name, make.TRUTH, mark)
-    mentions = {name: (witness.formula.free.keys() & found.keys()) - {name} for name, witness in found.items()}
+            witnesses[name] = Clause(name, make.TRUTH, mark)
+    mentions = {name: (witness.formula.free.keys() & witnesses.keys()) - {name} for name, witness in witnesses.items()}
     try:
-        order = list(TopologicalSorter(mentions).static_order()) if any(mentions.values()) else list(found)
+        order = list(TopologicalSorter(mentions).static_order()) if any(mentions.values()) else list(witnesses)
     except CycleError as cycle:
         # Each may be feasible alone while no values satisfy them all, which would prove anything.
         scope.error(Code.WITNESS, mark, f"the witnesses for {listing(sorted(set(cycle.args[1])))} depend on each other")
         return None
-    return tuple(found[name] for name in order)
+    return tuple(witnesses[name] for name in order)
 
 
-def needed_witnesses(
+def _needed_witnesses(
     abstract: tuple[Event, ...], parameters: Mapping[str, Type | None], scope: Scope
 ) -> dict[str, Type | None]:
+    """Return the type of each name that needs a witness.
+
+    Those are the abstract parameters that are dropped, and x' for each dropped variable x that the abstract event
+    assigns nondeterministically.
+    """
     needed = {name: type_ for event in abstract for name, type_ in event.parameters.items() if name not in parameters}
-    for action in abstract[0].actions if abstract else ():
-        for variable in assigned(action.formula) if action.formula.op is not Op.BECOMES else ():
+    if not abstract:
+        return needed
+    for action in abstract[0].actions:
+        if action.formula.op is Op.BECOMES:
+            continue
+        for variable in assigned(action.formula):
             if scope.symbols[variable.value].role is Role.DISAPPEARING:
                 needed[variable.value + "'"] = variable.type
     return needed
 
 
-def check_witness(element: Element, needed: Mapping[str, Type | None], initial: bool, scope: Scope) -> Clause | None:
+def _check_witness(
+    element: Element, needed: Mapping[str, Type | None], is_initialisation: bool, scope: Scope
+) -> Clause | None:
+    """Return the typed witness, or None after an error. One with no label is for the first needed name in it."""
     written = scope.parse(element, "predicate")
     if not written:
         return None
@@ -81,7 +93,7 @@ def check_witness(element: Element, needed: Mapping[str, Type | None], initial: 
     def restriction(name: str, symbol: Symbol) -> str:
         if name.endswith("'") and symbol.role is Role.DISAPPEARING and name != label:
             return f"the witness for {label} cannot mention {name}, the new value of another disappearing variable"
-        if initial and symbol.role in (Role.VARIABLE, Role.DISAPPEARING) and not name.endswith("'"):
+        if is_initialisation and symbol.role in (Role.VARIABLE, Role.DISAPPEARING) and not name.endswith("'"):
             return f"'{name}' has no value yet: write {name}' for its first value"
         return ""
 
