@@ -1,1 +1,1 @@
-"""Answers an editor's questions."""
+"""This package answers an editor's questions about names, completion, typed symbols and simulation."""

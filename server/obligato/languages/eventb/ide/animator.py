@@ -1,4 +1,4 @@
-"""Runs of a machine that the user steers."""
+"""Makes the animators with which the user runs a machine step by step."""
 
 from functools import partial
 
@@ -14,18 +14,19 @@ from obligato.languages.eventb.semantics.typed import Machine
 
 
 def animator_at(analysis: EventBAnalysis, place: Location) -> Animator | None:
-    """For the machine there, or else the file's last."""
+    """Return an animator for the machine at the place, or else for the last of the analysis."""
     machines = [machine for machine in analysis.machines if machine.syntax.extent.encloses(place)] or analysis.machines
-    return animator_of(machines[-1], analysis.system(machines[-1])) if machines else None
+    return _animator_of(machines[-1], analysis.system(machines[-1])) if machines else None
 
 
 def animator_for(check: Check, verdict: Verdict) -> Animator | None:
+    """Return an animator for the machine that the check is about, or None if it is about a context."""
     assert isinstance(check, ObligationCheck)
     machine = check.obligation.component
-    return animator_of(machine, check.system(machine)) if isinstance(machine, Machine) else None
+    return _animator_of(machine, check.system(machine)) if isinstance(machine, Machine) else None
 
 
-def animator_of(machine: Machine, system: System | None) -> Animator | None:
+def _animator_of(machine: Machine, system: System | None) -> Animator | None:
     marks = {event.name: event.mark for event in machine.events}
     if not system:
         return None

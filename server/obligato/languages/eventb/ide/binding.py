@@ -1,4 +1,4 @@
-"""The identifiers of one formula, and which of them it binds itself."""
+"""Finds the identifiers in the text of one formula, and which of them it binds, even if it does not parse."""
 
 import re
 import unicodedata
@@ -12,11 +12,13 @@ from obligato.languages.eventb.syntax.formula.lexicon import lexicon
 from obligato.languages.eventb.syntax.formula.parser import Category, parse
 from obligato.languages.eventb.syntax.formula.tree import preorder
 
-BINDER = re.compile(r"(?:[∀∃!#λ%⋃⋂{]|\bUNION\b|\bINTER\b)((?:[\w\s,↦()]|\|->)+)(?:·|\.(?!\.))")
-BECOMES = re.compile(r"[(≔]|:[=:|∈∣]")
+_BINDER = re.compile(r"(?:[∀∃!#λ%⋃⋂{]|\bUNION\b|\bINTER\b)((?:[\w\s,↦()]|\|->)+)(?:·|\.(?!\.))")
+_BECOMES = re.compile(r"[(≔]|:[=:|∈∣]")
 
 
 class Binding(NamedTuple):
+    """A binding is a bound variable, with the place of its name and the span in which it is visible."""
+
     name: str
     declared: Span
     reach: Span
@@ -24,19 +26,20 @@ class Binding(NamedTuple):
 
 class Identifier(NamedTuple):
     name: str
-    """Without a prime, unless it is bound with one."""
+    """This is the name without its prime, unless it is bound with one."""
     span: Span
     binding: Binding | None
     is_write: bool
+    """This says that an assignment assigns it here."""
 
 
 class Scanned(NamedTuple):
     identifiers: tuple[Identifier, ...]
     bindings: tuple[Binding, ...]
-    """An inner one comes after those around it."""
+    """An inner binding comes after those around it."""
 
 
-def bindings_in(text: str, category: Category, plain_words: frozenset[str]) -> Iterator[Binding]:
+def _bindings_in(text: str, category: Category, plain_words: frozenset[str]) -> Iterator[Binding]:
     try:
         for binder in preorder(parse(text, category, plain_words)):
             for variable in binder.bound:
@@ -45,21 +48,23 @@ def bindings_in(text: str, category: Category, plain_words: frozenset[str]) -> I
                 yield Binding(variable.value, Span(*word.span()) if word else variable.span, binder.span)
     except FormulaError:
         # In a formula that is still being typed, a binder reaches to the end.
-        for head in BINDER.finditer(text):
+        for head in _BINDER.finditer(text):
             for word in re.compile(lexicon().identifier).finditer(text, *head.span(1)):
                 yield Binding(word[0], Span(*word.span()), Span(head.start(), len(text)))
 
 
 @lru_cache(maxsize=10_000)
 def scan(text: str, category: Category, plain_words: frozenset[str]) -> Scanned:
-    bindings, found = tuple(bindings_in(text, category, plain_words)), []
-    targets_end = sign.start() if category == "assignment" and (sign := BECOMES.search(text)) else 0
+    bindings = tuple(_bindings_in(text, category, plain_words))
+    sign = _BECOMES.search(text) if category == "assignment" else None
+    targets_end = sign.start() if sign else 0
+    identifiers = []
     for token in lexicon().token.finditer(text):
         if token.lastgroup == "IDENTIFIER" and (token[0] in plain_words or token[0] not in lexicon().terminals):
-            name, (start, end) = unicodedata.normalize("NFC", token[0]), token.span()
+            name = unicodedata.normalize("NFC", token[0])
+            start, end = token.span()
             binding = next((b for b in bindings[::-1] if b.name == name and b.reach.start <= start < b.reach.end), None)
-            is_primed = name.endswith("'") and not binding
-            found.append(
-                Identifier(name[: len(name) - is_primed], Span(start, end - is_primed), binding, start < targets_end)
-            )
-    return Scanned(tuple(found), bindings)
+            if name.endswith("'") and not binding:
+                name, end = name[:-1], end - 1
+            identifiers.append(Identifier(name, Span(start, end), binding, is_write=start < targets_end))
+    return Scanned(tuple(identifiers), bindings)

@@ -1,4 +1,4 @@
-"""Turns the ASCII that has just been typed into Unicode."""
+"""Proposes the edits that turn the ASCII symbols which have just been typed into Unicode."""
 
 import re
 from collections.abc import Iterator
@@ -6,16 +6,17 @@ from collections.abc import Iterator
 from obligato.core.edits import Edit
 from obligato.core.source import Location, Source, Span
 from obligato.core.vocabulary import vocabulary
-from obligato.languages.eventb.ide.formulas import written_in
+from obligato.languages.eventb.ide.formulas import formulas_touching
 from obligato.languages.eventb.ide.names import EventBNames
 from obligato.languages.eventb.semantics.linker import formulas_of
 from obligato.languages.eventb.syntax.formula.lexicon import displayable, lexicon
 from obligato.languages.eventb.syntax.reader import read_file
 
-ESCAPE = r"\\(?P<name>[A-Za-z]+1?)\b"
+_ESCAPE = r"\\(?P<name>[A-Za-z]+1?)\b"
 
 
-def in_unicode(spelling: str) -> str:
+def _in_unicode(spelling: str) -> str:
+    """Return the Unicode spelling of a symbol. One whose Unicode is a private-use character stays as it is."""
     words = lexicon()
     if spelling not in words.terminals or not spelling.isascii():
         return "∅" if spelling == "{}" else spelling
@@ -24,29 +25,37 @@ def in_unicode(spelling: str) -> str:
 
 
 def prefers_unicode(source: Source, offset: int) -> bool:
-    """Unless other lines spell operators in ASCII, and none in Unicode."""
+    """Return True, unless other lines spell operators in ASCII and the file has none in Unicode."""
     line, has_ascii = source.line_around(offset), False
     for element, _ in (pair for component in read_file(source).components for pair in formulas_of(component)):
         for token in lexicon().token.finditer(element.formula.text):
             if token[0] in lexicon().terminals and not token[0].isascii():
                 return True
             is_elsewhere = not line.holds(element.formula.location.span.start + token.start())
-            has_ascii |= is_elsewhere and in_unicode(token[0]) != token[0]
+            has_ascii |= is_elsewhere and _in_unicode(token[0]) != token[0]
     return not has_ascii
 
 
 def typed_symbols(names: EventBNames, source: Source, offset: int) -> Iterator[Edit]:
-    """In the last run of characters before the white space at the offset. Only then is `<` known not to be `<=`."""
+    """Yield edits for the last run of characters before the white space at the offset.
+
+    Only once white space follows is `<` known not to be the start of `<=`.
+    """
     end = len(source.text[:offset].rstrip())
     chunk = Span(end - len((source.lead(end).split() or [""])[-1]), end)
     escapes = {word.name: word.text for word in vocabulary("eventb").values() if word.name}
-    pattern = re.compile(rf"{ESCAPE}|\{{\}}|{lexicon().token.pattern}")
-    for part in (part for part in names.parts_in(source.path) if not part.unit.file.is_xml):
-        for _, written in written_in(part, chunk):
-            text, base, visible = written.snippet.text, written.snippet.location.span.start, written.visible_at(end)
+    pattern = re.compile(rf"{_ESCAPE}|\{{\}}|{lexicon().token.pattern}")
+    for component in (component for component in names.components_in(source.path) if not component.unit.file.is_xml):
+        for _, formula in formulas_touching(component, chunk):
+            text, base = formula.snippet.text, formula.snippet.location.span.start
+            visible = formula.visible_at(end)
             for token in pattern.finditer(text, max(chunk.start - base, 0), max(chunk.end - base, 0)):
                 name, span = token["name"], Span(base + token.start(), base + token.end())
-                new = in_unicode(token[0]) if not name else escapes.get(name) if name not in visible else None
-                new = new or f"∖{name}" * (name in visible)
+                if not name:
+                    new = _in_unicode(token[0])
+                elif name in visible:  # The backslash is a set difference, and no escape.
+                    new = f"∖{name}"
+                else:
+                    new = escapes.get(name, "")
                 if new and new != token[0] and token[0] not in visible:
                     yield Edit(Location(source.path, span), new)
