@@ -168,7 +168,7 @@ def test_files_of_proofs_are_never_taken_for_models(tmp_path):
     for folder in (pair.rodin, pair.text):
         project = analysed(folder).project
         assert len(project.sources) > 1
-        assert EventB().around(project, project.given).given == project.given
+        assert EventB().with_dependents(project, project.given).given == project.given
 
 
 def gate_for(path):

@@ -1,4 +1,4 @@
-"""Carries out an import or an export on the disk."""
+"""Carries out an import or an export: reads the files, has `exchange.py` make a plan, and writes what it says."""
 
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -26,95 +26,104 @@ from obligato.languages.eventb.syntax.reader import XML_EXTENSIONS
 class Outcome(NamedTuple):
     plan: Plan
     sources: Mapping[str, Source]
-    """As they were before."""
+    """These are the files as they were before the exchange."""
     folder: str
 
 
 def import_projects(path: str, output: str, force: bool) -> Iterator[Outcome]:
-    """Each of several projects gets a folder of its own. Raises BadFile."""
+    """Import each Rodin project in a folder or a zip, or raise BadFile. Each of several gets a folder of its own."""
     projects, output = projects_at(os.path.abspath(path)), os.path.abspath(output)
     root = os.path.commonpath([project.folder for project in projects])
     for project in projects:
         folder = os.path.normpath(os.path.join(output, os.path.relpath(project.folder, root)))
-        present = paths_in(folder)
+        present = _paths_in(folder)
         if any(other.lower().endswith(XML_EXTENSIONS) for other in present):
             raise BadFile(folder, "this folder holds a Rodin project, so the text needs another")
-        below = [other for home in homes_below(folder, project) for other in paths_in(home)]
-        texts = read_texts(list(filter(is_text, [*present, *below])), [os.path.join(folder, RECORD_NAME)])
+        below = [other for home in _text_folders_below(folder, project) for other in _paths_in(home)]
+        texts = _read_texts(list(filter(_is_text, [*present, *below])), [os.path.join(folder, RECORD_NAME)])
         plan = Import(texts, project, force).planned(folder, map(os.path.basename, present))
-        yield carried_out(plan, texts, project, folder)
+        yield _carry_out(plan, texts, project, folder)
 
 
 def export_texts(paths: Sequence[str], output: str, force: bool) -> Outcome:
-    """Raises BadFile."""
-    given = list(dict.fromkeys(found for path in paths for found in texts_at(os.path.abspath(path))))
-    texts, folder = read_texts(given, []), os.path.abspath(output)
+    """Export the text files, and those in the folders, to one Rodin project, or raise BadFile."""
+    given = list(dict.fromkeys(text_path for path in paths for text_path in _texts_at(os.path.abspath(path))))
+    texts, folder = _read_texts(given, []), os.path.abspath(output)
     if any(os.path.realpath(os.path.dirname(path)) == os.path.realpath(folder) for path in given):
         raise BadFile(folder, "this folder holds the text, so the Rodin project needs another")
-    components = [path for path in paths_in(folder) if path.lower().endswith(XML_EXTENSIONS)]
+    components = [path for path in _paths_in(folder) if path.lower().endswith(XML_EXTENSIONS)]
     project = RodinProject(folder, {path: read_source(path) for path in components})
     plan = Export(texts, project, force).planned()
     if not plan.components and not plan.errors:
         raise BadFile(given[0], "there is no context or machine to export")
-    if not components and not os.path.lexists(description := os.path.join(folder, ".project")):
+    description = os.path.join(folder, ".project")
+    if not components and not os.path.lexists(description):
         plan.models[description] = project_file(os.path.basename(folder))
-    return carried_out(plan, texts, project, folder)
+    return _carry_out(plan, texts, project, folder)
 
 
-def is_text(path: str) -> bool:
+def _is_text(path: str) -> bool:
     return path.lower().endswith(TEXT_EXTENSIONS)
 
 
-def paths_in(folder: str) -> list[str]:
+def _paths_in(folder: str) -> list[str]:
     if os.path.lexists(folder) and not (os.path.isdir(folder) and os.access(folder, os.R_OK)):
         raise BadFile(folder, "this is not a folder that can be read")
     return files.files_in(folder)
 
 
-def texts_at(path: str) -> list[str]:
+def _texts_at(path: str) -> list[str]:
+    """Return the path if it is a text file, or the text files below it if it is a folder. Otherwise, raise BadFile."""
     extensions = listing(TEXT_EXTENSIONS, "or")
     if not os.path.isdir(path):
-        if os.path.exists(path) and not is_text(path):
+        if os.path.exists(path) and not _is_text(path):
             raise BadFile(path, f"this is not a {extensions} file")
         return [path]
-    if not (found := list(filter(is_text, paths_below(path)))):
+    paths = list(filter(_is_text, paths_below(path)))
+    if not paths:
         raise BadFile(path, f"this folder holds no {extensions} file")
-    return found
+    return paths
 
 
-def homes_below(folder: str, project: RodinProject) -> Iterator[str]:
-    """The folders further down whose text has been exchanged with this very project."""
+def _text_folders_below(folder: str, project: RodinProject) -> Iterator[str]:
+    """Yield the folders further down whose text has been exchanged with this very project."""
     for path in files.files_below(folder, []):
-        if os.path.basename(path) == RECORD_NAME and (home := os.path.dirname(path)) != folder:
+        text_folder = os.path.dirname(path)
+        if os.path.basename(path) == RECORD_NAME and text_folder != folder:
             with suppress(BadFile, BadRecord):
                 entries = read_record(read_source(path).text).values()
-                yield from [home] * any(place_of(project, home) in entry.bases for entry in entries)
+                if any(place_of(project, text_folder) in entry.bases for entry in entries):
+                    yield text_folder
 
 
-def read_texts(given: Sequence[str], records: Iterable[str]) -> Texts:
+def _read_texts(given: Sequence[str], records: Iterable[str]) -> Texts:
+    """Read the given files, their records, and those of the other texts in their folders that can be read."""
     sources = {path: read_source(path) for path in given}
     for folder in dict.fromkeys(map(os.path.dirname, given)):
-        for path in (path for path in files.files_in(folder) if is_text(path) and path not in sources):
+        for path in (path for path in files.files_in(folder) if _is_text(path) and path not in sources):
             with suppress(BadFile):
                 sources[path] = read_source(path)
     present = filter(os.path.lexists, dict.fromkeys([*records, *map(record_beside, given)]))
     return Texts(sources, given, {path: read_source(path) for path in present})
 
 
-def carried_out(plan: Plan, texts: Texts, project: RodinProject, folder: str) -> Outcome:
+def _carry_out(plan: Plan, texts: Texts, project: RodinProject, folder: str) -> Outcome:
     sources = {**texts.sources, **texts.records, **project.sources}
     if not plan.errors:
         # Version control may have given a record other line ends.
         records = {p: t.replace("\n", sources[p].newline) if p in sources else t for p, t in plan.records.items()}
         try:
-            write_together(plan.models, records, sources)
+            _write_together(plan.models, records, sources)
         except OSError as error:
             raise BadFile(error.filename or folder, f"cannot write this: {error.strerror or error}") from None
     return Outcome(plan, sources, folder)
 
 
-def write_together(models: Mapping[str, str], records: Mapping[str, str], old: Mapping[str, Source]) -> None:
-    """All or nothing, short of a kill. Records go last: one that lags behind the models does no harm."""
+def _write_together(models: Mapping[str, str], records: Mapping[str, str], old: Mapping[str, Source]) -> None:
+    """Write all of the files or none, unless the process is killed.
+
+    Records go last, since one that lags behind the models does no harm.
+    """
     texts = {**models, **records}
     with ExitStack() as cleanup, ExitStack() as undo:
         ready = {path: files.staged(path, text, cleanup) for path, text in texts.items() if path not in old}

@@ -21,20 +21,20 @@ from obligato.languages.eventb.syntax.rodin import PROOF_EXTENSIONS
 LARGEST_ZIP = 200_000_000
 LARGEST_UNPACKED = 2_000_000_000
 MOST_MEMBERS = 20_000
-UTF8_FLAG = 0x800
-ESCAPING = re.compile(r"\A/|:|(\A|/)\.\.[. ]*(/|\Z)")
-ZIP_FAULTS = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError, RuntimeError, ValueError)
+_UTF8_FLAG = 0x800
+_ESCAPING = re.compile(r"\A/|:|(\A|/)\.\.[. ]*(/|\Z)")
+_ZIP_FAULTS = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError, RuntimeError, ValueError)
 
 
 class BadFile(Exception):
     def __init__(self, path: str, message: str, readable: str = "") -> None:
-        """`readable` is the text before the fault."""
+        """Describe a file that cannot be used. `readable` is its text before the fault."""
         super().__init__(message)
         self.source = Source(path, readable)
 
 
 def read_source(path: str, stored_at: str | None = None) -> Source:
-    """Raises BadFile."""
+    """Read a file, or raise BadFile. If it is `stored_at` another place, `path` is only what messages call it."""
     try:
         return Source(path, files.read(stored_at or path).text)
     except files.Unreadable as error:
@@ -42,7 +42,7 @@ def read_source(path: str, stored_at: str | None = None) -> Source:
 
 
 def paths_below(folder: str) -> list[str]:
-    """Raises BadFile."""
+    """Return the files in the folder and in those below it, or raise BadFile."""
     errors: list[OSError] = []
     paths = list(files.files_below(folder, errors))
     if errors:
@@ -51,14 +51,18 @@ def paths_below(folder: str) -> list[str]:
 
 
 def projects_at(path: str) -> list[RodinProject]:
-    """Raises BadFile."""
-    found = projects_among(paths_below(path), read_source, False) if os.path.isdir(path) else projects_in_zip(path)
-    if not found:
+    """Return the projects in a folder or a zip, or raise BadFile if there is none."""
+    if os.path.isdir(path):
+        projects = _projects_among(paths_below(path), read_source, is_zipped=False)
+    else:
+        projects = _projects_in_zip(path)
+    if not projects:
         raise BadFile(path, "this holds no Rodin project: there is no .bum or .buc file")
-    return found
+    return projects
 
 
-def projects_among(paths: Iterable[str], read: Callable[[str], Source], is_zipped: bool) -> list[RodinProject]:
+def _projects_among(paths: Iterable[str], read: Callable[[str], Source], is_zipped: bool) -> list[RodinProject]:
+    """Return a project for each folder that has a .bum or .buc file among the paths."""
     folders, projects = defaultdict(list), []
     for path in sorted(paths):
         folders[os.path.dirname(path)].append(path)
@@ -76,37 +80,39 @@ def projects_among(paths: Iterable[str], read: Callable[[str], Source], is_zippe
     return projects
 
 
-def projects_in_zip(path: str) -> list[RodinProject]:
+def _projects_in_zip(path: str) -> list[RodinProject]:
     try:
-        if not stat.S_ISREG((status := os.stat(path)).st_mode):
+        status = os.stat(path)
+        if not stat.S_ISREG(status.st_mode):
             raise BadFile(path, "this is neither a folder nor a zip")
         if status.st_size > LARGEST_ZIP:
             raise BadFile(path, f"this zip is larger than {LARGEST_ZIP // 10**6} MB: unpack it, and import the folder")
         with zipfile.ZipFile(path) as archive, tempfile.TemporaryDirectory() as scratch:
-            members = members_of(path, archive.infolist())
+            members = _members_of(path, archive.infolist())
 
             def read(name: str) -> Source:
                 with archive.open(members[name]) as member:
                     # It goes through a file so that it is decoded, or refused, as any other is.
-                    (copy := Path(scratch, "member")).write_bytes(member.read(files.LARGEST_FILE + 1))
+                    copy = Path(scratch, "member")
+                    copy.write_bytes(member.read(files.LARGEST_FILE + 1))
                 return read_source(name, str(copy))
 
-            return projects_among(members, read, True)
-    except ZIP_FAULTS as error:
+            return _projects_among(members, read, is_zipped=True)
+    except _ZIP_FAULTS as error:
         reason = getattr(error, "strerror", None) or error
         raise BadFile(path, f"cannot read this as a folder or a zip: {reason}") from None
 
 
-def members_of(path: str, entries: Sequence[zipfile.ZipInfo]) -> dict[str, zipfile.ZipInfo]:
-    """By the path that messages show for each."""
+def _members_of(path: str, entries: Sequence[zipfile.ZipInfo]) -> dict[str, zipfile.ZipInfo]:
+    """Return the zip's files by the path that messages show, without hidden ones. Raise BadFile if it is unsafe."""
     if len(entries) > MOST_MEMBERS:
         raise BadFile(path, f"this zip has more than {MOST_MEMBERS:,} members")
     if sum(entry.file_size for entry in entries) > LARGEST_UNPACKED:
         raise BadFile(path, f"this zip unpacks to more than {LARGEST_UNPACKED // 10**6:,} MB")
     members: dict[str, zipfile.ZipInfo] = {}
     for entry in entries:
-        name = name_of(entry)
-        if ESCAPING.search(name) or stat.S_ISLNK(entry.external_attr >> 16):
+        name = _name_of(entry)
+        if _ESCAPING.search(name) or stat.S_ISLNK(entry.external_attr >> 16):
             raise BadFile(path, f"the member '{name}' is a link, or has a path that could lead out of the zip")
         parts = [part for part in name.split("/") if part not in ("", ".")]
         is_wanted = parts and not name.endswith("/") and not any(part.startswith(".") for part in parts)
@@ -115,9 +121,9 @@ def members_of(path: str, entries: Sequence[zipfile.ZipInfo]) -> dict[str, zipfi
     return members
 
 
-def name_of(entry: zipfile.ZipInfo) -> str:
+def _name_of(entry: zipfile.ZipInfo) -> str:
     name = entry.filename
-    if not entry.flag_bits & UTF8_FLAG:
+    if not entry.flag_bits & _UTF8_FLAG:
         with suppress(UnicodeError):  # Many tools write UTF-8 without saying so.
             name = name.encode("cp437").decode()
     return name.replace("\\", "/")

@@ -1,4 +1,4 @@
-"""Finds, among the sources of an analysis, what Rodin has proved."""
+"""Finds out whether Rodin has proved an obligation, from the proof files or the record among a project's sources."""
 
 import os
 from collections.abc import Iterable, Iterator, Mapping
@@ -17,11 +17,11 @@ from obligato.languages.eventb.syntax.rodin import PROOF_EXTENSIONS
 from obligato.languages.eventb.syntax.xml_tree import XmlError
 
 Evidence = tuple[Source, ...]
-"""The files that may hold Rodin's proofs of a component."""
+"""The evidence for a component is the files that may hold Rodin's proofs of it."""
 
 
 def proof_files(path: str, sources: Mapping[str, Source]) -> tuple[Source, Source] | None:
-    """The .bpo and .bps of a Rodin component."""
+    """Return the .bpo and .bps files of a Rodin component, if it has both."""
     stem = os.path.splitext(path)[0]
     obligations, statuses = (sources.get(stem + e) or sources.get(stem + e.upper()) for e in PROOF_EXTENSIONS)
     return (obligations, statuses) if obligations and statuses else None
@@ -30,10 +30,12 @@ def proof_files(path: str, sources: Mapping[str, Source]) -> tuple[Source, Sourc
 def evidence_for(path: str, project: Project) -> Evidence:
     if path.lower().endswith(XML_EXTENSIONS):
         return proof_files(path, project.sources) or ()
-    return (record,) if (record := project.sources.get(record_beside(path))) else ()
+    record = project.sources.get(record_beside(path))
+    return (record,) if record else ()
 
 
-def proofs_of(component: ComponentSyntax, evidence: Evidence) -> Proofs:
+def _proofs_of(component: ComponentSyntax, evidence: Evidence) -> Proofs:
+    """Return the component's proofs. Evidence that cannot be read gives none."""
     with suppress(XmlError, BadRecord):
         if evidence and component.extent.path.lower().endswith(XML_EXTENSIONS):
             return read_proofs(*evidence)
@@ -43,16 +45,16 @@ def proofs_of(component: ComponentSyntax, evidence: Evidence) -> Proofs:
 
 
 def rodin_proof(evidence: Evidence, obligation: Obligation) -> str:
-    """The reason to call it imported, if there is one."""
-    is_proved = proofs_of(obligation.component.syntax, evidence).cover(obligation.name, obligation.sequent)
-    return "not proved here, but Rodin holds a proof of this sequent" * is_proved
+    """Return the reason to call the obligation imported, or an empty string if Rodin has no proof of it."""
+    is_proved = _proofs_of(obligation.component.syntax, evidence).cover(obligation.name, obligation.sequent)
+    return "not proved here, but Rodin holds a proof of this sequent" if is_proved else ""
 
 
 def record_problems(components: Iterable[ComponentSyntax], project: Project) -> Iterator[Problem]:
-    """On the first component beside each record, where the user will see it."""
+    """Yield a warning for each record that cannot be read, on the first component beside it, where it is seen."""
     texts = [component for component in components if not component.extent.path.lower().endswith(XML_EXTENSIONS)]
     for path, component in {record_beside(part.extent.path): part for part in reversed(texts)}.items():
-        reason = f"{RECORD_NAME} cannot be read" * (path in project.companions)
+        reason = f"{RECORD_NAME} cannot be read" if path in project.companions else ""
         try:
             if path in project.sources:
                 read_record(project.sources[path].text)

@@ -1,10 +1,10 @@
-"""Plans an import or an export: which files get which text, and what stands in the way."""
+"""Plans an import or an export: which files get which text, and what stands in the way. It writes no file."""
 
 import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import count
+from itertools import chain, count
 
 from obligato.core.codes import Code
 from obligato.core.messages import counted
@@ -30,14 +30,14 @@ from obligato.languages.eventb.syntax.rodin_format import CORE, NEWEST_VERSIONS
 from obligato.languages.eventb.syntax.xml_tree import XmlError, index_xml
 
 TEXT_EXTENSIONS = (".eventb", ".bumx", ".bucx")
-NOT_A_FILE_NAME = re.compile(r'[/\\:*?"<>|\x00-\x1f]|\A\.|[. ]\Z|\A(?i:con|prn|aux|nul|com\d|lpt\d)\Z|.{200}')
+_NOT_A_FILE_NAME = re.compile(r'[/\\:*?"<>|\x00-\x1f]|\A\.|[. ]\Z|\A(?i:con|prn|aux|nul|com\d|lpt\d)\Z|.{200}')
 
 
 @dataclass(frozen=True)
 class RodinProject:
     folder: str
     sources: Mapping[str, Source]
-    """Its components, and their .bpo and .bps files if those are wanted."""
+    """These are its components, and their .bpo and .bps files if those are wanted."""
     other_files: Sequence[str] = ()
     is_zipped: bool = False
 
@@ -45,7 +45,7 @@ class RodinProject:
 @dataclass(frozen=True)
 class Texts:
     sources: Mapping[str, Source]
-    """The given files and their neighbours."""
+    """These are the given files and the other texts in their folders."""
     given: Sequence[str]
     records: Mapping[str, Source]
 
@@ -53,18 +53,19 @@ class Texts:
 @dataclass
 class Plan:
     models: dict[str, str] = field(default_factory=dict)
-    """The new text of each file that changes."""
+    """This maps the path of each model file that changes to its new text."""
     records: dict[str, str] = field(default_factory=dict)
+    """This maps the path of each record that changes to its new text."""
     errors: list[Problem] = field(default_factory=list)
-    """With any, nothing is to be written."""
+    """If there is any error, nothing is to be written."""
     conflicts: list[Problem] = field(default_factory=list)
-    """Located in the new texts."""
+    """These are located in the new texts. A component with a conflict is left as it was."""
     remarks: list[str] = field(default_factory=list)
     components: int = 0
 
 
 def place_of(project: RodinProject, folder: str) -> str:
-    """What the record in that folder calls the project."""
+    """Return what the record in that folder calls the project."""
     try:
         return os.path.relpath(project.folder, folder).replace(os.sep, "/")
     except ValueError:  # It is on another drive.
@@ -72,12 +73,17 @@ def place_of(project: RodinProject, folder: str) -> str:
 
 
 class Exchange:
+    """This holds the two sides and the records, and does what an import and an export have in common."""
+
     def __init__(self, texts: Texts, project: RodinProject, force: bool) -> None:
-        self.texts, self.project, self.force, self.plan = texts, project, force, Plan()
+        self.texts = texts
+        self.project = project
+        self.force = force
+        self.plan = Plan()
         self.text = Side(texts.sources)
         self.rodin = Side({p: source for p, source in project.sources.items() if p.lower().endswith(XML_EXTENSIONS)})
-        self.text_homes = self.homes(self.text, texts.given, False)
-        self.rodin_homes = self.homes(self.rodin, self.rodin.sources, True)
+        self.text_definitions = self.definitions_in(self.text, texts.given, is_xml=False)
+        self.rodin_definitions = self.definitions_in(self.rodin, self.rodin.sources, is_xml=True)
         self.records: dict[str, dict[str, Entry]] = {}
         for path, source in texts.records.items():
             try:
@@ -85,12 +91,14 @@ class Exchange:
             except BadRecord as error:
                 self.refuse(Code.RODIN_RECORD, Location(path, Span(error.offset, error.offset)), str(error))
         self.recorded = {path: dict(record) for path, record in self.records.items()}
+        """These are the records as they were read, while `records` is updated as the plan is made."""
 
     def refuse(self, code: Code, location: Location, message: str, *related: Note) -> None:
         self.plan.errors.append(Problem(code, location, message, related=related))
 
-    def homes(self, side: Side, paths: Iterable[str], is_xml: bool) -> dict[str, Location]:
-        found: dict[str, Location] = {}
+    def definitions_in(self, side: Side, paths: Iterable[str], is_xml: bool) -> dict[str, Location]:
+        """Return where each component in the files is defined, and refuse the files that cannot be exchanged."""
+        definitions: dict[str, Location] = {}
         for path in paths:
             if problems := side.problems_in(path):
                 self.plan.errors += problems
@@ -98,12 +106,13 @@ class Exchange:
                 self.refuse(Code.UNSUPPORTED, Location(path, Span(0, 0)), "this is Rodin's XML, not Event-B text")
             else:
                 for name, location in (component.name for component in side.components_in(path)):
-                    if (first := found.setdefault(name, location)) != location:
+                    first = definitions.setdefault(name, location)
+                    if first != location:
                         note = Note(first, "it is first defined here")
                         self.refuse(Code.DUPLICATE_COMPONENT, location, f"'{name}' is defined twice", note)
                 if is_xml:
                     self.refuse_old_format(side.sources[path])
-        return found
+        return definitions
 
     def refuse_old_format(self, source: Source) -> None:
         root = index_xml(source).root
@@ -113,18 +122,24 @@ class Exchange:
             self.refuse(Code.UNSUPPORTED, version.location, message)
 
     def nodes(self, name: str) -> tuple[Node | None, Node | None]:
-        """In text, and in Rodin."""
-        text, rodin = self.text_homes.get(name), self.rodin_homes.get(name)
-        return text and self.text.node(text.path, name), rodin and self.rodin.node(rodin.path, name)
+        """Return the component as the text has it and as Rodin has it."""
+        text, rodin = self.text_definitions.get(name), self.rodin_definitions.get(name)
+        text_node = self.text.node(text.path, name) if text else None
+        rodin_node = self.rodin.node(rodin.path, name) if rodin else None
+        return text_node, rodin_node
 
     def entry(self, text_path: str, name: str) -> Entry:
         return self.records.get(record_beside(text_path), {}).get(name, Entry())
 
     def place(self, text_path: str) -> str:
+        """Return what the record beside the text calls this project."""
         return LAST_IMPORT if self.project.is_zipped else place_of(self.project, os.path.dirname(text_path))
 
     def bases(self, text_path: str, rodin: Node) -> list[Base]:
-        """A project in a new place is a copy of one that is known, and is taken to be of the one most like it."""
+        """Return the recorded states of the component that a merge may start from.
+
+        A project in a new place is a copy of one that is known, and is taken to be a copy of the one most like it.
+        """
         known = self.entry(text_path, rodin.name).bases
         if not self.project.is_zipped and self.place(text_path) in known:
             return [known[self.place(text_path)]]
@@ -135,6 +150,7 @@ class Exchange:
         self.records.setdefault(record_beside(text_path), {})[name] = entry
 
     def merged(self, source: Node, destination: Node, bases: Sequence[Base], is_export: bool) -> Node | None:
+        """Return the merged component, or None after adding its conflicts to the plan."""
         if source.kind != destination.kind:
             message = f"{source.name} is a {destination.kind.noun} here and a {source.kind.noun} on the other side"
             self.plan.conflicts.append(Problem(Code.CONFLICT, destination.mark, f"{message}: delete or rename one"))
@@ -146,6 +162,7 @@ class Exchange:
         return None
 
     def stays_deleted(self, source: Node, base: Base | None, where: str) -> bool:
+        """Return whether a component that the destination lacks was deleted there, and if so report it."""
         if not base or self.force:
             return False
         if base.elements == source.fingerprint:
@@ -165,51 +182,64 @@ class Exchange:
 
 class Import(Exchange):
     def planned(self, folder: str, taken: Iterable[str]) -> Plan:
-        """`taken` are the names of the files in the folder."""
+        """Return the plan for an import into the folder. `taken` has the names of the files that are in it."""
         if self.plan.errors:
             return self.plan
         self.plan.remarks += left_behind(self.rodin.sources.values(), self.project.other_files)
-        self.plan.components, names = len(self.rodin_homes), {name.casefold() for name in taken}
+        self.plan.components = len(self.rodin_definitions)
+        names = {name.casefold() for name in taken}
         disputed = []
-        for name in self.rodin.in_dependency_order(self.rodin_homes):
-            home = self.text_homes.get(name)
-            path = home.path if home else os.path.join(folder, free_name(name, names))
+        for name in self.rodin.in_dependency_order(self.rodin_definitions):
+            definition = self.text_definitions.get(name)
+            path = definition.path if definition else os.path.join(folder, _free_name(name, names))
             try:
-                self.bring_in(name, path)
+                self._import_component(name, path)
             except Unwritable as error:
                 self.plan.errors.append(error.problem)
-            disputed += [(name, path)] * bool(self.plan.conflicts)
+            if self.plan.conflicts:
+                disputed.append((name, path))
             self.plan.conflicts.clear()
         # Conflicts are located last, as the edits to other components of a file can move them.
-        for name, path in disputed if not self.plan.errors else ():
-            self.bring_in(name, path)
-        for name, home in self.text_homes.items():
-            if name not in self.rodin_homes and self.place(home.path) in self.entry(home.path, name).bases:
+        if not self.plan.errors:
+            for name, path in disputed:
+                self._import_component(name, path)
+        for name, definition in self.text_definitions.items():
+            if (
+                name not in self.rodin_definitions
+                and self.place(definition.path) in self.entry(definition.path, name).bases
+            ):
                 self.plan.remarks.append(
                     f"{name} is no longer in the Rodin project: delete its text if it is not wanted"
                 )
         return self.finished()
 
-    def bring_in(self, name: str, path: str) -> None:
-        (text, rodin), entry = self.nodes(name), self.entry(path, name)
+    def _import_component(self, name: str, path: str) -> None:
+        text, rodin = self.nodes(name)
+        entry = self.entry(path, name)
         assert rodin
         if text:
-            wanted = self.merged(rodin, text, self.bases(path, rodin), False)
+            wanted = self.merged(rodin, text, self.bases(path, rodin), is_export=False)
         else:
-            base = next(iter(self.bases(path, rodin)), None) if self.text_homes else None
+            base = next(iter(self.bases(path, rodin)), None) if self.text_definitions else None
             wanted = None if self.stays_deleted(rodin, base, "from the text") else rodin
         if not wanted:
             return
         if not text or not text.says_the_same_as(wanted):
             source, is_laid_out_afresh = as_text(self.text, path, text, wanted)
-            self.text, self.plan.models[path] = self.text.with_source(source), source.text
-            self.plan.remarks += [f"{name} had to be laid out afresh; its comments are kept"] * is_laid_out_afresh
+            self.text = self.text.with_source(source)
+            self.plan.models[path] = source.text
+            if is_laid_out_afresh:
+                self.plan.remarks.append(f"{name} had to be laid out afresh; its comments are kept")
         bases = {**entry.bases, **dict.fromkeys((self.place(path), LAST_IMPORT), Base.of(rodin))}
-        self.remember(path, name, self.with_proofs(replace(entry, bases=bases), rodin))
+        self.remember(path, name, self._with_proofs(replace(entry, bases=bases), rodin))
 
-    def with_proofs(self, entry: Entry, rodin: Node) -> Entry:
-        """Teams often leave derived files out. The proofs on record still hold for the sequents that they state."""
-        if not (files := proof_files(rodin.location.path, self.project.sources)):
+    def _with_proofs(self, entry: Entry, rodin: Node) -> Entry:
+        """Return the entry with the project's proofs of the component, or unchanged if those cannot be read.
+
+        Teams often leave derived files out. The proofs on record still hold for the sequents that they state.
+        """
+        files = proof_files(rodin.location.path, self.project.sources)
+        if not files:
             return entry
         try:
             proofs = read_proofs(*files)
@@ -225,45 +255,48 @@ class Export(Exchange):
     def planned(self) -> Plan:
         if self.plan.errors:
             return self.plan
-        self.plan.components = len(self.text_homes)
-        for name in self.text.in_dependency_order(self.text_homes):
+        self.plan.components = len(self.text_definitions)
+        for name in self.text.in_dependency_order(self.text_definitions):
             try:
-                self.send_out(name, self.text_homes[name].path)
+                self._export_component(name, self.text_definitions[name].path)
             except Unwritable as error:
                 self.plan.errors.append(error.problem)
         written = {part.name.text for path in self.text.sources for part in self.text.components_in(path)}
         for path, record in self.recorded.items():
-            for name in sorted((record.keys() & self.rodin_homes.keys()) - written):
+            for name in sorted((record.keys() & self.rodin_definitions.keys()) - written):
                 if self.place(path) in record[name].bases:
                     self.plan.remarks.append(f"{name} is no longer in the text: delete it in Rodin if it is not wanted")
         return self.finished()
 
-    def send_out(self, name: str, text_path: str) -> None:
-        (text, rodin), entry, place = self.nodes(name), self.entry(text_path, name), self.place(text_path)
+    def _export_component(self, name: str, text_path: str) -> None:
+        text, rodin = self.nodes(name)
+        entry, place = self.entry(text_path, name), self.place(text_path)
         assert text
         if errors := list(syntax_errors(text, rodin)):
             self.plan.errors += errors
             return
         if rodin:
-            wanted = self.merged(text, rodin, self.bases(text_path, rodin), True)
+            wanted = self.merged(text, rodin, self.bases(text_path, rodin), is_export=True)
         else:
-            wanted = (
-                None
-                if self.stays_deleted(text, entry.bases.get(place) if self.rodin_homes else None, "in Rodin")
-                else text
-            )
-        if not wanted or not (path := rodin.location.path if rodin else self.new_path(text)):
+            base = entry.bases.get(place) if self.rodin_definitions else None
+            wanted = None if self.stays_deleted(text, base, "in Rodin") else text
+        if not wanted:
+            return
+        path = rodin.location.path if rodin else self._new_path(text)
+        if not path:
             return
         if not rodin or not rodin.says_the_same_as(wanted):
             source = as_xml(self.rodin, path, rodin, wanted).source
-            self.rodin, self.plan.models[path] = self.rodin.with_source(source), source.text
+            self.rodin = self.rodin.with_source(source)
+            self.plan.models[path] = source.text
         if rodin and not wanted.says_the_same_as(text):
             self.plan.remarks.append(f"{name} has changes in Rodin that the text lacks: import to get them")
         self.remember(text_path, name, replace(entry, bases={**entry.bases, place: Base.of(text)}))
 
-    def new_path(self, component: Node) -> str | None:
+    def _new_path(self, component: Node) -> str | None:
+        """Return the path for a new Rodin file, or None after refusing the component's name."""
         path = os.path.join(self.project.folder, component.name + (".bum" if component.kind == MACHINE else ".buc"))
-        if NOT_A_FILE_NAME.search(component.name) or not component.name:
+        if _NOT_A_FILE_NAME.search(component.name) or not component.name:
             self.refuse(
                 Code.INVALID_NAME, component.mark, f"'{component.name}' cannot be the name of a file: rename it"
             )
@@ -275,10 +308,16 @@ class Export(Exchange):
         return None
 
 
-def free_name(component: str, taken: set[str]) -> str:
-    """A text file may have any name, so it gets one that is safe on every system."""
+def _free_name(component: str, taken: set[str]) -> str:
+    """Return an unused name for a component's text file, and add it to `taken`.
+
+    A text file may have any name, so it gets one that is safe on every system.
+    """
     stem = re.sub(r"[^\w -]", "_", component)[:50].strip()
-    stem += "_" * bool(NOT_A_FILE_NAME.search(stem) or not stem)
-    names = (f"{stem}{f'_{n}' * (n > 1)}{TEXT_EXTENSIONS[0]}" for n in count(1))
-    taken.add((name := next(name for name in names if name.casefold() not in taken)).casefold())
+    if not stem or _NOT_A_FILE_NAME.search(stem):
+        stem += "_"
+    stems = chain([stem], (f"{stem}_{number}" for number in count(2)))
+    names = (candidate + TEXT_EXTENSIONS[0] for candidate in stems)
+    name = next(name for name in names if name.casefold() not in taken)
+    taken.add(name.casefold())
     return name

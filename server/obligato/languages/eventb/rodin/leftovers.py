@@ -1,4 +1,4 @@
-"""Names what a Rodin project holds that text cannot."""
+"""Lists what a Rodin project holds that text cannot, so that an import can tell the user."""
 
 import os
 from collections import defaultdict
@@ -10,13 +10,14 @@ from obligato.languages.eventb.rodin.tree import CHILD_KINDS, CONTEXT, MACHINE, 
 from obligato.languages.eventb.syntax.rodin_format import CORE
 from obligato.languages.eventb.syntax.xml_tree import XmlElement, index_xml
 
-RODIN_EXTENSIONS = (".bum", ".buc", ".bcm", ".bcc", ".bpo", ".bps", ".bpr")
-CARRIED = ("comment", "configuration", "convergence", "extended", "theorem")
-MOST_NAMED = 5
+_RODIN_EXTENSIONS = (".bum", ".buc", ".bcm", ".bcc", ".bpo", ".bps", ".bpr")
+_CARRIED = ("comment", "configuration", "convergence", "extended", "theorem")
+_MOST_NAMED = 5
 
 
-def foreign_parts(element: XmlElement, kind: Kind) -> Iterator[str]:
-    known = {"name", "version", *(CORE + name for name in (*CARRIED, kind.name_attribute, kind.formula_attribute))}
+def _foreign_parts(element: XmlElement, kind: Kind) -> Iterator[str]:
+    """Yield a phrase for each attribute, configuration and element in the XML that text cannot hold."""
+    known = {"name", "version", *(CORE + name for name in (*_CARRIED, kind.name_attribute, kind.formula_attribute))}
     for name, value in element.attributes("").items():
         if name == CORE + "configuration":
             yield from (f"the configuration {part}" for part in value.text.split(";") if part not in (CORE + "fwd", ""))
@@ -24,16 +25,20 @@ def foreign_parts(element: XmlElement, kind: Kind) -> Iterator[str]:
             yield f"the attribute {name}"
     kinds = {CORE + child.tag: child for child in CHILD_KINDS.get(kind, ())}
     for child in element.children:
-        yield from foreign_parts(child, kinds[child.tag]) if child.tag in kinds else [f"the element {child.tag}"]
+        if child.tag in kinds:
+            yield from _foreign_parts(child, kinds[child.tag])
+        else:
+            yield f"the element {child.tag}"
 
 
 def left_behind(components: Iterable[Source], other_files: Iterable[str]) -> Iterator[str]:
-    homes: dict[str, list[str]] = defaultdict(list)
+    files_with: dict[str, list[str]] = defaultdict(list)
     for source in components:
         root = index_xml(source).root
-        for part in set(foreign_parts(root, MACHINE if root.tag == CORE + MACHINE.tag else CONTEXT)):
-            homes[part].append(os.path.basename(source.path))
-    for part, names in sorted(homes.items()):
-        yield f"left behind: {part}, in {listing(names, limit=MOST_NAMED)}"
-    if others := [name for name in other_files if not name.lower().endswith(RODIN_EXTENSIONS)]:
-        yield f"left behind: the file{'s' * (len(others) > 1)} {listing(others)}"
+        for part in set(_foreign_parts(root, MACHINE if root.tag == CORE + MACHINE.tag else CONTEXT)):
+            files_with[part].append(os.path.basename(source.path))
+    for part, names in sorted(files_with.items()):
+        yield f"left behind: {part}, in {listing(names, limit=_MOST_NAMED)}"
+    if others := [name for name in other_files if not name.lower().endswith(_RODIN_EXTENSIONS)]:
+        noun = "files" if len(others) > 1 else "file"
+        yield f"left behind: the {noun} {listing(others)}"

@@ -1,4 +1,7 @@
-"""Carries the changes that one side has made since a base over to the other side."""
+"""Merges three ways: carries the changes that the source has made since a base over to the destination.
+
+Throughout, "theirs" is the source's version and "ours" is the destination's.
+"""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -8,7 +11,7 @@ from obligato.languages.eventb.rodin.tree import CHILD_KINDS, REFINES, REFINES_E
 
 
 class Base(NamedTuple):
-    """A state that both sides have taken in."""
+    """A base is a state of a component that both sides have taken in."""
 
     elements: Fingerprint
     hints: tuple[str, ...]
@@ -20,64 +23,75 @@ class Base(NamedTuple):
 
 class Conflict(NamedTuple):
     place: Node
-    """In the destination."""
+    """This is an element of the destination."""
     message: str
 
 
 class Merged(NamedTuple):
     component: Node
-    """Where there is a conflict, it has the source's version."""
+    """Where there is a conflict, this has the source's version."""
     conflicts: list[Conflict]
 
 
 def distance(one: Fingerprint, other: Fingerprint) -> int:
+    """Return the number of differences in content, comments, order and children."""
     left, right = dict(one.children), dict(other.children)
-    own = (one.content != other.content) + (one.comment != other.comment)
-    order = [key for key in left if key in right] != [key for key in right if key in left]
-    shared = sum(distance(left[key], right[key]) for key in left.keys() & right.keys())
-    return own + order + shared + len(left.keys() ^ right.keys())
+    own_differences = [
+        one.content != other.content,
+        one.comment != other.comment,
+        [key for key in left if key in right] != [key for key in right if key in left],
+    ]
+    in_shared_children = sum(distance(left[key], right[key]) for key in left.keys() & right.keys())
+    return own_differences.count(True) + in_shared_children + len(left.keys() ^ right.keys())
 
 
 def merge(bases: Sequence[Base], source: Node, destination: Node, may_drop_hints: bool) -> Merged:
-    """With no base, or with several that lead to different results, every difference is a conflict."""
-    results = [merge_from(base, source, destination, may_drop_hints) for base in bases]
+    """Return the destination with the source's changes.
+
+    With no base, or with several that lead to different results, every difference is a conflict.
+    """
+    results = [_merge_from(base, source, destination, may_drop_hints) for base in bases]
     if conflicting := next((result for result in results if result.conflicts), None):
         return conflicting
     if results and all(result.component.fingerprint == results[0].component.fingerprint for result in results):
         return results[0]
     conflicts = [
         Conflict(place, f"{title} differs, and nothing records which side changed it")
-        for place, title in differences(source, destination, "")
+        for place, title in _differences(source, destination, "")
     ]
-    return Merged(with_hints(source, destination, source, (), False), conflicts)
+    return Merged(_with_hints(source, destination, source, (), may_drop=False), conflicts)
 
 
-def merge_from(base: Base, source: Node, destination: Node, may_drop_hints: bool) -> Merged:
-    merger = Merger()
+def _merge_from(base: Base, source: Node, destination: Node, may_drop_hints: bool) -> Merged:
+    merger = _Merger()
     merged = merger.element(base.elements, source, destination, "")
-    return Merged(with_hints(merged, destination, source, base.hints, may_drop_hints), merger.conflicts)
+    return Merged(_with_hints(merged, destination, source, base.hints, may_drop_hints), merger.conflicts)
 
 
-def title_of(node: Node, within: str) -> str:
-    return f"{node.kind.noun} {node.name}" + f" of {within}" * bool(within)
+def _title_of(node: Node, within: str) -> str:
+    """Return what a message calls the element, such as "guard grd1 of event inc"."""
+    title = f"{node.kind.noun} {node.name}"
+    return f"{title} of {within}" if within else title
 
 
-def differences(source: Node, destination: Node, within: str) -> Iterator[tuple[Node, str]]:
+def _differences(source: Node, destination: Node, within: str) -> Iterator[tuple[Node, str]]:
+    """Yield the innermost elements that differ, each as its place in the destination and its title."""
     if source.fingerprint == destination.fingerprint:
         return
-    title, theirs, ours = title_of(destination, within), keyed(source.children), keyed(destination.children)
+    title, theirs, ours = _title_of(destination, within), keyed(source.children), keyed(destination.children)
     inner = [
-        (ours.get(key, destination), title_of((ours | theirs)[key], title)) for key in sorted(ours.keys() ^ theirs)
+        (ours.get(key, destination), _title_of((ours | theirs)[key], title)) for key in sorted(ours.keys() ^ theirs)
     ]
-    inner += (found for key in ours if key in theirs for found in differences(theirs[key], ours[key], title))
+    inner += (difference for key in ours if key in theirs for difference in _differences(theirs[key], ours[key], title))
     yield from inner or [(destination, title)]
 
 
-class Merger:
+class _Merger:
     def __init__(self) -> None:
         self.conflicts: list[Conflict] = []
 
     def takes_source(self, base: object, source: object, destination: object, place: Node, title: str) -> bool:
+        """Return whether the source has a change to carry over. Note a conflict if the destination has another."""
         if source in (base, destination):
             return False
         if destination != base:
@@ -85,7 +99,8 @@ class Merger:
         return True
 
     def element(self, base: Fingerprint, source: Node, destination: Node, within: str) -> Node:
-        theirs, ours, title = source.fingerprint, destination.fingerprint, title_of(destination, within)
+        """Merge an element that both sides and the base have."""
+        theirs, ours, title = source.fingerprint, destination.fingerprint, _title_of(destination, within)
         if theirs in (base, ours):
             return destination
         merged = destination
@@ -98,6 +113,7 @@ class Merger:
         return replace(merged, children=tuple(children))
 
     def group(self, kind: Kind, base: Fingerprint, source: Node, destination: Node, title: str) -> list[Node]:
+        """Merge the children of one kind, and their order."""
         old = {key: child for key, child in base.children if key.startswith((f"{kind.noun}:", f"{kind.noun} ("))}
         theirs, ours = keyed(source.of_kind(kind)), keyed(destination.of_kind(kind))
         if kind in (REFINES, REFINES_EVENT) and list(theirs) != list(ours):
@@ -113,26 +129,29 @@ class Merger:
             [key for key in side if key in old and key in theirs and key in ours] for side in (theirs, ours)
         )
         reordered = self.takes_source(shared, their_order, our_order, destination, f"the order within {title}")
-        return [kept[key] for key in (woven(theirs, ours, kept) if reordered else woven(ours, theirs, kept))]
+        order = _interleaved(theirs, ours, kept) if reordered else _interleaved(ours, theirs, kept)
+        return [kept[key] for key in order]
 
     def member(
         self, base: Fingerprint | None, source: Node | None, destination: Node | None, parent: Node, within: str
     ) -> Node | None:
+        """Merge one child, which either side may have added or deleted. Return None if it is deleted."""
         if source and destination and base:
             return self.element(base, source, destination, within)
-        theirs, ours = (node and node.fingerprint for node in (source, destination))
+        theirs = source.fingerprint if source else None
+        ours = destination.fingerprint if destination else None
         if theirs in (base, ours):
             return destination
         if ours != base:
-            title = title_of(source or destination or parent, within)
+            title = _title_of(source or destination or parent, within)
             added = f"both sides have added {title}, differently"
             message = f"one side has changed {title}, and the other has deleted or renamed it" if base else added
             self.conflicts.append(Conflict(destination or parent, message))
         return source
 
 
-def woven(leading: Mapping[str, Node], other: Mapping[str, Node], kept: Collection[str]) -> list[str]:
-    """In the leading order. What only the other has follows what it follows there."""
+def _interleaved(leading: Mapping[str, Node], other: Mapping[str, Node], kept: Collection[str]) -> list[str]:
+    """Return the kept keys in the leading order. A key that only the other has follows what it follows there."""
     followers: dict[str | None, list[str]] = {}
     previous = None
     for key in (key for key in other if key in kept):
@@ -144,14 +163,18 @@ def woven(leading: Mapping[str, Node], other: Mapping[str, Node], kept: Collecti
     return [*followers.get(None, ()), *rest]
 
 
-def with_hints(merged: Node, destination: Node, source: Node, old: Collection[str], may_drop: bool) -> Node:
-    """A hint names its obligation, so it outlives the element that it was written on."""
+def _with_hints(merged: Node, destination: Node, source: Node, old: Collection[str], may_drop: bool) -> Node:
+    """Return the merged component with the hints of both sides. `old` are those of the base.
+
+    A hint names its obligation, so it outlives the element that it was written on.
+    """
     dropped = set(old) - set(source.all_hints) if may_drop else set()
     added = set(source.all_hints) - set(old) - set(destination.all_hints)
 
     def visit(node: Node, ours: Node | None, theirs: Node | None) -> Node:
-        hints = [hint for hint in (ours.hints if ours else ()) if hint not in dropped]
-        hints += (hint for hint in (theirs.hints if theirs else ()) if hint in added)
+        hints = [hint for hint in ours.hints if hint not in dropped] if ours else []
+        if theirs:
+            hints += (hint for hint in theirs.hints if hint in added)
         here, there = (keyed(side.children) if side else {} for side in (ours, theirs))
         children = (visit(child, here.get(key), there.get(key)) for key, child in keyed(node.children).items())
         return replace(node, hints=tuple(hints), children=tuple(children))

@@ -1,4 +1,7 @@
-"""The file beside the text that holds the bases of merges, and the sequents that Rodin has proved."""
+"""Converts to and from obligato-rodin.json, the record that is kept beside the text.
+
+It holds the bases of merges, and the sequents that Rodin has proved. Users commit it, so its format must stay readable.
+"""
 
 import json
 import os
@@ -20,7 +23,7 @@ from obligato.languages.eventb.syntax.rodin import PROOF_EXTENSIONS
 RECORD_NAME = "obligato-rodin.json"
 FORMAT_VERSION = 1
 LAST_IMPORT = "(last import)"
-"""A place, beside those of Rodin folders. A copy of the project that is sent later may go back to that state."""
+"""This counts as a place, beside the Rodin folders. A copy of the project that comes later may go back to its state."""
 
 
 class BadRecord(Exception):
@@ -32,12 +35,12 @@ class BadRecord(Exception):
 @dataclass(frozen=True)
 class Entry:
     bases: Mapping[str, Base] = field(default_factory=dict)
-    """By the place of the Rodin project, relative to the record."""
+    """These are listed by the place of the Rodin project, relative to the record."""
     proofs: Proofs = field(default_factory=Proofs)
 
 
 Record = Mapping[str, Entry]
-"""By component."""
+"""A record has an entry for the name of each component."""
 
 
 def record_beside(path: str) -> str:
@@ -45,7 +48,7 @@ def record_beside(path: str) -> str:
 
 
 def dependency_files(given: Sequence[str], disk: Disk) -> Iterator[str]:
-    """Those that may hold proofs. A fix can affect any component of a folder, so those of all are named."""
+    """Yield the files that may hold proofs. A fix can affect any component of a folder, so those of all count."""
     for folder, is_xml in dict.fromkeys((os.path.dirname(p), p.lower().endswith(XML_EXTENSIONS)) for p in given):
         if is_xml:
             paths = [path for path in disk.files_in(folder) if path.lower().endswith(PROOF_EXTENSIONS)]
@@ -56,7 +59,7 @@ def dependency_files(given: Sequence[str], disk: Disk) -> Iterator[str]:
 
 
 def models_of(project: Project) -> Project:
-    """Without the files that are read only for the proofs in them."""
+    """Return the project without the files that are read only for the proofs in them."""
     sources = {
         path: source
         for path, source in project.sources.items()
@@ -66,92 +69,98 @@ def models_of(project: Project) -> Project:
 
 
 def record_text(record: Record) -> str:
-    components = {name: sealed(name, stored_entry(record[name])) for name in sorted(record)}
+    components = {name: _with_checksum(name, _stored_entry(record[name])) for name in sorted(record)}
     return json.dumps({"version": FORMAT_VERSION, "components": components}, ensure_ascii=False, indent=1) + "\n"
 
 
-def checksum(name: str, stored: Any) -> str:
+def _checksum(name: str, stored: Any) -> str:
     return digest([name, json.dumps(stored, sort_keys=True)])
 
 
-def sealed(name: str, stored: dict[str, Any]) -> dict[str, Any]:
-    """Each component by itself, so that version control can merge changes to different ones."""
-    return {"checksum": checksum(name, stored), **stored}
+def _with_checksum(name: str, stored: dict[str, Any]) -> dict[str, Any]:
+    """Add a checksum to an entry. Each has its own, so that version control can merge changes to different ones."""
+    return {"checksum": _checksum(name, stored), **stored}
 
 
-def stored_entry(entry: Entry) -> dict[str, Any]:
+def _stored_entry(entry: Entry) -> dict[str, Any]:
     places: dict[Base, list[str]] = {}
     for place in sorted(entry.bases):
         places.setdefault(entry.bases[place], []).append(place)
     sequents = entry.proofs.sequents.items()
     return {
         "bases": [
-            {"places": names, "hints": base.hints, "elements": stored_fingerprint("component", base.elements)}
+            {"places": names, "hints": base.hints, "elements": _stored_fingerprint("component", base.elements)}
             for base, names in places.items()
         ],
-        "hypotheses": {name: stored_hypotheses(part) for name, part in sorted(entry.proofs.shared.items())},
+        "hypotheses": {name: _stored_hypotheses(part) for name, part in sorted(entry.proofs.shared.items())},
         "proved": {
-            name: {**stored_hypotheses(proof.hypotheses), "goal": proof.goal} for name, proof in sorted(sequents)
+            name: {**_stored_hypotheses(proof.hypotheses), "goal": proof.goal} for name, proof in sorted(sequents)
         },
     }
 
 
-def stored_fingerprint(key: str, fingerprint: Fingerprint) -> Any:
-    """A line an element. They are in lists, as their order matters, and tools for JSON sort the keys of objects."""
+def _stored_fingerprint(key: str, fingerprint: Fingerprint) -> Any:
+    """Return a fingerprint as JSON, with one line for each element.
+
+    The elements are in lists because their order matters, and tools for JSON sort the keys of objects.
+    """
     own = f"{key} = {fingerprint.content} {fingerprint.comment}".rstrip()
-    return [own, *(stored_fingerprint(*child) for child in fingerprint.children)] if fingerprint.children else own
+    return [own, *(_stored_fingerprint(*child) for child in fingerprint.children)] if fingerprint.children else own
 
 
-def stored_hypotheses(hypotheses: Hypotheses) -> dict[str, Any]:
+def _stored_hypotheses(hypotheses: Hypotheses) -> dict[str, Any]:
     return {name: value for name, value in hypotheses._asdict().items() if value}
 
 
 def read_record(text: str) -> Record:
-    """Raises BadRecord."""
-    if isinstance(found := remembered_record(text), BadRecord):
-        raise BadRecord(str(found), found.offset)
-    return found
+    """Parse the text of a record, or raise BadRecord."""
+    record = _read_cached(text)
+    if isinstance(record, BadRecord):
+        raise BadRecord(str(record), record.offset)
+    return record
 
 
 @lru_cache(maxsize=16)
-def remembered_record(text: str) -> Record | BadRecord:
+def _read_cached(text: str) -> Record | BadRecord:
+    """Parse a record. An error is returned and not raised, so that it is cached too."""
     try:
         stored = json.loads(text)
-        if (version := stored["version"]) != FORMAT_VERSION:
+        version = stored["version"]
+        if version != FORMAT_VERSION:
             advice = f"and this Obligato reads {FORMAT_VERSION}: upgrade Obligato"
             return BadRecord(f"{RECORD_NAME} has format version {json.dumps(version)}, {advice}")
-        return {name: loaded_entry(name, entry) for name, entry in stored["components"].items()}
+        return {name: _loaded_entry(name, entry) for name, entry in stored["components"].items()}
     except json.JSONDecodeError as error:
-        return damaged(f"line {error.lineno} is not JSON", error.pos)
+        return _damaged(f"line {error.lineno} is not JSON", error.pos)
     except BadRecord as error:
         return error
     except (KeyError, TypeError, AttributeError, ValueError, RecursionError):
-        return damaged("it lacks the fields of a record")
+        return _damaged("it lacks the fields of a record")
 
 
-def damaged(reason: str, offset: int = 0) -> BadRecord:
+def _damaged(reason: str, offset: int = 0) -> BadRecord:
     return BadRecord(f"{RECORD_NAME} is damaged ({reason}): restore it, or delete it and import again", offset)
 
 
-def loaded_entry(name: str, stored: dict[str, Any]) -> Entry:
-    if stored.pop("checksum") != checksum(name, stored):
-        raise damaged(f"what it says of {name} does not match its checksum")
+def _loaded_entry(name: str, stored: dict[str, Any]) -> Entry:
+    if stored.pop("checksum") != _checksum(name, stored):
+        raise _damaged(f"what it says of {name} does not match its checksum")
     bases = {
-        place: Base(loaded_fingerprint(base["elements"])[1], tuple(base["hints"]))
+        place: Base(_loaded_fingerprint(base["elements"])[1], tuple(base["hints"]))
         for base in stored["bases"]
         for place in base["places"]
     }
-    shared = {key: loaded_hypotheses(part) for key, part in stored["hypotheses"].items()}
-    sequents = {key: Proof(loaded_hypotheses(proof), proof["goal"]) for key, proof in stored["proved"].items()}
+    shared = {key: _loaded_hypotheses(part) for key, part in stored["hypotheses"].items()}
+    sequents = {key: Proof(_loaded_hypotheses(proof), proof["goal"]) for key, proof in stored["proved"].items()}
     return Entry(bases, Proofs(shared, sequents))
 
 
-def loaded_fingerprint(stored: Any) -> tuple[str, Fingerprint]:
+def _loaded_fingerprint(stored: Any) -> tuple[str, Fingerprint]:
     own, *children = [stored] if isinstance(stored, str) else stored
     key, _, digests = own.rpartition(" = ")
     content, _, comment = digests.partition(" ")
-    return key, Fingerprint(content, comment, tuple(map(loaded_fingerprint, children)))
+    return key, Fingerprint(content, comment, tuple(map(_loaded_fingerprint, children)))
 
 
-def loaded_hypotheses(stored: dict[str, Any]) -> Hypotheses:
+def _loaded_hypotheses(stored: dict[str, Any]) -> Hypotheses:
     return Hypotheses(stored.get("parent", ""), stored.get("types", {}), tuple(stored.get("predicates", ())))

@@ -1,4 +1,4 @@
-"""Respells a formula for Rodin or for text, keeping its layout."""
+"""Respells a formula for Rodin or for text, and keeps its layout."""
 
 import re
 import unicodedata
@@ -13,54 +13,62 @@ from obligato.languages.eventb.syntax.formula.parser import Category, parse
 from obligato.languages.eventb.syntax.formula.printer import BINDER, INFIX_LEVELS, Printer, level
 from obligato.languages.eventb.syntax.formula.tree import IMPLICIT, Formula, Op, preorder
 
-ODD_SPACE = re.compile(r"[^\S\n]")
-EMPTY_BRACES = re.compile(r"\{\s*\}")
-BINDS = re.compile("[∀∃λ⋃⋂∣]")
+_ODD_SPACE = re.compile(r"[^\S\n]")
+_EMPTY_BRACES = re.compile(r"\{\s*\}")
+_BINDS = re.compile("[∀∃λ⋃⋂∣]")
 
 
 def words_of(formula: str) -> str:
+    """Return the formula's tokens with one space between them, so that layout makes no difference."""
     return " ".join(token.group() for token in lexicon().token.finditer(formula))
 
 
-def tidied(formula: str) -> str:
-    """Without blank lines, and without the indentation that its place in a file gave it."""
-    text = ODD_SPACE.sub(" ", LINE_BREAK.sub("\n", unicodedata.normalize("NFC", formula)).expandtabs(4))
+def _tidied(formula: str) -> str:
+    """Return the formula without blank lines, and without the indentation that its place in a file gave it."""
+    text = _ODD_SPACE.sub(" ", LINE_BREAK.sub("\n", unicodedata.normalize("NFC", formula)).expandtabs(4))
     first, *others = [line.rstrip() for line in text.split("\n") if line.strip()] or [""]
-    return f"{first.strip()}\n{dedent(chr(10).join(others))}".rstrip()
+    rest = dedent("\n".join(others))
+    return f"{first.strip()}\n{rest}".rstrip()
 
 
-def respelt(formula: str, names: Collection[str], spell: Callable[[str], str]) -> str:
+def _respelt(formula: str, names: Collection[str], spell: Callable[[str], str]) -> str:
+    """Respell every symbol that is not among the names, and part those that would merge into one token."""
     pattern, terminals = lexicon().token, lexicon().terminals
     pieces, position, previous = [], 0, ""
     for token in pattern.finditer(formula):
         word, gap = token.group(), formula[position : token.start()]
         word = spell(terminals[word]) if word in terminals and word not in names else word
-        if previous and not gap and (joint := pattern.match(previous + word)) and joint.end() > len(previous):
-            gap = " "
+        if previous and not gap:
+            joint = pattern.match(previous + word)
+            if joint and joint.end() > len(previous):
+                gap = " "
         pieces += [gap, word]
         position, previous = token.end(), word
     return "".join(pieces)
 
 
 def for_text(formula: str, printer: Printer) -> str:
-    """Of a formula in Rodin's spelling, where every ASCII word is a name."""
-    return respelt(formula, lexicon().ascii_words, printer.spell)
+    """Return a formula in the printer's spelling. It must be in Rodin's, where every ASCII word is a name."""
+    return _respelt(formula, lexicon().ascii_words, printer.spell)
 
 
 def for_rodin(formula: str, category: Category, names: Collection[str]) -> str:
-    """`names` are the ASCII words, such as `or`, that are no operators here."""
-    text = EMPTY_BRACES.sub("∅", respelt(tidied(formula), names, Printer(private_use=True).spell))
-    if not BINDS.search(text):
+    """Return a formula as Rodin spells it. `names` are the ASCII words, such as `or`, that are not operators here."""
+    text = _EMPTY_BRACES.sub("∅", _respelt(_tidied(formula), names, Printer(private_use=True).spell))
+    if not _BINDS.search(text):
         return text
     try:
         tree = parse(text, category, lexicon().ascii_words)
     except FormulaError:
         return text
-    return apply_edits(Source("", text), strictures(tree, text)).text
+    return apply_edits(Source("", text), _edits_for_rodin_grammar(tree, text)).text
 
 
-def strictures(formula: Formula, text: str) -> Iterator[Edit]:
-    """Rodin wants brackets around a binder that is an operand, and `↦` for the commas of `{x, y ∣ P}`."""
+def _edits_for_rodin_grammar(formula: Formula, text: str) -> Iterator[Edit]:
+    """Yield the edits that Rodin's stricter grammar needs.
+
+    It wants brackets around a binder that is an operand, and `↦` for the commas of `{x, y ∣ P}`.
+    """
 
     def bracketed(operand: Formula) -> list[Edit]:
         start, end = operand.span
@@ -74,6 +82,8 @@ def strictures(formula: Formula, text: str) -> Iterator[Edit]:
         member = node.args[-1] if node.op is Op.SET_OF and node.value == IMPLICIT else None
         while member and member.op is Op.MAPLET:
             member, last = member.args
-            if text[slice(*(gap := Span(member.span.end, last.span.start)))].strip() == ",":
+            gap = Span(member.span.end, last.span.start)
+            if text[gap.start : gap.end].strip() == ",":
                 yield Edit(Location("", gap), " ↦ ")
-                yield from bracketed(last) if last.op is Op.MAPLET else ()
+                if last.op is Op.MAPLET:
+                    yield from bracketed(last)

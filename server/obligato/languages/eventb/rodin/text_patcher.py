@@ -11,53 +11,61 @@ from obligato.core.edits import Edit, apply_edits
 from obligato.core.source import Location, Source, Span
 from obligato.languages.eventb.repair.layout import Layout
 from obligato.languages.eventb.rodin.alignment import align, is_regrouped
-from obligato.languages.eventb.rodin.remarks import whole
-from obligato.languages.eventb.rodin.text_writer import CASES, STEP, TextWriter, remark_lines
+from obligato.languages.eventb.rodin.text_writer import CASES, STEP, TextWriter, comment_lines
 from obligato.languages.eventb.rodin.tree import CHILD_KINDS, EVENT, REFINES_EVENT, VARIANT, Kind, Node
+from obligato.languages.eventb.syntax.comments import with_delimiters
 from obligato.languages.eventb.syntax.components import ComponentSyntax, Element, EventSyntax
 from obligato.languages.eventb.syntax.reader import read_file
 
-GONE = "\0"
-"""Stands for what was removed, until the space around it is tidied. No text that is read holds it."""
-EMPTIED_LINE = re.compile(r"(?:\A|(?<=[\r\n]))[ \t]*(?:\0[ \t,]*)+(?:\r\n|\r|\n|\Z)")
-EMPTIED_START = re.compile(r"(\A|[\r\n])([ \t]*)(?:\0[ \t,]*)+")
-EMPTIED_PLACE = re.compile(r"[ \t,]*\0")
-ONLY_REMARKS = re.compile(r"[ \t,]*(/\*(?:(?!\*/).)*\*/[ \t]*)*(//.*)?")
-STATUS_CLAUSE = re.compile(r"\w+\s+\w+")
+_GONE = "\0"
+"""This stands for what was removed, until the space around it is tidied. No text that is read holds it."""
+_EMPTIED_LINE = re.compile(r"(?:\A|(?<=[\r\n]))[ \t]*(?:\0[ \t,]*)+(?:\r\n|\r|\n|\Z)")
+_EMPTIED_START = re.compile(r"(\A|[\r\n])([ \t]*)(?:\0[ \t,]*)+")
+_EMPTIED_PLACE = re.compile(r"[ \t,]*\0")
+_ONLY_COMMENTS = re.compile(r"[ \t,]*(/\*(?:(?!\*/).)*\*/[ \t]*)*(//.*)?")
+_STATUS_CLAUSE = re.compile(r"\w+\s+\w+")
 
 
 def patched_text(source: Source, old: Node, new: Node) -> Source:
-    patcher = TextPatcher(source, old)
-    return tidied(apply_edits(source, patcher.edits(old, without_hints(new, set(old.all_hints)), False)))
+    """Return the text after one pass of edits that turn the old component into the new one."""
+    patcher = _TextPatcher(source, old)
+    edits = patcher.edits(old, _without_hints(new, set(old.all_hints)), needs_label=False)
+    return _tidied(apply_edits(source, edits))
 
 
 def rewritten_text(source: Source, old: Node, new: Node, writer: TextWriter) -> Source:
-    """The whole component laid out afresh, for a text in which no smaller edit reads back as it should."""
+    """Return the text with the whole component laid out afresh, for when no smaller edit reads back as it should."""
     extent = old.location
-    outside = [whole(remark, source) for node in old.walk() for remark in node.remarks]
-    removals = [Edit(Location(source.path, s), GONE) for s in outside if not extent.encloses(Location(source.path, s))]
-    lead = source.newline * bool(source.lead(extent.span.start).strip())
-    return tidied(apply_edits(source, [*removals, Edit(extent, lead + source.newline.join(writer.component(new)))]))
+    outside = [with_delimiters(comment, source) for node in old.walk() for comment in node.source_comments]
+    removals = [Edit(Location(source.path, s), _GONE) for s in outside if not extent.encloses(Location(source.path, s))]
+    lead = source.newline if source.lead(extent.span.start).strip() else ""
+    return _tidied(apply_edits(source, [*removals, Edit(extent, lead + source.newline.join(writer.component(new)))]))
 
 
-def tidied(source: Source) -> Source:
-    return Source(source.path, EMPTIED_PLACE.sub("", EMPTIED_START.sub(r"\1\2", EMPTIED_LINE.sub("", source.text))))
+def _tidied(source: Source) -> Source:
+    """Remove each `_GONE`, with the spaces, commas and empty lines that it leaves."""
+    text = _EMPTIED_LINE.sub("", source.text)
+    text = _EMPTIED_START.sub(r"\1\2", text)
+    return Source(source.path, _EMPTIED_PLACE.sub("", text))
 
 
-def without_hints(node: Node, present: set[str]) -> Node:
-    children = tuple(without_hints(child, present) for child in node.children)
+def _without_hints(node: Node, present: set[str]) -> Node:
+    """Return the tree without the hints that are already present in the text."""
+    children = tuple(_without_hints(child, present) for child in node.children)
     return replace(node, hints=tuple(hint for hint in node.hints if hint not in present), children=children)
 
 
-def keywords_of(parent: Node) -> dict[str, Span]:
+def _keywords_of(parent: Node) -> dict[str, Span]:
     assert isinstance(parent.origin, ComponentSyntax | EventSyntax)
     return dict(parent.origin.keywords)
 
 
-class TextPatcher:
+class _TextPatcher:
+    """A patcher makes the edits for one component, in the case and spelling that its text has."""
+
     def __init__(self, source: Source, component: Node) -> None:
         self.source, self.component = source, component
-        layout, opening = Layout(source, read_file(source)), source[keywords_of(component)["opening"]]
+        layout, opening = Layout(source, read_file(source)), source[_keywords_of(component)["opening"]]
         case = next((case for case in CASES if case(opening) == opening), str.title)
         self.writer = TextWriter(case, layout.printer, layout.has_colons or source.path.lower().endswith(".bucx"))
 
@@ -68,15 +76,20 @@ class TextPatcher:
         lead = self.source.lead(offset)
         return lead[: len(lead) - len(lead.lstrip())]
 
+    def margin_below(self, offset: int) -> str:
+        """Return the margin for a new line beside the offset, which is one step deeper if that is within a line."""
+        return self.margin(offset) if self.starts_line(offset) else self.margin(offset) + STEP
+
     def starts_line(self, offset: int) -> bool:
         return not self.source.lead(offset).strip()
 
     def joined(self, lines: Sequence[str], margin: str) -> str:
-        """Each on a new line."""
-        return "".join(self.source.newline + (line and margin + line) for line in lines)
+        """Return the lines, each after a line break. Empty ones get no margin."""
+        return "".join(self.source.newline + (margin + line if line else "") for line in lines)
 
     def before(self, offset: int, lines: Sequence[str], margin: str | None = None) -> Edit:
-        own = self.margin(offset) + STEP * (not self.starts_line(offset))
+        """Return an edit that inserts the lines before the offset."""
+        own = self.margin_below(offset)
         text = self.joined(lines, own if margin is None else margin) + self.source.newline
         if self.starts_line(offset):
             start = self.source.line_around(offset).start
@@ -84,16 +97,24 @@ class TextPatcher:
         return self.edit(offset, offset, text + own)
 
     def after(self, span: Span, lines: Sequence[str], margin: str) -> Edit:
+        """Return an edit that inserts the lines after the span, and after any comment that ends its line."""
         end = self.source.line_around(span.end).end
-        if ONLY_REMARKS.fullmatch(self.source.text, span.end, end):
+        if _ONLY_COMMENTS.fullmatch(self.source.text, span.end, end):
             return self.edit(end, end, self.joined(lines, margin))
         return self.edit(span.end, span.end, self.joined(lines, margin) + self.source.newline + margin)
 
     def top_of(self, node: Node) -> int:
-        return min([node.location.span.start, *(whole(remark, self.source).start for remark in node.remarks)])
+        """Return where the element starts, or its comment if that comes first."""
+        return min(
+            [
+                node.location.span.start,
+                *(with_delimiters(comment, self.source).start for comment in node.source_comments),
+            ]
+        )
 
     def edits(self, old: Node, new: Node, needs_label: bool) -> Iterator[Edit]:
-        yield from self.remark_edits(old, new)
+        """Yield the edits for an element and its children. With `needs_label`, an unlabelled one gets its label."""
+        yield from self.comment_edits(old, new)
         if isinstance(old.origin, Element):
             yield from self.formula_edits(old, old.origin, new, needs_label)
         elif old.kind == EVENT:
@@ -101,28 +122,31 @@ class TextPatcher:
         elif old.name != new.name:
             yield Edit(old.mark, self.writer.name(new))
         for kind in CHILD_KINDS.get(old.kind, ()):
-            if kind != REFINES_EVENT or not has_new_header(old, new):
+            if kind != REFINES_EVENT or not _has_new_header(old, new):
                 yield from self.group_edits(kind, old, new)
 
-    def remark_edits(self, old: Node, new: Node) -> Iterator[Edit]:
-        spans, lines, hints = [whole(remark, self.source) for remark in old.remarks], list[str](), new.hints
+    def comment_edits(self, old: Node, new: Node) -> Iterator[Edit]:
+        spans = [with_delimiters(comment, self.source) for comment in old.source_comments]
+        lines: list[str] = []
+        hints = new.hints
         if old.fingerprint.comment != new.fingerprint.comment:
             is_one_line = len(spans) == 1 and self.source[spans[0]].startswith("//") and not old.hints
             if is_one_line and len(new.comment) == 1 and not self.is_overwritten(spans[0], old, new):
-                yield self.edit(*spans[0], *remark_lines(new.comment))
+                yield self.edit(*spans[0], *comment_lines(new.comment))
             else:
-                yield from (self.edit(*span, GONE) for span in spans if not self.is_overwritten(span, old, new))
+                yield from (self.edit(*span, _GONE) for span in spans if not self.is_overwritten(span, old, new))
                 lines, hints = list(new.comment), (*old.hints, *hints)
         if old is self.component and hints:
-            yield self.after(old.mark.span, remark_lines(hints), self.margin(old.mark.span.start))
+            yield self.after(old.mark.span, comment_lines(hints), self.margin(old.mark.span.start))
         elif hints:
             lines += hints
         if lines:
-            yield self.before(old.location.span.start, remark_lines(lines))
+            yield self.before(old.location.span.start, comment_lines(lines))
 
-    def is_overwritten(self, remark: Span, old: Node, new: Node) -> bool:
+    def is_overwritten(self, comment: Span, old: Node, new: Node) -> bool:
+        """Return whether the comment stands inside a formula that is replaced."""
         formula = old.origin.formula.location.span if isinstance(old.origin, Element) else Span(0, 0)
-        return old.words != new.words and formula.start < remark.start < formula.end
+        return old.words != new.words and formula.start < comment.start < formula.end
 
     def formula_edits(self, old: Node, element: Element, new: Node, needs_label: bool) -> Iterator[Edit]:
         start, formula = element.extent.span.start, element.formula.location.span
@@ -130,39 +154,46 @@ class TextPatcher:
             yield self.edit(start, formula.start, self.writer.label(new))
         if old.words != new.words:
             first, *others = self.writer.formula(new, "")
-            text = " " * (not old.words) + first + self.joined(others, self.source.indent(formula.start))
+            space = "" if old.words else " "
+            text = space + first + self.joined(others, self.source.indent(formula.start))
             yield self.edit(*formula, text)
 
     def header_edits(self, old: Node, new: Node) -> Iterator[Edit]:
-        if not has_new_header(old, new):
-            yield from [Edit(old.mark, self.writer.name(new))] * (old.name != new.name)
+        if not _has_new_header(old, new):
+            if old.name != new.name:
+                yield Edit(old.mark, self.writer.name(new))
             return
         assert isinstance(old.origin, EventSyntax)
-        keywords = keywords_of(old)
+        keywords = _keywords_of(old)
         spans = [keywords[word] for word in ("refines", "extends") if word in keywords]
         spans += (target.location.span for target in old.origin.refines)
-        if "status" in keywords and (status := STATUS_CLAUSE.match(self.source.text, keywords["status"].start)):
+        if "status" in keywords and (status := _STATUS_CLAUSE.match(self.source.text, keywords["status"].start)):
             spans.append(Span(*status.span()))
         yield self.edit(old.location.span.start, old.mark.span.end, self.writer.header(new))
-        yield from (self.edit(*span, GONE) for span in spans)
+        yield from (self.edit(*span, _GONE) for span in spans)
 
     def removal(self, node: Node) -> Iterator[Edit]:
+        """Yield the edits that remove an element with its comments, and the blank line above an event."""
         start, end = node.location.span
-        spans = [whole(remark, self.source) for part in node.walk() for remark in part.remarks]
-        yield from (self.edit(*span, GONE) for span in spans if not start <= span.start < end)
-        yield self.edit(start, end, GONE)
-        line = self.source.position(top := self.top_of(node))[0]
+        spans = [with_delimiters(comment, self.source) for part in node.walk() for comment in part.source_comments]
+        yield from (self.edit(*span, _GONE) for span in spans if not start <= span.start < end)
+        yield self.edit(start, end, _GONE)
+        top = self.top_of(node)
+        line, _ = self.source.position(top)
         if node.kind == EVENT and line and self.starts_line(top):
             above = self.source.line_span(line - 1)
-            yield from [self.edit(*above, GONE)] * (not self.source[above].strip())
+            if not self.source[above].strip():
+                yield self.edit(*above, _GONE)
 
     def group_edits(self, kind: Kind, parent: Node, wanted: Node) -> Iterator[Edit]:
+        """Yield the edits for the children of one kind."""
         old, new = parent.of_kind(kind), wanted.of_kind(kind)
         steps, regrouped = align(old, new), is_regrouped(old, new)
         staying = [step.old for step in steps if step.stays and step.old]
         yield from (edit for node in old if node not in staying for edit in self.removal(node))
         if not staying:
-            yield from self.clause_edits(kind, parent, wanted) if old or new else ()
+            if old or new:
+                yield from self.clause_edits(kind, parent, wanted)
             return
         previous = None
         for node, was, stays in steps:
@@ -173,26 +204,31 @@ class TextPatcher:
                 yield self.addition(node, previous or staying[0], follows=bool(previous))
 
     def addition(self, node: Node, sibling: Node, follows: bool) -> Edit:
+        """Return an edit that inserts the element after a sibling that it follows, or else before it."""
         lines, (start, end) = self.writer.element(node), sibling.location.span
-        is_bare_name = node.kind.name_attribute != "label" and not (node.comment or node.hints or sibling.remarks)
+        is_bare_name = node.kind.name_attribute != "label" and not (
+            node.comment or node.hints or sibling.source_comments
+        )
         if is_bare_name and not self.starts_line(start):
             return self.edit(end, end, f" {lines[0]}") if follows else self.edit(start, start, f"{lines[0]} ")
-        gap = [""] * (node.kind == EVENT)
+        gap = [""] if node.kind == EVENT else []
         if not follows:
             return self.before(self.top_of(sibling), [*lines, *gap])
-        margin = self.margin(start) + STEP * (not self.starts_line(start))
+        margin = self.margin_below(start)
         return self.after(Span(start, end), [*gap, *lines], margin)
 
     def clause_edits(self, kind: Kind, parent: Node, wanted: Node) -> Iterator[Edit]:
-        """For a clause of which no element stays."""
-        keywords, lines = keywords_of(parent), list(self.writer.clause(kind, wanted))
+        """Yield the edits that add, replace or remove a whole clause, of which no element stays."""
+        keywords, lines = _keywords_of(parent), list(self.writer.clause(kind, wanted))
         if place := keywords.get(kind.keyword):
             margin = self.margin(place.start)
             if not lines or (kind == VARIANT and lines[0].startswith("//")):
-                yield self.edit(*place, GONE)
-                yield from [self.before(place.start, lines)] if lines else []
+                yield self.edit(*place, _GONE)
+                if lines:
+                    yield self.before(place.start, lines)
             else:
-                line_break = (self.source.newline + margin) * ("//" in lines[-1] and not self.ends_line(place))
+                hides_rest_of_line = "//" in lines[-1] and not self.ends_line(place)
+                line_break = self.source.newline + margin if hides_rest_of_line else ""
                 yield self.edit(*place, lines[0] + self.joined(lines[1:], margin) + line_break)
         elif lines:
             later = CHILD_KINDS[parent.kind][CHILD_KINDS[parent.kind].index(kind) + 1 :]
@@ -204,6 +240,7 @@ class TextPatcher:
         return not self.source.text[keyword.end : self.source.line_around(keyword.end).end].strip()
 
 
-def has_new_header(old: Node, new: Node) -> bool:
+def _has_new_header(old: Node, new: Node) -> bool:
+    """Return whether an event's status, or what it refines or extends, has changed."""
     retargeted = is_regrouped(old.of_kind(REFINES_EVENT), new.of_kind(REFINES_EVENT))
     return retargeted or old.fingerprint.content != new.fingerprint.content

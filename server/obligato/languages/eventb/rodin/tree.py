@@ -1,4 +1,4 @@
-"""A component as the elements that both text and Rodin's XML can hold."""
+"""Defines a component as a tree of the elements that both text and Rodin's XML can hold."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -19,17 +19,19 @@ from obligato.languages.eventb.syntax.components import (
 )
 
 Origin: TypeAlias = ComponentSyntax | EventSyntax | Element | Name
-DIGEST_LENGTH = 16
+_DIGEST_LENGTH = 16
 
 
 class Kind(NamedTuple):
+    """A kind of element is known by its tag in XML, its clause's keyword in text, and its noun in messages."""
+
     tag: str
-    """In XML."""
     keyword: str
-    """In text."""
     noun: str
     name_attribute: str = ""
+    """This is the XML attribute that holds its name, if it has one."""
     formula_attribute: str = ""
+    """This is the XML attribute that holds its formula, if it has one."""
 
     @property
     def is_link(self) -> bool:
@@ -63,7 +65,10 @@ CHILD_KINDS = {
 
 @dataclass(frozen=True)
 class Fingerprint:
-    """Enough of an element to tell whether it has changed. Layout and hints are no part of it."""
+    """A fingerprint is enough of an element to tell whether it has changed. It leaves out layout and hints.
+
+    Records store fingerprints, so the way in which they are computed must not change.
+    """
 
     content: str
     comment: str
@@ -74,27 +79,28 @@ class Fingerprint:
 class Node:
     kind: Kind
     name: str
-    """Its label, identifier or target."""
+    """This is its label, identifier or target."""
     origin: Origin
     formula: str = ""
-    """As Rodin spells it."""
+    """This is its formula as Rodin spells it."""
     theorem: bool = False
     convergence: Convergence = Convergence.ORDINARY
     extended: bool = False
     comment: tuple[str, ...] = ()
-    """Its lines, less the hints."""
+    """These are the lines of its comment, without the hints."""
     hints: tuple[str, ...] = ()
     children: tuple["Node", ...] = ()
-    """In the order of their kinds."""
-    remarks: tuple[Snippet, ...] = ()
-    """Where its comment and hints are written."""
+    """These are in the order of their kinds in `CHILD_KINDS`."""
+    source_comments: tuple[Snippet, ...] = ()
+    """These are the comments in the file that its comment and hints come from."""
 
     @property
     def location(self) -> Location:
-        return location_of(self.origin)
+        return _location_of(self.origin)
 
     @property
     def mark(self) -> Location:
+        """Return where to report something about this element."""
         if isinstance(self.origin, Element):
             return self.origin.mark
         return self.origin.location if isinstance(self.origin, Name) else self.origin.name.location
@@ -110,9 +116,9 @@ class Node:
     @cached_property
     def fingerprint(self) -> Fingerprint:
         content = digest([self.kind.tag, self.words, f"{self.theorem:d}{self.convergence:d}{self.extended:d}"])
-        comment = digest(" ".join(line.split()) for line in self.comment)[:DIGEST_LENGTH] if self.comment else ""
+        comment = digest(" ".join(line.split()) for line in self.comment)[:_DIGEST_LENGTH] if self.comment else ""
         children = tuple((key, child.fingerprint) for key, child in keyed(self.children).items())
-        return Fingerprint(content[:DIGEST_LENGTH], comment, children)
+        return Fingerprint(content[:_DIGEST_LENGTH], comment, children)
 
     def of_kind(self, kind: Kind) -> list["Node"]:
         return [child for child in self.children if child.kind == kind]
@@ -131,24 +137,29 @@ class Node:
         return self.name == other.name and self.fingerprint == other.fingerprint and same_hints
 
 
-def location_of(origin: Origin) -> Location:
+def _location_of(origin: Origin) -> Location:
     return origin.location if isinstance(origin, Name) else origin.extent
 
 
 def keyed(nodes: Sequence[Node]) -> dict[str, Node]:
-    """By what identifies each among its siblings, in text and in XML. A faulty model may repeat a name."""
-    seen, found = Counter[tuple[Kind, str]](), {}
+    """Return the nodes by a key that identifies each among its siblings, both in text and in XML.
+
+    A faulty model may repeat a name, so the key of each repeat has a number.
+    """
+    seen = Counter[tuple[Kind, str]]()
+    by_key = {}
     for node in nodes:
         seen[node.kind, node.name] += 1
         count = seen[node.kind, node.name]
-        found[f"{node.kind.noun}{f' ({count})' * (count > 1)}: {node.name}"] = node
-    return found
+        number = f" ({count})" if count > 1 else ""
+        by_key[f"{node.kind.noun}{number}: {node.name}"] = node
+    return by_key
 
 
-def first_difference(wanted: Node, found: Node | None) -> Node:
-    """The innermost part of what was wanted that was not found so."""
-    others = keyed(found.children) if found else {}
+def first_difference(wanted: Node, actual: Node | None) -> Node:
+    """Return the innermost part of the wanted tree that is missing or different in the actual one."""
+    others = keyed(actual.children) if actual else {}
     for key, child in keyed(wanted.children).items():
-        if found and (key not in others or others[key].fingerprint != child.fingerprint):
+        if actual and (key not in others or others[key].fingerprint != child.fingerprint):
             return first_difference(child, others.get(key))
     return wanted

@@ -1,4 +1,7 @@
-"""Brings a file to say what a component says. Nothing is accepted until it has been read back as just that."""
+"""Makes the new content of a file that is to hold a component, as text or as XML. It writes nothing to the disk.
+
+No content is accepted until it has been read back as exactly that component.
+"""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -17,13 +20,13 @@ from obligato.languages.eventb.syntax.formula.builder import FormulaError
 from obligato.languages.eventb.syntax.formula.lexicon import lexicon
 from obligato.languages.eventb.syntax.formula.parser import parse
 
-MOST_PASSES = 4
+_MOST_PASSES = 4
 
 
 class Unwritable(Exception):
     def __init__(self, node: Node, form: str) -> None:
         super().__init__(form)
-        advice = "mend it, or change its name or those in it"
+        advice = "correct it, or rename it or the names that it uses"
         message = f"{node.kind.noun} '{node.name}' cannot be written as {form} that means the same: {advice}"
         self.problem = Problem(Code.UNWRITABLE, node.mark, message)
 
@@ -33,8 +36,8 @@ class Written(NamedTuple):
     is_laid_out_afresh: bool = False
 
 
-def read_back(side: Side, source: Source, name: str) -> Node | None:
-    """None unless the other components of the file are as they were, too."""
+def _read_back(side: Side, source: Source, name: str) -> Node | None:
+    """Return the component as it reads in the new source, or None if that has errors or changes another component."""
     after = side.with_source(source)
     before = [part.name.text for part in side.components_in(source.path)] if source.path in side.sources else [name]
     if after.problems_in(source.path) or [part.name.text for part in after.components_in(source.path)] != before:
@@ -47,16 +50,21 @@ def read_back(side: Side, source: Source, name: str) -> Node | None:
 
 
 def as_xml(side: Side, path: str, old: Node | None, new: Node) -> Written:
-    """Raises Unwritable."""
+    """Return an XML file with the new component in the place of the old one, or raise Unwritable."""
     source = patched_xml(side.sources[path], old, new) if old else Source(path, new_xml(new))
-    if not (found := read_back(side, source, new.name)) or not found.says_the_same_as(new):
-        raise Unwritable(first_difference(new, found), "Rodin's XML")
+    reread = _read_back(side, source, new.name)
+    if not reread or not reread.says_the_same_as(new):
+        raise Unwritable(first_difference(new, reread), "Rodin's XML")
     return Written(source)
 
 
 def as_text(side: Side, path: str, old: Node | None, new: Node) -> Written:
-    """Raises Unwritable."""
-    if old and (patched := patched_until_right(side, side.sources[path], old, new)):
+    """Return a text with the new component in the place of the old one, or raise Unwritable.
+
+    The old layout is kept if that is possible. Otherwise the component is written afresh, in each case of keywords
+    until one reads back.
+    """
+    if old and (patched := _patched_until_right(side, side.sources[path], old, new)):
         return Written(patched)
     attempts = []
     for writer in map(TextWriter, CASES):
@@ -64,28 +72,36 @@ def as_text(side: Side, path: str, old: Node | None, new: Node) -> Written:
             source = rewritten_text(side.sources[path], old, new, writer)
         else:
             source = Source(path, "\n".join([*writer.component(new), ""]))
-        if (found := read_back(side, source, new.name)) and found.says_the_same_as(new):
-            return Written(source, bool(old))
+        reread = _read_back(side, source, new.name)
+        if reread and reread.says_the_same_as(new):
+            return Written(source, is_laid_out_afresh=bool(old))
         attempts.append(source)
     raise Unwritable(first_difference(new, side.with_source(attempts[0]).node(path, new.name)), "text")
 
 
-def patched_until_right(side: Side, source: Source, old: Node, new: Node) -> Source | None:
+def _patched_until_right(side: Side, source: Source, old: Node, new: Node) -> Source | None:
+    """Patch the text until it reads back as the new component. Return None if a few passes do not achieve that."""
     with suppress(ValueError):  # Edits can overlap where a comment stands inside what they replace.
-        for _ in range(MOST_PASSES):
+        for _ in range(_MOST_PASSES):
             source = patched_text(source, old, new)
-            if not (found := read_back(side, source, new.name)):
+            reread = _read_back(side, source, new.name)
+            if not reread:
                 break
-            if (old := found).says_the_same_as(new):
+            if reread.says_the_same_as(new):
                 return source
+            old = reread
     return None
 
 
 def syntax_errors(new: Node, old: Node | None) -> Iterator[Problem]:
-    """In the formulas that are new. Such an error can hide a misspelt keyword, which changes what follows it."""
+    """Yield the syntax errors in the formulas that the old component does not have.
+
+    Such an error can hide a misspelt keyword, which changes the meaning of what follows it.
+    """
     known = {node.words for node in old.walk() if node.kind.formula_attribute} if old else set()
     for node in new.walk():
-        if isinstance(element := node.origin, Element) and node.words not in known:
+        element = node.origin
+        if isinstance(element, Element) and node.words not in known:
             names = lexicon().ascii_words & set(node.words.split())
             try:
                 parse(element.formula.text, category_of(node.kind), names)

@@ -1,4 +1,4 @@
-"""Writes a component as Rodin's XML: a new file, or the fewest edits to one."""
+"""Makes Rodin's XML for a component: a new file, or the fewest edits to an existing one."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -13,10 +13,10 @@ from obligato.languages.eventb.syntax.rodin import CONVERGENCE
 from obligato.languages.eventb.syntax.rodin_format import CORE, NEWEST_VERSIONS
 from obligato.languages.eventb.syntax.xml_tree import ATTRIBUTE, XmlElement, fit_for, index_xml
 
-DECLARATION = '<?xml version="1.0" encoding="UTF-8" standalone="no"?>'
-ESCAPES = {'"': "&quot;", "\n": "&#10;", "\r": "&#13;", "\t": "&#9;"}
-CONVERGENCE_CODES = {convergence: code for code, convergence in CONVERGENCE.items()}
-PROJECT_FILE = """<?xml version="1.0" encoding="UTF-8"?>
+_DECLARATION = '<?xml version="1.0" encoding="UTF-8" standalone="no"?>'
+_ESCAPES = {'"': "&quot;", "\n": "&#10;", "\r": "&#13;", "\t": "&#9;"}
+_CONVERGENCE_CODES = {convergence: code for code, convergence in CONVERGENCE.items()}
+_PROJECT_FILE = """<?xml version="1.0" encoding="UTF-8"?>
 <projectDescription>
 \t<name>{name}</name>
 \t<comment></comment>
@@ -37,52 +37,60 @@ PROJECT_FILE = """<?xml version="1.0" encoding="UTF-8"?>
 
 
 def project_file(name: str) -> str:
-    return PROJECT_FILE.format(name=escape(name))
+    """Return the .project file by which Eclipse knows a folder as a Rodin project."""
+    return _PROJECT_FILE.format(name=escape(name))
 
 
-def attributes_of(node: Node) -> dict[str, str]:
-    found = {"comment": "\n".join((*node.comment, *node.hints))}
+def _attributes_of(node: Node) -> dict[str, str]:
+    attributes = {"comment": "\n".join((*node.comment, *node.hints))}
     if node.kind.name_attribute:
-        found[node.kind.name_attribute] = node.name
+        attributes[node.kind.name_attribute] = node.name
     if node.kind.formula_attribute:
-        found[node.kind.formula_attribute] = node.formula
+        attributes[node.kind.formula_attribute] = node.formula
     if node.kind in MAY_BE_THEOREMS:
-        found["theorem"] = str(node.theorem).lower()
+        attributes["theorem"] = str(node.theorem).lower()
     if node.kind == EVENT:
-        found |= {"convergence": CONVERGENCE_CODES[node.convergence], "extended": str(node.extended).lower()}
-    return found
+        attributes |= {"convergence": _CONVERGENCE_CODES[node.convergence], "extended": str(node.extended).lower()}
+    return attributes
 
 
-def attribute(name: str, value: str) -> str:
-    return f' {CORE}{name}="{escape(value, ESCAPES)}"'
+def _attribute(name: str, value: str) -> str:
+    return f' {CORE}{name}="{escape(value, _ESCAPES)}"'
 
 
-def fresh_id(kind: Kind, taken: set[str]) -> str:
-    taken.add(name := next(name for n in count(len(taken) + 1) if (name := f"{kind.tag}{n}") not in taken))
+def _fresh_id(kind: Kind, taken: set[str]) -> str:
+    """Return an internal name that none of the element's siblings has, and add it to `taken`."""
+    numbered = (f"{kind.tag}{number}" for number in count(len(taken) + 1))
+    name = next(name for name in numbered if name not in taken)
+    taken.add(name)
     return name
 
 
-def element_lines(node: Node, identity: str) -> Iterator[str]:
-    values = sorted(item for item in attributes_of(node).items() if item not in (("comment", ""), ("theorem", "false")))
-    opening = f"<{CORE}{node.kind.tag} {identity}{''.join(attribute(name, value) for name, value in values)}"
+def _element_lines(node: Node, identity: str) -> Iterator[str]:
+    """Yield the lines of a new element. `identity` is the text of its first attributes."""
+    values = sorted(
+        item for item in _attributes_of(node).items() if item not in (("comment", ""), ("theorem", "false"))
+    )
+    opening = f"<{CORE}{node.kind.tag} {identity}{''.join(_attribute(name, value) for name, value in values)}"
     yield opening + (">" if node.children else "/>")
     taken: set[str] = set()
     for child in node.children:
-        yield from element_lines(child, f'name="{fresh_id(child.kind, taken)}"')
-    yield from [f"</{CORE}{node.kind.tag}>"] * bool(node.children)
+        yield from _element_lines(child, f'name="{_fresh_id(child.kind, taken)}"')
+    if node.children:
+        yield f"</{CORE}{node.kind.tag}>"
 
 
 def new_xml(component: Node) -> str:
     identity = f'{CORE}configuration="{CORE}fwd" version="{NEWEST_VERSIONS[component.kind.tag]}"'
-    return "\n".join([DECLARATION, *element_lines(component, identity), ""])
+    return "\n".join([_DECLARATION, *_element_lines(component, identity), ""])
 
 
 def patched_xml(source: Source, old: Node, new: Node) -> Source:
-    edits = XmlPatcher(source, bool(new.of_kind(REFINES))).edits(old, new, False)
+    edits = _XmlPatcher(source, bool(new.of_kind(REFINES))).edits(old, new, needs_label=False)
     return apply_edits(source, (Edit(location, fit_for(source, text)) for location, text in edits))
 
 
-class XmlPatcher:
+class _XmlPatcher:
     def __init__(self, source: Source, has_abstraction: bool) -> None:
         self.source, self.index, self.has_abstraction = source, index_xml(source), has_abstraction
 
@@ -93,9 +101,11 @@ class XmlPatcher:
         return Edit(Location(self.source.path, Span(start, end)), text)
 
     def edits(self, old: Node, new: Node, needs_label: bool) -> Iterator[Edit]:
+        """Yield the edits for an element and its children. With `needs_label`, an unlabelled one gets its label."""
         element = self.element(old)
         yield from self.attribute_edits(element, old, new, needs_label)
-        taken = {name.text for child in element.children if (name := child.attributes("name").get(""))}
+        ids = (child.attributes("name").get("") for child in element.children)
+        taken = {name.text for name in ids if name}
         appended: list[str] = []
         for kind in CHILD_KINDS.get(old.kind, ()):
             yield from self.group_edits(old.of_kind(kind), new.of_kind(kind), taken, appended)
@@ -103,7 +113,7 @@ class XmlPatcher:
             yield self.append(element, appended)
 
     def attribute_edits(self, element: XmlElement, old: Node, new: Node, needs_label: bool) -> Iterator[Edit]:
-        before, after = attributes_of(old), attributes_of(new)
+        before, after = _attributes_of(old), _attributes_of(new)
         if old.words == new.words and old.kind.formula_attribute:
             del after[old.kind.formula_attribute]
         if (old.fingerprint.comment, old.hints) == (new.fingerprint.comment, new.hints):
@@ -116,13 +126,15 @@ class XmlPatcher:
         end = element.start_tag.start + len(re.sub(r"\s*/?>\Z", "", self.source[element.start_tag]))
         for name, value in after.items():
             if value != before.get(name):
-                start, stop = match.span() if (match := written.get(CORE + name)) else (end, end)
+                match = written.get(CORE + name)
+                start, stop = match.span() if match else (end, end)
                 space = self.source.text[start] if match else " "
-                yield self.edit(start, stop, space + attribute(name, value)[1:])
+                yield self.edit(start, stop, space + _attribute(name, value)[1:])
 
     def group_edits(
         self, old: Sequence[Node], new: Sequence[Node], taken: set[str], appended: list[str]
     ) -> Iterator[Edit]:
+        """Yield the edits for siblings of one kind. If none stays, the text of the new ones is added to `appended`."""
         steps, regrouped = align(old, new), is_regrouped(old, new)
         staying = [step.old for step in steps if step.stays and step.old]
         yield from (self.removal(self.element(node)) for node in old if node not in staying)
@@ -142,15 +154,16 @@ class XmlPatcher:
                 appended.append(text)
 
     def created(self, node: Node, taken: set[str]) -> str:
-        return self.source.newline.join(element_lines(node, f'name="{fresh_id(node.kind, taken)}"'))
+        return self.source.newline.join(_element_lines(node, f'name="{_fresh_id(node.kind, taken)}"'))
 
     def moved(self, old: Node, new: Node) -> str:
+        """Return the edited text of an element that moves, which keeps the attributes that are unknown here."""
         start, end = self.element(old).extent.span
-        text = apply_edits(self.source, self.edits(old, new, True)).text
+        text = apply_edits(self.source, self.edits(old, new, needs_label=True)).text
         return text[start : end + len(text) - len(self.source.text)]
 
     def line_break(self, offset: int) -> str:
-        """What separates the element there from the one before."""
+        """Return the white space that separates the element at the offset from the one before."""
         lead = self.source.lead(offset)
         return "" if lead.strip() else self.source.newline + lead
 
