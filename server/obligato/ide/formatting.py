@@ -11,7 +11,7 @@ from obligato.languages.api import Formatter, Language, Respeller
 
 
 def formatted(language: Language, project: Project, path: str, unicode: bool | None = None) -> Source:
-    """Raises Unformattable. With `unicode`, it respells the operators too."""
+    """Return the file in the standard layout. With `unicode`, respell its operators too. Raises Unformattable."""
     source = project.sources[path]
     if unicode is not None and isinstance(language, Respeller):
         source = language.respelt(project, path, unicode)
@@ -19,7 +19,7 @@ def formatted(language: Language, project: Project, path: str, unicode: bool | N
 
 
 def syntax_errors(language: Language, project: Project, results: Iterable[Source]) -> list[Problem]:
-    """They mark what formatting has left as it was."""
+    """Return the syntax errors of the formatted texts. They mark what formatting has left as it was."""
     sources = {source.path: source for source in results}
     if not sources:
         return []

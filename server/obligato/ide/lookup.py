@@ -1,4 +1,4 @@
-"""What the text at a place means, and what could be written there."""
+"""Looks up what the text at a place means, and what could be written there."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -37,8 +37,9 @@ class Lookup:
         return vocabulary(self.language.name) if isinstance(self.language, Navigator) else {}
 
     def uses_at(self, offset: int) -> list[Reference]:
-        found = [use for use in self.names.uses(self.source.path, Span(offset, offset)) if use.span.holds(offset)]
-        return [use for use in found if offset < use.span.end] or found
+        """Return the references at the offset. One that ends just there counts only if there is no other."""
+        touching = [use for use in self.names.uses(self.source.path, Span(offset, offset)) if use.span.holds(offset)]
+        return [use for use in touching if offset < use.span.end] or touching
 
     def word_at(self, offset: int) -> tuple[Span, Word] | None:
         words = self.words
@@ -48,61 +49,74 @@ class Lookup:
         return None
 
     def is_in_comment(self, offset: int) -> bool:
-        comments = self.names.comments(self.source.path)
-        return any(c.start < offset <= c.end - self.source[c].endswith("*/") for c in comments)
+        for comment in self.names.comments(self.source.path):
+            # The end of a line comment is still inside it, but that of a closed comment is not.
+            last = comment.end - 1 if self.source[comment].endswith("*/") else comment.end
+            if comment.start < offset <= last:
+                return True
+        return False
 
     def comment_on(self, declaration: Declaration) -> str:
-        """The one that ends its line, or else those on the lines just above; or else those of what it keeps."""
-        source, comments = (
-            self.project.sources[declaration.location.path],
-            self.names.comments(declaration.location.path),
-        )
-        line = source.line_around(declaration.location.span.start)
-        own = [comment for comment in comments if line.holds(comment.start)]
-        for comment in () if own else reversed([comment for comment in comments if comment.end <= line.start]):
-            gap = source.text[comment.end : own[0].start if own else line.start]
-            if gap.strip() or len(LINE_BREAK.findall(gap)) > 1 or source.lead(comment.start).strip():
-                break
-            own.insert(0, comment)
-        lines = [part.strip(" \t*") for c in own for part in LINE_BREAK.split(COMMENT_MARKS.sub("", source[c]))]
+        """Return the comment on a declaration, or else that on an earlier declaration of the same thing."""
+        source = self.project.sources[declaration.location.path]
+        comments = self._comments_beside(source, declaration.location.span.start)
+        lines = [part.strip(" \t*") for c in comments for part in LINE_BREAK.split(COMMENT_MARKS.sub("", source[c]))]
         text = "\n".join(part for part in lines if not re.match(r"obligato(/\d+)?:", part)).strip()
         return text or next(filter(None, map(self.comment_on, declaration.originals)), "")
 
+    def _comments_beside(self, source: Source, offset: int) -> list[Span]:
+        """Return the comments on the offset's line, or else those on the lines just above it."""
+        comments, line = self.names.comments(source.path), source.line_around(offset)
+        if on_line := [comment for comment in comments if line.holds(comment.start)]:
+            return on_line
+        above: list[Span] = []
+        for comment in reversed([comment for comment in comments if comment.end <= line.start]):
+            gap = source.text[comment.end : above[0].start if above else line.start]
+            if gap.strip() or len(LINE_BREAK.findall(gap)) > 1 or source.lead(comment.start).strip():
+                break
+            above.insert(0, comment)
+        return above
+
     def typed_before(self, offset: int) -> Span:
-        """The word that is being typed, with its backslash if it has one."""
+        """Return the span of the word that is being typed, with its backslash if it has one."""
         word = WORD_BEFORE.search(self.source.text, max(offset - LONGEST_WORD, 0), offset)
         return Span(word.start() if word else offset, offset)
 
     def completion_context(self, offset: int) -> CompletionContext:
-        return (
-            CompletionContext()
-            if self.is_in_comment(offset)
-            else self.names.completion_context(self.source.path, offset)
-        )
+        if self.is_in_comment(offset):
+            return CompletionContext()
+        return self.names.completion_context(self.source.path, offset)
 
     def open_calls(self, offset: int) -> Iterator[tuple[int, list[int]]]:
-        """Each '(' that is not yet closed, innermost first, with the commas that follow it."""
+        """Yield the offset of each '(' that is not yet closed, innermost first, with the commas that follow it."""
         start, depth, commas = max(offset - LONGEST_CALL, 0), 0, list[int]()
         comments = [span for span in self.names.comments(self.source.path) if span.touches(Span(start, offset))]
         for index in range(offset - 1, start - 1, -1):
             if (sign := self.source.text[index]) not in "()[]{}," or any(c.start <= index < c.end for c in comments):
                 continue
-            depth += (sign in ")]}") - (sign in "([{")
+            if sign in ")]}":
+                depth += 1
+            elif sign in "([{":
+                depth -= 1
             if depth < 0:
-                yield from [(index, commas)] * (sign == "(")
+                if sign == "(":
+                    yield index, commas
                 depth, commas = 0, []
             elif not depth and sign == ",":
                 commas.insert(0, index)
 
     def signature(self, offset: int) -> Signature | None:
+        """Return the signature of the innermost call around the offset, with the parameter that is being typed."""
         text, words = self.source.text, self.words
         for opening, commas in self.open_calls(offset):
             name = CALLEE.search(text, max(opening - LONGEST_WORD, 0), opening)
             if name and commas and name[0] in words and words[name[0]].forwards:
                 name, commas = CALLEE.search(text, opening, commas[0]), commas[1:]
-            if name and (found := self.signature_of(name[0], name.start())):
-                is_open_ended = found.parameters[-1].endswith("…")
-                return found._replace(active=min(len(commas), len(found.parameters) - is_open_ended))
+            if name and (signature := self.signature_of(name[0], name.start())):
+                last = len(signature.parameters)
+                if signature.parameters[-1].endswith("…"):
+                    last -= 1
+                return signature._replace(active=min(len(commas), last))
         return None
 
     def signature_of(self, name: str, offset: int) -> Signature | None:

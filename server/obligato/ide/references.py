@@ -18,10 +18,11 @@ from obligato.project.loading import Disk, project_for
 
 MOST_FILES_SEEN = 100_000
 Group = dict[Location, Reference]
+"""A group holds all the references to one thing."""
 
 
 class Refused(Exception):
-    """Why a rename is not made."""
+    """A rename is not made. The message says why."""
 
 
 def models_below(folders: Iterable[str]) -> list[str]:
@@ -32,7 +33,7 @@ def models_below(folders: Iterable[str]) -> list[str]:
 def projects_among(
     language: Language, paths: Iterable[str], texts: Mapping[str, str], options: Options
 ) -> Iterator[Project]:
-    """One for each folder, since a name is looked up differently among files that are given together."""
+    """Yield a project for each folder, since names are resolved differently among files given together."""
     by_folder = defaultdict(list)
     for path in paths:
         by_folder[os.path.dirname(path)].append(path)
@@ -40,7 +41,10 @@ def projects_among(
 
 
 def mentioning(words: Collection[str], paths: Iterable[str], disk: Disk) -> dict[str, str]:
-    """Their texts. An accent may be written in two ways, or escaped, so any file may have a word with one."""
+    """Return the texts of the files that may mention one of the words.
+
+    An accent can be written in two ways, or escaped, so any file may have a word with one.
+    """
     texts = {path: text for path in paths if (text := disk.text(path)) is not None}
     return {p: text for p, text in texts.items() if any(w in text or w in p or not w.isascii() for w in words)}
 
@@ -48,7 +52,7 @@ def mentioning(words: Collection[str], paths: Iterable[str], disk: Disk) -> dict
 def survey_of(
     language: Language, home: Project, words: Collection[str], models: Sequence[str], buffers: Mapping[str, str]
 ) -> "ReferenceIndex":
-    """Of the models that have one of the words and that could share a file with the one at home."""
+    """Return an index of the models that mention one of the words, and that could share a file with `home`."""
     own = [path for path in (*home.sources, *models, *buffers) if language_of(path) is language or path in home.given]
     texts = mentioning(words, dict.fromkeys(own), Disk(buffers))
     projects = projects_among(language, texts, {**buffers, **texts}, home.options)
@@ -71,7 +75,7 @@ class ReferenceIndex:
                 yield from ((Location(path, use.span), use) for use in own)
 
     def groups(self, words: Collection[str]) -> list[Group]:
-        """Each has all the uses of one thing. Groups, and uses, are in the order of the text."""
+        """Return a group for each thing that has one of the names. All are in the order of the text."""
         uses, leaders = dict[Location, Reference](), dict[Location, Location]()
 
         def leader(place: Location) -> Location:
@@ -92,16 +96,16 @@ class ReferenceIndex:
         return next((group for group in self.groups([word]) if place in group), {})
 
     def declarations(self) -> Iterator[Declaration]:
-        found = (one for names in self.names for path in names.paths for one in descendants(names.outline(path)))
-        return iter({one.location: one for one in found}.values())
+        declared = (one for names in self.names for path in names.paths for one in descendants(names.outline(path)))
+        return iter({one.location: one for one in declared}.values())
 
     def shape(self, words: Collection[str]) -> list[int]:
-        """For each use in turn, the number of its group."""
+        """Return, for each reference in turn, the number of its group."""
         numbered = ((place, number) for number, group in enumerate(self.groups(words)) for place in group)
         return [number for _, number in sorted(numbered)]
 
     def renaming(self, place: Location, old: str, new: str) -> list[Edit]:
-        """Raises Refused. It makes the edits on a copy, where each name must mean what it did."""
+        """Return the edits of a rename, if each name still means what it did after them. Raises Refused."""
         group, new = self.group_at(place, old), unicodedata.normalize("NFC", new)
         if reason := next(filter(None, (use.declaration.fixed for use in group.values())), ""):
             raise Refused(f"'{old}' cannot be renamed here: {reason}")

@@ -1,4 +1,4 @@
-"""How far verified models cover and fulfil a document of requirements."""
+"""Measures how far verified models cover and fulfil a document of requirements."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -24,7 +24,10 @@ DEAD = (Code.DEAD_EVENT, Code.UNREACHABLE)
 
 
 class Fulfilment(StrEnum):
-    """From worst to best. A requirement has the worst of its elements, but that a proof outweighs a statement."""
+    """How far a requirement is met, from worst to best.
+
+    A requirement has the worst of its elements' values, except that a proof outweighs a mere statement.
+    """
 
     UNCOVERED = "uncovered"
     BROKEN = "broken"
@@ -65,7 +68,7 @@ class Entry(NamedTuple):
     status: Fulfilment
     reason: str
     places: Sequence[Location]
-    """Where its elements are or, if it has none, where it is mentioned."""
+    """These are where its elements are or, if it has none, where it is mentioned."""
     elements: Sequence[Element]
 
 
@@ -82,15 +85,19 @@ class Rate(NamedTuple):
 class Coverage:
     entries: Sequence[Entry]
     pdr: Rate
+    """The proof discharge rate is the share of the checks that are proved."""
     refinement_pdr: Rate
+    """This is the same rate for the checks of refinement alone."""
 
     @property
     def rc(self) -> Rate:
+        """Return the requirement coverage: the share of the requirements that some sound element states."""
         missing = (Fulfilment.UNCOVERED, Fulfilment.BROKEN)
         return Rate(sum(entry.status not in missing for entry in self.entries), len(self.entries))
 
     @property
     def rf(self) -> Rate:
+        """Return the requirement fulfilment: the share of the requirements that are proved or stated."""
         return Rate(sum(entry.status in FULFILLED for entry in self.entries), len(self.entries))
 
     @property
@@ -100,11 +107,13 @@ class Coverage:
     def __str__(self) -> str:
         counts = Counter(entry.status for entry in self.entries)
         kinds = ", ".join(f"{counts[status]} {status}" for status in reversed(FULFILLED) if counts[status])
-        refinement = f"; refinement PDR {self.refinement_pdr}" * bool(self.refinement_pdr.whole)
-        return f"PDR {self.pdr}{refinement}; RC {self.rc}; RF {self.rf}" + f": {kinds}" * bool(kinds)
+        refinement = f"; refinement PDR {self.refinement_pdr}" if self.refinement_pdr.whole else ""
+        figures = f"PDR {self.pdr}{refinement}; RC {self.rc}; RF {self.rf}"
+        return f"{figures}: {kinds}" if kinds else figures
 
 
 def findings(element: Element, verification: Verification) -> Iterator[tuple[Fulfilment, str]]:
+    """Yield each thing that is known of how far the element is proved, with the reason."""
     outcomes, places = verification.outcomes, (element.extent, *element.reach)
     subjects = [
         s for s in verification.analysis.subjects if not s.probe and any(place.encloses(s.location) for place in places)
@@ -157,10 +166,11 @@ def _entry_for(
         reason = "it is only mentioned, and tags no element" if mentions else "no label or comment names it"
         return Entry(requirement, Fulfilment.UNCOVERED, reason, mentions, elements)
     # A tautology is no evidence, but it does no harm beside an element that is.
-    found = [finding for pair in tied if not _is_tautology(*pair) for finding in findings(*pair)]
-    found = found or [(Fulfilment.VACUOUS, "what states it is true of every model")]
+    evidence = [finding for pair in tied if not _is_tautology(*pair) for finding in findings(*pair)]
+    if not evidence:
+        evidence = [(Fulfilment.VACUOUS, "what states it is true of every model")]
     order = list(Fulfilment)
-    status, reason = min(found, key=lambda finding: order.index(finding[0]))
+    status, reason = min(evidence, key=lambda finding: order.index(finding[0]))
     if status is Fulfilment.PROVED:
         reason = f"by {counted(len(elements), 'element')}"
     return Entry(requirement, status, reason, [element.extent for element in elements], elements)
@@ -170,8 +180,8 @@ def coverage(verifications: Sequence[Verification], requirements: Sequence[Requi
     tied = [(v, ties(v.analysis.contents, v.project, requirements)) for v in verifications]
     entries = []
     for requirement in requirements:
-        own = [(element, part) for part, found in tied for element in found[requirement.id].elements]
-        mentions = [mention for _, found in tied for mention in found[requirement.id].mentions]
+        own = [(element, part) for part, by_id in tied for element in by_id[requirement.id].elements]
+        mentions = [mention for _, by_id in tied for mention in by_id[requirement.id].mentions]
         entries.append(_entry_for(requirement, own, mentions))
     checks = [(verification, check) for verification in verifications for check in verification.own_checks]
     return Coverage(entries, rate_of(checks), rate_of([pair for pair in checks if pair[1].is_about_refinement]))

@@ -32,10 +32,10 @@ class Requirement(NamedTuple):
 class Document:
     requirements: tuple[Requirement, ...]
     background: str = ""
-    """The text that belongs to no requirement."""
+    """This is the text that belongs to no requirement."""
     source: Source | None = None
     unread: tuple[Span, ...] = ()
-    """The lines of the background that a user should be told of."""
+    """These are the lines of the background that a user should be told of."""
     warnings: tuple[Problem, ...] = ()
 
 
@@ -46,13 +46,13 @@ class BadDocument(Exception):
 
 
 def plain(text: str) -> str:
-    """Without what a PDF, a word processor or a terminal has added, which could hide an id."""
+    """Return the text without what a PDF, a word processor or a terminal has added, which could hide an id."""
     text = re.sub(rf"[{UNSEEN}]|\x1b\[[0-9;]*m", "", unicodedata.normalize("NFC", legible(text)))
     return re.sub(rf"(?<=[A-Z])[{DASHES}−](?=[0-9])", "-", text)
 
 
 def read_requirements(path: str) -> Document:
-    """Raises BadDocument."""
+    """Read a requirements document. Raises BadDocument."""
     try:
         source = Source(path, plain(files.read(path).text))
     except files.Unreadable as error:
@@ -62,27 +62,28 @@ def read_requirements(path: str) -> Document:
     if parts.errors:
         first = min(parts.errors)
         raise BadDocument(source, first.span.start, first.message)
-    found = [(passage.offset, Requirement(passage.id, passage.text)) for passage in parts.passages]
+    placed = [(passage.offset, Requirement(passage.id, passage.text)) for passage in parts.passages]
     if is_json:
-        found = list(from_json(source))
+        placed = list(from_json(source))
     seen = set()
-    for offset, (name, text) in found:
+    for offset, (name, text) in placed:
         if not re.fullmatch(r"\w[\w.-]*", name) or not words_of(name):
             raise BadDocument(source, offset, f"'{shortened(name)}' is no id: use letters, digits, '-', '_' and '.'")
         if words_of(name) in seen or not text:
             raise BadDocument(source, offset, f"{name} {'is defined twice' if text else 'has no text'}")
         seen.add(words_of(name))
-    if not found:
+    if not placed:
         raise BadDocument(source, 0, "this file holds no requirement")
     background = "\n".join(line.text for line in parts.background)
     warnings = (
         Problem(Code.REQUIREMENTS, Location(path, span), text, Severity.WARNING) for span, text in parts.warnings
     )
-    requirements = tuple(requirement for _, requirement in found)
+    requirements = tuple(requirement for _, requirement in placed)
     return Document(requirements, background, source, tuple(line.span for line in parts.unread), tuple(warnings))
 
 
 def from_json(source: Source) -> Iterator[tuple[int, Requirement]]:
+    """Yield each requirement of a JSON document, with its offset. Raises BadDocument."""
     try:
         # As pairs, since a dictionary would lose one of two requirements with the same id.
         top = json.loads(source.text, object_pairs_hook=tuple, parse_int=str)
@@ -94,7 +95,8 @@ def from_json(source: Source) -> Iterator[tuple[int, Requirement]]:
     if not isinstance(top, list | tuple):
         raise BadDocument(source, 0, expected)
     places, offset = JSON_KEY.finditer(source.text), 0
-    for name, text in top if isinstance(top, tuple) else map(fields_of, top):
+    pairs = top if isinstance(top, tuple) else map(fields_of, top)
+    for name, text in pairs:
         offset = next((place.start() for place in places if json.loads(place[0]) == name), offset)
         if not isinstance(name, str) or not isinstance(text, str):
             raise BadDocument(source, offset, expected)
@@ -112,7 +114,7 @@ def fields_of(item: Any) -> tuple[Any, Any]:
 
 
 def holds_requirement(value: Any) -> bool:
-    """An object has been read as a tuple of pairs."""
+    """Return whether a JSON value has a requirement in it. Objects have been read as tuples of pairs."""
     pending = [value]
     for part in pending:
         if isinstance(part, tuple):

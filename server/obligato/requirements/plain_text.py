@@ -74,7 +74,7 @@ class Cut:
 
 
 def cut(source: Source) -> Cut:
-    """With no id anywhere, each paragraph, list item or table row is a requirement, and they are numbered."""
+    """Cut a text into requirements. With no id anywhere, each paragraph, list item or table row is a numbered one."""
     lines = [Line(line.start(), line[0].rstrip()) for line in LINE.finditer(source.text)]
     labels = {line: label for line in lines if (label := _label_of(line))}
     headers = _table_headers(lines)
@@ -94,14 +94,14 @@ def cut(source: Source) -> Cut:
 
 
 def _label_of(line: Line) -> re.Match[str] | None:
-    """A word such as 'Step1' at the start of a sentence is an id only if it is set off, or in capitals."""
-    if not (found := _LABELLED.match(line.text)):
+    """Return the id that starts the line. A word such as 'Step1' is one only if it is set off, or in capitals."""
+    if not (label := _LABELLED.match(line.text)):
         return None
-    rest = line.text[found.end() :]
-    is_set_off = found["mark"].strip(".") or (found["lead"] and not rest) or re.match(r"[|:–—]|- ", rest)
-    in_capitals = re.fullmatch(r"[A-Z_-]+[-_.][0-9].*", found["id"])
-    starts_item = (found["lead"] or found["mark"]) and re.fullmatch(r"[A-Z]+[0-9].*", found["id"])
-    return found if is_set_off or in_capitals or starts_item else None
+    rest = line.text[label.end() :]
+    is_set_off = label["mark"].strip(".") or (label["lead"] and not rest) or re.match(r"[|:–—]|- ", rest)
+    in_capitals = re.fullmatch(r"[A-Z_-]+[-_.][0-9].*", label["id"])
+    starts_item = (label["lead"] or label["mark"]) and re.fullmatch(r"[A-Z]+[0-9].*", label["id"])
+    return label if is_set_off or in_capitals or starts_item else None
 
 
 def _table_headers(lines: Sequence[Line]) -> set[Line]:

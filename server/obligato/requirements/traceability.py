@@ -47,9 +47,13 @@ def pattern_for(name: str) -> re.Pattern[str]:
 
 
 def named_in(text: str, patterns: dict[str, re.Pattern[str]]) -> list[str]:
-    """Where one id begins another, as FUN-1 does FUN-1a, the longer is meant."""
-    found = [(match.span(), name) for name, pattern in patterns.items() for match in pattern.finditer(text)]
-    return [n for span, n in found if not any(s != span and s[0] <= span[0] and span[1] <= s[1] for s, _ in found)]
+    """Return the ids in the text. Where one begins another, as FUN-1 does FUN-1a, the longer one is meant."""
+    matches = [(Span(*match.span()), name) for name, pattern in patterns.items() for match in pattern.finditer(text)]
+
+    def is_inside_another(span: Span) -> bool:
+        return any(other != span and other.start <= span.start and span.end <= other.end for other, _ in matches)
+
+    return [name for span, name in matches if not is_inside_another(span)]
 
 
 def tagged_in(comment: str, patterns: dict[str, re.Pattern[str]]) -> list[str]:
@@ -99,16 +103,16 @@ def _is_left_behind(comment: Span, element: Span, source: Source) -> bool:
 
 def ties(contents: Contents, project: Project, requirements: Sequence[Requirement]) -> dict[str, Ties]:
     patterns = {requirement.id: pattern_for(requirement.id) for requirement in requirements}
-    found = {name: Ties() for name in patterns}
+    by_id = {name: Ties() for name in patterns}
     in_file: dict[str, list[Element]] = defaultdict(list)
     for element in contents.elements:
         in_file[element.extent.path].append(element)
         for name in dict.fromkeys(named_in(element.name.rpartition("/")[2], patterns)):
             # A register may be called r1 with no thought of the requirement R1.
             if element.is_declaration:
-                found[name].mentions.append(element.extent)
+                by_id[name].mentions.append(element.extent)
             else:
-                found[name].elements.append(element)
+                by_id[name].elements.append(element)
     for comment in contents.comments:
         source = project.sources[comment.path]
         if not (names := named_in(source[comment.span], patterns)):
@@ -117,7 +121,7 @@ def ties(contents: Contents, project: Project, requirements: Sequence[Requiremen
         tagged = tagged_in(source[comment.span], patterns)
         for name in dict.fromkeys(names):
             if not owner or name not in tagged:
-                found[name].mentions.append(comment)
-            elif owner not in found[name].elements:
-                found[name].elements.append(owner)
-    return found
+                by_id[name].mentions.append(comment)
+            elif owner not in by_id[name].elements:
+                by_id[name].elements.append(owner)
+    return by_id

@@ -101,7 +101,7 @@ class PlanDraftLoop(DraftLoop):
     actions: Sequence[PlannedAction] = ()
 
     def omissions(self, verification: Verification) -> list[str]:
-        """Also name the planned actions that are missing, since a system that does nothing would be safe."""
+        """Name the planned actions that are missing too, since a system that does nothing would be safe."""
         file = parse(verification.project.sources[self.addition.path])
         processes = {node: [node[0].text] for node in file.declarations if node.kind == "definition"}
         used = bearing_on((node for node in processes if node[0].text == "System"), processes, verification.project)
