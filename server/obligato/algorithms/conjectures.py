@@ -1,4 +1,4 @@
-"""Conjectures from a table of states, as text, for the languages whose expressions look like C's."""
+"""Makes conjectures from a table of states, as text, for the languages whose expressions look like C's."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations_with_replacement, compress, product
@@ -15,17 +15,17 @@ FEWEST_ROWS_FOR_A_LAW = 4
 
 
 class Numbers(NamedTuple):
-    """Columns of one type."""
+    """The columns of the table that have one numeric type."""
 
     columns: Mapping[str, Column]
     limits: Sequence[int]
-    """The numbers that the model mentions."""
+    """These are the numbers that the model mentions."""
     suffix: str = ""
-    """Of a literal."""
+    """This follows each literal, as `bv8` does."""
     order: str = ""
-    """Of a comparison."""
+    """This follows each comparison, as `_u` does."""
     fixed: frozenset[str] = frozenset()
-    """The columns that no step changes."""
+    """These are the columns that no step changes."""
 
 
 class Mode(NamedTuple):
@@ -38,6 +38,7 @@ class Mode(NamedTuple):
 
 
 def having(name: str, value: str, truths: Sequence[bool]) -> Mode:
+    """Return the mode in which the name has the value."""
     return Mode(f"{name} == {value}", f"{name} != {value}", truths, name)
 
 
@@ -46,6 +47,7 @@ class Guess(NamedTuple):
     conclusion: str
 
     def spelt(self, implies: str) -> str:
+        """Return its text. `implies` is the language's sign for implication, or empty if it has none."""
         if not self.premise:
             return self.conclusion
         opening = f"{self.premise.text} {implies}" if implies else f"{self.premise.negation} ||"
@@ -53,13 +55,17 @@ class Guess(NamedTuple):
 
 
 def spelt(law: Linear, names: Sequence[str], numbers: Numbers) -> str:
+    """Return the text of a law, given the names of the columns."""
+
     def side(terms: Sequence[tuple[int, int | None]]) -> str:
-        parts = [
-            f"{factor}{numbers.suffix}"
-            if column is None
-            else f"{factor}{numbers.suffix} * " * (factor != 1) + names[column]
-            for factor, column in terms
-        ]
+        parts = []
+        for factor, column in terms:
+            if column is None:
+                parts.append(f"{factor}{numbers.suffix}")
+            elif factor == 1:
+                parts.append(names[column])
+            else:
+                parts.append(f"{factor}{numbers.suffix} * {names[column]}")
         return " + ".join(parts) or f"0{numbers.suffix}"
 
     left, right = side(law.left), side(law.right)
@@ -69,7 +75,7 @@ def spelt(law: Linear, names: Sequence[str], numbers: Numbers) -> str:
 
 
 def arithmetic(numbers: Numbers, rows: Sequence[bool] | None = None) -> Iterator[tuple[str, set[str]]]:
-    """Each with the columns that it is about. With `rows`, only the simple ones that hold in those."""
+    """Yield each law and bound, with the columns that it is about. With `rows`, only simple ones that hold there."""
     names = sorted(numbers.columns, key=numbers.fixed.__contains__)[:MOST_NUMBERS]
     columns = [list(compress(numbers.columns[name], rows)) if rows else numbers.columns[name] for name in names]
     laws = [*mining.conservation_laws(columns)]
@@ -86,12 +92,15 @@ def arithmetic(numbers: Numbers, rows: Sequence[bool] | None = None) -> Iterator
         laws = [law for law in laws if len(law.columns) == 1]
     for law in (*laws, *mining.bounds(columns, numbers.limits)):
         about = {name for column in law.columns for name in names[column].split(" * ")}
-        if len(law.columns) <= (LONGEST_LAW if rows is None else 2 + law.is_equation) and about - numbers.fixed:
+        longest = LONGEST_LAW
+        if rows is not None:
+            longest = 3 if law.is_equation else 2
+        if len(law.columns) <= longest and about - numbers.fixed:
             yield spelt(law, names, numbers), about
 
 
 def conjectures(groups: Sequence[Numbers], modes: Sequence[Mode]) -> Iterator[Guess]:
-    """Bounds and laws, then exclusions between modes, then what holds of the numbers in each mode."""
+    """Yield bounds and laws, then exclusions between modes, and then what holds of the numbers in each mode."""
     sides = [side for m in modes for side in (m, Mode(m.negation, m.text, [not t for t in m.truths], m.subject))]
     general = {text: None for numbers in groups for text, _ in arithmetic(numbers)}
     yield from (Guess(None, text) for text in general)
@@ -100,6 +109,6 @@ def conjectures(groups: Sequence[Numbers], modes: Sequence[Mode]) -> Iterator[Gu
         if not first or sides[first[0]].subject != sides[last].subject:
             yield Guess(sides[first[0]] if first else None, sides[last].negation)
     for side in [side for side in sides if any(side.truths) and not all(side.truths)][:MOST_MODES]:
-        for text, about in (found for numbers in groups for found in arithmetic(numbers, side.truths)):
+        for text, about in (law for numbers in groups for law in arithmetic(numbers, side.truths)):
             if text not in general and about != {side.subject}:
                 yield Guess(side, text)

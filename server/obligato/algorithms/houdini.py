@@ -11,6 +11,7 @@ Breaks = Callable[[Step, Sequence[Claim], Sequence[Claim]], Collection[Claim]]
 
 
 def inductive_subset(candidates: Sequence[Claim], steps: Sequence[Step], breaks: Breaks[Step, Claim]) -> list[Claim]:
+    """Drop the candidates that some step may break, until every step in turn has broken none."""
     kept, quiet, index = list(candidates), 0, 0
     while kept and quiet < len(steps):
         if broken := breaks(steps[index], kept, kept):

@@ -7,7 +7,7 @@ Item = TypeVar("Item")
 
 
 def minimal_subset(items: Sequence[Item], suffices: Callable[[list[Item]], bool]) -> list[Item]:
-    """A subset that suffices, from which no one item can go. Earlier items are kept in preference.
+    """Return a subset that suffices, and from which no one item can go. Earlier items are kept in preference.
 
     All the items together are taken to suffice. Every other answer has been tested, so `suffices` may be incomplete.
     """

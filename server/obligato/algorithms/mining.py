@@ -14,7 +14,10 @@ MOST_CUBES, MOST_IN_THREES, MOST_OPTIONS = 4, 30, 3_000
 
 
 class Linear(NamedTuple):
-    """left = right, or left ≤ right. A side is a sum of (coefficient, column), where the column None is all ones."""
+    """The claim left = right, or left ≤ right.
+
+    A side is a sum of terms (coefficient, column), where the column None is all ones.
+    """
 
     left: tuple[tuple[int, int | None], ...]
     is_equation: bool
@@ -26,17 +29,18 @@ class Linear(NamedTuple):
 
 
 def mask_of(truths: Iterable[object]) -> int:
+    """Return the mask of the rows that are true."""
     return int("".join(["1" if truth else "0" for truth in truths])[::-1] or "0", 2)
 
 
 def linear(coefficients: Iterable[tuple[int, int | None]], is_equation: bool) -> Linear:
-    """Their sum is zero, or at most zero."""
+    """Return the claim that the sum of the terms is zero or, if it is no equation, at most zero."""
     terms = list(coefficients)
     return Linear(tuple(t for t in terms if t[0] > 0), is_equation, tuple((-k, c) for k, c in terms if k < 0))
 
 
 def conservation_laws(columns: Sequence[Column]) -> Iterator[Linear]:
-    """Each column that is a linear combination of those before it, by Gaussian elimination."""
+    """Yield each column that is a linear combination of those before it, by Gaussian elimination."""
     height = len(columns[0]) if columns else 0
     basis: list[tuple[int, list[int]]] = []
     for index, column in enumerate([[1] * height, *columns]):
@@ -56,7 +60,7 @@ def conservation_laws(columns: Sequence[Column]) -> Iterator[Linear]:
 
 
 def bounds(columns: Sequence[Column], numbers: Iterable[int]) -> Iterator[Linear]:
-    """Of each column, by the nearest of the numbers. Then of differences and sums that meet their bound."""
+    """Yield bounds on each column by the nearest of the numbers, and then on differences and sums that meet theirs."""
     limits = sorted({0, 1, *numbers})
     varying = [index for index, column in enumerate(columns) if len(set(column)) > 1]
     for index in varying:
@@ -80,7 +84,7 @@ def bounds(columns: Sequence[Column], numbers: Iterable[int]) -> Iterator[Linear
 
 
 def exclusions(masks: Sequence[int], leading: int, in_threes: int = 0) -> Iterator[tuple[int, ...]]:
-    """The least sets of masks, by index, that have no row in common.
+    """Yield the least sets of masks, by index, that have no row in common.
 
     A pair has one of the first `leading` masks, and a triple has two of the first `in_threes`.
     """
@@ -97,7 +101,7 @@ def exclusions(masks: Sequence[int], leading: int, in_threes: int = 0) -> Iterat
 
 
 def separation(masks: Sequence[int], costs: Sequence[int], keep: int, cut: int) -> list[tuple[int, ...]] | None:
-    """A few sets of masks, by index, whose common rows cover `cut`, and as little of `keep` as can be managed."""
+    """Return a few sets of masks, by index, whose common rows cover `cut` and as little of `keep` as possible."""
     cubes: list[tuple[int, ...]] = []
 
     def rows(cube: Iterable[int]) -> int:
@@ -106,8 +110,8 @@ def separation(masks: Sequence[int], costs: Sequence[int], keep: int, cut: int) 
     while cut and len(cubes) < MOST_CUBES:
         true = [index for index, mask in enumerate(masks) if mask & cut & -cut]
         true.sort(key=lambda index: (-(masks[index] & cut).bit_count(), (masks[index] & keep).bit_count()))
-        found = exclusions([masks[index] & keep for index in true], len(true), MOST_IN_THREES)
-        options = [tuple(true[place] for place in cube) for cube in islice(found, MOST_OPTIONS)]
+        disjoint = exclusions([masks[index] & keep for index in true], len(true), MOST_IN_THREES)
+        options = [tuple(true[place] for place in cube) for cube in islice(disjoint, MOST_OPTIONS)]
         options = options or [*((index,) for index in true), *combinations(true[:MOST_IN_THREES], 2)]
         if not options:
             return None
@@ -122,7 +126,7 @@ def separation(masks: Sequence[int], costs: Sequence[int], keep: int, cut: int) 
 
 
 def expected_rows(masks: Iterable[int], height: int) -> float:
-    """How many rows they would share by chance. An exclusion is weak evidence when that is few."""
+    """Return how many rows the masks would share by chance. An exclusion is weak evidence if that is few."""
     expected = float(height)
     for mask in masks:
         expected *= mask.bit_count() / height

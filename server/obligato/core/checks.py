@@ -18,29 +18,31 @@ class CheckId(NamedTuple):
 
 
 class Check(ABC):
+    """One thing to verify. A language sets the attributes, and implements `goal`, `task` and `statement`."""
+
     component: str
     name: str
     kind: str
     location: Location
     related: tuple[Note, ...] = ()
     extent: Location | None = None
-    """The event that it is about, if any."""
+    """This is the event that the check is about, if there is one."""
     waiver: str = ""
-    """The user's reason for leaving it unproved."""
+    """This is the user's reason for leaving the check unproved."""
     imported: str = ""
-    """Which other tool holds a proof of this very check, in words. It counts only if nothing is decided here."""
+    """This says which other tool holds a proof of this very check. It counts only if nothing is decided here."""
     group: str = ""
     """Checks at one place with one group are the same claim at different steps. Only the first failure is shown."""
     step: int | None = None
     expected_invalid: bool = False
     doubt: str = ""
-    """Why its author may not want it to hold. No fix for it is applied unasked."""
+    """This says why its author may not want the check to hold. No fix for it is then applied unasked."""
     is_sequent: bool = False
     """It claims only that its goal follows from its hypotheses, which is so whatever becomes of those."""
     is_about_refinement: bool = False
     is_about_definedness: bool = False
     urgency: int = 0
-    """Failing checks are mended from the lowest up."""
+    """Failing checks are repaired from the lowest urgency up."""
 
     @property
     def id(self) -> CheckId:
@@ -48,22 +50,22 @@ class Check(ABC):
 
     @property
     def identity(self) -> Hashable:
-        """What the same check has after an edit, even one that renumbers names."""
+        """Return what the same check has after an edit, even one that renumbers names."""
         return self.id
 
     @property
     def heading(self) -> str:
-        """What a list of checks has it under, within its component."""
+        """Return the heading under which a list has the check, within its component."""
         return self.group
 
     @property
     def claim(self) -> str:
-        """A spelling of the part of the model that it is about."""
+        """Return a spelling of the part of the model that the check is about."""
         return self.goal
 
     @property
     def specification(self) -> Mapping[str, str]:
-        """For a check of refinement: the behaviour that it is held against, by name, spelt so that a change shows."""
+        """Return the behaviour that a check of refinement is held against, by name, spelt so that a change shows."""
         return {}
 
     @property
@@ -73,38 +75,38 @@ class Check(ABC):
     @property
     @abstractmethod
     def task(self) -> Task[Verdict] | Verdict:
-        """The verdict itself, when there is nothing to attempt."""
+        """Return the task that decides the check, or the verdict itself if there is nothing to attempt."""
 
     @abstractmethod
     def statement(self) -> list[str]:
-        """The lines of what is to be proved."""
+        """Return the lines of what is to be proved."""
 
     def hypotheses(self) -> Sequence[tuple[str, str]]:
-        """The label and text of each."""
+        """Return the label and the text of each hypothesis."""
         return ()
 
     def unlimited(self, verdict: Verdict) -> Task[Verdict] | None:
-        """What to run with ever more time, when the verdict is open."""
+        """Return the task to run with ever more time when the verdict is open."""
         return self.task if isinstance(self.task, Task) and not verdict.holds else None
 
     def triage(self) -> Task[Triage] | None:
-        """For a refuted check whose counterexample may be one that no run reaches."""
+        """Return a task that says whether a run reaches the counterexample, if there can be doubt of that."""
         return None
 
     def unsat_core(self) -> Task[tuple[str, ...] | None] | None:
-        """For a proved check, the hypotheses that its proof cannot do without."""
+        """Return a task that finds the hypotheses which the check's proof cannot do without."""
         return None
 
     def culprit(self, counterexample: Counterexample) -> Location | None:
-        """The text of the part that is false."""
+        """Return the place of the part that is false."""
         return None
 
     def locate(self, site: int) -> Location | None:
-        """The text of a step of a trace."""
+        """Return the place of a step of a trace."""
         return None
 
     def quick_fixes(self, verdict: Verdict) -> Sequence[QuickFix]:
-        """Those that need no search."""
+        """Return the fixes that need no search."""
         return ()
 
     def failure_signature(self, verdict: Verdict) -> Sequence[str]:
@@ -114,11 +116,11 @@ class Check(ABC):
         return [step.name for step in verdict.counterexample.trace]
 
     def smt_lib(self) -> str | None:
-        """None for a check that has no query of its own."""
+        """Return the check's query, or None if it has none of its own."""
         return None
 
     def follows_from(self, other: "Check") -> bool:
-        """Whether it is plain, with no solver, that this holds if the other does."""
+        """Return whether it is plain, with no solver, that this check holds if the other does."""
         return False
 
 
@@ -141,7 +143,7 @@ class Element:
     is_checked: bool
     """No error keeps its checks from being made."""
     reach: tuple[Location, ...] = ()
-    """Where the subjects that speak for it are, besides in its extent."""
+    """These are the places of the check groups that speak for it, besides those in its extent."""
     premises: Sequence[Premise] = ()
     is_disabled: bool = False
     is_declaration: bool = False
@@ -161,5 +163,5 @@ class Guard:
     name: str
     location: Location
     label: str
-    """As `Check.unsat_core` gives it."""
+    """The label is spelt as `Check.unsat_core` gives it."""
     checks: Sequence[Check]

@@ -18,26 +18,28 @@ WESTERN = "Windows-1252"
 ESCAPE = 0xDC00
 """Python's surrogateescape adds this to a byte."""
 NEVER_GUESSED = "¬·×÷–—‘’“”„´ˆ˜•…\u00ad"
-"""Operators and their look-alikes. In another encoding, their bytes mean something else."""
+"""These are operators and their look-alikes. In another encoding, their bytes mean something else."""
 DECLARED_WESTERN = rb"""<\?xml[^>]*\sencoding\s*=\s*["'](?i:iso-8859-1|latin-?1|(?:windows-|cp)1252)["']"""
 
 
 class Undecodable(Exception):
     def __init__(self, message: str, readable: str) -> None:
-        """`readable` is the text before the fault."""
+        """Note the fault. `readable` is the text before it."""
         super().__init__(message)
         self.readable = readable
 
 
 class Stored(NamedTuple):
+    """The text of a file, with what is needed to write it back in the same way."""
+
     text: str
     encoding: str = "utf-8"
     mark: bytes = b""
     single: Mapping[int, int] = {}
-    """The characters beyond ASCII that are stored as one byte, each with that byte's escape."""
+    """These are the characters beyond ASCII that are stored as one byte, each with that byte's escape."""
 
     def encoded(self, text: str) -> bytes:
-        """Raises ValueError."""
+        """Return the bytes of an edited text. Raises ValueError."""
         if lone := re.search("[\ud800-\udfff]", text):
             raise ValueError(f"U+{ord(lone[0]):04X} is no character")
         if not self.single:
@@ -49,7 +51,7 @@ class Stored(NamedTuple):
 
 
 def decoded(data: bytes) -> Stored:
-    """Raises Undecodable."""
+    """Return the text that the bytes stand for. Raises Undecodable."""
     mark, encoding = next(((mark, name) for mark, name in MARKS if data.startswith(mark)), (b"", "utf-8"))
     if not mark and data[:2].count(0) == 1:  # A model starts with ASCII, which shows the order of the bytes.
         encoding = "utf-16-le" if data[0] else "utf-16-be"
@@ -67,7 +69,7 @@ def decoded(data: bytes) -> Stored:
 
 
 def with_single_bytes(data: bytes, mark: bytes) -> Stored:
-    """A byte that is not UTF-8 is read as Windows-1252, unless that could be misread, or not be written back."""
+    """Read each byte that is not UTF-8 as Windows-1252, unless that could be a misreading or be lost."""
     text = data.decode("utf-8", "surrogateescape")
     # What only looks like the stand-in for a byte is kept as the bytes that it is.
     text = STAND_IN.sub(lambda match: match[0].encode().decode("ascii", "surrogateescape"), text)

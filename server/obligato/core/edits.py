@@ -1,4 +1,4 @@
-"""Changes to text."""
+"""Applies edits to a text, and works out the edits between two texts."""
 
 import re
 from collections.abc import Iterable
@@ -38,7 +38,7 @@ def shared_length(one: list[str], other: list[str]) -> int:
 
 
 def edits_between(old: Source, new: Source) -> list[Edit]:
-    """Small edits that turn one text into the other. None splits a line break."""
+    """Return small edits that turn one text into the other. None of them splits a line break."""
     before, after = (WORD.findall(source.text) for source in (old, new))
     head = shared_length(before, after)
     tail = shared_length(before[head:][::-1], after[head:][::-1])

@@ -15,12 +15,13 @@ LARGEST_FILE = 50_000_000
 
 class Unreadable(Exception):
     def __init__(self, message: str, readable: str = "") -> None:
-        """`readable` is the text before the fault."""
+        """Note the fault. `readable` is the text before it."""
         super().__init__(message)
         self.readable = readable
 
 
 def read(path: str) -> Stored:
+    """Return the text of a regular file. Raises Unreadable."""
     try:
         status = os.stat(path)
         if not stat.S_ISREG(status.st_mode):
@@ -37,7 +38,10 @@ def read(path: str) -> Stored:
 
 
 def write(path: str, old_text: str | None, text: str) -> None:
-    """All or nothing. Raises OSError, also if the file has changed since it was read. None is for a new file."""
+    """Replace the file's old text, or make a new file if that is None.
+
+    It writes all or nothing. Raises OSError, also if the file has changed since it was read.
+    """
     if old_text is None:
         with ExitStack() as cleanup:
             os.replace(staged(path, text, cleanup), path)
@@ -46,7 +50,7 @@ def write(path: str, old_text: str | None, text: str) -> None:
 
 
 def staged(path: str, text: str, cleanup: ExitStack) -> Path:
-    """A new file's text, under a hidden name beside its place. Raises OSError, with the path."""
+    """Write a new file under a hidden name beside its place, and return that name. Raises OSError, with the path."""
     temporary = Path(path).with_name(f".obligato-{os.urandom(8).hex()}")
     try:
         if os.path.lexists(path):
@@ -63,7 +67,10 @@ def staged(path: str, text: str, cleanup: ExitStack) -> Path:
 
 
 def replace_all(changes: Iterable[tuple[str, str, str]]) -> None:
-    """Of each path, its old text by its new. None is replaced until all are ready. Raises OSError, with the path."""
+    """Give each path its new text in the place of its old one.
+
+    No file is replaced until all are ready. Raises OSError, with the path.
+    """
     with ExitStack() as cleanup:
         ready = []
         for path, old_text, text in changes:
@@ -76,7 +83,7 @@ def replace_all(changes: Iterable[tuple[str, str, str]]) -> None:
 
 
 def prepared(target: str, old_text: str, text: str, cleanup: ExitStack) -> str:
-    """The path of a new file beside the target, to take its place."""
+    """Write the file that is to take the target's place, beside it, and return its path."""
     stored = read(target)
     if stored.text != old_text and stored.encoded(stored.text) != stored.encoded(old_text):
         raise OSError("it was changed by another program meanwhile")
@@ -93,11 +100,12 @@ def prepared(target: str, old_text: str, text: str, cleanup: ExitStack) -> str:
 
 
 def inherit_permissions(old: str, new: str) -> None:
-    """With the owner, the group and access lists, as far as this user may set them."""
+    """Copy the permissions, owner, group and access lists, as far as this user may set them."""
     status = os.stat(old)
-    for owner in (-1, status.st_uid) if hasattr(os, "chown") else ():
-        with suppress(OSError):
-            os.chown(new, owner, status.st_gid)
+    if hasattr(os, "chown"):
+        for owner in (-1, status.st_uid):
+            with suppress(OSError):
+                os.chown(new, owner, status.st_gid)
     shutil.copystat(old, new)
     os.utime(new)
 
@@ -111,7 +119,7 @@ def files_in(folder: str) -> list[str]:
 
 
 def files_below(folder: str, unreadable: list[OSError]) -> Iterator[str]:
-    """Hidden files and folders are left out."""
+    """Yield the files in and below the folder, but for hidden ones. Folders that fail are added to `unreadable`."""
     for parent, folders, names in os.walk(folder, onerror=unreadable.append):
         folders[:] = sorted(name for name in folders if not name.startswith("."))
         yield from (os.path.join(parent, name) for name in sorted(names) if not name.startswith("."))

@@ -14,7 +14,7 @@ from obligato.core.source import Location, Source, Span
 
 
 def meaning(table: Mapping[str, str]) -> dict[str, str]:
-    """Each character of a key stands for its value."""
+    """Return what each character stands for, from a table whose keys each list several characters."""
     return {character: meant for characters, meant in table.items() for character in characters}
 
 
@@ -32,39 +32,45 @@ IN_ASCII = COMMON | meaning(
     | {"→⟶": "->", "…‥": "..", "¬": "!", "∧": "&&", "∨": "||"}
 )
 DOUBTFUL = "⊕∧∨"
-"""The first has other meanings, and in UCLID5 the others do not bind as they do in print."""
+"""The first has other meanings too, and in UCLID5 the others do not bind as they do in print."""
 SKIPPED = r'//[^\r\n]*|/\*.*?(?:\*/|\Z)|"[^"\r\n]*"'
 
 
 class LookAlike(NamedTuple):
     character: str
     edit: Edit
-    """To what is meant."""
+    """The edit writes what is meant."""
 
 
 class Alphabet:
+    """The look-alikes of one language."""
+
     def __init__(self, language: str, meant: Mapping[str, str]) -> None:
         self.language, self.meant = language, meant
         self.signs = f"[{''.join(meant)}]"
 
     def complaint(self, character: str) -> str:
+        """Return the message for a character that the language does not have."""
         if ord(character) in RAW_BYTES:
             byte = f"0x{ord(character) & 0xFF:02X}"
             return f"the byte {byte} is not UTF-8, and an operator is never guessed: save the file as UTF-8"
         name, meant = unicodedata.name(character, "").lower(), self.meant.get(character)
         shown = f"'{character}' " if character.isprintable() else ""
-        advice = "" if meant is None else f": did you mean '{meant}'?" if meant else ": remove it"
-        return f"the character {shown}(U+{ord(character):04X}{', ' * bool(name)}{name}) is not {self.language}{advice}"
+        code = f"U+{ord(character):04X}, {name}" if name else f"U+{ord(character):04X}"
+        message = f"the character {shown}({code}) is not {self.language}"
+        if meant is None:
+            return message
+        return f"{message}: did you mean '{meant}'?" if meant else f"{message}: remove it"
 
     def culprit(self, text: str, start: int, end: int) -> tuple[Span, str] | None:
-        """The first character there that explains a syntax error better than the grammar can, and what to say."""
+        """Return the span and message of the first character there that explains a syntax error."""
         for match in re.compile(f"{SKIPPED}|([^\0-\x7f])", re.DOTALL).finditer(text, start, end):
             if match[1] and (match[1] in self.meant or ord(match[1]) in RAW_BYTES):
                 return Span(*match.span()), self.complaint(match[1])
         return None
 
     def look_alikes(self, source: Source, skipped: str = SKIPPED) -> Iterator[LookAlike]:
-        """Outside comments and strings, also those strings that look-alikes delimit."""
+        """Yield the look-alikes outside comments and strings, and those that delimit a string."""
         pattern = rf"{skipped}|(?P<string>[“„][^“”\r\n]*[”“])|(?P<sign>{self.signs})"
         for match in re.finditer(pattern, source.text, re.DOTALL):
             ends = {"string": (match.start(), match.end() - 1), "sign": (match.start(),)}

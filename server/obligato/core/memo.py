@@ -14,20 +14,20 @@ VERSIONS = 2
 
 
 class Memo(Generic[Value]):
-    """Two threads may share it: at worst, both do the work."""
+    """Keeps the latest values for each place. Two threads may share it: at worst, both do the work."""
 
     def __init__(self) -> None:
         self.known: OrderedDict[Hashable, list[tuple[object, Value]]] = OrderedDict()
 
     def get(self, place: Hashable, inputs: object, compute: Callable[[], Value]) -> Value:
-        """The inputs must be all that the value depends on."""
+        """Return the value for the place, computed only if the inputs are new. They must be all that it depends on."""
         versions = self.known.get(place, [])
-        found = next((version for version in versions if version[0] == inputs), None) or (inputs, compute())
+        current = next((version for version in versions if version[0] == inputs), None) or (inputs, compute())
         self.known.pop(place, None)
-        self.known[place] = [found, *(version for version in versions if version is not found)][:VERSIONS]
+        self.known[place] = [current, *(version for version in versions if version is not current)][:VERSIONS]
         if len(self.known) > MOST_PLACES:
             self.known.popitem(last=False)
-        return found[1]
+        return current[1]
 
     def latest(self, place: Hashable) -> Value | None:
         return next((value for _, value in self.known.get(place, ())), None)

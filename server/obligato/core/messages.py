@@ -16,6 +16,7 @@ UNPRINTABLE = {code: f"<U+{code:04X}>" for code in CONTROLS} | PRIVATE_USE | AS_
 
 
 def listing(items: Iterable[str], conjunction: str = "and", limit: int = 12) -> str:
+    """Return the items as a phrase such as "a, b and c". Those past the limit are only counted."""
     words = list(items)
     if len(words) > limit + 1:
         words[limit:] = [f"{len(words) - limit} more"]
@@ -23,16 +24,16 @@ def listing(items: Iterable[str], conjunction: str = "and", limit: int = 12) -> 
 
 
 def counted(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' * (number != 1)}"
+    return f"1 {noun}" if number == 1 else f"{number} {noun}s"
 
 
 def printable(text: str) -> str:
-    """Spells out what a terminal would act on, and the private-use operators that no ordinary font has."""
+    """Spell out what a terminal would act on, and the private-use operators that no ordinary font has."""
     return text if text.isprintable() else text.translate(UNPRINTABLE)
 
 
 def legible(prose: str) -> str:
-    """Guesses at the bytes that are not UTF-8, which does no harm outside formulas."""
+    """Guess at the bytes that are not UTF-8, which does no harm outside formulas."""
     return prose.translate(AS_WESTERN)
 
 

@@ -23,7 +23,7 @@ class SymbolKind(Enum):
 
 class Inheritance(NamedTuple):
     offset: int
-    """The end of the text that asks for it."""
+    """This is the end of the text that asks for the inheritance."""
     summary: str
     lines: Callable[[], Sequence[str]]
 
@@ -35,21 +35,21 @@ class Declaration:
     location: Location
     extent: Location
     describe: Callable[[], str]
-    """With its type, in the language's own notation."""
+    """This gives the declaration with its type, in the language's own notation."""
     owner: str = ""
     parameters: Sequence[str] = ()
     originals: list["Declaration"] = field(default_factory=list)
-    """The earlier declarations of the same thing, such as those of a variable that a refinement keeps."""
+    """These are the earlier declarations of the same thing, such as of a variable that a refinement keeps."""
     parents: list["Declaration"] = field(default_factory=list)
-    """What it refines or builds on."""
+    """These are what it refines or builds on."""
     children: list["Declaration"] = field(default_factory=list)
     inheritance: Inheritance | None = None
     fixed: str = ""
-    """Why it cannot be renamed."""
+    """This says why it cannot be renamed. It is empty if it can be."""
 
 
 class Reference(NamedTuple):
-    """A declaration's own name is one too."""
+    """One occurrence of a name. A declaration's own name is a reference too."""
 
     span: Span
     declaration: Declaration
@@ -68,45 +68,47 @@ class Lexeme(NamedTuple):
     span: Span
     kind: TokenKind
     word: str = ""
-    """As the vocabulary spells it."""
+    """The word is spelt as in the vocabulary."""
 
 
 class CompletionContext(NamedTuple):
+    """What may be typed at a place."""
+
     visible: Mapping[str, Declaration] = {}
     places: Collection[str] = ()
-    """Which of the vocabulary's words fit."""
+    """These say which of the vocabulary's words fit."""
     labels: Sequence[str] = ()
-    """New ones that would come next."""
+    """These are the new labels that would come next."""
     in_capitals: bool = False
-    """The keywords around it are."""
+    """The keywords around the place are in capitals."""
 
 
 class Names(Protocol):
-    """It answers whatever errors the text has. Text that cannot be parsed is taken word by word."""
+    """The names of some files. It answers whatever errors they have, and takes unparsed text word by word."""
 
     @property
     def paths(self) -> Sequence[str]:
-        """The given files, and those that they need."""
+        """Return the given files, and those that they need."""
 
     @property
     def reserved(self) -> Collection[str]:
-        """Names that give a meaning to what bears them."""
+        """Return the names that give a meaning to what bears them."""
 
     def outline(self, path: str) -> Sequence[Declaration]: ...
 
     def uses(self, path: str, within: Span) -> Iterable[Reference]:
-        """At least those that touch the span. In a file that several models share, a name has a use for each."""
+        """Yield at least the references that touch the span. In a shared file, a name has one for each model."""
 
     def lexemes(self, path: str, within: Span) -> Iterable[Lexeme]:
-        """All but names and comments."""
+        """Yield the tokens in the span, but for names and comments."""
 
     def comments(self, path: str) -> Sequence[Span]: ...
 
     def blocks(self, path: str) -> Iterable[Span]:
-        """What can be folded, each without the word or bracket that closes it."""
+        """Yield what can be folded, each without the word or bracket that closes it."""
 
     def completion_context(self, path: str, offset: int) -> CompletionContext:
-        """Of a word that starts at the offset."""
+        """Return the context of a word that starts at the offset."""
 
 
 class NoNames:

@@ -13,7 +13,7 @@ SETTINGS = "obligato.toml"
 @dataclass(frozen=True)
 class Options:
     together: bool = False
-    """The given files form one model, and no other file is read."""
+    """If this is set, the given files form one model, and no other file is read."""
     main: str = ""
     infer_modifies: bool = False
     hex: bool = False
@@ -22,30 +22,30 @@ class Options:
     """Code that no run reaches is looked for."""
     fairness: str = "none"
     memory: int = 2_048
-    """Megabytes for the states of one search."""
+    """This is how many megabytes the states of one search may take."""
     timeout: float = 0.0
-    """Seconds for one check. With none, the workers' own limit counts."""
+    """This is how many seconds one check may take. If it is 0, the workers' own limit counts."""
     insisted: frozenset[str] = frozenset()
-    """Those that the user gave for this run, which a project's settings do not change."""
+    """These are the options that the user gave for this run, which a project's settings do not change."""
 
 
 @dataclass(frozen=True)
 class Project:
     sources: Mapping[str, Source]
-    """By path: the given files, their neighbours in the same language, and any others that it asks for."""
+    """This has, by path, the given files, their neighbours in the same language, and any others that they need."""
     given: tuple[str, ...]
-    """The files to report on."""
+    """These are the files to report on."""
     companions: tuple[str, ...] = ()
-    """The paths of the other files in their folders, which are not read."""
+    """These are the paths of the other files in their folders, which are not read."""
     options: Options = Options()
     problems: tuple[Problem, ...] = ()
-    """With its settings."""
+    """These are the problems with its settings."""
     given_elsewhere: tuple[str, ...] = ()
-    """The other files of the run. They have other settings, so another project reports on them."""
+    """These are the other files of the run. They have other settings, so another project reports on them."""
     settings_files: tuple[str, ...] = ()
-    """The files that `options` were read from."""
+    """These are the files that `options` were read from."""
     settings_made: Mapping[str, frozenset[str]] = field(default_factory=dict)
-    """For each of those files, the names of the options that it sets."""
+    """This has, for each of those files, the names of the options that it sets."""
 
     @property
     def named_in_run(self) -> tuple[str, ...]:

@@ -1,4 +1,4 @@
-"""What a language with refinement offers."""
+"""The values that a language with refinement offers to the front ends."""
 
 from collections.abc import Mapping
 from typing import NamedTuple, Protocol
@@ -6,18 +6,20 @@ from typing import NamedTuple, Protocol
 from obligato.core.source import Location, Span
 
 PLAIN = "extend"
-"""The key of the refinement that changes nothing."""
+"""This is the key of the refinement that changes nothing."""
 
 
 class Refinement(NamedTuple):
+    """The text of a next machine."""
+
     key: str
     title: str
     name: str
     preamble: str
-    """What has to come before it, such as a context."""
+    """This is what has to come before the machine, such as a context."""
     header: str
     body: str
-    """From the end of the header's line."""
+    """The body starts at the end of the header's line."""
 
     @property
     def text(self) -> str:
@@ -35,33 +37,34 @@ class Abstraction(Protocol):
 
     @property
     def obstacle(self) -> str:
-        """Why it cannot be refined as it is."""
+        """Return why it cannot be refined as it is, or nothing."""
 
     @property
     def instruction(self) -> str:
-        """What a comment asks of the next refinement."""
+        """Return what a comment asks of the next refinement."""
 
     @property
     def next_name(self) -> str: ...
 
     @property
     def ideas(self) -> Mapping[str, Location]:
-        """The key of each refinement that applies, with the place of what it is about."""
+        """Return the key of each refinement that applies, with the place of what it is about."""
 
     def refinement(self, key: str, name: str = "") -> Refinement | None:
-        """None if it would not type-check."""
+        """Write the refinement that has the key. Return None if it would not type-check."""
 
-    def is_free(self, name: str) -> bool: ...
+    def is_free(self, name: str) -> bool:
+        """Return whether a new component can have the name."""
 
     def home(self, name: str) -> str:
-        """The path of the file to add a refinement to. It may not exist yet."""
+        """Return the path of the file to add a refinement to. It may not exist yet."""
 
 
 class Opening(NamedTuple):
     """The first words of a refinement, as far as they are typed."""
 
     span: Span
-    """With an `end` that closes nothing else."""
+    """The span includes an `end` that closes nothing else."""
     name: str
     abstract: Span | None
-    """None before the header has got that far."""
+    """This is None until the header has got that far."""

@@ -21,7 +21,7 @@ def read_resource(folder: str, name: str) -> str:
 
 
 def distrust_cache_in(workspace: Iterable[str]) -> None:
-    """Whoever can change a project's files must not be able to plant verdicts, so a cache among them is not used."""
+    """Pass over a cache among the project's files, since whoever edits those could plant verdicts."""
     named = Path(os.environ.get(CACHE_VARIABLE) or os.sep)
     for place in (Path(os.path.realpath(path)) for path in workspace):
         folders = [place if place.is_dir() else place.parent, *(p for p in place.parents if (p / ".git").exists())]
@@ -30,7 +30,7 @@ def distrust_cache_in(workspace: Iterable[str]) -> None:
 
 
 def cache_file(name: str) -> str | None:
-    """In the user's own cache folder, since what is there gets unpickled. None if that cannot be made."""
+    """Return a path in the user's own cache folder, or None if that cannot be made. Its files get unpickled."""
     try:
         named = os.environ.get(CACHE_VARIABLE, "")
         base = named if os.path.isabs(named) else Path.home() / ".cache"
@@ -41,5 +41,5 @@ def cache_file(name: str) -> str | None:
 
 
 def seal(data: bytes) -> bytes:
-    """Stored beside data in the cache, it shows damage."""
+    """Return a checksum to store beside data in the cache, which shows damage."""
     return blake2b(data, digest_size=SEAL_SIZE).digest()

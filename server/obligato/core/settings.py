@@ -27,7 +27,7 @@ class BadSettings(Exception):
         self.note = Note(Location(source.path, Span(start, start + len(near))), message)
 
     def shown_in(self, path: str) -> Problem:
-        """On a model, since no editor asks this server about the settings file itself."""
+        """Return the error as a problem in a model, since no editor asks this server about the settings file."""
         message = f"{SETTINGS} has an error: {self.note.message}"
         return Problem(Code.SETTINGS, Location(path, Span(0, 0)), message, related=(self.note,))
 
@@ -60,22 +60,23 @@ def unknown(name: str, known: Rules) -> str:
 
 
 def fault_in(name: str, value: object, rules: Rules) -> str:
-    """Empty if the value is sound."""
+    """Return what is wrong with the value of a setting, or nothing if it is sound."""
     if not (rule := rules.get(name)):
         return unknown(name, rules)
     if "enum" in rule:
-        return f"'{name}' must be {listing(map(json.dumps, rule['enum']), 'or')}" * (value not in rule["enum"])
+        return "" if value in rule["enum"] else f"'{name}' must be {listing(map(json.dumps, rule['enum']), 'or')}"
     if rule["type"] == "boolean":
-        return f"'{name}' must be true or false" * (not isinstance(value, bool))
+        return "" if isinstance(value, bool) else f"'{name}' must be true or false"
     is_whole, floor = rule["type"] == "integer", rule["exclusiveMinimum"]
     is_number = isinstance(value, int if is_whole else int | float) and not isinstance(value, bool)
     if is_number and floor < value <= rule["maximum"]:
         return ""
-    return f"'{name}' must be a {'whole ' * is_whole}number above {floor}, and up to {rule['maximum']}"
+    noun = "a whole number" if is_whole else "a number"
+    return f"'{name}' must be {noun} above {floor}, and up to {rule['maximum']}"
 
 
 def read_settings(source: Source) -> dict[str, Any]:
-    """Raises BadSettings."""
+    """Parse the file, and check its `[check]` section. Raises BadSettings."""
     import tomllib
 
     try:

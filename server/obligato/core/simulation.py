@@ -1,4 +1,4 @@
-"""A run that the user steers."""
+"""The values of a run that the user steers, step by step."""
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
@@ -27,10 +27,10 @@ class Animator(NamedTuple):
     title: str
     key: str
     play: Callable[[Counterexample | None, int, Sequence[str], Budget], SimulationState]
-    """Keeps so many steps of a trace, and then takes the choices. Can be pickled."""
+    """This keeps so many steps of a trace, and then takes the choices. It can be pickled."""
     locate: Callable[[Step], Location | None]
 
 
 def numbered(labels: Sequence[str]) -> tuple[Option, ...]:
-    """Steps that look alike are told apart by their order."""
+    """Return an option for each label. Steps that look alike are told apart by their order."""
     return tuple(Option(label, f"{labels[:index].count(label)} {label}") for index, label in enumerate(labels))

@@ -18,7 +18,7 @@ class Span(NamedTuple):
         return self.start <= other.end and other.start <= self.end
 
     def holds(self, offset: int) -> bool:
-        """Its end too, since a cursor just after a word is on that word."""
+        """Return whether the offset is inside or at the end, since a cursor just after a word is on that word."""
         return self.start <= offset <= self.end
 
 
@@ -57,7 +57,7 @@ class Source:
         return line, offset - self.line_starts[line]
 
     def line_span(self, line: int) -> Span:
-        """The extent of a line, without its line break."""
+        """Return the extent of a line, without its line break."""
         start = self.line_starts[line]
         match = LINE_BREAK.search(self.text, start)
         return Span(start, match.start() if match else len(self.text))
@@ -66,7 +66,7 @@ class Source:
         return self.line_span(self.position(offset)[0])
 
     def lead(self, offset: int) -> str:
-        """What its line has before the offset."""
+        """Return what the offset's line has before it."""
         return self.text[self.line_around(offset).start : offset]
 
     def indent(self, offset: int) -> str:

@@ -1,4 +1,4 @@
-"""Work for a worker process."""
+"""Describes work for a worker process, with its budget and its result."""
 
 import math
 import time
@@ -17,7 +17,7 @@ Part = TypeVar("Part")
 
 @dataclass(frozen=True)
 class Budget:
-    """Solvers get counted effort in proportion to the seconds, so the clock is only a backstop."""
+    """The time for some work. Solvers get counted effort in proportion to it, so the clock is only a backstop."""
 
     seconds: float
     deadline: float
@@ -31,20 +31,20 @@ class Budget:
         return has_passed(self.deadline)
 
     def effort(self, usual: int) -> int:
-        """Never less than usual: under a short limit, later attempts are lost instead."""
+        """Scale the usual effort to the budget. It never shrinks: a short limit loses later attempts instead."""
         return int(usual * max(1.0, self.seconds / DEFAULT_SECONDS))
 
     def for_one_check(self) -> "Budget":
         return self.within(self.seconds)
 
     def within(self, seconds: float) -> "Budget":
-        """A budget with no deadline keeps none, so that the speed of the machine changes no result."""
+        """Return a budget of at most so many seconds from now. One with no deadline keeps none, as tests need."""
         if self.deadline == math.inf:
             return self
         return Budget(self.seconds, min(self.deadline, time.monotonic() + seconds))
 
     def share(self, fraction: float) -> "Budget":
-        """Of the time that is left."""
+        """Return a budget for that share of the time that is left."""
         return self.within((self.deadline - time.monotonic()) * fraction)
 
 
@@ -53,13 +53,13 @@ class Task(Generic[Result]):
     key: str
     """Tasks with one key have one meaning."""
     run: Callable[[Budget], Result]
-    """Can be pickled."""
+    """The function can be pickled."""
     seconds: float = 0.0
-    """A budget of its own, which counts if it is the larger."""
+    """This is a budget of the task's own, which counts if it is the larger."""
     checks: int = 1
-    """How many checks' worth of time it may take."""
+    """This is how many checks' worth of time the task may take."""
     pick: Callable[[Any], Result] | None = None
-    """Takes this task's part from the result of a run that several share."""
+    """This takes the task's own part from the result of a run that several tasks share."""
     lasts: bool = True
     """Its result holds no position, so it outlives edits and may be kept on disk."""
 
@@ -79,7 +79,7 @@ class TaskResult(Generic[Result]):
     value: Result | None
     seconds: float
     failure: str = ""
-    """Why there is no value."""
+    """This says why there is no value."""
     is_fault: bool = False
     """The failure is a bug in Obligato."""
     timed_out: bool = False

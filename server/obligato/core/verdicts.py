@@ -15,7 +15,7 @@ class Status(StrEnum):
     REFUTED = "refuted"
     UNKNOWN = "unknown"
     IMPORTED = "imported"
-    """Not proved here, but another tool holds a proof."""
+    """It is not proved here, but another tool holds a proof."""
     SKIPPED = "skipped"
 
 
@@ -28,10 +28,10 @@ class Reachability(StrEnum):
 class Step(NamedTuple):
     name: str
     values: Mapping[str, str]
-    """The state after the step."""
+    """This is the state after the step."""
     arguments: Mapping[str, str]
     site: int = -1
-    """What `Check.locate` turns into its place in the text."""
+    """`Check.locate` turns this into the step's place in the text."""
 
     def __str__(self) -> str:
         return f"{self.name}({bindings(self.arguments)})" if self.arguments else self.name
@@ -45,25 +45,25 @@ def bindings(values: Mapping[str, str]) -> str:
 class Counterexample:
     values: Mapping[str, str]
     false_part: str = ""
-    """Empty when the trace is all there is to it."""
+    """This is the part of the goal that is false. It is empty if the trace is all there is to say."""
     part_index: int = 0
     trace: tuple[Step, ...] = ()
     loop: int | None = None
-    """The step that follows the last, in a run that goes on for ever."""
+    """In a run that goes on for ever, this is the index of the step that follows the last."""
     replay: object = field(default=None, compare=False, repr=False)
-    """What its language needs, besides the trace, to go on from a step."""
+    """This is what its language needs, besides the trace, to go on from a step."""
 
 
 @dataclass(frozen=True)
 class Triage:
-    """Whether a counterexample can really happen."""
+    """The answer to whether a counterexample can really happen."""
 
     reachability: Reachability
     summary: str
     counterexample: Counterexample | None = None
-    """One that comes with a run."""
+    """This counterexample comes with a run."""
     missing: tuple[str, ...] = ()
-    """Invariants that were proved to exclude it."""
+    """These invariants were proved to exclude the counterexample."""
 
 
 @dataclass(frozen=True)
@@ -71,16 +71,16 @@ class Verdict:
     status: Status
     reason: str = ""
     counterexample: Counterexample | None = None
-    """Or the witness of a claim that something can happen, or the way to an error."""
+    """This can also be the witness of a claim that something can happen, or the way to an error."""
     triage: Triage | None = None
     attempts: tuple[str, ...] = ()
     seconds: float = 0.0
     solver_seconds: float | None = None
     states: int | None = None
     depth: int | None = None
-    """For a search in steps, the last step up to which it found no failure."""
+    """For a search in steps, this is the last step up to which it found no failure."""
     assumed: frozenset[int] = frozenset()
-    """The sites of the claims that the engine assumed, where that is known only once it has run."""
+    """These are the sites of the claims that the engine assumed, where that is known only once it has run."""
 
     @property
     def holds(self) -> bool:
@@ -88,5 +88,5 @@ class Verdict:
 
     @property
     def is_open(self) -> bool:
-        """More time might change it."""
+        """Return whether more time might change the verdict."""
         return self.status in (Status.BOUNDED, Status.CUT_SHORT, Status.UNKNOWN, Status.IMPORTED)

@@ -14,14 +14,17 @@ CODE = (".py", ".txt", ".ll", ".lark")
 
 
 def solver_versions() -> list[str]:
-    """From the names of their metadata folders: importlib.metadata takes longer to load than a small check to run."""
+    """Return the installed solvers with their versions, from the names of their metadata folders.
+
+    importlib.metadata takes longer to load than a small check takes to run.
+    """
     names = (name for folder in sys.path if os.path.isdir(folder) for name in os.listdir(folder))
     return sorted({name.removesuffix(".dist-info") for name in names if name.startswith(SOLVERS)})
 
 
 @cache
 def build_id() -> str:
-    """A checkout changes while its version number does not, so the code itself is hashed."""
+    """Return a name for this very build. It hashes the code, which changes while the version number does not."""
     digest = blake2b(digest_size=8)
     for root in (Path(__file__).parents[1], resource_folder("grammars")):
         for parent, folders, names in os.walk(root):

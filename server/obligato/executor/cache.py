@@ -1,4 +1,4 @@
-"""What tasks came to, in memory and on disk."""
+"""Remembers the results of tasks, in memory and on disk."""
 
 from collections import OrderedDict
 from typing import Any, NamedTuple
@@ -14,6 +14,8 @@ MOST_FLEETING = 200
 
 
 class Slot(NamedTuple):
+    """The key of a task, with the limits under which it ran."""
+
     key: str
     seconds: float = 0.0
     megabytes: int = 0
@@ -23,7 +25,7 @@ class Slot(NamedTuple):
 
 
 def is_final(outcome: TaskResult[Any]) -> bool:
-    """No other budget could change it."""
+    """Return whether no other budget could change the result."""
     if isinstance(outcome.value, Clear):
         return True
     return isinstance(outcome.value, Verdict) and outcome.value.status in (Status.PROVED, Status.REFUTED)
@@ -40,19 +42,24 @@ class ResultCache:
         self.fleeting: OrderedDict[Slot, TaskResult[Any]] = OrderedDict()
 
     def get(self, slot: Slot, lasts: bool) -> TaskResult[Any] | None:
-        known, places = self.lasting if lasts else self.fleeting, (Slot(slot.key), slot)
+        known = self.lasting if lasts else self.fleeting
+        places = (Slot(slot.key), slot)
         for place in places:
             if place in known:
                 known.move_to_end(place)
                 return known[place]
-        for place in places if lasts else ():
-            if self.store and isinstance(outcome := self.store.get(str(place)), TaskResult):
+        if not lasts or not self.store:
+            return None
+        for place in places:
+            outcome = self.store.get(str(place))
+            if isinstance(outcome, TaskResult):
                 self.remember(place, outcome, lasts)
                 return outcome
         return None
 
     def put(self, slot: Slot, outcome: TaskResult[Any], lasts: bool) -> None:
-        self.remember(place := Slot(slot.key) if is_final(outcome) else slot, outcome, lasts)
+        place = Slot(slot.key) if is_final(outcome) else slot
+        self.remember(place, outcome, lasts)
         if self.store and lasts and not is_time_out(outcome):
             self.store.put(str(place), outcome)
 

@@ -1,4 +1,4 @@
-"""A pool on a Dask cluster. `cluster_worker` is its other half."""
+"""Runs tasks on a Dask cluster. `cluster_worker.py` is the half that runs there."""
 
 import asyncio
 import logging
@@ -28,8 +28,11 @@ class Unusable(Exception):
 
 
 class Call:
-    """Unpickling it makes the call. So the scheduler sees only bytes, and needs no Obligato, and a worker that has
-    another build, another Python or no Obligato answers with an ordinary error."""
+    """A call that is made when it is unpickled.
+
+    So the scheduler sees only bytes, and needs no Obligato. A worker that has another build, another Python or no
+    Obligato answers with an ordinary error.
+    """
 
     def __init__(self, function: Callable[..., object], *arguments: object) -> None:
         self.function, self.arguments = function, arguments
@@ -41,7 +44,7 @@ class Call:
 async def on_cluster(
     address: str, patience: float, jobs: int | None, work: Callable[[Pool], Awaitable[Result]]
 ) -> Result:
-    """Raises Unusable, at the start or midway."""
+    """Do the work with the cluster as its pool. Raises Unusable, at the start or midway."""
     cluster = Cluster(address, patience)
     try:
         await cluster.connect(jobs)
@@ -72,7 +75,7 @@ class Cluster:
         self.refusal = ""
 
     async def answer(self, request: Awaitable[Result], failure: str) -> Result:
-        """Raises Unusable. It counts ticks and not time, since analysing a large project holds up the event loop."""
+        """Wait for a request, or raise Unusable. It counts ticks, since a long analysis holds up the event loop."""
         task = asyncio.ensure_future(request)
         try:
             for _ in range(round(self.patience / TICK_SECONDS) + 1):
@@ -97,13 +100,13 @@ class Cluster:
             raise Unusable(refusal)
 
     async def disconnect(self) -> None:
-        """The scheduler then cancels what is left."""
+        """Close the connection. The scheduler then cancels what is left."""
         if self.client:
             with suppress(Exception):
                 await asyncio.wait_for(self.client.close(), 4 * TICK_SECONDS)
 
     async def threads(self) -> int:
-        """Waits until there are some. Raises Unusable."""
+        """Wait until the cluster has some threads, and return their number. Raises Unusable."""
 
         async def ask() -> int:
             return sum((await self.client.nthreads()).values())
@@ -115,16 +118,16 @@ class Cluster:
         raise Unusable(f"the scheduler at {self.address} had no worker for {self.patience:g} s")
 
     async def strangers(self) -> str:
-        """Names the workers that have another build, if there are any."""
+        """Return a message that names the workers with another build, or nothing if there are none."""
         request = self.client.run(pickle.loads, pickle.dumps(Call(build_id)), on_error="return")
         builds = await self.answer(request, f"the workers of {self.address} did not all answer")
-        found = [
+        others = [
             f"{worker} has {build}" if isinstance(build, str) else f"{worker} cannot load Obligato ({build})"
             for worker, build in sorted(builds.items())
             # One that has just died is no stranger.
             if build != build_id() and not isinstance(build, OSError)
         ]
-        return mismatch(listing(found, limit=3)) if found else ""
+        return mismatch(listing(others, limit=3)) if others else ""
 
     async def watch(self) -> NoReturn:
         while not self.refusal:
@@ -133,10 +136,10 @@ class Cluster:
         raise Unusable(self.refusal)
 
     def start(self, modules: Sequence[str]) -> None:
-        """Each worker starts its own processes."""
+        """Do nothing, since each worker starts its own processes."""
 
     def close(self) -> None:
-        """The cluster is not ours to stop."""
+        """Do nothing, since the cluster is not ours to stop."""
 
     async def perform(self, run: Callable[[Budget], Result], limits: Limits) -> TaskResult[Result]:
         call = pickle.dumps(Call(serve, build_id(), pickle.dumps(run), tuple(limits)))
@@ -170,7 +173,7 @@ class Cluster:
                 future.release()
 
     async def give_up(self, error: Exception) -> NoReturn:
-        """Waits to be cancelled, since whatever it raised would become the verdict on a check."""
+        """Note why the cluster is unusable, and wait to be cancelled. An exception would become a check's verdict."""
         if isinstance(error, OtherBuild):
             refusal = mismatch(str(error))
         else:

@@ -1,4 +1,4 @@
-"""What happens on a Dask worker. Its threads cannot be stopped, so each hands its tasks to a process that can."""
+"""Runs tasks on a Dask worker. Its threads cannot be stopped, so each hands its tasks to a process that can."""
 
 import asyncio
 import multiprocessing
@@ -22,7 +22,7 @@ class OtherBuild(Exception):
 
 
 def serve(build: str, run: bytes, limits: tuple[float, int, int]) -> bytes:
-    """Gives the pickled outcome, or what the pool raised. Builds that differ must agree on its name and arguments."""
+    """Return the pickled result of a task, or what the pool raised. All builds must agree on this signature."""
     from distributed import get_worker
 
     worker = get_worker()
@@ -44,6 +44,7 @@ def serve(build: str, run: bytes, limits: tuple[float, int, int]) -> bytes:
 
 
 async def unless(is_cancelled: Callable[[], bool], run: Callable[[Budget], bytes], limits: Limits) -> TaskResult[bytes]:
+    """Run the task, and end it if it is cancelled meanwhile."""
     work: asyncio.Task[TaskResult[bytes]] = asyncio.create_task(own.pool.perform(run, limits))
     while not (await asyncio.wait([work], timeout=SECONDS_BETWEEN_LOOKS))[0]:
         if is_cancelled():
@@ -54,7 +55,7 @@ async def unless(is_cancelled: Callable[[], bool], run: Callable[[Budget], bytes
 
 
 def solve(build: str, packed: bytes, budget: Budget) -> bytes:
-    """In the process that can be killed."""
+    """Run a pickled task. This is called in the process that can be killed."""
     start = time.monotonic()
     # Its code is from the disk, which may have been updated since the worker started.
     if build_id() != build:

@@ -1,4 +1,4 @@
-"""Processes that can be killed."""
+"""Keeps a pool of worker processes, each of which can be killed."""
 
 import asyncio
 import os
@@ -26,10 +26,10 @@ class Pool(Protocol):
     def jobs(self) -> int: ...
 
     def start(self, modules: Sequence[str]) -> None:
-        """Calling it early lets a process load those while the files are analysed."""
+        """Start a process that imports the modules. Called early, it does that while the files are analysed."""
 
     async def perform(self, run: Callable[[Budget], Result], limits: Limits) -> TaskResult[Result]:
-        """Raises TimeoutError or Crashed. Cancelling it ends the work."""
+        """Run a task. Cancelling the call ends the work. Raises TimeoutError or Crashed."""
 
     def close(self) -> None: ...
 
@@ -76,7 +76,7 @@ class Worker:
 
 
 class Processes:
-    """They start when they are needed. Whoever uses it asks for at most `jobs` tasks at once."""
+    """A pool whose processes start when they are needed. Its user asks for at most `jobs` tasks at once."""
 
     def __init__(self, jobs: int, may_fork: bool = False, first: WorkerProcess | None = None) -> None:
         self.jobs, self.may_fork = jobs, may_fork

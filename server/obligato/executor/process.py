@@ -13,7 +13,7 @@ from obligato.executor.worker import serve_tasks
 
 @contextmanager
 def interrupts_held() -> Iterator[None]:
-    """A process that starts meanwhile inherits this, so Ctrl-C cannot make it print a traceback."""
+    """Hold Ctrl-C back. A process that starts meanwhile inherits that, and so cannot print a traceback."""
     if sys.platform == "win32":
         yield
     else:

@@ -27,12 +27,13 @@ class Running:
 
 
 def picked(task: Task[Result], outcome: TaskResult[Any]) -> TaskResult[Result]:
+    """Return the task's own part of a result that several tasks share."""
     return replace(outcome, value=task.pick(outcome.value)) if task.pick and not outcome.failure else outcome
 
 
 class Scheduler:
     def __init__(self, pool: Pool | int, seconds: float, results: ResultCache | None = None) -> None:
-        """A number stands for so many processes on this machine."""
+        """Make a scheduler for the pool. A number stands for so many processes on this machine."""
         self.pool = Processes(pool) if isinstance(pool, int) else pool
         self.jobs, self.seconds, self.megabytes = self.pool.jobs, seconds, Options.memory
         self.slots = asyncio.Semaphore(self.jobs)
@@ -40,7 +41,7 @@ class Scheduler:
         self.running: dict[Slot, Running] = {}
 
     def within(self, options: Options) -> "Scheduler":
-        """The same processes and results, under the limits of one project."""
+        """Return a scheduler with the same processes and results, under the limits of one project."""
         limited = copy(self)
         limited.seconds, limited.megabytes = options.timeout or self.seconds, options.memory
         return limited
@@ -53,14 +54,13 @@ class Scheduler:
         return picked(task, outcome) if outcome else None
 
     async def run(self, task: Task[Result]) -> TaskResult[Result]:
-        """When all who wait for a task are cancelled, and nobody asks again soon, its process is killed."""
+        """Return the task's result. If all who wait for it are cancelled, and nobody asks again soon, it is killed."""
         if outcome := self.cached(task):
             return outcome
         slot = self.slot_of(task)
         if slot not in self.running:
-            for other, unwanted in self.running.items() if self.slots.locked() else ():
-                if not unwanted.waiting:
-                    asyncio.get_running_loop().call_later(COURTESY_SECONDS, self.abandon, other, unwanted)
+            if self.slots.locked():
+                self._make_room()
             self.running[slot] = Running(asyncio.create_task(self.work_on(task)))
         running = self.running[slot]
         running.waiting += 1
@@ -73,6 +73,12 @@ class Scheduler:
             else:
                 asyncio.get_running_loop().call_later(LINGER_SECONDS, self.abandon, slot, running)
 
+    def _make_room(self) -> None:
+        """Soon end the tasks for which nobody waits any more."""
+        for slot, running in self.running.items():
+            if not running.waiting:
+                asyncio.get_running_loop().call_later(COURTESY_SECONDS, self.abandon, slot, running)
+
     def abandon(self, slot: Slot, running: Running) -> None:
         if not running.waiting:
             running.work.cancel()
@@ -80,7 +86,7 @@ class Scheduler:
                 del self.running[slot]
 
     def interrupt(self) -> None:
-        """Ends all work at once. Whoever waits for some is cancelled."""
+        """End all work at once. Whoever waits for some of it is cancelled."""
         for running in self.running.values():
             running.work.cancel()
         self.running.clear()

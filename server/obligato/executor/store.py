@@ -1,4 +1,4 @@
-"""The cache on disk. Whatever goes wrong with it costs time, and nothing else."""
+"""Keeps the cache on disk, in SQLite. Whatever goes wrong with it costs time, and nothing else."""
 
 import os
 import pickle
@@ -54,7 +54,7 @@ class Store:
 
     @property
     def is_given_up(self) -> bool:
-        """A file that stays locked would otherwise cost its patience at every check."""
+        """Return whether the file is not tried any more. One that stays locked would slow every check."""
         return self.failures > 3
 
     def get(self, name: str) -> object:
@@ -94,7 +94,7 @@ class Store:
             self.unsaved.clear()
 
     def trim(self, connection: sqlite3.Connection) -> None:
-        """Drops what has gone unused the longest. New entries then fill the pages that it leaves."""
+        """Drop what has gone unused the longest. New entries then fill the pages that it leaves."""
         pragmas = "pragma_page_count, pragma_freelist_count, pragma_page_size"
         size = f"SELECT (page_count - freelist_count) * page_size FROM {pragmas}"
         oldest = "SELECT key FROM results ORDER BY used LIMIT (SELECT count(*) / 4 + 1 FROM results)"

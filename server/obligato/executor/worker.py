@@ -1,4 +1,4 @@
-"""What happens inside a worker process."""
+"""The code that runs inside a worker process."""
 
 import gc
 import os
@@ -37,7 +37,7 @@ def raise_limits() -> None:
 
 @contextmanager
 def loading() -> Iterator[None]:
-    """The collector leaves alone all that exists by the end: it lasts, and what a fork inherits would be copied."""
+    """Keep the garbage collector away from all that is loaded inside. It lasts, and a fork would have to copy it."""
     gc.disable()
     try:
         yield
@@ -47,7 +47,7 @@ def loading() -> Iterator[None]:
 
 
 def serve_tasks(connection: "Connection", modules: Iterable[str]) -> None:
-    """The life of a worker. `modules` are loaded first, so that no task's time is spent on that."""
+    """Run the tasks that come over the connection. `modules` are loaded first, so that no task pays for that."""
     with loading():
         settle_in()
         for name in modules:
@@ -65,7 +65,7 @@ def serve_tasks(connection: "Connection", modules: Iterable[str]) -> None:
 
 
 def portable(error: Exception) -> Exception:
-    """Not every exception survives pickling, and no traceback does."""
+    """Return a copy of the error that can be pickled, with its traceback as a note."""
     try:
         copy: Exception = pickle.loads(pickle.dumps(error))
     except Exception:
@@ -75,6 +75,7 @@ def portable(error: Exception) -> Exception:
 
 
 def settle_in() -> None:
+    """Set up a new worker, so that it is quiet and ends with its parent."""
     from multiprocessing import parent_process
 
     # Ctrl-C reaches every process of a terminal, and the parent deals with it.
@@ -97,7 +98,10 @@ def settle_in() -> None:
 
 
 def cap_memory(megabytes: int) -> int:
-    """At twice what a search may store, since a table that grows is briefly there twice. Gives the cap."""
+    """Limit this process's memory, and return the limit in megabytes.
+
+    It is twice what a search may store, since a table that grows is briefly there twice.
+    """
     cap = max(2 * megabytes, SMALLEST_CAP)
     if sys.platform != "win32":
         import resource
@@ -108,6 +112,7 @@ def cap_memory(megabytes: int) -> int:
 
 
 def perform(run: Callable[[Budget], Result], limits: Limits) -> TaskResult[Result]:
+    """Run one task within its limits."""
     start, cap, time_outs = time.monotonic(), cap_memory(limits.megabytes), count_time_outs()
     try:
         value = run(Budget(limits.seconds, start + limits.seconds * limits.checks))

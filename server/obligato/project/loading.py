@@ -22,10 +22,10 @@ from obligato.project.folders import FolderContents, SkippedFile, search_folder
 @dataclass
 class Loaded:
     projects: list[tuple[Language, Project]] = field(default_factory=list)
-    """One for each language, but for files whose settings differ."""
+    """There is one for each language, and more if the settings of its files differ."""
     problems: list[Problem] = field(default_factory=list)
     sources: dict[str, Source] = field(default_factory=dict)
-    """Of every path that a problem or project mentions."""
+    """This has the text of every path that a problem or a project mentions."""
 
     skipped: list[SkippedFile] = field(default_factory=list)
 
@@ -37,7 +37,7 @@ class Loaded:
 @dataclass(frozen=True)
 class Disk:
     texts: Mapping[str, str]
-    """The given files, and any others whose stored text is out of date."""
+    """These are the given files, and any others whose stored text is out of date."""
 
     @cached_property
     def texts_by_real_path(self) -> dict[str, str]:
@@ -57,8 +57,10 @@ class Disk:
 
 
 def settled(options: Options, path: str, disk: Disk) -> Options:
-    """With the settings of each obligato.toml above the file, of which the nearest wins. Raises BadSettings."""
-    for name in () if options.together else reversed(settings_near(path)):
+    """Return the options with those of each obligato.toml above the file. The nearest wins. Raises BadSettings."""
+    if options.together:
+        return options
+    for name in reversed(settings_near(path)):
         if (text := disk.text(name)) is not None:
             chosen = read_settings(Source(name, text)).get("check", {})
             options = replace(options, **{key: chosen[key] for key in chosen.keys() - options.insisted})
@@ -74,6 +76,7 @@ def project_for(
     options: Options,
     given_elsewhere: Sequence[str] = (),
 ) -> Project:
+    """Return a project of the given files, with their neighbours, what they include, and their settings."""
     disk, sources = Disk(texts), {path: Source(path, texts[path]) for path in given}
     if options.together:
         return Project(sources, tuple(given), options=options)
@@ -116,19 +119,19 @@ def is_named(path: str, given: Iterable[str]) -> bool:
 def load(
     paths: Iterable[str], options: Options, fallback: Language | None = None, follows_links: bool = True
 ) -> Loaded:
-    """A folder stands for the models in and below it. `fallback` is for files whose extension does not say."""
+    """Load the models at the paths, and those in and below a folder. `fallback` is for unknown extensions."""
     loaded, texts = Loaded(), {}
     given: dict[tuple[Language, Options], list[str]] = defaultdict(list)
     extensions = listing([extension for language in LANGUAGES.values() for extension in language.extensions], "or")
     for argument in map(os.path.abspath, paths):
         contents = search_folder(argument, follows_links) if os.path.isdir(argument) else FolderContents([argument])
-        found, errors = contents.models, contents.errors
+        models, errors = contents.models, contents.errors
         loaded.skipped += contents.skipped
         for error in errors:
             loaded.refuse(error.filename, Code.UNREADABLE, f"cannot read this folder: {error.strerror}")
-        if not found and not errors:
+        if not models and not errors:
             loaded.refuse(argument, Code.NOTHING_TO_CHECK, f"this folder holds no {extensions} file")
-        for path in (path for path in found if path not in texts and path not in loaded.sources):
+        for path in (path for path in models if path not in texts and path not in loaded.sources):
             try:
                 text = files.read(path).text
             except files.Unreadable as error:

@@ -9,7 +9,10 @@ STEPS = 6_000_000
 
 
 def solve_for(relation: str, declarations: str, clauses: Sequence[str], seconds: float) -> Sexpr | None:
-    """The clauses hold for all values of the declared constants. In the answer, argument k is ["argument", k]."""
+    """Return a meaning of the relation under which the clauses hold for all values of the declared constants.
+
+    In the answer, argument k of the relation is ["argument", k].
+    """
     import z3
 
     context = z3.Context()
@@ -34,16 +37,19 @@ def solve_for(relation: str, declarations: str, clauses: Sequence[str], seconds:
 
 
 def constants_in(z3: Any, root: Any) -> list[Any]:
-    found, seen, pending = [], set(), [root]
+    constants, seen, pending = [], set(), [root]
     while pending:
-        if (term := pending.pop()).get_id() not in seen:
+        term = pending.pop()
+        if term.get_id() not in seen:
             seen.add(term.get_id())
-            found += [term] if z3.is_const(term) and term.decl().kind() == z3.Z3_OP_UNINTERPRETED else []
+            if z3.is_const(term) and term.decl().kind() == z3.Z3_OP_UNINTERPRETED:
+                constants.append(term)
             pending += term.children()
-    return found
+    return constants
 
 
 def as_lists(z3: Any, term: Any) -> Sexpr:
+    """Return a term of Z3 as nested lists."""
     if z3.is_var(term):
         return ["argument", z3.get_var_index(term)]
     if z3.is_quantifier(term):

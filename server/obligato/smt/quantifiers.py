@@ -20,7 +20,7 @@ def exists(variables: Iterable[Term], body: Term) -> Term:
 
 
 def triggered(variables: Sequence[Term], trigger: Sequence[Term], body: Term) -> Term:
-    """A ∀ that is instantiated where terms like the trigger's occur, if they can serve as one."""
+    """Return a ∀ that is instantiated where terms like the trigger's occur, if they can serve as one."""
     if not variables or body.free.isdisjoint(variables):
         return body
     covered = {variable for term in trigger for variable in term.free}
@@ -59,7 +59,7 @@ def quantify(kind: str, variables: tuple[Term, ...], body: Term) -> Term:
 
 
 def defined_by(literal: Term, variables: tuple[Term, ...], negated: bool) -> dict[Term, Term]:
-    """The one-point rule: ∃v·v = t ∧ P is P with t for v."""
+    """Find the equation for the one-point rule, by which ∃v·v = t ∧ P is P with t for v."""
     if literal.head == EQUIVALENT:
         literal = literal.args[0]
     if (literal.head == NOT) != negated:

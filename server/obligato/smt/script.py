@@ -1,4 +1,4 @@
-"""SMT-LIB text."""
+"""Builds the text of an SMT-LIB script."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -10,25 +10,25 @@ NOT_PLAIN = re.compile(r"[^A-Za-z0-9_]")
 
 
 def symbol(name: str) -> str:
-    """Spells any name with the characters that every solver takes, and no two names alike."""
+    """Spell any name with the characters that every solver takes. No two names are spelt alike."""
     return NOT_PLAIN.sub(lambda match: f"%{ord(match.group()):x}%", name)
 
 
 @dataclass
 class Script:
-    """Each part is an ordered set, so scripts that share symbols and axioms can be merged."""
+    """Declarations and assertions. Each part is an ordered set, so scripts that share some can be merged."""
 
     sorts: dict[str, None] = field(default_factory=dict)
     functions: dict[str, None] = field(default_factory=dict)
     assertions: dict[str, str] = field(default_factory=dict)
-    """By a name for what it defines, or else by its own text."""
+    """Each is kept under a name for what it defines, or else under its own text."""
 
     def sort(self, name: str) -> str:
         self.sorts[f"(declare-sort {name} 0)"] = None
         return name
 
     def call(self, name: str, sort: str, args: Sequence[Term] = ()) -> Term:
-        """Applies an uninterpreted function, and declares it."""
+        """Declare an uninterpreted function, and return its application."""
         self.functions[f"(declare-fun {name} ({' '.join([arg.sort for arg in args])}) {sort})"] = None
         return Term(name, sort, tuple(args))
 
@@ -38,7 +38,7 @@ class Script:
             self.assertions[name or fact.text] = f"(assert {fact.text})"
 
     def first_use(self, name: str) -> bool:
-        """Whether the axiom of this name has yet to be given. It may then refer to itself."""
+        """Return whether the axiom of this name has yet to be given, and reserve it so that it may refer to itself."""
         if name in self.assertions:
             return False
         self.assertions[name] = ""

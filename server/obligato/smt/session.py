@@ -1,4 +1,4 @@
-"""One incremental Z3 solver, spoken to in SMT-LIB text."""
+"""Talks to one incremental Z3 solver in SMT-LIB text."""
 
 import re
 import time
@@ -22,12 +22,14 @@ class Session:
         self.z3, self.context = z3, z3.Context()
         self.pending: list[str] = []
         self.seconds = 0.0
-        """Spent in the solver."""
+        """This is the time that has been spent in the solver."""
 
     def send(self, command: str) -> None:
+        """Queue a command that has no answer."""
         self.pending.append(command)
 
     def ask(self, command: str) -> str:
+        """Run the queued commands and this one, and return what the solver prints. Raises Refused."""
         text, self.pending = "\n".join([*self.pending, command]), []
         start = time.monotonic()
         try:
@@ -38,7 +40,10 @@ class Session:
             self.seconds += time.monotonic() - start
 
     def check(self, seconds: float, steps: int = 0, tactic: str = "") -> Answer:
-        """`steps` limits the counted work too. A tactic solves afresh, and so can preprocess more."""
+        """Ask whether the assertions are satisfiable.
+
+        `steps` limits the counted work too. A tactic solves afresh, and so can preprocess more.
+        """
         deadline = time.monotonic() + seconds
         if has_passed(deadline):
             return Answer.UNKNOWN
@@ -56,7 +61,7 @@ class Session:
         return Answer.UNKNOWN
 
     def value(self, term: str) -> Sexpr:
-        """In the last model, as nested lists of strings."""
+        """Return the term's value in the last model, as nested lists of strings."""
         stack: list[list[Any]] = [[]]
         for token in ATOM.findall(self.ask(f"(eval {term} :completion true)")):
             if token == "(":

@@ -21,19 +21,22 @@ class Answer(StrEnum):
 class Result:
     answer: Answer
     values: Mapping[Term, int] = field(default_factory=dict)
-    """Of the constants asked for, after `sat`. A Boolean is 0 or 1."""
+    """After `sat`, these are the values of the constants that were asked for. A Boolean is 0 or 1."""
 
 
 @dataclass(frozen=True)
 class Solver:
+    """A solver with some options."""
+
     name: str
     options: tuple[tuple[str, Any], ...] = ()
     steps_per_effort: int = 2_000
-    """In the solver's own resource units."""
+    """The steps are the solver's own resource units."""
 
     def solve(self, text: str, effort: int, deadline: float, wanted: Sequence[Term] = ()) -> Result:
-        """One unit of effort is about a millisecond's work, counted so that machine load does not change it.
+        """Ask whether the text is satisfiable.
 
+        One unit of effort is about a millisecond's work, counted so that the machine's load does not change it.
         `deadline`, on the monotonic clock, is only a backstop.
         """
         # Counted work can be slow work: non-linear arithmetic, above all, is hardly counted.
@@ -93,4 +96,6 @@ def run_cvc5(text: str, options: dict[str, Any], steps: int, milliseconds: int, 
         if complaint := command.invoke(solver, parser.getSymbolManager()).strip():
             raise ValueError(complaint)
     outcome = solver.checkSat()
-    return Result(Answer.UNSAT if outcome.isUnsat() else Answer.SAT if outcome.isSat() else Answer.UNKNOWN)
+    if outcome.isUnsat():
+        return Result(Answer.UNSAT)
+    return Result(Answer.SAT if outcome.isSat() else Answer.UNKNOWN)

@@ -13,7 +13,7 @@ ORDERS: dict[str, Callable[[int, int], bool]] = {"<": operator.lt, "<=": operato
 
 
 class Term:
-    """Equal when spelt alike. A quantifier's operands are its body and then the terms of its trigger."""
+    """Terms are equal if they are spelt alike. A quantifier's operands are its body and then its trigger's terms."""
 
     __slots__ = ("args", "bound", "free", "head", "number", "sort", "text")
 
@@ -182,7 +182,7 @@ def multiply(*terms: Term) -> Term:
 
 
 def rebuilt(term: Term, args: list[Term]) -> Term:
-    """The same operator, not a quantifier, on other operands."""
+    """Return the term's operator, which must not be a quantifier, applied to other operands."""
     match term.head:
         case "and" | "or":
             return junction(term.head, args)

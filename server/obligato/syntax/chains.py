@@ -10,7 +10,7 @@ from obligato.syntax.trees import Node
 TALLEST_STACK = 7 * DEEPEST_NESTING
 """No level takes more of a parser's stack, so a text can be refused long before its brackets close."""
 LONGEST_DETOUR = 300
-"""Of definitions that each need one further down, which is worked out by recursion."""
+"""This limits a chain of definitions that each need a later one, since that is worked out by recursion."""
 DETOUR = f"this goes through more than {LONGEST_DETOUR} definitions that come later: put each before its use"
 ASSOCIATIVE = ("&&", "||")
 LONGEST_LOPSIDED = 32
@@ -18,7 +18,7 @@ LONGEST_LOPSIDED = 32
 
 
 def stack_before(token: Node, state: Any) -> tuple[int, ...]:
-    """A copy, for wording an error. Raises TooDeep."""
+    """Return a copy of the parser's stack, for wording an error. Raises TooDeep."""
     if len(state.state_stack) > TALLEST_STACK:
         raise TooDeep(token)
     return tuple(state.state_stack)
@@ -29,17 +29,23 @@ def joined(left: Node, sign: Node, right: Node) -> Node:
 
 
 def run_of(parts: Sequence[Node], to_right: bool) -> Node:
-    """Operands, with one and the same operator between them."""
+    """Return the tree for some operands that have one and the same operator between them."""
     if len(parts) > 2 * LONGEST_LOPSIDED and parts[1].text in ASSOCIATIVE:
         middle = len(parts) // 2 | 1
         return joined(run_of(parts[:middle], to_right), parts[middle], run_of(parts[middle + 1 :], to_right))
-    tree = parts[-1] if to_right else parts[0]
-    for i in range(len(parts) - 2, 0, -2) if to_right else range(1, len(parts), 2):
-        tree = joined(parts[i - 1], parts[i], tree) if to_right else joined(tree, parts[i], parts[i + 1])
+    if to_right:
+        tree = parts[-1]
+        for index in range(len(parts) - 2, 0, -2):
+            tree = joined(parts[index - 1], parts[index], tree)
+    else:
+        tree = parts[0]
+        for index in range(1, len(parts), 2):
+            tree = joined(tree, parts[index], parts[index + 1])
     return tree
 
 
 def grouped_right(parts: Sequence[Node]) -> Node:
+    """Return the tree for a chain of operators that all group to the right."""
     tree, end = parts[-1], len(parts) - 1
     for _, signs in groupby(parts[-2::-2], lambda sign: sign.text):
         start = end - 2 * len(list(signs))
@@ -48,7 +54,7 @@ def grouped_right(parts: Sequence[Node]) -> Node:
 
 
 def unchained(root: Node) -> Node:
-    """Makes each `right_chain`, and each `left_chain` of one operator, binary. Raises TooDeep."""
+    """Make each `right_chain`, and each `left_chain` of one operator, binary. Raises TooDeep."""
     pending = [(root, 0)]
     while pending:
         node, level = pending.pop()

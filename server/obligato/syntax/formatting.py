@@ -9,7 +9,7 @@ from obligato.core.source import LINE_BREAK, Location, Source, Span
 from obligato.syntax.layout import Piece, Style, Writer, with_comments, written_lines
 
 Fact = tuple[int, object]
-"""Something that must not change, after the offset of the text that it is about."""
+"""A fact is something that must not change, after the offset of the text that it is about."""
 
 
 class Unformattable(Exception):
@@ -19,14 +19,16 @@ class Unformattable(Exception):
 
 
 class Reading(NamedTuple):
+    """A text as its language reads it for formatting."""
+
     pieces: Sequence[Piece]
     comments: Sequence[Span]
     meaning: Sequence[Fact]
-    """What the language's own parser makes of the text."""
+    """This is what the language's own parser makes of the text."""
 
 
 def laid_out(source: Source, read: Callable[[Source], Reading], style: Style) -> Source:
-    """Raises Unformattable, as `read` may."""
+    """Return the text in the standard layout. Raises Unformattable, as `read` may."""
 
     def facts(text: Source) -> list[Fact]:
         reading = read(text)
@@ -41,7 +43,7 @@ def laid_out(source: Source, read: Callable[[Source], Reading], style: Style) ->
 
 
 def wording(source: Source, pieces: Sequence[Piece]) -> Iterator[Fact]:
-    """Every token, and every comment with the token that it stands beside."""
+    """Yield every token, and every comment with the token that it stands beside."""
     comments = (comment for piece in pieces for comment in piece.comments)
     for line in written_lines(source, pieces):
         beside = None
@@ -55,7 +57,7 @@ def wording(source: Source, pieces: Sequence[Piece]) -> Iterator[Fact]:
 
 
 def confirm(source: Source, before: Sequence[Fact], read_result: Callable[[], Sequence[Fact]], action: str) -> None:
-    """Raises Unformattable at the first fact that the result does not share."""
+    """Raise Unformattable at the first fact that the result does not share."""
     try:
         after = read_result()
     except Unformattable:

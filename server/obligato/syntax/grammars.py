@@ -15,11 +15,11 @@ DEEPEST_NESTING = 600
 
 
 class TooDeep(Exception):
-    """Its argument is the node."""
+    """The text nests too deep. The argument is the node at which it does."""
 
 
 class Builder(Transformer[Token, Node]):
-    """A token's value is its Node. Only those of terminals that the grammar names are kept."""
+    """Builds a Node for each reduction. A token's value is its Node, and is kept only if the grammar names it."""
 
     def __init__(self, kept: frozenset[str]) -> None:
         super().__init__()
@@ -55,14 +55,17 @@ class Grammar:
         builder = Builder(frozenset(named))
         self.lark = lalr_parser(name, f"{text}\nabsent:\n", builder, start=start, keep_all_tokens=True)
         self.terminals: dict[str, str] = {terminal.pattern.value: terminal.name for terminal in self.lark.terminals}
-        """By spelling."""
+        """This has the name of each terminal, by its spelling."""
         self.table = self.begin().parse_conf.states
 
     def begin(self) -> Any:
         return self.lark.parse_interactive().parser_state
 
     def accepts(self, states: tuple[int, ...], kind: str) -> bool:
-        """Runs the reductions on a copy of the stack: LALR's lookahead sets alone accept too much."""
+        """Return whether a token of that kind can come next.
+
+        It runs the reductions on a copy of the stack, since LALR's lookahead sets alone accept too much.
+        """
         stack = list(states)
         while kind in self.table[stack[-1]]:
             action, rule = self.table[stack[-1]][kind]
@@ -73,7 +76,7 @@ class Grammar:
         return False
 
     def expected(self, states: tuple[int, ...]) -> set[str]:
-        """Spellings, or for a terminal with none that is fixed, its name."""
+        """Return the spellings of the tokens that can come next, or the name of one that has no fixed spelling."""
         spellings = {name: text for text, name in self.terminals.items()}
         return {spellings.get(k, k) for k in self.table[states[-1]] if k.isupper() and self.accepts(states, k)}
 
@@ -82,6 +85,6 @@ grammar = cache(Grammar)
 
 
 def feed(state: Any, token: Node) -> Node:
-    """Raises Lark's UnexpectedToken, or TooDeep. After "$END", it returns the tree."""
+    """Give the parser a token. After "$END", return the tree. Raises Lark's UnexpectedToken, or TooDeep."""
     tree: Node = state.feed_token(Token(token.kind, token), token.kind == "$END")
     return tree

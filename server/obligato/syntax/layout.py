@@ -29,12 +29,12 @@ class Piece:
 
     span: Span
     spaced: bool = True
-    """From the piece before, if they share a line."""
+    """A space sets it off from the piece before, if they share a line."""
     line_break: Break = Break.AS_WRITTEN
     level: int | None = None
-    """If it starts a statement: how deep, within the brackets around it. Further lines of that go one deeper."""
+    """If it starts a statement, this is its depth within the brackets around it. Further lines go one deeper."""
     under: tuple[int, int] | None = None
-    """Overrides its indentation: so many levels deeper than the line of the piece at this offset."""
+    """This overrides its indentation. It is the offset of another piece, and how many levels to go deeper."""
     opens: bool = False
     closes: bool = False
     ends_section: bool = False
@@ -42,7 +42,7 @@ class Piece:
     owns_comments: bool = False
     """A comment later on its line is about what starts here, whatever comes before."""
     comments: list[Span] = field(default_factory=list)
-    """Those between it and the piece before."""
+    """These are the comments between it and the piece before."""
 
     @property
     def starts_line(self) -> bool:
@@ -50,7 +50,7 @@ class Piece:
 
     @property
     def opens_body(self) -> bool:
-        """Its contents are indented from the head of a construct, however many lines that takes."""
+        """Return whether its contents are indented from the head of a construct, however many lines that takes."""
         return self.opens and self.under is not None and not self.under[1]
 
 
@@ -58,11 +58,11 @@ class Style(NamedTuple):
     indent: int
     comment_gap: int
     token: re.Pattern[str]
-    """The language's lexer, which tells what two pieces would be read as if they touched."""
+    """The language's lexer tells what two pieces would be read as if they touched."""
 
 
 def with_comments(source: Source, pieces: Sequence[Piece], comments: Sequence[Span]) -> list[Piece]:
-    """Hands each comment to the piece after it, and adds an empty one for the end of the file."""
+    """Hand each comment to the piece after it, and add an empty piece for the end of the file."""
     everything = [*pieces, Piece(Span(len(source.text), len(source.text)), line_break=Break.ALWAYS, level=0)]
     index = 0
     for comment in comments:
@@ -74,7 +74,7 @@ def with_comments(source: Source, pieces: Sequence[Piece], comments: Sequence[Sp
 
 
 def written_lines(source: Source, pieces: Sequence[Piece]) -> Iterator[list[tuple[int, bool]]]:
-    """What each line holds: the index of a piece, and whether this is only one of the comments before it."""
+    """Yield what each line holds: the index of a piece, and whether this is only a comment before it."""
     line: list[tuple[int, bool]] = []
     position = 0
     for index, piece in enumerate(pieces):
@@ -88,7 +88,7 @@ def written_lines(source: Source, pieces: Sequence[Piece]) -> Iterator[list[tupl
 
 
 def pinned_by_comments(source: Source, pieces: Sequence[Piece]) -> set[int]:
-    """A comment is about what shares its line, so no line is split or joined if that would change."""
+    """Return the pieces whose line breaks must stay, because a comment is about what shares its line."""
     pinned = set()
     for line in written_lines(source, pieces):
         seeks_owner = stuck = False
@@ -106,9 +106,9 @@ def pinned_by_comments(source: Source, pieces: Sequence[Piece]) -> set[int]:
 @dataclass
 class Bracket:
     outside: int
-    """The level of its closer."""
+    """This is the level of the closing bracket."""
     statement: int | None = None
-    """The level of the line where its current statement starts."""
+    """This is the level of the line on which its current statement starts."""
 
 
 class Writer:
@@ -118,12 +118,12 @@ class Writer:
         self.line: list[str] = []
         self.level = 0
         self.levels: dict[int, int] = {}
-        """By the offset of each piece written, the level of its line."""
+        """This has the level of each written piece's line, by the piece's offset."""
         self.brackets = [Bracket(-1)]
         self.last = Span(0, 0)
         self.last_piece: Piece | None = None
         self.remark_columns: tuple[int, int] | None = None
-        """Where the comment that ends the last line was, and where it is now."""
+        """These are the old and the new column of the comment that ends the last line."""
 
     def write(self, pieces: Sequence[Piece]) -> Source:
         pinned = pinned_by_comments(self.source, pieces)
@@ -131,14 +131,15 @@ class Writer:
             self.add(piece, Break.AS_WRITTEN if index in pinned else piece.line_break)
         while self.lines and not self.lines[-1]:
             self.lines.pop()
-        mark = BYTE_ORDER_MARK * self.source.text.startswith(BYTE_ORDER_MARK)
+        mark = BYTE_ORDER_MARK if self.source.text.startswith(BYTE_ORDER_MARK) else ""
         return Source(self.source.path, mark + "".join(line + self.source.newline for line in self.lines))
 
     def add(self, piece: Piece, wanted: Break) -> None:
         level, breaks = self.level_of(piece), self.breaks_before(piece, wanted)
         for comment, before, after in zip(piece.comments, breaks, breaks[1:], strict=False):
             leads = not after and comment is piece.comments[-1]
-            self.add_comment(comment, before, after, level + (not leads and self.is_deeper(comment, piece)))
+            is_deeper = not leads and self.is_deeper(comment, piece)
+            self.add_comment(comment, before, after, level + 1 if is_deeper else level)
         if breaks[-1] or not self.line:
             self.start_line(breaks[-1], level)
         elif self.needs_space(piece):
@@ -154,7 +155,7 @@ class Writer:
             self.brackets.append(Bracket(level if piece.opens_body else self.level))
 
     def level_of(self, piece: Piece) -> int:
-        """If it were to start a line."""
+        """Return the level that the piece would have if it started a line."""
         bracket = self.brackets[-1]
         if piece.closes:
             return max(bracket.outside, 0)
@@ -165,7 +166,7 @@ class Writer:
         return bracket.outside + 1 + (piece.level or 0)
 
     def breaks_before(self, piece: Piece, wanted: Break) -> list[int]:
-        """How many come before each of its comments, and before itself."""
+        """Return how many line breaks come before each of the piece's comments, and before the piece."""
         spans = (self.last, *piece.comments, piece.span)
         gaps = (self.source.text[one.end : other.start] for one, other in pairwise(spans))
         breaks = [min(len(LINE_BREAK.findall(gap)), 2) for gap in gaps]
@@ -218,7 +219,7 @@ class Writer:
         self.last = comment
 
     def moved(self, comment: str, old_indent: str, new_indent: str) -> str:
-        """The further lines of a comment move with its first, unless some are to the left of that."""
+        """Return the comment with its further lines moved as its first is, unless some are to the left of that."""
         first, *rest = [line.rstrip() for line in LINE_BREAK.split(comment)]
         if all(line.startswith(old_indent) for line in rest if line):
             rest = [line and new_indent + line.removeprefix(old_indent) for line in rest]

@@ -12,7 +12,7 @@ from obligato.core.resources import SEAL_SIZE, cache_file, seal
 
 
 def lalr_parser(name: str, grammar: str, builder: Transformer[Any, Any], **options: Any) -> Lark:
-    """Lark's own cache would not notice a changed byte, which could change what a formula means."""
+    """Return a parser for the grammar. Lark's own cache is not used, since it would not notice a changed byte."""
     recipe = repr((grammar, type(builder), options, lark.__version__)).encode()
     path = Path(named) if (named := cache_file(f"{name}.tables")) else None
     with suppress(OSError):

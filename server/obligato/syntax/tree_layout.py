@@ -1,4 +1,4 @@
-"""What formatting needs of a tree of Nodes, which does not hold its punctuation."""
+"""Gives a formatter the tokens of a file, each with its place in the tree. The tree alone has no punctuation."""
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
@@ -17,7 +17,7 @@ class Word:
     text: str
     kind: str
     node: Node
-    """The smallest rule that it is part of."""
+    """This is the smallest rule that the token is part of."""
     piece: Piece
 
     @property
@@ -26,11 +26,12 @@ class Word:
 
 
 def rules_in(node: Node) -> list[Node]:
-    """Its children, less the tokens and the empty ones."""
+    """Return the node's children, without the tokens and the empty ones."""
     return [child for child in node.children if child and child.kind.islower() and child.end > child.start]
 
 
 def shape(roots: Sequence[Node]) -> Iterator[Fact]:
+    """Yield the facts that say what the trees are, apart from their positions."""
     for root in roots:
         yield from ((node.start, (node.kind, node.text, list(map(bool, node.children)))) for node in root.walk())
 

@@ -1,4 +1,4 @@
-"""What the languages whose trees are Nodes share in answering an editor."""
+"""Helps the languages whose trees are Nodes to answer an editor's questions about names."""
 
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
@@ -30,15 +30,22 @@ def declared(name: Node, sort: SymbolKind, whole: Node, description: str, owner:
 
 
 def lexemes_of(tokens: Iterable[Node], within: Span, words: Collection[str]) -> Iterator[Lexeme]:
-    """`words` are names that the language has built in."""
+    """Yield the tokens in the span that are not names or comments. `words` are the language's built-in names."""
     for token in tokens:
         if token.start > within.end:
             return
-        if token.end >= within.start and token.kind not in ("COMMENT", "UNCLOSED") and token.text not in PUNCTUATION:
-            first = token.text[0]
-            kind = TokenKind.NUMBER if first.isdigit() else TokenKind.STRING if first == '"' else TokenKind.OPERATOR
-            if token.kind != "NAME" or token.text in words:
-                yield Lexeme(token.location.span, TokenKind.KEYWORD if first.isalpha() else kind, token.text)
+        if token.end < within.start or token.kind in ("COMMENT", "UNCLOSED") or token.text in PUNCTUATION:
+            continue
+        if token.kind != "NAME" or token.text in words:
+            yield Lexeme(token.location.span, _kind_of(token.text), token.text)
+
+
+def _kind_of(text: str) -> TokenKind:
+    if text[0].isalpha():
+        return TokenKind.KEYWORD
+    if text[0].isdigit():
+        return TokenKind.NUMBER
+    return TokenKind.STRING if text[0] == '"' else TokenKind.OPERATOR
 
 
 def bracketed(tokens: Iterable[Node], pairs: Mapping[str, str]) -> Iterator[Span]:
@@ -51,7 +58,7 @@ def bracketed(tokens: Iterable[Node], pairs: Mapping[str, str]) -> Iterator[Span
 
 
 class Resolution:
-    """The uses in the files of one model, and where each local name can be seen."""
+    """Collects the references in the files of one model, and where each local name can be seen."""
 
     def __init__(self, sources: Mapping[str, Source]) -> None:
         self.sources = sources
@@ -61,29 +68,34 @@ class Resolution:
     def text(self, node: Node, last: Node | None = None) -> str:
         return plain_text(self.sources[node.path], node.start, (last or node).end)
 
-    def note(self, name: Node, found: Declaration | None, is_write: bool = False) -> Declaration | None:
-        if found:
+    def note(self, name: Node, declaration: Declaration | None, is_write: bool = False) -> Declaration | None:
+        """Record that the name refers to the declaration, if there is one, and return that."""
+        if declaration:
             # The tester `is_Nil` uses the name of its constructor.
-            span = Span(name.end - len(found.name), name.end)
-            self.uses.setdefault(name.path, []).append(Reference(span, found, is_write))
-        return found
+            span = Span(name.end - len(declaration.name), name.end)
+            self.uses.setdefault(name.path, []).append(Reference(span, declaration, is_write))
+        return declaration
 
     def declare(self, name: Node, sort: SymbolKind, whole: Node, description: str, owner: str = "") -> Declaration:
-        self.note(name, found := declared(name, sort, whole, description, owner))
-        return found
+        declaration = declared(name, sort, whole, description, owner)
+        self.note(name, declaration)
+        return declaration
 
     def extended(self, outer: Table, inner: Sequence[Declaration], reach: Node) -> Table:
-        table = {**outer, **{found.name: found for found in reversed(inner)}}
-        self.reaches += [(reach, table)] * bool(inner)
+        """Return the table with some local names added, and record that they can be seen in `reach`."""
+        table = {**outer, **{declaration.name: declaration for declaration in reversed(inner)}}
+        if inner:
+            self.reaches.append((reach, table))
         return table
 
     def locals_at(self, path: str, offset: int) -> Table:
+        """Return the table of the innermost scope around the offset."""
         around = [
             (node, table) for node, table in self.reaches if node.path == path and node.start <= offset <= node.end
         ]
         return max(around[::-1], key=lambda pair: pair[0].start - pair[0].end)[1] if around else {}
 
     def words(self, path: str, span: Span) -> Iterator[Node]:
-        """Outside comments and strings."""
+        """Yield a name for each word in the span that is outside comments and strings."""
         text = COMMENT.sub(lambda match: " " * len(match[0]), self.sources[path][span])
         return (Node("NAME", path, span.start + w.start(), span.start + w.end(), w[0]) for w in WORD.finditer(text))

@@ -7,14 +7,14 @@ from obligato.core.source import Location, Span
 
 
 class Node:
-    """Its kind is a rule or terminal of the grammar. Punctuation and fixed keywords are not among its children."""
+    """A node whose kind is a rule or terminal of the grammar. Punctuation and fixed keywords are left out."""
 
     __slots__ = ("children", "depth", "end", "kind", "path", "start", "text")
 
     def __init__(self, kind: str, path: str, start: int, end: int, text: str = "", children: Any = ()) -> None:
         self.kind, self.path, self.start, self.end, self.text = kind, path, start, end, text
         self.children: list[Any] = children
-        """Nodes, with None for an optional part that is absent."""
+        """These are nodes, with None for an optional part that is absent."""
         self.depth = 1
 
     @property
