@@ -15,7 +15,8 @@ RECORD = "obligato-rodin.json"
 
 def element(tag, identity, *children, plugin="", **attributes):
     written = "".join(f" {CORE}{name}={quoteattr(str(value))}" for name, value in attributes.items())
-    opening = f"<{CORE}{tag} name={quoteattr(identity)}{f' {plugin}' * bool(plugin)}{written}"
+    plugin_data = f" {plugin}" if plugin else ""
+    opening = f"<{CORE}{tag} name={quoteattr(identity)}{plugin_data}{written}"
     return "\n".join([f"{opening}>", *children, f"</{CORE}{tag}>"]) if children else f"{opening}/>"
 
 
@@ -102,9 +103,9 @@ def sequents(path):
 
 
 def values(path, attribute):
-    """As another XML reader than Obligato's sees them."""
-    found = (part.get(CORE + attribute) for part in ElementTree.parse(path).iter())
-    return [value for value in found if value is not None]
+    """Return the values of an attribute, as an XML reader other than Obligato's sees them."""
+    attributes = (part.get(CORE + attribute) for part in ElementTree.parse(path).iter())
+    return [value for value in attributes if value is not None]
 
 
 class Pair:

@@ -90,7 +90,7 @@ class Editor:
             return self.random.choice([" ", "\n", "\n  ", "\n\n\t"])
 
         def written(part):
-            above = "".join(f"\n// {line}" for line in part.comment.splitlines()) + "\n" * bool(part.comment)
+            above = "".join(f"\n// {line}" for line in part.comment.splitlines()) + ("\n" if part.comment else "")
             if part.tag not in CLAUSES:
                 label = f"{case('theorem ') * part.flag}@{part.name}{colon} "
                 body = label + part.formula if part.formula else part.name
@@ -127,14 +127,14 @@ def meaning(text):
 
 
 def identities(text):
-    """The id and plug-in data of each element, by its name."""
-    found = {}
+    """Return the id and plug-in data of each element, by its name."""
+    by_name = {}
     for parent in ElementTree.fromstring(text).iter():
         assert len({child.get("name") for child in parent}) == len(parent)
         for child in parent:
             name = next(filter(None, (child.get(CORE + key) for key in ("label", "identifier", "target"))))
-            found[parent.get(CORE + "label"), name] = child.get("name"), child.get("my.data")
-    return found
+            by_name[parent.get(CORE + "label"), name] = child.get("name"), child.get("my.data")
+    return by_name
 
 
 class Trial:

@@ -81,8 +81,8 @@ def test_the_examples_survive_the_way_to_rodin_and_back(tmp_path, example):
 def test_a_new_project_has_what_rodin_needs(tmp_path):
     project = exported(tmp_path, text_of(EXAMPLES / "bridge/bridge.eventb"))
     description = ElementTree.parse(project / ".project")
-    found = [description.findtext(path) for path in ("name", "natures/nature", "buildSpec/buildCommand/name")]
-    assert found == ["rodin", "org.rodinp.core.rodinnature", "org.rodinp.core.rodinbuilder"]
+    fields = [description.findtext(path) for path in ("name", "natures/nature", "buildSpec/buildCommand/name")]
+    assert fields == ["rodin", "org.rodinp.core.rodinnature", "org.rodinp.core.rodinbuilder"]
     for name, version in {"limits.buc": "3", "one_lane.bum": "5"}.items():
         root = ElementTree.parse(project / name).getroot()
         assert (root.get("version"), root.get(CORE + "configuration")) == (version, "org.eventb.core.fwd")

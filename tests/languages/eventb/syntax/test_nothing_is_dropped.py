@@ -42,8 +42,8 @@ def warnings(files):
 )
 def test_a_slip_that_would_hide_part_of_a_text_is_an_error(old, new, marked, message):
     assert old in TANK
-    found = errors(TANK.replace(old, new))
-    assert any(text == marked and message in said for _, text, said in found), found
+    reported = errors(TANK.replace(old, new))
+    assert any(text == marked and message in said for _, text, said in reported), reported
 
 
 def test_a_colon_label_does_not_take_the_formula_before_a_forgotten_at_sign():
