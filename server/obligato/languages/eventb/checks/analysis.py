@@ -1,4 +1,4 @@
-"""All that is known of some Event-B files before any solver runs."""
+"""Links some Event-B files, and lists their static problems, obligations and sanity checks. It runs no solver."""
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
@@ -13,8 +13,8 @@ from obligato.core.sanity_checks import SanityCheck
 from obligato.core.verdicts import Verdict
 from obligato.languages.eventb.checks.check_groups import check_groups_of, elements_of, guards_of
 from obligato.languages.eventb.checks.checklist import Checklist, checklist_for
-from obligato.languages.eventb.checks.contradictions import ContradictionProbes
-from obligato.languages.eventb.checks.hint_comments import Advice, marks
+from obligato.languages.eventb.checks.contradictions import ContradictionChecks
+from obligato.languages.eventb.checks.hint_comments import HintSet, hint_comments_in
 from obligato.languages.eventb.checks.obligation_check import ObligationCheck
 from obligato.languages.eventb.checks.obligations.obligation import Obligation
 from obligato.languages.eventb.checks.premises import Premises
@@ -29,7 +29,7 @@ from obligato.languages.eventb.syntax.reader import read_file
 
 
 class EventBAnalysis:
-    # The axioms are listed by their probe, and only if no values are found for them.
+    # The axioms are listed by their sanity check, and only if no values are found for them.
     assumptions: Sequence[Assumption] = ()
 
     def __init__(self, project: Project) -> None:
@@ -45,44 +45,50 @@ class EventBAnalysis:
         ]
         for path, units in self.linker.units.items():
             if any(unit.done for unit in units) or path in self.linker.given:
-                problems = list(self.make_checklists(path, units))
-                self.problems += problems if path in self.linker.given else []
+                problems = list(self._make_checklists(path, units))
+                if path in self.linker.given:
+                    self.problems += problems
 
-    def make_checklists(self, path: str, units: Sequence[Unit]) -> Iterator[Problem]:
-        """A hint belongs to the component around it."""
+    def _make_checklists(self, path: str, units: Sequence[Unit]) -> Iterator[Problem]:
+        """Make a checklist for each component in the file, and yield a warning for each hint that is not used.
+
+        A hint belongs to the component around it.
+        """
         comments = [c for c in read_file(self.project.sources[path]).comments if "obligato" in c.text]
         hints: dict[Unit | None, list[Snippet]] = {unit: [] for unit in (None, *units)}
         for comment in comments:
             start = comment.location.span.start
             around = (u for u in units if u.syntax.extent.span.start <= start < u.syntax.extent.span.end)
             hints[next(around, None)].append(comment)
-        for _, location in marks(hints[None]):
+        for _, location in hint_comments_in(hints[None]):
             message = "this hint is not used: it must be inside a context or machine"
             yield Problem(Code.HINT, location, message, Severity.WARNING)
         for unit in units:
             if unit.model:
                 self.checklists[unit.model] = checklist_for(unit.model, hints[unit], evidence_for(path, self.project))
                 # An error can take away the obligation that a good hint names.
-                yield from () if unit.errors() else self.checklists[unit.model].mismatches
+                if not unit.errors():
+                    yield from self.checklists[unit.model].mismatches
 
     def steps(self) -> Iterator[object]:
+        """Do the work of the analysis in small steps, between which the caller may do other work."""
         for checklist in self.checklists.values():
-            yield from checklist.duties.steps()
+            yield from checklist.obligations.steps()
             yield checklist.checks
             yield checklist.constant_terms
         for checklist in map(self.checklists.__getitem__, self.given):
-            yield from checklist.duties.system_steps()
+            yield from checklist.obligations.system_steps()
             yield checklist.sanity_checks
 
     @property
-    def advice(self) -> dict[Obligation, Advice]:
+    def advice(self) -> dict[Obligation, HintSet]:
         return {about: advice for own in self.checklists.values() for about, advice in own.advice.items()}
 
     def obligations(self, component: Component) -> list[Obligation]:
-        return self.checklists[component].duties.obligations
+        return self.checklists[component].obligations.all
 
     def system(self, machine: Machine) -> System | None:
-        return self.checklists[machine].duties.system
+        return self.checklists[machine].obligations.system
 
     def checks_of(self, component: Component) -> list[ObligationCheck]:
         return self.checklists[component].checks
@@ -92,7 +98,8 @@ class EventBAnalysis:
         return {component: self.checks_of(component) for component in self.given}
 
     @cached_property
-    def other_checks(self) -> dict[Component, list[ObligationCheck]]:
+    def _other_checks(self) -> dict[Component, list[ObligationCheck]]:
+        """Return the checks of the components that the given ones build on."""
         return {component: self.checks_of(component) for component in self.units if component not in self.own_checks}
 
     @cached_property
@@ -101,7 +108,7 @@ class EventBAnalysis:
 
     @cached_property
     def further_checks(self) -> Sequence[Check]:
-        return [check for checks in self.other_checks.values() for check in checks]
+        return [check for checks in self._other_checks.values() for check in checks]
 
     @property
     def files_in_checks(self) -> set[str]:
@@ -109,24 +116,25 @@ class EventBAnalysis:
         return {part.syntax.extent.path for component in checked for part in foundation(component)}
 
     @cached_property
-    def faulty(self) -> set[Component]:
+    def _faulty(self) -> set[Component]:
+        """Return the components that have static errors."""
         return {component for component, unit in self.units.items() if unit.errors()}
 
     @cached_property
-    def known_premises(self) -> Premises:
-        return Premises(self.own_checks | self.other_checks, self.faulty)
+    def _premises(self) -> Premises:
+        return Premises(self.own_checks | self._other_checks, self._faulty)
 
     def premises(self, check: Check, verdict: Verdict) -> Sequence[Premise]:
-        return self.known_premises.of_check[check]
+        return self._premises.of_check[check]
 
     @cached_property
     def subjects(self) -> Sequence[CheckGroup]:
-        found: list[CheckGroup] = []
+        groups: list[CheckGroup] = []
         for component in self.given:
-            if probe := self.contradiction_probes.of_axioms.get(component):
-                found.append(CheckGroup("axioms", component.name, probe.location, (), probe=probe))
-            found += check_groups_of(component, self.own_checks[component], self.known_premises, self.faulty)
-        return found
+            if sanity_check := self._contradiction_checks.of_axioms.get(component):
+                groups.append(CheckGroup("axioms", component.name, sanity_check.location, (), probe=sanity_check))
+            groups += check_groups_of(component, self.own_checks[component], self._premises, self._faulty)
+        return groups
 
     @cached_property
     def contents(self) -> Contents:
@@ -134,9 +142,10 @@ class EventBAnalysis:
         models = {part.syntax.extent: part for part in self.given}
         elements: list[Element] = []
         for syntax in (syntax for file in files for syntax in file.components):
-            parts = list(foundation(model)) if (model := models.get(syntax.extent)) else []
+            model = models.get(syntax.extent)
+            parts = list(foundation(model)) if model else []
             is_checked = bool(parts) and not any(self.units[part].errors() for part in parts)
-            premises = [self.known_premises.of_component[model]] if isinstance(model, Machine) else []
+            premises = [self._premises.of_component[model]] if isinstance(model, Machine) else []
             elements += elements_of(syntax, model, is_checked, premises)
         return Contents(elements, [comment.location for file in files for comment in file.comments])
 
@@ -146,12 +155,12 @@ class EventBAnalysis:
         return [guard for machine in machines for guard in guards_of(machine, self.checks_of(machine))]
 
     @cached_property
-    def contradiction_probes(self) -> ContradictionProbes:
+    def _contradiction_checks(self) -> ContradictionChecks:
         theorems = {component: checklist.theorems for component, checklist in self.checklists.items()}
         terms = {component: checklist.constant_terms for component, checklist in self.checklists.items()}
-        return ContradictionProbes(list(self.units), self.given, theorems, terms)
+        return ContradictionChecks(list(self.units), self.given, theorems, terms)
 
     @cached_property
     def sanity_checks(self) -> Sequence[SanityCheck]:
-        others = (probe for component in self.given for probe in self.checklists[component].sanity_checks)
-        return [*self.contradiction_probes.all, *others]
+        others = (sanity_check for component in self.given for sanity_check in self.checklists[component].sanity_checks)
+        return [*self._contradiction_checks.all, *others]

@@ -15,7 +15,7 @@ from obligato.languages.eventb.syntax.formula.tree import Op
 def check_groups_of(
     component: Component, checks: Sequence[ObligationCheck], premises: Premises, faulty: set[Component]
 ) -> Iterator[CheckGroup]:
-    """`faulty` are the components with static errors."""
+    """Yield a group for each fact, variant and event. `faulty` are the components with static errors."""
     about: dict[Clause | Event | None, list[ObligationCheck]] = defaultdict(list)
     for check in checks:
         about[check.obligation.clause].append(check)
@@ -31,21 +31,25 @@ def check_groups_of(
     for variant in component.variants:
         yield CheckGroup("variant", name, variant.mark, about[variant], premises=whole, has_errors=has_errors)
     for event in (event for event in component.events if event.syntax):
-        is_whole = event.intact and event.complete
-        yield CheckGroup(event.name, name, event.mark, about[event], is_claim=False, has_errors=not is_whole)
+        is_intact = event.intact and event.complete
+        yield CheckGroup(event.name, name, event.mark, about[event], is_claim=False, has_errors=not is_intact)
 
 
 def elements_of(
     syntax: ComponentSyntax, model: Component | None, is_checked: bool, safety: Sequence[Premise]
 ) -> Iterator[Element]:
-    """`safety` is what a claim about the runs of a machine rests on."""
+    """Yield each piece of the component's text to which a requirement can be traced.
+
+    `safety` is what a claim about the runs of a machine depends on.
+    """
     events = model.events if isinstance(model, Machine) else ()
     disabled = {event.name for event in events if any(guard.formula.op is Op.FALSITY for guard in event.guards)}
     yield Element(syntax.name.text, syntax.extent, is_checked, premises=safety, is_declaration=True)
     for declared in (*syntax.sets, *syntax.identifiers):
         yield Element(declared.text, declared.location, is_checked, is_declaration=True)
     yield from (
-        Element(f.label.text if f.label else "", f.extent, is_checked) for f in (*syntax.facts, *syntax.variants)
+        Element(clause.label.text if clause.label else "", clause.extent, is_checked)
+        for clause in (*syntax.facts, *syntax.variants)
     )
     for event in syntax.events:
         name, is_disabled = event.name.text, event.name.text in disabled
@@ -56,6 +60,7 @@ def elements_of(
 
 
 def guards_of(machine: Machine, checks: Sequence[ObligationCheck]) -> Iterator[Guard]:
+    """Yield each guard of the machine, with the checks that have it as a hypothesis."""
     assuming: dict[tuple[Event | None, str], list[ObligationCheck]] = defaultdict(list)
     for check in checks:
         for label in {hypothesis.label for hypothesis in check.sequent.hypotheses if not hypothesis.owner}:
@@ -63,6 +68,6 @@ def guards_of(machine: Machine, checks: Sequence[ObligationCheck]) -> Iterator[G
     for event in machine.events:
         for guard in event.guards:
             users = assuming[event, guard.label]
-            own = event.syntax and guard.element in event.syntax.guards
-            mark = guard.mark if own else event.mark
+            is_own = event.syntax and guard.element in event.syntax.guards
+            mark = guard.mark if is_own else event.mark
             yield Guard(machine.name, f"{event.name}/{guard.label}", mark, guard.label, users)

@@ -1,4 +1,4 @@
-"""What has to be proved of one component. It outlives the edits that leave the component as it was."""
+"""Collects the obligations and sanity checks of one component. They are kept across edits that leave it as it was."""
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property, partial
@@ -7,102 +7,118 @@ from obligato.core.memo import Memo
 from obligato.core.problems import Problem
 from obligato.core.sanity_checks import SanityCheck
 from obligato.languages.eventb.checks.contradictions import constant_terms
-from obligato.languages.eventb.checks.hint_comments import Advice, marks, read_hints
+from obligato.languages.eventb.checks.hint_comments import HintSet, hint_comments_in, read_hints
 from obligato.languages.eventb.checks.obligation_check import ObligationCheck
 from obligato.languages.eventb.checks.obligations.components import obligations_in
 from obligato.languages.eventb.checks.obligations.hypotheses import stated_by
 from obligato.languages.eventb.checks.obligations.obligation import Obligation
 from obligato.languages.eventb.checks.questions import Theorem
-from obligato.languages.eventb.checks.sanity_checks import behaviour_probes, tautology_probes, theorem_probes
+from obligato.languages.eventb.checks.sanity_checks import behaviour_checks, tautology_checks, theorem_checks
 from obligato.languages.eventb.checks.sequent import Hypothesis
-from obligato.languages.eventb.engine.explore.system import System, Transition, is_whole, system_of, transition_of
+from obligato.languages.eventb.engine.explore.system import System, Transition, is_error_free, system_of, transition_of
 from obligato.languages.eventb.rodin.evidence import Evidence, rodin_proof
 from obligato.languages.eventb.semantics.typed import Component, Event, Machine
 from obligato.languages.eventb.syntax.components import Snippet
 from obligato.languages.eventb.syntax.formula.tree import Formula
 
 
-class Duties:
-    """Checks refer to this and not to their list, so that no cycle keeps an old version from being freed at once."""
+class Obligations:
+    """Generates the obligations and the transition system of a component, one event at a time.
+
+    Checks refer to this and not to their `Checklist`, so that no reference cycle keeps an old version from being freed
+    at once.
+    """
 
     def __init__(self, component: Component) -> None:
         self.component = component
-        self.parts: list[Event | None] = [None, *(component.events if isinstance(component, Machine) else ())]
-        self.generated: dict[Event | None, list[Obligation]] = {}
-        self.transitions: dict[Event, Transition] = {}
+        self._events: list[Event | None] = [None, *(component.events if isinstance(component, Machine) else ())]
+        """None stands for the obligations that belong to no event."""
+        self._generated: dict[Event | None, list[Obligation]] = {}
+        self._transitions: dict[Event, Transition] = {}
 
-    def obligations_in(self, part: Event | None) -> list[Obligation]:
-        if part not in self.generated:
-            self.generated.setdefault(part, obligations_in(self.component, part))
-        return self.generated[part]
+    def of_event(self, event: Event | None) -> list[Obligation]:
+        if event not in self._generated:
+            self._generated.setdefault(event, obligations_in(self.component, event))
+        return self._generated[event]
 
     def steps(self) -> Iterator[object]:
-        return map(self.obligations_in, self.parts)
+        """Generate the obligations in small steps, between which the caller may do other work."""
+        return map(self.of_event, self._events)
 
     @cached_property
-    def obligations(self) -> list[Obligation]:
-        return [obligation for part in self.parts for obligation in self.obligations_in(part)]
+    def all(self) -> list[Obligation]:
+        return [obligation for event in self._events for obligation in self.of_event(event)]
 
     def system_steps(self) -> Iterator[object]:
-        if isinstance(machine := self.component, Machine) and is_whole(machine):
-            for event in (event for event in machine.events if event not in self.transitions):
-                yield self.transitions.setdefault(event, transition_of(machine, event, self.obligations_in(event))).key
+        """Build the transitions and their keys in small steps, one for each event."""
+        machine = self.component
+        if not isinstance(machine, Machine) or not is_error_free(machine):
+            return
+        for event in machine.events:
+            if event not in self._transitions:
+                transition = transition_of(machine, event, self.of_event(event))
+                yield self._transitions.setdefault(event, transition).key
 
     @cached_property
     def system(self) -> System | None:
-        """None when errors hide some of what the machine does."""
+        """Return the transition system, or None for a context and for a machine that errors partly hide."""
         list(self.system_steps())
         machine = self.component
-        return system_of(machine, self.transitions) if isinstance(machine, Machine) and self.transitions else None
+        return system_of(machine, self._transitions) if isinstance(machine, Machine) and self._transitions else None
 
 
 class Checklist:
     def __init__(self, component: Component, hints: Sequence[Snippet], evidence: Evidence) -> None:
-        """`hints` are the comments in it that may hold some."""
-        self.duties, self.evidence = Duties(component), evidence
-        self.advice: dict[Obligation, Advice] = {}
+        """Read the proof hints. `hints` are the comments in the component that may hold some."""
+        self.obligations, self.evidence = Obligations(component), evidence
+        self.advice: dict[Obligation, HintSet] = {}
         self.mismatches: list[Problem] = []
-        if found := list(marks(hints)):
-            self.advice, self.mismatches = read_hints(found, self.duties.obligations)
+        if comments := list(hint_comments_in(hints)):
+            self.advice, self.mismatches = read_hints(comments, self.obligations.all)
 
     @cached_property
     def checks(self) -> list[ObligationCheck]:
-        duties, proof, plain = self.duties, partial(rodin_proof, self.evidence), Advice()
+        # The lambda must not refer to `self`: see `Obligations`.
+        obligations = self.obligations
+        proof = partial(rodin_proof, self.evidence)
+        no_hints = HintSet()
         return [
-            ObligationCheck(o, self.advice.get(o, plain), lambda _: duties.system, proof) for o in duties.obligations
+            ObligationCheck(obligation, self.advice.get(obligation, no_hints), lambda _: obligations.system, proof)
+            for obligation in obligations.all
         ]
 
     @cached_property
     def sanity_checks(self) -> list[SanityCheck]:
         """Return all but the searches for a contradiction, which several components can share."""
-        component = self.duties.component
+        component = self.obligations.component
         if not isinstance(component, Machine):
-            return list(theorem_probes(component))
-        system = self.duties.system
-        return [*tautology_probes(component), *(behaviour_probes(component, system) if system else ())]
+            return list(theorem_checks(component))
+        system = self.obligations.system
+        return [*tautology_checks(component), *(behaviour_checks(component, system) if system else ())]
 
     @cached_property
     def theorems(self) -> list[Theorem]:
         """Return the claims that are to be proved from the axioms alone."""
-        component, advice = self.duties.component, self.advice.items()
+        component, advice = self.obligations.component, self.advice.items()
         if isinstance(component, Machine):
-            first = next(event for event in component.events if event.is_initialisation)
+            initialisation = next(event for event in component.events if event.is_initialisation)
             return [
-                Theorem(Hypothesis(goal.name, goal.sequent.goal), tuple(self.advice.get(goal, Advice()).hints))
-                for goal in self.duties.obligations_in(first)
+                Theorem(Hypothesis(goal.name, goal.sequent.goal), tuple(self.advice.get(goal, HintSet()).hints))
+                for goal in self.obligations.of_event(initialisation)
             ]
-        hints = {about.clause: tuple(given.hints) for about, given in advice if about.kind == "THM"}
+        hints = {obligation.clause: tuple(given.hints) for obligation, given in advice if obligation.kind == "THM"}
         facts = zip(component.facts, stated_by(component), strict=True)
         return [Theorem(statement, hints.get(fact, ())) for fact, statement in facts if fact.theorem]
 
     @cached_property
     def constant_terms(self) -> list[Formula]:
-        return constant_terms(self.duties.component, self.duties.obligations)
+        return constant_terms(self.obligations.component, self.obligations.all)
 
 
-CHECKLISTS = Memo[Checklist]()
+_CHECKLISTS = Memo[Checklist]()
 
 
 def checklist_for(component: Component, hints: Sequence[Snippet], evidence: Evidence) -> Checklist:
+    """Return the checklist of the component, reusing the last one if its inputs are unchanged."""
     inputs = (component, hints, evidence)
-    return CHECKLISTS.get((component.syntax.extent.path, component.name), inputs, partial(Checklist, *inputs))
+    return _CHECKLISTS.get((component.syntax.extent.path, component.name), inputs, partial(Checklist, *inputs))

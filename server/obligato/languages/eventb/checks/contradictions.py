@@ -1,4 +1,4 @@
-"""The probes that ask whether axioms and invariants are satisfiable, and where their findings are shown."""
+"""Builds the sanity checks that ask whether axioms and invariants are satisfiable, and reports their findings."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
@@ -19,7 +19,7 @@ from obligato.languages.eventb.engine.explore.system import assumed_by, assumed_
 from obligato.languages.eventb.semantics.typed import Clause, Component, Context, Machine, foundation
 from obligato.languages.eventb.syntax.formula.tree import Formula, Op
 
-_TELLING_OPERATORS = frozenset({Op.CARD, Op.FINITE, Op.MIN, Op.MAX, Op.POWER, Op.APPLY})
+_LEMMA_OPERATORS = frozenset({Op.CARD, Op.FINITE, Op.MIN, Op.MAX, Op.POWER, Op.APPLY})
 _MOST_TERMS = 24
 _MOST_NOTES = 12
 
@@ -27,18 +27,18 @@ _MOST_NOTES = 12
 def constant_terms(component: Component, obligations: Iterable[Obligation]) -> list[Formula]:
     """Return the terms of the goals that bring lemmas or instances into a proof, and that mention only constants."""
     constants = {name for part in foundation(component) if isinstance(part, Context) for name in part.types}
-    found: dict[Formula, None] = {}
+    terms: dict[Formula, None] = {}
     pending = [obligation.goal.formula for obligation in obligations][::-1]
-    while pending and len(found) < _MOST_TERMS:
+    while pending and len(terms) < _MOST_TERMS:
         node = pending.pop()
-        if node.op in _TELLING_OPERATORS and node.free and constants.issuperset(node.free):
-            found[node] = None
+        if node.op in _LEMMA_OPERATORS and node.free and constants.issuperset(node.free):
+            terms[node] = None
         if not constants.isdisjoint(node.free) and constants.isdisjoint(variable.value for variable in node.bound):
             pending += reversed(node.args)
-    return list(found)
+    return list(terms)
 
 
-class ContradictionProbes:
+class ContradictionChecks:
     def __init__(
         self,
         components: Sequence[Component],
@@ -46,10 +46,14 @@ class ContradictionProbes:
         theorems: Mapping[Component, Sequence[Theorem]],
         terms: Mapping[Component, Sequence[Formula]],
     ) -> None:
-        """Each of the components must come after those that it builds on."""
+        """Build a check for each distinct set of contexts with axioms, and for each given machine with invariants.
+
+        Each of the components must come after those that it builds on.
+        """
         self._given = given
         self.of_axioms: dict[Component, SanityCheck] = {}
-        """For each context with axioms, and for each component that is the first to put several together."""
+        """There is one for each context with axioms, and for each component that is the first to put several together.
+        """
         users: dict[frozenset[Context], list[Component]] = {}
         for component in components:
             if contexts := frozenset(filter(assumed_by, _contexts_in(component))):
@@ -67,11 +71,11 @@ class ContradictionProbes:
                 tuple(claim for claim in claims if names.issuperset(claim.statement.formula.free)),
                 tuple(dict.fromkeys(wanted))[:_MOST_TERMS],
             )
-            self.of_axioms[first] = self._axioms_probe(first, facts)
+            self.of_axioms[first] = self._axioms_check(first, facts)
         machines = (part for part in given if isinstance(part, Machine) and assumed_by(part))
-        self.all = [*self.of_axioms.values(), *map(self._invariants_probe, machines)]
+        self.all = [*self.of_axioms.values(), *map(self._invariants_check, machines)]
 
-    def _axioms_probe(self, component: Component, facts: Facts) -> SanityCheck:
+    def _axioms_check(self, component: Component, facts: Facts) -> SanityCheck:
         name, labels = component.syntax.name, listing((axiom.label for axiom in facts.assumed), limit=3)
         is_own = isinstance(component, Context) and bool(assumed_by(component))
         axioms = f"the axioms of {name.text}" if is_own else f"the axioms that {name.text} puts together"
@@ -87,7 +91,7 @@ class ContradictionProbes:
             [Assumption(AssumptionKind.AXIOM, name.text, name.location, description)],
         )
 
-    def _invariants_probe(self, machine: Machine) -> SanityCheck:
+    def _invariants_check(self, machine: Machine) -> SanityCheck:
         name, task = machine.syntax.name, _task(Facts(assumed_in(machine), machine.complete))
         question = f"whether the invariants of {name.text} are consistent"
         report, makes_vacuous = partial(_report, machine, self._given), partial(_makes_vacuous, machine)
@@ -120,6 +124,7 @@ def _report(component: Component, given: Sequence[Component], finding: Finding) 
 
 
 def _makes_vacuous(component: Component, finding: Finding, check: Check) -> bool:
+    """Return whether the check has all the contradictory facts among its hypotheses."""
     if not isinstance(check, ObligationCheck):
         return False
     # Components in different folders can have one name, so a title alone does not tell a fact.

@@ -1,4 +1,4 @@
-"""Reads proof hints from comments, and matches them with obligations."""
+"""Reads proof hints from `// obligato:` comments, type-checks them, and matches them with obligations."""
 
 import re
 from collections import defaultdict
@@ -12,7 +12,7 @@ from obligato.core.problems import Problem, Severity
 from obligato.core.source import Location, Span
 from obligato.languages.eventb.checks.obligations.obligation import Obligation
 from obligato.languages.eventb.engine.prover.goals import split
-from obligato.languages.eventb.engine.prover.hints import Hint, Kind, candidates
+from obligato.languages.eventb.engine.prover.hints import Hint, HintKind, candidates
 from obligato.languages.eventb.semantics.inference import infer
 from obligato.languages.eventb.semantics.shapes import equations
 from obligato.languages.eventb.semantics.typed import Context, foundation
@@ -24,55 +24,60 @@ from obligato.languages.eventb.syntax.formula.tree import Formula, Op
 from obligato.languages.eventb.syntax.formula.types import Type
 from obligato.repair.proposers.bad_states import BAD_STATE
 
-FORMAT_VERSION = 1
-LONGEST_BUDGET = 86_400
+_FORMAT_VERSION = 1
+_LONGEST_BUDGET = 86_400
 MARK = re.compile(
     r"^[ \t*]*(?P<all>obligato(?:/(?P<version>\d{1,9}))?:(?P<rest>[^\r\n]*?))[ \t]*(?=[\r\n]|\Z)", re.MULTILINE
 )
 PARTS = re.compile(r"\s*(?P<pattern>\S+)\s+(?P<verb>\S+)\s*(?P<arguments>.*)")
-VERBS = (*Kind, "budget", "waive")
+_VERBS = (*HintKind, "budget", "waive")
 
 
 class Mismatch(Exception):
-    """Why a hint does not fit."""
+    """A hint is malformed, or does not fit its obligation. The message says why."""
 
 
 @dataclass
-class Advice:
-    """All that the comments say about one obligation."""
+class HintSet:
+    """The proof hints, time budget and waiver that the comments give to one obligation."""
 
     hints: list[Hint] = field(default_factory=list)
     seconds: float = 0.0
     waiver: str = ""
 
 
-def marks(comments: Sequence[Snippet]) -> Iterator[tuple[re.Match[str], Location]]:
+def hint_comments_in(comments: Sequence[Snippet]) -> Iterator[tuple[re.Match[str], Location]]:
+    """Yield each hint in the comments with its location. Marks of bad states are not hints."""
     for comment in comments:
-        for mark in MARK.finditer(comment.text):
-            if not BAD_STATE.match(mark["all"]):
-                yield mark, comment.locate(Span(*mark.span("all")))
+        for comment_match in MARK.finditer(comment.text):
+            if not BAD_STATE.match(comment_match["all"]):
+                yield comment_match, comment.locate(Span(*comment_match.span("all")))
 
 
 def read_hints(
-    found: Sequence[tuple[re.Match[str], Location]], obligations: Sequence[Obligation]
-) -> tuple[dict[Obligation, Advice], list[Problem]]:
-    advice: dict[Obligation, Advice] = defaultdict(Advice)
+    comments: Sequence[tuple[re.Match[str], Location]], obligations: Sequence[Obligation]
+) -> tuple[dict[Obligation, HintSet], list[Problem]]:
+    """Return the hints for each obligation, and a warning for each comment that fits none."""
+    advice: dict[Obligation, HintSet] = defaultdict(HintSet)
     problems = []
-    for mark, location in found:
+    for comment_match, location in comments:
         try:
-            give(mark, obligations, advice)
+            _add_hint(comment_match, obligations, advice)
         except (Mismatch, FormulaError) as error:
             reason = error.message if isinstance(error, FormulaError) else error
             problems.append(Problem(Code.HINT, location, f"this hint is not used: {reason}", Severity.WARNING))
     return dict(advice), problems
 
 
-def give(mark: re.Match[str], obligations: Sequence[Obligation], advice: dict[Obligation, Advice]) -> None:
-    if int(mark["version"] or FORMAT_VERSION) != FORMAT_VERSION:
-        raise Mismatch(f"it has format version {mark['version']}, and this Obligato reads {FORMAT_VERSION}")
-    parts = PARTS.fullmatch(mark["rest"])
-    if not parts or parts["verb"] not in VERBS:
-        raise Mismatch(f"expected the name of an obligation, and then {listing(VERBS, 'or')}")
+def _add_hint(
+    comment_match: re.Match[str], obligations: Sequence[Obligation], advice: dict[Obligation, HintSet]
+) -> None:
+    """Add one hint to each obligation that its pattern matches. Raise if it fits none of them."""
+    if int(comment_match["version"] or _FORMAT_VERSION) != _FORMAT_VERSION:
+        raise Mismatch(f"it has format version {comment_match['version']}, and this Obligato reads {_FORMAT_VERSION}")
+    parts = PARTS.fullmatch(comment_match["rest"])
+    if not parts or parts["verb"] not in _VERBS:
+        raise Mismatch(f"expected the name of an obligation, and then {listing(_VERBS, 'or')}")
     pattern, verb, arguments = parts["pattern"].removesuffix(":"), parts["verb"], parts["arguments"]
     wanted = re.compile(re.escape(pattern).replace(r"\*", ".*").replace(r"\?", "."))
     matching = [obligation for obligation in obligations if wanted.fullmatch(obligation.name)]
@@ -81,16 +86,17 @@ def give(mark: re.Match[str], obligations: Sequence[Obligation], advice: dict[Ob
         suggestion = f" (did you mean {similar[0]}?)" if similar else ""
         raise Mismatch(f"this component has no obligation {pattern}{suggestion}")
     if not arguments:
-        raise Mismatch(f"expected {'a reason' if verb == 'waive' else 'more'} after '{verb}'")
+        missing = "a reason" if verb == "waive" else "more"
+        raise Mismatch(f"expected {missing} after '{verb}'")
     failures: list[Exception] = []
     for obligation in matching:
         if verb == "waive":
             advice[obligation].waiver = legible(arguments)
         elif verb == "budget":
-            advice[obligation].seconds = seconds_in(arguments)
+            advice[obligation].seconds = _seconds_in(arguments)
         else:
             try:
-                hint = HintReader(obligation).read(Kind(verb), arguments)
+                hint = HintReader(obligation).read(HintKind(verb), arguments)
                 advice[obligation].hints.append(hint)
             except (Mismatch, FormulaError) as error:
                 failures.append(error)
@@ -98,50 +104,54 @@ def give(mark: re.Match[str], obligations: Sequence[Obligation], advice: dict[Ob
         raise failures[0]
 
 
-def seconds_in(text: str) -> float:
+def _seconds_in(text: str) -> float:
     match = re.fullmatch(r"([0-9]+(?:\.[0-9]+)?)\s*s?", text)
-    if not match or not 0 < float(match[1]) <= LONGEST_BUDGET:
-        raise Mismatch(f"expected a number of seconds, up to {LONGEST_BUDGET}, after 'budget'")
+    if not match or not 0 < float(match[1]) <= _LONGEST_BUDGET:
+        raise Mismatch(f"expected a number of seconds, up to {_LONGEST_BUDGET}, after 'budget'")
     return float(match[1])
 
 
 class HintReader:
+    """Parses the arguments of a hint, with the names and types that one obligation has."""
+
     def __init__(self, obligation: Obligation) -> None:
         self.name, self.hypotheses = obligation.name, obligation.sequent.hypotheses
         self.parts = split(obligation.sequent)
         declared: dict[str, Type | None] = {}
         for component in foundation(obligation.component):
             declared |= component.types if isinstance(component, Context) else component.variables
-        declared |= obligation.event.parameters if obligation.event else {}
+        if obligation.event:
+            declared |= obligation.event.parameters
         for formula in (*(hypothesis.formula for hypothesis in self.hypotheses), obligation.sequent.goal):
             declared |= {name: use.type for name, use in formula.free.items()}
         declared |= {constant.value: constant.type for part in self.parts for constant in part.introduced}
         self.types = {name: type_ for name, type_ in declared.items() if type_}
 
-    def read(self, kind: Kind, arguments: str) -> Hint:
+    def read(self, kind: HintKind, arguments: str) -> Hint:
         words = tuple(word.removeprefix("@") for word in arguments.replace(",", " ").split())
         match kind:
-            case Kind.CASES | Kind.LEMMA:
+            case HintKind.CASES | HintKind.LEMMA:
                 return Hint(kind, claim=self.typed(parse(arguments, "predicate"), {}))
-            case Kind.USING:
+            case HintKind.USING:
                 for label in words:
-                    self.labelled(label)
+                    self._conjuncts_of(label)
                 return Hint(kind, words)
-            case Kind.UNFOLD:
+            case HintKind.UNFOLD:
                 facts = [*(fact.formula for fact in self.hypotheses), *(p for part in self.parts for p in part.given)]
                 if undefined := set(words) - {name.value for name, _ in equations(facts)}:
                     raise Mismatch(f"no hypothesis of {self.name} has the form {min(undefined)} = …")
                 return Hint(kind, words)
-            case Kind.WITNESS:
+            case HintKind.WITNESS:
                 goals = [part.goal for part in self.parts if part.goal.op is Op.EXISTS]
                 return Hint(kind, values=self.values(arguments, goals, f"no ∃ in the goal of {self.name}"))
         label, _, values = (piece.strip() for piece in arguments.removeprefix("@").partition(" with "))
         if not values:
             raise Mismatch("expected 'instantiate LABEL with x = …'")
-        universals = [fact for fact in self.labelled(label) if fact.op is Op.FORALL]
+        universals = [fact for fact in self._conjuncts_of(label) if fact.op is Op.FORALL]
         return Hint(kind, (label,), values=self.values(values, universals, f"no ∀ in {label}"))
 
-    def labelled(self, label: str) -> list[Formula]:
+    def _conjuncts_of(self, label: str) -> list[Formula]:
+        """Return the conjuncts of the hypotheses with this label. Raise Mismatch if there are none."""
         if not any(hypothesis.is_called(label) for hypothesis in self.hypotheses):
             raise Mismatch(f"{label} is not a hypothesis of {self.name}")
         return candidates(self.hypotheses, label)
@@ -151,8 +161,8 @@ class HintReader:
             raise Mismatch(f"'{min(unknown)}' does not occur in {self.name}")
         return infer(formula, self.types | more)
 
-    def values(self, text: str, quantifiers: list[Formula], lacking: str) -> tuple[tuple[str, Formula], ...]:
-        """Reads `x = E, y = F`."""
+    def values(self, text: str, quantifiers: list[Formula], complaint: str) -> tuple[tuple[str, Formula], ...]:
+        """Read `x = E, y = F` as values for the first of the quantifiers that binds all those names."""
         pieces = re.split(r"(?:^|,)\s*([\w']+)\s*=(?![<>])", text)
         names, expressions = pieces[1::2], pieces[2::2]
         if pieces[0] or len(set(names)) != len(names):
@@ -165,4 +175,4 @@ class HintReader:
                 ]
                 claims = [(name, predicate(Op.EQUAL, identifier("?", None), value)) for name, value in sides]
                 return tuple((name, self.typed(claim, {"?": types[name]}).args[1]) for name, claim in claims)
-        raise Mismatch(f"{lacking} binds {listing(names)}")
+        raise Mismatch(f"{complaint} binds {listing(names)}")

@@ -1,35 +1,29 @@
-"""What Event-B has workers do. Only they load the prover, which takes as long as a small check."""
+"""Defines the functions that worker processes run for Event-B.
+
+Each imports the prover only when it is called, because loading it takes as long as a small check. The process that
+analyses the model imports this module, and so never loads the prover or a solver.
+"""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 
 from obligato.core.sanity_checks import SanityResult
 from obligato.core.tasks import Budget
 from obligato.core.verdicts import Verdict
-from obligato.languages.eventb.checks.questions import Facts, Trigger
-from obligato.languages.eventb.checks.sequent import Hypothesis, Sequent
+from obligato.languages.eventb.checks.questions import Facts, Job, Trigger
+from obligato.languages.eventb.checks.sequent import Hypothesis
 from obligato.languages.eventb.engine.explore.system import System
-from obligato.languages.eventb.engine.prover.hints import Hint
 
 
-@dataclass(frozen=True)
-class Job:
-    sequent: Sequent
-    goal_is_defined: bool = False
-    """Other obligations show that the goal is well defined, so the prover may assume that."""
-    complete: bool = True
-    """No hypothesis was lost to an error."""
-    hints: tuple[Hint, ...] = ()
+def decide_obligation(job: Job, budget: Budget) -> Verdict:
+    from obligato.languages.eventb.engine.prover.decide import decide
 
-    def decide(self, budget: Budget) -> Verdict:
-        from obligato.languages.eventb.engine.prover.decide import decide
+    return decide(job, budget)
 
-        return decide(self, budget)
 
-    def needs(self, budget: Budget) -> tuple[str, ...] | None:
-        from obligato.languages.eventb.engine.prover.decide import needed_hypotheses
+def find_unsat_core(job: Job, budget: Budget) -> tuple[str, ...] | None:
+    from obligato.languages.eventb.engine.prover.decide import unsat_core
 
-        return needed_hypotheses(self, budget)
+    return unsat_core(job, budget)
 
 
 def decide_consistency(facts: Facts, budget: Budget) -> SanityResult:
@@ -59,6 +53,6 @@ def find_tautologies(invariants: Sequence[Hypothesis], budget: Budget) -> Sanity
 
 
 def find_deadlock(system: System, budget: Budget) -> SanityResult:
-    from obligato.languages.eventb.engine.explore.sanity import deadlock
+    from obligato.languages.eventb.engine.explore.deadlock import deadlock
 
     return deadlock(system, budget)

@@ -1,6 +1,7 @@
-"""Which other obligations each obligation rests on.
+"""Works out which other obligations each obligation depends on.
 
-This follows from the hypotheses that an obligation is given, and not from those that its proof happens to use.
+This follows from the hypotheses that an obligation is given, and not from those that its proof happens to use. A
+dependency that is missed here would let a conditional proof be shown as a full one.
 """
 
 from collections import defaultdict
@@ -19,7 +20,10 @@ _WITHIN_INVARIANTS = frozenset({Basis.CONTEXTS, Basis.EARLIER_FACTS, Basis.DEFIN
 
 class Premises:
     def __init__(self, checks: Mapping[Component, Sequence[ObligationCheck]], faulty: Collection[Component]) -> None:
-        """`checks` must have every component that one of them builds on. `faulty` are those with static errors."""
+        """Build the premises of all the checks.
+
+        `checks` must have every component that one of them builds on. `faulty` are the components with static errors.
+        """
         self._faulty = faulty
         self.of_check: dict[Check, tuple[Premise, ...]] = {}
         self.of_component: dict[Component, Premise] = {}
@@ -36,7 +40,9 @@ class Premises:
         for check in safety:
             about[check.obligation.event].append(check)
         if isinstance(component, Machine):
-            above = Premise((), [contexts, self.of_component[component.abstract]]) if component.abstract else contexts
+            above = contexts
+            if component.abstract:
+                above = Premise((), [contexts, self.of_component[component.abstract]])
             before, _ = _in_order(about[None], above)
             self.of_component[component] = Premise(safety, [above], has_errors)
             for event in component.events:
@@ -80,4 +86,5 @@ def _in_order(checks: Sequence[Check], first: Premise) -> tuple[dict[Check, Prem
 
 def _depth(component: Component) -> tuple[int, int]:
     """Return a key that sorts each component after all that it builds on."""
-    return len(component.chain()) if isinstance(component, Machine) else 0, len(component.contexts)
+    machine_depth = len(component.chain()) if isinstance(component, Machine) else 0
+    return machine_depth, len(component.contexts)

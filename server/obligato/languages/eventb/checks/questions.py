@@ -1,11 +1,26 @@
-"""What the sanity checks are asked, free of positions. Workers get these, and answer them with `explore`."""
+"""Defines the data that is sent to a worker for a proof or a sanity check.
+
+It holds no source positions, so that an answer stays valid when an edit only moves the text.
+"""
 
 from dataclasses import dataclass
 from functools import cached_property
 
-from obligato.languages.eventb.checks.sequent import Hypothesis, digest
+from obligato.languages.eventb.checks.sequent import Hypothesis, Sequent, digest
 from obligato.languages.eventb.engine.prover.hints import Hint
 from obligato.languages.eventb.syntax.formula.tree import Formula
+
+
+@dataclass(frozen=True)
+class Job:
+    """A sequent to prove or refute, with what the prover may assume about it."""
+
+    sequent: Sequent
+    goal_is_defined: bool = False
+    """Other obligations show that the goal is well defined, so the prover may assume that."""
+    complete: bool = True
+    """No hypothesis was lost to an error, so a counterexample is a real one."""
+    hints: tuple[Hint, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -22,10 +37,13 @@ class Facts:
 
     assumed: tuple[Hypothesis, ...]
     are_complete: bool
-    """None was lost to an error."""
+    """No fact was lost to an error."""
     theorems: tuple[Theorem, ...] = ()
     terms: tuple[Formula, ...] = ()
-    """Those of the goals that are proved from the facts. They choose the lemmas and instances that a proof gets."""
+    """These terms come from the goals that are proved from the facts.
+
+    They choose the lemmas and instances that a proof gets.
+    """
 
     @cached_property
     def key(self) -> str:

@@ -1,4 +1,4 @@
-"""The probes for dead events, deadlock and claims that say nothing, and where their findings are shown."""
+"""Builds the sanity checks for dead events, deadlock and vacuous claims, and reports their findings."""
 
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -24,34 +24,40 @@ from obligato.languages.eventb.syntax.formula import make
 from obligato.languages.eventb.syntax.formula.tree import Formula, Op, conjuncts
 
 
-def behaviour_probes(machine: Machine, system: System) -> Iterator[SanityCheck]:
+def behaviour_checks(machine: Machine, system: System) -> Iterator[SanityCheck]:
+    """Yield the checks for dead events, for implications that are never triggered, and for deadlock."""
     # A guard ⊥ is how one switches an event off.
     events = {
         event.name: event
         for event in machine.events
         if not event.is_initialisation and all(guard.formula.op is not Op.FALSITY for guard in event.guards)
     }
-    guards = {n: [Hypothesis(g.label, g.formula) for g in e.guards if not g.theorem] for n, e in events.items()}
+    guards = {
+        name: [Hypothesis(guard.label, guard.formula) for guard in event.guards if not guard.theorem]
+        for name, event in events.items()
+    }
     triggers = _triggers_in(machine)
-    labels = (guard.key for own in guards.values() for guard in own)
-    key = digest(["never happens", system.key, *labels, *(trigger.fact.key for trigger in triggers)])
-    both = Task(key, partial(find_what_never_happens, system, guards, triggers))
+    guard_keys = (guard.key for own in guards.values() for guard in own)
+    key = digest(["never happens", system.key, *guard_keys, *(trigger.fact.key for trigger in triggers)])
+    shared_search = Task(key, partial(find_what_never_happens, system, guards, triggers))
     if events:
-        yield _dead_event_probe(machine, events, both.picking(itemgetter(0)))
+        yield _dead_event_check(machine, events, shared_search.picking(itemgetter(0)))
     if triggers:
-        yield _vacuity_probe(machine, both.picking(itemgetter(1)))
+        yield _vacuity_check(machine, shared_search.picking(itemgetter(1)))
     if system.events:
-        yield _deadlock_probe(machine, system)
+        yield _deadlock_check(machine, system)
 
 
-def theorem_probes(context: Context) -> Iterator[SanityCheck]:
+def theorem_checks(context: Context) -> Iterator[SanityCheck]:
+    """Yield the check for theorems whose left side the axioms rule out."""
     if context.complete and (triggers := _triggers_in(context)):
         axioms = assumed_in(context)
         key = digest(["triggers", *(axiom.key for axiom in axioms), "", *(trigger.fact.key for trigger in triggers)])
-        yield _vacuity_probe(context, Task(key, partial(find_impossible_triggers, axioms, triggers)))
+        yield _vacuity_check(context, Task(key, partial(find_impossible_triggers, axioms, triggers)))
 
 
-def tautology_probes(machine: Machine) -> Iterator[SanityCheck]:
+def tautology_checks(machine: Machine) -> Iterator[SanityCheck]:
+    """Yield the check for invariants that are true in every state."""
     variables = {name for level in machine.chain() for name in level.variables}
     # A theorem that starts with ∀ is often a lemma, which is meant to be true by itself.
     facts = zip(machine.facts, stated_by(machine), strict=True)
@@ -59,12 +65,12 @@ def tautology_probes(machine: Machine) -> Iterator[SanityCheck]:
     invariants = [claim for claim in claims if not _only_types(claim.formula, variables)]
     if not invariants:
         return
-    marks = {fact.label: fact.mark for fact in machine.facts}
+    locations = {fact.label: fact.mark for fact in machine.facts}
 
     def report(finding: Finding) -> Iterator[Problem]:
         for label in finding.blamed:
             message = f"{label} is true in every state, whatever the machine does"
-            yield Problem(Code.TAUTOLOGY, marks[label], message, Severity.WARNING)
+            yield Problem(Code.TAUTOLOGY, locations[label], message, Severity.WARNING)
 
     task = Task(digest(["tautologies", *(fact.key for fact in invariants)]), partial(find_tautologies, invariants))
     name = machine.syntax.name
@@ -102,7 +108,7 @@ def _left_sides(claim: Formula) -> Iterator[Formula]:
             yield make.conjunction(premises)
 
 
-def _dead_event_probe(machine: Machine, events: dict[str, Event], task: Task[SanityResult]) -> SanityCheck:
+def _dead_event_check(machine: Machine, events: dict[str, Event], task: Task[SanityResult]) -> SanityCheck:
     def report(finding: Finding) -> Iterator[Problem]:
         for name, reason in finding.details.items():
             yield Problem(Code.DEAD_EVENT, events[name].mark, f"{name} can never happen: {reason}", Severity.WARNING)
@@ -112,19 +118,21 @@ def _dead_event_probe(machine: Machine, events: dict[str, Event], task: Task[San
     return SanityCheck(SanityCheckKind.DEAD_CODE, name.text, name.location, question, task, report)
 
 
-def _vacuity_probe(component: Component, task: Task[SanityResult]) -> SanityCheck:
-    marks = {fact.label: fact.mark for fact in component.facts}
+def _vacuity_check(component: Component, task: Task[SanityResult]) -> SanityCheck:
+    locations = {fact.label: fact.mark for fact in component.facts}
 
     def report(finding: Finding) -> Iterator[Problem]:
         for label, reason in finding.details.items():
-            yield Problem(Code.VACUOUS_PROPERTY, marks[label], f"{label} holds vacuously: {reason}", Severity.WARNING)
+            yield Problem(
+                Code.VACUOUS_PROPERTY, locations[label], f"{label} holds vacuously: {reason}", Severity.WARNING
+            )
 
     name = component.syntax.name
     question = f"whether the left side of every implication in {name.text} can hold"
     return SanityCheck(SanityCheckKind.VACUITY, name.text, name.location, question, task, report)
 
 
-def _deadlock_probe(machine: Machine, system: System) -> SanityCheck:
+def _deadlock_check(machine: Machine, system: System) -> SanityCheck:
     name = machine.syntax.name
 
     def report(finding: Finding) -> Iterator[Problem]:

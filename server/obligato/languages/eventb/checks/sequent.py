@@ -1,4 +1,4 @@
-"""What is to be proved, free of positions."""
+"""Defines a sequent: some hypotheses, and a goal to prove from them. It holds no source positions."""
 
 import pickle
 from collections.abc import Iterable
@@ -12,6 +12,7 @@ from obligato.languages.eventb.syntax.formula.tree import Formula
 
 
 def digest(parts: Iterable[str]) -> str:
+    """Return a hash of the strings that is the same in every process."""
     return blake2b("\0".join(parts).encode("utf-8", "surrogatepass"), digest_size=16).hexdigest()
 
 
@@ -20,7 +21,7 @@ class Hypothesis:
     label: str
     formula: Formula
     owner: str = ""
-    """The component that states it. Empty for one that is local to an event or a proof."""
+    """This names the component that states it. It is empty for a hypothesis that is local to an event or a proof."""
 
     @property
     def title(self) -> str:
@@ -43,11 +44,11 @@ class Hypothesis:
 
     def __reduce__(self) -> tuple[Any, ...]:
         # Thousands of sequents share each hypothesis, so it is packed once, and unpacked once in each worker.
-        return unpack_hypothesis, (self.packed,)
+        return _unpack_hypothesis, (self.packed,)
 
 
 @lru_cache(maxsize=20_000)
-def unpack_hypothesis(packed: bytes) -> Hypothesis:
+def _unpack_hypothesis(packed: bytes) -> Hypothesis:
     return Hypothesis(*pickle.loads(packed))
 
 
@@ -61,7 +62,9 @@ class Sequent:
         return digest([*(hypothesis.key for hypothesis in self.hypotheses), self.goal.wording])
 
     def assuming(self, label: str, *formulas: Formula) -> "Sequent":
+        """Return this sequent with the formulas as further hypotheses."""
         return Sequent((*self.hypotheses, *(Hypothesis(label, formula) for formula in formulas)), self.goal)
 
     def proving(self, goal: Formula) -> "Sequent":
+        """Return a sequent with the same hypotheses and another goal."""
         return Sequent(self.hypotheses, goal)

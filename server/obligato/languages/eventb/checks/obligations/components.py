@@ -1,4 +1,4 @@
-"""The obligations of a context or machine."""
+"""Generates the obligations of a context or machine. Those of each event come from `events`."""
 
 from collections.abc import Iterator
 from itertools import chain
@@ -17,12 +17,12 @@ from obligato.languages.eventb.syntax.formula.types import BOOL, INT, basic_type
 def obligations_in(component: Component, event: Event | None) -> list[Obligation]:
     """Return the obligations about the event. With no event, return those that are about none."""
     if not isinstance(component, Machine):
-        found = _fact_obligations(component)
+        obligations = _fact_obligations(component)
     elif event:
-        found = EventObligations(component, event).generate()
+        obligations = EventObligations(component, event).generate()
     else:
-        found = chain(_fact_obligations(component), _variant_obligations(component))
-    return [obligation for obligation in found if not is_trivial(obligation.goal.formula)]
+        obligations = chain(_fact_obligations(component), _variant_obligations(component))
+    return [obligation for obligation in obligations if not is_trivial(obligation.goal.formula)]
 
 
 def _fact_obligations(component: Component) -> Iterator[Obligation]:
@@ -37,7 +37,8 @@ def _fact_obligations(component: Component) -> Iterator[Obligation]:
 
 def _variant_obligations(machine: Machine) -> Iterator[Obligation]:
     for variant in machine.variants:
-        goals, type_ = {"VWD": Goal(well_definedness(variant.formula), defined_by=None)}, make.type_of(variant.formula)
+        goals = {"VWD": Goal(well_definedness(variant.formula), defined_by=None)}
+        type_ = make.type_of(variant.formula)
         if type_ != INT and set(basic_types(type_)) != {BOOL}:
             is_finite = make.predicate(Op.FINITE, variant.formula).at(variant.formula.span)
             goals["FIN"] = Goal(is_finite, Basis.DEFINED_VARIANTS)

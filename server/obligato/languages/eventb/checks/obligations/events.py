@@ -1,4 +1,4 @@
-"""The obligations of one event."""
+"""Generates the obligations of one event. An obligation that is missing here is a fault that no check will find."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -18,6 +18,7 @@ from obligato.languages.eventb.syntax.formula.types import INT
 
 
 def variant_prefix(machine: Machine, variant: Clause) -> str:
+    """Return what an obligation's name says of the variant: nothing, if it is the only one and has no label."""
     return "" if len(machine.syntax.variants) == 1 and variant.label == DEFAULT_VARIANT_LABEL else f"{variant.label}/"
 
 
@@ -30,17 +31,17 @@ class EventObligations:
         self.guard_formulas = {guard.formula for guard in event.guards}
 
     def generate(self) -> Iterator[Obligation]:
-        yield from self.guards_make_sense()
-        yield from self.witnesses_make_sense()
-        yield from self.guards_strengthen()
-        yield from self.actions_make_sense()
-        yield from self.invariants_hold()
-        yield from self.actions_simulate()
-        yield from self.variants_decrease()
-        yield from self.unchecked_convergence()
+        yield from self._guard_obligations()
+        yield from self._witness_obligations()
+        yield from self._guard_strengthening()
+        yield from self._action_obligations()
+        yield from self._invariant_preservation()
+        yield from self._simulation()
+        yield from self._variant_obligations()
+        yield from self._unchecked_convergence()
 
-    def mark_of(self, clause: Clause) -> Location:
-        """An inherited element is marked on the event that inherits it."""
+    def _mark_of(self, clause: Clause) -> Location:
+        """Return where a clause is reported. An inherited one is reported on the event that inherits it."""
         inherited = any(clause in event.guards or clause in event.actions for event in self.event.abstract)
         return self.event.mark if inherited else clause.mark
 
@@ -50,30 +51,36 @@ class EventObligations:
         assumed = (self.facts, *local)
         return Obligation(f"{self.event.name}/{name}", assumed, goal, self.machine, self.event, clause, mark)
 
-    def on_event(self, name: str, claim: Formula, clause: Clause | None, defined_by: Basis = Basis.EVENT) -> Obligation:
+    def _on_event(
+        self, name: str, claim: Formula, clause: Clause | None, defined_by: Basis = Basis.EVENT
+    ) -> Obligation:
+        """Return an obligation that assumes all guards, and what constrains the chosen values in the claim."""
         local = (self.local.guards(), self.local.choices_in(claim))
         return self.obligation(name, local, Goal(claim, defined_by), clause, self.event.mark)
 
-    def on_variant(self, kind: str, claim: Formula, variant: Clause, unchanged: Sequence[Formula]) -> Obligation:
+    def _on_variant(self, kind: str, claim: Formula, variant: Clause, unchanged: Sequence[Formula]) -> Obligation:
         choices = self.local.choices_in(make.conjunction([*unchanged, claim]))
         local = (self.local.guards(), choices, hypotheses.unchanged_variants(unchanged))
         name = variant_prefix(self.machine, variant) + kind
         return self.obligation(name, local, Goal(claim, Basis.DEFINED_VARIANTS), variant, self.event.mark)
 
-    def guards_make_sense(self) -> Iterator[Obligation]:
+    def _guard_obligations(self) -> Iterator[Obligation]:
+        """Yield WD and THM for each guard, from the guards before it."""
         earlier: set[Formula] = set()
         for index, guard in enumerate(self.event.guards):
-            twins = list(self.abstract_twins(guard, earlier))
-            goals = {} if twins else {"WD": Goal(well_definedness(guard.formula), defined_by=None)}
-            if guard.theorem and not any(twin.theorem for twin in twins):
+            same_guards = list(self._same_abstract_guards(guard, earlier))
+            goals = {}
+            if not same_guards:
+                goals["WD"] = Goal(well_definedness(guard.formula), defined_by=None)
+            if guard.theorem and not any(other.theorem for other in same_guards):
                 goals["THM"] = Goal(guard.formula, Basis.EVENT)
             for kind, goal in goals.items():
                 local = [self.local.guards(index)]
-                yield self.obligation(f"{guard.label}/{kind}", local, goal, guard, self.mark_of(guard))
+                yield self.obligation(f"{guard.label}/{kind}", local, goal, guard, self._mark_of(guard))
             earlier.add(guard.formula)
 
-    def abstract_twins(self, guard: Clause, earlier: set[Formula]) -> Iterator[Clause]:
-        """The same guard in an abstract event, where it had no hypothesis that it lacks here."""
+    def _same_abstract_guards(self, guard: Clause, earlier: set[Formula]) -> Iterator[Clause]:
+        """Yield the same guard in each abstract event where it had no hypothesis that it lacks here."""
         for event in self.event.abstract:
             for other in event.guards:
                 if other.formula == guard.formula:
@@ -81,7 +88,8 @@ class EventObligations:
                 if other.formula not in earlier:
                     break
 
-    def witnesses_make_sense(self) -> Iterator[Obligation]:
+    def _witness_obligations(self) -> Iterator[Obligation]:
+        """Yield WWD and WFIS: each witness is well defined, and some value satisfies it."""
         for witness in self.event.witnesses:
             condition = make.substitute(well_definedness(witness.formula), self.effect.concrete)
             goals = {"WWD": Goal(condition, defined_by=None)}
@@ -93,19 +101,25 @@ class EventObligations:
                 local = (self.local.guards(), self.local.choices_before(witness, goal.formula))
                 yield self.obligation(f"{witness.label}/{kind}", local, goal, witness, witness.mark)
 
-    def guards_strengthen(self) -> Iterator[Obligation]:
+    def _guard_strengthening(self) -> Iterator[Obligation]:
+        """Yield GRD for each abstract guard that the event does not repeat, or MRG if it merges events."""
         missing = [
-            [g for g in event.guards if not (g.theorem or g.formula in self.guard_formulas or is_trivial(g.formula))]
+            [
+                guard
+                for guard in event.guards
+                if not (guard.theorem or guard.formula in self.guard_formulas or is_trivial(guard.formula))
+            ]
             for event in self.event.abstract
         ]
         if len(missing) == 1:
             for guard in missing[0]:
-                yield self.on_event(f"{guard.label}/GRD", self.effect.resolve(guard.formula), guard)
+                yield self._on_event(f"{guard.label}/GRD", self.effect.resolve(guard.formula), guard)
         elif missing and all(missing):
             cases = (make.conjunction(guard.formula for guard in guards) for guards in missing)
-            yield self.on_event("MRG", self.effect.resolve(make.disjunction(cases)), None)
+            yield self._on_event("MRG", self.effect.resolve(make.disjunction(cases)), None)
 
-    def actions_make_sense(self) -> Iterator[Obligation]:
+    def _action_obligations(self) -> Iterator[Obligation]:
+        """Yield WD and FIS: each action is well defined, and has some outcome."""
         lent = self.local.abstract_choices()
         abstract = {action.formula for action in self.effect.abstract_actions}
         for action in self.event.actions:
@@ -117,60 +131,72 @@ class EventObligations:
             if not repeated or results & self.effect.results_in_parameters:
                 goals["WD"] = Goal(well_definedness(formula), defined_by=None)
             if formula.op is not Op.BECOMES and not (repeated and lent.hypotheses):
-                goals["FIS"] = Goal(feasibility(formula), Basis.EVENT)
+                goals["FIS"] = Goal(_feasibility(formula), Basis.EVENT)
             for kind, goal in goals.items():
                 local = (self.local.guards(), lent)
-                yield self.obligation(f"{action.label}/{kind}", local, goal, action, self.mark_of(action))
+                yield self.obligation(f"{action.label}/{kind}", local, goal, action, self._mark_of(action))
 
-    def invariants_hold(self) -> Iterator[Obligation]:
+    def _invariant_preservation(self) -> Iterator[Obligation]:
+        """Yield INV for each invariant that mentions a variable which the event changes."""
         for invariant in self.machine.facts:
             touched = self.event.is_initialisation or not self.effect.changed.keys().isdisjoint(invariant.formula.free)
             if touched and not invariant.theorem:
                 claim = self.effect.after(invariant.formula)
-                yield self.on_event(f"{invariant.label}/INV", claim, invariant, Basis.DEFINED_INVARIANTS)
+                yield self._on_event(f"{invariant.label}/INV", claim, invariant, Basis.DEFINED_INVARIANTS)
 
-    def actions_simulate(self) -> Iterator[Obligation]:
+    def _simulation(self) -> Iterator[Obligation]:
+        """Yield SIM for the abstract actions, and EQL for each kept variable that only the concrete event assigns."""
         abstract, concrete = self.effect.abstract_actions, {action.formula for action in self.event.actions}
-        visible = [(action, part) for action in abstract if (part := self.kept_part(action.formula))]
+        parts = ((action, self._kept_part(action.formula)) for action in abstract)
+        visible = [(action, part) for action, part in parts if part]
         # Rodin decides on the abstract action at the same index instead, which can be another one. Asking both
         # keeps its needless obligations, so that names match, and loses none of the needed ones.
         for (action, part), at_same_index in zip(visible, abstract, strict=False):
             if action.formula not in concrete or at_same_index.formula not in concrete:
-                yield self.on_event(f"{action.label}/SIM", self.effect.resolve(make.before_after(part)), action)
+                yield self._on_event(f"{action.label}/SIM", self.effect.resolve(make.before_after(part)), action)
         above = self.machine.abstract.variables if self.machine.abstract else {}
         for name, variable in self.event.assigned.items():
             if name in above and not any(name in event.assigned for event in self.event.abstract):
                 unchanged = make.predicate(Op.EQUAL, make.primed(variable), variable)
-                yield self.on_event(f"{name}/EQL", self.effect.resolve(unchanged), None)
+                yield self._on_event(f"{name}/EQL", self.effect.resolve(unchanged), None)
 
-    def kept_part(self, action: Formula) -> Formula | None:
+    def _kept_part(self, action: Formula) -> Formula | None:
+        """Return the abstract action without its `≔` assignments to dropped variables, or None if nothing is left."""
         if action.op is not Op.BECOMES:
             return action
         pairs = zip(assigned(action), right_sides(action), strict=True)
         kept = [(variable, value) for variable, value in pairs if variable.value in self.machine.variables]
-        return action.with_args(*(pair[side] for side in (0, 1) for pair in kept)) if kept else None
+        if not kept:
+            return None
+        variables, values = zip(*kept, strict=True)
+        return action.with_args(*variables, *values)
 
-    def variants_decrease(self) -> Iterator[Obligation]:
+    def _variant_obligations(self) -> Iterator[Obligation]:
+        """Yield VAR and NAT for the variants that the event changes, which are ordered lexicographically."""
         event, convergent = self.event, self.event.convergence is Convergence.CONVERGENT
         settled = event.abstract and all(other.convergence is Convergence.CONVERGENT for other in event.abstract)
         if event.convergence is Convergence.ORDINARY or (convergent and settled) or not self.machine.variants_intact:
             return
         steps = [(variant, self.effect.after(variant.formula)) for variant in self.machine.variants]
         changing = [(variant, after) for variant, after in steps if after != variant.formula]
-        changing = changing or (steps[-1:] if convergent else [])
+        if not changing and convergent:
+            changing = steps[-1:]
         unchanged: list[Formula] = []
         for variant, after in changing:
             before, last = variant.formula, variant is changing[-1][0]
             strict, lax = (Op.LESS, Op.AT_MOST) if before.type == INT else (Op.PROPER_SUBSET, Op.SUBSET)
             goal = make.predicate(strict if last and convergent else lax, after, before).at(before.span)
-            yield self.on_variant("VAR", goal, variant, unchanged)
+            yield self._on_variant("VAR", goal, variant, unchanged)
             if before.type == INT and (convergent or not last):
                 natural = make.predicate(Op.IN, before, make.NATURALS).at(before.span)
-                yield self.on_variant("NAT", natural, variant, unchanged)
+                yield self._on_variant("NAT", natural, variant, unchanged)
             unchanged.append(make.predicate(Op.EQUAL, after, before))
 
-    def unchecked_convergence(self) -> Iterator[Obligation]:
-        """Rodin checks such an event as an ordinary one. Here its claim stays, as an obligation that is undecided."""
+    def _unchecked_convergence(self) -> Iterator[Obligation]:
+        """Yield an obligation that stays undecided, if the event claims to converge and nothing checks that.
+
+        Rodin checks such an event as an ordinary one.
+        """
         event = self.event
         claimed = event.syntax.convergence if event.syntax else Convergence.ORDINARY
         if claimed is event.convergence or event.is_initialisation or _is_checked_to_converge(event):
@@ -187,13 +213,17 @@ class EventObligations:
 
 
 def _is_checked_to_converge(event: Event) -> bool:
-    """An event converges if those that it refines do, whatever the machines in between call them."""
+    """Return whether the event is convergent, or refines only events that are checked to converge.
+
+    It does not matter what the machines in between call those.
+    """
     if event.convergence is Convergence.CONVERGENT:
         return True
     return bool(event.abstract) and all(map(_is_checked_to_converge, event.abstract))
 
 
-def feasibility(action: Formula) -> Formula:
+def _feasibility(action: Formula) -> Formula:
+    """Return the claim that a non-deterministic action has some outcome."""
     (side,) = right_sides(action)
     if action.op is Op.BECOMES_IN:
         return make.predicate(Op.NOT_EQUAL, side, make.empty(side.type)).at(side.span)

@@ -1,4 +1,4 @@
-"""What a proof may assume, each part with what establishes it.
+"""Builds the hypotheses of obligations, each group with the obligations that establish it.
 
 An obligation takes hypotheses only as `Assumed`, and only this module makes those, so `premises` misses none.
 """
@@ -19,17 +19,17 @@ class Basis(IntEnum):
     """A group of obligations that shows something to be true and well defined wherever a proof assumes it."""
 
     CONTEXTS = auto()
-    """The obligations of the contexts that the component sees or extends."""
+    """These are the obligations of the contexts that the component sees or extends."""
     EARLIER_FACTS = auto()
-    """Those of all that the component builds on, and those about its own facts up to this obligation."""
+    """These are the obligations of all that the component builds on, and of its own facts up to this obligation."""
     INVARIANTS = auto()
-    """All those of the machine and of all that it builds on, but for those about termination."""
+    """These are all obligations of the machine and of all that it builds on, except those about termination."""
     DEFINED_INVARIANTS = auto()
-    """The WD obligations of the machine's invariants."""
+    """These are the WD obligations of the machine's invariants."""
     DEFINED_VARIANTS = auto()
-    """The VWD obligations of the machine."""
+    """These are the VWD obligations of the machine."""
     EVENT = auto()
-    """Those of the event and of the events that it refines, but for those about termination.
+    """These are the obligations of the event and of the events that it refines, except those about termination.
 
     They assume each other, but not in a circle. The order is: the guards, the actions whose results the witnesses of
     parameters mention, those witnesses, GRD or MRG, the other actions, the other witnesses, SIM and EQL, and last INV.
@@ -76,7 +76,10 @@ def earlier_facts(component: Component) -> dict[Clause, Assumed]:
 
 
 def reachable_state() -> Assumed:
-    """A theorem of a machine speaks of its reachable states, so the invariants before it must hold in those."""
+    """Return no hypotheses, but a dependency on the invariants.
+
+    A theorem of a machine speaks of its reachable states, so the invariants before it must hold in those.
+    """
     return Assumed((), Basis.INVARIANTS)
 
 
@@ -90,7 +93,10 @@ def facts_and_guards(component: Component, event: Event | None) -> tuple[Assumed
 
 
 def unchanged_variants(equations: Iterable[Formula]) -> Assumed:
-    """These pick the case in which a later variant has to decrease, so they need only be well defined."""
+    """Return the hypotheses that the earlier variants keep their values.
+
+    These pick the case in which a later variant has to decrease, so they need only be well defined.
+    """
     return Assumed(tuple(Hypothesis("earlier variant", formula) for formula in equations), Basis.DEFINED_VARIANTS)
 
 
@@ -115,15 +121,15 @@ class EventHypotheses:
         return self._constraints(goal, [(other.label, make.substitute(other.formula, concrete)) for other in earlier])
 
     def _constraints(self, goal: Formula, witnesses: Sequence[tuple[str, Formula]]) -> Assumed:
-        wanted, found = set(goal.free), list[Hypothesis]()
+        wanted, constraints = set(goal.free), list[Hypothesis]()
         for label, formula in reversed(witnesses):
             if label in wanted and formula.op is not Op.TRUTH:
-                found.insert(0, Hypothesis(label, formula))
+                constraints.insert(0, Hypothesis(label, formula))
                 wanted.update(formula.free)
         for action in choices(self._event.actions):
             if action.element and any(variable.value + "'" in wanted for variable in assigned(action.formula)):
-                found.append(Hypothesis(action.label, make.before_after(action.formula)))
-        return Assumed(tuple(found), Basis.EVENT)
+                constraints.append(Hypothesis(action.label, make.before_after(action.formula)))
+        return Assumed(tuple(constraints), Basis.EVENT)
 
     def abstract_choices(self) -> Assumed:
         """Return what the abstract event's feasibility lends to the proofs about concrete actions.

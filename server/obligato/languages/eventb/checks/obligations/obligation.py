@@ -1,4 +1,4 @@
-"""A proof obligation, and where it comes from."""
+"""Defines a proof obligation, with the component, event and clause that it comes from."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,14 +13,14 @@ from obligato.languages.eventb.syntax.formula.make import is_type_expression
 from obligato.languages.eventb.syntax.formula.tree import Formula, Op
 
 CONVERGENCE = "convergence"
-"""The kind of an obligation that Rodin lacks: a claim to converge that no variant is checked against."""
+"""Rodin lacks this kind of obligation: a claim to converge that no variant is checked against."""
 TERMINATION_KINDS = ("VAR", "NAT", "FIN", "VWD", CONVERGENCE)
 
 
 class Goal(NamedTuple):
     formula: Formula
     defined_by: Basis | None
-    """What shows that the formula is well defined. With None, the prover may not assume that it is."""
+    """These obligations show that the formula is well defined. With None, the prover may not assume that it is."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,10 +31,10 @@ class Obligation:
     component: Component
     event: Event | None
     clause: Clause | None
-    """What the goal was made from, and so what its spans refer to."""
+    """The goal was made from this clause, so its spans refer to this clause's text."""
     mark: Location
     obstacle: str = ""
-    """Why no proof can be attempted, if none can."""
+    """This says why no proof can be attempted, and is empty if one can."""
 
     @cached_property
     def sequent(self) -> Sequent:
@@ -51,7 +51,7 @@ class Obligation:
 
     @property
     def glues(self) -> bool:
-        """It keeps an invariant that mentions a variable which has disappeared."""
+        """Return whether this keeps a gluing invariant: one that mentions a variable which has disappeared."""
         machine = self.component
         if self.kind != "INV" or not self.clause or not isinstance(machine, Machine) or not machine.abstract:
             return False
@@ -61,9 +61,10 @@ class Obligation:
 
     @property
     def complete(self) -> bool:
-        """No hypothesis was lost to an error, so a counterexample is a real one."""
+        """Return whether no hypothesis was lost to an error, so that a counterexample is a real one."""
         return self.component.complete and (not self.event or self.event.complete)
 
 
 def is_trivial(goal: Formula) -> bool:
+    """Return whether the goal is ⊤ or only states a type. No obligation is generated for such a goal."""
     return goal.op is Op.TRUTH or (goal.op in (Op.IN, Op.SUBSET) and is_type_expression(goal.args[1]))
