@@ -1,4 +1,7 @@
-"""The encoding for counterexamples. It only narrows the values, so `sat` gives values and `unsat` proves nothing."""
+"""Encodes formulas over values of bounded size, to search for counterexamples.
+
+It only narrows the values, so `sat` gives values and `unsat` proves nothing.
+"""
 
 from collections.abc import Callable, Iterator
 
@@ -30,10 +33,10 @@ from obligato.smt import terms
 from obligato.smt.quantifiers import exists
 from obligato.smt.terms import FALSE, ONE, TRUE, ZERO, Term, all_of, at_most, both, implies, integer
 
-LONGEST_LISTED_INTERVAL = 64
-MOST_QUANTIFIED_BITS = 64
-LARGEST_EXPONENT = 16
-LONGEST_UNNAMED_TERM = 300
+_LONGEST_LISTED_INTERVAL = 64
+_MOST_QUANTIFIED_BITS = 64
+_LARGEST_EXPONENT = 16
+_LONGEST_UNNAMED_TERM = 300
 
 
 class TooLarge(Exception):
@@ -49,7 +52,7 @@ class Bounded(Encoder):
         """A reading mentions only the constants before it."""
         self.shared: dict[Term, Term] = {}
         self.approximations = 0
-        """How often a term was given that need not mean what its formula does."""
+        """This counts the terms that were given although they need not mean what their formula does."""
 
     def spend(self, work: int = 1) -> None:
         self.work -= work
@@ -62,29 +65,30 @@ class Bounded(Encoder):
 
     def constant(self, name: str, type_: Type) -> Value:
         if name not in self.constants:
-            self.constants[name] = self.template(name, type_)
+            self.constants[name] = self._template(name, type_)
         return self.constants[name].value
 
-    def template(self, name: str, type_: Type) -> Template:
+    def _template(self, name: str, type_: Type) -> Template:
         templates, shapes = self.templates, self.shapes
         for names in shapes.enumerations.values():
             if name in names:
                 return templates.known(integer(names.index(name)), type_)
         if name in shapes.definitions:
-            self.declare(definition := shapes.definitions[name][1])
+            _, definition = shapes.definitions[name]
+            self.declare(definition)
             return Template(self.value(definition, {}), lambda _: definition)
         if not isinstance(type_, Power):
             return templates.of_type(type_)
         element = type_.element
         listed = templates.of_set(element, name in shapes.functions)
         if name in shapes.domains and isinstance(element, Product) and templates.count_of(element.left) == float("inf"):
-            return self.mostly_constant(shapes.domains[name], element, listed)
+            return self._mostly_constant(shapes.domains[name], element, listed)
         if self.scope.infinite and name not in shapes.functions and templates.count_of(element) == float("inf"):
-            return self.maybe_cofinite(element, listed)
+            return self._maybe_cofinite(element, listed)
         return listed
 
-    def mostly_constant(self, domain: Formula, element: Product, exceptions: Template) -> Template:
-        """(A × {d}) <+ {…}, which is total however large A is."""
+    def _mostly_constant(self, domain: Formula, element: Product, exceptions: Template) -> Template:
+        """Return a function of the form (A × {d}) <+ {…}, which is total however large A is."""
         self.declare(domain)
         usual = self.templates.of_type(element.right)
         only = Compound(element.right, Op.EXTENSION, (usual.value,))
@@ -92,17 +96,21 @@ class Bounded(Encoder):
 
         def read(solution: Solution) -> Formula:
             base = make.product(domain, make.extension([usual.read(solution)], element.right))
-            return make.closed(Op.OVERRIDE, base, odd) if (odd := exceptions.read(solution)).args else base
+            pairs = exceptions.read(solution)
+            return make.closed(Op.OVERRIDE, base, pairs) if pairs.args else base
 
         return Template(Compound(element, Op.OVERRIDE, (constant, exceptions.value)), read)
 
-    def maybe_cofinite(self, element: Type, listed: Template) -> Template:
+    def _maybe_cofinite(self, element: Type, listed: Template) -> Template:
+        """Return a set that is either the listed one or its complement."""
         switch, whole = self.templates.switch(), make.NATURALS if element == INT else make.type_expression(element)
         others = Compound(element, Op.SET_MINUS, (self.value(whole, {}), listed.value))
 
         def read(solution: Solution) -> Formula:
             few = listed.read(solution)
-            return few if not solution[switch] else make.closed(Op.SET_MINUS, whole, few) if few.args else whole
+            if not solution[switch]:
+                return few
+            return make.closed(Op.SET_MINUS, whole, few) if few.args else whole
 
         return Template(Conditional(element, switch, others, as_set(listed.value)), read)
 
@@ -110,15 +118,16 @@ class Bounded(Encoder):
         if isinstance(type_, Product):
             return paired(self.values_of(type_.left), lambda: self.values_of(type_.right))
         if isinstance(type_, Power):
-            return self.subsets_of(type_.element)
+            return self._subsets_of(type_.element)
         if type_ == BOOL or type_.name in self.templates.capacities:
-            self.spend(len(found := self.templates.literals(type_)))
-            return found
+            literals = self.templates.literals(type_)
+            self.spend(len(literals))
+            return literals
         variable = self.fresh_variable(terms.INT)
         return [Case((variable,), TRUE if type_ == INT else at_most(ZERO, variable), variable)]
 
-    def subsets_of(self, element: Type) -> list[Case]:
-        if self.templates.count_of(element) <= MOST_QUANTIFIED_BITS:
+    def _subsets_of(self, element: Type) -> list[Case]:
+        if self.templates.count_of(element) <= _MOST_QUANTIFIED_BITS:
             slots = self.templates.literals(element)
         else:
             self.approximations += 1
@@ -148,7 +157,7 @@ class Bounded(Encoder):
             return list(members.entries)
         if isinstance(members, Compound) and members.op is Op.INTERVAL:
             low, high = (as_term(end).number for end in members.operands)
-            if low is not None and high is not None and high - low < LONGEST_LISTED_INTERVAL:
+            if low is not None and high is not None and high - low < _LONGEST_LISTED_INTERVAL:
                 return [case for number in range(low, high + 1) for case in just(integer(number))]
         return self.values_of(members.element) if isinstance(members, Whole) else super().cases(members)
 
@@ -159,7 +168,7 @@ class Bounded(Encoder):
 
     def value(self, expression: Formula, environment: Environment) -> Value:
         value = super().value(expression, environment)
-        if not isinstance(value, Term) or value.free or len(value.text) <= LONGEST_UNNAMED_TERM:
+        if not isinstance(value, Term) or value.free or len(value.text) <= _LONGEST_UNNAMED_TERM:
             return value
         if value not in self.shared:
             self.shared[value] = self.script.call(f"shared{len(self.shared)}", value.sort)
@@ -167,7 +176,7 @@ class Bounded(Encoder):
         return self.shared[value]
 
     def chosen(self, type_: Type, exists: Term, fits: Callable[[Value], Term]) -> Value:
-        """A new unknown that fits, if anything does."""
+        """Return a new unknown that fits, if anything does."""
         value = self.templates.of_type(type_).value
         demand = implies(exists, fits(value))
         if demand.free:
@@ -189,7 +198,7 @@ class Bounded(Encoder):
             limit = self.fresh_variable(terms.INT)
 
             def is_small(x: Value) -> Term:
-                return all_of(both(at_most(terms.minus(limit), n), at_most(n, limit)) for n in self.integers_in(x))
+                return all_of(both(at_most(terms.minus(limit), n), at_most(n, limit)) for n in self._integers_in(x))
 
             return exists([limit], every(cases, is_small))
         self.templates.restricted = True
@@ -199,16 +208,17 @@ class Bounded(Encoder):
 
         def is_extreme(best: Value) -> Term:
             def is_beaten(x: Value) -> Term:
-                return at_most(*(as_term(side) for side in ((best, x) if op is Op.MIN else (x, best))))
+                low, high = (best, x) if op is Op.MIN else (x, best)
+                return at_most(as_term(low), as_term(high))
 
             return both(self.member(best, members), every(self.cases(members), is_beaten))
 
         return as_term(self.chosen(INT, some(cases), is_extreme))
 
-    def integers_in(self, value: Value) -> Iterator[Term]:
+    def _integers_in(self, value: Value) -> Iterator[Term]:
         if isinstance(value, Pair):
-            yield from self.integers_in(value.left)
-            yield from self.integers_in(value.right)
+            yield from self._integers_in(value.left)
+            yield from self._integers_in(value.right)
         elif isinstance(value, SetValue):
             self.approximations += 1
         elif value.sort == terms.INT:
@@ -219,8 +229,8 @@ class Bounded(Encoder):
         if exponent.free:
             self.approximations += 1
         else:
-            self.script.require(at_most(exponent, integer(LARGEST_EXPONENT)))
+            self.script.require(at_most(exponent, integer(_LARGEST_EXPONENT)))
         result = ONE
-        for times in range(1, LARGEST_EXPONENT + 1):
+        for times in range(1, _LARGEST_EXPONENT + 1):
             result = terms.ite(terms.equal(exponent, integer(times)), terms.multiply(*[base] * times), result)
         return result

@@ -1,4 +1,7 @@
-"""The encoding for proofs. Every axiom here is true of real sets, so `unsat` is a proof and `sat` means nothing."""
+"""Encodes formulas in first-order logic, for proofs.
+
+Every axiom here must be true of real sets. Then `unsat` is a proof, and `sat` means nothing.
+"""
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
@@ -32,7 +35,7 @@ from obligato.smt.quantifiers import EQUALITY_PREFIX, exists, triggered
 from obligato.smt.script import symbol
 from obligato.smt.terms import TRUE, Term, any_of, both, equivalent, implies, negate
 
-BUILT_IN_SORTS: dict[Type, str] = {INT: terms.INT, BOOL: terms.BOOL}
+_BUILT_IN_SORTS: dict[Type, str] = {INT: terms.INT, BOOL: terms.BOOL}
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,40 +59,47 @@ class Reified(SetValue):
     term: Term
 
 
-def mangled(type_: Type) -> str:
+def _mangled(type_: Type) -> str:
+    """Return the type as part of an SMT name."""
     if isinstance(type_, Basic):
-        return BUILT_IN_SORTS.get(type_) or f"T.{symbol(type_.name)}"
-    return ".".join(["Set" if isinstance(type_, Power) else "Pair", *map(mangled, type_)])
+        return _BUILT_IN_SORTS.get(type_) or f"T.{symbol(type_.name)}"
+    return ".".join(["Set" if isinstance(type_, Power) else "Pair", *map(_mangled, type_)])
 
 
 class FirstOrder(Encoder):
     def __init__(self, functions: frozenset[str], extensional: bool = False) -> None:
-        """`functions` must be functions by the hypotheses. `extensional` compares all sets that are used as values."""
+        """Start an empty script.
+
+        The hypotheses must entail that the `functions` are functions. `extensional` compares all sets that are used as
+        values.
+        """
         super().__init__()
         self.functions, self.extensional = functions, extensional
 
-    def built(self, type_: Type, leaf: Callable[[str], Term]) -> Value:
-        """A value of the type, given a term for each sort in it."""
+    def _built(self, type_: Type, leaf: Callable[[str], Term]) -> Value:
+        """Return a value of the type, given a term for each sort in it."""
         if isinstance(type_, Product):
-            return Pair(self.built(type_.left, leaf), self.built(type_.right, leaf))
-        term = leaf(BUILT_IN_SORTS.get(type_) or self.script.sort(mangled(type_)))
+            return Pair(self._built(type_.left, leaf), self._built(type_.right, leaf))
+        term = leaf(_BUILT_IN_SORTS.get(type_) or self.script.sort(_mangled(type_)))
         return Reified(type_.element, term) if isinstance(type_, Power) else term
 
     def fresh(self, type_: Type) -> Value:
-        return self.built(type_, self.fresh_variable)
+        return self._built(type_, self.fresh_variable)
 
     def called(self, name: str, type_: Type, args: list[Term]) -> Value:
+        """Return the result of an SMT function of this name. A pair takes one function for each half."""
         names = (f"{name}.{index}" if isinstance(type_, Product) else name for index in count())
-        return self.built(type_, lambda sort: self.script.call(next(names), sort, args))
+        return self._built(type_, lambda sort: self.script.call(next(names), sort, args))
 
     def flat(self, *values: Value) -> list[Term]:
+        """Return the SMT terms that the values are made of. Sets are reified."""
         return [term for value in values for term in self.leaves(value)]
 
     def leaves(self, value: Value) -> Iterator[Term]:
         if isinstance(value, Pair):
             yield from self.flat(value.left, value.right)
         else:
-            yield value if isinstance(value, Term) else self.reified(value).term
+            yield value if isinstance(value, Term) else self._reified(value).term
 
     def constant(self, name: str, type_: Type) -> Value:
         if isinstance(type_, Power):
@@ -101,7 +111,7 @@ class FirstOrder(Encoder):
         return [Case(tuple(self.flat(value)), TRUE, value)]
 
     def test(self, name: str, x: Value, *context: Term) -> Term:
-        self.compare_arguments(name, x, context)
+        self._compare_arguments(name, x, context)
         return self.script.call(name, terms.BOOL, [*self.flat(x), *context])
 
     def member(self, x: Value, members: SetValue) -> Term:
@@ -109,7 +119,7 @@ class FirstOrder(Encoder):
             case Predicate(_, name):
                 return self.test(f"in.{name}", x)
             case Reified(element, term):
-                return self.test(f"member.{mangled(element)}", x, term)
+                return self.test(f"member.{_mangled(element)}", x, term)
             case Function():
                 argument, result = as_pair(x).left, as_pair(x).right
                 return both(self.in_domain(argument, members), self.equal(result, self.apply(members, argument)))
@@ -133,7 +143,7 @@ class FirstOrder(Encoder):
                 self.called(f"f.{relation.name}", relation.ends.right, self.flat(x)), self.in_domain(x, relation)
             )
         if isinstance(relation, Predicate | Function | Reified):
-            others = self.values_of(relation.ends[not backward])
+            others = self.values_of(relation.ends.left if backward else relation.ends.right)
             return where(others, lambda other: self.member(Pair(other, x) if backward else Pair(x, other), relation))
         return super().related(relation, x, backward)
 
@@ -153,7 +163,7 @@ class FirstOrder(Encoder):
         if isinstance(relation, Predicate):
             name = f"image.{relation.name}"
         else:
-            name, generic = f"apply.{mangled(relation.element)}", as_set(self.fresh(Power(relation.element)))
+            name, generic = f"apply.{_mangled(relation.element)}", as_set(self.fresh(Power(relation.element)))
             context = self.flat(relation)
         if self.script.first_use(name):
             pair = as_pair(self.fresh(relation.element))
@@ -163,42 +173,45 @@ class FirstOrder(Encoder):
         return self.called(name, relation.ends.right, [*context, *self.flat(argument)])
 
     def same_members(self, one: SetValue, other: SetValue) -> Term:
-        kinds = {isinstance(members, Reified) for members in (one, other)}
-        if True not in kinds:
+        are_reified = [isinstance(members, Reified) for members in (one, other)]
+        if not any(are_reified):
             return super().same_members(one, other)
-        same = self.same_set(one, other)
-        return equivalent(same, super().same_members(one, other)) if False in kinds else same
+        same = self._same_set(one, other)
+        return same if all(are_reified) else equivalent(same, super().same_members(one, other))
 
-    def same_set(self, one: SetValue, other: SetValue) -> Term:
-        """Equality, under a name whose every use brings in extensionality for those two sets."""
-        name, sides = EQUALITY_PREFIX + mangled(one.element), self.flat(one, other)
+    def _same_set(self, one: SetValue, other: SetValue) -> Term:
+        """Return the equality of two sets, under a name whose every use brings in extensionality for those two."""
+        name, sides = EQUALITY_PREFIX + _mangled(one.element), self.flat(one, other)
         if self.script.first_use(name):
             a, b, x = (self.fresh(type_) for type_ in (Power(one.element), Power(one.element), one.element))
-            named, same = self.same_set(as_set(a), as_set(b)), terms.equal(*self.flat(a, b))
+            named, same = self._same_set(as_set(a), as_set(b)), terms.equal(*self.flat(a, b))
             differ = exists(self.flat(x), negate(terms.equal(self.member(x, as_set(a)), self.member(x, as_set(b)))))
             meaning = both(terms.equal(named, same), any_of((named, differ)))
             self.script.require(triggered(named.args, [named], meaning), name)
         return TRUE if sides[0] == sides[1] else self.script.call(name, terms.BOOL, sides)
 
-    def compare_arguments(self, name: str, x: Value, context: Iterable[Term]) -> None:
-        """Makes the solver ask, of any two sets that the predicate is given, whether they are one."""
-        sets = list(sets_in(x)) if self.extensional else []
+    def _compare_arguments(self, name: str, x: Value, context: Iterable[Term]) -> None:
+        """Make the solver ask, of any two sets that the predicate is given, whether they are equal."""
+        sets = list(_sets_in(x)) if self.extensional else []
         if not sets or not self.script.first_use(f"arguments of {name}"):
             return
         variables = [self.fresh_variable(term.sort) for term in (*self.flat(x), *context)]
         marks = []
         for members in sets:
-            mark, sort = f"used.{mangled(members.element)}", mangled(Power(members.element))
+            mark, sort = f"used.{_mangled(members.element)}", _mangled(Power(members.element))
             marks += [self.script.call(mark, terms.BOOL, [v]) for v in variables[: len(self.flat(x))] if v.sort == sort]
             a, b = (as_set(self.fresh(Power(members.element))) for _ in range(2))
             asked = self.script.call(f"asked.{sort}", terms.BOOL, self.flat(a, b))
             trigger = [self.script.call(mark, terms.BOOL, self.flat(side)) for side in (a, b)]
-            self.script.require(triggered(asked.args, trigger, terms.equal(asked, self.same_set(a, b))), mark)
+            self.script.require(triggered(asked.args, trigger, terms.equal(asked, self._same_set(a, b))), mark)
         use = self.script.call(name, terms.BOOL, variables)
         self.script.require(triggered(variables, [use], terms.all_of(marks)), f"arguments of {name}")
 
-    def reified(self, members: SetValue) -> Reified:
-        """Each operator becomes one SMT function, so that sets which are built alike are equal terms."""
+    def _reified(self, members: SetValue) -> Reified:
+        """Return the set as a term.
+
+        Each operator becomes one SMT function, so sets that are built alike are equal terms.
+        """
         element = members.element
         match members:
             case Reified():
@@ -208,7 +221,7 @@ class FirstOrder(Encoder):
             case Predicate(_, name) | Function(_, name):
                 return self.defined(f"set.{name}", [], lambda _: members, element)
             case Compound(_, op, operands, types):
-                name = ".".join([op.name.lower(), *map(mangled, (element, *types))])
+                name = ".".join([op.name.lower(), *map(_mangled, (element, *types))])
                 parts = list(zip(operands, types, strict=True))
                 return self.defined(name, parts, lambda values: Compound(element, op, values, types), element)
             case Comprehension(_, formula, environment):
@@ -223,7 +236,7 @@ class FirstOrder(Encoder):
 
                 return self.defined(name, parts, generic, element)
         assert isinstance(members, Whole)
-        return self.defined(f"all.{mangled(element)}", [], lambda _: members, element)
+        return self.defined(f"all.{_mangled(element)}", [], lambda _: members, element)
 
     def defined(
         self,
@@ -232,6 +245,8 @@ class FirstOrder(Encoder):
         build: Callable[[tuple[Value, ...]], SetValue],
         element: Type,
     ) -> Reified:
+        """Apply a set-valued SMT function to the parts. On its first use, assert that it means what `build` makes."""
+
         def instance(values: Iterable[Value]) -> Reified:
             return Reified(element, as_term(self.flat(self.called(name, Power(element), self.flat(*values)))[0]))
 
@@ -246,9 +261,9 @@ class FirstOrder(Encoder):
         return instance(value for value, _ in parts)
 
     def measure(self, op: Op, members: SetValue) -> Term:
-        """Left uninterpreted: the lemma library says what is known of it."""
+        """Return an uninterpreted term. The lemma library says what is known of it."""
         sort = terms.BOOL if op is Op.FINITE else terms.INT
-        return self.script.call(f"{op}.{mangled(members.element)}", sort, self.flat(members))
+        return self.script.call(f"{op}.{_mangled(members.element)}", sort, self.flat(members))
 
     def power(self, base: Term, exponent: Term) -> Term:
         return self.script.call("power", terms.INT, [base, exponent])
@@ -263,6 +278,7 @@ class FirstOrder(Encoder):
         return meaning
 
     def lemma(self, variables: Iterable[Formula], trigger: Iterable[Formula], claim: Formula) -> Term:
+        """Return the claim for all values of the variables, with the trigger as its pattern."""
         environment = {variable.value: self.fresh(type_of(variable)) for variable in variables}
         if not environment:
             return self.holds(claim, {})
@@ -271,9 +287,9 @@ class FirstOrder(Encoder):
         return triggered(self.flat(*environment.values()), pattern, self.holds(claim, environment))
 
 
-def sets_in(value: Value) -> Iterator[SetValue]:
+def _sets_in(value: Value) -> Iterator[SetValue]:
     if isinstance(value, Pair):
-        yield from sets_in(value.left)
-        yield from sets_in(value.right)
+        yield from _sets_in(value.left)
+        yield from _sets_in(value.right)
     elif isinstance(value, SetValue):
         yield value

@@ -30,8 +30,8 @@ from obligato.smt.quantifiers import exists, forall
 from obligato.smt.script import Script
 from obligato.smt.terms import FALSE, INT, ONE, TRUE, ZERO, Term, all_of, any_of, at_most, both, less, negate
 
-LARGEST_UNFOLDED_EXPONENT = 12
-LARGEST_COMPUTED_POWER_BITS = 10_000
+_LARGEST_UNFOLDED_EXPONENT = 12
+_LARGEST_COMPUTED_POWER_BITS = 10_000
 
 
 class Binding(NamedTuple):
@@ -44,7 +44,10 @@ Unbound = dict[str, Formula]
 
 
 class Encoder(SetTheory):
-    """Outside its domain a partial operator has some value, on which no well-defined formula depends."""
+    """What both encodings share.
+
+    Outside its domain a partial operator has some value, on which no well-defined formula depends.
+    """
 
     def __init__(self) -> None:
         self.script = Script()
@@ -55,19 +58,20 @@ class Encoder(SetTheory):
 
     @abstractmethod
     def measure(self, op: Op, members: SetValue) -> Term:
-        """finite, card, min or max."""
+        """Return the term for finite, card, min or max of the set."""
 
     @abstractmethod
     def power(self, base: Term, exponent: Term) -> Term: ...
 
     def runs_through(self, members: SetValue) -> bool:
-        """Whether a variable that is confined to this set should range over its cases."""
+        """Return whether a variable that is confined to this set should range over its cases."""
         return False
 
     def fresh_variable(self, sort: str) -> Term:
         return terms.variable(f"?{next(self.serial)}", sort)
 
     def holds(self, claim: Formula, environment: Environment) -> Term:
+        """Return the term for a predicate."""
         op, args = claim.op, claim.args
         match op:
             case Op.TRUTH | Op.FALSITY:
@@ -84,13 +88,13 @@ class Encoder(SetTheory):
             case Op.IFF:
                 return terms.iff(self.holds(args[0], environment), self.holds(args[1], environment))
             case Op.EXISTS:
-                found = self.bindings(unbound_of(claim), conjuncts(args[0]), environment)
-                return any_of(exists(binding.variables, binding.guard) for binding in found)
+                bindings = self.bindings(_unbound_of(claim), conjuncts(args[0]), environment)
+                return any_of(exists(binding.variables, binding.guard) for binding in bindings)
             case Op.FORALL:
                 premises, body = premises_of(args[0])
                 return all_of(
                     forall(variables, terms.implies(guard, self.holds(body, inner)))
-                    for variables, guard, inner in self.bindings(unbound_of(claim), premises, environment)
+                    for variables, guard, inner in self.bindings(_unbound_of(claim), premises, environment)
                 )
         values = [self.value(arg, environment) for arg in args]
         if op in NEGATED_RELATIONS:
@@ -113,7 +117,7 @@ class Encoder(SetTheory):
             case Op.PROPER_SUBSET:
                 return both(self.subset(as_set(first), as_set(last)), negate(self.subset(as_set(last), as_set(first))))
             case Op.FINITE:
-                return self.measured(op, as_set(first))
+                return self._measured(op, as_set(first))
         assert op is Op.PARTITION, op
         return self.partition(as_set(first), [as_set(part) for part in values[1:]])
 
@@ -124,13 +128,14 @@ class Encoder(SetTheory):
         if len(points) == len(parts) and all(isinstance(point, Term) for point in points):
             apart = terms.distinct([as_term(point) for point in points])
         else:
-            apart = all_of(self.disjoint(*sorted(two, key=self.breadth)) for two in combinations(parts, 2))
+            apart = all_of(self._disjoint(*sorted(two, key=self.breadth)) for two in combinations(parts, 2))
         return both(covers, all_of(self.subset(part, whole) for part in parts), apart)
 
-    def disjoint(self, one: SetValue, other: SetValue) -> Term:
+    def _disjoint(self, one: SetValue, other: SetValue) -> Term:
         return every(self.cases(one), lambda x: negate(self.member(x, other)))
 
     def value(self, expression: Formula, environment: Environment) -> Value:
+        """Return the symbolic value of an expression."""
         op, args, type_ = expression.op, expression.args, type_of(expression)
         if is_type_expression(expression):
             return Whole(element_of(type_))
@@ -154,14 +159,15 @@ class Encoder(SetTheory):
             case Op.APPLY:
                 return self.apply(as_set(values[0]), values[1])
             case Op.CARD | Op.MIN | Op.MAX:
-                return self.measured(op, as_set(values[0]))
+                return self._measured(op, as_set(values[0]))
             case Op.OVERRIDE | Op.COMPOSE | Op.BACK_COMPOSE:
-                return in_twos(op, [as_set(value) for value in values])
+                return _left_nested(op, [as_set(value) for value in values])
         if isinstance(type_, Power):
             return Compound(type_.element, op, tuple(values), tuple(map(type_of, args)))
         return self.arithmetic(op, [as_term(value) for value in values])
 
-    def measured(self, op: Op, members: SetValue) -> Term:
+    def _measured(self, op: Op, members: SetValue) -> Term:
+        """Return finite, card, min or max of the set, directly for an interval or a set extension."""
         if isinstance(members, Compound) and members.op is Op.INTERVAL:
             low, high = map(as_term, members.operands)
             size = terms.ite(at_most(low, high), terms.add(high, terms.minus(low), ONE), ZERO)
@@ -171,6 +177,7 @@ class Encoder(SetTheory):
         return self.measure(op, members)
 
     def measure_listing(self, op: Op, listing: list[Case]) -> Term:
+        """Return finite, card, min or max of a set whose possible members are listed, perhaps with repeats."""
         if op is Op.FINITE:
             return TRUE
         counts = []
@@ -208,30 +215,32 @@ class Encoder(SetTheory):
                 return Term("mod", INT, (a, b))
         assert op is Op.POWER, op
         if b.number is not None and b.number >= 0:
-            if a.number is not None and a.number.bit_length() * b.number <= LARGEST_COMPUTED_POWER_BITS:
+            if a.number is not None and a.number.bit_length() * b.number <= _LARGEST_COMPUTED_POWER_BITS:
                 return terms.integer(a.number**b.number)
-            if b.number <= LARGEST_UNFOLDED_EXPONENT:
+            if b.number <= _LARGEST_UNFOLDED_EXPONENT:
                 return terms.multiply(*[a] * b.number)
         return self.power(a, b)
 
     def described(self, members: Comprehension, known: Value | None = None, side: int | None = None) -> list[Case]:
         condition, expression = members.formula.args
-        unbound, environment = unbound_of(members.formula), members.environment
-        pattern = expression if side is None else expression.args[side] if expression.op is Op.MAPLET else None
+        unbound, environment = _unbound_of(members.formula), members.environment
+        pattern: Formula | None = expression
+        if side is not None:
+            pattern = expression.args[side] if expression.op is Op.MAPLET else None
         checks: list[tuple[Formula, Value]] = []
         if known is not None and pattern:
-            unbound, environment, checks = matched(pattern, known, unbound, environment)
-        found = []
+            unbound, environment, checks = _matched(pattern, known, unbound, environment)
+        cases = []
         for variables, guard, inner in self.bindings(unbound, conjuncts(condition), environment):
             value = known if known is not None and side is None else self.value(expression, inner)
             agrees = [self.equal(self.value(part, inner), wanted) for part, wanted in checks]
             if known is not None and not pattern:
                 agrees.append(self.equal(as_pair(value).right if side else as_pair(value).left, known))
-            found.append(Case(variables, both(guard, *agrees), value))
-        return [case for case in found if case.guard is not FALSE]
+            cases.append(Case(variables, both(guard, *agrees), value))
+        return [case for case in cases if case.guard is not FALSE]
 
     def bindings(self, unbound: Unbound, conditions: Sequence[Formula], environment: Environment) -> Iterator[Binding]:
-        """The ways to give values to the variables so that the conditions hold."""
+        """Yield the ways to give values to the variables so that the conditions hold."""
         waiting = [condition for condition in conditions if not unbound.keys().isdisjoint(condition.free)]
         guard = all_of(self.holds(condition, environment) for condition in conditions if condition not in waiting)
         if guard is FALSE:
@@ -242,7 +251,7 @@ class Encoder(SetTheory):
         pattern, cases, used = self.generator(unbound, waiting, environment)
         waiting = [condition for condition in waiting if condition is not used]
         for case in cases:
-            rest, inner, checks = matched(pattern, case.value, unbound, environment)
+            rest, inner, checks = _matched(pattern, case.value, unbound, environment)
             agrees = all_of(self.equal(self.value(part, inner), wanted) for part, wanted in checks)
             if agrees is not FALSE:
                 for variables, deeper, innermost in self.bindings(rest, waiting, inner):
@@ -251,19 +260,20 @@ class Encoder(SetTheory):
     def generator(
         self, unbound: Unbound, conditions: list[Formula], environment: Environment
     ) -> tuple[Formula, list[Case], Formula | None]:
-        """A pattern, the values that it runs through, and the condition that those values make true."""
+        """Return a pattern, the values that it runs through, and the condition that those values make true."""
         equations = [condition for condition in conditions if condition.op is Op.EQUAL]
         for equation in equations:
             for pattern, source in (equation.args, equation.args[::-1]):
-                if is_pattern(pattern, unbound) and unbound.keys().isdisjoint(source.free):
+                if _is_pattern(pattern, unbound) and unbound.keys().isdisjoint(source.free):
                     return pattern, just(self.value(source, environment)), equation
         options = []
         for condition in conditions:
-            if condition.op is Op.IN and is_pattern(condition.args[0], unbound):
+            if condition.op is Op.IN and _is_pattern(condition.args[0], unbound):
                 pattern, source = condition.args
                 if unbound.keys().isdisjoint(source.free):
                     members = as_set(self.value(source, environment))
-                    options += [(members, condition)] if self.runs_through(members) else []
+                    if self.runs_through(members):
+                        options.append((members, condition))
         if options:
             members, condition = min(options, key=lambda option: self.breadth(option[0]))
             return condition.args[0], self.cases(members), condition
@@ -272,21 +282,25 @@ class Encoder(SetTheory):
         return variable, self.values_of(type_of(variable)), None
 
 
-def unbound_of(binder: Formula) -> Unbound:
+def _unbound_of(binder: Formula) -> Unbound:
     return {variable.value: variable for variable in binder.bound}
 
 
-def is_pattern(expression: Formula, unbound: Unbound) -> bool:
-    """Whether the unbound variables in it are only ever joined by ↦."""
+def _is_pattern(expression: Formula, unbound: Unbound) -> bool:
+    """Return whether the unbound variables in the expression are only ever joined by ↦."""
     if expression.op is Op.MAPLET:
-        return all(unbound.keys().isdisjoint(arg.free) or is_pattern(arg, unbound) for arg in expression.args)
+        return all(unbound.keys().isdisjoint(arg.free) or _is_pattern(arg, unbound) for arg in expression.args)
     return expression.op is Op.IDENTIFIER and expression.value in unbound
 
 
-def matched(
+def _matched(
     pattern: Formula, value: Value, unbound: Unbound, environment: Environment
 ) -> tuple[Unbound, Environment, list[tuple[Formula, Value]]]:
-    """Binds what it can of the pattern. The parts that are left must equal the values given with them."""
+    """Bind the variables of the pattern to the parts of the value.
+
+    Return the variables that are still unbound, the new environment, and the other parts of the pattern, each with the
+    value that it must equal.
+    """
     unbound, environment, checks = dict(unbound), dict(environment), []
     pending = [(pattern, value)]
     while pending:
@@ -301,7 +315,8 @@ def matched(
     return unbound, environment, checks
 
 
-def in_twos(op: Op, relations: list[SetValue]) -> SetValue:
+def _left_nested(op: Op, relations: list[SetValue]) -> SetValue:
+    """Return an override or composition of many relations as nested ones of two."""
     if op is Op.BACK_COMPOSE:
         op, relations = Op.COMPOSE, relations[::-1]
     result = relations[0]

@@ -1,4 +1,4 @@
-"""How large a search for values may go, and what the facts say about the shape of those values."""
+"""Says how large a search for values may go, and reads from the facts what shape those values have."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ from obligato.languages.eventb.syntax.formula.types import Basic, Power, basic_t
 
 class Scope(NamedTuple):
     size: int
-    """The most members of a carrier set, or listed members of a set of integers."""
+    """This is the most members of a carrier set, or the most listed members of a set of integers."""
     infinite: bool = False
     """Carrier sets are infinite unless the facts say otherwise, and other sets may be."""
 
@@ -20,17 +20,17 @@ class Scope(NamedTuple):
 @dataclass(frozen=True)
 class Shapes:
     carriers: dict[str, int]
-    """For each, the most names that one fact lists."""
+    """This gives for each carrier set the most names that one fact lists as its members."""
     enumerations: dict[str, list[str]]
-    """The carrier sets that are partitioned into named members."""
+    """These carrier sets are partitioned into named members."""
     listed_names: list[Formula]
-    """Constants that a fact lists as the members of a set. They make good names for values."""
+    """A fact lists these constants as the members of a set. They make good names for values."""
     finite: frozenset[str]
     functions: dict[str, Formula]
     definitions: dict[str, tuple[Formula, Formula]]
-    """The equations x = E that do not depend on each other in a circle."""
+    """These are the equations x = E that do not depend on each other in a circle."""
     domains: dict[str, Formula]
-    """Of the total functions, likewise."""
+    """These are the domains of the total functions, also with no circle of dependencies."""
 
 
 def carriers_in(formulas: Iterable[Formula]) -> list[str]:
@@ -43,13 +43,14 @@ def shapes_of(facts: Sequence[Formula]) -> Shapes:
     enumerations: dict[str, list[str]] = {}
     listed_names, finite = [], set()
     for fact in (part for whole in facts for part in conjuncts(whole)):
-        subject = fact.args[0].args[0] if fact.args and fact.args[0].op is Op.CARD else (*fact.args, fact)[0]
+        subject = _subject_of(fact)
         match subject.type:
             case Power(Basic(carrier)) if carrier in carriers and fact.op in (Op.PARTITION, Op.EQUAL, Op.FINITE):
                 listings = [part.args for part in fact.args[1:] if part.op is Op.EXTENSION]
                 names = [member for listing in listings for member in listing if is_name(member)]
                 carriers[carrier] = max(carriers[carrier], len(names))
-                listed_names += names if fact.op is Op.PARTITION or is_type_expression(subject) else []
+                if fact.op is Op.PARTITION or is_type_expression(subject):
+                    listed_names += names
                 if is_type_expression(subject) and (len(listings) == len(fact.args) - 1 or subject is not fact.args[0]):
                     finite.add(carrier)
                     singles = all(len(listing) == 1 for listing in listings)
@@ -58,9 +59,11 @@ def shapes_of(facts: Sequence[Formula]) -> Shapes:
     depends: dict[str, set[str]] = {name: set() for names in enumerations.values() for name in names}
 
     def admit(name: str, source: Formula) -> bool:
+        """Record that the name depends on the source, unless it is defined already or that would close a circle."""
         reached, pending = set(), list(source.free)
         while pending:
-            if (other := pending.pop()) not in reached:
+            other = pending.pop()
+            if other not in reached:
                 reached.add(other)
                 pending += depends.get(other, ())
         if name in depends or name in reached:
@@ -73,3 +76,11 @@ def shapes_of(facts: Sequence[Formula]) -> Shapes:
     total = {name: arrow.args[0] for name, arrow in functions.items() if arrow.op in TOTAL_ARROWS}
     domains = {name: domain for name, domain in total.items() if admit(name, domain)}
     return Shapes(carriers, enumerations, listed_names, frozenset(finite), functions, definitions, domains)
+
+
+def _subject_of(fact: Formula) -> Formula:
+    """Return the fact's first operand, or S if that is card(S). A fact with no operand is its own subject."""
+    if not fact.args:
+        return fact
+    first = fact.args[0]
+    return first.args[0] if first.op is Op.CARD else first

@@ -1,4 +1,4 @@
-"""The meaning of each set operator, in terms of membership."""
+"""Gives the meaning of each set operator in terms of membership. Both encodings share it."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
@@ -39,12 +39,13 @@ from obligato.smt import terms
 from obligato.smt.terms import FALSE, ONE, TRUE, ZERO, Term, all_of, any_of, at_most, both, negate
 
 Test = Callable[[Value], Term]
-STEPS = {Op.SUCC: 1, Op.PRED: -1}
-RESTRICTIONS = (Op.DOMAIN_RESTRICT, Op.DOMAIN_SUBTRACT, Op.RANGE_RESTRICT, Op.RANGE_SUBTRACT)
-FILTERS = (Op.INTER, Op.SET_MINUS, *RESTRICTIONS)
+_STEPS = {Op.SUCC: 1, Op.PRED: -1}
+_DOMAIN_RESTRICTIONS = (Op.DOMAIN_RESTRICT, Op.DOMAIN_SUBTRACT)
+_RESTRICTIONS = (*_DOMAIN_RESTRICTIONS, Op.RANGE_RESTRICT, Op.RANGE_SUBTRACT)
+_FILTERS = (Op.INTER, Op.SET_MINUS, *_RESTRICTIONS)
 
 
-def swapped(pair: Value) -> Pair:
+def _swapped(pair: Value) -> Pair:
     return Pair(as_pair(pair).right, as_pair(pair).left)
 
 
@@ -60,15 +61,18 @@ class SetTheory(ABC):
 
     @abstractmethod
     def values_of(self, type_: Type) -> list[Case]:
-        """With fresh variables."""
+        """Return cases that cover every value of the type, with fresh variables."""
 
     @abstractmethod
     def described(self, members: Comprehension, known: Value | None = None, side: int | None = None) -> list[Case]:
-        """The values of a binder's expression: those equal to `known`, or whose half on that side is."""
+        """Return the values of a binder's expression.
+
+        With `known`, return only those that equal it or, with `side` too, those whose half on that side does.
+        """
 
     @abstractmethod
     def chosen_image(self, relation: SetValue, argument: Value) -> Value:
-        """Some image of the argument if it has one, and any value otherwise."""
+        """Return some image of the argument if it has one, and any value otherwise."""
 
     def equal(self, one: Value, other: Value) -> Term:
         if isinstance(one, Term):
@@ -97,9 +101,9 @@ class SetTheory(ABC):
                 quantifier = some if members.formula.op is Op.BIG_UNION else every
                 return quantifier(self.described(members), lambda part: self.member(x, as_set(part)))
         assert isinstance(members, Compound), members
-        return self.member_of_compound(x, members)
+        return self._member_of_compound(x, members)
 
-    def member_of_compound(self, x: Value, members: Compound) -> Term:
+    def _member_of_compound(self, x: Value, members: Compound) -> Term:
         op, operands = members.op, members.operands
         match op:
             case Op.EMPTY | Op.EXTENSION:
@@ -112,15 +116,15 @@ class SetTheory(ABC):
         match op:
             case Op.UNION:
                 return any_of(self.member(x, part) for part in sets)
-            case _ if op in FILTERS:
-                base, test = self.as_filter(members)
+            case _ if op in _FILTERS:
+                base, test = self._as_filter(members)
                 return both(self.member(x, base), test(x))
             case Op.POWERSET:
                 return self.subset(as_set(x), sets[0])
             case Op.POWERSET1:
                 return both(self.subset(as_set(x), sets[0]), some(self.cases(as_set(x))))
             case _ if op in ARROWS:
-                return self.has_arrow(as_set(x), op, *sets)
+                return self._has_arrow(as_set(x), op, *sets)
             case Op.DOMAIN:
                 return self.in_domain(x, sets[0])
             case Op.RANGE:
@@ -132,35 +136,35 @@ class SetTheory(ABC):
             case Op.UNION_OF | Op.INTER_OF:
                 quantifier = some if op is Op.UNION_OF else every
                 return quantifier(self.cases(sets[0]), lambda part: self.member(x, as_set(part)))
-        return self.member_of_relation(as_pair(x), members)
+        return self._member_of_relation(as_pair(x), members)
 
-    def member_of_relation(self, pair: Pair, relation: Compound) -> Term:
+    def _member_of_relation(self, pair: Pair, relation: Compound) -> Term:
         x, y, sets = pair.left, pair.right, relation.sets
         match relation.op:
             case Op.PRODUCT:
                 return both(self.member(x, sets[0]), self.member(y, sets[1]))
             case Op.INVERSE:
-                return self.member(swapped(pair), sets[0])
+                return self.member(_swapped(pair), sets[0])
             case Op.OVERRIDE:
                 kept = both(negate(self.in_domain(x, sets[1])), self.member(pair, sets[0]))
                 return any_of((self.member(pair, sets[1]), kept))
             case Op.COMPOSE:
                 return some(self.related(sets[0], x), lambda middle: self.member(Pair(middle, y), sets[1]))
             case Op.DIRECT_PRODUCT | Op.PARALLEL_PRODUCT:
-                first, second = halves_for(relation.op, x)
+                first, second = _halves_for(relation.op, x)
                 left = self.member(Pair(first, as_pair(y).left), sets[0])
                 return both(left, self.member(Pair(second, as_pair(y).right), sets[1]))
-        return self.equal(y, built_in_image(relation.op, x))
+        return self.equal(y, _built_in_image(relation.op, x))
 
-    def as_filter(self, members: Compound) -> tuple[SetValue, Test]:
-        """A larger set, and the test that picks the members out of it."""
+    def _as_filter(self, members: Compound) -> tuple[SetValue, Test]:
+        """Return a larger set, and the test that picks the members out of it."""
         op, sets = members.op, members.sets
         if op is Op.INTER:
             base, *others = sorted(sets, key=self.breadth)
             return base, lambda x: all_of(self.member(x, other) for other in others)
         if op is Op.SET_MINUS:
             return sets[0], lambda x: negate(self.member(x, sets[1]))
-        on_left, keeps = op in RESTRICTIONS[:2], op in (Op.DOMAIN_RESTRICT, Op.RANGE_RESTRICT)
+        on_left, keeps = op in _DOMAIN_RESTRICTIONS, op in (Op.DOMAIN_RESTRICT, Op.RANGE_RESTRICT)
         relation, chosen = sets[::-1] if on_left else sets
 
         def test(pair: Value) -> Term:
@@ -170,10 +174,12 @@ class SetTheory(ABC):
         return relation, test
 
     def breadth(self, members: SetValue) -> int:
-        """Lower for a set whose cases are better to run through."""
-        return 0 if is_extension(members) else 1 + isinstance(members, Whole | Compound | Comprehension)
+        """Return a rank that is lower for a set whose cases are better to run through."""
+        if is_extension(members):
+            return 0
+        return 2 if isinstance(members, Whole | Compound | Comprehension) else 1
 
-    def has_arrow(self, relation: SetValue, arrow: Op, source: SetValue, target: SetValue) -> Term:
+    def _has_arrow(self, relation: SetValue, arrow: Op, source: SetValue, target: SetValue) -> Term:
         parts = [
             every(self.cases(relation), lambda pair: self.member(as_pair(pair).left, source)),
             every(self.cases(relation), lambda pair: self.member(as_pair(pair).right, target)),
@@ -190,7 +196,7 @@ class SetTheory(ABC):
 
     def is_function(self, relation: SetValue, backward: bool = False) -> Term:
         def has_one_partner(value: Value) -> Term:
-            pair = swapped(value) if backward else as_pair(value)
+            pair = _swapped(value) if backward else as_pair(value)
             return every(self.related(relation, pair.left, backward), lambda other: self.equal(other, pair.right))
 
         return every(self.cases(relation), has_one_partner)
@@ -198,29 +204,29 @@ class SetTheory(ABC):
     def in_domain(self, x: Value, relation: SetValue) -> Term:
         if isinstance(relation, Compound) and relation.op in (Op.UNION, Op.OVERRIDE):
             return any_of(self.in_domain(x, part) for part in relation.sets)
-        if isinstance(relation, Compound) and relation.op in RESTRICTIONS[:2]:
-            base, test = self.as_filter(relation)
+        if isinstance(relation, Compound) and relation.op in _DOMAIN_RESTRICTIONS:
+            base, test = self._as_filter(relation)
             return both(test(Pair(x, x)), self.in_domain(x, base))
         return some(self.related(relation, x))
 
     def cases(self, members: SetValue) -> list[Case]:
-        """Together they give each member at least once, and nothing else."""
+        """Return cases that together give each member at least once, and nothing else."""
         match members:
             case Conditional():
-                return self.either(members, self.cases)
+                return self._either(members, self.cases)
             case Comprehension() if members.formula.op is Op.SET_OF:
                 return self.described(members)
             case Comprehension() if members.formula.op is Op.BIG_UNION:
                 return chained(self.described(members), lambda part: self.cases(as_set(part)))
-            case Compound() if (found := self.cases_of_compound(members)) is not None:
-                return found
+            case Compound() if (compound_cases := self._cases_of_compound(members)) is not None:
+                return compound_cases
         return where(self.values_of(members.element), lambda x: self.member(x, members))
 
-    def either(self, members: Conditional, cases: Callable[[SetValue], list[Case]]) -> list[Case]:
+    def _either(self, members: Conditional, cases: Callable[[SetValue], list[Case]]) -> list[Case]:
         then = where(cases(members.then), lambda _: members.condition)
         return then + where(cases(members.otherwise), lambda _: negate(members.condition))
 
-    def cases_of_compound(self, members: Compound) -> list[Case] | None:
+    def _cases_of_compound(self, members: Compound) -> list[Case] | None:
         op = members.op
         if is_extension(members):
             return [Case((), TRUE, operand) for operand in members.operands]
@@ -232,13 +238,13 @@ class SetTheory(ABC):
                 return [case for part in sets for case in self.cases(part)]
             case Op.DOMAIN_RESTRICT if is_extension(sets[0]):
                 return self.pairs_from(self.cases(sets[0]), sets[1])
-            case _ if op in FILTERS:
-                base, test = self.as_filter(members)
+            case _ if op in _FILTERS:
+                base, test = self._as_filter(members)
                 return where(self.cases(base), test)
             case Op.PRODUCT:
                 return paired(self.cases(sets[0]), lambda: self.cases(sets[1]))
             case Op.INVERSE:
-                return mapped(self.cases(sets[0]), swapped)
+                return mapped(self.cases(sets[0]), _swapped)
             case Op.DOMAIN:
                 return mapped(self.cases(sets[0]), lambda pair: as_pair(pair).left)
             case Op.RANGE:
@@ -260,7 +266,7 @@ class SetTheory(ABC):
 
                 return chained(self.cases(sets[0]), continued)
             case Op.PARALLEL_PRODUCT:
-                return mapped(paired(self.cases(sets[0]), lambda: self.cases(sets[1])), transposed)
+                return mapped(paired(self.cases(sets[0]), lambda: self.cases(sets[1])), _transposed)
             case Op.IDENTITY | Op.FIRST | Op.SECOND | Op.PRED | Op.SUCC:
                 return self.pairs_from(self.values_of(members.ends.left), members)
         return None
@@ -269,24 +275,24 @@ class SetTheory(ABC):
         return chained(sources, lambda x: mapped(self.related(relation, x), lambda y: Pair(x, y)))
 
     def related(self, relation: SetValue, x: Value, backward: bool = False) -> list[Case]:
-        """The images of x, or backward the values that have x as an image."""
+        """Return the images of x or, if `backward`, the values that have x as an image."""
 
         def far_end(pair: Value) -> Value:
             return as_pair(pair).left if backward else as_pair(pair).right
 
         match relation:
             case Whole():
-                return self.values_of(relation.ends[not backward])
+                return self.values_of(relation.ends.left if backward else relation.ends.right)
             case Conditional():
-                return self.either(relation, lambda branch: self.related(branch, x, backward))
+                return self._either(relation, lambda branch: self.related(branch, x, backward))
             case Comprehension() if relation.formula.op is Op.SET_OF:
                 return mapped(self.described(relation, x, int(backward)), far_end)
-            case Compound() if (found := self.related_by_compound(relation, x, backward)) is not None:
-                return found
-        near = where(self.cases(relation), lambda pair: self.equal(far_end(swapped(pair)), x))
+            case Compound() if (compound_cases := self._related_by_compound(relation, x, backward)) is not None:
+                return compound_cases
+        near = where(self.cases(relation), lambda pair: self.equal(far_end(_swapped(pair)), x))
         return mapped(near, far_end)
 
-    def related_by_compound(self, relation: Compound, x: Value, backward: bool) -> list[Case] | None:
+    def _related_by_compound(self, relation: Compound, x: Value, backward: bool) -> list[Case] | None:
         op = relation.op
         if is_extension(relation):
             return None
@@ -300,8 +306,8 @@ class SetTheory(ABC):
                 return self.related(sets[0], x, not backward)
             case Op.UNION:
                 return [case for part in sets for case in self.related(part, x, backward)]
-            case _ if op in FILTERS:
-                base, test = self.as_filter(relation)
+            case _ if op in _FILTERS:
+                base, test = self._as_filter(relation)
                 return where(self.related(base, x, backward), lambda other: test(pair_with(other)))
             case Op.OVERRIDE:
                 old = self.related(sets[0], x, backward)
@@ -311,20 +317,21 @@ class SetTheory(ABC):
                 near, far = sets[::-1] if backward else sets
                 return chained(self.related(near, x, backward), lambda middle: self.related(far, middle, backward))
             case Op.PRODUCT:
-                return where(self.cases(sets[not backward]), lambda _: self.member(x, sets[backward]))
+                near, far = sets[::-1] if backward else sets
+                return where(self.cases(far), lambda _: self.member(x, near))
             case Op.IDENTITY:
                 return just(x)
             case Op.PRED | Op.SUCC if backward:
-                return just(terms.add(as_term(x), terms.integer(-STEPS[op])))
+                return just(terms.add(as_term(x), terms.integer(-_STEPS[op])))
             case Op.FIRST | Op.SECOND | Op.PRED | Op.SUCC if not backward:
-                return just(built_in_image(op, x))
+                return just(_built_in_image(op, x))
             case Op.DIRECT_PRODUCT | Op.PARALLEL_PRODUCT if not backward:
-                first, second = halves_for(op, x)
+                first, second = _halves_for(op, x)
                 return paired(self.related(sets[0], first), lambda: self.related(sets[1], second))
         return None
 
     def apply(self, relation: SetValue, x: Value) -> Value:
-        """Some image of x if it has one. That is the only image wherever the application is well defined."""
+        """Return some image of x if it has one. That is the only image wherever the application is well defined."""
         match relation:
             case Conditional(_, condition, then, otherwise):
                 return conditional(condition, self.apply(then, x), self.apply(otherwise, x))
@@ -338,17 +345,18 @@ class SetTheory(ABC):
         return first_of(images) if images and is_listing(images) else self.chosen_image(relation, x)
 
 
-def halves_for(op: Op, x: Value) -> tuple[Value, Value]:
-    """What each operand of ⊗ or ∥ is applied to."""
+def _halves_for(op: Op, x: Value) -> tuple[Value, Value]:
+    """Return what each operand of ⊗ or ∥ is applied to."""
     return (x, x) if op is Op.DIRECT_PRODUCT else (as_pair(x).left, as_pair(x).right)
 
 
-def transposed(value: Value) -> Pair:
+def _transposed(value: Value) -> Pair:
+    """Turn (a ↦ b) ↦ (c ↦ d) into (a ↦ c) ↦ (b ↦ d)."""
     one, other = as_pair(as_pair(value).left), as_pair(as_pair(value).right)
     return Pair(Pair(one.left, other.left), Pair(one.right, other.right))
 
 
-def built_in_image(op: Op, x: Value) -> Value:
+def _built_in_image(op: Op, x: Value) -> Value:
     match op:
         case Op.IDENTITY:
             return x
@@ -356,4 +364,4 @@ def built_in_image(op: Op, x: Value) -> Value:
             return as_pair(x).left
         case Op.SECOND:
             return as_pair(x).right
-    return terms.add(as_term(x), terms.integer(STEPS[op]))
+    return terms.add(as_term(x), terms.integer(_STEPS[op]))

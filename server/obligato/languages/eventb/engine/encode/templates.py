@@ -1,4 +1,4 @@
-"""Unknown values of bounded size, made of Boolean and integer constants, and read back as expressions."""
+"""Makes unknown values of bounded size from Boolean and integer constants, and reads them back as expressions."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -16,7 +16,7 @@ from obligato.smt import terms
 from obligato.smt.script import Script, symbol
 from obligato.smt.terms import FALSE, ONE, TRUE, ZERO, Term, at_most, both, integer, less
 
-LARGEST_TABLE = 1_000
+_LARGEST_TABLE = 1_000
 Solution = Mapping[Term, int]
 
 
@@ -26,12 +26,13 @@ class Listed(SetValue):
 
     @cached_property
     def by_literal(self) -> dict[object, Term] | None:
-        """Each member's guard, if the members are distinct literals."""
+        """Return each member's guard, or None unless the members are distinct literals."""
         table = {literal(entry.value): entry.guard for entry in self.entries}
         return table if None not in table and len(table) == len(self.entries) else None
 
 
 def literal(value: Value) -> object:
+    """Return a key for a value that is a literal, and None for any other."""
     if isinstance(value, Pair):
         halves = literal(value.left), literal(value.right)
         return None if None in halves else halves
@@ -39,26 +40,28 @@ def literal(value: Value) -> object:
 
 
 class Template(NamedTuple):
+    """An unknown value, and how to read it from the solver's solution."""
+
     value: Value
     read: Callable[[Solution], Formula]
 
 
 def member_name(carrier: str, index: int) -> str:
-    """What a member of a carrier set is called in a reading. No model can have such an identifier."""
+    """Return what a member of a carrier set is called in a reading. No model can have such an identifier."""
     return f"{carrier}#{index}"
 
 
 class Templates:
-    """A member of a carrier set is an integer from 0."""
+    """Makes the unknowns of one query. A member of a carrier set is an integer from 0."""
 
     def __init__(self, script: Script, scope: Scope, shapes: Shapes) -> None:
         self.script, self.scope, self.serial = script, scope, count()
         self.unknowns: list[Term] = []
         self.switches: list[Term] = []
-        """Those that put a member in a set."""
+        """Each of these Boolean unknowns puts a member in a set."""
         self.numbers: list[Term] = []
         self.restricted = False
-        """Whether some values of a type have been left out."""
+        """Some values of a type have been left out, so `unsat` does not rule out larger ones."""
         self.sizes: dict[str, Term] = {}
         self.capacities: dict[str, int] = {}
         for name, named in shapes.carriers.items():
@@ -81,7 +84,7 @@ class Templates:
         return self.switches[-1]
 
     def count_of(self, type_: Type) -> float:
-        """How many literals a type has at most. Sets are not literals."""
+        """Return how many literals a type has at most. Sets are not literals."""
         if isinstance(type_, Product):
             return prod(map(self.count_of, type_))
         if isinstance(type_, Power):
@@ -98,7 +101,7 @@ class Templates:
         return [Case((), less(index, size) if index.number else TRUE, index) for index in indices]
 
     def known(self, value: Value, type_: Type) -> Template:
-        """For a literal, or for a value that is made of unknowns."""
+        """Return the template of a literal, or of a value that is made of existing unknowns."""
 
         def read(solution: Solution, value: Value = value, type_: Type = type_) -> Formula:
             if isinstance(value, Pair):
@@ -115,7 +118,7 @@ class Templates:
 
     def of_type(self, type_: Type) -> Template:
         if isinstance(type_, Product):
-            return pair_template(self.of_type(type_.left), self.of_type(type_.right))
+            return _pair_template(self.of_type(type_.left), self.of_type(type_.right))
         if isinstance(type_, Power):
             return self.of_set(type_.element)
         term = self.unknown(terms.BOOL if type_ == BOOL else terms.INT)
@@ -127,12 +130,13 @@ class Templates:
         return self.known(term, type_)
 
     def of_set(self, element: Type, functional: bool = False) -> Template:
-        if functional and isinstance(element, Product) and self.count_of(element.left) <= LARGEST_TABLE:
+        """Return an unknown set: a switch for each possible member if those are few, or else a few unknown members."""
+        if functional and isinstance(element, Product) and self.count_of(element.left) <= _LARGEST_TABLE:
             rows = [
-                (case.guard, pair_template(self.known(case.value, element.left), self.of_type(element.right)))
+                (case.guard, _pair_template(self.known(case.value, element.left), self.of_type(element.right)))
                 for case in self.literals(element.left)
             ]
-        elif self.count_of(element) <= LARGEST_TABLE:
+        elif self.count_of(element) <= _LARGEST_TABLE:
             rows = [(case.guard, self.known(case.value, element)) for case in self.literals(element)]
         else:
             self.restricted = True
@@ -150,5 +154,7 @@ class Templates:
         return Template(Listed(element, entries), read)
 
 
-def pair_template(left: Template, right: Template) -> Template:
-    return Template(Pair(left.value, right.value), lambda found: make.maplet(left.read(found), right.read(found)))
+def _pair_template(left: Template, right: Template) -> Template:
+    return Template(
+        Pair(left.value, right.value), lambda solution: make.maplet(left.read(solution), right.read(solution))
+    )

@@ -1,4 +1,7 @@
-"""Symbolic values. A pair is its two halves and a set is a description, so neither needs an SMT sort."""
+"""Defines the symbolic values of both encodings.
+
+A pair is its two halves and a set is a description, so neither needs an SMT sort.
+"""
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
@@ -23,6 +26,7 @@ class SetValue:
 
     @property
     def ends(self) -> Product:
+        """Return the types of the two sides of a relation."""
         assert isinstance(self.element, Product)
         return self.element
 
@@ -33,7 +37,7 @@ Environment: TypeAlias = Mapping[str, Value]
 
 @dataclass(frozen=True, eq=False)
 class Whole(SetValue):
-    """Every value of the type."""
+    """The set of every value of the type."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +53,7 @@ class Compound(SetValue):
 
 @dataclass(frozen=True, eq=False)
 class Comprehension(SetValue):
-    """{x·P∣E}, ⋃ or ⋂."""
+    """A set of the form {x·P∣E}, ⋃x·P∣E or ⋂x·P∣E, with the values of its free variables."""
 
     formula: Formula
     environment: Environment
@@ -63,7 +67,7 @@ class Conditional(SetValue):
 
 
 class Case(NamedTuple):
-    """Stands for `value`, at every choice of the variables that satisfies the guard."""
+    """Some members of a set: `value`, at every choice of the variables that satisfies the guard."""
 
     variables: tuple[Term, ...]
     guard: Term
@@ -86,10 +90,12 @@ def as_set(value: Value) -> SetValue:
 
 
 def just(value: Value, guard: Term = TRUE) -> list[Case]:
+    """Return the one case of this value, or no case if the guard is false."""
     return [] if guard is FALSE else [Case((), guard, value)]
 
 
 def chained(cases: Iterable[Case], then: Callable[[Value], Iterable[Case]]) -> list[Case]:
+    """Return the cases that `then` makes of each value, under the variables and guards of both."""
     return [
         Case(outer.variables + inner.variables, terms.both(outer.guard, inner.guard), inner.value)
         for outer in cases
@@ -110,14 +116,17 @@ def paired(lefts: Iterable[Case], rights: Callable[[], Iterable[Case]]) -> list[
 
 
 def some(cases: Iterable[Case], test: Callable[[Value], Term] = lambda _: TRUE) -> Term:
+    """Return a term that says that some value of the cases passes the test."""
     return terms.any_of(exists(case.variables, terms.both(case.guard, test(case.value))) for case in cases)
 
 
 def every(cases: Iterable[Case], test: Callable[[Value], Term]) -> Term:
+    """Return a term that says that every value of the cases passes the test."""
     return terms.all_of(forall(case.variables, terms.implies(case.guard, test(case.value))) for case in cases)
 
 
 def is_listing(cases: Iterable[Case]) -> bool:
+    """Return whether each case is a single value, so that no quantifier is needed."""
     return not any(case.variables for case in cases)
 
 
@@ -133,7 +142,7 @@ def conditional(condition: Term, then: Value, otherwise: Value) -> Value:
 
 
 def first_of(cases: list[Case]) -> Value:
-    """The value of the first case of a listing that applies, or else of the last."""
+    """Return the value of the first case of a listing that applies, or else of the last."""
     value = cases[-1].value
     for case in reversed(cases[:-1]):
         value = conditional(case.guard, case.value, value)

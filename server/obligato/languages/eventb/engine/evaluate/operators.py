@@ -1,4 +1,4 @@
-"""The operators that bind no variable, on concrete values."""
+"""Computes the operators that bind no variable, on concrete values."""
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import reduce
@@ -31,31 +31,31 @@ from obligato.languages.eventb.syntax.formula.tree import (
     Op,
 )
 
-LARGEST_POWER_BITS = 10_000
-NOTHING: frozenset[Any] = frozenset()
-INTEGERS = Rule(lambda _: True, infinite=True)
+_LARGEST_POWER_BITS = 10_000
+_NOTHING: frozenset[Any] = frozenset()
+_INTEGERS = Rule(lambda _: True, infinite=True)
 NATURALS = Rule(lambda n: n >= 0, infinite=True)
-POSITIVES = Rule(lambda n: n >= 1, infinite=True)
+_POSITIVES = Rule(lambda n: n >= 1, infinite=True)
 
 
-def defined(condition: bool) -> None:
+def require_defined(condition: bool) -> None:
     if not condition:
         raise Undefined
 
 
-def divide(a: int, b: int) -> int:
-    defined(b != 0)
+def _divide(a: int, b: int) -> int:
+    require_defined(b != 0)
     return abs(a) // abs(b) * (1 if (a < 0) == (b < 0) else -1)
 
 
-def modulo(a: int, b: int) -> int:
-    defined(a >= 0 and b > 0)
+def _modulo(a: int, b: int) -> int:
+    require_defined(a >= 0 and b > 0)
     return a % b
 
 
-def power(a: int, b: int) -> int:
-    defined(a >= 0 and b >= 0)
-    if a > 1 and a.bit_length() * b > LARGEST_POWER_BITS:
+def _power(a: int, b: int) -> int:
+    require_defined(a >= 0 and b >= 0)
+    if a > 1 and a.bit_length() * b > _LARGEST_POWER_BITS:
         raise Undecided
     return int(a**b)
 
@@ -64,26 +64,28 @@ def interval(low: int, high: int) -> Set:
     return settled(Rule(lambda n: low <= n <= high, lambda: range(low, high + 1)))
 
 
-def is_finite(members: Set) -> bool:
+def _is_finite(members: Set) -> bool:
     return not is_infinite(members) and listed(members) is not None
 
 
-def card(members: Set) -> int:
-    defined(is_finite(members))
+def _card(members: Set) -> int:
+    require_defined(_is_finite(members))
     return len(listed(members))
 
 
-def extreme(best: Callable[[Iterable[int]], int], members: Set) -> int:
-    if members is NATURALS or members is POSITIVES:
-        defined(best is min)
-        return int(members is POSITIVES)
-    defined(not is_empty(members))
+def _extreme(best: Callable[[Iterable[int]], int], members: Set) -> int:
+    if members is NATURALS or members is _POSITIVES:
+        require_defined(best is min)
+        return 1 if members is _POSITIVES else 0
+    require_defined(not is_empty(members))
     return best(listed(members))
 
 
-def filtered(members: Set, test: Callable[[Any], bool], infinite: bool = False) -> Set:
+def _filtered(members: Set, test: Callable[[Any], bool], infinite: bool = False) -> Set:
+    """Return the members that pass the test. `infinite` says that the result is known to be infinite."""
+
     def kept_images(x: Any) -> Set:
-        return filtered(images(members, x), lambda y: test((x, y)))
+        return _filtered(images(members, x), lambda y: test((x, y)))
 
     return settled(
         Rule(lambda x: contains(members, x) and test(x), lambda: filter(test, listed(members)), infinite, kept_images)
@@ -103,23 +105,23 @@ def union(*sets: Set) -> Set:
 
 def intersection(*sets: Set) -> Set:
     first, *others = sorted(map(settled, sets), key=lambda part: isinstance(part, Rule))
-    return filtered(first, lambda x: all(contains(other, x) for other in others))
+    return _filtered(first, lambda x: all(contains(other, x) for other in others))
 
 
-def difference(whole: Set, removed: Set) -> Set:
-    return filtered(whole, lambda x: not contains(removed, x), is_infinite(whole) and isinstance(removed, frozenset))
+def _difference(whole: Set, removed: Set) -> Set:
+    return _filtered(whole, lambda x: not contains(removed, x), is_infinite(whole) and isinstance(removed, frozenset))
 
 
-def cartesian(left: Set, right: Set) -> Set:
-    if NOTHING in (left, right):
-        return NOTHING
+def _cartesian(left: Set, right: Set) -> Set:
+    if _NOTHING in (left, right):
+        return _NOTHING
     inhabited = all(is_infinite(side) or isinstance(side, frozenset) for side in (left, right))
     return settled(
         Rule(
             lambda pair: contains(left, pair[0]) and contains(right, pair[1]),
             lambda: product(listed(left), listed(right)),
             inhabited and (is_infinite(left) or is_infinite(right)),
-            lambda x: right if contains(left, x) else NOTHING,
+            lambda x: right if contains(left, x) else _NOTHING,
         )
     )
 
@@ -129,17 +131,19 @@ def subsets(members: Set, least: int = 0) -> Iterator[frozenset[Any]]:
     return (frozenset(part) for size in range(least, len(pool) + 1) for part in combinations(pool, size))
 
 
-def powerset(members: Set, least: int) -> Set:
+def _powerset(members: Set, least: int) -> Set:
     def has(part: Set) -> bool:
         return is_subset(part, members) and not (least and is_empty(part))
 
     return Rule(has, lambda: subsets(members, least), is_infinite(members))
 
 
-def arrow(op: Op, source: Set, target: Set) -> Set:
+def _arrow(op: Op, source: Set, target: Set) -> Set:
+    """Return a set of relations such as source → target."""
+
     def has(relation: Set) -> bool:
         pairs = listed(relation)
-        lefts, rights = domain(pairs), frozenset(right for _, right in pairs)
+        lefts, rights = _domain(pairs), frozenset(right for _, right in pairs)
         return (
             is_subset(lefts, source)
             and is_subset(rights, target)
@@ -151,22 +155,22 @@ def arrow(op: Op, source: Set, target: Set) -> Set:
 
     def candidates() -> Iterator[frozenset[Any]]:
         if op not in FUNCTION_ARROWS:
-            return subsets(cartesian(source, target))
+            return subsets(_cartesian(source, target))
         options = [[None, *((x, y) for y in listed(target))] for x in listed(source)]
         return (frozenset(filter(None, pairs)) for pairs in product(*options))
 
     return Rule(has, lambda: filter(has, collected(candidates())))
 
 
-def domain(relation: frozenset[Any]) -> frozenset[Any]:
+def _domain(relation: frozenset[Any]) -> frozenset[Any]:
     return frozenset(left for left, _ in relation)
 
 
-def in_domain(relation: Set, x: Any) -> bool:
+def _in_domain(relation: Set, x: Any) -> bool:
     return not is_empty(images(relation, x))
 
 
-def inverse(relation: Set) -> Set:
+def _inverse(relation: Set) -> Set:
     return settled(
         Rule(
             lambda pair: contains(relation, pair[::-1]),
@@ -176,8 +180,8 @@ def inverse(relation: Set) -> Set:
     )
 
 
-def by_images(sources: Callable[[], Iterable[Any]] | None, of: Callable[[Any], Set]) -> Set:
-    """The relation with these images. `sources` covers its domain."""
+def _by_images(sources: Callable[[], Iterable[Any]] | None, of: Callable[[Any], Set]) -> Set:
+    """Return the relation in which `of` gives the images of each value. `sources` covers its domain."""
 
     def pairs() -> Iterator[Any]:
         if not sources:
@@ -187,44 +191,46 @@ def by_images(sources: Callable[[], Iterable[Any]] | None, of: Callable[[Any], S
     return settled(Rule(lambda pair: contains(of(pair[0]), pair[1]), pairs, images=of))
 
 
-def function(of: Callable[[Any], Any]) -> Set:
-    return by_images(None, lambda x: frozenset({storable(of(x))}))
+def _function(of: Callable[[Any], Any]) -> Set:
+    return _by_images(None, lambda x: frozenset({storable(of(x))}))
 
 
-def image(relation: Set, sources: Set) -> Set:
+def _image(relation: Set, sources: Set) -> Set:
     if isinstance(relation, frozenset):
         return frozenset(right for left, right in relation if contains(sources, left))
     return union(*(images(relation, x) for x in listed(sources)))
 
 
-def compose(first: Set, second: Set) -> Set:
-    return by_images(lambda: domain(listed(first)), lambda x: image(second, images(first, x)))
+def _compose(first: Set, second: Set) -> Set:
+    return _by_images(lambda: _domain(listed(first)), lambda x: _image(second, images(first, x)))
 
 
-def override(old: Set, new: Set) -> Set:
-    return by_images(lambda: domain(listed(old) | listed(new)), lambda x: images(new if in_domain(new, x) else old, x))
+def _override(old: Set, new: Set) -> Set:
+    return _by_images(
+        lambda: _domain(listed(old) | listed(new)), lambda x: images(new if _in_domain(new, x) else old, x)
+    )
 
 
 def restrict_domain(kept: Set, relation: Set) -> Set:
     if isinstance(relation, Rule) and isinstance(kept, frozenset):
-        return by_images(lambda: kept, lambda x: images(relation, x) if contains(kept, x) else NOTHING)
-    return filtered(relation, lambda pair: contains(kept, pair[0]))
+        return _by_images(lambda: kept, lambda x: images(relation, x) if contains(kept, x) else _NOTHING)
+    return _filtered(relation, lambda pair: contains(kept, pair[0]))
 
 
-def apply(relation: Set, x: Any) -> Any:
-    found = images(relation, x)
-    defined(not is_infinite(found) and len(listed(found)) == 1)
+def _apply(relation: Set, x: Any) -> Any:
+    results = images(relation, x)
+    require_defined(not is_infinite(results) and len(listed(results)) == 1)
     if isinstance(relation, frozenset):
-        defined(len(domain(relation)) == len(relation))
-    return next(iter(listed(found)))
+        require_defined(len(_domain(relation)) == len(relation))
+    return next(iter(listed(results)))
 
 
-def intersection_of(sets: Set) -> Set:
-    defined(not is_empty(sets))
+def _intersection_of(sets: Set) -> Set:
+    require_defined(not is_empty(sets))
     return intersection(*listed(sets))
 
 
-def partition(whole: Set, *parts: Set) -> bool:
+def _partition(whole: Set, *parts: Set) -> bool:
     apart = all(is_empty(intersection(one, other)) for one, other in combinations(parts, 2))
     return apart and are_equal(whole, union(*parts))
 
@@ -234,8 +240,8 @@ OPERATORS: dict[Op, Callable[..., Any]] = {
     Op.FALSITY: lambda: False,
     Op.NOT: lambda truth: not truth,
     Op.IFF: lambda one, other: one == other,
-    Op.FINITE: is_finite,
-    Op.PARTITION: partition,
+    Op.FINITE: _is_finite,
+    Op.PARTITION: _partition,
     Op.EQUAL: are_equal,
     Op.NOT_EQUAL: lambda one, other: not are_equal(one, other),
     Op.LESS: lambda a, b: a < b,
@@ -249,56 +255,56 @@ OPERATORS: dict[Op, Callable[..., Any]] = {
     Op.PROPER_SUBSET: lambda part, whole: is_subset(part, whole) and not is_subset(whole, part),
     Op.NOT_PROPER_SUBSET: lambda part, whole: not is_subset(part, whole) or is_subset(whole, part),
     Op.MAPLET: lambda left, right: (left, right),
-    **{op: lambda source, target, op=op: arrow(op, source, target) for op in ARROWS},
+    **{op: lambda source, target, op=op: _arrow(op, source, target) for op in ARROWS},
     Op.UNION: union,
     Op.INTER: intersection,
-    Op.SET_MINUS: difference,
-    Op.PRODUCT: cartesian,
-    Op.OVERRIDE: lambda *relations: reduce(override, relations),
-    Op.COMPOSE: lambda *relations: reduce(compose, relations),
-    Op.BACK_COMPOSE: lambda *relations: reduce(compose, reversed(relations)),
-    Op.DIRECT_PRODUCT: lambda p, q: by_images(
-        lambda: domain(listed(p)), lambda x: cartesian(images(p, x), images(q, x))
+    Op.SET_MINUS: _difference,
+    Op.PRODUCT: _cartesian,
+    Op.OVERRIDE: lambda *relations: reduce(_override, relations),
+    Op.COMPOSE: lambda *relations: reduce(_compose, relations),
+    Op.BACK_COMPOSE: lambda *relations: reduce(_compose, reversed(relations)),
+    Op.DIRECT_PRODUCT: lambda p, q: _by_images(
+        lambda: _domain(listed(p)), lambda x: _cartesian(images(p, x), images(q, x))
     ),
-    Op.PARALLEL_PRODUCT: lambda p, q: by_images(
-        lambda: product(domain(listed(p)), domain(listed(q))), lambda x: cartesian(images(p, x[0]), images(q, x[1]))
+    Op.PARALLEL_PRODUCT: lambda p, q: _by_images(
+        lambda: product(_domain(listed(p)), _domain(listed(q))), lambda x: _cartesian(images(p, x[0]), images(q, x[1]))
     ),
     Op.DOMAIN_RESTRICT: restrict_domain,
-    Op.DOMAIN_SUBTRACT: lambda removed, relation: filtered(relation, lambda pair: not contains(removed, pair[0])),
-    Op.RANGE_RESTRICT: lambda relation, kept: filtered(relation, lambda pair: contains(kept, pair[1])),
-    Op.RANGE_SUBTRACT: lambda relation, removed: filtered(relation, lambda pair: not contains(removed, pair[1])),
+    Op.DOMAIN_SUBTRACT: lambda removed, relation: _filtered(relation, lambda pair: not contains(removed, pair[0])),
+    Op.RANGE_RESTRICT: lambda relation, kept: _filtered(relation, lambda pair: contains(kept, pair[1])),
+    Op.RANGE_SUBTRACT: lambda relation, removed: _filtered(relation, lambda pair: not contains(removed, pair[1])),
     Op.INTERVAL: interval,
     Op.PLUS: lambda *numbers: sum(numbers),
     Op.MINUS: lambda a, b: a - b,
     Op.NEGATE: lambda a: -a,
     Op.TIMES: lambda *numbers: prod(numbers),
-    Op.DIVIDE: divide,
-    Op.MOD: modulo,
-    Op.POWER: power,
-    Op.APPLY: apply,
-    Op.IMAGE: image,
-    Op.INVERSE: inverse,
+    Op.DIVIDE: _divide,
+    Op.MOD: _modulo,
+    Op.POWER: _power,
+    Op.APPLY: _apply,
+    Op.IMAGE: _image,
+    Op.INVERSE: _inverse,
     Op.TRUE: lambda: True,
     Op.FALSE: lambda: False,
     Op.BOOL_OF: bool,
     Op.BOOLEANS: lambda: frozenset({False, True}),
-    Op.INTEGERS: lambda: INTEGERS,
+    Op.INTEGERS: lambda: _INTEGERS,
     Op.NATURALS: lambda: NATURALS,
-    Op.POSITIVES: lambda: POSITIVES,
-    Op.EMPTY: lambda: NOTHING,
+    Op.POSITIVES: lambda: _POSITIVES,
+    Op.EMPTY: lambda: _NOTHING,
     Op.EXTENSION: lambda *members: frozenset(map(storable, members)),
-    Op.IDENTITY: lambda: function(lambda x: x),
-    Op.FIRST: lambda: function(lambda pair: pair[0]),
-    Op.SECOND: lambda: function(lambda pair: pair[1]),
-    Op.PRED: lambda: function(lambda n: n - 1),
-    Op.SUCC: lambda: function(lambda n: n + 1),
-    Op.POWERSET: lambda members: powerset(members, 0),
-    Op.POWERSET1: lambda members: powerset(members, 1),
-    Op.DOMAIN: lambda relation: settled(Rule(lambda x: in_domain(relation, x), lambda: domain(listed(relation)))),
+    Op.IDENTITY: lambda: _function(lambda x: x),
+    Op.FIRST: lambda: _function(lambda pair: pair[0]),
+    Op.SECOND: lambda: _function(lambda pair: pair[1]),
+    Op.PRED: lambda: _function(lambda n: n - 1),
+    Op.SUCC: lambda: _function(lambda n: n + 1),
+    Op.POWERSET: lambda members: _powerset(members, 0),
+    Op.POWERSET1: lambda members: _powerset(members, 1),
+    Op.DOMAIN: lambda relation: settled(Rule(lambda x: _in_domain(relation, x), lambda: _domain(listed(relation)))),
     Op.RANGE: lambda relation: frozenset(right for _, right in listed(relation)),
-    Op.CARD: card,
-    Op.MIN: lambda members: extreme(min, members),
-    Op.MAX: lambda members: extreme(max, members),
+    Op.CARD: _card,
+    Op.MIN: lambda members: _extreme(min, members),
+    Op.MAX: lambda members: _extreme(max, members),
     Op.UNION_OF: lambda sets: union(*listed(sets)),
-    Op.INTER_OF: intersection_of,
+    Op.INTER_OF: _intersection_of,
 }

@@ -1,11 +1,11 @@
-"""Concrete values: integers, Booleans, members of carrier sets, pairs as tuples, and sets."""
+"""Defines the evaluator's values: integers, Booleans, members of carrier sets, pairs as tuples, and sets."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any, TypeAlias
 
-LARGEST_SET = 20_000
+_LARGEST_SET = 20_000
 
 
 class Undefined(Exception):
@@ -13,7 +13,7 @@ class Undefined(Exception):
 
 
 class Undecided(Exception):
-    """The answer needs an infinite set run through, or too much work."""
+    """The answer needs an infinite set to be enumerated, or too much work."""
 
 
 @dataclass(frozen=True, order=True)
@@ -24,19 +24,21 @@ class Member:
 
 @dataclass(frozen=True, eq=False)
 class Rule:
-    """A set that is too large to list, or may be."""
+    """A set that is given by its membership test, because it is too large to list, or may be."""
 
     contains: Callable[[Any], bool]
     members: Callable[[], Iterable[Any]] | None = None
     infinite: bool = False
-    """Known to be so."""
+    """The set is known to be infinite. False does not mean that it is finite."""
     images: Callable[[Any], "Set"] | None = None
+    """For a relation, this returns the images of one value without listing the relation."""
 
 
 Set: TypeAlias = frozenset[Any] | Rule
 
 
 def listed(members: Set) -> frozenset[Any]:
+    """Return the members, or raise Undecided if they are too many to list."""
     if isinstance(members, frozenset):
         return members
     if members.infinite or not members.members:
@@ -45,14 +47,14 @@ def listed(members: Set) -> frozenset[Any]:
 
 
 def collected(members: Iterable[Any]) -> frozenset[Any]:
-    some = list(islice(members, LARGEST_SET + 1))
-    if len(some) > LARGEST_SET:
+    some = list(islice(members, _LARGEST_SET + 1))
+    if len(some) > _LARGEST_SET:
         raise Undecided
     return frozenset(some)
 
 
 def settled(members: Set) -> Set:
-    """Listed, if it can be."""
+    """Return the set as a frozenset if it can be listed, and otherwise as it is."""
     try:
         return listed(members)
     except Undecided:
@@ -60,7 +62,7 @@ def settled(members: Set) -> Set:
 
 
 def storable(value: Any) -> Any:
-    """The form in which equal values are equal to Python."""
+    """Return the value in the form in which equal values are equal to Python."""
     if isinstance(value, tuple):
         return storable(value[0]), storable(value[1])
     return listed(value) if isinstance(value, Rule) else value

@@ -1,1 +1,1 @@
-"""Looks at the runs of a machine, and not only at one step."""
+"""Explores the runs of a machine, for triage, sanity checks, simulation and the discovery of invariants."""

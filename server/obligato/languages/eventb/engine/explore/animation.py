@@ -22,25 +22,25 @@ from obligato.languages.eventb.syntax.formula.tree import Formula, conjuncts
 
 Values = dict[str, Any]
 MOST_STATES = 360
-MOST_CHOICES = 150
-MOST_EVENTS_SOUGHT = 4
+_MOST_CHOICES = 150
+_MOST_EVENTS_SOUGHT = 4
 # In the evaluator's steps, for one instance. Unlike a time limit, it gives the same states on any machine.
-MOST_WORK = 150_000
-RESTART_CHANCE = 0.04
+_MOST_WORK = 150_000
+_RESTART_CHANCE = 0.04
 
 
 @dataclass(frozen=True, eq=False)
 class State:
     evaluator: Evaluator
     values: Values
-    """Of the constants too."""
+    """This has the values of the constants too."""
     names: Mapping[Member, str] = field(default_factory=dict)
 
     def having(self, values: Values) -> "State":
         return State(self.evaluator, self.values | values, self.names)
 
     def value(self, formula: Formula) -> Any:
-        """None if it is undefined, or cannot be computed."""
+        """Return the value of the formula, or None if it is undefined or cannot be computed."""
         try:
             value = self.evaluator.compute(formula, self.values)
         except (Undefined, Undecided, KeyError):
@@ -67,7 +67,7 @@ def state_of(model: Model) -> State:
 
 
 def order_of(value: Any) -> Any:
-    """Sets are iterated in an order that changes from one process to the next."""
+    """Return a sort key, since sets are iterated in an order that changes from one process to the next."""
     if isinstance(value, frozenset):
         return sorted(map(order_of, value))
     if isinstance(value, tuple):
@@ -76,7 +76,7 @@ def order_of(value: Any) -> Any:
 
 
 class Animation:
-    """Holds only states and moves that break no invariant and no obligation."""
+    """The states and moves that walks have seen. It holds only those that break no invariant and no obligation."""
 
     def __init__(self, system: System, bad: Sequence[Formula] = ()) -> None:
         self.system, self.bad = system, bad
@@ -95,30 +95,34 @@ class Animation:
         return value
 
     def choices(self, state: State, unbound: Sequence[Formula], conditions: Sequence[Formula]) -> Iterator[Values]:
-        """Values for the unbound names that meet the conditions, in random order."""
-        names, parts = {use.value: use for use in unbound}, [part for c in conditions for part in conjuncts(c)]
+        """Yield values for the unbound names that meet the conditions, in random order."""
+        names, parts = (
+            {use.value: use for use in unbound},
+            [part for condition in conditions for part in conjuncts(condition)],
+        )
         parts.sort(key=lambda part: not names.keys().isdisjoint(part.free))
         if any(self.value(part, state) is False for part in parts if names.keys().isdisjoint(part.free)):
             return
-        found: list[Values] = []
+        candidates: list[Values] = []
         state.evaluator.steps = 0
         with suppress(Undecided, Undefined, KeyError):
-            for values in islice(state.evaluator.candidates(names, parts, state.values), MOST_CHOICES):
-                found.append({name: storable(values[name]) for name in names})
-        self.work += state.evaluator.steps + len(found)
-        found.sort(key=lambda values: [order_of(value) for value in values.values()])
-        self.random.shuffle(found)
-        for values in found:
+            for values in islice(state.evaluator.candidates(names, parts, state.values), _MOST_CHOICES):
+                candidates.append({name: storable(values[name]) for name in names})
+        self.work += state.evaluator.steps + len(candidates)
+        candidates.sort(key=lambda values: [order_of(value) for value in values.values()])
+        self.random.shuffle(candidates)
+        for values in candidates:
             extended = state.having(values)
             if all(self.value(part, extended) for part in parts):
                 yield values
 
     def outcome(self, state: State, transition: Transition) -> Values | None:
-        """New values for the variables, in a state that has the arguments."""
+        """Return new values for the variables, or None if none are found. The state must have the arguments."""
         primed = [make.primed(variable) for variable in self.system.variables]
         unbound = [*transition.hidden, *(new for new in primed if new.value not in transition.values)]
         constraints = [make.substitute(part, transition.values) for part in transition.constraints]
-        if (chosen := next(self.choices(state, unbound, constraints), None)) is None:
+        chosen = next(self.choices(state, unbound, constraints), None)
+        if chosen is None:
             return None
         state = state.having(chosen)
         values = {new.value[:-1]: self.value(transition.values.get(new.value, new), state) for new in primed}
@@ -127,9 +131,14 @@ class Animation:
         whole = state.having({f"{name}'": value for name, value in values.items()})
         return None if any(self.value(demand, whole) is False for demand in transition.demands) else values
 
-    def is_sound(self, state: State) -> bool:
+    def _admits(self, state: State) -> bool:
+        """Return whether the state breaks no invariant and is not bad.
+
+        Stop watching an invariant that is too costly.
+        """
         for invariant in list(self.watched):
-            if (truth := self.value(invariant, state)) is None and state.evaluator.steps > MOST_WORK // 50:
+            truth = self.value(invariant, state)
+            if truth is None and state.evaluator.steps > _MOST_WORK // 50:
                 self.watched.remove(invariant)
             elif truth is False:
                 return False
@@ -139,56 +148,70 @@ class Animation:
         return True
 
     def explore(self, model: Model, count: int, budget: Budget, is_initial: bool = False) -> None:
-        """With the model's constants. If it `is_initial`, its variables are those of an initial state."""
-        system, known, goal = self.system, dict[Any, int | None](), len(self.states) + count
+        """Add about `count` states with the model's constants.
+
+        If the model `is_initial`, its variables are those of an initial state.
+        """
+        system = self.system
+        known: dict[Any, int | None] = {}
+        goal = len(self.states) + count
         variables = [variable.value for variable in system.variables]
         names = {name for axiom in system.axioms for name in axiom.formula.free}
         instance = State(model.evaluator, {n: v for n, v in model.values.items() if n in names}, model.names)
         frontier: list[int] = []
-        limit = self.work + MOST_WORK
+        limit = self.work + _MOST_WORK
 
         def enter(values: Values) -> int | None:
-            if (key := tuple(values[name] for name in variables)) not in known:
-                known[key] = len(self.states) if self.is_sound(state := instance.having(values)) else None
-                if known[key] is not None:
+            """Return the index of the state, which is added if it is new, or None if it is not admitted."""
+            key = tuple(values[name] for name in variables)
+            if key not in known:
+                state = instance.having(values)
+                known[key] = None
+                if self._admits(state):
+                    known[key] = len(self.states)
                     frontier.append(len(self.states))
                     self.states.append(state)
             return known[key]
 
         def advance(source: int) -> bool:
+            """Take steps from the state, rarely taken events first. Return whether one led to a new state."""
             state, fresh = self.states[source], len(self.states)
             for event in sorted(system.events, key=lambda e: (1 + self.taken[e.name]) * self.random.random()):
                 for arguments in islice(self.choices(state, event.parameters, event.guards), 3):
                     values = self.outcome(state.having(arguments), event)
-                    if values is not None and (target := enter(values)) is not None:
-                        if (move := Move(source, event.name, arguments, target)) not in self.moves[-count * 4 :]:
-                            self.moves.append(move)
-                        self.taken[event.name] += 1
-                        if target == fresh:
-                            return True
+                    target = None if values is None else enter(values)
+                    if target is None:
+                        continue
+                    move = Move(source, event.name, arguments, target)
+                    if move not in self.moves[-count * 4 :]:
+                        self.moves.append(move)
+                    self.taken[event.name] += 1
+                    if target == fresh:
+                        return True
             return False
 
         first = [{name: model.values[name] for name in variables}] if is_initial else []
         for values in (*first, *(self.outcome(instance, system.initialisation) for _ in range(4))):
-            if values is not None and (start := enter(values)) is not None and start not in self.starts:
+            start = None if values is None else enter(values)
+            if start is not None and start not in self.starts:
                 self.starts.append(start)
         while frontier and len(self.states) < goal and self.work < limit and not budget.spent:
-            place = self.random.randrange(len(frontier)) if self.random.random() < RESTART_CHANCE else -1
+            place = self.random.randrange(len(frontier)) if self.random.random() < _RESTART_CHANCE else -1
             if not advance(frontier[place]):
                 del frontier[place]
                 self.random.shuffle(frontier)
 
 
 def animate(system: System, budget: Budget, bad: Sequence[Formula] = ()) -> Animation:
-    """Shared between callers, who must not change it."""
-    cache = remembered(system.key, tuple(bad), tuple(d for event in system.events for d in event.demands))
+    """Return walks through several instances. The result is shared between callers, who must not change it."""
+    cache = _cache_slot(system.key, tuple(bad), tuple(d for event in system.events for d in event.demands))
     if cache:
         return cache[0]
     time_outs = count_time_outs()
     animation, models = Animation(system, bad), list(varied_instances(system, budget))
     for model in models:
         animation.explore(model, MOST_STATES // len(models), budget, is_initial=True)
-    for event in [event for event in system.events if not animation.taken[event.name]][:MOST_EVENTS_SOUGHT]:
+    for event in [event for event in system.events if not animation.taken[event.name]][:_MOST_EVENTS_SOUGHT]:
         if not animation.taken[event.name] and (other := instance_enabling(system, event, budget)):
             animation.explore(other, MOST_STATES // 6, budget)
     if count_time_outs() == time_outs:
@@ -197,5 +220,6 @@ def animate(system: System, budget: Budget, bad: Sequence[Formula] = ()) -> Anim
 
 
 @lru_cache(maxsize=8)
-def remembered(*key: object) -> list[Animation]:
+def _cache_slot(*key: object) -> list[Animation]:
+    """Return the list in which the animation for this key is kept, once one was made with no time-out."""
     return []

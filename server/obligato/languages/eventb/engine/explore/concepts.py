@@ -1,4 +1,4 @@
-"""Forms concepts from a model's names and formulas, and tabulates them over some states."""
+"""Builds the terms and atoms from which invariants are guessed, and tabulates their values over some states."""
 
 import operator
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
@@ -15,13 +15,14 @@ from obligato.languages.eventb.syntax.formula import make
 from obligato.languages.eventb.syntax.formula.tree import ARROWS, Formula, Op, preorder
 from obligato.languages.eventb.syntax.formula.types import BOOL, INT, Power, Product, Type, element_of
 
-MOST_TERMS = 70
-MOST_OF_ONE_TYPE = 14
-MOST_COMBINED = 8
-LARGEST_TERM = 14
+_MOST_TERMS = 70
+_MOST_OF_ONE_TYPE = 14
+_MOST_INTEGER_TERMS = 20
+_MOST_COMBINED = 8
+_LARGEST_TERM = 14
 # In the evaluator's steps, for one column.
-MOST_WORK = 40_000
-QUICK: dict[Op, Callable[[Any, Any], Any]] = {
+_MOST_WORK = 40_000
+_COLUMN_OPERATORS: dict[Op, Callable[[Any, Any], Any]] = {
     Op.EQUAL: operator.eq,
     Op.NOT_EQUAL: operator.ne,
     **dict.fromkeys((Op.AT_MOST, Op.SUBSET), operator.le),
@@ -42,21 +43,31 @@ def is_relation(term: Formula) -> bool:
 
 
 class Table:
+    """The values of formulas in some states. A set of rows is a bit mask."""
+
     def __init__(self, states: Sequence[State]) -> None:
         self.states, self.everywhere = states, (1 << len(states)) - 1
         self.columns: dict[Formula, list[Any]] = {}
         self.truths: dict[Formula, tuple[int, int]] = {}
 
     def column(self, formula: Formula) -> list[Any]:
-        """None stands for a value that is undefined or cannot be computed."""
+        """Return the formula's value in each state. None stands for one that is undefined or cannot be computed."""
         if formula not in self.columns:
-            self.columns[formula] = self.combined(formula) or list(self.evaluated(formula))
+            self.columns[formula] = self._combined(formula) or list(self.evaluated(formula))
         return self.columns[formula]
 
-    def combined(self, formula: Formula) -> list[Any] | None:
-        if formula.op not in QUICK or len(formula.args) != 2 or formula.args[1].op in (*ARROWS, Op.POWERSET):
+    def _combined(self, formula: Formula) -> list[Any] | None:
+        """Compute a column from those of the two operands, which is quicker than the evaluator.
+
+        Return None if it cannot.
+        """
+        if (
+            formula.op not in _COLUMN_OPERATORS
+            or len(formula.args) != 2
+            or formula.args[1].op in (*ARROWS, Op.POWERSET)
+        ):
             return None
-        (left, right), function = map(self.column, formula.args), QUICK[formula.op]
+        (left, right), function = map(self.column, formula.args), _COLUMN_OPERATORS[formula.op]
         if Rule in {*map(type, left), *map(type, right)}:
             return None
         return [None if a is None or b is None else function(a, b) for a, b in zip(left, right, strict=True)]
@@ -64,22 +75,24 @@ class Table:
     def evaluated(self, formula: Formula) -> Iterator[Any]:
         names, known, work = list(formula.free), dict[Any, Any](), 0
         for state in self.states:
-            if (key := (state.evaluator, *map(state.values.get, names))) not in known and work < MOST_WORK:
+            key = (state.evaluator, *map(state.values.get, names))
+            if key not in known and work < _MOST_WORK:
                 known[key] = state.value(formula)
                 work += state.evaluator.steps
             yield known.get(key)
 
     def refutes(self, claim: Formula) -> bool:
-        """Whether it is false or undefined in some state."""
+        """Return whether the claim is false or undefined in some state."""
         if claim in self.truths:
             return bool(self.truths[claim][1])
         parts = (part for part in (claim, well_definedness(claim)) if part != make.TRUTH)
         return any(truth is False for part in parts for truth in self.evaluated(part))
 
     def masks(self, claim: Formula) -> tuple[int, int]:
-        """Where it is true, and where it is false."""
+        """Return the rows where the claim is true, and those where it is false."""
         if claim not in self.truths:
-            if (opposite := make.negation(claim)) in self.truths:
+            opposite = make.negation(claim)
+            if opposite in self.truths:
                 return self.truths[opposite][::-1]
             column = self.column(claim)
             self.truths[claim] = mask_of(column), mask_of(truth is False for truth in column)
@@ -90,14 +103,14 @@ class Table:
 
 
 class Concepts:
-    """`changing` are the names that a concept is about. `fixed` may take part too."""
+    """The terms and atoms about the `changing` names. The `fixed` names may take part too."""
 
     def __init__(self, written: Sequence[Formula], changing: Sequence[Formula], fixed: Sequence[Formula]) -> None:
         self.written, self.changing, self.fixed = written, changing, fixed
         self.subjects = {use.value for use in changing}
         self.allowed = self.subjects | {use.value for use in fixed}
 
-    def is_allowed(self, formula: Formula) -> bool:
+    def _is_allowed(self, formula: Formula) -> bool:
         return all(name in self.allowed or not is_name(use) for name, use in formula.free.items())
 
     def varies(self, formula: Formula) -> bool:
@@ -106,7 +119,7 @@ class Concepts:
     @cached_property
     def pieces(self) -> list[Formula]:
         parts = dict.fromkeys(part for formula in self.written for part in unbound_parts(formula))
-        return [part for part in parts if self.is_allowed(part) and size_of(part) <= LARGEST_TERM]
+        return [part for part in parts if self._is_allowed(part) and size_of(part) <= _LARGEST_TERM]
 
     @cached_property
     def numbers(self) -> list[int]:
@@ -114,11 +127,14 @@ class Concepts:
 
     @cached_property
     def terms(self) -> dict[Type, list[Formula]]:
-        """Names, then what is composed of them: by the text, or as a domain, range, size or extreme."""
+        """Return the terms of each type.
+
+        Names come first, then what is composed of them: by the text, or as a domain, range, size or extreme.
+        """
         used = {name for formula in self.written if self.varies(formula) for name in formula.free}
-        found = [*self.changing, *sorted(self.fixed, key=lambda use: use.value not in used)]
+        names = [*self.changing, *sorted(self.fixed, key=lambda use: use.value not in used)]
         composed = []
-        for name in found:
+        for name in names:
             if is_relation(name):
                 composed += [make.domain(name), make.range_of(name)]
             if name.type == Power(INT) and self.varies(name):
@@ -130,31 +146,37 @@ class Concepts:
             if piece.type and piece.args and piece.free and not is_space and not make.is_type_expression(piece):
                 composed.append(piece)
         by_type: dict[Type, list[Formula]] = {}
-        for term in islice(dict.fromkeys([*found, *sorted(composed, key=size_of)]), MOST_TERMS + len(found)):
+        for term in islice(dict.fromkeys([*names, *sorted(composed, key=size_of)]), _MOST_TERMS + len(names)):
             by_type.setdefault(make.type_of(term), []).append(term)
-        return {type_: terms[: MOST_OF_ONE_TYPE + 6 * (type_ == INT)] for type_, terms in by_type.items()}
+        return {
+            type_: terms[: _MOST_INTEGER_TERMS if type_ == INT else _MOST_OF_ONE_TYPE]
+            for type_, terms in by_type.items()
+        }
 
     @cached_property
     def modes(self) -> list[Formula]:
-        """Ways to split the states in two."""
-        found = []
+        """Return atoms that split the states in two, such as b = TRUE, s = ∅ and those in the text."""
+        claims = []
         for name in self.changing:
             if name.type == BOOL:
-                found.append(make.predicate(Op.EQUAL, name, make.boolean(True)))
+                claims.append(make.predicate(Op.EQUAL, name, make.boolean(True)))
             elif name.type == INT or make.is_set(name):
                 nothing = make.number(0) if name.type == INT else make.empty(name.type)
-                found.append(make.predicate(Op.EQUAL, name, nothing))
+                claims.append(make.predicate(Op.EQUAL, name, nothing))
             else:
-                found += [make.predicate(Op.EQUAL, name, use) for use in self.fixed if use.type == name.type]
+                claims += [make.predicate(Op.EQUAL, name, use) for use in self.fixed if use.type == name.type]
         stated = (atom for formula in self.written for atom in atoms(formula))
-        found += [a for a in stated if self.varies(a) and self.is_allowed(a) and size_of(a) <= LARGEST_TERM]
-        return distinct(found)
+        claims += [
+            atom for atom in stated if self.varies(atom) and self._is_allowed(atom) and size_of(atom) <= _LARGEST_TERM
+        ]
+        return distinct(claims)
 
     @cached_property
     def relations(self) -> list[Formula]:
-        found = distinct(claim for terms in self.terms.values() for claim in self.among(terms) if self.varies(claim))
+        """Return the equations, memberships and orderings among the terms that are not modes."""
+        claims = distinct(claim for terms in self.terms.values() for claim in self.among(terms) if self.varies(claim))
         modes = {claim for mode in self.modes for claim in (mode, make.negation(mode))}
-        return [claim for claim in found if claim not in modes]
+        return [claim for claim in claims if claim not in modes]
 
     def among(self, terms: Sequence[Formula]) -> Iterator[Formula]:
         type_ = make.type_of(terms[0])
@@ -168,9 +190,10 @@ class Concepts:
             yield from (
                 make.predicate(Op.EQUAL, make.closed(Op.INTER, *p), make.empty(type_)) for p in combinations(terms, 2)
             )
-            yield from self.compositions(terms[:MOST_COMBINED], type_)
+            yield from self._compositions(terms[:_MOST_COMBINED], type_)
 
-    def compositions(self, sets: Sequence[Formula], type_: Power) -> Iterator[Formula]:
+    def _compositions(self, sets: Sequence[Formula], type_: Power) -> Iterator[Formula]:
+        """Yield equations between one set and a union, image, inverse or interval of other terms."""
         singles = [make.extension([x], type_.element) for x in self.terms.get(type_.element, ())[:3] if is_name(x)]
         wholes = [*sets, *([make.type_expression(type_.element)] if type_.element != INT else [])]
         built = [make.closed(Op.UNION, *pair) for pair in combinations([*sets, *singles], 2) if pair[0] in sets]
@@ -183,7 +206,8 @@ class Concepts:
                 sources = self.terms.get(Power(pair.left), ()) if isinstance(pair, Product) else ()
                 if isinstance(pair, Product) and pair.right == type_.element:
                     built += [Formula(Op.IMAGE, (way, source), type_) for source in sources[:4]]
-            built += [make.inverse(relation)] * (make.inverse(relation).type == type_)
+            if make.inverse(relation).type == type_:
+                built.append(make.inverse(relation))
         if type_ == Power(INT):
             ends = [*(term for term in self.terms.get(INT, ())[:5] if is_name(term))]
             ends += [
@@ -197,17 +221,19 @@ class Concepts:
 
 
 def distinct(claims: Iterable[Formula]) -> list[Formula]:
-    """Of a claim and its negation, the first."""
-    found: dict[Formula, None] = {}
+    """Return the claims without repeats. Of a claim and its negation, keep the first."""
+    kept: dict[Formula, None] = {}
     for claim in claims:
-        if make.negation(claim) not in found:
-            found[claim] = None
-    return list(found)
+        if make.negation(claim) not in kept:
+            kept[claim] = None
+    return list(kept)
 
 
 def renamed_to(formula: Formula, slots: Sequence[Formula], lasting: Collection[str]) -> Iterator[Formula]:
-    """The formula with slots in the place of its parameters and bound names, in every way that fits."""
+    """Yield the formula with slots in the place of its parameters and bound names, in every way that fits."""
     passing = [use for name, use in formula.free.items() if is_name(use) and name not in lasting]
-    for chosen in permutations(slots, len(passing)) if passing else ():
+    if not passing:
+        return
+    for chosen in permutations(slots, len(passing)):
         if all(use.type == slot.type for use, slot in zip(passing, chosen, strict=True)):
             yield make.substitute(formula, {use.value: slot for use, slot in zip(passing, chosen, strict=True)})

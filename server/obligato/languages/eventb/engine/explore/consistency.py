@@ -7,13 +7,12 @@ from obligato.core.messages import listing
 from obligato.core.sanity_checks import Clear, Finding, SanityResult, Undecided
 from obligato.core.tasks import Budget
 from obligato.core.verdicts import Status
-from obligato.languages.eventb.checks.jobs import Job
-from obligato.languages.eventb.checks.questions import Facts, Theorem
+from obligato.languages.eventb.checks.questions import Facts, Job, Theorem
 from obligato.languages.eventb.checks.sequent import Hypothesis, Sequent
 from obligato.languages.eventb.engine.prover.confirmation import is_confirmed
 from obligato.languages.eventb.engine.prover.decide import Decision, find_model
-from obligato.languages.eventb.engine.prover.goals import Part
-from obligato.languages.eventb.engine.prover.portfolio import GLANCE, Attempt, Prover
+from obligato.languages.eventb.engine.prover.goals import Subgoal
+from obligato.languages.eventb.engine.prover.portfolio import FAST, Attempt, Prover
 from obligato.languages.eventb.engine.prover.seeds import naming, size_terms, small_instances
 from obligato.languages.eventb.semantics.welldefined import well_definedness
 from obligato.languages.eventb.syntax.formula import make
@@ -29,7 +28,10 @@ _MOST_HYPOTHESES_TRIED = 2_000
 
 
 def consistency(facts: Facts, budget: Budget) -> SanityResult:
-    """Facts count as satisfied only by values that make them well defined, too."""
+    """Search for values that satisfy the facts, and then for a contradiction among them.
+
+    Facts count as satisfied only by values that make them well defined, too.
+    """
     if model := find_model((fact.formula for fact in facts.assumed), budget):
         if not facts.are_complete:
             return Undecided("some of them have errors")
@@ -50,14 +52,15 @@ def _contradiction(facts: Facts, budget: Budget) -> list[Hypothesis]:
         return _fewest(assumed, test)
     # Theorems are costly to prove, so that is done only if it would help.
     stated = [theorem.statement for theorem in facts.theorems]
-    if not stated or not (test := _first_to_pass(tests[:1], [*assumed, *stated])):
+    test = _first_to_pass(tests[:1], [*assumed, *stated]) if stated else None
+    if not test:
         return []
     proved: dict[Hypothesis, Theorem] = {}
     for theorem in facts.theorems:
         if _is_proved(theorem, [*assumed, *proved], budget):
             proved[theorem.statement] = theorem
             if test([*assumed, *proved]):
-                return _behind(_fewest([*assumed, *proved], test), assumed, proved, budget)
+                return _with_theorems_replaced(_fewest([*assumed, *proved], test), assumed, proved, budget)
     return []
 
 
@@ -65,7 +68,7 @@ def _tests(terms: Sequence[Formula], budget: Budget) -> list[_Test]:
     """Return the ways to show a contradiction, from cheap to dear."""
 
     def attempt(hypotheses: Sequence[Hypothesis], attempts: Sequence[Attempt], extra: Sequence[Formula] = ()) -> bool:
-        return Prover(hypotheses, Part(make.FALSITY), budget, [], extra=tuple(extra)).run(attempts)
+        return Prover(hypotheses, Subgoal(make.FALSITY), budget, [], extra=tuple(extra)).run(attempts)
 
     def with_terms(hypotheses: Sequence[Hypothesis]) -> bool:
         sizes = size_terms(fact.formula for fact in hypotheses)
@@ -75,7 +78,7 @@ def _tests(terms: Sequence[Formula], budget: Budget) -> list[_Test]:
         instances = small_instances([fact.formula for fact in hypotheses])
         return bool(instances) and attempt(hypotheses, _WITH_INSTANCES, instances)
 
-    return [lambda some: attempt(some, [GLANCE]), with_terms, with_instances, lambda some: attempt(some, _PREPROCESSED)]
+    return [lambda some: attempt(some, [FAST]), with_terms, with_instances, lambda some: attempt(some, _PREPROCESSED)]
 
 
 def _first_to_pass(tests: Sequence[_Test], hypotheses: Sequence[Hypothesis]) -> _Test | None:
@@ -106,7 +109,7 @@ def _is_proved(theorem: Theorem, hypotheses: Sequence[Hypothesis], budget: Budge
     return bool(decision and decision.verdict().status is Status.PROVED)
 
 
-def _behind(
+def _with_theorems_replaced(
     blamed: Sequence[Hypothesis], assumed: Sequence[Hypothesis], proved: dict[Hypothesis, Theorem], budget: Budget
 ) -> list[Hypothesis]:
     """Return the blamed facts, with those that it is proved from in the place of each theorem."""

@@ -1,4 +1,7 @@
-"""Values for the constants. A solver's first answer is too plain to learn from, so each is given wishes."""
+"""Finds values for the constants and for an initial state.
+
+A solver's first answer is too plain to learn from, so soft constraints ask it for larger and more varied values.
+"""
 
 from collections.abc import Iterator, Sequence
 from itertools import combinations
@@ -14,19 +17,21 @@ from obligato.languages.eventb.syntax.formula import make
 from obligato.languages.eventb.syntax.formula.tree import Formula, Op
 from obligato.languages.eventb.syntax.formula.types import INT, Basic, Power, Product
 
-FEWEST_INSTANCES, MOST_INSTANCES = 3, 8
-MOST_ATTEMPTS = 7
-SCOPE = Scope(4)
+_FEWEST_INSTANCES, _MOST_INSTANCES = 3, 8
+_MOST_ATTEMPTS = 7
+_SCOPE = Scope(4)
 
 
-def has_members(members: Formula, count: int) -> Formula:
+def _has_members(members: Formula, count: int) -> Formula:
     return make.predicate(Op.AT_LEAST, Formula(Op.CARD, (members,), INT), make.number(count))
 
 
-def wishes_for(system: System, random: Random, number: int) -> list[Formula]:
+def _soft_constraints_for(system: System, random: Random, number: int) -> list[Formula]:
+    """Return the constraints that make the instance with this number differ from the others."""
     shapes = shapes_of([axiom.formula for axiom in system.axioms] + list(system.variables))
     open_carriers = [Basic(name) for name in shapes.carriers if name not in shapes.enumerations]
-    soft_constraints = [has_members(make.type_expression(carrier), 3 - (number % 3 == 1)) for carrier in open_carriers]
+    carrier_size = 2 if number % 3 == 1 else 3
+    soft_constraints = [_has_members(make.type_expression(carrier), carrier_size) for carrier in open_carriers]
     constants = [use for use in system.constants if use.value not in shapes.definitions]
     for use in constants:
         if use.type == INT:
@@ -34,11 +39,11 @@ def wishes_for(system: System, random: Random, number: int) -> list[Formula]:
         elif isinstance(use.type, Power):
             members = make.range_of(use) if isinstance(use.type.element, Product) else use
             soft_constraints.append(
-                has_members(members, random.choice([2, 3] if members.type == Power(INT) else [1, 2, 2]))
+                _has_members(members, random.choice([2, 3] if members.type == Power(INT) else [1, 2, 2]))
             )
     named = [use for use in constants if use.type in open_carriers]
     apart = [make.predicate(Op.NOT_EQUAL, *pair) for pair in combinations(named[:4], 2) if pair[0].type == pair[1].type]
-    return soft_constraints + apart * (number != 1)
+    return soft_constraints if number == 1 else soft_constraints + apart
 
 
 def _initial_facts(system: System) -> list[Formula]:
@@ -52,7 +57,7 @@ def plain_instance(system: System, budget: Budget) -> Model | None:
 
 
 def varied_instances(system: System, budget: Budget) -> Iterator[Model]:
-    """Each with an initial state."""
+    """Yield several different instances, each with an initial state. The plain one comes last."""
     shapes = shapes_of([axiom.formula for axiom in system.axioms])
     facts, random = _initial_facts(system), Random(0)
     numbers = sum(use.type == INT and use.value not in shapes.definitions for use in system.constants)
@@ -60,22 +65,27 @@ def varied_instances(system: System, budget: Budget) -> Iterator[Model]:
         return
     seen = []
     # A law with products of constants needs more instances than there are constants.
-    for number in range(min(MOST_INSTANCES, FEWEST_INSTANCES + 2 * numbers)):
-        if (soft_constraints := wishes_for(system, random, number)) not in seen:
+    for number in range(min(_MOST_INSTANCES, _FEWEST_INSTANCES + 2 * numbers)):
+        soft_constraints = _soft_constraints_for(system, random, number)
+        if soft_constraints not in seen:
             seen.append(soft_constraints)
-            if model := granting(facts, soft_constraints, budget):
+            if model := model_with_preferences(facts, soft_constraints, budget):
                 yield model
     yield plain
 
 
-def granting(facts: Sequence[Formula], soft_constraints: Sequence[Formula], budget: Budget) -> Model | None:
-    """As many of the wishes as a few attempts can."""
-    granted, pending, best = list[Formula](), [soft_constraints] * bool(soft_constraints), None
-    for _ in range(MOST_ATTEMPTS):
+def model_with_preferences(
+    facts: Sequence[Formula], soft_constraints: Sequence[Formula], budget: Budget
+) -> Model | None:
+    """Return a model of the facts that meets as many of the soft constraints as a few attempts can."""
+    granted: list[Formula] = []
+    pending = [soft_constraints] if soft_constraints else []
+    best = None
+    for _ in range(_MOST_ATTEMPTS):
         if not pending:
             break
         some = pending.pop(0)
-        outcome = Search([*facts, *granted, *some], is_valid).within(SCOPE, SEARCH_EFFORT, budget.deadline, False)
+        outcome = Search([*facts, *granted, *some], is_valid).within(_SCOPE, SEARCH_EFFORT, budget.deadline, False)
         if isinstance(outcome, Model):
             granted, best = [*granted, *some], outcome
         elif len(some) > 1:

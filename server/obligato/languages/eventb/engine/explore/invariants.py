@@ -1,4 +1,4 @@
-"""Finds which of many claims are invariants."""
+"""Finds which of many claims are invariants, with the Houdini algorithm."""
 
 from collections.abc import Iterable, Sequence
 
@@ -12,28 +12,37 @@ from obligato.languages.eventb.engine.prover.models import Model, Search
 from obligato.languages.eventb.syntax.formula import make
 from obligato.languages.eventb.syntax.formula.tree import Formula
 
-MOST_SINGLE_PROOFS = 40
+_MOST_SINGLE_PROOFS = 40
 
 
-def hypotheses_for(system: System, step: Transition, assumed: Iterable[Formula]) -> list[Hypothesis]:
+def _hypotheses_for(system: System, step: Transition, assumed: Iterable[Formula]) -> list[Hypothesis]:
     return system.step_hypotheses(step) + (stated(assumed) if step is not system.initialisation else [])
 
 
 def invariants_among(system: System, guesses: Sequence[Formula], budget: Budget) -> list[Formula]:
-    """Those that INITIALISATION is proved to establish, and that together every event is proved to keep."""
+    """Return the guesses that are proved to hold after INITIALISATION, and to be kept together by every event."""
 
     def breaks(step: Transition, assumed: Sequence[Formula], claims: Sequence[Formula]) -> Sequence[Formula]:
-        known, first = hypotheses_for(system, step, assumed), step is system.initialisation
-        afters = {claim: after for claim in claims if (after := system.after(step, claim)) != claim or first}
-        if not afters or budget.spent:
-            return claims if budget.spent else []
+        """Return the claims that the step is not proved to keep."""
+        known = _hypotheses_for(system, step, assumed)
+        afters: dict[Formula, Formula] = {}
+        for claim in claims:
+            after = system.after(step, claim)
+            if after != claim or step is system.initialisation:
+                afters[claim] = after
+        if budget.spent:
+            return claims
+        if not afters:
+            return []
         goal = make.conjunction(afters.values())
         search = Search([*(fact.formula for fact in known), make.negation(goal)], is_valid)
-        if isinstance(model := search.within(Scope(2), SEARCH_EFFORT, budget.deadline, shrink=False), Model):
-            return [c for c, after in afters.items() if not model.evaluator.decide(after, model.values)] or claims
+        model = search.within(Scope(2), SEARCH_EFFORT, budget.deadline, shrink=False)
+        if isinstance(model, Model):
+            broken = [claim for claim, after in afters.items() if not model.evaluator.decide(after, model.values)]
+            return broken or claims
         if proves(known, goal, budget):
             return []
-        tried = list(afters)[:MOST_SINGLE_PROOFS]
+        tried = list(afters)[:_MOST_SINGLE_PROOFS]
         return [claim for claim in afters if claim not in tried or not proves(known, afters[claim], budget)]
 
     return inductive_subset(guesses, [system.initialisation, *system.events], breaks)

@@ -18,7 +18,7 @@ from obligato.languages.eventb.engine.explore.runs import Run, Unrolling
 from obligato.languages.eventb.engine.explore.state_search import MOST_VARIABLES_EXPLORED, StateSearch, only_instance
 from obligato.languages.eventb.engine.explore.system import System
 from obligato.languages.eventb.engine.prover.decide import SEARCH_EFFORT, is_valid, proves
-from obligato.languages.eventb.engine.prover.goals import Part
+from obligato.languages.eventb.engine.prover.goals import Subgoal
 from obligato.languages.eventb.engine.prover.models import Model, Search
 from obligato.languages.eventb.engine.prover.portfolio import Attempt, Prover
 from obligato.languages.eventb.engine.prover.selection import relevant
@@ -67,10 +67,11 @@ def impossible_triggers(axioms: Sequence[Hypothesis], triggers: Sequence[Trigger
 
     def model_of(*claims: Formula) -> Model | None:
         search = Search([*(axiom.formula for axiom in axioms), *claims], is_valid)
-        found = search.within(Scope(3), SEARCH_EFFORT, budget.deadline, shrink=False)
-        return found if isinstance(found, Model) else None
+        outcome = search.within(Scope(3), SEARCH_EFFORT, budget.deadline, shrink=False)
+        return outcome if isinstance(outcome, Model) else None
 
-    first, reasons, unseen, sought = model_of(), {}, [], 0
+    first = model_of()
+    reasons, unseen, sought = {}, [], 0
     for trigger in triggers:
         if first and state_of(first).value(trigger.condition):
             continue
@@ -123,16 +124,16 @@ class _OpenCases:
         if not self.events and not self.triggers:
             return
         system, budget = self._system, self._budget
-        found = self._excluding_invariants() if with_new_invariants else []
-        ring = 1 if with_new_invariants else 0
+        new_invariants = self._excluding_invariants() if with_new_invariants else []
+        relevance_depth = 1 if with_new_invariants else 0
         for name in list(self.events):
-            if reason := _why_impossible(self._guards[name], system.facts, found, budget, ring):
+            if reason := _why_impossible(self._guards[name], system.facts, new_invariants, budget, relevance_depth):
                 self.dead_events[name] = reason
                 self.events.remove(name)
         for trigger in list(self.triggers):
             # An invariant that is false could rule out its own left side.
             others = [fact for fact in system.facts if fact != trigger.fact]
-            if reason := _why_impossible([_left_side(trigger)], others, found, budget, ring):
+            if reason := _why_impossible([_left_side(trigger)], others, new_invariants, budget, relevance_depth):
                 self.idle_facts[trigger.fact.label] = _never_holds(trigger, reason)
                 self.triggers.remove(trigger)
 
@@ -148,18 +149,28 @@ class _OpenCases:
         for variable in system.concrete:
             if first := system.initialisation.values.get(make.primed(variable).value):
                 guesses.append(make.predicate(Op.EQUAL, variable, first))
-        usable = (g for g in guesses if g.free and lasting.issuperset(g.free) and well_definedness(g) == make.TRUTH)
+        usable = (
+            guess
+            for guess in guesses
+            if guess.free and lasting.issuperset(guess.free) and well_definedness(guess) == make.TRUTH
+        )
         return [Hypothesis("", claim) for claim in invariants_among(system, list(dict.fromkeys(usable)), self._budget)]
 
     def solve_for_runs(self) -> None:
-        """The solver can choose the constants and arguments that one case needs, but only for a short run."""
+        """Close the cases that the solver finds a run for.
+
+        The solver can choose the constants and arguments that one case needs, but only for a short run.
+        """
         enabled, length = {event.name: event.enabled for event in self._system.events}, 0
 
         def run_of_length(length: int) -> Run | NoRun:
             cases = [*(enabled[name] for name in self.events), *(trigger.condition for trigger in self.triggers)]
             return Unrolling(self._system, length).run_to([make.disjunction(cases)], self._budget, shrink=False)
 
-        while (self.events or self.triggers) and (run := shortest_run(run_of_length, _LONGEST_SOLVED_RUN, length).run):
+        while self.events or self.triggers:
+            run = shortest_run(run_of_length, _LONGEST_SOLVED_RUN, length).run
+            if not run:
+                return
             state, length = state_of(run.model), len(run.steps) - 1
             events = [name for name in self.events if not state.value(enabled[name])]
             triggers = [trigger for trigger in self.triggers if not state.value(trigger.condition)]
@@ -169,17 +180,21 @@ class _OpenCases:
 
 
 def _why_impossible(
-    own: Sequence[Hypothesis], facts: Sequence[Hypothesis], found: Sequence[Hypothesis], budget: Budget, ring: int = 1
+    own: Sequence[Hypothesis],
+    facts: Sequence[Hypothesis],
+    new_invariants: Sequence[Hypothesis],
+    budget: Budget,
+    relevance_depth: int = 1,
 ) -> str:
     """Return why the `own` conditions never hold together, or nothing if that is not proved."""
-    near = set(relevant([fact.formula for fact in facts], [condition.formula for condition in own], ring))
-    known = [*own, *(fact for fact in facts if fact.formula in near), *found]
-    if not own or not Prover(known, Part(make.FALSITY), budget, []).run([_BRIEF]):
+    near = set(relevant([fact.formula for fact in facts], [condition.formula for condition in own], relevance_depth))
+    known = [*own, *(fact for fact in facts if fact.formula in near), *new_invariants]
+    if not own or not Prover(known, Subgoal(make.FALSITY), budget, []).run([_BRIEF]):
         return ""
     blamed = minimal_subset(known, lambda some: proves(some, make.FALSITY, budget))
     if set(blamed).isdisjoint(own):  # It is the facts that contradict each other.
         return ""
-    if kept := [show(fact.formula) for fact in blamed if fact in found]:
+    if kept := [show(fact.formula) for fact in blamed if fact in new_invariants]:
         return f"every run keeps {listing(kept)}"
     return f"{listing(fact.label for fact in blamed)} {'cannot hold together' if len(blamed) > 1 else 'cannot hold'}"
 

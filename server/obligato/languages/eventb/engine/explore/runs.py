@@ -1,4 +1,4 @@
-"""Finds runs from INITIALISATION. The evaluator replays each before it is believed."""
+"""Finds runs from INITIALISATION by bounded model checking. The evaluator replays each before it is believed."""
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
@@ -17,17 +17,17 @@ from obligato.languages.eventb.syntax.formula.types import INT
 
 LONGEST_RUN = 12
 SCOPE = Scope(3)
-EFFORT = 400
-NO_RUN = {Miss.IMPOSSIBLE: NoRun.AT_ALL, Miss.NONE_THIS_SMALL: NoRun.IN_SMALL_INSTANCES}
+_EFFORT = 400
+_NO_RUN = {Miss.IMPOSSIBLE: NoRun.AT_ALL, Miss.NONE_THIS_SMALL: NoRun.IN_SMALL_INSTANCES}
 
 
 @dataclass(frozen=True)
 class Run:
     model: Model
-    """In it the variables have their values in the last state."""
+    """In this model the variables have their values in the last state."""
     steps: tuple[Step, ...]
     states: tuple[dict[str, Any], ...] = ()
-    """The values of the machine's own variables, after each step."""
+    """These are the values of the machine's own variables after each step."""
 
 
 class Unrolling:
@@ -36,7 +36,7 @@ class Unrolling:
     def __init__(self, system: System, length: int) -> None:
         self.system, self.length = system, length
 
-    def in_state(self, variable: Formula, state: int) -> Formula:
+    def _in_state(self, variable: Formula, state: int) -> Formula:
         return variable if state == self.length else make.identifier(f"{variable.value}@{state}", variable.type)
 
     def argument(self, parameter: Formula, transition: Transition, step: int) -> Formula:
@@ -49,19 +49,21 @@ class Unrolling:
         return make.predicate(Op.EQUAL, self.choice(step), make.number(index))
 
     def taken(self, transition: Transition, step: int) -> Formula:
+        """Return the formula that says that this step of the run is the transition."""
         names = {p.value: self.argument(p, transition, step) for p in (*transition.parameters, *transition.hidden)}
         updates = []
         for variable in self.system.variables:
             new = make.primed(variable)
-            names |= {variable.value: self.in_state(variable, step - 1), new.value: self.in_state(variable, step)}
-            updates += [make.predicate(Op.EQUAL, new, value)] if (value := transition.values.get(new.value)) else []
+            names |= {variable.value: self._in_state(variable, step - 1), new.value: self._in_state(variable, step)}
+            if value := transition.values.get(new.value):
+                updates.append(make.predicate(Op.EQUAL, new, value))
         return make.substitute(make.conjunction([*transition.guards, *transition.constraints, *updates]), names)
 
     def facts(self) -> list[Formula]:
         system = self.system
         facts = [*(axiom.formula for axiom in system.axioms), self.taken(system.initialisation, 0)]
         for step in range(1, self.length + 1):
-            before = {variable.value: self.in_state(variable, step - 1) for variable in system.variables}
+            before = {variable.value: self._in_state(variable, step - 1) for variable in system.variables}
             facts += [make.substitute(invariant.formula, before) for invariant in system.invariants]
             facts.append(make.disjunction(self.is_chosen(step, index) for index in range(len(system.events))))
             for index, event in enumerate(system.events):
@@ -69,14 +71,14 @@ class Unrolling:
         return facts
 
     def run_to(self, target: Sequence[Formula], budget: Budget, shrink: bool = True) -> Run | NoRun:
-        outcome = Search([*self.facts(), *target], is_valid).within(SCOPE, EFFORT, budget.deadline, shrink)
+        outcome = Search([*self.facts(), *target], is_valid).within(SCOPE, _EFFORT, budget.deadline, shrink)
         if isinstance(outcome, Miss):
-            return NO_RUN.get(outcome, NoRun.UNDECIDED)
+            return _NO_RUN.get(outcome, NoRun.UNDECIDED)
         steps = range(self.length + 1)
         return Run(outcome, tuple(self.step(outcome, n) for n in steps), tuple(self.state(outcome, n) for n in steps))
 
     def state(self, model: Model, step: int) -> dict[str, Any]:
-        names = {variable.value: self.in_state(variable, step).value for variable in self.system.concrete}
+        names = {variable.value: self._in_state(variable, step).value for variable in self.system.concrete}
         return {name: model.values[there] for name, there in names.items() if there in model.values}
 
     def step(self, model: Model, step: int) -> Step:
@@ -85,7 +87,7 @@ class Unrolling:
         def shown(names: Sequence[Formula], place: Callable[[Formula], Formula]) -> dict[str, str]:
             return {name.value: model.shown(place(name)) for name in names if place(name).value in model.values}
 
-        state = shown(self.system.concrete, lambda variable: self.in_state(variable, step))
+        state = shown(self.system.concrete, lambda variable: self._in_state(variable, step))
         return Step(transition.name, state, shown(transition.parameters, lambda p: self.argument(p, transition, step)))
 
 
@@ -94,7 +96,7 @@ def shortest_run_to(system: System, target: Sequence[Formula], budget: Budget) -
 
 
 def reached_events(system: System, wanted: Collection[str], budget: Budget, longest: int = LONGEST_RUN) -> set[str]:
-    """Those of the wanted events that some run is found to take with no invariant broken."""
+    """Return the wanted events that some run is found to take with no invariant broken."""
     missing, length = set(wanted).intersection(event.name for event in system.events), 1
     sought = set(missing)
 
@@ -104,7 +106,10 @@ def reached_events(system: System, wanted: Collection[str], budget: Budget, long
         target = [*(invariant.formula for invariant in system.invariants), make.disjunction(last)]
         return unrolling.run_to(target, budget, shrink=False)
 
-    while missing and (run := shortest_run(run_of_length, longest, length).run):
+    while missing:
+        run = shortest_run(run_of_length, longest, length).run
+        if not run:
+            break
         missing -= {step.name for step in run.steps}
         length = len(run.steps) - 1
     return sought - missing

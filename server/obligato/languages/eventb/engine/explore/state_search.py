@@ -30,7 +30,7 @@ class Deadlock(NamedTuple):
 
 
 class _Solutions(NamedTuple):
-    found: list[Values]
+    solutions: list[Values]
     are_all: bool
 
 
@@ -42,6 +42,7 @@ def only_instance(system: System, budget: Budget, claims: Iterable[Formula] = ()
     shapes = shapes_of([axiom.formula for axiom in system.axioms])
     members = {name for names in shapes.enumerations.values() for name in names}
     constants = {use.value for use in system.constants}
+    # The list grows in the loop, by the definitions of the constants that it uses.
     for formula in used:
         for name in constants.intersection(formula.free) - members:
             if name not in shapes.definitions:
@@ -57,22 +58,28 @@ def only_instance(system: System, budget: Budget, claims: Iterable[Formula] = ()
 
 
 class StateSearch:
-    """It pays no heed to the invariants, so what it finds is true of the machine even if they are not."""
+    """A search of reachable states.
+
+    It pays no heed to the invariants, so what it finds is true of the machine even if they are not.
+    """
 
     def __init__(self, system: System, claims: Iterable[Formula] = ()) -> None:
         self._system = system
         self.enabled: set[str] = set()
-        """The events that some reachable state enables."""
+        """Some reachable state enables each of these events."""
         self.unseen = dict.fromkeys(claims)
-        """The claims that have held in no state so far."""
+        """These claims have held in no state so far."""
         self.deadlock: Deadlock | None = None
         self.states = 0
         self.is_complete = False
-        """Whether the latest exploration has seen every state and step of its instance, and judged every claim."""
+        """The latest exploration has seen every state and step of its instance, and judged every claim."""
         self._work = 0
 
     def explore(self, instance: State, budget: Budget, is_done: Callable[[], bool]) -> None:
-        """If the instance gives values to the variables too, they must be those of an initial state."""
+        """Visit the states of the instance until `is_done`, or until the work or the time is spent.
+
+        If the instance gives values to the variables too, they must be those of an initial state.
+        """
         system, self._work, self.is_complete = self._system, 0, True
         names = [variable.value for variable in system.variables]
         seen: set[tuple[Any, ...]] = set()
@@ -80,7 +87,8 @@ class StateSearch:
         pending: list[tuple[int, int, int, Values]] = []
 
         def enter(values: Values, event: str, steps: int) -> None:
-            if (key := tuple(values[name] for name in names)) not in seen:
+            key = tuple(values[name] for name in names)
+            if key not in seen:
                 seen.add(key)
                 uses[event] += 1
                 # What a rare event has led to comes first, since that is where the other rare ones tend to be.
@@ -104,8 +112,8 @@ class StateSearch:
         is_stuck = True
         for event in self._system.events:
             arguments = self._solve(state, event.parameters, event.guards)
-            is_stuck &= arguments.are_all and not arguments.found
-            for chosen in arguments.found:
+            is_stuck &= arguments.are_all and not arguments.solutions
+            for chosen in arguments.solutions:
                 self.enabled.add(event.name)
                 if self._work > _MOST_WORK:
                     self.is_complete = False
@@ -120,8 +128,8 @@ class StateSearch:
         unbound = [*event.hidden, *(new for new in primed if new.value not in event.values)]
         choices = self._solve(state, unbound, [make.substitute(part, event.values) for part in event.constraints])
         # It may be only a witness that has no value, and then the machine itself goes on.
-        self.is_complete &= bool(choices.found)
-        for chosen in choices.found:
+        self.is_complete &= bool(choices.solutions)
+        for chosen in choices.solutions:
             inner = state.having(chosen)
             values = {new.value[:-1]: self._value(event.values.get(new.value, new), inner) for new in primed}
             if any(value is None for value in values.values()):
@@ -144,15 +152,16 @@ class StateSearch:
                 candidates.append({name: storable(values[name]) for name in names})
             are_all = len(candidates) < _MOST_CANDIDATES
         self._work += state.evaluator.steps + 1
-        found = []
+        solutions = []
         for values in sorted(candidates, key=lambda values: [order_of(value) for value in values.values()]):
             inner = state.having(values)
-            truth = next((truth for part in parts if not (truth := self._decide(part, inner))), True)
+            truths = (self._decide(part, inner) for part in parts)
+            truth = next((truth for truth in truths if not truth), True)
             are_all &= truth is not None
             if truth:
-                found.append(values)
+                solutions.append(values)
         self.is_complete &= are_all
-        return _Solutions(found, are_all)
+        return _Solutions(solutions, are_all)
 
     def _decide(self, claim: Formula, state: State) -> bool | None:
         try:

@@ -19,7 +19,7 @@ from obligato.languages.eventb.engine.explore.invariants import stated
 from obligato.languages.eventb.engine.explore.system import System, Transition
 from obligato.languages.eventb.engine.explore.theory import Guess, Theory, slots_for
 from obligato.languages.eventb.engine.prover.decide import SEARCH_EFFORT, is_valid, proves
-from obligato.languages.eventb.engine.prover.goals import Part, split
+from obligato.languages.eventb.engine.prover.goals import Subgoal, split
 from obligato.languages.eventb.engine.prover.models import Miss, Model, Search
 from obligato.languages.eventb.semantics.shapes import is_name
 from obligato.languages.eventb.semantics.welldefined import well_definedness
@@ -30,27 +30,29 @@ from obligato.languages.eventb.syntax.formula.types import INT
 # For each pass: how many guesses are tried for the goal, for a guess that is not kept by itself, and so on.
 PASSES = ((6,), (4, 4), (16,), (3, 3, 3), (8, 6), (2, 2, 2, 2, 2), (30,), (6, 4, 3))
 QUICK_PASSES = PASSES[:3]
-MOST_ADDED = 8
-MOST_LATE_STATES = 400
+_MOST_ADDED = 8
+_MOST_LATE_STATES = 400
 Claims = list[Formula]
 
 
-def price(guess: Guess) -> float:
-    """A bound says more to a reader than one value that a number never takes."""
-    return guess.cost + 2 * (guess.claim.op is Op.NOT_EQUAL and guess.claim.args[0].type == INT)
+def _price(guess: Guess) -> float:
+    """Return the cost of a guess, raised for x ≠ n: a bound says more to a reader than one excluded number."""
+    excludes_one_number = guess.claim.op is Op.NOT_EQUAL and guess.claim.args[0].type == INT
+    return guess.cost + 2 if excludes_one_number else guess.cost
 
 
 class Strengthening:
     def __init__(self, system: System, budget: Budget, bad: Sequence[Formula] = ()) -> None:
         self.system, self.budget, self.bad = system, budget, bad
         self.lasting = {use.value for use in (*system.variables, *system.constants)}
+        """These are the names of the variables and constants."""
         self.facts_before = system.facts
-        """The place in the text at which they must be well defined."""
+        """New invariants must be well defined from these facts, which come before them in the text."""
         self.proved: Claims = []
-        """Invariants, each after those that it needs to be well defined."""
+        """These are proved invariants, each after those that it needs to be well defined."""
         self.false: set[Formula] = set()
         self.late = Animation(system, bad)
-        """In the instances that counterexamples come from."""
+        """This explores the instances that counterexamples come from."""
         self.outcomes: dict[tuple[str, Formula, str], list[tuple[frozenset[Formula], Model | bool]]] = {}
         self.guessed: dict[int, list[Formula]] = {}
 
@@ -68,10 +70,13 @@ class Strengthening:
     def sample(self) -> Table:
         return Table(self.animation.states)
 
-    def attempt(self, sequent: Sequent, part: Part, assumed: Claims) -> Model | bool:
-        """True if it is proved, False if it is undecided, or else a counterexample."""
+    def attempt(self, sequent: Sequent, subgoal: Subgoal, assumed: Claims) -> Model | bool:
+        """Return True if the subgoal is proved, False if it is undecided, or else a counterexample.
+
+        Answers are reused.
+        """
         known = frozenset(assumed)
-        earlier = self.outcomes.setdefault((sequent.key, part.goal, repr(part.given)), [])
+        earlier = self.outcomes.setdefault((sequent.key, subgoal.goal, repr(subgoal.given)), [])
         for old, outcome in earlier:
             if outcome is True and old <= known:
                 return True
@@ -79,62 +84,79 @@ class Strengthening:
                 return outcome
             if old == known:
                 return outcome
-        earlier.append((known, outcome := self.decided(sequent, part, assumed)))
+        outcome = self.decided(sequent, subgoal, assumed)
+        earlier.append((known, outcome))
         return outcome
 
-    def decided(self, sequent: Sequent, part: Part, assumed: Claims) -> Model | bool:
-        hypotheses = [*sequent.hypotheses, *stated([*assumed, *part.given])]
-        if proves(hypotheses, part.goal, self.budget):
+    def decided(self, sequent: Sequent, subgoal: Subgoal, assumed: Claims) -> Model | bool:
+        hypotheses = [*sequent.hypotheses, *stated([*assumed, *subgoal.given])]
+        if proves(hypotheses, subgoal.goal, self.budget):
             return True
-        search = Search([*(fact.formula for fact in hypotheses), make.negation(part.goal)], is_valid)
+        search = Search([*(fact.formula for fact in hypotheses), make.negation(subgoal.goal)], is_valid)
         for scope in (Scope(3), Scope(2)):
-            if isinstance(model := search.within(scope, SEARCH_EFFORT, self.budget.deadline, False), Model):
+            model = search.within(scope, SEARCH_EFFORT, self.budget.deadline, shrink=False)
+            if isinstance(model, Model):
                 return model
             if model is not Miss.TOO_HARD:
                 break
-        return proves(hypotheses, part.goal, self.budget, hard=True)
+        return proves(hypotheses, subgoal.goal, self.budget, hard=True)
 
-    def establish(
+    def _establish(
         self, sequent: Sequent, assumed: Claims, widths: Sequence[int], is_goal: bool = False
     ) -> Claims | None:
-        """Further claims that make the sequent provable, and that are invariants if those assumed are."""
+        """Return further claims that make the sequent provable, and that are invariants if those assumed are.
+
+        Return None if none are found. `widths` says how many guesses to try at each depth.
+        """
         added: Claims = []
-        for part in split(sequent):
-            while (outcome := self.attempt(sequent, part, known := [*self.proved, *assumed, *added])) is not True:
-                if not widths or self.budget.spent or len(added) > MOST_ADDED:
+        for subgoal in split(sequent):
+            while True:
+                known = [*self.proved, *assumed, *added]
+                outcome = self.attempt(sequent, subgoal, known)
+                if outcome is True:
+                    break
+                if not widths or self.budget.spent or len(added) > _MOST_ADDED:
                     return None
-                guesses = self.guesses(sequent, part, known, outcome or None, is_goal)
-                found = (self.invariant(guess, [*assumed, *added], widths[1:]) for guess in islice(guesses, widths[0]))
-                if not (more := next(filter(None, found), None)):
+                guesses = self.guesses(sequent, subgoal, known, outcome or None, is_goal)
+                attempts = (
+                    self.invariant(guess, [*assumed, *added], widths[1:]) for guess in islice(guesses, widths[0])
+                )
+                if not (more := next(filter(None, attempts), None)):
                     return None
-                (self.proved if is_goal else added).extend(more)
+                if is_goal:
+                    self.proved.extend(more)
+                else:
+                    added.extend(more)
         return added
 
     def invariant(self, claim: Formula, assumed: Claims, widths: Sequence[int]) -> Claims | None:
-        """The claim and its helpers, if they are invariants whenever those assumed are."""
+        """Return the claim and its helpers if they are invariants whenever those assumed are, and otherwise None."""
         system = self.system
-        added = self.establish(self.definedness(claim), assumed, widths or (1,) * (not assumed))
-        if added is None or not self.holds_at_first(claim):
+        definedness_widths = widths if widths or assumed else (1,)
+        added = self._establish(self.definedness(claim), assumed, definedness_widths)
+        if added is None or not self._holds_at_first(claim):
             return None
         added.append(claim)
         for event in (event for event in system.events if system.after(event, claim) != claim):
-            if (more := self.establish(self.preservation(event, claim), [*assumed, *added], widths)) is None:
+            more = self._establish(self._preservation(event, claim), [*assumed, *added], widths)
+            if more is None:
                 return None
             added += more
         return added
 
-    def preservation(self, step: Transition, claim: Formula) -> Sequent:
+    def _preservation(self, step: Transition, claim: Formula) -> Sequent:
         return Sequent(tuple(self.system.step_hypotheses(step)), self.system.after(step, claim))
 
-    def holds_at_first(self, claim: Formula) -> bool:
-        sequent = self.preservation(self.system.initialisation, claim)
-        if (outcome := self.attempt(sequent, Part(sequent.goal), [])) is not True:
+    def _holds_at_first(self, claim: Formula) -> bool:
+        sequent = self._preservation(self.system.initialisation, claim)
+        outcome = self.attempt(sequent, Subgoal(sequent.goal), [])
+        if outcome is not True:
             self.false.add(claim)
             self.learn_from(outcome or None)
         return outcome is True
 
     def learn_from(self, model: Model | None) -> None:
-        if model and len(self.late.states) < MOST_LATE_STATES:
+        if model and len(self.late.states) < _MOST_LATE_STATES:
             self.late.explore(model, 25, self.budget)
 
     def is_plausible(self, claim: Formula) -> bool:
@@ -143,45 +165,56 @@ class Strengthening:
         return claim not in self.false
 
     def guesses(
-        self, sequent: Sequent, part: Part, known: Claims, model: Model | None, is_goal: bool
+        self, sequent: Sequent, subgoal: Subgoal, known: Claims, model: Model | None, is_goal: bool
     ) -> Iterator[Formula]:
+        """Yield plausible claims that exclude the counterexample, cheapest first."""
         if self.budget.spent:
             return
         if not model:
-            yield from self.blind_guesses(sequent, part, known)
+            yield from self._blind_guesses(sequent, subgoal, known)
             return
         if id(model) not in self.guessed:
             self.learn_from(model if is_goal else None)
             state = state_of(model)
-            found = [g for g in generalisations(sequent, part, self.lasting, self.sample) if not state.value(g.claim)]
-            found += self.mined(state, {name for formula in (part.goal, *part.premises) for name in formula.free})
-            self.guessed[id(model)] = list(dict.fromkeys(claim for _, claim in sorted(found, key=price)))
-        usable = (claim for claim in self.guessed[id(model)] if claim not in known and self.is_about_state(claim))
+            candidates = [
+                guess
+                for guess in generalisations(sequent, subgoal, self.lasting, self.sample)
+                if not state.value(guess.claim)
+            ]
+            candidates += self.mined(
+                state, {name for formula in (subgoal.goal, *subgoal.premises) for name in formula.free}
+            )
+            self.guessed[id(model)] = list(dict.fromkeys(claim for _, claim in sorted(candidates, key=_price)))
+        usable = (claim for claim in self.guessed[id(model)] if claim not in known and self._is_about_state(claim))
         yield from filter(self.is_plausible, usable)
 
     def mined(self, state: State, focus: set[str]) -> list[Guess]:
-        """An abstract variable brings in those that it may be glued to."""
+        """Return guesses about the names in focus that are false in the state.
+
+        An abstract variable brings in those that it may be glued to.
+        """
         concrete = {variable.value for variable in self.system.concrete}
         if not {variable.value for variable in self.system.variables} & focus <= concrete:
             focus |= concrete
         return [guess for theory in self.theories if not self.budget.spent for guess in theory.excluding(state, focus)]
 
-    def blind_guesses(self, sequent: Sequent, part: Part, known: Claims) -> Iterator[Formula]:
-        """With no counterexample to go by: those that let the goal be proved."""
-        sets = [node for node in preorder(part.goal) if is_name(node) and make.is_set(node)]
-        found = [Guess(2, make.predicate(Op.FINITE, node)) for node in sets]
-        found += generalisations(sequent, part, self.lasting, self.sample)
-        found += self.theories[0].conjectures(part.goal.free, 12)
-        for claim in dict.fromkeys(claim for _, claim in sorted(found, key=lambda guess: guess.cost)):
-            if claim not in known and self.is_about_state(claim) and self.is_plausible(claim):
-                hypotheses = [*sequent.hypotheses, *stated([*known, *part.given, claim])]
-                yield from [claim] * proves(hypotheses, part.goal, self.budget)
+    def _blind_guesses(self, sequent: Sequent, subgoal: Subgoal, known: Claims) -> Iterator[Formula]:
+        """Yield guesses that let the goal be proved, for when there is no counterexample to go by."""
+        sets = [node for node in preorder(subgoal.goal) if is_name(node) and make.is_set(node)]
+        candidates = [Guess(2, make.predicate(Op.FINITE, node)) for node in sets]
+        candidates += generalisations(sequent, subgoal, self.lasting, self.sample)
+        candidates += self.theories[0].conjectures(subgoal.goal.free, 12)
+        for claim in dict.fromkeys(claim for _, claim in sorted(candidates, key=lambda guess: guess.cost)):
+            if claim not in known and self._is_about_state(claim) and self.is_plausible(claim):
+                hypotheses = [*sequent.hypotheses, *stated([*known, *subgoal.given, claim])]
+                if proves(hypotheses, subgoal.goal, self.budget):
+                    yield claim
 
-    def is_about_state(self, claim: Formula) -> bool:
+    def _is_about_state(self, claim: Formula) -> bool:
         return any(variable.value in claim.free for variable in self.system.variables)
 
     def follows(self, sequent: Sequent, known: Claims) -> bool:
-        return all(self.attempt(sequent, part, known) is True for part in split(sequent))
+        return all(self.attempt(sequent, subgoal, known) is True for subgoal in split(sequent))
 
     def are_defined(self, claims: Claims) -> bool:
         return all(self.follows(self.definedness(claim), claims[:index]) for index, claim in enumerate(claims))
@@ -189,19 +222,23 @@ class Strengthening:
     def definedness(self, claim: Formula) -> Sequent:
         return Sequent(self.facts_before, well_definedness(claim))
 
-    def keep_each_other(self, claims: Claims) -> bool:
+    def _keep_each_other(self, claims: Claims) -> bool:
         steps = [(event, claim) for claim in claims for event in self.system.events]
-        return all(self.follows(self.preservation(e, c), claims) for e, c in steps if self.system.after(e, c) != c)
+        return all(
+            self.follows(self._preservation(event, claim), claims)
+            for event, claim in steps
+            if self.system.after(event, claim) != claim
+        )
 
     def needed_for(self, sequent: Sequent, passes: Sequence[Sequence[int]]) -> Claims:
-        """Invariants that are proved, with no help from others that are missing, and that entail the goal."""
+        """Return invariants that entail the goal, and that are proved with no help from others that are missing."""
 
         def suffices(some: Claims) -> bool:
             claims = [claim for claim in self.proved if claim in some]
-            return self.follows(sequent, claims) and self.are_defined(claims) and self.keep_each_other(claims)
+            return self.follows(sequent, claims) and self.are_defined(claims) and self._keep_each_other(claims)
 
         self.facts_before = tuple(fact for fact in sequent.hypotheses if fact.owner)
-        if not any(self.establish(sequent, [], widths, is_goal=True) is not None for widths in passes):
+        if not any(self._establish(sequent, [], widths, is_goal=True) is not None for widths in passes):
             return []
         needed = minimal_subset(sorted(self.proved, key=size_of), suffices) if self.proved else []
         return [claim for claim in self.proved if claim in needed]

@@ -1,4 +1,7 @@
-"""A machine as a transition system, free of positions. Abstract variables follow along, by their witnesses."""
+"""Turns a machine into a transition system that holds no source positions.
+
+The abstract variables are part of the state, and follow along by their witnesses.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -15,8 +18,8 @@ from obligato.languages.eventb.syntax.formula import make
 from obligato.languages.eventb.syntax.formula.tree import Formula, Op
 from obligato.languages.eventb.syntax.formula.types import Type
 
-DEMANDING = ("GRD", "MRG", "SIM", "EQL", "THM", "VAR", "NAT", "WFIS")
-VARIABLES: WeakKeyDictionary[Machine, tuple[Formula, ...]] = WeakKeyDictionary()
+_DEMAND_KINDS = ("GRD", "MRG", "SIM", "EQL", "THM", "VAR", "NAT", "WFIS")
+_VARIABLES: WeakKeyDictionary[Machine, tuple[Formula, ...]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -24,14 +27,14 @@ class Transition:
     name: str
     parameters: tuple[Formula, ...]
     hidden: tuple[Formula, ...]
-    """The parameters of abstract events that were dropped."""
+    """These are the parameters of abstract events that were dropped."""
     guards: tuple[Formula, ...]
     values: Mapping[str, Formula]
-    """The new value of each variable, by its primed name, where the event determines it."""
+    """This gives the new value of each variable, by its primed name, where the event determines it."""
     constraints: tuple[Formula, ...]
-    """On the other new values, and on the hidden parameters."""
+    """These constrain the other new values and the hidden parameters."""
     demands: tuple[Formula, ...] = ()
-    """The goals of its obligations, but for those that only keep an invariant or make a formula defined."""
+    """These are the goals of its obligations, except those that only keep an invariant or make a formula defined."""
 
     @property
     def enabled(self) -> Formula:
@@ -49,7 +52,7 @@ class System:
     invariants: tuple[Hypothesis, ...]
     variables: tuple[Formula, ...]
     concrete: tuple[Formula, ...]
-    """The variables of the machine itself."""
+    """These are the variables of the machine itself, without those of its abstractions."""
     initialisation: Transition
     events: tuple[Transition, ...]
 
@@ -64,29 +67,35 @@ class System:
 
     @cached_property
     def constants(self) -> tuple[Formula, ...]:
-        return tuple(
-            {n: use for axiom in self.axioms for n, use in axiom.formula.free.items() if is_name(use)}.values()
-        )
+        uses = {name: use for axiom in self.axioms for name, use in axiom.formula.free.items() if is_name(use)}
+        return tuple(uses.values())
 
     @cached_property
     def written(self) -> list[Formula]:
-        """What the machine says, with each assignment of a value that does not depend on the old one as an equation."""
-        found = []
+        """Return the formulas in the machine's text.
+
+        An assignment of a value that does not depend on the old one is given as an equation.
+        """
+        formulas = []
         for step in (*self.events, self.initialisation):
-            found += [*step.guards, *step.demands]
+            formulas += [*step.guards, *step.demands]
             for variable in self.variables:
                 value = step.values.get(variable.value + "'", variable)
-                found.append(value if variable.value in value.free else make.predicate(Op.EQUAL, variable, value))
+                formulas.append(value if variable.value in value.free else make.predicate(Op.EQUAL, variable, value))
                 if value.op is Op.OVERRIDE and value.args[-1].op is Op.EXTENSION:
                     pairs = (pair.args for pair in value.args[-1].args if pair.op is Op.MAPLET)
-                    found += [make.predicate(Op.EQUAL, Formula(Op.APPLY, (variable, x), y.type), y) for x, y in pairs]
-        return list(dict.fromkeys([*found, *(invariant.formula for invariant in self.invariants)]))
+                    formulas += [
+                        make.predicate(Op.EQUAL, Formula(Op.APPLY, (variable, x), y.type), y) for x, y in pairs
+                    ]
+        return list(dict.fromkeys([*formulas, *(invariant.formula for invariant in self.invariants)]))
 
     def after(self, transition: Transition, formula: Formula) -> Formula:
+        """Return the formula as it reads in the state after the transition."""
         primed = (make.primed(variable) for variable in self.variables)
         return make.substitute(formula, {use.value[:-1]: transition.values.get(use.value, use) for use in primed})
 
     def step_hypotheses(self, transition: Transition) -> list[Hypothesis]:
+        """Return what may be assumed in a proof that the transition keeps an invariant."""
         local = [*transition.guards, *(make.substitute(part, transition.values) for part in transition.constraints)]
         known = self.axioms if transition is self.initialisation else self.facts
         return [*known, *(Hypothesis(transition.name, formula) for formula in local)]
@@ -107,15 +116,15 @@ def assumed_in(component: Component) -> tuple[Hypothesis, ...]:
     return tuple(hypothesis for part in foundation(component) for hypothesis in assumed_by(part))
 
 
-def variables_of(machine: Machine) -> tuple[Formula, ...]:
-    """Shared, so that each is spelt for a key once."""
-    if machine not in VARIABLES:
-        VARIABLES[machine] = identifiers(machine.variables)
-    return VARIABLES[machine]
+def _variables_of(machine: Machine) -> tuple[Formula, ...]:
+    """Return the machine's variables as formulas. They are shared, so that the key of each is computed once."""
+    if machine not in _VARIABLES:
+        _VARIABLES[machine] = identifiers(machine.variables)
+    return _VARIABLES[machine]
 
 
-def is_whole(machine: Machine) -> bool:
-    """No error hides any of what it does."""
+def is_error_free(machine: Machine) -> bool:
+    """Return whether no error hides any of what the machine does."""
     chain = machine.chain()
     sound = all(event.intact and event.complete for level in chain for event in level.events)
     return sound and machine.complete and all(type_ for level in chain for type_ in level.variables.values())
@@ -128,7 +137,7 @@ def system_of(machine: Machine, transitions: Mapping[Event, Transition]) -> Syst
         tuple(axiom for context in machine.contexts for axiom in assumed_by(context)),
         tuple(invariant for level in chain for invariant in assumed_by(level)),
         identifiers(types),
-        variables_of(machine),
+        _variables_of(machine),
         next(transition for event, transition in transitions.items() if event.is_initialisation),
         tuple(transition for event, transition in transitions.items() if not event.is_initialisation),
     )
@@ -139,7 +148,7 @@ def transition_of(machine: Machine, event: Event, obligations: Sequence[Obligati
     change.follow(machine, event, {}, frozenset(), "^")
     guards = tuple(guard.formula for guard in event.guards if not guard.theorem)
     own_choices = [make.before_after(action.formula) for action in choices(event.actions)]
-    demands = tuple(obligation.sequent.goal for obligation in obligations if obligation.kind in DEMANDING)
+    demands = tuple(obligation.sequent.goal for obligation in obligations if obligation.kind in _DEMAND_KINDS)
     constraints = (*own_choices, *change.constraints)
     return Transition(
         event.name, identifiers(event.parameters), tuple(change.hidden), guards, change.values, constraints, demands
@@ -160,10 +169,11 @@ class _Change:
     ) -> None:
         """Add what the event does to the variables that no refinement has `seen`. With no event, they stay."""
         determined = new_values(event.actions) if event else {}
-        for variable in variables_of(machine):
+        for variable in _variables_of(machine):
             if variable.value in seen:
                 continue
-            if (new := variable.value + "'") in determined:
+            new = variable.value + "'"
+            if new in determined:
                 self.values[new] = make.substitute(determined[new], renaming)
             elif not (event and variable.value in event.assigned) and not self._is_initialisation:
                 self.values[new] = variable
@@ -191,7 +201,10 @@ class _Change:
         seen: frozenset[str],
         suffix: str,
     ) -> None:
-        """Merged events have the same actions, but those that they refine need not. One that is enabled is followed."""
+        """Follow whichever of some merged events is enabled.
+
+        Merged events have the same actions, but those that they refine need not.
+        """
         branches = {event: _Change(self._is_initialisation) for event in events}
         for number, (event, branch) in enumerate(branches.items()):
             branch.follow(machine, event, renaming, seen, f"{suffix}{number}^")

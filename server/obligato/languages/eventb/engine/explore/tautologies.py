@@ -22,7 +22,7 @@ _MOST_NAMED = 3
 
 def tautologies(invariants: Sequence[Hypothesis], budget: Budget) -> SanityResult:
     """Find the invariants that hold wherever they are well defined, with no help from an axiom or another invariant."""
-    found, undecided = [], []
+    labels, undecided = [], []
     for invariant in invariants:
         claim = invariant.formula
         if _is_false_of_a_guess(claim):
@@ -31,18 +31,21 @@ def tautologies(invariants: Sequence[Hypothesis], budget: Budget) -> SanityResul
         if proves([Hypothesis("defined", condition)], claim, budget):
             # One that is defined nowhere has a refuted obligation to say so.
             if condition == make.TRUTH or find_model([claim], budget):
-                found.append(invariant.label)
+                labels.append(invariant.label)
         elif not find_model([make.negation(claim)], budget):
             undecided.append(invariant.label)
-    if found:
-        return Finding(listing(found), tuple(found))
+    if labels:
+        return Finding(listing(labels), tuple(labels))
     if undecided:
         return Undecided(f"no values were found that break {listing(undecided, 'or', _MOST_NAMED)}")
     return Clear("some values break each of them")
 
 
 def _is_false_of_a_guess(claim: Formula) -> bool:
-    """Most invariants are false of nearly any values, and trying a few is far cheaper than a solver."""
+    """Return whether one of a few random states makes the claim false.
+
+    Most invariants are false of nearly any values, and trying a few is far cheaper than a solver.
+    """
     evaluator, random = Evaluator(dict.fromkeys(carriers_in([claim]), _CARRIER_SIZE)), Random(0)
     samples = {name: evaluator.samples(make.type_of(use)) for name, use in claim.free.items() if is_name(use)}
     denial = make.negation(claim)

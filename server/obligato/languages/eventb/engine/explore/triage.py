@@ -18,37 +18,41 @@ from obligato.languages.eventb.engine.explore.strengthening import QUICK_PASSES,
 from obligato.languages.eventb.engine.explore.system import System, Transition
 from obligato.languages.eventb.engine.explore.walks import walk_to
 from obligato.languages.eventb.engine.prover.decide import counterexample, find_model
-from obligato.languages.eventb.engine.prover.goals import Part, split
+from obligato.languages.eventb.engine.prover.goals import Subgoal, split
 from obligato.languages.eventb.engine.prover.models import Model
 from obligato.languages.eventb.syntax.formula import make
 from obligato.languages.eventb.syntax.formula.printer import show
 from obligato.languages.eventb.syntax.formula.tree import Formula
 
 IN_CONTEXT = Triage(Reachability.REACHABLE, "the axioms allow these values")
-HIDDEN = Triage(Reachability.UNKNOWN, "runs cannot be searched until the errors are mended")
+HIDDEN = Triage(Reachability.UNKNOWN, "runs cannot be searched until the errors are fixed")
 
 
-class _NoBrokenPart(Exception):
-    """No values were found for the ∀s around any part of the goal, so the run cannot be explained."""
+class _NoBrokenSubgoal(Exception):
+    """No values were found for the ∀s around any subgoal, so the run cannot be explained."""
 
 
 def known(triage: Triage, budget: Budget) -> Triage:
+    """Return an answer that needs no search, in the form of a task."""
     return triage
 
 
 def triage(system: System, event: str | None, sequent: Sequent, budget: Budget) -> Triage:
-    """`event` is None for an obligation of an invariant or variant."""
+    """Search for a run that breaks the sequent, and then for invariants that would prove it.
+
+    `event` is None for an obligation of an invariant or variant.
+    """
     transition = next((step for step in (system.initialisation, *system.events) if step.name == event), None)
-    parts = split(sequent)
-    target = [*(hypothesis.formula for hypothesis in sequent.hypotheses), make.disjunction(map(_breach, parts))]
+    subgoals = split(sequent)
+    target = [*(hypothesis.formula for hypothesis in sequent.hypotheses), make.disjunction(map(_breach, subgoals))]
 
     def reachable(run: Run) -> Triage:
-        index, model = _broken_part(system, parts, run.model)
-        steps = (*run.steps, last_step(system, transition, run.model)) if transition else run.steps
-        states = (*run.states, last_state(system, transition, run.model)) if transition else run.states
+        index, model = _broken_subgoal(system, subgoals, run.model)
+        steps = (*run.steps, _last_step(system, transition, run.model)) if transition else run.steps
+        states = (*run.states, _last_state(system, transition, run.model)) if transition else run.states
         replay = recording(system, run.model, states)
-        found = replace(counterexample(sequent, parts[index], index, model), trace=steps, replay=replay)
-        return Triage(Reachability.REACHABLE, f"a real run breaks this: {' → '.join(map(str, steps))}", found)
+        example = replace(counterexample(sequent, subgoals[index], index, model), trace=steps, replay=replay)
+        return Triage(Reachability.REACHABLE, f"a real run breaks this: {' → '.join(map(str, steps))}", example)
 
     if transition is system.initialisation:
         model = find_model(target, budget, shrink=True)
@@ -56,7 +60,7 @@ def triage(system: System, event: str | None, sequent: Sequent, budget: Budget) 
     # Most of the time is kept for the other answers.
     exploration = shortest_run_to(system, target, budget.share(0.35))
     if run := exploration.run or walk_to(system, sequent, budget.share(0.4)):
-        with suppress(_NoBrokenPart):
+        with suppress(_NoBrokenSubgoal):
             return reachable(run)
         return Triage(Reachability.UNKNOWN, "a run seems to break it, but that could not be confirmed")
     if missing := tuple(map(show, Strengthening(system, budget).needed_for(sequent, QUICK_PASSES))):
@@ -65,25 +69,26 @@ def triage(system: System, event: str | None, sequent: Sequent, budget: Budget) 
         return Triage(Reachability.UNREACHABLE, summary, missing=missing)
     if not exploration.excluded:
         return Triage(Reachability.UNKNOWN, "the search for a run that breaks it was too hard")
-    small = f" while sets have about {SCOPE.size} members" * exploration.only_small
-    steps = counted(exploration.excluded - (not transition), "step")
+    small = f" while sets have about {SCOPE.size} members" if exploration.only_small else ""
+    steps = counted(exploration.excluded if transition else exploration.excluded - 1, "step")
     return Triage(Reachability.UNKNOWN, f"no run of up to {steps} breaks it{small}")
 
 
-def _breach(part: Part) -> Formula:
-    return make.conjunction([*part.given, make.negation(part.goal)])
+def _breach(subgoal: Subgoal) -> Formula:
+    return make.conjunction([*subgoal.given, make.negation(subgoal.goal)])
 
 
-def _broken_part(system: System, parts: Sequence[Part], model: Model) -> tuple[int, Model]:
-    """Return which part of a false goal is false, and a model that has values for the ∀s around that part.
+def _broken_subgoal(system: System, subgoals: Sequence[Subgoal], model: Model) -> tuple[int, Model]:
+    """Return which subgoal of a false goal is false, and a model that has values for the ∀s around it.
 
     The solver gives values to those variables, but animation finds only that the whole goal is false.
     """
     undecided = []
-    for index, part in enumerate(parts):
-        breach = _breach(part)
-        unbound = [use for use in part.introduced if use.value in breach.free and use.value not in model.values]
-        for values in Animation(system).choices(state_of(model), unbound, [breach]) if unbound else [{}]:
+    for index, subgoal in enumerate(subgoals):
+        breach = _breach(subgoal)
+        unbound = [use for use in subgoal.introduced if use.value in breach.free and use.value not in model.values]
+        choices = Animation(system).choices(state_of(model), unbound, [breach]) if unbound else [{}]
+        for values in choices:
             whole = replace(model, values=model.values | values)
             truth = whole.evaluator.decide(breach, whole.values)
             if truth:
@@ -91,11 +96,11 @@ def _broken_part(system: System, parts: Sequence[Part], model: Model) -> tuple[i
             if truth is None:
                 undecided.append((index, whole))
     if not undecided:
-        raise _NoBrokenPart
+        raise _NoBrokenSubgoal
     return undecided[0]
 
 
-def last_state(system: System, transition: Transition, model: Model) -> dict[str, Any]:
+def _last_state(system: System, transition: Transition, model: Model) -> dict[str, Any]:
     state = {}
     for variable in system.concrete:
         value = transition.values.get(variable.value + "'", make.primed(variable))
@@ -104,7 +109,7 @@ def last_state(system: System, transition: Transition, model: Model) -> dict[str
     return state
 
 
-def last_step(system: System, transition: Transition, model: Model) -> Step:
-    state = {name: display(value, model.names) for name, value in last_state(system, transition, model).items()}
+def _last_step(system: System, transition: Transition, model: Model) -> Step:
+    state = {name: display(value, model.names) for name, value in _last_state(system, transition, model).items()}
     arguments = {use.value: model.shown(use) for use in transition.parameters if use.value in model.values}
     return Step(transition.name, state, arguments)

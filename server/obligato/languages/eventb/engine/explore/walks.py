@@ -7,7 +7,7 @@ from obligato.core.tasks import Budget
 from obligato.core.verdicts import Step
 from obligato.languages.eventb.checks.sequent import Sequent
 from obligato.languages.eventb.engine.explore.animation import MOST_STATES, Animation, Move, State, animate
-from obligato.languages.eventb.engine.explore.instances import granting
+from obligato.languages.eventb.engine.explore.instances import model_with_preferences
 from obligato.languages.eventb.engine.explore.runs import Run
 from obligato.languages.eventb.engine.explore.system import System
 from obligato.languages.eventb.engine.prover.decide import find_model
@@ -16,7 +16,7 @@ from obligato.languages.eventb.semantics.shapes import is_name
 from obligato.languages.eventb.syntax.formula import make
 from obligato.languages.eventb.syntax.formula.tree import Formula, Op
 
-MOST_WORK = 400_000
+_MOST_WORK = 400_000
 
 
 def walk_to(system: System, sequent: Sequent, budget: Budget) -> Run | None:
@@ -35,7 +35,7 @@ def _animations(system: System, sequent: Sequent, budget: Budget) -> Iterator[An
         for variable in system.variables
         if f"{variable.value}'" in first_values
     ]
-    for find in (partial(granting, breach, soft_constraints), partial(find_model, breach)):
+    for find in (partial(model_with_preferences, breach, soft_constraints), partial(find_model, breach)):
         if not budget.spent and (model := find(budget)):
             animation = Animation(system)
             animation.explore(model, MOST_STATES, budget)
@@ -43,50 +43,60 @@ def _animations(system: System, sequent: Sequent, budget: Budget) -> Iterator[An
 
 
 def _run_among(animation: Animation, sequent: Sequent, budget: Budget) -> Run | None:
-    """Every hypothesis but the axioms, and every guard on the way, is confirmed. The instance confirms the axioms."""
+    """Return a run to an animated state that breaks the sequent, or None.
+
+    Every hypothesis but the axioms, and every guard on the way, is confirmed. The instance confirms the axioms.
+    """
     system, chooser = animation.system, Animation(animation.system)
     lasting = {use.value for use in (*system.variables, *system.constants)}
     conditions = [*(fact.formula for fact in sequent.hypotheses if not fact.owner), make.negation(sequent.goal)]
-    unbound = {n: use for claim in conditions for n, use in claim.free.items() if is_name(use) and n not in lasting}
+    unbound = {
+        name: use for claim in conditions for name, use in claim.free.items() if is_name(use) and name not in lasting
+    }
     stated = [fact.formula for fact in sequent.hypotheses if fact.owner and fact not in system.axioms]
-    for path, state in paths(animation):
-        if chooser.work > MOST_WORK or budget.spent:
+    for path, state in _paths(animation):
+        if chooser.work > _MOST_WORK or budget.spent:
             break
-        if (values := next(chooser.choices(state, list(unbound.values()), conditions), None)) is not None:
+        values = next(chooser.choices(state, list(unbound.values()), conditions), None)
+        if values is not None:
             last = state.having(values)
-            if all(holds(claim, last) for claim in (*conditions, *stated)) and is_confirmed(system, animation, path):
+            if all(_holds(claim, last) for claim in (*conditions, *stated)) and _is_confirmed(system, animation, path):
                 states = [*(animation.states[move.source] for move in path), state]
                 history = tuple({use.value: one.values[use.value] for use in system.concrete} for one in states)
                 model = Model(last.evaluator, last.values, {}, dict(last.names))
-                return Run(model, steps(system, animation, path, state), history)
+                return Run(model, _steps(system, animation, path, state), history)
     return None
 
 
-def paths(animation: Animation) -> list[tuple[tuple[Move, ...], State]]:
-    """The shortest that is known to each state, shortest first."""
+def _paths(animation: Animation) -> list[tuple[tuple[Move, ...], State]]:
+    """Return the shortest known path to each state, shortest first."""
     leaving: dict[int, list[Move]] = {}
     for move in animation.moves:
         leaving.setdefault(move.source, []).append(move)
-    found: dict[int, tuple[Move, ...]] = dict.fromkeys(animation.starts, ())
-    for source in (queue := list(found)):
-        for move in (move for move in leaving.get(source, ()) if move.target not in found):
-            found[move.target] = (*found[source], move)
+    path_to: dict[int, tuple[Move, ...]] = dict.fromkeys(animation.starts, ())
+    queue = list(path_to)
+    for source in queue:
+        for move in (move for move in leaving.get(source, ()) if move.target not in path_to):
+            path_to[move.target] = (*path_to[source], move)
             queue.append(move.target)
-    return [(path, animation.states[index]) for index, path in found.items()]
+    return [(path, animation.states[index]) for index, path in path_to.items()]
 
 
-def holds(claim: Formula, state: State) -> bool:
-    return set(state.values) >= {n for n, use in claim.free.items() if is_name(use)} and bool(
-        state.evaluator.decide(claim, state.values)
+def _holds(claim: Formula, state: State) -> bool:
+    names = {name for name, use in claim.free.items() if is_name(use)}
+    return names <= state.values.keys() and bool(state.evaluator.decide(claim, state.values))
+
+
+def _is_confirmed(system: System, animation: Animation, path: Sequence[Move]) -> bool:
+    guards = {event.name: event.guards for event in system.events}
+    return all(
+        _holds(guard, animation.states[move.source].having(move.arguments))
+        for move in path
+        for guard in guards[move.event]
     )
 
 
-def is_confirmed(system: System, animation: Animation, path: Sequence[Move]) -> bool:
-    guards = {event.name: event.guards for event in system.events}
-    return all(holds(g, animation.states[m.source].having(m.arguments)) for m in path for g in guards[m.event])
-
-
-def steps(system: System, animation: Animation, path: Sequence[Move], end: State) -> tuple[Step, ...]:
+def _steps(system: System, animation: Animation, path: Sequence[Move], end: State) -> tuple[Step, ...]:
     def step(name: str, state: State, arguments: dict[str, object]) -> Step:
         values = {use.value: state.shown(state.values[use.value]) for use in system.concrete}
         return Step(name, values, {key: state.shown(value) for key, value in arguments.items()})

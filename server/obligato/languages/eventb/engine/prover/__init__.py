@@ -1,1 +1,1 @@
-"""Decides sequents."""
+"""Decides sequents: splits the goal, selects hypotheses and lemmas, and asks solvers for proofs and counterexamples."""

@@ -1,4 +1,4 @@
-"""Functions that the facts define point by point. No search through small values can find an infinite one."""
+"""Finds the functions that facts define point by point. No search through small values can find an infinite one."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
@@ -8,41 +8,40 @@ from obligato.languages.eventb.syntax.formula import make
 from obligato.languages.eventb.syntax.formula.tree import LAMBDA, TOTAL_ARROWS, Formula, Op, preorder
 from obligato.languages.eventb.syntax.formula.types import Power, Product
 
-UNBOUNDED = (Op.NATURALS, Op.POSITIVES, Op.INTEGERS)
+_UNBOUNDED = (Op.NATURALS, Op.POSITIVES, Op.INTEGERS)
 
 
 class Definition(NamedTuple):
     value: Formula
-    """A λ that mentions no name."""
+    """This is a λ that mentions no name."""
     facts: tuple[Formula, ...]
-    """Those that are proved to hold of it."""
+    """These facts are proved to hold of the value."""
 
 
 def definitions_in(facts: Sequence[Formula], is_valid: Callable[[Formula], bool]) -> dict[str, Definition]:
-    """From f ∈ A → B and ∀x·P ⇒ f(x) = E, where A is infinite."""
-    found, arrows = {}, declared_functions(facts)
+    """Return a definition of each f with facts f ∈ A → B and ∀x·P ⇒ f(x) = E, where A is infinite."""
+    definitions, arrows = {}, declared_functions(facts)
     for fact in (fact for fact in facts if fact.op is Op.FORALL and len(fact.free) == 1):
-        (premises, equation), (function,) = premises_of(fact.args[0]), fact.free.values()
+        premises, equation = premises_of(fact.args[0])
+        (function,) = fact.free.values()
         arrow = arrows.get(function.value)
-        if not arrow or arrow.op not in TOTAL_ARROWS or not any(n.op in UNBOUNDED for n in preorder(arrow.args[0])):
+        if not arrow or arrow.op not in TOTAL_ARROWS or not any(n.op in _UNBOUNDED for n in preorder(arrow.args[0])):
             continue
         if equation.op is not Op.EQUAL or equation.args[0].op is not Op.APPLY or equation.args[0].args[0] != function:
             continue
         pattern, result, condition = equation.args[0].args[1], equation.args[1], make.conjunction(premises)
         names = [node for node in preorder(pattern) if node.op is not Op.MAPLET]
-        if sorted(names, key=repr) == sorted(fact.bound, key=repr) and function.value not in {
-            *result.free,
-            *condition.free,
-        }:
+        is_recursive = function.value in result.free or function.value in condition.free
+        if sorted(names, key=repr) == sorted(fact.bound, key=repr) and not is_recursive:
             value = Formula(Op.SET_OF, (condition, make.maplet(pattern, result)), function.type, LAMBDA, fact.bound)
             own = (make.predicate(Op.IN, function, arrow), fact)
             if all(is_valid(make.substitute(claim, {function.value: value})) for claim in own):
-                found[function.value] = Definition(value, own)
-    return found
+                definitions[function.value] = Definition(value, own)
+    return definitions
 
 
 def reduced(formula: Formula, definitions: Mapping[str, Definition]) -> Formula:
-    """With the same meaning, where it is well defined."""
+    """Return the formula with the definitions unfolded. It has the same meaning wherever it is well defined."""
     if definitions.keys().isdisjoint(formula.free):
         return formula
 
@@ -53,9 +52,9 @@ def reduced(formula: Formula, definitions: Mapping[str, Definition]) -> Formula:
         return value
     first, last = formula.args[0], formula.args[-1]
     if formula.op is Op.APPLY and (value := defined(first)):
-        return make.substitute(value.args[1].args[1], dict(matched(value.args[1].args[0], reduced(last, definitions))))
+        return make.substitute(value.args[1].args[1], dict(_matched(value.args[1].args[0], reduced(last, definitions))))
     if formula.op is Op.IN and last.op is Op.DOMAIN and (value := defined(last.args[0])):
-        return make.substitute(value.args[0], dict(matched(value.args[1].args[0], reduced(first, definitions))))
+        return make.substitute(value.args[0], dict(_matched(value.args[1].args[0], reduced(first, definitions))))
     all_functions = last.op is Op.PARTIAL_FUNCTION and all(map(make.is_type_expression, last.args))
     if formula.op is Op.IN and defined(first) and all_functions:
         return make.TRUTH
@@ -63,10 +62,12 @@ def reduced(formula: Formula, definitions: Mapping[str, Definition]) -> Formula:
     return formula.with_args(*(reduced(arg, visible) for arg in formula.args))
 
 
-def matched(pattern: Formula, term: Formula) -> Iterator[tuple[str, Formula]]:
-    if not isinstance(pair := pattern.type, Product) or pattern.op is not Op.MAPLET:
+def _matched(pattern: Formula, term: Formula) -> Iterator[tuple[str, Formula]]:
+    """Yield each name in a pattern of maplets, with the part of the term that it stands for."""
+    pair = pattern.type
+    if not isinstance(pair, Product) or pattern.op is not Op.MAPLET:
         yield pattern.value, term
         return
     for index, (op, end) in enumerate(zip((Op.FIRST, Op.SECOND), pair, strict=True)):
         projection = Formula(Op.APPLY, (Formula(op, (), Power(Product(pair, end))), term), end)
-        yield from matched(pattern.args[index], term.args[index] if term.op is Op.MAPLET else projection)
+        yield from _matched(pattern.args[index], term.args[index] if term.op is Op.MAPLET else projection)

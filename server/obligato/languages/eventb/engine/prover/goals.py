@@ -1,4 +1,4 @@
-"""Splits a goal into smaller ones that hold exactly when it does."""
+"""Splits a goal into subgoals that all hold exactly when it does."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -10,84 +10,94 @@ from obligato.languages.eventb.syntax.formula.types import Product, Type, elemen
 
 
 @dataclass(frozen=True)
-class Part:
+class Subgoal:
     goal: Formula
     premises: tuple[Formula, ...] = ()
-    """The left sides of the implications around it."""
+    """These are the left sides of the implications around the goal."""
     introduced: tuple[Formula, ...] = ()
-    """The constants that stand for the variables of the ∀s around it."""
+    """These constants stand for the variables of the ∀s around the goal."""
     given: tuple[Formula, ...] = ()
-    """The premises and the conjuncts before it, which are parts too, in an order in which each is well defined."""
+    """These are the premises and the earlier conjuncts, in an order in which each is well defined.
+
+    The earlier conjuncts may be assumed because they are subgoals too.
+    """
 
     @property
     def claim(self) -> Formula:
+        """Return the subgoal as one formula, with its ∀s and premises around it."""
         return make.quantified(Op.FORALL, self.introduced, make.implication(make.conjunction(self.premises), self.goal))
 
-    def assuming(self, premise: Formula) -> "Part":
+    def assuming(self, premise: Formula) -> "Subgoal":
         return replace(self, premises=(*self.premises, premise), given=(*self.given, premise))
 
 
-def split(sequent: Sequent) -> list[Part]:
-    return list(Splitter([sequent.goal, *(h.formula for h in sequent.hypotheses)]).parts(Part(sequent.goal)))
+def split(sequent: Sequent) -> list[Subgoal]:
+    return list(Splitter([sequent.goal, *(h.formula for h in sequent.hypotheses)]).parts(Subgoal(sequent.goal)))
 
 
 class Splitter:
     def __init__(self, formulas: Iterable[Formula], pointwise: bool = False) -> None:
-        """New constants avoid the formulas' names. `pointwise` also turns claims about sets into ones about members."""
+        """Reserve the formulas' names, which new constants must avoid.
+
+        With `pointwise`, claims about sets are also turned into claims about their members.
+        """
         self.taken = {name for formula in formulas for name in formula.free}
         self.pointwise = pointwise
 
-    def parts(self, part: Part) -> Iterator[Part]:
-        goal, args = part.goal, part.goal.args
+    def parts(self, subgoal: Subgoal) -> Iterator[Subgoal]:
+        goal, args = subgoal.goal, subgoal.goal.args
         if goal.op is Op.AND:
             for index, conjunct in enumerate(args):
-                yield from self.parts(replace(part, goal=conjunct, given=part.given + args[:index]))
+                yield from self.parts(replace(subgoal, goal=conjunct, given=subgoal.given + args[:index]))
         elif goal.op is Op.IMPLIES:
-            yield from self.parts(self.supposing(replace(part, goal=args[1]), args[0]))
+            yield from self.parts(self.supposing(replace(subgoal, goal=args[1]), args[0]))
         elif goal.op is Op.FORALL:
-            part, body = self.opened(part, goal)
-            yield from self.parts(replace(part, goal=body))
+            subgoal, body = self._skolemised(subgoal, goal)
+            yield from self.parts(replace(subgoal, goal=body))
         elif self.pointwise and goal.op is Op.EQUAL and make.is_set(args[0]):
             for sides in (args, args[::-1]):
-                yield from self.parts(replace(part, goal=make.predicate(Op.SUBSET, *sides)))
+                yield from self.parts(replace(subgoal, goal=make.predicate(Op.SUBSET, *sides)))
         elif self.pointwise and goal.op is Op.SUBSET:
-            part, x = self.any_value(part, element_of(args[0].type))
-            part = replace(part, goal=make.predicate(Op.IN, x, args[1]))
-            yield self.supposing(part, make.predicate(Op.IN, x, args[0]))
+            subgoal, x = self.any_value(subgoal, element_of(args[0].type))
+            subgoal = replace(subgoal, goal=make.predicate(Op.IN, x, args[1]))
+            yield self.supposing(subgoal, make.predicate(Op.IN, x, args[0]))
         else:
-            yield part
+            yield subgoal
 
-    def supposing(self, part: Part, premises: Formula) -> Part:
+    def supposing(self, subgoal: Subgoal, premises: Formula) -> Subgoal:
+        """Return the subgoal with more premises. A new constant names each value that one of them says exists."""
         for premise in conjuncts(premises):
             x, members = premise.args if self.pointwise and premise.op is Op.IN else (premise, premise)
             if premise.op is Op.EXISTS:
-                part = self.supposing(*self.opened(part, premise))
+                subgoal = self.supposing(*self._skolemised(subgoal, premise))
             elif members.op is Op.IMAGE:
-                part, source = self.any_value(part, element_of(members.args[1].type))
-                part = self.supposing(part, make.predicate(Op.IN, source, members.args[1]))
-                part = self.supposing(part, make.predicate(Op.IN, make.maplet(source, x), members.args[0]))
+                subgoal, source = self.any_value(subgoal, element_of(members.args[1].type))
+                subgoal = self.supposing(subgoal, make.predicate(Op.IN, source, members.args[1]))
+                subgoal = self.supposing(subgoal, make.predicate(Op.IN, make.maplet(source, x), members.args[0]))
             elif members.op is Op.COMPOSE and x.op is Op.MAPLET and len(members.args) == 2:
-                part, middle = self.any_value(part, pair_of(members.args[0].type).right)
+                subgoal, middle = self.any_value(subgoal, pair_of(members.args[0].type).right)
                 for pair, relation in zip(((x.args[0], middle), (middle, x.args[1])), members.args, strict=True):
-                    part = self.supposing(part, make.predicate(Op.IN, make.maplet(*pair), relation))
+                    subgoal = self.supposing(subgoal, make.predicate(Op.IN, make.maplet(*pair), relation))
             else:
-                part = part.assuming(premise)
-        return part
+                subgoal = subgoal.assuming(premise)
+        return subgoal
 
-    def constant(self, part: Part, variable: Formula) -> tuple[Part, Formula]:
+    def constant(self, subgoal: Subgoal, variable: Formula) -> tuple[Subgoal, Formula]:
         constant = make.fresh_variable(variable, self.taken)
         self.taken.add(constant.value)
-        return replace(part, introduced=(*part.introduced, constant)), constant
+        return replace(subgoal, introduced=(*subgoal.introduced, constant)), constant
 
-    def any_value(self, part: Part, type_: Type) -> tuple[Part, Formula]:
+    def any_value(self, subgoal: Subgoal, type_: Type) -> tuple[Subgoal, Formula]:
+        """Introduce an arbitrary value of the type: a new constant, or a pair of such values."""
         if not isinstance(type_, Product):
-            return self.constant(part, make.identifier("x", type_))
-        part, left = self.any_value(part, type_.left)
-        part, right = self.any_value(part, type_.right)
-        return part, make.maplet(left, right)
+            return self.constant(subgoal, make.identifier("x", type_))
+        subgoal, left = self.any_value(subgoal, type_.left)
+        subgoal, right = self.any_value(subgoal, type_.right)
+        return subgoal, make.maplet(left, right)
 
-    def opened(self, part: Part, quantifier: Formula) -> tuple[Part, Formula]:
+    def _skolemised(self, subgoal: Subgoal, quantifier: Formula) -> tuple[Subgoal, Formula]:
+        """Introduce a new constant for each variable of the quantifier, and return its body over those."""
         constants = {}
         for variable in quantifier.bound:
-            part, constants[variable.value] = self.constant(part, variable)
-        return part, make.substitute(quantifier.args[0], constants)
+            subgoal, constants[variable.value] = self.constant(subgoal, variable)
+        return subgoal, make.substitute(quantifier.args[0], constants)

@@ -1,18 +1,18 @@
-"""Hints as the prover sees them. Each turns a part into parts that together entail it, whatever the hint says."""
+"""Applies proof hints. Each turns a subgoal into subgoals that together entail it, whatever the hint says."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from obligato.languages.eventb.checks.sequent import Hypothesis
-from obligato.languages.eventb.engine.prover.goals import Part
+from obligato.languages.eventb.engine.prover.goals import Subgoal
 from obligato.languages.eventb.semantics.shapes import equations
 from obligato.languages.eventb.semantics.welldefined import well_definedness
 from obligato.languages.eventb.syntax.formula import make
 from obligato.languages.eventb.syntax.formula.tree import Formula, Op, conjuncts
 
 
-class Kind(StrEnum):
+class HintKind(StrEnum):
     INSTANTIATE = "instantiate"
     CASES = "cases"
     LEMMA = "lemma"
@@ -23,9 +23,9 @@ class Kind(StrEnum):
 
 @dataclass(frozen=True)
 class Hint:
-    kind: Kind
+    kind: HintKind
     names: tuple[str, ...] = ()
-    """Labels of hypotheses, or the identifiers to unfold."""
+    """These are the labels of hypotheses, or the identifiers to unfold."""
     claim: Formula | None = None
     values: tuple[tuple[str, Formula], ...] = ()
 
@@ -36,13 +36,13 @@ class Hint:
 
 @dataclass(frozen=True)
 class Step:
-    part: Part
+    subgoal: Subgoal
     is_condition: bool = False
-    """It says that a hint is well defined, so it cannot be assumed to be well defined itself."""
+    """The goal says that a hint is well defined, so it cannot be assumed to be well defined itself."""
 
 
-def instantiated(quantifier: Formula, op: Op, values: Sequence[tuple[str, Formula]]) -> Formula | None:
-    """None unless it is a quantifier of this kind with these variables."""
+def _instantiated(quantifier: Formula, op: Op, values: Sequence[tuple[str, Formula]]) -> Formula | None:
+    """Return the body with the values put in, or None unless it is a quantifier of this kind with these variables."""
     types = {variable.value: variable.type for variable in quantifier.bound}
     if quantifier.op is not op or any(types.get(name) != value.type for name, value in values):
         return None
@@ -51,42 +51,52 @@ def instantiated(quantifier: Formula, op: Op, values: Sequence[tuple[str, Formul
 
 
 def candidates(hypotheses: Sequence[Hypothesis], label: str) -> list[Formula]:
-    return [part for fact in hypotheses if fact.is_called(label) for part in conjuncts(fact.formula)]
+    """Return the conjuncts of the hypotheses with this label."""
+    return [subgoal for fact in hypotheses if fact.is_called(label) for subgoal in conjuncts(fact.formula)]
 
 
-def follow(hints: Sequence[Hint], part: Part, hypotheses: Sequence[Hypothesis], foreign: set[str]) -> Iterator[Step]:
-    """`foreign` are the constants of the goal's other parts: a hint that mentions one is meant for them."""
+def follow(
+    hints: Sequence[Hint], subgoal: Subgoal, hypotheses: Sequence[Hypothesis], foreign: set[str]
+) -> Iterator[Step]:
+    """Yield the steps to prove once the hints are applied in order.
+
+    `foreign` are the constants of the goal's other subgoals: a hint that mentions one is meant for them.
+    """
     if not hints:
-        yield Step(part)
+        yield Step(subgoal)
         return
     hint, rest = hints[0], hints[1:]
-    meant = all(foreign.isdisjoint(formula.free) for formula in hint.formulas)
-    successors = applied(hint, part, hypotheses) if meant else []
-    for formula in hint.formulas if successors else ():
-        yield Step(replace(part, goal=well_definedness(formula)), is_condition=True)
-    if successors and hint.kind is Kind.LEMMA and hint.claim:
-        yield Step(replace(part, goal=hint.claim))
-    for successor in successors or [part]:
+    is_for_this_subgoal = all(foreign.isdisjoint(formula.free) for formula in hint.formulas)
+    successors = _applied(hint, subgoal, hypotheses) if is_for_this_subgoal else []
+    if not successors:
+        yield from follow(rest, subgoal, hypotheses, foreign)
+        return
+    for formula in hint.formulas:
+        yield Step(replace(subgoal, goal=well_definedness(formula)), is_condition=True)
+    if hint.kind is HintKind.LEMMA and hint.claim:
+        yield Step(replace(subgoal, goal=hint.claim))
+    for successor in successors:
         yield from follow(rest, successor, hypotheses, foreign)
 
 
-def applied(hint: Hint, part: Part, hypotheses: Sequence[Hypothesis]) -> list[Part]:
+def _applied(hint: Hint, subgoal: Subgoal, hypotheses: Sequence[Hypothesis]) -> list[Subgoal]:
+    """Return the subgoals that the hint makes of this one, or none if it does not apply."""
     match hint.kind:
-        case Kind.LEMMA if hint.claim:
-            return [part.assuming(hint.claim)]
-        case Kind.CASES if hint.claim:
-            return [part.assuming(hint.claim), part.assuming(make.negation(hint.claim))]
-        case Kind.WITNESS if goal := instantiated(part.goal, Op.EXISTS, hint.values):
-            return [replace(part, goal=goal)]
-        case Kind.INSTANTIATE:
-            found = [instantiated(fact, Op.FORALL, hint.values) for fact in candidates(hypotheses, hint.names[0])]
-            return [part.assuming(make.conjunction(filter(None, found)))] if any(found) else []
-        case Kind.UNFOLD:
-            facts = [*(fact.formula for fact in hypotheses), *part.given]
+        case HintKind.LEMMA if hint.claim:
+            return [subgoal.assuming(hint.claim)]
+        case HintKind.CASES if hint.claim:
+            return [subgoal.assuming(hint.claim), subgoal.assuming(make.negation(hint.claim))]
+        case HintKind.WITNESS if goal := _instantiated(subgoal.goal, Op.EXISTS, hint.values):
+            return [replace(subgoal, goal=goal)]
+        case HintKind.INSTANTIATE:
+            instances = [_instantiated(fact, Op.FORALL, hint.values) for fact in candidates(hypotheses, hint.names[0])]
+            return [subgoal.assuming(make.conjunction(filter(None, instances)))] if any(instances) else []
+        case HintKind.UNFOLD:
+            facts = [*(fact.formula for fact in hypotheses), *subgoal.given]
             for name, value in equations(facts):
                 if name.value in hint.names:
-                    again = [make.substitute(premise, {name.value: value}) for premise in part.premises]
-                    part = replace(part, goal=make.substitute(part.goal, {name.value: value}))
-                    part = part.assuming(make.conjunction(again))
-            return [part]
+                    again = [make.substitute(premise, {name.value: value}) for premise in subgoal.premises]
+                    subgoal = replace(subgoal, goal=make.substitute(subgoal.goal, {name.value: value}))
+                    subgoal = subgoal.assuming(make.conjunction(again))
+            return [subgoal]
     return []

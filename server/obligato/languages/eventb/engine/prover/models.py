@@ -1,4 +1,4 @@
-"""Finds small values that make some facts true, and confirms them."""
+"""Finds small values that make some facts true with a solver, and confirms them with the evaluator."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -21,11 +21,13 @@ from obligato.smt import terms
 from obligato.smt.solvers import Z3_TACTICS, Answer
 from obligato.smt.terms import ONE, ZERO, Term
 
-ENCODING_WORK_PER_EFFORT = 100
-SHRINKING_STEPS = 12
+_ENCODING_WORK_PER_EFFORT = 100
+_SHRINKING_STEPS = 12
 
 
 class Miss(Enum):
+    """Why a search gave no model. The values are shown in the log of attempts."""
+
     IMPOSSIBLE = "none of any size"
     """No values make the facts true and well defined. No value was left out of the search."""
     NONE_THIS_SMALL = "none"
@@ -38,12 +40,13 @@ class Model:
     evaluator: Evaluator
     values: dict[str, Any]
     readings: dict[str, Formula]
+    """This gives each value as an expression, which also works for an infinite set."""
     names: dict[Member, str]
     uncomputed: tuple[Formula, ...] = ()
-    """The facts that the evaluator could not decide. That they hold is the solver's word, on an exact encoding."""
+    """The evaluator could not decide these facts. That they hold is the solver's word, on an exact encoding."""
 
     def listing(self, uses: Iterable[Formula]) -> dict[str, str]:
-        """Leaves out a constant that is only the name of a member of a carrier set."""
+        """Return the value of each name as text, except for a constant that only names a member of a carrier set."""
         shown = {use.value: self.shown(use) for use in uses if use.value in self.values or not is_name(use)}
         return {name: value for name, value in shown.items() if name != value}
 
@@ -60,7 +63,10 @@ class Model:
 
 class Search:
     def __init__(self, facts: Sequence[Formula], is_valid: Callable[[Formula], bool] = lambda _: False) -> None:
-        """`is_valid` may vouch for a fact about no identifier, such as an induction axiom."""
+        """Prepare the facts for encoding.
+
+        `is_valid` may vouch for a fact about no identifier, such as an induction axiom.
+        """
         self.facts = list(dict.fromkeys(part for fact in facts for part in conjuncts(fact)))
         self.facts = [fact for fact in self.facts if fact.free or not fact.bound or not is_valid(fact)]
         self.defined = definitions_in(self.facts, is_valid)
@@ -69,7 +75,8 @@ class Search:
         self.shapes: Shapes = shapes_of(list(self.encoded.values()))
 
     def within(self, scope: Scope, effort: int, deadline: float, shrink: bool = True) -> Model | Miss:
-        encoder, inexact = Bounded(scope, self.shapes, effort * ENCODING_WORK_PER_EFFORT), set()
+        """Return a confirmed model in the scope, or why there is none. With `shrink`, prefer the smallest values."""
+        encoder, inexact = Bounded(scope, self.shapes, effort * _ENCODING_WORK_PER_EFFORT), set()
         definitions = {make.predicate(Op.EQUAL, *sides) for sides in self.shapes.definitions.values()}
         try:
             for claim in self.encoded.values():
@@ -93,14 +100,17 @@ class Search:
             return Miss.TOO_HARD
         solutions = [result.values]
         if shrink:
-            solutions.insert(0, smallest(encoder, result.values, effort, deadline))
+            solutions.insert(0, _smallest(encoder, result.values, effort, deadline))
         for solution in solutions:
             if model := self.confirmed(encoder, solution, inexact):
                 return model
         return Miss.UNCONFIRMED
 
     def confirmed(self, encoder: Bounded, solution: Solution, inexact: set[Formula]) -> Model | None:
-        """The evaluator has the last word. Where it has none, an exact encoding of the fact is enough."""
+        """Return the solution as a model, or None if it cannot be confirmed.
+
+        The evaluator has the last word. Where it cannot decide a fact, an exact encoding of that fact is enough.
+        """
         sizes = {name: solution.get(size, size.number) for name, size in encoder.templates.sizes.items()}
         evaluator = Evaluator({name: sizes.get(name) for name in self.shapes.carriers})
         readings = {name: known.value for name, known in self.defined.items()}
@@ -124,8 +134,11 @@ class Search:
         return Model(evaluator, values, readings, names, tuple(uncomputed))
 
 
-def smallest(encoder: Bounded, solution: Solution, effort: int, deadline: float) -> Solution:
-    """Smallest carrier sets first, then fewest members of sets, then the numbers closest to zero."""
+def _smallest(encoder: Bounded, solution: Solution, effort: int, deadline: float) -> Solution:
+    """Return a smaller solution.
+
+    It minimises the carrier sets first, then the number of members of sets, then the distance of numbers from zero.
+    """
     templates, text = encoder.templates, encoder.script.text
     sizes = [size for size in templates.sizes.values() if size.number is None]
 
@@ -133,19 +146,19 @@ def smallest(encoder: Bounded, solution: Solution, effort: int, deadline: float)
         return terms.ite(terms.less(number, ZERO), terms.add(ONE, terms.minus(number)), number)
 
     costs: list[tuple[Term, Callable[[Solution], int]]] = [
-        (terms.add(*sizes), lambda found: sum(found[size] - 1 for size in sizes)),
+        (terms.add(*sizes), lambda values: sum(values[size] - 1 for size in sizes)),
         (
             terms.add(*(terms.ite(switch, ONE, ZERO) for switch in templates.switches)),
-            lambda found: sum(found[switch] for switch in templates.switches),
+            lambda values: sum(values[switch] for switch in templates.switches),
         ),
         (
             terms.add(*map(distance, templates.numbers)),
-            lambda found: sum(abs(found[number]) + (found[number] < 0) for number in templates.numbers),
+            lambda values: sum(abs(values[number]) + (values[number] < 0) for number in templates.numbers),
         ),
     ]
     for (term, cost), floor in zip(costs, (len(sizes), 0, 0), strict=True):
         low = 0
-        for _ in range(SHRINKING_STEPS):
+        for _ in range(_SHRINKING_STEPS):
             if low >= cost(solution):
                 break
             target = min((low + cost(solution)) // 2, 4 * low + 8)
@@ -153,6 +166,9 @@ def smallest(encoder: Bounded, solution: Solution, effort: int, deadline: float)
             result = Z3_TACTICS.solve(f"{text}\n{limit}", effort // 2, deadline, templates.unknowns)
             if result.answer is Answer.UNKNOWN:
                 break
-            solution, low = (result.values, low) if result.answer is Answer.SAT else (solution, target + 1)
+            if result.answer is Answer.SAT:
+                solution = result.values
+            else:
+                low = target + 1
         text += f"\n(assert {terms.at_most(term, terms.integer(floor + cost(solution)))})"
     return solution

@@ -1,4 +1,4 @@
-"""The SMT-LIB text that asks whether some facts entail a goal."""
+"""Writes the SMT-LIB text that asks whether some facts entail a goal."""
 
 from collections.abc import Sequence
 from functools import lru_cache
@@ -11,7 +11,7 @@ from obligato.smt.script import Script, merged
 
 
 @lru_cache(maxsize=10_000)
-def encoded(instance: Instance, functions: frozenset[str], extensional: bool) -> Script:
+def _encoded(instance: Instance, functions: frozenset[str], extensional: bool) -> Script:
     encoder = FirstOrder(functions, extensional)
     encoder.script.require(encoder.lemma(*instance))
     return encoder.script
@@ -20,7 +20,10 @@ def encoded(instance: Instance, functions: frozenset[str], extensional: bool) ->
 def query(
     facts: Sequence[Formula], goal: Formula, functions: frozenset[str], rounds: int, extensional: bool = False
 ) -> str:
-    """Unsatisfiable only if the facts, and that the named identifiers are functions, entail the goal."""
+    """Return a query that is unsatisfiable only if the goal follows.
+
+    It assumes the facts, and that the identifiers in `functions` are functions. `rounds` limits lemma instantiation.
+    """
     stated = [Instance((), (), formula) for formula in (*facts, make.negation(goal))]
     instances = lemmas_for([goal, *reversed(facts)], rounds) + stated
-    return merged(encoded(one, functions.intersection(one.claim.free), extensional) for one in instances).text
+    return merged(_encoded(one, functions.intersection(one.claim.free), extensional) for one in instances).text

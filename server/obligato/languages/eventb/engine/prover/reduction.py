@@ -6,7 +6,7 @@ from obligato.languages.eventb.semantics.shapes import declared_functions, equat
 from obligato.languages.eventb.syntax.formula import make
 from obligato.languages.eventb.syntax.formula.tree import FUNCTION_ARROWS, TOTAL_ARROWS, Formula, Op
 
-MOST_STEPS = 6
+_MOST_STEPS = 6
 
 
 class Reducer:
@@ -14,16 +14,22 @@ class Reducer:
         self.arrows = declared_functions(facts)
         self.definitions = {name: value for name, value in equations(facts) if value.op is Op.SET_OF}
 
-    def arrow_of(self, function: Formula) -> tuple[Formula, list[Formula]] | None:
-        """An arrow set that the function is in, and the conditions for that."""
+    def _arrow_of(self, function: Formula) -> tuple[Formula, list[Formula]] | None:
+        """Return a set of functions, such as A → B, that has the function as a member, and the conditions for that."""
         if function.op is Op.IDENTIFIER and function.value in self.arrows:
             return self.arrows[function.value], []
-        if function.op is Op.APPLY and (outer := self.arrow_of(function.args[0])):
-            inside = make.predicate(Op.IN, function.args[1], make.domain(function.args[0]))
-            return (outer[0].args[1], [*outer[1], inside]) if outer[0].args[1].op in FUNCTION_ARROWS else None
-        return None
+        if function.op is not Op.APPLY:
+            return None
+        outer = self._arrow_of(function.args[0])
+        if not outer:
+            return None
+        arrow, conditions = outer
+        target = arrow.args[1]
+        inside = make.predicate(Op.IN, function.args[1], make.domain(function.args[0]))
+        return (target, [*conditions, inside]) if target.op in FUNCTION_ARROWS else None
 
-    def reduced(self, goal: Formula, steps: int = MOST_STEPS) -> Formula:
+    def reduced(self, goal: Formula, steps: int = _MOST_STEPS) -> Formula:
+        """Return a goal that entails the given one. It is the same goal if no step applies."""
         if goal.op is Op.AND:
             return make.conjunction(self.reduced(part, steps) for part in goal.args)
         if goal.op is Op.IN and steps and (simpler := self.step(*goal.args)):
@@ -31,11 +37,14 @@ class Reducer:
         return goal
 
     def step(self, x: Formula, members: Formula) -> Formula | None:
+        """Return a predicate that entails x ∈ members, or None if no rule applies."""
         args = members.args
         if members in self.definitions:
             return make.predicate(Op.IN, x, self.definitions[members])
-        if members.op is Op.DOMAIN and (known := self.arrow_of(args[0])) and known[0].op in TOTAL_ARROWS:
-            return make.conjunction([*known[1], make.predicate(Op.IN, x, known[0].args[0])])
+        if members.op is Op.DOMAIN and (known := self._arrow_of(args[0])):
+            arrow, conditions = known
+            if arrow.op in TOTAL_ARROWS:
+                return make.conjunction([*conditions, make.predicate(Op.IN, x, arrow.args[0])])
         if members.op is Op.PRODUCT and x.op is Op.MAPLET:
             return make.conjunction(make.predicate(Op.IN, *sides) for sides in zip(x.args, args, strict=True))
         if members.op is Op.SET_OF and members.bound == (args[1],):

@@ -1,4 +1,4 @@
-"""Terms and instances for the proof of a contradiction, which has no goal to take them from.
+"""Makes terms and instances for the proof of a contradiction, which has no goal to take them from.
 
 Each formula that is made here follows from the facts, or only gives a meaning to a new name.
 """
@@ -45,17 +45,17 @@ def small_instances(facts: Sequence[Formula]) -> list[Formula]:
 
     A recursive definition that forgets a side condition, such as x ∉ s in a sum, goes wrong at such a point.
     """
-    found: list[Formula] = []
+    instances: list[Formula] = []
     for number, rule in enumerate(part for fact in facts for part in conjuncts(fact) if part.op is Op.FORALL):
         pool = _Pool(rule, number)
         names = [variable.value for variable in rule.bound]
         choices = product(*(pool.of_type(make.type_of(variable)) for variable in rule.bound))
-        found += pool.definitions
+        instances += pool.definitions
         for values in islice(choices, _MOST_INSTANCES_OF_ONE_FACT):
-            found.append(make.substitute(rule.args[0], dict(zip(names, values, strict=True))))
-        if len(found) >= _MOST_INSTANCES:
+            instances.append(make.substitute(rule.args[0], dict(zip(names, values, strict=True))))
+        if len(instances) >= _MOST_INSTANCES:
             break
-    return found
+    return instances
 
 
 class _Pool:

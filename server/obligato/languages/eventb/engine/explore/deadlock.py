@@ -9,7 +9,7 @@ from obligato.languages.eventb.engine.explore.runs import shortest_run_to
 from obligato.languages.eventb.engine.explore.state_search import MOST_VARIABLES_EXPLORED, StateSearch, only_instance
 from obligato.languages.eventb.engine.explore.system import System
 from obligato.languages.eventb.engine.prover.decide import proves
-from obligato.languages.eventb.engine.prover.goals import Part
+from obligato.languages.eventb.engine.prover.goals import Subgoal
 from obligato.languages.eventb.engine.prover.portfolio import Prover
 from obligato.languages.eventb.semantics.shapes import is_name
 from obligato.languages.eventb.semantics.welldefined import well_definedness
@@ -36,21 +36,21 @@ def deadlock(system: System, budget: Budget) -> SanityResult:
     if run := exploration.run:
         names = {name: use for name, use in some_event.free.items() if is_name(use)}
         state = bindings(run.model.listing(names[name] for name in sorted(names)))
-        return _found(" → ".join(map(str, run.steps)), state)
+        return _finding(" → ".join(map(str, run.steps)), state)
     if search.deadlock:
-        return _found(f"a run of {counted(search.deadlock.steps, 'step')}", bindings(search.deadlock.values))
+        return _finding(f"a run of {counted(search.deadlock.steps, 'step')}", bindings(search.deadlock.values))
     if _is_kept(system, some_event, budget):
         return Clear("some event is enabled in each state that a run reaches while the invariants hold")
     return Undecided("no short run ends in a deadlock, and no proof was found that none does")
 
 
-def _found(run: str, state: str) -> Finding:
+def _finding(run: str, state: str) -> Finding:
     return Finding(f"no event is enabled after {run}, with {state}" if state else f"no event is enabled after {run}")
 
 
 def _is_kept(system: System, claim: Formula, budget: Budget) -> bool:
     """Return whether the claim follows from the invariants with some effort, or is an invariant by itself."""
-    prover = Prover(system.facts, Part(claim), budget, [], goal_is_defined=False)
+    prover = Prover(system.facts, Subgoal(claim), budget, [], goal_is_defined=False)
     if claim.binders:
-        return prover.with_some_effort() or prover.by_witnesses()
+        return prover.try_briefly() or prover.by_witnesses()
     return well_definedness(claim) == make.TRUTH and bool(invariants_among(system, [claim], budget))
