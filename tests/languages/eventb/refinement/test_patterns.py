@@ -95,7 +95,7 @@ def test_the_style_of_the_file_is_kept_and_no_name_is_reused():
 
 def test_nothing_is_offered_for_a_machine_with_errors_or_that_would_not_type_check():
     broken = abstraction(BROKEN_BRIDGE.replace("d > 0", "d > TRUE"))
-    assert (broken.obstacle, broken.ideas) == ("limits has errors: mend those first", {})
+    assert (broken.obstacle, broken.ideas) == ("limits has errors: fix those first", {})
     core = "org.eventb.core."
     event = f'<{core}event name="1" {core}label="two words"/>'
     xml = f'<?xml version="1.0"?><{core}machineFile version="5">{event}</{core}machineFile>'

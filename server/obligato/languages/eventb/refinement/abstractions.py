@@ -1,10 +1,11 @@
-"""A machine, as something to refine."""
+"""Offers the refinements of one machine: lists the patterns that apply, and names, writes and type-checks each."""
 
 import os
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from functools import cached_property
-from itertools import count, groupby
+from itertools import count, zip_longest
 from pathlib import PurePath
 
 from obligato.core.refinements import PLAIN, Refinement
@@ -26,7 +27,7 @@ from obligato.languages.eventb.syntax.outline import read_text
 from obligato.languages.eventb.syntax.reader import read_file
 from obligato.repair.protocol import InvalidEdit
 
-INSTRUCTION = re.compile(r"\s*refine:(.*)", re.DOTALL | re.IGNORECASE)
+_INSTRUCTION = re.compile(r"\s*refine:(.*)", re.DOTALL | re.IGNORECASE)
 
 
 class AbstractMachine:
@@ -38,45 +39,52 @@ class AbstractMachine:
 
     @cached_property
     def obstacle(self) -> str:
+        """Return why the machine cannot be refined, or an empty string if it can."""
         faulty = [part.name for part in foundation(self.machine) if self.analysis.units[part].errors()]
-        return f"{faulty[0]} has errors: mend those first" if faulty else ""
+        return f"{faulty[0]} has errors: fix those first" if faulty else ""
 
     @cached_property
     def instruction(self) -> str:
-        """The last comment that starts with 'refine:', in the machine or just after it, with those that follow on."""
+        """Return the text of the last comment that starts with 'refine:', in the machine or just after it.
+
+        Comments on the lines that follow it are part of it.
+        """
         start = self.machine.syntax.extent.span.start
         later = [part.extent.span.start for part in self.unit.file.components if part.extent.span.start > start]
         end, lines, reached = min(later, default=len(self.source.text)), list[str](), 0
         for comment in sorted(self.unit.file.comments, key=lambda comment: comment.location):
-            if start <= (span := comment.location.span).start < end:
-                if found := INSTRUCTION.match(comment.text):
-                    lines, reached = [found[1]], span.end
+            span = comment.location.span
+            if start <= span.start < end:
+                if match := _INSTRUCTION.match(comment.text):
+                    lines, reached = [match[1]], span.end
                 elif lines and re.fullmatch(r"(\r\n|\r|\n)[ \t]*//", self.source.text[reached : span.start]):
                     lines, reached = [*lines, comment.text], span.end
         return " ".join(" ".join(lines).split())
 
-    def is_declared(self, name: str) -> bool:
+    def _is_declared(self, name: str) -> bool:
         models = models_of(self.project).sources
         sources = (source for path, source in models.items() if name in source.text or name in path)
         return any(part.name.text == name for source in sources for part in read_file(source).components)
 
     def is_free(self, name: str) -> bool:
-        """Also as the name of a file."""
+        """Return whether no component and no file has this name."""
         paths = (*self.project.sources, *self.project.companions)
-        return name.lower() not in {PurePath(path).stem.lower() for path in paths} and not self.is_declared(name)
+        return name.lower() not in {PurePath(path).stem.lower() for path in paths} and not self._is_declared(name)
 
     def numbered(self, name: str) -> Iterator[str]:
-        found = re.fullmatch(r"(.*?)([0-9]{1,9})(\D*)", name)
-        stem, digits, ending = found.groups() if found else (f"{name}_", "0", "")
-        # What follows the number tells of the old machine.
-        return (f"{stem}{n:0{len(digits)}}{ending * ('_' not in ending)}" for n in count(int(digits) + 1))
+        """Yield the name with each later number in the place of its last one."""
+        match = re.fullmatch(r"(.*?)([0-9]{1,9})(\D*)", name)
+        stem, digits, ending = match.groups() if match else (f"{name}_", "0", "")
+        if "_" in ending:  # Words that follow the number describe the old machine.
+            ending = ""
+        return (f"{stem}{number:0{len(digits)}}{ending}" for number in count(int(digits) + 1))
 
     @cached_property
     def next_name(self) -> str:
         return next(filter(self.is_free, self.numbered(self.name)))
 
     def home(self, name: str) -> str:
-        """The other formats have one component to a file."""
+        """Return the file for the new machine. It is a new file where the old format has one component to a file."""
         if self.mark.path.lower().endswith((".bum", ".bumx")) or self.unit.file.is_xml or self.unit.file.problems:
             return os.path.join(os.path.dirname(self.mark.path), f"{name}.eventb")
         return self.mark.path
@@ -94,15 +102,16 @@ class AbstractMachine:
 
     @cached_property
     def patterns(self) -> dict[str, Pattern]:
-        """One of each kind comes before a second of any."""
+        """Return the patterns that apply, by key. One of each kind comes before a second of any."""
         if self.obstacle:
             return {}
-        found = sorted([*data_patterns(self.basis), *control_patterns(self.basis)], key=lambda p: p[0].split(":")[0])
-        kinds = (enumerate(group) for _, group in groupby(found, lambda pair: pair[0].split(":")[0]))
-        ordered = (pair for _, pair in sorted((item for kind in kinds for item in kind), key=lambda item: item[0]))
-        return {PLAIN: Pattern("Extend every event", self.mark, lambda: Step(machine=self.basis.draft({})))} | dict(
-            ordered
-        )
+        by_kind: dict[str, list[tuple[str, Pattern]]] = defaultdict(list)
+        for key, pattern in [*data_patterns(self.basis), *control_patterns(self.basis)]:
+            by_kind[key.partition(":")[0]].append((key, pattern))
+        patterns = {PLAIN: Pattern("Extend every event", self.mark, lambda: Step(machine=self.basis.draft({})))}
+        for one_of_each in zip_longest(*(by_kind[kind] for kind in sorted(by_kind))):
+            patterns.update(filter(None, one_of_each))
+        return patterns
 
     @property
     def ideas(self) -> Mapping[str, Location]:
@@ -114,20 +123,26 @@ class AbstractMachine:
         return self.written[key, name]
 
     def write(self, key: str, name: str) -> Refinement | None:
-        if not (pattern := self.patterns.get(key)) or self.is_declared(name):
+        if not (pattern := self.patterns.get(key)) or self._is_declared(name):
             return None
         try:
-            found = Refinement(key, pattern.title, name, *self.writer(name).parts(pattern.step()))
-            return found if self.type_checks(found.text) else None
+            refinement = Refinement(key, pattern.title, name, *self.writer(name).parts(pattern.step()))
+            return refinement if self._type_checks(refinement.text) else None
         except (InvalidEdit, Clash):
             return None
 
-    def type_checks(self, text: str) -> bool:
-        """Against the machine as it has been checked, so that it costs no more than the new text does."""
+    def _type_checks(self, text: str) -> bool:
+        """Return whether the text has no static error.
+
+        It is checked against the machine as that has been checked, so that it costs no more than the new text does.
+        """
         file = read_text(Source("", text))
-        problems, names = list(file.problems), {name.text for name in self.machine.syntax.contexts}
+        problems = list(file.problems)
+        if problems:
+            return not any(problem.is_error for problem in problems)
+        names = {name.text for name in self.machine.syntax.contexts}
         seen = [context for context in self.machine.contexts if context.name in names]
-        for syntax in () if problems else file.components:
+        for syntax in file.components:
             if syntax.is_machine:
                 check_machine(syntax, seen, self.machine, Scope(file, problems))
             else:

@@ -1,4 +1,4 @@
-"""The pieces that every pattern of refinement starts from."""
+"""Provides what every pattern of refinement starts from: fresh names and labels, and drafts of unchanged events."""
 
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -20,44 +20,53 @@ class Pattern(NamedTuple):
     step: Callable[[], Step]
 
 
-def unchanged(formula: Formula) -> Formula:
+def _unchanged(formula: Formula) -> Formula:
     return formula
 
 
-def plain(label: str) -> str:
-    """Rodin allows any text as a label."""
+def plain_label(label: str) -> str:
+    """Return the label in the characters that the text format allows. Rodin allows any text as a label."""
     return re.sub(r"[^\w.'-]+", "_", label)
 
 
-def free_label(stem: str, clauses: Iterable[Clause]) -> str:
-    taken = {plain(clause.label) for clause in clauses}
-    return next(label for number in range(1, len(taken) + 2) if (label := f"{stem}{number}") not in taken)
+def _free_label(stem: str, clauses: Iterable[Clause]) -> str:
+    taken = {plain_label(clause.label) for clause in clauses}
+    candidates = (f"{stem}{number}" for number in range(1, len(taken) + 2))
+    return next(label for label in candidates if label not in taken)
 
 
 def added_guard(event: Event, text: str) -> Fact:
-    return Fact(label=free_label("grd", (*event.guards, *event.actions)), predicate=text)
+    return Fact(label=_free_label("grd", (*event.guards, *event.actions)), predicate=text)
 
 
 def added_action(event: Event, assignment: str) -> Action:
-    return Action(label=free_label("act", (*event.guards, *event.actions)), assignment=assignment)
+    return Action(label=_free_label("act", (*event.guards, *event.actions)), assignment=assignment)
 
 
-def copied_guards(event: Event, rewrite: Callable[[Formula], Formula] = unchanged) -> tuple[Fact, ...]:
-    """A theorem would have to be proved again, and restricts nothing. Only the types that it gives are kept."""
-    found, untyped = [], set(event.parameters)
+def copied_guards(event: Event, rewrite: Callable[[Formula], Formula] = _unchanged) -> tuple[Fact, ...]:
+    """Return the event's guards as drafts.
+
+    A theorem would have to be proved again, and restricts nothing. Only the types that it gives are kept.
+    """
+    guards, untyped = [], set(event.parameters)
     for guard in event.guards:
         first = [use for name, use in guard.formula.free.items() if name in untyped]
         untyped -= guard.formula.free.keys()
         typing = conjunction(predicate(Op.IN, use, type_expression(type_of(use))) for use in first)
         if first or not guard.theorem:
-            found.append(
-                Fact(label=plain(guard.label), predicate=show(typing if guard.theorem else rewrite(guard.formula)))
+            guards.append(
+                Fact(
+                    label=plain_label(guard.label), predicate=show(typing if guard.theorem else rewrite(guard.formula))
+                )
             )
-    return tuple(found)
+    return tuple(guards)
 
 
-def heir(event: Event, **parts: Any) -> EventDraft:
-    """An anticipated event still owes its proof of convergence, and a convergent one has given it."""
+def refining_event(event: Event, **parts: Any) -> EventDraft:
+    """Return a draft that extends the event, with the given fields changed.
+
+    An anticipated event still owes its proof of convergence, and a convergent one has given it.
+    """
     status = "anticipated" if event.convergence is Convergence.ANTICIPATED else "ordinary"
     return EventDraft.model_validate(
         {"name": event.name, "status": status, "refines": (event.name,), "extends": True} | parts
@@ -88,6 +97,6 @@ class Basis:
         return next(name.location for name in self.machine.syntax.identifiers if name.text == variable)
 
     def draft(self, changed: Mapping[Event, Sequence[EventDraft]], **parts: Any) -> MachineDraft:
-        """The other events are extended."""
-        events = tuple(new for event in self.machine.events for new in changed.get(event) or [heir(event)])
+        """Return a machine in which the `changed` events are replaced, and the others are extended."""
+        events = tuple(new for event in self.machine.events for new in changed.get(event) or [refining_event(event)])
         return MachineDraft.model_validate({"variables": tuple(self.machine.variables), "events": events} | parts)

@@ -1,11 +1,18 @@
-"""Refinements that keep the variables: an event split by cases, or given a step before it."""
+"""Drafts the refinements that keep the variables: an event is split by cases, or given a step before it."""
 
 from collections.abc import Iterator
 from functools import partial
 
 from obligato.core.messages import listing
 from obligato.languages.eventb.checks.obligations.effect import new_values
-from obligato.languages.eventb.refinement.basis import Basis, Pattern, added_action, added_guard, copied_guards, heir
+from obligato.languages.eventb.refinement.basis import (
+    Basis,
+    Pattern,
+    added_action,
+    added_guard,
+    copied_guards,
+    refining_event,
+)
 from obligato.languages.eventb.refinement.drafts import EventDraft, Fact, Step
 from obligato.languages.eventb.semantics.typed import Event
 from obligato.languages.eventb.semantics.welldefined import well_definedness
@@ -15,42 +22,47 @@ from obligato.languages.eventb.syntax.formula.printer import show
 from obligato.languages.eventb.syntax.formula.tree import Formula, Op, conjuncts, operands, preorder, right_sides
 from obligato.languages.eventb.syntax.formula.types import BOOL, Type
 
-MOST_CASES = 4
+_MOST_CASES = 4
 Cases = dict[str, Formula]
-"""By the ending of each new event's name. Together they cover the guards."""
+"""This maps the ending of each new event's name to its extra guard. Together the cases cover the old guards."""
 
 
-def enumerations(basis: Basis) -> dict[Type | None, list[Formula]]:
-    found: dict[Type | None, list[Formula]] = {BOOL: [make.boolean(True), make.boolean(False)]}
+def _enumerations(basis: Basis) -> dict[Type | None, list[Formula]]:
+    """Return the members of BOOL and of each small enumerated carrier set."""
+    members_by_type: dict[Type | None, list[Formula]] = {BOOL: [make.boolean(True), make.boolean(False)]}
     axioms = (part for c in basis.machine.contexts for fact in c.facts for part in conjuncts(fact.formula))
     for axiom in (axiom for axiom in axioms if axiom.op in (Op.PARTITION, Op.EQUAL)):
         whole, *pieces = axiom.args
         if pieces and make.is_type_expression(whole) and all(piece.op is Op.EXTENSION for piece in pieces):
             members = [member for piece in pieces for member in piece.args]
-            if 1 < len(members) <= MOST_CASES and all(member.op is Op.IDENTIFIER for member in members):
-                found.setdefault(members[0].type, members)
-    return found
+            if 1 < len(members) <= _MOST_CASES and all(member.op is Op.IDENTIFIER for member in members):
+                members_by_type.setdefault(members[0].type, members)
+    return members_by_type
 
 
-def by_disjuncts(event: Event) -> Iterator[Cases]:
+def _by_disjuncts(event: Event) -> Iterator[Cases]:
     for part in (part for guard in event.guards if not guard.theorem for part in conjuncts(guard.formula)):
-        if 1 < len(options := operands(Op.OR, part)) <= MOST_CASES:
+        options = operands(Op.OR, part)
+        if 1 < len(options) <= _MOST_CASES:
             # An option may be defined only where those before it are false.
-            earlier = [options[:i] * (well_definedness(option) != make.TRUTH) for i, option in enumerate(options)]
-            cases = (make.conjunction([*map(make.negation, e), o]) for e, o in zip(earlier, options, strict=True))
-            yield {str(number): case for number, case in enumerate(cases, 1)}
+            cases = {}
+            for index, option in enumerate(options):
+                earlier = options[:index] if well_definedness(option) != make.TRUTH else []
+                cases[str(index + 1)] = make.conjunction([*map(make.negation, earlier), option])
+            yield cases
 
 
-def by_outcome(event: Event) -> Iterator[Cases]:
+def _by_outcome(event: Event) -> Iterator[Cases]:
     for name, value in new_values(event.actions).items():
         if value.op is Op.BOOL_OF:
             yield {"true": value.args[0], "false": make.negation(value.args[0])}
         elif value.op is Op.MINUS and value.args[0].value == name[:-1] and value.args[1] == make.number(1):
-            yield {"last": (last := make.predicate(Op.EQUAL, *value.args)), "more": make.negation(last)}
+            last = make.predicate(Op.EQUAL, *value.args)
+            yield {"last": last, "more": make.negation(last)}
 
 
-def by_value(event: Event, basis: Basis, values: dict[Type | None, list[Formula]]) -> Iterator[Cases]:
-    """Of a parameter, or of a variable that its actions read, where no guard compares that with a value."""
+def _by_value(event: Event, basis: Basis, values: dict[Type | None, list[Formula]]) -> Iterator[Cases]:
+    """Yield the cases of a parameter, or of a variable that the actions read, that no guard compares with a value."""
     read = [use for action in event.actions for side in right_sides(action.formula) for use in side.free.values()]
     tests = (node for guard in event.guards for node in preorder(guard.formula) if node.op in (Op.EQUAL, Op.NOT_EQUAL))
     settled = {side.value for test in tests for side in test.args}
@@ -60,15 +72,15 @@ def by_value(event: Event, basis: Basis, values: dict[Type | None, list[Formula]
             yield {show(member).lower(): make.predicate(Op.EQUAL, use, member) for member in values[use.type]}
 
 
-def split(basis: Basis, event: Event, cases: Cases) -> Step:
+def _split(basis: Basis, event: Event, cases: Cases) -> Step:
     events = [
-        heir(event, name=basis.fresh(f"{event.name}_{ending}"), guards=(added_guard(event, show(case)),))
+        refining_event(event, name=basis.fresh(f"{event.name}_{ending}"), guards=(added_guard(event, show(case)),))
         for ending, case in cases.items()
     ]
     return Step(machine=basis.draft({event: events}))
 
 
-def with_step_before(basis: Basis, event: Event) -> Step:
+def _with_step_before(basis: Basis, event: Event) -> Step:
     ready, first = basis.fresh(f"{event.name}_ready"), basis.initialisation
     preparing = EventDraft(
         name=basis.fresh(f"prepare_{event.name}"),
@@ -79,8 +91,8 @@ def with_step_before(basis: Basis, event: Event) -> Step:
     )
     guards, reset = (added_guard(event, f"{ready} = TRUE"),), f"{ready} ≔ FALSE"
     changed = {
-        first: [heir(first, actions=(added_action(first, reset),))],
-        event: [preparing, heir(event, guards=guards, actions=(added_action(event, reset),))],
+        first: [refining_event(first, actions=(added_action(first, reset),))],
+        event: [preparing, refining_event(event, guards=guards, actions=(added_action(event, reset),))],
     }
     return Step(
         machine=basis.draft(
@@ -93,12 +105,12 @@ def with_step_before(basis: Basis, event: Event) -> Step:
 
 
 def control_patterns(basis: Basis) -> Iterator[tuple[str, Pattern]]:
-    values = enumerations(basis)
+    values = _enumerations(basis)
     for event in basis.live:
-        if cases := next(iter([*by_disjuncts(event), *by_outcome(event), *by_value(event, basis, values)]), None):
+        if cases := next(iter([*_by_disjuncts(event), *_by_outcome(event), *_by_value(event, basis, values)]), None):
             title = f"Split {event.name} into the cases {listing(map(show, cases.values()))}"
-            yield f"split:{event.name}", Pattern(title, event.mark, partial(split, basis, event, cases))
+            yield f"split:{event.name}", Pattern(title, event.mark, partial(_split, basis, event, cases))
         # An anticipated event may not raise the variant, and this one would.
         if event.convergence is not Convergence.ANTICIPATED and event.actions:
             title = f"Add a step before {event.name}"
-            yield f"step:{event.name}", Pattern(title, event.mark, partial(with_step_before, basis, event))
+            yield f"step:{event.name}", Pattern(title, event.mark, partial(_with_step_before, basis, event))

@@ -1,4 +1,4 @@
-"""Refinements that replace a variable: a Boolean by an enumeration, or a counter by a set."""
+"""Drafts the data refinements, which replace a Boolean by an enumeration, or a counter by a set."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
@@ -10,8 +10,8 @@ from obligato.languages.eventb.refinement.basis import (
     added_action,
     added_guard,
     copied_guards,
-    heir,
-    plain,
+    plain_label,
+    refining_event,
 )
 from obligato.languages.eventb.refinement.drafts import Action, ContextDraft, EventDraft, Fact, Step, Witness
 from obligato.languages.eventb.semantics.typed import Clause, Event
@@ -20,10 +20,12 @@ from obligato.languages.eventb.syntax.formula.printer import show
 from obligato.languages.eventb.syntax.formula.tree import Formula, Op, assigned, right_sides
 from obligato.languages.eventb.syntax.formula.types import BOOL, INT, Basic, Power
 
-ZERO, ONE = make.number(0), make.number(1)
+_ZERO, _ONE = make.number(0), make.number(1)
 
 
 class Replacement(ABC):
+    """A refinement in which a new variable takes the place of an old one."""
+
     new: Formula
 
     def __init__(self, basis: Basis, old: Formula) -> None:
@@ -31,21 +33,22 @@ class Replacement(ABC):
 
     @abstractmethod
     def old_value(self, new: Formula) -> Formula:
-        """The gluing invariant says that the old variable is this."""
+        """Return the expression that the old variable equals, by the gluing invariant."""
 
     @abstractmethod
     def comparisons(self, old: Formula, new: Formula) -> dict[Formula, Formula]:
-        """Plainer ways to say what is most often asked of the old variable."""
+        """Return plainer ways to say what is most often asked of the old variable."""
 
     @abstractmethod
     def assignment(self, event: Event, value: Formula) -> Formula:
-        """What takes the place of old ≔ value."""
+        """Return the action that takes the place of old ≔ value."""
 
     @abstractmethod
     def declarations(self) -> tuple[ContextDraft, list[str]]:
-        """The context, and the invariants."""
+        """Return the new context and the new invariants."""
 
     def rewritten(self, formula: Formula) -> Formula:
+        """Return the formula in terms of the new variable."""
         pairs = [(self.old, self.new), (make.primed(self.old), make.primed(self.new))]
         plainer = {old: new for pair in pairs for old, new in self.comparisons(*pair).items()}
 
@@ -58,7 +61,7 @@ class Replacement(ABC):
         return make.substitute(tidied(formula), {old.value: self.old_value(new) for old, new in pairs})
 
     def actions(self, event: Event, action: Clause) -> Iterator[Action]:
-        formula, label = action.formula, plain(action.label)
+        formula, label = action.formula, plain_label(action.label)
         targets, sides = assigned(formula), right_sides(formula)
         if self.old not in targets:
             yield Action(label=label, assignment=show(formula.with_args(*targets, *map(self.rewritten, sides))))
@@ -66,8 +69,11 @@ class Replacement(ABC):
             others = [(t, self.rewritten(side)) for t, side in zip(targets, sides, strict=True) if t != self.old]
             own = show(self.assignment(event, sides[targets.index(self.old)]))
             if others:
-                yield Action(label=label, assignment=show(formula.with_args(*(p[i] for i in (0, 1) for p in others))))
-            yield added_action(event, own) if others else Action(label=label, assignment=own)
+                variables, values = zip(*others, strict=True)
+                yield Action(label=label, assignment=show(formula.with_args(*variables, *values)))
+                yield added_action(event, own)
+            else:
+                yield Action(label=label, assignment=own)
         else:
             names = [self.new if target == self.old else target for target in targets]
             choice = Formula(Op.BECOMES_SUCH, (*names, self.rewritten(make.before_after(formula))))
@@ -80,12 +86,12 @@ class Replacement(ABC):
         written = [a for a in event.actions if a.element or self.old in assigned(a.formula)]
         is_chosen = name in event.assigned and f"{name}'" not in new_values(event.actions)
         witness = Witness(name=f"{name}'", predicate=f"{name}' = {show(self.old_value(make.primed(self.new)))}")
-        return heir(
+        return refining_event(
             event,
             extends=False,
             parameters=tuple(event.parameters),
             guards=copied_guards(event, self.rewritten),
-            witnesses=(witness,) * is_chosen,
+            witnesses=(witness,) if is_chosen else (),
             actions=tuple(new for action in written for new in self.actions(event, action)),
         )
 
@@ -101,6 +107,8 @@ class Replacement(ABC):
 
 
 class Enumeration(Replacement):
+    """Replaces a Boolean by a variable of a new carrier set with two members."""
+
     def __init__(self, basis: Basis, old: Formula) -> None:
         super().__init__(basis, old)
         self.carrier = Basic(basis.fresh(f"{old.value.upper()}_STATES"))
@@ -132,14 +140,16 @@ class Enumeration(Replacement):
         return ContextDraft(sets=(carrier,), constants=(on, off), axioms=(axiom,)), invariants
 
 
-def change_of(counter: Formula, event: Event) -> int | None:
-    """1 or −1 for a step, 0 for a reset, and None for anything else."""
-    steps = {make.closed(Op.PLUS, counter, ONE): 1, make.closed(Op.PLUS, ONE, counter): 1, ZERO: 0}
+def _change_of(counter: Formula, event: Event) -> int | None:
+    """Return 1 or −1 if the event steps the counter, 0 if it resets it, and None for anything else."""
+    steps = {make.closed(Op.PLUS, counter, _ONE): 1, make.closed(Op.PLUS, _ONE, counter): 1, _ZERO: 0}
     value = new_values(event.actions).get(f"{counter.value}'")
-    return (steps | {make.closed(Op.MINUS, counter, ONE): -1}).get(value) if value else None
+    return (steps | {make.closed(Op.MINUS, counter, _ONE): -1}).get(value) if value else None
 
 
 class Members(Replacement):
+    """Replaces a counter by a finite set whose size it is."""
+
     def __init__(self, basis: Basis, old: Formula) -> None:
         super().__init__(basis, old)
         self.carrier = Basic(basis.fresh(f"{old.value.upper()}_ITEMS"))
@@ -151,18 +161,19 @@ class Members(Replacement):
 
     def comparisons(self, old: Formula, new: Formula) -> dict[Formula, Formula]:
         is_empty = make.predicate(Op.EQUAL, new, make.empty(new.type))
-        some = [(Op.GREATER, old, ZERO), (Op.LESS, ZERO, old), (Op.NOT_EQUAL, old, ZERO)]
-        found = {make.predicate(*test): make.negation(is_empty) for test in some}
-        return found | {make.predicate(Op.EQUAL, old, ZERO): is_empty}
+        some = [(Op.GREATER, old, _ZERO), (Op.LESS, _ZERO, old), (Op.NOT_EQUAL, old, _ZERO)]
+        non_empty = {make.predicate(*test): make.negation(is_empty) for test in some}
+        return non_empty | {make.predicate(Op.EQUAL, old, _ZERO): is_empty}
 
     def assignment(self, event: Event, value: Formula) -> Formula:
-        op = Op.UNION if (change := change_of(self.old, event)) == 1 else Op.SET_MINUS
+        change = _change_of(self.old, event)
+        op = Op.UNION if change == 1 else Op.SET_MINUS
         moved = make.closed(op, self.new, make.extension([self.item], self.carrier))
         return Formula(Op.BECOMES, (self.new, moved if change else make.empty(self.new.type)))
 
     def event(self, event: Event) -> EventDraft:
         draft, item = super().event(event), self.item.value
-        if not (change := change_of(self.old, event)):
+        if not (change := _change_of(self.old, event)):
             return draft
         guard = added_guard(event, f"{item} {'∉' if change == 1 else '∈'} {self.new.value}")
         return draft.model_copy(update={"parameters": (*draft.parameters, item), "guards": (*draft.guards, guard)})
@@ -175,7 +186,7 @@ class Members(Replacement):
 def data_patterns(basis: Basis) -> Iterator[tuple[str, Pattern]]:
     for name, type_ in basis.machine.variables.items():
         old, place = make.identifier(name, type_), basis.place_of(name)
-        changes = {change_of(old, event) for event in basis.machine.events if name in event.assigned and type_ == INT}
+        changes = {_change_of(old, event) for event in basis.machine.events if name in event.assigned and type_ == INT}
         if type_ == BOOL:
             title = f"Replace the Boolean {name} by an enumeration"
             yield f"enumerate:{name}", Pattern(title, place, Enumeration(basis, old).step)

@@ -1,4 +1,7 @@
-"""A machine and its context, before they are text. This is also the schema that an LLM fills."""
+"""Defines a machine and its context before they are text.
+
+This is also the schema that an LLM fills, so the docstrings of the classes and fields are sent to it.
+"""
 
 from typing import Literal
 

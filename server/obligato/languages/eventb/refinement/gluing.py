@@ -1,4 +1,4 @@
-"""The invariants that tie a machine to its abstraction."""
+"""Finds the gluing invariants of a machine, and searches for a run that breaks one."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -15,7 +15,7 @@ from obligato.languages.eventb.syntax.formula.tree import Formula
 
 
 def gluing_invariants(machine: Machine) -> list[Clause]:
-    """Those that mention a variable which disappears, or both an abstract variable and a new one."""
+    """Return the invariants that mention a variable which disappears, or both an abstract variable and a new one."""
     above = machine.abstract.variables.keys() if machine.abstract else set[str]()
     gone, new = above - machine.variables.keys(), machine.variables.keys() - above
 
@@ -25,7 +25,7 @@ def gluing_invariants(machine: Machine) -> list[Clause]:
     return [fact for fact in machine.facts if not fact.theorem and glues(set(fact.formula.free))]
 
 
-def breach(system: System, invariants: Sequence[Formula], budget: Budget) -> str:
+def _breach(system: System, invariants: Sequence[Formula], budget: Budget) -> str:
     for invariant in invariants:
         target = [well_definedness(invariant), make.negation(invariant)]
         if run := shortest_run_to(system, target, budget.share(0.5)).run:
@@ -37,6 +37,6 @@ def breach(system: System, invariants: Sequence[Formula], budget: Budget) -> str
 
 
 def model_checking(system: System, invariants: Sequence[Clause]) -> Task[str]:
-    """Its result tells of a run that breaks one of them, and is empty if none was found."""
+    """Return a task whose result describes a run that breaks one of the invariants, and is empty if none is found."""
     formulas = [invariant.formula for invariant in invariants]
-    return Task(digest(["gluing", system.key, *(f.key for f in formulas)]), partial(breach, system, formulas))
+    return Task(digest(["gluing", system.key, *(f.key for f in formulas)]), partial(_breach, system, formulas))
