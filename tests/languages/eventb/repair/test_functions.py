@@ -1,6 +1,6 @@
 import pytest
 
-from obligato.languages.eventb.repair import functions, proof_functions
+from obligato.languages.eventb.repair import functions, proof_functions, questions
 from obligato.languages.eventb.repair.proof_functions import Binding
 from obligato.repair.gate.check_runner import Rejected
 from tests.languages.eventb.syntax.test_reading import RODIN
@@ -78,8 +78,8 @@ def test_arguments_that_do_not_fit_are_refused(call, reason):
 
 def test_questions_are_answered():
     about, model = {"component": "island", "obligation": "ML_out/inv2/INV"}, eventb(BROKEN_BRIDGE).analysis
-    assert proof_functions.ShowSequent(**about).answer(model, BUDGET).endswith("n + 1 ≤ d")
-    assert proof_functions.RunModelChecker(**about).answer(model, BUDGET).endswith("INITIALISATION → ML_out → ML_out")
+    assert questions.ShowSequent(**about).answer(model, BUDGET).endswith("n + 1 ≤ d")
+    assert questions.RunModelChecker(**about).answer(model, BUDGET).endswith("INITIALISATION → ML_out → ML_out")
 
 
 def test_functions_edit_rodin_files():

@@ -1,1 +1,1 @@
-"""Proposes fixes, and turns them into edits."""
+"""Proposes fixes for Event-B models, and turns them into edits. The gate in `obligato.repair` judges each proposal."""

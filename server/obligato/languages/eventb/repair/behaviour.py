@@ -1,4 +1,4 @@
-"""What an edit takes away from the runs of a machine."""
+"""Measures what an edit takes away from the runs of a machine, on a sample of its steps."""
 
 from collections import defaultdict
 from collections.abc import Collection, Hashable, Sequence
@@ -16,21 +16,25 @@ from obligato.languages.eventb.syntax.formula import make
 from obligato.languages.eventb.syntax.formula.tree import Formula, Op
 
 # A stronger guard can make the way to an event longer.
-DETOUR = 4
+_DETOUR = 4
 
 
 class Loss(NamedTuple):
     events: set[str]
+    """These events happened in the old machine, and no run of the new one was found to take them."""
     explored: int
     removed: list[Move]
     example: str
     added: int
-    """The sampled states that only the new machine was seen in."""
+    """This counts the sampled states that only the new machine was seen in."""
     fingerprint: str
 
 
 def can_happen(system: System, step: Transition, variable: str, budget: Budget) -> bool:
-    """With a variable: so that it changes that one. For INITIALISATION, any first value counts."""
+    """Return whether the step can happen and, if a variable is named, change that variable.
+
+    For INITIALISATION, any first value counts as a change.
+    """
     changed = [make.primed(use) for use in system.variables if use.value == variable]
     changes = [
         make.predicate(Op.NOT_EQUAL, step.values.get(new.value, new), make.identifier(variable, new.type))
@@ -48,7 +52,8 @@ def can_happen(system: System, step: Transition, variable: str, budget: Budget) 
     )
 
 
-def still_allows(step: Transition, old: Transition, system: System, move: Move, animation: Animation) -> bool:
+def _still_allows(step: Transition, old: Transition, system: System, move: Move, animation: Animation) -> bool:
+    """Return whether the edited transition still allows a move of the old one."""
     source, target = animation.states[move.source].having(move.arguments), animation.states[move.target]
     whole = source.having({f"{use.value}'": target.values[use.value] for use in system.variables})
     claims: list[Formula] = [guard for guard in step.guards if guard not in old.guards]
@@ -66,7 +71,7 @@ def _sorted_moves(before: System, after: System, animation: Animation) -> tuple[
     kept, removed = list[Move](), list[Move]()
     for move in animation.moves:
         state = animation.states[move.source]
-        allowed = move.event in new and still_allows(new[move.event], old[move.event], before, move, animation)
+        allowed = move.event in new and _still_allows(new[move.event], old[move.event], before, move, animation)
         if allowed and all(state.value(axiom) for axiom in axioms):
             kept.append(move)
         # To lose a step that changes nothing is to lose no state.
@@ -81,7 +86,7 @@ def _shared_starts(before: System, after: System, animation: Animation) -> Seque
 
 def states_kept(before: System, after: System, animation: Animation) -> list[State]:
     """Return those states of the old machine's animation that the new machine is known to reach."""
-    moves = moves_reached(_shared_starts(before, after, animation), _sorted_moves(before, after, animation)[0])
+    moves = _moves_reached(_shared_starts(before, after, animation), _sorted_moves(before, after, animation)[0])
     return [animation.states[number] for number in dict.fromkeys(move.target for move in moves)]
 
 
@@ -91,11 +96,11 @@ def loss_between(before: System, after: System, budget: Budget) -> Loss:
     names = [event.name for event in before.events]
     lost = {move.event for move in animation.moves} if animation.states else reached_events(before, names, budget)
     lost -= {
-        move.event for move in (*moves_reached(_shared_starts(before, after, animation), kept), *new_animation.moves)
+        move.event for move in (*_moves_reached(_shared_starts(before, after, animation), kept), *new_animation.moves)
     }
     if lost:
-        lost -= reached_events(after, lost, budget, LONGEST_RUN + DETOUR)
-    example = describe(removed[0], before, animation) if removed else ""
+        lost -= reached_events(after, lost, budget, LONGEST_RUN + _DETOUR)
+    example = _describe(removed[0], before, animation) if removed else ""
     added = 0
     if _effects_of(before) != _effects_of(after):
         known = {_valuation(state, before) for state in animation.states}
@@ -107,7 +112,7 @@ def _effects_of(system: System) -> list[object]:
     return [(step.values, step.constraints) for step in (system.initialisation, *system.events)]
 
 
-def moves_reached(starts: Collection[int], moves: Collection[Move]) -> list[Move]:
+def _moves_reached(starts: Collection[int], moves: Collection[Move]) -> list[Move]:
     leaving = defaultdict(list)
     for move in moves:
         leaving[move.source].append(move)
@@ -128,19 +133,21 @@ def _valuation(state: State, system: System) -> Hashable:
 
 
 def _fingerprint(animation: Animation) -> str:
-    """The walks are seeded, so machines that behave alike give the same one."""
+    """Return a hash of the walks. They are seeded, so machines that behave alike give the same one."""
     states = (order_of(_valuation(state, animation.system)) for state in animation.states)
     moves = ((move.source, move.event, move.target) for move in animation.moves)
     return digest(map(repr, (*states, *moves))) if animation.states else ""
 
 
-def describe(move: Move, system: System, animation: Animation) -> str:
+def _describe(move: Move, system: System, animation: Animation) -> str:
     state, step = animation.states[move.source], next(event for event in system.events if event.name == move.event)
     read = {name for formula in (*step.guards, *step.values.values()) if formula.args for name in formula.free}
     values = {use.value: state.shown(state.values[use.value]) for use in system.concrete if use.value in read}
     arguments = bindings({name: state.shown(value) for name, value in move.arguments.items()})
-    return move.event + f"({arguments})" * bool(arguments) + f" when {bindings(values)}" * bool(values)
+    call = f"{move.event}({arguments})" if arguments else move.event
+    return f"{call} when {bindings(values)}" if values else call
 
 
 def same_runs(one: System, other: System) -> bool:
+    """Return whether the systems differ in nothing but their invariants."""
     return replace(one, invariants=()).key == replace(other, invariants=()).key

@@ -1,4 +1,4 @@
-"""What an edit does to the guards, witnesses and actions that are written in the events."""
+"""Classifies what an edit does to the guards, witnesses and actions that are written in the events."""
 
 from collections.abc import Iterator, Sequence
 

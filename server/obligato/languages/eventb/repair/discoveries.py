@@ -13,7 +13,7 @@ from obligato.languages.eventb.engine.explore.invariants import invariants_among
 from obligato.languages.eventb.engine.explore.system import System
 from obligato.languages.eventb.engine.prover.decide import proves
 from obligato.languages.eventb.repair.functions import AddInvariant
-from obligato.languages.eventb.repair.guards import strangers
+from obligato.languages.eventb.repair.guards import disallowed_names
 from obligato.languages.eventb.semantics.inference import infer
 from obligato.languages.eventb.semantics.typed import Machine, foundation
 from obligato.languages.eventb.syntax.formula.builder import FormulaError
@@ -36,18 +36,22 @@ def discoveries(
         if not (system := model.system(machine)):
             result.remarks.append(f"{machine.name} has errors, so it was not animated.")
             continue
-        marked = list(typed(machine, system, [*bad, *marks_in(model, machine)], result.remarks))
-        found = discover(system, marked, budget.share(1 / (len(machines) - index)))
-        if not found.states:
+        marked = list(_typed(machine, system, [*bad, *_bad_states_in(model, machine)], result.remarks))
+        discovery = discover(system, marked, budget.share(1 / (len(machines) - index)))
+        if not discovery.states:
             result.remarks.append(f"No initial state of {machine.name} was found.")
         checks = [check for part in foundation(machine) for check in model.checks_of(part)]
         unproved = [check for check in checks if check.kind not in TERMINATION_KINDS and not is_proved(check)]
-        proved = _proved_despite(unproved, system, found.proved, budget.within(budget.seconds)) if found.states else []
+        proved = (
+            _proved_despite(unproved, system, discovery.proved, budget.within(budget.seconds))
+            if discovery.states
+            else []
+        )
         remarks = dict.fromkeys(proved, "inductive")
         condition = "inductive, if the stated invariants hold" if unproved else "inductive, but no run was found"
-        remarks |= {claim: condition for claim in found.proved if claim not in proved}
-        remarks |= dict.fromkeys(found.broken, BROKEN_BY_A_RUN)
-        remarks |= dict.fromkeys(found.unproved, f"holds in {found.states} explored states")
+        remarks |= {claim: condition for claim in discovery.proved if claim not in proved}
+        remarks |= dict.fromkeys(discovery.broken, BROKEN_BY_A_RUN)
+        remarks |= dict.fromkeys(discovery.unproved, f"holds in {discovery.states} explored states")
         abstract = {use.value for use in system.variables} - machine.variables.keys()
         for claim, remark in remarks.items():
             text = remark if abstract.isdisjoint(claim.free) else f"{remark}, and glues it to the abstract machine"
@@ -81,19 +85,22 @@ def _proved_despite(unproved: Sequence[Check], system: System, claims: list[Form
     return [claim for claim in claims if claim in kept]
 
 
-def marks_in(model: EventBAnalysis, machine: Machine) -> list[str]:
+def _bad_states_in(model: EventBAnalysis, machine: Machine) -> list[str]:
     start, end = machine.syntax.extent.span
     comments = read_file(model.project.sources[model.units[machine].path]).comments
-    return [text for c in comments if start <= c.location.span.start < end for text in marked_bad(c.text)]
+    return [
+        text for comment in comments if start <= comment.location.span.start < end for text in marked_bad(comment.text)
+    ]
 
 
-def typed(machine: Machine, system: System, texts: Sequence[str], remarks: list[str]) -> Iterator[Formula]:
+def _typed(machine: Machine, system: System, texts: Sequence[str], remarks: list[str]) -> Iterator[Formula]:
+    """Yield the texts as type-checked predicates, and add a remark for each that cannot be used."""
     types = {name: type_ for context in machine.contexts for name, type_ in context.types.items() if type_}
     types |= {variable.value: variable.type for variable in system.variables if variable.type}
     for text in texts:
         try:
             claim = parse(text, "predicate")
-            if unknown := strangers(claim, types):
+            if unknown := disallowed_names(claim, types):
                 remarks.append(unusable(text, machine.name, f"'{unknown[0].value}' is not declared there"))
             else:
                 yield infer(claim, types)

@@ -1,4 +1,4 @@
-"""What the rules may ask about an obligation."""
+"""Lists the features of an obligation by which the repair rules are chosen."""
 
 from collections.abc import Iterator
 
@@ -11,36 +11,43 @@ from obligato.languages.eventb.syntax.formula.tree import QUANTIFIERS, Op, conju
 from obligato.languages.eventb.syntax.formula.types import INT
 from obligato.repair.protocol import Features
 
-SHAPES = {Op.FALSITY: "false", Op.EXISTS: "existential", Op.EQUAL: "equality", Op.IN: "membership"}
-SHAPES |= {Op.SUBSET: "membership", Op.FINITE: "finite"}
+_SHAPES = {Op.FALSITY: "false", Op.EXISTS: "existential", Op.EQUAL: "equality", Op.IN: "membership"}
+_SHAPES |= {Op.SUBSET: "membership", Op.FINITE: "finite"}
 
 
 def features_of(obligation: Obligation) -> Features:
     return {
-        "goal": set(goal_features(obligation)),
-        "place": set(place_features(obligation)),
-        "hypotheses": set(hypothesis_features(obligation)),
+        "goal": set(_goal_features(obligation)),
+        "place": set(_place_features(obligation)),
+        "hypotheses": set(_hypothesis_features(obligation)),
     }
 
 
-def goal_features(obligation: Obligation) -> Iterator[str]:
+def _goal_features(obligation: Obligation) -> Iterator[str]:
     sequent, component = obligation.sequent, obligation.component
     goals = [part.goal for part in split(sequent)]
-    yield from (SHAPES[goal.op] for goal in goals if goal.op in SHAPES)
-    yield from ["false"] * any(not goal.free and not goal.bound for goal in goals)
-    yield from ["quantified"] * any(node.op in QUANTIFIERS for node in preorder(sequent.goal))
-    yield from ["arithmetic"] * any(goal.args and goal.args[0].type == INT for goal in goals)
+    yield from (_SHAPES[goal.op] for goal in goals if goal.op in _SHAPES)
+    if any(not goal.free and not goal.bound for goal in goals):
+        yield "false"
+    if any(node.op in QUANTIFIERS for node in preorder(sequent.goal)):
+        yield "quantified"
+    if any(goal.args and goal.args[0].type == INT for goal in goals):
+        yield "arithmetic"
     defined = {name.value for name, _ in equations(fact.formula for fact in sequent.hypotheses)}
-    yield from ["defined names"] * (not defined.isdisjoint(sequent.goal.free))
+    if not defined.isdisjoint(sequent.goal.free):
+        yield "defined names"
     constants = {name for part in (*component.contexts, component) if isinstance(part, Context) for name in part.types}
     names = {name for name, use in sequent.goal.free.items() if is_name(use)}
-    yield from ["constants only"] * (names <= constants)
+    if names <= constants:
+        yield "constants only"
     witnesses = obligation.event.witnesses if obligation.event else ()
-    yield from ["no witness"] * any(w.label in names and w.formula == make.TRUTH for w in witnesses)
-    yield from ["witness"] * bool(witnesses)
+    if any(witness.label in names and witness.formula == make.TRUTH for witness in witnesses):
+        yield "no witness"
+    if witnesses:
+        yield "witness"
 
 
-def place_features(obligation: Obligation) -> Iterator[str]:
+def _place_features(obligation: Obligation) -> Iterator[str]:
     event, clause, component = obligation.event, obligation.clause, obligation.component
     if not isinstance(component, Machine):
         yield "context"
@@ -50,7 +57,7 @@ def place_features(obligation: Obligation) -> Iterator[str]:
         yield "initialisation" if event.is_initialisation else "event"
 
 
-def hypothesis_features(obligation: Obligation) -> Iterator[str]:
+def _hypothesis_features(obligation: Obligation) -> Iterator[str]:
     names = set(obligation.sequent.goal.free)
     if obligation.component.contexts:
         yield "constants"

@@ -1,4 +1,7 @@
-"""The atomic functions that change an Event-B model."""
+"""Defines the atomic functions that change an Event-B model.
+
+The docstrings of the classes and their fields are sent to the LLM as its schema.
+"""
 
 from typing import ClassVar, Literal
 
@@ -37,7 +40,8 @@ class StrengthenGuard(AtomicFunction):
         return lookup.label_for_event(model, event, syntax.guards, "grd")
 
     def edits(self, model: EventBAnalysis) -> list[Edit]:
-        event, syntax = lookup.event_in(machine := lookup.machine_in(model, self.machine), self.event)
+        machine = lookup.machine_in(model, self.machine)
+        event, syntax = lookup.event_in(machine, self.event)
         before = lookup.anchor(event.guards, syntax.guards, self.before)
         return [layout_of(model, machine).add("guard", self.label(model), formula_in(self.predicate), syntax, before)]
 
@@ -53,18 +57,20 @@ class AddInvariant(AtomicFunction):
 
     @property
     def title(self) -> str:
-        return f"Add invariant{'s' * (len(self.predicates) > 1)} {listing(self.predicates, limit=3)} to {self.machine}"
+        noun = "invariants" if len(self.predicates) > 1 else "invariant"
+        return f"Add {noun} {listing(self.predicates, limit=3)} to {self.machine}"
 
     def edits(self, model: EventBAnalysis) -> list[Edit]:
         machine, edits = lookup.machine_in(model, self.machine), []
         syntax, taken, layout = machine.syntax, lookup.labels_in(machine), layout_of(model, machine)
         before = lookup.anchor(machine.facts, syntax.facts, self.before)
         for predicate in self.predicates:
-            taken.add(label := next_label(syntax.facts, "inv", taken))
+            label = next_label(syntax.facts, "inv", taken)
+            taken.add(label)
             edits.append(layout.add("invariant", label, formula_in(predicate), syntax, before))
         if layout.file.is_xml or syntax.facts:
             return edits
-        # Each would open the clause anew.
+        # The machine has no `invariants` keyword yet, and each edit adds one. Keep only the first.
         first, *others = edits
         opening = first.text[: first.text.index("@")].rstrip()
         return [first, *(Edit(place, text.removeprefix(opening).lstrip("\r\n")) for place, text in others)]
@@ -122,7 +128,8 @@ class AddAction(AtomicFunction):
         return f"Add action {self.assignment} to {self.event}"
 
     def edits(self, model: EventBAnalysis) -> list[Edit]:
-        event, syntax = lookup.event_in(machine := lookup.machine_in(model, self.machine), self.event)
+        machine = lookup.machine_in(model, self.machine)
+        event, syntax = lookup.event_in(machine, self.event)
         label, action = lookup.label_for_event(model, event, syntax.actions, "act"), self.assignment
         return [layout_of(model, machine).add("action", label, formula_in(action, "assignment"), syntax, None)]
 
@@ -142,7 +149,8 @@ class UpdateAction(AtomicFunction):
         return f"Change {self.label} of {self.event} to {self.assignment}"
 
     def edits(self, model: EventBAnalysis) -> list[Edit]:
-        event, syntax = lookup.event_in(machine := lookup.machine_in(model, self.machine), self.event)
+        machine = lookup.machine_in(model, self.machine)
+        event, syntax = lookup.event_in(machine, self.event)
         element = lookup.element_in(event.actions, syntax.actions, self.label)
         return [layout_of(model, machine).rewrite(element, formula_in(self.assignment, "assignment"))]
 
@@ -162,7 +170,8 @@ class AddWitness(AtomicFunction):
         return f"Give {self.event} the witness {self.predicate}"
 
     def edits(self, model: EventBAnalysis) -> list[Edit]:
-        event, syntax = lookup.event_in(machine := lookup.machine_in(model, self.machine), self.event)
+        machine = lookup.machine_in(model, self.machine)
+        event, syntax = lookup.event_in(machine, self.event)
         layout, formula = layout_of(model, machine), formula_in(self.predicate)
         old = lookup.anchor(event.witnesses, syntax.witnesses, self.name)
         return [layout.rewrite(old, formula) if old else layout.add("witness", self.name, formula, syntax, None)]
@@ -228,7 +237,8 @@ class Declare(AtomicFunction):
         return f"Declare {self.name} in {self.event or self.component}"
 
     def edits(self, model: EventBAnalysis) -> list[Edit]:
-        layout = layout_of(model, component := lookup.component_in(model, self.component))
+        component = lookup.component_in(model, self.component)
+        layout = layout_of(model, component)
         if self.event:
             _, syntax = lookup.event_in(lookup.machine_in(model, self.component), self.event)
             return [layout.declare("parameter", self.name, syntax)]

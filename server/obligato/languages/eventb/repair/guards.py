@@ -15,7 +15,7 @@ from obligato.languages.eventb.engine.explore.concepts import Concepts, size_of
 from obligato.languages.eventb.engine.explore.system import identifiers
 from obligato.languages.eventb.engine.explore.theory import Theory, plain
 from obligato.languages.eventb.engine.prover.decide import find_model, proves
-from obligato.languages.eventb.engine.prover.goals import Part, split
+from obligato.languages.eventb.engine.prover.goals import Subgoal, split
 from obligato.languages.eventb.engine.prover.tactics import ground_terms
 from obligato.languages.eventb.repair.functions import StrengthenGuard
 from obligato.languages.eventb.semantics.shapes import equations, is_name
@@ -27,10 +27,10 @@ from obligato.languages.eventb.syntax.formula.printer import show
 from obligato.languages.eventb.syntax.formula.tree import CONNECTIVES, Formula, Op, conjuncts
 from obligato.repair.protocol import Plan
 
-MOST_INSTANCES = 6
-MOST_ABDUCED, MOST_CONJUNCTS = 8, 3
-MOST_OTHER_GOALS = 8
-SHORT = 8
+_MOST_INSTANCES = 6
+_MOST_ABDUCED, _MOST_CONJUNCTS = 8, 3
+_MOST_OTHER_GOALS = 8
+_SHORT = 8
 
 
 def guard_plans(model: EventBAnalysis, obligation: Obligation, budget: Budget) -> Iterator[Plan]:
@@ -48,92 +48,119 @@ class Guards:
     ) -> None:
         self.model, self.machine, self.event, self.budget = model, machine, event, budget
         self.obligation, self.sequent = obligation, obligation.sequent
-        self.allowed = {*machine.variables, *event.parameters, *(name for c in machine.contexts for name in c.types)}
-        self.parts = [part for part in split(self.sequent) if not self.follows(part.claim)] or split(self.sequent)
-        self.exact = make.conjunction(part.claim for part in self.parts)
+        self.allowed = {
+            *machine.variables,
+            *event.parameters,
+            *(name for context in machine.contexts for name in context.types),
+        }
+        self.subgoals = [subgoal for subgoal in split(self.sequent) if not self.follows(subgoal.claim)] or split(
+            self.sequent
+        )
+        self.exact = make.conjunction(subgoal.claim for subgoal in self.subgoals)
+        """This is the weakest precondition: the conjunction of the subgoals that are not proved."""
 
     def follows(self, goal: Formula, *premises: Formula, hard: bool = False) -> bool:
         hypotheses = [*self.sequent.hypotheses, *(Hypothesis("guard", premise) for premise in premises)]
         return proves(hypotheses, goal, self.budget, hard)
 
     def candidates(self) -> Iterator[Formula]:
-        """Those that remove no harmless step come first, then those that mend more, then the shorter."""
-        literal = in_allowed_names(self.exact, self.sequent, self.allowed)
-        instances = make.conjunction(instance for part in self.parts for instance in instances_of(part))
+        """Yield guards that prove the goal.
+
+        Those that remove no harmless step come first, then those that repair more goals, then the shorter.
+        """
+        literal = _in_allowed_names(self.exact, self.sequent, self.allowed)
+        instances = make.conjunction(instance for subgoal in self.subgoals for instance in _instances_of(subgoal))
         inherited = [self.sequent.goal] if self.obligation.kind == "GRD" else []
         guesses = [*inherited, self.tidied(instances), self.tidied(self.exact), literal]
         usable = [guess for guess in dict.fromkeys(guesses) if self.is_usable(guess)]
         enough = [guess for guess in usable if guess in (literal, *inherited) or self.follows(self.exact, guess)]
-        harmless = {guess for guess in enough if guess in (literal, *inherited) or self.is_harmless(guess, literal)}
-        if len(self.other_goals) > 1 or not any(size_of(guess) <= SHORT for guess in harmless):
-            enough += (abduced := [guess for guess in self.abduced() if guess not in enough])
-            harmless |= {guess for guess in abduced if self.is_harmless(guess, literal)}
+        harmless = {guess for guess in enough if guess in (literal, *inherited) or self._is_harmless(guess, literal)}
+        if len(self._other_goals) > 1 or not any(size_of(guess) <= _SHORT for guess in harmless):
+            abduced = [guess for guess in self._abduced() if guess not in enough]
+            enough += abduced
+            harmless |= {guess for guess in abduced if self._is_harmless(guess, literal)}
 
         def rank(guess: Formula) -> tuple[bool, int, int]:
-            mended = sum(self.follows(goal, guess) for goal in self.other_goals) if guess in harmless else 0
-            return guess not in harmless, -mended, size_of(guess) + (guess == literal) - 2 * (guess in inherited)
+            repaired = sum(self.follows(goal, guess) for goal in self._other_goals) if guess in harmless else 0
+            size = size_of(guess)
+            if guess == literal:
+                size += 1
+            if guess in inherited:
+                size -= 2
+            return guess not in harmless, -repaired, size
 
         enough.sort(key=rank if len(enough) > 1 else size_of)
         for index, guess in enumerate(enough):
             if not any(self.follows(guess, better) and self.follows(better, guess) for better in enough[:index]):
-                yield in_plain_words(self.defined(guess))
+                yield _in_plain_words(self.defined(guess))
 
     def is_usable(self, guess: Formula) -> bool:
-        return guess.op not in (Op.TRUTH, Op.FALSITY) and not strangers(guess, self.allowed)
+        return guess.op not in (Op.TRUTH, Op.FALSITY) and not disallowed_names(guess, self.allowed)
 
     def defined(self, guess: Formula) -> Formula:
+        """Return the guess, after those of its well-definedness conditions that are not proved."""
         needs = [need for need in conjuncts(well_definedness(guess)) if not self.follows(need)]
         needs = [need for need in needs if not self.follows(need, hard=True)]
         return make.conjunction([*needs, *conjuncts(guess)]) if needs else guess
 
     @cached_property
-    def other_goals(self) -> list[Formula]:
-        """Those of the event that are not plainly true."""
-        own = [o.sequent for o in self.model.obligations(self.machine) if o.event is self.event]
+    def _other_goals(self) -> list[Formula]:
+        """Return the goals of the event that are not plainly true."""
+        own = [other.sequent for other in self.model.obligations(self.machine) if other.event is self.event]
         known = {*self.allowed, *(name for level in self.machine.chain() for name in level.variables)}
         pending = (
-            s.goal for s in own if not strangers(s.goal, known) and not proves(s.hypotheses, s.goal, self.budget)
+            sequent.goal
+            for sequent in own
+            if not disallowed_names(sequent.goal, known) and not proves(sequent.hypotheses, sequent.goal, self.budget)
         )
-        return [goal for goal, _ in zip(pending, range(MOST_OTHER_GOALS), strict=False)]
+        return [goal for goal, _ in zip(pending, range(_MOST_OTHER_GOALS), strict=False)]
 
-    def is_harmless(self, guess: Formula, literal: Formula) -> bool:
-        """Whether it is proved to allow every step that changes something and breaks no obligation."""
+    def _is_harmless(self, guess: Formula, literal: Formula) -> bool:
+        """Return whether the guard is proved to allow every step that changes something and breaks no obligation."""
         values = new_values(self.event.actions)
-        changes = [make.predicate(Op.NOT_EQUAL, make.identifier(n[:-1], v.type), v) for n, v in values.items()]
+        changes = [
+            make.predicate(Op.NOT_EQUAL, make.identifier(name[:-1], value.type), value)
+            for name, value in values.items()
+        ]
         moves = [simplify(make.disjunction(changes))] if changes and len(values) == len(self.event.assigned) else []
-        known = [literal, *(guard.formula for guard in self.event.guards), *self.other_goals, *moves]
+        known = [literal, *(guard.formula for guard in self.event.guards), *self._other_goals, *moves]
         return proves([*facts_of(self.machine), *(Hypothesis("step", claim) for claim in known)], guess, self.budget)
 
     def tidied(self, claim: Formula) -> Formula:
+        """Return the claim in the names that a guard may use, without what the hypotheses already decide."""
+
         def settle(atom: Formula) -> Formula:
             if self.follows(atom):
                 return make.TRUTH
             return make.FALSITY if self.follows(make.negation(atom)) else atom
 
-        return self.without_repeats(conjuncts(simplify(in_allowed_names(claim, self.sequent, self.allowed), settle)))
+        return self.without_repeats(conjuncts(simplify(_in_allowed_names(claim, self.sequent, self.allowed), settle)))
 
     def without_repeats(self, kept: Sequence[Formula]) -> Formula:
         for conjunct in kept[::-1]:
             others = [other for other in kept if other is not conjunct]
-            kept = others if self.follows(conjunct, *others) else kept
+            if self.follows(conjunct, *others):
+                kept = others
         return make.conjunction(kept)
 
-    def abduced(self) -> Iterator[Formula]:
-        """Claims that hold on every harmless step that is known, and that entail the goal."""
+    def _abduced(self) -> Iterator[Formula]:
+        """Yield claims that hold on every harmless step that is known, and that entail the goal."""
         if not (system := self.model.system(self.machine)):
             return
         animation, event = animate(system, self.budget.share(0.3)), self.event
-        rows = [animation.states[m.source].having(m.arguments) for m in animation.moves if m.event == event.name]
-        written = [*(guard.formula for guard in event.guards), self.exact, *self.other_goals, *system.written]
+        rows = [
+            animation.states[move.source].having(move.arguments) for move in animation.moves if move.event == event.name
+        ]
+        written = [*(guard.formula for guard in event.guards), self.exact, *self._other_goals, *system.written]
         names = [*identifiers(event.parameters), *system.concrete]
         theory = Theory(Concepts(written, names, system.constants), rows)
         focus = {*self.exact.free, *event.parameters} if self.is_usable(self.exact) else {use.value for use in names}
         chosen: list[Formula] = []
-        while rows and len(chosen) < MOST_CONJUNCTS:
+        while rows and len(chosen) < _MOST_CONJUNCTS:
             facts = [*(fact.formula for fact in self.sequent.hypotheses), *chosen, make.negation(self.exact)]
             if not (breach := find_model(facts, self.budget)):
                 return
-            guesses = [claim for _, claim in theory.excluding(state_of(breach), focus)][:MOST_ABDUCED]
+            guesses = [claim for _, claim in theory.excluding(state_of(breach), focus)][:_MOST_ABDUCED]
             if enough := [guess for guess in guesses if self.follows(self.exact, *chosen, guess)]:
                 yield from (self.without_repeats([*chosen, guess]) for guess in enough[:4])
             if enough or not guesses:
@@ -141,38 +168,47 @@ class Guards:
             chosen.append(guesses[0])
 
 
-def in_plain_words(claim: Formula) -> Formula:
-    return claim.with_args(*map(in_plain_words, claim.args)) if claim.op in CONNECTIVES else plain(claim)
+def _in_plain_words(claim: Formula) -> Formula:
+    return claim.with_args(*map(_in_plain_words, claim.args)) if claim.op in CONNECTIVES else plain(claim)
 
 
-def strangers(claim: Formula, allowed: Collection[str]) -> list[Formula]:
+def disallowed_names(claim: Formula, allowed: Collection[str]) -> list[Formula]:
     return [use for name, use in claim.free.items() if is_name(use) and name not in allowed]
 
 
-def instances_of(part: Part) -> Iterator[Formula]:
-    """A ∀ is usually broken only at the values that the event touches."""
-    if not part.introduced:
-        yield part.claim
-    terms = [term for term in ground_terms([part.claim]) if is_name(term)]
-    for constant in part.introduced:
-        rest = replace(part, introduced=tuple(other for other in part.introduced if other != constant)).claim
-        for term in [term for term in terms if term.type == constant.type][:MOST_INSTANCES]:
+def _instances_of(subgoal: Subgoal) -> Iterator[Formula]:
+    """Yield the subgoal with names from it for its ∀-variables.
+
+    A ∀ usually fails only at values that the event touches.
+    """
+    if not subgoal.introduced:
+        yield subgoal.claim
+    terms = [term for term in ground_terms([subgoal.claim]) if is_name(term)]
+    for constant in subgoal.introduced:
+        rest = replace(subgoal, introduced=tuple(other for other in subgoal.introduced if other != constant)).claim
+        for term in [term for term in terms if term.type == constant.type][:_MOST_INSTANCES]:
             yield make.substitute(rest, {constant.value: term})
 
 
-def in_allowed_names(claim: Formula, sequent: Sequent, allowed: Collection[str]) -> Formula:
-    """Puts gluing equations in for abstract variables, and asks the claim of every new value that may be chosen."""
+def _in_allowed_names(claim: Formula, sequent: Sequent, allowed: Collection[str]) -> Formula:
+    """Return the claim in the names that a guard may use.
+
+    Gluing equations replace the abstract variables, and the claim is made of every new value that may be chosen.
+    """
     glue: dict[str, Formula] = {}
     # Twice, since a variable may be glued to one that has disappeared too.
     for name, value in [*equations(hypothesis.formula for hypothesis in sequent.hypotheses)] * 2:
-        if name.value not in allowed and not strangers(value := make.substitute(value, glue), allowed):
-            glue.setdefault(name.value, value)
+        if name.value in allowed:
+            continue
+        glued = make.substitute(value, glue)
+        if not disallowed_names(glued, allowed):
+            glue.setdefault(name.value, glued)
     claim = make.substitute(claim, glue)
-    chosen = [use for use in strangers(claim, allowed) if use.value.endswith("'")]
+    chosen = [use for use in disallowed_names(claim, allowed) if use.value.endswith("'")]
     names = {use.value for use in chosen}
     choices = [fact.formula for fact in sequent.hypotheses if not names.isdisjoint(fact.formula.free)]
     claim = make.implication(make.conjunction(choices), claim)
-    chosen = [use for use in strangers(claim, allowed) if use.value.endswith("'")]
+    chosen = [use for use in disallowed_names(claim, allowed) if use.value.endswith("'")]
     taken = {*allowed, *claim.free}
     renamed = {}
     for use in chosen:

@@ -36,13 +36,13 @@ class Version:
     def occurrences(self, event: Transition) -> list[State]:
         """Return the states that enable the event, each with its arguments. What the event then breaks is ignored."""
         if event.name not in self._occurrences:
-            chooser, found = Animation(self.system), list[State]()
+            chooser, enabling = Animation(self.system), list[State]()
             for state in self.states:
                 choices = chooser.choices(state, event.parameters, event.guards)
-                found += map(state.having, islice(choices, _ARGUMENTS_FOR_A_STATE))
-                if chooser.work > _MOST_WORK and found:
+                enabling += map(state.having, islice(choices, _ARGUMENTS_FOR_A_STATE))
+                if chooser.work > _MOST_WORK and enabling:
                     break
-            self._occurrences[event.name] = found
+            self._occurrences[event.name] = enabling
         return self._occurrences[event.name]
 
     def is_seen(self, event: Transition, condition: Formula) -> bool:
@@ -57,6 +57,8 @@ class Version:
 
 
 class Comparison:
+    """Two versions of a machine, and the costs of going from the old to the new."""
+
     def __init__(self, before: System, after: System, budget: Budget) -> None:
         self._budget = budget
         self._old_walks, self._new_walks = (animate(system, budget.share(0.3)) for system in (before, after))
@@ -81,6 +83,7 @@ class Comparison:
         yield from self._vacuous_invariants()
 
     def _frozen_variables(self, old: Transition, new: Transition) -> Iterator[Cost]:
+        """Yield a cost for each variable that the event assigns but is never seen to change."""
         for variable in self.new.system.concrete:
             was, now = _new_value(old, variable), _new_value(new, variable)
             if now is None or now == variable:
@@ -95,6 +98,7 @@ class Comparison:
                 yield Cost(CostKind.FREEZES_STATE, f"no run was found in which {new.name} changes {variable.value}")
 
     def _pinned_values(self, old: Transition, new: Transition) -> Iterator[Cost]:
+        """Yield a cost if the event happens with only one value of a parameter or constant, and had others before."""
         constants = [use for use in self.new.system.constants if not make.is_type_expression(use)]
         for name in (*new.parameters, *constants):
             for value in self._plain_values(new, name, constants):
@@ -115,6 +119,7 @@ class Comparison:
         return [make.empty(name.type), *values] if isinstance(name.type, Power) else values
 
     def _discarded_state(self, old: Transition, new: Transition) -> Iterator[Cost]:
+        """Yield a cost for each new assignment that resets a variable, removes a choice or reads less than before."""
         changing = {use.value for use in (*self.new.system.concrete, *new.parameters)}
         for variable in self.new.system.concrete:
             was, now = _new_value(old, variable), _new_value(new, variable)
@@ -139,7 +144,7 @@ class Comparison:
         return len({state.value(expression) for state in self.new.occurrences(event)})
 
     def _idle_variables(self) -> Iterator[Cost]:
-        """An edit to one event can also keep the others from changing anything."""
+        """Yield a cost for a variable that some event stops changing, which an edit to another event can also cause."""
         for variable in self.new.system.concrete:
             states = self._old_walks.states
             changers = {
@@ -162,7 +167,7 @@ class Comparison:
                     yield Cost(CostKind.DISABLES, f"no run was found that meets the premise of {invariant.label}")
 
     def avoided_premises(self, invariant: Clause) -> Iterator[Cost]:
-        """Yield a cost if the edit mends an implication by keeping every run away from its left side."""
+        """Yield a cost if the edit repairs an implication by keeping every run away from its left side."""
         premises = _premises_of(invariant.formula)
         if self.edited and premises and not all(map(self._can_meet, premises)):
             yield Cost(CostKind.DISABLES, f"no run was found that meets the premise of {invariant.label}")
@@ -174,7 +179,10 @@ class Comparison:
 
 
 def harm_of_invariants(before: System, after: System, event: str, budget: Budget) -> Iterator[Cost]:
-    """An invariant that keeps an event from happening is true only because of some mistake, which it would hide."""
+    """Yield a cost if new invariants prove that the event never happens.
+
+    Such an invariant is true only because of some mistake, which it would hide.
+    """
     for old, new in zip(before.events, after.events, strict=False):
         is_dead = new.name == event and proves(after.step_hypotheses(new), make.FALSITY, budget)
         if is_dead and not proves(before.step_hypotheses(old), make.FALSITY, budget):
@@ -186,7 +194,7 @@ def _premises_of(claim: Formula) -> list[Formula]:
 
 
 def _new_value(event: Transition, variable: Formula) -> Formula | None:
-    """Return None if the event chooses it freely."""
+    """Return the variable's value after the event, or None if the event chooses it freely."""
     return event.values.get(f"{variable.value}'")
 
 

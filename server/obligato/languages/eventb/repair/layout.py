@@ -15,25 +15,25 @@ from obligato.languages.eventb.syntax.formula.tree import Formula
 from obligato.languages.eventb.syntax.rodin_format import CORE
 from obligato.languages.eventb.syntax.xml_tree import fit_for
 
-UNICODE_OPERATOR = re.compile("[\u2190-\u22ff\u2900-\u2aff\ue100-\ue103ℕℤℙ¬×÷·‥]")
-PRIVATE_USE = re.compile("[\ue100-\ue103]")
-START_TAG = re.compile(r"""<[^\s/>]+(?:\s+[^\s=]+\s*=\s*(?:"[^"]*"|'[^']*'))*""")
-COMMENT_ATTRIBUTE = re.compile(rf"""\s{re.escape(CORE)}comment\s*=\s*("[^"]*"|'[^']*')""")
-QUOTES = {'"': "&quot;", "'": "&apos;"}
-IN_EVENTS = ("any", "where", "with", "then", "end")
-IN_COMPONENTS = ("constants", "variables", "axioms", "invariants", "theorems", "variant", "events", "end")
+_UNICODE_OPERATOR = re.compile("[\u2190-\u22ff\u2900-\u2aff\ue100-\ue103ℕℤℙ¬×÷·‥]")
+_PRIVATE_USE = re.compile("[\ue100-\ue103]")
+_START_TAG = re.compile(r"""<[^\s/>]+(?:\s+[^\s=]+\s*=\s*(?:"[^"]*"|'[^']*'))*""")
+_COMMENT_ATTRIBUTE = re.compile(rf"""\s{re.escape(CORE)}comment\s*=\s*("[^"]*"|'[^']*')""")
+_QUOTES = {'"': "&quot;", "'": "&apos;"}
+_IN_EVENTS = ("any", "where", "with", "then", "end")
+_IN_COMPONENTS = ("constants", "variables", "axioms", "invariants", "theorems", "variant", "events", "end")
 Parent = EventSyntax | ComponentSyntax
 
 
 class Kind(NamedTuple):
     keyword: str
     field: str
-    """Of the parent's syntax."""
+    """This names the attribute of the parent's syntax that lists such elements."""
     attribute: str
-    """In XML."""
+    """This names the XML attribute that holds the text."""
 
 
-KINDS = {
+_KINDS = {
     "parameter": Kind("any", "parameters", "identifier"),
     "guard": Kind("where", "guards", "predicate"),
     "witness": Kind("with", "witnesses", "predicate"),
@@ -47,11 +47,12 @@ KINDS = {
 
 
 def next_label(elements: Sequence[Element], stem: str, taken: Collection[str], theorem: bool = False) -> str:
-    """Continues the numbering of the last element."""
+    """Return a free label that continues the numbering of the last element."""
     labels = [element.label.text for element in elements if element.label and element.theorem == theorem]
     numbered = re.fullmatch(r"(.*?)([0-9]{1,9})", labels[-1]) if labels else None
     stem, digits = numbered.groups() if numbered else (stem, "0")
-    return next(label for n in count(int(digits) + 1) if (label := f"{stem}{n:0{len(digits)}}") not in taken)
+    candidates = (f"{stem}{number:0{len(digits)}}" for number in count(int(digits) + 1))
+    return next(label for label in candidates if label not in taken)
 
 
 @dataclass(frozen=True)
@@ -59,23 +60,23 @@ class Layout:
     source: Source
     file: FileSyntax
     new_ids: set[str] = field(default_factory=set, compare=False)
-    """Of the XML elements made so far, which the source does not show yet."""
+    """These are the ids of the XML elements made so far, which the source does not show yet."""
 
-    def all_elements(self) -> list[Element]:
+    def _all_elements(self) -> list[Element]:
         events = [event for component in self.file.components for event in component.events]
         facts = [fact for component in self.file.components for fact in component.facts]
         return facts + [element for event in events for element in (*event.guards, *event.actions)]
 
     @property
     def printer(self) -> Printer:
-        written = "".join(element.formula.text for element in self.all_elements())
-        ascii_only = not self.file.is_xml and not UNICODE_OPERATOR.search(written)
-        private_use = self.file.is_xml or bool(PRIVATE_USE.search(written))
+        written = "".join(element.formula.text for element in self._all_elements())
+        ascii_only = not self.file.is_xml and not _UNICODE_OPERATOR.search(written)
+        private_use = self.file.is_xml or bool(_PRIVATE_USE.search(written))
         return Printer(ascii_only=ascii_only, private_use=private_use)
 
     @property
     def has_colons(self) -> bool:
-        labels = [self.source[element.label.location.span] for element in self.all_elements() if element.label]
+        labels = [self.source[element.label.location.span] for element in self._all_elements() if element.label]
         return any(written.endswith(":") for written in labels[:1]) or self.source.path.lower().endswith(".bumx")
 
     def spelt(self, formula: Formula) -> str:
@@ -87,24 +88,30 @@ class Layout:
     def add(
         self, kind: str, label: str, formula: Formula, parent: Parent, before: Element | None, theorem: bool = False
     ) -> Edit:
-        siblings: Sequence[Element] = getattr(parent, KINDS[kind].field)
+        """Return the edit that adds an element: in front of `before`, or else after the parent's others of its kind."""
+        siblings: Sequence[Element] = getattr(parent, _KINDS[kind].field)
         if self.file.is_xml:
-            attributes = {"label": label, KINDS[kind].attribute: self.spelt(formula), "theorem": "true" * theorem}
-            text = self.xml_element(kind, attributes)
+            attributes = {"label": label, _KINDS[kind].attribute: self.spelt(formula)}
+            if theorem:
+                attributes["theorem"] = "true"
+            text = self._xml_element(kind, attributes)
         else:
-            text = "theorem " * theorem + f"@{label}{':' * self.has_colons} " * bool(label) + self.spelt(formula)
+            keyword = "theorem " if theorem else ""
+            colon = ":" if self.has_colons else ""
+            prefix = f"@{label}{colon} " if label else ""
+            text = keyword + prefix + self.spelt(formula)
         # What follows THEOREMS would be a theorem.
         section = parent.keywords.get("theorems")
         usable = [e for e in siblings if not section or e.extent.span.start < section.start]
         if before and before in usable:
             start = before.extent.span.start
-            return self.put_before(start if self.file.is_xml else self.start_with_remarks(start), text)
+            return self._put_before(start if self.file.is_xml else self._start_with_remarks(start), text)
         if usable:
-            return self.put_after(usable[-1].extent.span, text)
-        return self.first_in_xml(parent, text) if self.file.is_xml else self.first_in_text(kind, parent, text)
+            return self._put_after(usable[-1].extent.span, text)
+        return self._first_in_xml(parent, text) if self.file.is_xml else self._first_in_text(kind, parent, text)
 
-    def start_with_remarks(self, offset: int) -> int:
-        """The comment lines just above an element belong to it."""
+    def _start_with_remarks(self, offset: int) -> int:
+        """Return where the element at the offset starts, counting the comment lines just above it."""
         while not self.source.lead(offset).strip() and (line := self.source.position(offset)[0]):
             above = self.source.line_span(line - 1)
             if not (remark := re.match(r"\s*(?=//)", self.source[above])):
@@ -114,13 +121,13 @@ class Layout:
 
     def declare(self, kind: str, name: str, parent: Parent) -> Edit:
         if self.file.is_xml:
-            return self.first_in_xml(parent, self.xml_element(kind, {"identifier": name}))
-        if not (spans := [other.location.span for other in getattr(parent, KINDS[kind].field)]):
-            return self.first_in_text(kind, parent, name)
+            return self._first_in_xml(parent, self._xml_element(kind, {"identifier": name}))
+        if not (spans := [other.location.span for other in getattr(parent, _KINDS[kind].field)]):
+            return self._first_in_text(kind, parent, name)
         if not self.source.lead(spans[-1].start).strip():
-            return self.put_after(spans[-1], name)
-        commas = len(spans) > 1 and "," in self.source.text[spans[-2].end : spans[-1].start]
-        return self.insertion(spans[-1].end, f"{',' * commas} {name}")
+            return self._put_after(spans[-1], name)
+        has_commas = len(spans) > 1 and "," in self.source.text[spans[-2].end : spans[-1].start]
+        return self.insertion(spans[-1].end, f", {name}" if has_commas else f" {name}")
 
     def rewrite(self, element: Element, formula: Formula) -> Edit:
         text, old = self.spelt(formula), element.formula.text
@@ -129,32 +136,34 @@ class Layout:
         # A comment inside the formula would be lost.
         remarks = [c for c in self.file.comments if location.span.start < c.location.span.start < location.span.end]
         kept = "".join(f" /* {remark.text.strip().replace('*/', '* /')} */" for remark in remarks)
-        return Edit(location, fit_for(self.source, escape(text, QUOTES)) if self.file.is_xml else text + kept)
+        return Edit(location, fit_for(self.source, escape(text, _QUOTES)) if self.file.is_xml else text + kept)
 
     def comment(self, extent: Location, text: str) -> Edit:
-        """On the element or event with that extent."""
+        """Return the edit that puts a comment on the element or event with this extent."""
         start = extent.span.start
         if not self.file.is_xml:
-            return self.put_before(start, f"/* {text} */" if self.source.lead(start).strip() else f"// {text}")
-        tag = START_TAG.match(self.source.text, start)
+            return self._put_before(start, f"/* {text} */" if self.source.lead(start).strip() else f"// {text}")
+        tag = _START_TAG.match(self.source.text, start)
         assert tag
-        if old := COMMENT_ATTRIBUTE.search(self.source.text, start, tag.end()):
-            return self.insertion(old.end() - 1, "&#10;" * (len(old[1]) > 2) + escape(text, QUOTES))
+        if old := _COMMENT_ATTRIBUTE.search(self.source.text, start, tag.end()):
+            line_break = "&#10;" if len(old[1]) > len('""') else ""
+            return self.insertion(old.end() - 1, line_break + escape(text, _QUOTES))
         return self.insertion(tag.end(), f" {CORE}comment={quoteattr(text)}")
 
-    def put_before(self, offset: int, text: str) -> Edit:
+    def _put_before(self, offset: int, text: str) -> Edit:
         lead = self.source.lead(offset)
         return self.insertion(offset, text + (" " if lead.strip() else self.source.newline + lead))
 
-    def put_after(self, sibling: Span, text: str) -> Edit:
+    def _put_after(self, sibling: Span, text: str) -> Edit:
         line_end = self.source.line_around(sibling.end).end
         rest = self.source.text[sibling.end : line_end]
         if not re.fullmatch(r"\s*(/\*(?:(?!\*/).)*\*/\s*)*(//.*)?", rest):
             return self.insertion(sibling.end, f" {text}")
         return self.insertion(line_end, self.source.newline + self.source.indent(sibling.start) + text)
 
-    def first_in_text(self, kind: str, parent: Parent, text: str) -> Edit:
-        keyword, order = KINDS[kind].keyword, IN_EVENTS if isinstance(parent, EventSyntax) else IN_COMPONENTS
+    def _first_in_text(self, kind: str, parent: Parent, text: str) -> Edit:
+        """Return the edit that adds the first element of its kind, with its keyword if that is missing."""
+        keyword, order = _KINDS[kind].keyword, _IN_EVENTS if isinstance(parent, EventSyntax) else _IN_COMPONENTS
         if place := parent.keywords.get(keyword):
             skip = re.compile(r"\s+skip\b", re.IGNORECASE).match(self.source.text, place.end)
             return self.insertion(skip.end() - 4, text, 4) if skip else self.insertion(place.end, f" {text}")
@@ -164,19 +173,21 @@ class Layout:
         keyword = keyword.upper() if self.source[parent.keywords["opening"]].isupper() else keyword
         lead, line_end = self.source.lead(following.start), self.source.line_around(following.start).end
         if lead.strip() or self.source.text[following.end : line_end].strip() or not text.startswith(("@", "theorem")):
-            return self.put_before(following.start, f"{keyword} {text}")
+            return self._put_before(following.start, f"{keyword} {text}")
         step = "\t" if "\t" in lead else "  "
-        return self.put_before(following.start, f"{keyword}{self.source.newline}{lead}{step}{text}")
+        return self._put_before(following.start, f"{keyword}{self.source.newline}{lead}{step}{text}")
 
-    def xml_element(self, kind: str, attributes: dict[str, str]) -> str:
+    def _xml_element(self, kind: str, attributes: dict[str, str]) -> str:
         taken = self.new_ids | set(re.findall(r"""\sname\s*=\s*["']([^"']*)""", self.source.text))
-        self.new_ids.add(name := next(name for number in count(1) if (name := f"{kind}{number}") not in taken))
+        candidates = (f"{kind}{number}" for number in count(1))
+        name = next(name for name in candidates if name not in taken)
+        self.new_ids.add(name)
         written = "".join(f" {CORE}{key}={quoteattr(value)}" for key, value in attributes.items() if value)
         return f'<{CORE}{kind} name="{name}"{written}/>'
 
-    def first_in_xml(self, parent: Parent, text: str) -> Edit:
+    def _first_in_xml(self, parent: Parent, text: str) -> Edit:
         (start, end), newline = parent.extent.span, self.source.newline
         if self.source.text.endswith("/>", start, end):
             tag = re.split(r"[\s/]", self.source.text[start + 1 : end], maxsplit=1)[0]
             return self.insertion(end - 2, f">{newline}{text}{newline}</{tag}>", 2)
-        return self.put_before(self.source.text.rindex("</", start, end), text)
+        return self._put_before(self.source.text.rindex("</", start, end), text)

@@ -1,4 +1,4 @@
-"""Some Event-B files, as the search for fixes and the gate see them."""
+"""Presents some Event-B files to the search for fixes and to the gate, through the protocol in `obligato.repair`."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -11,7 +11,7 @@ from obligato.core.problems import Problem
 from obligato.core.tasks import Budget
 from obligato.core.verdicts import Verdict
 from obligato.languages.eventb.checks.analysis import EventBAnalysis
-from obligato.languages.eventb.checks.hint_comments import Advice
+from obligato.languages.eventb.checks.hint_comments import HintSet
 from obligato.languages.eventb.checks.obligation_check import ObligationCheck
 from obligato.languages.eventb.checks.obligations.effect import new_values
 from obligato.languages.eventb.checks.obligations.hypotheses import axioms_of, facts_and_guards
@@ -19,7 +19,15 @@ from obligato.languages.eventb.checks.obligations.obligation import Obligation
 from obligato.languages.eventb.checks.sequent import Hypothesis
 from obligato.languages.eventb.engine.explore.system import System, assumed_in
 from obligato.languages.eventb.engine.prover.decide import find_model, proves
-from obligato.languages.eventb.repair import actions, behaviour, functions, hints, proof_functions, properties
+from obligato.languages.eventb.repair import (
+    actions,
+    behaviour,
+    functions,
+    hints,
+    proof_functions,
+    properties,
+    questions,
+)
 from obligato.languages.eventb.repair.assumptions import missing_axiom
 from obligato.languages.eventb.repair.changes import changes_between
 from obligato.languages.eventb.repair.discoveries import discoveries
@@ -39,8 +47,13 @@ from obligato.repair.costs import Cost, CostKind
 from obligato.repair.functions import AtomicFunction, CorrectName, functions_in
 from obligato.repair.protocol import Behaviour, Branch, Change, Discovered, Features, Plan, Rewriting
 
-FUNCTIONS: Sequence[type[AtomicFunction]] = (*functions_in(functions), *functions_in(proof_functions), CorrectName)
-STRATEGIES = {
+FUNCTIONS: Sequence[type[AtomicFunction]] = (
+    *functions_in(functions),
+    *functions_in(proof_functions),
+    *functions_in(questions),
+    CorrectName,
+)
+_STRATEGIES = {
     "strengthenGuard": guard_plans,
     "strengthenInvariant": properties.strengthening_plans,
     "weakenInvariant": properties.weakening_plans,
@@ -49,8 +62,8 @@ STRATEGIES = {
     "addWitness": actions.witness_plans,
     "setVariant": variant_plans,
 }
-# They are not generated for a formula that needs none, or for an action that repeats the abstract one.
-OF_ONE_FORMULA = ("WD", "FIS", "SIM", "WWD", "WFIS", "VWD", "FIN", "NAT")
+# These obligations are not generated for a formula that needs none, or for an action that repeats the abstract one.
+_SINGLE_FORMULA_KINDS = ("WD", "FIS", "SIM", "WWD", "WFIS", "VWD", "FIN", "NAT")
 
 
 class EventBModel(EventBAnalysis):
@@ -64,41 +77,50 @@ class EventBModel(EventBAnalysis):
 
     @cached_property
     def properties(self) -> dict[str, str]:
-        found = {name: f"{fact.theorem} {fact.formula.key}" for name, (_, fact) in self.facts.items()}
+        """Return a key for each claim of the model, by name, so that the gate can tell whether an edit changes one."""
+        statements = {name: f"{fact.theorem} {fact.formula.key}" for name, (_, fact) in self.facts.items()}
         for machine in self.machines:
-            found |= {f"variant {number} of {machine.name}": "" for number, _ in enumerate(machine.variants, 1)}
+            statements |= {f"variant {number} of {machine.name}": "" for number, _ in enumerate(machine.variants, 1)}
             for event in machine.events:
                 owner = f"{event.name} of {machine.name}"
-                found[owner] = repr(
-                    (event.syntax and event.syntax.convergence, [other.name for other in event.abstract])
-                )
-                found |= {f"{guard.label} of {owner}": guard.formula.key for guard in event.guards if guard.theorem}
-        return found
+                convergence = event.syntax.convergence if event.syntax else None
+                statements[owner] = repr((convergence, [other.name for other in event.abstract]))
+                statements |= {
+                    f"{guard.label} of {owner}": guard.formula.key for guard in event.guards if guard.theorem
+                }
+        return statements
 
     @cached_property
     def assumed(self) -> list[str]:
+        """Return a description of each axiom and waiver."""
         axioms = (fact for part, fact in self.facts.values() if isinstance(part, Context) and not fact.theorem)
         waived = (f"a waiver of {obligation.name}" for obligation, advice in self.advice.items() if advice.waiver)
         return [*(f"the axiom {show(axiom.formula)}" for axiom in axioms), *waived]
 
     @cached_property
     def branches(self) -> dict[Branch, str]:
-        found = {}
+        """Return a key for what each event does, and for what it does to each variable."""
+        keys = {}
         for machine in self.machines:
             for event in machine.events:
                 branch, values = self.branch(machine, event.name), new_values(event.actions)
-                found[branch] = " ".join(clause.formula.key for clause in (*event.guards, *event.actions))
+                keys[branch] = " ".join(clause.formula.key for clause in (*event.guards, *event.actions))
                 for action in actions.written_actions(event):
                     for use in assigned(action.formula):
-                        found[branch._replace(effect=use.value)] = values.get(f"{use.value}'", action.formula).key
-        return found
+                        keys[branch._replace(effect=use.value)] = values.get(f"{use.value}'", action.formula).key
+        return keys
 
     def branch(self, machine: Machine, event: str) -> Branch:
         return Branch(self.units[machine].path, machine.name, event)
 
     @cached_property
     def given_systems(self) -> dict[tuple[str, str], System]:
-        return {self.branch(m, "")[:2]: system for m in self.machines if (system := self.system(m))}
+        """Return the transition system of each given machine that has one, by its path and name."""
+        return {
+            (self.units[machine].path, machine.name): system
+            for machine in self.machines
+            if (system := self.system(machine))
+        }
 
     def features(self, check: Check) -> Features:
         assert isinstance(check, ObligationCheck)
@@ -118,7 +140,7 @@ class EventBModel(EventBAnalysis):
             return hints.Hints(check, budget).plans(function)
         if function == "addTheoremAndUse":
             return hints.Hints(check, budget).theorem_plans()
-        return STRATEGIES[function](self, check.obligation, budget) if function in STRATEGIES else ()
+        return _STRATEGIES[function](self, check.obligation, budget) if function in _STRATEGIES else ()
 
     def look_alikes(self, path: str) -> Iterable[LookAlike]:
         return look_alikes_in(self.project.sources[path])
@@ -130,7 +152,7 @@ class EventBModel(EventBAnalysis):
         return discoveries(self, path, bad, is_proved, budget)
 
     def related_checks(self, check: Check) -> Sequence[Check]:
-        """Return those of the same event."""
+        """Return the checks of the same event."""
         assert isinstance(check, ObligationCheck)
         event, checks = check.obligation.event, self.checks_of(check.obligation.component)
         return [other for other in checks if other.obligation.event is event] if event else []
@@ -152,7 +174,7 @@ class EventBModel(EventBAnalysis):
         return [check]
 
     def stand_in(self, vanished: Check) -> Check | None:
-        """The old goal, with the guards that the event has now."""
+        """Return a check in the place of one that an edit made vanish: the old goal, with the event's new guards."""
         assert isinstance(vanished, ObligationCheck)
         old = vanished.obligation
         component = next(
@@ -161,11 +183,13 @@ class EventBModel(EventBAnalysis):
         )
         events = component.events if isinstance(component, Machine) else ()
         event = next((event for event in events if old.event and event.name == old.event.name), None)
-        if not component or bool(event) != bool(old.event) or old.kind not in ("GRD", "MRG", *OF_ONE_FORMULA):
+        if not component or bool(event) != bool(old.event) or old.kind not in ("GRD", "MRG", *_SINGLE_FORMULA_KINDS):
             return None
-        goal = old.goal._replace(formula=TRUTH) if old.kind in OF_ONE_FORMULA else old.goal
-        heir = replace(old, assumed=facts_and_guards(component, event), goal=goal, component=component, event=event)
-        return ObligationCheck(heir, Advice(), self.system)
+        goal = old.goal._replace(formula=TRUTH) if old.kind in _SINGLE_FORMULA_KINDS else old.goal
+        replacement = replace(
+            old, assumed=facts_and_guards(component, event), goal=goal, component=component, event=event
+        )
+        return ObligationCheck(replacement, HintSet(), self.system)
 
     def rewriting(self, before: "EventBModel", name: str, budget: Budget) -> Rewriting:
         if name not in self.facts or name not in before.facts:
@@ -210,6 +234,7 @@ class EventBModel(EventBAnalysis):
         for change in changes_between(abstractions, self.machines):
             yield Cost(CostKind.CHANGES_REQUIREMENTS, f"it alters the abstract {change.owner}")
         for place, old in before.given_systems.items():
+            _, machine_name = place
             if not (new := self.given_systems.get(place)):
                 continue
             if not behaviour.same_runs(old, new):
@@ -219,10 +244,10 @@ class EventBModel(EventBAnalysis):
                     obligation
                     and obligation.kind == "INV"
                     and obligation.clause
-                    and obligation.component.name == place[1]
+                    and obligation.component.name == machine_name
                 ):
                     yield from comparison.avoided_premises(obligation.clause)
-                yield from new_deadlock(comparison, place[1], budget)
+                yield from new_deadlock(comparison, machine_name, budget)
                 yield from stalled_events(comparison, budget)
-            elif obligation and obligation.event and obligation.component.name == place[1] and old.key != new.key:
+            elif obligation and obligation.event and obligation.component.name == machine_name and old.key != new.key:
                 yield from harm_of_invariants(old, new, obligation.event.name, budget)

@@ -18,6 +18,7 @@ from obligato.repair.costs import Cost, CostKind
 
 
 def new_deadlock(comparison: Comparison, name: str, budget: Budget) -> Iterator[Cost]:
+    """Yield a cost if the edited machine can deadlock where the old one could not, or if that cannot be searched."""
     old, new = comparison.old, comparison.new
     if not new.system.events:
         return
@@ -33,7 +34,7 @@ def new_deadlock(comparison: Comparison, name: str, budget: Budget) -> Iterator[
         yield Cost(CostKind.DEADLOCK, f"no event of {name} is enabled when {_described(stuck, new.system)}")
     elif not proves([*new.system.facts, Hypothesis("stuck", is_stuck)], make.FALSITY, budget):
         exploration = shortest_run_to(
-            new.system, [*(f.formula for f in new.system.invariants), is_stuck], budget.share(0.3)
+            new.system, [*(fact.formula for fact in new.system.invariants), is_stuck], budget.share(0.3)
         )
         if exploration.run:
             steps = " → ".join(map(str, exploration.run.steps))
@@ -63,7 +64,8 @@ def _moves_one_way(system: System, event: Transition, counter: Formula, budget: 
     def always(step: Transition, op: Op) -> bool:
         return proves(system.step_hypotheses(step), make.predicate(op, system.after(step, counter), counter), budget)
 
-    if counter.value not in (value := system.after(event, counter)).free or value == counter:
+    value = system.after(event, counter)
+    if counter.value not in value.free or value == counter:
         return False
     steps = [step for step in system.events if system.after(step, counter) != counter]
     return any(all(always(step, op) for step in steps) for op in (Op.AT_LEAST, Op.AT_MOST))

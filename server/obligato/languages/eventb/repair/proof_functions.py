@@ -1,4 +1,7 @@
-"""The atomic functions that write hints, alone or with a new fact, and those that only answer a question."""
+"""Defines the atomic functions that write proof hints, alone or with a new fact.
+
+The docstrings of the classes and their fields are sent to the LLM as its schema.
+"""
 
 import re
 from typing import ClassVar, Literal
@@ -7,13 +10,13 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from obligato.core.edits import Edit
 from obligato.core.messages import listing
-from obligato.core.tasks import Budget
 from obligato.languages.eventb.checks.analysis import EventBAnalysis
 from obligato.languages.eventb.repair import lookup
 from obligato.languages.eventb.repair.functions import NAME, AddFact, StrengthenGuard
 from obligato.languages.eventb.repair.layout import Layout
 from obligato.languages.eventb.repair.lookup import formula_in
-from obligato.repair.functions import AtomicFunction, Group, Question, Reach
+from obligato.languages.eventb.syntax.components import Element, EventSyntax
+from obligato.repair.functions import AtomicFunction, Group, Reach
 from obligato.repair.protocol import InvalidEdit
 
 
@@ -26,13 +29,15 @@ class Binding(BaseModel):
         return f"{self.variable} = {self.value}"
 
 
-def spelt(values: tuple[Binding, ...], layout: Layout) -> str:
-    return ", ".join(f"{b.variable} = {layout.spelt(formula_in(b.value, 'expression'))}" for b in values)
+def _spelt(values: tuple[Binding, ...], layout: Layout) -> str:
+    return ", ".join(
+        f"{binding.variable} = {layout.spelt(formula_in(binding.value, 'expression'))}" for binding in values
+    )
 
 
-def words(names: tuple[str, ...]) -> str:
-    if odd := [name for name in names if not re.fullmatch(r"[^\s*,]+", name)]:
-        raise InvalidEdit(f"a hint cannot name '{odd[0]}'")
+def _words(names: tuple[str, ...]) -> str:
+    if invalid := [name for name in names if not re.fullmatch(r"[^\s*,]+", name)]:
+        raise InvalidEdit(f"a hint cannot name '{invalid[0]}'")
     return " ".join(names)
 
 
@@ -40,9 +45,13 @@ class AboutObligation(AtomicFunction):
     component: str
     obligation: str
 
-    def hint(self, model: EventBAnalysis, text: str) -> Edit:
+    def _hint(self, model: EventBAnalysis, text: str) -> Edit:
         obligation = lookup.check_in(model, self.component, self.obligation).obligation
-        owner = obligation.event.syntax if obligation.event else obligation.clause and obligation.clause.element
+        owner: EventSyntax | Element | None = None
+        if obligation.event:
+            owner = obligation.event.syntax
+        elif obligation.clause:
+            owner = obligation.clause.element
         if not owner:
             raise InvalidEdit(f"{self.obligation} has no text to put a hint on")
         name = re.sub(r"[\s*]", "?", obligation.name)
@@ -59,7 +68,7 @@ class Hinting(AboutObligation):
         raise NotImplementedError
 
     def edits(self, model: EventBAnalysis) -> list[Edit]:
-        return [self.hint(model, self.text(self.layout(model)))]
+        return [self._hint(model, self.text(self.layout(model)))]
 
 
 class Instantiate(Hinting):
@@ -74,7 +83,7 @@ class Instantiate(Hinting):
         return f"Prove {self.obligation} from {self.hypothesis} with {listing(map(str, self.values))}"
 
     def text(self, layout: Layout) -> str:
-        return f"instantiate {words((self.hypothesis,))} with {spelt(self.values, layout)}"
+        return f"instantiate {_words((self.hypothesis,))} with {_spelt(self.values, layout)}"
 
 
 class ProvideWitness(Hinting):
@@ -88,7 +97,7 @@ class ProvideWitness(Hinting):
         return f"Prove {self.obligation} with {listing(map(str, self.values))}"
 
     def text(self, layout: Layout) -> str:
-        return f"witness {spelt(self.values, layout)}"
+        return f"witness {_spelt(self.values, layout)}"
 
 
 class CaseDistinction(Hinting):
@@ -130,7 +139,7 @@ class UnfoldDefinition(Hinting):
         return f"Prove {self.obligation} by unfolding {listing(self.names)}"
 
     def text(self, layout: Layout) -> str:
-        return f"unfold {words(self.names)}"
+        return f"unfold {_words(self.names)}"
 
 
 class SelectHypotheses(Hinting):
@@ -144,7 +153,7 @@ class SelectHypotheses(Hinting):
         return f"Prove {self.obligation} from {listing(self.labels, limit=4)} alone"
 
     def text(self, layout: Layout) -> str:
-        return f"using {words(self.labels)}"
+        return f"using {_words(self.labels)}"
 
 
 class Using(AboutObligation):
@@ -156,8 +165,8 @@ class Using(AboutObligation):
 
     def use(self, model: EventBAnalysis, label: str) -> Edit:
         if self.values:
-            return self.hint(model, f"instantiate {words((label,))} with {spelt(self.values, self.layout(model))}")
-        return self.hint(model, f"using {words((label, *self.labels))}")
+            return self._hint(model, f"instantiate {_words((label,))} with {_spelt(self.values, self.layout(model))}")
+        return self._hint(model, f"using {_words((label, *self.labels))}")
 
 
 class UsedFact(AddFact, Using):
@@ -200,39 +209,3 @@ class AddGuardAndUse(Using):
             raise InvalidEdit(f"{self.obligation} belongs to no event")
         guard = StrengthenGuard(machine=self.component, event=event.name, predicate=self.predicate)
         return [*guard.edits(model), self.use(model, guard.label(model))]
-
-
-class ShowSequent(Question):
-    """Shows the hypotheses and the goal of an obligation."""
-
-    function: Literal["showSequent"] = "showSequent"
-    component: str
-    obligation: str
-
-    @property
-    def title(self) -> str:
-        return f"Show {self.obligation}"
-
-    def answer(self, model: EventBAnalysis, budget: Budget) -> str:
-        return "\n".join(lookup.check_in(model, self.component, self.obligation).statement())
-
-
-class RunModelChecker(Question):
-    """Looks for a run that breaks an obligation."""
-
-    function: Literal["runModelChecker"] = "runModelChecker"
-    component: str
-    obligation: str
-
-    @property
-    def title(self) -> str:
-        return f"Model-check {self.obligation}"
-
-    def answer(self, model: EventBAnalysis, budget: Budget) -> str:
-        check = lookup.check_in(model, self.component, self.obligation)
-        verdict = task.run(budget) if hasattr(task := check.task, "run") else task
-        if verdict.holds:
-            return f"{self.obligation} is proved, so no run breaks it"
-        if not verdict.counterexample and not check.obligation.event:
-            return f"{self.obligation} is {verdict.status}: {verdict.reason}"
-        return check.triage().run(budget).summary

@@ -21,12 +21,20 @@ from obligato.languages.eventb.syntax.formula.tree import Formula, Op, conjuncts
 from obligato.repair.proposers.mutations import Mutator
 from obligato.repair.protocol import Plan
 
-MOST_WEAKENINGS = 10
-LOOSER = {"<": ("≤",), ">": ("≥",), "=": ("≤", "≥", "⊆"), "⊂": ("⊆",), "→": ("⇸",), "↣": ("⤔", "→"), "⤔": ("⇸",)}
-LOOSER |= {"⇸": ("↔",), "ℕ1": ("ℕ",), "⇔": ("⇒",)}
+_MOST_WEAKENINGS = 10
+_WEAKER_OPERATORS = {
+    "<": ("≤",),
+    ">": ("≥",),
+    "=": ("≤", "≥", "⊆"),
+    "⊂": ("⊆",),
+    "→": ("⇸",),
+    "↣": ("⤔", "→"),
+    "⤔": ("⇸",),
+}
+_WEAKER_OPERATORS |= {"⇸": ("↔",), "ℕ1": ("ℕ",), "⇔": ("⇒",)}
 
 
-def open_goals(obligation: Obligation, budget: Budget) -> list[Formula]:
+def _open_goals(obligation: Obligation, budget: Budget) -> list[Formula]:
     hypotheses = obligation.sequent.hypotheses
     return [part.claim for part in split(obligation.sequent) if not proves(hypotheses, part.claim, budget)]
 
@@ -35,19 +43,22 @@ def invariant_plans(
     model: EventBAnalysis, obligation: Obligation, triage: Triage | None, budget: Budget
 ) -> Iterator[Plan]:
     machine, event, clause = obligation.component, obligation.event, obligation.clause
-    if not isinstance(machine, Machine) or (event and event.is_initialisation) or not (system := model.system(machine)):
+    if not isinstance(machine, Machine) or (event and event.is_initialisation):
+        return
+    system = model.system(machine)
+    if not system:
         return
     before = clause.label if clause and clause in machine.facts and not event else None
     if triage and triage.missing:
         yield (AddInvariant(machine=machine.name, predicates=triage.missing, before=before),)
-    elif found := Strengthening(system, budget.within(2 * budget.seconds)).needed_for(obligation.sequent, PASSES):
-        yield (AddInvariant(machine=machine.name, predicates=tuple(map(show, found)), before=before),)
+    elif invariants := Strengthening(system, budget.within(2 * budget.seconds)).needed_for(obligation.sequent, PASSES):
+        yield (AddInvariant(machine=machine.name, predicates=tuple(map(show, invariants)), before=before),)
 
 
 def strengthening_plans(model: EventBAnalysis, obligation: Obligation, budget: Budget) -> Iterator[Plan]:
     machine, clause = obligation.component, obligation.clause
     if isinstance(machine, Machine) and clause and clause in machine.facts and not obligation.event:
-        need = show(make.conjunction(open_goals(obligation, budget)))
+        need = show(make.conjunction(_open_goals(obligation, budget)))
         yield (StrengthenInvariant(machine=machine.name, label=clause.label, predicate=need),)
 
 
@@ -55,38 +66,40 @@ def weakening_plans(model: EventBAnalysis, obligation: Obligation, budget: Budge
     machine, clause = obligation.component, obligation.clause
     if isinstance(machine, Machine) and clause and clause in machine.facts:
         for text in islice(
-            dict.fromkeys(weakenings(model, machine, obligation, clause.formula, budget)), MOST_WEAKENINGS
+            dict.fromkeys(_weakenings(model, machine, obligation, clause.formula, budget)), _MOST_WEAKENINGS
         ):
             yield (WeakenInvariant(machine=machine.name, label=clause.label, predicate=text),)
 
 
-def weakenings(
+def _weakenings(
     model: EventBAnalysis, machine: Machine, obligation: Obligation, claim: Formula, budget: Budget
 ) -> Iterator[str]:
+    """Yield texts that may be weaker than the claim: with a premise, a weaker operator, or a conjunct left out."""
     if obligation.kind == "WD":
         for part in split(obligation.sequent):
             if not proves(obligation.sequent.hypotheses, part.claim, budget):
-                yield show(provided(claim, part.goal))
+                yield show(_provided(claim, part.goal))
         return
-    yield from Mutator(re.compile(r"\w+|\S"), LOOSER, lambda _: ()).near(show(claim))
+    yield from Mutator(re.compile(r"\w+|\S"), _WEAKER_OPERATORS, lambda _: ()).near(show(claim))
     parts = conjuncts(claim)
     yield from (show(make.conjunction(parts[:i] + parts[i + 1 :])) for i in range(len(parts)) if len(parts) > 1)
     if system := model.system(machine):
         modes = [m for m in Concepts(system.written, system.concrete, system.constants).modes if m.op is Op.EQUAL]
         apart = [mode for mode in modes if mode.free.keys().isdisjoint(claim.free)]
-        yield from (show(provided(claim, side)) for mode in apart for side in (mode, make.negation(mode)))
+        yield from (show(_provided(claim, side)) for mode in apart for side in (mode, make.negation(mode)))
 
 
-def provided(claim: Formula, premise: Formula) -> Formula:
+def _provided(claim: Formula, premise: Formula) -> Formula:
+    """Return the claim with one more premise, inside its ∀s."""
     if claim.op is Op.FORALL:
-        return claim.with_args(provided(claim.args[0], premise))
+        return claim.with_args(_provided(claim.args[0], premise))
     if claim.op is Op.IMPLIES:
         return make.implication(make.conjunction([*conjuncts(claim.args[0]), premise]), claim.args[1])
     return make.implication(premise, claim)
 
 
 def home_of(claim: Formula, obligation: Obligation) -> Context | None:
-    """The first context that can state it."""
+    """Return the first context that declares all the names in the claim, or None."""
     for context in (part for part in foundation(obligation.component) if isinstance(part, Context)):
         names = {name for part in (*context.contexts, context) for name in part.types}
         if claim.free.keys() <= names:
@@ -95,8 +108,8 @@ def home_of(claim: Formula, obligation: Obligation) -> Context | None:
 
 
 def axiom_plans(obligation: Obligation, usual: Formula | None, budget: Budget) -> Iterator[Plan]:
-    """`usual` is an axiom that authors often forget, and that is known to be enough."""
-    exact = make.conjunction(open_goals(obligation, budget))
+    """Yield plans to add an axiom. `usual` is one that authors often forget, and that is known to be enough."""
+    exact = make.conjunction(_open_goals(obligation, budget))
     for claim in dict.fromkeys([usual] if usual else [simplify(exact), exact]):
         if claim.free and (context := home_of(claim, obligation)):
             before = obligation.clause.label if obligation.clause and context is obligation.component else None
