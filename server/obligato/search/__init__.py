@@ -1,1 +1,1 @@
-"""Explicit-state search, for any language that can list the steps from a state."""
+"""Searches explicit states, for any language that can list the steps from a state."""

@@ -57,4 +57,4 @@ def test_machine_code_is_given_up_early_for_a_component_with_too_many_moves(monk
     system = System(check.job.scope.program, check.assertion.process, Budget(60, float("inf")), 1 << 28)
     with pytest.raises(network.Unsuitable):
         network.Network(system).learn([])
-    assert sum(term.moves is not None for term in system.terms.known.values()) < 100
+    assert len(system.rules.known) < 100

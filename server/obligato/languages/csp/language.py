@@ -1,4 +1,4 @@
-"""CSP#, as the rest of the program sees it. Its parts are imported when a file needs them."""
+"""Presents CSP# to the rest of the program. Its parts are imported when a file needs them."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -83,6 +83,5 @@ class Pat:
 
         roots = roots_of(replace(project, given=tuple(paths)))
         related = {path for root in roots for path in gather(root, project).files}
-        return replace(
-            project, given=tuple(dict.fromkeys([*paths, *roots, *filter(related.__contains__, project.given)]))
-        )
+        given = [*paths, *roots, *(path for path in project.given if path in related)]
+        return replace(project, given=tuple(dict.fromkeys(given)))

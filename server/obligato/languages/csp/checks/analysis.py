@@ -1,4 +1,4 @@
-"""All that is known of some CSP# files before any search runs."""
+"""Holds all that is known of some CSP# files before any search runs."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -11,14 +11,12 @@ from obligato.core.project import Project
 from obligato.core.sanity_checks import SanityCheck
 from obligato.core.source import Location
 from obligato.core.verdicts import Verdict
-from obligato.languages.csp.checks.assertion_check import AssertionCheck, elements_of, status
+from obligato.languages.csp.checks.assertion_check import AssertionCheck, elements_of, summary_of
 from obligato.languages.csp.checks.fairness import fairness_assumed_by
 from obligato.languages.csp.checks.model import Model
-from obligato.languages.csp.checks.sanity_checks import probes_of
+from obligato.languages.csp.checks.sanity_checks import sanity_checks_of
 from obligato.languages.csp.syntax.includes import roots_of
 from obligato.languages.csp.syntax.parser import parse
-
-__all__ = ["Model", "PatAnalysis"]
 
 
 class PatAnalysis:
@@ -42,12 +40,13 @@ class PatAnalysis:
         return {path for model in self.models if model.checks for path in model.gathered.files}
 
     def premises(self, check: Check, verdict: Verdict) -> Sequence[Premise]:
-        """A search assumes no other assertion."""
+        """Return nothing, because a search assumes no other assertion."""
         return ()
 
     @cached_property
     def assumptions(self) -> Sequence[Assumption]:
-        return [found for check in self.checks if (found := fairness_assumed_by(check, self.project))]
+        assumed = (fairness_assumed_by(check, self.project) for check in self.checks)
+        return [assumption for assumption in assumed if assumption]
 
     @cached_property
     def subjects(self) -> Sequence[CheckGroup]:
@@ -55,13 +54,13 @@ class PatAnalysis:
         for check in self.checks:
             at[check.location].append(check)
         return [
-            CheckGroup(own[0].name, own[0].component, location, own, wording=partial(status, own))
+            CheckGroup(own[0].name, own[0].component, location, own, wording=partial(summary_of, own))
             for location, own in at.items()
         ]
 
     @cached_property
     def sanity_checks(self) -> Sequence[SanityCheck]:
-        return [probe for model in self.models for probe in probes_of(model)]
+        return [check for model in self.models for check in sanity_checks_of(model)]
 
     @cached_property
     def contents(self) -> Contents:

@@ -1,4 +1,4 @@
-"""An `#assert` as a check."""
+"""Presents an `#assert` as a check, and groups the assertions that one search decides."""
 
 import os
 import pickle
@@ -17,27 +17,29 @@ from obligato.core.tasks import Task
 from obligato.core.verdicts import Status, Verdict
 from obligato.languages.csp.checks.signatures import failure_signature
 from obligato.languages.csp.engine import assertions
-from obligato.languages.csp.semantics.lowering import program_for, reachable_definitions
-from obligato.languages.csp.semantics.program import Assertion
+from obligato.languages.csp.semantics.lowering import program_for
+from obligato.languages.csp.semantics.program import Assertion, Reaches, Refines, claim_of
 from obligato.languages.csp.semantics.scope import Scope
 from obligato.languages.csp.syntax.marks import Marks, expecting_invalid
 from obligato.repair.proposers.texts import Texts
 from obligato.syntax.trees import Node
 
-UNMARKED_GOAL = "the state may be one to avoid: if it is a goal, mark the assertion 'expect valid'"
+_UNMARKED_GOAL = "the state may be one to avoid: if it is a goal, mark the assertion 'expect valid'"
 
 
 class Job:
-    """Assertions that one search decides."""
+    """A job holds the assertions that one search decides."""
 
     def __init__(self, scope: Scope, project: Project, root: str) -> None:
-        self.scope, self.project, self.root = scope, project, root
+        self.scope = scope
+        self.project = project
+        self.root = root
         self.assertions: list[Assertion] = []
 
     @cached_property
     def task(self) -> Task[assertions.Report]:
-        trees = [tree for assertion in self.assertions for tree in (assertion.process, assertion.condition)]
-        packed = pickle.dumps((program_for(self.scope, *trees)[0], self.assertions, self.project.options.memory << 20))
+        trees = [tree for assertion in self.assertions for tree in (assertion.process, claim_of(assertion))]
+        packed = pickle.dumps((program_for(self.scope, *trees), self.assertions, self.project.options.memory << 20))
         return Task(blake2b(packed).hexdigest(), partial(assertions.perform, packed))
 
 
@@ -45,12 +47,22 @@ class AssertionCheck(Check):
     def __init__(
         self, node: Node, assertion: Assertion, marks: Marks, job: Job, location: Location, foreign: str
     ) -> None:
-        self.node, self.assertion, self.job, self.location, self.foreign = node, assertion, job, location, foreign
-        self.source, self.index = job.project.sources[node.path], len(job.assertions)
-        self.component, self.kind, self.name = os.path.basename(job.root), assertion.kind, self.goal
+        """Add the assertion to the job, unless it needs `foreign`, which is a name from an unsupported library."""
+        self.node = node
+        self.assertion = assertion
+        self.marks = marks
+        self.job = job
+        self.location = location
+        self.foreign = foreign
+        self.source = job.project.sources[node.path]
+        self.index = len(job.assertions)
+        """This is the place of its verdict in the job's report."""
+        self.component = os.path.basename(job.root)
+        self.kind = assertion.kind.value
+        self.name = self.goal
         self.related = () if location == node.location else (Note(node.location, "the assertion"),)
-        self.marks, self.expected_invalid = marks, marks.expected == "invalid"
-        self.doubt = UNMARKED_GOAL if assertion.kind == "reaches" and not marks.expected else ""
+        self.expected_invalid = marks.expected == "invalid"
+        self.doubt = _UNMARKED_GOAL if isinstance(assertion, Reaches) and not marks.expected else ""
         if not foreign:
             job.assertions.append(assertion)
 
@@ -60,6 +72,7 @@ class AssertionCheck(Check):
 
     @property
     def heading(self) -> str:
+        """Return the asserted process, as it is written."""
         return " ".join(self.source[self.node[0].location.span].split())
 
     @property
@@ -68,11 +81,12 @@ class AssertionCheck(Check):
 
     @property
     def specification(self) -> Mapping[str, str]:
-        if self.kind != "refines":
+        if not isinstance(self.assertion, Refines):
             return {}
         scope, texts = self.job.scope, Texts(self.job.project)
-        own, above = (reachable_definitions(scope, tree) for tree in (self.assertion.process, self.assertion.condition))
-        return {name: texts.plain(scope.symbols[name].declaration) for name in above if name not in own}
+        implementing = scope.program.definitions_for(self.assertion.process)
+        specifying = scope.program.definitions_for(self.assertion.specification)
+        return {name: texts.plain(scope.symbols[name].declaration) for name in specifying if name not in implementing}
 
     @cached_property
     def task(self) -> Task[Verdict] | Verdict:
@@ -95,7 +109,7 @@ class AssertionCheck(Check):
 
 
 def elements_of(declarations: Sequence[Node], is_checked: bool, checks: Sequence[AssertionCheck]) -> Iterator[Element]:
-    """The assertions that name a condition or a process speak for it."""
+    """Yield the elements that requirements can be traced to. The assertions that name an element speak for it."""
     for node in declarations:
         name = "".join(part.text for part in node.of_kind("NAME")[-1:])
         users = [check.location for check in checks if name and any(part.text == name for part in check.node.walk())]
@@ -105,11 +119,12 @@ def elements_of(declarations: Sequence[Node], is_checked: bool, checks: Sequence
         yield from (Element(event[0].text, event.location, is_checked) for event in events)
 
 
-def status(checks: Sequence[AssertionCheck], outcomes: Outcomes) -> Summary:
-    """An included file's assertion has a check for each model that includes it. The worst is shown."""
+def summary_of(checks: Sequence[AssertionCheck], outcomes: Outcomes) -> Summary:
+    """Summarise the worst of the checks. An included file's assertion has one for each model that includes it."""
     shown = worst(map(outcomes.status, checks))
     check = next(check for check in checks if outcomes.status(check) is shown)
-    if not (verdict := outcomes.verdicts.get(check)):
+    verdict = outcomes.verdicts.get(check)
+    if not verdict:
         return Summary(shown, "checking")
     if verdict.status not in (Status.PROVED, Status.REFUTED):
         return Summary(shown, f"{shown.label}: {verdict.reason}")

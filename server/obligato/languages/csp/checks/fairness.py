@@ -1,17 +1,23 @@
-"""The fairness that a check assumes, and where the user asked for it."""
+"""Says what fairness a check assumes, and where the user asked for it."""
 
 import os
 
 from obligato.core.assumptions import Assumption, AssumptionKind
 from obligato.core.project import Project
 from obligato.languages.csp.checks.assertion_check import AssertionCheck
+from obligato.languages.csp.semantics.program import Satisfies
+from obligato.search.ltl import Fairness
 
 
 def fairness_assumed_by(check: AssertionCheck, project: Project) -> Assumption | None:
-    """A fair run that breaks a formula is a run all the same, so what is meant to be invalid assumes nothing."""
-    if check.kind != "ltl" or check.assertion.detail == "none" or check.expected_invalid:
+    """Return the fairness that the check's result depends on, if any.
+
+    A fair run that breaks a formula is a run all the same, so what is meant to be invalid assumes nothing.
+    """
+    assertion = check.assertion
+    if not isinstance(assertion, Satisfies) or assertion.fairness is Fairness.NONE or check.expected_invalid:
         return None
-    description = f"{check.assertion.detail} fairness, for {check.name}, from {_origin(check, project)}"
+    description = f"{assertion.fairness} fairness, for {check.name}, from {_origin(check, project)}"
     return Assumption(AssumptionKind.FAIRNESS, check.name, check.location, description)
 
 

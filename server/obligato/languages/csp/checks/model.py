@@ -1,4 +1,4 @@
-"""One model: its files, its problems and its checks."""
+"""Reads and lowers one model, and gives its problems and its checks."""
 
 import os
 from collections.abc import Iterator
@@ -10,42 +10,49 @@ from obligato.core.problems import Note, Problem, Severity
 from obligato.core.project import Project
 from obligato.core.source import Location, Span
 from obligato.languages.csp.checks.assertion_check import AssertionCheck, Job
-from obligato.languages.csp.engine.assertions import SAFETY
 from obligato.languages.csp.semantics.event_warnings import event_warnings
 from obligato.languages.csp.semantics.lints import lints
-from obligato.languages.csp.semantics.lowering import lower, program_for
-from obligato.languages.csp.semantics.program import Tree
+from obligato.languages.csp.semantics.lowering import foreign_name_in, lower
+from obligato.languages.csp.semantics.process_trees import Process
+from obligato.languages.csp.semantics.program import SafetyAssertion, Satisfies, claim_and_measure
 from obligato.languages.csp.semantics.scope import Scope
 from obligato.languages.csp.syntax.includes import gather
 from obligato.languages.csp.syntax.marks import Marks, read_marks
 from obligato.languages.csp.syntax.parser import parse
+from obligato.search.ltl import Fairness
 from obligato.syntax.trees import Node
 
 
 class Model:
-    """A file that nothing includes, with all that it includes."""
+    """A model is a file that nothing includes, with all that it includes."""
 
     def __init__(self, root: str, project: Project) -> None:
-        self.root, self.project, self.gathered = root, project, gather(root, project)
+        self.root = root
+        self.project = project
+        self.gathered = gather(root, project)
         files = [parse(project.sources[path]) for path in self.gathered.files]
         self.scope = Scope(frozenset().union(*(file.skipped_words for file in files)))
         self.assertions = lower(self.gathered.declarations, self.scope)
-        # What a missing file or another language declares is not known.
-        blind = not self.gathered.complete or any(p.code is Code.UNSUPPORTED for p in self.gathered.problems)
-        self.problems = self.gathered.problems + ([] if blind else self.scope.problems)
+        self.problems = list(self.gathered.problems)
+        # What a missing file or another language declares is not known, so names cannot be judged then.
+        if self.gathered.complete and not any(problem.code is Code.UNSUPPORTED for problem in self.problems):
+            self.problems += self.scope.problems
         if not self.gathered.declarations and not self.problems:
             self.problems.append(
                 Problem(Code.NOTHING_TO_CHECK, Location(root, Span(0, 0)), "this file has no declaration")
             )
         self.marks: dict[Node, Marks] = {}
         for path, file in zip(self.gathered.files, files, strict=True):
-            marks, problems = read_marks(
-                project.sources[path], file.comments, [n for n, _ in self.assertions if n.path == path]
-            )
-            self.marks, self.problems = self.marks | marks, self.problems + problems
+            asserted = [node for node, _ in self.assertions if node.path == path]
+            marks, problems = read_marks(project.sources[path], file.comments, asserted)
+            self.marks |= marks
+            self.problems += problems
 
     def shown_at(self, location: Location) -> Location | None:
-        """What is in a file that is not reported on is shown at the `#include`, if the root is."""
+        """Return where to show something. What is in a file that is not reported on is shown at the `#include`.
+
+        Return None if the root is not reported on either.
+        """
         if location.path in self.project.given:
             return location
         return self.gathered.entries[location.path].location if self.root in self.project.given else None
@@ -55,6 +62,7 @@ class Model:
         return any(problem.is_error for problem in self.problems)
 
     def reported(self) -> Iterator[Problem]:
+        """Yield the problems to show in the given files, with the warnings if there is no error."""
         given = self.project.given
         problems = list(self.problems)
         if not self.has_errors:
@@ -72,7 +80,10 @@ class Model:
             yield self._broken_by(errors[0])
 
     def _broken_by(self, error: Problem) -> Problem:
-        """A part that only defines things has nothing to fail. One that states an assertion must not pass unchecked."""
+        """Return the problem that tells a given file of an error in another file of the model.
+
+        A part that only defines things has nothing to fail. One that states an assertion must not pass unchecked.
+        """
         given = self.project.given
         asserted = [node.location for node, _ in self.assertions if node.path in given]
         start = Location(next(file for file in self.gathered.files if file in given), Span(0, 0))
@@ -85,17 +96,18 @@ class Model:
     def checks(self) -> list[AssertionCheck]:
         if self.has_errors:
             return []
-        jobs: dict[Tree | Node, Job] = {}
+        jobs: dict[Process | Node, Job] = {}
         checks = []
         for node, assertion in self.assertions:
-            if location := self.shown_at(node.location):
-                marks = self.marks.get(node, Marks())
-                if assertion.kind == "ltl":
-                    assertion = assertion._replace(detail=marks.fairness or self.project.options.fairness)
-                job = jobs.setdefault(
-                    assertion.process if assertion.kind in SAFETY else node, Job(self.scope, self.project, self.root)
-                )
-                measure = assertion.detail if isinstance(assertion.detail, tuple) else ()
-                foreign = program_for(self.scope, assertion.process, assertion.condition, measure)[1]
-                checks.append(AssertionCheck(node, assertion, marks, job, location, foreign))
+            location = self.shown_at(node.location)
+            if not location:
+                continue
+            marks = self.marks.get(node, Marks())
+            if isinstance(assertion, Satisfies):
+                assertion = replace(assertion, fairness=Fairness(marks.fairness or self.project.options.fairness))
+            # The safety assertions on one process share a search.
+            key = assertion.process if isinstance(assertion, SafetyAssertion) else node
+            job = jobs.setdefault(key, Job(self.scope, self.project, self.root))
+            foreign = foreign_name_in(self.scope, assertion.process, *claim_and_measure(assertion))
+            checks.append(AssertionCheck(node, assertion, marks, job, location, foreign))
         return checks

@@ -1,8 +1,8 @@
-"""The sanity checks of a model: run-time errors, vacuous assertions, and events that never happen."""
+"""Makes the sanity checks of a model: run-time errors, vacuous assertions, and events that never happen."""
 
 import pickle
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from hashlib import blake2b
@@ -18,10 +18,11 @@ from obligato.core.tasks import Task
 from obligato.languages.csp.checks.assertion_check import AssertionCheck, Job
 from obligato.languages.csp.checks.model import Model
 from obligato.languages.csp.engine import vacuity
-from obligato.languages.csp.engine.assertions import SAFETY, Report, search_for_errors
+from obligato.languages.csp.engine.assertions import Report, search_for_errors
 from obligato.languages.csp.engine.endings import RunTimeError
-from obligato.languages.csp.semantics.lowering import program_for, reachable_definitions
-from obligato.languages.csp.semantics.program import Context, Implication, Tree
+from obligato.languages.csp.semantics.lowering import program_for
+from obligato.languages.csp.semantics.process_trees import Process
+from obligato.languages.csp.semantics.program import Context, Implication, KeywordAssertion, Reaches, Refines
 from obligato.repair.proposers.texts import COMMENT
 from obligato.syntax.trees import Node
 
@@ -42,58 +43,67 @@ class _Reported(Finding):
 
 @dataclass
 class _Explored:
-    """A process that some assertions are about."""
+    """This is a process that some assertions are about."""
 
     reference: Node
     checks: list[AssertionCheck] = field(default_factory=list)
 
 
-def probes_of(model: Model) -> Iterator[SanityCheck]:
+def sanity_checks_of(model: Model) -> Iterator[SanityCheck]:
     checks = [check for check in model.checks if not check.foreign]
-    processes: dict[Tree, _Explored] = {}
     jobs: dict[Job, list[AssertionCheck]] = defaultdict(list)
     for check in checks:
         jobs[check.job].append(check)
-        processes.setdefault(check.assertion.process, _Explored(check.node[0])).checks.append(check)
-        if check.kind == "refines":
-            processes.setdefault(check.assertion.condition, _Explored(check.node[1][1])).checks.append(check)
-    thorough = {own[0].assertion.process: job for job, own in jobs.items() if any(map(_passes_only_if_complete, own))}
-    users: dict[str, list[Tree]] = defaultdict(list)
-    for process in processes:
-        for name in reachable_definitions(model.scope, process):
-            users[name].append(process)
-    for process, explored in processes.items():
-        task = thorough[process].task if process in thorough else _error_search(model, process)
-        title, own = _spelt(model, explored.reference.location), explored.checks
-        pick = partial(_errors_in_process, model, own[0])
-        yield _probe(SanityCheckKind.RUN_TIME_ERROR, own, f"whether a run of {title} meets an error", task, pick)
-        if model.project.options.smoke and model.root in model.project.given:
-            pick = partial(_idle_events, model, [name for name in users if users[name] == [process]])
-            yield _probe(SanityCheckKind.DEAD_CODE, own, f"whether every event happens in {title}", task, pick)
+    exhaustive_jobs = {
+        own[0].assertion.process: job for job, own in jobs.items() if any(map(_passes_only_if_complete, own))
+    }
+    yield from _checks_of_processes(model, checks, exhaustive_jobs)
     for job, own in jobs.items():
-        if job not in thorough.values():
+        if job not in exhaustive_jobs.values():
             question = f"whether the search for {own[0].name} meets an error"
-            yield _probe(
-                SanityCheckKind.RUN_TIME_ERROR, own, question, job.task, partial(_errors_in_search, model, own[0])
-            )
+            pick = partial(_errors_in_search, model, own[0])
+            yield _sanity_check(SanityCheckKind.RUN_TIME_ERROR, own, question, job.task, pick)
     for check in checks:
         question = f"whether {check.name} holds for no reason"
-        yield _probe(SanityCheckKind.VACUITY, [check], question, check.job.task, partial(_vacuity, model, check))
+        yield _sanity_check(SanityCheckKind.VACUITY, [check], question, check.job.task, partial(_vacuity, model, check))
+
+
+def _checks_of_processes(
+    model: Model, checks: Sequence[AssertionCheck], exhaustive_jobs: Mapping[Process, Job]
+) -> Iterator[SanityCheck]:
+    """Yield the sanity checks that need every state of a process. They reuse a job that visits those, if any does."""
+    processes: dict[Process, _Explored] = {}
+    for check in checks:
+        processes.setdefault(check.assertion.process, _Explored(check.node[0])).checks.append(check)
+        if isinstance(check.assertion, Refines):
+            processes.setdefault(check.assertion.specification, _Explored(check.node[1][1])).checks.append(check)
+    users: dict[str, list[Process]] = defaultdict(list)
+    for process in processes:
+        for name in model.scope.program.definitions_for(process):
+            users[name].append(process)
+    for process, explored in processes.items():
+        task = exhaustive_jobs[process].task if process in exhaustive_jobs else _error_search(model, process)
+        title, own = _spelt(model, explored.reference.location), explored.checks
+        pick = partial(_errors_in_process, model, own[0])
+        yield _sanity_check(SanityCheckKind.RUN_TIME_ERROR, own, f"whether a run of {title} meets an error", task, pick)
+        if model.project.options.smoke and model.root in model.project.given:
+            pick = partial(_idle_events, model, [name for name in users if users[name] == [process]])
+            yield _sanity_check(SanityCheckKind.DEAD_CODE, own, f"whether every event happens in {title}", task, pick)
 
 
 def _passes_only_if_complete(check: AssertionCheck) -> bool:
     """Return whether the check's own search visits every state of its process when the check passes."""
-    if check.kind == "reaches":
-        return check.expected_invalid or check.assertion.detail is not None
-    return check.kind in SAFETY and not check.expected_invalid
+    if isinstance(check.assertion, Reaches):
+        return check.expected_invalid or check.assertion.optimum is not None
+    return isinstance(check.assertion, KeywordAssertion) and not check.expected_invalid
 
 
-def _error_search(model: Model, process: Tree) -> Task[Report]:
-    packed = pickle.dumps((program_for(model.scope, process)[0], process, model.project.options.memory << 20))
+def _error_search(model: Model, process: Process) -> Task[Report]:
+    packed = pickle.dumps((program_for(model.scope, process), process, model.project.options.memory << 20))
     return Task(blake2b(b"errors" + packed).hexdigest(), partial(search_for_errors, packed))
 
 
-def _probe(
+def _sanity_check(
     kind: SanityCheckKind,
     checks: Sequence[AssertionCheck],
     question: str,
@@ -145,7 +155,7 @@ def _error_problem(model: Model, check: AssertionCheck, error: RunTimeError) -> 
 
 
 def _idle_events(model: Model, definitions: Sequence[str], report: Report) -> SanityResult:
-    """The definitions are those that only this process runs."""
+    """Report the events that never happen in the definitions, which are those that only this process runs."""
     if report.happened is None:
         return _incomplete(report)
     problems = [
@@ -166,14 +176,15 @@ def _vacuity(model: Model, check: AssertionCheck, report: Report) -> SanityResul
         return Undecided("the assertion is not decided")
     if not is_met(check, verdict):
         return Clear("the assertion does not pass")
-    match found := report.vacuities[check.index]:
+    result = report.vacuities[check.index]
+    match result:
         case vacuity.Meaningful():
             return Clear()
         case vacuity.Trivial():
             truth = "true" if verdict.holds else "false"
             return warning(Code.TAUTOLOGY, f"this assertion is {truth} of every model, so it says nothing of this one")
         case vacuity.DeadTriggers():
-            return _reported([_dead_trigger(model, check, implication) for implication in found.implications])
+            return _reported([_dead_trigger(model, check, implication) for implication in result.implications])
         case vacuity.SpecificationDiverges():
             message = "the specification can take hidden steps for ever from its start, so it allows everything"
             return warning(Code.VACUOUS_PROPERTY, message)
@@ -183,19 +194,19 @@ def _vacuity(model: Model, check: AssertionCheck, report: Report) -> SanityResul
             message = f"{check.heading} does no visible event and changes no variable, so this holds for no reason"
             return warning(Code.VACUOUS_PROPERTY, message)
         case vacuity.NeverAssigned():
-            names = listing(found.variables, "or", limit=3)
+            names = listing(result.variables, "or", limit=3)
             return warning(
                 Code.VACUOUS_PROPERTY, f"{check.heading} never assigns {names}, so this tests only initial values"
             )
         case vacuity.Unsettled():
-            return Undecided(found.reason)
+            return Undecided(result.reason)
         case _:
-            assert_never(found)
+            assert_never(result)
 
 
 def _dead_trigger(model: Model, check: AssertionCheck, implication: Implication) -> Problem:
     place = model.scope.sites[implication.site]
-    context = Context.EVERYWHERE if check.kind == "reaches" else implication.context
+    context = Context.EVERYWHERE if isinstance(check.assertion, Reaches) else implication.context
     message = _DEAD_TRIGGERS[context].format(_spelt(model, place))
     notes = () if check.location.encloses(place) else (Note(place, "the implication"),)
     return Problem(Code.VACUOUS_PROPERTY, check.location, message, Severity.WARNING, notes)

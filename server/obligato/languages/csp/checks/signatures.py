@@ -1,4 +1,4 @@
-"""What tells one failure of an assertion from another, for the baseline."""
+"""Says what tells one failure of an assertion from another, for the baseline."""
 
 from collections.abc import Iterable, Sequence
 
@@ -6,15 +6,17 @@ from obligato.core.project import Project
 from obligato.core.source import Location
 from obligato.core.verdicts import Counterexample, Status, Verdict
 from obligato.languages.csp.engine.endings import RunTimeError, Stuck
-from obligato.languages.csp.semantics.lowering import reachable_definitions
-from obligato.languages.csp.semantics.program import Assertion, Tree, size_of, walk
+from obligato.languages.csp.semantics.program import Assertion, Program, claim_of
 from obligato.languages.csp.semantics.scope import Scope
+from obligato.languages.csp.semantics.trees import Tree, walk
+from obligato.languages.csp.semantics.value_trees import LibraryCall, Number, Variable
 from obligato.repair.proposers.texts import COMMENT
 
 
 def failure_signature(assertion: Assertion, verdict: Verdict, scope: Scope, project: Project) -> Sequence[str]:
     """Return the steps of the run, how it ends, and the last values of the variables that bear on it."""
-    if not (run := verdict.counterexample):
+    run = verdict.counterexample
+    if not run:
         # An error in the initial state has no run.
         return [verdict.reason] if verdict.status is Status.UNKNOWN and verdict.states is not None else []
     signature = [step.name for step in run.trace]
@@ -26,32 +28,38 @@ def failure_signature(assertion: Assertion, verdict: Verdict, scope: Scope, proj
         signature.append(run.replay.message)
         if run.replay.site >= 0:
             signature.append(_without_comments(scope.sites[run.replay.site], project))
-    return [*signature, *(f"{name} = {run.values[name]}" for name in sorted(_relevant(assertion, run, scope)))]
+    return [
+        *signature,
+        *(f"{name} = {run.values[name]}" for name in sorted(_relevant_variables(assertion, run, scope))),
+    ]
 
 
-def _relevant(assertion: Assertion, run: Counterexample, scope: Scope) -> set[str]:
-    """Any variable of a process may be why it is stuck. In another run, one that keeps its declared value is not."""
-    bodies = [definition.body for definition in reachable_definitions(scope, assertion.process).values()]
-    used = _variables_in([assertion.process, *bodies], scope)
+def _relevant_variables(assertion: Assertion, run: Counterexample, scope: Scope) -> set[str]:
+    """Return the variables of the claim, and those of the process that may be why the run fails.
+
+    Any variable of a process may be why it is stuck. In another run, one that keeps its declared value is not.
+    """
+    program = scope.program
+    bodies = [definition.body for definition in program.definitions_for(assertion.process).values()]
+    used = _variables_in([assertion.process, *bodies], program)
+
+    def keeps_declared_value(name: str) -> bool:
+        is_declared_constant = isinstance(program.initial[program.variables[name].offset], Number)
+        return is_declared_constant and run.trace[0].values[name] == run.values[name]
+
     if not isinstance(run.replay, Stuck):
-        first, variables, initial = run.trace[0].values, scope.program.variables, scope.program.initial
-        used = {name for name in used if first[name] != run.values[name] or initial[variables[name][1]][0] != "n"}
-    return used | _variables_in([assertion.condition], scope)
+        used = {name for name in used if not keeps_declared_value(name)}
+    return used | _variables_in([claim_of(assertion)], program)
 
 
-def _variables_in(trees: Iterable[Tree], scope: Scope) -> set[str]:
+def _variables_in(trees: Iterable[Tree], program: Program) -> set[str]:
     offsets = set[int]()
-    for part in walk(tuple(trees)):
-        if part[0] in ("cell", "row"):
-            offsets.add(part[1])
-        elif part[0] == "library" and "." in part[1]:
-            # A method's first argument is the offset of its object.
-            offsets.add(part[2][0][1])
-    return {
-        name
-        for name, place in scope.program.variables.items()
-        if any(0 <= offset - place[1] < (size_of(place) if place[0] == "row" else 1) for offset in offsets)
-    }
+    for part in walk(*trees):
+        if isinstance(part, Variable):
+            offsets.add(part.offset)
+        elif isinstance(part, LibraryCall) and part.object_offset is not None:
+            offsets.add(part.object_offset)
+    return {name for name, variable in program.variables.items() if not offsets.isdisjoint(variable.cells)}
 
 
 def _without_comments(place: Location, project: Project) -> str:

@@ -1,16 +1,45 @@
-"""Compiles values and blocks to Python functions of the cells. Only numbers go into the code, never a model's text."""
+"""Compiles values and blocks to Python functions of the cells. Only numbers go into the code, never a model's text.
 
-from collections.abc import Callable, Sequence
+In the generated code, `d` is the cells.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
 from itertools import count
-from typing import Any
+from typing import Any, assert_never
 
 from obligato.languages.csp.semantics import library
-from obligato.languages.csp.semantics.program import LARGEST, SMALLEST, ModelError, Tree, is_array, quotient, size_of
+from obligato.languages.csp.semantics.folding import quotient
+from obligato.languages.csp.semantics.trees import ModelError
+from obligato.languages.csp.semantics.value_trees import (
+    EQUALITIES,
+    LARGEST,
+    PEEK,
+    SMALLEST,
+    ArrayLiteral,
+    ArrayVariable,
+    Assignment,
+    Block,
+    Cell,
+    Element,
+    Failure,
+    Fold,
+    Foreign,
+    If,
+    LibraryCall,
+    Not,
+    Number,
+    Operation,
+    Operator,
+    Parameter,
+    Statement,
+    Value,
+    While,
+    is_array,
+)
 
 MOST_ROUNDS = 10_000_000
-FIRST_OBJECT = 1 << 40
-Cells = Sequence[int]
-FAILURES = (
+_FIRST_OBJECT = 1 << 40
+_FAILURES = (
     "the index {} is outside this array",
     "the result {} does not fit in 32 bits",
     "division by zero",
@@ -18,191 +47,249 @@ FAILURES = (
     f"this loop goes on for more than {MOST_ROUNDS:,} rounds",
     "an array and a number, or arrays of two sizes, are mixed here",
 )
-INDEX, OVERFLOW, DIVISION, RANGE, ENDLESS, MIXED = range(len(FAILURES))
-SIGNS = {"&&": "and", "||": "or"}
-
-
-def fail(failure: int, site: int, value: int = 0) -> int:
-    raise ModelError(FAILURES[failure].format(value), site)
+_INDEX, _OVERFLOW, _DIVISION, _RANGE, _ENDLESS, _MIXED = range(len(_FAILURES))
 
 
 class Compiler:
     def __init__(self) -> None:
-        self.functions: dict[tuple[str, Tree], Callable[..., Any]] = {}
-        self.objects: list[Any] = []
-        """What does not fit in a cell is kept here, and the cell holds FIRST_OBJECT plus its index."""
-        self.numbers: dict[Any, int] = {}
-        self.callees: list[str] = []
-        self.messages: list[str] = []
-        self.serial = count()
-        helpers = (fail, quotient, fill, store, item, equal, number, self.invoke, self.stop)
-        self.names: dict[str, Any] = {helper.__name__: helper for helper in helpers}
-
-    def stop(self, message: int, site: int) -> None:
-        raise ModelError(self.messages[message], site)
+        self._functions: dict[tuple[str, tuple[Statement, ...]], Callable[..., Any]] = {}
+        self._objects: list[Any] = []
+        """What does not fit in a cell is kept here, and the cell holds _FIRST_OBJECT plus its index."""
+        self._numbers: dict[Any, int] = {}
+        self._callees: list[str] = []
+        self._messages: list[str] = []
+        self._serial = count()
+        self._helpers: dict[str, Any] = {
+            "fail": _fail,
+            "quotient": quotient,
+            "fill": _fill,
+            "store": _store,
+            "item": _item,
+            "equal": _equal,
+            "number": _number,
+            "invoke": self._invoke,
+            "stop": self._stop,
+        }
 
     def boxed(self, value: Any) -> int:
+        """Return what a cell holds for a number, an array or an object."""
         if not isinstance(value, tuple):
             return int(value)
-        if value not in self.numbers:
-            self.numbers[value] = FIRST_OBJECT + len(self.objects)
-            self.objects.append(value)
-        return self.numbers[value]
+        if value not in self._numbers:
+            self._numbers[value] = _FIRST_OBJECT + len(self._objects)
+            self._objects.append(value)
+        return self._numbers[value]
 
     def unboxed(self, number: int) -> Any:
-        return self.objects[number - FIRST_OBJECT] if number >= FIRST_OBJECT else number
+        return self._objects[number - _FIRST_OBJECT] if number >= _FIRST_OBJECT else number
 
-    def made(self, kind: str, tree: Tree, lines: Callable[[], list[str]]) -> Callable[..., Any]:
-        if (kind, tree) not in self.functions:
-            namespace = dict(self.names)
+    def test(self, guards: tuple[Value, ...]) -> Callable[[Sequence[int]], Any]:
+        """Return a function that tells whether all the guards hold. It stops at the first that does not."""
+        return self._function("test", guards, lambda: [f"return {' and '.join(map(self._value, guards)) or 1}"])
+
+    def values(self, values: tuple[Value, ...]) -> Callable[[Sequence[int]], tuple[Any, ...]]:
+        return self._function("values", values, lambda: [f"return {self._tuple(values)}"])
+
+    def action(self, blocks: tuple[Statement, ...]) -> Callable[[Sequence[int]], tuple[int, ...]]:
+        """Return a function from the cells before the blocks to the cells after them."""
+        return self._function(
+            "action", blocks, lambda: ["d = list(d)", *self._statement(Block(blocks)), "return tuple(d)"]
+        )
+
+    def _function(self, role: str, trees: tuple[Statement, ...], lines: Callable[[], list[str]]) -> Callable[..., Any]:
+        """Return the function that has these lines, which is compiled once for each role and trees."""
+        function = self._functions.get((role, trees))
+        if function is None:
+            namespace = dict(self._helpers)
             try:
                 exec("\n ".join(["def run(d):", *lines()]), namespace)
             except (SyntaxError, RecursionError, MemoryError):
                 raise ModelError("an expression or block nests too deep to be compiled") from None
-            self.functions[kind, tree] = namespace["run"]
-        return self.functions[kind, tree]
+            function = self._functions[role, trees] = namespace["run"]
+        return function
 
-    def test(self, guards: Tree) -> Callable[[Cells], Any]:
-        return self.made("test", guards, lambda: [f"return {' and '.join(map(self.value, guards)) or 1}"])
+    def _tuple(self, values: Iterable[Value]) -> str:
+        items = "".join(f"{self._value(value)}," for value in values)
+        return f"({items})"
 
-    def values(self, values: Tree) -> Callable[[Cells], tuple[Any, ...]]:
-        return self.made("values", values, lambda: [f"return ({''.join(f'{self.value(v)},' for v in values)})"])
-
-    def action(self, blocks: Tree) -> Callable[[Cells], tuple[int, ...]]:
-        return self.made(
-            "action", blocks, lambda: ["d = list(d)", *self.statement(("block", blocks)), "return tuple(d)"]
-        )
-
-    def within(self, code: str, low: int, high: int, failure: int, site: int) -> str:
-        name = f"t{next(self.serial)}"
+    def _within(self, code: str, low: int, high: int, failure: int, site: int) -> str:
+        """Return code that has the value of the given code, and fails if that is out of bounds."""
+        name = f"t{next(self._serial)}"
         return f"({name} if {low} <= ({name} := {code}) <= {high} else fail({failure}, {int(site)}, {name}))"
 
-    def address(self, target: Tree) -> str:
-        if target[0] == "cell":
-            return str(target[1])
-        return f"{target[1][1]} + {self.within(self.value(target[2][0]), 0, size_of(target[1]) - 1, INDEX, target[3])}"
+    def _address(self, place: Value) -> str:
+        """Return code for the offset of a cell, or of an element of an array variable."""
+        if isinstance(place, Cell):
+            return str(place.offset)
+        assert isinstance(place, Element) and isinstance(place.array, ArrayVariable)
+        index = self._within(self._value(place.index), 0, place.array.size - 1, _INDEX, place.site)
+        return f"{place.array.offset} + {index}"
 
-    def assigned(self, assignment: Tree) -> str:
-        _, target, value, site = assignment
-        bounds = (target[1] if target[0] == "at" else target)[-1]
-        code = self.value(value)
-        if is_array(value) or value[0] == "library":
-            code = f"number({code}, {int(site)})"
-        return self.within(code, bounds[0], bounds[1], RANGE, site) if bounds else code
+    def _assigned(self, assignment: Assignment) -> str:
+        """Return code for the value that one cell is given, with its checks."""
+        code = self._value(assignment.value)
+        if _may_be_array(assignment.value):
+            code = f"number({code}, {int(assignment.site)})"
+        if bounds := assignment.variable.bounds:
+            return self._within(code, bounds.low, bounds.high, _RANGE, assignment.site)
+        return code
 
-    def value(self, tree: Tree) -> str:
-        match tree:
-            case ("n", known):
-                return f"({int(known)})"
-            case ("cell", _, _) | ("at", ("row", *_), (_,), _):
-                return f"d[{self.address(tree)}]"
-            case ("row", offset, _, _):
-                return f"tuple(d[{offset}:{offset + size_of(tree)}])"
-            case ("list", items):
-                return f"({''.join(f'{self.value(part)},' for part in items)})"
-            case ("at", array, (index,), site):
-                return f"item({self.value(array)}, {self.value(index)}, {int(site)})"
-            case ("not", operand):
-                return f"(not {self.value(operand)})"
-            case ("op", sign, left, right, site):
-                return self.operation(sign, left, right, site)
-            case ("set", ("row", offset, _, bounds) as row, value, site):
-                return f"fill(d, {offset}, {size_of(row)}, {self.value(value)}, {bounds}, {int(site)})"
-            case ("set", target, _, _):
-                return f"store(d, {self.assigned(tree)}, {self.address(target)})"
-            case ("library", name, arguments, site):
-                self.callees.append(name)
-                return f"invoke({len(self.callees) - 1}, d, {int(site)}, {', '.join(map(self.value, arguments))})"
-            case ("fail", message, site):
-                self.messages.append(message)
-                return f"stop({len(self.messages) - 1}, {int(site)})"
-        site = tree[-1] if isinstance(tree[-1], int) else -1
-        raise ModelError(
-            "the range of this index reads a variable" if tree[0] == "fold" else "this has no value here", site
-        )
+    def _value(self, value: Value) -> str:
+        match value:
+            case Number():
+                return f"({int(value.value)})"
+            case Cell() | Element(array=ArrayVariable()):
+                return f"d[{self._address(value)}]"
+            case Operation():
+                return self._operation(value)
+            case ArrayVariable():
+                return f"tuple(d[{value.cells.start}:{value.cells.stop}])"
+            case ArrayLiteral():
+                return self._tuple(value.items)
+            case Element():
+                return f"item({self._value(value.array)}, {self._value(value.index)}, {int(value.site)})"
+            case Not():
+                return f"(not {self._value(value.operand)})"
+            case Assignment():
+                target = value.target
+                if not isinstance(target, ArrayVariable):
+                    return f"store(d, {self._assigned(value)}, {self._address(target)})"
+                bounds = tuple(target.bounds) if target.bounds else None
+                items = self._value(value.value)
+                return f"fill(d, {target.offset}, {target.size}, {items}, {bounds}, {int(value.site)})"
+            case LibraryCall():
+                callee = len(self._callees)
+                self._callees.append(value.name)
+                return f"invoke({callee}, d, {int(value.site)}, {', '.join(map(self._value, value.arguments))})"
+            case Failure():
+                self._messages.append(value.message)
+                return f"stop({len(self._messages) - 1}, {int(value.site)})"
+            case Fold():
+                raise ModelError("the range of this index reads a variable", value.site)
+            case Parameter() | Foreign() | Block():
+                raise ModelError("this has no value here")
+            case _:
+                assert_never(value)
 
-    def operation(self, sign: str, left: Tree, right: Tree, site: int) -> str:
-        a, b = self.value(left), self.value(right)
-        if sign in ("==", "!=") and any(is_array(side) or side[0] == "library" for side in (left, right)):
-            return f"(equal({a}, {b}, {int(site)}) {sign} True)"
-        if is_array(left) or is_array(right):
-            return f"fail({MIXED}, {int(site)})"
-        if sign in "/%":
-            divisor = f"({b} or fail({DIVISION}, {int(site)}))"
-            code = f"quotient({a}, {divisor})" if sign == "/" else f"{a} % abs({divisor})"
-        elif sign in SIGNS or sign == "xor":
-            return f"((not {a}) != (not {b}))" if sign == "xor" else f"(not not ({a} {SIGNS[sign]} {b}))"
-        else:
-            code = f"{a} {sign} {b}"
-        return self.within(code, SMALLEST, LARGEST, OVERFLOW, site) if sign in ("+", "-", "*", "/") else f"({code})"
+    def _operation(self, operation: Operation) -> str:
+        operator, site = operation.operator, int(operation.site)
+        left, right = self._value(operation.left), self._value(operation.right)
+        if operator in EQUALITIES and (_may_be_array(operation.left) or _may_be_array(operation.right)):
+            return f"(equal({left}, {right}, {site}) {operator} True)"
+        if is_array(operation.left) or is_array(operation.right):
+            return f"fail({_MIXED}, {site})"
+        match operator:
+            case Operator.AND:
+                return f"(not not ({left} and {right}))"
+            case Operator.OR:
+                return f"(not not ({left} or {right}))"
+            case Operator.XOR:
+                return f"((not {left}) != (not {right}))"
+            case Operator.MODULO:
+                return f"({left} % abs(({right} or fail({_DIVISION}, {site}))))"
+            case Operator.DIVIDE:
+                code = f"quotient({left}, ({right} or fail({_DIVISION}, {site})))"
+                return self._within(code, SMALLEST, LARGEST, _OVERFLOW, site)
+            case Operator.ADD | Operator.SUBTRACT | Operator.MULTIPLY:
+                return self._within(f"{left} {operator} {right}", SMALLEST, LARGEST, _OVERFLOW, site)
+        # Python writes the comparisons and the bitwise operators as CSP# does.
+        return f"({left} {operator} {right})"
 
-    def statement(self, tree: Tree) -> list[str]:
-        def indented(body: Tree) -> list[str]:
-            return [f" {line}" for line in self.statement(body) or ["pass"]]
+    def _indented(self, body: Statement) -> list[str]:
+        return [f" {line}" for line in self._statement(body) or ["pass"]]
 
-        match tree:
-            case ("block", statements):
-                return [line for inner in statements for line in self.statement(inner)]
-            case ("branch", _, _, _):
+    def _statement(self, statement: Statement) -> list[str]:
+        match statement:
+            case Block():
+                return [line for inner in statement.statements for line in self._statement(inner)]
+            case If():
                 lines: list[str] = []
-                while tree[0] == "branch":
-                    lines += [f"{'elif' if lines else 'if'} {self.value(tree[1])}:", *indented(tree[2])]
-                    tree = tree[3]
-                return [*lines, "else:", *indented(tree)]
-            case ("loop", test, body, site):
-                rounds = [f"for _ in range({MOST_ROUNDS}):", f" if not {self.value(test)}: break", *indented(body)]
-                return [*rounds, f"else: fail({ENDLESS}, {int(site)})"]
-            case ("set", ("cell", *_) | ("at", *_) as target, _, _):
-                return [f"d[{self.address(target)}] = {self.assigned(tree)}"]
-        return [self.value(tree)]
+                rest: Statement = statement
+                while isinstance(rest, If):
+                    keyword = "elif" if lines else "if"
+                    lines += [f"{keyword} {self._value(rest.test)}:", *self._indented(rest.then)]
+                    rest = rest.otherwise
+                return [*lines, "else:", *self._indented(rest)]
+            case While():
+                return [
+                    f"for _ in range({MOST_ROUNDS}):",
+                    f" if not {self._value(statement.test)}: break",
+                    *self._indented(statement.body),
+                    f"else: fail({_ENDLESS}, {int(statement.site)})",
+                ]
+            case Assignment() if not isinstance(statement.target, ArrayVariable):
+                return [f"d[{self._address(statement.target)}] = {self._assigned(statement)}"]
+        return [self._value(statement)]
 
-    def invoke(self, callee: int, cells: Any, site: int, *arguments: Any) -> Any:
-        name = self.callees[callee]
+    def _stop(self, message: int, site: int) -> None:
+        raise ModelError(self._messages[message], site)
+
+    def _invoke(self, callee: int, cells: Any, site: int, *arguments: Any) -> Any:
+        """Run a library call. `LibraryCall` describes its name and its arguments."""
+        name = self._callees[callee]
         try:
-            if name == "cpeek":
-                library.place(range(arguments[0]), 0)  # type: ignore[arg-type]
-                return tuple(map(self.unboxed, arguments[2 : 2 + arguments[1]]))
+            if name == PEEK:
+                messages, length, *fields = arguments
+                library.checked_index(range(messages), 0)
+                return tuple(map(self.unboxed, fields[:length]))
             if name.startswith("new "):
-                return self.boxed((name[4:], *[0] * (arguments[0] if arguments and name == "new Array" else 0)))
+                length = arguments[0] if arguments and name == "new Array" else 0
+                return self.boxed((name.removeprefix("new "), *[0] * length))
             if name in library.FUNCTIONS:
-                result = library.FUNCTIONS[name][1](*arguments)
-                return result if SMALLEST <= result <= LARGEST else fail(OVERFLOW, site, result)
-            (kind, *items), method = self.unboxed(cells[arguments[0]]), name.partition(".")[2]
-            changed, result = library.TYPES[kind][method].apply(tuple(items), *arguments[1:])
+                result = library.FUNCTIONS[name].apply(*arguments)
+                return result if SMALLEST <= result <= LARGEST else _fail(_OVERFLOW, site, result)
+            offset = arguments[0]
+            kind, *items = self.unboxed(cells[offset])
+            method = library.TYPES[kind][name.partition(".")[2]]
+            changed, result = method.apply(tuple(items), *arguments[1:])
             if changed != tuple(items):
-                cells[arguments[0]] = self.boxed((kind, *changed))
+                cells[offset] = self.boxed((kind, *changed))
             return result
         except (ArithmeticError, LookupError, TypeError, ValueError) as error:
             raise ModelError(f"{name} fails here: {error}", site) from None
 
 
-def fill(cells: list[int], offset: int, size: int, values: Any, bounds: tuple[int, int] | None, site: int) -> Any:
+def _may_be_array(value: Value) -> bool:
+    return is_array(value) or isinstance(value, LibraryCall)
+
+
+# The generated code calls the functions below.
+
+
+def _fail(failure: int, site: int, value: int = 0) -> int:
+    raise ModelError(_FAILURES[failure].format(value), site)
+
+
+def _fill(cells: list[int], offset: int, size: int, values: Any, bounds: tuple[int, int] | None, site: int) -> Any:
+    """Assign a whole array."""
     if not isinstance(values, tuple) or len(values) != size:
-        fail(MIXED, site)
-    for value in values if bounds else ():
-        if bounds and not bounds[0] <= value <= bounds[1]:
-            fail(RANGE, site, value)
+        _fail(_MIXED, site)
+    if bounds:
+        low, high = bounds
+        for value in values:
+            if not low <= value <= high:
+                _fail(_RANGE, site, value)
     cells[offset : offset + size] = values
     return values[0]
 
 
-def store(cells: list[int], value: int, address: int) -> int:
+def _store(cells: list[int], value: int, address: int) -> int:
     """Assign inside an expression. The value is worked out first, as it is in a statement and in machine code."""
     cells[address] = value
     return value
 
 
-def equal(left: Any, right: Any, site: int) -> bool:
+def _equal(left: Any, right: Any, site: int) -> bool:
     if isinstance(left, tuple) != isinstance(right, tuple):
-        fail(MIXED, site)
+        _fail(_MIXED, site)
     return bool(left == right)
 
 
-def number(value: Any, site: int) -> Any:
-    return fail(MIXED, site) if isinstance(value, tuple) else value
+def _number(value: Any, site: int) -> Any:
+    return _fail(_MIXED, site) if isinstance(value, tuple) else value
 
 
-def item(array: Any, index: int, site: int) -> Any:
+def _item(array: Any, index: int, site: int) -> Any:
     if not isinstance(array, tuple):
-        fail(MIXED, site)
-    return array[index] if 0 <= index < len(array) else fail(INDEX, site, index)
+        _fail(_MIXED, site)
+    return array[index] if 0 <= index < len(array) else _fail(_INDEX, site, index)

@@ -1,111 +1,117 @@
-"""A process with a fixed structure as one list of guarded commands: each component's term becomes a cell."""
+"""Turns a process with a fixed structure into one list of guarded commands. Each component gets a cell."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
 
-from obligato.languages.csp.engine.moves import TICK, Item, Move, Split, guarded, hidden, together, wrapped
-from obligato.languages.csp.engine.system import System
-from obligato.languages.csp.engine.terms import Term
-from obligato.languages.csp.semantics.program import NOWHERE, Tree
+from obligato.languages.csp.engine.moves import TICK, Command, Move, Split, guarded, hidden, map_moves, together
+from obligato.languages.csp.engine.system import Cells, CompiledCommand, System
+from obligato.languages.csp.engine.term_kinds import ConcurrentTerm, HideTerm, Term
+from obligato.languages.csp.semantics.trees import NOWHERE
+from obligato.languages.csp.semantics.value_trees import Assignment, Cell, Number, Operation, Operator
 
-MOST_TERMS = 2_000
 MOST_COMMANDS = 6_000
+_MOST_TERMS = 2_000
 
 
 class Unsuitable(Exception):
     """The model has to be searched in Python."""
 
 
-def expanded(items: Sequence[Item]) -> Iterator[Item]:
-    """With the cases that are known so far."""
-    for item in items:
-        yield item
-        if isinstance(item, Split):
-            yield from (inner for case in list(item.known.values()) for inner in expanded(case))
+def with_known_cases(commands: Sequence[Command]) -> Iterator[Command]:
+    """Yield the commands, and those in the cases of their splits that are known so far."""
+    for command in commands:
+        yield command
+        if isinstance(command, Split):
+            for case in list(command.known.values()):
+                yield from with_known_cases(case)
 
 
 class Network:
     def __init__(self, system: System) -> None:
-        self.system, self.first = system, len(system.program.initial)
-        self.leaves: list[dict[Term, int]] = []
-        """For each component, the number of each term that it is known to become."""
-        self.add_leaves(system.root)
+        self._system = system
+        self.first_control_cell = len(system.program.initial)
+        """The cells from this one on hold the number of each component's term."""
+        self.leaves: list[dict[Term, int]] = [{leaf: 0} for leaf in _leaves_in(system.root, system.root)]
+        """For each component, this numbers the terms that it is known to become."""
         self.covered: list[int] = []
-        """For each component, how many of its terms have their commands."""
-        self.commands: list[Item] = []
-        self.rows: list[tuple[Any, ...]] = []
-        self.samples: list[tuple[int, ...]] = []
+        """For each component, so many of its terms have their commands."""
+        self.commands: list[Command] = []
+        self.rows: list[CompiledCommand] = []
+        self._samples: list[Cells] = []
 
-    def add_leaves(self, term: Term) -> None:
-        self.leaves += [] if components(term) else [{term: 0}]
-        for inner in components(term):
-            self.add_leaves(inner)
-
-    def cells_of(self, term: Term, cells: tuple[int, ...]) -> tuple[int, ...]:
-        """A state that the search in Python has met, in this form."""
-        leaves = list(self.leaves_in(self.system.root, term))
+    def cells_of(self, term: Term, cells: Cells) -> Cells:
+        """Return a state that the search in Python has met, as cells of the network."""
+        leaves = list(_leaves_in(self._system.root, term))
         if len(leaves) != len(self.leaves):
             raise Unsuitable
         return (*cells, *(known.setdefault(leaf, len(known)) for known, leaf in zip(self.leaves, leaves, strict=True)))
-
-    def leaves_in(self, shape: Term, term: Term) -> Iterator[Term]:
-        if not components(shape):
-            yield term
-        for pair in zip(components(shape), components(term), strict=False):
-            yield from self.leaves_in(*pair)
 
     @property
     def has_new_terms(self) -> bool:
         """Return whether some term has no commands yet. What follows an input is known only once it meets an output."""
         return self.covered != [len(known) for known in self.leaves]
 
-    def learn(self, states: Sequence[tuple[int, ...]]) -> None:
-        """Remakes the commands, until they cover what happens in these states and all those given before."""
-        self.samples += states
+    def learn(self, states: Sequence[Cells]) -> None:
+        """Remake the commands, until they cover what happens in these states and in all those given before."""
+        self._samples += states
         while True:
             self.covered = []
-            self.commands = self.commands_of(self.system.root, iter(range(len(self.leaves))))
-            self.rows = self.system.compiled(self.commands)
-            for cells in self.samples:
-                self.system.enabled(self.rows, cells, [])
+            self.commands = self._commands_of(self._system.root, iter(range(len(self.leaves))))
+            self.rows = self._system.compiled(self.commands)
+            for cells in self._samples:
+                self._system.collect_enabled(self.rows, cells, [])
             if not self.has_new_terms:
                 break
-        if sum(1 for _ in expanded(self.commands)) > MOST_COMMANDS:
+        if sum(1 for _ in with_known_cases(self.commands)) > MOST_COMMANDS:
             raise Unsuitable
 
-    def commands_of(self, term: Term, numbers: Iterator[int]) -> list[Item]:
-        lists = [self.commands_of(inner, numbers) for inner in components(term)]
-        if not lists:
-            return self.leaf(next(numbers))
-        if term.parts[0] == "hide":
-            return hidden(lists[0], term.parts[2])
-        return together(lists, term.parts[2] if term.parts[0] == "synchronised" else {}, lambda _: None)
+    def _commands_of(self, term: Term, leaf_numbers: Iterator[int]) -> list[Command]:
+        match term:
+            case HideTerm():
+                return hidden(self._commands_of(term.inner, leaf_numbers), term.labels)
+            case ConcurrentTerm():
+                components = [self._commands_of(component, leaf_numbers) for component in term.components]
+                return together(components, term.sharing, lambda _: None)
+        return self._commands_of_leaf(next(leaf_numbers))
 
-    def leaf(self, index: int) -> list[Item]:
-        known, cell, found = self.leaves[index], ("cell", self.first + index, None), list[Item]()
+    def _commands_of_leaf(self, index: int) -> list[Command]:
+        """Return the moves of all the terms that a component can become. Each tests and sets the component's cell."""
+        known = self.leaves[index]
+        cell = Cell(self.first_control_cell + index)
 
-        def stored(move: Move) -> Move:
+        def storing_target(move: Move) -> Move:
             if move.kind == TICK:
                 return move
-            number = known.setdefault(move.target, len(known))
-            return move._replace(blocks=(*move.blocks, ("set", cell, ("n", number), NOWHERE)), target=None)
+            target = Number(known.setdefault(move.target, len(known)))
+            return move._replace(blocks=(*move.blocks, Assignment(cell, target, NOWHERE)), target=None)
 
-        number = size = 0
+        commands: list[Command] = []
+        number = 0
         while number < len(known):
-            if len(known) > MOST_TERMS:
+            if len(known) > _MOST_TERMS:
                 raise Unsuitable
             for term in list(known)[number:]:
-                here: Tree = ("op", "==", cell, ("n", number), NOWHERE)
-                commands = guarded((here,), wrapped(self.system.rules.moves(term), stored))
+                is_here = Operation(Operator.EQUAL, cell, Number(number), NOWHERE)
+                commands += guarded((is_here,), map_moves(self._system.rules.moves(term), storing_target))
                 # Guards are ignored here, so a component can have far more terms and moves than any run comes to.
-                if (size := size + len(commands)) > MOST_COMMANDS:
+                if len(commands) > MOST_COMMANDS:
                     raise Unsuitable
-                found += commands
                 number += 1
         self.covered.append(number)
-        return found
+        return commands
 
 
-def components(term: Term) -> Sequence[Term]:
-    kind = term.parts[0]
-    return term.parts[1:2] if kind == "hide" else term.parts[1] if kind in ("interleave", "synchronised") else ()
+def _components(term: Term) -> Sequence[Term]:
+    match term:
+        case HideTerm():
+            return (term.inner,)
+        case ConcurrentTerm():
+            return term.components
+    return ()
+
+
+def _leaves_in(shape: Term, term: Term) -> Iterator[Term]:
+    """Yield the parts of the term that stand where the shape has its innermost components."""
+    if not _components(shape):
+        yield term
+    for inner_shape, inner in zip(_components(shape), _components(term), strict=False):
+        yield from _leaves_in(inner_shape, inner)

@@ -1,19 +1,20 @@
-"""One breadth-first search for all the safety assertions on a process."""
+"""Decides all the safety assertions on a process in one breadth-first search."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+import math
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
 
 from obligato.core.verdicts import Counterexample
 from obligato.languages.csp.engine.endings import RunTimeError, as_stuck
 from obligato.languages.csp.engine.moves import TAU, TICK
 from obligato.languages.csp.engine.system import Edge, Failed, State, System
-from obligato.languages.csp.engine.terms import Term
-from obligato.languages.csp.semantics.program import Assertion
+from obligato.languages.csp.engine.term_kinds import Term
+from obligato.languages.csp.semantics.program import FORBIDDING_DEADLOCK, Assertion, AssertionKind, Reaches
 
 
 class Visitor(Protocol):
-    """A search, at the state that it is visiting."""
+    """A visitor is a search, at the state that it is visiting."""
 
     def trace(self, more: Sequence[Edge]) -> Counterexample:
         """Return a shortest run to the state, followed by those steps."""
@@ -22,154 +23,195 @@ class Visitor(Protocol):
 
 
 class Allowance(NamedTuple):
-    """How many states a search visits for their errors alone, when it has no assertion left to decide."""
+    """A search visits so many states for their errors alone, when it has no assertion left to decide."""
 
     in_python: int = 0
     natively: int = 0
 
 
 @dataclass
-class Found:
+class Witness:
+    """A witness is a run that decides an assertion: it reaches a goal, or it breaks any other assertion."""
+
     trace: Counterexample
-    what: str
+    reason: str
     states: int
+    """So many states had been met when it was found."""
     best: int | None = None
+    """This is the value of the measure, if the assertion asks for the least or the greatest."""
 
 
-@dataclass
-class Watch:
-    """What is looked for in each state, whichever search visits it."""
+class _Goal(NamedTuple):
+    assertion: Reaches
+    holds: Callable[[State], Any]
+    measure: Callable[[State], Any] | None
 
-    system: System
-    assertions: Sequence[Assertion]
-    allowance: Allowance
-    found: dict[int, Found] = field(default_factory=dict)
-    errors: dict[int, RunTimeError] = field(default_factory=dict)
-    """An error in the condition of one assertion leaves the others to be decided."""
-    states: int = 0
-    is_complete: bool = False
-    """Every state has been visited."""
 
-    def __post_init__(self) -> None:
-        condition = self.system.condition
-        self.open = dict(enumerate(self.assertions))
-        self.goals = {
-            i: (condition(a.condition), a.detail and condition(a.detail[1]))
-            for i, a in self.open.items()
-            if a.kind == "reaches"
-        }
+class Monitor:
+    """A monitor judges each state against the assertions, whichever search visits it."""
 
-    def close(self, index: int) -> None:
+    def __init__(self, system: System, assertions: Sequence[Assertion], allowance: Allowance) -> None:
+        self.system = system
+        self.allowance = allowance
+        self.open = dict(enumerate(assertions))
+        """These assertions are not decided yet. Here and below, the key is the assertion's index."""
+        self.goals = {index: self._goal(goal) for index, goal in self.open.items() if isinstance(goal, Reaches)}
+        self.witnesses: dict[int, Witness] = {}
+        self.errors: dict[int, RunTimeError] = {}
+        """An error in the condition of one assertion leaves the others to be decided."""
+        self.states = 0
+        self.is_complete = False
+        """Every state has been visited."""
+
+    def _goal(self, assertion: Reaches) -> _Goal:
+        holds = self.system.condition(assertion.condition)
+        measure = self.system.condition(assertion.optimum.measure) if assertion.optimum else None
+        return _Goal(assertion, holds, measure)
+
+    def open_kinds(self) -> set[AssertionKind]:
+        return {assertion.kind for assertion in self.open.values()}
+
+    def _close(self, index: int) -> None:
         del self.open[index]
         self.goals.pop(index, None)
 
-    def settle(self, index: int, trace: Counterexample, what: str, best: int | None = None) -> None:
-        self.found[index] = Found(trace, what, self.states, best)
+    def settle(self, index: int, trace: Counterexample, reason: str, best: int | None = None) -> None:
+        """Record a witness. An assertion with a measure stays open, since a better witness may follow."""
+        self.witnesses[index] = Witness(trace, reason, self.states, best)
         if best is None:
-            self.close(index)
+            self._close(index)
 
-    def look_at(self, state: State, visitor: Visitor) -> None:
-        for index, (holds, measure) in list(self.goals.items()):
+    def check_state(self, state: State, visitor: Visitor) -> None:
+        """Test the goals in the state."""
+        for index, (assertion, holds, measure) in list(self.goals.items()):
             try:
                 if not holds(state):
                     continue
-                value = int(measure(state)) if measure else None
+                value = int(measure(state)) if measure else 0
             except Failed as failure:
                 self.errors[index] = RunTimeError(str(failure.error), failure.error.site, visitor.trace(()))
-                self.close(index)
+                self._close(index)
                 continue
-            if value is None:
+            if not assertion.optimum:
                 trace = visitor.trace(())
                 self.settle(index, trace, "it is reached" if len(trace.trace) > 1 else "it holds in an initial state")
                 continue
-            goal, known = self.assertions[index].detail[0], self.found.get(index)
-            if not known or (value < (known.best or 0) if goal == "min" else value > (known.best or 0)):
-                self.settle(index, visitor.trace(()), f"it is reached, with {goal} {value}", value)
+            is_minimum = assertion.optimum.is_minimum
+            best = self.best_so_far(index)
+            if best is None or (value < best if is_minimum else value > best):
+                word = "min" if is_minimum else "max"
+                self.settle(index, visitor.trace(()), f"it is reached, with {word} {value}", value)
 
-    def look_from(self, edges: Sequence[Edge], visitor: Visitor) -> None:
+    def best_so_far(self, index: int) -> int | None:
+        witness = self.witnesses.get(index)
+        return witness.best if witness else None
+
+    def check_edges(self, edges: Sequence[Edge], visitor: Visitor) -> None:
+        """Test the steps from a state for deadlock, termination and nondeterminism."""
         for index, assertion in list(self.open.items()):
-            if assertion.kind in ("deadlockfree", "nonterminating") and not edges:
+            if not edges and assertion.kind in FORBIDDING_DEADLOCK:
                 self.settle(index, as_stuck(visitor.trace(()), visitor.components(), self.system.terms), "it deadlocks")
-            elif assertion.kind == "nonterminating" and (ends := [edge for edge in edges if edge[0].kind == TICK]):
-                self.settle(index, visitor.trace(ends[:1]), "it terminates")
-            elif assertion.kind == "deterministic":
+            elif assertion.kind is AssertionKind.NONTERMINATING:
+                if ends := [(move, after) for move, after in edges if move.kind == TICK]:
+                    self.settle(index, visitor.trace(ends[:1]), "it terminates")
+            elif assertion.kind is AssertionKind.DETERMINISTIC:
                 targets: dict[str, State] = {}
                 for move, after in edges:
                     if targets.setdefault(move.observed, after) != after:
-                        what = f"{move.label} can lead to two different states"
-                        self.settle(index, visitor.trace([(move, after)]), what)
+                        reason = f"{move.label} can lead to two different states"
+                        self.settle(index, visitor.trace([(move, after)]), reason)
                         break
 
 
 class Search:
-    """It can be paused, and goes on where it stopped."""
+    """This is the search in Python. It can be paused, and goes on where it stopped."""
 
-    def __init__(self, watch: Watch) -> None:
-        self.watch, self.system = watch, watch.system
-        self.parents: dict[State, State | None] = dict.fromkeys(self.system.starts)
-        self.queue, self.done = list(self.parents), 0
-        self.silent: dict[State, list[Edge]] = {}
+    def __init__(self, monitor: Monitor) -> None:
+        self._monitor = monitor
+        self._system = monitor.system
+        self._parents: dict[State, State | None] = dict.fromkeys(self._system.starts)
+        self._queue = list(self._parents)
+        self._done = 0
+        self._hidden_steps: dict[State, list[Edge]] = {}
+
+    def visited(self) -> list[State]:
+        return self._queue[: self._done]
 
     def trace(self, more: Sequence[Edge]) -> Counterexample:
-        start, edges = self.system.path(self.parents, self.queue[self.done])
-        return self.system.trace(start, [*edges, *more])
+        start, edges = self._system.path(self._parents, self._queue[self._done])
+        return self._system.trace(start, [*edges, *more])
 
     def components(self) -> Sequence[Term]:
-        return [self.queue[self.done][0]]
+        term, _ = self._queue[self._done]
+        return [term]
 
-    def run(self, pause_at: float = float("inf")) -> bool:
-        """Return whether it has finished. Raises Exhausted or Failed."""
-        watch, system, parents, queue = self.watch, self.system, self.parents, self.queue
-        kinds = {assertion.kind for assertion in watch.open.values()}
-        every_state, diverges = bool(kinds & {"nonterminating", "deterministic"}), "divergencefree" in kinds
-        labels, allowance = system.happened, watch.allowance
-        while self.done < len(queue):
+    def run(self, pause_at: float = math.inf) -> bool:
+        """Search on, and return whether it has finished. Raise Exhausted or Failed if it cannot finish."""
+        monitor, system, parents, queue = self._monitor, self._system, self._parents, self._queue
+        kinds = monitor.open_kinds()
+        checks_all_edges = AssertionKind.NONTERMINATING in kinds or AssertionKind.DETERMINISTIC in kinds
+        checks_divergence = AssertionKind.DIVERGENCE_FREE in kinds
+        labels, allowance = system.happened, monitor.allowance
+        while self._done < len(queue):
             # A few more states are not worth compiling for.
-            if self.done >= pause_at and (watch.open or allowance.natively > allowance.in_python):
+            if self._done >= pause_at and (monitor.open or allowance.natively > allowance.in_python):
                 return False
-            state, watch.states = queue[self.done], len(queue)
+            state = queue[self._done]
+            monitor.states = len(queue)
             system.spend(len(queue))
-            if watch.goals:
-                watch.look_at(state, self)
-            if not watch.open and self.done >= allowance.in_python:
+            if monitor.goals:
+                monitor.check_state(state, self)
+            if not monitor.open and self._done >= allowance.in_python:
                 return True
             edges = system.edges(state)
-            if every_state or not edges:
-                watch.look_from(edges, self)
-            if diverges and (silent := [edge for edge in edges if edge[0].kind == TAU]):
-                self.silent[state] = silent
+            if checks_all_edges or not edges:
+                monitor.check_edges(edges, self)
+            if checks_divergence and (hidden_steps := hidden_among(edges)):
+                self._hidden_steps[state] = hidden_steps
             for move, after in edges:
                 labels.add(move.label)
                 if after not in parents and move.kind != TICK:
                     parents[after] = state
                     queue.append(after)
-            self.done += 1
-        watch.is_complete = True
+            self._done += 1
+        monitor.is_complete = True
         return True
 
     def report_divergence(self) -> None:
-        """Among the states that have been visited."""
-        endless = diverging(self.silent)
-        if not (first := next((state for state in self.silent if state in endless), None)):
+        """Refute each `divergencefree` if the visited states have a cycle of hidden steps."""
+        endless = diverging(self._hidden_steps)
+        state = next((state for state in self._hidden_steps if state in endless), None)
+        if not state:
             return
-        (start, edges), seen, state = self.system.path(self.parents, first), dict[State, int](), first
-        while state not in seen:
-            seen[state] = len(edges) + 1
-            edges.append(next(edge for edge in self.silent[state] if edge[1] in endless))
-            state = edges[-1][1]
-        for index in [index for index, assertion in self.watch.open.items() if assertion.kind == "divergencefree"]:
-            self.watch.settle(index, self.system.trace(start, edges, seen[state]), "it can take hidden steps for ever")
+        start, edges = self._system.path(self._parents, state)
+        positions: dict[State, int] = {}
+        while state not in positions:
+            positions[state] = len(edges) + 1
+            move, state = next((move, after) for move, after in self._hidden_steps[state] if after in endless)
+            edges.append((move, state))
+        for index, assertion in list(self._monitor.open.items()):
+            if assertion.kind is AssertionKind.DIVERGENCE_FREE:
+                trace = self._system.trace(start, edges, positions[state])
+                self._monitor.settle(index, trace, "it can take hidden steps for ever")
 
 
-def diverging(silent: dict[Any, list[Edge]]) -> set[State]:
-    """The states from which hidden steps can go on for ever: those left when dead ends are peeled away."""
-    waiting = {state: {after for _, after in edges if after in silent} for state, edges in silent.items()}
-    before: dict[State, list[State]] = {}
-    for state, afters in waiting.items():
+def hidden_among(edges: Iterable[Edge]) -> list[Edge]:
+    return [edge for edge in edges if edge[0].kind == TAU]
+
+
+def diverging(hidden_steps: dict[State, list[Edge]]) -> set[State]:
+    """Return the states from which hidden steps can go on for ever: those left when dead ends are peeled away."""
+    successors = {
+        state: {after for _, after in edges if after in hidden_steps} for state, edges in hidden_steps.items()
+    }
+    predecessors: dict[State, list[State]] = {}
+    for state, afters in successors.items():
         for after in afters:
-            before.setdefault(after, []).append(state)
-    for gone in (ends := [state for state, afters in waiting.items() if not afters]):
-        for state in before.get(gone, ()):
-            waiting[state].discard(gone)
-            ends += [] if waiting[state] else [state]
-    return waiting.keys() - ends
+            predecessors.setdefault(after, []).append(state)
+    dead_ends = [state for state, afters in successors.items() if not afters]
+    for dead_end in dead_ends:
+        for state in predecessors.get(dead_end, ()):
+            successors[state].discard(dead_end)
+            if not successors[state]:
+                dead_ends.append(state)
+    return successors.keys() - dead_ends

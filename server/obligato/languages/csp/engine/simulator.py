@@ -1,7 +1,8 @@
-"""Goes on from a state of a trace."""
+"""Runs a process step by step as the user chooses, from its start or from a state of a trace."""
 
 import pickle
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from obligato.core.messages import shortened
 from obligato.core.simulation import LOST, MOST_OPTIONS, SimulationState, numbered
@@ -9,68 +10,86 @@ from obligato.core.tasks import Budget
 from obligato.core.verdicts import Counterexample, Step, bindings
 from obligato.languages.csp.engine.moves import TERMINATE
 from obligato.languages.csp.engine.system import Failed, State, System
-from obligato.languages.csp.semantics.program import ModelError
+from obligato.languages.csp.semantics.trees import ModelError
 
-Stage = tuple[Step, State]
+
+class _Stage(NamedTuple):
+    step: Step
+    state: State
+    """The step leads to this state."""
 
 
 def play(
     packed: bytes, trace: Counterexample | None, keep: int, choices: Sequence[str], budget: Budget
 ) -> SimulationState:
+    """Follow the first `keep` steps of the trace and then the choices. Return that run, and what can happen next."""
     program, process, memory = pickle.loads(packed)
-    run: list[Stage] = []
+    run: list[_Stage] = []
     try:
         system = System(program, process, budget, memory)
-        run = retraced(system, trace.trace)[:keep] if trace else []
+        if trace:
+            run = _retraced(system, trace.trace)[:keep]
         for choice in (*choices, None):
-            stages = successors(system, run[-1][1] if run else None)
-            options = numbered([label(step, run[-1][0] if run else None) for step, _ in stages])
+            stages = _successors(system, run[-1].state if run else None)
+            options = numbered([_label(stage.step, run[-1].step if run else None) for stage in stages])
             chosen = [stage for stage, option in zip(stages, options, strict=True) if option.choice == choice]
             if not chosen:
                 break
             run += chosen
     except (ModelError, Failed) as failure:
         error = failure.error if isinstance(failure, Failed) else failure
-        return SimulationState(tuple(step for step, _ in run), note=f"The model has an error here: {error}.")
-    ending = (
-        "The process has terminated."
-        if run and run[-1][0].name == TERMINATE
-        else "Nothing can happen: this is a deadlock."
-    )
-    return SimulationState(tuple(step for step, _ in run), options, LOST if choice else ending * (not options))
+        return SimulationState(tuple(stage.step for stage in run), note=f"The model has an error here: {error}.")
+    if choice:
+        note = LOST
+    elif options:
+        note = ""
+    elif run and run[-1].step.name == TERMINATE:
+        note = "The process has terminated."
+    else:
+        note = "Nothing can happen: this is a deadlock."
+    return SimulationState(tuple(stage.step for stage in run), options, note)
 
 
-def successors(system: System, state: State | None, most: int | None = MOST_OPTIONS) -> list[Stage]:
+def _successors(system: System, state: State | None, most: int | None = MOST_OPTIONS) -> list[_Stage]:
+    """Return the distinct steps from the state, or the initial steps if there is no state yet."""
     if not state:
-        return [(Step("init", system.shown(start[1]), {}), start) for start in system.starts[:most]]
-    edges = {(move.label, int(move.site), after): None for move, after in system.edges(state)}
-    return [(Step(name, system.shown(after[1]), {}, site), after) for name, site, after in list(edges)[:most]]
+        return [_Stage(Step("init", system.shown(start[1]), {}), start) for start in system.starts[:most]]
+    edges = list(dict.fromkeys((move.label, int(move.site), after) for move, after in system.edges(state)))
+    return [_Stage(Step(name, system.shown(after[1]), {}, site), after) for name, site, after in edges[:most]]
 
 
-def label(step: Step, previous: Step | None) -> str:
+def _label(step: Step, previous: Step | None) -> str:
     changes = {name: value for name, value in step.values.items() if not previous or previous.values[name] != value}
-    return step.name + f": {shortened(bindings(changes))}" * bool(changes)
+    return f"{step.name}: {shortened(bindings(changes))}" if changes else step.name
 
 
-def retraced(system: System, steps: Sequence[Step]) -> list[Stage]:
-    """A trace does not show what each process has left to do, so all the states that fit it are followed."""
+def _retraced(system: System, steps: Sequence[Step]) -> list[_Stage]:
+    """Return a run that has these steps, as far as they can be followed. Prefer one that is stuck at its end.
+
+    A trace does not show what each process has left to do, so all the states that fit it are followed.
+    """
     levels: list[dict[State, State | None]] = []
     for step in steps:
         sources: Sequence[State | None] = list(levels[-1]) if levels else [None]
-        pairs = ((after, source, found) for source in sources for found, after in successors(system, source, None))
-        if not (level := {after: source for after, source, found in pairs if found[:2] == step[:2]}):
+        level = {
+            stage.state: source
+            for source in sources
+            for stage in _successors(system, source, None)
+            if stage.step.name == step.name and stage.step.values == step.values
+        }
+        if not level:
             break
         levels.append(level)
-    run: list[Stage] = []
-    state: State | None = min(levels[-1], key=lambda last: is_live(system, last)) if levels else None
-    for step, level in zip(steps[: len(levels)][::-1], levels[::-1], strict=True):
+    backwards: list[_Stage] = []
+    state: State | None = min(levels[-1], key=lambda last: _is_live(system, last)) if levels else None
+    for step, level in reversed(list(zip(steps, levels, strict=False))):
         assert state
-        run.append((step, state))
+        backwards.append(_Stage(step, state))
         state = level[state]
-    return run[::-1]
+    return backwards[::-1]
 
 
-def is_live(system: System, state: State) -> bool:
+def _is_live(system: System, state: State) -> bool:
     try:
         return bool(system.edges(state))
     except Failed:

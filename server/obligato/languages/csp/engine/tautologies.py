@@ -9,16 +9,28 @@ from collections.abc import Callable, Sequence
 from itertools import product
 from math import prod
 
-from obligato.languages.csp.engine.temporal import numbered
-from obligato.languages.csp.semantics.program import FALSE, OPERATIONS, Tree, is_truth
+from obligato.languages.csp.engine.temporal import with_numbered_atoms
+from obligato.languages.csp.semantics.folding import OPERATIONS
+from obligato.languages.csp.semantics.formula_trees import Atom, EventAtom, Formula, StateAtom
+from obligato.languages.csp.semantics.value_trees import (
+    COMPARISONS,
+    CONNECTIVES,
+    FALSE,
+    TRUE,
+    Not,
+    Number,
+    Operation,
+    Operator,
+    Value,
+    is_truth,
+)
 from obligato.search.ltl import Checker, Transition
 
 _MOST_VALUATIONS = 4_096
 _MOST_TRANSITIONS = 4_096
-_ORDERS = ("==", "!=", "<", "<=", ">", ">=")
 
-_Quantity = frozenset[tuple[Tree, int]]
-"""A sum of multiples of values that are not looked into."""
+_Quantity = frozenset[tuple[Value, int]]
+"""A quantity is a sum of multiples of values that are not looked into."""
 _Valuation = dict[_Quantity, int]
 _Condition = Callable[[_Valuation], bool]
 
@@ -27,17 +39,17 @@ class _TooMany(Exception):
     """There are too many cases to try."""
 
 
-def is_tautology(formula: Tree, may_start_with_event: bool = False) -> bool:
+def is_tautology(formula: Formula, may_start_with_event: bool = False) -> bool:
     """Return whether no run at all breaks the formula of LTL."""
-    atoms: dict[Tree, int] = {}
-    skeleton = numbered(formula, atoms)
-    conditions = [meaning for kind, meaning in atoms if kind == "state"]
-    events = [meaning for kind, meaning in atoms if kind == "event"]
+    atoms: dict[Atom, int] = {}
+    skeleton = with_numbered_atoms(formula, atoms)
+    conditions = [atom.condition for atom in atoms if isinstance(atom, StateAtom)]
+    events = [atom.label for atom in atoms if isinstance(atom, EventAtom)]
     tried = 0
 
     def position(event: str | None, truths: tuple[bool, ...]) -> tuple[bool, ...]:
         remaining = iter(truths)
-        return tuple(next(remaining) if kind == "state" else meaning == event for kind, meaning in atoms)
+        return tuple(next(remaining) if isinstance(atom, StateAtom) else atom.label == event for atom in atoms)
 
     def transitions(_: object) -> list[Transition]:
         nonlocal tried
@@ -57,8 +69,8 @@ def is_tautology(formula: Tree, may_start_with_event: bool = False) -> bool:
         return False
 
 
-def _possible_truths(conditions: Sequence[Tree]) -> set[tuple[bool, ...]]:
-    """Return each combination of truth values that the conditions may have in one state. Raises _TooMany."""
+def _possible_truths(conditions: Sequence[Value]) -> set[tuple[bool, ...]]:
+    """Return each combination of truth values that the conditions may have in one state, or raise _TooMany."""
     samples: dict[_Quantity, set[int]] = {}
     tests = [_as_test(condition, samples) for condition in conditions]
     if prod(map(len, samples.values())) <= _MOST_VALUATIONS:
@@ -69,43 +81,50 @@ def _possible_truths(conditions: Sequence[Tree]) -> set[tuple[bool, ...]]:
     raise _TooMany
 
 
-def _as_test(value: Tree, samples: dict[_Quantity, set[int]]) -> _Condition:
-    """Add to `samples` a value on each side of each number that a quantity is compared with."""
+def _as_test(value: Value, samples: dict[_Quantity, set[int]]) -> _Condition:
+    """Return the value as a function of its quantities.
+
+    Add to `samples` a value on each side of each number that a quantity is compared with.
+    """
     match value:
-        case ("not", operand):
-            inner = _as_test(operand, samples)
+        case Not():
+            inner = _as_test(value.operand, samples)
             return lambda valuation: not inner(valuation)
-        case ("op", sign, left, right, _) if sign in ("&&", "||", "xor") or _compares_truths(sign, left, right):
-            first, second = _as_test(left, samples), _as_test(right, samples)
-            return lambda valuation: bool(OPERATIONS[sign](first(valuation), second(valuation)))
-        case ("op", sign, left, right, _) if sign in _ORDERS:
-            return _comparison(sign, left, right, samples)
-    return _comparison("!=", value, FALSE, samples)
+        case Operation() if value.operator in CONNECTIVES or _compares_truths(value):
+            apply = OPERATIONS[value.operator]
+            first, second = _as_test(value.left, samples), _as_test(value.right, samples)
+            return lambda valuation: bool(apply(first(valuation), second(valuation)))
+        case Operation() if value.operator in COMPARISONS:
+            return _comparison(value.operator, value.left, value.right, samples)
+    return _comparison(Operator.UNEQUAL, value, FALSE, samples)
 
 
-def _compares_truths(sign: str, left: Tree, right: Tree) -> bool:
-    return sign in _ORDERS and all(is_truth(side) or side in (("n", 0), ("n", 1)) for side in (left, right))
+def _compares_truths(operation: Operation) -> bool:
+    sides = (operation.left, operation.right)
+    return operation.operator in COMPARISONS and all(is_truth(side) or side in (FALSE, TRUE) for side in sides)
 
 
-def _comparison(sign: str, left: Tree, right: Tree, samples: dict[_Quantity, set[int]]) -> _Condition:
-    multiples = Counter[Tree]()
+def _comparison(operator: Operator, left: Value, right: Value, samples: dict[_Quantity, set[int]]) -> _Condition:
+    multiples = Counter[Value]()
     offset = _add_up(left, 1, multiples) + _add_up(right, -1, multiples)
     quantity = frozenset((part, factor) for part, factor in multiples.items() if factor)
     if not quantity:
-        return lambda _: bool(OPERATIONS[sign](offset, 0))
+        return lambda _: bool(OPERATIONS[operator](offset, 0))
     opposite = frozenset((part, -factor) for part, factor in quantity)
     key, direction = (opposite, -1) if opposite in samples else (quantity, 1)
     threshold = -offset * direction
     samples.setdefault(key, set()).update((threshold - 1, threshold, threshold + 1))
-    return lambda valuation: bool(OPERATIONS[sign](direction * valuation[key] + offset, 0))
+    return lambda valuation: bool(OPERATIONS[operator](direction * valuation[key] + offset, 0))
 
 
-def _add_up(value: Tree, factor: int, multiples: Counter[Tree]) -> int:
+def _add_up(value: Value, factor: int, multiples: Counter[Value]) -> int:
     """Add so many times the value to `multiples`, and return its constant part."""
     match value:
-        case ("n", number):
-            return factor * int(number)
-        case ("op", "+" | "-" as sign, left, right, _):
-            return _add_up(left, factor, multiples) + _add_up(right, factor if sign == "+" else -factor, multiples)
+        case Number():
+            return factor * value.value
+        case Operation(operator=Operator.ADD):
+            return _add_up(value.left, factor, multiples) + _add_up(value.right, factor, multiples)
+        case Operation(operator=Operator.SUBTRACT):
+            return _add_up(value.left, factor, multiples) + _add_up(value.right, -factor, multiples)
     multiples[value] += factor
     return 0

@@ -1,66 +1,91 @@
-"""An LTL assertion on a process."""
+"""Decides an LTL assertion on a process."""
 
 import math
 from collections.abc import Callable
-from typing import Any
+from typing import Any, assert_never
 
 from obligato.languages.csp.engine.endings import as_stuck
 from obligato.languages.csp.engine.invariants import forbidden_in, nearby_breach
 from obligato.languages.csp.engine.moves import TAU
-from obligato.languages.csp.engine.safety import Found
+from obligato.languages.csp.engine.safety import Witness
 from obligato.languages.csp.engine.system import Exhausted, State, System
-from obligato.languages.csp.semantics.program import Tree
-from obligato.search.ltl import Checker, Transition
+from obligato.languages.csp.semantics.formula_trees import (
+    Atom,
+    BinaryFormula,
+    EventAtom,
+    Formula,
+    StateAtom,
+    UnaryFormula,
+)
+from obligato.search import formulas
+from obligato.search.ltl import Checker, Fairness, Transition
 
 
-def numbered(formula: Tree, atoms: dict[Tree, int]) -> Tree:
+def with_numbered_atoms(formula: Formula, atoms: dict[Atom, int]) -> formulas.Formula:
     """Replace each atom by its number in `atoms`, to which new ones are added."""
-    if formula[0] in ("state", "event"):
-        return ("atom", atoms.setdefault(formula, len(atoms)))
-    return (formula[0], *(numbered(part, atoms) for part in formula[1:]))
+    match formula:
+        case StateAtom() | EventAtom():
+            return formulas.Atom(atoms.setdefault(formula, len(atoms)))
+        case UnaryFormula():
+            return formulas.Unary(formula.operator, with_numbered_atoms(formula.operand, atoms))
+        case BinaryFormula():
+            left = with_numbered_atoms(formula.left, atoms)
+            right = with_numbered_atoms(formula.right, atoms)
+            return formulas.Binary(formula.operator, left, right)
+        case _:
+            assert_never(formula)
 
 
-class Temporal:
-    def __init__(self, system: System, formula: Tree, fairness: str, most_states: float = math.inf) -> None:
-        self.system, self.checker, self.most_states = system, Checker(self.transitions, fairness), most_states
-        self.atoms: dict[Tree, int] = {}
-        self.formula, self.forbidden = numbered(formula, self.atoms), forbidden_in(formula)
-        self.tests: list[str | Callable[[State], Any]] = [
-            meaning if kind == "event" else system.condition(meaning) for kind, meaning in self.atoms
+class TemporalSearch:
+    def __init__(self, system: System, formula: Formula, fairness: Fairness, most_states: float = math.inf) -> None:
+        self._system = system
+        self._checker = Checker(self._transitions, fairness)
+        self._most_states = most_states
+        atoms: dict[Atom, int] = {}
+        self._formula = with_numbered_atoms(formula, atoms)
+        self._forbidden = forbidden_in(formula)
+        self._tests: list[str | Callable[[State], Any]] = [
+            atom.label if isinstance(atom, EventAtom) else system.condition(atom.condition) for atom in atoms
         ]
 
     @property
     def states(self) -> int:
-        return len(self.checker.arcs)
+        return self._checker.nodes_visited
 
-    def truths(self, label: str | None, state: State) -> tuple[bool, ...]:
-        return tuple([test == label if isinstance(test, str) else bool(test(state)) for test in self.tests])
+    def _truths(self, label: str | None, state: State) -> tuple[bool, ...]:
+        """Return the truth of each atom in the state, just after the event that has this label."""
+        return tuple([test == label if isinstance(test, str) else bool(test(state)) for test in self._tests])
 
-    def transitions(self, state: State) -> list[Transition]:
+    def _transitions(self, state: State) -> list[Transition]:
+        states = self.states
         # An arc of the product takes about as much room as a state.
-        self.system.spend(4 * self.states)
-        if self.states > self.most_states:
+        self._system.spend(4 * states)
+        if states > self._most_states:
             raise Exhausted("room")
-        found = [
-            Transition(
-                edge, edge[1], self.truths(None if edge[0].kind == TAU else edge[0].label, edge[1]), edge[0].actors
-            )
-            for edge in self.system.edges(state)
-        ]
+        transitions = []
+        for edge in self._system.edges(state):
+            move, after = edge
+            truths = self._truths(None if move.kind == TAU else move.label, after)
+            transitions.append(Transition(edge, after, truths, move.actors))
         # A run that ends stays in its last state, with no event.
-        return found or [Transition(None, state, self.truths(None, state), ())]
+        return transitions or [Transition(None, state, self._truths(None, state), ())]
 
-    def violation(self) -> Found | None:
-        """Raises Exhausted or Failed."""
-        if self.forbidden and (breach := nearby_breach(self.system, self.forbidden)):
-            return Found(breach[0], "the last step of this run breaks it", breach[1])
-        starts = [(state, self.truths(None, state)) for state in self.system.starts]
-        if not (lasso := self.checker.counterexample(self.formula, starts)):
+    def violation(self) -> Witness | None:
+        """Return a run that breaks the formula, if any does. Raise Exhausted or Failed if the search cannot finish."""
+        system = self._system
+        if self._forbidden and (breach := nearby_breach(system, self._forbidden)):
+            return breach
+        starts = [(state, self._truths(None, state)) for state in system.starts]
+        lasso = self._checker.counterexample(self._formula, starts)
+        if not lasso:
             return None
         start: Any = lasso.start
-        stem, cycle = (list(filter(None, part)) for part in (lasso.stem, lasso.cycle))
-        trace = self.system.trace(start[1], stem + cycle, len(stem) + 1 if cycle else None)
+        _, initial_cells = start
+        stem = [edge for edge in lasso.stem if edge]
+        cycle = [edge for edge in lasso.cycle if edge]
         if cycle:
-            return Found(trace, "a run that goes on for ever breaks it", self.states)
-        last = stem[-1][1] if stem else start
-        return Found(as_stuck(trace, [last[0]], self.system.terms), "a run that ends breaks it", self.states)
+            trace = system.trace(initial_cells, stem + cycle, len(stem) + 1)
+            return Witness(trace, "a run that goes on for ever breaks it", self.states)
+        last_term, _ = stem[-1][1] if stem else start
+        trace = as_stuck(system.trace(initial_cells, stem), [last_term], system.terms)
+        return Witness(trace, "a run that ends breaks it", self.states)

@@ -1,18 +1,24 @@
-"""Asks whether an assertion that has its verdict has it for no reason."""
+"""Finds out whether a decided assertion has its verdict for no reason, such as a trigger that never happens."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeAlias
 
 from obligato.languages.csp.engine.idleness import is_idle, unassigned_variables
 from obligato.languages.csp.engine.moves import TAU
-from obligato.languages.csp.engine.refinement import Refinement
+from obligato.languages.csp.engine.refinement import RefinementSearch
 from obligato.languages.csp.engine.system import Exhausted, Failed, System
 from obligato.languages.csp.engine.tautologies import is_tautology
-from obligato.languages.csp.engine.temporal import Temporal
-from obligato.languages.csp.semantics.program import TRUE, Assertion, Implication, ModelError, Program, Tree
+from obligato.languages.csp.engine.temporal import TemporalSearch
+from obligato.languages.csp.semantics.formula_trees import BinaryFormula, Formula, StateAtom, UnaryFormula, negation
+from obligato.languages.csp.semantics.process_trees import Call, Process
+from obligato.languages.csp.semantics.program import Assertion, Implication, Program, Reaches, Refines, Satisfies
+from obligato.languages.csp.semantics.trees import ModelError
+from obligato.languages.csp.semantics.value_trees import TRUE, Not, Operation, Value
+from obligato.search.formulas import BinaryOperator, UnaryOperator
+from obligato.search.ltl import Fairness
 
 _LEAST_ROOM = 20_000
-"""How many states the search for a trigger may visit, if the assertion itself took fewer."""
+"""The search for a trigger may visit so many states, even if the assertion itself took fewer."""
 
 
 @dataclass(frozen=True)
@@ -32,7 +38,7 @@ class DeadTriggers:
 
 @dataclass(frozen=True)
 class SpecificationDiverges:
-    """It does so from the start, and so allows everything."""
+    """The specification diverges from its start, and so allows everything."""
 
 
 @dataclass(frozen=True)
@@ -70,78 +76,85 @@ Vacuity: TypeAlias = (
 
 
 def vacuity_of(system: System, assertion: Assertion, holds: bool, states: int) -> Vacuity:
-    """The assertion is no refinement, and its search has visited so many states."""
-    found: Vacuity = Meaningful()
-    if assertion.kind == "ltl":
-        found = _vacuity_of_formula(system, assertion, holds, states)
-    elif assertion.kind == "reaches":
-        found = _vacuity_of_goal(system, assertion, holds)
-    if not isinstance(found, Meaningful | Unsettled):
-        return found
-    is_about_all_runs = holds != (assertion.kind == "reaches")
+    """Judge an assertion that is no refinement, and whose own search has visited so many states."""
+    vacuity: Vacuity = Meaningful()
+    if isinstance(assertion, Satisfies):
+        vacuity = _vacuity_of_formula(system, assertion, holds, states)
+    elif isinstance(assertion, Reaches):
+        vacuity = _vacuity_of_goal(system, assertion, holds)
+    if not isinstance(vacuity, Meaningful | Unsettled):
+        return vacuity
+    is_about_all_runs = not holds if isinstance(assertion, Reaches) else holds
     if is_about_all_runs and is_idle(system):
         return NothingHappens()
     if variables := unassigned_variables(system.program, assertion):
         return NeverAssigned(variables)
-    return found
+    return vacuity
 
 
-def _vacuity_of_formula(system: System, assertion: Assertion, holds: bool, states: int) -> Vacuity:
-    """A trigger is dead if the formula would hold even if nothing could satisfy what follows from it."""
-    formula = assertion.condition
+def _vacuity_of_formula(system: System, assertion: Satisfies, holds: bool, states: int) -> Vacuity:
+    """Judge a formula. A trigger is dead if the formula would hold even if nothing satisfied what follows from it."""
+    formula = assertion.formula
     if not holds:
-        return Trivial() if is_tautology(("!", formula)) else Meaningful()
+        return Trivial() if is_tautology(negation(formula)) else Meaningful()
     if is_tautology(formula, may_start_with_event=True):
         return Trivial()
     claims = [(implication, _without_consequence(formula, implication)) for implication in assertion.implications]
-    found = _dead_triggers(system, claims, assertion.detail, max(_LEAST_ROOM, 2 * states))
+    vacuity = _dead_triggers(system, claims, assertion.fairness, max(_LEAST_ROOM, 2 * states))
     # That no event holds in the initial state is better told as a dead trigger, where there is one.
-    return Trivial() if not isinstance(found, DeadTriggers) and is_tautology(formula) else found
-
-
-def _vacuity_of_goal(system: System, assertion: Assertion, is_reached: bool) -> Vacuity:
-    goal = ("state", assertion.condition)
-    if not is_reached:
-        return Trivial() if is_tautology(("!", goal)) else Meaningful()
-    if assertion.detail is None and is_tautology(goal):
+    if not isinstance(vacuity, DeadTriggers) and is_tautology(formula):
         return Trivial()
-    claims = []
+    return vacuity
+
+
+def _vacuity_of_goal(system: System, assertion: Reaches, is_reached: bool) -> Vacuity:
+    goal = StateAtom(assertion.condition)
+    if not is_reached:
+        return Trivial() if is_tautology(negation(goal)) else Meaningful()
+    if not assertion.optimum and is_tautology(goal):
+        return Trivial()
+    claims: list[tuple[Implication, Formula]] = []
     for implication in assertion.implications:
-        untriggered: Tree = ("state", TRUE)
-        for _, value in implication.untriggered:
-            untriggered = ("&&", untriggered, ("state", value))
-        claims.append((implication, ("[]", untriggered)))
-    return _dead_triggers(system, claims, "none", _LEAST_ROOM)
+        untriggered: Formula = StateAtom(TRUE)
+        for copy in implication.copies:
+            assert not isinstance(copy.untriggered, Formula)
+            untriggered = BinaryFormula(BinaryOperator.AND, untriggered, StateAtom(copy.untriggered))
+        claims.append((implication, UnaryFormula(UnaryOperator.ALWAYS, untriggered)))
+    return _dead_triggers(system, claims, Fairness.NONE, _LEAST_ROOM)
 
 
-def vacuity_of_refinement(refinement: Refinement, assertion: Assertion, holds: bool) -> Vacuity:
+def vacuity_of_refinement(search: RefinementSearch, assertion: Refines, holds: bool) -> Vacuity:
     if not holds:
         return Meaningful()
-    program = refinement.implementation.program
-    if _without_aliases(assertion.process, program) == _without_aliases(assertion.condition, program):
+    program = search.implementation.program
+    if _without_aliases(assertion.process, program) == _without_aliases(assertion.specification, program):
         return Trivial()
-    if refinement.model == "FD" and refinement.allows_all(refinement.start):
+    if search.compares_divergence and search.allows_all(search.start):
         return SpecificationDiverges()
     # To refine a process that does nothing is a way to say that nothing must happen.
-    allows_events = any(move.kind != TAU for state in refinement.start for move, _ in refinement.offers(state))
-    if allows_events and not refinement.has_compared_an_event and not refinement.has_compared_offers:
+    allows_events = any(move.kind != TAU for state in search.start for move, _ in search.specified_edges(state))
+    if allows_events and not search.has_compared_an_event and not search.has_compared_offers:
         return NoEventHappens()
     return Meaningful()
 
 
-def _without_aliases(call: Tree, program: Program) -> Tree:
-    """A circle of aliases is a static error, so this ends."""
-    while not call[2] and (body := program.definitions[call[1]].body)[0] == "call":
-        call = body
-    return call
+def _without_aliases(process: Process, program: Program) -> Process:
+    """Follow the definitions that only call another. A circle of those is a static error, so this ends."""
+    while isinstance(process, Call) and not process.arguments:
+        body = program.definitions[process.name].body
+        if not isinstance(body, Call):
+            break
+        process = body
+    return process
 
 
-def _dead_triggers(system: System, claims: list[tuple[Implication, Tree]], fairness: str, room: int) -> Vacuity:
-    """Each claim is a formula that holds if the trigger of its implication is dead."""
-    dead, obstacle = [], ""
+def _dead_triggers(system: System, claims: list[tuple[Implication, Formula]], fairness: Fairness, room: int) -> Vacuity:
+    """Find the dead triggers. Each implication comes with a formula that holds if its trigger is dead."""
+    dead = []
+    obstacle = ""
     for implication, formula in claims:
         try:
-            if not Temporal(system, formula, fairness, room).violation():
+            if not TemporalSearch(system, formula, fairness, room).violation():
                 dead.append(implication)
         except Exhausted as limit:
             obstacle = f"{limit} ran out in the search for a trigger"
@@ -152,14 +165,37 @@ def _dead_triggers(system: System, claims: list[tuple[Implication, Tree]], fairn
     return Unsettled(obstacle) if obstacle else Meaningful()
 
 
-def _without_consequence(formula: Tree, implication: Implication) -> Tree:
-    for path, untriggered in implication.untriggered:
-        formula = _replaced(formula, path, untriggered)
+def _without_consequence(formula: Formula, implication: Implication) -> Formula:
+    for copy in implication.copies:
+        formula = _replaced_in_formula(formula, copy.path, copy.untriggered)
     return formula
 
 
-def _replaced(tree: Tree, path: tuple[int, ...], part: Tree) -> Tree:
+def _replaced_in_formula(formula: Formula, path: tuple[int, ...], part: Formula | Value) -> Formula:
     if not path:
+        assert isinstance(part, Formula)
         return part
-    index = path[0]
-    return (*tree[:index], _replaced(tree[index], path[1:], part), *tree[index + 1 :])
+    match formula:
+        case StateAtom():
+            return StateAtom(_replaced_in_condition(formula.condition, path[1:], part))
+        case UnaryFormula():
+            return replace(formula, operand=_replaced_in_formula(formula.operand, path[1:], part))
+        case BinaryFormula() if path[0] == 0:
+            return replace(formula, left=_replaced_in_formula(formula.left, path[1:], part))
+        case BinaryFormula():
+            return replace(formula, right=_replaced_in_formula(formula.right, path[1:], part))
+    raise AssertionError("the path of an implication leaves its formula")
+
+
+def _replaced_in_condition(condition: Value, path: tuple[int, ...], part: Formula | Value) -> Value:
+    if not path:
+        assert not isinstance(part, Formula)
+        return part
+    match condition:
+        case Not():
+            return Not(_replaced_in_condition(condition.operand, path[1:], part))
+        case Operation() if path[0] == 0:
+            return replace(condition, left=_replaced_in_condition(condition.left, path[1:], part))
+        case Operation():
+            return replace(condition, right=_replaced_in_condition(condition.right, path[1:], part))
+    raise AssertionError("the path of an implication leaves its condition")

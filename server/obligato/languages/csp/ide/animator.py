@@ -1,4 +1,4 @@
-"""Runs of a process that the user steers."""
+"""Chooses the process that the user simulates, and packs it for a worker."""
 
 import pickle
 from functools import partial
@@ -10,34 +10,51 @@ from obligato.core.source import Location
 from obligato.core.verdicts import Step, Verdict
 from obligato.languages.csp.checks.analysis import PatAnalysis
 from obligato.languages.csp.checks.assertion_check import AssertionCheck
+from obligato.languages.csp.checks.model import Model
 from obligato.languages.csp.engine.simulator import play
-from obligato.languages.csp.semantics.lowering import program_for
-from obligato.languages.csp.semantics.program import NOWHERE, Tree
+from obligato.languages.csp.semantics.lowering import foreign_name_in, program_for
+from obligato.languages.csp.semantics.process_trees import Call, Process
 from obligato.languages.csp.semantics.scope import Scope
+from obligato.languages.csp.semantics.trees import NOWHERE
 
 
 def animator_at(analysis: PatAnalysis, place: Location) -> Animator | None:
-    """For the assertion there, or the process if it needs no arguments, or else the first assertion."""
+    """Return an animator for the assertion at the place, or for the process there if it needs no arguments.
+
+    Anywhere else, return one for the first assertion.
+    """
     memory = analysis.project.options.memory
-    for model in (model for model in analysis.models if not any(problem.is_error for problem in model.problems)):
-        there = [check for check in model.checks if check.location.encloses(place)]
-        for node in () if there else model.gathered.declarations:
-            if node.kind == "definition" and node.location.encloses(place) and not (node[1] and node[1].children):
-                return animator_of(model.scope, node[0].text, ("call", node[0].text, (), NOWHERE), memory)
-        for check in there or model.checks:
-            return animator_of(model.scope, check.heading, check.assertion.process, memory)
+    for model in analysis.models:
+        if model.has_errors:
+            continue
+        check = next((check for check in model.checks if check.location.encloses(place)), None)
+        if not check and (name := _plain_process_at(model, place)):
+            return _animator(model.scope, name, Call(name, (), NOWHERE), memory)
+        if not check and model.checks:
+            check = model.checks[0]
+        if check:
+            return _animator(model.scope, check.heading, check.assertion.process, memory)
+    return None
+
+
+def _plain_process_at(model: Model, place: Location) -> str | None:
+    """Return the name of the process that is defined at the place, if it has no parameters."""
+    for node in model.gathered.declarations:
+        if node.kind == "definition" and node.location.encloses(place) and not (node[1] and node[1].children):
+            return node[0].text
     return None
 
 
 def animator_for(check: Check, verdict: Verdict) -> Animator | None:
     assert isinstance(check, AssertionCheck)
-    return animator_of(check.job.scope, check.heading, check.assertion.process, check.job.project.options.memory)
+    return _animator(check.job.scope, check.heading, check.assertion.process, check.job.project.options.memory)
 
 
-def animator_of(scope: Scope, title: str, process: Tree, megabytes: int) -> Animator | None:
+def _animator(scope: Scope, title: str, process: Process, megabytes: int) -> Animator | None:
     def locate(step: Step) -> Location | None:
         return scope.sites[step.site] if step.site >= 0 else None
 
-    program, foreign = program_for(scope, process)
-    packed = pickle.dumps((program, process, megabytes << 20))
-    return None if foreign else Animator(title, blake2b(packed).hexdigest(), partial(play, packed), locate)
+    if foreign_name_in(scope, process):
+        return None
+    packed = pickle.dumps((program_for(scope, process), process, megabytes << 20))
+    return Animator(title, blake2b(packed).hexdigest(), partial(play, packed), locate)

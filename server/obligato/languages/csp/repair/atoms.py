@@ -1,97 +1,134 @@
-"""The tests that a new guard may be made of."""
+"""Proposes the tests that a new guard may be made of."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import combinations
 from typing import Any
 
 from obligato.algorithms.mining import mask_of
-from obligato.languages.csp.repair.graph import Graph, Mark
-from obligato.languages.csp.repair.outline import TESTED, TOKEN, Outline, is_comparison, negated
-from obligato.languages.csp.semantics.program import ModelError, Tree, literal, size_of, substitute
+from obligato.languages.csp.engine.system import Cells
+from obligato.languages.csp.repair.expressions import is_comparison, negated
+from obligato.languages.csp.repair.graph import Graph, Visit
+from obligato.languages.csp.repair.outline import TESTED, TOKEN, Outline, test_of
+from obligato.languages.csp.semantics.folding import Bindings, literal, substitute
+from obligato.languages.csp.semantics.trees import ModelError
+from obligato.languages.csp.semantics.value_trees import Cell, Parameter
 from obligato.repair.proposers.texts import operands
 
-MOST_TERMS, MOST_VALUES, MOST_CELLS_NAMED = 24, 6, 8
-COST_OF_A_TEST = 20
-Row = tuple[tuple[int, ...], Mark]
-"""The cells before a step, and its mark at one event."""
+_MOST_TERMS = 24
+_MOST_TERMS_COMPARED = 8
+_MOST_EXTREME_VALUES = 3
+_MOST_CELLS_NAMED = 8
+_COST_OF_A_TEST = 20
+_SIGNS = ("==", "<", ">")
+Row = tuple[Cells, Visit]
+"""A row is the cells before a step, and the step's visit to one event."""
 
 
 class Atoms:
-    """What a guard at one event could say, and in which of some steps each is true."""
+    """This finds what a guard at one event could say, and in which of some steps each such test is true."""
 
     def __init__(
         self, outline: Outline, graph: Graph, number: int, rows: Sequence[Row], focus: Collection[str]
     ) -> None:
-        self.outline, self.graph, self.rows, self.focus = outline, graph, rows, focus
-        self.node, self.bound = outline.nodes[number], outline.instrumented[0].bound_at[number]
-        self.own = outline.names_in(outline.block_of(self.node) or self.node[0] or self.node)
+        """Prepare for the watched event that has this number. Tests on the names in `focus` are preferred."""
+        self._outline = outline
+        self._graph = graph
+        self._rows = rows
+        self._focus = focus
+        self.event = outline.nodes[number]
+        scope, _ = outline.instrumented
+        self._bound = scope.bound_at[number]
+        self._own_names = outline.names_in(outline.block_of(self.event) or self.event[0] or self.event)
 
-    def column(self, text: str) -> list[Any] | None:
-        if not (tree := self.outline.lowered(text, self.bound)):
+    def _bindings_at(self, visit: Visit) -> Bindings:
+        pairs = zip(self._bound.values(), visit.bound_values, strict=True)
+        return {bound.name: literal(value) for bound, value in pairs if isinstance(bound, Parameter)}
+
+    def _column(self, text: str) -> list[Any] | None:
+        """Return the value of the expression in each row, or None if it has no meaning or an error."""
+        value = self._outline.lowered(text, self._bound)
+        if not value:
             return None
-        functions: dict[Mark, Callable[..., Any]] = {}
+        compiler = self._graph.system.compiler
         try:
-            for mark in {mark for _, mark in self.rows}:
-                values: dict[str, Tree] = {
-                    name[1]: literal(v) for name, v in zip(self.bound.values(), mark[1:], strict=True)
-                }
-                functions[mark] = self.graph.system.compiler.values((substitute(tree, values),))
-            return [functions[mark](cells)[0] for cells, mark in self.rows]
+            visits = {visit for _, visit in self._rows}
+            functions = {visit: compiler.values((substitute(value, self._bindings_at(visit)),)) for visit in visits}
+            return [functions[visit](cells)[0] for cells, visit in self._rows]
         except (ModelError, TypeError):
             return None
 
-    def terms(self) -> list[str]:
-        outline, variables = self.outline, self.outline.model.scope.program.variables
-        written = [outline.plain(node) for node in outline.owner(self.node).walk() if node.kind == "name"]
-        found = [text for text in written if text.partition("[")[0].strip() in variables]
-        for name, place in variables.items():
-            found += [name] if place[0] == "cell" else [f"{name}[{index}]" for index in self.bound]
-            if place[0] == "row" and size_of(place) <= MOST_CELLS_NAMED:
-                found += [f"{name}[{index}]" for index in range(size_of(place))]
-        return sorted(dict.fromkeys([*found, *self.bound]), key=lambda text: self.remoteness(text))[: 2 * MOST_TERMS]
+    def _terms(self) -> list[str]:
+        """Return the variables, elements and bound names that a test may read, the nearest first."""
+        outline, variables = self._outline, self._outline.model.scope.program.variables
+        written = [outline.plain(node) for node in outline.owner(self.event).walk() if node.kind == "name"]
+        terms = [text for text in written if text.partition("[")[0].strip() in variables]
+        for name, variable in variables.items():
+            if isinstance(variable, Cell):
+                terms.append(name)
+                continue
+            terms += [f"{name}[{index}]" for index in self._bound]
+            if variable.size <= _MOST_CELLS_NAMED:
+                terms += [f"{name}[{index}]" for index in range(variable.size)]
+        return sorted(dict.fromkeys([*terms, *self._bound]), key=self.remoteness)[: 2 * _MOST_TERMS]
 
     def remoteness(self, text: str) -> int:
+        """Count which of the assertion and the event do not use the first name in the text."""
         name = text.partition("[")[0].lstrip("!( ").split(" ")[0]
-        return (name not in self.focus) + (name not in self.own)
+        return sum(name not in names for names in (self._focus, self._own_names))
 
-    def texts(self) -> Iterator[str]:
-        outline = self.outline
-        tests = [node[TESTED[node.kind]] for node in outline.of_kind(*TESTED)]
-        defines = [node for node in outline.declarations if node.kind == "define" and node[1].kind != "block"]
-        for test in (*tests, *(node[1] for node in defines)):
+    def _written_tests(self) -> Iterator[str]:
+        """Yield the comparisons and negations in the model's own tests and conditions."""
+        outline = self._outline
+        conditions = [node[1] for node in outline.declarations if node.kind == "define" and node[1].kind != "block"]
+        for test in (*map(test_of, outline.of_kind(*TESTED)), *conditions):
             parts = operands(test, "&&", "||")
             yield from (outline.plain(part) for part in parts if is_comparison(part) or part.kind == "prefix_operator")
-        columns = {term: column for term in self.terms() if (column := self.column(term)) and len(set(column)) > 1}
-        numeric, named = list[str](), list[tuple[str, set[str]]]()
-        for term, column in list(columns.items())[:MOST_TERMS]:
-            name, values = term.partition("[")[0], sorted(set(column))
+
+    def _new_tests(self) -> Iterator[str]:
+        """Yield comparisons of the terms that vary between the rows, with values and with each other."""
+        outline = self._outline
+        columns = {term: column for term in self._terms() if (column := self._column(term)) and len(set(column)) > 1}
+        numeric: list[str] = []
+        enumerated: dict[str, set[str]] = {}
+        for term, column in list(columns.items())[:_MOST_TERMS]:
+            name = term.partition("[")[0]
             if outline.is_boolean(name):
                 yield term
-                continue
-            if outline.is_named(name):
+            elif outline.is_enumerated(name):
                 yield from (f"{term} == {value}" for value in outline.values_of[name].values())
-                named.append((term, set(outline.values_of[name].values())))
-                continue
-            numeric.append(term)
-            for value in dict.fromkeys(
-                [*outline.values_of[name], *values[: MOST_VALUES // 2], *values[-MOST_VALUES // 2 :]]
-            ):
-                yield from (f"{term} {sign} {outline.spelt(name, value)}" for sign in ("==", "<", ">"))
-        yield from (f"{a} {sign} {b}" for a, b in combinations(numeric[:8], 2) for sign in ("==", "<", ">"))
-        yield from (f"{a} == {b}" for (a, own), (b, other) in combinations(named, 2) if own & other)
-        yield from (f"{term} == {name}" for term in numeric for name in self.bound if name != term)
+                enumerated[term] = set(outline.values_of[name].values())
+            else:
+                numeric.append(term)
+                seen = sorted(set(column))
+                extremes = [*seen[:_MOST_EXTREME_VALUES], *seen[-_MOST_EXTREME_VALUES:]]
+                for value in dict.fromkeys([*outline.values_of[name], *extremes]):
+                    yield from (f"{term} {sign} {outline.spelt(name, value)}" for sign in _SIGNS)
+        yield from (f"{a} {sign} {b}" for a, b in combinations(numeric[:_MOST_TERMS_COMPARED], 2) for sign in _SIGNS)
+        yield from (f"{a} == {b}" for a, b in combinations(enumerated, 2) if enumerated[a] & enumerated[b])
+        yield from (f"{term} == {name}" for term in numeric for name in self._bound if name != term)
 
     def literals(self) -> dict[int, str]:
-        """By the rows in which each is true. Of those that agree, the one that is nearest and shortest."""
-        found: dict[int, str] = {}
-        everywhere = (1 << len(self.rows)) - 1
-        for text in dict.fromkeys(self.texts()):
-            if (column := self.column(text)) and 0 < (mask := mask_of(column)) < everywhere:
+        """Return tests and their negations, by the mask of the rows in which each is true.
+
+        Of those that have one mask, the nearest and shortest is kept.
+        """
+        cheapest: dict[int, str] = {}
+        everywhere = (1 << len(self._rows)) - 1
+        for text in dict.fromkeys([*self._written_tests(), *self._new_tests()]):
+            column = self._column(text)
+            mask = mask_of(column) if column else 0
+            if 0 < mask < everywhere:
                 for rows, spelling in ((mask, text), (everywhere ^ mask, negated(text))):
-                    found[rows] = min(found.get(rows, spelling), spelling, key=self.cost)
-        return found
+                    cheapest[rows] = min(cheapest.get(rows, spelling), spelling, key=self.cost)
+        return cheapest
 
     def cost(self, text: str) -> int:
-        """Of a test that the guard will deny."""
-        awkwardness = ("==" in text) + 2 * ("<" in text or ">" in text) + any(map(str.isdecimal, text))
-        return COST_OF_A_TEST + len(TOKEN.findall(text)) + 2 * self.remoteness(text) + awkwardness
+        """Return the cost of a test that the guard will deny."""
+        cost = _COST_OF_A_TEST + len(TOKEN.findall(text)) + 2 * self.remoteness(text)
+        if "==" in text:
+            cost += 1
+        if "<" in text or ">" in text:
+            cost += 2
+        if any(map(str.isdecimal, text)):
+            cost += 1
+        return cost

@@ -1,125 +1,146 @@
-"""The branches of a model, and which of them runs reach."""
+"""Lists the branches of a model, and finds which of them its runs reach."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
 from obligato.core.tasks import Budget
 from obligato.languages.csp.checks.assertion_check import AssertionCheck
-from obligato.languages.csp.repair.graph import MOST_STATES, Graph, forbidden_by
-from obligato.languages.csp.repair.outline import EVENTS, TESTED, UPDATES, Outline, is_code
-from obligato.languages.csp.semantics.program import ModelError, Tree, size_of
+from obligato.languages.csp.engine.system import Cells
+from obligato.languages.csp.repair.graph import MOST_STATES, NO_STATE, Graph, forbidden_by
+from obligato.languages.csp.repair.outline import EVENTS, TESTED, UPDATES, Outline, is_code, test_of
+from obligato.languages.csp.semantics.program import FORBIDDING_DEADLOCK
+from obligato.languages.csp.semantics.trees import ModelError
 from obligato.repair.protocol import Branch
 from obligato.syntax.trees import Node
 
-Cells = tuple[int, ...]
+
+class SafeStep(NamedTuple):
+    """A safe step is one that broke no assertion."""
+
+    process: str
+    before: Cells
+    label: str
+    after: Cells
 
 
-class Reached(NamedTuple):
-    branches: set[Branch]
-    """Without a violation."""
-    enabled: set[Branch]
-    failing: set[Branch]
-    """Those that some run takes into a violation."""
-    steps: set[tuple[str, Cells, str, Cells]]
-    """Each is a process, the values before a step that broke nothing, its label, and the values after it."""
-    is_complete: bool
+@dataclass
+class Reached:
+    branches: set[Branch] = field(default_factory=set)
+    """Some run takes these without a violation."""
+    enabled: set[Branch] = field(default_factory=set)
+    failing: set[Branch] = field(default_factory=set)
+    """Some run takes these into a violation."""
+    steps: set[SafeStep] = field(default_factory=set)
+    is_complete: bool = True
 
 
 class Branches:
     def __init__(self, outline: Outline) -> None:
         self.outline = outline
         self.graphs: dict[tuple[object, ...], Graph | None] = {}
-        self.known: dict[int, Reached] = {}
+        self._reached: dict[int, Reached] = {}
 
     def branch(self, node: Node) -> Branch:
         return Branch(node.path, "", self.outline.watched[node])
 
-    def assignments(self, node: Node) -> dict[str, str]:
+    def _assignments(self, node: Node) -> dict[str, str]:
+        """Return the text of the event's assignments to each variable."""
         block = self.outline.block_of(node) if node.kind in EVENTS else None
-        found: dict[str, str] = {}
-        for part in (part for part in (block.walk() if block else ()) if part.kind in UPDATES):
-            if part[0].kind == "name" and (name := part[0][0].text) in self.outline.model.scope.program.variables:
-                found[name] = f"{found.get(name, '')} {self.outline.plain(part)}"
-        return found
+        if not block:
+            return {}
+        texts: dict[str, str] = {}
+        for part in block.walk():
+            if part.kind in UPDATES and part[0].kind == "name":
+                name = part[0][0].text
+                if name in self.outline.model.scope.program.variables:
+                    texts[name] = f"{texts.get(name, '')} {self.outline.plain(part)}"
+        return texts
 
     @cached_property
     def spellings(self) -> dict[Branch, str]:
-        outline, found = self.outline, {}
+        """Return for each branch the text whose change counts as an edit of that branch."""
+        outline = self.outline
+        spellings = {}
         for node in outline.watched:
-            parent = outline.parents[node]
+            branch, parent = self.branch(node), outline.parents[node]
             # An `else` may have been dead all along, so it does not count as edited with its `if`.
             is_tested = parent.kind in TESTED and parent.children[TESTED[parent.kind] + 1] is node
-            found[self.branch(node)] = outline.plain(parent[TESTED[parent.kind]]) if is_tested else ""
-            found |= {self.branch(node)._replace(effect=name): text for name, text in self.assignments(node).items()}
+            spellings[branch] = outline.plain(test_of(parent)) if is_tested else ""
+            for name, text in self._assignments(node).items():
+                spellings[branch._replace(effect=name)] = text
         behaviour = [node for node in outline.declarations if is_code(node) or node.kind == "variable"]
-        return found | {Branch(outline.model.root, "", ""): " ".join(map(outline.plain, behaviour))}
+        spellings[Branch(outline.model.root, "", "")] = " ".join(map(outline.plain, behaviour))
+        return spellings
 
-    def namesakes(self, check: AssertionCheck) -> list[AssertionCheck]:
-        """The checks on the same process."""
-        return [
-            c for c in self.outline.model.checks if c.assertion.process == check.assertion.process and not c.foreign
-        ]
+    def _runnable_checks(self) -> list[AssertionCheck]:
+        return [check for check in self.outline.model.checks if not check.foreign]
+
+    def on_same_process(self, check: AssertionCheck) -> list[AssertionCheck]:
+        return [other for other in self._runnable_checks() if other.assertion.process == check.assertion.process]
 
     def avoids_deadlock(self, check: AssertionCheck) -> bool:
-        return any(
-            c.kind in ("deadlockfree", "nonterminating") and not c.expected_invalid for c in self.namesakes(check)
-        )
+        """Return whether some assertion forbids the check's process to deadlock."""
+        checks = self.on_same_process(check)
+        return any(other.assertion.kind in FORBIDDING_DEADLOCK and not other.expected_invalid for other in checks)
 
-    def graph(
-        self, checks: Sequence[AssertionCheck], budget: Budget, most: int = MOST_STATES, more: Sequence[Tree] = ()
-    ) -> Graph | None:
-        """Of the process of the checks, up to a violation of any of them."""
+    def graph(self, checks: Sequence[AssertionCheck], budget: Budget, most: int = MOST_STATES) -> Graph | None:
+        """Return the graph of the checks' process, up to a violation of any of them, or None if it cannot start."""
         scope, assertions = self.outline.instrumented
-        forbidden = [*filter(None, (forbidden_by(assertions[c.node], c.expected_invalid) for c in checks)), *more]
-        if (key := (process := assertions[checks[0].node].process, most, *forbidden)) not in self.graphs:
+        process = assertions[checks[0].node].process
+        formulas = (forbidden_by(assertions[check.node], check.expected_invalid) for check in checks)
+        forbidden = [formula for formula in formulas if formula]
+        key = (process, most, *forbidden)
+        if key not in self.graphs:
             self.graphs[key] = None
             with suppress(ModelError):
                 self.graphs[key] = Graph(scope.program, process, forbidden, budget, most)
         return self.graphs[key]
 
-    def processes(self) -> list[AssertionCheck]:
-        """One check for each."""
-        return list({c.assertion.process: c for c in reversed(self.outline.model.checks) if not c.foreign}.values())[
-            ::-1
-        ]
+    def one_check_per_process(self) -> list[AssertionCheck]:
+        """Return the first check on each process, in the order of each process's last check."""
+        backwards = {check.assertion.process: check for check in reversed(self._runnable_checks())}
+        return list(reversed(backwards.values()))
 
     def reached(self, budget: Budget, most: int = MOST_STATES) -> Reached:
-        if most not in self.known:
-            found = Reached(set(), set(), set(), set(), True)
-            for check in self.processes():
-                graph, name = (
-                    self.graph(self.namesakes(check), budget.share(0.3), most),
-                    self.outline.plain(check.node[0]),
-                )
-                found = found._replace(is_complete=found.is_complete and bool(graph and graph.is_complete))
+        if most not in self._reached:
+            reached = Reached()
+            for check in self.one_check_per_process():
+                graph = self.graph(self.on_same_process(check), budget.share(0.3), most)
+                if not graph or not graph.is_complete:
+                    reached.is_complete = False
                 if graph:
-                    self.note(graph, name, self.avoids_deadlock(check), found)
-            self.known[most] = found
-        return self.known[most]
+                    self._add_graph(graph, self.outline.plain(check.node[0]), self.avoids_deadlock(check), reached)
+            self._reached[most] = reached
+        return self._reached[most]
 
-    def note(self, graph: Graph, name: str, avoids_deadlock: bool, found: Reached) -> None:
-        nodes, stuck = self.outline.nodes, set(graph.deadlocks if avoids_deadlock else ())
-        unchanged = [dict(self.extents(node)) for node in nodes]
-        safe, taken = set[int](), set[int]()
-        for arc in (arc for arcs in graph.leaving for arc in arcs):
+    def _add_graph(self, graph: Graph, process: str, avoids_deadlock: bool, reached: Reached) -> None:
+        nodes = self.outline.nodes
+        stuck = set(graph.deadlocks if avoids_deadlock else ())
+        # For each watched node, these are the variables that it assigns and has not yet been seen to change.
+        unchanged = [dict(self._assigned_cells(node)) for node in nodes]
+        safe, failing = set[int](), set[int]()
+        for arc in graph.arcs():
+            before = graph.cells(arc.source)
+            after = () if arc.target == NO_STATE else graph.cells(arc.target)
             is_safe = not arc.is_bad and arc.target not in stuck
             if is_safe:
-                after = graph.states[arc.target][1] if arc.target >= 0 else ()
-                found.steps.add((name, graph.states[arc.source][1], arc.label, after))
-            for number, *_ in arc.marks:
-                (safe if is_safe else taken).add(number)
-                if unchanged[number] and arc.target >= 0:
-                    old, new = graph.states[arc.source][1], graph.states[arc.target][1]
-                    for variable in [n for n, extent in unchanged[number].items() if old[extent] != new[extent]]:
-                        del unchanged[number][variable]
-                        found.enabled.add(self.branch(nodes[number])._replace(effect=variable))
-        found.branches.update(self.branch(nodes[number]) for number in safe)
-        found.enabled.update(self.branch(nodes[number]) for number in safe | taken)
-        found.failing.update(self.branch(nodes[number]) for number in taken)
+                reached.steps.add(SafeStep(process, before, arc.label, after))
+            for number, _ in arc.visits:
+                (safe if is_safe else failing).add(number)
+                if unchanged[number] and arc.target != NO_STATE:
+                    changed = [name for name, cells in unchanged[number].items() if before[cells] != after[cells]]
+                    for name in changed:
+                        del unchanged[number][name]
+                        reached.enabled.add(self.branch(nodes[number])._replace(effect=name))
+        reached.branches.update(self.branch(nodes[number]) for number in safe)
+        reached.enabled.update(self.branch(nodes[number]) for number in safe | failing)
+        reached.failing.update(self.branch(nodes[number]) for number in failing)
 
-    def extents(self, node: Node) -> Iterator[tuple[str, slice]]:
-        for name in self.assignments(node):
-            place = self.outline.instrumented[0].program.variables[name]
-            yield name, slice(place[1], place[1] + (size_of(place) if place[0] == "row" else 1))
+    def _assigned_cells(self, node: Node) -> Iterator[tuple[str, slice]]:
+        scope, _ = self.outline.instrumented
+        for name in self._assignments(node):
+            cells = scope.program.variables[name].cells
+            yield name, slice(cells.start, cells.stop)

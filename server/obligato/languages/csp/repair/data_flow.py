@@ -1,12 +1,12 @@
-"""Which variables each test and update of a model reads and writes, and which of them belong together."""
+"""Finds which variables each test and update of a model reads and writes, and which of them belong together."""
 
 from collections.abc import Iterator
 from functools import cached_property
 
 from obligato.languages.csp.checks.assertion_check import AssertionCheck
-from obligato.languages.csp.repair.outline import EVENTS, TESTED, UPDATES, Outline
-from obligato.languages.csp.semantics.lowering import reachable_definitions
-from obligato.languages.csp.semantics.program import Tree
+from obligato.languages.csp.repair.outline import EVENTS, TESTED, UPDATES, Outline, test_of
+from obligato.languages.csp.semantics.process_trees import Process
+from obligato.languages.csp.semantics.program import Refines
 from obligato.repair.costs import Cost, CostKind
 from obligato.repair.gate.statements import Names, Statement, joined_parts, names_text, parts_of
 from obligato.repair.proposers.texts import operands
@@ -25,25 +25,26 @@ class DataFlow:
 
     @cached_property
     def statements(self) -> list[Statement]:
-        outline, found = self._outline, list[Statement]()
+        outline = self._outline
+        statements = []
         for node in outline.of_kind(*TESTED):
-            for part in operands(node[TESTED[node.kind]], "&&"):
-                found.append(
-                    Statement(outline.owner(node)[0].text, outline.plain(part), True, self._variables_in(part))
-                )
+            owner = outline.owner(node)[0].text
+            for part in operands(test_of(node), "&&"):
+                statements.append(Statement(owner, outline.plain(part), True, self._variables_in(part)))
         for node in outline.updates():
-            writes = frozenset({node[0][0].text} if node.kind in UPDATES and node[0].kind == "name" else ())
+            writes = frozenset[str]()
+            if node.kind in UPDATES and node[0].kind == "name":
+                writes = frozenset({node[0][0].text})
             reads = self._variables_in(node)
             if node.kind == "assignment":
                 reads = (self._variables_in(node[0]) - writes) | self._variables_in(node[-1])
-            found.append(Statement(outline.owner(node)[0].text, outline.plain(node), False, reads, writes))
+            statements.append(Statement(outline.owner(node)[0].text, outline.plain(node), False, reads, writes))
         for node in outline.declarations:
             if node.kind == "variable":
                 name = node[1].text
-                found.append(
-                    Statement(name, outline.plain(node), False, frozenset(), frozenset({name}), is_initial=True)
-                )
-        return found
+                writes = frozenset({name})
+                statements.append(Statement(name, outline.plain(node), False, frozenset(), writes, is_initial=True))
+        return statements
 
     @cached_property
     def _parts(self) -> list[set[str]]:
@@ -65,31 +66,32 @@ class DataFlow:
         """Return the variables on which anything but their own next value depends."""
         return {name for statement in self.statements for name in statement.reads - statement.writes}
 
-    def _needed_by(self, process: Tree) -> dict[str, str]:
+    def _needed_by(self, process: Process) -> dict[str, str]:
         """Return the text of each definition, variable and constant that the process uses, by its name."""
         outline, symbols = self._outline, self._outline.model.scope.symbols
-        names = set(reachable_definitions(outline.model.scope, process))
+        names = set(outline.model.scope.program.definitions_for(process))
         names = names.union(*(outline.names_in(symbols[name].declaration) for name in names))
         return {name: outline.plain(symbols[name].declaration) for name in names if name in symbols}
 
     def harm_to_claim(self, check: AssertionCheck, after: "DataFlow") -> Iterator[Cost]:
         """Yield the costs of an edit that meets the assertion by tampering with what it relates or compares."""
-        if check.kind == "refines":
-            yield from self._harm_to_refinement(check, after)
+        if isinstance(check.assertion, Refines):
+            yield from self._harm_to_refinement(check.assertion, after)
             return
         related = self._variables_in(check.node[1])
         yield from joined_parts(self._parts, after._parts, related)
         # Such a variable only watches a protocol, which the other variables are meant to carry out.
         observers = related - self._read
-        if self._read and self._outline.of_kind(*_CONCURRENT) and (used := observers & after._read):
+        used = observers & after._read
+        if used and self._read and self._outline.of_kind(*_CONCURRENT):
             yield Cost(CostKind.JOINS_PARTS, f"only assertions read {names_text(used)}")
 
-    def _harm_to_refinement(self, check: AssertionCheck, after: "DataFlow") -> Iterator[Cost]:
-        own, specification = self._needed_by(check.assertion.process), self._needed_by(check.assertion.condition)
-        now = after._needed_by(check.assertion.condition)
+    def _harm_to_refinement(self, assertion: Refines, after: "DataFlow") -> Iterator[Cost]:
+        own, specification = self._needed_by(assertion.process), self._needed_by(assertion.specification)
+        now = after._needed_by(assertion.specification)
         for name in sorted(specification):
             if now.get(name) != specification[name]:
                 yield Cost(CostKind.CHANGES_REQUIREMENTS, f"it alters {name}")
-        borrowed = (after._needed_by(check.assertion.process).keys() - own.keys()) & specification.keys()
+        borrowed = (after._needed_by(assertion.process).keys() - own.keys()) & specification.keys()
         if variables := borrowed & self._variables:
             yield Cost(CostKind.JOINS_PARTS, f"only the specification used {names_text(variables)}")

@@ -1,4 +1,4 @@
-"""The part of a model that bears on one assertion."""
+"""Quotes the part of a model that bears on one assertion."""
 
 from obligato.languages.csp.checks.assertion_check import AssertionCheck
 from obligato.languages.csp.repair.outline import Outline

@@ -1,4 +1,4 @@
-"""Which tests and updates are likeliest to be why an assertion fails."""
+"""Ranks tests and updates by how likely they are to be why an assertion fails."""
 
 from collections.abc import Collection, Iterable
 from itertools import islice
@@ -7,57 +7,74 @@ from obligato.core.verdicts import Verdict
 from obligato.languages.csp.checks.assertion_check import AssertionCheck
 from obligato.languages.csp.engine.invariants import forbidden_in
 from obligato.languages.csp.repair.outline import EVENTS, TOKEN, UPDATES, Outline
-from obligato.languages.csp.semantics.lowering import reachable_definitions
+from obligato.languages.csp.semantics.program import Reaches, Satisfies
 from obligato.syntax.trees import Node
 
-MOST_EVENTS_UNDER_A_TEST = 4
+_MOST_EVENTS_UNDER_A_TEST = 4
 
 
 class FaultLocalisation:
     def __init__(self, outline: Outline, check: AssertionCheck, verdict: Verdict, dead: Collection[Node]) -> None:
-        """`dead` are the events that are known never to happen."""
-        self.outline, self.check, self.dead = outline, check, dead
-        self.trace = verdict.counterexample.trace if verdict.counterexample else ()
-        self.used = reachable_definitions(outline.model.scope, check.assertion.process)
+        """Prepare the ranking for a failed check. `dead` has the events that are known never to happen."""
+        self.outline = outline
         self.focus = outline.names_in(check.node[1])
-        places = (check.locate(step.site) for step in self.trace)
-        self.steps = {(place.path, place.span.start): number for number, place in enumerate(places, 1) if place}
-        self.words = {word for step in self.trace for word in TOKEN.findall(step.name)}
+        """These are the names that the assertion's claim uses."""
+        self._assertion = check.assertion
+        self._dead = dead
+        self._trace = verdict.counterexample.trace if verdict.counterexample else ()
+        self._used_definitions = outline.model.scope.program.definitions_for(check.assertion.process)
+        places = (check.locate(step.site) for step in self._trace)
+        self._last_steps = {(place.path, place.span.start): number for number, place in enumerate(places, 1) if place}
+        self._words_in_trace = {word for step in self._trace for word in TOKEN.findall(step.name)}
 
     def among(self, nodes: Iterable[Node]) -> list[Node]:
-        return sorted((node for node in nodes if self.is_used(node) and self.may_matter(node)), key=self.rank)
+        """Return the nodes that may be at fault, the likeliest first."""
+        return sorted((node for node in nodes if self._is_used(node) and self._may_matter(node)), key=self._rank)
 
     def last_step(self, event: Node) -> int:
-        """Of the trace, from 1. It is 0 for an event that is not in it."""
-        return self.steps.get((event.path, event.start), 0)
+        """Return the number of the last step of the trace that is this event, counted from 1, or 0 if none is."""
+        return self._last_steps.get((event.path, event.start), 0)
 
-    def is_used(self, node: Node) -> bool:
+    def _is_used(self, node: Node) -> bool:
         owner = self.outline.owner(node)
-        return owner.kind != "definition" or owner[0].text in self.used
+        return owner.kind != "definition" or owner[0].text in self._used_definitions
 
-    def events_of(self, node: Node) -> list[Node]:
-        """The event whose block has it, or the first ones that it may be the test of."""
-        around = list(self.outline.around(node))
-        if block := next((outer for outer in reversed(around) if outer.kind == "block"), None):
+    def _events_of(self, node: Node) -> list[Node]:
+        """Return the event whose block has the node, or the first events that the node may be the test of."""
+        ancestors = list(self.outline.ancestors(node))
+        if block := next((outer for outer in reversed(ancestors) if outer.kind == "block"), None):
             event = self.outline.parents[block]
             return [event] if event.kind in EVENTS else []
-        events = (part for part in around[0].walk() if part.kind in EVENTS)
-        return list(islice(events, 1 if around[0].kind == "guard" else MOST_EVENTS_UNDER_A_TEST))
+        parent = ancestors[0]
+        events = (part for part in parent.walk() if part.kind in EVENTS)
+        return list(islice(events, 1 if parent.kind == "guard" else _MOST_EVENTS_UNDER_A_TEST))
 
-    def may_matter(self, node: Node) -> bool:
-        """A run is changed only by the guards and updates of its own events, unless it ends for want of another."""
-        events, parent = self.events_of(node), self.outline.parents[node]
-        if not self.trace or [event.kind for event in events] != ["prefix"]:
+    def _may_matter(self, node: Node) -> bool:
+        """Return whether a change to the node may change the failing run.
+
+        A run is changed only by the guards and updates of its own events, unless it ends for want of another.
+        """
+        events, parent = self._events_of(node), self.outline.parents[node]
+        if not self._trace or [event.kind for event in events] != ["prefix"]:
             return True
-        is_finite = self.check.kind == "reaches" or forbidden_in(self.check.assertion.condition)
+        assertion = self._assertion
+        is_finite = isinstance(assertion, Reaches) or (
+            isinstance(assertion, Satisfies) and forbidden_in(assertion.formula) is not None
+        )
         is_own = node.kind in UPDATES or (is_finite and parent.kind == "guard" and parent[1] is events[0])
-        return not is_own or self.outline.event_name(events[0]) in self.words
+        return not is_own or self.outline.event_name(events[0]) in self._words_in_trace
 
-    def rank(self, node: Node) -> tuple[int, int]:
-        """First what the trace passes through or never happens, and what changes a variable of the assertion."""
-        events = self.events_of(node)
+    def _rank(self, node: Node) -> tuple[int, int]:
+        """Put first what the trace passes through or never happens, and what changes a variable of the assertion."""
+        events = self._events_of(node)
         blocks = [block for event in events if (block := self.outline.block_of(event))]
         parts = [node[0]] if node.kind in UPDATES else [node, *blocks]
-        is_named = any(not self.focus.isdisjoint(self.outline.names_in(part)) for part in parts)
-        step, is_dead = max(map(self.last_step, events), default=0), any(event in self.dead for event in events)
-        return -2 * bool(step) - 2 * is_dead - is_named, -step
+        step = max(map(self.last_step, events), default=0)
+        suspicion = 0
+        if step:
+            suspicion += 2
+        if any(event in self._dead for event in events):
+            suspicion += 2
+        if any(not self.focus.isdisjoint(self.outline.names_in(part)) for part in parts):
+            suspicion += 1
+        return -suspicion, -step

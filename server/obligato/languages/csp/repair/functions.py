@@ -1,25 +1,41 @@
-"""The atomic functions of CSP#."""
+"""Defines the atomic functions of CSP#: the typed edits that a fix is made of.
+
+An LLM reads the docstring of each function as its description.
+"""
 
 import re
+from collections.abc import Sequence
 from itertools import count
-from typing import TYPE_CHECKING, ClassVar, Literal
+from typing import ClassVar, Literal, Protocol
 
 from pydantic import Field
 
 from obligato.core.edits import Edit, insertion
 from obligato.core.messages import listing, shortened
-from obligato.core.source import Location, Span
-from obligato.languages.csp.repair.outline import EVENTS, TESTED, conjunct, expression_in
+from obligato.core.project import Project
+from obligato.core.source import Location, Source, Span
+from obligato.languages.csp.repair.expressions import conjunct, expression_in
+from obligato.languages.csp.repair.outline import EVENTS, TESTED, Outline, test_of
 from obligato.repair.functions import AtomicFunction, Placed, Reach
 from obligato.repair.protocol import InvalidEdit
 
-if TYPE_CHECKING:
-    from obligato.languages.csp.repair.model import PatModel
-
-NAME = r"^[A-Za-z_]\w*$"
+_NAME = r"^[A-Za-z_]\w*$"
 
 
-def checked(text: str) -> str:
+class _Model(Protocol):
+    """This is what an edit needs to know of the files that it changes."""
+
+    @property
+    def project(self) -> Project: ...
+
+    @property
+    def outlines(self) -> Sequence[Outline]: ...
+
+    def source_called(self, name: str) -> Source | None: ...
+
+
+def _checked(text: str) -> str:
+    """Return the text, or raise InvalidEdit if it is not one expression."""
     expression_in(text)
     return text
 
@@ -30,27 +46,35 @@ class StrengthenGuard(Placed):
     reach: ClassVar[Reach] = Reach.GUARD
     may_be_repeated: ClassVar[bool] = True
     function: Literal["strengthenGuard"] = "strengthenGuard"
-    event: str = Field(pattern=NAME)
+    event: str = Field(pattern=_NAME)
     condition: str
 
     @property
     def title(self) -> str:
         return f"Guard {self.event} with {shortened(self.condition, 100)}"
 
-    def edits(self, model: "PatModel") -> list[Edit]:
-        events = {n: o for o in model.outlines for n in o.of_kind(*EVENTS) if o.event_name(n) == self.event}
-        node = self.among(events, model.project, f"event {self.event}")
-        if (guard := events[node].parents[node]).kind != "guard":
-            return [insertion(node.path, node.start, f"[{checked(self.condition)}] ")]
-        return [Edit(guard[0].location, f"{conjunct(events[node].text(guard[0]))} && {conjunct(self.condition)}")]
+    def edits(self, model: _Model) -> list[Edit]:
+        outlines = {
+            node: outline
+            for outline in model.outlines
+            for node in outline.of_kind(*EVENTS)
+            if outline.event_name(node) == self.event
+        }
+        event = self.among(outlines, model.project, f"event {self.event}")
+        outline = outlines[event]
+        parent = outline.parents[event]
+        if parent.kind != "guard":
+            return [insertion(event.path, event.start, f"[{_checked(self.condition)}] ")]
+        test = parent[0]
+        return [Edit(test.location, f"{conjunct(outline.text(test))} && {conjunct(self.condition)}")]
 
 
 class ReplaceTest(Placed):
     condition: str
 
-    def edits(self, model: "PatModel") -> list[Edit]:
-        tests = (node[TESTED[node.kind]] for outline in model.outlines for node in outline.of_kind(*TESTED))
-        return [Edit(self.among(tests, model.project, "test").location, checked(self.condition))]
+    def edits(self, model: _Model) -> list[Edit]:
+        tests = (test_of(node) for outline in model.outlines for node in outline.of_kind(*TESTED))
+        return [Edit(self.among(tests, model.project, "test").location, _checked(self.condition))]
 
 
 class RelaxGuard(ReplaceTest):
@@ -86,15 +110,9 @@ class CorrectUpdate(Placed):
     def title(self) -> str:
         return f"Change the update on line {self.line} to {shortened(self.update, 100)}"
 
-    def edits(self, model: "PatModel") -> list[Edit]:
-        return [
-            Edit(
-                self.among(
-                    (node for outline in model.outlines for node in outline.updates()), model.project, "update"
-                ).location,
-                checked(self.update),
-            )
-        ]
+    def edits(self, model: _Model) -> list[Edit]:
+        updates = (node for outline in model.outlines for node in outline.updates())
+        return [Edit(self.among(updates, model.project, "update").location, _checked(self.update))]
 
 
 class CorrectInitialValue(AtomicFunction):
@@ -102,18 +120,19 @@ class CorrectInitialValue(AtomicFunction):
 
     reach: ClassVar[Reach] = Reach.REWRITE
     function: Literal["correctInitialValue"] = "correctInitialValue"
-    variable: str = Field(pattern=NAME)
+    variable: str = Field(pattern=_NAME)
     value: str
 
     @property
     def title(self) -> str:
         return f"Start {self.variable} at {shortened(self.value)}"
 
-    def edits(self, model: "PatModel") -> list[Edit]:
+    def edits(self, model: _Model) -> list[Edit]:
         nodes = (node for outline in model.outlines for node in outline.declarations if node.kind == "variable")
-        if not (node := next((node for node in nodes if node[1].text == self.variable), None)):
+        node = next((node for node in nodes if node[1].text == self.variable), None)
+        if not node:
             raise InvalidEdit(f"there is no variable {self.variable}")
-        old, value = node.children[-1], checked(self.value)
+        old, value = node.children[-1], _checked(self.value)
         return [Edit(old.location, value) if old else insertion(node.path, node.end, f" = {value}")]
 
 
@@ -122,7 +141,7 @@ class DeclareVariable(Placed):
 
     is_static_fix: ClassVar[bool] = True
     function: Literal["declareVariable"] = "declareVariable"
-    variable: str = Field(pattern=NAME)
+    variable: str = Field(pattern=_NAME)
     value: str
 
     @property
@@ -133,14 +152,20 @@ class DeclareVariable(Placed):
     def is_guess(self) -> bool:
         return True
 
-    def edits(self, model: "PatModel") -> list[Edit]:
-        names = {n: o for o in model.outlines for n in o.parents if n.kind == "NAME" and n.text == self.variable}
-        use = self.among(names, model.project, f"use of {self.variable}")
-        source, line = model.project.sources[use.path], f"var {self.variable} = {checked(self.value)};"
-        if others := [node for node in names[use].declarations if node.kind == "variable" and node.path == use.path]:
+    def edits(self, model: _Model) -> list[Edit]:
+        outlines = {
+            node: outline
+            for outline in model.outlines
+            for node in outline.parents
+            if node.kind == "NAME" and node.text == self.variable
+        }
+        use = self.among(outlines, model.project, f"use of {self.variable}")
+        outline, source = outlines[use], model.project.sources[use.path]
+        line = f"var {self.variable} = {_checked(self.value)};"
+        if others := [node for node in outline.declarations if node.kind == "variable" and node.path == use.path]:
             end = source.line_around(source.text.index(";", others[-1].end)).end
             return [insertion(use.path, end, source.newline + line)]
-        return [insertion(use.path, names[use].owner(use).start, line + source.newline)]
+        return [insertion(use.path, outline.owner(use).start, line + source.newline)]
 
 
 class AddInvariant(AtomicFunction):
@@ -155,15 +180,14 @@ class AddInvariant(AtomicFunction):
     def title(self) -> str:
         return f"Assert {listing(self.predicates, limit=3)} of {self.process}"
 
-    def edits(self, model: "PatModel") -> list[Edit]:
-        if not (source := model.source_called(self.file)):
+    def edits(self, model: _Model) -> list[Edit]:
+        source = model.source_called(self.file)
+        if not source:
             raise InvalidEdit(f"there is no file {self.file}")
         taken = {word for other in model.project.sources.values() for word in re.findall(r"\binv\d+", other.text)}
-        lines, names = (
-            [""] * (not source.text.endswith(("\r", "\n"))),
-            (f"inv{n}" for n in count(1) if f"inv{n}" not in taken),
-        )
+        names = (f"inv{number}" for number in count(1) if f"inv{number}" not in taken)
+        lines = [] if source.text.endswith(("\r", "\n")) else [""]
         for predicate, name in zip(self.predicates, names, strict=False):
-            lines += [f"#define {name} ({checked(predicate)});", f"#assert {self.process} |= [] {name};"]
+            lines += [f"#define {name} ({_checked(predicate)});", f"#assert {self.process} |= [] {name};"]
         end = Location(source.path, Span(len(source.text), len(source.text)))
         return [Edit(end, source.newline.join([*lines, ""]))]

@@ -11,7 +11,9 @@ from obligato.languages.csp.engine.system import Failed
 from obligato.languages.csp.repair.behaviour import Branches
 from obligato.languages.csp.repair.graph import MOST_STATES, Graph
 from obligato.languages.csp.repair.outline import Outline
-from obligato.languages.csp.semantics.program import ModelError, walk
+from obligato.languages.csp.semantics.formula_trees import EventAtom
+from obligato.languages.csp.semantics.program import Refines, claim_of
+from obligato.languages.csp.semantics.trees import ModelError, walk
 from obligato.repair.costs import Cost, CostKind
 from obligato.repair.proposers.texts import operands
 
@@ -20,12 +22,13 @@ _LONGEST_RUN_SHOWN = 12
 
 def harm_between(before: Branches, after: Branches, budget: Budget) -> Iterator[Cost]:
     most = MOST_STATES if after.reached(budget).is_complete else 4 * MOST_STATES
-    old_checks = {check.heading: check for check in before.processes()}
-    for check in after.processes():
-        if not (old_check := old_checks.get(check.heading)):
+    old_checks = {check.heading: check for check in before.one_check_per_process()}
+    for check in after.one_check_per_process():
+        old_check = old_checks.get(check.heading)
+        if not old_check:
             continue
-        old = before.graph(before.namesakes(old_check), budget.share(0.3))
-        new = after.graph(after.namesakes(check), budget.share(0.3), most)
+        old = before.graph(before.on_same_process(old_check), budget.share(0.3))
+        new = after.graph(after.on_same_process(check), budget.share(0.3), most)
         if not old or not new or (not old.leaving and not old.starts_badly):
             yield Cost(CostKind.NOT_COMPARED, f"the states of {check.heading} could not be explored")
             continue
@@ -42,30 +45,39 @@ def harm_between(before: Branches, after: Branches, budget: Budget) -> Iterator[
 
 
 def _new_deadlock(old: Graph, new: Graph, process: str) -> Iterator[Cost]:
-    """Where the process could stop before, it must not stop with values that it always went on from."""
-    stuck = {old.states[number][1] for number in old.deadlocks}
+    """Yield a cost for a new deadlock.
+
+    Where the process could stop before, it must not stop with values that it always went on from.
+    """
+    stuck = {old.cells(number) for number in old.deadlocks}
     live = {cells for _, cells in old.states} - stuck
     for number in new.deadlocks:
-        if not stuck or new.states[number][1] in live:
-            run = ["init", *(arc.label for arc in new.path_to(number))][-_LONGEST_RUN_SHOWN:]
-            yield Cost(CostKind.DEADLOCK, f"{process} stops after {' → '.join(run)}")
+        if not stuck or new.cells(number) in live:
+            yield Cost(CostKind.DEADLOCK, f"{process} stops after {_run_to(new, number)}")
             return
 
 
+def _run_to(graph: Graph, number: int) -> str:
+    labels = ["init", *(arc.label for arc in graph.path_to(number))]
+    return " → ".join(labels[-_LONGEST_RUN_SHOWN:])
+
+
 def _labels_of(graph: Graph) -> set[str]:
-    return {arc.label for arcs in graph.leaving for arc in arcs if not arc.is_bad}
+    return {arc.label for arc in graph.arcs() if not arc.is_bad}
 
 
 def _lost_events(old: Graph, new: Graph, after: Branches, check: AssertionCheck, budget: Budget) -> Iterator[Cost]:
-    lost, checks = _labels_of(old) - _labels_of(new), after.namesakes(check)
+    lost, checks = _labels_of(old) - _labels_of(new), after.on_same_process(check)
     if _labels_of(new) - _labels_of(old):
         # Events carry other values than they did, so only those that an assertion names are missed.
-        lost &= {part[1] for other in checks for part in walk(other.assertion.condition) if part[0] == "event"}
+        claims = [claim_of(other.assertion) for other in checks]
+        lost &= {part.label for part in walk(*claims) if isinstance(part, EventAtom)}
     scope, assertions = after.outline.instrumented
     for other in checks:
-        if lost and other.kind == "refines" and not other.expected_invalid:
+        assertion = assertions[other.node]
+        if lost and isinstance(assertion, Refines) and not other.expected_invalid:
             with suppress(ModelError):
-                specification = Graph(scope.program, assertions[other.node].condition, (), budget.share(0.3))
+                specification = Graph(scope.program, assertion.specification, (), budget.share(0.3))
                 if specification.is_complete:
                     lost &= _labels_of(specification)
     if lost:
@@ -76,7 +88,7 @@ def _settled_conditions(
     old: Graph, new: Graph, outline: Outline, after: Branches, check: AssertionCheck
 ) -> Iterator[Cost]:
     """Yield a cost if a part of an asserted condition was sometimes true and sometimes false, and is not any more."""
-    names = {name for other in after.namesakes(check) for name in after.outline.names_in(other.node[1])}
+    names = {name for other in after.on_same_process(check) for name in after.outline.names_in(other.node[1])}
     for node in outline.declarations:
         if node.kind == "define" and node[0].text in names and node[1].kind != "block":
             for text in map(outline.plain, operands(node[1], "&&", "||")):
@@ -87,15 +99,16 @@ def _settled_conditions(
 
 
 def _truths(condition: str, outline: Outline, graph: Graph) -> set[bool]:
-    found = set[bool]()
+    """Return the truth values that the condition has in the states of the graph."""
+    truths = set[bool]()
     with suppress(ModelError, Failed, TypeError):
         if tree := outline.lowered(condition, {}):
             holds = graph.system.condition(tree)
             for state in graph.states:
-                found.add(bool(holds(state)))
-                if len(found) == 2:
+                truths.add(bool(holds(state)))
+                if len(truths) == 2:
                     break
-    return found
+    return truths
 
 
 def _stalled_events(old: Graph, new: Graph) -> Iterator[Cost]:
@@ -105,17 +118,16 @@ def _stalled_events(old: Graph, new: Graph) -> Iterator[Cost]:
     for (_, cells), future in zip(old.states, _futures(old, bits), strict=True):
         possible[cells] = possible.get(cells, future) & future
     for number, future in enumerate(_futures(new, bits)):
-        if lost := possible.get(new.states[number][1], 0) & ~future:
+        if lost := possible.get(new.cells(number), 0) & ~future:
             label = next(label for label, bit in bits.items() if lost & bit)
-            run = ["init", *(arc.label for arc in new.path_to(number))][-_LONGEST_RUN_SHOWN:]
-            yield Cost(CostKind.STALLS, f"{label} never happens again after {' → '.join(run)}")
+            yield Cost(CostKind.STALLS, f"{label} never happens again after {_run_to(new, number)}")
             return
 
 
 def _futures(graph: Graph, bits: Mapping[str, int]) -> list[int]:
     """Return, for each state, the bits of the labels that are known to be still possible."""
     futures, sources = [0] * len(graph.states), defaultdict(list)
-    for arc in (arc for arcs in graph.leaving for arc in arcs):
+    for arc in graph.arcs():
         futures[arc.source] |= bits.get(arc.label, 0)
         sources[arc.target].append(arc.source)
     pending = dict.fromkeys(range(len(futures)))

@@ -1,8 +1,9 @@
-"""Some CSP# files, as the search for fixes and the gate see them."""
+"""Presents some CSP# files to the search for fixes, and to the gate that judges each fix."""
 
 import os
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
+from enum import StrEnum
 from functools import cached_property
 from hashlib import blake2b
 from itertools import islice, takewhile
@@ -26,7 +27,9 @@ from obligato.languages.csp.repair.outline import EVENTS, Outline
 from obligato.languages.csp.repair.rewritings import Rewritings
 from obligato.languages.csp.repair.screening import is_repaired, missing_fairness
 from obligato.languages.csp.repair.separation import Separation
-from obligato.languages.csp.semantics.program import ModelError
+from obligato.languages.csp.semantics.program import FORBIDDING_DEADLOCK, Reaches
+from obligato.languages.csp.semantics.scope import SymbolKind
+from obligato.languages.csp.semantics.trees import ModelError
 from obligato.languages.csp.syntax.parser import ALPHABET
 from obligato.repair.costs import Cost
 from obligato.repair.functions import AtomicFunction, CorrectName, corrections, functions_in, place_of
@@ -35,21 +38,30 @@ from obligato.repair.proposers.mutations import in_turn
 from obligato.repair.protocol import Behaviour, Branch, Change, Discovered, Features, InvalidEdit, Plan, Rewriting
 
 FUNCTIONS: Sequence[type[AtomicFunction]] = (*functions_in(functions), CorrectName)
-STRATEGIES = {
+_STRATEGIES = {
     "relaxGuard": Rewritings.relaxations,
     "correctGuard": Rewritings.tests,
     "correctUpdate": Rewritings.updates,
     "correctInitialValue": Rewritings.initial_values,
 }
-MOST_BLIND_GUARDS = 80
+_MOST_BLIND_GUARDS = 80
 
 
-def goal_of(check: AssertionCheck) -> str:
+class _Goal(StrEnum):
+    """A goal is what a fix has to remove or to bring about. The rules name goals by these values."""
+
+    BAD_STATE = "bad state"
+    WANTED_RUN = "wanted run"
+    DEADLOCK = "deadlock"
+    BAD_RUN = "bad run"
+
+
+def _goal_of(check: AssertionCheck) -> _Goal:
     if forbidden_by(check.assertion, check.expected_invalid):
-        return "bad state"
-    if check.expected_invalid or check.kind == "reaches":
-        return "wanted run"
-    return "deadlock" if check.kind in ("deadlockfree", "nonterminating") else "bad run"
+        return _Goal.BAD_STATE
+    if check.expected_invalid or isinstance(check.assertion, Reaches):
+        return _Goal.WANTED_RUN
+    return _Goal.DEADLOCK if check.assertion.kind in FORBIDDING_DEADLOCK else _Goal.BAD_RUN
 
 
 class PatModel(PatAnalysis):
@@ -72,14 +84,18 @@ class PatModel(PatAnalysis):
 
     @cached_property
     def properties(self) -> dict[str, str]:
-        """With the conditions that each names, and its marks."""
-        found = {}
+        """Return for the text of each assertion the conditions that it names, and its marks."""
+        properties = {}
         for outline in self.outlines:
             for node, _ in outline.model.assertions:
                 symbols = (outline.model.scope.symbols.get(name) for name in sorted(outline.names_in(node)))
-                used = [outline.plain(s.declaration) for s in symbols if s and s.kind in ("constant", "macro")]
-                found[outline.plain(node)] = repr((used, outline.model.marks.get(node)))
-        return found
+                used = [
+                    outline.plain(symbol.declaration)
+                    for symbol in symbols
+                    if symbol and symbol.kind in (SymbolKind.CONSTANT, SymbolKind.MACRO)
+                ]
+                properties[outline.plain(node)] = repr((used, outline.model.marks.get(node)))
+        return properties
 
     @cached_property
     def branches(self) -> dict[Branch, str]:
@@ -87,7 +103,7 @@ class PatModel(PatAnalysis):
 
     def features(self, check: Check) -> Features:
         assert isinstance(check, AssertionCheck)
-        return {"goal": [goal_of(check)]}
+        return {"goal": [_goal_of(check).value]}
 
     def excerpt(self, check: Check) -> str:
         assert isinstance(check, AssertionCheck)
@@ -102,20 +118,24 @@ class PatModel(PatAnalysis):
         }
         suspects = FaultLocalisation(outline, check, verdict, dead)
         if function != "strengthenGuard":
-            guesses = STRATEGIES[function](Rewritings(suspects)) if function in STRATEGIES else iter(())
-            return self.screened(guesses, check, verdict, budget)
-        if not (graph := branches.graph([check], budget.share(0.3))):
+            guesses = _STRATEGIES[function](Rewritings(suspects)) if function in _STRATEGIES else iter(())
+            return self._screened(guesses, check, verdict, budget)
+        graph = branches.graph([check], budget.share(0.3))
+        if not graph:
             return ()
         separation = Separation(outline, graph, branches.avoids_deadlock(check), suspects.focus)
-        if goal_of(check) != "bad run":
+        if _goal_of(check) is not _Goal.BAD_RUN:
             return separation.plans()
         steps = {number: suspects.last_step(node) for number, node in enumerate(outline.nodes) if node.kind in EVENTS}
         sites = sorted(filter(steps.__getitem__, steps), key=steps.__getitem__, reverse=True)
-        return self.screened(islice(in_turn(separation.blind_plans(sites)), MOST_BLIND_GUARDS), check, verdict, budget)
+        return self._screened(
+            islice(in_turn(separation.blind_plans(sites)), _MOST_BLIND_GUARDS), check, verdict, budget
+        )
 
-    def screened(
+    def _screened(
         self, plans: Iterable[Plan], check: AssertionCheck, verdict: Verdict, budget: Budget
     ) -> Iterator[Plan]:
+        """Yield the plans after which the failing assertion passes, for as long as there is time."""
         for plan in takewhile(lambda _: not budget.spent, plans):
             with suppress(InvalidEdit):
                 if is_repaired(check, verdict, self.project.edited(plan[0].edits(self)), budget):
@@ -132,21 +152,24 @@ class PatModel(PatAnalysis):
             yield (functions.DeclareVariable(**place_of(problem.location, self.project), variable=name, value=value),)
 
     def discover(self, path: str, bad: Sequence[str], is_proved: Callable[[Check], bool], budget: Budget) -> Discovered:
-        """The search of all states assumes no assertion."""
-        found, checks = Discovered(), self.behaviours[path].processes() if path in self.behaviours else []
+        """Guess invariants of each asserted process. The search of all states assumes no assertion."""
+        discovered = Discovered()
+        if path not in self.behaviours:
+            return discovered
+        branches = self.behaviours[path]
+        checks = branches.one_check_per_process()
         for index, check in enumerate(checks):
             with suppress(ModelError):
-                invariants.discover(self.behaviours[path], check, bad, budget.share(1 / (len(checks) - index)), found)
-        if path in self.behaviours and not checks:
-            found.remarks.append(
-                f"{os.path.basename(path)} has no assertion that can be checked, so no process was explored."
-            )
-        return found
+                invariants.discover(branches, check, bad, budget.share(1 / (len(checks) - index)), discovered)
+        if not checks:
+            remark = f"{os.path.basename(path)} has no assertion that can be checked, so no process was explored."
+            discovered.remarks.append(remark)
+        return discovered
 
     def related_checks(self, check: Check) -> Sequence[Check]:
-        """Return those of the same process."""
+        """Return the checks on the same process."""
         assert isinstance(check, AssertionCheck)
-        return self.behaviours[check.job.root].namesakes(check)
+        return self.behaviours[check.job.root].on_same_process(check)
 
     def may_be_spurious(self, check: Check) -> bool:
         return False
@@ -154,7 +177,8 @@ class PatModel(PatAnalysis):
     def missing_assumption(self, check: Check, budget: Budget) -> str | None:
         assert isinstance(check, AssertionCheck)
         if check not in self._missing_fairness:
-            self._missing_fairness[check] = missing_fairness(check, budget) if goal_of(check) == "bad run" else None
+            is_about_runs = _goal_of(check) is _Goal.BAD_RUN
+            self._missing_fairness[check] = missing_fairness(check, budget) if is_about_runs else None
         return self._missing_fairness[check]
 
     @cached_property
@@ -184,16 +208,18 @@ class PatModel(PatAnalysis):
             if old.branches - new.branches and not new.is_complete:
                 new = own.reached(budget, 4 * MOST_STATES)
             lost |= old.branches - new.branches
-            fingerprint.update(repr(sorted(new.steps)).encode())
+            fingerprint.update(repr(sorted(map(tuple, new.steps))).encode())
             if old.is_complete:
                 added += len(new.steps - old.steps)
             if new.is_complete:
                 gone = old.steps - new.steps
-                explored, removed = explored + len(old.steps), removed + len(gone)
-                if gone and (graph := next(filter(None, own.graphs.values()), None)):
-                    _, cells, label, _ = min(gone)
-                    state = bindings(graph.system.shown(cells))
-                    examples.append(f"{label} when {state}" if 0 < len(state) < 100 else label)
+                explored += len(old.steps)
+                removed += len(gone)
+                graph = next(filter(None, own.graphs.values()), None)
+                if gone and graph:
+                    step = min(gone)
+                    state = bindings(graph.system.shown(step.before))
+                    examples.append(f"{step.label} when {state}" if 0 < len(state) < 100 else step.label)
         return Behaviour(
             frozenset(lost), explored, removed, "step", "".join(examples[:1]), added, fingerprint.hexdigest()
         )
@@ -205,7 +231,8 @@ class PatModel(PatAnalysis):
 
     def harm_since(self, before: "PatModel", target: Check | None, budget: Budget) -> Iterator[Cost]:
         for root, new in self.flows.items():
-            if (old := before.flows[root]).statements == new.statements:
+            old = before.flows[root]
+            if old.statements == new.statements:
                 continue
             yield from discarded_state(old.statements, new.statements)
             if isinstance(target, AssertionCheck) and target.job.root == root:

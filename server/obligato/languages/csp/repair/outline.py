@@ -1,18 +1,20 @@
-"""The events, tests and updates in a model's text."""
+"""Finds the events, tests and updates in a model's text, and what values its variables are given there."""
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from functools import cached_property
 
-from obligato.core.source import Source
-from obligato.languages.csp.checks.analysis import Model
+from obligato.languages.csp.checks.model import Model
+from obligato.languages.csp.repair.expressions import expression_in, is_comparison
+from obligato.languages.csp.semantics.folding import Bindings
 from obligato.languages.csp.semantics.lowering import lower
-from obligato.languages.csp.semantics.program import Assertion, Tree, constant, walk
+from obligato.languages.csp.semantics.program import Assertion
 from obligato.languages.csp.semantics.scope import Scope
-from obligato.languages.csp.semantics.values import BROKEN, Values
-from obligato.languages.csp.syntax.parser import parse
-from obligato.repair.proposers.texts import Namer, Texts, bare
+from obligato.languages.csp.semantics.trees import walk
+from obligato.languages.csp.semantics.value_trees import UNKNOWN, Foreign, LibraryCall, Number, Value
+from obligato.languages.csp.semantics.values import ValueLowering
+from obligato.repair.proposers.texts import Namer, Texts
 from obligato.repair.protocol import InvalidEdit
 from obligato.syntax.trees import Node
 
@@ -20,136 +22,117 @@ TOKEN = re.compile(r"//[^\r\n]*|/\*(?s:.*?)\*/|\w+|[<>=!]=|&&|\|\||\+\+|--|\S")
 EVENTS = ("prefix", "silent", "send", "receive")
 UPDATES = ("assignment", "increment")
 TESTED = {"guard": 0, "conditional": 1, "ifb": 0, "arm": 0, "branch": 1, "loop": 0, "condition": 0}
-"""The index of the test in each kind of node that has one."""
-OPENING = "var x = ("
+"""This maps each kind of node that has a test to the index of that test among its children."""
 
 
-def expression_in(text: str) -> Node:
-    """Only what parses as one expression is ever written to a file."""
-    file = parse(Source("argument", f"{OPENING}{text});"))
-    whole = file.declarations[0][-1] if len(file.declarations) == 1 and not file.problems else None
-    if not whole or whole.kind != "bracketed" or (whole[0].start, whole[0].end) != (len(OPENING), whole.end - 1):
-        raise InvalidEdit(f"'{text}' is not one expression")
-    return whole[0]
+def test_of(node: Node) -> Node:
+    return node[TESTED[node.kind]]
 
 
 def is_code(declaration: Node) -> bool:
+    """Return whether the declaration defines a process or a block."""
     is_block = declaration.kind in ("define", "macro") and declaration[-1].kind == "block"
     return is_block or declaration.kind == "definition"
-
-
-def is_comparison(node: Node) -> bool:
-    return node.kind in ("less", "greater") or (node.kind == "binary" and node[1].kind in ("EQUALITY", "ORDER"))
-
-
-def conjunct(text: str) -> str:
-    node = expression_in(text)
-    return (
-        f"({text})" if node.kind in ("assignment", "fold") or (node.kind == "binary" and node[1].text == "||") else text
-    )
-
-
-def negated(text: str) -> str:
-    node, opposites = bare(expression_in(text)), {"==": "!=", "!=": "==", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
-
-    def spelt(part: Node) -> str:
-        return (OPENING + text)[part.start : part.end]
-
-    if node.kind == "prefix_operator" and node[0].text == "!":
-        return spelt(bare(node[1]))
-    sign = {"less": "<", "greater": ">"}.get(node.kind) or (node[1].text if node.kind == "binary" else "")
-    if sign in opposites:
-        return f"{spelt(node[0])} {opposites[sign]} {spelt(node[-1])}"
-    return f"!{spelt(node)}" if node.kind in ("name", "call") else f"!({spelt(node)})"
 
 
 class Outline(Texts):
     def __init__(self, model: Model) -> None:
         super().__init__(model.project)
-        self.model, self.declarations = model, model.gathered.declarations
+        self.model = model
+        self.declarations = model.gathered.declarations
         self.definitions = [node for node in self.declarations if node.kind == "definition"]
         self.parents = {
             child: node for root in self.declarations for node in root.walk() for child in node.children if child
         }
 
-    def around(self, node: Node) -> Iterator[Node]:
+    def ancestors(self, node: Node) -> Iterator[Node]:
+        """Yield the nodes around this one, from the inside out."""
         while node in self.parents:
-            yield (node := self.parents[node])
+            node = self.parents[node]
+            yield node
 
     def owner(self, node: Node) -> Node:
-        return [node, *self.around(node)][-1]
+        """Return the declaration that has the node."""
+        return [node, *self.ancestors(node)][-1]
 
     def of_kind(self, *kinds: str) -> list[Node]:
-        """In processes, and in the blocks that `#define` names."""
+        """Return the nodes of these kinds in processes, and in the blocks that `#define` names."""
         return [node for root in filter(is_code, self.declarations) for node in root.walk() if node.kind in kinds]
 
     def updates(self) -> list[Node]:
-        """Assignments, and the arguments of processes."""
+        """Return the assignments, and the arguments of processes."""
         lists = (given for reference in self.of_kind("reference") for given in reference.of_kind("arguments"))
         return [*self.of_kind(*UPDATES), *(argument for given in lists for argument in given.children)]
 
     def event_name(self, node: Node) -> str:
-        return "tau" if node.kind == "silent" else (node[0][0] if node.kind == "prefix" else node[0]).text
+        if node.kind == "silent":
+            return "tau"
+        return node[0][0].text if node.kind == "prefix" else node[0].text
 
     def block_of(self, event: Node) -> Node | None:
         return next(iter(event.of_kind("block")), None)
 
     @cached_property
     def watched(self) -> dict[Node, str]:
-        """Each event, and each other process under a test, with a name that an edit to a test or value keeps."""
-        found, name = {}, Namer()
+        """Return each event and each other process under a test, with a name that edits to tests and values keep."""
+        names = {}
+        unique = Namer()
         for root in self.definitions:
             for node in root.walk():
                 if node.kind in EVENTS:
-                    found[node] = name(f"{self.event_name(node)} in {root[0].text}")
-                elif self.is_under_test(node) and node.kind not in ("guard", "stop", "conditional"):
-                    found[node] = name(f"{node[0].text if node.kind == 'reference' else 'a branch'} in {root[0].text}")
-        return found
+                    names[node] = unique(f"{self.event_name(node)} in {root[0].text}")
+                elif self._is_under_test(node) and node.kind not in ("guard", "stop", "conditional"):
+                    branch = node[0].text if node.kind == "reference" else "a branch"
+                    names[node] = unique(f"{branch} in {root[0].text}")
+        return names
 
-    def is_under_test(self, node: Node) -> bool:
+    def _is_under_test(self, node: Node) -> bool:
         parent = self.parents.get(node, node)
         is_process = parent.kind in ("guard", "conditional", "ifb", "arm")
         return is_process and node in parent.children[TESTED[parent.kind] + 1 :]
 
     @cached_property
     def nodes(self) -> list[Node]:
-        """The watched ones, by their numbers."""
+        """Return the watched nodes. The index of each is its number."""
         return list(self.watched)
 
     @cached_property
     def instrumented(self) -> tuple[Scope, dict[Node, Assertion]]:
+        """Return the model lowered so that each move shows which watched nodes it passes through."""
         scope = Scope(frozenset(), watched={node: number for number, node in enumerate(self.nodes)})
         return scope, dict(lower(self.declarations, scope))
 
-    def lowered(self, text: str, bound: Mapping[str, Tree]) -> Tree | None:
-        """None if it has no meaning there."""
-        scope = self.instrumented[0]
-        known = len(scope.problems)
+    def lowered(self, text: str, bound: Bindings) -> Value | None:
+        """Return the expression lowered where these names are bound, or None if it has no meaning there."""
+        scope, _ = self.instrumented
+        earlier_problems = len(scope.problems)
         try:
-            tree = Values(scope, bound).scalar(expression_in(text))
+            value = ValueLowering(scope, bound).scalar(expression_in(text))
         except InvalidEdit:
             return None
-        faulty = len(scope.problems) > known or any(
-            part == BROKEN or part[0] in ("foreign", "library") for part in walk(tree)
-        )
-        del scope.problems[known:]
-        return None if faulty else tree
+        has_problems = len(scope.problems) > earlier_problems
+        del scope.problems[earlier_problems:]
+        if has_problems or any(part == UNKNOWN or isinstance(part, Foreign | LibraryCall) for part in walk(value)):
+            return None
+        return value
 
     @cached_property
     def values_of(self) -> dict[str, dict[int, str]]:
-        """For each variable, the constants that the text gives it or compares it with, as they are written."""
-        found: dict[str, dict[int, str]] = defaultdict(dict)
-        for name, node in self.pairings():
-            value = constant(self.lowered(self.plain(node), {}) or BROKEN)
+        """Return for each variable the constants that the text gives it or compares it with, as they are written."""
+        spellings: dict[str, dict[int, str]] = defaultdict(dict)
+        for name, node in self._pairings():
+            number = self.lowered(self.plain(node), {})
             # A name is a better spelling than a number.
-            if isinstance(value, int) and found[name].get(value, "0").lstrip("-").isdecimal():
-                found[name][value] = self.plain(node)
-        return found
+            if isinstance(number, Number) and spellings[name].get(number.value, "0").lstrip("-").isdecimal():
+                spellings[name][number.value] = self.plain(node)
+        return spellings
 
-    def pairings(self) -> Iterator[tuple[str, Node]]:
+    def _pairings(self) -> Iterator[tuple[str, Node]]:
+        """Yield each name with each expression that it starts as, is assigned or is compared with."""
         for node in (node for root in self.declarations for node in root.walk()):
             if node.kind == "variable" and (start := node.children[-1]):
-                yield from ((node[1].text, item) for item in (start.children if start.kind == "list" else [start]))
+                items = start.children if start.kind == "list" else [start]
+                yield from ((node[1].text, item) for item in items)
             elif node.kind == "assignment" or is_comparison(node):
                 sides = ((node[0], node[-1]), (node[-1], node[0]))
                 yield from ((one[0].text, other) for one, other in sides if one.kind == "name")
@@ -157,20 +140,25 @@ class Outline(Texts):
     def is_boolean(self, name: str) -> bool:
         return bool({"true", "false"} & set(self.values_of[name].values()))
 
-    def is_named(self, name: str) -> bool:
-        """Its values are names, so their order and their numbers mean nothing."""
+    def is_enumerated(self, name: str) -> bool:
+        """Return whether the variable's values are names, so that their order and their numbers mean nothing."""
         spellings = self.values_of[name].values()
         return len(spellings) > 1 and all(map(str.isidentifier, spellings))
 
     def spelt(self, name: str, value: int) -> str:
-        return ("false", "true")[bool(value)] if self.is_boolean(name) else self.values_of[name].get(value, str(value))
+        """Return a value of the variable, as the text would write it."""
+        if self.is_boolean(name):
+            return "true" if value else "false"
+        return self.values_of[name].get(value, str(value))
 
     def names_in(self, node: Node) -> set[str]:
-        """Through the constants and macros that it uses."""
-        found, pending = set[str](), [node]
+        """Return the names in the node, and in the constants and macros that it uses."""
+        names = set[str]()
+        pending = [node]
         while pending:
-            for name in {part.text for part in pending.pop().walk() if part.kind == "NAME"} - found:
-                found.add(name)
+            for name in {part.text for part in pending.pop().walk() if part.kind == "NAME"} - names:
+                names.add(name)
                 symbol = self.model.scope.symbols.get(name)
-                pending += [symbol.declaration] if symbol and symbol.declaration.kind in ("define", "macro") else []
-        return found
+                if symbol and symbol.declaration.kind in ("define", "macro"):
+                    pending.append(symbol.declaration)
+        return names

@@ -2,89 +2,106 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
+from typing import NamedTuple
 
+from obligato.languages.csp.repair.expressions import negated
 from obligato.languages.csp.repair.fault_localisation import FaultLocalisation
 from obligato.languages.csp.repair.functions import CorrectGuard, CorrectInitialValue, CorrectUpdate, RelaxGuard
-from obligato.languages.csp.repair.outline import TESTED, TOKEN, negated
+from obligato.languages.csp.repair.outline import TESTED, TOKEN, test_of
+from obligato.languages.csp.semantics.value_trees import ArrayVariable, Cell
 from obligato.repair.functions import place_of
 from obligato.repair.proposers.mutations import C_OPERATORS, Mutator, in_turn
 from obligato.repair.proposers.texts import operands
 from obligato.repair.protocol import Plan
 from obligato.syntax.trees import Node
 
-OPERATORS = C_OPERATORS | {"++": ("--",), "--": ("++",)}
-LOOSENING = Mutator(TOKEN, {"<": ("<=",), ">": (">=",)}, lambda _: ())
-MOST_NEAR, MOST_FAR, MOST_FAR_AT_ONE_PLACE = 300, 100, 16
-MOST_SIBLINGS = 8
+_OPERATORS = C_OPERATORS | {"++": ("--",), "--": ("++",)}
+_LOOSENING = Mutator(TOKEN, {"<": ("<=",), ">": (">=",)}, lambda _: ())
+_MOST_NEAR = 300
+_MOST_FAR = 100
+_MOST_FAR_AT_ONE_PLACE = 16
+_MOST_SIBLINGS = 8
+
+
+class _VariableKind(NamedTuple):
+    is_array: bool
+    is_boolean: bool
 
 
 class Rewritings:
     def __init__(self, suspects: FaultLocalisation) -> None:
-        self.suspects, self.outline = suspects, suspects.outline
+        self._suspects = suspects
+        self._outline = suspects.outline
 
-    def mutator(self, node: Node) -> Mutator:
-        outline, symbols = self.outline, self.outline.model.scope.symbols
-        kinds = {name: (at[0], outline.is_boolean(name)) for name, at in outline.model.scope.program.variables.items()}
-        numeric = [word for word in TOKEN.findall(outline.plain(node)) if word in kinds and not kinds[word][1]]
+    def _mutator(self, node: Node) -> Mutator:
+        outline, scope = self._outline, self._outline.model.scope
+        kinds = {
+            name: _VariableKind(isinstance(variable, ArrayVariable), outline.is_boolean(name))
+            for name, variable in scope.program.variables.items()
+        }
+        numeric = [word for word in TOKEN.findall(outline.plain(node)) if word in kinds and not kinds[word].is_boolean]
         values = [text for name in numeric for text in outline.values_of[name].values()]
 
         def siblings(word: str) -> Iterator[str]:
+            """Yield the words that may have been meant in the place of this one."""
+            symbol = scope.symbols.get(word)
             if word in kinds:
                 yield from (name for name, kind in kinds.items() if kind == kinds[word])
-            elif word in symbols or word.isdecimal():
+            elif symbol or word.isdecimal():
                 yield from values
-            if word in symbols and symbols[word].declaration.kind == "enum":
-                yield from (member.text for member in symbols[word].declaration[0].children)
+            if symbol and symbol.declaration.kind == "enum":
+                yield from (member.text for member in symbol.declaration[0].children)
 
-        return Mutator(TOKEN, OPERATORS, lambda word: islice(dict.fromkeys(siblings(word)), MOST_SIBLINGS))
+        return Mutator(TOKEN, _OPERATORS, lambda word: islice(dict.fromkeys(siblings(word)), _MOST_SIBLINGS))
 
-    def near(self, node: Node) -> Iterator[str]:
-        return self.mutator(node).near(self.outline.text(node))
+    def _near(self, node: Node) -> Iterator[str]:
+        return self._mutator(node).near(self._outline.text(node))
 
-    def far(self, node: Node) -> Iterator[str]:
-        return islice(self.mutator(node).far(self.outline.text(node)), MOST_FAR_AT_ONE_PLACE)
+    def _far(self, node: Node) -> Iterator[str]:
+        return islice(self._mutator(node).far(self._outline.text(node)), _MOST_FAR_AT_ONE_PLACE)
 
-    def near_test(self, test: Node) -> Iterator[str]:
-        outline, atoms = self.outline, operands(test, "&&", "||")
-        yield from self.near(test)
-        for atom in (atom for atom in atoms if atom.kind in ("name", "call")):
-            yield outline.with_part(test, atom, negated(outline.text(atom)))
+    def _near_test(self, test: Node) -> Iterator[str]:
+        outline, atoms = self._outline, operands(test, "&&", "||")
+        yield from self._near(test)
+        for atom in atoms:
+            if atom.kind in ("name", "call"):
+                yield outline.with_part(test, atom, negated(outline.text(atom)))
         if len(atoms) > 1:
             yield negated(outline.text(test))
         yield from outline.without_operands(test, "||")
 
-    def ordered(self, nodes: Iterable[Node], near: Callable[[Node], Iterable[str]]) -> Iterator[tuple[Node, str]]:
-        suspects = self.suspects.among(nodes)
-        yield from islice(((node, text) for node in suspects for text in dict.fromkeys(near(node))), MOST_NEAR)
-        yield from islice(((node, text) for node in suspects for text in self.far(node)), MOST_FAR)
+    def _guesses(self, nodes: Iterable[Node], near: Callable[[Node], Iterable[str]]) -> Iterator[tuple[Node, str]]:
+        """Yield new texts for the suspect nodes: first the small changes to all of them, and then the larger ones."""
+        suspects = self._suspects.among(nodes)
+        yield from islice(((node, text) for node in suspects for text in dict.fromkeys(near(node))), _MOST_NEAR)
+        yield from islice(((node, text) for node in suspects for text in self._far(node)), _MOST_FAR)
 
     def relaxations(self) -> Iterator[Plan]:
-        outline = self.outline
-        for test in self.suspects.among(node[0] for node in outline.of_kind("guard")):
+        outline = self._outline
+        for test in self._suspects.among(map(test_of, outline.of_kind("guard"))):
             text, place = outline.text(test), place_of(test.location, outline.project)
             # Under a negation, these would make it stronger.
-            looser = [] if "!(" in text else [*LOOSENING.near(text), *outline.without_operands(test, "&&")]
+            looser = [] if "!(" in text else [*_LOOSENING.near(text), *outline.without_operands(test, "&&")]
             yield from ((RelaxGuard(**place, condition=guess),) for guess in (*looser, "true"))
 
     def tests(self) -> Iterator[Plan]:
-        tests = (node[TESTED[node.kind]] for node in self.outline.of_kind(*TESTED))
-        for test, text in self.ordered(tests, self.near_test):
-            yield (CorrectGuard(**place_of(test.location, self.outline.project), condition=text),)
+        for test, text in self._guesses(map(test_of, self._outline.of_kind(*TESTED)), self._near_test):
+            yield (CorrectGuard(**place_of(test.location, self._outline.project), condition=text),)
 
     def updates(self) -> Iterator[Plan]:
-        for node, text in self.ordered(self.outline.updates(), self.near):
-            yield (CorrectUpdate(**place_of(node.location, self.outline.project), update=text),)
+        for node, text in self._guesses(self._outline.updates(), self._near):
+            yield (CorrectUpdate(**place_of(node.location, self._outline.project), update=text),)
 
     def initial_values(self) -> Iterator[Plan]:
-        nodes = [node for node in self.outline.declarations if node.kind == "variable" and not node[0]]
-        nodes.sort(key=lambda node: node[1].text not in self.suspects.focus)
-        return islice(in_turn(map(self.starts_for, nodes)), MOST_FAR)
+        nodes = [node for node in self._outline.declarations if node.kind == "variable" and not node[0]]
+        nodes.sort(key=lambda node: node[1].text not in self._suspects.focus)
+        return islice(in_turn(map(self._initial_values_of, nodes)), _MOST_FAR)
 
-    def starts_for(self, variable: Node) -> Iterator[Plan]:
+    def _initial_values_of(self, variable: Node) -> Iterator[Plan]:
         start, name = variable.children[-1], variable[1].text
-        guesses = list(self.near(start)) if start else []
-        if self.outline.model.scope.program.variables[name][0] == "cell":
-            guesses += self.outline.values_of[name].values()
+        guesses = list(self._near(start)) if start else []
+        if isinstance(self._outline.model.scope.program.variables[name], Cell):
+            guesses += self._outline.values_of[name].values()
         for text in dict.fromkeys(guesses):
-            if not start or text != self.outline.text(start):
+            if not start or text != self._outline.text(start):
                 yield (CorrectInitialValue(variable=name, value=text),)

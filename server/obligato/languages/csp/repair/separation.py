@@ -2,113 +2,149 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
+from typing import NamedTuple
 
 from obligato.algorithms.mining import separation
 from obligato.languages.csp.repair.atoms import Atoms, Row
+from obligato.languages.csp.repair.expressions import conjunct, negated
 from obligato.languages.csp.repair.functions import StrengthenGuard
-from obligato.languages.csp.repair.graph import Arc, Graph
-from obligato.languages.csp.repair.outline import EVENTS, Outline, conjunct, negated
+from obligato.languages.csp.repair.graph import NO_STATE, Arc, Graph
+from obligato.languages.csp.repair.outline import EVENTS, Outline
 from obligato.repair.functions import place_of
 from obligato.repair.protocol import Plan
 from obligato.syntax.trees import Node
 
-MOST_ROWS = 1_500
-MOST_SITES, MOST_GUARDS_AT_ONCE = 12, 6
+_MOST_ROWS = 1_500
+_MOST_SITES = 12
+_MOST_GUARDS_AT_ONCE = 6
+_VIOLATION = -2
+"""This stands for the target of every bad arc."""
 
 
-def doomed(graph: Graph, is_controlled: Callable[[Arc], bool], avoids_deadlock: bool) -> set[int]:
-    """The states from which guards on the controlled steps cannot keep a run safe."""
-    entering, left = defaultdict(list), [len(arcs) for arcs in graph.leaving]
-    for arc in (arc for arcs in graph.leaving for arc in arcs):
-        entering[-2 if arc.is_bad else arc.target].append(arc)
-    lost = {-2, *(graph.deadlocks if avoids_deadlock else ())}
-    for number in (queue := list(lost)):
+class _Steps(NamedTuple):
+    """A guard at one event must allow the first of these, and deny the second."""
+
+    to_keep: list[Row]
+    to_cut: list[Row]
+
+
+class _Cut(NamedTuple):
+    states_kept: int
+    steps: dict[int, _Steps]
+    """The key is the number of an event that needs a guard."""
+
+
+def _doomed(graph: Graph, is_controlled: Callable[[Arc], bool], avoids_deadlock: bool) -> set[int]:
+    """Return the states from which guards on the controlled steps cannot keep a run safe."""
+    entering = defaultdict(list)
+    for arc in graph.arcs():
+        entering[_VIOLATION if arc.is_bad else arc.target].append(arc)
+    ways_left = [len(arcs) for arcs in graph.leaving]
+    doomed = {_VIOLATION}
+    if avoids_deadlock:
+        doomed.update(graph.deadlocks)
+    queue = list(doomed)
+    for number in queue:
         for arc in entering[number]:
-            left[arc.source] -= 1
-            if arc.source not in lost and (not is_controlled(arc) or (avoids_deadlock and not left[arc.source])):
-                lost.add(arc.source)
+            ways_left[arc.source] -= 1
+            if arc.source in doomed:
+                continue
+            if not is_controlled(arc) or (avoids_deadlock and not ways_left[arc.source]):
+                doomed.add(arc.source)
                 queue.append(arc.source)
-    return lost
+    return doomed
+
+
+def _sample(rows: list[Row]) -> list[Row]:
+    return rows[:: 1 + len(rows) // _MOST_ROWS]
 
 
 class Separation:
+    """A site here is the number of a watched event."""
+
     def __init__(self, outline: Outline, graph: Graph, avoids_deadlock: bool, focus: Collection[str]) -> None:
-        self.outline, self.graph, self.avoids_deadlock, self.focus = outline, graph, avoids_deadlock, focus
-        self.events = {number for number, node in enumerate(outline.nodes) if node.kind in EVENTS}
+        self._outline = outline
+        self._graph = graph
+        self._avoids_deadlock = avoids_deadlock
+        self._focus = focus
+        self._all_sites = {number for number, node in enumerate(outline.nodes) if node.kind in EVENTS}
 
     def plans(self) -> Iterator[Plan]:
-        """Those that keep more states come first, and of those, the ones with fewer guards."""
-        graph = self.graph
-        ends = (
-            n
-            for n, arcs in enumerate(graph.leaving)
-            if any(arc.is_bad for arc in arcs) or (self.avoids_deadlock and not arcs)
-        )
-        if (end := next(ends, None)) is None or graph.starts_badly:
+        """Yield sets of guards. Those that keep more states come first, and of those, the ones with fewer guards."""
+        graph = self._graph
+        end = next((number for number, arcs in enumerate(graph.leaving) if self._is_violated(arcs)), None)
+        if end is None or graph.starts_badly:
             return
         # One guard can prevent every violation only if it lies on the way to this one.
         way = [*graph.path_to(end), *(arc for arc in graph.leaving[end] if arc.is_bad)]
-        sites = dict.fromkeys(mark[0] for arc in reversed(way) for mark in arc.marks if mark[0] in self.events)
-        options = [
-            found
-            for some in (*({site} for site in list(sites)[:MOST_SITES]), self.events)
-            if (found := self.cutting(some))
-        ]
-        for _, steps in sorted(options, key=lambda option: (-option[0], len(option[1]))):
-            calls = [self.guard(site, *steps[site]) for site in sorted(steps, reverse=True)]
-            if len(calls) <= MOST_GUARDS_AT_ONCE and None not in calls:
+        visited = dict.fromkeys(visit.number for arc in reversed(way) for visit in arc.visits)
+        single_sites = [{site} for site in visited if site in self._all_sites][:_MOST_SITES]
+        cuts = [cut for cut in map(self._cut_at, [*single_sites, self._all_sites]) if cut]
+        for cut in sorted(cuts, key=lambda cut: (-cut.states_kept, len(cut.steps))):
+            calls = [self._guard(site, cut.steps[site]) for site in sorted(cut.steps, reverse=True)]
+            if len(calls) <= _MOST_GUARDS_AT_ONCE and None not in calls:
                 yield tuple(filter(None, calls))
 
-    def cutting(self, sites: Collection[int]) -> tuple[int, dict[int, tuple[list[Row], list[Row]]]] | None:
-        """How many states are kept, and for each event that needs a guard, the steps to keep and to cut."""
-        graph = self.graph
-        lost = doomed(graph, lambda arc: any(mark[0] in sites for mark in arc.marks), self.avoids_deadlock)
-        if lost.intersection(graph.starts):
+    def _is_violated(self, leaving: Sequence[Arc]) -> bool:
+        return any(arc.is_bad for arc in leaving) or (self._avoids_deadlock and not leaving)
+
+    def _cut_at(self, sites: Collection[int]) -> _Cut | None:
+        """Return what guards at these sites must do to keep every run safe, or None if they cannot."""
+        graph = self._graph
+        doomed = _doomed(graph, lambda arc: any(visit.number in sites for visit in arc.visits), self._avoids_deadlock)
+        if doomed.intersection(graph.starts):
             return None
-        steps: dict[int, tuple[list[Row], list[Row]]] = defaultdict(lambda: ([], []))
+        steps: dict[int, _Steps] = defaultdict(lambda: _Steps([], []))
         seen = set(graph.starts)
-        for number in (queue := list(seen)):
-            for arc in graph.leaving[number] if number < len(graph.leaving) else ():
-                is_cut, marks = arc.is_bad or arc.target in lost, [mark for mark in arc.marks if mark[0] in sites]
-                for mark in marks[:1] if is_cut else marks:
-                    steps[mark[0]][is_cut].append((graph.states[number][1], mark))
-                if not is_cut and arc.target >= 0 and arc.target not in seen:
+        queue = list(seen)
+        for number in queue:
+            if number >= len(graph.leaving):
+                continue
+            cells = graph.cells(number)
+            for arc in graph.leaving[number]:
+                visits = [visit for visit in arc.visits if visit.number in sites]
+                if arc.is_bad or arc.target in doomed:
+                    if visits:
+                        steps[visits[0].number].to_cut.append((cells, visits[0]))
+                    continue
+                for visit in visits:
+                    steps[visit.number].to_keep.append((cells, visit))
+                if arc.target != NO_STATE and arc.target not in seen:
                     seen.add(arc.target)
                     queue.append(arc.target)
-        return len(seen), {site: rows for site, rows in steps.items() if rows[1]}
+        return _Cut(len(seen), {site: own for site, own in steps.items() if own.to_cut})
 
-    def guard(self, site: int, keep: list[Row], cut: list[Row]) -> StrengthenGuard | None:
-        cut = list(dict.fromkeys(cut))
-        keep = [row for row in dict.fromkeys(keep) if row not in set(cut)] if len(cut) < MOST_ROWS else keep
-        keep, cut = keep[:: 1 + len(keep) // MOST_ROWS], cut[:: 1 + len(cut) // MOST_ROWS]
-        atoms = Atoms(self.outline, self.graph, site, [*keep, *cut], self.focus)
-        masks, texts = list(literals := atoms.literals()), list(literals.values())
-        cubes = separation(
-            masks, list(map(atoms.cost, texts)), (1 << len(keep)) - 1, ((1 << len(cut)) - 1) << len(keep)
-        )
+    def _guard(self, site: int, steps: _Steps) -> StrengthenGuard | None:
+        cut = list(dict.fromkeys(steps.to_cut))
+        keep = steps.to_keep
+        if len(cut) < _MOST_ROWS:
+            denied = set(cut)
+            keep = [row for row in dict.fromkeys(keep) if row not in denied]
+        keep, cut = _sample(keep), _sample(cut)
+        atoms = Atoms(self._outline, self._graph, site, [*keep, *cut], self._focus)
+        literals = atoms.literals()
+        texts = list(literals.values())
+        keep_mask = (1 << len(keep)) - 1
+        cut_mask = ((1 << len(cut)) - 1) << len(keep)
+        cubes = separation(list(literals), list(map(atoms.cost, texts)), keep_mask, cut_mask)
         clauses = [" || ".join(negated(texts[index]) for index in cube) for cube in cubes or ()]
         condition = " && ".join(map(conjunct, clauses)) if len(clauses) > 1 else "".join(clauses)
-        return guarding(self.outline, atoms.node, condition) if condition else None
+        return self._guarding(atoms.event, condition) if condition else None
 
     def blind_plans(self, sites: Sequence[int]) -> Iterator[Iterator[Plan]]:
-        """For an assertion about whole runs: at each event, one test at a time, those that allow more first."""
-        for site in sites[:MOST_SITES]:
-            steps = (
-                (self.graph.states[a.source][1], m)
-                for arcs in self.graph.leaving
-                for a in arcs
-                for m in a.marks
-                if m[0] == site
-            )
-            rows = list(dict.fromkeys(steps))
-            atoms = Atoms(self.outline, self.graph, site, rows[:: 1 + len(rows) // MOST_ROWS], self.focus)
-            ranked = sorted(
-                atoms.literals().items(), key=lambda pair: (atoms.remoteness(pair[1]), -pair[0].bit_count())
-            )
-            yield iter([(guarding(self.outline, atoms.node, text),) for _, text in ranked])
+        """Yield for each site the guards of one test, those that allow more first.
 
+        They are for an assertion about whole runs, where no single step is known to be bad.
+        """
+        graph = self._graph
+        for site in sites[:_MOST_SITES]:
+            rows = dict.fromkeys(
+                (graph.cells(arc.source), visit) for arc in graph.arcs() for visit in arc.visits if visit.number == site
+            )
+            atoms = Atoms(self._outline, graph, site, _sample(list(rows)), self._focus)
+            ranks = {text: (atoms.remoteness(text), -mask.bit_count()) for mask, text in atoms.literals().items()}
+            yield iter([(self._guarding(atoms.event, text),) for text in sorted(ranks, key=ranks.__getitem__)])
 
-def guarding(outline: Outline, event: Node, condition: str) -> StrengthenGuard:
-    return StrengthenGuard(
-        **place_of(event.location, outline.project), event=outline.event_name(event), condition=condition
-    )
+    def _guarding(self, event: Node, condition: str) -> StrengthenGuard:
+        place = place_of(event.location, self._outline.project)
+        return StrengthenGuard(**place, event=self._outline.event_name(event), condition=condition)

@@ -10,65 +10,69 @@ from obligato.core.messages import counted, listing
 from obligato.core.problems import Note, Problem, Severity
 from obligato.core.source import Location
 from obligato.languages.csp.engine.moves import TERMINATE
-from obligato.languages.csp.semantics.program import Assertion, Channel, ModelError, walk
+from obligato.languages.csp.semantics.process_trees import Combination, Combinator, Hide, Indexed
+from obligato.languages.csp.semantics.program import Assertion, Channel, Refines
 from obligato.languages.csp.semantics.scope import Scope
-from obligato.languages.csp.semantics.written_events import Event, Form, Process, WrittenEvents
+from obligato.languages.csp.semantics.trees import ModelError, walk
+from obligato.languages.csp.semantics.written_events import Event, Form, Instance, WrittenEvents
 from obligato.syntax.trees import Node
 
 _LABEL = re.compile(r"(?P<name>\w+)(?P<indices>(?:\[-?\d+\])*)(?:(?P<sign>[.!?])(?P<parts>-?\d+(?:\.-?\d+)*)?)?")
 _ENDS = {Form.OUTPUT, Form.INPUT}
 _INSTANCES_COMPARED = 4
-"""Of one `||`. The others have the same text, and comparing each would make typing wait."""
+"""So many instances of one `||` are compared. The others have the same text, and would make typing wait."""
 
 
 def event_warnings(assertions: Sequence[tuple[Node, Assertion]], scope: Scope) -> list[Problem]:
-    """The model must have no errors. Only the processes that some assertion is about are looked at."""
+    """Return the warnings about the processes that some assertion is about. The model must have no errors."""
     if not _names_events(scope):
         return []
     written = WrittenEvents(scope.program)
     try:
         processes = {node: written.of(assertion.process) for node, assertion in assertions}
-        specifications = [written.of(claim.condition) for _, claim in assertions if claim.kind == "refines"]
+        specifications = [written.of(claim.specification) for _, claim in assertions if isinstance(claim, Refines)]
     except ModelError:
         # A fold is too long to be written out, which the search reports.
         return []
-    warner = _Warner(scope, Process(Process(inner=[*processes.values(), *specifications]).all_events()))
+    warner = _Warner(scope, Instance(Instance(inner=[*processes.values(), *specifications]).all_events()))
     problems = [problem for node, process in processes.items() for problem in warner.about_atoms(node, process)]
     problems += warner.about_hidings(written.hidings)
     problems += warner.about_alphabets(written.alphabets)
     problems += warner.about_partners(written.parallels.values())
-    if not written.parallels:
-        problems += (
-            _warning(
-                Code.NO_EFFECT, scope.sites[entry.site], "only '||' uses an #alphabet, and no asserted process has one"
-            )
-            for entry in list(written.alphabets)[:1]
-        )
+    if written.alphabets and not written.parallels:
+        first_entry = next(iter(written.alphabets))
+        message = "only '||' uses an #alphabet, and no asserted process has one"
+        problems.append(_warning(Code.NO_EFFECT, scope.sites[first_entry.site], message))
     return list(dict.fromkeys(problems))
 
 
 def _names_events(scope: Scope) -> bool:
+    """Return whether the model has anything that matches events by name."""
     definitions = scope.program.definitions.values()
     if any(scope.atoms.values()) or any(definition.alphabet for definition in definitions):
         return True
-    parts = (part for definition in definitions for part in walk(definition.body))
-    return any(part[0] in ("hide", "parallel") or part[:2] == ("each", "parallel") for part in parts)
+    return any(
+        isinstance(part, Hide) or (isinstance(part, Combination | Indexed) and part.combinator is Combinator.PARALLEL)
+        for part in walk(*(definition.body for definition in definitions))
+    )
 
 
 class _Warner:
-    def __init__(self, scope: Scope, model: Process) -> None:
-        """`model` has all the events as its own."""
-        self.scope, self.channels, self.model = scope, scope.program.channels, model
+    def __init__(self, scope: Scope, model: Instance) -> None:
+        """Prepare the warnings. `model` has all the events of the model as its own."""
+        self.scope = scope
+        self.channels = scope.program.channels
+        self.model = model
         self.names = list(dict.fromkeys(name for events in scope.events.values() for name, _ in events))
 
-    def about_atoms(self, assertion: Node, process: Process) -> Iterator[Problem]:
+    def about_atoms(self, assertion: Node, process: Instance) -> Iterator[Problem]:
         for label, atom in self.scope.atoms.get(assertion, ()):
             if label != TERMINATE and (reason := self._why_no_label(label, process, assertion[0][0].text)):
                 yield _warning(Code.UNKNOWN_EVENT, atom.location, f"'{label}' never holds: {reason}")
 
-    def about_hidings(self, hidings: Iterable[tuple[Sequence[Event], Process]]) -> Iterator[Problem]:
-        """An entry is in order if it hides something for some values of its indices and parameters."""
-        uses: dict[int, list[tuple[Event, Process]]] = defaultdict(list)
+    def about_hidings(self, hidings: Iterable[tuple[Sequence[Event], Instance]]) -> Iterator[Problem]:
+        """Warn of each entry that hides nothing, whatever the values of its indices and parameters are."""
+        uses: dict[int, list[tuple[Event, Instance]]] = defaultdict(list)
         for entries, operand in hidings:
             for entry in entries:
                 uses[entry.site].append((entry, operand))
@@ -78,7 +82,10 @@ class _Warner:
                 yield _warning(Code.UNKNOWN_EVENT, self.scope.sites[site], f"this hides nothing: {reason}")
 
     def about_alphabets(self, entries: Iterable[Event]) -> Iterator[Problem]:
-        """An alphabet may have an event that its own process never does, to keep the others from doing it."""
+        """Warn of each entry that no process can share.
+
+        An alphabet may have an event that its own process never does, to keep the others from doing it.
+        """
         by_site: dict[int, list[Event]] = defaultdict(list)
         for entry in entries:
             by_site[entry.site].append(entry)
@@ -92,7 +99,7 @@ class _Warner:
                 reason = self._why_absent(copies[0], self.model, "the model")
             yield _warning(Code.UNKNOWN_EVENT, self.scope.sites[site], f"this entry has no effect: {reason}")
 
-    def about_partners(self, parallels: Iterable[Sequence[Sequence[Process]]]) -> Iterator[Problem]:
+    def about_partners(self, parallels: Iterable[Sequence[Sequence[Instance]]]) -> Iterator[Problem]:
         names = [name for name, events in self.model.events.items() if _may_lose_a_partner(events)]
         if not names:
             return
@@ -116,7 +123,8 @@ class _Warner:
         note = Note(self.scope.sites[partner.site], "the other one")
         return _warning(Code.NOT_SYNCHRONISED, self.scope.sites[event.site], message, note)
 
-    def _why_no_label(self, label: str, process: Process, title: str) -> str | None:
+    def _why_no_label(self, label: str, process: Instance, title: str) -> str | None:
+        """Say why no step of the process can have the label, if none can. `title` is the name of the process."""
         if not (parsed := _LABEL.fullmatch(label)):
             return "the values of an event are joined with '.'"
         name, sign = parsed["name"], parsed["sign"] or "."
@@ -124,7 +132,8 @@ class _Warner:
         wanted = Event(name, tuple(map(int, parsed["parts"].split("."))) if parsed["parts"] else ())
         if sign == "." and not indices and _has_event(process, wanted):
             return None
-        if not (channel := self.channels.get(name)):
+        channel = self.channels.get(name)
+        if not channel:
             if name in self.names and (sign != "." or indices):
                 return f"{name} is no channel, so its values follow a '.'"
             return self._why_absent(wanted, process, title)
@@ -132,18 +141,20 @@ class _Warner:
             return f"{name} has a buffer, so its events are written like {name}!1 and {name}?1"
         if not channel.capacity and sign != ".":
             return f"{name} is synchronous, so its events are written like {name}.1"
-        if (index := _channel_index(channel, indices)) is None:
+        index = _channel_index(channel, indices)
+        if index is None:
             return "no channel has these indices"
         wanted = wanted._replace(subscript=index)
         # Only what is written like `c.1` can be hidden.
         forms = {event.form for event in process.events_like(wanted, even_hidden=sign != "." or bool(indices))}
-        if forms >= ({Form.OUTPUT} if sign == "!" else _ENDS):
+        needed = {Form.OUTPUT} if sign == "!" else _ENDS
+        if forms >= needed:
             return None
         if forms:
             return f"{title} has no {'input' if Form.OUTPUT in forms else 'output'} of that message"
         return self._why_absent(wanted, process, title)
 
-    def _can_hide(self, entry: Event, operand: Process) -> bool:
+    def _can_hide(self, entry: Event, operand: Instance) -> bool:
         if not any(self.model.events_like(entry)):
             return False
         channel = self.channels.get(entry.name)
@@ -151,7 +162,7 @@ class _Warner:
             return {event.form for event in operand.events_like(entry)} >= _ENDS or _has_event(operand, entry)
         return _has_event(operand, entry)
 
-    def _why_not_hidden(self, entry: Event, operand: Process) -> str:
+    def _why_not_hidden(self, entry: Event, operand: Instance) -> str:
         channel = self.channels.get(entry.name)
         if channel and (channel.capacity or channel.dimensions):
             return "the events of a channel with a buffer, or in an array, cannot be hidden"
@@ -159,7 +170,7 @@ class _Warner:
             return "a message is hidden only where both its output and its input are"
         return self._why_absent(entry, operand, "this process")
 
-    def _why_absent(self, wanted: Event, process: Process, title: str) -> str:
+    def _why_absent(self, wanted: Event, process: Instance, title: str) -> str:
         name = wanted.name
         if name not in self.names:
             if symbol := self.scope.symbols.get(name):
@@ -183,7 +194,7 @@ def _warning(code: Code, location: Location, message: str, *notes: Note) -> Prob
     return Problem(code, location, message, Severity.WARNING, notes)
 
 
-def _has_event(process: Process, wanted: Event) -> bool:
+def _has_event(process: Instance, wanted: Event) -> bool:
     return any(event.form not in _ENDS for event in process.events_like(wanted))
 
 
@@ -193,7 +204,7 @@ def _may_lose_a_partner(namesakes: Sequence[Event]) -> bool:
     return len({event.site for event in namesakes}) > 1 and any(event.form is Form.WITH_BLOCK for event in namesakes)
 
 
-def _lost_partner(component: Process, event: Event, namesakes: Sequence[tuple[Process, Event]]) -> Event | None:
+def _lost_partner(component: Instance, event: Event, namesakes: Sequence[tuple[Instance, Event]]) -> Event | None:
     """Return an event of another component that this one would be shared with, but for a block or a missing part."""
     if event.form is Form.PLAIN:
         others = [partner for other, partner in namesakes if other is not component and partner.form is Form.PLAIN]

@@ -2,27 +2,38 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from typing import assert_never
 
 from obligato.core.codes import Code
 from obligato.core.messages import counted
 from obligato.core.problems import Note, Problem, Severity
-from obligato.languages.csp.semantics.program import Assertion, Tree
-from obligato.languages.csp.semantics.scope import Scope
+from obligato.languages.csp.semantics.formula_trees import (
+    TEMPORAL_OPERATORS,
+    BinaryFormula,
+    EventAtom,
+    Formula,
+    StateAtom,
+    UnaryFormula,
+)
+from obligato.languages.csp.semantics.program import Assertion, Satisfies
+from obligato.languages.csp.semantics.scope import Scope, SymbolKind
+from obligato.languages.csp.semantics.value_trees import Number
+from obligato.languages.csp.syntax.accessors import fields_of, sign_of
+from obligato.search.formulas import BinaryOperator
 from obligato.syntax.trees import Node
 
 _ORDERS = ("<", "<=", ">", ">=")
-_TEMPORAL_OPERATORS = ("[]", "<>", "X", "U", "R")
 
 
 def lints(declarations: Sequence[Node], assertions: Sequence[tuple[Node, Assertion]], scope: Scope) -> list[Problem]:
-    """The model must have no errors."""
+    """Return the warnings for a model that has no errors."""
     nodes = [node for declaration in declarations for node in declaration.walk()]
     problems = [problem for node in nodes for problem in _in_node(node, scope)]
     if assertions:
         # A file with no assertion may be a part whose partners are elsewhere.
         problems += _unmatched_ends([node for node in nodes if node.kind in ("send", "receive")], scope)
     for node, assertion in assertions:
-        if assertion.kind == "ltl" and any(map(_is_about_the_start, _conjuncts(assertion.condition))):
+        if isinstance(assertion, Satisfies) and any(map(_is_about_the_start, _conjuncts(assertion.formula))):
             message = (
                 "a condition outside every temporal operator is tested only in the initial state: is '[]' missing?"
             )
@@ -50,24 +61,17 @@ def _in_node(node: Node, scope: Scope) -> Iterator[Problem]:
 
 def _shadowing(declaration: Node, scope: Scope) -> Iterator[Problem]:
     name = declaration[0]
-    if (symbol := scope.symbols.get(name.text)) and symbol.kind == "variable":
+    if (symbol := scope.symbols.get(name.text)) and symbol.kind is SymbolKind.VARIABLE:
         kind = "local variable" if declaration.kind == "local" else declaration.kind
         message = f"this {kind} hides the variable {name.text}, which keeps its own value: rename one of the two"
         yield _warning(Code.SHADOWING, name, message, Note(symbol.name.location, "the variable"))
 
 
-def _sign(node: Node) -> str:
-    """Return the sign of a binary operator, and nothing for any other node."""
-    if node.kind == "binary":
-        return node[1].text
-    return {"less": "<", "greater": ">"}.get(node.kind, "")
-
-
 def _in_operation(node: Node, scope: Scope) -> Iterator[Problem]:
-    sign, left, right = _sign(node), node[0], node[-1]
+    sign, left, right = sign_of(node), node[0], node[-1]
     is_equality = sign in ("==", "!=")
     if sign in _ORDERS or (is_equality and _is_plain_number(right, scope)):
-        if _sign(left) in (*_ORDERS, "==", "!="):
+        if sign_of(left) in (*_ORDERS, "==", "!="):
             message = "this compares the truth of the first comparison with a number: join two comparisons with '&&'"
             yield _warning(Code.CONDITION_AS_NUMBER, node, message)
         elif left.kind == "prefix_operator" and left[0].text == "!":
@@ -97,15 +101,11 @@ def _in_statement(test: Node, body: Node) -> Iterator[Problem]:
         yield _warning(Code.NO_EFFECT, test, "a ';' follows this condition, so what comes next does not depend on it")
 
 
-def _fields(communication: Node) -> Sequence[Node]:
-    return communication.of_kind("parts")[0].children
-
-
 def _received_again(first: Node, scope: Scope) -> Iterator[Problem]:
-    """A name that an input has bound is matched by the next one, which then waits for the same value."""
+    """Warn where a name that an input has bound is matched by a later one, which then waits for the same value."""
 
     def names(communication: Node) -> list[str]:
-        fields = _fields(communication)
+        fields = fields_of(communication)
         return [field[0].text if field.kind == "name" and len(field.children) == 1 else "" for field in fields]
 
     fresh = [name for name in names(first) if first in scope.binders.get(name, ())]
@@ -118,12 +118,12 @@ def _received_again(first: Node, scope: Scope) -> Iterator[Problem]:
 
 
 def _unmatched_ends(communications: Sequence[Node], scope: Scope) -> Iterator[Problem]:
-    """An input takes only a message that has as many fields, and waits for ever at any other."""
+    """Warn of inputs and outputs that have no partner. An input takes only a message that has as many fields."""
     sizes: dict[tuple[str, str], set[int]] = defaultdict(set)
     for use in communications:
-        sizes[use.kind, use[0].text].add(len(_fields(use)))
+        sizes[use.kind, use[0].text].add(len(fields_of(use)))
     for use in communications:
-        channel, count = use[0].text, len(_fields(use))
+        channel, count = use[0].text, len(fields_of(use))
         own, other = ("input", "output") if use.kind == "receive" else ("output", "input")
         partners = sizes["send" if use.kind == "receive" else "receive", channel]
         needs_partner = use.kind == "receive" or not scope.program.channels[channel].capacity
@@ -133,16 +133,26 @@ def _unmatched_ends(communications: Sequence[Node], scope: Scope) -> Iterator[Pr
             yield _warning(code, use[0], f"{lack}, so this {own} never happens")
 
 
-def _conjuncts(formula: Tree) -> list[Tree]:
-    if formula[0] != "&&":
-        return [formula]
-    return [*_conjuncts(formula[1]), *_conjuncts(formula[2])]
+def _conjuncts(formula: Formula) -> list[Formula]:
+    if isinstance(formula, BinaryFormula) and formula.operator is BinaryOperator.AND:
+        return [*_conjuncts(formula.left), *_conjuncts(formula.right)]
+    return [formula]
 
 
-def _is_about_the_start(formula: Tree) -> bool:
-    """One that names an event or only constants is left to the search for tautologies and dead triggers."""
-    if formula[0] == "state":
-        return bool(formula[1][0] != "n")
-    if formula[0] == "event" or formula[0] in _TEMPORAL_OPERATORS:
-        return False
-    return all(map(_is_about_the_start, formula[1:]))
+def _is_about_the_start(formula: Formula) -> bool:
+    """Return whether the formula only tests variables, outside every temporal operator.
+
+    One that names an event or only constants is left to the search for tautologies and dead triggers.
+    """
+    match formula:
+        case StateAtom():
+            return not isinstance(formula.condition, Number)
+        case EventAtom():
+            return False
+        case UnaryFormula():
+            operands = [formula.operand]
+        case BinaryFormula():
+            operands = [formula.left, formula.right]
+        case _:
+            assert_never(formula)
+    return formula.operator not in TEMPORAL_OPERATORS and all(map(_is_about_the_start, operands))

@@ -1,61 +1,85 @@
-"""The names of one model."""
+"""Holds the names of one model, and all that lowering collects: the program, its problems and its sites."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from difflib import get_close_matches
-from typing import Any
+from enum import StrEnum
+from typing import Any, NamedTuple
 
 from obligato.core.codes import Code
 from obligato.core.problems import Note, Problem, Severity, UnknownName
 from obligato.core.source import Location
 from obligato.languages.csp.semantics import library
-from obligato.languages.csp.semantics.program import Program, Site, Tree
+from obligato.languages.csp.semantics.program import Channel, InitialValue, Program
+from obligato.languages.csp.semantics.trees import Site, Tree
+from obligato.languages.csp.semantics.value_trees import FALSE, Value
 from obligato.syntax.chains import DETOUR, LONGEST_DETOUR
 from obligato.syntax.trees import Node
 
 MOST_CELLS = 1_000_000
-MOST_PARTS, DEEPEST_EXPANSION = 1_000_000, 1_000
+MOST_PARTS = 1_000_000
+DEEPEST_EXPANSION = 1_000
+
+
+class SymbolKind(StrEnum):
+    CONSTANT = "constant"
+    MACRO = "macro"
+    VARIABLE = "variable"
+    CHANNEL = "channel"
+    PROCESS = "process"
 
 
 @dataclass(eq=False)
 class Symbol:
-    kind: str
+    kind: SymbolKind
     name: Node
     declaration: Node
-    resolve: Callable[[], Any] | None = None
-    meaning: Any = None
-    resolving: bool = False
+    resolve: Callable[[], Value | Channel | None] | None = None
+    """This lowers the declaration and returns its meaning. It is dropped when it is called."""
+    meaning: Value | Channel | None = None
+    is_resolving: bool = False
+
+
+class _Size(NamedTuple):
+    parts: int
+    depth: int
+    measured: object
+    """This is kept so that no other object gets its identity."""
 
 
 @dataclass
 class Scope:
     excused: frozenset[str]
+    """These words are in text that did not parse, so they are not reported as unknown."""
     program: Program = field(default_factory=Program)
     symbols: dict[str, Symbol] = field(default_factory=dict)
     problems: list[Problem] = field(default_factory=list)
     sites: list[Location] = field(default_factory=list)
     events: dict[str, list[tuple[str, Location]]] = field(default_factory=lambda: defaultdict(list))
-    """By the process whose text has them."""
+    """This maps each process to the name and the place of each event in its text."""
     atoms: dict[Node, list[tuple[str, Node]]] = field(default_factory=lambda: defaultdict(list))
-    """For each LTL assertion, the label and the text of each event that it names."""
+    """This maps each LTL assertion to the label and the text of each event that it names."""
     binders: dict[str, set[Node]] = field(default_factory=lambda: defaultdict(set))
-    """For each name, the inputs that bind it and do not match it."""
+    """This maps each name to the inputs that bind it and do not match it."""
     folds: set[int] = field(default_factory=set)
-    """The sites of the operators that come of a fold."""
+    """These are the sites of the operators that come from a fold."""
     foreign: list[str] = field(default_factory=list)
-    """The imports that are not supported."""
+    """These imports are not supported."""
     imports: set[str] = field(default_factory=set)
     watched: Mapping[Node, int] = field(default_factory=dict)
-    """The processes whose moves a search for fixes wants to tell from others."""
-    bound_at: dict[int, dict[str, Tree]] = field(default_factory=dict)
+    """This numbers the processes whose moves a search for fixes wants to tell from others."""
+    bound_at: dict[int, dict[str, Value]] = field(default_factory=dict)
+    """This maps the number of each watched process to the names that are bound around it."""
     detour: int = 0
+    """So many declarations are being resolved, each for the one before it."""
     expansions: int = 0
-    measures: dict[int, tuple[int, int, Tree]] = field(default_factory=dict)
-    """By the identity of a tree: its parts and its depth, and itself, to keep that identity taken."""
+    """So many macros have been expanded inside the outermost one."""
+    _sizes: dict[int, _Size] = field(default_factory=dict)
+    """This maps the identity of each tree that has been measured to its size."""
 
     def is_native(self, kind: str) -> bool:
-        """A user's own library may define a List that is not the standard one."""
+        """Return whether the type is the standard one. A user's own library may define another List."""
         return kind in library.TYPES and (not self.foreign or f"PAT.Lib.{kind}" in self.imports)
 
     def is_standard_function(self, name: str) -> bool:
@@ -69,15 +93,18 @@ class Scope:
         self.problems.append(Problem(code, node.location, message, Severity.WARNING))
 
     def site(self, node: Node) -> Site:
+        """Return a new site for the place of the node."""
         self.sites.append(node.location)
         return Site(len(self.sites) - 1)
 
     def declare(self, symbol: Symbol) -> None:
-        if (first := self.symbols.setdefault(symbol.name.text, symbol)) is not symbol:
+        first = self.symbols.setdefault(symbol.name.text, symbol)
+        if first is not symbol:
             message = f"'{symbol.name.text}' is already the name of a {first.kind}: rename one of the two"
             self.error(Code.DUPLICATE, symbol.name, message, Note(first.name.location, "declared here"))
 
-    def find(self, name: Node, *kinds: str, others: Iterable[str] = ()) -> Symbol | None:
+    def find(self, name: Node, *kinds: SymbolKind, others: Iterable[str] = ()) -> Symbol | None:
+        """Return the symbol if it is of one of the kinds, or else report an error. That may suggest the `others`."""
         symbol = self.symbols.get(name.text)
         if symbol and symbol.kind in kinds:
             return symbol
@@ -86,41 +113,64 @@ class Scope:
         elif name.text not in self.excused:
             known = [*others, *(word for word, other in self.symbols.items() if other.kind in kinds)]
             similar = tuple(get_close_matches(name.text, known, 3, 0.75))
-            message = f"there is no {kinds[0]} '{name.text}'" + "".join(f": did you mean '{w}'?" for w in similar[:1])
-            details = UnknownName(similar, may_be_variable=kinds[0] == "variable")
+            message = f"there is no {kinds[0]} '{name.text}'"
+            if similar:
+                message += f": did you mean '{similar[0]}'?"
+            details = UnknownName(similar, may_be_variable=kinds[0] is SymbolKind.VARIABLE)
             self.problems.append(Problem(Code.UNKNOWN_IDENTIFIER, name.location, message, details=details))
         return None
 
-    def meaning(self, symbol: Symbol, use: Node) -> Any:
-        """None if it has an error. Declarations come in any order, so each is worked out when it is first used."""
-        if symbol.resolving:
+    def meaning(self, symbol: Symbol, use: Node) -> Value | Channel | None:
+        """Return what the symbol stands for, or None if it has an error.
+
+        Declarations come in any order, so each is lowered when it is first used.
+        """
+        if symbol.is_resolving:
             self.error(Code.RECURSION, use, f"'{symbol.name.text}' is defined in terms of itself")
         elif symbol.resolve and self.detour > LONGEST_DETOUR:
             self.error(Code.LIMIT, use, DETOUR)
         elif resolve := symbol.resolve:
-            symbol.resolving, symbol.resolve, self.detour = True, None, self.detour + 1
-            symbol.meaning, symbol.resolving, self.detour = resolve(), False, self.detour - 1
+            symbol.resolve = None
+            symbol.is_resolving = True
+            self.detour += 1
+            symbol.meaning = resolve()
+            self.detour -= 1
+            symbol.is_resolving = False
         return symbol.meaning
 
-    def measure(self, tree: Tree) -> tuple[int, int, Tree]:
-        if id(tree) not in self.measures:
-            inner = [self.measure(part) for part in tree if isinstance(part, tuple)]
-            depth = max((depth for _, depth, _ in inner), default=0)
-            self.measures[id(tree)] = 1 + sum(parts for parts, _, _ in inner), 1 + depth, tree
-        return self.measures[id(tree)]
+    def value_of(self, symbol: Symbol, use: Node) -> Value | None:
+        """Return the meaning of a constant or a variable."""
+        meaning = self.meaning(symbol, use)
+        assert not isinstance(meaning, Channel)
+        return meaning
+
+    def _size_of(self, whole: Tree | tuple[Any, ...]) -> _Size:
+        if id(whole) not in self._sizes:
+            fields = whole.field_values() if isinstance(whole, Tree) else whole
+            inner = [self._size_of(part) for part in fields if isinstance(part, (Tree, tuple))]
+            parts = 1 + sum(size.parts for size in inner)
+            depth = 1 + max((size.depth for size in inner), default=0)
+            self._sizes[id(whole)] = _Size(parts, depth, whole)
+        return self._sizes[id(whole)]
 
     def fits(self, tree: Tree, use: Node) -> bool:
-        """Each definition may double the one before it, so a short text can expand to any size."""
-        parts, depth, _ = self.measure(tree)
-        if is_too_large := parts > MOST_PARTS or depth > DEEPEST_EXPANSION:
-            limits = f"more than {MOST_PARTS:,} parts, or nests more than {DEEPEST_EXPANSION:,} deep"
-            self.error(Code.LIMIT, use, f"with its definitions written out, this has {limits}")
-        return not is_too_large
+        """Return whether the tree is within the limits of size, and report an error if it is not.
 
-    def allocate(self, node: Node, values: list[Tree], count: int) -> int | None:
-        """The offset of so many new cells, which start with these values and then zeros."""
-        if (offset := len(self.program.initial)) + count > MOST_CELLS:
+        Each definition may double the one before it, so a short text can expand to any size.
+        """
+        size = self._size_of(tree)
+        if size.parts <= MOST_PARTS and size.depth <= DEEPEST_EXPANSION:
+            return True
+        limits = f"more than {MOST_PARTS:,} parts, or nests more than {DEEPEST_EXPANSION:,} deep"
+        self.error(Code.LIMIT, use, f"with its definitions written out, this has {limits}")
+        return False
+
+    def allocate(self, node: Node, values: Sequence[InitialValue], count: int) -> int | None:
+        """Add so many cells, which start with these values and then zeros. Return their offset, if there is room."""
+        offset = len(self.program.initial)
+        if offset + count > MOST_CELLS:
             self.error(Code.TOO_LARGE, node, f"a model has at most {MOST_CELLS:,} cells of variables and buffers")
             return None
-        self.program.initial += values + [("n", 0)] * (count - len(values))
+        self.program.initial += values
+        self.program.initial += [FALSE] * (count - len(values))
         return offset

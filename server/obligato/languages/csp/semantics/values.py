@@ -1,165 +1,241 @@
-"""Checks expressions and statements."""
+"""Checks the expressions and statements in a model's text, and lowers them to trees.
 
-from collections.abc import Mapping
+An expression that has an error is reported to the scope, and becomes `UNKNOWN`.
+"""
+
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from math import prod
 
 from obligato.core.codes import Code
 from obligato.core.messages import counted, listing
 from obligato.languages.csp.semantics import library
-from obligato.languages.csp.semantics.program import (
+from obligato.languages.csp.semantics.folding import LONGEST_RANGE, constant, element_of, flat_index, folded
+from obligato.languages.csp.semantics.program import Channel
+from obligato.languages.csp.semantics.scope import Scope, SymbolKind
+from obligato.languages.csp.semantics.trees import ModelError, Site, walk
+from obligato.languages.csp.semantics.value_trees import (
+    ARITHMETIC,
+    CONNECTIVES,
+    EMPTY_BLOCK,
+    EQUALITIES,
     FALSE,
     LARGEST,
-    LONGEST_RANGE,
-    NOTHING,
-    Channel,
-    ModelError,
-    Tree,
-    constant,
-    flat_index,
-    folded,
+    PEEK,
+    UNKNOWN,
+    ArrayLiteral,
+    ArrayVariable,
+    Assignment,
+    Block,
+    Cell,
+    Element,
+    Fold,
+    Foreign,
+    If,
+    Index,
+    Interval,
+    LibraryCall,
+    Not,
+    Number,
+    Operation,
+    Operator,
+    Parameter,
+    Statement,
+    Value,
+    Variable,
+    While,
     is_array,
-    is_truth,
-    size_of,
-    walk,
 )
-from obligato.languages.csp.semantics.scope import Scope
+from obligato.languages.csp.syntax.accessors import sign_of
 from obligato.syntax.trees import Node
 
-BROKEN: Tree = ("name", "?")
-QUERIES = ("cempty", "cfull", "ccount", "csize", "cpeek")
-MOST_EXPANSIONS, DEEPEST_MACRO = 20_000, 100
-SIGNS = {"less": "<", "greater": ">"}
+MOST_EXPANSIONS = 20_000
+DEEPEST_MACRO = 100
+_CHANNEL_QUERIES = ("cempty", "cfull", "ccount", "csize", PEEK)
 
 
-def _is_empty_span(low: Tree, high: Tree) -> bool:
-    return low[0] == high[0] == "n" and bool(low[1] > high[1])
-
-
-def _length(value: Tree) -> int:
+def _length(value: Value) -> int:
     """Return how many items an array has, and 0 for a number."""
-    if not is_array(value):
-        return 0
-    if value[0] == "library":
-        # The arguments of cpeek are the count of messages, the length of the first, and its fields.
-        return len(value[2]) - 2
-    return size_of(value) if value[0] == "row" else len(value[1])
+    match value:
+        case ArrayVariable():
+            return value.size
+        case ArrayLiteral():
+            return len(value.items)
+        case LibraryCall() if value.name == PEEK:
+            # The first two arguments are the count of messages and the length of the first.
+            return len(value.arguments) - 2
+    return 0
 
 
-def _has_known_shape(value: Tree) -> bool:
-    """A parameter may be an array, and so may an item of a collection."""
-    return is_array(value) or value[0] not in ("name", "foreign", "library")
+def _has_known_shape(value: Value) -> bool:
+    """Return whether the text shows if the value is an array. A parameter may be one, or an item of a collection."""
+    return is_array(value) or not isinstance(value, Parameter | Foreign | LibraryCall)
 
 
-def _shape(value: Tree) -> str:
+def _shape(value: Value) -> str:
     return f"an array of {_length(value)}" if is_array(value) else "a number"
 
 
+def _is_reported(value: Value) -> bool:
+    """Return whether an error has been reported for the value or for one of its own operands."""
+    match value:
+        case Operation():
+            return UNKNOWN in (value.left, value.right)
+        case Not():
+            return value.operand == UNKNOWN
+        case Fold():
+            return value.body == UNKNOWN
+    return value == UNKNOWN
+
+
+def _is_assignable(target: Value) -> bool:
+    if isinstance(target, Element):
+        return isinstance(target.array, ArrayVariable)
+    return isinstance(target, Variable)
+
+
+def _may_have_effect(value: Value) -> bool:
+    return any(isinstance(part, Assignment | LibraryCall | Foreign | Block) or part == UNKNOWN for part in walk(value))
+
+
 @dataclass(frozen=True)
-class Values:
+class ValueLowering:
+    """This lowers the expressions and statements at one place in the text."""
+
     scope: Scope
-    bound: Mapping[str, Tree] = field(default_factory=dict)
+    bound: Mapping[str, Value] = field(default_factory=dict)
+    """This maps the parameters, indices and local variables that are in scope to what they stand for."""
     in_block: bool = False
     macros: tuple[str, ...] = ()
-    """Those that are being expanded."""
+    """These macros are being expanded."""
     taken: frozenset[str] = frozenset()
-    """The unique names that are bound around this text, or occur in the arguments of the macros that it is in."""
+    """These unique names are bound around this text, or occur in the arguments of the macros that it is in."""
 
-    def fail(self, node: Node, message: str, code: Code = Code.TYPE) -> Tree:
+    def fail(self, node: Node, message: str, code: Code = Code.TYPE) -> Value:
         self.scope.error(code, node, message)
-        return BROKEN
+        return UNKNOWN
 
-    def binding(self, name: str) -> tuple["Values", str]:
-        """The unique name ends in a prime, so that it cannot be taken for the tag of a tree."""
+    def binding(self, name: str) -> tuple["ValueLowering", str]:
+        """Return the lowering inside a new binder, and the binder's unique name.
+
+        That ends in a prime, so that it differs from every parameter of a process.
+        """
         unique = name + "'"
         while unique in self.taken:
             unique += "'"
-        return replace(self, bound={**self.bound, name: ("name", unique)}, taken=self.taken | {unique}), unique
+        return replace(self, bound={**self.bound, name: Parameter(unique)}, taken=self.taken | {unique}), unique
 
-    def indices(self, node: Node) -> tuple["Values", Tree]:
-        inner, found = self, []
-        for name, source in (index.children for index in node.children):
-            items = tuple(map(inner.scalar, source.children))
-            if source.kind == "span" and not self.macros and _is_empty_span(*items):
-                self.scope.warn(Code.EMPTY_RANGE, source, f"this range is empty: it is {items[0][1]}..{items[1][1]}")
+    def indices(self, node: Node) -> tuple["ValueLowering", tuple[Index, ...]]:
+        """Return the lowering inside a list of indices, and the indices."""
+        inner = self
+        indices = []
+        for index in node.children:
+            name, source = index.children
+            domain = inner._domain(source)
             inner, unique = inner.binding(name.text)
-            found.append((unique, ("span", *items) if source.kind == "span" else ("list", items)))
-        return inner, tuple(found)
+            indices.append(Index(unique, domain))
+        return inner, tuple(indices)
+
+    def _domain(self, node: Node) -> Interval | ArrayLiteral:
+        items = tuple(map(self.scalar, node.children))
+        if node.kind != "span":
+            return ArrayLiteral(items)
+        low, high = items
+        if not self.macros and isinstance(low, Number) and isinstance(high, Number) and low.value > high.value:
+            self.scope.warn(Code.EMPTY_RANGE, node, f"this range is empty: it is {low.value}..{high.value}")
+        return Interval(low, high)
 
     def number(self, node: Node, least: int = -LARGEST) -> int | None:
+        """Return the value of an expression that must be a constant, or None after an error."""
         value = self.scalar(node)
-        if value[0] == "n" and value[1] >= least:
-            return int(value[1])
-        if BROKEN not in (value, *value):
-            self.fail(node, "expected a constant" + f" of at least {least}" * (least > -LARGEST))
+        if isinstance(value, Number) and value.value >= least:
+            return value.value
+        if not _is_reported(value):
+            self.fail(node, f"expected a constant of at least {least}" if least > -LARGEST else "expected a constant")
         return None
 
-    def scalar(self, node: Node) -> Tree:
+    def scalar(self, node: Node) -> Value:
+        """Lower an expression that must be neither an array nor an object."""
         value = self.value(node)
         if self._is_object(node):
             return self.fail(node, "this is an object: call one of its methods")
-        return self.fail(node, "this is an array: choose one of its cells") if is_array(value) else value
+        if is_array(value):
+            return self.fail(node, "this is an array: choose one of its cells")
+        return value
 
     def _is_object(self, node: Node) -> bool:
         symbol = self.scope.symbols.get(node[0].text) if node.kind == "name" else None
-        if not symbol or symbol.kind != "variable" or node[0].text in self.bound:
+        if not symbol or symbol.kind is not SymbolKind.VARIABLE or node[0].text in self.bound:
             return False
-        kind = symbol.declaration[0]
-        return bool(kind) and self.scope.is_native(kind.text)
+        declared_type = symbol.declaration[0]
+        return bool(declared_type) and self.scope.is_native(declared_type.text)
 
-    def test(self, node: Node) -> Tree:
+    def test(self, node: Node) -> Value:
+        """Lower an expression that must be a condition."""
         return self.as_test(self.scalar(node), node)
 
-    def as_test(self, value: Tree, node: Node) -> Tree:
-        if value[0] == "op" and not is_truth(value) and value[1] not in "&|^":
+    def as_test(self, value: Value, node: Node) -> Value:
+        if isinstance(value, Operation) and value.operator in ARITHMETIC:
             self.fail(node, "this is a number, but a condition is needed: compare it with something")
-        if value[0] == "name" and value != BROKEN:
+        if isinstance(value, Parameter) and value != UNKNOWN:
             # A parameter may turn out to be an array, which is an error in a comparison and no truth.
-            return ("op", "!=", value, FALSE, self.scope.site(node))
+            return Operation(Operator.UNEQUAL, value, FALSE, self.scope.site(node))
         return value
 
-    def value(self, node: Node) -> Tree:
-        site = self.scope.site(node) if node.kind not in ("literal", "bracketed") else None
+    def value(self, node: Node) -> Value:
+        if node.kind == "literal":
+            return self._literal(node)
+        if node.kind == "bracketed":
+            return self.value(node[0])
+        site = self.scope.site(node)
         match node.kind:
-            case "literal":
-                digits = {"true": "1", "false": "0"}.get(node[0].text, node[0].text).lstrip("0")
-                number = int(digits[:20] or 0)
-                return ("n", number) if number <= LARGEST else self.fail(node, f"a number is at most {LARGEST}")
-            case "bracketed":
-                return self.value(node[0])
             case "name":
-                return self.name(node)
+                return self._name(node)
             case "binary" | "less" | "greater":
-                sign = SIGNS.get(node.kind) or node[1].text
-                if sign in ("==", "!="):
-                    return folded(("op", sign, *self.compared(node), site))
-                operand = self.test if sign in ("&&", "||", "xor") else self.scalar
-                return folded(("op", sign, operand(node[0]), operand(node[-1]), site))
+                return self._operation(node, site)
             case "prefix_operator" if node[0].text == "!":
-                return folded(("not", self.test(node[1])))
+                return folded(Not(self.test(node[1])))
             case "prefix_operator":
-                return folded(("op", node[0].text, FALSE, self.scalar(node[1]), site))
+                return folded(Operation(Operator(node[0].text), FALSE, self.scalar(node[1]), site))
             case "assignment":
-                return self.assignment(node, self.value(node[0]), self.value(node[1]))
+                return self._assignment(node, self.value(node[0]), self.value(node[1]))
             case "increment":
                 target = self.scalar(node[0])
-                if any(part[0] == "set" for part in walk(target)):
+                if any(isinstance(part, Assignment) for part in walk(target)):
                     return self.fail(node, "this index changes a variable: do that in a statement of its own")
-                return self.assignment(node, target, ("op", node[1].text[0], target, ("n", 1), site))
+                operator = Operator.ADD if node[1].text == "++" else Operator.SUBTRACT
+                return self._assignment(node, target, Operation(operator, target, Number(1), site))
             case "fold":
                 inner, indices = self.indices(node[1])
-                self.scope.folds.add(int(site or 0))
+                self.scope.folds.add(int(site))
                 try:
-                    return folded(("fold", node[0].text, indices, inner.test(node[2]), site))
+                    return folded(Fold(Operator(node[0].text), indices, inner.test(node[2]), site))
                 except ModelError as error:
                     return self.fail(node, str(error))
             case "list":
-                return ("list", tuple(item for element in node.children for item in self.items(element)))
+                return ArrayLiteral(tuple(item for element in node.children for item in self._items(element)))
             case "call":
-                return self.call(node)
-        return self.object(node)
+                return self._call(node)
+        return self._object(node)
 
-    def compared(self, node: Node) -> tuple[Tree, Tree]:
+    def _literal(self, node: Node) -> Value:
+        digits = {"true": "1", "false": "0"}.get(node[0].text, node[0].text).lstrip("0")
+        number = int(digits[:20]) if digits else 0
+        if number > LARGEST:
+            return self.fail(node, f"a number is at most {LARGEST}")
+        return Number(number)
+
+    def _operation(self, node: Node, site: Site) -> Value:
+        operator = Operator(sign_of(node))
+        if operator in EQUALITIES:
+            left, right = self._compared(node)
+        elif operator in CONNECTIVES:
+            left, right = self.test(node[0]), self.test(node[-1])
+        else:
+            left, right = self.scalar(node[0]), self.scalar(node[-1])
+        return folded(Operation(operator, left, right, site))
+
+    def _compared(self, node: Node) -> tuple[Value, Value]:
         """Return the two sides of `==` or `!=`."""
         left, right = self.value(node[0]), self.value(node[-1])
         if self._is_object(node[0]) != self._is_object(node[-1]):
@@ -168,63 +244,71 @@ class Values:
             self.fail(node, f"{_shape(left)} is never equal to {_shape(right)}")
         return left, right
 
-    def items(self, node: Node) -> list[Tree]:
+    def _items(self, node: Node) -> list[Value]:
+        """Return the items that one entry of a list stands for: `x`, `low..high` or `x(count)`."""
         if node.kind not in ("span", "repeated"):
             return [self.scalar(node)]
-        first, last = self.number(node[0]) if node.kind == "span" else 0, self.number(node[1])
-        if first is None or last is None or abs(last - first) > LONGEST_RANGE:
-            return [
-                BROKEN if first is None or last is None else self.fail(node, f"this makes over {LONGEST_RANGE:,} items")
-            ]
+        first = self.number(node[0]) if node.kind == "span" else 0
+        last = self.number(node[1])
+        if first is None or last is None:
+            return [UNKNOWN]
+        if abs(last - first) > LONGEST_RANGE:
+            return [self.fail(node, f"this makes over {LONGEST_RANGE:,} items")]
+        if node.kind == "repeated":
+            return [self.scalar(node[0])] * last
         step = 1 if first <= last else -1
-        return (
-            [("n", n) for n in range(first, last + step, step)]
-            if node.kind == "span"
-            else [self.scalar(node[0])] * last
-        )
+        return [Number(number) for number in range(first, last + step, step)]
 
-    def name(self, node: Node) -> Tree:
-        whole = self.bound.get(node[0].text)
-        if not whole and (symbol := self.scope.find(node[0], "variable", "constant", others=self.bound)):
+    def _name(self, node: Node) -> Value:
+        """Lower a name and its subscripts."""
+        name, subscripts = node[0], node.children[1:]
+        whole = self.bound.get(name.text)
+        if not whole and (symbol := self.scope.find(name, SymbolKind.VARIABLE, SymbolKind.CONSTANT, others=self.bound)):
             if symbol.declaration.kind == "define" and symbol.declaration[1].kind == "block":
-                return self.expand(node, node[0], [])
-            whole = self.scope.meaning(symbol, node)
+                return self._expand(node, name, [])
+            whole = self.scope.value_of(symbol, node)
             if whole and not self.scope.fits(whole, node):
-                return BROKEN
-        indices = tuple(map(self.scalar, node.children[1:]))
-        if not whole or whole == BROKEN or not indices:
-            return whole or BROKEN
-        if whole[0] not in ("row", "list", "name"):
-            return self.fail(node, f"'{node[0].text}' is not an array")
-        if len(indices) not in (1, rank := len(whole[2]) if whole[0] == "row" else 1):
-            return self.fail(node, f"'{node[0].text}' has {counted(rank, 'dimension')}, not {len(indices)}")
+                return UNKNOWN
+        indices = tuple(map(self.scalar, subscripts))
+        if not whole:
+            return UNKNOWN
+        if not indices or whole == UNKNOWN:
+            return whole
+        if not isinstance(whole, ArrayVariable | ArrayLiteral | Parameter):
+            return self.fail(node, f"'{name.text}' is not an array")
+        rank = len(whole.dimensions) if isinstance(whole, ArrayVariable) else 1
+        if len(indices) not in (1, rank):
+            return self.fail(node, f"'{name.text}' has {counted(rank, 'dimension')}, not {len(indices)}")
         if len(indices) < rank:
-            message = f"'{node[0].text}' has {rank} dimensions, so one index counts cells, and not rows"
+            message = f"'{name.text}' has {rank} dimensions, so one index counts cells, and not rows"
             self.scope.warn(Code.RANGE, node, message)
-        elif rank > 1:
-            self._warn_of_other_rows(whole[2], indices, node.children[1:])
-        return folded(("at", whole, indices, self.scope.site(node)))
+        elif isinstance(whole, ArrayVariable):
+            self._warn_of_other_rows(whole.dimensions, indices, subscripts)
+        return element_of(whole, indices, self.scope.site(node))
 
-    def _warn_of_other_rows(self, dimensions: tuple[int, ...], indices: Tree, texts: list[Node]) -> None:
-        """The rows of an array follow each other, and a search checks only that an index is in one of them."""
+    def _warn_of_other_rows(self, dimensions: Sequence[int], indices: Sequence[Value], texts: Sequence[Node]) -> None:
+        """Warn of a constant index that is outside its own dimension.
+
+        The rows of an array follow each other, and a search checks only that an index is in one of them.
+        """
         for size, index, text in zip(dimensions[1:], indices[1:], texts[1:], strict=True):
-            if index[0] == "n" and not 0 <= index[1] < size:
-                self.scope.warn(
-                    Code.RANGE, text, f"the index {index[1]} is outside 0..{size - 1}, so it is in another row"
-                )
+            if isinstance(index, Number) and not 0 <= index.value < size:
+                message = f"the index {index.value} is outside 0..{size - 1}, so it is in another row"
+                self.scope.warn(Code.RANGE, text, message)
 
-    def assignment(self, node: Node, target: Tree, value: Tree) -> Tree:
+    def _assignment(self, node: Node, target: Value, value: Value) -> Value:
         if not self.in_block:
             return self.fail(node, "an assignment belongs in the block of an event: to compare, write '=='")
-        if BROKEN in (target, value):
-            return BROKEN
-        if target[0] not in ("cell", "row") and not (target[0] == "at" and target[1][0] == "row"):
+        if UNKNOWN in (target, value):
+            return UNKNOWN
+        if not _is_assignable(target):
             return self.fail(node[0], "only a variable can be assigned, not a constant or a parameter")
         if _shape(target) != _shape(value) and _has_known_shape(value):
             return self.fail(node, f"{_shape(target)} cannot be given {_shape(value)}")
-        return ("set", target, value, self.scope.site(node))
+        return Assignment(target, value, self.scope.site(node))
 
-    def expand(self, node: Node, name: Node, arguments: list[Tree]) -> Tree:
+    def _expand(self, node: Node, name: Node, arguments: list[Value]) -> Value:
+        """Lower the body of a macro or of a named block, at one of its uses."""
         declaration = self.scope.symbols[name.text].declaration
         parameters = [parameter.text for parameter in declaration[1].children] if declaration.kind == "macro" else []
         if name.text in self.macros:
@@ -233,123 +317,153 @@ class Values:
             return self.fail(node, f"{name.text} takes {counted(len(parameters), 'argument')}, not {len(arguments)}")
         self.scope.expansions = self.scope.expansions + 1 if self.macros else 0
         if self.scope.expansions > MOST_EXPANSIONS:
-            message = f"this macro is part of one that expands more than {MOST_EXPANSIONS:,} others"
-            return self.fail(node, message, Code.LIMIT) if self.scope.expansions == MOST_EXPANSIONS + 1 else BROKEN
+            if self.scope.expansions == MOST_EXPANSIONS + 1:
+                message = f"this macro is part of one that expands more than {MOST_EXPANSIONS:,} others"
+                self.fail(node, message, Code.LIMIT)
+            return UNKNOWN
         if len(self.macros) >= DEEPEST_MACRO:
             return self.fail(node, f"this macro nests more than {DEEPEST_MACRO} deep", Code.LIMIT)
         if not all(self.scope.fits(argument, node) for argument in arguments):
-            return BROKEN
+            return UNKNOWN
         # The macro's own indices must capture no name in its arguments.
-        mentioned = {part[1] for part in walk(tuple(arguments)) if part[0] == "name"}
+        mentioned = {part.name for part in walk(*arguments) if isinstance(part, Parameter)}
         bound = dict(zip(parameters, arguments, strict=True))
         inner = replace(self, bound=bound, macros=(*self.macros, name.text), taken=self.taken | mentioned)
-        if declaration[-1].kind != "block":
-            return inner.value(declaration[-1])
-        return inner.block(declaration[-1]) if self.in_block else self.fail(node, "a block is not a value")
+        body = declaration[-1]
+        if body.kind != "block":
+            return inner.value(body)
+        if not self.in_block:
+            return self.fail(node, "a block is not a value")
+        return inner.block(body)
 
-    def call(self, node: Node) -> Tree:
-        name, nodes = node[0], node.children[1:]
-        if name.text in QUERIES and name.text not in self.scope.symbols:
-            return self.query(node)
-        arguments = list(map(self.value, nodes))
+    def _call(self, node: Node) -> Value:
+        name = node[0]
+        if name.text in _CHANNEL_QUERIES and name.text not in self.scope.symbols:
+            return self._channel_query(node)
+        arguments = list(map(self.value, node.children[1:]))
         if self.scope.is_standard_function(name.text):
-            if len(arguments) != (arity := library.FUNCTIONS[name.text][0]):
+            arity = library.FUNCTIONS[name.text].arity
+            if len(arguments) != arity:
                 return self.fail(node, f"{name.text} takes {counted(arity, 'argument')}")
-            return ("library", name.text, tuple(arguments), self.scope.site(node))
+            return LibraryCall(name.text, tuple(arguments), self.scope.site(node))
         if name.text not in self.scope.symbols and self.scope.foreign:
-            return ("foreign", name.text)
-        return self.expand(node, name, arguments) if self.scope.find(name, "macro", "constant") else BROKEN
+            return Foreign(name.text)
+        if not self.scope.find(name, SymbolKind.MACRO, SymbolKind.CONSTANT):
+            return UNKNOWN
+        return self._expand(node, name, arguments)
 
-    def channel(self, name: Node, indices: list[Node]) -> tuple[Channel, Tree] | None:
-        """With the index of the one that is meant, in an array of channels."""
-        symbol = self.scope.find(name, "channel")
-        if not symbol or not (channel := self.scope.meaning(symbol, name)):
+    def channel(self, name: Node, subscripts: list[Node]) -> tuple[Channel, Value] | None:
+        """Return the channel, and the index of the one that is meant if it is an array. Return None after an error."""
+        symbol = self.scope.find(name, SymbolKind.CHANNEL)
+        channel = self.scope.meaning(symbol, name) if symbol else None
+        if not isinstance(channel, Channel):
             return None
-        if len(indices) != len(channel.dimensions):
-            self.fail(name, f"'{name.text}' has {counted(len(channel.dimensions), 'dimension')}, not {len(indices)}")
+        if len(subscripts) != len(channel.dimensions):
+            self.fail(name, f"'{name.text}' has {counted(len(channel.dimensions), 'dimension')}, not {len(subscripts)}")
             return None
-        values = tuple(map(self.scalar, indices))
-        self._warn_of_other_rows(channel.dimensions, values, indices)
-        return channel, flat_index(channel.dimensions, values or (FALSE,), self.scope.site(name))
+        indices = tuple(map(self.scalar, subscripts))
+        self._warn_of_other_rows(channel.dimensions, indices, subscripts)
+        return channel, flat_index(channel.dimensions, indices or (Number(0),), self.scope.site(name))
 
-    def query(self, node: Node) -> Tree:
+    def _channel_query(self, node: Node) -> Value:
+        query = node[0].text
         if len(node.children) != 2 or node[1].kind != "name":
-            return self.fail(node, f"write call({node[0].text}, channel)")
-        if not (found := self.channel(node[1][0], node[1].children[1:])):
-            return BROKEN
-        (channel, index), site, kind = found, self.scope.site(node), node[0].text
-        buffers = ("row", channel.offset, (prod(channel.dimensions), channel.stride), None)
-        count, capacity = folded(("at", buffers, (index, FALSE), site)), ("n", channel.capacity)
-        if kind == "cpeek":
-            fields = tuple(folded(("at", buffers, (index, ("n", 1 + k)), site)) for k in range(channel.fields + 1))
-            return (
-                ("library", kind, (count, *fields), site) if channel.capacity else self.fail(node, "it has no buffer")
-            )
-        tests = {"cempty": ("op", "==", count, FALSE, site), "cfull": ("op", "==", count, capacity, site)}
-        return tests.get(kind) or (count if kind == "ccount" else capacity)
+            return self.fail(node, f"write call({query}, channel)")
+        resolved = self.channel(node[1][0], node[1].children[1:])
+        if not resolved:
+            return UNKNOWN
+        channel, index = resolved
+        site = self.scope.site(node)
+        buffers = ArrayVariable(channel.offset, (prod(channel.dimensions), channel.stride))
+        count = element_of(buffers, (index, Number(0)), site)
+        match query:
+            case "cempty":
+                return Operation(Operator.EQUAL, count, Number(0), site)
+            case "cfull":
+                return Operation(Operator.EQUAL, count, Number(channel.capacity), site)
+            case "ccount":
+                return count
+            case "csize":
+                return Number(channel.capacity)
+        if not channel.capacity:
+            return self.fail(node, "it has no buffer")
+        first_message = [element_of(buffers, (index, Number(1 + k)), site) for k in range(channel.fields + 1)]
+        return LibraryCall(PEEK, (count, *first_message), site)
 
-    def object(self, node: Node, is_statement: bool = False) -> Tree:
+    def _object(self, node: Node, is_statement: bool = False) -> Value:
+        """Lower a `new`, or the call of a method."""
         arguments = tuple(map(self.value, node[-1].children))
-        symbol = (
-            self.scope.find(node[0], "variable") if node.kind == "method" and node[0].text not in self.bound else None
-        )
-        kind = node[0] if node.kind == "new" else symbol.declaration[0] if symbol and symbol.declaration[0] else None
+        symbol = None
+        if node.kind == "method" and node[0].text not in self.bound:
+            symbol = self.scope.find(node[0], SymbolKind.VARIABLE)
+        kind = None
+        if node.kind == "new":
+            kind = node[0]
+        elif symbol:
+            kind = symbol.declaration[0]
         if not kind or not self.scope.is_native(kind.text):
-            known = self.scope.foreign or not (symbol or kind)
-            return ("foreign", node[0].text) if known else self.fail(node, f"expected a {listing(library.TYPES, 'or')}")
+            if self.scope.foreign or not (symbol or kind):
+                return Foreign(node[0].text)
+            return self.fail(node, f"expected a {listing(library.TYPES, 'or')}")
         if not symbol:
             if len(arguments) > (1 if kind.text == "Array" else 0):
                 return self.fail(node, "a new Array takes its length, and the other types take no argument")
-            return ("library", f"new {kind.text}", arguments, self.scope.site(node))
+            return LibraryCall(f"new {kind.text}", arguments, self.scope.site(node))
         methods = library.TYPES[kind.text]
-        if not (method := methods.get(node[1].text)) or method.arity != len(arguments):
+        method = methods.get(node[1].text)
+        if not method or method.arity != len(arguments):
             known_methods = listing(f"{name}({', '.join('…' * known.arity)})" for name, known in methods.items())
             return self.fail(node[1], f"a {kind.text} has the methods {known_methods}")
         if not method.has_result and not is_statement:
             return self.fail(node[1], f"{node[1].text} has no result: call it in a statement of its own")
-        owner = self.scope.meaning(symbol, node)
-        return (
-            ("library", f"{kind.text}.{node[1].text}", (("n", owner[1]), *arguments), self.scope.site(node))
-            if owner
-            else BROKEN
-        )
+        owner = self.scope.value_of(symbol, node)
+        if not owner:
+            return UNKNOWN
+        # An owner that is no variable has an error in its declaration, so the call is never run.
+        offset = owner.offset if isinstance(owner, Variable) else 0
+        return LibraryCall(f"{kind.text}.{node[1].text}", (Number(offset), *arguments), self.scope.site(node))
 
-    def block(self, node: Node) -> Tree:
-        """A local variable has cells like any other, which are zero outside its block."""
-        inner, statements, clearing = replace(self, in_block=True), [], []
+    def block(self, node: Node) -> Block:
+        """Lower a block. A local variable has cells like any other, which are zero outside its block."""
+        inner = replace(self, in_block=True)
+        statements: list[Statement] = []
+        clearing: list[Statement] = []
         for child in node.children:
             if child.kind != "local":
-                statements.append(inner.statement(child))
+                statements.append(inner._statement(child))
                 continue
-            value = inner.value(child[2]) if child[2] else FALSE
-            sizes = [inner.number(size, 1) or 1 for size in child[1].children]
-            sizes = sizes or ([_length(value)] if is_array(value) else [])
+            name, dimensions, start = child.children
+            value = inner.value(start) if start else FALSE
+            sizes = [inner.number(size, 1) or 1 for size in dimensions.children]
+            if not sizes and is_array(value):
+                sizes = [_length(value)]
             offset = self.scope.allocate(child, [], prod(sizes)) or 0
-            local = ("row", offset, tuple(sizes), None) if sizes else ("cell", offset, None)
-            statements += [inner.assignment(child, local, value)] if child[2] else []
-            clearing.append(
-                ("set", local, ("list", (FALSE,) * prod(sizes)) if sizes else FALSE, self.scope.site(child))
-            )
-            inner = replace(inner, bound={**inner.bound, child[0].text: local})
-        return ("block", (*statements, *clearing))
+            local = ArrayVariable(offset, tuple(sizes)) if sizes else Cell(offset)
+            if start:
+                statements.append(inner._assignment(child, local, value))
+            zero = ArrayLiteral((FALSE,) * prod(sizes)) if sizes else FALSE
+            clearing.append(Assignment(local, zero, self.scope.site(child)))
+            inner = replace(inner, bound={**inner.bound, name.text: local})
+        return Block((*statements, *clearing))
 
-    def statement(self, node: Node) -> Tree:
+    def _statement(self, node: Node) -> Statement:
         match node.kind:
             case "block":
                 return self.block(node)
             case "nothing":
-                return NOTHING
+                return EMPTY_BLOCK
             case "local":
                 return self.fail(node, "put braces around this declaration and the statements that use it")
             case "branch":
-                otherwise = self.statement(node[3]) if len(node.children) > 3 else NOTHING
-                return ("branch", self.test(node[1]), self.statement(node[2]), otherwise)
+                otherwise = self._statement(node[3]) if len(node.children) > 3 else EMPTY_BLOCK
+                return If(self.test(node[1]), self._statement(node[2]), otherwise)
             case "loop":
-                return ("loop", self.test(node[0]), self.statement(node[1]), self.scope.site(node[0]))
+                return While(self.test(node[0]), self._statement(node[1]), self.scope.site(node[0]))
             case "method":
-                return self.object(node, is_statement=True)
+                return self._object(node, is_statement=True)
         value = self.value(node)
-        if not any(part[0] in ("set", "library", "foreign", "block") or part == BROKEN for part in walk(value)):
-            does = "compares" if value[:2] == ("op", "==") else "computes a value"
+        if not _may_have_effect(value):
+            is_equality = isinstance(value, Operation) and value.operator is Operator.EQUAL
+            does = "compares" if is_equality else "computes a value"
             self.scope.warn(Code.NO_EFFECT, node, f"this {does}, and changes nothing: to assign, write '='")
-        return value if constant(value) is None else NOTHING
+        return value if constant(value) is None else EMPTY_BLOCK

@@ -1,23 +1,47 @@
-"""The events that the text of a process has, whether or not a run reaches them.
+"""Collects the events that the text of a process has, whether or not a run reaches them.
 
 Every branch counts, and a part that is not known in advance stands for any value. So an event that is not found here
 cannot happen.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from enum import Enum, auto
-from typing import NamedTuple
+from typing import NamedTuple, assert_never
 
-from obligato.languages.csp.semantics.program import ModelError, Program, Tree, assignments, constant, substitute
+from obligato.languages.csp.semantics.folding import Bindings, constant, index_choices, substitute
+from obligato.languages.csp.semantics.process_trees import (
+    Assert,
+    Atomic,
+    Binder,
+    Call,
+    Case,
+    Combination,
+    Combinator,
+    Copies,
+    Guarded,
+    Hide,
+    Indexed,
+    Interrupt,
+    ListedEvent,
+    Prefix,
+    Process,
+    Receive,
+    Send,
+    Sequential,
+    Skip,
+    Stop,
+)
+from obligato.languages.csp.semantics.program import Program
+from obligato.languages.csp.semantics.trees import ModelError
+from obligato.languages.csp.semantics.value_trees import Index, Number, Value
 
 _MOST_INSTANCES = 200
-"""Of one definition, or of one indexed operator. In further ones, the parameters stand for any value."""
+"""A definition or an indexed operator is read so many times. After that, its parameters stand for any value."""
 _MOST_STEPS = 30_000
 """After so many operators, all parameters and indices stand for any value."""
-
-_Values = Mapping[str, Tree]
 
 
 class Form(Enum):
@@ -33,7 +57,7 @@ class Event(NamedTuple):
     """None stands for any value."""
     form: Form = Form.PLAIN
     subscript: int | None = 0
-    """Which channel of an array it is on."""
+    """This says which channel of an array the event is on."""
     site: int = -1
 
     @property
@@ -49,18 +73,19 @@ class Event(NamedTuple):
 
 
 @dataclass(eq=False)
-class Process:
-    """Some text, with values for the names that are bound around it."""
+class Instance:
+    """An instance is the text of a process, with values for the names that are bound around it."""
 
     events: dict[str, list[Event]] = field(default_factory=lambda: defaultdict(list))
-    """Its own, by name."""
-    inner: list["Process"] = field(default_factory=list)
+    """These are its own events, by name."""
+    inner: list["Instance"] = field(default_factory=list)
     hidden: Sequence[Event] = ()
 
     def events_like(self, wanted: Event, even_hidden: bool = False) -> Iterator[Event]:
         """Yield the events, its own or of what it runs, that may be the wanted one."""
-        for process in self.within(None if even_hidden or not wanted.is_exact else wanted):
-            yield from filter(wanted.may_be, process.events.get(wanted.name, ()))
+        heeds_hiding = wanted.is_exact and not even_hidden
+        for instance in self.within(unless_hiding=wanted if heeds_hiding else None):
+            yield from filter(wanted.may_be, instance.events.get(wanted.name, ()))
 
     def all_events(self) -> dict[str, list[Event]]:
         """Return by name its own events and those of all that it runs, hidden or not."""
@@ -69,14 +94,15 @@ class Process:
             by_name[event.name].append(event)
         return by_name
 
-    def within(self, unless_hiding: Event | None = None) -> Iterator["Process"]:
-        """Yield itself and all that it runs."""
+    def within(self, unless_hiding: Event | None = None) -> Iterator["Instance"]:
+        """Yield itself and all that it runs, but for what is inside a hiding of the given event."""
         seen = {self}
-        for process in (queue := [self]):
-            if unless_hiding and any(entry.is_exact and entry.may_be(unless_hiding) for entry in process.hidden):
+        queue = [self]
+        for instance in queue:
+            if unless_hiding and any(entry.is_exact and entry.may_be(unless_hiding) for entry in instance.hidden):
                 continue
-            yield process
-            new = [inner for inner in dict.fromkeys(process.inner) if inner not in seen]
+            yield instance
+            new = [inner for inner in dict.fromkeys(instance.inner) if inner not in seen]
             seen.update(new)
             queue += new
 
@@ -84,98 +110,127 @@ class Process:
 class WrittenEvents:
     def __init__(self, program: Program) -> None:
         self.program = program
-        self.hidings: list[tuple[Sequence[Event], Process]] = []
-        """The entries of each hiding that was met, and the process that they are hidden in."""
-        self.parallels: dict[int, list[Sequence[Process]]] = defaultdict(list)
-        """By the site of each `||`, its components in each instance."""
+        self.hidings: list[tuple[Sequence[Event], Instance]] = []
+        """These are the entries of each hiding that was met, and the process that they are hidden in."""
+        self.parallels: dict[int, list[Sequence[Instance]]] = defaultdict(list)
+        """This maps the site of each `||` to its components in each instance."""
         self.alphabets: dict[Event, None] = {}
-        """The entries of each `#alphabet`."""
-        self._calls: dict[tuple[str, tuple[Tree | None, ...]], Process] = {}
-        self._instances, self._steps = Counter[str](), 0
-        self._pending: list[tuple[Tree, _Values, Process]] = []
+        """These are the entries of each `#alphabet`."""
+        self._calls: dict[tuple[str, tuple[Value | None, ...]], Instance] = {}
+        self._instances = Counter[str]()
+        self._steps = 0
+        self._pending: list[tuple[Process, Bindings, Instance]] = []
 
-    def of(self, tree: Tree) -> Process:
-        whole = Process()
-        self._pending.append((tree, {}, whole))
+    def of(self, process: Process) -> Instance:
+        """Read the process and all that it calls. Raise ModelError if a fold is too long to be written out."""
+        whole = self._new_instance(process, {})
         while self._pending:
             self._steps += 1
             self._read(*self._pending.pop())
         return whole
 
-    def _read(self, tree: Tree, values: _Values, into: Process) -> None:
-        parts: Sequence[Tree] = ()
-        match tree:
-            case ("prefix", name, fields, block, then, site):
-                if name:
-                    form = Form.WITH_BLOCK if block else Form.PLAIN
-                    into.events[name].append(Event(name, _numbers(fields, values), form, 0, int(site)))
-                parts = [then]
-            case ("send" | "receive" as kind, name, index, fields, *_, then, site):
-                form, (channel,) = Form.OUTPUT if kind == "send" else Form.INPUT, _numbers([index], values)
-                into.events[name].append(Event(name, _numbers(fields, values), form, channel, int(site)))
-                parts = [then]
-            case ("call", name, arguments, _):
-                into.inner.append(self._call(name, [substitute(argument, values) for argument in arguments]))
-            case ("hide", inner, entries):
-                operand, hidden = self._part(inner, values), self._entries(entries, values)
+    def _read(self, process: Process, bindings: Bindings, into: Instance) -> None:
+        """Add the events of the top operator to the instance, and put its operands on the pending list."""
+        operands: Sequence[Process] = ()
+        match process:
+            case Prefix():
+                if process.event:
+                    form = Form.WITH_BLOCK if process.block else Form.PLAIN
+                    event = Event(process.event, _numbers(process.parts, bindings), form, 0, int(process.site))
+                    into.events[event.name].append(event)
+                operands = [process.then]
+            case Send() | Receive():
+                into.events[process.channel].append(_channel_event(process, bindings))
+                operands = [process.then]
+            case Call():
+                arguments = [substitute(argument, bindings) for argument in process.arguments]
+                into.inner.append(self._call(process.name, arguments))
+            case Hide():
+                operand = self._new_instance(process.process, bindings)
+                hidden = self._entries(process.events, bindings)
                 self.hidings.append((hidden, operand))
-                into.inner.append(Process(inner=[operand], hidden=hidden))
-            case ("parallel", components, site):
-                self._side_by_side([self._part(component, values) for component in components], site, into)
-            case ("each", "parallel", indices, inner, site):
-                self._side_by_side([self._part(inner, choice) for choice in self._choices(indices, values)], site, into)
-            case ("each", _, indices, inner, _):
-                self._pending += [(inner, choice, into) for choice in self._choices(indices, values)]
-            case ("case", arms, _, _):
-                parts = [inner for _, inner in arms]
-            case ("guard" | "copies", _, inner) | ("atomic", inner):
-                parts = [inner]
-            case ("sequence" | "interrupt", first, second):
-                parts = [first, second]
-            case ("choice" | "external" | "internal" | "interleave", options, _):
-                parts = options
+                into.inner.append(Instance(inner=[operand], hidden=hidden))
+            case Combination():
+                if process.combinator is Combinator.PARALLEL:
+                    components = [self._new_instance(component, bindings) for component in process.operands]
+                    self._side_by_side(components, process.site, into)
+                else:
+                    operands = process.operands
+            case Indexed():
+                choices = self._choices(process.indices, bindings)
+                if process.combinator is Combinator.PARALLEL:
+                    components = [self._new_instance(process.process, choice) for choice in choices]
+                    self._side_by_side(components, process.site, into)
+                else:
+                    self._pending += [(process.process, choice, into) for choice in choices]
+            case Case():
+                operands = [arm.process for arm in process.arms]
+            case Guarded() | Copies() | Atomic():
+                operands = [process.process]
+            case Sequential() | Interrupt():
+                operands = [process.first, process.second]
+            case Stop() | Skip() | Assert():
+                pass
             case _:
-                assert tree[0] in ("stop", "skip", "assert"), tree[0]
-        self._pending += [(part, values, into) for part in reversed(parts)]
+                assert_never(process)
+        self._pending += [(operand, bindings, into) for operand in reversed(operands)]
 
-    def _part(self, tree: Tree, values: _Values) -> Process:
-        self._pending.append((tree, values, part := Process()))
-        return part
+    def _new_instance(self, process: Process, bindings: Bindings) -> Instance:
+        """Return an empty instance, which is filled when its turn on the pending list comes."""
+        instance = Instance()
+        self._pending.append((process, bindings, instance))
+        return instance
 
-    def _side_by_side(self, components: Sequence[Process], site: int, into: Process) -> None:
+    def _side_by_side(self, components: Sequence[Instance], site: int, into: Instance) -> None:
         self.parallels[int(site)].append(components)
         into.inner += components
 
-    def _call(self, name: str, arguments: Sequence[Tree]) -> Process:
+    def _call(self, name: str, arguments: Sequence[Value]) -> Instance:
         known = tuple(None if constant(argument) is None else argument for argument in arguments)
         if (name, known) not in self._calls and (self._instances[name] >= _MOST_INSTANCES or self._steps > _MOST_STEPS):
             known = (None,) * len(known)
         if (name, known) not in self._calls:
             definition = self.program.definitions[name]
-            values = {parameter: value for parameter, value in zip(definition.parameters, known, strict=True) if value}
+            pairs = zip(definition.parameters, known, strict=True)
+            bindings = {parameter: value for parameter, value in pairs if value}
             self._instances[name] += 1
-            self._calls[name, known] = self._part(definition.body, values)
-            self.alphabets |= dict.fromkeys(self._entries(definition.alphabet or (), values))
+            self._calls[name, known] = self._new_instance(definition.body, bindings)
+            self.alphabets |= dict.fromkeys(self._entries(definition.alphabet or (), bindings))
         return self._calls[name, known]
 
-    def _choices(self, indices: Tree, values: _Values) -> Sequence[_Values]:
-        try:
-            choices = assignments(substitute(indices, values)) if self._steps <= _MOST_STEPS else None
-        except ModelError:
-            choices = None
+    def _choices(self, indices: Sequence[Index], bindings: Bindings) -> Sequence[Bindings]:
+        """Return the bindings for each choice of the indices. Leave the indices unbound if that is out of reach."""
+        choices = None
+        if self._steps <= _MOST_STEPS:
+            with suppress(ModelError):
+                choices = index_choices([substitute(index, bindings) for index in indices])
         if choices is None or len(choices) > _MOST_INSTANCES:
-            return [values]
+            return [bindings]
         self._steps += len(choices)
-        return [{**values, **choice} for choice in choices]
+        return [{**bindings, **choice} for choice in choices]
 
-    def _entries(self, entries: Tree, values: _Values) -> list[Event]:
+    def _entries(self, entries: Sequence[ListedEvent], bindings: Bindings) -> list[Event]:
         return [
-            Event(name, _numbers(parts, choice), site=int(site))
-            for indices, name, parts, site in entries
-            for choice in self._choices(indices, values)
+            Event(entry.name, _numbers(entry.parts, choice), site=int(entry.site))
+            for entry in entries
+            for choice in self._choices(entry.indices, bindings)
         ]
 
 
-def _numbers(parts: Sequence[Tree], values: _Values) -> tuple[int | None, ...]:
-    known = (constant(substitute(part, values)) for part in parts)
-    return tuple(number if isinstance(number, int) else None for number in known)
+def _channel_event(end: Send | Receive, bindings: Bindings) -> Event:
+    subscript = _number(end.index, bindings)
+    if isinstance(end, Send):
+        return Event(end.channel, _numbers(end.parts, bindings), Form.OUTPUT, subscript, int(end.site))
+    return Event(end.channel, _numbers(end.patterns, bindings), Form.INPUT, subscript, int(end.site))
+
+
+def _numbers(parts: Sequence[Value | Binder], bindings: Bindings) -> tuple[int | None, ...]:
+    return tuple(_number(part, bindings) for part in parts)
+
+
+def _number(part: Value | Binder, bindings: Bindings) -> int | None:
+    """Return the part's value, or None if it is not a number that is known in advance."""
+    if isinstance(part, Binder):
+        return None
+    value = substitute(part, bindings)
+    return value.value if isinstance(value, Number) else None

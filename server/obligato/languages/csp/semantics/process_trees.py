@@ -1,0 +1,180 @@
+"""Defines the processes of a lowered CSP# program. `engine/moves.py` gives them their meaning."""
+
+from enum import Enum
+from typing import TypeAlias
+
+from obligato.languages.csp.semantics.trees import Site, Tree, tree_node
+from obligato.languages.csp.semantics.value_trees import Block, Index, Value
+
+
+class Combinator(Enum):
+    """A combinator joins any number of processes. Its value is the name of its rule in the grammar."""
+
+    CHOICE = "choice"
+    EXTERNAL_CHOICE = "external"
+    INTERNAL_CHOICE = "internal"
+    INTERLEAVE = "interleave"
+    PARALLEL = "parallel"
+
+
+@tree_node
+class Stop(Tree):
+    pass
+
+
+@tree_node
+class Skip(Tree):
+    pass
+
+
+@tree_node
+class Call(Tree):
+    name: str
+    arguments: tuple[Value, ...]
+    site: Site
+
+
+@tree_node
+class Prefix(Tree):
+    """A prefix is `event.parts{block} -> then`. The event is None for `tau`."""
+
+    event: str | None
+    parts: tuple[Value, ...]
+    block: Block | None
+    then: "Process"
+    site: Site
+
+
+@tree_node
+class Send(Tree):
+    """A send is `channel[index]!parts{block} -> then`. The index is 0 for a channel that is no array."""
+
+    channel: str
+    index: Value
+    parts: tuple[Value, ...]
+    block: Block | None
+    then: "Process"
+    site: Site
+
+
+@tree_node
+class Binder(Tree):
+    """A binder is a field of an input that takes any value, and gives it a name."""
+
+    name: str
+
+
+@tree_node
+class Receive(Tree):
+    """A receive is `channel[index]?[test]patterns{block} -> then`."""
+
+    channel: str
+    index: Value
+    patterns: tuple[Value | Binder, ...]
+    test: Value
+    block: Block | None
+    then: "Process"
+    site: Site
+
+
+@tree_node
+class Guarded(Tree):
+    test: Value
+    process: "Process"
+
+
+@tree_node
+class Case(Tree):
+    """A case runs the first arm whose test holds. All the forms of `if` are cases too."""
+
+    arms: tuple[Guarded, ...]
+    is_step: bool
+    """Choosing the arm is a hidden step of its own, and not part of the arm's first step."""
+    site: Site
+
+
+@tree_node
+class Assert(Tree):
+    test: Value
+    site: Site
+
+
+@tree_node
+class Atomic(Tree):
+    process: "Process"
+
+
+@tree_node
+class Sequential(Tree):
+    first: "Process"
+    second: "Process"
+
+
+@tree_node
+class Interrupt(Tree):
+    first: "Process"
+    second: "Process"
+
+
+@tree_node
+class ListedEvent(Tree):
+    """A listed event is an entry of an alphabet or a hiding. It stands for one event for each choice of its indices."""
+
+    indices: tuple[Index, ...]
+    name: str
+    parts: tuple[Value, ...]
+    site: Site
+
+
+@tree_node
+class Hide(Tree):
+    process: "Process"
+    events: tuple[ListedEvent, ...]
+
+
+@tree_node
+class Copies(Tree):
+    """Copies are `||| {count} @ process`. The count is None if there is no limit."""
+
+    count: Value | None
+    process: "Process"
+
+
+@tree_node
+class Combination(Tree):
+    combinator: Combinator
+    operands: tuple["Process", ...]
+    site: Site
+
+
+@tree_node
+class Indexed(Tree):
+    """An indexed process combines one copy of its process for each choice of its indices."""
+
+    combinator: Combinator
+    indices: tuple[Index, ...]
+    process: "Process"
+    site: Site
+
+
+Process: TypeAlias = (
+    Stop
+    | Skip
+    | Call
+    | Prefix
+    | Send
+    | Receive
+    | Guarded
+    | Case
+    | Assert
+    | Atomic
+    | Sequential
+    | Interrupt
+    | Hide
+    | Copies
+    | Combination
+    | Indexed
+)
+
+STOP = Stop()
+SKIP = Skip()
