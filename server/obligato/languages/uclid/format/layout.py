@@ -1,4 +1,4 @@
-"""Lays out UCLID5."""
+"""Tells the shared formatter where UCLID5 has spaces, line breaks and braces."""
 
 from itertools import pairwise
 
@@ -11,11 +11,11 @@ from obligato.syntax.layout import Break, Style
 from obligato.syntax.tree_layout import UNREAD, Word, Words, rules_in, shape
 from obligato.syntax.trees import Node
 
-STYLE = Style(indent=2, comment_gap=1, token=TOKEN)
-STATEMENT_LISTS = ("declarations", "control", "case", "block")
-CLAUSE_LISTS = ("contract", "loop_invariants")
-BRACED = ("module", "control", "grammar", "block", "enum_type", "record_type")
-CALLS = (
+_STYLE = Style(indent=2, comment_gap=1, token=TOKEN)
+_STATEMENT_LISTS = ("declarations", "control", "case", "block")
+_CLAUSE_LISTS = ("contract", "loop_invariants")
+_BRACED = ("module", "control", "grammar", "block", "enum_type", "record_type")
+_CALLS = (
     "arguments",
     "instance",
     "grammar_use",
@@ -25,48 +25,50 @@ CALLS = (
     "assign_macro",
     "for",
 )
-INDEXED = ("select", "store", "update", "slice", "options", "patterns", "hyperinvariant", "hyperaxiom")
-TUPLES = ("tuple", "tuple_type")
+_INDEXED = ("select", "store", "update", "slice", "options", "patterns", "hyperinvariant", "hyperaxiom")
+_TUPLES = ("tuple", "tuple_type")
 
 
 def formatted(source: Source) -> Source:
-    """Raises Unformattable."""
-    return laid_out(source, read, STYLE)
+    """Return the file laid out, or raise Unformattable."""
+    return laid_out(source, _read, _STYLE)
 
 
-def read(source: Source) -> Reading:
+def _read(source: Source) -> Reading:
+    """Return the tokens of the file with their spacing and line breaks, its comments, and the shape of its tree."""
     syntax = parse(source)
-    found = list(tokens(source.path, source.text, grammar("uclid", "file").terminals))
-    texts = [token.text for token in found]
+    all_tokens = list(tokens(source.path, source.text, grammar("uclid", "file").terminals))
+    texts = [token.text for token in all_tokens]
     # With a brace or the end of a comment missing, nothing says how deep the rest is.
-    is_lopsided = texts.count("{") != texts.count("}") or any(token.kind == "UNCLOSED" for token in found)
+    is_lopsided = texts.count("{") != texts.count("}") or any(token.kind == "UNCLOSED" for token in all_tokens)
     if syntax.problems and (is_lopsided or not syntax.modules):
         raise Unformattable(syntax.problems[0])
-    words = Words(source, found, syntax.modules)
+    words = Words(source, all_tokens, syntax.modules)
     for left, right in pairwise(words.all):
-        right.piece.spaced = not touch(left, right, words)
+        right.piece.spaced = not _touch(left, right, words)
         if right.text == ";":
             right.piece.line_break = Break.NEVER
     for module in syntax.modules:
         for node in module.walk():
-            break_lines(node, words)
+            _break_lines(node, words)
         words.first(module).piece.level, words.first(module).piece.line_break = 0, Break.BLANK_LINE
     for opener, closer in words.partners.items():
-        if words.all[opener].text == "{" and words.all[opener].rule in BRACED:
-            place_braces(opener, closer, words)
+        if words.all[opener].text == "{" and words.all[opener].rule in _BRACED:
+            _place_braces(opener, closer, words)
     for word in words.all:
         if word.rule == "case":
             word.piece.opens, word.piece.closes = word.text == "case", word.text == "esac"
             word.piece.line_break = Break.ALWAYS
-    comments = [Span(*match.span()) for match in TOKEN.finditer(source.text) if is_comment(match["space"])]
+    comments = [Span(*match.span()) for match in TOKEN.finditer(source.text) if _is_comment(match["space"])]
     return Reading(words.pieces, comments, [*shape(syntax.modules), (0, len(syntax.problems))])
 
 
-def is_comment(space: str | None) -> bool:
+def _is_comment(space: str | None) -> bool:
     return bool(space and space.startswith("/"))
 
 
-def touch(left: Word, right: Word, words: Words) -> bool:
+def _touch(left: Word, right: Word, words: Words) -> bool:
+    """Return whether two neighbouring tokens have no space between them."""
     if right.text in (",", ";", ")", "]", "'") or left.text in ("(", "[") or left.rule == "prefix":
         return True
     if any(
@@ -76,32 +78,34 @@ def touch(left: Word, right: Word, words: Words) -> bool:
         return True
     if (left.text, left.rule) == ("]", "array_type") or (left.text, right.text) == ("{", "}"):
         return True
-    if (left.text == "{" and left.rule in TUPLES) or (right.text == "}" and right.rule in TUPLES):
+    if (left.text == "{" and left.rule in _TUPLES) or (right.text == "}" and right.rule in _TUPLES):
         return True
     if right.text == "(":
-        return right.rule in CALLS or (right.rule == "parameters" and left.kind == "NAME")
+        return right.rule in _CALLS or (right.rule == "parameters" and left.kind == "NAME")
     if right.text == "[":
-        return right.rule in INDEXED or (words.is_inside(right.node, ["property"]) and right.rule == "tags")
+        return right.rule in _INDEXED or (words.is_inside(right.node, ["property"]) and right.rule == "tags")
     return False
 
 
-def statements_in(node: Node) -> list[Node]:
-    parts = [inner for part in rules_in(node) for inner in (rules_in(part) if part.kind == "locals" else [part])]
+def _statements_in(node: Node) -> list[Node]:
+    parts: list[Node] = []
+    for part in rules_in(node):
+        parts += rules_in(part) if part.kind == "locals" else [part]
     # A lone ";", as in "};", stays with what it follows.
     return [part for part in parts if not (part.kind == "skip" and part.end - part.start == 1)]
 
 
-def is_short(block: Node, words: Words) -> bool:
-    """At most one simple statement, which its author kept on one line with the braces."""
-    statements = statements_in(block)
+def _is_short(block: Node, words: Words) -> bool:
+    """Return whether the block has at most one simple statement, which its author kept on one line with the braces."""
+    statements = _statements_in(block)
     if len(statements) > 1 or words.spans_lines(block.start, block.end):
         return False
     return not any(node.kind in ("block", "case") for statement in statements for node in statement.walk())
 
 
-def break_lines(node: Node, words: Words) -> None:
-    if node.kind in STATEMENT_LISTS and not (node.kind == "block" and is_short(node, words)):
-        for statement in statements_in(node):
+def _break_lines(node: Node, words: Words) -> None:
+    if node.kind in _STATEMENT_LISTS and not (node.kind == "block" and _is_short(node, words)):
+        for statement in _statements_in(node):
             words.start_statement(statement, own_line=statement.kind != UNREAD)
     if node.kind in ("control", "production"):
         words.start_statement(node)
@@ -112,23 +116,24 @@ def break_lines(node: Node, words: Words) -> None:
         for claim in rules_in(node):
             keyword = words.before(claim).piece
             keyword.level, keyword.line_break = 1, Break.ALWAYS
-    elif node.kind == "if" and len(blocks := node.of_kind("block")) == 2:
+    elif node.kind == "if" and len(node.of_kind("block")) == 2:
+        blocks = node.of_kind("block")
         keyword = words.before(blocks[1]).piece
         keyword.under = (node.start, 0)
-        keyword.line_break = Break.AS_WRITTEN if is_short(blocks[0], words) else Break.NEVER
+        keyword.line_break = Break.AS_WRITTEN if _is_short(blocks[0], words) else Break.NEVER
 
 
-def place_braces(opener: int, closer: int, words: Words) -> None:
+def _place_braces(opener: int, closer: int, words: Words) -> None:
     opening, closing, node = words.all[opener].piece, words.all[closer].piece, words.all[opener].node
     if node.kind in ("enum_type", "record_type"):
         opening.under, opening.line_break = (node.start, 0), Break.NEVER
         if words.spans_lines(opening.span.end, closing.span.start):
             words.all[opener + 1].piece.line_break = closing.line_break = Break.ALWAYS
         return
-    if not (node.kind == "block" and is_short(node, words)):
+    if not (node.kind == "block" and _is_short(node, words)):
         closing.line_break = Break.ALWAYS
     head = words.parents[node] if node.kind == "block" else node
     if head.kind != "block":
-        has_clauses = any(rules_in(clauses) for clauses in head.of_kind(*CLAUSE_LISTS))
+        has_clauses = any(rules_in(clauses) for clauses in head.of_kind(*_CLAUSE_LISTS))
         is_long = head.kind == "procedure" and words.spans_lines(head.start, words.all[opener - 1].piece.span.start)
         opening.under, opening.line_break = (head.start, 0), Break.ALWAYS if has_clauses or is_long else Break.NEVER

@@ -1,4 +1,4 @@
-"""Words a syntax error, with the cure for the mistakes that come from other languages."""
+"""Words a syntax error, with advice for the mistakes that come from other languages."""
 
 import re
 from collections.abc import Sequence
@@ -7,7 +7,7 @@ from obligato.core.messages import listing, shortened
 from obligato.syntax.trees import Node
 
 # A pattern is searched for in the tokens around the error, joined by spaces, with ▶ before the unexpected one.
-CURES = [
+_ADVICE = [
     (r"▶ /\*", "close this comment with '*/'"),
     (r"▶ `", "remove the Markdown fence"),
     (r"▶ (#|\( \*|- -)", "a comment starts with '//'"),
@@ -83,13 +83,13 @@ CURES = [
     (r"▶ =(?!=)", "equality is '=='"),
     (r"▶ (==|!=|<=?|>=?) ", "comparisons do not chain: join them with '&&'"),
 ]
-WORDS = {"NAME": "a name", "INTEGER": "a number", "$END": "the end of the file"}
-PUNCTUATION = ("=", ":", "::", ")", "]", "{", "}", ",", ";", "then", "else", "esac", "(")
-CONTEXT_TOKENS = 40
+_WORDS = {"NAME": "a name", "INTEGER": "a number", "$END": "the end of the file"}
+_PUNCTUATION = ("=", ":", "::", ")", "]", "{", "}", ",", ";", "then", "else", "esac", "(")
+_CONTEXT_TOKENS = 40
 
 
-def expectation(expected: set[str]) -> tuple[str, str]:
-    """What is wanted, and a general cure."""
+def _expectation(expected: set[str]) -> tuple[str, str]:
+    """Return the words for what the parser expects, and some general advice."""
     if "module" in expected:
         return "'module'", "all text belongs inside 'module name { … }', or in a comment"
     if "procedure" in expected:
@@ -97,30 +97,36 @@ def expectation(expected: set[str]) -> tuple[str, str]:
     if "havoc" in expected:
         return "a statement", "a block holds assignments, 'assert', 'assume', 'if' and the like, and no declarations"
     if "true" in expected:
-        return "an expression" + " or 'esac'" * ("esac" in expected), ""
+        return "an expression or 'esac'" if "esac" in expected else "an expression", ""
     if "boolean" in expected:
         return "a type", "types are like integer, boolean, bv8, [integer]boolean and enum { A, B }"
     if "ASSIGN_MACRO" in expected:
         return "a command", "commands are like 'v = bmc(3);', 'check;' and 'print_results;'"
-    signs = [f"'{sign}'" for sign in PUNCTUATION if sign in expected and (sign != "(" or "+" not in expected)]
-    wanted = [WORDS[kind] for kind in WORDS if kind in expected] + signs + ["an operator"] * ("&&" in expected)
+    signs = [f"'{sign}'" for sign in _PUNCTUATION if sign in expected and (sign != "(" or "+" not in expected)]
+    wanted = [_WORDS[kind] for kind in _WORDS if kind in expected] + signs
+    if "&&" in expected:
+        wanted.append("an operator")
     return listing(wanted or sorted(f"'{word}'" for word in expected if not word.isupper()), "or"), ""
 
 
 def syntax_message(tokens: Sequence[Node], index: int, expected: set[str], missing: str) -> str:
-    found = tokens[index].text if index < len(tokens) else ""
+    """Return the message for the unexpected token at the index. `missing` is a sign that is thought to be left out."""
+    unexpected = tokens[index].text if index < len(tokens) else ""
     if missing:
         return "expected ';' after this" if missing == ";" else "expected '}' after this, to close a block or module"
-    wanted, cure = expectation(expected)
-    before, after = tokens[max(0, index - CONTEXT_TOKENS) : index], tokens[index : index + 4]
+    wanted, advice = _expectation(expected)
+    before, after = tokens[max(0, index - _CONTEXT_TOKENS) : index], tokens[index : index + 4]
     context = " ".join([*(token.text for token in before), "▶", *(token.text for token in after), ""])
-    if "module" not in expected or found in ("`", "#", "(") or found.startswith("/*"):
-        cure = next((text for pattern, text in CURES if re.search(pattern, context)), cure)
-    if not cure and "NAME" in expected and found.isidentifier():
-        cure = "this word is reserved, so choose another name"
-    if not cure:
-        cure = "add what is missing before it, or remove it"
-    shown = f"'{shortened(found, 20)}'" if found else "the end of the file"
-    if len(found) == 1 and not found.isascii():
-        shown, cure = f"{shown} (U+{ord(found):04X})", "operators are written in ASCII, such as '&&', '!' and '<='"
-    return f"expected {wanted}, but found {shown}" + f": {cure}" * bool(cure)
+    if "module" not in expected or unexpected in ("`", "#", "(") or unexpected.startswith("/*"):
+        advice = next((text for pattern, text in _ADVICE if re.search(pattern, context)), advice)
+    if not advice and "NAME" in expected and unexpected.isidentifier():
+        advice = "this word is reserved, so choose another name"
+    if not advice:
+        advice = "add what is missing before it, or remove it"
+    shown = f"'{shortened(unexpected, 20)}'" if unexpected else "the end of the file"
+    if len(unexpected) == 1 and not unexpected.isascii():
+        shown, advice = (
+            f"{shown} (U+{ord(unexpected):04X})",
+            "operators are written in ASCII, such as '&&', '!' and '<='",
+        )
+    return f"expected {wanted}, but found {shown}: {advice}"

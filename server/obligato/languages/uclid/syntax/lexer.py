@@ -9,14 +9,14 @@ from obligato.core.source import Span
 from obligato.syntax.trees import Node
 
 ALPHABET = Alphabet("UCLID5", IN_ASCII | meaning({"⇒⟹": "==>", "⇔⟺": "<==>"}))
-WHOLE = r"(?:0x[0-9A-F]+|0b[01]+|[0-9]+)"
-PRECISION = r"(?:half|single|double|fp[0-9]+_[0-9]+)"
+_WHOLE = r"(?:0x[0-9A-F]+|0b[01]+|[0-9]+)"
+_PRECISION = r"(?:half|single|double|fp[0-9]+_[0-9]+)"
 TOKEN = re.compile(
     rf"""(?P<space>[\s\ufeff]+|//[^\r\n]*|/\*.*?\*/)
-      | (?P<BITS>{WHOLE}[ ]*bv[0-9]+)
-      | (?P<FLOAT>[0-9]+(?:\.[0-9]+)?{PRECISION})
+      | (?P<BITS>{_WHOLE}[ ]*bv[0-9]+)
+      | (?P<FLOAT>[0-9]+(?:\.[0-9]+)?{_PRECISION})
       | (?P<REAL>(?<!\.)[0-9]+\.[0-9]+)
-      | (?P<INTEGER>{WHOLE})
+      | (?P<INTEGER>{_WHOLE})
       | (?P<BITS_TYPE>bv[0-9]+)
       | (?P<FLOAT_TYPE>fp[0-9]+_[0-9]+|(?:half|single|double)\b)
       | (?P<ASSIGN_MACRO>assign_macro(?=\s*\())
@@ -31,7 +31,7 @@ TOKEN = re.compile(
       | (?P<STRAY>.)""",
     re.VERBOSE | re.DOTALL,
 )
-RESERVED_FOR_NOTHING = frozenset({"bv", "fp", "hyperproperty"})
+_RESERVED_FOR_NOTHING = frozenset({"bv", "fp", "hyperproperty"})
 
 
 def nested_openings(text: str) -> Iterator[Span]:
@@ -46,9 +46,10 @@ def nested_openings(text: str) -> Iterator[Span]:
 
 
 def tokens(path: str, text: str, terminals: Mapping[str, str]) -> Iterator[Node]:
-    """`terminals` names the fixed spellings."""
+    """Yield the tokens of the text, without spaces and comments. `terminals` names the fixed spellings."""
     for match in TOKEN.finditer(text):
-        if (kind := str(match.lastgroup)) != "space":
+        kind = str(match.lastgroup)
+        if kind != "space":
             spelling = unicodedata.normalize("NFC", match[0]) if kind == "NAME" else match[0]
-            kind = "RESERVED" if spelling in RESERVED_FOR_NOTHING else terminals.get(spelling, kind)
+            kind = "RESERVED" if spelling in _RESERVED_FOR_NOTHING else terminals.get(spelling, kind)
             yield Node(kind, path, match.start(), match.end(), spelling)

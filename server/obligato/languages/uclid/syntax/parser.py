@@ -16,17 +16,17 @@ from obligato.syntax.chains import stack_before, unchained
 from obligato.syntax.grammars import DEEPEST_NESTING, TooDeep, feed, grammar
 from obligato.syntax.trees import Node
 
-MOST_MENDS = 60
-BOUNDARIES = (";", "{", "}", "esac", "")
+_MOST_RECOVERIES = 60
+_BOUNDARIES = (";", "{", "}", "esac", "")
 Stack = tuple[int, ...]
 
 
 @lru_cache(maxsize=256)
 def parse(source: Source) -> FileSyntax:
-    return Reader(source).read()
+    return _Reader(source).read()
 
 
-class Reader:
+class _Reader:
     def __init__(self, source: Source) -> None:
         self.source, self.grammar = source, grammar("uclid", "file")
         self.tokens = list(tokens(source.path, source.text, self.grammar.terminals))
@@ -35,9 +35,9 @@ class Reader:
         self.last_blamed, self.skipped_to = -1, 0
 
     def read(self) -> FileSyntax:
-        for _ in range(MOST_MENDS):
+        for _ in range(_MOST_RECOVERIES):
             try:
-                if root := self.attempt():
+                if root := self._attempt():
                     return FileSyntax(tuple(root.of_kind("module")), tuple(self.problems), frozenset(self.skipped))
             except TooDeep as error:
                 message = f"this nests more than {DEEPEST_NESTING} deep: name a part of it with a define"
@@ -45,8 +45,11 @@ class Reader:
                 break
         return FileSyntax((), tuple(self.problems))
 
-    def attempt(self) -> Node | None:
-        """None after it has mended the tokens at one error. Lark's stacks cannot be rolled back, so it starts anew."""
+    def _attempt(self) -> Node | None:
+        """Parse the tokens, or repair them at the first error and return None.
+
+        Lark's stacks cannot be rolled back, so each attempt starts anew.
+        """
         state = self.grammar.begin()
         stacks: list[Stack] = []
         end = len(self.source.text)
@@ -55,15 +58,16 @@ class Reader:
             try:
                 result = feed(state, token)
             except UnexpectedToken:
-                self.mend(token, stacks)
+                self._recover(token, stacks)
                 return None
         return unchained(result)
 
-    def mend(self, token: Node, stacks: Sequence[Stack]) -> None:
+    def _recover(self, token: Node, stacks: Sequence[Stack]) -> None:
+        """Report the unexpected token, and then insert what is missing or skip what is wrong."""
         index, expected = len(stacks) - 1, self.grammar.expected(stacks[-1])
         previous = self.tokens[index - 1] if index else token
         ends_line = bool(re.search(r"[\r\n]", self.source.text[previous.end : token.start])) or token.text in ("}", "")
-        missing = ";" if ";" in expected and ends_line and previous.text not in BOUNDARIES else ""
+        missing = ";" if ";" in expected and ends_line and previous.text not in _BOUNDARIES else ""
         if not missing and "}" in expected and token.text in ("", "module"):
             missing = "}"
         # A ligature makes a keyword a name, so the error comes a token or two after it.
@@ -85,34 +89,39 @@ class Reader:
                 index, Node(self.grammar.terminals[missing], token.path, previous.end, previous.end, missing)
             )
         else:
-            self.skip(index, stacks)
+            self._skip(index, stacks)
 
-    def skip(self, index: int, stacks: Sequence[Stack]) -> None:
+    def _skip(self, index: int, stacks: Sequence[Stack]) -> None:
+        """Replace the statement or declaration around an error with one BROKEN token."""
         start = next(i for i in range(index, -1, -1) if self.grammar.accepts(stacks[i], "BROKEN"))
         outside = self.grammar.accepts(stacks[start], self.grammar.terminals["module"])
-        end = self.next_module(max(index, start + 1)) if outside else self.end_of_statement(start, index)
+        end = self._next_module(max(index, start + 1)) if outside else self._end_of_statement(start, index)
         if all(token.kind == "BROKEN" for token in self.tokens[start:end]):
             # That would change nothing, so give up the module.
             start = next(
                 i for i in range(start - 1, -1, -1) if self.grammar.accepts(stacks[i], self.grammar.terminals["module"])
             )
-            end = self.next_module(index)
+            end = self._next_module(index)
         gone = self.tokens[start:end]
         self.skipped_to = gone[-1].end
         self.skipped.update(token.text for token in gone)
         self.tokens[start:end] = [Node("BROKEN", self.source.path, gone[0].start, gone[-1].end, ";")]
 
-    def next_module(self, start: int) -> int:
+    def _next_module(self, start: int) -> int:
         return next((i for i in range(start, len(self.tokens)) if self.tokens[i].text == "module"), len(self.tokens))
 
-    def end_of_statement(self, start: int, error: int) -> int:
+    def _end_of_statement(self, start: int, error: int) -> int:
+        """Return the index after the statement that has the error."""
         texts, depth = [*(token.text for token in self.tokens), "module"], 0
         # In a file that has `case` without `esac`, only braces tell where something ends.
         pairs = {"{": "}", "case": "esac"} if texts.count("case") == texts.count("esac") else {"{": "}"}
         for end in range(start, len(self.tokens)):
             if end >= error and end > start and (texts[end] == "module" or (texts[end] == "}" and depth <= 0)):
                 return end
-            depth += (texts[end] in pairs) - (texts[end] in pairs.values())
+            if texts[end] in pairs:
+                depth += 1
+            elif texts[end] in pairs.values():
+                depth -= 1
             closes = texts[end] in pairs.values() and texts[end + 1] not in ("else", ";")
             if end >= error and depth <= 0 and (closes or texts[end] == ";"):
                 return end + 1

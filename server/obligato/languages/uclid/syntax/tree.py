@@ -1,4 +1,4 @@
-"""UCLID5 as it was written."""
+"""Holds the parse tree of one UCLID5 file."""
 
 from dataclasses import dataclass
 
@@ -11,4 +11,4 @@ class FileSyntax:
     modules: tuple[Node, ...]
     problems: tuple[Problem, ...]
     skipped_words: frozenset[str] = frozenset()
-    """The names in text that could not be read, which may be declared there."""
+    """These are the names in text that could not be read, which may be declared there."""
