@@ -1,16 +1,10 @@
-"""Types the functions that need no declaration."""
-
-from typing import TYPE_CHECKING
+"""Types the calls of the functions that need no declaration."""
 
 from obligato.languages.uclid.semantics.operators import SHIFTS
 from obligato.languages.uclid.semantics.ops import Indexed, IndexedOp, Op
-from obligato.languages.uclid.semantics.program import BROKEN, Expression
+from obligato.languages.uclid.semantics.program import Expression
 from obligato.languages.uclid.semantics.scope import WIDEST_BITS
-from obligato.languages.uclid.semantics.types import BOOLEAN, INTEGER, UNKNOWN, Bits, Float
-from obligato.syntax.trees import Node
-
-if TYPE_CHECKING:
-    from obligato.languages.uclid.semantics.expressions import Typer
+from obligato.languages.uclid.semantics.types import BOOLEAN, INTEGER, Bits, Float
 
 USAGES = {
     **dict.fromkeys(SHIFTS, "(amount, x), with two bit-vectors of one width"),
@@ -27,19 +21,7 @@ USAGES = {
 NAMES = USAGES.keys()
 
 
-def apply(typer: "Typer", node: Node, name: str, nodes: list[Node]) -> Expression:
-    if name in ("old", "past", "history") and not typer.past:
-        return typer.fail(node, f"'{name}' cannot be used {typer.place}: keep the earlier value in a variable")
-    alike = nodes and name == "distinct"
-    args = typer.alike(nodes, "like the first argument, this") if alike else tuple(map(typer.infer, nodes))
-    if any(arg.type == UNKNOWN for arg in args):
-        return BROKEN
-    if name in SHIFTS and len(args) == 2 == len({arg.type for arg in args if isinstance(arg.type, Bits)}):
-        return typer.unrunnable(node, args[1].type, f"the amount of a shift must be {args[1].type} too")
-    return (args and typed(name, args)) or typer.fail(node, f"write {name}{USAGES[name]}")
-
-
-def count_in(argument: Expression) -> int:
+def _count_in(argument: Expression) -> int:
     """Return the argument if it is a literal that can be a width or a distance, and otherwise 0."""
     if argument.op is Op.LITERAL and argument.type == INTEGER and 0 < argument.number < WIDEST_BITS:
         return argument.number
@@ -47,6 +29,7 @@ def count_in(argument: Expression) -> int:
 
 
 def typed(name: str, args: tuple[Expression, ...]) -> Expression | None:
+    """Return the call of the built-in function, or None if the arguments do not suit it."""
     first, last = args[0], args[-1]
     match name, len(args), last.type:
         case "distinct", count, _ if count > 1:
@@ -55,15 +38,17 @@ def typed(name: str, args: tuple[Expression, ...]) -> Expression | None:
             return Expression(Op.FP_IS_NAN, BOOLEAN, args)
         case _, 2, Bits() if name in SHIFTS and first.type == last.type:
             return Expression(SHIFTS[name], last.type, (last, first))
-        case (("bv_zero_extend" | "bv_sign_extend"), 2, Bits(width)) if added := count_in(first):
+        case (("bv_zero_extend" | "bv_sign_extend"), 2, Bits(width)) if _count_in(first):
+            added = _count_in(first)
             kind = IndexedOp.ZERO_EXTEND if name == "bv_zero_extend" else IndexedOp.SIGN_EXTEND
             return Expression(Indexed(kind, (added,)), Bits(width + added), (last,))
         case (("bv_to_signed_int" | "bv_to_unsigned_int"), 1, Bits()):
             return Expression(Op.SBV_TO_INT if name == "bv_to_signed_int" else Op.UBV_TO_INT, INTEGER, args)
-        case "int_to_bv", 2, _ if last.type == INTEGER and (width := count_in(first)):
+        case "int_to_bv", 2, _ if last.type == INTEGER and _count_in(first):
+            width = _count_in(first)
             return Expression(Indexed(IndexedOp.INT_TO_BV, (width,)), Bits(width), (last,))
         case (("old" | "past"), 1, _) | ("history", 2, _):
-            steps = count_in(last) if name == "history" else 1
+            steps = _count_in(last) if name == "history" else 1
             root = first.args[0] if first.op is Op.TRACE else first
             has_earlier_value = root.op in (Op.STATE, Op.CONSTANT) or (root.op is Op.LOCAL and name == "old")
             if steps and has_earlier_value:

@@ -15,21 +15,21 @@ from obligato.languages.uclid.semantics.statements import MOST_TRACES, Statement
 from obligato.languages.uclid.semantics.types import INTEGER, UNKNOWN
 from obligato.syntax.trees import Node
 
-DEEPEST = 10_000
-# Which properties each takes: the plain ones (False), the temporal ones (True), or both.
-BOUNDED = {"bmc": (False, True), "unroll": (False,), "bmc_noLTL": (False,), "bmc_LTL": (True,)}
-ON_RESULTS = ("print_cex", "print_cex_json", "dump_cex_vcds")
-ARGUMENT_COUNTS = {"check": 0, "print_results": 0, "clear_context": 0, "print_module": 0, "print": 1}
-ARGUMENT_COUNTS |= {"set_solver_option": 2, "synthesize_invariant": 0}
-COMMANDS = (*BOUNDED, "induction", "verify", *ON_RESULTS, *ARGUMENT_COUNTS)
-PROVING = (*BOUNDED, "induction", "verify")
+_DEEPEST = 10_000
+# This says which properties each command takes: the plain ones (False), the temporal ones (True), or both.
+_BOUNDED = {"bmc": (False, True), "unroll": (False,), "bmc_noLTL": (False,), "bmc_LTL": (True,)}
+_ON_RESULTS = ("print_cex", "print_cex_json", "dump_cex_vcds")
+_ARGUMENT_COUNTS = {"check": 0, "print_results": 0, "clear_context": 0, "print_module": 0, "print": 1}
+_ARGUMENT_COUNTS |= {"set_solver_option": 2, "synthesize_invariant": 0}
+_COMMANDS = (*_BOUNDED, "induction", "verify", *_ON_RESULTS, *_ARGUMENT_COUNTS)
+_PROVING = (*_BOUNDED, "induction", "verify")
 # These could bear on a result.
-NOT_CARRIED_OUT = {
+_NOT_CARRIED_OUT = {
     "set_solver_option": "Obligato chooses the options of its solver, so this has no effect",
     "synthesize_invariant": "this has no effect: 'obligato invariants' looks for invariants",
 }
 # These only ask for output.
-NOT_WRITTEN = {
+_NOT_WRITTEN = {
     "print": "Obligato does not print this",
     "print_module": "Obligato does not print the module",
     "print_cex_json": "Obligato writes no file for this: use --format json",
@@ -38,26 +38,29 @@ NOT_WRITTEN = {
 
 
 class Control:
+    """Reads one control block into `commands`, and reports its problems."""
+
     def __init__(self, scope: Scope, nodes: Sequence[Node]) -> None:
         self.scope = scope
         self.commands: list[Command] = []
         self.macros: dict[str, Block] = {}
         self.labelled: dict[str, int | None] = {}
+        """For each named result, this is the position of its command, or None if it made none."""
         self.unused_macros: dict[str, Node] = {}
         for node in nodes:
             if node.kind == "command":
-                self.read(node)
+                self._read(node)
             elif node.kind == "assign_macro":
-                self.assign_macro(node)
+                self._assign_macro(node)
         for name in list(self.unused_macros):
-            self.warn_of_unused_macro(name)
+            self._warn_of_unused_macro(name)
 
-    def assign_macro(self, node: Node) -> None:
+    def _assign_macro(self, node: Node) -> None:
         scope, name = self.scope, node[1]
         statements = Statements(Typer(scope, "in a macro"), in_macro=True)
         if not statements.named(scope, name, "macro"):
             return
-        self.warn_of_unused_macro(name.text)
+        self._warn_of_unused_macro(name.text)
         self.macros[name.text], self.unused_macros[name.text] = statements.block(node[2]), name
         module = scope.module
         for procedure in module.procedures.values():
@@ -68,107 +71,108 @@ class Control:
                 )
                 break
 
-    def warn_of_unused_macro(self, name: str) -> None:
+    def _warn_of_unused_macro(self, name: str) -> None:
         if node := self.unused_macros.pop(name, None):
             self.scope.warn(Code.IGNORED, node, f"no bmc, induction or verify runs with this body of {name}")
 
-    def read(self, node: Node) -> None:
+    def _read(self, node: Node) -> None:
         scope, head, arguments = self.scope, node[0], node[2].children if node[2] else []
         name, label = head[-1], head[0].text if head.kind == "labelled" else ""
         count = len(self.commands)
-        if name.text not in COMMANDS:
-            scope.unknown(name, "command", COMMANDS, "use bmc(k), induction or verify(procedure)")
+        if name.text not in _COMMANDS:
+            scope.unknown(name, "command", _COMMANDS, "use bmc(k), induction or verify(procedure)")
         elif head.kind == "on_result" and head[0].text not in self.labelled:
             scope.unknown(head[0], "result", self.labelled, f"name one, as in '{head[0].text} = bmc(3);'")
-        elif name.text in ON_RESULTS:
-            self.choose_columns(head, arguments)
+        elif name.text in _ON_RESULTS:
+            self._choose_columns(head, arguments)
         elif name.text == "verify":
-            self.verify(node, label, arguments)
-        elif name.text in BOUNDED or name.text == "induction":
-            self.unroll(node, name, label, arguments)
-        elif len(arguments) != ARGUMENT_COUNTS[name.text]:
-            scope.error(Code.COMMAND, node, f"{name.text} takes {ARGUMENT_COUNTS[name.text] or 'no'} arguments")
-        if name.text in COMMANDS:
-            self.warn_of_ignored_parts(node, name)
+            self._verify(node, label, arguments)
+        elif name.text in _BOUNDED or name.text == "induction":
+            self._unroll(node, name, label, arguments)
+        elif len(arguments) != _ARGUMENT_COUNTS[name.text]:
+            scope.error(Code.COMMAND, node, f"{name.text} takes {_ARGUMENT_COUNTS[name.text] or 'no'} arguments")
+        if name.text in _COMMANDS:
+            self._warn_of_ignored_parts(node, name)
         if label:
             self.labelled[label] = count if len(self.commands) > count else None
 
-    def warn_of_ignored_parts(self, node: Node, name: Node) -> None:
+    def _warn_of_ignored_parts(self, node: Node, name: Node) -> None:
         scope, head = self.scope, node[0]
-        if name.text in NOT_CARRIED_OUT:
-            scope.warn(Code.IGNORED, name, NOT_CARRIED_OUT[name.text])
-        elif name.text in NOT_WRITTEN:
-            scope.inform(Code.IGNORED, name, NOT_WRITTEN[name.text])
-        if name.text in PROVING and head.kind == "on_result":
+        if name.text in _NOT_CARRIED_OUT:
+            scope.warn(Code.IGNORED, name, _NOT_CARRIED_OUT[name.text])
+        elif name.text in _NOT_WRITTEN:
+            scope.inform(Code.IGNORED, name, _NOT_WRITTEN[name.text])
+        if name.text in _PROVING and head.kind == "on_result":
             scope.warn(Code.IGNORED, head[0], f"{name.text} takes no earlier result, so this has no effect")
-        if name.text not in PROVING and node[1]:
+        if name.text not in _PROVING and node[1]:
             scope.warn(Code.IGNORED, node[1], f"{name.text} takes no options, so these have no effect")
 
-    def add(self, node: Node, command: Command) -> None:
+    def _add(self, node: Node, command: Command) -> None:
         site = self.scope.site(SiteKind.COMMAND, command.label, node)
         self.unused_macros.clear()
         self.commands.append(replace(command, site=site, macros=tuple(self.macros.items())))
 
-    def verify(self, node: Node, label: str, arguments: list[Node]) -> None:
+    def _verify(self, node: Node, label: str, arguments: list[Node]) -> None:
         procedures = self.scope.names_of("procedure")
         if len(arguments) != 1 or arguments[0].kind != "name" or node[1]:
             self.scope.error(Code.COMMAND, node, "write verify(procedure), with a procedure of this module")
         elif (name := arguments[0][0]).text not in procedures:
             self.scope.unknown(name, "procedure", procedures, "it must be one of this module")
         else:
-            self.add(
-                node, Command("verify", f"{label}: " * bool(label) + f"verify_{name.text}", 0, procedure=name.text)
-            )
+            self._add(node, Command("verify", _labelled(label, f"verify_{name.text}"), 0, procedure=name.text))
 
-    def unroll(self, node: Node, name: Node, label: str, arguments: list[Node]) -> None:
+    def _unroll(self, node: Node, name: Node, label: str, arguments: list[Node]) -> None:
+        """Add a bounded search or an induction."""
         inducts, depth = name.text == "induction", 1
         if arguments or not inducts:
+            least = 1 if inducts else 0
             bound = Typer(self.scope, "in a command").infer(arguments[0], INTEGER) if len(arguments) == 1 else None
+            if bound and bound.type == UNKNOWN:
+                return
             if (
                 not bound
                 or bound.op is not Op.LITERAL
                 or bound.type != INTEGER
-                or not inducts <= bound.number <= DEEPEST
+                or not least <= bound.number <= _DEEPEST
             ):
-                if not bound or bound.type != UNKNOWN:
-                    self.scope.error(
-                        Code.COMMAND, node, f"write {name.text}(k), with a number from {int(inducts)} to {DEEPEST}"
-                    )
+                self.scope.error(Code.COMMAND, node, f"write {name.text}(k), with a number from {least} to {_DEEPEST}")
                 return
             depth = bound.number
-        chosen = self.options(name, node[1], ("properties", "pre", "assumptions") if inducts else ("properties",))
-        kinds = BOUNDED.get(name.text, (False,))
+        chosen = self._options(name, node[1], ("properties", "pre", "assumptions") if inducts else ("properties",))
+        kinds = _BOUNDED.get(name.text, (False,))
         fitting = [stated for stated in self.scope.module.properties if stated.temporal in kinds]
         checked = [stated for stated in fitting if stated in chosen.get("properties", fitting)]
         assumed = [stated for stated in fitting if not chosen or any(stated in some for some in chosen.values())]
         if inducts:
-            self.add(
-                node,
-                Command(
-                    "induction", f"{label}: " * bool(label) + "induction", 0, depth, tuple(checked), tuple(assumed)
-                ),
+            self._add(
+                node, Command("induction", _labelled(label, "induction"), 0, depth, tuple(checked), tuple(assumed))
             )
         else:
-            self.add(node, Command("bmc", label or name.text, 0, depth, tuple(checked)))
+            self._add(node, Command("bmc", label or name.text, 0, depth, tuple(checked)))
 
-    def options(self, command: Node, node: Node | None, allowed: tuple[str, ...]) -> dict[str, list[Property]]:
+    def _options(self, command: Node, node: Node | None, allowed: tuple[str, ...]) -> dict[str, list[Property]]:
+        """Return the properties that each option of the command lists."""
         properties = {stated.name: stated for stated in self.scope.module.properties}
         chosen: dict[str, list[Property]] = {}
-        for key, values in (option.children for option in node.children) if node else ():
+        if not node:
+            return chosen
+        for key, values in (option.children for option in node.children):
             if key.text not in allowed or not values:
                 self.scope.error(Code.COMMAND, key, f"expected {listing((f'{word} = […]' for word in allowed), 'or')}")
                 continue
             for value in values.children:
                 if value.kind == "name" and value[0].text in properties:
-                    chosen.setdefault(key.text, []).append(stated := properties[value[0].text])
-                    if stated.temporal not in BOUNDED.get(command.text, (False,)):
+                    stated = properties[value[0].text]
+                    chosen.setdefault(key.text, []).append(stated)
+                    if stated.temporal not in _BOUNDED.get(command.text, (False,)):
                         which = "no LTL properties" if stated.temporal else "only LTL properties"
                         self.scope.warn(Code.IGNORED, value, f"{command.text} takes {which}, so it leaves this out")
                 else:
                     self.scope.unknown(value[0] if value.kind == "name" else value, "property", properties)
         return chosen
 
-    def choose_columns(self, head: Node, arguments: list[Node]) -> None:
+    def _choose_columns(self, head: Node, arguments: list[Node]) -> None:
+        """Give a command the expressions that a `print_cex` of its result asks to see."""
         if head.kind != "on_result":
             self.scope.error(Code.COMMAND, head, f"name the result, as in 'v = bmc(3); v.{head[-1].text};'")
             return
@@ -183,3 +187,7 @@ class Control:
                 columns.append(Column(" ".join(self.scope.findings.text(argument).split()), expression))
         if index is not None and head[-1].text != "dump_cex_vcds":
             self.commands[index] = replace(self.commands[index], columns=(*self.commands[index].columns, *columns))
+
+
+def _labelled(label: str, name: str) -> str:
+    return f"{label}: {name}" if label else name

@@ -19,34 +19,33 @@ from obligato.languages.uclid.semantics.settings import Model, entry_for, models
 from obligato.languages.uclid.syntax.parser import parse
 from obligato.syntax.trees import Node
 
-FOLDERS_ABOVE = 2
-MOST_SUGGESTIONS = 4
-MODULE = re.compile(r"//[^\r\n]*|/\*.*?\*/|\bmodule\s+(\w+)", re.DOTALL)
+_FOLDERS_ABOVE = 2
+_MOST_SUGGESTIONS = 4
+_MODULE = re.compile(r"//[^\r\n]*|/\*.*?\*/|\bmodule\s+(\w+)", re.DOTALL)
 
 
 def dependency_files(given: Sequence[str], disk: Disk, extensions: tuple[str, ...]) -> Iterator[str]:
+    """Yield the other files that the given ones may need: those in the folders above, and those that settings name."""
     for path in given:
-        for folder in PurePath(path).parents[1 : 1 + FOLDERS_ABOVE]:
+        for folder in PurePath(path).parents[1 : 1 + _FOLDERS_ABOVE]:
             yield from (other for other in disk.files_in(str(folder)) if other.lower().endswith(extensions))
         for settings in settings_near(path):
             if (text := disk.text(settings)) is not None:
                 yield settings
                 with suppress(BadSettings):
-                    yield from (
-                        file
-                        for model in models_in(Source(settings, text))
-                        if path in model.files
-                        for file in model.files
-                    )
+                    for model in models_in(Source(settings, text)):
+                        if path in model.files:
+                            yield from model.files
 
 
 @lru_cache(maxsize=4_096)
 def defined_in(source: Source) -> frozenset[str]:
-    return frozenset(filter(None, MODULE.findall(source.text)))
+    """Return the names of the modules in the file, without parsing it."""
+    return frozenset(filter(None, _MODULE.findall(source.text)))
 
 
-def references(module: Node) -> list[str]:
-    """The names in it that can only be those of other modules."""
+def _references(module: Node) -> list[str]:
+    """Return the names in the module that can only be those of other modules."""
     nodes = list(module.walk())
     declared = {name.text for node in nodes if node.kind == "names" for name in node.children}
     declared |= {node[0].text for node in nodes if node.kind in ("instance", "typed_index", "untyped_index")}
@@ -62,76 +61,87 @@ def references(module: Node) -> list[str]:
 
 
 class Discovery:
+    """Finds the models of a project. It reads only the sources that the project has loaded."""
+
     def __init__(self, project: Project) -> None:
         self.project, self.sources = project, project.sources
         self.paths = [path for path in project.sources if os.path.basename(path) != SETTINGS]
         self.problems: list[Problem] = []
 
     def models(self) -> list[Model]:
+        """Return the models that the given files are in."""
         options = self.project.options
         if options.together:
             return [Model(self.project.given, options.main, options.infer_modifies)]
-        found = (
-            model
-            for path in self.project.given
-            for model in self.named(path) or self.users(path) or [self.rooted_at(path)]
-        )
-        chosen = (
-            m._replace(main=options.main or m.main, infer_modifies=options.infer_modifies or m.infer_modifies)
-            for m in found
-        )
-        return list(dict.fromkeys(chosen))
+        models = []
+        for path in self.project.given:
+            for model in self._named(path) or self._users(path) or [self._rooted_at(path)]:
+                infer_modifies = options.infer_modifies or model.infer_modifies
+                models.append(model._replace(main=options.main or model.main, infer_modifies=infer_modifies))
+        return list(dict.fromkeys(models))
 
     def alone(self, path: str) -> Model:
         """Return the model that a library makes by itself."""
-        return self.rooted_at(path)._replace(infer_modifies=self.project.options.infer_modifies)
+        return self._rooted_at(path)._replace(infer_modifies=self.project.options.infer_modifies)
 
-    def named(self, path: str) -> list[Model]:
-        found = []
+    def _named(self, path: str) -> list[Model]:
+        """Return the models with this file that the settings name."""
+        models = []
         for settings in (self.sources[name] for name in settings_near(path) if name in self.sources):
             try:
-                found += [model for model in models_in(settings) if path in model.files]
-                if lost := [file for model in found for file in model.files if file not in self.sources]:
+                models += [model for model in models_in(settings) if path in model.files]
+                if lost := [file for model in models for file in model.files if file not in self.sources]:
                     name = relative(lost[0], os.path.dirname(settings.path))
                     raise BadSettings(settings, f"the file {name} cannot be read", name)
             except BadSettings as error:
                 self.problems.append(error.shown_in(path))
                 return []
-        return found
+        return models
 
-    def beside(self, path: str) -> list[str]:
+    def _beside(self, path: str) -> list[str]:
         return [other for other in self.paths if other != path and os.path.dirname(other) == os.path.dirname(path)]
 
-    def is_root(self, path: str) -> bool:
+    def _is_root(self, path: str) -> bool:
         return any(module[0].text == "main" or module[2] for module in parse(self.sources[path]).modules)
 
-    def users(self, path: str) -> list[Model]:
-        if self.is_root(path):
+    def _users(self, path: str) -> list[Model]:
+        """Return the models that use the file, if it is a library."""
+        if self._is_root(path):
             return []
         reach, names = {path}, set(defined_in(self.sources[path]))
-        others = [other for other in dict.fromkeys((*self.beside(path), *self.project.named_in_run)) if other != path]
-        while new := [
-            o for o in others if o not in reach and any(name in self.sources[o].text for name in names - {"main"})
-        ]:
+        others = [other for other in dict.fromkeys((*self._beside(path), *self.project.named_in_run)) if other != path]
+        while True:
+            wanted = names - {"main"}
+            new = [
+                other
+                for other in others
+                if other not in reach and any(name in self.sources[other].text for name in wanted)
+            ]
+            if not new:
+                break
             reach.update(new)
             names.update(*(defined_in(self.sources[other]) for other in new))
-        models = (self.rooted_at(other) for other in others if other in reach and self.is_root(other))
+        models = (self._rooted_at(other) for other in others if other in reach and self._is_root(other))
         return [model for model in models if path in model.files]
 
-    def providers(self, name: str, path: str) -> list[str]:
-        for place in (self.beside(path), self.project.named_in_run):
-            if found := [other for other in place if other != path and name in defined_in(self.sources[other])]:
-                return found
+    def _providers(self, name: str, path: str) -> list[str]:
+        """Return the files that define the module: the siblings of `path`, or else the files that were given."""
+        for place in (self._beside(path), self.project.named_in_run):
+            if homes := [other for other in place if other != path and name in defined_in(self.sources[other])]:
+                return homes
         return []
 
-    def rooted_at(self, root: str) -> Model:
-        """Takes from other files only the modules that are needed, and none that two of them define."""
+    def _rooted_at(self, root: str) -> Model:
+        """Return the model with this root.
+
+        It takes from other files only the modules that are needed, and none that two of them define.
+        """
         files: dict[str, None] = {}
         taken: set[str] = set()
 
         def visit(path: str, modules: Iterable[Node]) -> None:
-            for name in (name for module in modules for name in references(module)):
-                homes = [path] if name in defined_in(self.sources[path]) else self.providers(name, path)
+            for name in (name for module in modules for name in _references(module)):
+                homes = [path] if name in defined_in(self.sources[path]) else self._providers(name, path)
                 if name not in taken and len(homes) == 1 and homes != [root]:
                     taken.add(name)
                     visit(
@@ -144,7 +154,8 @@ class Discovery:
         return Model((*files, root), only=frozenset(taken))
 
     def unknown_module(self, name: Node, model: Model) -> Problem:
-        homes = self.providers(name.text, name.path) if model.only is not None else []
+        """Return the problem for a module that no file of the model defines."""
+        homes = self._providers(name.text, name.path) if model.only is not None else []
         if len(homes) > 1:
             message = f"'{name.text}' is defined in {listing(map(os.path.basename, homes))}: say which in {SETTINGS}"
         elif model.only is None:
@@ -153,24 +164,28 @@ class Discovery:
             message = (
                 f"there is no module, instance or variable '{name.text}': declare it, or name its file in {SETTINGS}"
             )
-        fixes = self.entries(model.files[-1]) if model.only is not None else ()
+        fixes = self._entries(model.files[-1]) if model.only is not None else ()
         return Problem(
             Code.DUPLICATE_COMPONENT if len(homes) > 1 else Code.UNKNOWN_MODULE, name.location, message, fixes=fixes
         )
 
-    def entries(self, root: str) -> tuple[QuickFix, ...]:
-        """One for each way to find every module that the file needs, in its folder and those above."""
+    def _entries(self, root: str) -> tuple[QuickFix, ...]:
+        """Return a fix for each way to find every module that the file needs, in its folder and those above."""
         fixes = []
-        for files in islice(self.completions([], [root]), MOST_SUGGESTIONS):
+        for files in islice(self._completions([], [root]), _MOST_SUGGESTIONS):
             known = [name for name in settings_near(root) if name in self.sources]
             path = known[0] if known else os.path.join(os.path.commonpath(list(map(os.path.dirname, files))), SETTINGS)
             names = listing(relative(file, os.path.dirname(root)) for file in files[:-1])
             edit = entry_for(self.sources.get(path, Source(path, "")), files)
-            fixes += [QuickFix(f"Check this with {names}, and record that in {SETTINGS}", (edit,))] * bool(names)
+            if names:
+                fixes.append(QuickFix(f"Check this with {names}, and record that in {SETTINGS}", (edit,)))
         return tuple(fixes)
 
-    def completions(self, done: list[str], open_: list[str]) -> Iterator[list[str]]:
-        """`open_` is a stack of files that still wait for others."""
+    def _completions(self, done: list[str], open_: list[str]) -> Iterator[list[str]]:
+        """Yield each list of files that leaves no module missing.
+
+        `open_` is a stack of files that still wait for others.
+        """
         if not open_:
             yield done
             return
@@ -178,15 +193,16 @@ class Discovery:
         wanted = [
             name
             for module in parse(self.sources[open_[-1]]).modules
-            for name in references(module)
+            for name in _references(module)
             if name not in known
         ]
         if not wanted:
-            yield from self.completions([*done, open_[-1]], open_[:-1])
-        for home in (path for path in self.paths if wanted and wanted[0] in defined_in(self.sources[path])):
+            yield from self._completions([*done, open_[-1]], open_[:-1])
+            return
+        for home in (path for path in self.paths if wanted[0] in defined_in(self.sources[path])):
             if (
                 os.path.isabs(home)
                 and known.isdisjoint(defined_in(self.sources[home]))
                 and not parse(self.sources[home]).problems
             ):
-                yield from self.completions(done, [*open_, home])
+                yield from self._completions(done, [*open_, home])

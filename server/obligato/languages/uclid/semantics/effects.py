@@ -1,10 +1,11 @@
-"""What statements write, check and call."""
+"""Works out what statements write, check and call, without running them."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
-from obligato.languages.uclid.semantics.ops import Op
+from obligato.languages.uclid.semantics.ops import VARIABLES, Op
 from obligato.languages.uclid.semantics.program import (
+    TEMPORAL,
     Advance,
     Assert,
     Assign,
@@ -25,13 +26,15 @@ from obligato.languages.uclid.semantics.program import (
 )
 
 Macros = Mapping[str, Block]
+_PARTS = (Op.SELECT, Op.FIELD, Op.SLICE)
 
 
 def within(root: Statement, macros: Macros) -> Iterator[Statement]:
-    """The statement and those inside it, with macros pasted. Calls are not followed."""
+    """Yield the statement and those inside it, with macros pasted. Calls are not followed."""
     pending = [root]
     while pending:
-        yield (statement := pending.pop())
+        statement = pending.pop()
+        yield statement
         match statement:
             case Block():
                 pending += reversed(statement.statements)
@@ -44,19 +47,21 @@ def within(root: Statement, macros: Macros) -> Iterator[Statement]:
 
 
 def root_of(target: Expression) -> Expression:
-    while target.op in (Op.SELECT, Op.FIELD, Op.SLICE):
+    """Return the variable of which the target is a cell, a field or a slice."""
+    while target.op in _PARTS:
         target = target.args[0]
     return target
 
 
 def targets_of(statement: Statement) -> tuple[Expression, ...]:
+    """Return the variables that the statement itself assigns."""
     if isinstance(statement, Assign | Call):
         return tuple(map(root_of, statement.targets))
     return (statement.target,) if isinstance(statement, Havoc) else ()
 
 
 def expressions_of(statement: Statement) -> tuple[Expression, ...]:
-    """Those that the statement itself reads."""
+    """Return the expressions that the statement itself reads."""
     match statement:
         case Assign():
             return statement.values
@@ -70,21 +75,23 @@ def expressions_of(statement: Statement) -> tuple[Expression, ...]:
 
 
 def written(root: Statement, module: Module, macros: Macros, seen: set[Procedure] | None = None) -> dict[str, None]:
-    """The variables of the module, and the instances, that it may change."""
+    """Return the variables of the module, and the instances, that the statement may change, in order."""
     names: dict[str, None] = {}
     seen = set() if seen is None else seen
     for statement in within(root, macros):
-        names |= {target.path[0]: None for target in targets_of(statement) if target.op in (Op.STATE, Op.PRIMED)}
+        names |= {target.path[0]: None for target in targets_of(statement) if target.op in VARIABLES}
         if isinstance(statement, Call) and statement.instances:
             names[statement.instances[0]] = None
-        elif isinstance(statement, Call) and (callee := module.procedures[statement.procedure]) not in seen:
-            seen.add(callee)
-            names |= dict.fromkeys(callee.modifies) | written(callee.body, module, macros, seen)
+        elif isinstance(statement, Call):
+            callee = module.procedures[statement.procedure]
+            if callee not in seen:
+                seen.add(callee)
+                names |= dict.fromkeys(callee.modifies) | written(callee.body, module, macros, seen)
     return names
 
 
 def frame_of(procedure: Procedure, module: Module, macros: Macros) -> list[str]:
-    """What it says it modifies, and anything else that it does."""
+    """Return what the procedure says it modifies, and anything else that it does modify."""
     return list(dict.fromkeys(procedure.modifies) | written(procedure.body, module, macros, {procedure}))
 
 
@@ -92,7 +99,8 @@ def calls_itself(procedure: Procedure, module: Module, macros: Macros) -> bool:
     pending, reached = [procedure], set[Procedure]()
     while pending:
         calls = (s for s in within(pending.pop().body, macros) if isinstance(s, Call) and not s.instances)
-        pending += (new := {module.procedures[call.procedure] for call in calls} - reached)
+        new = {module.procedures[call.procedure] for call in calls} - reached
+        pending += new
         reached |= new
     return procedure in reached
 
@@ -107,9 +115,9 @@ class Callee(NamedTuple):
 class Reached(NamedTuple):
     statement: Statement
     instances: Path
-    """The instance that runs it."""
+    """This is the path of the instance that runs it."""
     callee: Callee | None
-    """What it calls."""
+    """This is what it calls, if it is a call."""
 
 
 def is_inlined(callee: Callee) -> bool:
@@ -140,7 +148,7 @@ def reached_from(
 
 
 def init_blocks(module: Module, path: Path = ()) -> Iterator[tuple[Path, Block]]:
-    """Yield them in the order in which they run."""
+    """Yield the `init` of each instance and of the module, in the order in which they run."""
     for name, instance in module.instances.items():
         yield from init_blocks(instance.module, (*path, name))
     yield path, module.init
@@ -151,16 +159,17 @@ def with_callees(reached: Iterable[Reached]) -> Iterator[tuple[Statement, Proced
 
 
 def executed(root: Block, module: Module, macros: Macros) -> Iterator[tuple[Statement, Procedure | None]]:
-    """Every statement that a run of the block may reach, and for a call, its callee."""
+    """Yield every statement that a run of the block may reach, and for a call, its callee."""
     return with_callees(reached_from([((), root)], module, macros))
 
 
 def initialised(module: Module, macros: Macros) -> Iterator[tuple[Statement, Procedure | None]]:
+    """Yield every statement that initialisation may reach, and for a call, its callee."""
     return (pair for block in init_blocks(module) for pair in with_callees(reached_from([block], module, macros)))
 
 
 def claims_in(statements: Iterable[tuple[Statement, Procedure | None]]) -> list[Claim]:
-    """What is checked on the way."""
+    """Return the claims that are checked when the statements run, each once."""
     claims: list[Claim] = []
     for statement, callee in statements:
         if callee:
@@ -173,4 +182,8 @@ def claims_in(statements: Iterable[tuple[Statement, Procedure | None]]) -> list[
 
 
 def is_stateless(expression: Expression) -> bool:
-    return all(part.op not in (Op.STATE, Op.PRIMED) for part in expression.walk())
+    return all(part.op not in VARIABLES for part in expression.walk())
+
+
+def is_temporal(formula: Expression) -> bool:
+    return any(part.op in TEMPORAL for part in formula.walk())

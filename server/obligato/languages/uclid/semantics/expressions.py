@@ -1,4 +1,4 @@
-"""Types expressions."""
+"""Checks the types of expressions, and turns their parse trees into typed expressions."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -9,7 +9,15 @@ from obligato.core.codes import Code
 from obligato.core.messages import counted, listing
 from obligato.languages.uclid.semantics import builtins, lints, types
 from obligato.languages.uclid.semantics.effects import is_stateless
-from obligato.languages.uclid.semantics.operators import LOGICAL, linear, misuse, operator_for, result_of, whole_number
+from obligato.languages.uclid.semantics.operators import (
+    LOGICAL,
+    SHIFTS,
+    linear,
+    misuse,
+    operator_for,
+    result_of,
+    whole_number,
+)
 from obligato.languages.uclid.semantics.ops import Op
 from obligato.languages.uclid.semantics.program import (
     BROKEN,
@@ -35,33 +43,38 @@ from obligato.languages.uclid.semantics.types import (
 )
 from obligato.syntax.trees import Node
 
-LONGEST_NUMBER = 4_000
-STATE = ("var", "input", "output", "sharedvar")
+_LONGEST_NUMBER = 4_000
+_STATE = ("var", "input", "output", "sharedvar")
 
 
 @dataclass(frozen=True)
 class Typer:
-    """The rules of one place in a module."""
+    """Types expressions by the rules of one place in a module."""
 
     scope: Scope
     place: str
-    """For messages: "in a define"."""
+    """Messages name the place with these words, such as "in a define"."""
     locals: Mapping[str, Expression] = field(default_factory=dict)
     primes: bool = False
+    """This says whether x' may be written."""
     past: bool = True
+    """This says whether `old`, `past` and `history` may be used."""
     traces: int = 0
+    """This is the highest trace that may be selected, as in x.2."""
     temporal: bool = False
+    """This says whether the operators of LTL may be used."""
 
     def fail(self, node: Node, message: str, code: Code = Code.TYPE) -> Expression:
         self.scope.error(code, node, message)
         return BROKEN
 
-    def unrunnable(self, node: Node, type_: Type, reason: str) -> Expression:
-        """For what UCLID5's checker lets through, and its verifier then cannot run."""
+    def _unrunnable(self, node: Node, type_: Type, reason: str) -> Expression:
+        """Warn of what UCLID5's checker lets through and its verifier cannot run, and return a stand-in for it."""
         self.scope.warn(Code.UNSUPPORTED, node, f"{reason}, so nothing that uses this can be verified")
         return Expression(Op.UNSUPPORTED, type_, (), reason)
 
     def binding(self, names: Sequence[tuple[Node, Type]]) -> tuple["Typer", tuple[Expression, ...]]:
+        """Return a typer that sees these new local variables too, and the variables."""
         findings = self.scope.findings
         variables = tuple(
             Expression(Op.LOCAL, type_, (), Local(findings.locals + i, n.text)) for i, (n, type_) in enumerate(names)
@@ -70,11 +83,12 @@ class Typer:
         return replace(self, locals={**self.locals, **{v.local.name: v for v in variables}}), variables
 
     def expect(self, node: Node, wanted: Type, role: str, tuples: bool = False) -> Expression:
+        """Type the expression, and report it unless it has the wanted type. `role` is its name in the message."""
         expression = self.infer(node, wanted)
         if fits(expression.type, wanted, tuples):
             return expression
         return self.fail(
-            node, f"{role} must be {wanted}, but this is {expression.type}{conversion(expression, wanted)}"
+            node, f"{role} must be {wanted}, but this is {expression.type}{_conversion(expression, wanted)}"
         )
 
     def condition(self, node: Node) -> Expression:
@@ -84,13 +98,13 @@ class Typer:
         self, call: Node, nodes: list[Node], wanted: Sequence[Type], name: str, tuples: bool = False
     ) -> tuple[Expression, ...]:
         if len(nodes) != len(wanted):
-            signature = f" ({', '.join(map(str, wanted))})" * bool(wanted)
+            signature = f" ({', '.join(map(str, wanted))})" if wanted else ""
             self.fail(call, f"{name} takes {counted(len(wanted), 'argument')}{signature}, but is given {len(nodes)}")
             return tuple(self.infer(node) for node in nodes)
         return tuple(self.expect(n, t, f"this argument of {name}", tuples) for n, t in zip(nodes, wanted, strict=True))
 
     def infer(self, node: Node, hint: Type = UNKNOWN) -> Expression:
-        """`hint` only serves to tell what a hole needs."""
+        """Type the expression. `hint` only serves to tell what a hole needs."""
         parts = node.children
         match node.kind:
             case "bracketed":
@@ -103,18 +117,19 @@ class Typer:
             case "literal":
                 return self.literal(node[0])
             case "name":
-                if isinstance((named := self.name(node[0])).type, Group) and not isinstance(hint, Group):
+                named = self.name(node[0])
+                if isinstance(named.type, Group) and not isinstance(hint, Group):
                     return self.fail(node, "a group is no value: range over it with finite_forall or finite_exists")
                 return named
             case "primed":
                 return self.primed(node)
             case "binary":
                 lints.grouping(self.scope, node)
-                return self.operation(node[1], node[1].text, [node[0], node[2]], hint)
+                return self._operation(node[1], node[1].text, [node[0], node[2]], hint)
             case "prefix":
-                return self.operation(node[0], "negate" if node[0].text == "-" else node[0].text, [node[1]], hint)
+                return self._operation(node[0], "negate" if node[0].text == "-" else node[0].text, [node[1]], hint)
             case "between":
-                halves = tuple(self.operation(node[i], node[i].text, [node[i - 1], node[i + 1]]) for i in (1, 3))
+                halves = tuple(self._operation(node[i], node[i].text, [node[i - 1], node[i + 1]]) for i in (1, 3))
                 return Expression(Op.AND, BOOLEAN, halves)
             case "conditional":
                 branches = self.alike(parts[1:], "the other branch", UNKNOWN if isinstance(hint, Group) else hint)
@@ -128,23 +143,24 @@ class Typer:
                 record = Record(tuple(part[0].text for part in parts), tuple(part.type for part in fields))
                 return Expression(Op.CONSTRUCT, record, fields)
             case "constant_array":
-                if not isinstance(array := self.scope.type(node[2]), Array):
+                array = self.scope.type(node[2])
+                if not isinstance(array, Array):
                     return BROKEN if array == UNKNOWN else self.fail(node[2], f"expected an array type, not {array}")
                 return Expression(Op.CONSTANT_ARRAY, array, (self.expect(node[1], array.element, "each cell", True),))
             case "quantified" | "finite_quantified" | "lambda":
-                return self.binder(node)
+                return self._binder(node)
             case "member":
-                return self.member(node)
+                return self._member(node)
             case "trace":
-                return self.trace(node)
+                return self._trace(node)
             case "application":
-                return self.application(node)
-        return self.part_of(node, self.infer(node[0]))
+                return self._application(node)
+        return self._part_of(node, self.infer(node[0]))
 
     def literal(self, token: Node) -> Expression:
         text = token.text
-        if len(text) > LONGEST_NUMBER:
-            return self.fail(token, f"a number has at most {LONGEST_NUMBER} digits")
+        if len(text) > _LONGEST_NUMBER:
+            return self.fail(token, f"a number has at most {_LONGEST_NUMBER} digits")
         match token.kind:
             case "INTEGER":
                 return Expression(Op.LITERAL, INTEGER, (), whole_number(text))
@@ -152,7 +168,7 @@ class Typer:
                 digits, _, width = text.rpartition("bv")
                 type_, value = self.scope.sized(f"bv{width}", token), whole_number(digits)
                 if isinstance(type_, Bits) and value >> type_.width:
-                    return self.unrunnable(token, type_, f"{text} needs {value.bit_length()} bits")
+                    return self._unrunnable(token, type_, f"{text} needs {value.bit_length()} bits")
                 return Expression(Op.LITERAL, type_, (), value)
             case "REAL" | "FLOAT":
                 digits, precision = re.findall(r"([0-9.]+)(.*)", text)[0]
@@ -161,32 +177,39 @@ class Typer:
         return Expression(Op.LITERAL, BOOLEAN, (), text == "true")
 
     def name(self, token: Node, owner: Scope | None = None) -> Expression:
+        """Return the value that a name has here, or in the module `owner`."""
         if not owner and token.text in self.locals:
             return self.locals[token.text]
         scope = owner or self.scope
         if not (symbol := scope.symbols.get(token.text)):
-            known = [*self.locals, *scope.names_of(*STATE, "const", "literal", "member")]
+            known = [*self.locals, *scope.names_of(*_STATE, "const", "literal", "member")]
             homes = [
                 name for name, other in self.scope.findings.modules.items() if token.text in other.names_of("member")
             ]
-            cure = f"import its enum with 'type * = {homes[0]}.*;'" if homes else "declare it with 'var', or in an enum"
-            self.scope.unknown(token, f"variable or constant{' of that module called' * bool(owner)}", known, cure)
+            advice = (
+                f"import its enum with 'type * = {homes[0]}.*;'" if homes else "declare it with 'var', or in an enum"
+            )
+            what = "variable or constant of that module called" if owner else "variable or constant"
+            self.scope.unknown(token, what, known, advice)
             return BROKEN
         meaning = scope.meaning(symbol, token)
         if symbol.kind == "member":
             return Expression(Op.LITERAL, meaning, (), token.text)
         if symbol.kind == "group" and owner and meaning and not is_stateless(meaning):
             return self.fail(token, f"'{token.text}' reads the state of {owner.module.name}, so only that can use it")
-        if symbol.kind in ("const", "literal", "group") or (symbol.kind in STATE and not owner):
+        if symbol.kind in ("const", "literal", "group") or (symbol.kind in _STATE and not owner):
             expression: Expression = meaning or BROKEN
             return expression
         if symbol.kind == "function" and meaning[0]:
-            return self.unrunnable(
+            return self._unrunnable(
                 token, Array(tuple(meaning[0]), meaning[1].type, True), "a function is used as a value"
             )
-        cure = f": write {token.text}(…)" if symbol.kind in ("define", "function", "constructor", "synthesis") else ""
-        cure = f": read it through an instance of {scope.module.name}" if symbol.kind in STATE else cure
-        return self.fail(token, f"'{token.text}' is {describe(symbol.kind)}, and has no value here{cure}")
+        message = f"'{token.text}' is {describe(symbol.kind)}, and has no value here"
+        if symbol.kind in ("define", "function", "constructor", "synthesis"):
+            message += f": write {token.text}(…)"
+        elif symbol.kind in _STATE:
+            message += f": read it through an instance of {scope.module.name}"
+        return self.fail(token, message)
 
     def primed(self, node: Node) -> Expression:
         variable = self.name(node[0])
@@ -198,12 +221,12 @@ class Typer:
         return variable._replace(op=Op.PRIMED) if variable.op is Op.STATE else variable
 
     def alike(self, nodes: Sequence[Node], role: str, hint: Type = UNKNOWN) -> tuple[Expression, ...]:
-        """Operands of one type, which the first that is no hole sets."""
+        """Type operands that must have one type, which the first that is not a hole sets."""
         first = next((node for node in nodes if node.kind != "hole"), nodes[0])
         model = self.infer(first, hint)
         return tuple(model if node is first else self.expect(node, model.type, role) for node in nodes)
 
-    def operation(self, at: Node, sign: str, nodes: list[Node], hint: Type = UNKNOWN) -> Expression:
+    def _operation(self, at: Node, sign: str, nodes: list[Node], hint: Type = UNKNOWN) -> Expression:
         if sign in LOGICAL:
             return Expression(
                 LOGICAL[sign], BOOLEAN, tuple(self.expect(n, BOOLEAN, f"an operand of '{sign}'") for n in nodes)
@@ -216,22 +239,22 @@ class Typer:
             return self.fail(at, f"'++' joins bit-vectors, not {high.type} and {low.type}") if known else BROKEN
         if lints.compares_first(self.scope, at, nodes):
             return BROKEN
-        operands = self.alike(
-            nodes,
-            f"like the other operand of '{sign}', this",
-            hint if result_of(sign, hint) == hint != BOOLEAN else UNKNOWN,
-        )
+        operand_hint = hint if result_of(sign, hint) == hint and hint != BOOLEAN else UNKNOWN
+        operands = self.alike(nodes, f"like the other operand of '{sign}', this", operand_hint)
         type_ = next((operand.type for operand in operands if operand.type != UNKNOWN), UNKNOWN)
-        if not (operator := operator_for(sign, type_)) and type_ != UNKNOWN:
+        operator = operator_for(sign, type_)
+        if not operator and type_ != UNKNOWN:
             return self.fail(at, misuse(sign, type_))
         if sign == "negate" and operands[0].op is Op.LITERAL and type_ == INTEGER:
             return operands[0]._replace(value=-operands[0].number)
         return Expression(operator or Op.INVALID, result_of(sign, type_), operands)
 
-    def binder(self, node: Node) -> Expression:
+    def _binder(self, node: Node) -> Expression:
+        """Type a quantifier or a lambda."""
         if node.kind == "finite_quantified":
             type_ = self.scope.type(node[2])
-            if not fits((group := self.name(node[3])).type, Group(type_)):
+            group = self.name(node[3])
+            if not fits(group.type, Group(type_)):
                 self.fail(node[3], f"the range must be a group of {type_}, but this is {group.type}")
             inner, variables = replace(self, temporal=False).binding([(node[1], type_)])
             return Expression(Op(node[0].text), BOOLEAN, (inner.condition(node[4]), group), variables)
@@ -240,7 +263,7 @@ class Typer:
         )
         if node.kind == "lambda":
             type_ = Array(tuple(variable.type for variable in variables), inner.infer(node[-1]).type, True)
-            return self.unrunnable(node, type_, "lambdas are not supported")
+            return self._unrunnable(node, type_, "lambdas are not supported")
         patterns = []
         for group_of_patterns in node.of_kind("patterns"):
             if group_of_patterns[0].text != "pattern":
@@ -249,17 +272,17 @@ class Typer:
                 patterns.append(Expression(Op.PATTERN, BOOLEAN, tuple(inner.infer(term) for term in terms.children)))
         return Expression(Op(node[0].text), BOOLEAN, (inner.condition(node[-1]), *patterns), variables)
 
-    def qualifier(self, node: Node) -> Node | None:
-        """The name, if the node can only be that of a module."""
+    def _qualifier(self, node: Node) -> Node | None:
+        """Return the name in the node, if it can only be that of a module."""
         plain = node.kind == "name" and node[0].text not in self.locals and node[0].text not in self.scope.symbols
         return node[0] if plain else None
 
-    def instance_at(self, node: Node) -> tuple[tuple[str, ...], Scope | None] | None:
-        """The path of an instance, and its module if that is known."""
+    def _instance_at(self, node: Node) -> tuple[tuple[str, ...], Scope | None] | None:
+        """Return the path of the instance that the node names, with its module if that is known, or else None."""
         if node.kind == "name" and node[0].text not in self.locals:
             path: tuple[str, ...] = ()
             owner: Scope | None = self.scope
-        elif node.kind == "member" and (outer := self.instance_at(node[0])):
+        elif node.kind == "member" and (outer := self._instance_at(node[0])):
             path, owner = outer
         else:
             return None
@@ -268,17 +291,19 @@ class Typer:
             return None if owner else (path, None)
         return (*path, node[-1].text), owner.meaning(symbol, node)
 
-    def member(self, node: Node) -> Expression:
+    def _member(self, node: Node) -> Expression:
+        """Type `a.b`, where `a` is a module, an instance, a record or a datatype."""
         name = node[1]
-        if module := self.qualifier(node[0]):
-            return self.name(name, owner) if (owner := self.scope.other_module(module)) else BROKEN
-        if not (instance := self.instance_at(node[0])):
-            return self.part_of(node, self.infer(node[0]))
+        if module := self._qualifier(node[0]):
+            owner = self.scope.other_module(module)
+            return self.name(name, owner) if owner else BROKEN
+        if not (instance := self._instance_at(node[0])):
+            return self._part_of(node, self.infer(node[0]))
         path, owner = instance
         symbol = owner.symbols.get(name.text) if owner else None
         if owner and symbol and symbol.kind == "group" and _reads_own_constant(owner, owner.meaning(symbol, name)):
-            return self.refuse_through_instance(name, owner)
-        if not owner or not symbol or symbol.kind not in (*STATE, "const"):
+            return self._refuse_through_instance(name, owner)
+        if not owner or not symbol or symbol.kind not in (*_STATE, "const"):
             return self.name(name, owner) if owner else BROKEN
         if symbol.kind == "sharedvar":
             return self.fail(name, "a shared variable is not read through an instance: use the variable bound to it")
@@ -289,26 +314,26 @@ class Typer:
             return variable
         return variable._replace(value=Constant(self.scope.module.name, (*path, name.text)))
 
-    def refuse_through_instance(self, name: Node, owner: Scope) -> Expression:
+    def _refuse_through_instance(self, name: Node, owner: Scope) -> Expression:
         message = f"'{name.text}' reads a constant of which each instance of {owner.module.name} has its own"
         return self.fail(name, f"{message}, so it cannot be used through an instance: read the constant itself")
 
-    def part_of(self, node: Node, whole: Expression) -> Expression:
-        """A cell, field or slice, or the whole with one changed."""
+    def _part_of(self, node: Node, whole: Expression) -> Expression:
+        """Type a cell, a field or a slice of the whole, or the whole with one of those changed."""
         type_ = whole.type
         if type_ == UNKNOWN:
             return BROKEN
         if node.kind in ("select", "store"):
             if not isinstance(type_, Array) or type_.is_map:
-                cure = ": one bit is written x[3:3]" * isinstance(type_, Bits)
-                return self.fail(node[0], f"only an array has cells, and this is {type_}{cure}")
+                advice = ": one bit is written x[3:3]" if isinstance(type_, Bits) else ""
+                return self.fail(node[0], f"only an array has cells, and this is {type_}{advice}")
             indices = self.arguments(node[1], node[1].children, type_.indices, "this array", True)
             if node.kind == "select":
                 return Expression(Op.SELECT, type_.element, (whole, *indices))
             return Expression(Op.STORE, type_, (whole, *indices, self.expect(node[2], type_.element, "a cell", True)))
         if node.kind == "slice":
-            return self.slice(node, whole)
-        name = node[1] if node.kind == "member" else node[1][0] if node[1].kind == "name" else node[1]
+            return self._slice(node, whole)
+        name = node[1][0] if node.kind != "member" and node[1].kind == "name" else node[1]
         shapes: Mapping[str | None, Record] = {None: type_} if isinstance(type_, Record) else {}
         if isinstance(type_, Datatype) and node.kind == "member":
             shapes = dict(type_.constructors.items())
@@ -325,7 +350,7 @@ class Typer:
         fields = listing(field for record in shapes.values() for field in record.names)
         return self.fail(name, f"there is no such field: the fields are {fields}")
 
-    def slice(self, node: Node, whole: Expression) -> Expression:
+    def _slice(self, node: Node, whole: Expression) -> Expression:
         high, low = (self.expect(bound, INTEGER, "a bound of a slice") for bound in node.children[1:])
         if not isinstance(whole.type, Bits):
             return self.fail(node[0], f"only a bit-vector has slices, and this is {whole.type}")
@@ -339,8 +364,8 @@ class Typer:
             return self.fail(node, f"a slice of {whole.type} is [high:low], between {whole.type.width - 1} and 0")
         return Expression(Op.SLICE, Bits(difference.get(None, 0) + 1), (whole, high, low))
 
-    def trace(self, node: Node) -> Expression:
-        subject, number = self.infer(node[0]), whole_number(node[1].text[:LONGEST_NUMBER])
+    def _trace(self, node: Node) -> Expression:
+        subject, number = self.infer(node[0]), whole_number(node[1].text[:_LONGEST_NUMBER])
         if not self.traces:
             return self.fail(node, "x.1 belongs in a hyperinvariant, a hyperaxiom or a procedure's contract")
         if not 1 <= number <= self.traces:
@@ -352,37 +377,55 @@ class Typer:
             return self.fail(node[0], "select the trace of each variable, as in x.1 + 1")
         return Expression(Op.TRACE, subject.type, (subject,), number - 1)
 
-    def application(self, node: Node) -> Expression:
+    def _application(self, node: Node) -> Expression:
+        """Type `f(…)`, where `f` is declared, built in, a temporal operator or a map."""
         head, nodes = node[0], node[1].children
         owner: Scope | None = self.scope
-        if head.kind == "member" and (module := self.qualifier(head[0])):
+        if head.kind == "member" and (module := self._qualifier(head[0])):
             owner = self.scope.other_module(module)
-        elif head.kind == "member" and (instance := self.instance_at(head[0])):
+        elif head.kind == "member" and (instance := self._instance_at(head[0])):
             owner = instance[1]
             define = owner.symbols.get(head[1].text) if owner else None
             signature = owner.meaning(define, head[1]) if owner and define and define.kind == "define" else None
             if owner and signature and _reads_own_constant(owner, signature[1]):
-                return self.refuse_through_instance(head[1], owner)
+                return self._refuse_through_instance(head[1], owner)
         elif head.kind != "name" or head[0].text in self.locals:
-            return self.map_application(node)
+            return self._map_application(node)
         name = head[-1]
         symbol = owner.symbols.get(name.text) if owner else None
         temporal = TEMPORAL_BY_NAME.get(name.text)
         if owner is self.scope and self.temporal and temporal and (not symbol or symbol.kind == "member"):
             return Expression(temporal, BOOLEAN, self.arguments(node, nodes, [BOOLEAN] * TEMPORAL[temporal], name.text))
         if owner is self.scope and not symbol and name.text in builtins.NAMES:
-            return builtins.apply(self, node, name.text, nodes)
+            return self._builtin_call(node, name.text, nodes)
         if owner and not symbol:
             known = [*owner.names_of("define", "function", "constructor"), *builtins.NAMES]
             self.scope.unknown(name, "function", known, "declare it with 'define' or 'function'")
-        return self.call(node, owner, symbol) if owner and symbol else BROKEN
+        return self._call(node, owner, symbol) if owner and symbol else BROKEN
 
-    def call(self, node: Node, owner: Scope, symbol: Symbol) -> Expression:
+    def _builtin_call(self, node: Node, name: str, nodes: list[Node]) -> Expression:
+        if name in ("old", "past", "history") and not self.past:
+            return self.fail(node, f"'{name}' cannot be used {self.place}: keep the earlier value in a variable")
+        if nodes and name == "distinct":
+            args = self.alike(nodes, "like the first argument, this")
+        else:
+            args = tuple(map(self.infer, nodes))
+        if any(arg.type == UNKNOWN for arg in args):
+            return BROKEN
+        widths = {arg.type for arg in args if isinstance(arg.type, Bits)}
+        if name in SHIFTS and len(args) == 2 and len(widths) == 2:
+            return self._unrunnable(node, args[1].type, f"the amount of a shift must be {args[1].type} too")
+        call = builtins.typed(name, args) if args else None
+        if call is None:
+            return self.fail(node, f"write {name}{builtins.USAGES[name]}")
+        return call
+
+    def _call(self, node: Node, owner: Scope, symbol: Symbol) -> Expression:
         name = node[0][-1]
         if symbol.kind == "procedure":
             return self.fail(name, f"a procedure is no expression: write 'call (result) = {name.text}(…);'")
         if symbol.kind not in ("define", "function", "synthesis", "constructor", "tester"):
-            return self.map_application(node)
+            return self._map_application(node)
         if not (meaning := owner.meaning(symbol, name)):
             return BROKEN
         wanted, template = meaning
@@ -391,11 +434,14 @@ class Typer:
         applied: Expression = template._replace(args=self.arguments(node, node[1].children, wanted, name.text, True))
         return applied
 
-    def map_application(self, node: Node) -> Expression:
+    def _map_application(self, node: Node) -> Expression:
         function = self.infer(node[0])
-        if not isinstance(type_ := function.type, Array) or not type_.is_map:
-            cure = ": write a[i]" * isinstance(type_, Array)
-            return BROKEN if type_ == UNKNOWN else self.fail(node[0], f"this is {type_}, not a function{cure}")
+        type_ = function.type
+        if type_ == UNKNOWN:
+            return BROKEN
+        if not isinstance(type_, Array) or not type_.is_map:
+            advice = ": write a[i]" if isinstance(type_, Array) else ""
+            return self.fail(node[0], f"this is {type_}, not a function{advice}")
         return Expression(
             Op.SELECT, type_.element, (function, *self.arguments(node, node[1].children, type_.indices, "it"))
         )
@@ -407,7 +453,8 @@ def _reads_own_constant(owner: Scope, expression: Expression | None) -> bool:
     return any(part.op is Op.CONSTANT and part.constant.module == owner.module.name for part in parts)
 
 
-def conversion(given: Expression, wanted: Type) -> str:
+def _conversion(given: Expression, wanted: Type) -> str:
+    """Return advice on how to give the expression the wanted type, to end a message with."""
     if given.type == INTEGER and given.op is Op.LITERAL and given.number >= 0:
         if isinstance(wanted, Bits) or wanted == types.REAL:
             return f": write {given.number}{wanted if isinstance(wanted, Bits) else '.0'}"

@@ -1,4 +1,4 @@
-"""Warnings where UCLID5 surprises its users."""
+"""Warns where UCLID5 surprises its users."""
 
 from obligato.core.codes import Code
 from obligato.core.edits import insertion
@@ -10,36 +10,40 @@ from obligato.languages.uclid.semantics.scope import Scope
 from obligato.languages.uclid.semantics.types import UNKNOWN
 from obligato.syntax.trees import Node
 
-# How tightly each binds in most languages. In UCLID5 they are on one level.
-USUAL_BINDING = {"||": 1, "&&": 2, "|": 3, "^": 4, "&": 5, "%": 6, "%_u": 6}
+# This is how tightly each operator binds in most languages. In UCLID5 they are on one level.
+_USUAL_BINDING = {"||": 1, "&&": 2, "|": 3, "^": 4, "&": 5, "%": 6, "%_u": 6}
 
 
-def bracketing(title: str, first: Node, last: Node) -> QuickFix:
+def _bracketing(title: str, first: Node, last: Node) -> QuickFix:
     return QuickFix(title, (insertion(first.path, first.start, "("), insertion(last.path, last.end, ")")))
 
 
-def sign_of(node: Node) -> str:
+def _sign_of(node: Node) -> str:
     return node[1].text if node.kind == "binary" else ""
 
 
 def grouping(scope: Scope, node: Node) -> None:
-    outer, right = sign_of(node), node[2]
-    if outer in USUAL_BINDING and USUAL_BINDING.get(inner := sign_of(right), 9) < USUAL_BINDING[outer]:
+    """Warn of `a && b || c` and the like, which UCLID5 groups to the right."""
+    right = node[2]
+    outer, inner = _sign_of(node), _sign_of(right)
+    if outer in _USUAL_BINDING and inner in _USUAL_BINDING and _USUAL_BINDING[inner] < _USUAL_BINDING[outer]:
         actual, usual = f"a {outer} (b {inner} c)", f"(a {outer} b) {inner} c"
-        fixes = [bracketing(f"Keep the meaning: {actual}", right, right)]
+        fixes = [_bracketing(f"Keep the meaning: {actual}", right, right)]
         # Brackets from here are right only if no operator before it binds as tightly.
         before = scope.findings.project.sources[node.path].text[: node.start].rstrip()
         if not before.endswith((outer, "%", "%_u")):
-            fixes.append(bracketing(f"Change the meaning: {usual}", node, right[0]))
+            fixes.append(_bracketing(f"Change the meaning: {usual}", node, right[0]))
         scope.warn(Code.GROUPING, node[1], f"UCLID5 reads a {outer} b {inner} c as {actual}: add parentheses", *fixes)
 
 
 def compares_first(scope: Scope, sign: Node, operands: list[Node]) -> bool:
-    """Reports x % m == z, which is x % (m == z)."""
-    if sign.text not in ("%", "%_u", "&", "|", "^") or sign_of(operands[-1])[:1] not in ("=", "!", "<", ">"):
+    """Report `x % m == z`, which UCLID5 reads as `x % (m == z)`, and return whether this is such a case."""
+    if sign.text not in ("%", "%_u", "&", "|", "^") or _sign_of(operands[-1])[:1] not in ("=", "!", "<", ">"):
         return False
     message = f"UCLID5 compares before it applies '{sign.text}': write (a {sign.text} b) == c"
-    scope.error(Code.TYPE, sign, message + ", or '&&' and '||' for Booleans" * (sign.text in "&|"))
+    if sign.text in ("&", "|"):
+        message += ", or '&&' and '||' for Booleans"
+    scope.error(Code.TYPE, sign, message)
     return True
 
 

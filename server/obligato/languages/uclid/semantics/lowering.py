@@ -1,6 +1,6 @@
-"""One model, from its files to its program and commands."""
+"""Takes one model from its files to its typed program and its commands."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from obligato.core.codes import Code
@@ -8,14 +8,20 @@ from obligato.core.messages import listing
 from obligato.core.problems import Problem, Severity
 from obligato.core.project import Project
 from obligato.core.source import Location, Span
-from obligato.languages.uclid.checks.plan import DEFAULT_DEPTH
-from obligato.languages.uclid.engine.temporal import is_temporal
 from obligato.languages.uclid.semantics.control import Control
 from obligato.languages.uclid.semantics.discovery import Discovery
-from obligato.languages.uclid.semantics.effects import is_stateless
+from obligato.languages.uclid.semantics.effects import is_stateless, is_temporal
 from obligato.languages.uclid.semantics.modules import check_modules
 from obligato.languages.uclid.semantics.ops import Op
-from obligato.languages.uclid.semantics.program import Command, Expression, Module, Path, Program, Property
+from obligato.languages.uclid.semantics.program import (
+    DEFAULT_DEPTH,
+    Command,
+    Expression,
+    Module,
+    Path,
+    Program,
+    Property,
+)
 from obligato.languages.uclid.semantics.scope import Findings, Scope
 from obligato.languages.uclid.semantics.settings import Model
 from obligato.languages.uclid.semantics.sites import Site, SiteKind
@@ -23,21 +29,23 @@ from obligato.languages.uclid.syntax.lexer import nested_openings
 from obligato.languages.uclid.syntax.parser import parse
 from obligato.syntax.trees import Node
 
-NESTED_COMMENT = "this '/*' is inside a comment, and comments do not nest: is a '*/' missing before it?"
+_NESTED_COMMENT = "this '/*' is inside a comment, and comments do not nest: is a '*/' missing before it?"
 
 
 @dataclass(eq=False)
 class Lowered:
+    """A model after type checking: its problems, and if it has no error, its program and commands."""
+
     model: Model
     problems: list[Problem]
     sites: list[Site]
     program: Program | None = None
-    """None if there is any error."""
+    """This is None if there is any error."""
     commands: list[Command] = field(default_factory=list)
     modules: list[Node] = field(default_factory=list)
     scopes: dict[str, Scope] = field(default_factory=dict)
     controls: dict[str, list[Command]] = field(default_factory=dict)
-    """By module, the commands of its control block."""
+    """These are the commands of each module's control block."""
     module_sites: dict[str, int] = field(default_factory=dict)
 
     def program_of(self, name: str) -> Program:
@@ -64,6 +72,7 @@ def _inside(path: Path, formula: Expression) -> Expression:
 
 
 def lower(model: Model, project: Project, discovery: Discovery) -> Lowered:
+    """Parse and check the files of the model."""
     files, root = [parse(project.sources[path]) for path in model.files], model.files[-1]
     modules = [
         m for file in files for m in file.modules if m.path == root or model.only is None or m[0].text in model.only
@@ -72,7 +81,7 @@ def lower(model: Model, project: Project, discovery: Discovery) -> Lowered:
     problems = findings.problems
     problems += [problem for file in files for problem in file.problems]
     problems += [
-        Problem(Code.NESTED_COMMENT, Location(path, span), NESTED_COMMENT, Severity.WARNING)
+        Problem(Code.NESTED_COMMENT, Location(path, span), _NESTED_COMMENT, Severity.WARNING)
         for path in model.files
         for span in nested_openings(project.sources[path].text)
     ]
@@ -83,7 +92,7 @@ def lower(model: Model, project: Project, discovery: Discovery) -> Lowered:
     }
     first_uses = {(name.path, name.text): name for name in sorted(findings.missing_modules, key=lambda n: -n.start)}
     problems += [discovery.unknown_module(name, model) for name in first_uses.values()]
-    name = model.main or ("main" if "main" in commands else modules[-1][0].text if modules else "")
+    name = model.main or _default_main(modules, commands)
     lowered = Lowered(model, problems, findings.sites, modules=modules, scopes=findings.modules, controls=commands)
     if name not in findings.modules:
         message = f"there is no module '{name}', only {listing(commands)}" if modules else "this file has no module"
@@ -94,11 +103,17 @@ def lower(model: Model, project: Project, discovery: Discovery) -> Lowered:
         return lowered
     # A module can be in several parts, and what is said of it is best shown in a file that is reported on.
     for module in sorted(modules, key=lambda module: module.path not in project.given):
-        if (own := module[0].text) not in lowered.module_sites:
+        own = module[0].text
+        if own not in lowered.module_sites:
             lowered.module_sites[own] = lowered.scopes[own].site(SiteKind.COMMAND, own, module[0])
     lowered.program = lowered.program_of(name)
     properties = tuple(lowered.program.main.properties)
-    lowered.commands = commands[name] or [
-        Command("auto", "default", lowered.module_sites[name], DEFAULT_DEPTH, properties)
-    ]
+    default = Command("auto", "default", lowered.module_sites[name], DEFAULT_DEPTH, properties)
+    lowered.commands = commands[name] or [default]
     return lowered
+
+
+def _default_main(modules: Sequence[Node], names: Collection[str]) -> str:
+    if "main" in names:
+        return "main"
+    return modules[-1][0].text if modules else ""

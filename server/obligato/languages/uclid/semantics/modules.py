@@ -19,11 +19,11 @@ from obligato.languages.uclid.semantics.statements import MOST_TRACES, Statement
 from obligato.languages.uclid.semantics.types import UNKNOWN
 from obligato.syntax.trees import Node
 
-MOST_INSTANCES = 10_000
+_MOST_INSTANCES = 10_000
 
 
 def check_modules(modules: Sequence[Node], findings: Findings) -> None:
-    """Modules of one name are one module, at the place of the first."""
+    """Check each module. Modules of one name are one module, at the place of the first."""
     parts: dict[str, list[Node]] = {}
     for module in modules:
         parts.setdefault(module[0].text, []).append(module)
@@ -38,11 +38,11 @@ def check_modules(modules: Sequence[Node], findings: Findings) -> None:
                 scope.declarations += [part for part in other.declarations if part.kind not in ("init", "next")]
             else:
                 findings.excuses_all.add(name)
-        check_module(scope, pieces)
+        _check_module(scope, pieces)
         findings.modules[name] = scope
 
 
-def check_module(scope: Scope, pieces: Sequence[Node]) -> None:
+def _check_module(scope: Scope, pieces: Sequence[Node]) -> None:
     declare_all(scope)
     for symbol in list(scope.symbols.values()):
         scope.meaning(symbol, symbol.node)
@@ -51,19 +51,20 @@ def check_module(scope: Scope, pieces: Sequence[Node]) -> None:
         return [node for node in scope.declarations if node.kind in kinds]
 
     def first(*kinds: str) -> list[Node]:
-        """Leaves out those whose name was taken."""
-        return [n for n in of_kind(*kinds) if scope.symbols[(name := n.of_kind("NAME")[0]).text].node is name]
+        """Return the declarations of these kinds, but for those whose name was taken."""
+        named = ((node, node.of_kind("NAME")[0]) for node in of_kind(*kinds))
+        return [node for node, name in named if scope.symbols[name.text].node is name]
 
     module = scope.module
     for node in first("instance"):
-        check_instance(scope, node)
+        _check_instance(scope, node)
     for node in first("macro"):
         module.macros[node[0].text] = Statements(Typer(scope, "in a macro"), in_macro=True).block(node[1])
     procedures = {module.procedures[node[1].text]: node for node in first("procedure")}
     for procedure, node in procedures.items():
-        check_procedure(scope, procedure, node)
+        _check_procedure(scope, procedure, node)
     for procedure, node in procedures.items():
-        check_effects(scope, procedure, node)
+        _check_effects(scope, procedure, node)
     starts = {node: Statements(Typer(scope, "in 'init'")).block(node[0]) for node in of_kind("init")}
     module.init = Block(tuple(starts[node] for piece in pieces for node in _first_of(scope, piece[1].of_kind("init"))))
     in_next = Typer(scope, "in what 'next' assigns or tests", primes=True)
@@ -74,9 +75,9 @@ def check_module(scope: Scope, pieces: Sequence[Node]) -> None:
         lints.shared_writes(scope, node)
         lints.idle_instance(scope, node)
     for node in of_kind("property", "hyperinvariant", "axiom", "hyperaxiom"):
-        check_claim(scope, node)
+        _check_claim(scope, node)
     for node in of_kind("synthesis", "grammar"):
-        check_synthesis(scope, node)
+        _check_synthesis(scope, node)
 
 
 def _first_of(scope: Scope, blocks: Sequence[Node]) -> Sequence[Node]:
@@ -90,13 +91,14 @@ def _first_of(scope: Scope, blocks: Sequence[Node]) -> Sequence[Node]:
     return blocks[:1]
 
 
-def check_instance(scope: Scope, node: Node) -> None:
+def _check_instance(scope: Scope, node: Node) -> None:
+    """Check the ports of an instance, and add it to the module."""
     inner = scope.meaning(scope.symbols[node[0].text], node[0])
     if not inner:
         return
     before, scope.instance_count = scope.instance_count, scope.instance_count + inner.instance_count + 1
-    if max(before, inner.instance_count) <= MOST_INSTANCES < scope.instance_count:
-        scope.error(Code.LIMIT, node[0], f"with those inside them, a module has at most {MOST_INSTANCES:,} instances")
+    if max(before, inner.instance_count) <= _MOST_INSTANCES < scope.instance_count:
+        scope.error(Code.LIMIT, node[0], f"with those inside them, a module has at most {_MOST_INSTANCES:,} instances")
     instance = scope.module.instances[node[0].text] = Instance(inner.module, {})
     ports = {
         name: variable for name, variable in inner.module.variables.items() if variable.kind not in ("var", "const")
@@ -122,7 +124,7 @@ def check_instance(scope: Scope, node: Node) -> None:
         )
 
 
-def check_procedure(scope: Scope, procedure: Procedure, node: Node) -> None:
+def _check_procedure(scope: Scope, procedure: Procedure, node: Node) -> None:
     names = {variable.local.name: variable for variable in (*procedure.parameters, *procedure.results)}
     typer = Typer(scope, "in a procedure", names, traces=MOST_TRACES)
     before = replace(typer, place="in 'requires'", past=False)
@@ -142,22 +144,25 @@ def check_procedure(scope: Scope, procedure: Procedure, node: Node) -> None:
             scope.error(Code.TYPE, at, "a relational clause compares at least two traces, numbered from 1 without gaps")
 
 
-def check_effects(scope: Scope, procedure: Procedure, node: Node) -> None:
+def _check_effects(scope: Scope, procedure: Procedure, node: Node) -> None:
+    """Check that the procedure does not call itself, and changes only what it may."""
     module = scope.module
+    known = scope.names_of("var", "output", "sharedvar", "instance")
     for name in (name for clause in node[4].of_kind("modifies") for name in clause[0].children):
-        if name.text not in (known := scope.names_of("var", "output", "sharedvar", "instance")):
+        if name.text not in known:
             scope.unknown(name, "variable or instance to modify called", known, "remove it")
     if calls_itself(procedure, module, module.macros):
         scope.error(Code.RECURSION, node[1], f"{procedure.name} calls itself, which is not allowed: use a loop")
     changed = written(procedure.body, module, module.macros, {procedure})
     kinds = ("instance",) if scope.findings.infer_modifies else ("instance", "var", "output")
     if unlisted := [n for n in changed if n not in procedure.modifies and n in scope.names_of(*kinds)]:
-        cure = f"add 'modifies {', '.join(unlisted)};' before its body"
+        advice = f"add 'modifies {', '.join(unlisted)};' before its body"
         notes = [Note(scope.symbols[name].node.location, f"{name} is declared here") for name in unlisted[:1]]
-        scope.error(Code.MODIFIES, node[1], f"{procedure.name} changes {listing(unlisted)}: {cure}", *notes)
+        scope.error(Code.MODIFIES, node[1], f"{procedure.name} changes {listing(unlisted)}: {advice}", *notes)
 
 
-def check_claim(scope: Scope, node: Node) -> None:
+def _check_claim(scope: Scope, node: Node) -> None:
+    """Check a property or an axiom, and add it to the module."""
     is_axiom, traces = node.kind.endswith("axiom"), 0
     if node.kind.startswith("hyper"):
         traces = whole_number(node[0].text[:20])
@@ -186,7 +191,8 @@ def check_claim(scope: Scope, node: Node) -> None:
         scope.module.properties.append(Property(names[0], stated, temporal))
 
 
-def check_synthesis(scope: Scope, node: Node) -> None:
+def _check_synthesis(scope: Scope, node: Node) -> None:
+    """Check the types in a synthesis function or a grammar. Neither is ever run."""
     typer, _ = Typer(scope, "in a synthesis declaration", past=False).binding(scope.typed_names(node[1].children))
     if node.kind == "synthesis":
         if node[3] and node[3][0].text not in scope.names_of("grammar"):

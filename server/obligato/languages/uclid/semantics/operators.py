@@ -1,4 +1,4 @@
-"""Which operator of SMT-LIB a sign means, at each type."""
+"""Says which operator each sign of UCLID5 means at each type, and does arithmetic on the bounds of slices."""
 
 from typing import NamedTuple, cast
 
@@ -15,7 +15,7 @@ class _Overloads(NamedTuple):
 
 
 # Without `_u`, an operator on bit-vectors is signed.
-ARITHMETIC = {
+_ARITHMETIC = {
     "+": _Overloads(Op.ADD, Op.ADD, Op.BV_ADD, Op.FP_ADD),
     "-": _Overloads(Op.MINUS, Op.MINUS, Op.BV_SUB, Op.FP_SUB),
     "*": _Overloads(Op.MULTIPLY, Op.MULTIPLY, Op.BV_MUL, Op.FP_MUL),
@@ -26,7 +26,7 @@ ARITHMETIC = {
     ">": _Overloads(Op.GREATER, Op.GREATER, Op.BV_SGT, Op.FP_GT),
     ">=": _Overloads(Op.AT_LEAST, Op.AT_LEAST, Op.BV_SGE, Op.FP_GEQ),
 }
-BITWISE = {
+_BITWISE = {
     "&": Op.BV_AND,
     "|": Op.BV_OR,
     "^": Op.BV_XOR,
@@ -40,15 +40,15 @@ BITWISE = {
     ">=_u": Op.BV_UGE,
 }
 LOGICAL = {"&&": Op.AND, "||": Op.OR, "==>": Op.IMPLIES, "<==>": Op.EQUAL, "!": Op.NOT}
-EQUALITIES = {"==": Op.EQUAL, "!=": Op.DISTINCT}
+_EQUALITIES = {"==": Op.EQUAL, "!=": Op.DISTINCT}
 SHIFTS = {"bv_left_shift": Op.BV_SHL, "bv_l_right_shift": Op.BV_LSHR, "bv_a_right_shift": Op.BV_ASHR}
 FOR_BOOLEANS = {"&": "&&", "|": "||", "^": "!=", "~": "!"}
 
 
 def operator_for(sign: str, type_: Type) -> Op | None:
     """Return the operator that the sign means for operands of the type, or None if it does not take them."""
-    if sign in ARITHMETIC:
-        overloads = ARITHMETIC[sign]
+    if sign in _ARITHMETIC:
+        overloads = _ARITHMETIC[sign]
         if type_ == INTEGER:
             return overloads.integer
         if type_ == REAL:
@@ -56,25 +56,28 @@ def operator_for(sign: str, type_: Type) -> Op | None:
         if isinstance(type_, Bits):
             return overloads.bits
         return overloads.floating if isinstance(type_, Float) else None
-    if sign in BITWISE:
-        return BITWISE[sign] if isinstance(type_, Bits) else None
-    if sign in EQUALITIES:
-        return EQUALITIES[sign]
+    if sign in _BITWISE:
+        return _BITWISE[sign] if isinstance(type_, Bits) else None
+    if sign in _EQUALITIES:
+        return _EQUALITIES[sign]
     return LOGICAL[sign] if type_ == BOOLEAN else None
 
 
 def result_of(sign: str, type_: Type) -> Type:
-    return BOOLEAN if sign in EQUALITIES or sign in LOGICAL or sign[0] in "<>" else type_
+    """Return the type of the result, for operands of the type."""
+    return BOOLEAN if sign in _EQUALITIES or sign in LOGICAL or sign[0] in "<>" else type_
 
 
 def misuse(sign: str, type_: Type) -> str:
+    """Return the message for a sign that does not take operands of the type."""
     if type_ == BOOLEAN and sign in FOR_BOOLEANS:
         return f"'{sign}' is for bit-vectors: write '{FOR_BOOLEANS[sign]}' for Booleans"
     if type_ == INTEGER and sign == "%":
         return "'%' is for bit-vectors: write a - (a / b) * b for integers"
-    cure = ": write 'if (c) then 1 else 0'" * (type_ == BOOLEAN and sign in ARITHMETIC)
-    wanted = "numbers" if sign in ARITHMETIC else "bit-vectors" if sign in BITWISE else "Booleans"
-    return f"'{'-' if sign == 'negate' else sign}' needs {wanted}, but is given {type_}" + cure
+    if sign not in _ARITHMETIC:
+        return f"'{sign}' needs {'bit-vectors' if sign in _BITWISE else 'Booleans'}, but is given {type_}"
+    message = f"'{'-' if sign == 'negate' else sign}' needs numbers, but is given {type_}"
+    return f"{message}: write 'if (c) then 1 else 0'" if type_ == BOOLEAN else message
 
 
 def whole_number(spelling: str) -> int:
@@ -82,7 +85,7 @@ def whole_number(spelling: str) -> int:
     return int(spelling, 0 if spelling[:2] in ("0x", "0b") else 10)
 
 
-def scale(terms: dict[object, int], factor: int) -> dict[object, int]:
+def _scale(terms: dict[object, int], factor: int) -> dict[object, int]:
     return {term: coefficient * factor for term, coefficient in terms.items()}
 
 
@@ -98,9 +101,9 @@ def linear(expression: Expression) -> dict[object, int]:
     if op is Op.MULTIPLY:
         for factor, other in (sums, sums[::-1]):
             if factor.keys() <= {None}:
-                return scale(other, factor.get(None, 0))
+                return _scale(other, factor.get(None, 0))
         return {expression: 1}
     first = sums[0] if len(sums) > 1 else {}
-    second = scale(sums[-1], -1 if op is Op.MINUS else 1)
+    second = _scale(sums[-1], -1 if op is Op.MINUS else 1)
     totals = {key: first.get(key, 0) + second.get(key, 0) for key in first | second}
     return {key: total for key, total in totals.items() if total}

@@ -154,3 +154,14 @@ class Indexed(NamedTuple):
 
 
 Operator: TypeAlias = Op | Indexed
+
+# Python 3.11 is slow to read a member of an enum, so the hot loops test these sets before they try each case.
+VARIABLES = frozenset({Op.STATE, Op.PRIMED})
+"""These read a state variable."""
+NUMERIC = frozenset(
+    {Op.ADD, Op.MINUS, Op.MULTIPLY, Op.DIVIDE, Op.DIV, Op.MOD, Op.LESS, Op.AT_MOST, Op.GREATER, Op.AT_LEAST, Op.CONCAT}
+    | {op for op in Op if op.name.startswith(("BV_", "FP_"))}
+)
+"""These compute with numbers, bit-vectors and floats."""
+FIRST_ORDER = NUMERIC | {Op.NOT, Op.AND, Op.OR, Op.IMPLIES, Op.EQUAL, Op.DISTINCT, Op.SELECT, Op.STORE}
+"""These take the values of all their arguments, hold no `value`, and are written as their text in SMT-LIB."""

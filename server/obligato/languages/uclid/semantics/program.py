@@ -124,15 +124,19 @@ CommandKind: TypeAlias = Literal["bmc", "induction", "verify", "auto"]
 
 @dataclass(eq=False)
 class Define:
+    """The body of a `define`. Each use of it refers to this one object."""
+
     parameters: tuple[Expression, ...]
     body: Expression
 
 
 class Claim(NamedTuple):
+    """A condition that is checked or assumed, with the site that states it."""
+
     site: int
     condition: Expression
     copies: tuple[int, ...] = ()
-    """The runs that it compares, from 0. Empty for a claim about one."""
+    """These are the runs that it compares, from 0. A claim about one run has none."""
 
     @property
     def traces(self) -> int:
@@ -162,12 +166,12 @@ class Block(NamedTuple):
     statements: tuple["Statement", ...] = ()
     locals: tuple[Expression, ...] = ()
     site: int | None = None
-    """For a branch."""
+    """Only a branch has a site."""
 
 
 class If(NamedTuple):
     condition: Expression | None
-    """None chooses freely."""
+    """With None, either branch may be taken."""
     then: Block
     otherwise: Block
 
@@ -184,9 +188,9 @@ class While(NamedTuple):
     on_iteration: tuple[Claim, ...]
     body: Block
     round_site: int
-    """It stands for the end of a round that keeps the invariants."""
+    """This site stands for the end of a round that keeps the invariants."""
     exit_site: int
-    """It stands for the end of a last round."""
+    """This site stands for the end of a last round."""
 
 
 class Call(NamedTuple):
@@ -197,10 +201,14 @@ class Call(NamedTuple):
 
 
 class Advance(NamedTuple):
+    """The statement `next (instance);`."""
+
     instance: str
 
 
 class Paste(NamedTuple):
+    """The use of a macro."""
+
     macro: str
 
 
@@ -226,7 +234,7 @@ class Procedure:
 
 class Variable(NamedTuple):
     kind: str
-    """var, input, output, sharedvar or const."""
+    """This is var, input, output, sharedvar or const."""
     type: Type
 
 
@@ -240,7 +248,7 @@ class Property(NamedTuple):
     claim: Claim
     temporal: bool = False
     instances: Path = ()
-    """The instance that states it. Its claim is written for the main module all the same."""
+    """This is the path of the instance that states it. Its claim is written for the main module all the same."""
 
 
 @dataclass(eq=False)
@@ -256,54 +264,65 @@ class Module:
     next: Block = field(default_factory=Block)
 
     def inside(self, instances: tuple[str, ...]) -> "Module":
+        """Return the module of the instance at the path."""
         return self.instances[instances[0]].module.inside(instances[1:]) if instances else self
 
     def with_instances(self, path: Path = ()) -> Iterator[tuple[Path, "Module"]]:
-        """Yield itself and then each instance inside it, with its path."""
+        """Yield this module and then each instance inside it, with its path."""
         yield path, self
         for name, instance in self.instances.items():
             yield from instance.module.with_instances((*path, name))
 
 
 class Column(NamedTuple):
+    """An expression that `print_cex` asks to see at each step."""
+
     title: str
     expression: Expression
 
 
+DEFAULT_DEPTH = 3
+"""A command of kind `auto` searches this many steps before it tries a proof."""
+
+
 @dataclass(frozen=True)
 class Command:
+    """A verification command: one of a control block, or one that Obligato adds."""
+
     kind: CommandKind
     label: str
     site: int
     depth: int = 0
     checked: tuple[Property, ...] = ()
     assumed: tuple[Property, ...] = ()
-    """The hypotheses of its induction step. Whatever it does not check itself, another command must prove."""
+    """These are the hypotheses of its induction step. Whatever it does not check itself, another command must prove."""
     procedure: str = ""
     macros: tuple[tuple[str, Block], ...] = ()
-    """Those that have been given another body."""
+    """These are the macros that have been given another body."""
     columns: tuple[Column, ...] = ()
     instances: Path = ()
-    """The instance whose procedure it verifies."""
+    """This is the path of the instance whose procedure it verifies."""
     only: tuple[int, ...] | None = None
-    """The sites in the code that it is meant to check, where other commands cover the rest."""
+    """These are the sites in the code that it is meant to check, where other commands cover the rest."""
     is_further: bool = False
-    """No control block has asked for it."""
+    """This is true if no control block has asked for it."""
 
 
 @dataclass(frozen=True)
 class Program:
+    """A main module, with all else that its commands need."""
+
     main: Module
     foreign_axioms: tuple[Claim, ...]
-    """Those of earlier modules that mention no state."""
+    """These are the axioms of earlier modules that mention no state."""
     instance_properties: tuple[Property, ...] = ()
-    """One for each property of each instance."""
+    """There is one of these for each property of each instance."""
 
     @property
     def all_properties(self) -> tuple[Property, ...]:
         return (*self.main.properties, *self.instance_properties)
 
     def axioms(self) -> list[Claim]:
-        """Return those of the main module, of its instances and of the modules before it, each once."""
+        """Return the axioms of the main module, of its instances and of the modules before it, each once."""
         own = (axiom for _, module in self.main.with_instances() for axiom in module.axioms)
         return list({axiom.site: axiom for axiom in (*self.foreign_axioms, *own)}.values())

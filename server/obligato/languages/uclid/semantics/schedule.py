@@ -15,7 +15,7 @@ from obligato.syntax.trees import Node
 Written = str | Local
 
 
-def writes(unit: Statement, module: Module) -> dict[Written, None]:
+def _writes(unit: Statement, module: Module) -> dict[Written, None]:
     """Return the variables that a statement of `next` may give a new value, in order."""
     variables: list[Written] = []
     for statement in within(unit, {}):
@@ -35,23 +35,25 @@ def writes(unit: Statement, module: Module) -> dict[Written, None]:
     return dict.fromkeys(variables)
 
 
-def primed_reads(unit: Statement, module: Module) -> dict[str, None]:
+def _primed_reads(unit: Statement, module: Module) -> dict[str, None]:
+    """Return the variables whose new value a statement of `next` reads, in order."""
     read: list[Expression] = []
     for statement in within(unit, {}):
-        read += (
-            module.instances[statement.instance].ports.values()
-            if isinstance(statement, Advance)
-            else expressions_of(statement)
-        )
+        if isinstance(statement, Advance):
+            read += module.instances[statement.instance].ports.values()
+        else:
+            read += expressions_of(statement)
     return {part.path[0]: None for expression in read for part in expression.walk() if part.op is Op.PRIMED}
 
 
 def scheduled(scope: Scope, units: Sequence[tuple[Node, Statement]]) -> list[Statement]:
+    """Return the statements in the order in which they run. Report a variable with two writers, and a cycle."""
     writer: dict[Written, int] = {}
     for index, (node, unit) in enumerate(units):
-        for variable in writes(unit, scope.module):
+        for variable in _writes(unit, scope.module):
             name = variable if isinstance(variable, str) else variable.name
-            if (first := writer.setdefault(variable, index)) != index:
+            first = writer.setdefault(variable, index)
+            if first != index:
                 message = f"'{name}' is written by two statements of one block: join them in one 'if … else' or 'case'"
                 scope.error(Code.TWO_WRITERS, node, message, Note(units[first][0].location, "it is also written here"))
             elif isinstance(unit, For) and len(unit.values) > 1 and isinstance(variable, str):
@@ -63,8 +65,9 @@ def scheduled(scope: Scope, units: Sequence[tuple[Node, Statement]]) -> list[Sta
 
     def place(index: int) -> None:
         node, unit = units[index]
-        for name in primed_reads(unit, scope.module):
-            other, waiting[index] = writer.get(name), name
+        for name in _primed_reads(unit, scope.module):
+            other = writer.get(name)
+            waiting[index] = name
             if other is None or other in order or (other == index and not isinstance(unit, Assign | Call)):
                 continue
             if other in waiting:

@@ -1,10 +1,11 @@
-"""The names of one module, and the types that it writes."""
+"""Holds the names of one module, resolves the types that it writes, and collects the problems."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from difflib import get_close_matches
+from enum import Enum, auto
 from typing import Any
 
 from obligato.core.codes import Code
@@ -18,8 +19,8 @@ from obligato.syntax.chains import DETOUR, LONGEST_DETOUR
 from obligato.syntax.trees import Node
 
 WIDEST_BITS = 1 << 16
-FLOATS = {"half": types.Float(5, 11), "single": types.Float(8, 24), "double": types.Float(11, 53)}
-FOREIGN_WORDS = {
+_FLOATS = {"half": types.Float(5, 11), "single": types.Float(8, 24), "double": types.Float(11, 53)}
+_FOREIGN_WORDS = {
     **dict.fromkeys(("int", "Int", "Integer", "nat", "natural"), "write 'integer'"),
     **dict.fromkeys(("bool", "Bool", "Boolean"), "write 'boolean'"),
     **dict.fromkeys(("True", "TRUE", "False", "FALSE"), "write 'true' or 'false'"),
@@ -28,16 +29,17 @@ FOREIGN_WORDS = {
     "float": "write 'real', 'single' or 'double'",
     "ite": "write 'if (c) then a else b'",
 }
-SYNONYMS = {"int": "integer", "nat": "integer", "bool": "boolean"}
-SYNONYMS |= {word: word for word in ("integer", "boolean", "true", "false")}
+_SYNONYMS = {"int": "integer", "nat": "integer", "bool": "boolean"}
+_SYNONYMS |= {word: word for word in ("integer", "boolean", "true", "false")}
 
 
 @dataclass
 class Findings:
-    """What the checks of all the modules of one model share."""
+    """The problems, sites and modules that all the modules of one model share while they are checked."""
 
     project: Project
     excused: frozenset[str]
+    """These names may be declared in text that could not be parsed, so they are not reported as unknown."""
     infer_modifies: bool
     problems: list[Problem] = field(default_factory=list)
     sites: list[Site] = field(default_factory=list)
@@ -45,33 +47,46 @@ class Findings:
     later_modules: set[str] = field(default_factory=set)
     missing_modules: list[Node] = field(default_factory=list)
     excuses_all: set[str] = field(default_factory=set)
-    """The modules that import from a missing one, where any name might be."""
+    """These modules import from a missing one, where any name might be."""
     locals: int = 0
+    """This many local variables have been numbered."""
 
     def text(self, node: Node) -> str:
         return self.project.sources[node.path].text[node.start : node.end]
 
 
+class SymbolState(Enum):
+    NEW = auto()
+    RESOLVING = auto()
+    RESOLVED = auto()
+
+
 @dataclass(eq=False)
 class Symbol:
+    """A declared name."""
+
     kind: str
     node: Node
     resolve: Callable[[], Any] = lambda: None
-    """Run on first use, since declarations come in any order."""
+    """This computes the meaning. It is run on first use, since declarations come in any order."""
     meaning: Any = None
-    state: str = "new"
+    """This depends on the kind: a type, an expression, a signature, a procedure, or the scope of an instance."""
+    state: SymbolState = SymbolState.NEW
     owner: "Scope | None" = None
-    """The module that first declared it."""
+    """This is the module that first declared it."""
 
 
 class Scope:
+    """The names that one module can see, and the typed module that is being built from them."""
+
     def __init__(self, name: str, findings: Findings) -> None:
         self.module, self.findings = Module(name), findings
         self.symbols: dict[str, Symbol] = {}
         self.declarations: list[Node] = []
         self.detour = 0
+        """This many symbols are being resolved, each for the sake of the one before."""
         self.instance_count = 0
-        """How many instances it holds, with those inside them."""
+        """It holds this many instances, with those inside them."""
 
     def error(self, code: Code, node: Node, message: str, *related: Note) -> None:
         self.findings.problems.append(Problem(code, node.location, message, related=related))
@@ -84,7 +99,7 @@ class Scope:
 
     @contextmanager
     def leniently(self, node: Node, consequence: str) -> Iterator[None]:
-        """For text on which no verdict depends: an error in it becomes a warning."""
+        """Turn the errors in some text, on which no verdict depends, into one warning."""
         problems, missing = self.findings.problems, self.findings.missing_modules
         known, known_missing = len(problems), len(missing)
         yield
@@ -95,41 +110,56 @@ class Scope:
             self.warn(Code.IGNORED, node, f"{consequence}, since {faults[0]}")
 
     def site(self, kind: SiteKind, name: str, node: Node, owner: str = "") -> int:
+        """Record a place in the text, and return its number."""
         self.findings.sites.append(Site(kind, name, node.location, owner))
         return len(self.findings.sites) - 1
 
     def declare(self, name: str, symbol: Symbol, at: Node | None = None) -> bool:
+        """Enter the name and return True, or report that it is taken and return False."""
         symbol.owner = symbol.owner or self
-        if (first := self.symbols.setdefault(name, symbol)) is not symbol:
+        first = self.symbols.setdefault(name, symbol)
+        if first is not symbol:
             message = f"'{name.strip()}' is already declared, as {describe(first.kind)}: rename one of the two"
             self.error(Code.DUPLICATE, at or symbol.node, message, Note(first.node.location, "declared here"))
         return first is symbol
 
     def meaning(self, symbol: Symbol, use: Node) -> Any:
-        """None if it has an error."""
-        if symbol.state == "resolving":
+        """Return what the symbol stands for, or None if its declaration has an error."""
+        if symbol.state is SymbolState.RESOLVING:
             self.error(Code.RECURSION, use, f"'{symbol.node.text}' is defined in terms of itself, which is not allowed")
-        elif symbol.state == "new" and self.detour > LONGEST_DETOUR:
+        elif symbol.state is SymbolState.NEW and self.detour > LONGEST_DETOUR:
             self.error(Code.LIMIT, use, DETOUR)
-        elif symbol.state == "new":
-            symbol.state, self.detour = "resolving", self.detour + 1
-            symbol.meaning, symbol.state, self.detour = symbol.resolve(), "done", self.detour - 1
+        elif symbol.state is SymbolState.NEW:
+            symbol.state = SymbolState.RESOLVING
+            self.detour += 1
+            symbol.meaning = symbol.resolve()
+            symbol.state = SymbolState.RESOLVED
+            self.detour -= 1
         return symbol.meaning
 
-    def unknown(self, name: Node, what: str, known: Iterable[str], cure: str = "") -> None:
-        if name.text not in self.findings.excused and self.module.name not in self.findings.excuses_all:
-            similar = get_close_matches(name.text, list(known), 3, 0.75)
-            cure = FOREIGN_WORDS.get(name.text) or (f"did you mean '{similar[0]}'?" if similar else cure)
-            message = f"there is no {what} '{name.text}'" + f": {cure}" * bool(cure)
-            meant = [SYNONYMS[word]] if (word := name.text.lower()) in SYNONYMS else similar
-            self.findings.problems.append(
-                Problem(Code.UNKNOWN_IDENTIFIER, name.location, message, details=UnknownName(tuple(meant)))
-            )
+    def unknown(self, name: Node, what: str, known: Iterable[str], advice: str = "") -> None:
+        """Report a name that is not declared, unless an earlier error may be why."""
+        if name.text in self.findings.excused or self.module.name in self.findings.excuses_all:
+            return
+        similar = get_close_matches(name.text, list(known), 3, 0.75)
+        if name.text in _FOREIGN_WORDS:
+            advice = _FOREIGN_WORDS[name.text]
+        elif similar:
+            advice = f"did you mean '{similar[0]}'?"
+        message = f"there is no {what} '{name.text}'"
+        if advice:
+            message += f": {advice}"
+        synonym = _SYNONYMS.get(name.text.lower())
+        meant = (synonym,) if synonym else tuple(similar)
+        self.findings.problems.append(
+            Problem(Code.UNKNOWN_IDENTIFIER, name.location, message, details=UnknownName(meant))
+        )
 
     def names_of(self, *kinds: str) -> list[str]:
         return [name for name, symbol in self.symbols.items() if symbol.kind in kinds]
 
     def other_module(self, name: Node) -> "Scope | None":
+        """Return the scope of an earlier module, or report the name and return None."""
         findings = self.findings
         if name.text == self.module.name:
             self.error(Code.UNKNOWN_MODULE, name, "a module cannot refer to itself")
@@ -141,22 +171,13 @@ class Scope:
         return findings.modules.get(name.text) if name.text != self.module.name else None
 
     def type(self, node: Node, of_define: bool = False) -> Type:
+        """Return the type that the node spells. Only a parameter of a define may be a group."""
         parts = [child for child in node.children if child.kind != "STAR"]
         match node.kind:
             case "primitive_type":
-                return self.primitive(node[0])
+                return self._primitive(node[0])
             case "named_type":
-                owner = self.other_module(node[0]) if len(parts) > 1 else self
-                symbol = owner.symbols.get(node[-1].text) if owner else None
-                if owner and (not symbol or symbol.kind != "type"):
-                    self.unknown(node[-1], "type", owner.names_of("type"), "declare it with 'type'")
-                if types.is_too_large(
-                    named := (symbol and symbol.kind == "type" and self.meaning(symbol, node)) or UNKNOWN
-                ):
-                    limits = f"more than {types.MOST_PARTS:,} parts, or nests more than {types.DEEPEST_TYPE} deep"
-                    self.error(Code.LIMIT, node, f"written out, this type has {limits}")
-                    return UNKNOWN
-                return named
+                return self._named_type(node, is_qualified=len(parts) > 1)
             case "array_type" | "map_type":
                 return types.Array(tuple(map(self.type, parts[:-1])), self.type(parts[-1]), node.kind == "map_type")
             case "enum_type":
@@ -171,7 +192,22 @@ class Scope:
         self.error(Code.TYPE, node, "only a parameter of a define can be a group")
         return UNKNOWN
 
-    def primitive(self, token: Node) -> Type:
+    def _named_type(self, node: Node, is_qualified: bool) -> Type:
+        owner = self.other_module(node[0]) if is_qualified else self
+        if not owner:
+            return UNKNOWN
+        symbol = owner.symbols.get(node[-1].text)
+        if not symbol or symbol.kind != "type":
+            self.unknown(node[-1], "type", owner.names_of("type"), "declare it with 'type'")
+            return UNKNOWN
+        named: Type = self.meaning(symbol, node) or UNKNOWN
+        if types.is_too_large(named):
+            limits = f"more than {types.MOST_PARTS:,} parts, or nests more than {types.DEEPEST_TYPE} deep"
+            self.error(Code.LIMIT, node, f"written out, this type has {limits}")
+            return UNKNOWN
+        return named
+
+    def _primitive(self, token: Node) -> Type:
         if token.kind == "HOLE":
             self.error(Code.HOLE, token, "fill this hole with a type")
             return UNKNOWN
@@ -180,16 +216,18 @@ class Scope:
         return self.sized(token.text, token)
 
     def sized(self, spelling: str, node: Node) -> Type:
+        """Return the type of bit-vectors or floats with this spelling, such as bv8 or fp8_24."""
         sizes = [int(digits[:9]) for digits in re.findall(r"[0-9]+", spelling)]
         if len(sizes) == 1 and 0 < sizes[0] <= WIDEST_BITS:
             return types.Bits(sizes[0])
         if not sizes or (len(sizes) == 2 and 2 <= sizes[0] <= 30 and 3 <= sizes[1] <= WIDEST_BITS):
-            return types.Float(*sizes) if sizes else FLOATS[spelling]
+            return types.Float(*sizes) if sizes else _FLOATS[spelling]
         limits = f"1 to {WIDEST_BITS} bits" if len(sizes) == 1 else "2 to 30 bits of exponent, and at least 3 others"
         self.error(Code.TYPE, node, f"{spelling} is not a type: it needs {limits}")
         return UNKNOWN
 
     def distinct(self, names: list[Node], what: str) -> list[Node]:
+        """Report each name that is repeated, and return the first of each."""
         first: dict[str, Node] = {}
         for name in names:
             if first.setdefault(name.text, name) is not name:
@@ -197,29 +235,28 @@ class Scope:
         return list(first.values())
 
     def typed_names(self, groups: Iterable[Node], of_define: bool = False) -> list[tuple[Node, Type]]:
-        """For parameters and local variables."""
-        found = [
-            (name, type_)
-            for group in groups
-            for type_ in [self.type(group[-1], of_define)]
-            for name in group[-2].children
-        ]
-        self.distinct([name for name, _ in found], "variable")
-        for name, type_ in found:
+        """Return each parameter or local variable that the groups declare, with its type."""
+        declared: list[tuple[Node, Type]] = []
+        for group in groups:
+            type_ = self.type(group[-1], of_define)
+            declared += [(name, type_) for name in group[-2].children]
+        self.distinct([name for name, _ in declared], "variable")
+        for name, type_ in declared:
             self.adopt_members(type_, name)
-        return found
+        return declared
 
     def adopt_members(self, type_: Type, at: Node) -> None:
-        """Makes the members of each enum in the type into names of the module."""
-        for member in type_.members if isinstance(type_, types.Enum) else ():
-            known = self.symbols.get(member)
-            if not known or known.kind != "member" or known.meaning != type_:
-                self.declare(member, Symbol("member", at, meaning=type_, state="done"))
+        """Make the members of each enum in the type into names of the module."""
+        if isinstance(type_, types.Enum):
+            for member in type_.members:
+                known = self.symbols.get(member)
+                if not known or known.kind != "member" or known.meaning != type_:
+                    self.declare(member, Symbol("member", at, meaning=type_, state=SymbolState.RESOLVED))
         for part in types.parts_of(type_):
             self.adopt_members(part, at)
 
 
-KINDS = {
+_KINDS = {
     **{kind: f"an {kind}" for kind in ("input", "output", "instance", "axiom")},
     **dict.fromkeys(("const", "literal"), "a constant"),
     "var": "a variable",
@@ -230,4 +267,5 @@ KINDS = {
 
 
 def describe(kind: str) -> str:
-    return KINDS.get(kind, f"a {kind}")
+    """Return the words for a kind of symbol, with their article."""
+    return _KINDS.get(kind, f"a {kind}")

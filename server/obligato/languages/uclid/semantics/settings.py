@@ -1,4 +1,4 @@
-"""The models that obligato.toml names."""
+"""Reads the models that obligato.toml names, and writes an entry for a new one."""
 
 import json
 import os
@@ -10,30 +10,32 @@ from obligato.core.edits import Edit
 from obligato.core.settings import FORMAT_VERSION, BadSettings, read_settings
 from obligato.core.source import Location, Source, Span
 
-KEYS: dict[str, type] = {"files": list, "main": str, "infer-modifies": bool}
+_KEYS: dict[str, type] = {"files": list, "main": str, "infer-modifies": bool}
 
 
 class Model(NamedTuple):
+    """The files that are checked together, and how."""
+
     files: tuple[str, ...]
-    """In order. The last is its root."""
+    """The files are in order, and the last is the root."""
     main: str = ""
     infer_modifies: bool = False
     only: frozenset[str] | None = None
-    """The modules to take from the files before the root. None takes all."""
+    """These are the modules to take from the files before the root. None takes all."""
 
 
 def models_in(source: Source) -> list[Model]:
-    """Raises BadSettings."""
+    """Return the models that a settings file names, or raise BadSettings."""
     section = read_settings(source).get("uclid", {})
     entries = section.get("model", []) if isinstance(section, dict) and section.keys() <= {"model"} else None
     if not isinstance(entries, list) or not all(isinstance(entry, dict) for entry in entries):
         raise BadSettings(source, "expected [[uclid.model]] before each model", "uclid")
-    return [model_of(source, entry) for entry in entries]
+    return [_model_of(source, entry) for entry in entries]
 
 
-def model_of(source: Source, entry: dict[str, Any]) -> Model:
+def _model_of(source: Source, entry: dict[str, Any]) -> Model:
     for key, value in entry.items():
-        if not isinstance(value, KEYS.get(key, ())):
+        if not isinstance(value, _KEYS.get(key, ())):
             usage = 'files = ["a.ucl", "b.ucl"], main = "name" or infer-modifies = true'
             raise BadSettings(source, f"'{key}' is not understood: expected {usage}", key)
     names = entry.get("files")
@@ -49,7 +51,12 @@ def relative(path: str, folder: str) -> str:
 
 
 def entry_for(source: Source, files: Sequence[str]) -> Edit:
+    """Return the edit that appends a model with these files to the settings file."""
     names = json.dumps([relative(path, os.path.dirname(source.path)) for path in files], ensure_ascii=False)
-    opening = "\n" * (not source.text.endswith("\n")) if source.text else f"version = {FORMAT_VERSION}\n"
+    opening = ""
+    if not source.text:
+        opening = f"version = {FORMAT_VERSION}\n"
+    elif not source.text.endswith("\n"):
+        opening = "\n"
     text = f"{opening}\n[[uclid.model]]\nfiles = {names}\n".replace("\n", source.newline)
     return Edit(Location(source.path, Span(len(source.text), len(source.text))), text)

@@ -1,4 +1,4 @@
-"""The places in the text that a program refers to by number."""
+"""Describes the places in the text that a program refers to by number."""
 
 from enum import Enum, auto
 from typing import NamedTuple
@@ -13,11 +13,11 @@ class SiteKind(Enum):
     POSTCONDITION = auto()
     LOOP_INVARIANT = auto()
     ASSUMPTION = auto()
-    """An `assume`, in a block or in a module."""
+    """This is an `assume`, in a block or in a module."""
     AXIOM = auto()
     SYNTHESIS_GOAL = auto()
     DROPPED_BLOCK = auto()
-    """A second `init` or `next` that has statements."""
+    """This is a second `init` or `next` that has statements."""
     PROCEDURE = auto()
     CODE = auto()
     COMMAND = auto()
@@ -28,6 +28,6 @@ class Site(NamedTuple):
     name: str
     location: Location
     owner: str = ""
-    """The procedure whose contract it is part of."""
+    """This is the procedure whose contract it is part of."""
     shadow: Location | None = None
-    """For an assumption, the statements after it in its block."""
+    """For an assumption, this is the place of the statements after it in its block."""

@@ -1,4 +1,4 @@
-"""Checks statements."""
+"""Checks statements, and turns their parse trees into typed statements."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -17,23 +17,27 @@ from obligato.languages.uclid.semantics.sites import SiteKind
 from obligato.languages.uclid.semantics.types import INTEGER, UNKNOWN, Bits, fits
 from obligato.syntax.trees import Node
 
-LONGEST_LOOP = 10_000
+_LONGEST_LOOP = 10_000
 MOST_TRACES = 64
-NOTHING = Block()
+_NOTHING = Block()
 
 
 def claim(typer: Typer, node: Node, kind: SiteKind, name: str, owner: str = "", at: Node | None = None) -> Claim:
+    """Type a condition, and give it a site."""
     condition = typer.condition(node)
     copies = sorted({part.number for part in condition.walk() if part.op is Op.TRACE}) if typer.traces else []
     return Claim(typer.scope.site(kind, name, at or node, owner), condition, tuple(copies))
 
 
-def unfolded(expression: Expression) -> Expression:
-    return unfolded(expression.define.body) if expression.op is Op.DEFINE and not expression.args else expression
+def _unfolded(expression: Expression) -> Expression:
+    """Return the body of a define that has no parameters, and any other expression as it is."""
+    return _unfolded(expression.define.body) if expression.op is Op.DEFINE and not expression.args else expression
 
 
 @dataclass(frozen=True)
 class Statements:
+    """Checks statements by the rules of one place in a module."""
+
     typer: Typer
     read_only: frozenset[Expression] = frozenset()
     in_macro: bool = False
@@ -43,100 +47,112 @@ class Statements:
         return self.typer.scope
 
     @property
-    def in_next(self) -> bool:
+    def _in_next(self) -> bool:
         return self.typer.primes
 
     @property
-    def values(self) -> Typer:
-        """For what is assigned and tested, as against claimed."""
-        return replace(self.typer, past=not self.in_next, traces=0)
+    def _values(self) -> Typer:
+        """Return the typer for what is assigned and tested, as against claimed."""
+        return replace(self.typer, past=not self._in_next, traces=0)
 
     def block(self, node: Node, site: int | None = None) -> Block:
         typer, variables = self.typer.binding(self.scope.typed_names(node[0].children))
         inner = replace(self, typer=typer)
-        pairs = [(child, inner.statement(child)) for child in node.children[1:]]
+        pairs = [(child, inner._statement(child)) for child in node.children[1:]]
         for index, (child, statement) in enumerate(pairs):
             if isinstance(statement, program.Assume):
                 rest, sites = node.children[index + 2 :], self.scope.findings.sites
                 # In `next`, what is written after it may run before it.
-                span = Span(rest[0].start, rest[-1].end) if rest and not self.in_next else Span(child.end, child.end)
+                span = Span(rest[0].start, rest[-1].end) if rest and not self._in_next else Span(child.end, child.end)
                 sites[statement.claim.site] = sites[statement.claim.site]._replace(shadow=Location(node.path, span))
-        statements = scheduled(self.scope, pairs) if self.in_next else [statement for _, statement in pairs]
+        statements = scheduled(self.scope, pairs) if self._in_next else [statement for _, statement in pairs]
         return Block(tuple(statements), variables, site)
 
-    def branch(self, node: Node | None) -> Block:
+    def _branch(self, node: Node | None) -> Block:
         if not node:
-            return NOTHING
+            return _NOTHING
         return self.block(node, self.scope.site(SiteKind.CODE, "branch", node) if len(node.children) > 1 else None)
 
-    def refuse(self, node: Node, message: str, code: Code = Code.NOT_ALLOWED) -> Statement:
+    def _refuse(self, node: Node, message: str, code: Code = Code.NOT_ALLOWED) -> Statement:
         self.scope.error(code, node, message)
-        return NOTHING
+        return _NOTHING
 
-    def statement(self, node: Node) -> Statement:
+    def _statement(self, node: Node) -> Statement:
         match node.kind:
             case "block":
-                if self.in_next:
-                    self.refuse(node, "'next' can hold no bare block: remove these braces")
+                if self._in_next:
+                    self._refuse(node, "'next' can hold no bare block: remove these braces")
                 return self.block(node)
             case "assignment":
-                return self.assignment(node)
+                return self._assignment(node)
             case "assert":
                 return program.Assert(claim(self.typer, node[0], SiteKind.ASSERTION, "assertion", at=node))
             case "assume":
                 typer = replace(self.typer, traces=MOST_TRACES)
                 return program.Assume(claim(typer, node[0], SiteKind.ASSUMPTION, "assumption", at=node))
             case "havoc":
-                target = self.writable(node[0], self.typer.name(node[0]))
+                target = self._writable(node[0], self.typer.name(node[0]))
                 return program.Havoc(
-                    target._replace(op=Op.PRIMED) if self.in_next and target.op is Op.STATE else target
+                    target._replace(op=Op.PRIMED) if self._in_next and target.op is Op.STATE else target
                 )
             case "if":
-                condition = None if node[0].kind == "free_choice" else self.values.condition(node[0])
-                return program.If(condition, self.branch(node[1]), self.branch(node[2]))
+                condition = None if node[0].kind == "free_choice" else self._values.condition(node[0])
+                return program.If(condition, self._branch(node[1]), self._branch(node[2]))
             case "case":
-                lints.arms_after_default(self.scope, node)
-                tests = [
-                    program.TRUE if arm[0].kind == "default" else self.values.condition(arm[0]) for arm in node.children
-                ]
-                rest = NOTHING
-                for test, body in reversed(
-                    list(zip(tests, [self.branch(arm[1]) for arm in node.children], strict=True))
-                ):
-                    rest = Block((program.If(test, body, rest),))
-                return rest
+                return self._case(node)
             case "for":
-                return self.for_loop(node)
+                return self._for_loop(node)
             case "while":
-                if self.in_next:
-                    self.refuse(node[0], "'next' can hold no 'while': move it to a procedure")
-                kind = SiteKind.LOOP_INVARIANT
-                entry = tuple(claim(self.typer, part, kind, "loop invariant (entry)") for part in node[1].children)
-                sites = (self.scope.site(kind, "loop invariant (iteration)", part) for part in node[1].children)
-                again = tuple(first._replace(site=site) for first, site in zip(entry, sites, strict=True))
-                ends = (self.scope.site(SiteKind.CODE, name, node[0]) for name in ("round", "exit"))
-                return program.While(self.values.condition(node[0]), entry, again, self.branch(node[2]), *ends)
+                return self._while_loop(node)
             case "call":
-                return self.call(node)
+                return self._call(node)
             case "step":
-                if not self.in_next:
-                    return self.refuse(node, "an instance is stepped only in 'next'")
-                return program.Advance(node[0].text) if self.named(self.scope, node[0], "instance") else NOTHING
+                if not self._in_next:
+                    return self._refuse(node, "an instance is stepped only in 'next'")
+                return program.Advance(node[0].text) if self.named(self.scope, node[0], "instance") else _NOTHING
             case "paste":
-                if self.in_next or self.in_macro:
-                    return self.refuse(node, "a macro is used only in 'init' or a procedure; is an assignment missing?")
-                return program.Paste(node[0].text) if self.named(self.scope, node[0], "macro") else NOTHING
+                if self._in_next or self.in_macro:
+                    return self._refuse(
+                        node, "a macro is used only in 'init' or a procedure; is an assignment missing?"
+                    )
+                return program.Paste(node[0].text) if self.named(self.scope, node[0], "macro") else _NOTHING
             case "hole":
-                return self.refuse(node, "fill this hole with a statement", Code.HOLE)
-        return NOTHING
+                return self._refuse(node, "fill this hole with a statement", Code.HOLE)
+        return _NOTHING
+
+    def _case(self, node: Node) -> Statement:
+        """Turn a `case` into nested `if` statements."""
+        lints.arms_after_default(self.scope, node)
+        tests = [program.TRUE if arm[0].kind == "default" else self._values.condition(arm[0]) for arm in node.children]
+        bodies = [self._branch(arm[1]) for arm in node.children]
+        rest = _NOTHING
+        for test, body in zip(reversed(tests), reversed(bodies), strict=True):
+            rest = Block((program.If(test, body, rest),))
+        return rest
+
+    def _while_loop(self, node: Node) -> Statement:
+        if self._in_next:
+            self._refuse(node[0], "'next' can hold no 'while': move it to a procedure")
+        kind, invariants = SiteKind.LOOP_INVARIANT, node[1].children
+        on_entry = tuple(claim(self.typer, part, kind, "loop invariant (entry)") for part in invariants)
+        sites = [self.scope.site(kind, "loop invariant (iteration)", part) for part in invariants]
+        on_iteration = tuple(first._replace(site=site) for first, site in zip(on_entry, sites, strict=True))
+        condition = self._values.condition(node[0])
+        body = self._branch(node[2])
+        round_site = self.scope.site(SiteKind.CODE, "round", node[0])
+        exit_site = self.scope.site(SiteKind.CODE, "exit", node[0])
+        return program.While(condition, on_entry, on_iteration, body, round_site, exit_site)
 
     def named(self, owner: Scope, name: Node, kind: str) -> bool:
-        if not (symbol := owner.symbols.get(name.text)) or symbol.kind != kind:
+        """Return whether the module has a usable symbol of that name and kind, and report a name that it lacks."""
+        symbol = owner.symbols.get(name.text)
+        if not symbol or symbol.kind != kind:
             self.scope.unknown(name, kind, owner.names_of(kind), f"declare it with '{kind}'")
             return False
         return kind != "instance" or name.text in owner.module.instances
 
-    def writable(self, name: Node, variable: Expression) -> Expression:
+    def _writable(self, name: Node, variable: Expression) -> Expression:
+        """Return the variable, or report that it cannot be assigned."""
         symbol = self.scope.symbols.get(name.text) if variable.op is not Op.LOCAL else None
         if variable in self.read_only:
             return self.typer.fail(
@@ -147,86 +163,90 @@ class Statements:
             return self.typer.fail(name, message, Code.READ_ONLY)
         return variable
 
-    def target(self, node: Node) -> Expression:
+    def _target(self, node: Node) -> Expression:
+        """Type the left side of an assignment."""
         steps, root = [], node
         while root.kind != "name":
             steps.append(root.kind)
             root = root[0]
-        name, typer = root[0], self.values
+        name, typer = root[0], self._values
         symbol = self.scope.symbols.get(name.text)
         if symbol and symbol.kind == "instance" and name.text not in typer.locals:
             return typer.fail(node, "only an instance can change its own state: use a port, or call its procedure")
-        variable = self.writable(name, typer.name(name))
+        variable = self._writable(name, typer.name(name))
         if variable.type == UNKNOWN:
             return BROKEN
         if steps == ["primed"]:
             return typer.primed(Node("primed", node.path, node.start, node.end, "", [name]))
-        if (self.in_next and variable.op is Op.STATE) or "primed" in steps:
-            update = (
-                f"{name.text}[f := …]" if "member" in steps else f"{name.text}[i -> …]" if "select" in steps else "…"
-            )
+        if (self._in_next and variable.op is Op.STATE) or "primed" in steps:
+            update = "…"
+            if "member" in steps:
+                update = f"{name.text}[f := …]"
+            elif "select" in steps:
+                update = f"{name.text}[i -> …]"
             return typer.fail(node, f"'next' assigns the whole new value: write {name.text}' = {update}", Code.PRIME)
         if len(steps) > 1 and set(steps) != {"member"}:
             return typer.fail(node, "a target has one index, or only fields: write a[i] = a[i][f := …]", Code.SYNTAX)
         return typer.infer(node)
 
-    def assignment(self, node: Node) -> Statement:
-        targets, nodes = tuple(map(self.target, node[0].children)), node[1].children
+    def _assignment(self, node: Node) -> Statement:
+        targets, nodes = tuple(map(self._target, node[0].children)), node[1].children
         if len(targets) != len(nodes):
-            return self.refuse(
+            return self._refuse(
                 node, f"this gives {counted(len(nodes), 'value')} to {counted(len(targets), 'variable')}", Code.TYPE
             )
-        self.once_each(node[0], targets)
+        self._once_each(node[0], targets)
         roles = (f"a value for {self.scope.findings.text(target)}" for target in node[0].children)
-        values = (self.values.expect(n, t.type, role, True) for n, t, role in zip(nodes, targets, roles, strict=True))
+        values = (self._values.expect(n, t.type, role, True) for n, t, role in zip(nodes, targets, roles, strict=True))
         return program.Assign(targets, tuple(values), self.scope.site(SiteKind.CODE, "assignment", node))
 
-    def once_each(self, node: Node, targets: Sequence[Expression]) -> None:
+    def _once_each(self, node: Node, targets: Sequence[Expression]) -> None:
+        """Report a statement that assigns one variable twice."""
         whole = [target for target in targets if target is root_of(target) and target.type != UNKNOWN]
         if len(set(whole)) < len(whole):
-            self.refuse(node, "this names one variable twice", Code.TWO_WRITERS)
+            self._refuse(node, "this names one variable twice", Code.TWO_WRITERS)
 
-    def for_loop(self, node: Node) -> Statement:
-        low, high = map(unfolded, self.typer.alike(node.children[1:3], "like the first bound, this"))
+    def _for_loop(self, node: Node) -> Statement:
+        low, high = map(_unfolded, self.typer.alike(node.children[1:3], "like the first bound, this"))
         type_ = self.scope.type(node[0][1]) if node[0].kind == "typed_index" else low.type
         typer, (index,) = self.typer.binding([(node[0][0], type_)])
         body = replace(self, typer=typer, read_only=self.read_only | {index}).block(node[3])
         if UNKNOWN in (low.type, high.type):
-            return NOTHING
+            return _NOTHING
         if (
             low.op is not Op.LITERAL
             or high.op is not Op.LITERAL
             or not (low.type == INTEGER or isinstance(low.type, Bits))
         ):
             culprit = node[2] if low.op is Op.LITERAL else node[1]
-            return self.refuse(culprit, "a bound must be a literal integer or bit-vector: use 'while' otherwise")
-        if not fits(low.type, type_) or not 0 <= high.number - low.number < LONGEST_LOOP:
-            return self.refuse(node[1], f"the bounds must be {type_}, in order, and less than {LONGEST_LOOP} apart")
+            return self._refuse(culprit, "a bound must be a literal integer or bit-vector: use 'while' otherwise")
+        if not fits(low.type, type_) or not 0 <= high.number - low.number < _LONGEST_LOOP:
+            return self._refuse(node[1], f"the bounds must be {type_}, in order, and less than {_LONGEST_LOOP} apart")
         return program.For(index, range(low.number, high.number + 1), body)
 
-    def call(self, node: Node) -> Statement:
+    def _call(self, node: Node) -> Statement:
         *path, name = node[1].children
-        targets = tuple(map(self.target, node[0][0].children)) if node[0] and node[0].children else ()
+        targets = tuple(map(self._target, node[0][0].children)) if node[0] and node[0].children else ()
         owner = self.scope
         for instance in path:
             if not self.named(owner, instance, "instance"):
-                return NOTHING
+                return _NOTHING
             owner = owner.meaning(owner.symbols[instance.text], instance)
         if not self.named(owner, name, "procedure"):
-            return NOTHING
+            return _NOTHING
         callee: Procedure = owner.meaning(owner.symbols[name.text], name)
         wanted = [parameter.type for parameter in callee.parameters]
-        arguments = self.values.arguments(node[2], node[2].children, wanted, name.text, True)
+        arguments = self._values.arguments(node[2], node[2].children, wanted, name.text, True)
         if len(targets) != len(callee.results):
-            return self.refuse(
+            return self._refuse(
                 name,
                 f"{name.text} returns {counted(len(callee.results), 'value')}, and each needs a variable",
                 Code.TYPE,
             )
         for index, (target, result) in enumerate(zip(targets, callee.results, strict=True)):
             if not fits(result.type, target.type, True):
-                self.refuse(
+                self._refuse(
                     node[0][0][index], f"this is {target.type}, but {name.text} returns {result.type} here", Code.TYPE
                 )
-        self.once_each(node, targets)
+        self._once_each(node, targets)
         return program.Call(tuple(instance.text for instance in path), name.text, arguments, targets)

@@ -1,4 +1,4 @@
-"""The types of UCLID5. Each prints as it is written."""
+"""Defines the types of UCLID5. Each prints as it is written."""
 
 from dataclasses import dataclass, field
 
@@ -20,7 +20,7 @@ class Primitive(Type):
 
 BOOLEAN, INTEGER, REAL = map(Primitive, ("boolean", "integer", "real"))
 UNKNOWN = Primitive("?")
-"""Of something that has an error. It fits anywhere, so that one error gives one message."""
+"""This is the type of something that has an error. It fits anywhere, so that one error gives one message."""
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,7 @@ class Enum(Type):
 
 @dataclass(frozen=True)
 class Record(Type):
-    """A tuple's fields are named _1, _2 and so on."""
+    """A record or a tuple. A tuple's fields are named _1, _2 and so on."""
 
     names: tuple[str, ...]
     types: tuple[Type, ...]
@@ -80,6 +80,8 @@ def tuple_of(types: tuple[Type, ...]) -> Record:
 
 @dataclass(frozen=True)
 class Opaque(Type):
+    """An uninterpreted type."""
+
     name: str
 
     def __str__(self) -> str:
@@ -90,7 +92,7 @@ class Opaque(Type):
 class Datatype(Type):
     name: str
     spelling: str
-    """Its declaration, which tells it from another module's of the same name."""
+    """This is the text of its declaration, which tells it from another module's of the same name."""
     constructors: dict[str, Record] = field(default_factory=dict, compare=False, repr=False)
 
     def __str__(self) -> str:
@@ -110,18 +112,24 @@ def is_numeric(type_: Type) -> bool:
 
 
 def parts_of(type_: Type) -> tuple[Type, ...]:
-    """Not those of a datatype, which may be itself."""
+    """Return the types that this one is made of. A datatype gives none, since it may hold itself."""
     if isinstance(type_, Array):
         return (*type_.indices, type_.element)
-    return type_.types if isinstance(type_, Record) else (type_.element,) if isinstance(type_, Group) else ()
+    if isinstance(type_, Record):
+        return type_.types
+    return (type_.element,) if isinstance(type_, Group) else ()
 
 
 def is_too_large(type_: Type) -> bool:
-    """Each named type may double the one before it, so a short text can expand to any size."""
+    """Return whether the type, written out, passes the limits.
+
+    Each named type may double the one before it, so a short text can expand to any size.
+    """
     level, count = [type_], 0
     for _ in range(DEEPEST_TYPE):
         level = [part for whole in level for part in parts_of(whole)]
-        if not level or (count := count + len(level)) > MOST_PARTS:
+        count += len(level)
+        if not level or count > MOST_PARTS:
             break
     return bool(level)
 
@@ -131,7 +139,10 @@ def is_unknown(type_: Type) -> bool:
 
 
 def fits(given: Type, wanted: Type, tuples: bool = False) -> bool:
-    """With `tuples`, a tuple may stand for a record, as in assignments and arguments."""
+    """Return whether a value of one type may be given where the other is wanted.
+
+    With `tuples`, a tuple may stand for a record, as in assignments and arguments.
+    """
     if given == wanted or is_unknown(given) or is_unknown(wanted):
         return True
     if not (tuples and isinstance(given, Record) and isinstance(wanted, Record)):
