@@ -1,4 +1,4 @@
-"""SMT-LIB's operators on Python values. A bit-vector is its unsigned number."""
+"""Computes SMT-LIB's operators on Python values. A bit-vector is its unsigned number."""
 
 import operator
 from collections.abc import Callable
@@ -12,27 +12,33 @@ class Unspecified(Exception):
     """SMT-LIB leaves the value open, as it does for a division by zero."""
 
 
-def signed(value: int, width: int) -> int:
+def _signed(value: int, width: int) -> int:
     return value - (1 << width) if value >> (width - 1) else value
 
 
-def divisor(value: Any) -> Any:
+def _divisor(value: Any) -> Any:
     if not value:
         raise Unspecified
     return value
 
 
-def signed_quotient(a: int, b: int, width: int) -> int:
-    a, b = signed(a, width), signed(b, width)
-    return abs(a) // abs(b) * (1 if (a < 0) == (b < 0) else -1) if b else 1 if a < 0 else -1
+def _signed_quotient(a: int, b: int, width: int) -> int:
+    a, b = _signed(a, width), _signed(b, width)
+    if not b:
+        return 1 if a < 0 else -1
+    quotient = abs(a) // abs(b)
+    return quotient if (a < 0) == (b < 0) else -quotient
 
 
-def signed_remainder(a: int, b: int, width: int) -> int:
-    a, b = signed(a, width), signed(b, width)
-    return abs(a) % abs(b) * (-1 if a < 0 else 1) if b else a
+def _signed_remainder(a: int, b: int, width: int) -> int:
+    a, b = _signed(a, width), _signed(b, width)
+    if not b:
+        return a
+    remainder = abs(a) % abs(b)
+    return -remainder if a < 0 else remainder
 
 
-PLAIN: dict[Op | IndexedOp, Callable[..., Any]] = {
+_PLAIN: dict[Op | IndexedOp, Callable[..., Any]] = {
     Op.NOT: operator.not_,
     Op.AND: lambda *parts: all(parts),
     Op.OR: lambda *parts: any(parts),
@@ -40,8 +46,8 @@ PLAIN: dict[Op | IndexedOp, Callable[..., Any]] = {
     Op.ADD: operator.add,
     Op.MINUS: lambda a, b=None: -a if b is None else a - b,
     Op.MULTIPLY: operator.mul,
-    Op.DIVIDE: lambda a, b: Fraction(a) / divisor(b),
-    Op.DIV: lambda a, b: (a - a % abs(divisor(b))) // b,
+    Op.DIVIDE: lambda a, b: Fraction(a) / _divisor(b),
+    Op.DIV: lambda a, b: (a - a % abs(_divisor(b))) // b,
     Op.LESS: operator.lt,
     Op.AT_MOST: operator.le,
     Op.GREATER: operator.gt,
@@ -65,19 +71,19 @@ PLAIN: dict[Op | IndexedOp, Callable[..., Any]] = {
     IndexedOp.INT_TO_BV: int,
 }
 # These take the width of their last operand too.
-SIZED: dict[Op | IndexedOp, Callable[..., Any]] = {
-    Op.BV_SLT: lambda a, b, width: signed(a, width) < signed(b, width),
-    Op.BV_SLE: lambda a, b, width: signed(a, width) <= signed(b, width),
-    Op.BV_SGT: lambda a, b, width: signed(a, width) > signed(b, width),
-    Op.BV_SGE: lambda a, b, width: signed(a, width) >= signed(b, width),
-    Op.BV_SDIV: signed_quotient,
-    Op.BV_SREM: signed_remainder,
+_SIZED: dict[Op | IndexedOp, Callable[..., Any]] = {
+    Op.BV_SLT: lambda a, b, width: _signed(a, width) < _signed(b, width),
+    Op.BV_SLE: lambda a, b, width: _signed(a, width) <= _signed(b, width),
+    Op.BV_SGT: lambda a, b, width: _signed(a, width) > _signed(b, width),
+    Op.BV_SGE: lambda a, b, width: _signed(a, width) >= _signed(b, width),
+    Op.BV_SDIV: _signed_quotient,
+    Op.BV_SREM: _signed_remainder,
     Op.BV_SHL: lambda a, b, width: a << min(b, width),
     Op.BV_LSHR: lambda a, b, width: a >> min(b, width),
-    Op.BV_ASHR: lambda a, b, width: signed(a, width) >> min(b, width),
+    Op.BV_ASHR: lambda a, b, width: _signed(a, width) >> min(b, width),
     Op.CONCAT: lambda a, b, width: a << width | b,
-    Op.SBV_TO_INT: signed,
-    IndexedOp.SIGN_EXTEND: signed,
+    Op.SBV_TO_INT: _signed,
+    IndexedOp.SIGN_EXTEND: _signed,
 }
 
 
@@ -90,10 +96,10 @@ def compute(op: Operator, values: list[Any], operand_width: int, result_width: i
     if isinstance(op, Indexed) and op.kind is IndexedOp.EXTRACT:
         _, low = op.indices
         result = values[0] >> low
-    elif name in PLAIN:
-        result = PLAIN[name](*values)
-    elif name in SIZED:
-        result = SIZED[name](*values, operand_width)
+    elif name in _PLAIN:
+        result = _PLAIN[name](*values)
+    elif name in _SIZED:
+        result = _SIZED[name](*values, operand_width)
     else:
         raise Unspecified
     return result & ((1 << result_width) - 1) if result_width else result

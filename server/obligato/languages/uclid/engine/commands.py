@@ -7,42 +7,38 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from typing import assert_never
 
 from obligato.algorithms.induction import bounded_steps, induction_steps
 from obligato.core.messages import counted, listing
 from obligato.core.tasks import Budget
 from obligato.core.verdicts import Reachability, Status, Triage, Verdict
-from obligato.languages.uclid.checks.plan import (
-    DEFAULT_DEPTH,
-    Slot,
-    claims_of_procedure,
-    embedded,
-    slots,
-    traces_for,
-    verified_by,
-)
+from obligato.languages.uclid.checks.plan import Slot, claims_of_procedure, embedded, slots, traces_for, verified_by
 from obligato.languages.uclid.engine.execution import OutOfTime
+from obligato.languages.uclid.engine.guesses import first_guesses
 from obligato.languages.uclid.engine.horn import spacer_guesses
 from obligato.languages.uclid.engine.solving import PASSED, Contradiction, Result, Solving
-from obligato.languages.uclid.engine.strengthening import Induction, first_guesses
+from obligato.languages.uclid.engine.strengthening import Induction
 from obligato.languages.uclid.engine.unbounded import Proofs, Prover
 from obligato.languages.uclid.engine.unrolling import LIVENESS, Unrolling
-from obligato.languages.uclid.semantics.program import Command, Program
+from obligato.languages.uclid.semantics.program import DEFAULT_DEPTH, Command, Program
 from obligato.smt.solvers import Answer
 
 DEEPEST_SEARCH = 20
 # What is not asked for gets this share of the time for one check.
 EXTRA_SHARE = 0.3
-BY_INDUCTION = "by induction"
+_BY_INDUCTION = "by induction"
 
 
 @dataclass
 class Report:
+    """The verdicts of one command."""
+
     verdicts: dict[Slot, Verdict] = field(default_factory=dict)
     contradictions: dict[str, Contradiction] = field(default_factory=dict)
-    """By phase."""
+    """A key is the phase whose assumptions cannot all hold."""
     is_consistent: bool = True
-    """The solver has found that the assumptions of every phase can hold."""
+    """This is true if the solver has found that the assumptions of every phase can hold."""
 
 
 def unpacked(packed: bytes) -> tuple[Program, Command]:
@@ -51,10 +47,21 @@ def unpacked(packed: bytes) -> tuple[Program, Command]:
 
 
 def perform(packed: bytes, budget: Budget) -> Report:
+    """Run a pickled command, and return a verdict for each of its slots."""
     model, command = unpacked(packed)
-    work, start = Work(model, command, budget), time.monotonic()
+    work, start = _Work(model, command, budget), time.monotonic()
     if work.slots:
-        {"verify": work.verify, "induction": work.induct, "bmc": work.unroll, "auto": work.decide}[command.kind]()
+        match command.kind:
+            case "verify":
+                work.verify()
+            case "induction":
+                work.induct()
+            case "bmc":
+                work.unroll()
+            case "auto":
+                work.decide()
+            case _:
+                assert_never(command.kind)
     report, share = work.report, 1 / max(len(work.slots), 1)
     seconds, solving = (time.monotonic() - start) * share, sum(s.session.seconds for s in work.systems) * share
     report.verdicts = {s: replace(report.verdicts[s], seconds=seconds, solver_seconds=solving) for s in work.slots}
@@ -62,10 +69,10 @@ def perform(packed: bytes, budget: Budget) -> Report:
 
 
 def deepen(packed: bytes, site: int, budget: Budget) -> Verdict:
-    """Of one claim at all steps: a proof by induction, a run that breaks it, or the depth that the time allows."""
+    """Decide one claim at all steps: give a proof by induction, a run that breaks it, or the depth that time allows."""
     model, command = unpacked(packed)
     depth = max(command.depth, DEFAULT_DEPTH)
-    work = Work(model, replace(command, kind="auto", depth=depth, is_further=True), budget, sys.maxsize)
+    work = _Work(model, replace(command, kind="auto", depth=depth, is_further=True), budget, sys.maxsize)
     work.decide()
     if work.report.contradictions:
         return Verdict(Status.UNKNOWN, "its assumptions cannot all hold")
@@ -84,7 +91,8 @@ def deepen(packed: bytes, site: int, budget: Budget) -> Verdict:
     return Verdict(Status.BOUNDED, f"holds to depth {depth}", assumed=verdict.assumed, depth=depth)
 
 
-def code_of(slot: Slot) -> int:
+def _code_of(slot: Slot) -> int:
+    """Return the number under which the engine logs the slot's check."""
     return slot.site + LIVENESS if slot.phase == "liveness" else slot.site
 
 
@@ -100,54 +108,55 @@ def _verdict_for(system: Solving, code: int, results: Mapping[int, Result], pass
     return Verdict(Status.REFUTED, failure, result.counterexample)
 
 
-class Work:
-    """Its verdicts hold if all that they have assumed does. Whether that is so is not decided here."""
+class _Work:
+    """Runs one command. Its verdicts hold if all that they have assumed does, which is not decided here."""
 
     def __init__(self, model: Program, command: Command, budget: Budget, deepest: int = DEEPEST_SEARCH) -> None:
         self.model, self.command, self.budget, self.deepest = model, command, budget, deepest
         self.slots, self.report = list(slots(model, command)), Report()
-        self.sites = set(map(code_of, self.slots))
+        self.sites = set(map(_code_of, self.slots))
         self.slots_at: dict[int, list[Slot]] = defaultdict(list)
         for slot in self.slots:
             self.slots_at[slot.step].append(slot)
         self.systems: list[Solving] = []
 
-    def system(self, initialised: bool) -> Unrolling:
-        self.systems.append(system := Unrolling(self.model, self.command, self.budget, initialised))
+    def _system(self, initialised: bool) -> Unrolling:
+        system = Unrolling(self.model, self.command, self.budget, initialised)
+        self.systems.append(system)
         return system
 
-    def note_consistency(self, system: Solving, *phases: str) -> None:
+    def _note_consistency(self, system: Solving, *phases: str) -> None:
         answer = system.consistency()
         self.report.is_consistent &= answer is Answer.SAT and not self.budget.spent
         if answer is Answer.UNSAT:
             self.report.contradictions |= dict.fromkeys(phases, system.contradiction())
 
-    def record_search(self, system: Unrolling, step: int, results: Mapping[int, Result], last: int) -> None:
+    def _record_search(self, system: Unrolling, step: int, results: Mapping[int, Result], last: int) -> None:
         passed = Verdict(Status.BOUNDED, f"holds at step {step}, in a search to depth {last}", depth=step)
         for slot in self.slots_at[step]:
             if slot.phase not in ("step", "beyond"):
-                verdict = _verdict_for(system, code_of(slot), results, passed, f"fails at step {step}")
+                verdict = _verdict_for(system, _code_of(slot), results, passed, f"fails at step {step}")
                 self.report.verdicts[slot] = verdict
 
-    def search(self, last: int, *phases: str) -> None:
-        system = self.system(initialised=True)
+    def _search(self, last: int, *phases: str) -> None:
+        system = self._system(initialised=True)
         for step, results in enumerate(bounded_steps(system, self.command.checked, self.sites, last)):
-            self.record_search(system, step, results, last)
-        self.note_consistency(system, *phases)
+            self._record_search(system, step, results, last)
+        self._note_consistency(system, *phases)
 
     def unroll(self) -> None:
-        self.search(self.command.depth, "run", "safety", "liveness")
+        self._search(self.command.depth, "run", "safety", "liveness")
 
     def induct(self) -> None:
         command, verdicts = self.command, self.report.verdicts
-        self.search(command.depth - 1, "base")
-        system, passed = self.system(initialised=False), Verdict(Status.PROVED, BY_INDUCTION)
+        self._search(command.depth - 1, "base")
+        system, passed = self._system(initialised=False), Verdict(Status.PROVED, _BY_INDUCTION)
         steps = induction_steps(system, command.checked, command.assumed, self.sites, command.depth)
         for step, results in enumerate(steps):
             for slot in self.slots_at[step]:
                 if slot.phase == "step":
                     verdicts[slot] = _verdict_for(system, slot.site, results, passed, "not inductive")
-        self.note_consistency(system, "step")
+        self._note_consistency(system, "step")
         failing = {slot.site for slot, verdict in verdicts.items() if not verdict.holds}
         for slot, verdict in verdicts.items():
             if verdict.holds and (slot.phase == "step" or slot.site not in failing):
@@ -156,23 +165,23 @@ class Work:
     def decide(self) -> None:
         """Decide each claim for all steps: by a short search, by induction, and by a deeper search."""
         command, verdicts = self.command, self.report.verdicts
-        search = _Search(self.system(initialised=True), {slot.site for slot in self.slots})
+        search = _Search(self._system(initialised=True), {slot.site for slot in self.slots})
         for step in range(command.depth + 1):
             # A check of a single step is decided even if its claim has failed before.
             results = search.step(set() if command.is_further else self.sites)
-            self.record_search(search.system, step, results, command.depth)
-        self.note_consistency(search.system, "run", "safety", "liveness", "beyond")
+            self._record_search(search.system, step, results, command.depth)
+        self._note_consistency(search.system, "run", "safety", "liveness", "beyond")
         recurring = {claim.site for claim in embedded(self.model, command, 1)}
         recurring |= {stated.claim.site for stated in command.checked}
         search.accept({site: search.verdicts[site].assumed for site in search.open - recurring})
         with suppress(OutOfTime):
-            for proofs in self.proofs_before_search(search.open):
+            for proofs in self._proofs_before_search(search.open):
                 search.accept(proofs)
-        search.system.budget = search.system.run.budget = self.extra_budget()
+        search.system.budget = search.system.run.budget = self._extra_budget()
         while search.open and search.system.run.step < self.deepest and not search.system.budget.spent:
             search.step(gives_up=True)
         with suppress(OutOfTime):
-            for proofs in self.proofs_after_search(search.unrefuted):
+            for proofs in self._proofs_after_search(search.unrefuted):
                 search.accept(proofs)
         for slot in self.slots:
             whole = search.verdicts[slot.site]
@@ -181,10 +190,10 @@ class Work:
             elif slot.phase == "beyond":
                 verdicts[slot] = whole
 
-    def extra_budget(self) -> Budget:
+    def _extra_budget(self) -> Budget:
         return self.budget.within(self.budget.seconds * EXTRA_SHARE)
 
-    def proofs_before_search(self, sites: Collection[int]) -> Iterator[Proofs]:
+    def _proofs_before_search(self, sites: Collection[int]) -> Iterator[Proofs]:
         """Try ever more costly ways. The caller takes each site out of `sites` once it is proved."""
         if not sites:
             return
@@ -197,12 +206,12 @@ class Work:
             yield prover.by_one_step(sites)
             yield prover.by_several_steps(sites, budget)
 
-    def proofs_after_search(self, sites: Collection[int]) -> Iterator[Proofs]:
-        """These come last: one is slow to fail, and the other could hide a real failure behind a condition."""
+    def _proofs_after_search(self, sites: Collection[int]) -> Iterator[Proofs]:
+        """Try the last ways: one is slow to fail, and the other could hide a real failure behind a condition."""
         model, command = self.model, self.command
         if not sites:
             return
-        budget = self.extra_budget()
+        budget = self._extra_budget()
         guesses = [guess for site in sites for guess in spacer_guesses(model, command, site, budget)]
         if guesses:
             yield Prover(Induction(model, command, self.budget.for_one_check()), guesses).by_one_step(sites)
@@ -213,27 +222,34 @@ class Work:
             yield prover.by_several_steps(sites, budget)
 
     def verify(self) -> None:
-        """The claims that name no trace are proved of the procedure alone, so that they hold at any call."""
+        """Verify a procedure.
+
+        The claims that name no trace are proved of the procedure alone, so that they hold at any call.
+        """
         claims, passed = claims_of_procedure(self.model, self.command), Verdict(Status.PROVED)
         plain = {claim.site for claim in claims if not claim.copies}
         for traces, sites in ((0, plain), (traces_for(self.model, self.command), self.sites - plain)):
             if not sites:
                 continue
-            self.systems.append(system := Solving(self.model, self.command, self.budget, traces))
+            system = Solving(self.model, self.command, self.budget, traces)
+            self.systems.append(system)
             try:
                 system.run.verify(verified_by(self.model, self.command))
                 results = system.decide(sites)
             except OutOfTime:
                 results = dict.fromkeys(sites, Result(Answer.UNKNOWN, "time ran out while the procedure was unfolded"))
-            self.note_consistency(system, "verify")
+            self._note_consistency(system, "verify")
             for slot in self.slots:
                 if slot.site in sites:
                     self.report.verdicts[slot] = _verdict_for(system, slot.site, results, passed, "can fail")
 
 
 def _as_part_of_proof(slot: Slot, assumed: frozenset[int]) -> Verdict:
-    """Each part of an induction says that the claim holds at all steps, so it rests on the claim's other parts."""
-    return Verdict(Status.PROVED, BY_INDUCTION, assumed=assumed | {slot.site})
+    """Return the verdict of one part of an induction.
+
+    Each part says that the claim holds at all steps, so it rests on the claim's other parts.
+    """
+    return Verdict(Status.PROVED, _BY_INDUCTION, assumed=assumed | {slot.site})
 
 
 class _Search:
@@ -243,9 +259,9 @@ class _Search:
         self.system = system
         self.verdicts: dict[int, Verdict] = {}
         self.open = set(sites)
-        """The claims that are still searched."""
+        """These claims are still searched."""
         self.unrefuted = set(sites)
-        """The claims that have held in all the steps that were decided, and are not proved."""
+        """These claims have held in all the steps that were decided, and are not proved."""
 
     def step(self, also: Collection[int] = (), gives_up: bool = False) -> Mapping[int, Result]:
         """Take one more step. With `gives_up`, a claim that is too hard there keeps the depth that it had."""
@@ -271,20 +287,20 @@ class _Search:
     def accept(self, proofs: Proofs) -> None:
         for site, assumed in proofs.items():
             assumed |= self.verdicts[site].assumed
-            self.verdicts[site] = Verdict(Status.PROVED, BY_INDUCTION, assumed=assumed)
+            self.verdicts[site] = Verdict(Status.PROVED, _BY_INDUCTION, assumed=assumed)
             self.open.discard(site)
             self.unrefuted.discard(site)
 
 
 def triage(packed: bytes, site: int, budget: Budget) -> Triage:
-    """For an induction step that failed."""
+    """Find out whether a real run breaks a claim whose induction step failed, or which invariants it lacks."""
     model, command = unpacked(packed)
     system, depth = Unrolling(model, command, Budget.of(budget.seconds / 2), initialised=True), -1
     for step, results in enumerate(bounded_steps(system, command.checked, {site}, DEEPEST_SEARCH)):
-        if found := results.get(site):
-            if found.answer is not Answer.SAT:
+        if result := results.get(site):
+            if result.answer is not Answer.SAT:
                 break
-            return Triage(Reachability.REACHABLE, f"a real run breaks this at step {step}", found.counterexample)
+            return Triage(Reachability.REACHABLE, f"a real run breaks this at step {step}", result.counterexample)
         depth = step
     with suppress(OutOfTime):
         missing = Induction(model, command, budget).missing(
@@ -292,9 +308,10 @@ def triage(packed: bytes, site: int, budget: Budget) -> Triage:
         )
         if missing is not None:
             names = tuple(claim.name for claim in missing)
-            need = (
-                f"the invariant{'s' * (len(names) > 1)} {listing(names)}" if names else "the other invariants assumed"
-            )
+            if names:
+                need = f"the {'invariants' if len(names) > 1 else 'invariant'} {listing(names)}"
+            else:
+                need = "the other invariants assumed"
             return Triage(Reachability.UNREACHABLE, f"it is true, but needs {need}", missing=names)
     if depth < 0:
         return Triage(Reachability.UNKNOWN, "the search for a run that breaks it was too hard")

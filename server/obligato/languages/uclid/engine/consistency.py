@@ -21,20 +21,22 @@ from obligato.languages.uclid.semantics.program import Command, Program, Propert
 from obligato.smt.solvers import Answer
 
 NO_ANSWER = Undecided("the solver did not answer")
-OUT_OF_TIME = Undecided("time ran out")
+_OUT_OF_TIME = Undecided("time ran out")
 
 
 def finding_of(contradictions: dict[str, Contradiction]) -> Finding:
-    """Pack the contradictions of some phases into a result of a probe."""
+    """Pack the contradictions of some phases into the result of a sanity check."""
     details = {phase: f"{step} {site}" for phase, (step, site) in contradictions.items()}
     return Finding("the assumptions contradict each other", details=details)
 
 
 def contradictions_in(finding: Finding) -> dict[str, Contradiction]:
+    """Unpack what `finding_of` has packed."""
     return {phase: Contradiction(*map(int, text.split())) for phase, text in finding.details.items()}
 
 
 def axioms_can_hold(packed: bytes, budget: Budget) -> SanityResult:
+    """Ask whether some state satisfies all the axioms."""
     model, traces = pickle.loads(packed)
     system = Solving(model, Command("bmc", "", -1), budget, traces)
     system.run.start(initialised=False)
@@ -44,7 +46,8 @@ def axioms_can_hold(packed: bytes, budget: Budget) -> SanityResult:
 def contract_can_be_met(packed: bytes, budget: Budget) -> SanityResult:
     """Ask whether a procedure with no body can return at all. The command names it."""
     model, command = unpacked(packed)
-    procedure = (callee := verified_by(model, command)).procedure
+    callee = verified_by(model, command)
+    procedure = callee.procedure
     traces = max(claim.traces for claim in (*procedure.requires, *procedure.ensures))
     system = Solving(model, command, budget, traces)
     context = system.run.enter_from_anywhere(callee)
@@ -72,16 +75,18 @@ def runs_go_on(packed: bytes, budget: Budget) -> SanityResult:
             return Clear("every state has a next one")
         return _search_for_an_end(model, command, budget)
     except OutOfTime:
-        return OUT_OF_TIME
+        return _OUT_OF_TIME
 
 
 def _can_always_step(model: Program, command: Command, budget: Budget) -> bool:
+    """Return whether it is proved that every reachable state has a next one."""
     induction = Induction(model, command, budget)
     system, terms = induction.step, induction.step.terms
     # The first state has these already, and they may have quantifiers, which would make the question much harder.
     settled = {axiom.site for axiom in model.axioms() if is_stateless(axiom.condition)}
     facts = (event.term for event in induction.events if event.kind is EventKind.ASSUME and event.site not in settled)
-    if (completes := terms.all_of(*facts)).obstacle:
+    completes = terms.all_of(*facts)
+    if completes.obstacle:
         return False
     # Constants and the past get their symbols when they are first read, and the step cannot choose them.
     past = (term for step, stores in system.run.states.items() if step < 0 for one in stores for term in one.values())
@@ -105,10 +110,12 @@ def _can_always_step(model: Program, command: Command, budget: Budget) -> bool:
 
 
 def _search_for_an_end(model: Program, command: Command, budget: Budget) -> SanityResult:
+    """Search from the start for a step that no run gets past, or for a run that loops."""
     system, memory = Unrolling(model, command, budget, initialised=True), memory_of(model, command, ())
     for step in range(DEEPEST_SEARCH + 1):
         system.extend()
-        if not isinstance(result := _result_for(system, "later"), Clear):
+        result = _result_for(system, "later")
+        if not isinstance(result, Clear):
             return result
         loops: list[Term] = [
             system.terms.all_of(

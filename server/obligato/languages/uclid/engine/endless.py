@@ -46,6 +46,7 @@ def _executions(model: Program, command: Command, budget: Budget) -> Iterator[So
 
 
 def _ask(system: Solving, loops: Sequence[While], answers: Mapping[int, set[bool | None]]) -> None:
+    """Take in the events of the latest step, and ask whether the end of each round and each loop can be reached."""
     exit_of = {site: loop.exit_site for loop in loops for site in (loop.round_site, loop.exit_site)}
     for kind, events in system.events():
         for _, site, term in events:

@@ -1,4 +1,4 @@
-"""What a symbolic run assumes, checks and reaches, in order.
+"""Logs what a symbolic run assumes, checks and reaches, in order.
 
 `EventLog.assume` is the only way to give a solver a hypothesis about a run, and it asks for a ground. The sites of the
 grounds end up in `Verdict.assumed`, and a verdict counts only when each of them is proved or was accepted by the user.
@@ -53,9 +53,9 @@ class EventLog:
     def __init__(self) -> None:
         self._events: list[Event] = []
         self.assumed: frozenset[int] = frozenset()
-        """The sites of all the grounds so far."""
+        """These are the sites of all the grounds so far."""
         self.assumed_before: dict[int, frozenset[int]] = {}
-        """For each site that has been checked, the sites of the grounds before its latest check."""
+        """For each site that has been checked, these are the sites of the grounds before its latest check."""
 
     def assume(self, term: Term, ground: Ground) -> None:
         match ground:

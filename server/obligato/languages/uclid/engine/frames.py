@@ -1,4 +1,4 @@
-"""Which variables a statement may change. A loop and a call that is not inlined make just those arbitrary."""
+"""Finds which variables a statement may change. A loop and a call that is not inlined make just those arbitrary."""
 
 from collections.abc import Iterable
 
@@ -12,10 +12,13 @@ Places = dict[Path, Type]
 
 
 class Writes:
-    """The frame of a procedure is read from its body as well as from `modifies`, so no check has to establish it."""
+    """Finds what statements and procedures may write.
+
+    The frame of a procedure is read from its body as well as from `modifies`, so no check has to establish it.
+    """
 
     def __init__(self, macros: Macros) -> None:
-        """`macros` are those of the main module."""
+        """Use `macros` as the macros of the main module."""
         self._macros = macros
         self._of_procedure: dict[tuple[Frame, Procedure], Places] = {}
 

@@ -1,46 +1,42 @@
-"""Puts a system to Spacer as Horn clauses, and writes its answer as UCLID5."""
+"""Puts a system to Spacer, Z3's solver for Horn clauses, and turns its answer into guesses at invariants."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 
 from obligato.core.clock import note_if_passed
 from obligato.core.tasks import Budget
 from obligato.languages.uclid.checks.plan import traces_for
 from obligato.languages.uclid.engine.recording import Recording, scalars
+from obligato.languages.uclid.engine.spacer_text import Unwritable, written_conjuncts
 from obligato.languages.uclid.engine.state import Frame
-from obligato.languages.uclid.engine.temporal import conjuncts, is_temporal
+from obligato.languages.uclid.engine.temporal import conjuncts
 from obligato.languages.uclid.engine.unrolling import Unrolling
+from obligato.languages.uclid.semantics.effects import is_temporal
 from obligato.languages.uclid.semantics.ops import Indexed, IndexedOp, Op
 from obligato.languages.uclid.semantics.program import Claim, Command, Constant, Expression, Field, Program, Property
 from obligato.languages.uclid.semantics.types import BOOLEAN, INTEGER, Bits, Enum, Record
 from obligato.smt.horn import solve_for
 from obligato.smt.session import Sexpr
 
-INFIX = {"and": "&&", "or": "||", "=>": "==>", "=": "==", "distinct": "!=", "div": "/", "xor": "!="}
-INFIX |= {sign: sign for sign in ("+", "-", "*", "<", "<=", ">", ">=")}
-INFIX |= {"bvadd": "+", "bvsub": "-", "bvmul": "*", "bvand": "&", "bvor": "|", "bvxor": "^", "concat": "++"}
-INFIX |= {"bvule": "<=_u", "bvult": "<_u", "bvuge": ">=_u", "bvugt": ">_u", "bvsle": "<=", "bvslt": "<"}
-OPPOSITES = {"<=": ">", ">=": "<", "<": ">=", ">": "<=", "=": "distinct", "bvule": "bvugt", "bvult": "bvuge"}
-TESTS = ("and", "or", "=", "<", "<=", ">", ">=", "bvule", "bvult", "bvsle", "bvslt")
-SUMS = ("+", "-", "*", "mod", "bvadd", "bvmul")
-MOST_VARIABLES = 30
-
-
-class Unwritable(Exception):
-    pass
+_TESTS = ("and", "or", "=", "<", "<=", ">", ">=", "bvule", "bvult", "bvsle", "bvslt")
+_SUMS = ("+", "-", "*", "mod", "bvadd", "bvmul")
+_MOST_VARIABLES = 30
 
 
 def spacer_invariants(
     model: Program, command: Command, stated: Sequence[Property], site: int, budget: Budget
 ) -> list[str]:
-    """The conjuncts of an invariant that entails the claim at the site. Arrays and functions are forgotten."""
+    """Return the conjuncts of an invariant that entails the claim at the site. Arrays and functions are forgotten."""
     answer, names = _ask_spacer(model, command, stated, site, budget)
     return list(written_conjuncts(answer, names)) if answer else []
 
 
 def spacer_guesses(model: Program, command: Command, site: int, budget: Budget) -> list[Property]:
-    """Return those conjuncts as candidate invariants, which have still to be proved. Raises OutOfTime."""
+    """Return the conjuncts of Spacer's invariant as candidates, which have still to be proved.
+
+    It may raise OutOfTime.
+    """
     if traces_for(model, command) > 1:
         return []
     stated = [own for own in command.checked if own.claim.site == site]
@@ -53,7 +49,8 @@ def spacer_guesses(model: Program, command: Command, site: int, budget: Budget) 
     if not answer:
         return []
     known, guesses = _scalar_expressions(model), []
-    for part in answer[1:] if answer[0] == "and" else [answer]:
+    parts_of_answer = answer[1:] if answer[0] == "and" else [answer]
+    for part in parts_of_answer:
         with suppress(Unwritable):
             guesses.append(Property("", Claim(-1, _expression(part, [known.get(name) for name in names]))))
     return guesses
@@ -62,7 +59,7 @@ def spacer_guesses(model: Program, command: Command, site: int, budget: Budget) 
 def _ask_spacer(
     model: Program, command: Command, stated: Sequence[Property], site: int, budget: Budget
 ) -> tuple[Sexpr | None, list[str]]:
-    """Return its invariant, if it finds one, and the names of the invariant's arguments."""
+    """Return Spacer's invariant, if it finds one, and the names of the invariant's arguments."""
     system = Unrolling(model, command, budget, initialised=True)
     run, terms, recording = system.run, system.terms, Recording(system)
     system.extend()
@@ -75,7 +72,7 @@ def _ask_spacer(
     system.extend()
     recording.take()
     states = first, scalars(run, 0), scalars(run, 1)
-    names = [name for name in states[1] if all(name in state for state in states)][:MOST_VARIABLES]
+    names = [name for name in states[1] if all(name in state for state in states)][:_MOST_VARIABLES]
     parts = established, recording.completes, recording.failures.get(site, terms.false)
     if not names or any(part.obstacle for part in parts):
         return None, names
@@ -107,7 +104,7 @@ def _scalar_expressions(model: Program) -> dict[str, Expression]:
 
 
 def _expression(term: Sexpr, arguments: Sequence[Expression | None]) -> Expression:
-    """Raises Unwritable."""
+    """Return a part of Spacer's answer as a typed expression, or raise Unwritable."""
     match term:
         case ["argument", index] if argument := arguments[int(index)]:
             return argument
@@ -127,58 +124,12 @@ def _expression(term: Sexpr, arguments: Sequence[Expression | None]) -> Expressi
             return Expression(Indexed(IndexedOp.EXTRACT, (int(high), int(low))), bits, (_expression(whole, arguments),))
         case ["not", operand]:
             return Expression(Op.NOT, BOOLEAN, (_expression(operand, arguments),))
-        case [op, first, *others] if others and (op in TESTS or op in SUMS):
+        case [op, first, *others] if others and (op in _TESTS or op in _SUMS):
             whole = _expression(first, arguments)
             for other in (_expression(other, arguments) for other in others):
                 # Two enums can have a member of one name, and then the wrong one may have been taken.
                 if other.type != whole.type:
                     raise Unwritable
-                whole = Expression(Op(op), BOOLEAN if op in TESTS else whole.type, (whole, other))
+                whole = Expression(Op(op), BOOLEAN if op in _TESTS else whole.type, (whole, other))
             return whole
     raise Unwritable
-
-
-def written_conjuncts(claim: Sexpr, names: Sequence[str]) -> Iterator[str]:
-    if claim[0] == "and":
-        yield from (text for part in claim[1:] for text in written_conjuncts(part, names))
-    elif claim[0] != "true":
-        with suppress(Unwritable):
-            yield written(claim, names, is_whole=True)
-
-
-def written(term: Sexpr, names: Sequence[str], is_whole: bool = False) -> str:
-    match term:
-        case ["argument", index]:
-            return names[int(index)]
-        case ["number", value, width]:
-            return f"{value}bv{width}" if width else str(value)
-        case ["true" | "false" as truth]:
-            return str(truth)
-        case [str(member)] if "." in member:
-            return member.partition(".")[2]
-        case ["is", subject, str(member)]:
-            return written(["=", subject, [member]], names, is_whole)
-        case ["not", [op, left, right]] if op in OPPOSITES:
-            return written([OPPOSITES[op], left, right], names, is_whole)
-        case ["not" | "-" as op, operand]:
-            return f"{'!' if op == 'not' else '-'}({written(operand, names, True)})"
-        case ["extract", whole, high, low]:
-            return f"{written(whole, names)}[{high}:{low}]"
-        case ["mod", left, right]:
-            return written(["-", left, ["*", ["div", left, right], right]], names, is_whole)
-        case ["+", *parts] if any(map(is_negated, parts)) and not all(map(is_negated, parts)):
-            kept = [written(part, names) for part in parts if not is_negated(part)]
-            text = " - ".join([" + ".join(kept), *(written(part[2], names) for part in parts if is_negated(part))])
-        case ["ite", test, then, otherwise]:
-            text = f"if ({written(test, names, True)}) then {written(then, names)} else {written(otherwise, names)}"
-        case [op, *parts] if op in INFIX and parts:
-            loose = op in OPPOSITES or op is Op.DISTINCT
-            bare = [p[0] in ("+", "*") if loose else op in (Op.AND, Op.OR) and p[0] in OPPOSITES for p in parts]
-            text = f" {INFIX[op]} ".join(written(part, names, flag) for part, flag in zip(parts, bare, strict=True))
-        case _:
-            raise Unwritable
-    return text if is_whole else f"({text})"
-
-
-def is_negated(term: Sexpr) -> bool:
-    return bool(term[0] == "*" and len(term) == 3 and term[1] == ["number", -1, 0])

@@ -1,4 +1,4 @@
-"""The checks and branches of a run as terms, each under the assumptions before it, for one solver to be asked about."""
+"""Keeps the checks and branches of a run as terms, each under the assumptions before it, to ask one solver about."""
 
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import suppress
@@ -21,7 +21,7 @@ from obligato.smt.solvers import Answer
 SiteAndStep = tuple[int, int]
 Value = tuple[str, Any]
 Key = TypeVar("Key")
-MOST_QUESTIONS, MOST_WATCHED, MOST_VALUES = 8, 12, 8
+_MOST_QUESTIONS, _MOST_WATCHED, _MOST_VALUES = 8, 12, 8
 
 
 class Recording:
@@ -32,17 +32,20 @@ class Recording:
         self.failures: dict[int, Term] = {}
         self.safe: dict[int, Term] = {}
         self.reaches: dict[SiteAndStep, Term] = {}
-        """Unless `despite_failures`, on a run that breaks nothing up to the end of that step."""
+        """These say where a run reaches each site.
+
+        Unless `despite_failures`, it must break nothing up to the end of that step.
+        """
 
     def take(self) -> None:
-        """The events of the latest step."""
+        """Take in the events of the latest step."""
         terms, run, reached = self.terms, self.system.run, dict[int, Term]()
         for kind, site, term in run.log.take():
             if kind is EventKind.ASSUME:
                 self.completes = terms.all_of(self.completes, term)
                 continue
-            found = self.failures if kind is EventKind.CHECK else reached
-            found[site] = terms.any_of(found.get(site, terms.false), terms.all_of(self.completes, term))
+            by_site = self.failures if kind is EventKind.CHECK else reached
+            by_site[site] = terms.any_of(by_site.get(site, terms.false), terms.all_of(self.completes, term))
             if kind is EventKind.CHECK and not term.obstacle and not self.despite_failures:
                 self.harmless = terms.all_of(self.harmless, terms.negation(term))
         safe = self.safe[run.step] = terms.all_of(self.completes, self.harmless)
@@ -51,9 +54,9 @@ class Recording:
     def is_possible(self, *conditions: Term) -> bool | None:
         return self.system.is_possible(*conditions)
 
-    def met(self, goals: Mapping[Key, Term], condition: Term | None) -> set[Key]:
-        """Those that some run meets. It is replayed, where it can be."""
-        system, found = self.system, set[Key]()
+    def _met(self, goals: Mapping[Key, Term], condition: Term | None) -> set[Key]:
+        """Return the goals that some run meets. The run is replayed, where it can be."""
+        system, met = self.system, set[Key]()
         pending = {key: term for key, term in goals.items() if not term.obstacle}
         for term in pending.values():
             system.writer.name(term)
@@ -62,39 +65,43 @@ class Recording:
             with system.supposing(goal, brief=True) as answer:
                 replay = Replay(system.session, system.writer)
                 new = {key for key in pending if answer is Answer.SAT and is_true(replay, pending[key])}
-            pending = {key: term for key, term in pending.items() if new and key not in new}
-            found |= new
-        return found
+            if not new:
+                break
+            pending = {key: term for key, term in pending.items() if key not in new}
+            met |= new
+        return met
 
     def reached(self, condition: Term | None = None) -> set[SiteAndStep]:
-        return self.met(self.reaches, condition)
+        return self._met(self.reaches, condition)
 
-    def taking(self, name: str, test: Callable[[Term], Term]) -> Term:
-        """That at some step, with nothing broken, the variable passes the test."""
+    def _taking(self, name: str, test: Callable[[Term], Term]) -> Term:
+        """Return the term that says that at some step, with nothing broken, the variable passes the test."""
         terms, states = self.terms, ((scalars(self.system.run, step), safe) for step, safe in self.safe.items())
         return terms.any_of(*(terms.all_of(safe, test(state[name])) for state, safe in states if name in state))
 
     def having(self, values: Collection[Value], condition: Term | None = None) -> set[Value]:
-        def goal(name: str, value: Any) -> Term:
-            return self.taking(name, lambda term: self.terms.equal(term, self.terms.literal(term.type, value)))
+        """Return those of the values that their variables take in some run."""
 
-        return self.met({pair: goal(*pair) for pair in values}, condition)
+        def goal(name: str, value: Any) -> Term:
+            return self._taking(name, lambda term: self.terms.equal(term, self.terms.literal(term.type, value)))
+
+        return self._met({pair: goal(*pair) for pair in values}, condition)
 
     def values(self, condition: Term | None = None) -> set[Value]:
-        """Some of those that the variables take, as many of each as a few questions find."""
-        system, terms, found = self.system, self.terms, set[Value]()
+        """Return some of the values that the variables take, as many of each as a few questions find."""
+        system, terms, taken = self.system, self.terms, set[Value]()
         states = {step: scalars(system.run, step) for step in self.safe}
         names = [".".join(place) for place in system.run.variables if ".".join(place) in states[max(states)]]
 
         def is_new(name: str, term: Term) -> Term:
             return terms.all_of(
-                *(terms.negation(terms.equal(term, terms.literal(term.type, v))) for n, v in found if n == name)
+                *(terms.negation(terms.equal(term, terms.literal(term.type, v))) for n, v in taken if n == name)
             )
 
-        for _ in range(MOST_QUESTIONS):
-            wanted = [name for name in names[:MOST_WATCHED] if sum(other == name for other, _ in found) < MOST_VALUES]
+        for _ in range(_MOST_QUESTIONS):
+            wanted = [name for name in names[:_MOST_WATCHED] if sum(other == name for other, _ in taken) < _MOST_VALUES]
             goal = terms.all_of(
-                condition or terms.true, terms.any_of(*(self.taking(n, partial(is_new, n)) for n in wanted))
+                condition or terms.true, terms.any_of(*(self._taking(n, partial(is_new, n)) for n in wanted))
             )
             for term in (*self.safe.values(), *(state[name] for state in states.values() for name in wanted)):
                 system.writer.name(term)
@@ -103,12 +110,15 @@ class Recording:
                     break
                 replay = Replay(system.session, system.writer)
                 steps = [step for step, safe in self.safe.items() if is_true(replay, safe)]
-                found |= {(name, replay.value(states[step][name])) for step in steps for name in wanted}
-        return found
+                taken |= {(name, replay.value(states[step][name])) for step in steps for name in wanted}
+        return taken
 
 
 def is_true(replay: Replay, term: Term) -> bool:
-    """Under a quantifier, the solver's word counts: the encoding is exact."""
+    """Return whether the term is true in the run.
+
+    Under a quantifier, the solver's word counts: the encoding is exact.
+    """
     truth = replay.holds(term)
     return replay.session.value(term.name) != "false" if truth is None else truth
 
@@ -116,7 +126,7 @@ def is_true(replay: Replay, term: Term) -> bool:
 def run_from_start(
     model: Program, command: Command, depth: int, budget: Budget, notes_changes: bool, despite_failures: bool = False
 ) -> Recording:
-    """Raises OutOfTime."""
+    """Record a call of the command's procedure, or else a run of that depth from `init`. It may raise OutOfTime."""
     if command.kind == "verify":
         recording = Recording(
             Solving(model, command, budget, traces_for(model, command)), notes_changes, despite_failures
@@ -124,9 +134,8 @@ def run_from_start(
         recording.system.run.verify(verified_by(model, command))
         recording.take()
         return recording
-    recording = Recording(
-        system := Unrolling(model, command, budget, initialised=True), notes_changes, despite_failures
-    )
+    system = Unrolling(model, command, budget, initialised=True)
+    recording = Recording(system, notes_changes, despite_failures)
     for _ in range(depth + 1):
         system.extend()
         system.require([stated for stated in command.checked if not (notes_changes and stated.temporal)])
@@ -135,9 +144,10 @@ def run_from_start(
 
 
 def run_from_anywhere(model: Program, command: Command, budget: Budget, notes_changes: bool) -> Recording:
-    """The step of an induction. Raises OutOfTime."""
+    """Record the step of an induction, or raise OutOfTime."""
     command = command if command.kind == "induction" else replace(command, depth=1)
-    recording = Recording(system := Unrolling(model, command, budget, initialised=False), notes_changes)
+    system = Unrolling(model, command, budget, initialised=False)
+    recording = Recording(system, notes_changes)
     for step in range(command.depth + 1):
         system.extend()
         if step == command.depth:
@@ -149,7 +159,7 @@ def run_from_anywhere(model: Program, command: Command, budget: Budget, notes_ch
 
 
 def scalars(run: Execution, step: int) -> dict[str, Term]:
-    """The variables and constants that hold one value, and such fields of records, as the main module spells them."""
+    """Return the variables, constants and fields of records that hold one value, as the main module spells them."""
 
     def leaves(name: str, term: Term) -> Iterator[tuple[str, Term]]:
         if isinstance(term.type, Record):

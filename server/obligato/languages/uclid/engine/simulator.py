@@ -19,46 +19,50 @@ from obligato.languages.uclid.engine.unrolling import Unrolling
 from obligato.languages.uclid.semantics.types import BOOLEAN, INTEGER, Bits, Enum, Type
 from obligato.smt.solvers import Answer
 
-MOST_SUCCESSORS = 8
-WIDEST_LABEL = 100
-NUMBER = re.compile(r"(-?[0-9]+|0x[0-9A-F]+)(?:bv[0-9]+)?")
+_MOST_SUCCESSORS = 8
+_WIDEST_LABEL = 100
+_NUMBER = re.compile(r"(-?[0-9]+|0x[0-9A-F]+)(?:bv[0-9]+)?")
 
 
 def play(
     packed: bytes, initialised: bool, trace: Counterexample | None, keep: int, choices: Sequence[str], budget: Budget
 ) -> SimulationState:
+    """Replay the first `keep` steps of a trace and then the user's choices, and offer the steps that can follow."""
     model, command = unpacked(packed)
-    steering = Steering(Unrolling(model, command, budget, initialised))
+    simulation = _Simulation(Unrolling(model, command, budget, initialised))
     try:
-        return steering.scene([step.values for step in trace.trace[:keep]] if trace else [], choices)
+        return simulation.state_after([step.values for step in trace.trace[:keep]] if trace else [], choices)
     except OutOfTime:
         return SimulationState(note="Time ran out while the run was replayed.")
 
 
-def value_of(text: object, type_: Type) -> Any:
-    """None unless it is shown in full."""
+def _value_of(text: object, type_: Type) -> Any:
+    """Return the value that the text shows, or None unless it is shown in full."""
     if type_ == BOOLEAN:
         return {"true": True, "false": False}.get(str(text))
     if isinstance(type_, Enum):
         return text if text in type_.members else None
-    number = NUMBER.fullmatch(str(text)) if type_ == INTEGER or isinstance(type_, Bits) else None
+    number = _NUMBER.fullmatch(str(text)) if type_ == INTEGER or isinstance(type_, Bits) else None
     return int(number[1], 16 if "x" in number[1] else 10) if number else None
 
 
-def values_in(choice: str) -> Mapping[str, object]:
+def _values_in(choice: str) -> Mapping[str, object]:
+    """Return the values that a choice holds. One that cannot be read gives a value with an empty name."""
     with suppress(ValueError):
         if isinstance(values := json.loads(choice), dict):
             return values
     return {"": ""}
 
 
-class Steering:
+class _Simulation:
+    """A run in which the values that the user has seen or chosen are pinned."""
+
     def __init__(self, system: Unrolling) -> None:
         self.system, self.terms, self.recording = system, system.terms, Recording(system)
         self.pinned = self.terms.true
 
-    def extend(self) -> dict[str, Term]:
-        """What tells one next state from another."""
+    def _extend(self) -> dict[str, Term]:
+        """Take one more step, and return the terms that tell one next state from another."""
         system, run = self.system, self.system.run
         system.extend()
         if not system.initialised and not run.step:
@@ -68,26 +72,32 @@ class Steering:
         plain = {n: t for n, t in inputs.items() if t.type in (BOOLEAN, INTEGER) or isinstance(t.type, Bits | Enum)}
         return plain | scalars(run, run.step)
 
-    def having(self, values: Mapping[str, object], named: Mapping[str, Term]) -> Term:
-        known = ((term, value_of(values.get(name), term.type)) for name, term in named.items())
+    def _having(self, values: Mapping[str, object], named: Mapping[str, Term]) -> Term:
+        """Return the term that says that the named terms have these values."""
+        known = ((term, _value_of(values.get(name), term.type)) for name, term in named.items())
         return self.terms.all_of(
             *(self.terms.equal(term, self.terms.literal(term.type, v)) for term, v in known if v is not None)
         )
 
-    def scene(self, kept: Sequence[Mapping[str, str]], choices: Sequence[str]) -> SimulationState:
+    def state_after(self, kept: Sequence[Mapping[str, str]], choices: Sequence[str]) -> SimulationState:
         named: dict[str, Term] = {}
-        for values in (*kept, *map(values_in, choices)):
-            named = self.extend()
-            self.pinned = self.terms.all_of(self.pinned, self.having(values, named | self.system.rows()[-1]))
+        for values in (*kept, *map(_values_in, choices)):
+            named = self._extend()
+            self.pinned = self.terms.all_of(self.pinned, self._having(values, named | self.system.rows()[-1]))
             if "" in values:
                 return SimulationState(note=LOST)
-        scene, before = self.so_far(named) if kept or choices else (SimulationState(), {})
-        if (kept or choices) and not scene.steps:
-            return scene
-        enabled = self.successors(before)
-        return scene._replace(enabled=enabled, note=scene.note or "No next step was found." * (not enabled))
+        state, before = SimulationState(), dict[str, str]()
+        if kept or choices:
+            state, before = self._so_far(named)
+            if not state.steps:
+                return state
+        enabled = self._successors(before)
+        if not enabled and not state.note:
+            state = state._replace(note="No next step was found.")
+        return state._replace(enabled=enabled)
 
-    def so_far(self, named: Mapping[str, Term]) -> tuple[SimulationState, dict[str, str]]:
+    def _so_far(self, named: Mapping[str, Term]) -> tuple[SimulationState, dict[str, str]]:
+        """Return a run with the pinned values, and the values of its last state."""
         system, run = self.system, self.system.run
         plain = [stated for stated in system.model.main.properties if not (stated.temporal or stated.claim.copies)]
         claims = {stated.name: run.value(stated.claim.condition, run.view(run.step)) for stated in plain}
@@ -103,28 +113,28 @@ class Steering:
             replay = Replay(system.session, system.writer)
             broken = [name for name, term in claims.items() if replay.holds(term) is False]
             steps = system.trace(replay, self.terms.true, rows).trace
-            return SimulationState(steps, note=f"This state breaks {listing(broken)}." * bool(broken)), shown(
-                replay, named
-            )
+            note = f"This state breaks {listing(broken)}." if broken else ""
+            return SimulationState(steps, note=note), _shown(replay, named)
 
-    def successors(self, before: Mapping[str, str]) -> tuple[Option, ...]:
-        system, named, found = self.system, self.extend(), list[Option]()
+    def _successors(self, before: Mapping[str, str]) -> tuple[Option, ...]:
+        """Return a few different steps that can come next."""
+        system, named, options = self.system, self._extend(), list[Option]()
         wanted = self.terms.all_of(self.pinned, self.recording.completes)
         for term in named.values():
             system.writer.name(term)
-        while len(found) < MOST_SUCCESSORS and not wanted.obstacle:
+        while len(options) < _MOST_SUCCESSORS and not wanted.obstacle:
             with system.supposing(wanted, brief=True) as answer:
                 if answer is not Answer.SAT:
                     break
-                values = shown(Replay(system.session, system.writer), named)
+                values = _shown(Replay(system.session, system.writer), named)
             changes = bindings({name: value for name, value in values.items() if before.get(name) != value})
-            label = f"{'next' if system.run.step else 'init'}: {shortened(changes, WIDEST_LABEL) or 'no change'}"
-            found.append(Option(label, json.dumps(values)))
-            wanted = self.terms.all_of(wanted, self.terms.negation(self.having(values, named)))
-        return tuple(sorted(found))
+            label = f"{'next' if system.run.step else 'init'}: {shortened(changes, _WIDEST_LABEL) or 'no change'}"
+            options.append(Option(label, json.dumps(values)))
+            wanted = self.terms.all_of(wanted, self.terms.negation(self._having(values, named)))
+        return tuple(sorted(options))
 
 
-def shown(replay: Replay, named: Mapping[str, Term]) -> dict[str, str]:
+def _shown(replay: Replay, named: Mapping[str, Term]) -> dict[str, str]:
     values = {}
     for name, term in named.items():
         with suppress(Undecided):

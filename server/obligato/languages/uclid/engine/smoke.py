@@ -32,20 +32,20 @@ class _Reach(Enum):
 
 
 def unreached(jobs: Sequence[bytes], budget: Budget) -> SanityResult:
-    """Its details are by site. The commands are those of one model."""
+    """Look for code that no run reaches. The commands are those of one model, and the details are by site."""
     known: dict[int, _Reach] = {}
     depth = 0
     for model, command in map(unpacked, jobs):
-        found = dict.fromkeys(_sites_in(model, command), _Reach.NEVER)
+        reaches = dict.fromkeys(_sites_in(model, command), _Reach.NEVER)
         try:
             if command.kind == "verify":
-                _search_procedure(model, command, found, budget)
+                _search_procedure(model, command, reaches, budget)
             else:
                 depth = command.depth
-                _search_runs(model, command, found, budget)
+                _search_runs(model, command, reaches, budget)
         except OutOfTime:
-            found = {site: reach if reach is _Reach.REACHED else _Reach.UNDECIDED for site, reach in found.items()}
-        for site, reach in found.items():
+            reaches = {site: reach if reach is _Reach.REACHED else _Reach.UNDECIDED for site, reach in reaches.items()}
+        for site, reach in reaches.items():
             known[site] = min(reach, known.get(site, reach), key=lambda one: one.value)
     texts = {_Reach.NEVER: PROVED, _Reach.NOT_WITHIN_DEPTH: f"no run of up to {depth} steps reaches this"}
     if details := {str(site): texts[reach] for site, reach in known.items() if reach in texts}:
@@ -61,39 +61,39 @@ def _sites_in(model: Program, command: Command) -> set[int]:
     return sites | {s.site for s, _ in statements if isinstance(s, Block) and s.site is not None}
 
 
-def _note_reached(system: Solving, found: dict[int, _Reach]) -> None:
+def _note_reached(system: Solving, reaches: dict[int, _Reach]) -> None:
     """Take in the events of the latest step."""
     for kind, events in system.events():
         if kind is not EventKind.REACH:
             continue
-        while pending := [event for event in events if found.get(event.site, _Reach.REACHED) is not _Reach.REACHED]:
+        while pending := [event for event in events if reaches.get(event.site, _Reach.REACHED) is not _Reach.REACHED]:
             goal, answer, reached = system.terms.any_of(*(event.term for event in pending)), Answer.UNKNOWN, []
             if not (goal.obstacle or system.obstacle):
                 with system.supposing(goal, brief=True) as answer:
                     replay = Replay(system.session, system.writer)
                     reached = [event for event in pending if answer is Answer.SAT and is_true(replay, event.term)]
-            found |= {event.site: _Reach.REACHED for event in reached}
+            reaches |= {event.site: _Reach.REACHED for event in reached}
             if not reached:
                 if answer is not Answer.UNSAT:
-                    found |= {event.site: _Reach.UNDECIDED for event in pending}
+                    reaches |= {event.site: _Reach.UNDECIDED for event in pending}
                 break
 
 
-def _search_procedure(model: Program, command: Command, found: dict[int, _Reach], budget: Budget) -> None:
+def _search_procedure(model: Program, command: Command, reaches: dict[int, _Reach], budget: Budget) -> None:
     system = Solving(model, command, budget)
     system.run.verify(verified_by(model, command))
-    _note_reached(system, found)
+    _note_reached(system, reaches)
 
 
-def _search_runs(model: Program, command: Command, found: dict[int, _Reach], budget: Budget) -> None:
+def _search_runs(model: Program, command: Command, reaches: dict[int, _Reach], budget: Budget) -> None:
     system = Unrolling(model, command, budget, initialised=True)
     for _ in range(command.depth + 1):
         system.extend()
-        _note_reached(system, found)
-        if _Reach.NEVER not in found.values():
+        _note_reached(system, reaches)
+        if _Reach.NEVER not in reaches.values():
             return
     induction = Induction(model, command, budget)
     invariants, never = induction.invariants_among(candidate_invariants(model, command)), induction.step.terms.false
-    for site, reach in found.items():
+    for site, reach in reaches.items():
         if reach is _Reach.NEVER and not induction.excludes(invariants, induction.reached.get(site, never)):
-            found[site] = _Reach.NOT_WITHIN_DEPTH
+            reaches[site] = _Reach.NOT_WITHIN_DEPTH

@@ -1,11 +1,11 @@
-"""Tells the solver of terms and types, each once."""
+"""Writes terms and types as SMT-LIB, and declares each to the solver once."""
 
 from collections.abc import Callable, Collection
 from fractions import Fraction
 from itertools import count
 
 from obligato.languages.uclid.engine.terms import Term, Terms
-from obligato.languages.uclid.semantics.ops import Op
+from obligato.languages.uclid.semantics.ops import FIRST_ORDER, Op
 from obligato.languages.uclid.semantics.types import (
     BOOLEAN,
     INTEGER,
@@ -20,14 +20,17 @@ from obligato.languages.uclid.semantics.types import (
 )
 from obligato.smt.script import symbol
 
-BUILT_IN: dict[Type, str] = {BOOLEAN: "Bool", INTEGER: "Int", REAL: "Real"}
-TRIGGERS = (Op.FUNCTION, Op.SELECT, Op.STORE, Op.FIELD)
+_BUILT_IN: dict[Type, str] = {BOOLEAN: "Bool", INTEGER: "Int", REAL: "Real"}
+_SPELT_AS_THEY_ARE = FIRST_ORDER | {Op.ITE}
+_TRIGGERS = (Op.FUNCTION, Op.SELECT, Op.STORE, Op.FIELD)
 
 
 class Writer:
+    """Gives names to terms and sorts. It sends only declarations and definitions, never an assertion."""
+
     def __init__(self, terms: Terms, send: Callable[[str], None]) -> None:
         self.terms, self.send = terms, send
-        self.sorts = dict(BUILT_IN)
+        self.sorts = dict(_BUILT_IN)
         self.shapes: dict[tuple[str, ...], str] = {}
         self.functions: set[str] = set()
         self.declared = 0
@@ -35,10 +38,10 @@ class Writer:
 
     def sort(self, type_: Type) -> str:
         if type_ not in self.sorts:
-            self.sorts[type_] = self.new_sort(type_)
+            self.sorts[type_] = self._new_sort(type_)
         return self.sorts[type_]
 
-    def new_sort(self, type_: Type) -> str:
+    def _new_sort(self, type_: Type) -> str:
         name = f"T{next(self.serial)}"
         match type_:
             case Bits(width):
@@ -54,15 +57,15 @@ class Writer:
                 shape = tuple(map(self.sort, type_.types))
                 if self.shapes.setdefault(shape, name) != name:
                     return self.shapes[shape]
-                self.declare_datatype(name, {"": type_})
+                self._declare_datatype(name, {"": type_})
             case Datatype():
                 self.sorts[type_] = name
-                self.declare_datatype(name, type_.constructors)
+                self._declare_datatype(name, type_.constructors)
             case _:
                 self.send(f"(declare-sort {name} 0)")
         return name
 
-    def declare_datatype(self, name: str, constructors: dict[str, Record]) -> None:
+    def _declare_datatype(self, name: str, constructors: dict[str, Record]) -> None:
         cases = []
         for constructor, record in constructors.items():
             fields = [f"({name}.{symbol(constructor)}.{i} {self.sort(type_)})" for i, type_ in enumerate(record.types)]
@@ -72,7 +75,7 @@ class Writer:
     def constructor(self, type_: Type, name: str | None) -> str:
         return f"{self.sort(type_)}.{symbol(name or '')}"
 
-    def literal(self, term: Term) -> str:
+    def _literal(self, term: Term) -> str:
         type_, value = term.type, term.value
         if isinstance(type_, Bits):
             return f"#b{value:0{type_.width}b}"
@@ -87,16 +90,19 @@ class Writer:
             number = f"(- {number})"
         return f"((_ to_fp {type_.exponent} {type_.significand}) RNE {number})" if isinstance(type_, Float) else number
 
-    def declare_symbols(self) -> None:
-        """All of them, so that a model can be asked about any."""
+    def _declare_symbols(self) -> None:
+        """Declare all the new symbols, so that a model can be asked about any."""
         for term in self.terms.symbols[self.declared :]:
             term.name = f"s{term.value}"
             self.send(f"(declare-const {term.name} {self.sort(term.type)})")
         self.declared = len(self.terms.symbols)
 
     def name(self, root: Term) -> str:
-        """Defines each part that is new. It must not be called between a push and its pop."""
-        self.declare_symbols()
+        """Return the solver's name for the term, and define each part that is new.
+
+        It must not be called between a push and its pop.
+        """
+        self._declare_symbols()
         pending, visited = [(root, False)], set()
         while pending:
             term, ready = pending.pop()
@@ -112,17 +118,19 @@ class Writer:
         return root.name
 
     def spell(self, term: Term) -> str:
-        return term.name or self.definition(term)
+        return term.name or self._definition(term)
 
-    def definition(self, term: Term) -> str:
+    def _definition(self, term: Term) -> str:
         """Spell the term from its parts, even if it has a name."""
+        if term.op in _SPELT_AS_THEY_ARE and term.args:
+            return f"({term.op.text} {' '.join([self.spell(arg) for arg in term.args])})"
         match term.op:
             case Op.LITERAL:
-                return self.literal(term)
+                return self._literal(term)
             case Op.BOUND_VARIABLE:
                 return f"q{term.value}"
             case Op.FORALL | Op.EXISTS:
-                return self.quantifier(term)
+                return self._quantifier(term)
             case Op.PATTERN:
                 return f"({' '.join([self.spell(arg) for arg in term.args])})"
         head = self._head(term)
@@ -158,15 +166,17 @@ class Writer:
             term = pending[-1]
             if unseen := [arg for arg in term.args if arg not in depends]:
                 pending += unseen
-            elif pending.pop() not in depends:
+                continue
+            pending.pop()
+            if term not in depends:
                 depends[term] = any(depends[arg] for arg in term.args)
                 if depends[term] and term.name:
-                    bindings.append(f"(let (({term.name} {self.definition(term)})) ")
+                    bindings.append(f"(let (({term.name} {self._definition(term)})) ")
         body = "".join(bindings) + claim.name + ")" * len(bindings)
         variables = " ".join(f"({symbol.name} {self.sort(symbol.type)})" for symbol in symbols)
         return f"(forall ({variables}) {body})" if symbols else body
 
-    def quantifier(self, term: Term) -> str:
+    def _quantifier(self, term: Term) -> str:
         body, *patterns = term.args
         variables = " ".join(
             f"({self.spell(variable)} {self.sort(variable.type)})" for variable in term.bound_variables
@@ -181,4 +191,4 @@ def _is_usable(pattern: Term, variables: Collection[Term]) -> bool:
     """Return whether the solver accepts the pattern: it mentions every variable, and only in terms it can match."""
     if not pattern.free_variables.issuperset(variables):
         return False
-    return all(arg.op in TRIGGERS and arg.free_variables for arg in pattern.args)
+    return all(arg.op in _TRIGGERS and arg.free_variables for arg in pattern.args)

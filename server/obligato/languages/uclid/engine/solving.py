@@ -16,20 +16,20 @@ from obligato.languages.uclid.engine.smtlib import Writer
 from obligato.languages.uclid.engine.state import Primed, WasPrimed
 from obligato.languages.uclid.engine.terms import Term
 from obligato.languages.uclid.semantics.ops import Op
-from obligato.languages.uclid.semantics.program import Column, Command, Function, Program
+from obligato.languages.uclid.semantics.program import Column, Command, Function, Local, Program
 from obligato.languages.uclid.semantics.types import BOOLEAN
 from obligato.smt.session import Session
 from obligato.smt.solvers import Answer
 
 # Of the time for one check, the incremental solver gets this share, and a fresh one the rest.
-INCREMENTAL_SHARE = 0.4
+_INCREMENTAL_SHARE = 0.4
 GLANCE_STEPS = 2_000_000
 
 
 @dataclass(frozen=True)
 class Result:
     answer: Answer
-    """`sat` if the check fails."""
+    """The answer is `sat` if the check fails."""
     reason: str = ""
     counterexample: Counterexample | None = None
     skipped: bool = False
@@ -48,26 +48,29 @@ class Contradiction(NamedTuple):
 
 @dataclass
 class Solving:
+    """A symbolic run, and the solver that is told its assumptions and asked about its checks."""
+
     model: Program
     command: Command
     budget: Budget
     traces: int = 0
     assumptions: list[tuple[int, Event]] = field(default_factory=list)
-    """With the step of each."""
+    """Each assumption comes with its step."""
     obstacle: str = ""
+    """If it is not empty, this says why an assumption could not be given to the solver."""
 
     def __post_init__(self) -> None:
         self.run = Execution(self.model, dict(self.command.macros), self.traces, self.budget)
         self.terms, self.session = self.run.terms, Session()
         self.definitions: list[str] = []
-        self.writer = Writer(self.terms, self.define)
+        self.writer = Writer(self.terms, self._define)
         self.assumed: set[Term] = {self.terms.true}
         self.excluded: list[Term] = []
-        """The failures that the assumptions were shown to rule out."""
+        """These are the failures that the assumptions were shown to rule out."""
         self.loops: dict[Term, dict[int, Term]] = {}
-        """For the failure of a liveness check, its cases by the step that the run goes back to."""
+        """For the failure of a liveness check, these are its cases, by the step that the run goes back to."""
 
-    def define(self, command: str) -> None:
+    def _define(self, command: str) -> None:
         self.definitions.append(command)
         self.session.send(command)
 
@@ -81,14 +84,14 @@ class Solving:
 
     @contextmanager
     def supposing(self, term: Term, brief: bool = False) -> Iterator[Answer]:
-        """Inside, the model can be read."""
+        """Ask whether the term can hold under the assumptions. Inside the `with`, the solver's model can be read."""
         if term is self.terms.false:
             yield Answer.UNSAT
             return
         self.session.send(f"(push)(assert {self.writer.name(term)})")
         try:
             deadline = min(self.budget.deadline, time.monotonic() + self.budget.seconds)
-            share = (deadline - time.monotonic()) * INCREMENTAL_SHARE
+            share = (deadline - time.monotonic()) * _INCREMENTAL_SHARE
             answer = self.session.check(share, GLANCE_STEPS if brief else 0)
             if answer is Answer.UNKNOWN and not brief:
                 answer = self.session.check(deadline - time.monotonic(), tactic="default")
@@ -97,7 +100,7 @@ class Solving:
             self.session.send("(pop)")
 
     def events(self) -> Iterator[tuple[EventKind, list[Event]]]:
-        """The runs of checks, and of branches, that the same assumptions precede. It asserts those as it goes."""
+        """Yield the checks, and the branches, in batches that the same assumptions precede. Assert those on the way."""
 
         def is_new_assumption(event: Event) -> bool:
             return event.kind is EventKind.ASSUME and event.term not in self.assumed
@@ -112,7 +115,10 @@ class Solving:
                     yield kind, [event for event in batch if event.kind is kind]
 
     def decide(self, sites: Collection[int], traces: bool = True) -> dict[int, Result]:
-        """Takes in the events of the latest step. A site that it does not name has passed."""
+        """Take in the events of the latest step, and decide its checks.
+
+        A site that the result does not name has passed.
+        """
         results: dict[int, Result] = {}
         for kind, events in self.events():
             if kind is not EventKind.CHECK:
@@ -121,10 +127,11 @@ class Solving:
             for _, site, term in events:
                 if site in sites and not (site in results and results[site].answer is Answer.SAT):
                     failures[site] = self.terms.any_of(failures.get(site, self.terms.false), term)
-            results |= self.decide_together(failures, traces)
+            results |= self._decide_together(failures, traces)
         return results
 
-    def decide_together(self, failures: dict[int, Term], traces: bool) -> dict[int, Result]:
+    def _decide_together(self, failures: dict[int, Term], traces: bool) -> dict[int, Result]:
+        """Decide some checks that have the same assumptions, and return the results of those that do not pass."""
         results = {}
         for site, term in list(failures.items()):
             if term is self.terms.false or term.obstacle or self.obstacle:
@@ -137,22 +144,28 @@ class Solving:
         while pending:
             group = pending.pop()
             with self.supposing(self.terms.any_of(*group.values())) as answer:
-                found = self.confirmed(group, rows) if answer is Answer.SAT else {}
-            results |= found
+                refuted = self._confirmed(group, rows) if answer is Answer.SAT else {}
+            results |= refuted
             if answer is Answer.UNSAT:
                 self.excluded += group.values()
-            if found and (rest := {site: term for site, term in group.items() if site not in found}):
-                pending.append(rest)
-            elif not found and answer is not Answer.UNSAT and len(group) > 1:
+            elif refuted:
+                if rest := {site: term for site, term in group.items() if site not in refuted}:
+                    pending.append(rest)
+            elif len(group) > 1:
                 pending += [{site: term} for site, term in group.items()]
-            elif not found and answer is not Answer.UNSAT:
-                reason = f"the solver did not decide it within {self.budget.seconds:g} s"
-                reason = "a counterexample did not stand up to replay" if answer is Answer.SAT else reason
+            else:
+                if answer is Answer.SAT:
+                    reason = "a counterexample did not stand up to replay"
+                else:
+                    reason = f"the solver did not decide it within {self.budget.seconds:g} s"
                 results |= dict.fromkeys(group, Result(Answer.UNKNOWN, reason))
         return results
 
-    def confirmed(self, failures: dict[int, Term], rows: Sequence[dict[str, Term]]) -> dict[int, Result]:
-        """Where replay cannot tell, as under a quantifier, the solver's word counts: the encoding is exact."""
+    def _confirmed(self, failures: dict[int, Term], rows: Sequence[dict[str, Term]]) -> dict[int, Result]:
+        """Replay the solver's model, and return a counterexample for each failure that it shows.
+
+        Where replay cannot tell, as under a quantifier, the solver's word counts: the encoding is exact.
+        """
         replay = Replay(self.session, self.writer)
         # In order, so that no value has to be followed far back.
         for step in sorted(self.run.states):
@@ -165,28 +178,33 @@ class Solving:
         return {site: Result(Answer.SAT, counterexample=self.trace(replay, failures[site], rows)) for site in broken}
 
     def rows(self) -> list[dict[str, Term]]:
-        """What a trace shows of each step."""
-        run, rows = self.run, []
-        for step in range(run.step + 1):
-            row = {}
-            for copy, store in enumerate(run.state(step)):
-                suffix = f".{copy + 1}" * (run.copies > 1)
-                for column in self.command.columns:
-                    if not (relational := is_relational(column)) or not copy:
-                        row[column.title + suffix * (not relational)] = run.value(
-                            column.expression, run.view(step, copy)
-                        )
-                for key, term in () if self.command.columns else store.items():
-                    if not isinstance(key, Primed | WasPrimed):
-                        row[(".".join(key) if isinstance(key[0], str) else key[1]) + suffix] = term
-            if not self.command.columns:
-                row |= {".".join(filter(None, (module, *path))): term for (module, path), term in run.constants.items()}
-            rows.append(row)
+        """Return what a trace shows of each step, by title."""
+        rows = [self._row(step) for step in range(self.run.step + 1)]
         for term in (term for row in rows for term in row.values()):
             self.writer.name(term)
         return rows
 
+    def _row(self, step: int) -> dict[str, Term]:
+        run, row = self.run, {}
+        for copy, store in enumerate(run.state(step)):
+            suffix = f".{copy + 1}" if run.copies > 1 else ""
+            for column in self.command.columns:
+                if not _is_relational(column):
+                    row[column.title + suffix] = run.value(column.expression, run.view(step, copy))
+                elif copy == 0:
+                    row[column.title] = run.value(column.expression, run.view(step, copy))
+            if not self.command.columns:
+                for key, term in store.items():
+                    if isinstance(key, Local):
+                        row[key.name + suffix] = term
+                    elif not isinstance(key, Primed | WasPrimed):
+                        row[".".join(key) + suffix] = term
+        if not self.command.columns:
+            row |= {".".join(filter(None, (module, *path))): term for (module, path), term in run.constants.items()}
+        return row
+
     def trace(self, replay: Replay, failure: Term, rows: Sequence[dict[str, Term]]) -> Counterexample:
+        """Return the counterexample, with the value of each row in the replayed run."""
         wanted, steps = replay.indices_in(failure), []
         for step, row in enumerate(rows):
             values = dict.fromkeys(row, "?")
@@ -213,6 +231,7 @@ class Solving:
         return Answer.UNKNOWN if self.obstacle and answer is Answer.SAT else answer
 
     def _glance(self) -> Answer:
+        """Ask the solver briefly whether what it has been told can hold."""
         deadline = self.budget.within(self.budget.seconds / 10).deadline
         return self.session.check(deadline - time.monotonic(), GLANCE_STEPS)
 
@@ -220,13 +239,14 @@ class Solving:
         """Make the solver look at each application and array cell in the goals, by saying nothing about it."""
         pending, seen = list(goals), set(goals)
         for term in pending:
-            pending += (new := [arg for arg in dict.fromkeys(term.args) if arg not in seen])
+            new = [arg for arg in dict.fromkeys(term.args) if arg not in seen]
+            pending += new
             seen.update(new)
             if term.op in (Op.FUNCTION, Op.SELECT) and not term.free_variables:
                 # No function of a model has a name with a space in it.
                 name = f"mention {self.writer.sort(term.type)}"
                 mention = self.terms.node(Op.FUNCTION, BOOLEAN, (term,), Function(name, ""))
-                self.define(f"(assert {self.writer.name(mention)})")
+                self._define(f"(assert {self.writer.name(mention)})")
 
     def contradiction(self) -> Contradiction:
         """Find the assumption to blame, when they cannot all hold."""
@@ -240,11 +260,12 @@ class Solving:
 
     def is_possible(self, *conditions: Term) -> bool | None:
         """Return whether they can all hold under the assumptions, or None if a brief search does not tell."""
-        if (term := self.terms.all_of(*conditions)).obstacle:
+        term = self.terms.all_of(*conditions)
+        if term.obstacle:
             return None
         with self.supposing(term, brief=True) as answer:
             return None if answer is Answer.UNKNOWN else answer is Answer.SAT
 
 
-def is_relational(column: Column) -> bool:
+def _is_relational(column: Column) -> bool:
     return any(part.op is Op.TRACE for part in column.expression.walk())

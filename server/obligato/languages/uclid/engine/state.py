@@ -1,4 +1,4 @@
-"""Where each variable of each instance lives, and the value of an expression there."""
+"""Says where each variable of each instance lives, and evaluates expressions to terms."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
@@ -6,13 +6,13 @@ from functools import cached_property
 from typing import Any, cast
 
 from obligato.languages.uclid.engine.terms import Term, Terms, TermValue
-from obligato.languages.uclid.semantics.ops import Op
+from obligato.languages.uclid.semantics.ops import FIRST_ORDER, VARIABLES, Op
 from obligato.languages.uclid.semantics.program import Claim, Expression, LiteralValue, Module, Path
 from obligato.languages.uclid.semantics.types import Bits, Type
 
-BAD_SLICE = "the bounds of a slice are not constants within the bit-vector"
+_BAD_SLICE = "the bounds of a slice are not constants within the bit-vector"
 Store = dict[Any, Term]
-"""By a variable's path, a local's number and name, a `Primed` or a `WasPrimed`."""
+"""A key is a variable's path, a `Local`, a `Primed` or a `WasPrimed`."""
 
 
 @dataclass(frozen=True)
@@ -42,13 +42,13 @@ class Frame:
         return self.children[path[0]].at(path[1:]) if path else self
 
     def descendants(self) -> Iterator["Frame"]:
-        """Instances before the module that holds them, and last itself."""
+        """Yield each instance before the module that holds it, and this frame last."""
         for child in self.children.values():
             yield from child.descendants()
         yield self
 
     def place(self, name: str) -> Path:
-        """A bound output or shared variable is the parent's variable."""
+        """Return the path at which a variable is stored. A bound output or shared variable is the parent's variable."""
         if self.parent and name in self.ports:
             return self.parent.place(self.ports[name].path[0])
         return (*self.path, name)
@@ -59,12 +59,12 @@ class Frame:
         return {place for child in self.children.values() for place in child.places("output", "sharedvar")}
 
     def constant_key(self, constant: Expression) -> tuple[str, Path]:
-        """Each instance has its own constants, and those of other modules are shared."""
+        """Return the key of a constant. Each instance has its own constants, and those of other modules are shared."""
         module, path = constant.constant
         return ("", self.path + path) if module == self.module.name else (module, path)
 
     def places(self, *kinds: str) -> dict[Path, Type]:
-        """Of its variables and those of its instances. A bound input has none."""
+        """Return the places of its variables of these kinds, and of those of its instances. A bound input has none."""
         return {
             frame.place(name): type_
             for frame in reversed(list(self.descendants()))
@@ -75,28 +75,34 @@ class Frame:
 
 @dataclass(frozen=True)
 class View:
-    """What an expression can see."""
+    """All that an expression can see."""
 
     frame: Frame
     stores: list[Store]
-    """One for each copy of the system."""
+    """There is one store for each copy of the system."""
     copy: int = 0
     step: int = 0
     entry: list[Store] | None = None
-    """The stores when the procedure was entered."""
+    """These are the stores when the procedure was entered."""
     bound: Mapping[Any, Any] = field(default_factory=dict)
+    """These are the values of quantified variables, and of the parameters of a define."""
     expansions: dict[Any, Term] = field(default_factory=dict)
-    """Of defines, which may use each other many times over. A view serves one expression, so no store changes."""
+    """These are the values of defines, which may use each other many times over.
+
+    A view serves one expression, so no store changes.
+    """
 
 
 class Evaluator:
+    """Evaluates expressions in the states of one or more copies of a system."""
+
     def __init__(self, main: Module, copies: int) -> None:
         self.terms, self.root, self.copies = Terms(), Frame(main), copies
         self.variables = self.root.places("var", "output", "sharedvar")
         self.inputs = self.root.places("input")
         self.constants: dict[tuple[str, Path], Term] = {}
         self.states: dict[int, list[Store]] = {}
-        """After each step. Those before the first are arbitrary."""
+        """These are the stores after each step. Those before the first step are arbitrary."""
 
     def arbitrary(self, places: Mapping[Path, Type]) -> Store:
         return {place: self.terms.fresh(type_) for place, type_ in places.items()}
@@ -115,8 +121,10 @@ class Evaluator:
         copies = range(1 if claim.copies else self.copies)
         return self.terms.all_of(*(self.value(claim.condition, self.view(step, copy)) for copy in copies))
 
-    def read(self, expression: Expression, view: View) -> Term:
-        frame, name = view.frame.at(expression.path[:-1]), expression.path[-1]
+    def _read(self, expression: Expression, view: View) -> Term:
+        """Return the value of a state variable. A bound input has the value of its port."""
+        path = expression.path
+        frame, name = view.frame.at(path[:-1]), path[-1]
         if frame.parent and name in frame.ports and frame.module.variables[name].kind == "input":
             return self.value(frame.ports[name], View(frame.parent, view.stores, view.copy, view.step))
         store, place = view.stores[view.copy], frame.place(name)
@@ -131,14 +139,16 @@ class Evaluator:
     def value(self, expression: Expression, view: View) -> Term:
         op, type_, args, value = expression
         terms = self.terms
+        if op in VARIABLES:
+            return self._read(expression, view)
+        if op in FIRST_ORDER:
+            return terms.apply(op, type_, tuple([self.value(arg, view) for arg in args]))
         match op:
             case Op.LITERAL:
                 return terms.literal(type_, cast(LiteralValue, value))
             case Op.LOCAL:
                 term: Term = view.bound[value] if value in view.bound else view.stores[view.copy][value]
                 return term
-            case Op.STATE | Op.PRIMED:
-                return self.read(expression, view)
             case Op.CONSTANT:
                 key = view.frame.constant_key(expression)
                 if key not in self.constants:
@@ -147,7 +157,7 @@ class Evaluator:
             case Op.DEFINE:
                 define = expression.define
                 given = {
-                    parameter.value: self.argument(arg, view)
+                    parameter.value: self._argument(arg, view)
                     for parameter, arg in zip(define.parameters, args, strict=True)
                 }
                 use = (define, id(view.stores), view.copy, *given.values())
@@ -157,16 +167,17 @@ class Evaluator:
             case Op.INSIDE:
                 return self.value(args[0], replace(view, frame=view.frame.at(expression.path), expansions={}))
             case Op.ITE:
-                if (condition := self.value(args[0], view)).op is Op.LITERAL:
-                    return self.value(args[1 if condition.value else 2], view)
+                condition = self.value(args[0], view)
+                if condition.op is Op.LITERAL:
+                    return self.value(args[1] if condition.value else args[2], view)
                 return terms.ite(condition, self.value(args[1], view), self.value(args[2], view))
             case Op.SLICE:
-                whole, bounds = self.value(args[0], view), self.bounds(expression, view)
-                return terms.extract(whole, *bounds) if bounds else terms.unsupported(type_, BAD_SLICE)
+                whole, bounds = self.value(args[0], view), self._bounds(expression, view)
+                return terms.extract(whole, *bounds) if bounds else terms.unsupported(type_, _BAD_SLICE)
             case Op.TRACE:
                 return self.value(args[0], replace(view, copy=min(expression.number, self.copies - 1)))
             case Op.OLD | Op.HISTORY:
-                return self.earlier(expression, view)
+                return self._earlier(expression, view)
             case Op.FORALL | Op.EXISTS:
                 variables = [terms.variable(local.type) for local in expression.bound_variables]
                 names = {
@@ -177,7 +188,7 @@ class Evaluator:
                 return terms.quantified(op, variables, body, patterns)
             case Op.FINITE_FORALL | Op.FINITE_EXISTS:
                 local = expression.bound_variables[0].local
-                views = [replace(view, bound={**view.bound, local: member}) for member in self.argument(args[1], view)]
+                views = [replace(view, bound={**view.bound, local: member}) for member in self._argument(args[1], view)]
                 instances = [self.value(args[0], inner) for inner in views]
                 return terms.junction(Op.AND if op is Op.FINITE_FORALL else Op.OR, instances)
             case Op.UNSUPPORTED:
@@ -188,36 +199,38 @@ class Evaluator:
                 return terms.node(op, type_, tuple([self.value(arg, view) for arg in args]))
         return terms.apply(op, type_, tuple([self.value(arg, view) for arg in args]), cast("TermValue", value))
 
-    def earlier(self, expression: Expression, view: View) -> Term:
+    def _earlier(self, expression: Expression, view: View) -> Term:
         """Return the value of `old`, `past` or `history`. In a procedure, `old` looks back to its entry."""
-        (subject,), is_old = expression.args, expression.op is Op.OLD
+        (subject,) = expression.args
+        is_old = expression.op is Op.OLD
         stores = view.entry if is_old and view.entry else self.state(view.step - expression.number)
         for part in subject.walk():
             if part.op is Op.LOCAL and part.value not in view.bound and part.value not in stores[0]:
                 return self.terms.unsupported(expression.type, f"the local variable {part.local.name} has no old value")
         return self.value(subject, replace(view, stores=stores))
 
-    def argument(self, expression: Expression, view: View) -> Any:
-        """A term, or for a group, a tuple of terms."""
+    def _argument(self, expression: Expression, view: View) -> Any:
+        """Return a term, or for a group, a tuple of terms."""
         if expression.op is Op.GROUP:
             return tuple(self.value(member, view) for member in expression.args)
         return self.value(expression, view)
 
-    def bounds(self, slice_: Expression, view: View) -> tuple[int, int] | None:
+    def _bounds(self, slice_: Expression, view: View) -> tuple[int, int] | None:
+        """Return the high and the low bound of a slice, or None unless they are constants within the bit-vector."""
         whole, high, low = slice_.args[0], self.value(slice_.args[1], view), self.value(slice_.args[2], view)
         assert isinstance(whole.type, Bits)
         known = high.op is Op.LITERAL and low.op is Op.LITERAL and 0 <= low.number <= high.number < whole.type.width
         return (high.number, low.number) if known else None
 
     def updated(self, target: Expression, new: Term, view: View) -> Term:
-        """The value of the variable at the root of the target, once the target has the new value."""
+        """Return the value of the variable at the root of the target, once the target has the new value."""
         if target.op not in (Op.FIELD, Op.SLICE):
             return new
         terms, container = self.terms, target.args[0]
         whole = self.value(container, view)
         if target.op is Op.FIELD:
             whole = terms.apply(Op.UPDATE, whole.type, (whole, new), target.field.position)
-        elif bounds := self.bounds(target, view):
+        elif bounds := self._bounds(target, view):
             assert isinstance(whole.type, Bits)
             (high, low), width = bounds, whole.type.width
             if low:
@@ -225,5 +238,5 @@ class Evaluator:
             above = terms.extract(whole, width - 1, high + 1) if high + 1 < width else None
             whole = terms.apply(Op.CONCAT, whole.type, (above, new)) if above else new
         else:
-            whole = terms.unsupported(whole.type, BAD_SLICE)
+            whole = terms.unsupported(whole.type, _BAD_SLICE)
         return self.updated(container, whole, view)

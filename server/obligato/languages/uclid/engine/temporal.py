@@ -1,24 +1,21 @@
-"""When the steps so far refute a formula of LTL."""
+"""Encodes when the steps so far refute or confirm a formula of linear temporal logic (LTL)."""
 
 from functools import cache
 
 from obligato.languages.uclid.engine.state import Evaluator
 from obligato.languages.uclid.engine.terms import Term
+from obligato.languages.uclid.semantics.effects import is_temporal
 from obligato.languages.uclid.semantics.ops import Op
 from obligato.languages.uclid.semantics.program import TEMPORAL, Expression
 from obligato.languages.uclid.semantics.types import BOOLEAN
 
-CONNECTIVES = (Op.NOT, Op.AND, Op.OR, Op.IMPLIES, Op.EQUAL, Op.DISTINCT, Op.ITE)
+_CONNECTIVES = (Op.NOT, Op.AND, Op.OR, Op.IMPLIES, Op.EQUAL, Op.DISTINCT, Op.ITE)
 
 
-def is_temporal(formula: Expression) -> bool:
-    return any(part.op in TEMPORAL for part in formula.walk())
-
-
-def is_readable(formula: Expression) -> bool:
-    """Whether its temporal operators are only ever under Boolean ones."""
-    if formula.op in TEMPORAL or (formula.op in CONNECTIVES and all(arg.type == BOOLEAN for arg in formula.args)):
-        return all(map(is_readable, formula.args))
+def _is_readable(formula: Expression) -> bool:
+    """Return whether the formula's temporal operators are only ever under Boolean ones."""
+    if formula.op in TEMPORAL or (formula.op in _CONNECTIVES and all(arg.type == BOOLEAN for arg in formula.args)):
+        return all(map(_is_readable, formula.args))
     return not is_temporal(formula)
 
 
@@ -42,9 +39,12 @@ def conjuncts(formula: Expression) -> list[tuple[Expression, bool]]:
 
 
 def _is_surely(run: Evaluator, formula: Expression, truth: bool, last: int, loop: int | None, copy: int) -> Term:
-    """That the formula has that truth if step `loop` follows the last for ever, or with no loop, whatever follows."""
+    """Return the term that says that the formula has that truth value.
+
+    With a loop, step `loop` follows the last for ever. With none, it must be so whatever follows.
+    """
     terms = run.terms
-    if not is_readable(formula):
+    if not _is_readable(formula):
         return terms.unsupported(BOOLEAN, "a temporal operator is an argument of something else than a connective")
     nodes = {id(part): part for part in formula.walk()}
 
@@ -65,7 +65,8 @@ def _is_surely(run: Evaluator, formula: Expression, truth: bool, last: int, loop
             case Op.NOT:
                 return has(args[0], not truth, step)
             case Op.AND | Op.OR | Op.IMPLIES:
-                sides = [has(arg, truth != (op is Op.IMPLIES and index == 0), step) for index, arg in enumerate(args)]
+                truths = [not truth, truth] if op is Op.IMPLIES else [truth] * len(args)
+                sides = [has(arg, wanted, step) for arg, wanted in zip(args, truths, strict=True)]
                 return terms.junction(Op.AND if (op is Op.AND) == truth else Op.OR, sides)
             case Op.EQUAL | Op.DISTINCT | Op.ITE:
                 same = truth == (op is not Op.DISTINCT)
@@ -97,22 +98,27 @@ def repetition(run: Evaluator, twin: int, last: int, memory: int, copy: int) -> 
     `memory` is how many earlier states the model can look back on. Inputs are chosen afresh, so only remembered
     ones need to repeat.
     """
+    places = run.variables | run.inputs if memory else run.variables
     return run.terms.all_of(
         *(
             run.terms.equal(run.state(twin - back)[copy][place], run.state(last - back)[copy][place])
             for back in range(max(memory, 1))
-            for place in (run.variables | run.inputs if memory else run.variables)
+            for place in places
         )
     )
 
 
 def lassos(run: Evaluator, formula: Expression, last: int, memory: int) -> dict[int, Term]:
-    """For each step that the run could go back to: that some copy can, and that the formula is then false of it."""
-    terms, found = run.terms, {}
+    """Return a term for each step that the run could go back to.
+
+    It says that some copy can go back there, and that the formula is then false of that copy.
+    """
+    terms, by_start = run.terms, {}
     for twin in range(last):
         cases = []
         for copy in range(run.copies):
-            if (repeats := repetition(run, twin, last, memory, copy)) is not terms.false:
+            repeats = repetition(run, twin, last, memory, copy)
+            if repeats is not terms.false:
                 cases.append(terms.all_of(repeats, _is_surely(run, formula, False, last, twin + 1, copy)))
-        found[twin + 1] = terms.any_of(*cases)
-    return found
+        by_start[twin + 1] = terms.any_of(*cases)
+    return by_start

@@ -1,14 +1,17 @@
-"""Symbolic values. Equal terms are one object, and what is constant is computed at once."""
+"""Builds symbolic values. Equal terms are one object, and what is constant is computed at once."""
 
 from collections.abc import Iterable, Sequence
 from typing import TypeAlias, cast
 
 from obligato.languages.uclid.engine.arithmetic import Unspecified, compute
-from obligato.languages.uclid.semantics.ops import Indexed, IndexedOp, Op, Operator
+from obligato.languages.uclid.semantics.ops import NUMERIC, Indexed, IndexedOp, Op, Operator
 from obligato.languages.uclid.semantics.program import Field, Function, LiteralValue
 from obligato.languages.uclid.semantics.types import BOOLEAN, Array, Bits, Float, Record, Type
 
 TermValue: TypeAlias = "LiteralValue | Function | Field | tuple[Term, ...] | None"
+# Python 3.11 is slow to read a member of an enum, and these are read for nearly every term.
+_LITERAL, _CONSTRUCT, _ITE, _EQUAL = Op.LITERAL, Op.CONSTRUCT, Op.ITE, Op.EQUAL
+_NOT, _AND, _OR = Op.NOT, Op.AND, Op.OR
 _TOLD_APART_BY_TYPE = frozenset({Op.LITERAL, Op.CONSTRUCT, Op.CONSTANT_ARRAY})
 
 
@@ -57,15 +60,19 @@ class Term:
 
 
 def width_of(type_: Type) -> int:
+    """Return the width of a bit-vector type, and 0 for any other."""
     return type_.width if isinstance(type_, Bits) else 0
 
 
-def is_value(term: Term) -> bool:
+def _is_value(term: Term) -> bool:
+    """Return whether the term is a literal that Python can compare and compute with."""
     # A float literal has yet to be rounded, so two that differ may be equal.
-    return term.op is Op.LITERAL and not isinstance(term.type, Float)
+    return term.op is _LITERAL and not isinstance(term.type, Float)
 
 
 class Terms:
+    """Makes the terms of one run, and simplifies them as it does."""
+
     def __init__(self) -> None:
         self.known: dict[object, Term] = {}
         self.symbols: list[Term] = []
@@ -79,55 +86,63 @@ class Terms:
         return term
 
     def literal(self, type_: Type, value: TermValue) -> Term:
-        return self.node(Op.LITERAL, type_, (), value)
+        return self.node(_LITERAL, type_, (), value)
 
     def fresh(self, type_: Type) -> Term:
+        """Return an arbitrary value of the type."""
         if isinstance(type_, Record):
-            return self.node(Op.CONSTRUCT, type_, tuple(map(self.fresh, type_.types)))
-        self.symbols.append(symbol := Term(Op.SYMBOL, type_, (), len(self.symbols)))
+            return self.node(_CONSTRUCT, type_, tuple(map(self.fresh, type_.types)))
+        symbol = Term(Op.SYMBOL, type_, (), len(self.symbols))
+        self.symbols.append(symbol)
         return symbol
 
     def variable(self, type_: Type) -> Term:
+        """Return a new variable for a quantifier to bind."""
         variable = self.node(Op.BOUND_VARIABLE, type_, (), len(self.known))
         variable.free_variables = frozenset({variable})
         return variable
 
     def unsupported(self, type_: Type, reason: str) -> Term:
+        """Return an arbitrary value that stops the verification of all that depends on it."""
         term = self.fresh(type_)
         for part in (term, *self.leaves(term)):
             part.obstacle = reason
         return term
 
     def leaves(self, term: Term) -> list[Term]:
-        return [leaf for arg in term.args for leaf in self.leaves(arg)] if term.op is Op.CONSTRUCT else [term]
+        return [leaf for arg in term.args for leaf in self.leaves(arg)] if term.op is _CONSTRUCT else [term]
 
     def spread(self, term: Term) -> Term:
-        """Takes a record that came out of an array, function or datatype apart into its fields."""
-        if not isinstance(record := term.type, Record) or term.op is Op.CONSTRUCT:
+        """Take a record that came out of an array, a function or a datatype apart into its fields."""
+        record = term.type
+        if not isinstance(record, Record) or term.op is _CONSTRUCT:
             return term
         fields = (
             self.spread(self.node(Op.FIELD, type_, (term,), Field(None, i))) for i, type_ in enumerate(record.types)
         )
-        return self.node(Op.CONSTRUCT, record, tuple(fields))
+        return self.node(_CONSTRUCT, record, tuple(fields))
 
     def negation(self, term: Term) -> Term:
-        if term.op is Op.LITERAL:
+        if term.op is _LITERAL:
             return self.false if term.value else self.true
-        return term.args[0] if term.op is Op.NOT else self.node(Op.NOT, BOOLEAN, (term,))
+        return term.args[0] if term.op is _NOT else self.node(_NOT, BOOLEAN, (term,))
 
     def junction(self, op: Operator, parts: Iterable[Term]) -> Term:
-        neutral, absorbing = (self.true, self.false) if op is Op.AND else (self.false, self.true)
+        """Return the conjunction or the disjunction of the parts."""
+        neutral, absorbing = (self.true, self.false) if op is _AND else (self.false, self.true)
         kept = dict.fromkeys(parts)
         kept.pop(neutral, None)
         if absorbing in kept:
             return absorbing
-        return self.node(op, BOOLEAN, tuple(kept)) if len(kept) > 1 else next(iter(kept), neutral)
+        if len(kept) > 1:
+            return self.node(op, BOOLEAN, tuple(kept))
+        return next(iter(kept), neutral)
 
     def all_of(self, *parts: Term) -> Term:
-        return self.junction(Op.AND, parts)
+        return self.junction(_AND, parts)
 
     def any_of(self, *parts: Term) -> Term:
-        return self.junction(Op.OR, parts)
+        return self.junction(_OR, parts)
 
     def implies(self, premise: Term, conclusion: Term) -> Term:
         return self.any_of(self.negation(premise), conclusion)
@@ -135,21 +150,22 @@ class Terms:
     def equal(self, one: Term, other: Term) -> Term:
         if one is other:
             return self.true
-        if one.op is Op.CONSTRUCT and other.op is Op.CONSTRUCT:
+        if one.op is _CONSTRUCT and other.op is _CONSTRUCT:
             return self.all_of(*map(self.equal, one.args, other.args)) if one.value == other.value else self.false
-        if is_value(one) and is_value(other):
+        if _is_value(one) and _is_value(other):
             return self.literal(BOOLEAN, one.value == other.value)
-        return self.node(Op.EQUAL, BOOLEAN, (one, other))
+        return self.node(_EQUAL, BOOLEAN, (one, other))
 
     def ite(self, condition: Term, then: Term, otherwise: Term) -> Term:
-        if condition.op is Op.LITERAL or then is otherwise:
+        if then is otherwise or condition.op is _LITERAL:
             return otherwise if condition is self.false else then
         if isinstance(then.type, Record):
             fields = (self.ite(condition, *pair) for pair in zip(then.args, otherwise.args, strict=True))
-            return self.node(Op.CONSTRUCT, then.type, tuple(fields))
-        return self.node(Op.ITE, then.type, (condition, then, otherwise))
+            return self.node(_CONSTRUCT, then.type, tuple(fields))
+        return self.node(_ITE, then.type, (condition, then, otherwise))
 
     def select(self, array: Term, indices: tuple[Term, ...]) -> Term:
+        """Return a cell of the array, looking through each store that is known to be to another cell."""
         assert isinstance(array.type, Array)
         while array.op is Op.STORE:
             same = self.all_of(*map(self.equal, array.args[1:-1], indices))
@@ -174,6 +190,9 @@ class Terms:
         return term
 
     def apply(self, op: Operator, type_: Type, args: tuple[Term, ...], value: TermValue = None) -> Term:
+        """Return the operator applied to the arguments, simplified."""
+        if op in NUMERIC:
+            return self._folded(op, type_, args, value)
         match op:
             case Op.AND | Op.OR:
                 return self.junction(op, args)
@@ -201,7 +220,11 @@ class Terms:
                 return self.literal(BOOLEAN, args[0].value == value)
             case Op.CONSTRUCT | Op.STORE | Op.CONSTANT_ARRAY:
                 return self.node(op, type_, args, value)
-        if args and not value and all(map(is_value, args)):
+        return self._folded(op, type_, args, value)
+
+    def _folded(self, op: Operator, type_: Type, args: tuple[Term, ...], value: TermValue) -> Term:
+        """Return the result as a literal if it can be computed, and otherwise as a new term."""
+        if args and not value and all(map(_is_value, args)):
             try:
                 return self.literal(
                     type_, compute(op, [a.value for a in args], width_of(args[-1].type), width_of(type_))

@@ -7,18 +7,19 @@ That search is the base case of the inductions here.
 from collections.abc import Collection, Sequence
 
 from obligato.core.tasks import Budget
-from obligato.languages.uclid.checks.plan import DEFAULT_DEPTH, traces_for
+from obligato.languages.uclid.checks.plan import traces_for
 from obligato.languages.uclid.engine.recording import Recording
 from obligato.languages.uclid.engine.strengthening import Induction
-from obligato.languages.uclid.engine.temporal import confirmation, conjuncts, is_temporal, refutation
+from obligato.languages.uclid.engine.temporal import confirmation, conjuncts, refutation
 from obligato.languages.uclid.engine.terms import Term
 from obligato.languages.uclid.engine.unrolling import Unrolling
-from obligato.languages.uclid.semantics.program import Claim, Command, Expression, Program, Property
+from obligato.languages.uclid.semantics.effects import is_temporal
+from obligato.languages.uclid.semantics.program import DEFAULT_DEPTH, Claim, Command, Expression, Program, Property
 
-DEEPEST_INDUCTION = DEFAULT_DEPTH + 1
-LONGEST_LOOK_AHEAD = 8
+_DEEPEST_INDUCTION = DEFAULT_DEPTH + 1
+_LONGEST_LOOK_AHEAD = 8
 Proofs = dict[int, frozenset[int]]
-"""For the site of each claim that is proved, the sites of what its proof assumed."""
+"""For the site of each claim that is proved, this gives the sites of what its proof assumed."""
 
 
 def candidate_invariants(model: Program, command: Command) -> list[Property]:
@@ -57,7 +58,7 @@ class Prover:
         )
 
     def by_several_steps(self, sites: Collection[int], budget: Budget) -> Proofs:
-        """Try k-induction, and for LTL, whether the next few steps always settle the formula. Raises OutOfTime."""
+        """Try k-induction, and for LTL, whether the next few steps always settle the formula, or raise OutOfTime."""
         anywhere, start = (
             _Window(Unrolling(self.model, self.command, budget, initialised), self.invariants)
             for initialised in (False, True)
@@ -110,24 +111,26 @@ class _Window:
 
     def proves_assertion(self, site: int) -> bool:
         failures = []
-        for step in range(1, DEEPEST_INDUCTION + 1):
+        for step in range(1, _DEEPEST_INDUCTION + 1):
             self._run_to(step)
             failures.append(self._failures[step].get(site, self.terms.false))
-            if (answer := self._is_inductive(failures)) is not False:
+            answer = self._is_inductive(failures)
+            if answer is not False:
                 return bool(answer)
         return False
 
     def proves_invariant(self, claim: Claim) -> bool:
         terms, failures = self.terms, []
-        for step in range(DEEPEST_INDUCTION + 1):
+        for step in range(_DEEPEST_INDUCTION + 1):
             failures.append(terms.all_of(self._run_to(step), terms.negation(self.run.truth_at(claim, step))))
-            if (answer := self._is_inductive(failures)) is not False:
+            answer = self._is_inductive(failures)
+            if answer is not False:
                 return bool(answer)
         return False
 
     def settles(self, formula: Expression) -> bool:
         """Return whether every run makes the formula true of its first step within a few steps."""
-        for step in range(LONGEST_LOOK_AHEAD + 1):
+        for step in range(_LONGEST_LOOK_AHEAD + 1):
             runs = self._run_to(step)
             # A run that breaks the formula counts even if an assumption ends it soon after.
             if self.system.is_possible(runs, refutation(self.run, formula, step)) is not False:

@@ -1,4 +1,4 @@
-"""A system unrolled in one solver, as the shared algorithms need it."""
+"""Unrolls a system in one solver, step by step, as the shared algorithms need it."""
 
 from collections.abc import Collection, Sequence
 
@@ -18,7 +18,7 @@ LIVENESS = 1 << 30
 
 
 def memory_of(model: Program, command: Command, properties: Sequence[Property]) -> int:
-    """How many steps back the model may look."""
+    """Return how many steps back the model may look."""
     main = model.main
     claims = [stated.claim for stated in properties] + model.axioms()
     read: list[Expression] = []
@@ -38,7 +38,7 @@ class Unrolling(Solving):
         self.initialised, self.started = initialised, False
 
     def extend(self) -> None:
-        """Raises OutOfTime."""
+        """Run the first step or one more, or raise OutOfTime."""
         if self.started:
             self.run.advance()
         else:
@@ -46,10 +46,12 @@ class Unrolling(Solving):
         self.started = True
 
     def suppose(self, properties: Sequence[Property]) -> None:
+        """Assume the properties in the latest state."""
         for stated in properties:
             self.run.assume(stated.claim, self.run.top, Claimed(stated.claim.site))
 
     def require(self, properties: Sequence[Property]) -> None:
+        """Log a check of each property in the latest state."""
         run = self.run
         for stated in properties:
             site, formula = stated.claim.site, stated.claim.condition
@@ -57,14 +59,15 @@ class Unrolling(Solving):
                 run.check(stated.claim, run.top)
                 continue
             cases = lassos(run, formula, run.step, memory_of(self.model, self.command, properties))
-            self.loops[any_case := self.terms.any_of(*cases.values())] = cases
+            any_case = self.terms.any_of(*cases.values())
+            self.loops[any_case] = cases
             run.log.check(site, refutation(run, formula, run.step))
             run.log.check(site + LIVENESS, any_case)
 
     def step(
         self, checked: Sequence[Property], sites: Collection[int], assumed: Sequence[Property] = ()
     ) -> dict[int, Result]:
-        """Takes one more step. The results are for those of the sites that do not pass in it."""
+        """Take one more step, and return the results for those of the sites that do not pass in it."""
         try:
             self.extend()
             self.require(checked)

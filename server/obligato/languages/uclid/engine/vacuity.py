@@ -8,21 +8,32 @@ from typing import Any
 
 from obligato.core.tasks import Budget
 from obligato.languages.uclid.checks.digests import Digests, State
-from obligato.languages.uclid.checks.plan import DEFAULT_DEPTH, traces_for, verified_by
+from obligato.languages.uclid.checks.plan import traces_for, verified_by
 from obligato.languages.uclid.engine.commands import DEEPEST_SEARCH, EXTRA_SHARE
 from obligato.languages.uclid.engine.execution import OutOfTime
+from obligato.languages.uclid.engine.guesses import first_guesses
 from obligato.languages.uclid.engine.solving import Solving
 from obligato.languages.uclid.engine.state import Frame, Primed, View
-from obligato.languages.uclid.engine.strengthening import Induction, first_guesses
-from obligato.languages.uclid.engine.temporal import confirmation, conjuncts, is_temporal
+from obligato.languages.uclid.engine.strengthening import Induction
+from obligato.languages.uclid.engine.temporal import confirmation, conjuncts
 from obligato.languages.uclid.engine.terms import Term
 from obligato.languages.uclid.engine.unbounded import candidate_invariants
 from obligato.languages.uclid.engine.unrolling import Unrolling
+from obligato.languages.uclid.semantics.effects import is_temporal
 from obligato.languages.uclid.semantics.ops import Op
-from obligato.languages.uclid.semantics.program import Claim, Command, Define, Expression, Module, Program, Property
+from obligato.languages.uclid.semantics.program import (
+    DEFAULT_DEPTH,
+    Claim,
+    Command,
+    Define,
+    Expression,
+    Module,
+    Program,
+    Property,
+)
 from obligato.languages.uclid.semantics.types import BOOLEAN, Type
 
-MOST_TRIGGERS = 40
+_MOST_TRIGGERS = 40
 
 
 class Vacuity(Enum):
@@ -32,6 +43,7 @@ class Vacuity(Enum):
 
 
 def least(results: Iterable[Vacuity]) -> Vacuity:
+    """Return the result that is least sure of a vacuity."""
     return min(results, key=lambda result: result.value)
 
 
@@ -86,7 +98,7 @@ def _triggers(claim: Expression, of_define: dict[Define, list[Expression]]) -> l
             inner = [] if is_temporal(args[1]) else within(args[1])
             return [Expression(Op.AND, BOOLEAN, (args[0], trigger)) for trigger in inner] or [args[0]]
         case Op.AND | Op.ALWAYS:
-            return [trigger for part in args for trigger in within(part)][:MOST_TRIGGERS]
+            return [trigger for part in args for trigger in within(part)][:_MOST_TRIGGERS]
         case Op.FORALL:
             return [claim._replace(op=Op.EXISTS, args=(trigger,)) for trigger in within(args[0])]
         case Op.FINITE_FORALL:
@@ -105,11 +117,11 @@ def dead_triggers(packed: bytes, budget: Budget) -> dict[int, Vacuity]:
     """Tell whether a trigger never happens, for the properties or the procedure's `ensures` of some commands."""
     model, commands = pickle.loads(packed)
     budget = budget.within(budget.seconds * EXTRA_SHARE)
-    found: dict[int, Vacuity] = {}
+    by_site: dict[int, Vacuity] = {}
     for command in commands:
         for site, result in _dead_triggers_of(model, command, budget).items():
-            found[site] = least([result, found.get(site, result)])
-    return found
+            by_site[site] = least([result, by_site.get(site, result)])
+    return by_site
 
 
 def _dead_triggers_of(model: Program, command: Command, budget: Budget) -> dict[int, Vacuity]:
@@ -118,13 +130,13 @@ def _dead_triggers_of(model: Program, command: Command, budget: Budget) -> dict[
     else:
         claims = [stated.claim for stated in command.checked]
     triggers = [claim._replace(condition=one) for claim in claims for one in triggers_of(claim.condition)]
-    found = dict.fromkeys(range(len(triggers)), Vacuity.UNDECIDED)
+    by_trigger = dict.fromkeys(range(len(triggers)), Vacuity.UNDECIDED)
     search = _in_procedure if command.kind == "verify" else _in_runs
     with suppress(OutOfTime):
         for index, vacuity in search(model, command, dict(enumerate(triggers)), budget):
-            found[index] = vacuity
+            by_trigger[index] = vacuity
     by_site: dict[int, set[Vacuity]] = {}
-    for index, vacuity in found.items():
+    for index, vacuity in by_trigger.items():
         by_site.setdefault(triggers[index].site, set()).add(vacuity)
     return {site: max(results, key=lambda result: result.value) for site, results in by_site.items()}
 
@@ -150,7 +162,8 @@ def restrictive_clauses(packed: bytes, budget: Budget) -> dict[int, Vacuity]:
     Such a part reads nothing that the procedure may change, and does not follow from its preconditions.
     """
     model, command = pickle.loads(packed)
-    procedure = (callee := verified_by(model, command)).procedure
+    callee = verified_by(model, command)
+    procedure = callee.procedure
     system = Solving(model, command, budget.within(budget.seconds * EXTRA_SHARE))
     run, digests = system.run, Digests()
     context = run.enter_from_anywhere(callee)
@@ -175,6 +188,7 @@ def _conjoined(condition: Expression) -> list[Expression]:
 def _in_procedure(
     model: Program, command: Command, triggers: Mapping[int, Claim], budget: Budget
 ) -> Iterator[tuple[int, Vacuity]]:
+    """Yield for each trigger whether it can hold at the end of the procedure."""
     callee, plain = verified_by(model, command), {index for index, claim in triggers.items() if not claim.copies}
     for traces, indices in ((0, plain), (traces_for(model, command), triggers.keys() - plain)):
         if not indices:
@@ -195,6 +209,7 @@ def _in_procedure(
 def _in_runs(
     model: Program, command: Command, triggers: Mapping[int, Claim], budget: Budget
 ) -> Iterator[tuple[int, Vacuity]]:
+    """Yield for each trigger whether some run meets it. One that is neither met nor ruled out is left out."""
     system, pending = Unrolling(model, command, budget, initialised=True), dict(triggers)
     for step in range(DEEPEST_SEARCH + 1):
         system.extend()
@@ -213,6 +228,7 @@ def _in_runs(
 
 
 def _never_happening(model: Program, command: Command, triggers: Mapping[int, Claim], budget: Budget) -> list[int]:
+    """Return the triggers whose negations are proved to be invariants."""
     denials = {
         index: Property("", Claim(-1, Expression(Op.NOT, BOOLEAN, (trigger.condition,)), trigger.copies))
         for index, trigger in triggers.items()
