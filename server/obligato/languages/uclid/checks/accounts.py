@@ -1,4 +1,4 @@
-"""What the checks of some systems take on trust, and what the given files state that no check meets."""
+"""Lists what the checks of some systems take on trust, and what the given files state that no check meets."""
 
 from collections.abc import Collection, Iterator, Sequence
 
@@ -7,7 +7,7 @@ from obligato.core.codes import Code
 from obligato.core.messages import shortened
 from obligato.core.problems import Problem, Severity
 from obligato.core.source import Location
-from obligato.languages.uclid.checks.command_check import Job
+from obligato.languages.uclid.checks.jobs import Job
 from obligato.languages.uclid.checks.plan import contracts_used_by, statements_of, verified_by
 from obligato.languages.uclid.checks.systems import System
 from obligato.languages.uclid.semantics.effects import is_stateless
@@ -23,7 +23,10 @@ def axioms_of(job: Job) -> list[Claim]:
 
 
 def is_always_listed(lowered: Lowered, axiom: Claim) -> bool:
-    """An axiom that reads a variable rules out runs, as an `assume` does, however satisfiable it is."""
+    """Return whether the axiom is reported as assumed even if it can hold.
+
+    An axiom that reads a variable rules out runs, as an `assume` does, however satisfiable it is.
+    """
     return lowered.sites[axiom.site].kind is SiteKind.ASSUMPTION or not is_stateless(axiom.condition)
 
 
@@ -37,18 +40,19 @@ def assumption_for(job: Job, claim: Claim, remark: str = "") -> Assumption:
 
 
 def assumptions_of(jobs: Sequence[Job], models: Sequence[Lowered], given: Collection[str]) -> list[Assumption]:
-    found: list[Assumption] = []
+    """Return all that the user has accepted without a check, in the order of the text."""
+    assumptions: list[Assumption] = []
     checked = _places_checked_by(jobs)
     for job in jobs:
         program, command, sites = job.program, job.command, job.lowered.sites
         claims = [axiom for axiom in axioms_of(job) if is_always_listed(job.lowered, axiom)]
         statements = statements_of(program, command)
         claims += [one.claim for one, _ in statements if isinstance(one, Assume) and one.claim.traces <= job.traces]
-        found += [assumption_for(job, claim) for claim in claims]
+        assumptions += [assumption_for(job, claim) for claim in claims]
         if command.kind == "verify":
             requires = verified_by(program, command).procedure.requires
             unchecked = (claim for claim in requires if sites[claim.site].location not in checked)
-            found += [assumption_for(job, claim, ", which no caller is checked against") for claim in unchecked]
+            assumptions += [assumption_for(job, claim, ", which no caller is checked against") for claim in unchecked]
     bodiless = [(job.lowered, one.procedure) for job in jobs for one in contracts_used_by(job.program, job.command)]
     bodiless += [pair for pair in _procedures_of(models) if pair[0].sites[pair[1].site].location.path in given]
     for lowered, procedure in bodiless:
@@ -56,8 +60,8 @@ def assumptions_of(jobs: Sequence[Job], models: Sequence[Lowered], given: Collec
         if not procedure.inline and not procedure.has_body and not (is_verified and procedure.ensures):
             description = f"the contract of {procedure.name}, which has no body"
             location = lowered.sites[procedure.site].location
-            found.append(Assumption(AssumptionKind.CONTRACT, procedure.name, location, description))
-    return sorted(dict.fromkeys(found), key=lambda assumption: assumption.location)
+            assumptions.append(Assumption(AssumptionKind.CONTRACT, procedure.name, location, description))
+    return sorted(dict.fromkeys(assumptions), key=lambda assumption: assumption.location)
 
 
 def places_met_by(systems: Sequence[System], models: Sequence[Lowered]) -> set[Location]:

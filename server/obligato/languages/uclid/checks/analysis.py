@@ -1,4 +1,4 @@
-"""All that is known of some UCLID5 files before any solver runs."""
+"""Gathers all that is known of some UCLID5 files before any solver runs."""
 
 import os
 from collections.abc import Iterator, Sequence
@@ -16,8 +16,10 @@ from obligato.core.source import Location, Span
 from obligato.core.verdicts import Verdict
 from obligato.languages.uclid.checks import sanity_checks
 from obligato.languages.uclid.checks.accounts import assumptions_of, idle_hyperaxioms
-from obligato.languages.uclid.checks.check_groups import check_groups_of, elements_of
-from obligato.languages.uclid.checks.command_check import Job, UclidCheck
+from obligato.languages.uclid.checks.check_groups import check_groups_of
+from obligato.languages.uclid.checks.command_check import UclidCheck, checks_of
+from obligato.languages.uclid.checks.elements import elements_of
+from obligato.languages.uclid.checks.jobs import Job
 from obligato.languages.uclid.checks.premises import Premises
 from obligato.languages.uclid.checks.systems import systems_of
 from obligato.languages.uclid.checks.unchecked import Unchecked, unchecked_parts
@@ -37,12 +39,15 @@ class UclidAnalysis:
             if self._has_unused_modules(path):
                 self.lowered.append(replace(lower(discovery.alone(path), project, discovery), commands=[]))
         self.systems = systems_of(self.lowered, project)
-        found = (problem for lowered in self.lowered for problem in self.reported(lowered))
+        reported = (problem for lowered in self.lowered for problem in self.reported(lowered))
         idle = idle_hyperaxioms(self.systems, self.lowered, project.given)
-        self.problems = list(dict.fromkeys([*discovery.problems, *found, *idle]))
+        self.problems = list(dict.fromkeys([*discovery.problems, *reported, *idle]))
 
     def _has_unused_modules(self, path: str) -> bool:
-        """A model takes from a library only the modules that it needs, and one with errors checks none of them."""
+        """Return whether the file is a library with modules that no model checks.
+
+        A model takes from a library only the modules that it needs, and one with errors checks none of them.
+        """
         models = [lowered for lowered in self.lowered if path in lowered.model.files]
         if not models or any(one.model.files[-1] == path or one.model.only is None for one in models):
             return False
@@ -50,6 +55,7 @@ class UclidAnalysis:
         return not used.issuperset(parse(self.project.sources[path]).modules)
 
     def reported(self, lowered: Lowered) -> Iterator[Problem]:
+        """Yield the problems of the model that are in the given files, or one that points to an error elsewhere."""
         given = self.project.given
         yield from (problem for problem in lowered.problems if problem.location.path in given)
         errors = [problem for problem in lowered.problems if problem.is_error]
@@ -75,7 +81,7 @@ class UclidAnalysis:
     @cached_property
     def all_checks(self) -> Sequence[UclidCheck]:
         """Return the checks of all the models that the given files are in, whether or not they count."""
-        return [check for system in self.systems for job in system.jobs for check in job.checks()]
+        return [check for system in self.systems for job in system.jobs for check in checks_of(job)]
 
     @cached_property
     def checks(self) -> Sequence[UclidCheck]:
@@ -93,7 +99,10 @@ class UclidAnalysis:
 
     @cached_property
     def _counted(self) -> list[UclidCheck]:
-        """A library answers for its own claims and for what they rest on, and not for the rest of its users."""
+        """Return the checks that count for the result.
+
+        A library answers for its own claims and for what they rest on, and not for the rest of its users.
+        """
         given = self.project.given
         own = [check for check in self.all_checks if check.location.path in given or check.job.location.path in given]
         if len(own) == len(self.all_checks):
@@ -143,17 +152,17 @@ class UclidAnalysis:
 
     @cached_property
     def sanity_checks(self) -> Sequence[SanityCheck]:
-        given, counted, found = self.project.given, set(self._counted_jobs), list[SanityCheck]()
+        given, counted, planned = self.project.given, set(self._counted_jobs), list[SanityCheck]()
         claims = {check.site.location for check in self._counted if check.site.location.path in given}
         with_triggers = set(claims)
         for system in self.systems:
             if jobs := [job for job in system.jobs if job in counted]:
                 start = Location(next(path for path in system.lowered.model.files if path in given), Span(0, 0))
-                found += sanity_checks.contradiction_probes(jobs, start)
-                found += sanity_checks.trigger_probes(jobs, with_triggers)
-                found += sanity_checks.identical_trace_probes(jobs, given)
+                planned += sanity_checks.contradiction_checks(jobs, start)
+                planned += sanity_checks.trigger_checks(jobs, with_triggers)
+                planned += sanity_checks.identical_trace_checks(jobs, given)
         for lowered in (lowered for lowered in self.lowered if lowered.program):
-            found += sanity_checks.tautology_probes(lowered, claims)
+            planned += sanity_checks.tautology_checks(lowered, claims)
             if self.project.options.smoke and lowered.commands and lowered.model.files[-1] in given:
-                found.append(sanity_checks.smoke_test(lowered, given))
-        return found
+                planned.append(sanity_checks.smoke_test(lowered, given))
+        return planned

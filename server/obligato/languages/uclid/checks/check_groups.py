@@ -1,37 +1,26 @@
-"""One status for each property, assertion and clause of a contract."""
+"""Sums up the checks of each property, assertion and clause of a contract as one status."""
 
 from collections import defaultdict
-from collections.abc import Collection, Hashable, Iterator, Sequence
+from collections.abc import Collection, Hashable, Sequence
 from functools import partial
 
 from obligato.core.check_groups import CheckGroup, Summary
-from obligato.core.checks import Check, Element
+from obligato.core.checks import Check
 from obligato.core.messages import listing
 from obligato.core.outcomes import Bounded, Conditional, Outcomes, Pending, Proved, Refuted, Vacuous, display_status
-from obligato.core.source import Location, Source
+from obligato.core.source import Location
 from obligato.core.statuses import DisplayStatus, worst
 from obligato.core.verdicts import Reachability, Status
-from obligato.languages.uclid.checks.command_check import Job, UclidCheck
+from obligato.languages.uclid.checks.command_check import UclidCheck
+from obligato.languages.uclid.checks.jobs import Job
 from obligato.languages.uclid.checks.systems import System
 from obligato.languages.uclid.semantics.sites import SiteKind
-from obligato.languages.uclid.syntax.parser import parse
-
-DECLARATIONS = ("variables", "literal_constant", "type_declaration", "datatype", "function", "instance", "group")
-INNER = ("requires", "ensures", "assert", "assume", "assignment", "call", "havoc", "if", "arm", "for", "while")
-
-
-def elements_of(source: Source, is_checked: bool) -> Iterator[Element]:
-    for module in parse(source).modules:
-        for node in (module, *module[1].children, *(node for node in module.walk() if node.kind in INNER)):
-            names = [name.text for part in (node, *node.of_kind("names")) for name in part.of_kind("NAME")]
-            yield Element(
-                ", ".join(names), node.location, is_checked, is_declaration=node is module or node.kind in DECLARATIONS
-            )
 
 
 def check_groups_of(
     systems: Sequence[System], checks: Sequence[UclidCheck], given: Collection[str]
 ) -> list[CheckGroup]:
+    """Return a group for each place in the given files at which checks are shown."""
     at: dict[Location, list[UclidCheck]] = defaultdict(list)
     for check in checks:
         at[check.location].append(check)
@@ -47,7 +36,10 @@ def check_groups_of(
 
 
 def _summary(checks: Sequence[UclidCheck], outcomes: Outcomes) -> Summary:
-    """A claim is as good as it is in its worst setting: an instance, a body of a macro, or a procedure that has it."""
+    """Sum up the checks of one claim.
+
+    A claim is as good as it is in its worst setting: an instance, a body of a macro, or a procedure that has it.
+    """
     if failure := _real_failure(checks, outcomes):
         return failure
     if any(isinstance(outcomes.own(check), Pending) for check in checks):

@@ -1,4 +1,8 @@
-"""Hashes what an expression means in one instance, apart from its layout and from how its variables are reached."""
+"""Hashes what an expression means in one instance, apart from its layout and from how its variables are reached.
+
+Baselines store these hashes, so the text that is hashed must not change. That includes the name and the field of
+`State`.
+"""
 
 from collections.abc import Hashable
 from hashlib import blake2b
@@ -12,7 +16,7 @@ from obligato.languages.uclid.semantics.program import Define, Expression, Local
 class Digest(NamedTuple):
     text: str
     reads: frozenset[Hashable]
-    """The variables, constants and functions in it, each as a `State`, a `Local` or a `Symbol`."""
+    """These are the variables, constants and functions in it, each as a `State`, a `Local` or a `Symbol`."""
 
 
 class State(NamedTuple):
@@ -71,7 +75,7 @@ class Digests:
         return Digest(hashed(op.text, type_, detail, [part.text for part in parts]), reads)
 
     def _once(self, key: tuple[Frame, Define | str], expression: Expression, frame: Frame) -> Digest:
-        """Defines and ports may use each other many times over."""
+        """Return the digest of a define or a port, and remember it, since they may use each other many times over."""
         if key not in self._of_shared:
             self._of_shared[key] = self.of(expression, frame)
         return self._of_shared[key]

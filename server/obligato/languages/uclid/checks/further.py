@@ -10,7 +10,6 @@ from dataclasses import dataclass, field, replace
 from obligato.core.source import Location
 from obligato.languages.uclid.checks.digests import Digests
 from obligato.languages.uclid.checks.plan import (
-    DEFAULT_DEPTH,
     contracts_used_by,
     reached_by,
     sites_checked_by,
@@ -20,7 +19,7 @@ from obligato.languages.uclid.checks.plan import (
 from obligato.languages.uclid.engine.state import Frame
 from obligato.languages.uclid.semantics.effects import Callee, claims_in, with_callees, within
 from obligato.languages.uclid.semantics.lowering import Lowered
-from obligato.languages.uclid.semantics.program import Advance, Block, Command, Paste, Program, Property
+from obligato.languages.uclid.semantics.program import DEFAULT_DEPTH, Advance, Block, Command, Paste, Program, Property
 
 MacroBodies = tuple[tuple[str, Block], ...]
 
@@ -30,7 +29,7 @@ class Covered:
     """What the modules that have been planned so far check, so that no other has to. Each is known by its place."""
 
     modules: set[Location] = field(default_factory=set)
-    """Those whose `init` and `next` are run."""
+    """These are the modules whose `init` and `next` are run."""
     properties: set[Location] = field(default_factory=set)
     procedures: set[Location] = field(default_factory=set)
 
@@ -63,7 +62,8 @@ class Planner:
         self._runs = [command for command in asked if command.kind != "verify"]
         self._macros = asked[-1].macros if asked else ()
         self.restated = dict(self._restatements())
-        """For the site of a property of an instance, the site of one of the main module that says the same."""
+        """For the site of a property of an instance, this gives the site of one of the main module that says the same.
+        """
 
     def commands(self, covered: Covered, is_main: bool) -> list[Command]:
         """Return the further commands, and add to `covered` all that is checked with them."""
@@ -96,11 +96,15 @@ class Planner:
         own = [stated for stated in self._model.main.properties if self._at(stated.claim.site).path in self._given]
         sites = {meaning(stated): stated.claim.site for stated in own}
         for stated in self._model.instance_properties:
-            if (site := sites.get(meaning(stated))) is not None:
+            site = sites.get(meaning(stated))
+            if site is not None:
                 yield stated.claim.site, site
 
     def _for_runs(self, elsewhere: Covered) -> Iterator[Command]:
-        """Properties about different numbers of traces get different commands, or they would share hyperaxioms."""
+        """Yield the commands for the properties and the assertions that are left.
+
+        Properties about different numbers of traces get different commands, or they would share hyperaxioms.
+        """
         model, groups = self._model, defaultdict[tuple[MacroBodies, int], list[Property]](list)
         groups[self._macros, 0] = []
         settled = {stated.claim.site for command in self._runs for stated in command.checked} | self.restated.keys()
@@ -142,12 +146,12 @@ class Planner:
         """Verify each contract that is assumed, and then each procedure whose claims nothing has met."""
         model, planned = self._model, _Procedures(self._model, self._site)
         planned.add(commands)
-        callees = [
-            Callee(path, procedure)
-            for path, module in model.main.with_instances()
-            for procedure in module.procedures.values()
-            if (place := self._at(procedure.site)).path in self._given and place not in elsewhere.procedures
-        ]
+        callees = []
+        for path, module in model.main.with_instances():
+            for procedure in module.procedures.values():
+                place = self._at(procedure.site)
+                if place.path in self._given and place not in elsewhere.procedures:
+                    callees.append(Callee(path, procedure))
         unmet = [callee for callee in callees if callee not in planned.traces]
         # Callers come first, since an inlined procedure is checked in them, where its author means it to hold.
         for callee in sorted(unmet, key=lambda callee: -planned.count_callees(callee, self._macros)):
@@ -158,6 +162,7 @@ class Planner:
         return planned.further
 
     def _note(self, covered: Covered) -> None:
+        """Add all that this module's commands check to `covered`."""
         model, sites = self._model, self._lowered.module_sites
         covered.properties.update(self._at(stated.claim.site) for stated in model.all_properties)
         reached = reached_by(model, Command("bmc", "", -1))
@@ -175,7 +180,7 @@ class _Procedures:
         self._model, self._site = model, site
         self.further: list[Command] = []
         self.traces: dict[Callee, int] = {}
-        """For each procedure whose body is checked, the most traces with which it is."""
+        """For each procedure whose body is checked, this is the most traces with which it is."""
         self._verified: set[tuple[Callee, MacroBodies]] = set()
 
     def command_for(self, callee: Callee, macros: MacroBodies) -> Command:
@@ -206,7 +211,8 @@ class _Procedures:
         model = self._model
         callees = [one.callee for one in reached_by(model, command) if one.callee and one.callee.procedure.inline]
         if command.kind == "verify":
-            callees.append(own := verified_by(model, command))
+            own = verified_by(model, command)
+            callees.append(own)
             if command.only is None:
                 self._verified.add((own, macros_that_matter(model, own, command.macros)))
             if command.is_further:

@@ -1,4 +1,4 @@
-"""The cone of influence of a claim: the code and the assumptions that can affect whether it holds."""
+"""Finds the cone of influence of a claim: the code and the assumptions that can affect whether it holds."""
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable
@@ -24,7 +24,7 @@ from obligato.languages.uclid.semantics.program import (
 )
 
 # Each call is followed by itself until there are this many effects. After that, the calls of a procedure are merged.
-MOST_EFFECTS = 20_000
+_MOST_EFFECTS = 20_000
 Names = frozenset[Hashable]
 
 
@@ -38,7 +38,7 @@ class _Branch(NamedTuple):
 class _Where(NamedTuple):
     frame: Frame
     call: int
-    """Tells the local variables of one call from those of another."""
+    """This tells the local variables of one call from those of another."""
     branch: _Branch
 
 
@@ -47,10 +47,15 @@ class _Effect(NamedTuple):
     changes: Names
     reads: Names
     is_ordered: bool = True
-    """Its place among the others matters. In `next` it does not, and unrelated statements can change the schedule."""
+    """This says whether its place among the others matters.
+
+    In `next` it does not, and unrelated statements can change the schedule.
+    """
 
 
 class Influence:
+    """The effects of all the code that one command runs."""
+
     def __init__(self, model: Program, command: Command) -> None:
         self._digests, self._writes, self._numbers = Digests(), Writes(macros_for(model, command)), count()
         self._effects: list[_Effect] = []
@@ -92,7 +97,9 @@ class Influence:
         return [*(effect.text for effect in effects if effect.is_ordered), *sorted(unordered)]
 
     def _cone_of(self, names: Iterable[Hashable]) -> set[Hashable]:
-        cone = set(pending := list(names))
+        """Return the names, and all that they are computed from."""
+        pending = list(names)
+        cone = set(pending)
         for name in pending:
             for effect in self._changing.get(name, ()):
                 pending += effect.reads - cone
@@ -110,6 +117,7 @@ class Influence:
         self._effects.append(_Effect(hashed(where.branch.text, what), changes, reads | {where.branch}, is_ordered))
 
     def _under(self, what: object, reads: Names, where: _Where) -> _Where:
+        """Return the place under one more condition."""
         branch = _Branch(next(self._numbers), hashed(where.branch.text, what))
         self._add(what, frozenset({branch}), reads, where, is_ordered=False)
         return where._replace(branch=branch)
@@ -170,7 +178,7 @@ class Influence:
     def _enter(self, frame: Frame, procedure: Procedure | None, caller: _Where) -> tuple[_Where, bool]:
         """Return where a procedure, or an instance's `next`, runs, and whether its statements are still to be read."""
         name = frame.path, procedure.name if procedure else "next"
-        is_new = len(self._effects) < MOST_EFFECTS or (frame, procedure) not in self._calls
+        is_new = len(self._effects) < _MOST_EFFECTS or (frame, procedure) not in self._calls
         if is_new:
             self._calls[frame, procedure] = self._start(frame, hashed(caller.branch.text, name))
         inner = self._calls[frame, procedure]
@@ -200,7 +208,7 @@ class Influence:
         changed.update(name for result in procedure.results for name in self._digest(result, where).reads)
         for claim in procedure.ensures:
             text, reads = self._digest(claim.condition, where)
-            self._add(("ensures", text), reads & changed or reads, reads, where)
+            self._add(("ensures", text), (reads & changed) or reads, reads, where)
 
 
 def _is_data(name: Hashable) -> bool:

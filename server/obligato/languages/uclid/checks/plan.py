@@ -1,7 +1,7 @@
-"""Which checks a command makes, and what it may assume. It needs no solver, so they can be listed at once."""
+"""Says which checks a command makes, and what it may assume. It needs no solver, so they can be listed at once."""
 
 from collections.abc import Callable, Iterable, Iterator
-from typing import NamedTuple
+from typing import Literal, NamedTuple, TypeAlias
 
 from obligato.languages.uclid.semantics.effects import (
     Callee,
@@ -17,12 +17,14 @@ from obligato.languages.uclid.semantics.effects import (
 )
 from obligato.languages.uclid.semantics.program import Claim, Command, Procedure, Program, Statement, While
 
-DEFAULT_DEPTH = 3
+Phase: TypeAlias = Literal["run", "safety", "liveness", "base", "step", "verify", "beyond"]
+"""`beyond` stands for all the steps that the command has no other slot for."""
 
 
 class Slot(NamedTuple):
-    phase: str
-    """run, safety, liveness, base, step, verify, or beyond: all the steps that the command has no other slot for."""
+    """One check of a command: a claim at one step of one phase."""
+
+    phase: Phase
     step: int
     site: int
 
@@ -32,6 +34,7 @@ def macros_for(model: Program, command: Command) -> Macros:
 
 
 def verified_by(model: Program, command: Command) -> Callee:
+    """Return the procedure that a `verify` command names."""
     return Callee(command.instances, model.main.inside(command.instances).procedures[command.procedure])
 
 
@@ -45,7 +48,7 @@ def reached_by(model: Program, command: Command, enters: Callable[[Callee], bool
 
 
 def statements_of(model: Program, command: Command) -> list[tuple[Statement, Procedure | None]]:
-    """All that the command may run, and the callee of each call."""
+    """Return all that the command may run, and the callee of each call."""
     return list(with_callees(reached_by(model, command)))
 
 
@@ -74,13 +77,14 @@ def supports_of(model: Program, command: Command) -> list[Claim]:
 def embedded(model: Program, command: Command, step: int) -> list[Claim]:
     """Return the claims that the command checks in `init` for step 0, and in `next` for any other."""
     main, macros, traces = model.main, macros_for(model, command), traces_for(model, command)
-    found = claims_in(executed(main.next, main, macros) if step else initialised(main, macros))
-    return [claim for claim in _wanted(model, command, found) if claim.traces <= traces]
+    claims = claims_in(executed(main.next, main, macros) if step else initialised(main, macros))
+    return [claim for claim in _wanted(model, command, claims) if claim.traces <= traces]
 
 
 def claims_of_procedure(model: Program, command: Command) -> list[Claim]:
-    found = [*claims_in(statements_of(model, command)), *verified_by(model, command).procedure.ensures]
-    return _wanted(model, command, found)
+    """Return the claims that a `verify` command checks."""
+    claims = [*claims_in(statements_of(model, command)), *verified_by(model, command).procedure.ensures]
+    return _wanted(model, command, claims)
 
 
 def _wanted(model: Program, command: Command, claims: Iterable[Claim]) -> list[Claim]:
@@ -110,6 +114,7 @@ def sites_checked_by(model: Program, command: Command) -> set[int]:
 
 
 def slots(model: Program, command: Command) -> Iterator[Slot]:
+    """Yield the checks of the command, in the order in which they are listed."""
     if command.kind == "verify":
         yield from (Slot("verify", 1, claim.site) for claim in claims_of_procedure(model, command))
         return
@@ -120,11 +125,12 @@ def slots(model: Program, command: Command) -> Iterator[Slot]:
         yield from (Slot("beyond", 0, site) for site in dict.fromkeys((*at_start, *in_step, *plain, *temporal)))
         return
     inducts = command.kind == "induction"
-    for step in range(command.depth + (not inducts)):
-        yield from (
-            Slot("base" if inducts else "run", step, site) for site in (*(in_step if step else at_start), *plain)
-        )
-        yield from (Slot(phase, step, site) for site in temporal for phase in ("safety", "liveness"))
+    for step in range(command.depth if inducts else command.depth + 1):
+        for site in (*(in_step if step else at_start), *plain):
+            yield Slot("base" if inducts else "run", step, site)
+        for site in temporal:
+            yield Slot("safety", step, site)
+            yield Slot("liveness", step, site)
     if inducts:
         yield from (Slot("step", step, site) for step in range(1, command.depth + 1) for site in in_step)
         yield from (Slot("step", command.depth, site) for site in plain)

@@ -11,7 +11,10 @@ def restating_fix(scope: Scope, instance_name: str, property_name: str) -> Quick
     instance = next(node for node in scope.declarations if node.kind == "instance" and node[0].text == instance_name)
     inner, name = scope.findings.modules[instance[1].text], f"{instance_name}_{property_name}"
     claims = [node for node in inner.declarations if node.kind == "property" and node[1].text == property_name]
-    if not claims or name in scope.symbols or not (text := _restatement(scope, instance, inner, name, claims[0])):
+    if not claims or name in scope.symbols:
+        return None
+    text = _restatement(scope, instance, inner, name, claims[0])
+    if not text:
         return None
     source = scope.findings.project.sources[instance.path]
     indent = source.text[source.line_around(instance.start).start : instance.start]

@@ -1,4 +1,4 @@
-"""The sanity checks of a system: for contradictions, for claims that hold for no reason, and for dead code."""
+"""Plans the sanity checks of a system: for contradictions, for claims that hold for no reason, and for dead code."""
 
 import pickle
 from collections import defaultdict
@@ -16,26 +16,29 @@ from obligato.core.sanity_checks import Clear, Finding, SanityCheck, SanityCheck
 from obligato.core.source import Location, Span
 from obligato.core.tasks import Budget, Task
 from obligato.languages.uclid.checks.accounts import assumption_for, axioms_of, is_always_listed
-from obligato.languages.uclid.checks.command_check import Job, UclidCheck
+from obligato.languages.uclid.checks.command_check import UclidCheck
 from obligato.languages.uclid.checks.further import MacroBodies
-from obligato.languages.uclid.checks.plan import (
-    DEFAULT_DEPTH,
-    contracts_used_by,
-    loops_run_by,
-    macros_for,
-    reached_by,
-    verified_by,
-)
+from obligato.languages.uclid.checks.jobs import Job
+from obligato.languages.uclid.checks.plan import contracts_used_by, loops_run_by, macros_for, reached_by, verified_by
 from obligato.languages.uclid.engine import commands, consistency, endless, smoke, vacuity
 from obligato.languages.uclid.engine.solving import Contradiction
 from obligato.languages.uclid.engine.vacuity import Vacuity
 from obligato.languages.uclid.semantics.effects import Callee, is_stateless, reached_from, within
 from obligato.languages.uclid.semantics.lowering import Lowered
-from obligato.languages.uclid.semantics.program import Assert, Assume, Claim, Command, Module, Property, While
+from obligato.languages.uclid.semantics.program import (
+    DEFAULT_DEPTH,
+    Assert,
+    Assume,
+    Claim,
+    Command,
+    Module,
+    Property,
+    While,
+)
 from obligato.languages.uclid.semantics.sites import SiteKind
 
 Result = TypeVar("Result")
-NEVER_SEEN = Undecided(f"it was neither proved impossible, nor met in a run of up to {commands.DEEPEST_SEARCH} steps")
+_NEVER_SEEN = Undecided(f"it was neither proved impossible, nor met in a run of up to {commands.DEEPEST_SEARCH} steps")
 
 
 def _task(function: Callable[[bytes, Budget], Result], *arguments: object) -> Task[Result]:
@@ -43,8 +46,11 @@ def _task(function: Callable[[bytes, Budget], Result], *arguments: object) -> Ta
     return Task(f"{function.__name__} {blake2b(packed).hexdigest()}", partial(function, packed))
 
 
-def contradiction_probes(jobs: Sequence[Job], fallback: Location) -> Iterator[SanityCheck]:
-    """The jobs are of one system. A finding in a file that is not reported on is shown at `fallback`."""
+def contradiction_checks(jobs: Sequence[Job], fallback: Location) -> Iterator[SanityCheck]:
+    """Yield the searches for assumptions that cannot hold.
+
+    The jobs are of one system. A finding in a file that is not reported on is shown at `fallback`.
+    """
     yield from _axioms(jobs, fallback)
     yield from (_consistency(job, fallback) for job in jobs)
     by_runs: dict[object, list[Job]] = defaultdict(list)
@@ -69,6 +75,8 @@ def _warning(job: Job, site: int, fallback: Location, message: str) -> Problem:
 
 
 def _report_for(job: Job, subject: str, fallback: Location) -> Callable[[Finding], Iterator[Problem]]:
+    """Return the function that words a contradiction in the job's assumptions."""
+
     def report(finding: Finding) -> Iterator[Problem]:
         step, site = next(iter(consistency.contradictions_in(finding).values()))
         if site >= 0 and job.lowered.sites[site].kind is SiteKind.PROPERTY:
@@ -95,7 +103,8 @@ def _is_among(jobs: Collection[Job], finding: Finding, check: Check) -> bool:
 
 def _axioms(jobs: Sequence[Job], fallback: Location) -> Iterator[SanityCheck]:
     job = max(jobs, key=lambda job: job.traces)
-    if not (axioms := [axiom for axiom in job.program.axioms() if axiom.traces <= job.traces]):
+    axioms = [axiom for axiom in job.program.axioms() if axiom.traces <= job.traces]
+    if not axioms:
         return
     name, trusted = job.program.main.name, [axiom for axiom in axioms if not is_always_listed(job.lowered, axiom)]
     yield SanityCheck(
@@ -119,8 +128,10 @@ def _consistency(job: Job, fallback: Location) -> SanityCheck:
     def makes_vacuous(finding: Finding, check: Check) -> bool:
         if not isinstance(check, UclidCheck) or check.job is not job:
             return False
-        found: Contradiction | None = consistency.contradictions_in(finding).get(check.slot.phase)
-        return found is not None and (check.slot.phase in ("beyond", "verify") or check.step >= found.step)
+        contradiction: Contradiction | None = consistency.contradictions_in(finding).get(check.slot.phase)
+        return contradiction is not None and (
+            check.slot.phase in ("beyond", "verify") or check.step >= contradiction.step
+        )
 
     name = job.program.main.name
     question = f"whether the assumptions of {name if job.command.kind == 'auto' else job.command.label} can hold"
@@ -131,7 +142,10 @@ def _consistency(job: Job, fallback: Location) -> SanityCheck:
 
 
 def _may_end_a_run(job: Job) -> bool:
-    """A contract that is verified can end no run that its body does not."""
+    """Return whether an assumption may leave a run with no next step.
+
+    A contract that is verified can end no run that its body does not.
+    """
     program, macros = job.program, macros_for(job.program, job.command)
     for statement, _, callee in reached_from([((), program.main.next)], program.main, macros, lambda _: True):
         if isinstance(statement, Assume | While):
@@ -181,13 +195,14 @@ def _restrictive_clauses(callee: Callee, job: Job) -> Iterator[SanityCheck]:
     message = f"{procedure.name} cannot make this true, so it only rules out calls: is 'modifies' complete?"
     question = f"whether a postcondition of {procedure.name} only rules out calls"
     for claim in procedure.ensures:
-        if (place := job.lowered.sites[claim.site].location).path in job.project.given:
+        place = job.lowered.sites[claim.site].location
+        if place.path in job.project.given:
             problem = Problem(Code.RESTRICTIVE_CONTRACT, place, message, Severity.WARNING)
-            yield _vacuity_probe(job.program.main.name, question, task, [claim.site], problem, consistency.NO_ANSWER)
+            yield _vacuity_check(job.program.main.name, question, task, [claim.site], problem, consistency.NO_ANSWER)
 
 
 def _endless_loops(jobs: Sequence[Job], fallback: Location) -> Iterator[SanityCheck]:
-    """The commands that run the same code share their probes."""
+    """Yield a sanity check for each loop. The commands that run the same code share them."""
     by_code: dict[Command, list[Job]] = defaultdict(list)
     for job in jobs:
         command = job.command
@@ -202,12 +217,12 @@ def _endless_loops(jobs: Sequence[Job], fallback: Location) -> Iterator[SanityCh
         for site in (loop.exit_site for loop in loops):
             problem = replace(_warning(job, site, fallback, message), code=Code.ENDLESS_LOOP)
             question = f"whether the loop on {shortened(job.text_at(job.lowered.sites[site].location))} can end"
-            probe = _vacuity_probe(job.program.main.name, question, task, [site], problem, consistency.NO_ANSWER)
-            yield replace(probe, kind=SanityCheckKind.CONSISTENCY, makes_vacuous=partial(_is_among, users))
+            sanity_check = _vacuity_check(job.program.main.name, question, task, [site], problem, consistency.NO_ANSWER)
+            yield replace(sanity_check, kind=SanityCheckKind.CONSISTENCY, makes_vacuous=partial(_is_among, users))
 
 
-def identical_trace_probes(jobs: Sequence[Job], given: Collection[str]) -> Iterator[SanityCheck]:
-    """Yield a probe for each hyperinvariant of the given files. The jobs are of one system."""
+def identical_trace_checks(jobs: Sequence[Job], given: Collection[str]) -> Iterator[SanityCheck]:
+    """Yield a sanity check for each hyperinvariant of the given files. The jobs are of one system."""
     program, lowered = jobs[0].program, jobs[0].lowered
     groups: dict[tuple[MacroBodies, int], dict[int, Property]] = defaultdict(dict)
     for job in jobs:
@@ -222,11 +237,11 @@ def identical_trace_probes(jobs: Sequence[Job], given: Collection[str]) -> Itera
             message = f"the traces of {site.name} never differ in any variable or input, and they share each 'const'"
             problem = Problem(Code.VACUOUS_PROPERTY, site.location, message, Severity.WARNING)
             question = f"whether the traces of {site.name} can differ"
-            yield _vacuity_probe(program.main.name, question, task, [index], problem, NEVER_SEEN)
+            yield _vacuity_check(program.main.name, question, task, [index], problem, _NEVER_SEEN)
 
 
-def tautology_probes(lowered: Lowered, wanted: set[Location]) -> Iterator[SanityCheck]:
-    """Yield a probe for each claim of the model at a wanted place, and take that place out of `wanted`."""
+def tautology_checks(lowered: Lowered, wanted: set[Location]) -> Iterator[SanityCheck]:
+    """Yield a sanity check for each claim of the model at a wanted place, and take that place out of `wanted`."""
     for name, scope in lowered.scopes.items():
         claims = [claim for claim in _claims_of(scope.module) if lowered.sites[claim.site].location in wanted]
         if not claims:
@@ -238,7 +253,7 @@ def tautology_probes(lowered: Lowered, wanted: set[Location]) -> Iterator[Sanity
             message = f"{_title_of(lowered, claim)} is true in every state, whatever the model does"
             problem = Problem(Code.TAUTOLOGY, site.location, message, Severity.WARNING)
             question = f"whether {_title_of(lowered, claim)} is a tautology"
-            yield _vacuity_probe(name, question, task, [claim.site], problem, consistency.NO_ANSWER)
+            yield _vacuity_check(name, question, task, [claim.site], problem, consistency.NO_ANSWER)
 
 
 def _claims_of(module: Module) -> list[Claim]:
@@ -256,8 +271,8 @@ def _title_of(lowered: Lowered, claim: Claim) -> str:
     return f"a {site.name} of {site.owner}" if site.owner else f"an {site.name}"
 
 
-def trigger_probes(jobs: Sequence[Job], wanted: set[Location]) -> Iterator[SanityCheck]:
-    """Yield a probe for each property and postcondition with an implication. The jobs are of one system."""
+def trigger_checks(jobs: Sequence[Job], wanted: set[Location]) -> Iterator[SanityCheck]:
+    """Yield a sanity check for each property and postcondition with an implication. The jobs are of one system."""
     program, lowered = jobs[0].program, jobs[0].lowered
 
     def is_wanted(claim: Claim) -> bool:
@@ -271,8 +286,10 @@ def trigger_probes(jobs: Sequence[Job], wanted: set[Location]) -> Iterator[Sanit
         for stated in command.checked:
             if is_wanted(stated.claim):
                 properties[command.macros, stated.claim.traces][stated.claim.site] = stated
-        inlined = [one.callee for one in reached_by(program, command) if one.callee and one.callee.procedure.inline]
-        for instances, procedure in [verified_by(program, command), *inlined] if command.procedure else inlined:
+        run = [one.callee for one in reached_by(program, command) if one.callee and one.callee.procedure.inline]
+        if command.procedure:
+            run.insert(0, verified_by(program, command))
+        for instances, procedure in run:
             proof = Command("verify", "", -1, procedure=procedure.name, macros=command.macros, instances=instances)
             callees.setdefault(Callee(instances, procedure), proof)
     for (macros, _), by_site in properties.items():
@@ -292,10 +309,12 @@ def trigger_probes(jobs: Sequence[Job], wanted: set[Location]) -> Iterator[Sanit
         message = f"the condition of an implication in {title} never holds, so that implication says nothing"
         problem = Problem(Code.VACUOUS_PROPERTY, location, message, Severity.WARNING)
         question = f"whether the condition of each implication in {title} can hold"
-        yield _vacuity_probe(program.main.name, question, task, [claim.site for _, claim in pairs], problem, NEVER_SEEN)
+        yield _vacuity_check(
+            program.main.name, question, task, [claim.site for _, claim in pairs], problem, _NEVER_SEEN
+        )
 
 
-def _vacuity_probe(
+def _vacuity_check(
     component: str,
     question: str,
     task: Task[dict[int, Vacuity]],
@@ -303,7 +322,10 @@ def _vacuity_probe(
     problem: Problem,
     undecided: Undecided,
 ) -> SanityCheck:
-    """The sites are those of one claim in several instances. It says something if it does in any of them."""
+    """Return the sanity check of one claim, whose sites are in several instances.
+
+    The claim says something if it does in any of them.
+    """
 
     def pick(results: Mapping[int, Vacuity]) -> SanityResult:
         match result := vacuity.least(results[site] for site in sites):
@@ -322,6 +344,7 @@ def _vacuity_probe(
 
 
 def smoke_test(lowered: Lowered, given: Collection[str]) -> SanityCheck:
+    """Return the search for code that no run reaches."""
     wanted = [command for command in lowered.commands if command.kind == "verify"]
     if runs := [command for command in lowered.commands if command.kind != "verify"]:
         deepest = max(runs, key=lambda command: command.depth)

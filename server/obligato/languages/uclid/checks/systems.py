@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from obligato.core.project import Project
 from obligato.core.source import Location
-from obligato.languages.uclid.checks.command_check import Job
 from obligato.languages.uclid.checks.further import Covered, Planner
+from obligato.languages.uclid.checks.jobs import Job
 from obligato.languages.uclid.semantics.lowering import Lowered
 from obligato.languages.uclid.semantics.program import Command, Program
 
@@ -19,7 +19,7 @@ class System:
     program: Program
     jobs: Sequence[Job]
     restated: dict[int, int]
-    """For the site of a property of an instance, the site of one of the main module that says the same."""
+    """For the site of a property of an instance, this gives the site of one of the main module that says the same."""
 
     @property
     def location(self) -> Location:
@@ -57,5 +57,6 @@ def _given_modules(models: Sequence[Lowered], project: Project) -> Iterator[tupl
     for lowered in models:
         if lowered.program:
             for name in reversed(lowered.scopes):
-                if (location := lowered.sites[lowered.module_sites[name]].location).path in project.given:
+                location = lowered.sites[lowered.module_sites[name]].location
+                if location.path in project.given:
                     yield lowered, name, location

@@ -1,4 +1,4 @@
-"""What a model states and no command can run. Each part is a skipped check, so that the run does not pass."""
+"""Lists what a model states and no command can run. Each part is a skipped check, so that the run does not pass."""
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
@@ -12,12 +12,12 @@ from obligato.languages.uclid.checks.systems import System
 from obligato.languages.uclid.semantics.lowering import Lowered
 from obligato.languages.uclid.semantics.sites import Site, SiteKind
 
-NOT_RUN = "no command runs this, so it is not checked"
-REASONS = {
-    SiteKind.PROPERTY: NOT_RUN,
-    SiteKind.ASSERTION: NOT_RUN,
-    SiteKind.POSTCONDITION: NOT_RUN,
-    SiteKind.LOOP_INVARIANT: NOT_RUN,
+_NOT_RUN = "no command runs this, so it is not checked"
+_REASONS = {
+    SiteKind.PROPERTY: _NOT_RUN,
+    SiteKind.ASSERTION: _NOT_RUN,
+    SiteKind.POSTCONDITION: _NOT_RUN,
+    SiteKind.LOOP_INVARIANT: _NOT_RUN,
     SiteKind.SYNTHESIS_GOAL: "Obligato synthesises no functions, so this is not checked",
     SiteKind.DROPPED_BLOCK: "this block is never run, so the other checks are of a model without it",
 }
@@ -27,7 +27,7 @@ class Unchecked(Check):
     def __init__(self, site: Site, component: str, title: str, text: str) -> None:
         self.location, self.component, self.name = site.location, component, f"unchecked/{title}"
         self.kind, self.group = site.name.split()[0], title
-        self._text, self._reason = text, REASONS[site.kind]
+        self._text, self._reason = text, _REASONS[site.kind]
 
     @property
     def goal(self) -> str:
@@ -44,13 +44,13 @@ class Unchecked(Check):
 def unchecked_parts(
     systems: Sequence[System], models: Sequence[Lowered], counted: Collection[Lowered], project: Project
 ) -> Iterator[Unchecked]:
-    """Yield those of the given files, and each block that is dropped from a model whose checks count."""
+    """Yield the unchecked parts of the given files, and each block that is dropped from a model whose checks count."""
     met, titles = places_met_by(systems, models), Counter[tuple[str, str]]()
     for lowered in (lowered for lowered in models if lowered.program):
         for site in sorted(lowered.sites, key=lambda site: site.location):
             place = site.location
             matters = place.path in project.given or (site.kind is SiteKind.DROPPED_BLOCK and lowered in counted)
-            if site.kind not in REASONS or place in met or not matters:
+            if site.kind not in _REASONS or place in met or not matters:
                 continue
             met.add(place)
             component = _module_around(lowered, place)
