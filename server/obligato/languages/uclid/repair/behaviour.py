@@ -1,4 +1,4 @@
-"""The branches of a model, and which of them runs reach."""
+"""Names the branches of a model, and finds which of them runs reach."""
 
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
@@ -17,26 +17,29 @@ from obligato.repair.proposers.texts import Namer
 from obligato.repair.protocol import Behaviour, Branch
 from obligato.syntax.trees import Node
 
-SHALLOWEST, DEEPEST = 6, 12
+_SHALLOWEST, _DEEPEST = 6, 12
 # A stronger guard can make the way to a branch longer.
 DETOUR = 4
 Steps = set[tuple[Branch, int]]
 
 
 def depth_for(command: Command) -> int:
-    return min(max(command.depth, SHALLOWEST), DEEPEST)
+    return min(max(command.depth, _SHALLOWEST), _DEEPEST)
 
 
 class Branches:
-    """A branch is named after its first statement, so that it keeps its name when lines move or it gets a guard."""
+    """The branches of one model.
+
+    A branch is named after its first statement, so that it keeps its name when lines move or it gets a guard.
+    """
 
     def __init__(self, outline: Outline) -> None:
         self.outline, self.lowered = outline, outline.lowered
         self.spellings: dict[Branch, str] = {}
         self.tests: dict[Branch, tuple[str, ...]] = {}
-        """The conditions that each is under."""
+        """These are the conditions that each branch is under."""
         self.counters: dict[Branch, str] = {}
-        """The variable of each assignment that computes the new value from the old one."""
+        """This is the variable of each assignment that computes the new value from the old one."""
         self.places: dict[Location, Branch] = {}
         self.initial: set[Branch] = set()
         self.recordings: dict[int, list[Recording]] = {}
@@ -44,30 +47,30 @@ class Branches:
         self.known_values: set[Value] | None = None
         name = Namer()
         leaves = {
-            spot.node: name(f"{self.subject_of(spot.node)} in {spot.owner_name}") for spot in outline.of_kind(*LEAVES)
+            spot.node: name(f"{self._subject_of(spot.node)} in {spot.owner_name}") for spot in outline.of_kind(*LEAVES)
         }
         for spot in outline.of_kind("assignment"):
-            self.add(spot, f"the assignment to {leaves[spot.node]}", outline.plain(spot.node[1]), "its target")
+            self._add(spot, f"the assignment to {leaves[spot.node]}", outline.plain(spot.node[1]), "its target")
         for spot in outline.of_kind("block"):
             outer, first = spot.around[-1], next((node for node in spot.node.walk() if node in leaves), None)
             if first and outer.kind in ("if", "arm", "while"):
                 # An `else` may have been dead all along, so it does not count as edited with its `if`.
                 is_else = outer.kind == "if" and outer[1] is not spot.node
-                self.add(spot, name(f"the branch with {leaves[first]}"), "" if is_else else outline.plain(outer[0]))
+                self._add(spot, name(f"the branch with {leaves[first]}"), "" if is_else else outline.plain(outer[0]))
         # Whatever else is edited in a module must have its runs compared too.
         for module, node in outline.declarations("init", "next", "procedure", "macro"):
             whole = Branch("", module, "")
-            self.spellings[whole] = self.spellings.get(whole, "") + self.behaviour_of(node)
+            self.spellings[whole] = self.spellings.get(whole, "") + self._behaviour_of(node)
 
-    def subject_of(self, leaf: Node) -> str:
+    def _subject_of(self, leaf: Node) -> str:
         return self.outline.plain(leaf[0]) if leaf.kind == "assignment" else leaf.kind
 
-    def behaviour_of(self, declaration: Node) -> str:
-        """Its statements and tests, without contracts and loop invariants."""
+    def _behaviour_of(self, declaration: Node) -> str:
+        """Return the statements and tests of the declaration, without contracts and loop invariants."""
         nodes = (node for node in declaration.walk() if node.kind in ("if", "arm", "while", *LEAVES))
         return " ".join(self.outline.plain(node if node.kind in LEAVES else node[0]) for node in nodes)
 
-    def add(self, spot: Spot, name: str, spelling: str, effect: str = "") -> None:
+    def _add(self, spot: Spot, name: str, spelling: str, effect: str = "") -> None:
         branch = self.places[spot.node.location] = Branch(spot.node.path, spot.module, name, effect)
         self.spellings[branch] = spelling
         self.tests[branch] = tuple(map(self.outline.plain, spot.tests))
@@ -79,49 +82,49 @@ class Branches:
 
     @cached_property
     def commands(self) -> list[Command]:
-        """Each `verify`, and the deepest of the others."""
+        """Return the deepest command that runs the system, and each `verify`."""
         commands = self.lowered.commands
         runs = sorted(
             (command for command in commands if command.kind != "verify"), key=lambda c: (c.depth, len(c.checked))
         )
         return [*runs[-1:], *(command for command in commands if command.kind == "verify")]
 
-    def named(self, recording: Recording) -> Iterator[tuple[Branch, int]]:
+    def _named(self, recording: Recording) -> Iterator[tuple[Branch, int]]:
+        """Yield each branch that the recorded run can take, with the step."""
         places = ((self.lowered.sites[site].location, step) for site, step in recording.reached())
         return ((self.places[place], step) for place, step in places if place in self.places)
 
     def reaching(self, recording: Recording, branch: Branch) -> dict[int, Term]:
         """Return, for each step, the condition under which a run takes the branch there."""
-        found: dict[int, Term] = {}
+        by_step: dict[int, Term] = {}
         for (site, step), term in recording.reaches.items():
             if self.places.get(self.lowered.sites[site].location) == branch:
-                found[step] = recording.terms.any_of(found.get(step, recording.terms.false), term)
-        return found
+                by_step[step] = recording.terms.any_of(by_step.get(step, recording.terms.false), term)
+        return by_step
 
     def is_explored(self, budget: Budget) -> bool:
         """Return whether each branch is known to be reached within the depth, or known not to be."""
         reached = {branch for branch, _ in self.steps(budget)}
         others = [branch for branch in self.places.values() if branch not in reached]
-        for run in self.runs(budget):
+        for run in self._runs(budget):
             goals = (term for branch in others for term in self.reaching(run, branch).values())
             if run.is_possible(run.terms.any_of(*goals)) is not False:
                 return False
-        return len(self.runs(budget)) == len(self.commands)
+        return len(self._runs(budget)) == len(self.commands)
 
     def fingerprint(self, budget: Budget) -> str:
-        """The sampled runs are seeded, so models that behave alike give the same one."""
+        """Return a hash of some sampled runs. They are seeded, so models that behave alike give the same one."""
         commands = [command for command in self.commands if command.kind != "verify"]
+        if not self.lowered.program or not commands:
+            return ""
         with suppress(OutOfTime):
-            if (
-                self.lowered.program
-                and commands
-                and (rows := sample(self.lowered.program, commands[0], (), budget).good)
-            ):
+            if rows := sample(self.lowered.program, commands[0], (), budget).good:
                 return blake2b(repr((rows, sorted(self.steps(budget)))).encode()).hexdigest()
         return ""
 
-    def runs(self, budget: Budget, further: int = 0) -> list[Recording]:
-        if further not in self.recordings and (program := self.lowered.program):
+    def _runs(self, budget: Budget, further: int = 0) -> list[Recording]:
+        program = self.lowered.program
+        if program and further not in self.recordings:
             self.recordings[further] = []
             for command in self.commands:
                 with suppress(OutOfTime):
@@ -131,9 +134,9 @@ class Branches:
         return self.recordings.get(further, [])
 
     def steps(self, budget: Budget, further: int = 0) -> Steps:
-        """At which steps a run that has broken nothing takes each branch, or changes something by each assignment."""
+        """Return the steps at which a run that has broken nothing takes each branch, or changes something by it."""
         if further not in self.known:
-            self.known[further] = {step for run in self.runs(budget, further) for step in self.named(run)}
+            self.known[further] = {step for run in self._runs(budget, further) for step in self._named(run)}
         return self.known[further]
 
     def values(self, budget: Budget) -> set[Value]:
@@ -146,17 +149,17 @@ class Branches:
         return values - {value for run in self.system_runs(budget) for value in run.having(values)}
 
     def system_runs(self, budget: Budget) -> list[Recording]:
-        return [run for run in self.runs(budget) if run.system.command.kind != "verify"]
+        return [run for run in self._runs(budget) if run.system.command.kind != "verify"]
 
     def is_enabled(self, branch: Branch, budget: Budget) -> bool:
         if not branch.name or any(other == branch for other, _ in self.steps(budget)):
             return True
         with suppress(OutOfTime):
-            return any(other == branch for run in self.single_steps(budget) for other, _ in self.named(run))
+            return any(other == branch for run in self._single_steps(budget) for other, _ in self._named(run))
         return False
 
-    def single_steps(self, budget: Budget) -> Iterator[Recording]:
-        """Whatever they break."""
+    def _single_steps(self, budget: Budget) -> Iterator[Recording]:
+        """Yield the start of each command, and a step from any state, whatever they break."""
         for command in self.commands:
             assert self.lowered.program
             yield run_from_start(self.lowered.program, command, 0, budget, True, despite_failures=True)
@@ -167,6 +170,7 @@ class Branches:
 def comparison(
     before: Sequence[Branches], after: Sequence[Branches], edited: Collection[Branch], budget: Budget
 ) -> Behaviour:
+    """Return which branches, steps and values the runs have lost or gained by an edit."""
     old, new = ({step for own in side for step in own.steps(budget)} for side in (before, after))
     lost = {branch for branch, _ in old if not branch.effect or branch in edited} - {branch for branch, _ in new}
     if lost:

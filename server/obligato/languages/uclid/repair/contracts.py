@@ -3,12 +3,12 @@
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import combinations, islice, permutations
-from typing import TYPE_CHECKING
 
 from obligato.algorithms.minimise import minimal_subset
 from obligato.core.source import Location
 from obligato.core.tasks import Budget
 from obligato.languages.uclid.checks.analysis import UclidAnalysis
+from obligato.languages.uclid.repair.editable import EditableModel
 from obligato.languages.uclid.repair.fault_localisation import FaultLocalisation, comparisons, is_whole_number
 from obligato.languages.uclid.repair.functions import AddEnsures, AddLoopInvariant, AddRequires
 from obligato.languages.uclid.repair.outline import TOKEN, Spot, bracketed, declared_in, substituted, words_of
@@ -18,15 +18,13 @@ from obligato.repair.proposers.mutations import Mutator, in_turn
 from obligato.repair.proposers.texts import operands
 from obligato.repair.protocol import Plan
 
-if TYPE_CHECKING:
-    from obligato.languages.uclid.repair.model import UclidModel
-
-MOST_GUESSES = 200
-MOST_PRECONDITIONS = 40
+_MOST_GUESSES = 200
+_MOST_PRECONDITIONS = 40
 Writer = Callable[..., AtomicFunction]
 
 
-def clauses_with(errors: Sequence[Location], analysis: UclidAnalysis) -> Iterator[str]:
+def _clauses_with(errors: Sequence[Location], analysis: UclidAnalysis) -> Iterator[str]:
+    """Yield the text of each postcondition and loop invariant that has one of the errors."""
     nodes = (node for lowered in analysis.lowered for module in lowered.modules for node in module.walk())
     for part in (part for node in nodes if node.kind in ("ensures", "loop_invariants") for part in node.children):
         if any(path == part.path and part.start <= span.start < part.end for path, span in errors):
@@ -34,44 +32,48 @@ def clauses_with(errors: Sequence[Location], analysis: UclidAnalysis) -> Iterato
 
 
 class Contracts:
-    def __init__(self, model: "UclidModel", suspects: FaultLocalisation, budget: Budget) -> None:
-        self.model, self.suspects, self.budget = model, suspects, budget
-        self.outline, self.check = suspects.outline, suspects.check
+    """Proposes clauses of contracts and loops for one failing check."""
+
+    def __init__(self, model: EditableModel, localisation: FaultLocalisation, budget: Budget) -> None:
+        self.model, self.localisation, self.budget = model, localisation, budget
+        self.outline, self.check = localisation.outline, localisation.check
         self.old = {check.identity for check in model.checks}
         self.targets = {check.identity for check in model.with_siblings(self.check)}
 
-    def outcome(self, write: Writer, guesses: Sequence[str]) -> tuple[set[str], bool]:
-        """The guesses that are ill typed or fail, and whether the check holds if those that are written do."""
+    def _outcome(self, write: Writer, guesses: Sequence[str]) -> tuple[set[str], bool]:
+        """Return the guesses that are ill typed or fail, and whether the check holds if those that are written do."""
         project = self.model.project.edited(write(predicates=tuple(guesses)).edits(self.model))
         analysis = UclidAnalysis(project)
         if errors := [p.location for lowered in analysis.lowered for p in lowered.problems if p.is_error]:
-            return set(clauses_with(errors, analysis)) or set(guesses), False
+            return set(_clauses_with(errors, analysis)) or set(guesses), False
         new = [check for check in analysis.all_checks if check.identity not in self.old and check.goal in guesses]
         targets = [check for check in analysis.all_checks if check.identity in self.targets]
         reports = {job: job.task.run(self.budget) for job in {check.job for check in (*new, *targets)}}
         failing = {check for check in (*new, *targets) if not reports[check.job].verdicts[check.slot].holds}
         return {check.goal for check in new if check in failing}, failing.isdisjoint(targets)
 
-    def houdini(self, write: Writer, candidates: Iterator[str]) -> Iterator[Plan]:
-        kept = list(islice(dict.fromkeys(candidates), MOST_GUESSES))
+    def _houdini(self, write: Writer, candidates: Iterator[str]) -> Iterator[Plan]:
+        """Drop the guesses that fail until none does, and yield the fewest of the rest that make the check hold."""
+        kept = list(islice(dict.fromkeys(candidates), _MOST_GUESSES))
         while kept and not self.budget.spent:
-            failing, holds = self.outcome(write, kept)
+            failing, holds = self._outcome(write, kept)
             if not failing & set(kept):
                 if holds:
-                    yield (write(predicates=tuple(minimal_subset(kept, lambda some: self.suffices(write, some)))),)
+                    yield (write(predicates=tuple(minimal_subset(kept, lambda some: self._suffices(write, some)))),)
                 return
             kept = [guess for guess in kept if guess not in failing]
 
-    def suffices(self, write: Writer, guesses: Sequence[str]) -> bool:
-        return bool(guesses) and not self.budget.spent and self.outcome(write, guesses) == (set(), True)
+    def _suffices(self, write: Writer, guesses: Sequence[str]) -> bool:
+        return bool(guesses) and not self.budget.spent and self._outcome(write, guesses) == (set(), True)
 
-    def claims_of(self, spot: Spot) -> list[str]:
-        """The failing claim, and what the procedure states."""
+    def _claims_of(self, spot: Spot) -> list[str]:
+        """Return the conjuncts of the failing claim, and of what the procedure states."""
         kinds = ("requires", "ensures", "assert", "loop_invariants")
-        stated = [self.suspects.claim, *(part for n in spot.owner.walk() if n.kind in kinds for part in n.children)]
+        stated = [self.localisation.claim, *(part for n in spot.owner.walk() if n.kind in kinds for part in n.children)]
         return list(dict.fromkeys(self.outline.plain(part) for node in stated for part in operands(node, "&&")))
 
-    def relations(self, spot: Spot, changed: Sequence[str], more: Sequence[str] = ()) -> Iterator[str]:
+    def _relations(self, spot: Spot, changed: Sequence[str], more: Sequence[str] = ()) -> Iterator[str]:
+        """Return comparisons and sums that relate the changed variables to the others."""
         visible, used = self.outline.names_at(spot), words_of(self.outline.text(spot.owner))
         names = {name: type_ for name, type_ in visible.items() if name in used}
         subjects = [name for name in changed if name in names]
@@ -79,7 +81,7 @@ class Contracts:
         def others(name: str) -> list[str]:
             return [
                 *(text for text in more if names.get(words_of(text)[-1]) == names[name]),
-                *self.suspects.alike(names[name], names),
+                *self.localisation.alike(names[name], names),
             ]
 
         simple = in_turn(comparisons(name, names[name], others(name)) for name in subjects)
@@ -94,12 +96,12 @@ class Contracts:
         return in_turn([(text for text in simple if "!=" not in text), sums])
 
     def loop_plans(self) -> Iterator[Plan]:
-        for spot in self.suspects.nearest("while"):
+        for spot in self.localisation.nearest("while"):
             place = place_of(spot.node.location, self.outline.project)
-            yield from self.houdini(partial(AddLoopInvariant, **place), self.loop_guesses(spot))
+            yield from self._houdini(partial(AddLoopInvariant, **place), self._loop_guesses(spot))
 
-    def loop_guesses(self, spot: Spot) -> Iterator[str]:
-        outline, changed, claims = self.outline, self.outline.assigned(spot.node), self.claims_of(spot)
+    def _loop_guesses(self, spot: Spot) -> Iterator[str]:
+        outline, changed, claims = self.outline, self.outline.assigned(spot.node), self._claims_of(spot)
         names, mutator = outline.names_at(spot), Mutator(TOKEN, OPERATORS, lambda _: ())
         tests = [outline.plain(part) for part in operands(spot.node[0], "&&", "||")]
         yield from (text for test in tests for text in mutator.near(test))
@@ -114,20 +116,18 @@ class Contracts:
                     for new in (counter, f"{counter} - 1", f"{counter} + 1"):
                         yield from (substituted(claim, ending | {limit: new}) for limit in limits)
         variables = outline.lowered.scopes[spot.module].module.variables
-        yield from self.relations(spot, changed, [f"old({name})" for name in changed if name in variables])
+        yield from self._relations(spot, changed, [f"old({name})" for name in changed if name in variables])
 
     def ensures_plans(self) -> Iterator[Plan]:
         outline = self.outline
         for spot in outline.of_kind("procedure"):
-            node, calls = (
-                spot.node,
-                [c for c in self.suspects.nearest("call") if c.node[1][-1].text == spot.node[1].text],
-            )
+            node = spot.node
+            calls = [call for call in self.localisation.nearest("call") if call.node[1][-1].text == node[1].text]
             if calls and node[0] and "noinline" in words_of(outline.text(node[0])):
                 write = partial(AddEnsures, module=spot.module, procedure=node[1].text)
-                yield from self.houdini(write, self.ensures_guesses(spot, calls))
+                yield from self._houdini(write, self._ensures_guesses(spot, calls))
 
-    def ensures_guesses(self, spot: Spot, calls: Sequence[Spot]) -> Iterator[str]:
+    def _ensures_guesses(self, spot: Spot, calls: Sequence[Spot]) -> Iterator[str]:
         outline, node = self.outline, spot.node
         parameters, results = declared_in(node[2]), declared_in(node[3])
         state = [name.text for clause in node[4].of_kind("modifies") for name in clause[0].children]
@@ -138,20 +138,20 @@ class Contracts:
                 *(call.node[0][0].children if call.node[0] and call.node[0].children else ()),
             ]
             renaming = {outline.plain(a).rstrip("'"): f for a, f in zip(actuals, (*parameters, *results), strict=False)}
-            yield from (substituted(claim, renaming) for claim in self.claims_of(call))
+            yield from (substituted(claim, renaming) for claim in self._claims_of(call))
         for inner in (inner for inner in outline.of_kind("assignment") if inner.owner is node):
             for target, value in outline.equations(inner.node):
                 equation = f"{target} == {bracketed(substituted(value, olds), '==')}"
                 yield equation
                 for test in (substituted(outline.plain(test), olds) for test in inner.tests[-1:] if test.children):
                     yield from (f"{sign}({test}) ==> {equation}" for sign in ("", "!"))
-        yield from self.relations(spot, [*results, *state], list(olds.values()))
+        yield from self._relations(spot, [*results, *state], list(olds.values()))
 
     def requires_plans(self) -> Iterator[Plan]:
-        """The first that is enough is the weakest, and any other would only exclude more."""
+        """Yield the first precondition that is enough. It is the weakest, and any other would only exclude more."""
         about = self.check.job.program.main.name, self.check.job.command.procedure
         spots = (spot for spot in self.outline.of_kind("procedure") if (spot.module, spot.node[1].text) == about)
-        for text in dict.fromkeys(text for spot in spots for text in self.requires_guesses(spot)):
+        for text in dict.fromkeys(text for spot in spots for text in self._requires_guesses(spot)):
             call = AddRequires(module=about[0], procedure=about[1], predicate=text)
             analysis = UclidAnalysis(self.model.project.edited(call.edits(self.model)))
             checks = [check for check in analysis.all_checks if check.identity in self.targets]
@@ -160,15 +160,17 @@ class Contracts:
                 yield (call,)
                 return
 
-    def requires_guesses(self, spot: Spot) -> Iterator[str]:
-        """The claim taken back through the assignments before it, and then comparisons, the weaker first."""
-        outline, suspects = self.outline, self.suspects
-        claims = [outline.plain(part) for part in operands(suspects.claim, "&&")]
+    def _requires_guesses(self, spot: Spot) -> Iterator[str]:
+        """Yield the claim taken back through the assignments before it, and then comparisons, the weaker first."""
+        outline, localisation = self.outline, self.localisation
+        claims = [outline.plain(part) for part in operands(localisation.claim, "&&")]
         for node in reversed(spot.node[5].children):
-            if node.end <= suspects.claim.start or self.check.kind == "postcondition":
+            if node.end <= localisation.claim.start or self.check.kind == "postcondition":
                 claims = [substituted(claim, dict(outline.equations(node))) for claim in claims]
         yield from claims
         names = {name: type_ for name, type_ in outline.names_at(spot).items() if name not in declared_in(spot.node[3])}
-        subjects = [name for name in words_of(outline.text(spot.node)) if name in names and name in suspects.distances]
-        simple = in_turn(comparisons(n, names[n], suspects.alike(names[n], names)) for n in dict.fromkeys(subjects))
-        yield from sorted(islice(simple, MOST_PRECONDITIONS), key=lambda text: ("==" in text, "=" not in text))
+        subjects = [
+            name for name in words_of(outline.text(spot.node)) if name in names and name in localisation.distances
+        ]
+        simple = in_turn(comparisons(n, names[n], localisation.alike(names[n], names)) for n in dict.fromkeys(subjects))
+        yield from sorted(islice(simple, _MOST_PRECONDITIONS), key=lambda text: ("==" in text, "=" not in text))

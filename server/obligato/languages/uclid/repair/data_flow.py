@@ -1,4 +1,4 @@
-"""Which variables each test and assignment of a model reads and writes.
+"""Finds which variables each test and assignment of a model reads and writes.
 
 A name is qualified by its module, so the instances of one module share their names.
 """
@@ -34,7 +34,7 @@ class DataFlow:
             for name in node[1].children
         }
         self.given = {name for name, kind in self._kinds.items() if kind == "const"}
-        """The names whose values come from outside: constants, arguments, and inputs that no port binds."""
+        """The values of these names come from outside: constants, arguments, and inputs that no port binds."""
         inner = set(self._instances.values())
         self.given |= {n for n, kind in self._kinds.items() if kind == "input" and n.partition(".")[0] not in inner}
         for (module, name), node in self._procedures.items():
@@ -43,28 +43,28 @@ class DataFlow:
     def names_in(self, node: Node, module: str, owner: Node | None = None) -> Names:
         """Return the variables that some text mentions, also through defines. `owner` is the code around it."""
         local_names = _locals_of(owner) if owner else set()
-        found, pending, expanded = set[str](), [node], set[str]()
+        names, pending, expanded = set[str](), [node], set[str]()
         while pending:
             part = pending.pop()
             if part.kind == "member" and part[0].kind == "name" and (module, part[0][0].text) in self._instances:
-                found.add(f"{self._instances[module, part[0][0].text]}.{part[1].text}")
+                names.add(f"{self._instances[module, part[0][0].text]}.{part[1].text}")
             elif part.kind == "member":
                 pending.append(part[0])
             elif part.kind != "NAME":
                 pending += filter(None, part.children)
             elif owner and part.text in local_names:
-                found.add(f"{module}.{_name_of(owner)}.{part.text}")
+                names.add(f"{module}.{_name_of(owner)}.{part.text}")
             elif f"{module}.{part.text}" in self._kinds:
-                found.add(f"{module}.{part.text}")
+                names.add(f"{module}.{part.text}")
             elif (module, part.text) in self._defines and part.text not in expanded:
                 expanded.add(part.text)
                 pending.append(self._defines[module, part.text][-1])
-        return frozenset(found)
+        return frozenset(names)
 
     @cached_property
     def statements(self) -> list[Statement]:
-        found = [statement for spot in self._outline.spots for statement in self._statements_at(spot)]
-        return [*found, *self._ports()]
+        statements = [statement for spot in self._outline.spots for statement in self._statements_at(spot)]
+        return [*statements, *self._ports()]
 
     def _statements_at(self, spot: Spot) -> Iterator[Statement]:
         outline, node = self._outline, spot.node

@@ -1,4 +1,4 @@
-"""The statements that can affect a failing claim, and the names and values that a fix for it may use."""
+"""Finds the statements that can affect a failing claim, and the names and values that a fix for it may use."""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
@@ -13,9 +13,9 @@ from obligato.repair.functions import place_of
 from obligato.repair.proposers.mutations import in_turn
 from obligato.syntax.trees import Node
 
-MOST_NUMBERS, MOST_NAMES = 5, 6
+_MOST_NUMBERS, _MOST_NAMES = 5, 6
 Flow = tuple[set[str], set[str]]
-"""Some names, and those that their values come from."""
+"""A flow is some names, and those that their values come from."""
 
 
 def is_whole_number(type_: Type | None) -> bool:
@@ -23,24 +23,28 @@ def is_whole_number(type_: Type | None) -> bool:
 
 
 def literals_for(type_: Type, written: Iterable[str]) -> list[str]:
-    """The plainest, and those of the type among the words."""
+    """Return the plainest literals of the type, and those among the written words."""
+    if isinstance(type_, Enum):
+        return list(type_.members)
     if not is_whole_number(type_):
-        return list(type_.members) if isinstance(type_, Enum) else ["false", "true"] * (type_ == BOOLEAN)
-    suffix = str(type_) * isinstance(type_, Bits)
-    found = dict.fromkeys(word for word in written if re.fullmatch(rf"(0x[0-9A-Fa-f]+|[0-9]+){suffix}", word))
-    return list(dict.fromkeys([f"0{suffix}", *islice(found, MOST_NUMBERS), f"1{suffix}"]))
+        return ["false", "true"] if type_ == BOOLEAN else []
+    suffix = str(type_) if isinstance(type_, Bits) else ""
+    numbers = dict.fromkeys(word for word in written if re.fullmatch(rf"(0x[0-9A-Fa-f]+|[0-9]+){suffix}", word))
+    return list(dict.fromkeys([f"0{suffix}", *islice(numbers, _MOST_NUMBERS), f"1{suffix}"]))
 
 
 def comparisons(name: str, type_: Type, others: Iterable[str]) -> Iterator[str]:
+    """Yield the ways to test the name, and to compare it with each of the others."""
     if type_ == BOOLEAN:
         yield from (name, f"!{name}")
-    orders = [sign + "_u" * isinstance(type_, Bits) for sign in ("<", ">", "<=", ">=")] * is_whole_number(type_)
+    suffix = "_u" if isinstance(type_, Bits) else ""
+    orders = [sign + suffix for sign in ("<", ">", "<=", ">=")] if is_whole_number(type_) else []
     for other in (other for other in others if other not in (name, "true", "false")):
         yield from (f"{name} {sign} {other}" for sign in (*orders, "!=", "=="))
 
 
-def flows_in(outline: Outline) -> Iterator[Flow]:
-    """Only spelling is followed, not scopes."""
+def _flows_in(outline: Outline) -> Iterator[Flow]:
+    """Yield the flows of data in the model. Only spelling is followed, not scopes."""
 
     def words(*nodes: Node) -> set[str]:
         return {word for node in nodes for word in words_of(outline.text(node))}
@@ -52,12 +56,15 @@ def flows_in(outline: Outline) -> Iterator[Flow]:
             yield targets, {spot.owner[1].text}
     yield from (({node[0].text}, words(node)) for _, node in outline.declarations("define"))
     for _, node in outline.declarations("procedure"):
-        yield (signature := words(*node.of_kind("NAME", "parameters"))), signature
+        signature = words(*node.of_kind("NAME", "parameters"))
+        yield signature, signature
     for _, node in outline.declarations("instance"):
         yield from ((words(port), words(port)) for port in node.of_kind("port"))
 
 
 class FaultLocalisation:
+    """A failing claim, and how far each name and statement of the model is from it."""
+
     def __init__(self, outline: Outline, check: UclidCheck) -> None:
         self.outline, self.check, (path, span) = outline, check, check.site.location
         nodes = (node for module in outline.lowered.modules if module.path == path for node in module.walk())
@@ -65,21 +72,23 @@ class FaultLocalisation:
         self.claim = claim[0] if claim.kind == "assert" else claim
         tests = [test for spot in outline.spots if spot.node is claim for test in spot.tests]
         self.distances = dict.fromkeys(words_of(" ".join(map(outline.text, [self.claim, *tests]))), 0)
-        """How many statements lie between each name and the claim."""
-        flows = list(flows_in(outline))
+        """This says how many statements lie between each name and the claim."""
+        flows = list(_flows_in(outline))
         for distance in range(1, len(flows) + 1):
             new = {name for sinks, sources in flows if not sinks.isdisjoint(self.distances) for name in sources}
-            if not (new := new - self.distances.keys()):
+            new -= self.distances.keys()
+            if not new:
                 break
             self.distances |= dict.fromkeys(sorted(new), distance)
 
     @cached_property
     def words(self) -> list[str]:
-        """Those of the claim first."""
+        """Return the tokens of the model, those of the claim first."""
         nodes = (node for _, node in self.outline.declarations("define", "property", "next", "init", "procedure"))
         return list(dict.fromkeys(w for node in (self.claim, *nodes) for w in TOKEN.findall(self.outline.text(node))))
 
-    def distance(self, node: Node) -> int | None:
+    def _distance(self, node: Node) -> int | None:
+        """Return how far the statement is from the claim, or None if it cannot affect it."""
         if node.path == self.claim.path and node.start <= self.claim.start < node.end:
             return 0
         called = [part[-1].text for part in node.walk() if part.kind in ("callee", "step")]
@@ -87,17 +96,18 @@ class FaultLocalisation:
         return min(known, default=len(self.distances) if called else None)
 
     def nearest(self, *kinds: str) -> list[Spot]:
+        """Return the statements of these kinds that can affect the claim, the nearest first."""
         spots = self.outline.of_kind(*kinds)
         if self.check.job.command.kind == "verify":
             spots = [spot for spot in spots if spot.owner.kind in ("procedure", "macro")]
-        distances = {spot: distance for spot in spots if (distance := self.distance(spot.node)) is not None}
+        distances = {spot: distance for spot in spots if (distance := self._distance(spot.node)) is not None}
         return sorted(distances, key=distances.__getitem__)
 
     def place(self, spot: Spot) -> dict[str, Any]:
         return place_of(spot.node.location, self.outline.project)
 
     def alike(self, type_: Type, names: Mapping[str, Type]) -> list[str]:
-        """Literals and names of the type."""
+        """Return literals and names of the type."""
         same = [name for name, own in names.items() if own == type_]
         same.sort(key=lambda name: self.distances.get(name, len(self.distances)))
-        return list(dict.fromkeys(in_turn([literals_for(type_, self.words), same[:MOST_NAMES]])))
+        return list(dict.fromkeys(in_turn([literals_for(type_, self.words), same[:_MOST_NAMES]])))

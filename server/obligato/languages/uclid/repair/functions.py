@@ -1,7 +1,9 @@
-"""The atomic functions of UCLID5."""
+"""Defines the atomic functions of UCLID5: the typed edits of which every fix is made.
+
+The docstring of each class is part of the schema that an LLM is given.
+"""
 
 import re
-from collections.abc import Iterable, Sequence
 from itertools import count
 from typing import TYPE_CHECKING, ClassVar, Literal
 
@@ -9,41 +11,21 @@ from pydantic import Field
 
 from obligato.core.edits import Edit, insertion
 from obligato.core.messages import listing, shortened
-from obligato.core.source import Source
+from obligato.languages.uclid.repair.insertions import after, indent_of, into
 from obligato.languages.uclid.repair.outline import LEAVES, bracketed, expression_in
 from obligato.repair.functions import AtomicFunction, Placed, Reach
 from obligato.repair.protocol import InvalidEdit
-from obligato.syntax.trees import Node
 
 if TYPE_CHECKING:
-    from obligato.languages.uclid.repair.model import UclidModel
+    from obligato.languages.uclid.repair.editable import EditableModel
 
 NAME = r"^[A-Za-z_]\w*$"
-REST_OF_LINE = re.compile(r"[ \t]*(//[^\r\n]*)?(?=[\r\n]|\Z)")
 
 
 def checked(text: str) -> str:
+    """Return the text if it is one expression, or raise InvalidEdit."""
     expression_in(text)
     return text
-
-
-def after(source: Source, offset: int, lines: Iterable[str], indent: str) -> Edit:
-    """On lines of their own, if nothing but a comment follows the offset on its line."""
-    if rest := REST_OF_LINE.match(source.text, offset):
-        return insertion(source.path, rest.end(), "".join(source.newline + indent + line for line in lines))
-    return insertion(source.path, offset, "".join(f" {line}" for line in lines))
-
-
-def indent_of(source: Source, node: Node, deeper: bool = False) -> str:
-    lead: str = re.findall(r"^[ \t]*", source.lead(node.start))[0]
-    return lead + ("\t" if "\t" in lead else "  ") * deeper
-
-
-def into(source: Source, body: Node, siblings: Sequence[Node], lines: Iterable[str]) -> Edit:
-    """After the last of the siblings, or else first in the braces of the body."""
-    if siblings:
-        return after(source, siblings[-1].end, lines, indent_of(source, siblings[-1]))
-    return after(source, source.text.index("{", body.start) + 1, lines, indent_of(source, body, deeper=True))
 
 
 class GuardBranch(Placed):
@@ -58,7 +40,7 @@ class GuardBranch(Placed):
     def title(self) -> str:
         return f"Guard line {self.line} with {shortened(self.condition)}"
 
-    def edits(self, model: "UclidModel") -> list[Edit]:
+    def edits(self, model: "EditableModel") -> list[Edit]:
         node = self.among(model.nodes("if", "arm", *LEAVES), model.project, "branch or statement")
         source, condition = model.project.sources[node.path], checked(self.condition)
         if node.kind in LEAVES or node[0].kind in ("free_choice", "default"):
@@ -80,7 +62,7 @@ class CorrectCondition(Placed):
     def title(self) -> str:
         return f"Change the condition on line {self.line} to {shortened(self.condition)}"
 
-    def edits(self, model: "UclidModel") -> list[Edit]:
+    def edits(self, model: "EditableModel") -> list[Edit]:
         test = self.among(model.nodes("if", "arm", "while"), model.project, "branch or loop")[0]
         return [Edit((test[0] if test.kind == "bracketed" else test).location, checked(self.condition))]
 
@@ -97,7 +79,7 @@ class CorrectAssignment(Placed):
     def title(self) -> str:
         return f"Change line {self.line} to {self.target} = {shortened(self.value)}"
 
-    def edits(self, model: "UclidModel") -> list[Edit]:
+    def edits(self, model: "EditableModel") -> list[Edit]:
         node = self.among(model.nodes("assignment"), model.project, "assignment")
         source = model.project.sources[node.path]
         for target, value in zip(node[0].children, node[1].children, strict=False):
@@ -119,7 +101,7 @@ class CorrectInitialValue(AtomicFunction):
     def title(self) -> str:
         return f"Start {self.variable} at {shortened(self.value)}"
 
-    def edits(self, model: "UclidModel") -> list[Edit]:
+    def edits(self, model: "EditableModel") -> list[Edit]:
         module, line = model.module(self.module), f"{self.variable} = {checked(self.value)};"
         source, blocks = model.project.sources[module.path], [node[0] for node in module[1].of_kind("init")]
         for node in reversed([node for block in blocks for node in block.of_kind("assignment")]):
@@ -140,12 +122,13 @@ class AddInvariant(AtomicFunction):
 
     @property
     def title(self) -> str:
-        return f"Add invariant{'s' * (len(self.predicates) > 1)} {listing(self.predicates, limit=3)} to {self.module}"
+        noun = "invariants" if len(self.predicates) > 1 else "invariant"
+        return f"Add {noun} {listing(self.predicates, limit=3)} to {self.module}"
 
-    def edits(self, model: "UclidModel") -> list[Edit]:
+    def edits(self, model: "EditableModel") -> list[Edit]:
         module = model.module(self.module)
         taken = {word for source in model.project.sources.values() for word in re.findall(r"\binv\d+", source.text)}
-        names = (name for number in count(1) if (name := f"inv{number}") not in taken)
+        names = (f"inv{number}" for number in count(1) if f"inv{number}" not in taken)
         lines = [f"invariant {next(names)} : {checked(predicate)};" for predicate in self.predicates]
         return [
             into(model.project.sources[module.path], module, module[1].of_kind("property") or module[1].children, lines)
@@ -160,17 +143,16 @@ class AddLoopInvariant(Placed):
 
     @property
     def title(self) -> str:
-        return f"Add loop invariant{'s' * (len(self.predicates) > 1)} {listing(self.predicates, limit=3)}"
+        noun = "invariants" if len(self.predicates) > 1 else "invariant"
+        return f"Add loop {noun} {listing(self.predicates, limit=3)}"
 
-    def edits(self, model: "UclidModel") -> list[Edit]:
+    def edits(self, model: "EditableModel") -> list[Edit]:
         loop = self.among(model.nodes("while"), model.project, "loop")
         source, old = model.project.sources[loop.path], loop[1].children
         lines = [f"invariant {checked(predicate)};" for predicate in self.predicates]
-        return [
-            after(
-                source, loop[1].end if old else loop[0].end, lines, indent_of(source, old[-1] if old else loop, not old)
-            )
-        ]
+        if old:
+            return [after(source, loop[1].end, lines, indent_of(source, old[-1]))]
+        return [after(source, loop[0].end, lines, indent_of(source, loop, deeper=True))]
 
 
 class AddClause(AtomicFunction):
@@ -185,13 +167,17 @@ class AddClause(AtomicFunction):
     def title(self) -> str:
         return f"Add {self.keyword} {listing(self.clauses(), limit=3)} to {self.procedure}"
 
-    def edits(self, model: "UclidModel") -> list[Edit]:
+    def edits(self, model: "EditableModel") -> list[Edit]:
         nodes = [node for module in model.modules(self.module) for node in module[1].of_kind("procedure")]
-        if not (node := next((node for node in nodes if node[1].text == self.procedure), None)):
+        node = next((node for node in nodes if node[1].text == self.procedure), None)
+        if not node:
             raise InvalidEdit(f"{self.module} has no procedure {self.procedure}")
         source, old = model.project.sources[node.path], node[4].of_kind(self.keyword) or node[4].children
-        lines, last = [f"{self.keyword} {clause};" for clause in self.clauses()], old[-1] if old else node[3] or node[2]
-        return [after(source, last.end, lines, indent_of(source, last if old else node, not old))]
+        lines = [f"{self.keyword} {clause};" for clause in self.clauses()]
+        if old:
+            return [after(source, old[-1].end, lines, indent_of(source, old[-1]))]
+        signature_end = (node[3] or node[2]).end
+        return [after(source, signature_end, lines, indent_of(source, node, deeper=True))]
 
 
 class AddRequires(AddClause):
@@ -215,7 +201,7 @@ class AddEnsures(AddClause):
     def clauses(self) -> list[str]:
         return list(map(checked, self.predicates))
 
-    def edits(self, model: "UclidModel") -> list[Edit]:
+    def edits(self, model: "EditableModel") -> list[Edit]:
         edits, controls = super().edits(model), [module[2] for module in model.modules(self.module) if module[2]]
         if controls and (self.module, self.procedure) not in model.verified_procedures:
             source, first = model.project.sources[controls[0].path], controls[0].children[:1]

@@ -21,6 +21,7 @@ _MOST_NAMES = 8
 
 
 def harm_between(before: Branches, after: Branches, budget: Budget) -> Iterator[Cost]:
+    """Yield the costs of an edit, as far as the runs before and after it show them."""
     edited = [
         branch
         for branch, spelling in after.spellings.items()
@@ -38,7 +39,10 @@ def harm_between(before: Branches, after: Branches, budget: Budget) -> Iterator[
 
 
 def _idle_branches(before: Branches, after: Branches, edited: list[Branch], budget: Budget) -> Iterator[Cost]:
-    """A branch that only failing runs took must still be taken, and an assignment must still change something."""
+    """Yield a cost for each branch that no run takes after the edit.
+
+    A branch that only failing runs took must still be taken, and an assignment must still change something.
+    """
     idle = {*(branch for branch, _ in before.steps(budget)), *edited} - {branch for branch, _ in after.steps(budget)}
     idle = {b for b in idle - after.initial if b not in before.spellings or before.is_enabled(b, budget)}
     if idle:

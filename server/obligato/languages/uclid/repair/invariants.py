@@ -25,14 +25,14 @@ from obligato.repair.proposers.bad_states import BROKEN_BY_A_RUN, marked_bad, un
 from obligato.repair.proposers.texts import operands
 from obligato.repair.protocol import Conjecture, Discovered, InvalidEdit, Plan
 
-MOST_MINED = 300
-MOST_PROVED, MOST_UNPROVED = 25, 5
+_MOST_MINED = 300
+_MOST_PROVED, _MOST_UNPROVED = 25, 5
 
 
-def typed(lowered: Lowered, texts: Iterable[str]) -> list[Property]:
-    """Those that are predicates in the main module. Each is named by its text."""
+def _typed(lowered: Lowered, texts: Iterable[str]) -> list[Property]:
+    """Type those of the texts that are predicates in the main module. Each is named by its text."""
     assert lowered.program
-    scope, found = lowered.scopes[lowered.program.main.name], []
+    scope, predicates = lowered.scopes[lowered.program.main.name], []
     findings, project = scope.findings, scope.findings.project
     for text in dict.fromkeys(texts):
         known = len(findings.problems), len(findings.missing_modules)
@@ -42,20 +42,20 @@ def typed(lowered: Lowered, texts: Iterable[str]) -> list[Property]:
             condition = Typer(scope, "in a property").condition(node)
             faulty = any(problem.is_error for problem in findings.problems[known[0] :])
             if not faulty and all(part.type != UNKNOWN for part in condition.walk()):
-                found.append(Property(text, Claim(-1, condition)))
+                predicates.append(Property(text, Claim(-1, condition)))
         del findings.problems[known[0] :], findings.missing_modules[known[1] :]
     findings.project = project
-    return found
+    return predicates
 
 
 def plain_properties(program: Program) -> list[Property]:
     return [stated for stated in program.main.properties if not (stated.temporal or stated.claim.copies)]
 
 
-def guessed_from_text(suspects: FaultLocalisation) -> Iterator[str]:
-    """The claim with its parts changed, and the tests of the model, which often hold all along."""
-    outline, main = suspects.outline, suspects.check.job.program.main.name
-    parts = [outline.plain(part) for part in operands(suspects.claim, "&&", "||", "==>")]
+def _guessed_from_text(localisation: FaultLocalisation) -> Iterator[str]:
+    """Yield the parts of the claim, the model's tests, which often hold all along, and implications between them."""
+    outline, main = localisation.outline, localisation.check.job.program.main.name
+    parts = [outline.plain(part) for part in operands(localisation.claim, "&&", "||", "==>")]
     spots = [spot for spot in outline.of_kind("if", "arm", "assume", "assert") if spot.module == main]
     atoms = [atom for spot in spots for atom in operands(spot.node[0], "&&", "||") if atom.children]
     tests = list(dict.fromkeys(text for atom in atoms for text in (outline.plain(atom), outline.negated(atom))))[:24]
@@ -68,37 +68,44 @@ def guessed_from_text(suspects: FaultLocalisation) -> Iterator[str]:
     )
 
 
-def invariant_plans(suspects: FaultLocalisation, triage: Triage | None, budget: Budget) -> Iterator[Plan]:
-    outline, check = suspects.outline, suspects.check
+def invariant_plans(localisation: FaultLocalisation, triage: Triage | None, budget: Budget) -> Iterator[Plan]:
+    """Yield the invariants that make the failing claim provable: those that triage found, and then costlier guesses."""
+    outline, check = localisation.outline, localisation.check
     program, command, site = check.job.program, check.job.command, check.slot.site
     if triage and triage.missing:
         yield (AddInvariant(module=program.main.name, predicates=triage.missing),)
+    if command.kind == "verify":
+        return
     stated = plain_properties(program)
     sources: Sequence[Callable[[], list[str]]] = (
-        lambda: mined(program, sample(program, command, (), budget.share(0.3)))[:MOST_MINED],
+        lambda: mined(program, sample(program, command, (), budget.share(0.3)))[:_MOST_MINED],
         lambda: spacer_invariants(program, command, stated, site, budget.share(0.3)),
-        lambda: list(guessed_from_text(suspects))[:MOST_MINED],
+        lambda: list(_guessed_from_text(localisation))[:_MOST_MINED],
     )
     guesses: list[Property] = []
-    for source in sources if command.kind != "verify" else ():
+    for source in sources:
         with suppress(OutOfTime):
-            guesses += (new := typed(outline.lowered, source()))
-            if new and (found := Induction(program, command, budget).missing(stated, site, guesses)):
-                yield (AddInvariant(module=program.main.name, predicates=tuple(claim.name for claim in found)),)
+            new = _typed(outline.lowered, source())
+            if not new:
+                continue
+            guesses += new
+            if missing := Induction(program, command, budget).missing(stated, site, guesses):
+                yield (AddInvariant(module=program.main.name, predicates=tuple(claim.name for claim in missing)),)
                 return
 
 
-def discover(outline: Outline, bad: Sequence[str], budget: Budget, found: Discovered) -> None:
-    """Raises OutOfTime."""
+def discover(outline: Outline, bad: Sequence[str], budget: Budget, discovered: Discovered) -> None:
+    """Add the invariants that the main module does not state to `discovered`, or raise OutOfTime."""
     lowered, program = outline.lowered, outline.lowered.program
     assert program
     name, command, stated = program.main.name, Command("bmc", "", -1, DEPTH), plain_properties(program)
     module = next(module for module in reversed(lowered.modules) if module[0].text == name)
-    marks = typed(lowered, bad := [*bad, *marked_bad(outline.text(module))])
+    bad = [*bad, *marked_bad(outline.text(module))]
+    marks = _typed(lowered, bad)
     usable = {mark.name for mark in marks}
-    found.remarks += [unusable(text, name, "it is no predicate there") for text in bad if text not in usable]
+    discovered.remarks += [unusable(text, name, "it is no predicate there") for text in bad if text not in usable]
     states = sample(program, command, marks, budget.share(0.3))
-    guesses = typed(lowered, [*(f"!({mark.name})" for mark in marks), *mined(program, states)[:MOST_MINED]])
+    guesses = _typed(lowered, [*(f"!({mark.name})" for mark in marks), *mined(program, states)[:_MOST_MINED]])
     induction = Induction(program, command, budget)
     kept = induction.invariants_among([*stated, *guesses])
     known, terms = [claim for claim in kept if claim in stated], induction.step.terms
@@ -109,23 +116,24 @@ def discover(outline: Outline, bad: Sequence[str], budget: Budget, found: Discov
     candidates = [claim for claim in guesses if claim in kept]
     proved = minimal_subset(candidates, lambda some: all(follows(c, some) for c in candidates if c not in some))
     for claim in proved:
-        found.conjectures.append(Conjecture(name, module[0].location, claim.name, True, "inductive"))
-    found.calls += [AddInvariant(module=name, predicates=tuple(claim.name for claim in proved))] if proved else []
+        discovered.conjectures.append(Conjecture(name, module[0].location, claim.name, True, "inductive"))
+    if proved:
+        discovered.calls.append(AddInvariant(module=name, predicates=tuple(claim.name for claim in proved)))
     others = [
         claim._replace(claim=claim.claim._replace(site=-2 - n)) for n, claim in enumerate(guesses) if claim not in kept
     ]
-    run, shown = (
-        run_from_start(program, replace(command, checked=tuple(others)), DEPTH, budget, False),
-        list[Property](),
-    )
-    for claim in (claim for claim in others if len(shown) < MOST_UNPROVED and not follows(claim, [*proved, *shown])):
+    run = run_from_start(program, replace(command, checked=tuple(others)), DEPTH, budget, False)
+    shown: list[Property] = []
+    for claim in others:
+        if len(shown) >= _MOST_UNPROVED or follows(claim, [*proved, *shown]):
+            continue
         is_broken = run.is_possible(run.failures[claim.claim.site])
-        excludes_bad = any(follows(mark._replace(claim=negated(mark.claim)), [claim]) for mark in marks)
+        excludes_bad = any(follows(mark._replace(claim=_negated(mark.claim)), [claim]) for mark in marks)
         if is_broken is False or (states.bad and excludes_bad):
             shown.append(claim)
             remark = BROKEN_BY_A_RUN if is_broken else f"holds to depth {DEPTH}"
-            found.conjectures.append(Conjecture(name, module[0].location, claim.name, False, remark))
+            discovered.conjectures.append(Conjecture(name, module[0].location, claim.name, False, remark))
 
 
-def negated(claim: Claim) -> Claim:
+def _negated(claim: Claim) -> Claim:
     return claim._replace(condition=claim.condition._replace(op=Op.NOT, args=(claim.condition,), value=None))

@@ -1,4 +1,4 @@
-"""Some UCLID5 files, as the search for fixes and the gate see them."""
+"""Presents some UCLID5 files to the search for fixes, and to the gate that judges them."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -10,14 +10,14 @@ from obligato.core.look_alikes import LookAlike
 from obligato.core.problems import Problem
 from obligato.core.tasks import Budget
 from obligato.core.verdicts import Verdict
-from obligato.languages.uclid.checks.analysis import UclidAnalysis
 from obligato.languages.uclid.checks.command_check import UclidCheck
 from obligato.languages.uclid.engine.execution import OutOfTime
 from obligato.languages.uclid.engine.recording import run_from_start
-from obligato.languages.uclid.repair import functions, harm, invariants, statements, static_fixes
+from obligato.languages.uclid.repair import functions, harm, invariants, statements, static_fixes, static_functions
 from obligato.languages.uclid.repair.behaviour import Branches, comparison
 from obligato.languages.uclid.repair.contracts import Contracts
 from obligato.languages.uclid.repair.data_flow import DataFlow
+from obligato.languages.uclid.repair.editable import EditableModel
 from obligato.languages.uclid.repair.excerpts import excerpt
 from obligato.languages.uclid.repair.fault_localisation import FaultLocalisation
 from obligato.languages.uclid.repair.guards import guard_candidates
@@ -29,27 +29,13 @@ from obligato.languages.uclid.syntax.lexer import ALPHABET
 from obligato.repair.costs import Cost
 from obligato.repair.functions import AtomicFunction, CorrectName, functions_in
 from obligato.repair.gate.statements import changes_between, discarded_state
-from obligato.repair.protocol import Behaviour, Branch, Change, Discovered, Features, InvalidEdit, Plan, Rewriting
-from obligato.syntax.trees import Node
+from obligato.repair.protocol import Behaviour, Branch, Change, Discovered, Features, Plan, Rewriting
 
-FUNCTIONS: Sequence[type[AtomicFunction]] = (*functions_in(functions), *functions_in(static_fixes), CorrectName)
-PLACES = {"verify": "procedure", "step": "induction step"}
+FUNCTIONS: Sequence[type[AtomicFunction]] = (*functions_in(functions), *functions_in(static_functions), CorrectName)
+_PLACES = {"verify": "procedure", "step": "induction step"}
 
 
-class UclidModel(UclidAnalysis):
-    @cached_property
-    def checks(self) -> Sequence[UclidCheck]:
-        """An edit to a library must not break the models that use it."""
-        return self.all_checks
-
-    @cached_property
-    def further_checks(self) -> Sequence[UclidCheck]:
-        return ()
-
-    @cached_property
-    def outlines(self) -> list[Outline]:
-        return [Outline(lowered, self.project) for lowered in self.lowered]
-
+class UclidModel(EditableModel):
     @cached_property
     def behaviours(self) -> list[Branches]:
         return list(map(Branches, self.outlines))
@@ -57,22 +43,6 @@ class UclidModel(UclidAnalysis):
     @cached_property
     def flows(self) -> list[DataFlow]:
         return list(map(DataFlow, self.outlines))
-
-    def modules(self, name: str) -> list[Node]:
-        """Modules of one name are one module."""
-        if not (found := [m for lowered in self.lowered for m in lowered.modules if m[0].text == name]):
-            raise InvalidEdit(f"there is no module {name}")
-        return found
-
-    def module(self, name: str) -> Node:
-        return max(self.modules(name), key=lambda module: (module.path in self.project.given, len(module[1].children)))
-
-    def nodes(self, *kinds: str) -> Iterator[Node]:
-        return (spot.node for outline in self.outlines for spot in outline.of_kind(*kinds))
-
-    @cached_property
-    def verified_procedures(self) -> set[tuple[str, str]]:
-        return {(job.program.main.name, job.command.procedure) for job in self.jobs}
 
     @cached_property
     def properties(self) -> dict[str, str]:
@@ -87,13 +57,20 @@ class UclidModel(UclidAnalysis):
         return {branch: spelling for own in self.behaviours for branch, spelling in own.spellings.items()}
 
     def features(self, check: Check) -> Features:
+        """Describe the check in the words that the repair rules test."""
         assert isinstance(check, UclidCheck)
         outline, slot = self.outline_of(check), check.slot
-        places = [PLACES.get(slot.phase, "run"), *["initialisation"] * (slot.step == 0)]
-        procedures = [p for scope in outline.lowered.scopes.values() for p in scope.module.procedures.values()]
-        known = ["loop"] * bool(outline.of_kind("while")) + ["contract"] * any(not p.inline for p in procedures)
+        places = [_PLACES.get(slot.phase, "run")]
+        if slot.step == 0:
+            places.append("initialisation")
+        procedures = [one for scope in outline.lowered.scopes.values() for one in scope.module.procedures.values()]
+        hypotheses = []
+        if outline.of_kind("while"):
+            hypotheses.append("loop")
+        if any(not procedure.inline for procedure in procedures):
+            hypotheses.append("contract")
         is_quantified = "forall" in check.goal or "exists" in check.goal
-        return {"place": places, "hypotheses": known, "goal": ["quantified"] * is_quantified}
+        return {"place": places, "hypotheses": hypotheses, "goal": ["quantified"] if is_quantified else []}
 
     def outline_of(self, check: UclidCheck) -> Outline:
         return next(outline for outline in self.outlines if outline.lowered is check.job.lowered)
@@ -103,26 +80,27 @@ class UclidModel(UclidAnalysis):
         return excerpt(self.outline_of(check), check)
 
     def plans(self, function: str, check: Check, verdict: Verdict, budget: Budget) -> Iterable[Plan]:
+        """Return the calls of the named atomic function that may repair the check, the likeliest first."""
         assert isinstance(check, UclidCheck)
-        suspects = FaultLocalisation(self.outline_of(check), check)
+        localisation = FaultLocalisation(self.outline_of(check), check)
         match function:
             case "addInvariant":
-                return invariants.invariant_plans(suspects, verdict.triage, budget)
+                return invariants.invariant_plans(localisation, verdict.triage, budget)
             case "addLoopInvariant":
-                return Contracts(self, suspects, budget).loop_plans()
+                return Contracts(self, localisation, budget).loop_plans()
             case "addEnsures":
-                return Contracts(self, suspects, budget).ensures_plans()
+                return Contracts(self, localisation, budget).ensures_plans()
             case "addRequires":
-                return Contracts(self, suspects, budget).requires_plans()
+                return Contracts(self, localisation, budget).requires_plans()
             case "guardBranch":
-                calls = screened(check, guard_candidates(suspects), budget)
+                calls = screened(check, guard_candidates(localisation), budget)
             case "correctCondition":
-                calls = screened(check, likeliest(condition_candidates(suspects)), budget)
+                calls = screened(check, likeliest(condition_candidates(localisation)), budget)
             case "correctAssignment":
-                calls = screened(check, likeliest(value_candidates(suspects, initial=False)), budget)
+                calls = screened(check, likeliest(value_candidates(localisation, initial=False)), budget)
             case "correctInitialValue":
-                changed = screened(check, likeliest(value_candidates(suspects, initial=True)), budget)
-                calls = chain(changed, missing_values(suspects))
+                changed = screened(check, likeliest(value_candidates(localisation, initial=True)), budget)
+                calls = chain(changed, missing_values(localisation))
             case _:
                 return ()
         return ((call,) for call in calls)
@@ -134,15 +112,15 @@ class UclidModel(UclidAnalysis):
         return static_fixes.static_fixes_for(self, problem, budget)
 
     def discover(self, path: str, bad: Sequence[str], is_proved: Callable[[Check], bool], budget: Budget) -> Discovered:
-        found = Discovered()
+        discovered = Discovered()
         for outline in (outline for outline in self.outlines if outline.lowered.model.files[-1] == path):
             if outline.lowered.program:
                 with suppress(OutOfTime):
-                    invariants.discover(outline, bad, budget, found)
-        return found
+                    invariants.discover(outline, bad, budget, discovered)
+        return discovered
 
     def related_checks(self, check: Check) -> Sequence[Check]:
-        """Return those of the same procedure, or those of the same system."""
+        """Return the checks of the same procedure, or those of the same system."""
         assert isinstance(check, UclidCheck)
         own = (other for other in self.checks if other.job.lowered is check.job.lowered)
         return [other for other in own if other.job.command.procedure == check.job.command.procedure]
@@ -154,10 +132,6 @@ class UclidModel(UclidAnalysis):
     def missing_assumption(self, check: Check, budget: Budget) -> str | None:
         assert isinstance(check, UclidCheck)
         return harm.missing_assumption(check, budget)
-
-    def with_siblings(self, check: Check) -> Sequence[Check]:
-        assert isinstance(check, UclidCheck)
-        return [other for other in self.checks if other.job is check.job and other.slot.site == check.slot.site]
 
     def stand_in(self, vanished: Check) -> Check | None:
         return None

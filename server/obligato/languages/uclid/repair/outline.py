@@ -1,4 +1,4 @@
-"""The statements of a model's text, and the names that each can see."""
+"""Lists the statements of a model's text and the names that each can see, and edits the text of expressions."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -17,37 +17,42 @@ from obligato.syntax.trees import Node
 TOKEN = re.compile(r"//[^\r\n]*|/\*(?s:.*?)\*/|\.\w+|\w+'?|<==>|==>|[<>]=?_u|[<>=!]=|&&|\|\||\+\+|->|::|:=|\S")
 OWNERS = ("init", "next", "procedure", "macro")
 LEAVES = ("assignment", "call", "havoc", "assert", "assume", "step", "paste")
-LOOSEST = ("||", "==>", "<==>", "&", "|", "^", "%", "%_u")
-NEGATIONS = {"==": "!=", "<": ">=", ">": "<=", "<_u": ">=_u", ">_u": "<=_u"}
-NEGATIONS |= {opposite: sign for sign, opposite in NEGATIONS.items()}
-OPENING = "module m { invariant p : "
+_LOOSEST = ("||", "==>", "<==>", "&", "|", "^", "%", "%_u")
+_NEGATIONS = {"==": "!=", "<": ">=", ">": "<=", "<_u": ">=_u", ">_u": "<=_u"}
+_NEGATIONS |= {opposite: sign for sign, opposite in _NEGATIONS.items()}
+_OPENING = "module m { invariant p : "
 
 
 def holding(expression: str) -> Source:
-    return Source("argument", f"{OPENING}{expression}; }}")
+    """Return a file that holds just the expression."""
+    return Source("argument", f"{_OPENING}{expression}; }}")
 
 
 def expression_in(text: str) -> Node:
-    """Only what parses as one expression is ever written to a file."""
+    """Parse an expression, or raise InvalidEdit. Only what parses as one expression is ever written to a file."""
     file = parse(holding(text))
-    found: list[Node] = [node[-1] for module in file.modules for node in module[1].children if node.kind == "property"]
-    if file.problems or not found or (found[0].start, found[0].end) != (len(OPENING), len(OPENING) + len(text)):
+    nodes: list[Node] = [node[-1] for module in file.modules for node in module[1].children if node.kind == "property"]
+    if file.problems or not nodes or (nodes[0].start, nodes[0].end) != (len(_OPENING), len(_OPENING) + len(text)):
         raise InvalidEdit(f"'{text}' is not one expression")
-    return found[0]
+    return nodes[0]
 
 
 def bracketed(text: str, within: str = "&&") -> str:
-    """If it has to be, as an operand of that operator. UCLID5 has && and || on one level."""
+    """Put the text in parentheses if it needs them as an operand of that operator.
+
+    UCLID5 has && and || on one level.
+    """
     node = expression_in(text)
     loose = node.kind in ("quantified", "finite_quantified", "conditional", "lambda")
     if within == "&&":
-        loose |= any(part.kind == "binary" and part[1].text in LOOSEST for part in right_spine(node))
+        loose |= any(part.kind == "binary" and part[1].text in _LOOSEST for part in _right_spine(node))
     return f"({text})" if loose or (within != "&&" and node.kind in ("binary", "between", "prefix")) else text
 
 
-def right_spine(node: Node) -> Iterator[Node]:
+def _right_spine(node: Node) -> Iterator[Node]:
     yield node
-    yield from right_spine(node[2]) if node.kind == "binary" else ()
+    if node.kind == "binary":
+        yield from _right_spine(node[2])
 
 
 def substituted(text: str, values: Mapping[str, str]) -> str:
@@ -64,10 +69,12 @@ def declared_in(parameters: Node | None) -> list[str]:
 
 @dataclass(frozen=True, eq=False)
 class Spot:
+    """A statement, a block or an arm, with the statements around it."""
+
     node: Node
     module: str
     around: tuple[Node, ...]
-    """From the init, next, procedure or macro inwards."""
+    """These go from the init, next, procedure or macro inwards."""
 
     @property
     def owner(self) -> Node:
@@ -79,6 +86,7 @@ class Spot:
 
     @property
     def tests(self) -> list[Node]:
+        """Return the conditions that it is under, with its own."""
         return [outer[0] for outer in (*self.around, self.node) if outer.kind in ("if", "arm", "while")]
 
 
@@ -91,12 +99,12 @@ class Outline(Texts):
         node = bare(node)
         if node.kind == "prefix" and node[0].text == "!":
             return self.plain(bare(node[1]))
-        if node.kind == "binary" and node[1].text in NEGATIONS:
-            return f"{self.plain(node[0])} {NEGATIONS[node[1].text]} {self.plain(node[2])}"
+        if node.kind == "binary" and node[1].text in _NEGATIONS:
+            return f"{self.plain(node[0])} {_NEGATIONS[node[1].text]} {self.plain(node[2])}"
         return f"!{bracketed(self.plain(node), '!')}"
 
     def equations(self, statement: Node) -> list[tuple[str, str]]:
-        """Each target with its value, if it is an assignment."""
+        """Return each target with its value, if the statement is an assignment."""
         sides = (map(self.plain, side.children) for side in statement.children)
         return list(zip(*sides, strict=False)) if statement.kind == "assignment" else []
 
@@ -105,7 +113,7 @@ class Outline(Texts):
 
     @cached_property
     def spots(self) -> list[Spot]:
-        """Every statement, block and arm, in the order of the text."""
+        """Return every statement, block and arm, in the order of the text."""
 
         def inside(node: Node, module: str, around: tuple[Node, ...]) -> Iterator[Spot]:
             yield Spot(node, module, around)
@@ -118,19 +126,22 @@ class Outline(Texts):
         return [spot for spot in self.spots if spot.node.kind in kinds]
 
     def assigned(self, node: Node) -> list[str]:
-        """The variables that a statement or block assigns."""
+        """Return the variables that a statement or a block assigns."""
         lists = [part for part in node.walk() if part.kind == "targets"]
         targets = [target for each in lists for target in each.children] + [p for p in node.walk() if p.kind == "havoc"]
-        return list(dict.fromkeys(words_of(self.text(target))[target.kind == "havoc"] for target in targets))
+        # The first word of a `havoc` is the keyword.
+        return list(
+            dict.fromkeys(words_of(self.text(target))[1 if target.kind == "havoc" else 0] for target in targets)
+        )
 
     def names_at(self, spot: Spot) -> dict[str, Type]:
-        """The locals first."""
-        scope, found = self.lowered.scopes[spot.module], dict[str, Type]()
+        """Return the names that the statement can see, with their types, the locals first."""
+        scope, names = self.lowered.scopes[spot.module], dict[str, Type]()
         lists = [part for outer in (*spot.around, spot.node) for part in outer.of_kind("parameters", "locals")]
         for group in (group for part in reversed(lists) for group in part.children):
             type_ = scope.type(group[-1])
-            found |= {name.text: type_ for name in group[-2].children if name.text not in found}
+            names |= {name.text: type_ for name in group[-2].children if name.text not in names}
         for name, symbol in scope.symbols.items():
             if symbol.kind in ("var", "input", "output", "sharedvar", "const", "literal", "member") and symbol.meaning:
-                found.setdefault(name, symbol.meaning if isinstance(symbol.meaning, Enum) else symbol.meaning.type)
-        return found
+                names.setdefault(name, symbol.meaning if isinstance(symbol.meaning, Enum) else symbol.meaning.type)
+        return names

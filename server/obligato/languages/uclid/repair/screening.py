@@ -11,7 +11,8 @@ from obligato.core.project import Project
 from obligato.core.source import Location, Span
 from obligato.core.tasks import Budget
 from obligato.languages.uclid.checks.analysis import UclidAnalysis
-from obligato.languages.uclid.checks.command_check import Job, UclidCheck
+from obligato.languages.uclid.checks.command_check import UclidCheck
+from obligato.languages.uclid.checks.jobs import Job
 from obligato.languages.uclid.engine.execution import OutOfTime
 from obligato.languages.uclid.engine.recording import Recording, run_from_anywhere, run_from_start
 from obligato.languages.uclid.engine.terms import Term
@@ -21,24 +22,24 @@ from obligato.languages.uclid.semantics.types import INTEGER
 from obligato.repair.functions import AtomicFunction
 from obligato.syntax.trees import Node
 
-SELECTOR = "rewriting__selected__in__"
-BATCH = 150
-MOST_SCORED = 24
-MOST_RETYPINGS = 4
+_SELECTOR = "rewriting__selected__in__"
+_BATCH = 150
+_MOST_SCORED = 24
+_MOST_RETYPINGS = 4
 
 
 class Candidate(NamedTuple):
     node: Node
-    """An expression to replace, or a statement to guard."""
+    """This is an expression to replace, or a statement to guard."""
     text: str
     call: AtomicFunction
     is_guard: bool = False
     tier: int = 0
-    """Those of a lower tier are likelier."""
+    """Candidates of a lower tier are likelier."""
 
 
-def schema(check: UclidCheck, candidates: dict[int, Candidate]) -> tuple[Project, dict[int, Location]]:
-    """With the place of each candidate in the new text."""
+def _schema(check: UclidCheck, candidates: dict[int, Candidate]) -> tuple[Project, dict[int, Location]]:
+    """Return the project with all the candidates written in, and the place of each in the new text."""
     project, by_node = check.job.project, defaultdict(list)
     for number, candidate in candidates.items():
         by_node[candidate.node].append(number)
@@ -46,7 +47,7 @@ def schema(check: UclidCheck, candidates: dict[int, Candidate]) -> tuple[Project
     for node, numbers in by_node.items():
         owner = next(m[0].text for m in modules if m.path == node.path and m.start <= node.start < m.end)
         choices = "".join(
-            f"if ({SELECTOR}{owner} == {n}) then /*{n}<*/({candidates[n].text})/*>{n}*/ else " for n in numbers
+            f"if ({_SELECTOR}{owner} == {n}) then /*{n}<*/({candidates[n].text})/*>{n}*/ else " for n in numbers
         )
         if node.kind in ("assignment", "call", "havoc", "if", "step"):
             edits += [insertion(node.path, node.start, f"if ({choices}true) {{ "), insertion(node.path, node.end, " }")]
@@ -56,7 +57,7 @@ def schema(check: UclidCheck, candidates: dict[int, Candidate]) -> tuple[Project
             edits += [insertion(node.path, node.start, f"({choices}("), insertion(node.path, node.end, "))")]
     for module in {module[0].text: module for module in modules}.values():
         opening = project.sources[module.path].text.index("{", module[0].end) + 1
-        edits.append(insertion(module.path, opening, f" const {SELECTOR}{module[0].text} : integer;"))
+        edits.append(insertion(module.path, opening, f" const {_SELECTOR}{module[0].text} : integer;"))
     project, places = project.edited(edits), {}
     for number, candidate in candidates.items():
         text = project.sources[candidate.node.path].text
@@ -64,10 +65,10 @@ def schema(check: UclidCheck, candidates: dict[int, Candidate]) -> tuple[Project
     return project, places
 
 
-def typed_schema(check: UclidCheck, candidates: dict[int, Candidate]) -> UclidCheck | None:
-    """The check in the new text. Candidates that do not type-check are removed."""
-    for _ in range(MOST_RETYPINGS):
-        project, places = schema(check, candidates)
+def _typed_schema(check: UclidCheck, candidates: dict[int, Candidate]) -> UclidCheck | None:
+    """Return the same check in the new text. Candidates that do not type-check are removed from `candidates`."""
+    for _ in range(_MOST_RETYPINGS):
+        project, places = _schema(check, candidates)
         analysis = UclidAnalysis(project)
         errors = [
             p.location
@@ -89,53 +90,61 @@ def typed_schema(check: UclidCheck, candidates: dict[int, Candidate]) -> UclidCh
     return None
 
 
-def selecting(recording: Recording, number: int) -> Term:
+def _selecting(recording: Recording, number: int) -> Term:
+    """Return the term that selects a candidate. Number 0 selects the text as it was."""
     terms, constants = recording.terms, recording.system.run.constants
-    selectors = [term for (_, path), term in constants.items() if path[-1].startswith(SELECTOR)]
+    selectors = [term for (_, path), term in constants.items() if path[-1].startswith(_SELECTOR)]
     return terms.all_of(*(terms.equal(selector, terms.literal(INTEGER, number)) for selector in selectors))
 
 
 def runs_of(job: Job, budget: Budget) -> list[Recording]:
+    """Record the runs that the command checks."""
     command = job.command
-    depth = command.depth - (command.kind == "induction") if command.kind != "auto" else depth_for(command)
+    if command.kind == "auto":
+        depth = depth_for(command)
+    else:
+        depth = command.depth - 1 if command.kind == "induction" else command.depth
     first = run_from_start(job.program, command, depth, budget, False)
     return [first, run_from_anywhere(job.program, command, budget, False)] if command.kind == "induction" else [first]
 
 
-def survivors(check: UclidCheck, numbers: Sequence[int], budget: Budget) -> list[int]:
-    """Those that may mend the check and break no other of its command."""
+def _survivors(check: UclidCheck, numbers: Sequence[int], budget: Budget) -> list[int]:
+    """Return the candidates that may repair the check and break no other of its command."""
     kept = list(numbers)
     for run in runs_of(check.job, budget):
-        unchanged = selecting(run, 0)
+        unchanged = _selecting(run, 0)
         watched = [
-            t
-            for s, t in run.failures.items()
-            if s % LIVENESS == check.slot.site or run.is_possible(unchanged, t) is False
+            term
+            for code, term in run.failures.items()
+            if code % LIVENESS == check.slot.site or run.is_possible(unchanged, term) is False
         ]
         failure = run.terms.any_of(*watched)
-        kept = [number for number in kept if not budget.spent and not run.is_possible(selecting(run, number), failure)]
+        kept = [number for number in kept if not budget.spent and not run.is_possible(_selecting(run, number), failure)]
     return kept
 
 
-def ranked(job: Job, batch: dict[int, Candidate], numbers: Sequence[int], budget: Budget) -> list[int]:
-    """Those that lose no branch, then the likelier, and of guards, the ones that keep more of the runs."""
+def _ranked(job: Job, batch: dict[int, Candidate], numbers: Sequence[int], budget: Budget) -> list[int]:
+    """Put first the candidates that lose no branch, then the likelier, and of guards, those that keep more runs."""
     if len(numbers) < 2:
         return list(numbers)
     run = run_from_start(job.program, job.command, depth_for(job.command), budget, True)
-    steps, values = run.reached(selecting(run, 0)), run.values(selecting(run, 0))
+    steps, values = run.reached(_selecting(run, 0)), run.values(_selecting(run, 0))
 
     def loss(number: int) -> tuple[bool, int, int]:
-        candidate, kept = batch[number], run.reached(choice := selecting(run, number))
+        candidate, choice = batch[number], _selecting(run, number)
+        kept = run.reached(choice)
         removed = len(steps - kept) + len(values - run.having(values, choice)) if candidate.is_guard else 0
         return not {site for site, _ in steps} <= {site for site, _ in kept}, candidate.tier, removed
 
-    return [*sorted(numbers[:MOST_SCORED], key=loss), *numbers[MOST_SCORED:]]
+    return [*sorted(numbers[:_MOST_SCORED], key=loss), *numbers[_MOST_SCORED:]]
 
 
 def screened(check: UclidCheck, candidates: Sequence[Candidate], budget: Budget) -> Iterator[AtomicFunction]:
-    for start in range(0, len(candidates), BATCH):
-        batch = dict(enumerate(candidates[start : start + BATCH], 1))
-        if not budget.spent and (twin := typed_schema(check, batch)):
+    """Yield the calls of the candidates that may repair the check, the best of each batch first."""
+    for start in range(0, len(candidates), _BATCH):
+        batch = dict(enumerate(candidates[start : start + _BATCH], 1))
+        twin = None if budget.spent else _typed_schema(check, batch)
+        if twin:
             with suppress(OutOfTime):
-                numbers = ranked(twin.job, batch, survivors(twin, list(batch), budget), budget)
+                numbers = _ranked(twin.job, batch, _survivors(twin, list(batch), budget), budget)
                 yield from (batch[number].call for number in numbers)

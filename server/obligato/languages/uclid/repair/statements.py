@@ -1,4 +1,4 @@
-"""What a model requires and what it assumes, each named by its text."""
+"""Lists what a model requires and what it assumes, each named by its text."""
 
 from collections.abc import Collection, Iterator
 
@@ -7,8 +7,8 @@ from obligato.repair.proposers.texts import Namer
 from obligato.syntax.trees import Node
 
 
-def claims(outline: Outline, *kinds: str) -> Iterator[tuple[str, Node, Node]]:
-    """Each with its module, and the declaration or control block that it is in."""
+def _claims(outline: Outline, *kinds: str) -> Iterator[tuple[str, Node, Node]]:
+    """Yield each node of these kinds, after its module and the declaration or control block that it is in."""
     for module in outline.lowered.modules:
         for declaration in (*module[1].children, *module.of_kind("control")):
             for node in (node for node in declaration.walk() if node.kind in kinds):
@@ -17,21 +17,24 @@ def claims(outline: Outline, *kinds: str) -> Iterator[tuple[str, Node, Node]]:
 
 
 def properties(outline: Outline) -> dict[str, str]:
-    """A test that leads to nothing but assertions is part of what they say."""
+    """Return each requirement with the tests around it.
+
+    A test that leads to nothing but assertions is part of what they say.
+    """
     name, conditions = Namer(), dict[Node, str]()
     for spot in outline.of_kind("assert"):
-        branches = [outer for outer in spot.around if outer.kind in ("if", "arm") and only_asserts(outer[1])]
+        branches = [outer for outer in spot.around if outer.kind in ("if", "arm") and _only_asserts(outer[1])]
         conditions[spot.node] = " ".join(outline.plain(branch[0]) for branch in branches)
-    found = claims(outline, "property", "hyperinvariant", "assert", "ensures", "loop_invariants", "command")
-    return {name(f"'{outline.plain(node)}' in {module}"): conditions.get(node, "") for module, _, node in found}
+    stated = _claims(outline, "property", "hyperinvariant", "assert", "ensures", "loop_invariants", "command")
+    return {name(f"'{outline.plain(node)}' in {module}"): conditions.get(node, "") for module, _, node in stated}
 
 
-def only_asserts(block: Node) -> bool:
+def _only_asserts(block: Node) -> bool:
     return {node.kind for node in block.walk() if node.kind in LEAVES} == {"assert"}
 
 
 def assumptions(outline: Outline, verified: Collection[tuple[str, str]]) -> list[str]:
-    """A postcondition counts, unless a command verifies its procedure."""
-    name, found = Namer(), list(claims(outline, "axiom", "hyperaxiom", "assume", "requires"))
-    found += [claim for claim in claims(outline, "ensures") if (claim[0], claim[1][1].text) not in verified]
-    return [name(f"'{outline.plain(node)}' in {module}") for module, _, node in found]
+    """Return the name of each assumption. A postcondition counts, unless a command verifies its procedure."""
+    name, assumed = Namer(), list(_claims(outline, "axiom", "hyperaxiom", "assume", "requires"))
+    assumed += [claim for claim in _claims(outline, "ensures") if (claim[0], claim[1][1].text) not in verified]
+    return [name(f"'{outline.plain(node)}' in {module}") for module, _, node in assumed]

@@ -1,120 +1,25 @@
-"""The atomic functions that mend static errors, and the guesses that call them."""
+"""Proposes fixes for static errors: misspelt names, wrong types, missing `modifies` and misplaced primes."""
 
-import re
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, ClassVar, Literal
-
-from pydantic import BaseModel, ConfigDict, Field
 
 from obligato.core.codes import Code
-from obligato.core.edits import Edit, insertion
-from obligato.core.messages import counted, listing, shortened
 from obligato.core.problems import Problem
-from obligato.core.source import Location, Source, Span
 from obligato.core.tasks import Budget
-from obligato.languages.uclid.repair.functions import NAME, AddModifies, checked, into
+from obligato.languages.uclid.repair.editable import EditableModel
+from obligato.languages.uclid.repair.functions import AddModifies
 from obligato.languages.uclid.repair.outline import Outline
-from obligato.languages.uclid.repair.retyping import SWAPS, TYPE_NODES, Constraints
+from obligato.languages.uclid.repair.retyping import TYPE_NODES, Constraints
+from obligato.languages.uclid.repair.static_functions import Change, CorrectPrime, Declaration, RepairTypes
 from obligato.languages.uclid.semantics.effects import written
-from obligato.languages.uclid.syntax.parser import parse
-from obligato.repair.functions import AtomicFunction, Place, Placed, corrections, place_of
-from obligato.repair.protocol import InvalidEdit, Plan
+from obligato.repair.functions import corrections, place_of
+from obligato.repair.protocol import Plan
 from obligato.syntax.trees import Node
 
-if TYPE_CHECKING:
-    from obligato.languages.uclid.repair.model import UclidModel
-
-COMPOUND = ("application", "member", "select", "store", "update", "slice", "binary", "prefix", "trace", "tuple")
+_COMPOUND = ("application", "member", "select", "store", "update", "slice", "binary", "prefix", "trace", "tuple")
 
 
-def checked_type(text: str) -> str:
-    file = parse(Source("argument", f"module m {{ var v : {text}; }}"))
-    if file.problems or re.search(r";|/[/*]", text):
-        raise InvalidEdit(f"'{text}' is not one type")
-    return text
-
-
-class Change(Place):
-    old: str
-    new: str
-    is_type: bool = False
-
-
-class Declaration(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
-    kind: Literal["var", "input"]
-    name: str = Field(pattern=NAME)
-    type: str
-
-
-class RepairTypes(AtomicFunction):
-    """Changes literals, operators and types, puts holes for expressions, and declares variables."""
-
-    is_static_fix: ClassVar[bool] = True
-    function: Literal["repairTypes"] = "repairTypes"
-    module: str
-    changes: tuple[Change, ...] = ()
-    declarations: tuple[Declaration, ...] = ()
-
-    @property
-    def title(self) -> str:
-        steps = [f"declare {new.kind} {new.name} : {new.type}" for new in self.declarations]
-        steps += [f"change {shortened(change.old, 24)} to {change.new}" for change in self.changes]
-        text = (
-            listing(steps)
-            if len(steps) < 3
-            else f"mend the types of {self.module} with {counted(len(steps), 'change')}"
-        )
-        return text[:1].upper() + text[1:]
-
-    @property
-    def is_guess(self) -> bool:
-        retypes = any(change.is_type and change.old != "??" for change in self.changes)
-        return retypes or any(new.kind == "input" for new in self.declarations)
-
-    def edits(self, model: "UclidModel") -> Iterator[Edit]:
-        if not any(problem.is_error for lowered in model.lowered for problem in lowered.problems):
-            raise InvalidEdit("the model has no error to mend")
-        project, module = model.project, model.module(self.module)
-        nodes = [node for part in model.modules(self.module) for node in part.walk()]
-        for change in self.changes:
-            same = (
-                node for node in nodes if node.path and project.sources[node.path][node.location.span] == change.old
-            )
-            node = change.among(same, project, f"'{change.old}'")
-            is_operator = SWAPS.get(change.old) == change.new
-            yield Edit(
-                node.location, change.new if is_operator else (checked_type if change.is_type else checked)(change.new)
-            )
-        if lines := [f"{new.kind} {new.name} : {checked_type(new.type)};" for new in self.declarations]:
-            yield into(project.sources[module.path], module, module[1].of_kind("variables"), lines)
-
-
-class CorrectPrime(Placed):
-    """Adds the prime that a target in `next` lacks, or removes one that does not belong."""
-
-    is_static_fix: ClassVar[bool] = True
-    function: Literal["correctPrime"] = "correctPrime"
-    primed: bool
-
-    @property
-    def title(self) -> str:
-        return f"{'Add' if self.primed else 'Remove'} the prime on line {self.line}"
-
-    def edits(self, model: "UclidModel") -> list[Edit]:
-        places = (Node("", p.location.path, *p.location.span) for p in model.problems if p.code is Code.PRIME)
-        node = self.among(places, model.project, "misplaced prime")
-        text = model.project.sources[node.path][node.location.span]
-        if not re.fullmatch(r"\w+" + "'" * (not self.primed), text):
-            raise InvalidEdit(f"'{text}' is not a plain name")
-        return [
-            insertion(node.path, node.end, "'")
-            if self.primed
-            else Edit(Location(node.path, Span(node.end - 1, node.end)), "")
-        ]
-
-
-def static_fixes_for(model: "UclidModel", problem: Problem, budget: Budget) -> Iterator[Plan]:
+def static_fixes_for(model: EditableModel, problem: Problem, budget: Budget) -> Iterator[Plan]:
+    """Yield the plans that may remove the problem."""
     yield from corrections(problem, model.project)
     path, span = problem.location
     text = model.project.sources[path][span]
@@ -133,21 +38,22 @@ def static_fixes_for(model: "UclidModel", problem: Problem, budget: Budget) -> I
         elif problem.code is Code.PRIME:
             yield (CorrectPrime(**place_of(problem.location, model.project), primed=not text.endswith("'")),)
         else:
-            yield from ((call,) for call in dict.fromkeys(retypings(outline, module[0].text, budget)))
-            yield from hole_at(outline, module, problem)
+            yield from ((call,) for call in dict.fromkeys(_retypings(outline, module[0].text, budget)))
+            yield from _hole_at(outline, module, problem)
 
 
-def hole_at(outline: Outline, module: Node, problem: Problem) -> Iterator[Plan]:
-    """For a fault that is not in the choice of a type, such as a wrong number of arguments."""
+def _hole_at(outline: Outline, module: Node, problem: Problem) -> Iterator[Plan]:
+    """Yield a hole for a fault that is not in the choice of a type, such as a wrong number of arguments."""
     start, end = problem.location.span
-    inside = [node for node in module.walk() if node.kind in COMPOUND and node.start <= start and end <= node.end]
-    for node in inside[-1:] if problem.code is not Code.HOLE else ():
+    inside = [node for node in module.walk() if node.kind in _COMPOUND and node.start <= start and end <= node.end]
+    if inside and problem.code is not Code.HOLE:
+        node = inside[-1]
         change = Change(**place_of(node.location, outline.project), old=outline.text(node), new="??")
         yield (RepairTypes(module=module[0].text, changes=(change,)),)
 
 
-def retypings(outline: Outline, module: str, budget: Budget) -> Iterator[RepairTypes]:
-    """The least of all, and the least that leaves the declared types alone."""
+def _retypings(outline: Outline, module: str, budget: Budget) -> Iterator[RepairTypes]:
+    """Yield the smallest retyping of all, and the smallest that leaves the declared types alone."""
     scope, problems = outline.lowered.scopes[module], list(outline.lowered.problems)
     assigned = {name for node in scope.declarations for name in outline.assigned(node)}
     # A name that is close to a declared one is more likely misspelt than missing.
@@ -157,9 +63,9 @@ def retypings(outline: Outline, module: str, budget: Budget) -> Iterator[RepairT
         if p.code is Code.UNKNOWN_IDENTIFIER
     }
     for keeps_declarations in (False, True):
-        found = Constraints(scope, keeps_declarations).solve(budget.share(0.3))
+        retyping = Constraints(scope, keeps_declarations).solve(budget.share(0.3))
         outline.lowered.problems[:] = problems
-        if not found:
+        if not retyping:
             continue
         changes = [
             Change(
@@ -168,11 +74,11 @@ def retypings(outline: Outline, module: str, budget: Budget) -> Iterator[RepairT
                 new=new,
                 is_type=node.kind in TYPE_NODES,
             )
-            for node, new in found.changes
+            for node, new in retyping.changes
         ]
         declarations = [
             Declaration(kind="var" if name in assigned else "input", name=name, type=type_)
-            for name, type_ in found.declarations
+            for name, type_ in retyping.declarations
             if name in unknown and (name in assigned or not unknown[name])
         ]
         if changes or declarations:

@@ -1,11 +1,14 @@
-"""The loops and calls of which a command knows only what their invariants and contracts say."""
+"""Finds the loops and calls of which a command knows only what their invariants and contracts say."""
 
 from obligato.languages.uclid.semantics.effects import executed, initialised
 from obligato.languages.uclid.semantics.program import Command, Procedure, Program, While
 
 
 def summaries_used(program: Program, command: Command) -> list[While | Procedure]:
-    """A procedure with no body does not count, since its contract is all that there is to it."""
+    """Return those loops and procedures.
+
+    A procedure with no body does not count, since its contract is all that there is to it.
+    """
     main = program.main
     if command.kind == "verify":
         reached = list(executed(main.procedures[command.procedure].body, main, main.macros))
