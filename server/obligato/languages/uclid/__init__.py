@@ -1,1 +1,1 @@
-"""UCLID5."""
+"""Reads, checks, verifies, repairs and formats UCLID5 models."""

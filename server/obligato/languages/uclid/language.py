@@ -1,4 +1,4 @@
-"""UCLID5, as the rest of the program sees it. Its parts are imported when a file needs them."""
+"""Presents UCLID5 to the rest of the program. Its parts are imported when a file needs them."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from obligato.repair.functions import AtomicFunction
     from obligato.repair.protocol import Repairable
 
-STATICALLY_FIXABLE = (Code.UNKNOWN_IDENTIFIER, Code.TYPE, Code.HOLE, Code.MODIFIES, Code.PRIME)
+_STATICALLY_FIXABLE = (Code.UNKNOWN_IDENTIFIER, Code.TYPE, Code.HOLE, Code.MODIFIES, Code.PRIME)
 
 
 class Uclid:
@@ -59,7 +59,7 @@ class Uclid:
         return formatted(source)
 
     def may_have_static_fix(self, problem: Problem) -> bool:
-        return problem.is_error and problem.code in STATICALLY_FIXABLE
+        return problem.is_error and problem.code in _STATICALLY_FIXABLE
 
     def names(self, analysis: Analysis) -> "Names":
         from obligato.languages.uclid.checks.analysis import UclidAnalysis

@@ -1,4 +1,4 @@
-"""Runs of the main module that the user steers."""
+"""Starts the simulation of a main module, in which the user chooses each step."""
 
 import pickle
 from functools import partial
@@ -16,25 +16,29 @@ from obligato.languages.uclid.semantics.program import Command, Program
 
 
 def animator_at(analysis: UclidAnalysis, place: Location) -> Animator | None:
+    """Return the simulation, from its initial states, of the model that holds the place."""
     lowered = next((one for one in analysis.lowered if one.program and place.path in one.model.files), None)
-    return animator_of(lowered, lowered.program, Command("bmc", "", 0), True) if lowered and lowered.program else None
+    return _animator_of(lowered, lowered.program, Command("bmc", "", 0), True) if lowered and lowered.program else None
 
 
 def animator_for(check: Check, verdict: Verdict) -> Animator | None:
-    """A procedure's trace has no step after its exit."""
+    """Return the simulation that goes on from a check's trace. A procedure's trace has no step after its exit."""
     if not isinstance(check, UclidCheck):
         return None
     is_real = check.slot.phase != "step" or bool(verdict.triage and verdict.triage.counterexample)
     job = check.job
-    return None if job.command.kind == "verify" else animator_of(job.lowered, job.program, job.command, is_real)
+    return None if job.command.kind == "verify" else _animator_of(job.lowered, job.program, job.command, is_real)
 
 
-def animator_of(lowered: Lowered, program: Program, command: Command, initialised: bool) -> Animator:
+def _animator_of(lowered: Lowered, program: Program, command: Command, initialised: bool) -> Animator:
     name, packed = program.main.name, pickle.dumps((program, command))
     blocks = {node.kind: node for node in reversed(lowered.scopes[name].declarations)}
 
     def locate(step: Step) -> Location | None:
-        kind = "next" if step.name != "step 0" else "init" if initialised else ""
-        return Location(node.path, Span(node.start, node.start + len(kind))) if (node := blocks.get(kind)) else None
+        if step.name == "step 0" and not initialised:
+            return None
+        keyword = "init" if step.name == "step 0" else "next"
+        node = blocks.get(keyword)
+        return Location(node.path, Span(node.start, node.start + len(keyword))) if node else None
 
     return Animator(name, f"{blake2b(packed).hexdigest()} {initialised}", partial(play, packed, initialised), locate)

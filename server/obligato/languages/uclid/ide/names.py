@@ -1,4 +1,4 @@
-"""The names of some UCLID5 files."""
+"""Tells an editor about the names in some UCLID5 files: their declarations, their uses, and which fit at a place."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -19,13 +19,15 @@ from obligato.syntax.grammars import grammar
 from obligato.syntax.tree_names import bracketed, comments_in, lexemes_of
 from obligato.syntax.trees import Node
 
-MODULE_FOLLOWS = re.compile(r"(\binstance\s+\w+\s*:|\bimport|\*\s*=)\s*\Z")
-TYPE_FOLLOWS = re.compile(
+_MODULE_FOLLOWS = re.compile(r"(\binstance\s+\w+\s*:|\bimport|\*\s*=)\s*\Z")
+_TYPE_FOLLOWS = re.compile(
     r"(\b(var|input|output|sharedvar|const)\s[\w\s,]*:|[(,]\s*\w+\s*:|\)\s*:|\btype\s+\w+\s*=)\s*(\[([\w\s,.]*\]\s*)?)*\Z"
 )
 
 
 class Model:
+    """One model, with each of its names resolved."""
+
     def __init__(self, lowered: Lowered, analysis: UclidAnalysis) -> None:
         self.lowered, sources = lowered, analysis.project.sources
         self.known = Declarations(lowered, sources)
@@ -51,8 +53,8 @@ class UclidNames:
         self.paths = list(dict.fromkeys([*project.given, *(path for one in lowered for path in one.model.files)]))
 
     def outline(self, path: str) -> Sequence[Declaration]:
-        found = {one.location: one for m in self.models[::-1] for one in m.known.outline if one.location.path == path}
-        return [found[location] for location in sorted(found)]
+        modules = {one.location: one for m in self.models[::-1] for one in m.known.outline if one.location.path == path}
+        return [modules[location] for location in sorted(modules)]
 
     def uses(self, path: str, within: Span) -> Iterator[Reference]:
         return (use for model in self.models for use in model.known.uses.get(path, ()) if use.span.touches(within))
@@ -70,7 +72,7 @@ class UclidNames:
         return bracketed(self.tokens(path), {"{": "}", "(": ")", "case": "esac"})
 
     def modules_beside(self, path: str) -> dict[str, Declaration]:
-        """The model takes one in as soon as it is named."""
+        """Return the modules of the file's siblings. The model takes one in as soon as it is named."""
         homes = (source for other, source in self.sources.items() if other != path and dirname(other) == dirname(path))
         starts = {name: Location(home.path, Span(0, 0)) for home in homes for name in defined_in(home) - {"main"}}
         return {
@@ -79,22 +81,24 @@ class UclidNames:
 
     def completion_context(self, path: str, offset: int) -> CompletionContext:
         before = [token for token in self.tokens(path) if token.end <= offset]
-        depth = sum((token.text == "{") - (token.text == "}") for token in before)
+        texts = [token.text for token in before]
+        depth = texts.count("{") - texts.count("}")
         homes = ((model, model.module_at(path, before[-1].end)) for model in self.models) if depth > 0 else ()
         model, module = next(((model, module) for model, module in homes if module), (None, None))
         if not model or not module:
-            return CompletionContext(places=["file"] * (depth <= 0))
+            return CompletionContext(places=["file"] if depth <= 0 else [])
         resolver, lead = model.resolvers[module[0].text], " ".join(token.text for token in before[-40:])
         bound = model.known.locals_at(path, before[-1].end if before[-1].text != "}" else offset)
         is_control = bool(module[2] and module[2].start < offset)
-        if (members := resolver.after_dot(path, offset, bound)) is not None:
-            named = {name: found for name, found in members.items() if found.sort is not SymbolKind.LABEL}
-            return CompletionContext(named, ["result"] * is_control)
+        members = resolver.after_dot(path, offset, bound)
+        if members is not None:
+            named = {name: one for name, one in members.items() if one.sort is not SymbolKind.LABEL}
+            return CompletionContext(named, ["result"] if is_control else [])
         known = {**self.modules_beside(path), **model.known.modules}
-        modules = {name: found for name, found in known.items() if name != module[0].text}
-        if MODULE_FOLLOWS.search(lead):
+        modules = {name: one for name, one in known.items() if name != module[0].text}
+        if _MODULE_FOLLOWS.search(lead):
             return CompletionContext(modules)
-        if TYPE_FOLLOWS.search(lead):
+        if _TYPE_FOLLOWS.search(lead):
             return CompletionContext(
                 modules | {n: f for n, f in resolver.globals.items() if f.sort is SymbolKind.TYPE}, ["type"]
             )
@@ -102,7 +106,11 @@ class UclidNames:
         if is_first and (depth == 1 or is_control):
             results = {name: result for name, (result, _) in resolver.results.items()}
             return CompletionContext(results, ["control"]) if depth > 1 else CompletionContext({}, ["module"])
-        hidden = (SymbolKind.TYPE, SymbolKind.FIELD, *[SymbolKind.LABEL] * (not is_control))
-        visible = {name: found for name, found in resolver.globals.items() if found.sort not in hidden}
-        places = ["statement"] if is_first else ["expression", *["contract"] * (depth == 1 and before[-1].text == ")")]
+        hidden = [SymbolKind.TYPE, SymbolKind.FIELD]
+        if not is_control:
+            hidden.append(SymbolKind.LABEL)
+        visible = {name: one for name, one in resolver.globals.items() if one.sort not in hidden}
+        places = ["statement" if is_first else "expression"]
+        if depth == 1 and before[-1].text == ")":
+            places.append("contract")
         return CompletionContext({**modules, **visible, **bound}, places)
