@@ -12,7 +12,8 @@ PATH = "m.ucl"
 
 
 def main(body, control="bmc(3);", before=""):
-    return f"{before}\nmodule main {{\n{body}\n" + f"control {{ {control} }}" * bool(control) + "\n}\n"
+    block = f"control {{ {control} }}" if control else ""
+    return f"{before}\nmodule main {{\n{body}\n{block}\n}}\n"
 
 
 def analyse(text, **options):
@@ -20,7 +21,7 @@ def analyse(text, **options):
 
 
 def errors(text, **options):
-    """Each as (the text that it marks, message)."""
+    """Return each error as the text that it marks and its message."""
     return [(text[slice(*p.location.span)], p.message) for p in analyse(text, **options).problems if p.is_error]
 
 
@@ -55,7 +56,7 @@ class Run:
 
     @property
     def failing(self):
-        """The first step at which each claim is refuted. All else must hold."""
+        """Return the first step at which each claim is refuted. All else must hold."""
         assert all(verdict.holds or verdict.status == "refuted" for verdict in self.verdicts.values()), self.verdicts
         refuted = [check for check, verdict in self.verdicts.items() if verdict.status == "refuted"]
         return {check.group.removeprefix("property "): check.step for check in sorted(refuted, key=lambda c: -c.step)}
@@ -70,10 +71,10 @@ class Run:
 
     @property
     def findings(self):
-        found = [
+        problems = [
             p
-            for probe in self.analysis.sanity_checks
-            if isinstance(finding := self.run(probe.task), Finding)
-            for p in probe.report(finding)
+            for sanity_check in self.analysis.sanity_checks
+            if isinstance(finding := self.run(sanity_check.task), Finding)
+            for p in sanity_check.report(finding)
         ]
-        return {self.text[slice(*problem.location.span)]: problem.message for problem in found}
+        return {self.text[slice(*problem.location.span)]: problem.message for problem in problems}

@@ -1,4 +1,4 @@
-"""What a report says was assumed, what its probes say, and what tells one failure from another."""
+"""What a report says was assumed, what its sanity checks say, and what tells one failure from another."""
 
 import json
 import subprocess
@@ -84,9 +84,9 @@ def test_probes_come_to_an_answer_on_a_small_model():
     assert "Satisfiable: values were found for the axioms of main" in run.text
 
 
-def result_of(probe, budget):
-    result = probe.task.run(budget)
-    return probe.task.pick(result) if probe.task.pick else result
+def result_of(sanity_check, budget):
+    result = sanity_check.task.run(budget)
+    return sanity_check.task.pick(result) if sanity_check.task.pick else result
 
 
 def test_no_probe_is_clear_when_the_solver_does_not_answer(monkeypatch):
@@ -98,7 +98,10 @@ def test_no_probe_is_clear_when_the_solver_does_not_answer(monkeypatch):
 
 
 def test_no_probe_is_clear_when_time_has_run_out():
-    results = {probe.question: result_of(probe, Budget(10, 0.0)) for probe in analyse(WITH_EVERY_PROBE).sanity_checks}
+    results = {
+        sanity_check.question: result_of(sanity_check, Budget(10, 0.0))
+        for sanity_check in analyse(WITH_EVERY_PROBE).sanity_checks
+    }
     assert [question for question, result in results.items() if not isinstance(result, Undecided)] == []
 
 
@@ -242,7 +245,7 @@ def has_error(text):
 
 
 def test_every_token_is_read():
-    """Each name and number is in the tree, and text that is slipped in between any two tokens is refused."""
+    """Check that each name and number is in the tree, and that text put between any two tokens is refused."""
     tokens = [match for match in TOKEN.finditer(VARIED) if match.lastgroup != "space"]
     in_tree = {node.start for module in parse(Source("m.ucl", VARIED)).modules for node in module.walk() if node.text}
     assert not has_error(VARIED)
@@ -253,7 +256,7 @@ def test_every_token_is_read():
 
 
 def test_no_name_is_passed_over():
-    """A use of a name that nothing declares gets an error or a warning, wherever it stands."""
+    """Check that a use of a name that nothing declares gets an error or a warning, wherever it stands."""
     for match in TOKEN.finditer(VARIED):
         is_used_again = sum(other[0] == match[0] for other in TOKEN.finditer(VARIED)) > 1
         if match.lastgroup == "NAME" and is_used_again and not VARIED[: match.start()].endswith("LTL] "):

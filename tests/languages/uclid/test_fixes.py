@@ -92,8 +92,8 @@ def test_spacer_finds_what_no_template_does():
     body += "next { if (go) { a' = a + 3; b' = b - 1; } else { c' = c + 1; } }\ninvariant i : a + 3 * b + c != 2;"
     model = uclid(main(body, "induction;"))
     job, site = model.check().job, model.check().slot.site
-    found = spacer_invariants(job.program, job.command, plain_properties(job.program), site, BUDGET)
-    assert model.calling(functions.AddInvariant(module="main", predicates=tuple(found))).failing == []
+    invariants = spacer_invariants(job.program, job.command, plain_properties(job.program), site, BUDGET)
+    assert model.calling(functions.AddInvariant(module="main", predicates=tuple(invariants))).failing == []
     assert model.after(model.fix()).failing == []
 
 
@@ -134,12 +134,12 @@ def test_invariants_are_discovered():
            else { m' = idle; jobs' = jobs - 1; done' = done + 1; } }
     invariant stated : done >= 0;"""
     model = uclid(main(body, "induction;"))
-    found = model.invariants()
-    proved = [conjecture.text for conjecture in found.conjectures if conjecture.proved]
+    discovered = model.invariants()
+    proved = [conjecture.text for conjecture in discovered.conjectures if conjecture.proved]
     assert "jobs + done == all" in proved
     assert "m == idle ==> jobs == 0" in proved
     assert "done >= 0" not in proved
-    assert model.after(found.fix).failing == []
+    assert model.after(discovered.fix).failing == []
     assert next(c.text for c in model.invariants("done > 2").conjectures if "bad one" in c.remark) == "!(done > 2)"
 
 
@@ -166,10 +166,10 @@ def test_invariants_are_discovered():
 )
 def test_static_errors_are_cured(body, code, first, is_automatic):
     model = uclid(main(body))
-    cure = next(cure for cure in model.static_fixes(code) if cure.proposal.title == first)
-    assert cure.is_automatic == is_automatic
-    assert cure is not None and (not is_automatic or titles(model.static_fixes(code))[0] == first)
-    assert all("hole" in error for error in model.after(cure).errors)
+    advice = next(advice for advice in model.static_fixes(code) if advice.proposal.title == first)
+    assert advice.is_automatic == is_automatic
+    assert advice is not None and (not is_automatic or titles(model.static_fixes(code))[0] == first)
+    assert all("hole" in error for error in model.after(advice).errors)
 
 
 def test_type_repair_makes_the_fewest_changes():

@@ -47,7 +47,7 @@ def written(node):
 
 
 def truth(node, state, successor):
-    """By the textbook, on the one run of a system with four states."""
+    """Evaluate a formula by the textbook, on the one run of a system with four states."""
     op, *args = node
     if op == "atom":
         return state == args[0]
@@ -74,7 +74,7 @@ def test_ltl_agrees_with_the_textbook(seed):
 
 
 def statements(chance, depth):
-    """Each as UCLID5 text and as lines of Python."""
+    """Draw some statements, as UCLID5 text and as lines of Python."""
     text, lines = "", []
     for _ in range(chance.randint(1, 3)):
         a, b, c = (chance.choice("xyz") for _ in range(3))

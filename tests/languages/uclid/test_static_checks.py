@@ -13,7 +13,7 @@ INNER = "module inner { input p : integer; output q : integer; sharedvar s : int
 
 
 @pytest.mark.parametrize(
-    ("body", "marked", "cure"),
+    ("body", "marked", "advice"),
     [
         ("init { x := 1; }", ":=", "assign with '='"),
         ("init { x = 1\n y = 2; }", "1", "expected ';'"),
@@ -55,10 +55,10 @@ INNER = "module inner { input p : integer; output q : integer; sharedvar s : int
         ("instance n : absent();", "absent", "no module"),
     ],
 )
-def test_one_mistake_gives_one_located_cure(body, marked, cure):
-    found = errors(main(STATE + body, before=INNER))
-    assert {text for text, _ in found} == {marked}, found
-    assert cure in found[0][1]
+def test_one_mistake_gives_one_located_cure(body, marked, advice):
+    reported = errors(main(STATE + body, before=INNER))
+    assert {text for text, _ in reported} == {marked}, reported
+    assert advice in reported[0][1]
 
 
 @pytest.mark.parametrize(
@@ -106,7 +106,7 @@ def test_damaged_files_get_located_problems(seed):
         analysis = analyse(text, smoke=True)
         for item in (*analysis.problems, *analysis.checks, *analysis.subjects):
             assert 0 <= item.location.span.start <= item.location.span.end <= len(text), text
-        assert all(probe.task.key for probe in analysis.sanity_checks)
+        assert all(sanity_check.task.key for sanity_check in analysis.sanity_checks)
         assert not any(word in p.message for p in analysis.problems for word in ("__ANON", "RPAR", "LBRACE")), text
 
 

@@ -60,8 +60,10 @@ def test_a_trace_marks_changes_and_shows_the_cells_that_matter():
     body = """var n : bv8; var same : boolean; var m : [bv8]integer;
     init { assume n == 15bv8; same = true; m = const(0, [bv8]integer); }
     next { n' = n + 1bv8; m' = m[n -> 4]; } invariant p : m[16bv8] == 0;"""
-    found = Run(main(body, "v = bmc(2); v.print_cex(n, same, m);"), hex=True)["v/step 2/property p"].counterexample
-    assert table(found, last=2) == [
+    counterexample = Run(main(body, "v = bmc(2); v.print_cex(n, same, m);"), hex=True)[
+        "v/step 2/property p"
+    ].counterexample
+    assert table(counterexample, last=2) == [
         "(1 earlier step)",
         "        n         same  m",
         "step 1  0x10bv8*  true  [0x10bv8 -> 0, …]",

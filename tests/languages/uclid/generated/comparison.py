@@ -117,7 +117,7 @@ class Comparison:
         return next(place for place, other in self.printer.claim_at.items() if other is claim)
 
     def compare_accounts(self):
-        """Each claim of the given files has a check, at each step of each command that asks for it."""
+        """Check that each claim of the given files has a check, at each step of each command that asks for it."""
         trusted = {(one["file"], one["line"]) for one in self.checked.json["assumptions"]}
         for module in (module for module in self.model.modules if module.file in self.model.given):
             for claim in claims_to_check(module):
@@ -133,12 +133,14 @@ class Comparison:
                 wanted = {(f.claim, step) for f in checked_by(command, root) for step in range(command.depth + 1)}
                 if wanted - made:
                     self.disagree(f"{command.label} leaves out a property at some step")
-            for statement in tree.statements_in([*root.init, *root.next]) if root.properties else ():
+            if not root.properties:
+                continue
+            for statement in tree.statements_in([*root.init, *root.next]):
                 if isinstance(statement, tree.Assume) and self.place_of(statement.claim) not in trusted:
                     self.disagree(f"the assumption at {self.place_of(statement.claim)} is not listed")
 
     def compare_warnings(self):
-        """A plain property of a root gets each warning only if it deserves it, and a tautology always does."""
+        """Check that a plain property of a root gets only the warnings it deserves, and a tautology always does."""
         warnings = {(one["code"], (one["file"], one["line"])) for one in self.checked.json["diagnostics"]}
         self.trial.counts.update({f"warning {code}" for code, _ in warnings})
         for oracle in self.modular.values():

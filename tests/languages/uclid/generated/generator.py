@@ -127,7 +127,8 @@ class Generator:
             self.declare(module, Kind.CONSTANT)
         if part:
             is_small = len(module.variables) + len(part.variables) <= 5 and not self.compares_traces
-            for name in ("a", "b") if is_small and self.chance(0.6) else ("a",):
+            instance_names = ("a", "b") if is_small and self.chance(0.6) else ("a",)
+            for name in instance_names:
                 module.instances[name] = tree.Instance(part, self.ports(module, part, variables[:2]))
         self.fill(module, self.pick((0, 1, 1, 1, 2)))
         if self.compares_traces:
@@ -211,20 +212,21 @@ class Generator:
         return procedure
 
     def written(self, block, variables):
-        found = []
+        assigned = []
         for statement in tree.statements_in(block):
             if isinstance(statement, tree.Assign | tree.Havoc | tree.Call):
-                found.append(statement.target)
+                assigned.append(statement.target)
             if isinstance(statement, tree.Call) and not statement.instance:
-                found += statement.procedure.modifies
-        return [name for name in variables if name in found]
+                assigned += statement.procedure.modifies
+        return [name for name in variables if name in assigned]
 
     def add_contract(self, procedure, names, defines):
         if self.chance(0.4):
             procedure.requires = self.claims(2, names, defines)
         changed = [*procedure.modifies, *filter(None, [procedure.result])]
         earlier = [replace(name, is_old=name in procedure.modifies) for name in names]
-        for name in changed[:1] if procedure.is_trusted else changed:
+        described = changed[:1] if procedure.is_trusted else changed
+        for name in described:
             values = [self.value(name.type, earlier) for _ in range(1 if procedure.is_trusted else 2)]
             values += [
                 _before(s.value, changed) for s in procedure.body if isinstance(s, tree.Assign) and s.target == name
@@ -299,7 +301,7 @@ class Generator:
         return tree.Assume(self.assumption(names)) if self.chance(0.2) else tree.Asserts(self.claims(3, names, defines))
 
     def next_of(self, module, names):
-        """A variable that an instance's output is bound to has that instance as its one writer."""
+        """Draw a `next`. A variable that an instance's output is bound to has that instance as its one writer."""
         outputs = [
             instance.ports.get(port.name)
             for instance in module.instances.values()
@@ -348,15 +350,15 @@ class Generator:
 
     def properties(self, module):
         names = self.visible(module)
-        found = [tree.Property(self.condition(names, module.defines)) for _ in range(8)]
+        properties = [tree.Property(self.condition(names, module.defines)) for _ in range(8)]
         if self.compares_traces and module.name != "part":
-            found += [tree.Property(self.agreement(name), True) for name in module.of_kind(Kind.VAR)]
+            properties += [tree.Property(self.agreement(name), True) for name in module.of_kind(Kind.VAR)]
         elif not self.compares_traces and self.chance(0.3):
             for temporal in self.random.sample(list(tree.Temporal), 3):
-                found.append(tree.Property(self.condition(names), temporal=temporal, first=self.atom(names)))
-        for stated in found:
+                properties.append(tree.Property(self.condition(names), temporal=temporal, first=self.atom(names)))
+        for stated in properties:
             stated.name = self.fresh("q")
-        return found
+        return properties
 
     def commands(self, module):
         if self.chance(0.2):
@@ -401,7 +403,7 @@ class Weeder:
             self._remove(failing)
 
     def _spare_one(self, failing, probability):
-        """The lists are in a fixed order, and the set is not."""
+        """Perhaps keep one failing claim. It is drawn from the lists, whose order is fixed, unlike that of the set."""
         lists = [[claim for claim in claims if claim in failing] for claims in self._lists()]
         if self.keeps_a_fault and not self.spared and any(lists) and self.generator.chance(probability):
             self.spared.add(self.generator.pick(self.generator.pick(filter(None, lists))))
@@ -424,11 +426,11 @@ class Weeder:
             command.also_assumed = kept if command.chosen else []
 
     def _keep_at_most(self, count, claims):
-        """The later ones are the relational and temporal ones, which would be rare otherwise."""
+        """Keep the later claims. They are the relational and temporal ones, which would be rare otherwise."""
         claims[:] = sorted(claims, key=self.spared.__contains__)[-count:]
 
     def _weed_code(self):
-        """The contracts and invariants do not hold yet, so the code is run as it is."""
+        """Weed the claims in the code. The contracts and invariants do not hold yet, so the code is run as it is."""
         oracle = Oracle(self.model, self.root, False)
         self._remove_from_code(oracle.runs[1].faults_ever([]), 0.2)
         if self.model.compares_traces and self.generator.chance(0.5):
@@ -464,7 +466,7 @@ class Weeder:
             self._keep_at_most(generator.pick((2, 3)) if module is self.root else 1, module.properties)
 
     def _holds_of_the_first_trace(self, oracle, fault):
-        """A hyperaxiom can make a false property true of one trace."""
+        """Return whether a hyperaxiom makes a false property true of the first trace."""
         if fault.claim.is_relational or not any(axiom.is_relational for axiom in self.root.axioms):
             return False
         interpreter, states = oracle.runs[2].interpreter, oracle.runs[2].reachable.states

@@ -162,7 +162,7 @@ class Interpreter:
         return Primed(instance, place) if target.is_primed else place
 
     def _assign(self, key, expression, world, context):
-        """The expression is read in the context. It names no trace, so the traces do not affect each other."""
+        """Assign the value that the expression has in the context. It names no trace, so the traces stay apart."""
         for trace in context.active:
             world = _changed(world, trace, {key: self.value(expression, context.instance, world, trace, context.entry)})
         return world
@@ -291,7 +291,7 @@ class Interpreter:
             yield tuple(stores)
 
     def _run_body(self, procedure, world, context):
-        """The generator assigns each local variable before it reads it, but not always the result."""
+        """Run from any value of the result. The generator assigns each other local variable before it reads it."""
         starts = self._havoc(self._own([procedure.result], context.instance), [world], context.active)
         ends = self.run(procedure.body, starts, context)
         self._check(procedure.ensures, ends, context)
@@ -315,13 +315,13 @@ class Interpreter:
 
     @cached_property
     def all_worlds(self):
-        """The traces share the constants."""
+        """Return every world. The traces share the constants."""
         single = self._havoc(self.constants, [({},)], (0,))
         return self._havoc(self.variables | self.inputs, [world * self.traces for world in single], self.everyone)
 
     @cached_property
     def all_states(self):
-        """Those that the axioms allow."""
+        """Return the states that the axioms allow."""
         return set(map(self.state_of, self._with_axioms(self.all_worlds)))
 
     @cached_property

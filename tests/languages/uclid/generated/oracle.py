@@ -37,36 +37,36 @@ class Oracle:
         return self.runs_for(command).induction(command.depth, checked, assumed)
 
     def verify(self, instance, procedure):
-        """A plain claim has to hold of the procedure alone, and a relational one of two calls side by side."""
+        """Return the faults of plain claims in one call, and of relational ones in two calls side by side."""
         faults = self.runs[1].verify(instance, procedure).faults
         if self.model.compares_traces:
             faults = faults | {f for f in self.runs[2].verify(instance, procedure).faults if f.claim.is_relational}
         return faults
 
     def faults(self):
-        found = set()
+        faults = set()
         for command in self._unrolling:
-            found |= self._faults_of(command)
+            faults |= self._faults_of(command)
         if not self.module.commands:
             own = list(map(Fault, self.module.properties))
-            found |= self.runs[traces_for(own)].faults_ever(own)
+            faults |= self.runs[traces_for(own)].faults_ever(own)
         elif not self._unrolling:
-            found |= self.runs[1].faults_ever([])
+            faults |= self.runs[1].faults_ever([])
         for fault in self.further_properties():
-            found |= {fault} & self.runs[traces_for([fault])].faults_ever([fault])
+            faults |= {fault} & self.runs[traces_for([fault])].faults_ever([fault])
         for callee in self.verified():
-            found |= self.verify(*callee)
-        return found
+            faults |= self.verify(*callee)
+        return faults
 
     def _faults_of(self, command):
-        runs, checked, found = self.runs_for(command), checked_by(command, self.module), set()
+        runs, checked, faults = self.runs_for(command), checked_by(command, self.module), set()
         if command.method is Method.INDUCTION:
-            found.update(*(runs.faults_at(step, checked) for step in range(command.depth)))
-            return found.union(*(step.faults for step in self.induction(command)))
+            faults.update(*(runs.faults_at(step, checked) for step in range(command.depth)))
+            return faults.union(*(step.faults for step in self.induction(command)))
         for step in range(command.depth + 1):
-            found |= runs.faults_at(step, checked)
-            found |= {fault for fault in checked if fault.claim.temporal and runs.waits_for_ever(fault, step)}
-        return found
+            faults |= runs.faults_at(step, checked)
+            faults |= {fault for fault in checked if fault.claim.temporal and runs.waits_for_ever(fault, step)}
+        return faults
 
     def further_properties(self):
         """Return those that no command checks, and those that an induction assumes and none proves."""
@@ -141,7 +141,8 @@ class Oracle:
         inductions = [command for command in self._unrolling if command.method is Method.INDUCTION]
         if any(not self.induction(command)[-1].states for command in inductions):
             return True
-        for runs in [self.runs[1], self.runs[2]] if self.model.compares_traces else [self.runs[1]]:
+        trace_counts = (1, 2) if self.model.compares_traces else (1,)
+        for runs in [self.runs[count] for count in trace_counts]:
             if runs.end_within(DEEPEST_SEARCH):
                 return True
             for scope, procedure in self.procedures():

@@ -163,11 +163,11 @@ class Printer:
 
 def _instances(procedure):
     """Return the instances whose procedures it calls, even through others."""
-    found = set()
+    names = set()
     for statement in tree.statements_in(procedure.body):
         if isinstance(statement, tree.Call):
-            found.update([statement.instance] if statement.instance else _instances(statement.procedure))
-    return sorted(found)
+            names.update([statement.instance] if statement.instance else _instances(statement.procedure))
+    return sorted(names)
 
 
 def _call_of(command):

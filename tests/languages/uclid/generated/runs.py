@@ -46,20 +46,20 @@ class Runs:
         return {fault for fault in properties if not all(self.holds(fault, state) for state in states)}
 
     def faults_at(self, step, properties):
-        """Of a temporal property, this finds only that the steps so far refute it whatever follows."""
+        """Return the faults at the step. A temporal property counts only if it is refuted whatever follows."""
         layer, temporal = self.layer(step), [fault for fault in properties if fault.claim.temporal]
         broken = {fault for fault in temporal if any(one.is_broken for one in self._watched_at(fault, step))}
         return layer.faults | broken | self._failing([f for f in properties if f not in temporal], layer.states)
 
     @cached_property
     def reachable(self):
-        found = Outcome(set(self.layer(0).states), set(self.layer(0).faults))
-        new = found.states
+        reached = Outcome(set(self.layer(0).states), set(self.layer(0).faults))
+        new = reached.states
         while new:
             after = self._after(new)
-            new = after.states - found.states
-            found = Outcome(found.states | new, found.faults | after.faults)
-        return found
+            new = after.states - reached.states
+            reached = Outcome(reached.states | new, reached.faults | after.faults)
+        return reached
 
     def faults_ever(self, properties):
         temporal = [fault for fault in properties if fault.claim.temporal]

@@ -127,7 +127,7 @@ class Procedure:
 
     @property
     def is_trusted(self):
-        """It has a contract and no body."""
+        """Return whether it has a contract and no body."""
         return not self.is_inline and not self.body
 
 
