@@ -115,6 +115,13 @@ def test_what_is_written_is_what_the_author_meant(text, right):
     assert written.text.count("@g") == text.count("@g")
 
 
+def test_a_choice_that_is_narrowed_until_the_machine_stops_has_a_cost():
+    model = eventb(machine("n", ["n ∈ 0‥3"], "n ≔ 0", "event jump where @g n ≠ 3 then @a n :∈ {1, 4} end"))
+    assert "deadlock" in costs(
+        model.admit(UpdateAction(machine="m", event="jump", label="a", assignment="n :∈ {1, 3}"))
+    )
+
+
 def test_an_invariant_whose_proof_rests_on_a_false_one_is_neither_proved_nor_added():
     events = "event up then @a n ≔ n + 1 end event alarm where @g n > 40 then @a rang ≔ TRUE end"
     model = eventb(machine("n rang", ["n ∈ 0‥40", "rang ∈ BOOL"], "n, rang ≔ 0, FALSE", events))

@@ -69,7 +69,7 @@ class Comparison:
     def edited(self) -> list[tuple[Transition, Transition]]:
         """Return each event that differs, as it was and as it is."""
         pairs = ((old, self.new.events[name]) for name, old in self.old.events.items() if name in self.new.events)
-        return [(old, new) for old, new in pairs if (old.guards, old.values) != (new.guards, new.values)]
+        return [(old, new) for old, new in pairs if old.guards != new.guards or not has_same_effect(old, new)]
 
     def costs(self) -> Iterator[Cost]:
         for old, new in self.edited:
@@ -187,6 +187,11 @@ def harm_of_invariants(before: System, after: System, event: str, budget: Budget
         is_dead = new.name == event and proves(after.step_hypotheses(new), make.FALSITY, budget)
         if is_dead and not proves(before.step_hypotheses(old), make.FALSITY, budget):
             yield Cost(CostKind.CAUSE_ELSEWHERE, f"it holds only because {event} never happens")
+
+
+def has_same_effect(one: Transition, other: Transition) -> bool:
+    """Return whether the events give the variables the same values, or choose them in the same way."""
+    return one.values == other.values and one.constraints == other.constraints
 
 
 def _premises_of(claim: Formula) -> list[Formula]:

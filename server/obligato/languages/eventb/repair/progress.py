@@ -10,7 +10,7 @@ from obligato.languages.eventb.engine.explore.animation import State
 from obligato.languages.eventb.engine.explore.runs import shortest_run_to
 from obligato.languages.eventb.engine.explore.system import System, Transition
 from obligato.languages.eventb.engine.prover.decide import proves
-from obligato.languages.eventb.repair.harm import Comparison
+from obligato.languages.eventb.repair.harm import Comparison, has_same_effect
 from obligato.languages.eventb.syntax.formula import make
 from obligato.languages.eventb.syntax.formula.tree import Formula, Op
 from obligato.languages.eventb.syntax.formula.types import INT
@@ -23,7 +23,7 @@ def new_deadlock(comparison: Comparison, name: str, budget: Budget) -> Iterator[
     if not new.system.events:
         return
     was_enabled, is_enabled = _some_event_is_enabled(old.system), _some_event_is_enabled(new.system)
-    only_restricts = all(was.values == now.values for was, now in comparison.edited)
+    only_restricts = all(has_same_effect(was, now) for was, now in comparison.edited)
     only_restricts &= old.system.initialisation.key == new.system.initialisation.key
     # Where only guards differ, every state was reached before too. Other edits lead to states of their own.
     if only_restricts or any(state.value(was_enabled) is False for state in old.states):
