@@ -122,6 +122,14 @@ def test_a_choice_that_is_narrowed_until_the_machine_stops_has_a_cost():
     )
 
 
+def test_a_refinement_may_not_stop_where_its_abstraction_goes_on():
+    events = "event down where @g n > 0 then @a n ≔ n − 1 end event fill where @g n = 0 then @a n ≔ 2 end"
+    concrete = """machine r refines m variables n events event INITIALISATION extends INITIALISATION end
+    event down refines down then @a n ≔ n − 1 end end"""
+    model = eventb(machine("n", ["n ∈ ℕ"], "n ≔ 2", events) + concrete)
+    assert costs(model.admit(guard("down", "n > 0", "r"), target="down/g/GRD")) == ["deadlock"]
+
+
 def test_an_invariant_whose_proof_rests_on_a_false_one_is_neither_proved_nor_added():
     events = "event up then @a n ≔ n + 1 end event alarm where @g n > 40 then @a rang ≔ TRUE end"
     model = eventb(machine("n rang", ["n ∈ 0‥40", "rang ∈ BOOL"], "n, rang ≔ 0, FALSE", events))

@@ -55,7 +55,8 @@ def test_a_refinement_gets_its_guard_in_its_own_variables():
     events event INITIALISATION then @a k ≔ 0 end event e refines e then @a k ≔ k − 1 end end"""
     (fix,) = repairs(abstract + concrete, "e/g/GRD").fixes
     assert fix.proposal.title == "Add guard k ≥ 0 to e"
-    assert "it adds a deadlock: no event of r is enabled when k = −1" in fix.receipt
+    # It stops at k = −1, but so does the abstract machine.
+    assert costs(fix) == []
 
 
 @pytest.mark.parametrize(

@@ -227,12 +227,17 @@ class EventBModel(EventBAnalysis):
     def changes_since(self, before: "EventBModel") -> Sequence[Change]:
         return list(changes_between(before.machines, self.machines))
 
+    def _abstraction_of(self, place: tuple[str, str]) -> System | None:
+        machine = next(machine for machine in self.machines if self.branch(machine, "")[:2] == place)
+        return self.system(machine.abstract) if machine.abstract else None
+
     def harm_since(self, before: "EventBModel", target: Check | None, budget: Budget) -> Iterator[Cost]:
         obligation = target.obligation if isinstance(target, ObligationCheck) else None
         failing_in = obligation.component if obligation else None
         abstractions = failing_in.chain()[:-1] if isinstance(failing_in, Machine) else []
         for change in changes_between(abstractions, self.machines):
             yield Cost(CostKind.CHANGES_REQUIREMENTS, f"it alters the abstract {change.owner}")
+        restores_guard = obligation is not None and obligation.kind == "GRD"
         for place, old in before.given_systems.items():
             _, machine_name = place
             if not (new := self.given_systems.get(place)):
@@ -247,7 +252,10 @@ class EventBModel(EventBAnalysis):
                     and obligation.component.name == machine_name
                 ):
                     yield from comparison.avoided_premises(obligation.clause)
-                yield from new_deadlock(comparison, machine_name, budget)
-                yield from stalled_events(comparison, budget)
+                abstraction = self._abstraction_of(place) if restores_guard else None
+                yield from new_deadlock(comparison, machine_name, abstraction, budget)
+                # A counter that the abstract event limits is meant to stop.
+                if not abstraction:
+                    yield from stalled_events(comparison, budget)
             elif obligation and obligation.event and obligation.component.name == machine_name and old.key != new.key:
                 yield from harm_of_invariants(old, new, obligation.event.name, budget)

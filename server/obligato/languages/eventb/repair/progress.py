@@ -17,8 +17,11 @@ from obligato.languages.eventb.syntax.formula.types import INT
 from obligato.repair.costs import Cost, CostKind
 
 
-def new_deadlock(comparison: Comparison, name: str, budget: Budget) -> Iterator[Cost]:
-    """Yield a cost if the edited machine can deadlock where the old one could not, or if that cannot be searched."""
+def new_deadlock(comparison: Comparison, name: str, abstraction: System | None, budget: Budget) -> Iterator[Cost]:
+    """Yield a cost if the edited machine can deadlock where the old one could not, or if that cannot be searched.
+
+    `abstraction` is given when the edit restores one of its guards. Where it stops, a refinement has to stop too.
+    """
     old, new = comparison.old, comparison.new
     if not new.system.events:
         return
@@ -30,6 +33,8 @@ def new_deadlock(comparison: Comparison, name: str, budget: Budget) -> Iterator[
         is_stuck = make.conjunction([make.negation(is_enabled), was_enabled])
     else:
         is_stuck = make.negation(is_enabled)
+    if abstraction:
+        is_stuck = make.conjunction([is_stuck, _some_event_is_enabled(abstraction)])
     if stuck := next((state for state in new.states if state.value(is_stuck)), None):
         yield Cost(CostKind.DEADLOCK, f"no event of {name} is enabled when {_described(stuck, new.system)}")
     elif not proves([*new.system.facts, Hypothesis("stuck", is_stuck)], make.FALSITY, budget):
