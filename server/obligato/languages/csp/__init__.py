@@ -1,1 +1,1 @@
-"""CSP#, the language of PAT."""
+"""Supports CSP#, the language of the model checker PAT."""

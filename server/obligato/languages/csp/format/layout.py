@@ -1,4 +1,4 @@
-"""Lays out CSP#."""
+"""Decides the spaces, line breaks and indentation of CSP# text, for the formatter that the languages share."""
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
@@ -12,116 +12,121 @@ from obligato.syntax.layout import Break, Style
 from obligato.syntax.tree_layout import Word, Words, rules_in, shape
 from obligato.syntax.trees import Node
 
-STYLE = Style(indent=4, comment_gap=1, token=TOKEN)
-CALLS = ("reference", "parameters", "macro", "call", "method", "new", "repeated", "skip", "stop", "assert", "optimum")
-INDEXED = ("name", "dimensions", "subscripts", "condition")
-EVENTS = ("prefix", "silent", "send", "receive")
-STEPS = (*EVENTS, "guard")
-ALTERNATIVES = ("choice", "internal", "external", "interleave", "parallel", "interrupt")
-BODIES = ("conditional", "ifb", "atomic", "case")
-GLUE = {
+_STYLE = Style(indent=4, comment_gap=1, token=TOKEN)
+_CALLS = ("reference", "parameters", "macro", "call", "method", "new", "repeated", "skip", "stop", "assert", "optimum")
+_INDEXED = ("name", "dimensions", "subscripts", "condition")
+_EVENTS = ("prefix", "silent", "send", "receive")
+_STEPS = (*_EVENTS, "guard")
+_ALTERNATIVES = ("choice", "internal", "external", "interleave", "parallel", "interrupt")
+_BODIES = ("conditional", "ifb", "atomic", "case")
+_GLUE = {
     "!": ("send", "proposition"),
     "?": ("receive", "proposition"),
     ":": ("index", "parameter", "variable"),
     "<": ("variable",),
 }
-"""The rules in which these touch both their neighbours."""
+"""This maps a sign to the rules in which it touches both its neighbours."""
 
 
 def formatted(source: Source) -> Source:
-    """Raises Unformattable."""
-    return laid_out(source, read, STYLE)
+    """Return the source laid out, or raise Unformattable."""
+    return laid_out(source, _read, _STYLE)
 
 
-def read(source: Source) -> Reading:
+def _read(source: Source) -> Reading:
     syntax = parse(source)
     matches = (match for match in TOKEN.finditer(source.text) if match.lastgroup not in ("space", "COMMENT"))
     tokens = [Node(str(match.lastgroup), source.path, *match.span(), match.group()) for match in matches]
     is_hopeless = not syntax.declarations or tokens[-1].kind == "UNCLOSED"
     if syntax.problems and (is_hopeless or syntax.problems[0].code is Code.UNSUPPORTED):
         raise Unformattable(syntax.problems[-1 if syntax.declarations else 0])
-    words = Words(source, tokens, list(with_semicolons(syntax.declarations, tokens)))
+    words = Words(source, tokens, list(_with_semicolons(syntax.declarations, tokens)))
     for left, right in pairwise(words.all):
-        right.piece.spaced = not touch(left, right, words)
+        right.piece.spaced = not _touch(left, right, words)
         if right.rule == "ended":
             right.piece.line_break = Break.NEVER
     for declaration in syntax.declarations:
         words.start_statement(declaration)
         for node in declaration.walk():
-            indent_within(node, words)
+            _indent_within(node, words)
     for opener, closer in words.partners.items():
-        if words.all[opener].text == "{" and words.all[opener].rule in ("block", *BODIES):
-            place_braces(opener, closer, words)
+        if words.all[opener].text == "{" and words.all[opener].rule in ("block", *_BODIES):
+            _place_braces(opener, closer, words)
     comments = [Span(comment.start, comment.end) for comment in syntax.comments]
-    return Reading(words.pieces, comments, [*shape(syntax.declarations), *marks(source, syntax)])
+    return Reading(words.pieces, comments, [*shape(syntax.declarations), *_marks(source, syntax)])
 
 
-def with_semicolons(declarations: Sequence[Node], tokens: Sequence[Node]) -> Iterator[Node]:
-    """The grammar leaves out the ";" that ends a declaration."""
+def _with_semicolons(declarations: Sequence[Node], tokens: Sequence[Node]) -> Iterator[Node]:
+    """Wrap each declaration in a node that includes its ";", which the grammar leaves out."""
     ends = {before.end: token.end for before, token in pairwise(tokens) if token.text == ";"}
     for node in declarations:
         yield Node("ended", node.path, node.start, ends.get(node.end, node.end), "", [node])
 
 
-def marks(source: Source, syntax: FileSyntax) -> Iterator[Fact]:
+def _marks(source: Source, syntax: FileSyntax) -> Iterator[Fact]:
+    """Return the marks of each assertion, which the layout must not change."""
     assertions = [node for node in syntax.declarations if node.kind == "assertion"]
-    found, _ = read_marks(source, syntax.comments, assertions)
-    return ((assertion.start, found.get(assertion)) for assertion in assertions)
+    by_assertion, _ = read_marks(source, syntax.comments, assertions)
+    return ((assertion.start, by_assertion.get(assertion)) for assertion in assertions)
 
 
-def touch(left: Word, right: Word, words: Words) -> bool:
+def _touch(left: Word, right: Word, words: Words) -> bool:
+    """Return whether no space goes between two neighbouring words."""
     if right.text in (",", ";", ")", "]", "++", "--", ":") or left.text in ("(", "[", "#"):
         return True
-    if is_glue(left, words) or is_glue(right, words) or left.rule in ("prefix_operator", "condition"):
+    if _is_glue(left, words) or _is_glue(right, words) or left.rule in ("prefix_operator", "condition"):
         return right.text != "->"
     if left.rule == "modality":
         return left.text == "!" or (left.text in ("[]", "<>") and right.text in ("[]", "<>"))
     if (left.rule == "refines" and left.text == "<") or (right.text == ">" and right.rule in ("refines", "variable")):
         return True
     if left.text == "{" or right.text == "}":
-        return (left.text, right.text) == ("{", "}") or not is_padded((left if left.text == "{" else right).node, words)
+        return (left.text, right.text) == ("{", "}") or not _is_padded(
+            (left if left.text == "{" else right).node, words
+        )
     if right.text == "{":
-        return right.rule == "block" and words.is_inside(right.node, EVENTS) and follows_event(right.node, words)
-    return right.rule in {"(": CALLS, "[": INDEXED}.get(right.text, ())
+        return right.rule == "block" and words.is_inside(right.node, _EVENTS) and _follows_event(right.node, words)
+    return right.rule in {"(": _CALLS, "[": _INDEXED}.get(right.text, ())
 
 
-def is_glue(word: Word, words: Words) -> bool:
+def _is_glue(word: Word, words: Words) -> bool:
     node = word.node
     if node.kind == "binary":  # As in `take.(i + 1)%N`, which is one event.
         while words.is_inside(node, ["binary"]):
             node = words.parents[node]
         return words.is_inside(node, ["event", "parts"])
-    return word.text in (".", "..", "$") or word.rule in GLUE.get(word.text, ())
+    return word.text in (".", "..", "$") or word.rule in _GLUE.get(word.text, ())
 
 
-def is_padded(braced: Node, words: Words) -> bool:
-    return braced.kind in BODIES or (braced.kind == "block" and not words.is_inside(braced, EVENTS))
+def _is_padded(braced: Node, words: Words) -> bool:
+    return braced.kind in _BODIES or (braced.kind == "block" and not words.is_inside(braced, _EVENTS))
 
 
-def follows_event(block: Node, words: Words) -> bool:
+def _follows_event(block: Node, words: Words) -> bool:
     return words.parents[block].start < block.start
 
 
-def indent_within(node: Node, words: Words) -> None:
+def _indent_within(node: Node, words: Words) -> None:
     parts = rules_in(node)
     if node.kind in ("branch", "loop"):
         for statement in parts[1:]:
             words.first(statement).piece.under = (node.start, 1)
         if len(parts) == 3:
-            place_else(words.before(parts[2]), node, parts[1], words)
+            _place_else(words.before(parts[2]), node, parts[1], words)
     elif node.kind == "conditional" and len(parts) == 3:
         keyword = words.all[words.index[parts[2].start] - (1 if words.before(parts[2]).text == "else" else 2)]
-        place_else(keyword, node, parts[1], words)
-    elif node.kind in STEPS and words.is_inside(node, ALTERNATIVES):
+        _place_else(keyword, node, parts[1], words)
+    elif node.kind in _STEPS and words.is_inside(node, _ALTERNATIVES):
         # The further lines of one alternative must not look like the next.
         step = node
-        while step.kind in STEPS:
+        while step.kind in _STEPS:
             step = rules_in(step)[-1]
-            for word in (words.first(step), *[words.before(step)] * (words.before(step).text == "->")):
-                word.piece.under = (node.start, 1)
+            words.first(step).piece.under = (node.start, 1)
+            if words.before(step).text == "->":
+                words.before(step).piece.under = (node.start, 1)
 
 
-def place_else(keyword: Word, choice: Node, first_branch: Node, words: Words) -> None:
+def _place_else(keyword: Word, choice: Node, first_branch: Node, words: Words) -> None:
     before = words.all[words.index[keyword.piece.span.start] - 1]
     start = first_branch.start if choice.kind == "branch" else words.before(first_branch).piece.span.start
     keyword.piece.under = (choice.start, 0)
@@ -129,8 +134,8 @@ def place_else(keyword: Word, choice: Node, first_branch: Node, words: Words) ->
         keyword.piece.line_break = Break.NEVER
 
 
-def place_braces(opener: int, closer: int, words: Words) -> None:
-    """What its author wrote on one line stays so. Otherwise each statement has its own."""
+def _place_braces(opener: int, closer: int, words: Words) -> None:
+    """Lay out a pair of braces. What its author wrote on one line stays so. Otherwise each statement has its own."""
     opening, closing, node = words.all[opener].piece, words.all[closer].piece, words.all[opener].node
     head = words.parents[node] if node.kind == "block" else node
     is_tall = words.spans_lines(opening.span.end, closing.span.start)
@@ -139,7 +144,9 @@ def place_braces(opener: int, closer: int, words: Words) -> None:
     if not is_tall:
         return
     words.all[opener + 1].piece.line_break = closing.line_break = Break.ALWAYS
-    for part in rules_in(node) if node.kind in ("block", "case") else ():
+    if node.kind not in ("block", "case"):
+        return
+    for part in rules_in(node):
         if node.kind == "case" and part.kind != "arm":
             default = words.all[words.index[part.start] - 2].piece
             default.level, default.line_break = 0, Break.ALWAYS

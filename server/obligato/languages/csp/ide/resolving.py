@@ -7,23 +7,23 @@ from obligato.core.source import Source, Span
 from obligato.syntax.tree_names import Resolution, Table, declared
 from obligato.syntax.trees import Node
 
-SORTS = {
+_KINDS_BY_RULE = {
     "define": SymbolKind.CONSTANT,
     "macro": SymbolKind.FUNCTION,
     "variable": SymbolKind.VARIABLE,
     "channel": SymbolKind.FIELD,
     "definition": SymbolKind.COMPONENT,
 }
-NAMING_A_GLOBAL = ("reference", "reaches", "send", "receive", "call", "alphabet")
+_NAMING_A_GLOBAL = ("reference", "reaches", "send", "receive", "call", "alphabet")
 
 
 class Resolver(Resolution):
-    """Its recursion is as deep as the tree, which the parser limits."""
+    """A resolver notes each use of a name. Its recursion is as deep as the tree, which the parser limits."""
 
     def __init__(self, declarations: Sequence[Node], sources: Mapping[str, Source]) -> None:
         super().__init__(sources)
-        self.outline = [found for node in declarations for found in self.declarations(node)]
-        self.globals = {found.name: found for found in reversed(self.outline) if found.sort is not SymbolKind.LABEL}
+        self.outline = [symbol for node in declarations for symbol in self._declarations(node)]
+        self.globals = {symbol.name: symbol for symbol in reversed(self.outline) if symbol.sort is not SymbolKind.LABEL}
         self.events: dict[str, Declaration] = {}
         """An event has no declaration, so its first prefix stands for one."""
         for node in declarations:
@@ -36,102 +36,105 @@ class Resolver(Resolution):
         self.definitions = {node[0].text: node for node in reversed(declarations) if node.kind == "definition"}
         self.declared_parameters: dict[Node, Table] = {}
 
-    def declarations(self, node: Node) -> Iterator[Declaration]:
+    def _declarations(self, node: Node) -> Iterator[Declaration]:
         if node.kind == "enum":
-            yield from (
-                self.declare(n, SymbolKind.MEMBER, n, f"{n.text} = {i}") for i, n in enumerate(node[0].children)
-            )
+            for number, member in enumerate(node[0].children):
+                yield self.declare(member, SymbolKind.MEMBER, member, f"{member.text} = {number}")
         elif node.kind == "assertion":
             whole = Node("", node.path, node.start, node.end, self.text(node[0], node))
             yield declared(whole, SymbolKind.LABEL, node, "")
-        elif node.kind in SORTS:
-            name, header = node[node.kind == "variable"], (node[1] or node[0]) if node.kind == "definition" else node
-            yield (found := self.declare(name, SORTS[node.kind], node, self.text(node, header)))
-            found.parameters = [
+        elif node.kind in _KINDS_BY_RULE:
+            name = node[1] if node.kind == "variable" else node[0]
+            header = (node[1] or name) if node.kind == "definition" else node
+            declaration = self.declare(name, _KINDS_BY_RULE[node.kind], node, self.text(node, header))
+            declaration.parameters = [
                 self.text(part) for parts in node.of_kind("parameters", "names") for part in parts.children
             ]
+            yield declaration
 
     def each(self, nodes: Iterable[Node | None], bound: Table) -> None:
         for node in filter(None, nodes):
-            self.visit(node, bound)
+            self._visit(node, bound)
 
-    def visit(self, node: Node, bound: Table, is_write: bool = False) -> None:
+    def _visit(self, node: Node, bound: Table, is_write: bool = False) -> None:
         children, first = node.children, node.children[0] if node.children else None
         if node.kind in ("name", "method"):
             self.note(node[0], bound.get(node[0].text) or self.globals.get(node[0].text), is_write)
-        elif node.kind in NAMING_A_GLOBAL:
+        elif node.kind in _NAMING_A_GLOBAL:
             self.note(node[0], self.globals.get(node[0].text))
         elif node.kind == "event":
-            self.event(node[0], node)
+            self._event(node[0], node)
         elif node.kind == "proposition":
-            self.proposition(node[0], len(children) == 2)
+            self._proposition(node[0], len(children) == 2)
         elif node.kind == "literal" and node[0].kind == "STRING":
-            self.quoted(node[0])
+            self._quoted(node[0])
         elif node.kind in ("assignment", "increment"):
-            self.visit(node[0], bound, is_write=True)
+            self._visit(node[0], bound, is_write=True)
             children = children[1:]
         elif node.kind == "assertion" and node[1].kind == "refines":
             process, specification = (self.globals.get(part[0].text) for part in (node[0], node[1][1]))
             if process and specification and specification not in (process, *process.parents):
                 process.parents.append(specification)
         if node.kind == "block":
-            self.block(node, bound)
+            self._block(node, bound)
         elif node.kind == "receive":
-            self.receive(node, bound)
+            self._receive(node, bound)
         elif node.kind == "alphabet" and first and first.text in self.definitions:
-            self.each(children, self.parameters(self.definitions[first.text]))
+            self.each(children, self._parameters(self.definitions[first.text]))
         else:
-            self.each((child for child in children if child and child.kind != "indices"), self.binding(node, bound))
+            self.each((child for child in children if child and child.kind != "indices"), self._binding(node, bound))
 
-    def event(self, name: Node, whole: Node) -> None:
-        """A set of events can name a channel too."""
-        channel = found if (found := self.globals.get(name.text)) and found.sort is SymbolKind.FIELD else None
+    def _event(self, name: Node, whole: Node) -> None:
+        """Note the use of an event, or declare it if it is new. A set of events can name a channel too."""
+        symbol = self.globals.get(name.text)
+        channel = symbol if symbol and symbol.sort is SymbolKind.FIELD else None
         if not self.note(name, channel or self.events.get(name.text)):
             self.events[name.text] = self.declare(name, SymbolKind.EVENT, whole, f"event {name.text}")
 
-    def proposition(self, name: Node, is_plain: bool) -> None:
-        found = self.globals.get(name.text)
-        if is_plain and found and found.sort in (SymbolKind.CONSTANT, SymbolKind.MEMBER, SymbolKind.VARIABLE):
-            self.note(name, found)
+    def _proposition(self, name: Node, is_plain: bool) -> None:
+        symbol = self.globals.get(name.text)
+        if is_plain and symbol and symbol.sort in (SymbolKind.CONSTANT, SymbolKind.MEMBER, SymbolKind.VARIABLE):
+            self.note(name, symbol)
         else:
-            self.event(name, name)
+            self._event(name, name)
 
-    def quoted(self, string: Node) -> None:
+    def _quoted(self, string: Node) -> None:
         for index, word in enumerate(self.words(string.path, Span(string.start + 1, string.end - 1))):
             if index:
                 self.note(word, self.globals.get(word.text))
             else:
-                self.event(word, word)
+                self._event(word, word)
 
-    def parameters(self, node: Node) -> Table:
-        """Declared once, though an `#alphabet` sees them too."""
+    def _parameters(self, node: Node) -> Table:
+        """Return the parameters of a process or macro. They are declared once, though an `#alphabet` sees them too."""
         if node not in self.declared_parameters:
             parts = [part for parts in node.of_kind("parameters", "names") for part in parts.children]
             names = [(part[0] if part.children else part, part) for part in parts]
             own = [
-                self.declare(n, SymbolKind.PARAMETER, n, f"parameter {self.text(part)}", node[0].text)
-                for n, part in names
+                self.declare(name, SymbolKind.PARAMETER, name, f"parameter {self.text(part)}", node[0].text)
+                for name, part in names
             ]
             self.declared_parameters[node] = self.extended({}, own, node)
         return self.declared_parameters[node]
 
-    def binding(self, node: Node, bound: Table) -> Table:
+    def _binding(self, node: Node, bound: Table) -> Table:
+        """Return the names that are bound inside the node."""
         if node.kind in ("definition", "macro"):
-            return self.parameters(node)
+            return self._parameters(node)
         for index in (index for indices in node.of_kind("indices") for index in indices.children):
-            self.visit(index[1], bound)
+            self._visit(index[1], bound)
             bound = self.extended(bound, [self.declare(index[0], SymbolKind.PARAMETER, index, self.text(index))], node)
         return bound
 
-    def block(self, node: Node, bound: Table) -> None:
+    def _block(self, node: Node, bound: Table) -> None:
         for child in node.children:
-            self.visit(child, bound)
+            self._visit(child, bound)
             if child.kind == "local":
                 local = self.declare(child[0], SymbolKind.VARIABLE, child, self.text(child))
                 bound = self.extended(bound, [local], Node("", node.path, child.end, node.end))
 
-    def receive(self, node: Node, bound: Table) -> None:
-        """A name that means nothing yet is bound to what arrives. Any other must match it."""
+    def _receive(self, node: Node, bound: Table) -> None:
+        """Resolve an input. A name that means nothing yet is bound to what arrives, and any other must match it."""
         self.each(node.of_kind("subscripts"), bound)
         for part in node.of_kind("parts")[0].children:
             name = part[0] if part.kind == "name" and len(part.children) == 1 else None
@@ -139,5 +142,5 @@ class Resolver(Resolution):
                 received = self.declare(name, SymbolKind.PARAMETER, name, f"{name.text}, received on {node[0].text}")
                 bound = self.extended(bound, [received], node)
             else:
-                self.visit(part, bound)
+                self._visit(part, bound)
         self.each((child for child in node.children if child and child.kind not in ("subscripts", "parts")), bound)

@@ -1,4 +1,4 @@
-"""Takes a declaration that cannot be parsed word by word."""
+"""Guesses, word by word, the names that a declaration with a syntax error declares and uses."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -8,7 +8,7 @@ from obligato.core.source import Span
 from obligato.languages.csp.ide.resolving import Resolver
 from obligato.syntax.trees import Node
 
-HEADS = {
+_HEADS = {
     SymbolKind.VARIABLE: re.compile(r"h?var (< \w+ > )?(?=\w)"),
     SymbolKind.CONSTANT: re.compile(r"# define (?=\w)"),
     SymbolKind.FIELD: re.compile(r"channel (?=\w)"),
@@ -16,22 +16,29 @@ HEADS = {
 }
 
 
-def whole_of(tokens: Sequence[Node]) -> Node:
+def _whole_of(tokens: Sequence[Node]) -> Node:
     return Node("", tokens[0].path, tokens[0].start, tokens[-1].end)
 
 
 def declare_unparsed(resolver: Resolver, tokens: Sequence[Node]) -> None:
     text = " ".join([*(token.text for token in tokens), ""])
-    for sort, pattern in HEADS.items():
-        if (head := pattern.match(text)) and (name := tokens[len(head[0].split())]).kind == "NAME":
-            has_parameters = sort is SymbolKind.COMPONENT and head[1]
-            description = resolver.text(tokens[0], name) + (f"({head[1][2:-3]})" if has_parameters else "")
-            resolver.outline.append(found := resolver.declare(name, sort, whole_of(tokens), description))
-            resolver.globals.setdefault(name.text, found)
-            return
+    for sort, pattern in _HEADS.items():
+        head = pattern.match(text)
+        if not head:
+            continue
+        name = tokens[len(head[0].split())]
+        if name.kind != "NAME":
+            continue
+        description = resolver.text(tokens[0], name)
+        if sort is SymbolKind.COMPONENT and head[1]:
+            description += f"({head[1][2:-3]})"
+        declaration = resolver.declare(name, sort, _whole_of(tokens), description)
+        resolver.outline.append(declaration)
+        resolver.globals.setdefault(name.text, declaration)
+        return
 
 
-def locals_among(resolver: Resolver, tokens: Sequence[Node]) -> Iterator[Declaration]:
+def _locals_among(resolver: Resolver, tokens: Sequence[Node]) -> Iterator[Declaration]:
     texts = ["", *(token.text for token in tokens), "", ""]
     header = texts.index("=") if "=" in texts and texts[2] == "(" else 0
     for index, token in enumerate(tokens, 1):
@@ -42,7 +49,7 @@ def locals_among(resolver: Resolver, tokens: Sequence[Node]) -> Iterator[Declara
 
 def resolve_unparsed(resolver: Resolver, tokens: Sequence[Node], reach: Span) -> None:
     path = tokens[0].path
-    bound = resolver.extended({}, list(locals_among(resolver, tokens)), Node("", path, *reach))
+    bound = resolver.extended({}, list(_locals_among(resolver, tokens)), Node("", path, *reach))
     noted = {use.span.start for use in resolver.uses.get(path, ())}
     for token in (token for token in tokens if token.kind == "NAME" and token.start not in noted):
         resolver.note(

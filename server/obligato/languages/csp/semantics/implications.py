@@ -83,7 +83,7 @@ def _disjuncts(claim: _Claim, path: _Path, folds: Collection[int]) -> list[tuple
 
 
 def _untriggered(claim: _Claim, operands: Sequence[_Claim], is_claimed: bool) -> _Claim | None:
-    """If the claim is an implication, return what it comes to when nothing satisfies what follows from its trigger."""
+    """Return what an implication comes to if what follows from its trigger is false, and None for any other claim."""
     operator = _top(claim).operator
     if not is_claimed:
         # To deny `a && !b` is to claim that a implies b.

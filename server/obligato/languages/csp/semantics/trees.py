@@ -3,8 +3,9 @@
 The kinds of node are in `value_trees.py`, `process_trees.py` and `formula_trees.py`.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from operator import attrgetter
 from typing import Any, ClassVar, TypeVar, dataclass_transform
 
 
@@ -42,12 +43,12 @@ class Tree:
     """
 
     __slots__ = ("_hash",)
-    __match_args__: ClassVar[tuple[str, ...]]
+    _read_fields: ClassVar[Callable[["Tree"], tuple[Any, ...]]]
     _hash: int
 
     def field_values(self) -> tuple[Any, ...]:
         """Return the fields in the order of the constructor. Only code that treats all kinds alike needs this."""
-        return tuple([getattr(self, name) for name in self.__match_args__])
+        return type(self)._read_fields(self)
 
     def __eq__(self, other: object) -> bool:
         if self is other:
@@ -73,7 +74,17 @@ _Kind = TypeVar("_Kind", bound=Tree)
 @dataclass_transform(frozen_default=True, eq_default=False)
 def tree_node(kind: type[_Kind]) -> type[_Kind]:
     """Make a subclass of `Tree` a frozen dataclass that keeps the equality and the hash of `Tree`."""
-    return dataclass(frozen=True, slots=True, eq=False)(kind)
+    kind = dataclass(frozen=True, slots=True, eq=False)(kind)
+    kind._read_fields = _reader_of(list(kind.__annotations__))
+    return kind
+
+
+def _reader_of(names: Sequence[str]) -> Callable[[Tree], tuple[Any, ...]]:
+    """Return a fast function that gives these attributes as a tuple. `attrgetter` does so only for two or more."""
+    if not names:
+        return lambda _: ()
+    read = attrgetter(*names)
+    return read if len(names) > 1 else lambda tree: (read(tree),)
 
 
 def walk(*trees: Tree) -> Iterator[Tree]:

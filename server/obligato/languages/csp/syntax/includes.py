@@ -13,35 +13,41 @@ from obligato.languages.csp.syntax.parser import parse
 from obligato.syntax.trees import Node
 
 DEEPEST_INCLUDE = 100
-INCLUDE = re.compile(r'//[^\r\n]*|/\*.*?\*/|#\s*include\s*"([^"\r\n]*)"', re.DOTALL)
+_INCLUDE = re.compile(r'//[^\r\n]*|/\*.*?\*/|#\s*include\s*"([^"\r\n]*)"', re.DOTALL)
 
 
-def place_of(name: str, includer: str) -> str:
+def _path_of(name: str, includer: str) -> str:
     return os.path.normpath(os.path.join(os.path.dirname(includer), name.replace("\\", "/")))
 
 
 def dependency_files(given: Sequence[str], disk: Disk, extensions: tuple[str, ...]) -> Iterator[str]:
-    """Includers are looked for beside a file and in the folder above."""
+    """Yield the given files, those that may include them, and all that any of these include.
+
+    Includers are looked for beside a file and in the folder above.
+    """
     folders = dict.fromkeys(os.path.dirname(path) for path in given)
     folders |= dict.fromkeys(map(os.path.dirname, folders))
     near = [path for folder in folders for path in disk.files_in(folder) if path.lower().endswith(extensions)]
-    for path in (found := list(dict.fromkeys([*given, *near]))):
-        names = filter(None, INCLUDE.findall(disk.text(path) or ""))
-        found += [other for other in dict.fromkeys(place_of(name, path) for name in names) if other not in found]
+    paths = list(dict.fromkeys([*given, *near]))
+    for path in paths:
+        names = filter(None, _INCLUDE.findall(disk.text(path) or ""))
+        paths += [other for other in dict.fromkeys(_path_of(name, path) for name in names) if other not in paths]
         yield path
 
 
-def included(name: str, includer: str, project: Project) -> str | None:
-    """PAT runs on Windows, where the case of a file's name does not matter."""
-    path = place_of(name, includer)
-    return path if path in project.sources else next((p for p in project.sources if p.lower() == path.lower()), None)
+def _included(name: str, includer: str, project: Project) -> str | None:
+    """Return the path of the included file, if it exists. Case is ignored, as on Windows, where PAT runs."""
+    path = _path_of(name, includer)
+    if path in project.sources:
+        return path
+    return next((other for other in project.sources if other.lower() == path.lower()), None)
 
 
 def roots_of(project: Project) -> list[str]:
-    """The files that are checked as models, so that each given file is in one."""
+    """Return the files that are checked as models, so that each given file is in one."""
     reach: dict[str, list[str]] = {}
     direct = {
-        path: [other for name in INCLUDE.findall(source.text) if name and (other := included(name, path, project))]
+        path: [other for name in _INCLUDE.findall(source.text) if name and (other := _included(name, path, project))]
         for path, source in project.sources.items()
     }
     for path in direct:
@@ -64,35 +70,39 @@ class Gathered:
     declarations: list[Node] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
     entries: dict[str, Node] = field(default_factory=dict)
-    """For each included file, the `#include` of the root that leads to it."""
+    """This maps each included file to the `#include` of the root that leads to it."""
     complete: bool = True
+    """Every included file was read."""
 
 
 def gather(root: str, project: Project) -> Gathered:
-    found = Gathered()
+    """Collect the declarations of a file and of all that it includes, in the order of the text."""
+    gathered = Gathered()
 
     def visit(path: str, trail: tuple[str, ...]) -> None:
-        found.files.append(path)
-        found.problems += parse(project.sources[path]).problems
+        gathered.files.append(path)
+        gathered.problems += parse(project.sources[path]).problems
         for node in parse(project.sources[path]).declarations:
-            found.declarations.append(node)
+            gathered.declarations.append(node)
             if node.kind != "include":
                 continue
-            if not (other := included(name := node[0].text.strip('"'), path, project)):
-                found.problems.append(
+            name = node[0].text.strip('"')
+            other = _included(name, path, project)
+            if not other:
+                gathered.problems.append(
                     Problem(Code.UNKNOWN_COMPONENT, node[0].location, f"the file {name} cannot be read")
                 )
-                found.complete = False
+                gathered.complete = False
             elif other in trail:
                 circle = " → ".join(map(os.path.basename, (*trail[trail.index(other) :], other)))
-                found.problems.append(Problem(Code.CYCLE, node[0].location, f"these include each other: {circle}"))
+                gathered.problems.append(Problem(Code.CYCLE, node[0].location, f"these include each other: {circle}"))
             elif len(trail) > DEEPEST_INCLUDE:
                 message = f"this #include nests more than {DEEPEST_INCLUDE} deep"
-                found.problems.append(Problem(Code.LIMIT, node[0].location, message))
-                found.complete = False
-            elif other not in found.files:
-                found.entries[other] = found.entries.get(path, node[0])
+                gathered.problems.append(Problem(Code.LIMIT, node[0].location, message))
+                gathered.complete = False
+            elif other not in gathered.files:
+                gathered.entries[other] = gathered.entries.get(path, node[0])
                 visit(other, (*trail, other))
 
     visit(root, (root,))
-    return found
+    return gathered

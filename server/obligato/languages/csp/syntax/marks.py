@@ -1,4 +1,4 @@
-"""The comments that say more about an assertion: `// obligato: expect invalid` and `// obligato: fairness weak`."""
+"""Reads the marks of assertions: comments such as `// obligato: expect invalid` and `// obligato: fairness weak`."""
 
 import re
 from collections.abc import Sequence
@@ -11,17 +11,17 @@ from obligato.core.source import Location, Source, Span
 from obligato.repair.proposers.bad_states import BAD_STATE
 from obligato.syntax.trees import Node
 
-MARK = re.compile(r"(?://|/\*)\s*obligato(?:/(\d+))?:\s*(.*?)\s*(?:\*/)?", re.DOTALL)
-NEAR_MISS = re.compile(r"obligato(/\d+)?\s*:?\s*(expect|fairness)\b", re.IGNORECASE)
-BLANKS_AND_MARKS = re.compile(r"[\s\ufeff]+|//[^\r\n]*|/\*\s*obligato.*?\*/")
-SEMICOLON = re.compile(r"\s*;")
-FORMAT_VERSION = "1"
-WORDS = re.compile(r"expect (invalid|valid)|fairness (none|weak|strong)")
+_MARK = re.compile(r"(?://|/\*)\s*obligato(?:/(\d+))?:\s*(.*?)\s*(?:\*/)?", re.DOTALL)
+_NEAR_MISS = re.compile(r"obligato(/\d+)?\s*:?\s*(expect|fairness)\b", re.IGNORECASE)
+_BLANKS_AND_MARKS = re.compile(r"[\s\ufeff]+|//[^\r\n]*|/\*\s*obligato.*?\*/")
+_SEMICOLON = re.compile(r"\s*;")
+_FORMAT_VERSION = "1"
+_WORDS = re.compile(r"expect (invalid|valid)|fairness (none|weak|strong)")
 
 
 class Marks(NamedTuple):
     expected: str = ""
-    """valid or invalid, if the mark says so."""
+    """This is `valid` or `invalid`, if a mark says so."""
     fairness: str = ""
 
 
@@ -32,41 +32,43 @@ class _Unusable(Exception):
 def read_marks(
     source: Source, comments: Sequence[Node], assertions: Sequence[Node]
 ) -> tuple[dict[Node, Marks], list[Problem]]:
-    found: dict[Node, Marks] = {}
+    """Return the marks of each assertion that has any, and a warning for each mark that is not used."""
+    marks: dict[Node, Marks] = {}
     problems = []
     for comment in comments:
-        if BAD_STATE.search(comment.text) or not (MARK.fullmatch(comment.text) or _is_near_miss(comment)):
+        if BAD_STATE.search(comment.text) or not (_MARK.fullmatch(comment.text) or _is_near_miss(comment)):
             continue
         try:
             words = _words_in(comment)
             owner = _owner_of(comment, source, comments, assertions)
-            found[owner] = _with_words(found.get(owner, Marks()), words)
+            marks[owner] = _with_words(marks.get(owner, Marks()), words)
             if owner[1].kind != "satisfies" and any(word.fairness for word in words):
                 message = "fairness is not used here: it counts only for LTL"
                 problems.append(Problem(Code.HINT, comment.location, message, Severity.WARNING))
         except _Unusable as reason:
             problems.append(Problem(Code.HINT, comment.location, f"this mark is not used: {reason}", Severity.WARNING))
-    return found, problems
+    return marks, problems
 
 
 def _is_near_miss(comment: Node) -> bool:
-    """A mark that is commented out with its assertion is meant to be unused."""
-    return bool(NEAR_MISS.search(comment.text)) and "#assert" not in comment.text
+    """Return whether the comment looks like a mark. One that is commented out with its assertion does not count."""
+    return bool(_NEAR_MISS.search(comment.text)) and "#assert" not in comment.text
 
 
 def _words_in(comment: Node) -> list[Marks]:
-    if not (mark := MARK.fullmatch(comment.text)):
+    mark = _MARK.fullmatch(comment.text)
+    if not mark:
         raise _Unusable("a mark is a comment of its own that starts with 'obligato:'")
-    if (mark[1] or FORMAT_VERSION) != FORMAT_VERSION:
-        raise _Unusable(f"it has format version {mark[1]}, and this Obligato reads {FORMAT_VERSION}")
-    words = [WORDS.fullmatch(" ".join(part.split())) for part in mark[2].split(",")]
+    if (mark[1] or _FORMAT_VERSION) != _FORMAT_VERSION:
+        raise _Unusable(f"it has format version {mark[1]}, and this Obligato reads {_FORMAT_VERSION}")
+    words = [_WORDS.fullmatch(" ".join(part.split())) for part in mark[2].split(",")]
     if not all(words):
         raise _Unusable("expected 'expect valid', 'expect invalid', 'fairness weak' or 'fairness strong'")
     return [Marks(word[1] or "", word[2] or "") for word in filter(None, words)]
 
 
 def _owner_of(comment: Node, source: Source, comments: Sequence[Node], assertions: Sequence[Node]) -> Node:
-    """A mark belongs to the assertion on its line. If it has its line to itself, it belongs to one on the next."""
+    """Return the assertion on the mark's line, or the one on the next line if the mark has its line to itself."""
     first_line, last_line = source.position(comment.start)[0], source.position(comment.end)[0]
     earlier = [node for node in assertions if node.start < comment.start]
     if earlier and first_line <= source.position(_end_of(earlier[-1], source, comments))[0]:
@@ -76,18 +78,18 @@ def _owner_of(comment: Node, source: Source, comments: Sequence[Node], assertion
         line = source.position(following.start)[0]
         before = source.text[source.line_around(comment.start).start : comment.start]
         between = source.text[comment.end : following.start]
-        if line == last_line or (line == last_line + 1 and not BLANKS_AND_MARKS.sub("", before + between)):
+        if line == last_line or (line == last_line + 1 and not _BLANKS_AND_MARKS.sub("", before + between)):
             return following
     raise _Unusable("it must be on the line of an assertion, or alone on the line before one")
 
 
 def _end_of(assertion: Node, source: Source, comments: Sequence[Node]) -> int:
-    """Return where its semicolon is, if it has one."""
+    """Return where the assertion's semicolon is, if it has one."""
     end = assertion.end
     for comment in comments:
         if comment.start >= end and not source.text[end : comment.start].strip():
             end = comment.end
-    semicolon = SEMICOLON.match(source.text, end)
+    semicolon = _SEMICOLON.match(source.text, end)
     return semicolon.end() if semicolon else assertion.end
 
 
