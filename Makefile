@@ -30,6 +30,7 @@ lint: install
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy --strict
 	$(BIN)/lint-imports
+	$(BIN)/python .ci/import_circles.py
 
 $(EXTENSION)/node_modules/installed: $(EXTENSION)/package.json
 	cd $(EXTENSION) && npm install --ignore-scripts --loglevel error

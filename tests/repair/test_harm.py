@@ -233,3 +233,12 @@ def test_writes_are_not_limited_to_the_one_address_that_a_property_watches():
     invariant tracks : cells[watched] == copy;"""
     fix = uclid(main(body, "bmc(2);")).admit(uclid_functions.GuardBranch(line=5, condition="at == watched"))
     assert "pins-value" in costs(fix)
+
+
+def test_the_contract_of_an_instance_can_be_repaired():
+    part = """module part { var n : integer;
+    procedure [noinline] reset() modifies n; ensures n == 0; { n = 1; } }"""
+    model = uclid(
+        main("instance one : part(); init { call one.reset(); } invariant zero : one.n == 0;", "bmc(1);", part)
+    )
+    assert "n = 0;" in model.after(model.fix()).text

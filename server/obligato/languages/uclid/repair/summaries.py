@@ -1,6 +1,6 @@
 """Finds the loops and calls of which a command knows only what their invariants and contracts say."""
 
-from obligato.languages.uclid.semantics.effects import executed, initialised
+from obligato.languages.uclid.checks.plan import statements_of
 from obligato.languages.uclid.semantics.program import Command, Procedure, Program, While
 
 
@@ -9,10 +9,6 @@ def summaries_used(program: Program, command: Command) -> list[While | Procedure
 
     A procedure with no body does not count, since its contract is all that there is to it.
     """
-    main = program.main
-    if command.kind == "verify":
-        reached = list(executed(main.procedures[command.procedure].body, main, main.macros))
-    else:
-        reached = [*initialised(main, main.macros), *executed(main.next, main, main.macros)]
+    reached = statements_of(program, command)
     loops = [statement for statement, _ in reached if isinstance(statement, While)]
     return [*loops, *(callee for _, callee in reached if callee and not callee.inline and callee.body.statements)]
