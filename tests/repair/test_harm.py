@@ -235,10 +235,10 @@ def test_writes_are_not_limited_to_the_one_address_that_a_property_watches():
     assert "pins-value" in costs(fix)
 
 
-def test_the_contract_of_an_instance_can_be_repaired():
+def test_a_failure_in_the_procedure_of_an_instance_is_a_real_one():
     part = """module part { var n : integer;
     procedure [noinline] reset() modifies n; ensures n == 0; { n = 1; } }"""
     model = uclid(
         main("instance one : part(); init { call one.reset(); } invariant zero : one.n == 0;", "bmc(1);", part)
     )
-    assert "n = 0;" in model.after(model.fix()).text
+    assert not model.analysis.may_be_spurious(model.check("verify_one.reset/postcondition of reset"))
