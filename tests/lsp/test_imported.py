@@ -8,6 +8,6 @@ async def test_a_proof_from_rodin_is_shown_as_imported_and_not_as_proved_until_i
     await initialise(client, timeout=0.5)
     buffer = Buffer(client, path.as_uri(), path.read_text("utf-8"))
     (check,) = (status := await buffer.status()).checks
-    assert (check.standing, check.mark, status.subjects[0].sign) == ("imported", "unknown", "?")
+    assert (check.standing, check.mark, status.subjects[-1].sign) == ("imported", "unknown", "?")
     buffer.replace("a ≤ b", "b ≤ a")
     assert [check.standing for check in (await buffer.status()).checks] == ["unknown"]

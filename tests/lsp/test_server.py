@@ -15,6 +15,7 @@ async def test_the_main_job(client, tmp_path):
     (invariant,) = mark.related_information
     assert (invariant.location.uri, invariant.location.range) == (buffer.uri, buffer.range_of("n ≤ d"))
     assert {line: command.title for line, command in (await buffer.lenses()).items()} == {
+        "context limits": "✓ satisfiable",
         "@inv1 n ∈ ℕ": "✓? proved, if ML_out/inv2/INV holds",
         "@inv2 n ≤ d": "✗ 2 proved, 1 refuted",
         "event INITIALISATION": "✓ 2 proved",
@@ -33,7 +34,7 @@ async def test_the_main_job(client, tmp_path):
     await buffer.lens_becomes("@inv2 n ≤ d", "✓ proved")
     assert not client.diagnostics[buffer.uri]
     hints = await client.text_document_inlay_hint_async(types.InlayHintParams(buffer.id, buffer.range_of(buffer.text)))
-    assert [hint.label for hint in hints] == ["✓"] * 5
+    assert [hint.label for hint in hints] == ["✓"] * 6
     assert await buffer.hover("@grd1 n < d") == "grd1: needed by inv2"
     assert client.refreshes
 
