@@ -2,13 +2,15 @@
 
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from itertools import product
 from random import Random
 from unittest.mock import patch
 
 from obligato.pat.engine import assertions, native
 from obligato.pat.engine.network import Unsuitable
 from tests.pat.generated import printer, tree, verdicts
-from tests.pat.generated.generator import SPECIFICATION, SYSTEM, Generator, random_assertions
+from tests.pat.generated.data import RunTimeError
+from tests.pat.generated.generator import CONDITIONS, SPECIFICATION, SYSTEM, Generator, random_assertions
 from tests.pat.generated.interpreter import TAU, Interpreter, TooLarge, UnknownAlphabet
 from tests.runs import Checked, Trial
 
@@ -53,7 +55,7 @@ def try_seed(seed):
     rng = Random(seed)
     is_native = rng.random() < _SHARE_IN_MACHINE_CODE
     while True:
-        with suppress(TooLarge, UnknownAlphabet):
+        with suppress(TooLarge, UnknownAlphabet, RunTimeError):
             if comparison := _drawn(rng, _NATIVE_KEYWORDS if is_native else _KEYWORDS):
                 return comparison.trial(rng, is_native)
 
@@ -65,6 +67,9 @@ def _drawn(rng, keywords):
     graphs = {SYSTEM: interpreter.graph(SYSTEM, MOST_STATES)}
     if len(graphs[SYSTEM].states) < LEAST_STATES and rng.random() < (0.4 if graphs[SYSTEM].has_error else 0.85):
         return None
+    # Whether an error in an assertion's own condition is met depends on the order of the search, so none may have one.
+    for condition, store in product(CONDITIONS, graphs[SYSTEM].stores):
+        interpreter.data.value(condition, {}, store)
     claimed = random_assertions(rng, sorted(graphs[SYSTEM].labels), keywords)
     if any(isinstance(assertion, tree.Refines) for assertion in claimed):
         graphs[SPECIFICATION] = interpreter.graph(SPECIFICATION, 2 * MOST_STATES)

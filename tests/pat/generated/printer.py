@@ -151,7 +151,7 @@ def declarations(model):
 def formula(claim):
     match claim:
         case tree.Happens():
-            return claim.label
+            return f'"{claim.label}"' if "-" in claim.label else claim.label
         case tree.Holds():
             return claim.condition
         case tree.Formula(operands=(operand,)):
