@@ -8,7 +8,7 @@ from tests.uclid.generated.generator import generate
 from tests.uclid.generated.interpreter import ENTRY, ITERATION, Context, Fault
 from tests.uclid.generated.oracle import DEEPEST_SEARCH, Oracle, checked_by, traces_for
 from tests.uclid.generated.printer import Printer
-from tests.uclid.generated.tree import Kind, Method
+from tests.uclid.generated.tree import Kind, Method, Temporal
 
 STATEMENTS = {tree.Assume: "assume", tree.Havoc: "havoc", tree.If: "if", tree.Twice: "for", tree.While: "while"}
 
@@ -179,7 +179,8 @@ def is_restated(oracle, fault):
     interpreter = oracle.runs[1].interpreter
 
     def meaning(stated, scope):
-        parts = [stated.condition, stated.first] if stated.temporal else [stated.condition]
+        has_first = stated.temporal not in (None, Temporal.ALWAYS, Temporal.EVENTUALLY)
+        parts = [stated.condition, stated.first] if has_first else [stated.condition]
         values = [bool(interpreter.value(part, scope, world, 0)) for part in parts for world in interpreter.all_worlds]
         return stated.temporal, values
 
