@@ -7,7 +7,7 @@ from tests.languages.uclid.generated.generator import generate
 from tests.languages.uclid.generated.interpreter import ENTRY, ITERATION, Context, Fault
 from tests.languages.uclid.generated.oracle import DEEPEST_SEARCH, Oracle, checked_by, traces_for
 from tests.languages.uclid.generated.printer import Printer
-from tests.languages.uclid.generated.tree import Kind, Method
+from tests.languages.uclid.generated.tree import Kind, Method, Temporal
 from tests.runs import Checked, Trial
 
 STATEMENTS = {tree.Assume: "assume", tree.Havoc: "havoc", tree.If: "if", tree.Twice: "for", tree.While: "while"}
@@ -181,7 +181,8 @@ def is_restated(oracle, fault):
     interpreter = oracle.runs[1].interpreter
 
     def meaning(stated, scope):
-        parts = [stated.condition, stated.first] if stated.temporal else [stated.condition]
+        has_first = stated.temporal not in (None, Temporal.ALWAYS, Temporal.EVENTUALLY)
+        parts = [stated.condition, stated.first] if has_first else [stated.condition]
         values = [bool(interpreter.value(part, scope, world, 0)) for part in parts for world in interpreter.all_worlds]
         return stated.temporal, values
 
