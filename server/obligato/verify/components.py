@@ -74,7 +74,8 @@ class Components:
                 self.named(declaration.name, declaration.location)
         for check in verification.all_checks:
             self.around(check.location).checks[check] = verification.outcomes.status(check)
-        for subject in analysis.subjects:
+        # That axioms are satisfiable proves nothing, and a contradiction among them is a problem anyway.
+        for subject in (subject for subject in analysis.subjects if not subject.probe):
             self.around(subject.location).subjects.append((subject, summary_of(subject, verification)))
         for problem in verification.problems:
             self.around(problem.location).problems.append(problem)
