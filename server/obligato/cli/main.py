@@ -1,4 +1,7 @@
-"""The `obligato` command."""
+"""Starts the `obligato` command, and turns whatever ends it into an exit code.
+
+Start-up time counts, so each command's modules are imported only when that command is chosen.
+"""
 
 import argparse
 import io
@@ -16,58 +19,76 @@ from obligato.languages.api import Preloader
 from obligato.languages.registry import LANGUAGES, language_of
 
 
-def head_start(options: argparse.Namespace) -> WorkerProcess | None:
-    """A worker that loads its solver while this process loads the rest: together, that is most of a small check."""
-    if options.command != "check" or options.static or options.scheduler:
-        return None
-    language = language_of(options.paths[0]) or LANGUAGES.get(options.language)
-    return WorkerProcess(language.engine, may_fork=True) if isinstance(language, Preloader) else None
-
-
-def run(options: argparse.Namespace) -> int:
-    if options.command == "lsp":
-        from obligato.lsp.server import serve
-
-        flags = {name: getattr(options, name) for name in ("jobs", "timeout", "hex", "fairness", "memory")}
-        return serve({name: value for name, value in flags.items() if value} | {"cache": not options.no_cache})
-    if options.command == "fmt":
-        from obligato.cli.commands.fmt import fmt
-
-        return fmt(options)
-    if options.command == "doctor":
-        from obligato.cli.commands.doctor import doctor
-
-        return doctor()
-    if options.command in ("import", "export"):
-        from obligato.cli.commands.rodin import exchange
-
-        return exchange(options)
-    # Before any worker starts, since it reads from the cache too.
-    distrust_cache_in(options.paths if "paths" in options else [options.requirements, options.output])
-    with loading():
-        first = head_start(options)
-        from obligato.cli.dispatch import execute
-
-    return execute(options, first)
-
-
 def main(arguments: Sequence[str] | None = None) -> int:
+    """Run the command in `arguments`, or else the one in `sys.argv`, and return its exit code."""
     raise_limits()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")
     options = parse_arguments(arguments)
     try:
-        code = run(options)
+        exit_code = _run(options)
         sys.stdout.flush()
     except KeyboardInterrupt:
         return ExitCode.INTERRUPTED
     except BrokenPipeError:
-        # Or the flush at exit would complain again.
+        # Without this, the flush at exit would fail in the same way.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return ExitCode.BROKEN_PIPE
     except Exception:
         traceback.print_exc()
         print("obligato: this is a fault in Obligato, not in your model", file=sys.stderr)
         return ExitCode.FAULT
-    return code
+    return exit_code
+
+
+def _run(options: argparse.Namespace) -> int:
+    match options.command:
+        case "lsp":
+            from obligato.lsp.server import serve
+
+            return serve(_server_settings(options))
+        case "fmt":
+            from obligato.cli.commands.fmt import fmt
+
+            return fmt(options)
+        case "doctor":
+            from obligato.cli.commands.doctor import doctor
+
+            return doctor()
+        case "import" | "export":
+            from obligato.cli.commands.rodin import import_or_export
+
+            return import_or_export(options)
+        case _:
+            return _run_with_workers(options)
+
+
+def _server_settings(options: argparse.Namespace) -> dict[str, object]:
+    """Return the settings that the flags of `obligato lsp` give."""
+    flags = {name: getattr(options, name) for name in ("jobs", "timeout", "hex", "fairness", "memory")}
+    given = {name: value for name, value in flags.items() if value}
+    return given | {"cache": not options.no_cache}
+
+
+def _run_with_workers(options: argparse.Namespace) -> int:
+    # This must come before any worker starts, since a worker reads from the cache too.
+    distrust_cache_in(options.paths if "paths" in options else [options.requirements, options.output])
+    with loading():
+        first_worker = _start_first_worker(options)
+        from obligato.cli.dispatch import execute
+
+    return execute(options, first_worker)
+
+
+def _start_first_worker(options: argparse.Namespace) -> WorkerProcess | None:
+    """Start a worker early, so that it loads its solver while this process imports the rest of Obligato.
+
+    Those two steps take most of the time of a small check.
+    """
+    if options.command != "check" or options.static or options.scheduler:
+        return None
+    language = language_of(options.paths[0]) or LANGUAGES.get(options.language)
+    if not isinstance(language, Preloader):
+        return None
+    return WorkerProcess(language.engine, may_fork=True)

@@ -1,1 +1,1 @@
-"""One module for each command, or for each large option of a command."""
+"""Each module here implements one command, or one large option of a command."""

@@ -1,9 +1,9 @@
-"""`check`."""
+"""Implements `obligato check`, on which the other commands that verify models build. It changes no model."""
 
 import argparse
 import sys
 
-from obligato.cli.arguments import options_of
+from obligato.cli.arguments import project_options
 from obligato.cli.output.progress import ProgressBar
 from obligato.cli.report import Report
 from obligato.executor.scheduler import Scheduler
@@ -14,23 +14,27 @@ from obligato.verify.verification import Verification
 
 
 def analyse(options: argparse.Namespace, workers: Scheduler) -> Report:
-    loaded = load(options.paths, options_of(options), LANGUAGES.get(options.language))
-    first_language = loaded.projects[0][0] if loaded.projects else None
-    if isinstance(first_language, Preloader) and not options.static:
-        workers.pool.start(first_language.engine)
+    """Load the models, and return a report in which no check has been run yet."""
+    loaded = load(options.paths, project_options(options), LANGUAGES.get(options.language))
+    if loaded.projects and not options.static:
+        first_language, _ = loaded.projects[0]
+        if isinstance(first_language, Preloader):
+            workers.pool.start(first_language.engine)
     verifications = [Verification(language, project, workers) for language, project in loaded.projects]
     return Report(loaded, verifications, options.paths, options.static)
 
 
 async def check(options: argparse.Namespace, workers: Scheduler) -> Report:
+    """Load the models, and run their checks unless `--static` is given."""
     report = analyse(options, workers)
+    # Other commands call this function too, and do not have the option.
     if name := getattr(options, "explain", None):
         from obligato.cli.commands.explain import explain
 
         await explain(report, name, options.smt)
     elif not options.static:
         with ProgressBar(report.verifications, sys.stderr):
-            # A check that two projects share is first run with the settings of its own file.
+            # With two passes, a check that two projects share is first run with the settings of its own file.
             for verification in report.verifications:
                 await verification.decide_all()
             for verification in report.verifications:

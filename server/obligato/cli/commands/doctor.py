@@ -1,11 +1,11 @@
-"""`doctor`."""
+"""Implements `obligato doctor`, which tests the installation. It runs each solver, and does not contact the LLM."""
 
 import asyncio
 import os
 import platform
-from collections.abc import Iterator
 from functools import partial
 from importlib.metadata import PackageNotFoundError, version
+from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from obligato import __version__
@@ -18,55 +18,72 @@ from obligato.executor.scheduler import Scheduler
 from obligato.llm.settings import NO_KEY, NotSetUp, load_settings, settings_path
 from obligato.smt.solvers import CVC5, Z3, Answer, Solver
 
-PACKAGES = ("z3-solver", "cvc5", "llvmlite", "lark", "pygls", "openai")
-Line = tuple[str, str, bool]
-"""A subject, what was found, and whether that is sound."""
+_PACKAGES = ("z3-solver", "cvc5", "llvmlite", "lark", "pygls", "openai")
 
 
-def works(solver: Solver, budget: Budget) -> bool:
-    query = "(declare-const x Int)(assert (< 0 x))(assert (< x {}))"
-    return [solver.solve(query.format(n), 1_000, budget.deadline).answer for n in (1, 2)] == [Answer.UNSAT, Answer.SAT]
-
-
-async def solvers(workers: Scheduler) -> list[Line]:
-    outcomes = {s.name: await workers.run(Task(s.name, partial(works, s))) for s in (Z3, CVC5)}
-    return [
-        (name, o.failure or ("solves" if o.value else "answers wrongly"), bool(o.value)) for name, o in outcomes.items()
-    ]
-
-
-def packages() -> Iterator[Line]:
-    for name in PACKAGES:
-        try:
-            yield f"package {name}", version(name), True
-        except PackageNotFoundError:
-            yield f"package {name}", "not installed: install Obligato again", False
-
-
-def llm() -> Line:
-    """Nothing is sent."""
-    try:
-        settings = load_settings()
-    except NotSetUp as error:
-        return "LLM", str(error), str(error) == NO_KEY
-    host = urlsplit(settings.base_url).netloc.rpartition("@")[2]
-    return "LLM", f"{settings.model} at {host}, with {'a' if settings.api_key else 'no'} key", True
+class _Finding(NamedTuple):
+    subject: str
+    text: str
+    is_ok: bool = True
 
 
 def doctor() -> ExitCode:
-    workers, cache = Scheduler(1, DEFAULT_SECONDS), cache_file("")
+    """Print a line about each part of the installation, and fail if one of them is wrong."""
+    workers = Scheduler(1, DEFAULT_SECONDS)
+    cache_folder = cache_file("")
     try:
-        solving = asyncio.run(solvers(workers))
+        solver_findings = asyncio.run(_test_solvers(workers))
     finally:
         workers.close()
-    lines: list[Line] = [
-        ("obligato", f"{__version__}, on Python {platform.python_version()}, with {usual_jobs()} workers", True),
-        *packages(),
-        *solving,
-        ("cache", cache or "none can be written, so every check runs afresh", True),
-        ("settings", f"{settings_path()}{' (absent)' * (not os.path.exists(settings_path()))}", True),
-        llm(),
+    findings = [
+        _Finding("obligato", f"{__version__}, on Python {platform.python_version()}, with {usual_jobs()} workers"),
+        *map(_describe_package, _PACKAGES),
+        *solver_findings,
+        _Finding("cache", cache_folder or "none can be written, so every check runs afresh"),
+        _describe_settings(),
+        _describe_llm(),
     ]
-    for subject, text, is_sound in lines:
-        print(printable(f"{'ok' if is_sound else 'WRONG':7}{subject}: {text}"))
-    return ExitCode.SUCCESS if all(is_sound for *_, is_sound in lines) else ExitCode.NOT_VERIFIED
+    for finding in findings:
+        label = "ok" if finding.is_ok else "WRONG"
+        print(printable(f"{label:7}{finding.subject}: {finding.text}"))
+    return ExitCode.SUCCESS if all(finding.is_ok for finding in findings) else ExitCode.NOT_VERIFIED
+
+
+async def _test_solvers(workers: Scheduler) -> list[_Finding]:
+    findings = []
+    for solver in (Z3, CVC5):
+        result = await workers.run(Task(solver.name, partial(_answers_correctly, solver)))
+        text = "solves" if result.value else "answers wrongly"
+        findings.append(_Finding(solver.name, result.failure or text, bool(result.value)))
+    return findings
+
+
+def _answers_correctly(solver: Solver, budget: Budget) -> bool:
+    """Return whether the solver finds no integer between 0 and 1, and finds one between 0 and 2."""
+    query = "(declare-const x Int)(assert (< 0 x))(assert (< x {}))"
+    answers = [solver.solve(query.format(bound), 1_000, budget.deadline).answer for bound in (1, 2)]
+    return answers == [Answer.UNSAT, Answer.SAT]
+
+
+def _describe_package(name: str) -> _Finding:
+    try:
+        return _Finding(f"package {name}", version(name))
+    except PackageNotFoundError:
+        return _Finding(f"package {name}", "not installed: install Obligato again", is_ok=False)
+
+
+def _describe_settings() -> _Finding:
+    path = settings_path()
+    return _Finding("settings", str(path) if os.path.exists(path) else f"{path} (absent)")
+
+
+def _describe_llm() -> _Finding:
+    try:
+        settings = load_settings()
+    except NotSetUp as error:
+        # The LLM is optional, so having no key is not a fault.
+        return _Finding("LLM", str(error), is_ok=str(error) == NO_KEY)
+    # A user name and password in the URL are not shown.
+    host = urlsplit(settings.base_url).netloc.rpartition("@")[2]
+    key = "a key" if settings.api_key else "no key"
+    return _Finding("LLM", f"{settings.model} at {host}, with {key}")

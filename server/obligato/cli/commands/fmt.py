@@ -1,9 +1,10 @@
-"""`obligato fmt`."""
+"""Implements `obligato fmt`, which rewrites the given models in place unless `--check` is given."""
 
 import argparse
 
 from obligato.cli.exit_codes import ExitCode
-from obligato.cli.output.text_output import RED, TextReport, wants_colour
+from obligato.cli.output.styles import Style, wants_colour
+from obligato.cli.output.text_output import TextReport
 from obligato.cli.report import Report
 from obligato.core import files
 from obligato.core.codes import Code
@@ -18,32 +19,35 @@ from obligato.syntax.formatting import Unformattable
 
 
 def fmt(options: argparse.Namespace) -> ExitCode:
-    # What a link to a folder leads to is not the user's to have rewritten unasked.
+    # Links to folders are not followed, since the user has not asked to have what they lead to rewritten.
     loaded = load(options.paths, Options(), LANGUAGES.get(options.language), follows_links=False)
-    unicode = None if options.symbols is None else options.symbols == "unicode"
-    changed, read = [], 0
+    to_unicode = None if options.symbols is None else options.symbols == "unicode"
+    changed_paths = []
+    file_count = 0
     for language, project in loaded.projects:
-        done = []
+        formatted_sources = []
         for path in project.given:
             try:
-                result = formatted(language, project, path, unicode)
+                result = formatted(language, project, path, to_unicode)
                 if result != project.sources[path]:
                     if not options.check:
-                        save(result, loaded)
-                    changed.append(path)
-                done.append(loaded.sources[path])
+                        _save(result, loaded)
+                    changed_paths.append(path)
+                formatted_sources.append(loaded.sources[path])
             except Unformattable as error:
                 loaded.problems.append(error.problem)
-        loaded.problems += syntax_errors(language, project, done)
-        read += len(done)
-    print_outcome(Report(loaded, [], options.paths), changed, read, options.check)
+        loaded.problems += syntax_errors(language, project, formatted_sources)
+        file_count += len(formatted_sources)
+    _print_summary(Report(loaded, [], options.paths), changed_paths, file_count, options.check)
     if loaded.problems:
         return ExitCode.BAD_INPUT
-    return ExitCode.NOT_VERIFIED if changed and options.check else ExitCode.SUCCESS
+    if changed_paths and options.check:
+        return ExitCode.NOT_VERIFIED
+    return ExitCode.SUCCESS
 
 
-def save(result: Source, loaded: Loaded) -> None:
-    """Raises Unformattable."""
+def _save(result: Source, loaded: Loaded) -> None:
+    """Write the formatted text to its file. Raise `Unformattable` if that fails."""
     try:
         files.write(result.path, loaded.sources[result.path].text, result.text)
     except OSError as error:
@@ -52,14 +56,14 @@ def save(result: Source, loaded: Loaded) -> None:
     loaded.sources[result.path] = result
 
 
-def print_outcome(report: Report, changed: list[str], read: int, only_checks: bool) -> None:
-    text = TextReport(report, wants_colour())
+def _print_summary(report: Report, changed_paths: list[str], file_count: int, is_dry_run: bool) -> None:
+    text_report = TextReport(report, wants_colour())
     for problem in report.problems:
-        print(text.heading(problem.location, problem.severity, RED, f"{problem.message} [{problem.code}]"))
-        notes = (printable(f"  {report.place(note.location)}: {note.message}") for note in problem.related)
-        print(*text.excerpt(problem.location, RED), *notes, "", sep="\n")
-    verb = "would change" if only_checks else "changed"
-    for path in changed:
-        print(printable(f"{report.place(Location(path, Span(0, 0))).file}: {verb}"))
-    errors = f", {counted(len(report.loaded.problems), 'error')}" * bool(report.loaded.problems)
-    print(f"{counted(len(changed), 'file')} {verb}, {read - len(changed)} unchanged{errors}")
+        print(*text_report.problem_lines(problem, Style.RED), sep="\n")
+    verb = "would change" if is_dry_run else "changed"
+    for path in changed_paths:
+        print(printable(f"{report.display_path(path)}: {verb}"))
+    summary = f"{counted(len(changed_paths), 'file')} {verb}, {file_count - len(changed_paths)} unchanged"
+    if report.loaded.problems:
+        summary += f", {counted(len(report.loaded.problems), 'error')}"
+    print(summary)

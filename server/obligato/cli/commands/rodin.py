@@ -1,4 +1,7 @@
-"""`obligato import` and `obligato export`."""
+"""Implements `obligato import` and `obligato export`.
+
+`languages/eventb/rodin/` converts and writes the files. This module prints what was done and chooses the exit code.
+"""
 
 import argparse
 import os
@@ -12,58 +15,72 @@ from obligato.core.source import Location, Source, Span
 from obligato.languages.eventb.rodin.disk_exchange import Outcome, export_texts, import_projects
 from obligato.languages.eventb.rodin.disk_projects import BadFile
 
-WINNERS = {"import": "Rodin's", "export": "the text's"}
 
-
-def exchange(options: argparse.Namespace) -> ExitCode:
+def import_or_export(options: argparse.Namespace) -> ExitCode:
+    """Convert each project, and return the worst of their exit codes."""
     worst = ExitCode.SUCCESS
     try:
-        for outcome in outcomes(options):
-            for line in report(outcome, options.command):
+        for outcome in _convert(options):
+            for line in _outcome_lines(outcome, options.command):
                 print(printable(line))
-            plan = outcome.plan
-            code = ExitCode.BAD_INPUT if plan.errors else ExitCode.NOT_VERIFIED if plan.conflicts else ExitCode.SUCCESS
-            worst = max(worst, code)
+            worst = max(worst, _exit_code(outcome))
     except BadFile as error:
-        path, end = error.source.path, len(error.source.text)
+        path = error.source.path
+        end = len(error.source.text)
         problem = Problem(Code.UNREADABLE, Location(path, Span(end, end)), str(error))
-        print(printable(next(described(problem, "error", {path: error.source}))))
+        for line in _problem_lines(problem, "error", {path: error.source}):
+            print(printable(line))
         return ExitCode.BAD_INPUT
     return worst
 
 
-def outcomes(options: argparse.Namespace) -> Iterator[Outcome]:
+def _convert(options: argparse.Namespace) -> Iterator[Outcome]:
     if options.command == "import":
         yield from import_projects(options.project, options.output, options.force)
     else:
         yield export_texts(options.paths, options.output, options.force)
 
 
-def shown(path: str) -> str:
-    here = os.path.join(os.getcwd(), "")
-    return path.removeprefix(here)
+def _exit_code(outcome: Outcome) -> ExitCode:
+    if outcome.plan.errors:
+        return ExitCode.BAD_INPUT
+    if outcome.plan.conflicts:
+        return ExitCode.NOT_VERIFIED
+    return ExitCode.SUCCESS
 
 
-def described(problem: Problem, kind: str, sources: Mapping[str, Source]) -> Iterator[str]:
+def _outcome_lines(outcome: Outcome, command: str) -> Iterator[str]:
+    plan = outcome.plan
+    folder = _display_path(outcome.folder)
+    if plan.errors:
+        for problem in plan.errors:
+            yield from _problem_lines(problem, "error", outcome.sources)
+        yield f"{counted(len(plan.errors), 'error')}, so nothing was written to {folder}."
+        return
+    for path in plan.models:
+        verb = "updated" if path in outcome.sources else "created"
+        yield f"{verb} {_display_path(path)}"
+    yield from plan.remarks
+    written = {path: Source(path, text) for path, text in plan.models.items()}
+    for problem in plan.conflicts:
+        yield from _problem_lines(problem, "conflict", {**outcome.sources, **written})
+    yield f"{counted(plan.components, 'component')}: {counted(len(plan.models), 'file')} written to {folder}."
+    if plan.conflicts:
+        winner = "Rodin's" if command == "import" else "the text's"
+        advice = f"Make the two sides agree, or let {winner} version win with --force."
+        yield f"{counted(len(plan.conflicts), 'conflict')}: nothing was written for the components concerned. {advice}"
+
+
+def _problem_lines(problem: Problem, kind: str, sources: Mapping[str, Source]) -> Iterator[str]:
     def place(location: Location) -> str:
         line, column = sources[location.path].position(location.span.start)
-        return f"{shown(location.path)}:{line + 1}:{column + 1}"
+        return f"{_display_path(location.path)}:{line + 1}:{column + 1}"
 
     yield f"{place(problem.location)}: {kind}: {problem.message} [{problem.code}]"
-    yield from (f"  {place(note.location)}: {note.message}" for note in problem.related)
+    for note in problem.related:
+        yield f"  {place(note.location)}: {note.message}"
 
 
-def report(outcome: Outcome, command: str) -> Iterator[str]:
-    plan, sources, folder = outcome
-    if plan.errors:
-        yield from (line for problem in plan.errors for line in described(problem, "error", sources))
-        yield f"{counted(len(plan.errors), 'error')}, so nothing was written to {shown(folder)}."
-        return
-    yield from (f"{'updated' if path in sources else 'created'} {shown(path)}" for path in plan.models)
-    yield from plan.remarks
-    written = {**sources, **{path: Source(path, text) for path, text in plan.models.items()}}
-    yield from (line for problem in plan.conflicts for line in described(problem, "conflict", written))
-    yield f"{counted(plan.components, 'component')}: {counted(len(plan.models), 'file')} written to {shown(folder)}."
-    if plan.conflicts:
-        advice = f"Make the two sides agree, or let {WINNERS[command]} version win with --force."
-        yield f"{counted(len(plan.conflicts), 'conflict')}: nothing was written for the components concerned. {advice}"
+def _display_path(path: str) -> str:
+    """Return the path relative to the current folder if it is inside that folder."""
+    return path.removeprefix(os.path.join(os.getcwd(), ""))

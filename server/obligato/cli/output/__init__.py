@@ -1,1 +1,1 @@
-"""The formats in which a report is printed."""
+"""Prints a `Report` as text, JSON, SARIF or HTML."""

@@ -1,5 +1,6 @@
-"""The short lists that end a report: what a result rests on, what was assumed, and what was left out."""
+"""Builds the short lists that end a report: what a result depends on, what was assumed, and what was left out."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -19,49 +20,56 @@ def closing_lists(report: Report) -> list[ClosingList]:
     """Return the lists that have entries."""
     lists = [
         ClosingList("Conditional", list(_conditions(report))),
-        ClosingList("Assumed", [f"{report.place(one.location)}: {one.description}" for one in report.assumptions()]),
+        ClosingList("Assumed", list(_assumptions(report))),
         ClosingList("Satisfiable", list(_satisfiable_axioms(report))),
-        ClosingList("Not decided", list(_open_questions(report))),
-        ClosingList("Skipped", [f"{report.name(path)}: {reason}" for path, reason in report.loaded.skipped]),
+        ClosingList("Not decided", list(_undecided_sanity_checks(report))),
+        ClosingList("Skipped", [f"{report.display_path(path)}: {reason}" for path, reason in report.loaded.skipped]),
         ClosingList("Not read as requirements", list(_unread_lines(report))),
-        ClosingList("Nothing to check", [report.name(path) for path in report.files_without_checks()]),
-        ClosingList("Settings", [report.name(path) for path in report.settings_files()]),
+        ClosingList("Nothing to check", [report.display_path(path) for path in report.files_without_checks()]),
+        ClosingList("Settings", [report.display_path(path) for path in report.settings_files()]),
     ]
-    return [one for one in lists if one.entries]
+    return [closing_list for closing_list in lists if closing_list.entries]
+
+
+def _conditions(report: Report) -> Iterator[str]:
+    """Yield one line for all the checks of a component that are proved on the same condition."""
+    names_by_condition: dict[tuple[str, str], list[str]] = defaultdict(list)
+    for row in report.all_rows():
+        if isinstance(row.outcome, Conditional):
+            condition = conditional_text(row.outcome, row.check.component)
+            names_by_condition[row.check.component, condition].append(row.check.group or row.check.name)
+    for (component, condition), names in names_by_condition.items():
+        distinct = list(dict.fromkeys(names))
+        subject = listing(distinct) if len(distinct) <= 2 else counted(len(names), "check")
+        yield f"{subject} of {component}: {condition}"
+
+
+def _assumptions(report: Report) -> Iterator[str]:
+    for assumption in report.assumptions():
+        yield f"{report.place(assumption.location)}: {assumption.description}"
+
+
+def _satisfiable_axioms(report: Report) -> Iterator[str]:
+    components = [
+        sanity_check.component
+        for sanity_check, result in report.sanity_results().items()
+        if sanity_check.kind is SanityCheckKind.AXIOMS and isinstance(result, Clear)
+    ]
+    if components:
+        yield f"values were found for the axioms of {listing(dict.fromkeys(components), limit=4)}"
+
+
+def _undecided_sanity_checks(report: Report) -> Iterator[str]:
+    failing = {row.check for row in report.all_rows() if not row.status.passes}
+    for sanity_check, result in report.sanity_results().items():
+        # If a sanity check leaves something assumed, the list of assumptions already says so.
+        if not isinstance(result, Undecided) or sanity_check.assumed_if_undecided:
+            continue
+        if failing.isdisjoint(sanity_check.checks):
+            yield f"{sanity_check.question}: {result.reason}"
 
 
 def _unread_lines(report: Report) -> Iterator[str]:
     for location in report.unread_lines:
-        yield f"{report.place(location)}: {shortened(report.source(location)[location.span], 80)}"
-
-
-def _conditions(report: Report) -> Iterator[str]:
-    """Say once for all the checks of a component what condition they share."""
-    names: dict[tuple[str, str], list[str]] = {}
-    for row in report.all_rows():
-        if isinstance(row.outcome, Conditional):
-            condition = conditional_text(row.outcome, row.check.component)
-            names.setdefault((row.check.component, condition), []).append(row.check.group or row.check.name)
-    for (component, condition), all_names in names.items():
-        distinct = list(dict.fromkeys(all_names))
-        which = listing(distinct) if len(distinct) <= 2 else counted(len(all_names), "check")
-        yield f"{which} of {component}: {condition}"
-
-
-def _satisfiable_axioms(report: Report) -> Iterator[str]:
-    results = report.sanity_results().items()
-    owners = [
-        probe.component
-        for probe, result in results
-        if probe.kind is SanityCheckKind.AXIOMS and isinstance(result, Clear)
-    ]
-    if owners:
-        yield f"values were found for the axioms of {listing(dict.fromkeys(owners), limit=4)}"
-
-
-def _open_questions(report: Report) -> Iterator[str]:
-    failing = {row.check for row in report.all_rows() if not row.status.passes}
-    for probe, result in report.sanity_results().items():
-        # Where a probe leaves something assumed, the list of assumptions says so.
-        if isinstance(result, Undecided) and not probe.assumed_if_undecided and failing.isdisjoint(probe.checks):
-            yield f"{probe.question}: {result.reason}"
+        text = report.source(location)[location.span]
+        yield f"{report.place(location)}: {shortened(text, 80)}"

@@ -1,82 +1,32 @@
-"""Results as JSON, in schema 1."""
+"""Prints a report as JSON. Other programs read it, so a field may be added but not changed.
+
+docs/command-line.md describes the fields.
+"""
 
 import json
 import re
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any, assert_never
 
-from obligato.cli.report import Offer, Proposed, Report, Row
+from obligato.cli.report import Report, ReportedFix, ReportedRefinement, Row
 from obligato.core.checks import Check
 from obligato.core.outcomes import Conditional, Vacuous, Waived
 from obligato.core.problems import Problem
 from obligato.core.sanity_checks import Clear, Finding, SanityCheck, SanityResult, Undecided
+from obligato.core.source import Location
 from obligato.core.statuses import DisplayStatus
-from obligato.core.verdicts import Status
+from obligato.core.verdicts import Counterexample, Status
 
 if TYPE_CHECKING:
+    from obligato.repair.protocol import Conjecture
     from obligato.requirements.coverage import Coverage
 
-SCHEMA = 1
+Json = dict[str, Any]
+_SCHEMA_VERSION = 1
 
 
 def print_json(report: Report) -> None:
     print_as_json(report_as_json(report))
-
-
-def report_as_json(report: Report) -> dict[str, Any]:
-    result: dict[str, Any] = {
-        "schema": SCHEMA,
-        "diagnostics": [
-            {
-                **report.place(problem.location)._asdict(),
-                "severity": problem.severity,
-                "code": problem.code,
-                "message": problem.message,
-                "related": [
-                    {**report.place(note.location)._asdict(), "message": note.message} for note in problem.related
-                ],
-            }
-            for problem in report.problems
-        ],
-        "checks": [check_entry(report, row) for row in report.rows()],
-        "further_checks": [check_entry(report, row) for row in report.further_rows()],
-        "sanity_checks": [probe_entry(report, *pair) for pair in report.sanity_results().items()],
-        **accounts(report),
-    }
-    if report.explanations:
-        result["explanations"] = [{"name": name, "text": "\n".join(lines)} for name, lines in report.explanations]
-    if report.offers:
-        result["fixes"] = list(map(fix_entry, report.offers))
-    if report.conjectures is not None:
-        result["invariants"] = [
-            report.place(found.location)._asdict()
-            | {"component": found.component, "predicate": found.text, "reason": found.remark}
-            | {"status": "proved" if found.proved else "conjecture"}
-            for found in report.conjectures
-        ]
-    if report.refinements is not None:
-        result["refinements"] = list(map(refinement_entry, report.refinements))
-    if report.coverage:
-        result["coverage"] = coverage_entry(report, report.coverage)
-    if report.usage:
-        result["llm"] = asdict(report.usage) | {"seconds": round(report.usage.seconds, 1)}
-    if report.remarks:
-        result["remarks"] = report.remarks
-    return result
-
-
-def accounts(report: Report) -> dict[str, Any]:
-    """Return what was assumed, what was left out, and which settings were used."""
-    assumptions = [
-        {"kind": one.kind, "name": one.name, **report.place(one.location)._asdict(), "description": one.description}
-        for one in report.assumptions()
-    ]
-    return {
-        "assumptions": assumptions,
-        "skipped_files": [{"file": report.name(path), "reason": reason} for path, reason in report.loaded.skipped],
-        "nothing_to_check": [report.name(path) for path in report.files_without_checks()],
-        "settings_files": [report.name(path) for path in report.settings_files()],
-    }
 
 
 def print_as_json(value: object) -> None:
@@ -84,11 +34,108 @@ def print_as_json(value: object) -> None:
     print(re.sub("[\ud800-\udfff]", "\ufffd", json.dumps(value, ensure_ascii=False)))
 
 
-def reference_to(report: Report, check: Check) -> dict[str, Any]:
-    return {**report.place(check.location)._asdict(), "component": check.component, "name": check.name}
+def report_as_json(report: Report) -> Json:
+    result: Json = {
+        "schema": _SCHEMA_VERSION,
+        "diagnostics": [_diagnostic(report, problem) for problem in report.problems],
+        "checks": [_check(report, row) for row in report.rows()],
+        "further_checks": [_check(report, row) for row in report.further_rows()],
+        "sanity_checks": [_sanity_check(report, check, result) for check, result in report.sanity_results().items()],
+        **scope_as_json(report),
+    }
+    if report.explanations:
+        result["explanations"] = [{"name": title, "text": "\n".join(lines)} for title, lines in report.explanations]
+    if report.fixes:
+        result["fixes"] = [_fix(reported) for reported in report.fixes]
+    if report.conjectures is not None:
+        result["invariants"] = [_invariant(report, conjecture) for conjecture in report.conjectures]
+    if report.refinements is not None:
+        result["refinements"] = [_refinement(refinement) for refinement in report.refinements]
+    if report.coverage:
+        result["coverage"] = _coverage(report, report.coverage)
+    if report.llm_usage:
+        result["llm"] = asdict(report.llm_usage) | {"seconds": round(report.llm_usage.seconds, 1)}
+    if report.remarks:
+        result["remarks"] = report.remarks
+    return result
 
 
-def verdict_word(row: Row) -> Status:
+def scope_as_json(report: Report) -> Json:
+    """Return what was assumed, what was left out, and which settings were used."""
+    assumptions = [
+        {
+            "kind": assumption.kind,
+            "name": assumption.name,
+            **_place(report, assumption.location),
+            "description": assumption.description,
+        }
+        for assumption in report.assumptions()
+    ]
+    skipped = [{"file": report.display_path(path), "reason": reason} for path, reason in report.loaded.skipped]
+    return {
+        "assumptions": assumptions,
+        "skipped_files": skipped,
+        "nothing_to_check": [report.display_path(path) for path in report.files_without_checks()],
+        "settings_files": [report.display_path(path) for path in report.settings_files()],
+    }
+
+
+def _place(report: Report, location: Location) -> Json:
+    """Return the fields `file`, `line` and `column`."""
+    return report.place(location)._asdict()
+
+
+def _diagnostic(report: Report, problem: Problem) -> Json:
+    return {
+        **_place(report, problem.location),
+        "severity": problem.severity,
+        "code": problem.code,
+        "message": problem.message,
+        "related": [{**_place(report, note.location), "message": note.message} for note in problem.related],
+    }
+
+
+def _check_reference(report: Report, check: Check) -> Json:
+    return {**_place(report, check.location), "component": check.component, "name": check.name}
+
+
+def _check(report: Report, row: Row) -> Json:
+    check, verdict, outcome = row.check, row.verdict, row.outcome
+    entry: Json = {
+        **_check_reference(report, check),
+        "kind": check.kind,
+        "status": _status(row),
+        "outcome": row.status.label,
+        "passes": row.status.passes,
+        "reason": row.reason,
+        "seconds": round(verdict.seconds, 3),
+        "goal": check.goal,
+    }
+    if verdict.counterexample:
+        field = "witness" if verdict.holds else "counterexample"
+        entry[field] = _counterexample(report, check, verdict.counterexample)
+    if verdict.states is not None:
+        entry["states"] = verdict.states
+    if isinstance(outcome, Conditional):
+        entry["depends_on"] = [_check_reference(report, dependency) for dependency in outcome.dependencies]
+    if row.is_excused:
+        entry["excused"] = row.status.label
+    if check.step is not None:
+        entry["step"] = check.step
+    if verdict.solver_seconds is not None:
+        entry["solver_seconds"] = round(verdict.solver_seconds, 6)
+    if verdict.triage:
+        entry["reachability"] = verdict.triage.reachability
+        if verdict.triage.missing:
+            entry["missing_invariants"] = verdict.triage.missing
+    if isinstance(outcome, Waived):
+        entry["waiver"] = check.waiver
+    if isinstance(outcome, Vacuous):
+        entry["vacuous"] = True
+    return entry
+
+
+def _status(row: Row) -> Status:
     """Return the `status` field, which has fewer values than `outcome`, and ignores excuses."""
     if row.verdict.status is Status.CUT_SHORT:
         return Status.BOUNDED
@@ -97,7 +144,20 @@ def verdict_word(row: Row) -> Status:
     return row.verdict.status
 
 
-def probe_entry(report: Report, probe: SanityCheck, result: SanityResult) -> dict[str, Any]:
+def _counterexample(report: Report, check: Check, counterexample: Counterexample) -> Json:
+    trace = []
+    for step in counterexample.trace:
+        step_entry: Json = {"step": step.name, "arguments": step.arguments, "values": step.values}
+        if location := check.locate(step.site):
+            step_entry |= _place(report, location)
+        trace.append(step_entry)
+    entry: Json = {"values": counterexample.values, "false_part": counterexample.false_part, "trace": trace}
+    if counterexample.loop is not None:
+        entry["loop"] = counterexample.loop
+    return entry
+
+
+def _sanity_check(report: Report, sanity_check: SanityCheck, result: SanityResult) -> Json:
     match result:
         case Clear():
             status, reason = "clear", result.reason
@@ -107,88 +167,79 @@ def probe_entry(report: Report, probe: SanityCheck, result: SanityResult) -> dic
             status, reason = "undecided", result.reason
         case _:
             assert_never(result)
-    about = {"component": probe.component, "kind": probe.kind, "question": probe.question}
-    return {**report.place(probe.location)._asdict(), **about, "status": status, "reason": reason}
-
-
-def check_entry(report: Report, row: Row) -> dict[str, Any]:
-    check, verdict, outcome = row.check, row.verdict, row.outcome
-    entry: dict[str, Any] = {
-        **reference_to(report, check),
-        "kind": check.kind,
-        "status": verdict_word(row),
-        "outcome": row.status.label,
-        "passes": row.status.passes,
-        "reason": row.reason,
-        "seconds": round(verdict.seconds, 3),
-        "goal": check.goal,
+    return {
+        **_place(report, sanity_check.location),
+        "component": sanity_check.component,
+        "kind": sanity_check.kind,
+        "question": sanity_check.question,
+        "status": status,
+        "reason": reason,
     }
-    if found := verdict.counterexample:
-        trace = [
-            {"step": step.name, "arguments": step.arguments, "values": step.values}
-            | (report.place(place)._asdict() if (place := check.locate(step.site)) else {})
-            for step in found.trace
-        ]
-        run = {"values": found.values, "false_part": found.false_part, "trace": trace}
-        entry["witness" if verdict.holds else "counterexample"] = run | (
-            {} if found.loop is None else {"loop": found.loop}
-        )
-    if verdict.states is not None:
-        entry["states"] = verdict.states
-    if isinstance(outcome, Conditional):
-        entry["depends_on"] = [reference_to(report, other) for other in outcome.dependencies]
-    if row.is_excused:
-        entry["excused"] = row.status.label
-    if check.step is not None:
-        entry["step"] = check.step
-    if verdict.solver_seconds is not None:
-        entry["solver_seconds"] = round(verdict.solver_seconds, 6)
-    if verdict.triage:
-        entry["reachability"] = verdict.triage.reachability
-        entry |= {"missing_invariants": verdict.triage.missing} if verdict.triage.missing else {}
-    if isinstance(outcome, Waived):
-        entry["waiver"] = check.waiver
-    if isinstance(outcome, Vacuous):
-        entry["vacuous"] = True
+
+
+def _fix(reported: ReportedFix) -> Json:
+    fix, target = reported.fix, reported.target
+    target_fields: Json = {}
+    if isinstance(target, Problem):
+        target_fields = {"diagnostic": target.code.value}
+    elif isinstance(target, Check):
+        target_fields = {"component": target.component, "check": target.name}
+    return {
+        **target_fields,
+        "title": fix.proposal.title,
+        "functions": [call.model_dump(exclude_none=True) for call in fix.proposal.calls],
+        "receipt": fix.receipt,
+        "mends": fix.mended,
+        "replayed": fix.replayed,
+        "changes_requirements": fix.changes_requirements,
+        "costs": [{"kind": cost.kind.code, "message": str(cost)} for cost in fix.costs],
+        "by_llm": fix.by_llm,
+        "diff": reported.diff,
+        "applied": reported.applied,
+    }
+
+
+def _invariant(report: Report, conjecture: "Conjecture") -> Json:
+    return {
+        **_place(report, conjecture.location),
+        "component": conjecture.component,
+        "predicate": conjecture.text,
+        "reason": conjecture.remark,
+        "status": "proved" if conjecture.proved else "conjecture",
+    }
+
+
+def _refinement(refinement: ReportedRefinement) -> Json:
+    entry = {
+        "key": refinement.key,
+        "title": refinement.title,
+        "name": refinement.name,
+        "text": refinement.text,
+        "obligations": refinement.statuses.total(),
+        "proved": refinement.statuses[DisplayStatus.PROVED],
+    }
+    if refinement.file:
+        entry["file"] = refinement.file
     return entry
 
 
-def fix_entry(offer: Offer) -> dict[str, Any]:
-    about = {"diagnostic": offer.target.code.value} if isinstance(offer.target, Problem) else {}
-    if isinstance(offer.target, Check):
-        about = {"component": offer.target.component, "check": offer.target.name}
-    return about | {
-        "title": offer.fix.proposal.title,
-        "functions": [call.model_dump(exclude_none=True) for call in offer.fix.proposal.calls],
-        "receipt": offer.fix.receipt,
-        "mends": offer.fix.mended,
-        "replayed": offer.fix.replayed,
-        "changes_requirements": offer.fix.changes_requirements,
-        "costs": [{"kind": cost.kind.code, "message": str(cost)} for cost in offer.fix.costs],
-        "by_llm": offer.fix.by_llm,
-        "diff": offer.diff,
-        "applied": offer.applied,
-    }
-
-
-def refinement_entry(found: Proposed) -> dict[str, Any]:
-    entry = {"key": found.key, "title": found.title, "name": found.name, "text": found.text}
-    counts = {"obligations": found.statuses.total(), "proved": found.statuses[DisplayStatus.PROVED]}
-    return entry | counts | ({"file": found.file} if found.file else {})
-
-
-def coverage_entry(report: Report, coverage: "Coverage") -> dict[str, Any]:
-    rates = {name: getattr(coverage, name)._asdict() for name in ("pdr", "refinement_pdr", "rc", "rf")}
+def _coverage(report: Report, coverage: "Coverage") -> Json:
     requirements = [
         {
             **entry.requirement._asdict(),
             "status": entry.status,
             "reason": entry.reason,
-            "elements": [
-                {**report.place(element.extent)._asdict(), "name": element.name} for element in entry.elements
-            ],
+            "elements": [{**_place(report, element.extent), "name": element.name} for element in entry.elements],
         }
         for entry in coverage.entries
     ]
-    unread = [{**report.place(line)._asdict(), "text": report.source(line)[line.span]} for line in report.unread_lines]
-    return rates | {"requirements": requirements, "unread_lines": unread}
+    unread_lines = [{**_place(report, line), "text": report.source(line)[line.span]} for line in report.unread_lines]
+    # The keys stand for proof discharge rate, requirement coverage and requirement fulfilment.
+    return {
+        "pdr": coverage.pdr._asdict(),
+        "refinement_pdr": coverage.refinement_pdr._asdict(),
+        "rc": coverage.rc._asdict(),
+        "rf": coverage.rf._asdict(),
+        "requirements": requirements,
+        "unread_lines": unread_lines,
+    }

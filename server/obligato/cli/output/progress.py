@@ -1,4 +1,4 @@
-"""A progress bar, on a terminal only."""
+"""Draws a progress bar while the checks run, if the stream is a terminal."""
 
 import os
 import time
@@ -7,34 +7,43 @@ from typing import TextIO
 
 from obligato.verify.verification import Verification
 
-WIDTH = 30
-SECONDS_BETWEEN_FRAMES = 0.1
+_WIDTH = 30
+_SECONDS_BETWEEN_FRAMES = 0.1
 
 
 class ProgressBar:
+    """Shows how many checks have a verdict while its `with` block runs, and then erases itself."""
+
     def __init__(self, verifications: Sequence[Verification], stream: TextIO) -> None:
-        self.verifications, self.stream = verifications, stream
-        self.total = sum(len(verification.all_checks) for verification in verifications)
-        self.drawn_at, self.length = 0.0, 0
+        self._verifications = verifications
+        self._stream = stream
+        self._total = sum(len(verification.all_checks) for verification in verifications)
+        self._drawn_at = 0.0
+        self._line_length = 0
 
     def __enter__(self) -> None:
-        if self.stream.isatty() and os.environ.get("TERM") != "dumb" and self.total:
-            for verification in self.verifications:
-                verification.changed = self.draw
-            self.draw()
+        if self._stream.isatty() and os.environ.get("TERM") != "dumb" and self._total:
+            for verification in self._verifications:
+                verification.changed = self._draw
+            self._draw()
 
     def __exit__(self, *_: object) -> None:
-        if self.length:
-            self.show(" " * self.length + "\r")
+        if self._line_length:
+            self._overwrite_line(" " * self._line_length + "\r")
 
-    def draw(self) -> None:
-        done = sum(len(verification.verdicts) for verification in self.verifications)
-        if done == self.total or time.monotonic() - self.drawn_at >= SECONDS_BETWEEN_FRAMES:
-            line = f"[{'#' * (WIDTH * done // self.total):{WIDTH}}] {done}/{self.total}"
-            line += ", exploring runs" * (done == self.total)
-            self.drawn_at, self.length = time.monotonic(), len(line)
-            self.show(line)
+    def _draw(self) -> None:
+        done = sum(len(verification.verdicts) for verification in self._verifications)
+        is_complete = done == self._total
+        if not is_complete and time.monotonic() - self._drawn_at < _SECONDS_BETWEEN_FRAMES:
+            return
+        filled = "#" * (_WIDTH * done // self._total)
+        line = f"[{filled:{_WIDTH}}] {done}/{self._total}"
+        if is_complete:
+            line += ", exploring runs"
+        self._drawn_at = time.monotonic()
+        self._line_length = len(line)
+        self._overwrite_line(line)
 
-    def show(self, line: str) -> None:
-        self.stream.write(f"\r{line}")
-        self.stream.flush()
+    def _overwrite_line(self, line: str) -> None:
+        self._stream.write(f"\r{line}")
+        self._stream.flush()

@@ -1,244 +1,321 @@
-"""Results for a person at a terminal."""
+"""Prints a report as text for a person to read.
 
-import os
+Text from a model goes through `printable`, so that a model cannot send escape codes to the terminal.
+"""
+
 import sys
-import unicodedata
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from itertools import groupby
 from typing import TYPE_CHECKING
 
-from obligato.cli.commands.llm_setup import say
 from obligato.cli.exit_codes import ExitCode
 from obligato.cli.output.closing_lists import closing_lists
-from obligato.cli.report import Offer, Report, Row
+from obligato.cli.output.step_changes import steps_with_changes
+from obligato.cli.output.styles import Style, display_width, wants_colour
+from obligato.cli.report import Report, ReportedFix, ReportedRefinement, Row
+from obligato.cli.terminal import print_message
 from obligato.core.checks import Check
 from obligato.core.messages import counted, listing, printable, shortened
 from obligato.core.outcomes import InBaseline, Refuted, Waived
-from obligato.core.problems import Severity
+from obligato.core.problems import Problem, Severity
 from obligato.core.source import LINE_BREAK, Location
 from obligato.core.statuses import Tone, tally, worst
-from obligato.core.verdicts import Counterexample, bindings
+from obligato.core.verdicts import Counterexample
 from obligato.verify.summaries import reason_for
 from obligato.verify.traces import table
 
 if TYPE_CHECKING:
     from obligato.requirements.coverage import Coverage
 
-RED, GREEN, YELLOW, BLUE, BOLD, FAINT = "1;31", "32", "1;33", "1;34", "1", "2"
-COLOURS = {Tone.GOOD: GREEN, Tone.PARTIAL: YELLOW, Tone.EXCUSED: BLUE, Tone.OPEN: YELLOW, Tone.BAD: RED, Tone.PLAIN: ""}
-SEVERITY_COLOURS = {Severity.ERROR: RED, Severity.WARNING: YELLOW, Severity.INFORMATION: BLUE}
-MOST_LISTED = 6
-WIDEST_CONTEXT = 80
-
-
-def wants_colour() -> bool:
-    if os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb" or not sys.stdout.isatty():
-        return False
-    # The old Windows console prints escape codes as they are.
-    return sys.platform != "win32" or any(name in os.environ for name in ("WT_SESSION", "TERM_PROGRAM", "TERM"))
+_TONE_STYLES = {
+    Tone.GOOD: Style.GREEN,
+    Tone.PARTIAL: Style.YELLOW,
+    Tone.EXCUSED: Style.BLUE,
+    Tone.OPEN: Style.YELLOW,
+    Tone.BAD: Style.RED,
+    Tone.PLAIN: Style.PLAIN,
+}
+_SEVERITY_STYLES = {Severity.ERROR: Style.RED, Severity.WARNING: Style.YELLOW, Severity.INFORMATION: Style.BLUE}
+_DIFF_STYLES = {"+": Style.GREEN, "-": Style.RED, "@": Style.FAINT}
+_MAX_LIST_ENTRIES = 6
+_MAX_CONTEXT_LENGTH = 80
+_MAX_UNDERLINED_LENGTH = 160
+_FULFILMENT_WIDTH = len("conditional")
 
 
 def print_text(report: Report) -> None:
     if report.refinements is not None and report.exit_code is not ExitCode.BAD_INPUT:
-        return print_refinements(report)
-    for line in TextReport(report, wants_colour()).lines():
-        print(line)
-    return None
+        _print_refinements(report, report.refinements)
+    else:
+        for line in TextReport(report, wants_colour()).lines():
+            print(line)
 
 
-def print_refinements(report: Report) -> None:
-    """Standard output gets the model alone, so that it can go straight to a file."""
+def _print_refinements(report: Report, refinements: list[ReportedRefinement]) -> None:
+    """Print the result of `refine`. Standard output gets only the model, so that it can go straight to a file."""
     from obligato.verify.additions import share_proved
 
-    for found in report.refinements or ():
-        figure = share_proved(found.statuses)
-        if report.is_listing:
-            print(printable(f"{found.key}  {found.title} ({figure})"))
+    for refinement in refinements:
+        proof_summary = share_proved(refinement.statuses)
+        if report.lists_refinements:
+            print(printable(f"{refinement.key}  {refinement.title} ({proof_summary})"))
+        elif refinement.file:
+            print_message(f"{refinement.name}, added to {refinement.file}: {proof_summary}")
         else:
-            sys.stdout.write("" if found.file else LINE_BREAK.sub("\n", found.text))
-            say(f"{found.name}{f', added to {found.file}' * bool(found.file)}: {figure}")
-    for line in (*report.remarks, *filter(None, [report.usage])):
-        say(str(line))
-
-
-def width(text: str) -> int:
-    return sum(0 if unicodedata.combining(c) else 1 + (unicodedata.east_asian_width(c) in "WF") for c in text)
-
-
-def count_of(rows: list[Row], noun: str) -> str:
-    """Return a phrase such as "3 checks: 2 proved, 1 refuted". What a baseline excuses is counted as what it is."""
-    if not rows:
-        return counted(0, noun)
-    counts = Counter(row.unexcused_status if isinstance(row.outcome, InBaseline) else row.status for row in rows)
-    return f"{counted(len(rows), noun)}: {tally(counts)}"
+            sys.stdout.write(LINE_BREAK.sub("\n", refinement.text))
+            print_message(f"{refinement.name}: {proof_summary}")
+    for remark in report.remarks:
+        print_message(remark)
+    if report.llm_usage:
+        print_message(str(report.llm_usage))
 
 
 class TextReport:
+    """Turns a report into lines of text. It prints nothing itself."""
+
     def __init__(self, report: Report, colour: bool) -> None:
-        self.report, self.colour = report, colour
-
-    def paint(self, text: str, style: str = "") -> str:
-        return f"\x1b[{style}m{printable(text)}\x1b[0m" if self.colour and style else printable(text)
-
-    def heading(self, location: Location, kind: str, style: str, text: str) -> str:
-        place = self.paint(f"{self.report.place(location)}:", BOLD)
-        return f"{place} {self.paint(f'{kind}:', style)} {self.paint(text)}"
+        self._report = report
+        self._colour = colour
 
     def lines(self) -> Iterator[str]:
-        report, rows = self.report, list(self.report.rows())
-        for offer in (offer for offer in report.offers if offer.applied):
-            yield from self.offer(offer)
-        for name, lines in report.explanations:
-            yield from (self.paint(name, BOLD), *map(self.paint, lines), "")
-        for problem in report.problems:
-            yield self.heading(
-                problem.location,
-                problem.severity,
-                SEVERITY_COLOURS[problem.severity],
-                f"{problem.message} [{problem.code}]",
-            )
-            yield from self.excerpt(problem.location, SEVERITY_COLOURS[problem.severity])
-            yield from (self.paint(f"  {report.place(note.location)}: {note.message}") for note in problem.related)
+        report = self._report
+        rows = list(report.rows())
+        for reported in report.fixes:
+            if reported.applied:
+                yield from self._fix_lines(reported)
+        for explanation in report.explanations:
+            yield self._paint(explanation.title, Style.BOLD)
+            yield from map(self._paint, explanation.lines)
             yield ""
-        yield from (
-            self.paint(f"{report.place(row.check.location)}: {row.check.name}") for row in rows if report.static
-        )
-        yield from self.conjectures()
-        failures = report.failures()
-        yield from self.excused([row for row in failures if isinstance(row.outcome, InBaseline)])
-        new = [row for row in failures if not isinstance(row.outcome, InBaseline) or report.only]
-        yield from (line for row in (*report.witnesses(), *new) for line in self.failure(row))
-        for offer in (offer for offer in report.offers if not offer.applied):
-            yield from self.offer(offer)
-        yield from (self.paint(line) for remark in report.remarks for line in (*remark.split("\n"), ""))
+        for problem in report.problems:
+            yield from self.problem_lines(problem, _SEVERITY_STYLES[problem.severity])
+        if report.static:
+            for row in rows:
+                yield self._paint(f"{report.place(row.check.location)}: {row.check.name}")
+        yield from self._conjecture_lines()
+        yield from self._failure_and_witness_lines()
+        for reported in report.fixes:
+            if not reported.applied:
+                yield from self._fix_lines(reported)
+        for remark in report.remarks:
+            yield from map(self._paint, remark.split("\n"))
+            yield ""
         if report.conjectures is not None:
-            proved = sum(found.proved for found in report.conjectures)
+            proved = sum(conjecture.proved for conjecture in report.conjectures)
             yield f"{counted(proved, 'invariant')} proved, {counted(len(report.conjectures) - proved, 'conjecture')}"
         elif rows or not report.explanations:
-            yield from self.closing_lists()
-            yield self.summary(rows, list(report.further_rows()))
+            yield from self._closing_lines()
+            yield self._summary(rows, list(report.further_rows()))
         if report.coverage:
-            yield from self.coverage(report.coverage)
-        yield from [str(report.usage)] * bool(report.usage)
+            yield from self._coverage_lines(report.coverage)
+        if report.llm_usage:
+            yield str(report.llm_usage)
 
-    def coverage(self, coverage: "Coverage") -> Iterator[str]:
-        from obligato.requirements.coverage import Fulfilment
-
-        column = max(width(entry.requirement.id) for entry in coverage.entries)
+    def problem_lines(self, problem: Problem, style: Style) -> Iterator[str]:
+        yield self._heading(problem.location, problem.severity, style, f"{problem.message} [{problem.code}]")
+        yield from self._excerpt(problem.location, style)
+        for note in problem.related:
+            yield self._paint(f"  {self._report.place(note.location)}: {note.message}")
         yield ""
-        for (name, text), status, reason, locations, _ in coverage.entries:
-            places = listing(dict.fromkeys(str(self.report.place(location)) for location in locations), limit=2)
-            style = GREEN if status is Fulfilment.PROVED else BLUE if status is Fulfilment.STATED else YELLOW
-            cells = (name.ljust(column), BOLD), (status.ljust(11), style), (shortened(text, 80), "")
-            yield "  ".join(self.paint(*cell) for cell in cells)
-            yield self.paint(f"{'':{column + 15}}{reason}" + f" ({places})" * bool(places), FAINT)
-        yield from ("", str(coverage))
 
-    def excused(self, rows: list[Row]) -> Iterator[str]:
-        """A line each, so that they do not bury what is new."""
-        for row in rows:
-            text = f"{row.check.name} of {row.check.component} is {row.unexcused_status.label}"
-            yield self.heading(row.check.location, row.status.label, COLOURS[row.status.tone], text)
-        yield from [""] * bool(rows)
+    def _paint(self, text: str, style: Style = Style.PLAIN) -> str:
+        """Make the text safe to print, and give it the style if colour is on."""
+        if self._colour and style is not Style.PLAIN:
+            return f"\x1b[{style.value}m{printable(text)}\x1b[0m"
+        return printable(text)
 
-    def conjectures(self) -> Iterator[str]:
-        for (location, name), group in groupby(self.report.conjectures or (), lambda c: (c.location, c.component)):
-            yield self.paint(f"{self.report.place(location)}: {name}", BOLD)
-            for found in group:
-                status = self.paint("proved    ", GREEN) if found.proved else self.paint("conjecture", YELLOW)
-                yield f"  {status}  {self.paint(found.text)}  {self.paint(f'({found.remark})', FAINT)}"
+    def _heading(self, location: Location, kind: str, style: Style, text: str) -> str:
+        place = self._paint(f"{self._report.place(location)}:", Style.BOLD)
+        label = self._paint(f"{kind}:", style)
+        return f"{place} {label} {self._paint(text)}"
+
+    def _excerpt(self, location: Location, style: Style, remark: str = "") -> Iterator[str]:
+        """Yield the line of source on which the location starts, and a line that underlines the location."""
+        source = self._report.source(location)
+        start = location.span.start
+        line = source.line_around(start)
+        end = max(start, min(location.span.end, line.end))
+        before = source.text[line.start : start]
+        underlined = source.text[start:end]
+        after = source.text[end : line.end]
+        if not (before + underlined + after).strip():
+            return
+        if len(before) > _MAX_CONTEXT_LENGTH:
+            before = "…" + before[-_MAX_CONTEXT_LENGTH // 2 :]
+        if len(after) > _MAX_CONTEXT_LENGTH:
+            after = after[: _MAX_CONTEXT_LENGTH // 2] + "…"
+        if len(underlined) > _MAX_UNDERLINED_LENGTH:
+            underlined = underlined[:_MAX_UNDERLINED_LENGTH]
+            after = "…"
+        before, underlined, after = (printable(text.replace("\t", "    ")) for text in (before, underlined, after))
+        number = f"{self._report.place(location).line:5}"
+        yield f"{self._paint(number + ' |', Style.FAINT)} {before}{underlined}{after}"
+        margin = self._paint(" " * len(number) + " |", Style.FAINT)
+        indent = " " * display_width(before)
+        carets = "^" * max(1, display_width(underlined))
+        yield f"{margin} {indent}" + self._paint(f"{carets} {remark}".rstrip(), style)
+
+    def _conjecture_lines(self) -> Iterator[str]:
+        conjectures = self._report.conjectures or []
+        by_component = groupby(conjectures, lambda conjecture: (conjecture.location, conjecture.component))
+        for (location, component), group in by_component:
+            yield self._paint(f"{self._report.place(location)}: {component}", Style.BOLD)
+            for conjecture in group:
+                if conjecture.proved:
+                    status = self._paint("proved    ", Style.GREEN)
+                else:
+                    status = self._paint("conjecture", Style.YELLOW)
+                remark = self._paint(f"({conjecture.remark})", Style.FAINT)
+                yield f"  {status}  {self._paint(conjecture.text)}  {remark}"
             yield ""
 
-    def closing_lists(self) -> Iterator[str]:
-        for title, entries in closing_lists(self.report):
-            heading = self.paint(f"{title}:", BOLD)
+    def _failure_and_witness_lines(self) -> Iterator[str]:
+        failures = self._report.failures()
+        # A failure in the baseline gets only one line, so that it does not bury what is new.
+        in_baseline = [row for row in failures if isinstance(row.outcome, InBaseline)]
+        for row in in_baseline:
+            text = f"{row.check.name} of {row.check.component} is {row.unexcused_status.label}"
+            yield self._heading(row.check.location, row.status.label, _TONE_STYLES[row.status.tone], text)
+        if in_baseline:
+            yield ""
+        for row in self._report.witnesses():
+            yield from self._check_lines(row)
+        for row in failures:
+            if self._report.only or not isinstance(row.outcome, InBaseline):
+                yield from self._check_lines(row)
+
+    def _check_lines(self, row: Row) -> Iterator[str]:
+        """Yield the full account of a check that fails, or that has a witness."""
+        check, verdict = row.check, row.verdict
+        counterexample = verdict.counterexample
+        style = _TONE_STYLES[row.status.tone]
+        yield self._heading(check.location, row.status.label, style, f"{check.name} of {check.component}")
+        if isinstance(row.outcome, Waived):
+            yield self._paint(f"  {row.unexcused_status.label}, and waived because: {check.waiver}")
+        elif not counterexample:
+            location = check.related[0].location if check.related else check.location
+            yield from self._excerpt(location, Style.YELLOW)
+            yield self._paint(f"  {verdict.reason}")
+        elif counterexample.false_part:
+            yield from self._false_part_lines(row, counterexample)
+        else:
+            yield from self._excerpt(check.location, style, reason_for(verdict))
+            for note in check.related:
+                yield self._paint(f"  {self._report.place(note.location)}: {note.message}")
+            for line in table(counterexample, place=partial(self._step_place, check)):
+                yield self._paint(f"    {line}")
+        yield ""
+
+    def _step_place(self, check: Check, site: int) -> str:
+        location = check.locate(site)
+        return str(self._report.place(location)) if location else ""
+
+    def _false_part_lines(self, row: Row, counterexample: Counterexample) -> Iterator[str]:
+        """Point at the part of the goal that is false, and show a run that breaks it if one is known."""
+        check, verdict = row.check, row.verdict
+        culprit = check.culprit(counterexample) or check.location
+        if culprit.path != check.location.path:
+            yield self._paint(f"  in {self._report.place(culprit)}")
+        yield from self._excerpt(culprit, Style.RED)
+        yield self._paint(f"  {reason_for(replace(verdict, triage=None))}")
+        if counterexample.trace:
+            yield "  a real run breaks this:"
+            width = max(display_width(str(step)) for step in counterexample.trace)
+            for step, changes in steps_with_changes(counterexample.trace):
+                padding = " " * (width - display_width(str(step)))
+                yield self._paint(f"    {step}{padding}  {changes}".rstrip())
+        elif verdict.triage:
+            yield self._paint(f"  {verdict.triage.summary}")
+
+    def _fix_lines(self, reported: ReportedFix) -> Iterator[str]:
+        fix = reported.fix
+        yield self._paint(_fix_heading(reported), Style.BOLD)
+        for line in reported.diff.removesuffix("\n").split("\n"):
+            yield self._paint(line.removesuffix("\r"), _DIFF_STYLES.get(line[:1], Style.PLAIN))
+        for statement in (*fix.assurances, *fix.caveats):
+            yield self._paint(f"  receipt: {statement}")
+        for cost in fix.costs:
+            yield self._paint(f"  cost: {cost}", Style.BOLD)
+        yield ""
+
+    def _closing_lines(self) -> Iterator[str]:
+        for title, entries in closing_lists(self._report):
+            heading = self._paint(f"{title}:", Style.BOLD)
             if len(entries) == 1:
-                yield f"{heading} {self.paint(entries[0])}"
+                yield f"{heading} {self._paint(entries[0])}"
                 continue
             yield heading
-            if len(entries) > MOST_LISTED + 1:
-                entries[MOST_LISTED:] = [f"and {len(entries) - MOST_LISTED} more, which --format json lists"]
-            yield from (self.paint(f"  {entry}") for entry in entries)
+            omitted = len(entries) - _MAX_LIST_ENTRIES
+            if omitted > 1:
+                entries = [*entries[:_MAX_LIST_ENTRIES], f"and {omitted} more, which --format json lists"]
+            for entry in entries:
+                yield self._paint(f"  {entry}")
 
-    def summary(self, rows: list[Row], further: list[Row]) -> str:
-        severities = Counter(problem.severity.value for problem in self.report.problems)
-        parts = [count_of(rows, "check")]
-        if further:
-            parts.append(count_of(further, "further check"))
-        outcomes = [row.outcome for row in (*rows, *further)]
+    def _summary(self, rows: list[Row], further_rows: list[Row]) -> str:
+        all_rows = [*rows, *further_rows]
+        parts = [_count_by_status(rows, "check")]
+        if further_rows:
+            parts.append(_count_by_status(further_rows, "further check"))
+        outcomes = [row.outcome for row in all_rows]
         if hidden := outcomes.count(Waived(Refuted())):
             parts.append("1 waiver hides a refutation" if hidden == 1 else f"{hidden} waivers hide refutations")
         if excused := sum(isinstance(outcome, InBaseline) for outcome in outcomes):
             parts.append(f"{excused} excused by the baseline")
-        parts += [counted(severities[kind], kind) for kind in ("error", "warning") if severities[kind]]
-        status = worst(row.status for row in (*rows, *further))
-        style = GREEN if status.is_conclusive and rows else COLOURS[status.tone]
-        return self.paint("; ".join(parts), RED if self.report.exit_code else style)
-
-    def excerpt(self, location: Location, style: str, remark: str = "") -> Iterator[str]:
-        source, (start, end) = self.report.source(location), location.span
-        line = source.line_around(start)
-        end = max(start, min(end, line.end))
-        before, marked, after = source.text[line.start : start], source.text[start:end], source.text[end : line.end]
-        if not (before + marked + after).strip():
-            return
-        before = "…" + before[-WIDEST_CONTEXT // 2 :] if len(before) > WIDEST_CONTEXT else before
-        after = after[: WIDEST_CONTEXT // 2] + "…" if len(after) > WIDEST_CONTEXT else after
-        if len(marked) > 2 * WIDEST_CONTEXT:
-            marked, after = marked[: 2 * WIDEST_CONTEXT], "…"
-        before, marked, after = (printable(text.replace("\t", "    ")) for text in (before, marked, after))
-        number = f"{self.report.place(location).line:5}"
-        yield f"{self.paint(number + ' |', FAINT)} {before}{marked}{after}"
-        carets = self.paint(f"{'^' * max(1, width(marked))} {remark}".rstrip(), style)
-        yield f"{self.paint(' ' * len(number) + ' |', FAINT)} {' ' * width(before)}{carets}"
-
-    def failure(self, row: Row) -> Iterator[str]:
-        check, verdict, style = row.check, row.verdict, COLOURS[row.status.tone]
-        yield self.heading(check.location, row.status.label, style, f"{check.name} of {check.component}")
-        if isinstance(row.outcome, Waived):
-            yield self.paint(f"  {row.unexcused_status.label}, and waived because: {check.waiver}")
-        elif (found := verdict.counterexample) and not found.false_part:
-            yield from self.excerpt(check.location, style, reason_for(verdict))
-            yield from (self.paint(f"  {self.report.place(note.location)}: {note.message}") for note in check.related)
-            yield from (self.paint(f"    {line}") for line in table(found, place=partial(self.place_of, check)))
-        elif found:
-            culprit = check.culprit(found) or check.location
-            if culprit.path != check.location.path:
-                yield self.paint(f"  in {self.report.place(culprit)}")
-            yield from self.excerpt(culprit, RED)
-            yield self.paint(f"  {reason_for(replace(verdict, triage=None))}")
-            if found.trace:
-                yield from self.trace(found)
-            elif verdict.triage:
-                yield self.paint(f"  {verdict.triage.summary}")
+        severities = Counter(problem.severity for problem in self._report.problems)
+        for severity in (Severity.ERROR, Severity.WARNING):
+            if severities[severity]:
+                parts.append(counted(severities[severity], severity.value))
+        status = worst(row.status for row in all_rows)
+        if self._report.exit_code is not ExitCode.SUCCESS:
+            style = Style.RED
+        elif status.is_conclusive and rows:
+            style = Style.GREEN
         else:
-            yield from self.excerpt(check.related[0].location if check.related else check.location, YELLOW)
-            yield self.paint(f"  {verdict.reason}")
+            style = _TONE_STYLES[status.tone]
+        return self._paint("; ".join(parts), style)
+
+    def _coverage_lines(self, coverage: "Coverage") -> Iterator[str]:
+        from obligato.requirements.coverage import Fulfilment
+
+        styles = {Fulfilment.PROVED: Style.GREEN, Fulfilment.STATED: Style.BLUE}
+        id_width = max(display_width(entry.requirement.id) for entry in coverage.entries)
+        gap = "  "
+        indent = " " * id_width + gap + " " * _FULFILMENT_WIDTH + gap
         yield ""
-
-    def place_of(self, check: Check, site: int) -> str:
-        return str(self.report.place(location)) if (location := check.locate(site)) else ""
-
-    def trace(self, found: Counterexample) -> Iterator[str]:
-        """Each step with what it changes."""
-        yield "  a real run breaks this:"
-        column = max(width(str(step)) for step in found.trace)
-        state: Mapping[str, str] = {}
-        for step in found.trace:
-            changes = {name: value for name, value in step.values.items() if state.get(name) != value}
-            yield self.paint(f"    {step}{' ' * (column - width(str(step)))}  {bindings(changes)}".rstrip())
-            state = step.values
-
-    def offer(self, offer: Offer) -> Iterator[str]:
-        verb = ("Applied" if offer.applied else "Fix") + " from the LLM" * offer.fix.by_llm
-        about = offer.target.name if isinstance(offer.target, Check) else offer.target and offer.target.code
-        heading = f"{verb}{f' for {about}' * bool(about)}: {offer.fix.proposal.title}"
-        yield self.paint(heading + " (changes the requirements)" * offer.fix.changes_requirements, BOLD)
-        for line in offer.diff.removesuffix("\n").split("\n"):
-            yield self.paint(line.removesuffix("\r"), {"+": GREEN, "-": RED, "@": FAINT}.get(line[:1], ""))
-        yield from (self.paint(f"  receipt: {item}") for item in (*offer.fix.assurances, *offer.fix.caveats))
-        yield from (self.paint(f"  cost: {cost}", BOLD) for cost in offer.fix.costs)
+        for entry in coverage.entries:
+            cells = [
+                self._paint(entry.requirement.id.ljust(id_width), Style.BOLD),
+                self._paint(entry.status.ljust(_FULFILMENT_WIDTH), styles.get(entry.status, Style.YELLOW)),
+                self._paint(shortened(entry.requirement.text, 80)),
+            ]
+            yield gap.join(cells)
+            places = listing(dict.fromkeys(str(self._report.place(location)) for location in entry.places), limit=2)
+            reason = f"{entry.reason} ({places})" if places else entry.reason
+            yield self._paint(indent + reason, Style.FAINT)
         yield ""
+        yield str(coverage)
+
+
+def _fix_heading(reported: ReportedFix) -> str:
+    heading = "Applied" if reported.applied else "Fix"
+    if reported.fix.by_llm:
+        heading += " from the LLM"
+    if isinstance(reported.target, Check):
+        heading += f" for {reported.target.name}"
+    elif reported.target:
+        heading += f" for {reported.target.code}"
+    heading += f": {reported.fix.proposal.title}"
+    if reported.fix.changes_requirements:
+        heading += " (changes the requirements)"
+    return heading
+
+
+def _count_by_status(rows: list[Row], noun: str) -> str:
+    """Return a phrase such as "3 checks: 2 proved, 1 refuted". A check in the baseline counts with its real status."""
+    if not rows:
+        return counted(0, noun)
+    counts = Counter(row.unexcused_status if isinstance(row.outcome, InBaseline) else row.status for row in rows)
+    return f"{counted(len(rows), noun)}: {tally(counts)}"

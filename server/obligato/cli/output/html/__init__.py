@@ -1,1 +1,1 @@
-"""The results of a run as one HTML page."""
+"""Builds the HTML page of `check --report`."""

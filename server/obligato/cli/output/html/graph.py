@@ -1,128 +1,104 @@
-"""The refinement graph, as SVG: each component is below all that it builds on."""
+"""Draws the refinement graph as SVG. Lengths are in pixels, and y grows downwards."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from obligato.cli.output.html.markup import Html, label_of, tag
+from obligato.cli.output.html.graph_layout import arrow_targets, assign_columns, assign_rows, connected_groups
+from obligato.cli.output.html.markup import Html, status_label, tag
 from obligato.core.messages import shortened
 from obligato.core.statuses import DisplayStatus
 from obligato.verify.components import Component
 
-HEIGHT, ROW, GAP, MARGIN = 44, 80, 36, 4
-LONGEST_NAME, LETTER_WIDTH, NARROWEST = 32, 8, 150
+_BOX_HEIGHT = 44
+_MIN_BOX_WIDTH = 150
+_BOX_PADDING = 24
+_ROW_HEIGHT = 80
+_GAP = 36
+_MARGIN = 4
+_LETTER_WIDTH = 8
+_MAX_NAME_LENGTH = 32
 
 
-class Box(NamedTuple):
+class _Box(NamedTuple):
     x: int
     y: int
     width: int
 
     @property
-    def middle(self) -> int:
+    def centre_x(self) -> int:
         return self.x + self.width // 2
 
 
-def above(component: Component) -> list[Component]:
-    """Without what it has through a parent anyway, which would be an arrow from every machine to every context."""
-    inherited = {other for parent in component.parents for other in parent.foundation} if component.used else ()
-    return [*component.parents, *(other for other in component.used if other not in inherited)]
-
-
-def families(components: Sequence[Component]) -> list[list[Component]]:
-    """The connected parts of the graph. A component with no link is in none."""
-    neighbours = defaultdict(list)
-    for component in components:
-        for other in above(component):
-            neighbours[component].append(other)
-            neighbours[other].append(component)
-    found, seen = [], set[Component]()
-    for first in (component for component in components if component in neighbours):
-        if first not in seen:
-            seen.add(first)
-            for member in (family := [first]):
-                family += (new := [other for other in dict.fromkeys(neighbours[member]) if other not in seen])
-                seen.update(new)
-            if any(member.is_given for member in family):
-                found.append(sorted(family, key=lambda member: member.location))
-    return found
-
-
-def ranks(family: Sequence[Component]) -> dict[Component, int]:
-    rank, links = dict[Component, int](), {component: above(component) for component in family}
-    while waiting := [component for component in family if component not in rank]:
-        # In a cycle none is ready, and any may go first.
-        for component in [c for c in waiting if all(other in rank for other in links[c])] or waiting[:1]:
-            rank[component] = 1 + max((rank.get(other, -1) for other in links[component]), default=-1)
-    # A context comes down to just above its first user, which keeps the arrows short.
-    for component in reversed(rank):
-        if below := [rank[other] for other in family if component in links[other]]:
-            rank[component] = max(rank[component], min(below) - 1)
-    return rank
-
-
-def columns(rank: Mapping[Component, int]) -> dict[Component, int]:
-    """A chain of refinements keeps a column to itself, so no box stands in the way of its arrows."""
-    chains: list[list[Component]] = []
-    for component in sorted(rank, key=rank.__getitem__):
-        ends = (chain for chain in chains if chain[-1] in component.parents and rank[chain[-1]] < rank[component])
-        if chain := next(ends, None):
-            chain.append(component)
-        else:
-            chains.append([component])
-    taken, column = set[tuple[int, int]](), dict[Component, int]()
-    for chain in sorted(chains, key=lambda chain: (-rank[chain[-1]], -len(chain))):
-        rows = range(rank[chain[0]], rank[chain[-1]] + 1)
-        free = next(x for x in range(len(chains)) if taken.isdisjoint((x, row) for row in rows))
-        # The cells up to a user far below stay empty too.
-        users = [rank[other] for other in rank if chain[-1] in above(other)]
-        taken |= {(free, row) for row in (*rows, *range(rows.stop, max(users, default=0)))}
-        column |= dict.fromkeys(chain, free)
-    return column
-
-
-def arrow(start: Box, end: Box, kind: str) -> Html:
-    if start.y - end.y == ROW or (start.x == end.x and kind == "builds"):
-        lean = (end.x > start.x) - (end.x < start.x)
-        (x, y), (u, v) = (start.middle + 30 * lean, start.y), (end.middle - 30 * lean, end.y + HEIGHT)
-        path = f"M{x} {y}C{x} {y - GAP // 2} {u} {v + GAP // 2 + 4} {u} {v + 1}"
-    else:
-        # Through the gap beside the target's column, where no box is.
-        side = 1 if end.x <= start.x else -1
-        u, v = end.middle + side * (end.width // 2 + 1), end.y + HEIGHT // 2
-        lane, x, y = u + side * GAP // 2, start.middle - side * 50 * (start.x != end.x), start.y
-        path = f"M{x + 50 * (start.x == end.x)} {y}V{y - 10}H{lane}V{v}H{u}"
-    return tag("path", d=path, class_=f"edge {kind}", marker_end="url(#head)")
-
-
-def node(component: Component, box: Box, anchor: str | None) -> Html:
-    status = component.status
-    is_bare = status is DisplayStatus.NOTHING_TO_PROVE and not anchor
-    shape = tag("rect", x=box.x, y=box.y, width=box.width, height=HEIGHT, rx=6)
-    name = tag("text", shortened(component.name, LONGEST_NAME), x=box.middle, y=box.y + 18 + 8 * is_bare, class_="name")
-    label = "" if is_bare else tag("text", label_of(status), x=box.middle, y=box.y + 35, class_="status")
-    drawn = tag("g", tag("title", component.name), shape, name, label, class_=f"node {status.tone}")
-    return tag("a", drawn, href=f"#{anchor}") if anchor else drawn
-
-
-def graphs(components: Sequence[Component], anchors: Mapping[Component, str]) -> Iterator[Html]:
-    for family in families(components):
-        rank = ranks(family)
-        column = columns(rank)
-        width = max(NARROWEST, *(min(len(one.name), LONGEST_NAME) * LETTER_WIDTH + 24 for one in family))
-        boxes = {one: Box(MARGIN + column[one] * (width + GAP), MARGIN + rank[one] * ROW, width) for one in family}
-        edges = [
-            arrow(boxes[one], boxes[other], "builds" if other in one.parents else "sees")
-            for one in family
-            for other in above(one)
+def draw_graphs(components: Sequence[Component], anchors: Mapping[Component, str]) -> Iterator[Html]:
+    """Yield a drawing of each connected group. A component that has an anchor links to that part of the page."""
+    for group in connected_groups(components):
+        rows = assign_rows(group)
+        columns = assign_columns(rows)
+        longest_name = min(max(len(component.name) for component in group), _MAX_NAME_LENGTH)
+        width = max(_MIN_BOX_WIDTH, longest_name * _LETTER_WIDTH + _BOX_PADDING)
+        boxes = {
+            component: _Box(
+                _MARGIN + columns[component] * (width + _GAP), _MARGIN + rows[component] * _ROW_HEIGHT, width
+            )
+            for component in group
+        }
+        arrows = [
+            _arrow(boxes[component], boxes[target], is_to_parent=target in component.parents)
+            for component in group
+            for target in arrow_targets(component)
         ]
-        right = max(box.x for box in boxes.values()) + width + GAP
-        bottom = max(box.y for box in boxes.values()) + HEIGHT + MARGIN
-        nodes = [node(one, boxes[one], anchors.get(one)) for one in family]
-        yield tag("svg", edges, nodes, viewBox=f"0 0 {right} {bottom}", width=right, class_="graph")
+        nodes = [_node(component, boxes[component], anchors.get(component)) for component in group]
+        right = max(box.x for box in boxes.values()) + width + _GAP
+        bottom = max(box.y for box in boxes.values()) + _BOX_HEIGHT + _MARGIN
+        yield tag("svg", arrows, nodes, viewBox=f"0 0 {right} {bottom}", width=right, class_="graph")
 
 
-def arrow_head() -> Html:
+def arrow_head_definition() -> Html:
+    """Return the SVG marker that all arrows refer to. The page must hold it once."""
     head = tag("path", d="M0 0L8 4L0 8z", class_="head")
     size = {"markerWidth": 8, "markerHeight": 8, "markerUnits": "userSpaceOnUse"}
     return tag("svg", tag("marker", head, id="head", refX=8, refY=4, orient="auto", **size), class_="definitions")
+
+
+def _arrow(start: _Box, end: _Box, is_to_parent: bool) -> Html:
+    is_way_clear = start.y - end.y == _ROW_HEIGHT or (start.x == end.x and is_to_parent)
+    path = _direct_path(start, end) if is_way_clear else _detour_path(start, end)
+    return tag("path", d=path, class_="edge builds" if is_to_parent else "edge sees", marker_end="url(#head)")
+
+
+def _direct_path(start: _Box, end: _Box) -> str:
+    """Return a curve from the top of `start` to the bottom of `end`."""
+    if end.x == start.x:
+        lean = 0
+    elif end.x > start.x:
+        lean = 30
+    else:
+        lean = -30
+    from_x, from_y = start.centre_x + lean, start.y
+    to_x, to_y = end.centre_x - lean, end.y + _BOX_HEIGHT
+    return f"M{from_x} {from_y}C{from_x} {from_y - _GAP // 2} {to_x} {to_y + _GAP // 2 + 4} {to_x} {to_y + 1}"
+
+
+def _detour_path(start: _Box, end: _Box) -> str:
+    """Return a path from the top of `start` to a side of `end`, through the empty gap beside the column of `end`."""
+    side = 1 if end.x <= start.x else -1
+    to_x = end.centre_x + side * (end.width // 2 + 1)
+    to_y = end.y + _BOX_HEIGHT // 2
+    lane_x = to_x + side * _GAP // 2
+    from_x = start.centre_x + 50 if start.x == end.x else start.centre_x - side * 50
+    return f"M{from_x} {start.y}V{start.y - 10}H{lane_x}V{to_y}H{to_x}"
+
+
+def _node(component: Component, box: _Box, anchor: str | None) -> Html:
+    status = component.status
+    shows_status = status is not DisplayStatus.NOTHING_TO_PROVE or bool(anchor)
+    name_y = box.y + (18 if shows_status else 26)
+    parts = [
+        tag("title", component.name),
+        tag("rect", x=box.x, y=box.y, width=box.width, height=_BOX_HEIGHT, rx=6),
+        tag("text", shortened(component.name, _MAX_NAME_LENGTH), x=box.centre_x, y=name_y, class_="name"),
+    ]
+    if shows_status:
+        parts.append(tag("text", status_label(status), x=box.centre_x, y=box.y + 35, class_="status"))
+    node = tag("g", parts, class_=f"node {status.tone}")
+    return tag("a", node, href=f"#{anchor}") if anchor else node

@@ -11,34 +11,43 @@ DOCTYPE = "<!doctype html>"
 
 
 class Html(str):
-    """Markup. Any other string is text."""
+    """Marks a string as markup. Any other string is text, and is escaped."""
 
 
 Content: TypeAlias = str | Iterable["Content"]
 
 
-def joined(content: Content) -> Html:
-    if isinstance(content, str):
-        return content if isinstance(content, Html) else Html(escape(printable(content), quote=False))
-    return Html("".join(map(joined, content)))
-
-
 def tag(name: str, /, *content: Content, **attributes: object) -> Html:
-    """An attribute is written with `_` for `-`, and `class_` for `class`."""
-    pairs = ((key.rstrip("_").replace("_", "-"), escape(printable(str(value)))) for key, value in attributes.items())
-    return Html("<" + name + "".join(f' {key}="{value}"' for key, value in pairs) + f">{joined(content)}</{name}>")
+    """Return an element. In the name of an attribute, write `_` for `-`, and `class_` for `class`."""
+    start_tag = name
+    for key, value in attributes.items():
+        attribute = key.rstrip("_").replace("_", "-")
+        start_tag += f' {attribute}="{escape(printable(str(value)))}"'
+    return Html(f"<{start_tag}>{_to_html(content)}</{name}>")
 
 
-def table(header: Iterable[str], rows: Iterable[Iterable[Content]], kind: str) -> Html:
+def table(header: Iterable[str], rows: Iterable[Iterable[Content]], css_class: str) -> Html:
     head = tag("thead", tag("tr", (tag("th", cell) for cell in header)))
     body = tag("tbody", (tag("tr", (tag("td", cell) for cell in row)) for row in rows))
-    return tag("div", tag("table", head, body, class_=kind), class_="scroll")
+    return tag("div", tag("table", head, body, class_=css_class), class_="scroll")
 
 
-def label_of(status: DisplayStatus) -> str:
+def status_label(status: DisplayStatus) -> str:
     return status.label if status.tone is Tone.PLAIN else f"{status.icon} {status.label}"
 
 
 def badge(status: DisplayStatus, text: str = "") -> Html:
-    """The icon says as much as the colour, for those who cannot see that. `text` replaces the label."""
-    return tag("span", f"{status.icon} {text}" if text else label_of(status), class_=f"badge {status.tone}")
+    """Return a coloured label for a status, with `text` in place of its name if that is given.
+
+    The icon says as much as the colour, for readers who cannot see colour.
+    """
+    label = f"{status.icon} {text}" if text else status_label(status)
+    return tag("span", label, class_=f"badge {status.tone}")
+
+
+def _to_html(content: Content) -> Html:
+    if isinstance(content, Html):
+        return content
+    if isinstance(content, str):
+        return Html(escape(printable(content), quote=False))
+    return Html("".join(map(_to_html, content)))

@@ -1,0 +1,40 @@
+"""Implements `obligato coverage`, which checks models and compares them with a requirements document."""
+
+import argparse
+import os
+
+from obligato.cli.commands.check import check
+from obligato.cli.errors import BadInput
+from obligato.cli.report import Report
+from obligato.core.source import Location
+from obligato.executor.scheduler import Scheduler
+from obligato.requirements.coverage import coverage as compute_coverage
+from obligato.requirements.document import BadDocument, Document, read_requirements
+
+
+async def coverage(options: argparse.Namespace, workers: Scheduler) -> Report:
+    document = load_requirements(options.requirements)
+    # A proof about code that no run reaches is vacuous, so such code is always looked for.
+    options.smoke = True
+    report = await check(options, workers)
+    report.coverage = compute_coverage(report.verifications, document.requirements)
+    report.is_incomplete = not report.coverage.is_complete
+    add_document_warnings(report, options.requirements, document)
+    return report
+
+
+def load_requirements(name: str) -> Document:
+    """Read the requirements document in the file `name`. Raise `BadInput` if it cannot be read."""
+    try:
+        return read_requirements(os.path.abspath(name))
+    except BadDocument as error:
+        raise BadInput(name, error.source, error.problem) from None
+
+
+def add_document_warnings(report: Report, name: str, document: Document) -> None:
+    """Add the document's warnings to the report, and the lines that were not read as requirements."""
+    if source := document.source:
+        report.arguments = [*report.arguments, name]
+        report.loaded.sources[source.path] = source
+        report.loaded.problems += document.warnings
+        report.unread_lines = [Location(source.path, span) for span in document.unread]
