@@ -1,7 +1,6 @@
 /** The extension's commands. The server's own are named `obligato.NAME`, so these are `obligato.ui.NAME`. */
 
 import * as vscode from "vscode";
-import { forgetKey, setUpLlm } from "../llm";
 import { reveal } from "../positions";
 import type { Check } from "../protocol";
 import type { Connection } from "../server/connection";
@@ -11,6 +10,7 @@ import { inert, messageOf } from "../text";
 import type { GoalView } from "../views/goal";
 import type { Obligation, Obligations } from "../views/obligations";
 import type { TraceView } from "../views/trace";
+import { forgetKey, setUpLlm } from "./llm";
 import { cursor, goalsAt, modelEditor, modelUri, oneOf } from "./places";
 import { refine } from "./refine";
 import { synthesize } from "./synthesize";
