@@ -108,7 +108,7 @@ class Buffer:
         document = types.VersionedTextDocumentIdentifier(self.version, self.uri)
         self.client.diagnostics.pop(self.uri, None)
         self.client.text_document_did_change(types.DidChangeTextDocumentParams(document, [change]))
-        self.text = Positions("utf-16").changed(Source("", self.text), [change]).text
+        self.text = Positions("utf-16").apply_changes(Source("", self.text), [change]).text
 
     def replace(self, old, new):
         self.change(self.range_of(old), new)

@@ -60,7 +60,7 @@ async def renamed(buffer, piece, name):
         file = change.text_document.uri.rpartition("/")[2]
         source = Source("", buffer.text if change.text_document.uri == buffer.uri else FILES[file])
         changes = [types.TextDocumentContentChangePartial(e.range, e.new_text) for e in reversed(change.edits)]
-        texts[file] = Positions("utf-16").changed(source, changes).text
+        texts[file] = Positions("utf-16").apply_changes(source, changes).text
     return texts
 
 

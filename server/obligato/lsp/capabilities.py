@@ -1,13 +1,13 @@
-"""What the client says that it can do."""
+"""Looks up what the client says that it supports."""
 
 from typing import Any
 
 from pygls.lsp.server import LanguageServer
 
 
-def capability(server: LanguageServer, path: str) -> Any:
-    """By its dotted path below `text_document`. None if any part of that is absent."""
-    found: Any = server.client_capabilities.text_document
+def text_document_capability(server: LanguageServer, path: str) -> Any:
+    """Return the capability at a dotted path below `text_document`, or None if any part of the path is absent."""
+    capability: Any = server.client_capabilities.text_document
     for name in path.split("."):
-        found = getattr(found, name, None)
-    return found
+        capability = getattr(capability, name, None)
+    return capability

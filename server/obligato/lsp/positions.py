@@ -12,11 +12,12 @@ from obligato.core.edits import Edit
 from obligato.core.messages import STAND_IN, legible
 from obligato.core.source import Source, Span
 
-CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
+# Each position encoding of LSP has a Python codec, and a number of bytes in one code unit.
+_CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
 
 
 def path_of(uri: str) -> str:
-    """A document that is no file gets a name with no folder."""
+    """Return the path of a URI. A document that is not a file gets a name with no folder."""
     path = to_fs_path(uri)
     return os.path.normpath(path) if path else uri.replace("/", "%2F")
 
@@ -27,18 +28,22 @@ def uri_of(path: str) -> str:
 
 @dataclass(frozen=True)
 class Positions:
+    """Converts offsets, which count code points, to and from positions in the client's encoding."""
+
     encoding: str
 
     def units(self, text: str) -> int:
+        """Return the length of a text in the client's code units."""
         if text.isascii():
             return len(text)
-        codec, size = CODECS[self.encoding]
-        # An editor has decoded the bytes of a file on the disk that are not UTF-8.
-        text = legible(text) if size == 1 and STAND_IN.search(text) else text
+        codec, size = _CODECS[self.encoding]
+        if size == 1 and STAND_IN.search(text):
+            # A stand-in is a byte of a file on disk that is not UTF-8. The editor has decoded it to a character.
+            text = legible(text)
         return len(text.encode(codec, "surrogatepass")) // size
 
     def point(self, source: Source, offset: int) -> dict[str, int]:
-        """As plain data, which is many times faster to make and send than the protocol's own classes."""
+        """Return a position as plain data, which is many times faster to make and send than `types.Position`."""
         line, column = source.position(offset)
         return {"line": line, "character": self.units(source.text[offset - column : offset])}
 
@@ -49,21 +54,23 @@ class Positions:
         return types.Range(self.position(source, span.start), self.position(source, span.end))
 
     def edits(self, source: Source, edits: Iterable[Edit]) -> list[types.TextEdit]:
-        return [types.TextEdit(self.range(source, place.span), text) for place, text in edits]
+        return [types.TextEdit(self.range(source, location.span), text) for location, text in edits]
 
     def offset(self, source: Source, position: types.Position) -> int:
-        """A position beyond the end of its line, or of the text, stands for that end."""
+        """Return the offset of a position. One beyond the end of its line, or of the text, stands for that end."""
         if position.line >= len(source.line_starts):
             return len(source.text)
-        (offset, end), units = source.line_span(position.line), 0
+        offset, end = source.line_span(position.line)
+        units = 0
         while offset < end and units < position.character:
-            offset, units = offset + 1, units + self.units(source.text[offset])
+            units += self.units(source.text[offset])
+            offset += 1
         return offset
 
     def span(self, source: Source, extent: types.Range) -> Span:
         return Span(*sorted((self.offset(source, extent.start), self.offset(source, extent.end))))
 
-    def changed(self, source: Source, changes: Iterable[types.TextDocumentContentChangeEvent]) -> Source:
+    def apply_changes(self, source: Source, changes: Iterable[types.TextDocumentContentChangeEvent]) -> Source:
         for change in changes:
             start, end = 0, len(source.text)
             if isinstance(change, types.TextDocumentContentChangePartial):

@@ -1,179 +1,225 @@
-"""The work on one state of a document and its neighbours."""
+"""Analyses and verifies one version of an open document, and publishes its diagnostics and status as they come."""
 
 import asyncio
 import logging
 import os
 import time
+from collections.abc import Awaitable, Callable
 from functools import partial
 from types import SimpleNamespace
-from typing import TYPE_CHECKING
 
 from lsprotocol import types
 
+from obligato.lsp.analysis_thread import run_between_messages
+from obligato.lsp.diagnostics import all_diagnostics, static_diagnostics
 from obligato.lsp.progress import Progress
-from obligato.lsp.statuses import STATUS, empty_status, status_of
+from obligato.lsp.state import Document, ServerState
+from obligato.lsp.statuses import STATUS_NOTIFICATION, Json, RunState, empty_status, status_of
 from obligato.lsp.views import View
-from obligato.lsp.watching import folders_of
+from obligato.lsp.watching import workspace_folders
 from obligato.project.loading import project_for
 from obligato.verify.repairs import Target
 from obligato.verify.verification import Verification
 
-if TYPE_CHECKING:
-    from obligato.lsp.documents import Document, Documents
-
-DEBOUNCE_SECONDS = 0.15
-PUBLISHING_SECONDS = 0.1
+_DEBOUNCE_SECONDS = 0.15
+_MIN_PUBLISH_INTERVAL = 0.1
 # However many checks there are, publishing them takes no more than this share of the time.
-PUBLISHING_SHARE = 0.1
-FIXES_FOUND_AHEAD = 5
-log = logging.getLogger(__name__)
+_MAX_PUBLISHING_SHARE = 0.1
+# Fixes for this many failures are searched for before the user asks.
+_PREFETCHED_FIXES = 5
+_log = logging.getLogger(__name__)
 
 
 class Revision:
-    """Once cancelled, it publishes nothing."""
+    """Owns the background work on one state of a document and of the files that it reads.
 
-    def __init__(self, documents: "Documents", document: "Document", is_due: bool, first: "Revision | None") -> None:
-        """`first` is that of the edited document, if this is another."""
-        self.documents, self.document, self.version = documents, document, document.version
-        self.progress = Progress(documents.server, f"Proving {os.path.basename(document.source.path)}")
-        self.analysed: asyncio.Future[View | None] = asyncio.get_running_loop().create_future()
-        """It knows names, types and errors."""
-        self.view: asyncio.Future[View | None] = asyncio.get_running_loop().create_future()
-        """It knows the checks too."""
-        self.needed, self.due, self.decided = asyncio.Event(), asyncio.Event(), asyncio.Event()
-        self.is_verified = False
-        if is_due:
-            self.due.set()
-        if first:
-            first.view.add_done_callback(lambda _: self.needed.set())
+    The work starts when the revision is created. Once it is cancelled, it publishes nothing.
+    """
+
+    def __init__(
+        self,
+        state: ServerState,
+        document: Document,
+        should_verify: bool,
+        start_after: "Revision | None",
+        wait_until_all_decided: Callable[[], Awaitable[None]],
+    ) -> None:
+        """Start the work. If the user edited another document, `start_after` is the revision of that one."""
+        loop = asyncio.get_running_loop()
+        self.should_verify = should_verify
+        """If this is false, only the static analysis runs, and only cached verdicts are shown."""
+        self.static_view: asyncio.Future[View | None] = loop.create_future()
+        """This is set once names, types and errors are known, or to None if the work ends before that."""
+        self.view_with_checks: asyncio.Future[View | None] = loop.create_future()
+        """This is set to the same view once its checks are known too, or to None if the work ends before that."""
+        self.may_start = asyncio.Event()
+        """The analysis waits for this. A request about the document sets it early."""
+        self.decided = asyncio.Event()
+        """This is set once the document's own checks have verdicts, or the work has been given up."""
+        self._state = state
+        self._document = document
+        self._version = document.version
+        self._wait_until_all_decided = wait_until_all_decided
+        self._progress = Progress(state.server, f"Proving {os.path.basename(document.source.path)}")
+        self._is_verified = False
+        self._publish_timer: asyncio.TimerHandle | None = None
+        self._publish_interval = _MIN_PUBLISH_INTERVAL
+        self._started_at = time.monotonic()
+        if start_after:
+            # While the user types in another file, that file has the analysis thread to itself.
+            start_after.view_with_checks.add_done_callback(lambda _: self.may_start.set())
         else:
-            self.needed.set()
-        self.timer: asyncio.TimerHandle | None = None
-        self.pause, self.began = PUBLISHING_SECONDS, time.monotonic()
-        self.work = asyncio.create_task(self.run(documents.texts()))
+            self.may_start.set()
+        self._task = asyncio.create_task(self._run(state.open_texts()))
+
+    @property
+    def is_deciding(self) -> bool:
+        return self.should_verify and not self.decided.is_set()
 
     def withdraw_verdicts(self) -> None:
-        """When another file has changed, a client cannot tell by the version that they are stale."""
-        self.report(empty_status("running", 0))
+        """Send a status with no checks.
+
+        When another file has changed, a client cannot tell from this document's version that its verdicts are stale.
+        """
+        self._send_status(empty_status(RunState.RUNNING, errors=0))
 
     def cancel(self) -> None:
-        self.work.cancel()
-        self.finish()
-        if view := self.analysed.result():
+        self._task.cancel()
+        self._release_waiters()
+        if view := self.static_view.result():
             view.verification.changed = lambda: None
 
-    def finish(self) -> None:
-        if self.timer:
-            self.timer.cancel()
+    def _release_waiters(self) -> None:
+        if self._publish_timer:
+            self._publish_timer.cancel()
         self.decided.set()
-        for stage in (self.analysed, self.view):
-            if not stage.done():
-                stage.set_result(None)
+        for future in (self.static_view, self.view_with_checks):
+            if not future.done():
+                future.set_result(None)
 
-    async def run(self, texts: dict[str, str]) -> None:
+    async def _run(self, texts: dict[str, str]) -> None:
         try:
-            view = await self.analyse(texts)
-            await self.due.wait()
-            await asyncio.sleep(self.began + DEBOUNCE_SECONDS - time.monotonic())
-            await self.verify(view)
+            view = await self._analyse(texts)
+            if not self.should_verify:
+                return
+            await asyncio.sleep(self._started_at + _DEBOUNCE_SECONDS - time.monotonic())
+            await self._verify(view)
+            await self._prefetch_fixes(view)
         except asyncio.CancelledError:
-            # Its traceback would make a cycle, and the analysis would wait for the garbage collector.
+            # Its traceback would make a reference cycle, and the analysis would wait for the garbage collector.
             pass
         except Exception as error:
-            log.exception("the analysis of %s failed", self.document.source.path)
+            _log.exception("the analysis of %s failed", self._document.source.path)
             start = types.Range(types.Position(0, 0), types.Position(0, 0))
             message = f"a fault in Obligato, so nothing here is verified: {error!r}"
-            self.send([types.Diagnostic(start, message, types.DiagnosticSeverity.Error, "fault", source="obligato")])
-            self.report(empty_status("done", 1))
-            self.finish()
+            fault = types.Diagnostic(start, message, types.DiagnosticSeverity.Error, "fault", source="obligato")
+            self._send_diagnostics([fault])
+            self._send_status(empty_status(RunState.DONE, errors=1))
+            self._release_waiters()
 
-    async def analyse(self, texts: dict[str, str]) -> View:
-        documents, language, path = self.documents, self.document.language, self.document.source.path
+    async def _analyse(self, texts: dict[str, str]) -> View:
+        """Parse and type-check the document, generate its checks, and publish the errors and cached verdicts."""
+        state = self._state
+        language = self._document.language
+        path = self._document.source.path
 
-        def verification_of_texts() -> Verification:
-            project = project_for(language, [path], texts, documents.settings.options)
-            return Verification(language, project, documents.workers, documents.unlimited)
+        def create_verification() -> Verification:
+            project = project_for(language, [path], texts, state.settings.options)
+            return Verification(language, project, state.workers, state.unbounded_runs)
 
-        # While the user types in another file, that one has the analyst to itself.
-        await self.needed.wait()
-        verification = await documents.in_background(verification_of_texts)
-        self.analysed.set_result(
-            view := View(verification, documents.positions, documents.uri_of, folders_of(documents.server))
+        await self.may_start.wait()
+        verification = await state.analysis_thread.run_in_background(create_verification)
+        view = View(verification, state.positions, state.uri_of, workspace_folders(state.server))
+        self.static_view.set_result(view)
+        # The static errors wait a moment. If the cached verdicts follow at once, their marks then do not blink.
+        delay = self._started_at + _MIN_PUBLISH_INTERVAL / 2 - time.monotonic()
+        self._publish_timer = asyncio.get_running_loop().call_later(
+            delay, lambda: self._send_diagnostics(static_diagnostics(view))
         )
-        # If the known verdicts can follow at once, their marks need not blink.
-        wait = self.began + PUBLISHING_SECONDS / 2 - time.monotonic()
-        self.timer = asyncio.get_running_loop().call_later(wait, lambda: self.send(view.static_diagnostics()))
-        await documents.in_slices(verification.preparation())
-        if documents.wants_status:
-            await documents.in_slices(view.listings())
-        await documents.between_messages(verification.load_cached())
+        await state.analysis_thread.run_in_slices(verification.preparation())
+        if state.wants_status:
+            await state.analysis_thread.run_in_slices(view.prepare_check_fields())
+        await run_between_messages(verification.load_cached())
         if not any(problem.is_error for problem in verification.problems):
-            documents.unlimited.keep_only(path, {task.key for task in verification.open_ended.values()})
-        documents.watching.watch(view.files_read)
-        self.view.set_result(view)
-        self.publish(view)
+            state.unbounded_runs.keep_only(path, {task.key for task in verification.open_ended.values()})
+        state.watcher.watch(view.files_read)
+        self.view_with_checks.set_result(view)
+        self._publish(view)
         return view
 
-    async def verify(self, view: View) -> None:
+    async def _verify(self, view: View) -> None:
         verification = view.verification
-        verification.changed = partial(self.publish_soon, view)
-        self.progress.begin()
+        verification.changed = partial(self._publish_soon, view)
+        self._progress.begin()
         try:
-            await verification.decide_near(self.document.cursor)
-            if self.timer:
-                self.publish(view)
+            await verification.decide_near(self._document.cursor)
+            if self._publish_timer:
+                self._publish(view)
             self.decided.set()
             # With no failure to explain, what follows matters less than the checks of other documents.
             if not verification.worth_showing():
-                await self.documents.all_decided()
+                await self._wait_until_all_decided()
             await verification.verify_own()
             await verification.decide_all(verification.all_checks)
-            self.is_verified = True
-            self.publish(view)
+            self._is_verified = True
+            self._publish(view)
         finally:
-            self.progress.end()
-            self.documents.workers.results.save()
+            self._progress.end()
+            self._state.workers.results.save()
 
+    async def _prefetch_fixes(self, view: View) -> None:
         async def search(target: Target, alternatives: bool) -> None:
             await view.fix_finder.find(target, alternatives)
-            self.publish_soon(view)
+            self._publish_soon(view)
 
         targets: list[Target] = [*view.fix_finder.fixable_problems(), *view.fix_finder.failing()]
-        # The best fix for each comes before the alternatives for any.
+        # The best fix for each target comes before the alternatives for any.
         for alternatives in (False, True):
-            await verification.each(partial(search, alternatives=alternatives), targets[:FIXES_FOUND_AHEAD])
+            await view.verification.each(partial(search, alternatives=alternatives), targets[:_PREFETCHED_FIXES])
 
-    def state(self, view: View) -> str:
+    def _run_state(self, view: View) -> RunState:
         verification = view.verification
-        if (self.due.is_set() and not self.is_verified) or any(
-            map(verification.has_unbounded_run, verification.open_ended)
-        ):
-            return "running"
-        is_known = all(check in verification.verdicts for check in verification.own_checks)
-        return "paused" if self.documents.is_paused else "done" if is_known else "waiting"
+        if self.should_verify and not self._is_verified:
+            return RunState.RUNNING
+        if any(map(verification.has_unbounded_run, verification.open_ended)):
+            return RunState.RUNNING
+        if self._state.is_paused:
+            return RunState.PAUSED
+        if all(check in verification.verdicts for check in verification.own_checks):
+            return RunState.DONE
+        return RunState.WAITING
 
-    def publish_soon(self, view: View) -> None:
-        if not self.timer and not self.work.cancelling():
-            self.timer = asyncio.get_running_loop().call_later(self.pause, self.publish, view)
+    def _publish_soon(self, view: View) -> None:
+        if not self._publish_timer and not self._task.cancelling():
+            self._publish_timer = asyncio.get_running_loop().call_later(self._publish_interval, self._publish, view)
 
-    def publish(self, view: View) -> None:
-        if self.timer:
-            self.timer.cancel()
-            self.timer = None
+    def _publish(self, view: View) -> None:
+        if self._publish_timer:
+            self._publish_timer.cancel()
+            self._publish_timer = None
         start = time.thread_time()
-        self.send(view.diagnostics())
-        if self.documents.wants_status:
-            self.report(status_of(view, self.state(view)))
-        self.progress.report(len(view.verification.verdicts), len(view.verification.all_checks))
-        self.documents.refresh()
-        self.pause = max(PUBLISHING_SECONDS, (time.thread_time() - start) / PUBLISHING_SHARE)
+        self._send_diagnostics(all_diagnostics(view))
+        if self._state.wants_status:
+            self._send_status(status_of(view, self._run_state(view)))
+        self._progress.report(len(view.verification.verdicts), len(view.verification.all_checks))
+        self._refresh_lenses_and_hints()
+        elapsed = time.thread_time() - start
+        self._publish_interval = max(_MIN_PUBLISH_INTERVAL, elapsed / _MAX_PUBLISHING_SHARE)
 
-    def send(self, diagnostics: list[types.Diagnostic]) -> None:
-        parameters = types.PublishDiagnosticsParams(self.document.uri, diagnostics, self.version)
-        self.documents.server.text_document_publish_diagnostics(parameters)
+    def _send_diagnostics(self, diagnostics: list[types.Diagnostic]) -> None:
+        parameters = types.PublishDiagnosticsParams(self._document.uri, diagnostics, self._version)
+        self._state.server.text_document_publish_diagnostics(parameters)
 
-    def report(self, status: dict[str, object]) -> None:
-        if self.documents.wants_status:
+    def _send_status(self, status: Json) -> None:
+        if self._state.wants_status:
             # pygls would copy a dictionary value by value, which takes longer than all the rest.
-            parameters = SimpleNamespace(uri=self.document.uri, version=self.version, **status)
-            self.documents.server.protocol.notify(STATUS, parameters)
+            parameters = SimpleNamespace(uri=self._document.uri, version=self._version, **status)
+            self._state.server.protocol.notify(STATUS_NOTIFICATION, parameters)
+
+    def _refresh_lenses_and_hints(self) -> None:
+        server = self._state.server
+        if workspace := server.client_capabilities.workspace:
+            if workspace.code_lens and workspace.code_lens.refresh_support:
+                server.workspace_code_lens_refresh(None)
+            if workspace.inlay_hint and workspace.inlay_hint.refresh_support:
+                server.workspace_inlay_hint_refresh(None)

@@ -1,4 +1,4 @@
-"""The language server: translates requests, and decides nothing."""
+"""Builds the language server from its features, and runs it on standard input and output."""
 
 import gc
 import os
@@ -10,63 +10,78 @@ from pygls.lsp.server import LanguageServer
 
 from obligato import __version__
 from obligato.lsp.documents import Documents
-from obligato.lsp.features.code_actions import offer_actions
-from obligato.lsp.features.completion import offer_completions
-from obligato.lsp.features.control import offer_control
-from obligato.lsp.features.formatting import offer_formatting
-from obligato.lsp.features.goals import Goals, offer_goals
-from obligato.lsp.features.hover import offer_explanations
-from obligato.lsp.features.llm_commands import offer_assistance
-from obligato.lsp.features.navigation import Navigation, navigate
-from obligato.lsp.features.outline import offer_outline
-from obligato.lsp.features.refinement import Refining
-from obligato.lsp.features.refinement_completion import offer_refinement_completions
-from obligato.lsp.features.semantic_tokens import offer_colours
-from obligato.lsp.features.simulator import offer_animation
+from obligato.lsp.editor import Editor
+from obligato.lsp.features.annotations import register_annotations
+from obligato.lsp.features.code_actions import register_code_actions
+from obligato.lsp.features.completion import register_completion
+from obligato.lsp.features.control import register_control_commands
+from obligato.lsp.features.fix_commands import register_fix_commands
+from obligato.lsp.features.formatting import register_formatting
+from obligato.lsp.features.goals import register_goals
+from obligato.lsp.features.hover import register_hover
+from obligato.lsp.features.llm_commands import register_llm_commands
+from obligato.lsp.features.navigation import register_navigation
+from obligato.lsp.features.outline import register_outline
+from obligato.lsp.features.refinement import Refinements, register_refinement
+from obligato.lsp.features.refinement_completion import register_refinement_completion
+from obligato.lsp.features.semantic_tokens import register_semantic_tokens
+from obligato.lsp.features.simulator import register_simulator
 from obligato.lsp.settings import Settings
-from obligato.lsp.sync import Protocol, follow_documents, follow_settings
+from obligato.lsp.sync import Protocol, register_document_sync, register_settings_sync
 
 # A message passes through three threads, and each waits this long for one that is busy.
-SWITCH_SECONDS = 0.0005
+_THREAD_SWITCH_SECONDS = 0.0005
 # A collection of older objects halts the server for a tenth of a second, and seldom finds any garbage.
-COLLECTIONS = (10_000, 100)
+_GC_THRESHOLDS = (10_000, 100)
 
 
 def serve(flags: Mapping[str, object]) -> int:
-    """The flags stand for settings that the editor does not give."""
+    """Serve until the client exits, and return the exit code. `flags` gives the settings that the editor does not."""
     # A stray print, even from native code, must not get into the protocol.
-    protocol_out = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
+    protocol_output = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
-    sys.setswitchinterval(SWITCH_SECONDS)
+    sys.setswitchinterval(_THREAD_SWITCH_SECONDS)
     server = LanguageServer("obligato", __version__, protocol_cls=Protocol)
-    documents = Documents(server, Settings().changed(flags)[0])
-    follow_settings(server, documents)
-    follow_documents(server, documents)
-    offer_explanations(server, documents)
-    navigate(server, Navigation(server, documents))
-    offer_outline(server, documents)
-    offer_colours(server, documents)
-    offer_control(server, documents)
-    offer_actions(server, documents, refining := Refining(server, documents))
-    offer_goals(server, Goals(server, documents))
-    offer_animation(server, refining)
-    offer_completions(server, refining)
-    offer_refinement_completions(server, refining)
-    offer_formatting(server, refining)
-    offer_assistance(server, refining)
+    settings, _ = Settings().updated(flags)
+    documents = Documents(server, settings)
+    editor = Editor(server, documents)
+    _register_features(server, documents, editor)
+    # LSP demands exit code 1 if the client exits without a shutdown request.
     exit_code = 1
 
     @server.feature(types.SHUTDOWN)
     def shutdown(_: None) -> None:
         nonlocal exit_code
         exit_code = 0
-        documents.stop()
+        documents.shut_down()
 
-    # What is loaded by now lasts, so no collection need go through it.
+    # What has been loaded so far lasts until the end, so no collection needs to go through it.
     gc.freeze()
-    gc.set_threshold(*COLLECTIONS)
+    gc.set_threshold(*_GC_THRESHOLDS)
     try:
-        server.start_io(stdout=protocol_out)
+        server.start_io(stdout=protocol_output)
     finally:
-        documents.release()
+        documents.state.close()
+        editor.close()
     return exit_code
+
+
+def _register_features(server: LanguageServer, documents: Documents, editor: Editor) -> None:
+    refinements = Refinements(editor)
+    register_settings_sync(server, documents)
+    register_document_sync(server, documents)
+    register_annotations(server, documents)
+    register_hover(server, documents)
+    register_navigation(server, editor)
+    register_outline(server, documents)
+    register_semantic_tokens(server, documents)
+    register_control_commands(server, documents)
+    register_code_actions(server, editor, refinements)
+    register_refinement(server, documents, refinements)
+    register_fix_commands(server, editor)
+    register_goals(server, editor)
+    register_simulator(server, editor)
+    register_completion(server, documents, refinements)
+    register_refinement_completion(server, editor, refinements)
+    register_formatting(server, editor)
+    register_llm_commands(server, editor, refinements)

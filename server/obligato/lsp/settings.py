@@ -1,4 +1,4 @@
-"""The editor's settings, in the section `obligato`."""
+"""Reads and validates the settings that the editor gives in the section `obligato`."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -10,8 +10,10 @@ from obligato.core.tasks import DEFAULT_SECONDS, MOST_JOBS
 from obligato.executor.pool import usual_jobs
 
 SECTION = "obligato"
-ON_TYPE, ON_SAVE, ON_DEMAND = "onType", "onSave", "onDemand"
-EDITOR_RULES: Rules = {
+ON_TYPE = "onType"
+ON_SAVE = "onSave"
+ON_DEMAND = "onDemand"
+_EDITOR_RULES: Rules = {
     "verify": {"enum": [ON_TYPE, ON_SAVE, ON_DEMAND]},
     "symbols": {"enum": ["auto", "unicode", "ascii"]},
     "jobs": {"type": "integer", "exclusiveMinimum": -1, "maximum": MOST_JOBS},
@@ -32,17 +34,28 @@ class Settings:
 
     @property
     def processes(self) -> int:
+        """Return the number of worker processes. By default, one core is left for the editor."""
         return self.jobs or max(usual_jobs() - 1, 1)
 
     @property
     def options(self) -> Options:
         return Options(hex=self.hex, smoke=True, fairness=self.fairness, memory=self.memory, timeout=self.timeout)
 
-    def changed(self, section: Any) -> tuple["Settings", list[str]]:
-        """And what is wrong with the section. A name that is not known may be the client's own, and is passed over."""
-        rules = {**check_rules(), **EDITOR_RULES}
-        given = (
-            {n: v for n, v in section.items() if n in rules and v is not None} if isinstance(section, Mapping) else {}
-        )
-        faults = {name: fault for name, value in given.items() if (fault := fault_in(name, value, rules))}
-        return replace(self, **{name: given[name] for name in given.keys() - faults.keys()}), list(faults.values())
+    def updated(self, section: Any) -> tuple["Settings", list[str]]:
+        """Return these settings with the section's valid values, and a message for each invalid value.
+
+        An unknown name is ignored, since it may be one of the client's own settings.
+        """
+        rules = {**check_rules(), **_EDITOR_RULES}
+        if not isinstance(section, Mapping):
+            return self, []
+        valid = {}
+        errors = []
+        for name, value in section.items():
+            if name not in rules or value is None:
+                continue
+            if error := fault_in(name, value, rules):
+                errors.append(error)
+            else:
+                valid[name] = value
+        return replace(self, **valid), errors

@@ -1,42 +1,66 @@
-"""The notification `obligato/status`."""
+"""Builds the notification `obligato/status`, which docs/protocol.md describes."""
 
 from collections import Counter
+from enum import StrEnum
 from typing import Any
 
 from obligato.core.checks import Check
 from obligato.core.messages import printable
 from obligato.core.statuses import Mark
+from obligato.lsp.check_texts import check_reason
 from obligato.lsp.views import View
 
-STATUS = "obligato/status"
+STATUS_NOTIFICATION = "obligato/status"
 
 Json = dict[str, Any]
 
 
-def entry_for(view: View, check: Check) -> Json:
-    status = view.verification.outcomes.status(check)
-    return view.listing(check) | {
-        "mark": Mark.PENDING if view.verification.has_unbounded_run(check) else status.mark,
-        "standing": status.label,
-        "reason": printable(view.reason(check)),
+class RunState(StrEnum):
+    RUNNING = "running"
+    DONE = "done"
+    WAITING = "waiting"
+    """Some checks have no verdict, and will not be run until a save or a command."""
+    PAUSED = "paused"
+
+
+def empty_status(state: RunState, errors: int) -> Json:
+    return {
+        "state": state.value,
+        "errors": errors,
+        "counts": dict.fromkeys(Mark, 0),
+        "subjects": [],
+        "checks": [],
+        "machines": [],
     }
 
 
-def empty_status(state: str, errors: int) -> Json:
-    lists: Json = {"subjects": [], "checks": [], "machines": []}
-    return {"state": state, "errors": errors, "counts": dict.fromkeys(Mark, 0), **lists}
-
-
-def status_of(view: View, state: str) -> Json:
-    checks = [entry_for(view, check) for check in view.verification.own_checks]
+def status_of(view: View, state: RunState) -> Json:
+    checks = [check_entry(view, check) for check in view.verification.own_checks]
     subjects = [
-        {"name": printable(subject.name), "range": view.plain_range(subject.location)}
-        | {"mark": status.mark, "standing": status.label, "sign": status.icon, "text": printable(text)}
-        for subject, (status, text) in view.statuses()
+        {
+            "name": printable(group.name),
+            "range": view.plain_range(group.location),
+            "mark": summary.status.mark,
+            "standing": summary.status.label,
+            "sign": summary.status.icon,
+            "text": printable(summary.text),
+        }
+        for group, summary in view.group_summaries()
     ]
-    return empty_status(state, sum(problem.is_error for problem in view.verification.problems)) | {
+    return {
+        "state": state.value,
+        "errors": sum(problem.is_error for problem in view.verification.problems),
         "counts": dict.fromkeys(Mark, 0) | Counter(check["mark"] for check in checks),
         "subjects": subjects,
         "checks": checks,
-        "machines": [{"name": machine.name, "range": view.plain_range(machine.mark)} for machine in view.abstractions],
+        "machines": [{"name": machine.name, "range": view.plain_range(machine.mark)} for machine in view.machines],
+    }
+
+
+def check_entry(view: View, check: Check) -> Json:
+    status = view.verification.outcomes.status(check)
+    return view.check_fields(check) | {
+        "mark": Mark.PENDING if view.verification.has_unbounded_run(check) else status.mark,
+        "standing": status.label,
+        "reason": printable(check_reason(view, check)),
     }

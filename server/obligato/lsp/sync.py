@@ -1,4 +1,4 @@
-"""Follows the editor's documents, the files on disk, and the settings."""
+"""Handles the notifications by which the editor reports changes to documents, files on disk and settings."""
 
 from contextlib import suppress
 from typing import Any
@@ -11,49 +11,60 @@ from pygls.protocol import LanguageServerProtocol, lsp_method
 from obligato.core.resources import distrust_cache_in
 from obligato.core.source import Source
 from obligato.languages.registry import LANGUAGES, language_of
-from obligato.lsp.documents import Document, Documents
+from obligato.lsp.documents import Documents
 from obligato.lsp.positions import path_of
 from obligato.lsp.settings import SECTION
-from obligato.lsp.watching import folders_of
+from obligato.lsp.state import Document
+from obligato.lsp.watching import workspace_folders
 
 
 class Protocol(LanguageServerProtocol):
+    """Passes each text change straight to our handler, without updating the copy of the text that pygls keeps."""
+
     @lsp_method(types.TEXT_DOCUMENT_DID_CHANGE)
     def lsp_text_document__did_change(self, params: types.DidChangeTextDocumentParams) -> None:
         # pygls breaks lines where editors do not, such as at a form feed, and then alters the ranges to fit.
-        # This is no generator, since pygls would keep a future for each keystroke.
+        # This is not a generator, since pygls would keep a future for each keystroke.
         self.fm.features[types.TEXT_DOCUMENT_DID_CHANGE](params)
 
 
-def follow_settings(server: LanguageServer, documents: Documents) -> None:
-    base = documents.settings
+def register_settings_sync(server: LanguageServer, documents: Documents) -> None:
+    # The flags and the initialisation options give the defaults for what the editor's settings leave out.
+    defaults = documents.state.settings
 
     def adopt(section: Any) -> None:
-        settings, faults = base.changed(section.get(SECTION, section) if isinstance(section, dict) else None)
-        for fault in faults:
-            message = f"A setting of Obligato is not used: {fault}."
+        # Some editors send the section itself, and others an object that holds it.
+        values = section.get(SECTION, section) if isinstance(section, dict) else None
+        settings, errors = defaults.updated(values)
+        for error in errors:
+            message = f"A setting of Obligato is not used: {error}."
             server.window_show_message(types.ShowMessageParams(types.MessageType.Warning, message))
         documents.configure(settings)
 
     async def pull() -> bool:
-        if (workspace := server.client_capabilities.workspace) and workspace.configuration:
-            with suppress(JsonRpcException):
-                request = types.ConfigurationParams([types.ConfigurationItem(section=SECTION)])
-                for section in filter(None, await server.workspace_configuration_async(request) or ()):
+        """Ask the editor for its settings, and return whether it gave any."""
+        workspace = server.client_capabilities.workspace
+        if not workspace or not workspace.configuration:
+            return False
+        with suppress(JsonRpcException):
+            request = types.ConfigurationParams([types.ConfigurationItem(section=SECTION)])
+            sections = await server.workspace_configuration_async(request)
+            for section in sections or []:
+                if section:
                     adopt(section)
                     return True
         return False
 
     @server.feature(types.INITIALIZE)
     def initialize(params: types.InitializeParams) -> None:
-        nonlocal base
-        distrust_cache_in(folders_of(server))
+        nonlocal defaults
+        distrust_cache_in(workspace_folders(server))
         adopt(params.initialization_options)
-        base = documents.settings
+        defaults = documents.state.settings
 
     @server.feature(types.INITIALIZED)
     async def initialized(_: types.InitializedParams) -> None:
-        documents.watching.watch_workspace()
+        documents.state.watcher.watch_workspace()
         workspace = server.client_capabilities.workspace
         if workspace and workspace.did_change_configuration and workspace.did_change_configuration.dynamic_registration:
             changes = types.Registration("settings", types.WORKSPACE_DID_CHANGE_CONFIGURATION, {"section": SECTION})
@@ -66,30 +77,32 @@ def follow_settings(server: LanguageServer, documents: Documents) -> None:
             adopt(params.settings)
 
 
-def follow_documents(server: LanguageServer, documents: Documents) -> None:
+def register_document_sync(server: LanguageServer, documents: Documents) -> None:
+    state = documents.state
+
     @server.feature(types.TEXT_DOCUMENT_DID_OPEN)
     def did_open(params: types.DidOpenTextDocumentParams) -> None:
-        item, path = params.text_document, path_of(params.text_document.uri)
+        item = params.text_document
+        path = path_of(item.uri)
         if language := language_of(path) or LANGUAGES.get(item.language_id):
-            revision = documents.open[path].revision if path in documents.open else None
-            documents.open[path] = Document(item.uri, language, Source(path, item.text), item.version, revision)
-            documents.changed(path)
+            state.open_documents[path] = Document(item.uri, language, Source(path, item.text), item.version)
+            documents.file_changed(path)
 
     @server.feature(types.TEXT_DOCUMENT_DID_CHANGE)
     def did_change(params: types.DidChangeTextDocumentParams) -> None:
-        if document := documents.open.get(path_of(params.text_document.uri)):
-            for change in params.content_changes[:1]:
-                if isinstance(change, types.TextDocumentContentChangePartial):
-                    document.cursor = documents.positions.offset(document.source, change.range.start)
-            document.source = documents.positions.changed(document.source, params.content_changes)
+        if document := state.open_documents.get(path_of(params.text_document.uri)):
+            changes = params.content_changes
+            if changes and isinstance(changes[0], types.TextDocumentContentChangePartial):
+                document.cursor = state.positions.offset(document.source, changes[0].range.start)
+            document.source = state.positions.apply_changes(document.source, changes)
             document.version = params.text_document.version
-            documents.changed(document.source.path, is_saved=False)
+            documents.file_changed(document.source.path, is_saved=False)
 
     @server.feature(types.TEXT_DOCUMENT_DID_SAVE)
     def did_save(params: types.DidSaveTextDocumentParams) -> None:
-        documents.workers.results.forget_time_outs()
-        # For a client that watches no files, also the moment to notice what has changed on disk.
-        documents.changed(path_of(params.text_document.uri))
+        state.workers.results.forget_time_outs()
+        # For a client that watches no files, this is also the moment to notice what has changed on disk.
+        documents.file_changed(path_of(params.text_document.uri))
 
     @server.feature(types.TEXT_DOCUMENT_DID_CLOSE)
     def did_close(params: types.DidCloseTextDocumentParams) -> None:
@@ -97,6 +110,7 @@ def follow_documents(server: LanguageServer, documents: Documents) -> None:
 
     @server.feature(types.WORKSPACE_DID_CHANGE_WATCHED_FILES)
     def did_change_files(params: types.DidChangeWatchedFilesParams) -> None:
-        paths = [path for change in params.changes if (path := path_of(change.uri)) not in documents.open]
-        for path in dict.fromkeys(paths):
-            documents.changed(path)
+        for path in dict.fromkeys(path_of(change.uri) for change in params.changes):
+            # The text of an open file comes from the editor, whatever is on disk.
+            if path not in state.open_documents:
+                documents.file_changed(path)

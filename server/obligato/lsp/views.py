@@ -1,4 +1,4 @@
-"""One document's verification, in the protocol's terms."""
+"""Defines `View`, through which the features read the analysis of one version of a document."""
 
 import os
 from collections import Counter
@@ -11,11 +11,8 @@ from lsprotocol import types
 
 from obligato.core.check_groups import CheckGroup, Summary
 from obligato.core.checks import Check, Guard
-from obligato.core.codes import Code
-from obligato.core.explanations import reference_uri
 from obligato.core.messages import printable
-from obligato.core.outcomes import Conditional, Waived, is_met
-from obligato.core.problems import Note, Problem, Severity
+from obligato.core.outcomes import is_met
 from obligato.core.refinements import Abstraction
 from obligato.core.source import Location, Source, Span
 from obligato.ide.lookup import Lookup
@@ -23,32 +20,33 @@ from obligato.languages.api import Refiner, names_in
 from obligato.lsp.positions import Positions
 from obligato.verify.boundary import Boundary
 from obligato.verify.repairs import FixFinder
-from obligato.verify.summaries import reason_for_outcome, summary_of
-from obligato.verify.traces import table
+from obligato.verify.summaries import summary_of
 from obligato.verify.verification import Verification
-
-SHOW_CHECKS, SHOW_GOAL, ANIMATE = "obligato.showChecks", "obligato.showGoal", "obligato.animate"
-RUN_WITHOUT_LIMIT, CONVERT = "obligato.runWithoutLimit", "obligato.convertSymbols"
-STEPS_IN_MESSAGE, MOST_LINKED_STEPS = 3, 200
-SEVERITIES = {
-    Severity.ERROR: types.DiagnosticSeverity.Error,
-    Severity.WARNING: types.DiagnosticSeverity.Warning,
-    Severity.INFORMATION: types.DiagnosticSeverity.Information,
-}
 
 
 @dataclass(frozen=True)
 class View:
+    """Relates a verification to the editor's positions. Its text never changes, but its verdicts come in over time."""
+
     verification: Verification
     positions: Positions
     uri_of: Callable[[str], str]
-    folders: Sequence[str] = ()
-    """The folders of the workspace."""
-    listed: dict[Check, dict[str, object]] = field(default_factory=dict, compare=False)
+    workspace_folders: Sequence[str] = ()
+    _check_fields: dict[Check, dict[str, object]] = field(default_factory=dict, compare=False)
+
+    @property
+    def source(self) -> Source:
+        """Return the text of the document itself."""
+        project = self.verification.project
+        return project.sources[project.given[0]]
+
+    @property
+    def uri(self) -> str:
+        return self.uri_of(self.source.path)
 
     @cached_property
     def fix_finder(self) -> FixFinder:
-        return FixFinder(self.verification, Boundary([*self.folders, self.source.path]))
+        return FixFinder(self.verification, Boundary([*self.workspace_folders, self.source.path]))
 
     @cached_property
     def files_read(self) -> frozenset[str]:
@@ -58,183 +56,106 @@ class View:
         return frozenset([*paths, *map(os.path.realpath, paths)])
 
     @cached_property
-    def abstractions(self) -> Sequence[Abstraction]:
+    def machines(self) -> Sequence[Abstraction]:
+        """Return the document's machines, if its language has refinement."""
         language = self.verification.language
         return language.abstractions(self.verification.analysis) if isinstance(language, Refiner) else ()
 
     @cached_property
     def lookup(self) -> Lookup:
-        language, project = self.verification.language, self.verification.project
-        return Lookup(language, names_in(language, self.verification.analysis), project, self.source)
+        language = self.verification.language
+        names = names_in(language, self.verification.analysis)
+        return Lookup(language, names, self.verification.project, self.source)
 
     def offset(self, position: types.Position) -> int:
         return self.positions.offset(self.source, position)
 
-    def extent(self, span: Span) -> types.Range:
+    def span(self, lsp_range: types.Range) -> Span:
+        return self.positions.span(self.source, lsp_range)
+
+    def span_range(self, span: Span) -> types.Range:
+        """Return the range of a span of the document itself."""
         return self.positions.range(self.source, span)
 
-    @cached_property
-    def ids(self) -> dict[Check, str]:
-        seen, ids = Counter[str](), {}
-        for check in self.verification.own_checks:
-            seen[name := repr(check.identity)] += 1
-            ids[check] = blake2b(f"{name} {seen[name]}".encode(errors="replace"), digest_size=8).hexdigest()
-        return ids
-
-    def with_id(self, wanted: str) -> list[Check]:
-        return [check for check, own in self.ids.items() if own == wanted]
-
-    def checks_at(self, offset: int) -> list[Check]:
-        """Those about its line, and then the others of the event around it. Failures come first."""
-        here, analysis = Location(self.source.path, Span(offset, offset)), self.verification.analysis
-        line = Location(here.path, self.source.line_around(offset))
-        marked = [c for c in self.ids if any(map(line.touches, (c.location, *(n.location for n in c.related))))]
-        marked += [check for subject in analysis.subjects if line.touches(subject.location) for check in subject.checks]
-        around = [check for check in self.ids if check.extent and check.extent.encloses(here)]
-        shown, verdicts = set(self.verification.worth_showing()), self.verification.verdicts
-        return sorted(
-            (check for check in dict.fromkeys([*marked, *around]) if check in self.ids),
-            key=lambda c: (
-                c not in shown,
-                c in verdicts and is_met(c, verdicts[c]),
-                not self.verification.may_run_on(c),
-            ),
-        )
-
-    @property
-    def source(self) -> Source:
-        project = self.verification.project
-        return project.sources[project.given[0]]
-
     def range(self, location: Location) -> types.Range:
+        """Return the range of a location, which may be in another file."""
         return self.positions.range(self.verification.project.sources[location.path], location.span)
 
     def plain_range(self, location: Location) -> dict[str, object]:
-        source, (start, end) = self.verification.project.sources[location.path], location.span
+        """Return the same as `range`, as plain data."""
+        source = self.verification.project.sources[location.path]
+        start, end = location.span
         return {"start": self.positions.point(source, start), "end": self.positions.point(source, end)}
 
-    def listing(self, check: Check) -> dict[str, object]:
-        """What a list of checks says of one, whatever its verdict."""
-        if check not in self.listed:
-            self.listed[check] = {
-                "id": self.ids[check],
+    def lsp_location(self, location: Location) -> types.Location:
+        return types.Location(self.uri_of(location.path), self.range(location))
+
+    def shares_line(self, span: Span, location: Location) -> bool:
+        """Return whether the location touches one of the lines that a span of the document is on."""
+        start = self.source.line_around(span.start).start
+        end = self.source.line_around(span.end).end
+        return location.path == self.source.path and location.span.touches(Span(start, end))
+
+    @cached_property
+    def check_ids(self) -> dict[Check, str]:
+        """Return the id by which clients refer to each check of the document. An id lasts through edits elsewhere."""
+        occurrences: Counter[str] = Counter()
+        ids = {}
+        for check in self.verification.own_checks:
+            identity = repr(check.identity)
+            occurrences[identity] += 1
+            key = f"{identity} {occurrences[identity]}".encode(errors="replace")
+            ids[check] = blake2b(key, digest_size=8).hexdigest()
+        return ids
+
+    def checks_with_id(self, wanted_id: str) -> list[Check]:
+        return [check for check, check_id in self.check_ids.items() if check_id == wanted_id]
+
+    def checks_at(self, offset: int) -> list[Check]:
+        """Return the checks about the offset's line, then the others of the event around it. Failures come first."""
+        verification = self.verification
+        cursor = Location(self.source.path, Span(offset, offset))
+        line = Location(self.source.path, self.source.line_around(offset))
+        candidates = [
+            check
+            for check in self.check_ids
+            if line.touches(check.location) or any(line.touches(note.location) for note in check.related)
+        ]
+        for group in verification.analysis.subjects:
+            if line.touches(group.location):
+                candidates += group.checks
+        candidates += [check for check in self.check_ids if check.extent and check.extent.encloses(cursor)]
+        with_diagnostic = set(verification.worth_showing())
+
+        def priority(check: Check) -> tuple[bool, bool, bool]:
+            is_satisfied = check in verification.verdicts and is_met(check, verification.verdicts[check])
+            return check not in with_diagnostic, is_satisfied, not verification.may_run_on(check)
+
+        return sorted((check for check in dict.fromkeys(candidates) if check in self.check_ids), key=priority)
+
+    def check_fields(self, check: Check) -> dict[str, object]:
+        """Return those fields of a check in `obligato/status` that do not depend on its verdict."""
+        if check not in self._check_fields:
+            self._check_fields[check] = {
+                "id": self.check_ids[check],
                 "name": printable(check.name),
                 "component": printable(check.component),
                 "group": printable(check.heading),
                 "range": self.plain_range(check.location),
             }
-        return self.listed[check]
+        return self._check_fields[check]
 
-    def listings(self) -> Iterator[object]:
-        yield from map(self.listing, self.verification.own_checks)
+    def prepare_check_fields(self) -> Iterator[object]:
+        """Compute `check_fields` ahead of time, for one check in each step."""
+        yield from map(self.check_fields, self.verification.own_checks)
 
-    def diagnostic(
-        self, at: Location, severity: Severity, code: Code, message: str, notes: Sequence[Note]
-    ) -> types.Diagnostic:
-        message = "\n".join(map(printable, message.split("\n")))
-        related = [
-            types.DiagnosticRelatedInformation(
-                types.Location(self.uri_of(place.path), self.range(place)), printable(text)
-            )
-            for place, text in notes
-        ]
-        return types.Diagnostic(
-            self.range(at),
-            message,
-            SEVERITIES[severity],
-            code.value,
-            types.CodeDescription(reference_uri(code)),
-            source="obligato",
-            related_information=related,
-        )
-
-    def flag(self, problem: Problem) -> types.Diagnostic:
-        diagnostic = self.diagnostic(problem.location, problem.severity, problem.code, problem.message, problem.related)
-        if problem.unnecessary:
-            diagnostic.severity, diagnostic.tags = types.DiagnosticSeverity.Hint, [types.DiagnosticTag.Unnecessary]
-        return diagnostic
-
-    def static_diagnostics(self) -> list[types.Diagnostic]:
-        return list(map(self.flag, self.verification.problems))
-
-    def diagnostics(self) -> list[types.Diagnostic]:
-        return [*self.static_diagnostics(), *filter(None, map(self.mark, self.verification.worth_showing()))]
-
-    def mark(self, check: Check) -> types.Diagnostic | None:
-        status = self.verification.outcomes.status(check)
-        if not status.severity:
-            return None
-        verdict, notes = self.verification.verdicts[check], list(check.related)
-        if verdict.counterexample and (culprit := check.culprit(verdict.counterexample)):
-            whole = check.related and check.related[0].location == culprit
-            notes += [] if whole else [Note(culprit, "this part does not hold")]
-        steps = verdict.counterexample.trace if verdict.counterexample else ()
-        places = [(check.locate(step.site), f"step {number}: {step.name}") for number, step in enumerate(steps)]
-        notes += [Note(place, text) for place, text in places[-MOST_LINKED_STEPS:] if place]
-        return self.diagnostic(check.location, status.severity, status.code, self.story(check, STEPS_IN_MESSAGE), notes)
-
-    def story(self, check: Check, last: int | None = None) -> str:
-        found = self.verification.verdicts[check].counterexample
-        return "\n".join([self.line(check), *(table(found, last) if found and not found.false_part else ())])
-
-    def traces_at(self, offset: int) -> str:
-        """The whole of each trace that a message at this place shows the end of."""
-        verdicts = self.verification.verdicts
-        witnessed = [check for check, verdict in verdicts.items() if verdict.counterexample and not check.group]
-        there = [
-            c
-            for c in dict.fromkeys([*self.verification.worth_showing(), *witnessed])
-            if c.location.span.start <= offset <= c.location.span.end
-        ]
-        return "\n\n".join(
-            self.story(c) for c in there if (found := verdicts[c].counterexample) and not found.false_part
-        )
-
-    def reason(self, check: Check) -> str:
-        verdict, outcome = self.verification.verdicts.get(check), self.verification.outcomes.of(check)
-        reason = reason_for_outcome(check, verdict, outcome) if verdict else ""
-        if isinstance(outcome, Waived):
-            reason = check.waiver
-        if self.verification.has_unbounded_run(check):
-            reason += "; it is running without a limit"
-        return reason
-
-    def line(self, check: Check) -> str:
-        outcomes, reason = self.verification.outcomes, self.reason(check)
-        if isinstance(outcomes.of(check), Conditional):
-            return f"{check.name} is {reason}"
-        heading = f"{check.name} is {outcomes.status(check).label}"
-        return f"{heading}: {reason}" if reason else heading
-
-    def statuses(self) -> Iterator[tuple[CheckGroup, Summary]]:
-        return ((subject, summary_of(subject, self.verification)) for subject in self.verification.analysis.subjects)
-
-    def code_lenses(self) -> list[types.CodeLens]:
-        lenses = []
-        for subject, (status, text) in self.statuses():
-            extent = self.range(subject.location)
-            place = [self.uri_of(self.source.path), extent.start.line, extent.start.character]
-            lenses.append(types.CodeLens(extent, types.Command(f"{status.icon} {text}", SHOW_CHECKS, arguments=place)))
-        return lenses
-
-    def inlay_hints(self, within: Span) -> list[types.InlayHint]:
-        return [
-            types.InlayHint(self.range(subject.location).end, status.icon, tooltip=text, padding_left=True)
-            for subject, (status, text) in self.statuses()
-            if within.start <= subject.location.span.end <= within.end
-        ]
-
-    def details_at(self, offset: int) -> str | None:
-        for subject in self.verification.analysis.subjects:
-            if subject.location.span.holds(offset):
-                text = summary_of(subject, self.verification).text
-                return "\n".join([f"{subject.name}: {text}", *map(self.line, subject.checks)])
-        return None
+    def group_summaries(self) -> Iterator[tuple[CheckGroup, Summary]]:
+        """Yield each event, invariant and property with the summary of its checks."""
+        for group in self.verification.analysis.subjects:
+            yield group, summary_of(group, self.verification)
 
     def guard_at(self, offset: int) -> Guard | None:
-        guards = (guard for guard in self.verification.analysis.guards if guard.location.path == self.source.path)
-        return next((g for g in guards if g.location.span.start <= offset <= g.location.span.end), None)
-
-    def is_on(self, lines: Span, location: Location) -> bool:
-        start, end = self.source.line_around(lines.start).start, self.source.line_around(lines.end).end
-        return location.path == self.source.path and location.span.start <= end and start <= location.span.end
+        for guard in self.verification.analysis.guards:
+            if guard.location.path == self.source.path and guard.location.span.holds(offset):
+                return guard
+        return None

@@ -1,1 +1,1 @@
-"""One module for each group of requests that the server answers."""
+"""Each module here registers the handlers of one group of requests and commands."""

@@ -1,57 +1,52 @@
-"""Code actions. A request is answered with what is ready; a search runs only as a command."""
+"""Answers requests for code actions with what is ready. It offers a search as a command, and never runs one itself."""
 
-import os
 from collections.abc import Iterator, Sequence
 
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
-from obligato.core import files
 from obligato.core.checks import Check
-from obligato.core.edits import apply_edits
-from obligato.core.messages import counted, printable
+from obligato.core.edits import Edit
+from obligato.core.messages import printable
 from obligato.core.problems import Problem
-from obligato.core.project import SETTINGS
-from obligato.core.source import Source, Span
+from obligato.core.source import Span
 from obligato.languages.api import Respeller
-from obligato.lsp.documents import Documents
-from obligato.lsp.editing import APPLY_FIX, Editing
-from obligato.lsp.features.refinement import REFINE, REFINE_KIND, Refining
-from obligato.lsp.progress import Progress
-from obligato.lsp.views import ANIMATE, CONVERT, RUN_WITHOUT_LIMIT, SHOW_CHECKS, SHOW_GOAL, View
-from obligato.repair.protocol import Fix, Repairs
-from obligato.verify.fix_all import FixAll
+from obligato.lsp import commands
+from obligato.lsp.check_texts import traces_at
+from obligato.lsp.commands import CONVERT_KIND, DISCOVER_KIND, FIX_ALL_KIND, INSPECT_KIND, QUICK_FIX_KIND, REFINE_KIND
+from obligato.lsp.diagnostics import check_diagnostic, problem_diagnostic
+from obligato.lsp.editor import Editor
+from obligato.lsp.features.fix_commands import fix_title, targets_in_span
+from obligato.lsp.features.refinement import Refinements
+from obligato.lsp.views import View
+from obligato.repair.protocol import Fix
 from obligato.verify.repairs import Target
 
-WRITE_SETTINGS, SEARCH_FIXES = "obligato.writeSettings", "obligato.searchFixes"
-FIX_ALL, DISCOVER = "obligato.fixAll", "obligato.discoverInvariants"
-REPAIR_BY_LLM = "obligato.repairByLlm"
-QUICK_FIX, DISCOVER_KIND = "quickfix", "source.discoverInvariants.obligato"
-# Editors run every action under `source.fixAll` on each save, so this kind must not be one of them.
-FIX_ALL_KIND = "source.repairModel.obligato"
-INSPECT_KIND, CONVERT_KIND = "source.inspect.obligato", "source.convert.obligato"
-MOST_UNLIMITED = 5
+_KINDS = [QUICK_FIX_KIND, FIX_ALL_KIND, DISCOVER_KIND, REFINE_KIND, INSPECT_KIND, CONVERT_KIND]
+_MAX_UNBOUNDED_RUN_ACTIONS = 5
 
 
-def title_of(fix: Fix) -> str:
-    remarks = [fix.standing, *map(str, fix.costs), *fix.caveats]
-    return printable(f"{fix.proposal.title} ({'; '.join(remarks)})")
+def register_code_actions(server: LanguageServer, editor: Editor, refinements: Refinements) -> None:
+    @server.feature(types.TEXT_DOCUMENT_CODE_ACTION, types.CodeActionOptions(_KINDS, resolve_provider=True))
+    async def code_action(params: types.CodeActionParams) -> list[types.CodeAction]:
+        if _is_run_unasked(params.context):
+            return []
+        view = await editor.documents.view(params.text_document.uri)
+        if not view:
+            return []
+        actions = list(_actions(editor, view, params.range))
+        if _is_requested(REFINE_KIND, params.context):
+            actions += await refinements.code_actions(view, view.span(params.range))
+        if params.context.trigger_kind == types.CodeActionTriggerKind.Automatic:
+            actions = [action for action in actions if action.kind != FIX_ALL_KIND]
+        return [action for action in actions if _is_requested(str(action.kind), params.context)]
 
-
-def targets_on(view: View, span: Span) -> list[Target]:
-    """Those that are marked on these lines, or that are about something on them."""
-    checks = view.fix_finder.failing()
-    places = {check: [check.location, *(note.location for note in check.related)] for check in checks}
-    problems = [problem for problem in view.fix_finder.fixable_problems() if view.is_on(span, problem.location)]
-    return [*problems, *(check for check in checks if any(view.is_on(span, place) for place in places[check]))]
-
-
-def lines_of(view: View, first: int, last: int) -> Span:
-    return view.positions.span(view.source, types.Range(types.Position(first, 0), types.Position(last, 0)))
-
-
-def failing_on(view: View, first: int, last: int) -> list[Check]:
-    return [target for target in targets_on(view, lines_of(view, first, last)) if isinstance(target, Check)]
+    @server.feature(types.CODE_ACTION_RESOLVE)
+    async def resolve(action: types.CodeAction) -> types.CodeAction:
+        offer = refinements.offer_in(action.data)
+        if offer and action.command:
+            action.title = f"{action.command.title} ({await offer.proof_summary()})"
+        return action
 
 
 def _is_run_unasked(context: types.CodeActionContext) -> bool:
@@ -62,190 +57,106 @@ def _is_run_unasked(context: types.CodeActionContext) -> bool:
     return context.trigger_kind == types.CodeActionTriggerKind.Automatic and bool(context.only)
 
 
-class Actions(Editing):
-    def offered(self, view: View, extent: types.Range) -> Iterator[types.CodeAction]:
-        span, uri = view.positions.span(view.source, extent), view.uri_of(view.source.path)
-        yield from self.verified(view, extent, targets_on(view, span))
-        yield from self.plain(view, span)
-        yield from self.inspections(view, extent.start)
-        if not self.can_apply:
-            return
-        count = len(view.fix_finder.failing()) + sum(problem.is_error for problem in view.fix_finder.fixable_problems())
-        fix_all = types.Command("Fix all", FIX_ALL, arguments=[uri])
-        if count > 1 and targets_on(view, span):
-            yield types.CodeAction(f"Fix all {count} failures", QUICK_FIX, command=fix_all)
-        if count:
-            yield types.CodeAction(fix_all.title, FIX_ALL_KIND, command=fix_all)
-        for name in ("Unicode", "ASCII") if isinstance(view.verification.language, Respeller) else ():
-            convert = types.Command(f"Convert to {name}", CONVERT, arguments=[uri, name.lower()])
-            yield types.CodeAction(convert.title, CONVERT_KIND, command=convert)
-        discover = types.Command("Discover invariants", DISCOVER, arguments=[uri])
-        yield types.CodeAction(discover.title, DISCOVER_KIND, command=discover)
-
-    def verified(self, view: View, extent: types.Range, targets: Sequence[Target]) -> Iterator[types.CodeAction]:
-        found = {target: view.fix_finder.ready(target) for target in targets}
-        fixes = {fix.proposal.edits: (fix, t) for t, repairs in found.items() if repairs for fix in repairs.fixes}
-        for index, (fix, target) in enumerate(sorted(fixes.values(), key=lambda pair: pair[0].gravity)):
-            mark = view.flag(target) if isinstance(target, Problem) else view.mark(target)
-            action = types.CodeAction(title_of(fix), QUICK_FIX, [mark] if mark else [], not index and fix.is_automatic)
-            action.data = {"receipt": fix.receipt, "costs": [cost.kind.code for cost in fix.costs]}
-            yield self.attach(action, view, fix.proposal.edits)
-        place = [view.uri_of(view.source.path), extent.start.line, extent.end.line]
-        if None in found.values():
-            command = types.Command("Search for a verified fix", SEARCH_FIXES, arguments=place)
-            yield types.CodeAction(command.title, QUICK_FIX, command=command)
-        searched = [repairs for target, repairs in found.items() if repairs and isinstance(target, Check)]
-        if self.can_apply and not all(repairs.is_repaired for repairs in searched):
-            command = types.Command("Ask the LLM for a fix", REPAIR_BY_LLM, arguments=place)
-            yield types.CodeAction(command.title, QUICK_FIX, command=command)
-
-    def plain(self, view: View, span: Span) -> Iterator[types.CodeAction]:
-        """Those that need no search."""
-        uri, verification = view.uri_of(view.source.path), view.verification
-        for problem in (problem for problem in verification.problems if view.is_on(span, problem.location)):
-            for title, edits in problem.fixes:
-                action = types.CodeAction(title, QUICK_FIX, [view.flag(problem)])
-                if edits[0].location.path != view.source.path:
-                    action.command = types.Command(title, WRITE_SETTINGS, arguments=[uri, title])
-                yield action if action.command else self.attach(action, view, edits)
-        for check in (check for check in verification.worth_showing() if view.is_on(span, check.location)):
-            for title, edits in check.quick_fixes(verification.verdicts[check]):
-                yield self.attach(types.CodeAction(title, QUICK_FIX), view, edits)
-            if view.traces_at(check.location.span.start):
-                title, start = "Show the whole trace", view.range(check.location).start
-                command = types.Command(title, SHOW_CHECKS, arguments=[uri, start.line, start.character])
-                yield types.CodeAction(title, QUICK_FIX, command=command)
-
-    def inspections(self, view: View, place: types.Position) -> Iterator[types.CodeAction]:
-        uri, checks = view.uri_of(view.source.path), view.checks_at(view.offset(place))
-        for check in list(filter(view.verification.may_run_on, checks))[:MOST_UNLIMITED]:
-            title = printable(f"Run {check.name} without a limit")
-            command = types.Command(title, RUN_WITHOUT_LIMIT, arguments=[uri, view.ids[check]])
-            yield types.CodeAction(title, QUICK_FIX, command=command)
-        for title, name in [("Show the goals", SHOW_GOAL)] * bool(checks) + [("Animate", ANIMATE)]:
-            command = types.Command(title, name, arguments=[uri, place.line, place.character])
-            yield types.CodeAction(title, INSPECT_KIND, command=command)
-
-    async def search_fixes(self, view: View, first: int, last: int) -> None:
-        async def search(progress: Progress) -> list[Repairs]:
-            targets = targets_on(view, lines_of(view, first, last))
-            found = [await view.fix_finder.find(target, alternatives=False) for target in targets]
-            view.verification.changed()
-            return found
-
-        if (found := await self.with_progress(view, "Searching for a fix", search)) is None:
-            return
-        if not (fixes := {title_of(fix): fix for repairs in found for fix in repairs.fixes}):
-            advice = dict.fromkeys(advice for repairs in found for advice in repairs.advice)
-            self.tell(" ".join(["No fix was found.", *advice]))
-        elif not self.can_apply:
-            self.tell("A fix is ready: ask for quick fixes again.")
-        elif chosen := await self.choice("Which fix?", list(fixes)):
-            await self.apply(view, fixes[chosen].proposal.edits, chosen)
-
-    def write_settings(self, view: View | None, title: str) -> None:
-        """Straight to disk: an edit would sit unsaved in a buffer that the server does not follow."""
-        fixes = [fix for problem in view.verification.problems for fix in problem.fixes] if view else []
-        edits = next((fix.edits for fix in fixes if fix.title == title), ())
-        if not view or not edits or os.path.basename(path := edits[0].location.path) != SETTINGS:
-            return self.tell("That fix no longer applies.", types.MessageType.Warning)
-        old = view.verification.project.sources.get(path)
-        try:
-            files.write(path, old.text if old else None, apply_edits(old or Source(path, ""), edits).text)
-        except OSError as error:
-            return self.tell(f"Cannot write {path}: {error.strerror or error}", types.MessageType.Error)
-        return self.documents.changed(path)
-
-    async def fix_all(self, view: View) -> None:
-        work = FixAll(view.verification, boundary=view.fix_finder.boundary)
-
-        async def mend(progress: Progress) -> list[Fix]:
-            fixes = []
-            async for step in work.steps():
-                fixes.append(step.fix)
-                progress.say(printable(step.fix.proposal.title))
-            return fixes
-
-        if (fixes := await self.with_progress(view, "Fixing all", mend)) is None:
-            return
-        if not fixes:
-            self.tell("No fix without a cost was found. The quick fixes show those that have one.")
-        elif await self.apply(view, view.verification.project.edits_to(work.verification.project), "Fix all"):
-            self.tell("\n".join(map(title_of, fixes)))
-
-    async def discover(self, view: View) -> None:
-        path = view.source.path
-        found = await self.with_progress(view, "Discovering invariants", lambda _: view.fix_finder.invariants(path))
-        if not found:
-            return
-        lines = [f"{'proved' if c.proved else 'conjecture'}: {printable(c.text)}" for c in found.conjectures]
-        costs = map(str, found.fix.costs if found.fix else ())
-        text = "\n".join([*lines, *found.remarks, *costs]) or "No invariant was found that the model does not imply."
-        offer = f"Add {counted(sum(conjecture.proved for conjecture in found.conjectures), 'proved invariant')}"
-        if not found.fix:
-            self.tell(text)
-        elif await self.choice(text, [offer]):
-            await self.apply(view, found.fix.proposal.edits, offer)
+def _is_requested(kind: str, context: types.CodeActionContext) -> bool:
+    """Return whether the request asks for that kind. Kinds form a dotted hierarchy, whose root is the empty kind."""
+    if not context.only:
+        return True
+    for requested in context.only:
+        name = requested.value if isinstance(requested, types.CodeActionKind) else requested
+        if f"{kind}.".startswith(f"{name}.".lstrip(".")):
+            return True
+    return False
 
 
-def offer_actions(server: LanguageServer, documents: Documents, refining: Refining) -> None:
-    actions, kinds = (
-        Actions(server, documents),
-        [QUICK_FIX, FIX_ALL_KIND, DISCOVER_KIND, REFINE_KIND, INSPECT_KIND, CONVERT_KIND],
-    )
+def _command_action(title: str, kind: str, command: str, *arguments: object) -> types.CodeAction:
+    return types.CodeAction(title, kind, command=types.Command(title, command, arguments=list(arguments)))
 
-    @server.feature(types.TEXT_DOCUMENT_CODE_ACTION, types.CodeActionOptions(kinds, resolve_provider=True))
-    async def code_action(params: types.CodeActionParams) -> list[types.CodeAction]:
-        if _is_run_unasked(params.context):
-            return []
-        view, wanted = await documents.view(params.text_document.uri), params.context.only or [""]
-        prefixes = tuple(f"{getattr(kind, 'value', kind)}.".lstrip(".") for kind in wanted)
-        found = list(actions.offered(view, params.range)) if view else []
-        if view and f"{REFINE_KIND}.".startswith(prefixes):
-            found += await refining.actions(view, view.positions.span(view.source, params.range))
-        if params.context.trigger_kind == types.CodeActionTriggerKind.Automatic:
-            found = [action for action in found if action.kind != FIX_ALL_KIND]
-        return [action for action in found if f"{action.kind}.".startswith(prefixes)]
 
-    @server.feature(types.CODE_ACTION_RESOLVE)
-    async def resolve(action: types.CodeAction) -> types.CodeAction:
-        if (offer := refining.recalled(action.data)) and action.command:
-            action.title = f"{action.command.title} ({await refining.figure(offer)})"
-        return action
+def _actions(editor: Editor, view: View, selection: types.Range) -> Iterator[types.CodeAction]:
+    span = view.span(selection)
+    targets = targets_in_span(view, span)
+    yield from _verified_fixes(editor, view, selection, targets)
+    yield from _static_fixes(editor, view, span)
+    yield from _inspections(view, selection.start)
+    if editor.can_apply_edits:
+        yield from _whole_document_actions(view, is_at_failure=bool(targets))
 
-    @server.command(REFINE)
-    async def refine(uri: str, machine: str, key: str) -> None:
-        if view := await documents.view(uri):
-            await refining.refine(view, machine, key)
 
-    @server.command(SHOW_CHECKS)
-    async def show_checks(uri: str, line: int, character: int) -> None:
-        if view := await documents.view(uri):
-            offset = view.offset(types.Position(line, character))
-            if traces := view.traces_at(offset):
-                actions.display("trace.txt", traces)
-            elif text := view.details_at(offset):
-                actions.tell(text)
+def _verified_fixes(
+    editor: Editor, view: View, selection: types.Range, targets: Sequence[Target]
+) -> Iterator[types.CodeAction]:
+    """Yield the fixes that a search has already found, least costly first, and then the commands that find more."""
+    ready = {target: view.fix_finder.ready(target) for target in targets}
+    # One fix may repair several targets, and is offered once.
+    by_edits: dict[Sequence[Edit], tuple[Fix, Target]] = {}
+    for target, repairs in ready.items():
+        if repairs:
+            by_edits |= {fix.proposal.edits: (fix, target) for fix in repairs.fixes}
+    ranked = sorted(by_edits.values(), key=lambda fix_and_target: fix_and_target[0].gravity)
+    for index, (fix, target) in enumerate(ranked):
+        diagnostic = problem_diagnostic(view, target) if isinstance(target, Problem) else check_diagnostic(view, target)
+        action = types.CodeAction(
+            fix_title(fix),
+            QUICK_FIX_KIND,
+            diagnostics=[diagnostic] if diagnostic else [],
+            is_preferred=index == 0 and fix.is_automatic,
+            data={"receipt": fix.receipt, "costs": [cost.kind.code for cost in fix.costs]},
+        )
+        yield editor.attach_edits(action, view, fix.proposal.edits)
+    arguments = [view.uri, selection.start.line, selection.end.line]
+    if None in ready.values():
+        yield _command_action("Search for a verified fix", QUICK_FIX_KIND, commands.SEARCH_FIXES, *arguments)
+    searched = [repairs for target, repairs in ready.items() if repairs and isinstance(target, Check)]
+    if editor.can_apply_edits and not all(repairs.is_repaired for repairs in searched):
+        yield _command_action("Ask the LLM for a fix", QUICK_FIX_KIND, commands.REPAIR_BY_LLM, *arguments)
 
-    @server.command(WRITE_SETTINGS)
-    async def write_settings(uri: str, title: str) -> None:
-        actions.write_settings(await documents.view(uri), title)
 
-    @server.command(APPLY_FIX)
-    async def apply_fix(token: str) -> None:
-        await actions.apply_pending(token)
+def _static_fixes(editor: Editor, view: View, span: Span) -> Iterator[types.CodeAction]:
+    """Yield the quick fixes that need no search."""
+    verification = view.verification
+    for problem in verification.problems:
+        if not view.shares_line(span, problem.location):
+            continue
+        for title, edits in problem.fixes:
+            action = types.CodeAction(title, QUICK_FIX_KIND, [problem_diagnostic(view, problem)])
+            if edits[0].location.path == view.source.path:
+                yield editor.attach_edits(action, view, edits)
+            else:
+                action.command = types.Command(title, commands.WRITE_SETTINGS, arguments=[view.uri, title])
+                yield action
+    for check in verification.worth_showing():
+        if not view.shares_line(span, check.location):
+            continue
+        for title, edits in check.quick_fixes(verification.verdicts[check]):
+            yield editor.attach_edits(types.CodeAction(title, QUICK_FIX_KIND), view, edits)
+        if traces_at(view, check.location.span.start):
+            start = view.range(check.location).start
+            arguments = [view.uri, start.line, start.character]
+            yield _command_action("Show the whole trace", QUICK_FIX_KIND, commands.SHOW_CHECKS, *arguments)
 
-    @server.command(SEARCH_FIXES)
-    async def search_fixes(uri: str, first: int, last: int) -> None:
-        if view := await documents.view(uri):
-            await actions.search_fixes(view, first, last)
 
-    @server.command(FIX_ALL)
-    async def fix_all(uri: str) -> None:
-        if view := await documents.view(uri):
-            await actions.fix_all(view)
+def _inspections(view: View, position: types.Position) -> Iterator[types.CodeAction]:
+    """Yield the actions that tell more about the checks at a position, and change no text."""
+    checks = view.checks_at(view.offset(position))
+    undecided = [check for check in checks if view.verification.may_run_on(check)]
+    for check in undecided[:_MAX_UNBOUNDED_RUN_ACTIONS]:
+        title = printable(f"Run {check.name} without a limit")
+        yield _command_action(title, QUICK_FIX_KIND, commands.RUN_WITHOUT_LIMIT, view.uri, view.check_ids[check])
+    arguments = [view.uri, position.line, position.character]
+    if checks:
+        yield _command_action("Show the goals", INSPECT_KIND, commands.SHOW_GOAL, *arguments)
+    yield _command_action("Animate", INSPECT_KIND, commands.ANIMATE, *arguments)
 
-    @server.command(DISCOVER)
-    async def discover(uri: str) -> None:
-        if view := await documents.view(uri):
-            await actions.discover(view)
+
+def _whole_document_actions(view: View, is_at_failure: bool) -> Iterator[types.CodeAction]:
+    finder = view.fix_finder
+    failure_count = len(finder.failing()) + sum(problem.is_error for problem in finder.fixable_problems())
+    fix_all = types.Command("Fix all", commands.FIX_ALL, arguments=[view.uri])
+    if failure_count > 1 and is_at_failure:
+        yield types.CodeAction(f"Fix all {failure_count} failures", QUICK_FIX_KIND, command=fix_all)
+    if failure_count:
+        yield types.CodeAction(fix_all.title, FIX_ALL_KIND, command=fix_all)
+    if isinstance(view.verification.language, Respeller):
+        yield _command_action("Convert to Unicode", CONVERT_KIND, commands.CONVERT_SYMBOLS, view.uri, "unicode")
+        yield _command_action("Convert to ASCII", CONVERT_KIND, commands.CONVERT_SYMBOLS, view.uri, "ascii")
+    yield _command_action("Discover invariants", DISCOVER_KIND, commands.DISCOVER_INVARIANTS, view.uri)

@@ -1,4 +1,4 @@
-"""Completion of names, words, snippets and symbols."""
+"""Answers requests for completion, with names, labels, keywords, snippets, symbols and whole refinements."""
 
 import re
 from collections.abc import Iterator
@@ -13,121 +13,140 @@ from obligato.core.names import CompletionContext, SymbolKind
 from obligato.core.source import Span
 from obligato.core.vocabulary import Word
 from obligato.languages.api import Respeller
-from obligato.lsp.capabilities import capability
-from obligato.lsp.features.refinement import Refining
-from obligato.lsp.features.refinement_completion import refinements_at
+from obligato.lsp.capabilities import text_document_capability
+from obligato.lsp.documents import Documents
+from obligato.lsp.features.formatting import wants_unicode
+from obligato.lsp.features.refinement import Refinements
+from obligato.lsp.features.refinement_completion import refinement_completions
 from obligato.lsp.views import View
 
-Kinds = types.CompletionItemKind
-# Only the kinds that every client must know, in the order in which they are offered.
-KINDS = {
-    SymbolKind.PARAMETER: Kinds.Variable,
-    SymbolKind.VARIABLE: Kinds.Variable,
-    SymbolKind.FIELD: Kinds.Field,
-    SymbolKind.CONSTANT: Kinds.Value,
-    SymbolKind.MEMBER: Kinds.Value,
-    SymbolKind.TYPE: Kinds.Enum,
-    SymbolKind.FUNCTION: Kinds.Function,
-    SymbolKind.EVENT: Kinds.Method,
-    SymbolKind.COMPONENT: Kinds.Class,
-    SymbolKind.LABEL: Kinds.Property,
+# These are only the kinds that every client must know. Names are offered in this order.
+_ITEM_KINDS = {
+    SymbolKind.PARAMETER: types.CompletionItemKind.Variable,
+    SymbolKind.VARIABLE: types.CompletionItemKind.Variable,
+    SymbolKind.FIELD: types.CompletionItemKind.Field,
+    SymbolKind.CONSTANT: types.CompletionItemKind.Value,
+    SymbolKind.MEMBER: types.CompletionItemKind.Value,
+    SymbolKind.TYPE: types.CompletionItemKind.Enum,
+    SymbolKind.FUNCTION: types.CompletionItemKind.Function,
+    SymbolKind.EVENT: types.CompletionItemKind.Method,
+    SymbolKind.COMPONENT: types.CompletionItemKind.Class,
+    SymbolKind.LABEL: types.CompletionItemKind.Property,
 }
-RANKS = {sort: f"1{rank}" for rank, sort in enumerate(KINDS)}
-PLACEHOLDER = re.compile(r"\$\{\d+:?((?:\\.|[^}])*)\}|\$\d+")
-KEYWORD = re.compile(r"\$\{[^}]*\}|@\w+|([a-z]+)")
+# The first digit of a sort text is 0 for a refinement, 1 for a name, 2 for a label and 3 for a word of the language.
+_NAME_SORT_PREFIXES = {kind: f"1{rank}" for rank, kind in enumerate(_ITEM_KINDS)}
+_PLACEHOLDER = re.compile(r"\$\{\d+:?(?P<default>(?:\\.|[^}])*)\}|\$\d+")
+# Placeholders and labels are matched first, so that the words in them are not taken for keywords.
+_SNIPPET_KEYWORD = re.compile(r"\$\{[^}]*\}|@\w+|(?P<keyword>[a-z]+)")
+
+
+def register_completion(server: LanguageServer, documents: Documents, refinements: Refinements) -> None:
+    @server.feature(types.TEXT_DOCUMENT_COMPLETION, types.CompletionOptions(["\\", "."], resolve_provider=True))
+    async def completion(params: types.CompletionParams) -> types.CompletionList | None:
+        has_snippets = bool(text_document_capability(server, "completion.completion_item.snippet_support"))
+        trigger = params.context.trigger_character if params.context else None
+
+        def complete(view: View) -> types.CompletionList:
+            typed = view.lookup.typed_before(view.offset(params.position))
+            completer = _Completer(view, typed, documents.state.settings.symbols, has_snippets)
+            if trigger == "." and {"formula", "expression"}.intersection(completer.context.places):
+                return types.CompletionList(False, [])
+            refinement_list = refinement_completions(refinements, view, params.position)
+            return types.CompletionList(refinement_list.is_incomplete, [*refinement_list.items, *completer.items()])
+
+        return await documents.ask(params.text_document.uri, complete)
 
 
 @dataclass(frozen=True)
-class Completion:
+class _Completer:
+    """Builds the items for one request."""
+
     view: View
     typed: Span
-    symbols: str
-    """The setting."""
+    """This is the start of the word that the user has typed before the cursor."""
+    symbols_setting: str
     has_snippets: bool
+    """This says whether the client supports snippets."""
 
     @cached_property
-    def around(self) -> CompletionContext:
+    def context(self) -> CompletionContext:
         return self.view.lookup.completion_context(self.typed.start)
 
     @cached_property
-    def is_ascii(self) -> bool:
-        language = self.view.verification.language
-        return isinstance(language, Respeller) and not wants_unicode(self.view, self.symbols, self.typed.start)
-
-    @property
-    def words(self) -> list[Word]:
-        return list(self.view.lookup.words.values())
+    def _uses_ascii(self) -> bool:
+        if not isinstance(self.view.verification.language, Respeller):
+            return False
+        return not wants_unicode(self.view, self.symbols_setting, self.typed.start)
 
     def items(self) -> Iterator[types.CompletionItem]:
+        words = self.view.lookup.words.values()
         if self.view.source[self.typed].startswith("\\"):
-            yield from (self.symbol(word) for word in self.words if word.name and "formula" in self.around.places)
+            yield from (self._symbol_item(word) for word in words if word.name and "formula" in self.context.places)
             return
-        for name, found in self.around.visible.items():
+        for name, declaration in self.context.visible.items():
             yield types.CompletionItem(
-                name, kind=KINDS[found.sort], detail=printable(found.describe()), sort_text=RANKS[found.sort] + name
+                name,
+                kind=_ITEM_KINDS[declaration.sort],
+                detail=printable(declaration.describe()),
+                sort_text=_NAME_SORT_PREFIXES[declaration.sort] + name,
             )
-        for label in self.around.labels:
+        for label in self.context.labels:
             yield types.CompletionItem(
-                label, kind=Kinds.Property, filter_text=label[1:], insert_text=f"{label} ", sort_text="2"
+                label,
+                kind=types.CompletionItemKind.Property,
+                filter_text=label[1:],
+                insert_text=f"{label} ",
+                sort_text="2",
             )
-        yield from (self.word(word) for word in self.words if any(place in self.around.places for place in word.places))
+        for word in words:
+            if any(place in self.context.places for place in word.places):
+                yield self._word_item(word)
 
-    def symbol(self, word: Word) -> types.CompletionItem:
-        edit = types.TextEdit(self.view.extent(self.typed), word.ascii if self.is_ascii else word.text)
+    def _symbol_item(self, word: Word) -> types.CompletionItem:
+        """Return an item that replaces a name after a backslash with its operator."""
+        edit = types.TextEdit(self.view.span_range(self.typed), word.ascii if self._uses_ascii else word.text)
         return types.CompletionItem(
             f"\\{word.name}",
-            kind=Kinds.Keyword,
+            kind=types.CompletionItemKind.Keyword,
             detail=f"{word.text}   {word.ascii}",
             documentation=word.meaning,
             text_edit=edit,
         )
 
-    def word(self, word: Word) -> types.CompletionItem:
-        source, text = (
-            self.view.source,
-            word.snippet or word.text + "($0)" * (bool(word.parameters) and self.has_snippets),
-        )
-        if self.around.in_capitals and "formula" not in word.places:
-            text = KEYWORD.sub(lambda match: match[0].upper() if match[1] else match[0], text)
-        for other in (other for other in self.words if other.ascii and other.text in text and self.is_ascii):
-            text = text.replace(other.text, other.ascii)
-        if source.text[self.typed.start - 1 : self.typed.start] == "#":
-            text = text.removeprefix("#")
-        if not self.has_snippets:
-            text = PLACEHOLDER.sub(lambda match: (match[1] or "").replace("\\", ""), text)
-            # An editor indents the lines of a snippet itself.
-            text = text.replace("\n", source.newline + source.indent(self.typed.start))
+    def _word_item(self, word: Word) -> types.CompletionItem:
+        if word.snippet:
+            kind = types.CompletionItemKind.Snippet
+        elif word.parameters:
+            kind = types.CompletionItemKind.Function
+        else:
+            kind = types.CompletionItemKind.Keyword
         return types.CompletionItem(
             word.text,
-            kind=Kinds.Snippet if word.snippet else Kinds.Function if word.parameters else Kinds.Keyword,
+            kind=kind,
             documentation=word.meaning,
             sort_text=f"3{word.text}",
-            insert_text=text,
+            insert_text=self._insert_text(word),
             insert_text_format=types.InsertTextFormat.Snippet if self.has_snippets else None,
         )
 
-
-def wants_unicode(view: View, symbols: str, offset: int) -> bool:
-    language = view.verification.language
-    if not isinstance(language, Respeller):
-        return False
-    return language.prefers_unicode(view.source, offset) if symbols == "auto" else symbols == "unicode"
-
-
-def offer_completions(server: LanguageServer, refining: Refining) -> None:
-    documents = refining.documents
-
-    @server.feature(types.TEXT_DOCUMENT_COMPLETION, types.CompletionOptions(["\\", "."], resolve_provider=True))
-    async def completion(params: types.CompletionParams) -> types.CompletionList | None:
-        has_snippets = bool(capability(server, "completion.completion_item.snippet_support"))
-        trigger = params.context.trigger_character if params.context else None
-
-        def offered(view: View) -> types.CompletionList:
-            typed = view.lookup.typed_before(view.offset(params.position))
-            work = Completion(view, typed, documents.settings.symbols, has_snippets)
-            if trigger == "." and {"formula", "expression"}.intersection(work.around.places):
-                return types.CompletionList(False, [])
-            refinements = refinements_at(refining, view, params.position)
-            return types.CompletionList(refinements.is_incomplete, [*refinements.items, *work.items()])
-
-        return await documents.ask(params.text_document.uri, offered)
+    def _insert_text(self, word: Word) -> str:
+        """Return the text to insert for a word, in the case and the symbols that the document uses."""
+        source = self.view.source
+        if word.snippet:
+            text = word.snippet
+        elif word.parameters and self.has_snippets:
+            text = f"{word.text}($0)"
+        else:
+            text = word.text
+        if self.context.in_capitals and "formula" not in word.places:
+            text = _SNIPPET_KEYWORD.sub(lambda match: match[0].upper() if match["keyword"] else match[0], text)
+        for operator in self.view.lookup.words.values():
+            if operator.ascii and operator.text in text and self._uses_ascii:
+                text = text.replace(operator.text, operator.ascii)
+        if source.text[self.typed.start - 1 : self.typed.start] == "#":
+            text = text.removeprefix("#")
+        if not self.has_snippets:
+            text = _PLACEHOLDER.sub(lambda match: (match["default"] or "").replace("\\", ""), text)
+            # An editor indents the lines of a snippet by itself, but not those of plain text.
+            text = text.replace("\n", source.newline + source.indent(self.typed.start))
+        return text

@@ -1,40 +1,37 @@
-"""The commands that start and stop verification."""
+"""Runs the commands that start and stop verification."""
 
 from pygls.lsp.server import LanguageServer
 
+from obligato.lsp import commands
 from obligato.lsp.documents import Documents
 from obligato.lsp.positions import path_of
-from obligato.lsp.settings import ON_SAVE, ON_TYPE
-from obligato.lsp.views import RUN_WITHOUT_LIMIT
-
-VERIFY, PAUSE, RESUME, STOP = "obligato.verify", "obligato.pause", "obligato.resume", "obligato.stop"
 
 
-def offer_control(server: LanguageServer, documents: Documents) -> None:
-    @server.command(VERIFY)
+def register_control_commands(server: LanguageServer, documents: Documents) -> None:
+    state = documents.state
+
+    @server.command(commands.VERIFY)
     def verify(*uris: str) -> None:
-        documents.workers.results.forget_time_outs()
-        paths = list(map(path_of, uris)) or documents.open
-        documents.renew([documents.open[path] for path in paths if path in documents.open], True)
+        state.workers.results.forget_time_outs()
+        documents.verify(map(path_of, uris) if uris else state.open_documents)
 
-    @server.command(PAUSE)
+    @server.command(commands.PAUSE)
     def pause() -> None:
-        documents.is_paused = True
-        documents.halt()
+        documents.pause()
 
-    @server.command(RESUME)
+    @server.command(commands.RESUME)
     def resume() -> None:
-        documents.is_paused = False
-        documents.renew(documents.open.values(), documents.is_due(ON_TYPE, ON_SAVE))
+        documents.resume()
 
-    @server.command(STOP)
+    @server.command(commands.STOP)
     def stop() -> None:
-        documents.halt()
+        documents.stop()
 
-    @server.command(RUN_WITHOUT_LIMIT)
+    @server.command(commands.RUN_WITHOUT_LIMIT)
     async def run_without_limit(uri: str, check_id: str) -> None:
         if view := await documents.view(uri):
             verification = view.verification
-            for check in filter(verification.may_run_on, view.with_id(check_id)):
-                documents.unlimited.start(view.source.path, verification.open_ended[check], verification.workers)
+            for check in view.checks_with_id(check_id):
+                if verification.may_run_on(check):
+                    state.unbounded_runs.start(view.source.path, verification.open_ended[check], verification.workers)
             documents.restart()

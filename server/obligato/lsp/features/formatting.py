@@ -1,6 +1,7 @@
-"""Formatting, and the spelling of operators."""
+"""Answers requests for formatting, and converts operators between Unicode and ASCII."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 from lsprotocol import types
 from pygls.exceptions import JsonRpcInvalidParams
@@ -11,57 +12,78 @@ from obligato.core.messages import printable
 from obligato.core.source import Source
 from obligato.ide.formatting import formatted
 from obligato.languages.api import Respeller
-from obligato.lsp.editing import Editing
-from obligato.lsp.features.completion import wants_unicode
-from obligato.lsp.views import CONVERT, View
+from obligato.lsp.commands import CONVERT_SYMBOLS
+from obligato.lsp.editor import Editor
+from obligato.lsp.views import View
 from obligato.syntax.formatting import Unformattable
 
+_SPELLING_NAMES = {"unicode": "Unicode", "ascii": "ASCII"}
 
-def offer_formatting(server: LanguageServer, editing: Editing) -> None:
-    documents = editing.documents
 
-    async def rewritten(uri: str, rewrite: Callable[[View], Source]) -> tuple[View, list[Edit]] | None:
-        def attempt(view: View) -> tuple[View, list[Edit], str]:
-            try:
-                return view, edits_between(view.source, rewrite(view)), ""
-            except Unformattable as error:
-                return view, [], f"Line {view.range(error.problem.location).start.line + 1}: {error}."
+class _Rewrite(NamedTuple):
+    view: View
+    edits: list[Edit]
+    error: str = ""
 
-        if (found := await documents.ask(uri, attempt)) and found[2]:
-            editing.tell(printable(found[2]), types.MessageType.Warning)
-        return found[:2] if found else None
 
+def register_formatting(server: LanguageServer, editor: Editor) -> None:
     @server.feature(types.TEXT_DOCUMENT_FORMATTING)
     async def formatting(params: types.DocumentFormattingParams) -> list[types.TextEdit] | None:
-        def format_view(view: View) -> Source:
+        def format_document(view: View) -> Source:
             return formatted(view.verification.language, view.verification.project, view.source.path)
 
-        found = await rewritten(params.text_document.uri, format_view)
-        return documents.positions.edits(found[0].source, found[1]) if found else None
+        rewrite = await _rewrite(editor, params.text_document.uri, format_document)
+        return editor.state.positions.edits(rewrite.view.source, rewrite.edits) if rewrite else None
 
     @server.feature(types.TEXT_DOCUMENT_ON_TYPE_FORMATTING, types.DocumentOnTypeFormattingOptions(" ", ["\n"]))
     async def on_type(params: types.DocumentOnTypeFormattingParams) -> list[types.TextEdit] | None:
-        def edits(view: View) -> list[types.TextEdit]:
-            language, offset = view.verification.language, view.offset(params.position)
+        def replace_typed_symbols(view: View) -> list[types.TextEdit]:
+            language = view.verification.language
             if not isinstance(language, Respeller):
                 return []
-            found = list(language.typed_symbols(view.lookup.names, view.source, offset))
-            is_wanted = found and wants_unicode(view, documents.settings.symbols, found[0].location.span.start)
-            return view.positions.edits(view.source, found) if is_wanted else []
+            edits = list(language.typed_symbols(view.lookup.names, view.source, view.offset(params.position)))
+            if edits and wants_unicode(view, editor.state.settings.symbols, edits[0].location.span.start):
+                return view.positions.edits(view.source, edits)
+            return []
 
-        return await documents.ask(params.text_document.uri, edits)
+        return await editor.documents.ask(params.text_document.uri, replace_typed_symbols)
 
-    @server.command(CONVERT)
-    async def convert(uri: str, spelling: str) -> None:
-        def respelt(view: View) -> Source:
-            language, project = view.verification.language, view.verification.project
-            return (
-                language.respelt(project, view.source.path, spelling == "unicode")
-                if isinstance(language, Respeller)
-                else view.source
-            )
+    @server.command(CONVERT_SYMBOLS)
+    async def convert_symbols(uri: str, spelling: str) -> None:
+        def convert(view: View) -> Source:
+            language = view.verification.language
+            if not isinstance(language, Respeller):
+                return view.source
+            return language.respelt(view.verification.project, view.source.path, spelling == "unicode")
 
-        if spelling not in ("unicode", "ascii"):
+        if spelling not in _SPELLING_NAMES:
             raise JsonRpcInvalidParams("expected 'unicode' or 'ascii'")
-        if (found := await rewritten(uri, respelt)) and found[1]:
-            await editing.apply(*found, f"Convert to {'Unicode' if spelling == 'unicode' else 'ASCII'}")
+        rewrite = await _rewrite(editor, uri, convert)
+        if rewrite and rewrite.edits:
+            await editor.apply_edits(rewrite.view, rewrite.edits, f"Convert to {_SPELLING_NAMES[spelling]}")
+
+
+def wants_unicode(view: View, symbols_setting: str, offset: int) -> bool:
+    """Return whether an operator that is typed at this offset should be written in Unicode."""
+    language = view.verification.language
+    if not isinstance(language, Respeller):
+        return False
+    if symbols_setting == "auto":
+        return language.prefers_unicode(view.source, offset)
+    return symbols_setting == "unicode"
+
+
+async def _rewrite(editor: Editor, uri: str, new_source: Callable[[View], Source]) -> _Rewrite | None:
+    """Return the edits that turn a document into `new_source`. If it cannot be rewritten, warn and return no edits."""
+
+    def attempt(view: View) -> _Rewrite:
+        try:
+            return _Rewrite(view, edits_between(view.source, new_source(view)))
+        except Unformattable as error:
+            line = view.range(error.problem.location).start.line + 1
+            return _Rewrite(view, [], f"Line {line}: {error}.")
+
+    rewrite = await editor.documents.ask(uri, attempt)
+    if rewrite and rewrite.error:
+        editor.show_message(printable(rewrite.error), types.MessageType.Warning)
+    return rewrite

@@ -1,6 +1,6 @@
-"""The request `obligato/goal`, and the same as text for a client that knows nothing of it."""
+"""Answers the request `obligato/goal`, and shows goals and checks as plain text for clients that have no panel."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 from lsprotocol import types
 from pygls.exceptions import JsonRpcInvalidParams
@@ -8,84 +8,119 @@ from pygls.lsp.server import LanguageServer
 
 from obligato.core.checks import Check
 from obligato.core.messages import printable
-from obligato.lsp.editing import Editing
-from obligato.lsp.features.code_actions import SEARCH_FIXES, title_of
+from obligato.lsp import commands
+from obligato.lsp.check_texts import check_summary_with_trace, group_details_at, traces_at
+from obligato.lsp.editor import Editor
+from obligato.lsp.features.fix_commands import fix_title
 from obligato.lsp.positions import path_of
-from obligato.lsp.statuses import Json, entry_for
-from obligato.lsp.views import RUN_WITHOUT_LIMIT, SHOW_GOAL, View
+from obligato.lsp.statuses import Json, check_entry
+from obligato.lsp.views import View
+from obligato.repair.protocol import Fix
 
-GOAL = "obligato/goal"
-MOST_GOALS = 20
+_GOAL_REQUEST = "obligato/goal"
+_MAX_GOALS = 20
 
 
-def subject_of(params: Any) -> tuple[str, str | types.Position]:
-    """The document, and the id of a check or a place."""
+class Selection(NamedTuple):
+    """Says what a request `obligato/goal` or `obligato/trace` is about."""
+
+    uri: str
+    target: str | types.Position
+    """This is the id of a check, or a position in the document."""
+
+
+def parse_selection(params: Any) -> Selection:
     try:
-        subject = getattr(params, "check", None) or types.Position(params.position.line, params.position.character)
-        return str(params.textDocument.uri), subject if isinstance(subject, types.Position) else str(subject)
+        if check_id := getattr(params, "check", None):
+            return Selection(str(params.textDocument.uri), str(check_id))
+        return Selection(str(params.textDocument.uri), types.Position(params.position.line, params.position.character))
     except (AttributeError, TypeError, ValueError):
         raise JsonRpcInvalidParams("expected a textDocument, and a position or the id of a check") from None
 
 
-def checks_for(view: View, subject: str | types.Position) -> list[Check]:
-    if isinstance(subject, str):
-        return view.with_id(subject)
-    return view.checks_at(view.offset(subject))
+def register_goals(server: LanguageServer, editor: Editor) -> None:
+    documents = editor.documents
+
+    @server.feature(_GOAL_REQUEST)
+    async def goal(params: Any) -> Json | None:
+        uri, target = parse_selection(params)
+        view = await documents.view(uri)
+        if not view:
+            return None
+        document = editor.state.open_documents[path_of(uri)]
+        if isinstance(target, types.Position):
+            document.cursor = view.offset(target)
+            checks = view.checks_at(document.cursor)
+        else:
+            checks = view.checks_with_id(target)
+        failing = set(view.fix_finder.failing())
+        goals = [_goal_entry(editor, view, check, check in failing) for check in checks[:_MAX_GOALS]]
+        return {"version": document.version, "goals": goals, "more": len(checks) - len(goals)}
+
+    @server.command(commands.SHOW_GOAL)
+    async def show_goal(uri: str, line: int, character: int) -> None:
+        view = await documents.view(uri)
+        if not view:
+            return
+        checks = view.checks_at(view.offset(types.Position(line, character)))
+        if checks:
+            editor.show_text("goals.txt", "\n\n\n".join(_goal_text(view, check) for check in checks[:_MAX_GOALS]))
+
+    @server.command(commands.SHOW_CHECKS)
+    async def show_checks(uri: str, line: int, character: int) -> None:
+        view = await documents.view(uri)
+        if not view:
+            return
+        offset = view.offset(types.Position(line, character))
+        if traces := traces_at(view, offset):
+            editor.show_text("trace.txt", traces)
+        elif details := group_details_at(view, offset):
+            editor.show_message(details)
 
 
-def plain(command: types.Command) -> Json:
+def _goal_entry(editor: Editor, view: View, check: Check, is_failing: bool) -> Json:
+    verdict = view.verification.verdicts.get(check)
+    counterexample = verdict.counterexample if verdict else None
+    counterexample_entry = None
+    if counterexample:
+        counterexample_entry = {
+            "values": dict(counterexample.values),
+            "falsePart": printable(counterexample.false_part),
+        }
+    repairs = view.fix_finder.ready(check) if is_failing else None
+    fixes = repairs.fixes if repairs else ()
+    next_steps = []
+    if is_failing and not repairs:
+        line = view.range(check.location).start.line
+        next_steps.append(
+            types.Command("Search for a verified fix", commands.SEARCH_FIXES, arguments=[view.uri, line, line])
+        )
+    if view.verification.may_run_on(check):
+        arguments = [view.uri, view.check_ids[check]]
+        next_steps.append(types.Command("Run without a limit", commands.RUN_WITHOUT_LIMIT, arguments=arguments))
+    return check_entry(view, check) | {
+        "hypotheses": [{"label": printable(label), "text": printable(text)} for label, text in check.hypotheses()],
+        "goal": printable(check.goal),
+        "counterexample": counterexample_entry,
+        "hasTrace": bool(counterexample and counterexample.trace),
+        "fixes": [_fix_entry(editor, view, fix) for fix in fixes],
+        "commands": [_command_entry(command) for command in next_steps],
+    }
+
+
+def _fix_entry(editor: Editor, view: View, fix: Fix) -> Json:
+    title = fix_title(fix)
+    command = editor.defer_edits(view, fix.proposal.edits, title)
+    return {"title": title, "receipt": list(map(printable, fix.receipt)), "command": _command_entry(command)}
+
+
+def _command_entry(command: types.Command) -> Json:
     return {"title": command.title, "command": command.command, "arguments": command.arguments}
 
 
-class Goals(Editing):
-    def goal_of(self, view: View, check: Check, is_failing: bool) -> Json:
-        verdict, uri = view.verification.verdicts.get(check), view.uri_of(view.source.path)
-        found, repairs = verdict and verdict.counterexample, view.fix_finder.ready(check) if is_failing else None
-        line = view.range(check.location).start.line
-        commands = [types.Command("Search for a verified fix", SEARCH_FIXES, arguments=[uri, line, line])]
-        commands *= is_failing and not repairs
-        if view.verification.may_run_on(check):
-            commands.append(types.Command("Run without a limit", RUN_WITHOUT_LIMIT, arguments=[uri, view.ids[check]]))
-        return entry_for(view, check) | {
-            "hypotheses": [{"label": printable(label), "text": printable(text)} for label, text in check.hypotheses()],
-            "goal": printable(check.goal),
-            "counterexample": found and {"values": dict(found.values), "falsePart": printable(found.false_part)},
-            "hasTrace": bool(found and found.trace),
-            "fixes": [
-                {"title": title_of(fix), "receipt": list(map(printable, fix.receipt))}
-                | {"command": plain(self.deferred(view, fix.proposal.edits, title_of(fix)))}
-                for fix in (repairs.fixes if repairs else ())
-            ],
-            "commands": list(map(plain, commands)),
-        }
-
-
-def goal_text(view: View, check: Check) -> str:
+def _goal_text(view: View, check: Check) -> str:
     hypotheses = check.hypotheses()
-    width = max((len(label) for label, _ in hypotheses), default=1)
-    lines = [f"{label:{width}}  {text}" for label, text in (*hypotheses, ("⊢", check.goal))]
-    return "\n".join(map(printable, [*view.story(check).split("\n"), "", *lines]))
-
-
-def offer_goals(server: LanguageServer, goals: Goals) -> None:
-    documents = goals.documents
-
-    @server.feature(GOAL)
-    async def goal(params: Any) -> Json | None:
-        uri, subject = subject_of(params)
-        if not (view := await documents.view(uri)):
-            return None
-        document, checks, failing = (
-            documents.open[path_of(uri)],
-            checks_for(view, subject),
-            set(view.fix_finder.failing()),
-        )
-        if isinstance(subject, types.Position):
-            document.cursor = view.offset(subject)
-        found = [goals.goal_of(view, check, check in failing) for check in checks[:MOST_GOALS]]
-        return {"version": document.version, "goals": found, "more": len(checks) - len(found)}
-
-    @server.command(SHOW_GOAL)
-    async def show_goal(uri: str, line: int, character: int) -> None:
-        if (view := await documents.view(uri)) and (checks := checks_for(view, types.Position(line, character))):
-            goals.display("goals.txt", "\n\n\n".join(goal_text(view, check) for check in checks[:MOST_GOALS]))
+    label_width = max((len(label) for label, _ in hypotheses), default=1)
+    sequent = [f"{label:{label_width}}  {text}" for label, text in (*hypotheses, ("⊢", check.goal))]
+    summary = check_summary_with_trace(view, check).split("\n")
+    return "\n".join(map(printable, [*summary, "", *sequent]))

@@ -1,18 +1,25 @@
-"""The commands that use an LLM. Nothing is loaded for them, or sent, until the user picks one."""
+"""Runs the commands that send models or requirements to an LLM.
+
+Nothing is imported for them, or sent, until the user picks one. A fix or a refinement is applied only once the user
+has chosen it. Synthesis writes straight to the folder that the user names.
+"""
 
 import asyncio
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from importlib import import_module
 from typing import TYPE_CHECKING
 
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
+from obligato.core.checks import Check
 from obligato.core.messages import listing, printable
 from obligato.languages.registry import LANGUAGES
-from obligato.lsp.features.code_actions import REPAIR_BY_LLM, failing_on, title_of
-from obligato.lsp.features.refinement import REFINE_BY_LLM, Refining
+from obligato.lsp import commands
+from obligato.lsp.editor import Editor
+from obligato.lsp.features.fix_commands import fix_title, targets_on_lines
+from obligato.lsp.features.refinement import Refinements
 from obligato.lsp.positions import path_of
 from obligato.lsp.progress import Progress
 from obligato.lsp.views import View
@@ -23,136 +30,173 @@ from obligato.verify.additions import Addition, share_proved
 if TYPE_CHECKING:
     from obligato.llm.client import Client
 
-SYNTHESIZE = "obligato.synthesize"
-BESIDE_A_MODEL = ("requirements.json", "requirements.md", "requirements.txt")
+_REQUIREMENTS_FILE_NAMES = ("requirements.json", "requirements.md", "requirements.txt")
+_MAX_COMPLAINTS_SHOWN = 3
 
 
-def reporter(progress: Progress) -> Callable[[str], None]:
-    return lambda text: progress.say(printable(text))
+def register_llm_commands(server: LanguageServer, editor: Editor, refinements: Refinements) -> None:
+    @server.command(commands.REPAIR_BY_LLM)
+    async def repair(uri: str, first_line: int, last_line: int) -> None:
+        if view := await editor.documents.view(uri):
+            await _repair(editor, view, first_line, last_line)
+
+    @server.command(commands.REFINE_BY_LLM)
+    async def refine(uri: str, machine_name: str, *requirements_uris: str) -> None:
+        if view := await editor.documents.view(uri):
+            await _refine(editor, refinements, view, machine_name, next(iter(requirements_uris), None))
+
+    @server.command(commands.SYNTHESIZE)
+    async def synthesize(requirements_uri: str, language: str, folder_uri: str) -> None:
+        await _synthesize(editor, path_of(requirements_uri), language, path_of(folder_uri))
 
 
-class Assisting:
-    def __init__(self, editor: Refining) -> None:
-        self.editor = editor
+async def _repair(editor: Editor, view: View, first_line: int, last_line: int) -> None:
+    client = await _create_client(editor)
+    if not client:
+        return
+    from obligato.llm.repair import LlmRepairer
 
-    def tell(self, *lines: str, kind: types.MessageType = types.MessageType.Info) -> None:
-        self.editor.tell("\n".join(map(printable, lines)), kind)
+    async def find_fixes(progress: Progress) -> list[Repairs]:
+        client.report = _progress_reporter(progress)
+        repairer = LlmRepairer(client)
+        results = []
+        for target in targets_on_lines(view, first_line, last_line):
+            if not isinstance(target, Check):
+                continue
+            repairs = view.fix_finder.ready(target) or await view.fix_finder.find(target, alternatives=False)
+            if not repairs.is_repaired:
+                repairs = await repairer.find(view.fix_finder, target)
+            results.append(repairs)
+        return results
 
-    async def client(self) -> "Client | None":
-        await asyncio.to_thread(import_module, "obligato.llm.pipelines.synthesis")
-        from obligato.llm.client import Client
-        from obligato.llm.settings import NotSetUp, load_settings
+    results = await editor.with_progress(view, "Asking the LLM for a fix", find_fixes)
+    if results is None:
+        return
+    fixes = {fix_title(fix): fix for repairs in results for fix in repairs.fixes}
+    if not fixes:
+        lines = ["No fix was found."]
+        for repairs in results:
+            lines += repairs.advice
+            lines += [f"tried: {rejection}" for rejection in repairs.rejections]
+        _show_lines(editor, *lines, str(client.usage))
+    elif title := await editor.choose(f"Which fix? ({client.usage})", list(fixes)):
+        await editor.apply_edits(view, fixes[title].proposal.edits, title)
 
-        try:
-            return Client(load_settings(), lambda _: None)
-        except NotSetUp as error:
-            self.tell(str(error), kind=types.MessageType.Warning)
-            return None
 
-    def document(self, path: str) -> Document | None:
-        try:
-            return read_requirements(path)
-        except BadDocument as error:
-            line = error.source.position(error.problem.location.span.start)[0] + 1
-            self.tell(f"{path}:{line}: {error}", kind=types.MessageType.Error)
-            return None
+async def _refine(
+    editor: Editor, refinements: Refinements, view: View, machine_name: str, requirements_uri: str | None
+) -> None:
+    machine = await refinements.refinable_machine(view, machine_name)
+    if not machine:
+        return
+    client = await _create_client(editor)
+    if not client:
+        return
+    from obligato.llm.draft_loop import DraftLoop
+    from obligato.llm.pipelines import refinement as pipeline
 
-    async def repair(self, view: View, first: int, last: int) -> None:
-        if not (client := await self.client()):
+    if requirements_uri:
+        requirements_path = path_of(requirements_uri)
+    elif machine.instruction:
+        requirements_path = None
+    else:
+        requirements_path = _requirements_beside(view.source.path)
+    document = None
+    if requirements_path:
+        document = _load_requirements(editor, requirements_path)
+        if not document:
             return
-        from obligato.llm.repair import LlmRepairer
+    new_name = machine.next_name
+    verification = view.verification
+    addition = Addition(verification.language, verification.project, verification.workers, machine.home(new_name))
 
-        async def work(progress: Progress) -> list[Repairs]:
-            client.report, mender, found = reporter(progress), LlmRepairer(client), []
-            for check in failing_on(view, first, last):
-                searched = view.fix_finder.ready(check) or await view.fix_finder.find(check, alternatives=False)
-                found.append(searched if searched.is_repaired else await mender.find(view.fix_finder, check))
-            return found
+    async def write_drafts(progress: Progress) -> DraftLoop:
+        client.report = _progress_reporter(progress)
+        return await pipeline.refine(client, addition, machine, new_name, machine.instruction, document)
 
-        if (found := await self.editor.with_progress(view, "Asking the LLM for a fix", work)) is None:
-            return
-        if not (fixes := {title_of(fix): fix for repairs in found for fix in repairs.fixes}):
-            lines = [
-                line for repairs in found for line in (*repairs.advice, *(f"tried: {r}" for r in repairs.rejections))
-            ]
-            self.tell("No fix was found.", *lines, str(client.usage))
-        elif chosen := await self.editor.choice(f"Which fix? ({client.usage})", list(fixes)):
-            await self.editor.apply(view, fixes[chosen].proposal.edits, chosen)
+    try:
+        draft_loop = await editor.with_progress(view, f"Refining {machine_name} by LLM", write_drafts)
+    except pipeline.NothingToAsk as error:
+        _show_lines(editor, str(error), kind=types.MessageType.Warning)
+        return
+    if not draft_loop:
+        return
+    best = draft_loop.best
+    if not best or not best.is_usable:
+        _show_lines(editor, "No refinement can be offered.", *draft_loop.account, str(client.usage))
+        return
+    summary = f"{new_name}: {share_proved(best.statuses)}"
+    complaints = [printable(complaint.partition("\n")[0]) for complaint in best.complaints[:_MAX_COMPLAINTS_SHOWN]]
+    if await editor.choose("\n".join([f"{summary} ({client.usage})", *complaints]), [f"Add {new_name}"]):
+        await refinements.add(view, addition, best.text, summary)
 
-    async def refine(self, view: View, name: str, requirements: str | None) -> None:
-        editor, verification = self.editor, view.verification
-        if not (machine := await editor.machine_in(view, name)) or not (client := await self.client()):
-            return None
-        from obligato.llm.draft_loop import DraftLoop
-        from obligato.llm.pipelines import refinement as refining
 
-        beside = [os.path.join(os.path.dirname(view.source.path), file) for file in BESIDE_A_MODEL]
+async def _synthesize(editor: Editor, requirements_path: str, language: str, folder: str) -> None:
+    if language not in LANGUAGES or not os.path.isabs(requirements_path) or not os.path.isabs(folder):
+        message = f"expected the URI of a file, {listing(LANGUAGES, 'or')}, and the URI of a folder"
+        _show_lines(editor, message, kind=types.MessageType.Error)
+        return
+    document = _load_requirements(editor, requirements_path)
+    if not document:
+        return
+    client = await _create_client(editor)
+    if not client:
+        return
+    from obligato.llm.pipelines.store import Unsaved
+    from obligato.llm.pipelines.synthesis import Order, Synthesis, synthesise
+
+    async def write_model(progress: Progress) -> Synthesis:
+        client.report = _progress_reporter(progress)
+        order = Order(requirements_path, document, LANGUAGES[language], folder)
+        return await synthesise(client, order, editor.state.workers, editor.state.settings.options, editor.choose)
+
+    try:
+        result = await editor.with_progress(None, "Synthesizing a model", write_model)
+    except Unsaved as error:
+        _show_lines(editor, str(error), kind=types.MessageType.Error)
+        return
+    if result:
+        if written := result.verification.project.given:
+            editor.show_file(written[-1])
+        _show_lines(editor, str(result.coverage), *result.account, str(client.usage))
+
+
+async def _create_client(editor: Editor) -> "Client | None":
+    """Return a client for the user's LLM. If none is set up, say so and return None."""
+    # The LLM's libraries take long to import, which must not block the event loop.
+    await asyncio.to_thread(import_module, "obligato.llm.pipelines.synthesis")
+    from obligato.llm.client import Client
+    from obligato.llm.settings import NotSetUp, load_settings
+
+    try:
+        return Client(load_settings(), lambda _: None)
+    except NotSetUp as error:
+        _show_lines(editor, str(error), kind=types.MessageType.Warning)
+        return None
+
+
+def _requirements_beside(model_path: str) -> str | None:
+    for name in _REQUIREMENTS_FILE_NAMES:
+        path = os.path.join(os.path.dirname(model_path), name)
         # A link could lead out of the workspace, to a file that the user never meant to send.
-        near = (path for path in beside if os.path.isabs(path) and os.path.isfile(path) and not os.path.islink(path))
-        path = path_of(requirements) if requirements else None if machine.instruction else next(near, None)
-        if not (document := self.document(path) if path else None) and path:
-            return None
-        new = machine.next_name
-        addition = Addition(verification.language, verification.project, verification.workers, machine.home(new))
+        if os.path.isabs(path) and os.path.isfile(path) and not os.path.islink(path):
+            return path
+    return None
 
-        async def work(progress: Progress) -> DraftLoop:
-            client.report = reporter(progress)
-            return await refining.refine(client, addition, machine, new, machine.instruction, document)
 
-        try:
-            draft_loop = await editor.with_progress(view, f"Refining {name} by LLM", work)
-        except refining.NothingToAsk as error:
-            return self.tell(str(error), kind=types.MessageType.Warning)
-        if draft_loop and not (draft_loop.best and draft_loop.best.is_usable):
-            self.tell("No refinement can be offered.", *draft_loop.account, str(client.usage))
-        elif draft_loop and (best := draft_loop.best):
-            remark = f"{new}: {share_proved(best.statuses)}"
-            faults = [printable(complaint.partition("\n")[0]) for complaint in best.complaints[:3]]
-            if await editor.choice("\n".join([f"{remark} ({client.usage})", *faults]), [f"Add {new}"]):
-                await editor.add(view, addition, best.text, remark)
-        return None
-
-    async def synthesize(self, path: str, language: str, folder: str) -> None:
-        editor = self.editor
-        if language not in LANGUAGES or not (os.path.isabs(path) and os.path.isabs(folder)):
-            expected = f"expected the URI of a file, {listing(LANGUAGES, 'or')}, and the URI of a folder"
-            return self.tell(expected, kind=types.MessageType.Error)
-        if not (document := self.document(path)) or not (client := await self.client()):
-            return None
-        from obligato.llm.pipelines.store import Unsaved
-        from obligato.llm.pipelines.synthesis import Order, Synthesis, synthesise
-
-        async def user(question: str, readings: Sequence[str]) -> str | None:
-            return await editor.choice(question, readings)
-
-        async def work(progress: Progress) -> Synthesis:
-            client.report, order = reporter(progress), Order(path, document, LANGUAGES[language], folder)
-            return await synthesise(client, order, editor.documents.workers, editor.documents.settings.options, user)
-
-        try:
-            result = await editor.with_progress(None, "Synthesizing a model", work)
-        except Unsaved as error:
-            return self.tell(str(error), kind=types.MessageType.Error)
-        if result:
-            for written in result.verification.project.given[-1:]:
-                editor.show(written)
-            self.tell(str(result.coverage), *result.account, str(client.usage))
+def _load_requirements(editor: Editor, path: str) -> Document | None:
+    """Read a requirements document. If that fails, say why and return None."""
+    try:
+        return read_requirements(path)
+    except BadDocument as error:
+        line, _ = error.source.position(error.problem.location.span.start)
+        _show_lines(editor, f"{path}:{line + 1}: {error}", kind=types.MessageType.Error)
         return None
 
 
-def offer_assistance(server: LanguageServer, editor: Refining) -> None:
-    assisting, documents = Assisting(editor), editor.documents
+def _progress_reporter(progress: Progress) -> Callable[[str], None]:
+    return lambda text: progress.show_message(printable(text))
 
-    @server.command(REPAIR_BY_LLM)
-    async def repair(uri: str, first: int, last: int) -> None:
-        if view := await documents.view(uri):
-            await assisting.repair(view, first, last)
 
-    @server.command(REFINE_BY_LLM)
-    async def refine(uri: str, machine: str, *requirements: str) -> None:
-        if view := await documents.view(uri):
-            await assisting.refine(view, machine, next(iter(requirements), None))
-
-    @server.command(SYNTHESIZE)
-    async def synthesize(requirements: str, language: str, folder: str) -> None:
-        await assisting.synthesize(path_of(requirements), language, path_of(folder))
+def _show_lines(editor: Editor, *lines: str, kind: types.MessageType = types.MessageType.Info) -> None:
+    editor.show_message("\n".join(map(printable, lines)), kind)

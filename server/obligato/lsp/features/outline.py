@@ -1,7 +1,7 @@
-"""Document and workspace symbols, and folding."""
+"""Answers requests for the symbols of a document or of the workspace, and for folding ranges."""
 
 import asyncio
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 
 from lsprotocol import types
@@ -14,15 +14,16 @@ from obligato.core.source import Source
 from obligato.ide.references import models_below, projects_among
 from obligato.languages.api import Language, names_in
 from obligato.languages.registry import LANGUAGES, language_of
-from obligato.lsp.capabilities import capability
+from obligato.lsp.capabilities import text_document_capability
 from obligato.lsp.documents import Documents
+from obligato.lsp.state import ServerState
 from obligato.lsp.views import View
-from obligato.lsp.watching import folders_of
+from obligato.lsp.watching import workspace_folders
 from obligato.project.loading import Disk
 
-MOST_SYMBOLS = 300
-# Only the kinds that every client must know.
-KINDS = {
+_MAX_WORKSPACE_SYMBOLS = 300
+# These are only the kinds that every client must know.
+LSP_SYMBOL_KINDS = {
     SymbolKind.COMPONENT: types.SymbolKind.Class,
     SymbolKind.EVENT: types.SymbolKind.Method,
     SymbolKind.FUNCTION: types.SymbolKind.Function,
@@ -36,89 +37,147 @@ KINDS = {
 }
 
 
-def nested(view: View, found: Declaration) -> types.DocumentSymbol:
-    detail = found.describe().partition(found.name)[2].strip()
-    children = [nested(view, child) for child in found.children if child.name.strip()]
-    extent, name = view.range(found.extent), view.range(found.location)
-    return types.DocumentSymbol(
-        printable(found.name), KINDS[found.sort], extent, name, printable(shortened(detail)), children=children
-    )
+def register_outline(server: LanguageServer, documents: Documents) -> None:
+    state = documents.state
 
-
-def flat(documents: Documents, sources: Mapping[str, Source], found: Declaration) -> types.SymbolInformation:
-    place = documents.location(sources, found.location)
-    return types.SymbolInformation(place, printable(found.name), KINDS[found.sort], container_name=found.owner or None)
-
-
-def folds(view: View) -> Iterator[types.FoldingRange]:
-    source, names = view.source, view.lookup.names
-
-    def line_of(offset: int) -> int:
-        return source.position(offset)[0]
-
-    lines = {
-        line_of(span.start): line_of(span.start + len(source[span].rstrip()))
-        for span in sorted(names.blocks(source.path), key=lambda span: span.end)
-    }
-    yield from (types.FoldingRange(first, last) for first, last in sorted(lines.items()) if first < last)
-    runs: list[list[int]] = []
-    for start, end in (span for span in names.comments(source.path) if not source.lead(span.start).strip()):
-        if not runs or runs[-1][1] + 1 < line_of(start):
-            runs.append([line_of(start), 0])
-        runs[-1][1] = line_of(end)
-    yield from (types.FoldingRange(a, b, kind=types.FoldingRangeKind.Comment) for a, b in runs if a < b)
-
-
-def matches(query: str, name: str) -> bool:
-    """The letters of the query come in the name, in order."""
-    letters = iter(name.lower())
-    return all(letter in letters for letter in query.lower())
-
-
-def may_match(query: str, text: str) -> bool:
-    return any(matches(query, word) for word in set(text.split()) if len(word) >= len(query))
-
-
-def offer_outline(server: LanguageServer, documents: Documents) -> None:
     @server.feature(types.TEXT_DOCUMENT_DOCUMENT_SYMBOL)
     async def document_symbols(
         params: types.DocumentSymbolParams,
     ) -> list[types.DocumentSymbol] | list[types.SymbolInformation] | None:
         def symbols(view: View) -> list[types.DocumentSymbol] | list[types.SymbolInformation]:
-            outline = [found for found in view.lookup.names.outline(view.source.path) if found.name.strip()]
-            if capability(server, "document_symbol.hierarchical_document_symbol_support"):
-                return [nested(view, found) for found in outline]
-            return [flat(documents, view.lookup.project.sources, found) for found in descendants(outline) if found.name]
+            outline = [component for component in view.lookup.names.outline(view.source.path) if component.name.strip()]
+            if text_document_capability(server, "document_symbol.hierarchical_document_symbol_support"):
+                return [_nested_symbol(view, component) for component in outline]
+            named = [declaration for declaration in descendants(outline) if declaration.name]
+            return [_flat_symbol(state, view.lookup.project.sources, declaration) for declaration in named]
 
         return await documents.ask(params.text_document.uri, symbols)
 
     @server.feature(types.TEXT_DOCUMENT_FOLDING_RANGE)
     async def folding(params: types.FoldingRangeParams) -> list[types.FoldingRange] | None:
-        most = capability(server, "folding_range.range_limit")
-        return await documents.ask(params.text_document.uri, lambda view: list(folds(view))[:most])
-
-    def symbols_of(language: Language, project: Project, query: str) -> list[types.SymbolInformation]:
-        names = names_in(language, language.analyse(project))
-        found = (one for path in project.given for one in descendants(names.outline(path)))
-        return [flat(documents, project.sources, one) for one in found if one.name and matches(query, one.name)]
+        limit = text_document_capability(server, "folding_range.range_limit")
+        uri = params.text_document.uri
+        return await documents.ask(uri, lambda view: [*_block_folds(view), *_comment_folds(view)][:limit])
 
     @server.feature(types.WORKSPACE_SYMBOL)
     async def workspace_symbols(params: types.WorkspaceSymbolParams) -> list[types.SymbolInformation]:
-        buffers, folders, query = documents.texts(), folders_of(server), params.query.strip()
-        languages = {path: document.language for path, document in documents.open.items()}
+        return await _workspace_symbols(state, params.query.strip())
 
-        def gather() -> list[tuple[Language, Project]]:
-            texts = {path: Disk(buffers).text(path) or "" for path in (*buffers, *models_below(folders))}
-            paths = [path for path, text in texts.items() if may_match(query, f"{path} {text}")]
-            own = {one: [p for p in paths if languages.get(p, language_of(p)) is one] for one in LANGUAGES.values()}
-            options = documents.settings.options
-            return [(one, project) for one in own for project in projects_among(one, own[one], texts, options)]
 
-        found: list[types.SymbolInformation] = []
-        # A folder at a time, so that a keystroke waits for no more than one.
-        for language, project in await asyncio.to_thread(gather):
-            if sum(query.lower() in symbol.name.lower() for symbol in found) < MOST_SYMBOLS:
-                found += await documents.in_background(partial(symbols_of, language, project, query))
-        return sorted(found, key=lambda symbol: (query.lower() not in symbol.name.lower(), len(symbol.name)))[
-            :MOST_SYMBOLS
-        ]
+def _nested_symbol(view: View, declaration: Declaration) -> types.DocumentSymbol:
+    _, _, detail = declaration.describe().partition(declaration.name)
+    return types.DocumentSymbol(
+        printable(declaration.name),
+        LSP_SYMBOL_KINDS[declaration.sort],
+        view.range(declaration.extent),
+        view.range(declaration.location),
+        printable(shortened(detail.strip())),
+        children=[_nested_symbol(view, child) for child in declaration.children if child.name.strip()],
+    )
+
+
+def _flat_symbol(
+    state: ServerState, sources: Mapping[str, Source], declaration: Declaration
+) -> types.SymbolInformation:
+    return types.SymbolInformation(
+        state.lsp_location(sources, declaration.location),
+        printable(declaration.name),
+        LSP_SYMBOL_KINDS[declaration.sort],
+        container_name=declaration.owner or None,
+    )
+
+
+def _line_of(source: Source, offset: int) -> int:
+    line, _ = source.position(offset)
+    return line
+
+
+def _block_folds(view: View) -> Iterator[types.FoldingRange]:
+    """Yield a fold for each block. Of blocks that start on the same line, the one that ends last is used."""
+    source = view.source
+    last_lines = {}
+    for span in sorted(view.lookup.names.blocks(source.path), key=lambda span: span.end):
+        end = span.start + len(source[span].rstrip())
+        last_lines[_line_of(source, span.start)] = _line_of(source, end)
+    for first_line, last_line in sorted(last_lines.items()):
+        if first_line < last_line:
+            yield types.FoldingRange(first_line, last_line)
+
+
+def _comment_folds(view: View) -> list[types.FoldingRange]:
+    """Return a fold for each run of comments on consecutive lines. A comment that follows code is left out."""
+    source = view.source
+    folds: list[types.FoldingRange] = []
+    for span in view.lookup.names.comments(source.path):
+        if source.lead(span.start).strip():
+            continue
+        first_line = _line_of(source, span.start)
+        last_line = _line_of(source, span.end)
+        if folds and first_line <= folds[-1].end_line + 1:
+            folds[-1].end_line = last_line
+        else:
+            folds.append(types.FoldingRange(first_line, last_line, kind=types.FoldingRangeKind.Comment))
+    return [fold for fold in folds if fold.start_line < fold.end_line]
+
+
+async def _workspace_symbols(state: ServerState, query: str) -> list[types.SymbolInformation]:
+    """Return the symbols that match the query. Names that contain it come first, and then shorter names."""
+
+    def contains_query(symbol: types.SymbolInformation) -> bool:
+        return query.lower() in symbol.name.lower()
+
+    open_languages = {path: document.language for path, document in state.open_documents.items()}
+    projects = await asyncio.to_thread(
+        _candidate_projects, state, query, workspace_folders(state.server), state.open_texts(), open_languages
+    )
+    symbols: list[types.SymbolInformation] = []
+    # One folder is analysed at a time, so that a keystroke waits for no more than one.
+    for language, project in projects:
+        if sum(map(contains_query, symbols)) >= _MAX_WORKSPACE_SYMBOLS:
+            break
+        symbols += await state.analysis_thread.run_in_background(
+            partial(_project_symbols, state, language, project, query)
+        )
+    symbols.sort(key=lambda symbol: (not contains_query(symbol), len(symbol.name)))
+    return symbols[:_MAX_WORKSPACE_SYMBOLS]
+
+
+def _candidate_projects(
+    state: ServerState,
+    query: str,
+    folders: Sequence[str],
+    open_texts: dict[str, str],
+    open_languages: Mapping[str, Language],
+) -> list[tuple[Language, Project]]:
+    """Read the workspace's models, and return the projects of those in which some word matches the query."""
+    texts = {path: Disk(open_texts).text(path) or "" for path in (*open_texts, *models_below(folders))}
+    paths = [path for path, text in texts.items() if _has_matching_word(query, f"{path} {text}")]
+    options = state.settings.options
+    projects = []
+    for language in LANGUAGES.values():
+        own_paths = [path for path in paths if open_languages.get(path, language_of(path)) is language]
+        projects += [(language, project) for project in projects_among(language, own_paths, texts, options)]
+    return projects
+
+
+def _project_symbols(
+    state: ServerState, language: Language, project: Project, query: str
+) -> list[types.SymbolInformation]:
+    names = names_in(language, language.analyse(project))
+    return [
+        _flat_symbol(state, project.sources, declaration)
+        for path in project.given
+        for declaration in descendants(names.outline(path))
+        if declaration.name and _matches(query, declaration.name)
+    ]
+
+
+def _matches(query: str, name: str) -> bool:
+    """Return whether the letters of the query occur in the name in order, ignoring case."""
+    # Each `in` consumes the iterator up to the letter that it finds.
+    letters = iter(name.lower())
+    return all(letter in letters for letter in query.lower())
+
+
+def _has_matching_word(query: str, text: str) -> bool:
+    return any(_matches(query, word) for word in set(text.split()) if len(word) >= len(query))

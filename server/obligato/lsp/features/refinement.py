@@ -1,4 +1,7 @@
-"""'Refine this machine', as a code action."""
+"""Offers generated refinements of a machine as code actions, and adds the one that the user chooses.
+
+A refinement that belongs in a new file is written straight to disk. Any other is applied through the editor.
+"""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -12,105 +15,152 @@ from obligato.core.messages import printable
 from obligato.core.project import Project
 from obligato.core.refinements import Abstraction, Refinement
 from obligato.core.source import Span
+from obligato.lsp.commands import REFINE, REFINE_BY_LLM, REFINE_KIND
 from obligato.lsp.documents import Documents
-from obligato.lsp.editing import STALE, Editing
+from obligato.lsp.editor import Editor
 from obligato.lsp.views import View
 from obligato.verify.additions import Addition, share_proved
 
-REFINE, REFINE_BY_LLM, REFINE_KIND = "obligato.refine", "obligato.refineByLlm", "refactor.refine.obligato"
-# Each is type-checked before it is offered. The rest are offered on the line of their event or variable.
-MOST_OFFERED = 12
-MOST_REMEMBERED = 200
+# Each refinement is type-checked before it is offered. The rest are offered on the line of their event or variable.
+MAX_OFFERS = 12
+_MAX_REMEMBERED_OFFERS = 200
 
 
 class Offer(NamedTuple):
+    """Holds a generated refinement, and the means to prove it and to add it to the project."""
+
     refinement: Refinement
     addition: Addition
 
+    @property
+    def title(self) -> str:
+        """Return the refinement's title with a small first letter, to follow a colon."""
+        title = self.refinement.title
+        return title[:1].lower() + title[1:]
 
-class Refining(Editing):
-    def __init__(self, server: LanguageServer, documents: Documents) -> None:
-        super().__init__(server, documents)
-        self.offers: dict[str, Offer] = {}
+    async def proof_summary(self) -> str:
+        """Run the refinement's checks, and return a text such as "3 of 4 obligations proved"."""
+        return share_proved(self.addition.statuses(await self.addition.proved(self.refinement.text)))
 
-    def offers_of(
+
+class MachineOffers(NamedTuple):
+    machine: Abstraction
+    offers: list[Offer]
+
+
+class Refinements:
+    """Generates offers, and remembers the recent ones so that a later request can refer to them by a token."""
+
+    def __init__(self, editor: Editor) -> None:
+        self.editor = editor
+        self._offers: dict[str, Offer] = {}
+
+    def generate(
         self, view: View, project: Project, machine: Abstraction, keys: Sequence[str], name: str = ""
     ) -> list[Offer]:
-        found = filter(None, (machine.refinement(key, name) for key in keys[:MOST_OFFERED]))
-        language, workers = view.verification.language, self.documents.workers
-        return [Offer(one, Addition(language, project, workers, machine.home(one.name))) for one in found]
+        """Return an offer for each key that applies to the machine. `name` is the name of the new machine."""
+        offers = []
+        for key in keys[:MAX_OFFERS]:
+            if refinement := machine.refinement(key, name):
+                path = machine.home(refinement.name)
+                addition = Addition(view.verification.language, project, self.editor.state.workers, path)
+                offers.append(Offer(refinement, addition))
+        return offers
 
-    def remembered(self, offer: Offer) -> str:
-        self.offers[token := str(uuid4())] = offer
-        if len(self.offers) > MOST_REMEMBERED:
-            del self.offers[next(iter(self.offers))]
+    def remember(self, offer: Offer) -> str:
+        """Store an offer, and return its token."""
+        token = str(uuid4())
+        self._offers[token] = offer
+        if len(self._offers) > _MAX_REMEMBERED_OFFERS:
+            oldest = next(iter(self._offers))
+            del self._offers[oldest]
         return token
 
-    def recalled(self, data: Any) -> Offer | None:
-        return self.offers.get(str(data.get("refinement"))) if isinstance(data, dict) else None
+    def offer_for(self, token: str) -> Offer | None:
+        return self._offers.get(token)
 
-    async def figure(self, offer: Offer) -> str:
-        return share_proved(offer.addition.statuses(await offer.addition.proved(offer.refinement.text)))
+    def offer_in(self, data: Any) -> Offer | None:
+        """Return the offer that the `data` field of a code action or completion item refers to."""
+        return self.offer_for(str(data.get("refinement"))) if isinstance(data, dict) else None
 
-    async def actions(self, view: View, span: Span) -> list[types.CodeAction]:
-        """On a machine's first line, and on those of its variables and events."""
-        uri, project = view.uri_of(view.source.path), view.verification.project
-
-        def offered() -> list[tuple[Abstraction, list[Offer]]]:
-            found = []
-            for machine in view.abstractions:
-                keys = [k for k, at in machine.ideas.items() if view.is_on(span, machine.mark) or view.is_on(span, at)]
-                found += [(machine, self.offers_of(view, project, machine, keys))] * bool(keys)
-            return found
-
+    async def code_actions(self, view: View, span: Span) -> list[types.CodeAction]:
+        """Return all refinements on a machine's first line, and on a variable's or event's line those about it."""
+        if not self.editor.can_apply_edits:
+            return []
+        all_offers = await self.editor.state.analysis_thread.run_in_background(lambda: self._offers_at(view, span))
         actions = []
-        for machine, offers in await self.documents.in_background(offered) if self.can_apply else ():
+        for machine, offers in all_offers:
             for offer in offers:
-                title = printable(f"Refine {machine.name}: {lowered(offer.refinement.title)}")
-                command = types.Command(title, REFINE, arguments=[uri, machine.name, offer.refinement.key])
-                data = {"refinement": self.remembered(offer)}
+                title = printable(f"Refine {machine.name}: {offer.title}")
+                command = types.Command(title, REFINE, arguments=[view.uri, machine.name, offer.refinement.key])
+                data = {"refinement": self.remember(offer)}
                 actions.append(types.CodeAction(title, REFINE_KIND, command=command, data=data))
-            if view.is_on(span, machine.mark):
-                command = types.Command(f"Refine {machine.name} by LLM", REFINE_BY_LLM, arguments=[uri, machine.name])
-                actions.append(types.CodeAction(command.title, REFINE_KIND, command=command))
+            if view.shares_line(span, machine.mark):
+                title = f"Refine {machine.name} by LLM"
+                command = types.Command(title, REFINE_BY_LLM, arguments=[view.uri, machine.name])
+                actions.append(types.CodeAction(title, REFINE_KIND, command=command))
         return actions
 
-    async def machine_in(self, view: View, name: str) -> Abstraction | None:
-        machine = next(
-            (m for m in await self.documents.in_background(lambda: view.abstractions) if m.name == name), None
-        )
-        if not machine or machine.obstacle:
-            self.tell(machine.obstacle if machine else STALE, types.MessageType.Warning)
-        return machine if machine and not machine.obstacle else None
+    def _offers_at(self, view: View, span: Span) -> list[MachineOffers]:
+        all_offers = []
+        for machine in view.machines:
+            is_on_header = view.shares_line(span, machine.mark)
+            keys = [key for key, location in machine.ideas.items() if is_on_header or view.shares_line(span, location)]
+            if keys:
+                all_offers.append(MachineOffers(machine, self.generate(view, view.verification.project, machine, keys)))
+        return all_offers
 
-    async def refine(self, view: View, name: str, key: str) -> None:
-        if not (machine := await self.machine_in(view, name)):
+    async def refinable_machine(self, view: View, name: str) -> Abstraction | None:
+        """Return the machine of that name. If it is gone or cannot be refined, warn the user and return None."""
+        machines = await self.editor.state.analysis_thread.run_in_background(lambda: view.machines)
+        machine = next((machine for machine in machines if machine.name == name), None)
+        if not machine:
+            self.editor.warn_of_changed_text()
+            return None
+        if machine.obstacle:
+            self.editor.show_message(machine.obstacle, types.MessageType.Warning)
+            return None
+        return machine
+
+    async def refine(self, view: View, machine_name: str, key: str) -> None:
+        """Generate one refinement, run its checks, and add it to the project."""
+        machine = await self.refinable_machine(view, machine_name)
+        if not machine:
             return
-        offers = await self.documents.in_background(
-            lambda: self.offers_of(view, view.verification.project, machine, [key])
+        offers = await self.editor.state.analysis_thread.run_in_background(
+            lambda: self.generate(view, view.verification.project, machine, [key])
         )
         if not offers:
-            self.tell(STALE, types.MessageType.Warning)
-        elif figure := await self.with_progress(view, "Proving the refinement", lambda _: self.figure(offers[0])):
-            found, addition = offers[0]
-            await self.add(view, addition, found.text, f"{found.name}: {figure}")
+            self.editor.warn_of_changed_text()
+            return
+        offer = offers[0]
+        summary = await self.editor.with_progress(view, "Proving the refinement", lambda _: offer.proof_summary())
+        if summary:
+            await self.add(view, offer.addition, offer.refinement.text, f"{offer.refinement.name}: {summary}")
 
-    async def add(self, view: View, addition: Addition, text: str, remark: str) -> None:
+    async def add(self, view: View, addition: Addition, text: str, message: str) -> None:
+        """Add a machine's text to the project unless the view's files have changed, and then show the message."""
+        editor = self.editor
         if addition.path in view.verification.project.sources:
             end = len(addition.old.text)
-            if await self.apply(view, [insertion(addition.path, end, addition.lead[end:] + text)], remark):
-                self.tell(remark)
-        elif not self.is_unchanged(view):
-            self.tell(STALE, types.MessageType.Warning)
+            edit = insertion(addition.path, end, addition.lead[end:] + text)
+            if await editor.apply_edits(view, [edit], message):
+                editor.show_message(message)
+            return
+        if not editor.is_unchanged(view):
+            editor.warn_of_changed_text()
+            return
+        try:
+            addition.save(text)
+        except OSError as error:
+            editor.show_message(f"Cannot write {addition.path}: {error.strerror or error}", types.MessageType.Error)
         else:
-            try:
-                addition.save(text)
-            except OSError as error:
-                return self.tell(f"Cannot write {addition.path}: {error.strerror or error}", types.MessageType.Error)
-            self.show(addition.path)
-            self.tell(remark)
-        return None
+            editor.show_file(addition.path)
+            editor.show_message(message)
 
 
-def lowered(title: str) -> str:
-    return title[:1].lower() + title[1:]
+def register_refinement(server: LanguageServer, documents: Documents, refinements: Refinements) -> None:
+    @server.command(REFINE)
+    async def refine(uri: str, machine_name: str, key: str) -> None:
+        if view := await documents.view(uri):
+            await refinements.refine(view, machine_name, key)

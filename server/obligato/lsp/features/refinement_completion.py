@@ -1,4 +1,4 @@
-"""Completes a refinement, from its header or from the word 'refine'."""
+"""Completes a whole refinement, after a header such as `machine m1 refines m0`, or from the word `refine`."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -9,112 +9,149 @@ from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
 from obligato.core.messages import printable
+from obligato.core.project import Project
 from obligato.core.refinements import Abstraction, Opening, Refinement
 from obligato.core.source import LINE_BREAK, Source, Span
 from obligato.languages.api import Refiner
-from obligato.lsp.features.refinement import MOST_OFFERED, REFINE_BY_LLM, Offer, Refining, lowered
+from obligato.lsp.commands import COUNT_PROOFS, REFINE_BY_LLM
+from obligato.lsp.editor import Editor
+from obligato.lsp.features.refinement import MAX_OFFERS, MachineOffers, Refinements
 from obligato.lsp.views import View
 
-COUNT_PROOFS = "obligato.countProofs"
 
+class _Candidates(NamedTuple):
+    """Holds the refinements that can be completed at the cursor."""
 
-class Completing(NamedTuple):
     view: View
-    offset: int
+    cursor: int
     opening: Opening
-    offers: list[tuple[Abstraction, list[Offer]]]
+    """This is what the user has typed. Its `abstract` is the name after `refines`, if there is a header."""
+    machines: list[MachineOffers]
 
-    def edits(self, machine: Abstraction, found: Refinement) -> list[types.TextEdit]:
-        """The first is on the line of the cursor, as the protocol demands."""
-        source, offset, (span, _, abstract) = self.view.source, self.offset, self.opening
-        if not abstract:
-            changes = [(span, found.text)]
-        elif abstract.start >= (line := source.line_around(offset).start):
-            changes = [(Span(abstract.start, offset), machine.name + found.body)]
-        else:
-            changes = [(Span(line, offset), found.body.lstrip())]
-        changes += [(Span(span.start, span.start), found.preamble)] * bool(abstract and found.preamble)
-        changes += [(Span(offset, span.end), "")] * (span.end > offset)
-        positions = self.view.positions
-        return [types.TextEdit(positions.range(source, at), LINE_BREAK.sub(source.newline, new)) for at, new in changes]
-
-    def items(self, refining: Refining) -> Iterator[types.CompletionItem]:
-        view, (span, _, abstract) = self.view, self.opening
-        word = "machine" if view.source[span].lower().startswith("m") else "refine"
-        for machine, offers in self.offers:
-            name, typed = (machine.name, f"{machine.name} ") if abstract else (f"refine {machine.name}", word)
+    def items(self, refinements: Refinements) -> Iterator[types.CompletionItem]:
+        for machine, offers in self.machines:
+            if self.opening.abstract:
+                label = machine.name
+                filter_text = f"{machine.name} "
+            else:
+                label = f"refine {machine.name}"
+                filter_text = "machine" if self.view.source[self.opening.span].lower().startswith("m") else "refine"
             for offer in offers:
-                edit, *others = self.edits(machine, offer.refinement)
+                main_edit, *other_edits = self._edits(machine, offer.refinement)
                 yield types.CompletionItem(
-                    printable(f"{name}: {lowered(offer.refinement.title)}"),
-                    filter_text=typed,
-                    text_edit=edit,
-                    additional_text_edits=others,
-                    data={"refinement": refining.remembered(offer)},
+                    printable(f"{label}: {offer.title}"),
+                    filter_text=filter_text,
+                    text_edit=main_edit,
+                    additional_text_edits=other_edits,
+                    data={"refinement": refinements.remember(offer)},
                 )
-            if not abstract and refining.can_apply:
-                label, edit = f"{name} by LLM", types.TextEdit(view.extent(span), "")
-                command = types.Command(label, REFINE_BY_LLM, arguments=[view.uri_of(view.source.path), machine.name])
-                yield types.CompletionItem(label, filter_text=typed, text_edit=edit, command=command)
+            if not self.opening.abstract and refinements.editor.can_apply_edits:
+                title = f"{label} by LLM"
+                erase_typed = types.TextEdit(self.view.span_range(self.opening.span), "")
+                command = types.Command(title, REFINE_BY_LLM, arguments=[self.view.uri, machine.name])
+                yield types.CompletionItem(title, filter_text=filter_text, text_edit=erase_typed, command=command)
 
-    def ghost_texts(self, refining: Refining) -> Iterator[types.InlineCompletionItem]:
-        """They are never resolved, so the figure comes when one is accepted."""
-        for machine, offers in self.offers:
+    def inline_items(self, refinements: Refinements) -> Iterator[types.InlineCompletionItem]:
+        """Yield ghost texts. A client never resolves them, so a command counts the proofs when one is accepted."""
+        for machine, offers in self.machines:
             for offer in offers:
-                edit = self.edits(machine, offer.refinement)[0]
-                command = types.Command("Count the proofs", COUNT_PROOFS, arguments=[refining.remembered(offer)])
+                edit = self._edits(machine, offer.refinement)[0]
+                command = types.Command("Count the proofs", COUNT_PROOFS, arguments=[refinements.remember(offer)])
                 yield types.InlineCompletionItem(edit.new_text, range=edit.range, command=command)
 
-
-def completing(refining: Refining, view: View, position: types.Position, is_inline: bool) -> Completing | None:
-    language, source, project = view.verification.language, view.source, view.verification.project
-    offset = view.positions.offset(source, position)
-    if not isinstance(language, Refiner) or not (opening := language.opening_at(source, offset)):
-        return None
-    # Ghost text appears unasked, so it waits for a header. It cannot remove a later `end`.
-    if is_inline and (not opening.abstract or opening.span.end > offset):
-        return None
-    # What has been typed is left out, so that its syntax error spoils nothing.
-    rest = Source(source.path, source.text[: opening.span.start] + source.text[opening.span.end :])
-    project = replace(project, sources={**project.sources, source.path: rest})
-    if opening.abstract:
-        typed = source[opening.abstract]
-        homes = dict.fromkeys([source.path, *(p for p, other in project.sources.items() if typed in other.text + p)])
-        analysis = language.analyse(replace(project, given=tuple(homes)))
-        machines = [m for m in language.abstractions(analysis) if m.name.startswith(typed)]
-        machines = [m for m in machines if m.name == typed][:1] or machines * (opening.abstract.end == offset)
-    else:
-        machines = [m for m in language.abstractions(language.analyse(project)) if m.mark.span.start < offset][-1:]
-    most = 1 if is_inline or len(machines) > 1 else MOST_OFFERED
-    usable = [m for m in machines if not m.obstacle][:MOST_OFFERED]
-    offers = [(m, refining.offers_of(view, project, m, list(islice(m.ideas, most)), opening.name)) for m in usable]
-    return Completing(view, offset, opening, offers)
+    def _edits(self, machine: Abstraction, refinement: Refinement) -> list[types.TextEdit]:
+        """Return the edits that insert a refinement. The first is on the line of the cursor, as LSP demands."""
+        source = self.view.source
+        typed, abstract_name = self.opening.span, self.opening.abstract
+        line_start = source.line_around(self.cursor).start
+        if not abstract_name:
+            changes = [(typed, refinement.text)]
+        elif abstract_name.start >= line_start:
+            changes = [(Span(abstract_name.start, self.cursor), machine.name + refinement.body)]
+        else:
+            changes = [(Span(line_start, self.cursor), refinement.body.lstrip())]
+        if abstract_name and refinement.preamble:
+            changes.append((Span(typed.start, typed.start), refinement.preamble))
+        if typed.end > self.cursor:
+            changes.append((Span(self.cursor, typed.end), ""))
+        return [
+            types.TextEdit(self.view.span_range(span), LINE_BREAK.sub(source.newline, text)) for span, text in changes
+        ]
 
 
-def refinements_at(refining: Refining, view: View, position: types.Position) -> types.CompletionList:
-    found = completing(refining, view, position, False)
-    items = list(found.items(refining)) if found else []
-    for number, item in enumerate(items):
-        item.kind, item.sort_text = types.CompletionItemKind.Module, f"0{number:03}"
-    # A further letter may settle which machine is meant, and that one has more to offer.
-    return types.CompletionList(bool(found and len(found.offers) > 1), items)
-
-
-def offer_refinement_completions(server: LanguageServer, refining: Refining) -> None:
+def register_refinement_completion(server: LanguageServer, editor: Editor, refinements: Refinements) -> None:
     @server.feature(types.COMPLETION_ITEM_RESOLVE)
     async def resolve(item: types.CompletionItem) -> types.CompletionItem:
-        if offer := refining.recalled(item.data):
-            item.detail, item.documentation = await refining.figure(offer), offer.refinement.text
+        if offer := refinements.offer_in(item.data):
+            item.detail = await offer.proof_summary()
+            item.documentation = offer.refinement.text
         return item
 
     @server.feature(types.TEXT_DOCUMENT_INLINE_COMPLETION, types.InlineCompletionOptions())
-    async def inline(params: types.InlineCompletionParams) -> list[types.InlineCompletionItem]:
-        found = await refining.documents.ask(
-            params.text_document.uri, lambda view: completing(refining, view, params.position, True)
+    async def inline_completion(params: types.InlineCompletionParams) -> list[types.InlineCompletionItem]:
+        candidates = await editor.documents.ask(
+            params.text_document.uri, lambda view: _find_candidates(refinements, view, params.position, is_inline=True)
         )
-        return list(found.ghost_texts(refining)) if found else []
+        return list(candidates.inline_items(refinements)) if candidates else []
 
     @server.command(COUNT_PROOFS)
     async def count_proofs(token: str) -> None:
-        if offer := refining.offers.get(token):
-            refining.tell(f"{offer.refinement.name}: {await refining.figure(offer)}")
+        if offer := refinements.offer_for(token):
+            editor.show_message(f"{offer.refinement.name}: {await offer.proof_summary()}")
+
+
+def refinement_completions(refinements: Refinements, view: View, position: types.Position) -> types.CompletionList:
+    candidates = _find_candidates(refinements, view, position, is_inline=False)
+    if not candidates:
+        return types.CompletionList(False, [])
+    items = list(candidates.items(refinements))
+    for number, item in enumerate(items):
+        item.kind = types.CompletionItemKind.Module
+        item.sort_text = f"0{number:03}"
+    # A further letter may settle which machine is meant, and a single machine gets more offers.
+    return types.CompletionList(is_incomplete=len(candidates.machines) > 1, items=items)
+
+
+def _find_candidates(
+    refinements: Refinements, view: View, position: types.Position, is_inline: bool
+) -> _Candidates | None:
+    language = view.verification.language
+    if not isinstance(language, Refiner):
+        return None
+    source = view.source
+    cursor = view.offset(position)
+    opening = language.opening_at(source, cursor)
+    if not opening:
+        return None
+    # Ghost text appears unasked, so it waits for a header. It cannot remove a later `end`.
+    if is_inline and (not opening.abstract or opening.span.end > cursor):
+        return None
+    # What has been typed is left out, so that its syntax error spoils nothing.
+    project = _without_span(view, opening.span)
+    if opening.abstract:
+        prefix = source[opening.abstract]
+        mentioning = [path for path, other in project.sources.items() if prefix in other.text + path]
+        analysis = language.analyse(replace(project, given=tuple(dict.fromkeys([source.path, *mentioning]))))
+        machines = [machine for machine in language.abstractions(analysis) if machine.name.startswith(prefix)]
+        exact = [machine for machine in machines if machine.name == prefix]
+        # A part of a name counts only while the cursor is still at its end.
+        if exact or opening.abstract.end != cursor:
+            machines = exact[:1]
+    else:
+        all_machines = language.abstractions(language.analyse(project))
+        machines = [machine for machine in all_machines if machine.mark.span.start < cursor][-1:]
+    offers_per_machine = 1 if is_inline or len(machines) > 1 else MAX_OFFERS
+    refinable = [machine for machine in machines if not machine.obstacle]
+    all_offers = []
+    for machine in refinable[:MAX_OFFERS]:
+        keys = list(islice(machine.ideas, offers_per_machine))
+        all_offers.append(MachineOffers(machine, refinements.generate(view, project, machine, keys, opening.name)))
+    return _Candidates(view, cursor, opening, all_offers)
+
+
+def _without_span(view: View, span: Span) -> Project:
+    """Return the view's project with a span of the document removed."""
+    source = view.source
+    project = view.verification.project
+    shortened = Source(source.path, source.text[: span.start] + source.text[span.end :])
+    return replace(project, sources={**project.sources, source.path: shortened})

@@ -1,4 +1,4 @@
-"""The request `obligato/trace`, and an animator made of standard messages."""
+"""Answers the request `obligato/trace`, and animates a model with plain questions for clients that have no panel."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -16,107 +16,150 @@ from obligato.core.tasks import Task
 from obligato.core.verdicts import Counterexample, Step
 from obligato.executor.scheduler import Scheduler
 from obligato.languages.api import Animated
-from obligato.lsp.editing import Editing
-from obligato.lsp.features.goals import checks_for, subject_of
+from obligato.lsp.commands import ANIMATE
+from obligato.lsp.editor import Editor
+from obligato.lsp.features.goals import parse_selection
 from obligato.lsp.positions import path_of
 from obligato.lsp.statuses import Json
-from obligato.lsp.views import ANIMATE, View
+from obligato.lsp.views import View
 from obligato.verify.traces import table
 
-TRACE, BACK = "obligato/trace", "Back"
-MOST_BUTTONS = 12
+_TRACE_REQUEST = "obligato/trace"
+_MAX_BUTTONS = 12
+_STEPS_IN_QUESTION = 3
 
 
 @dataclass(frozen=True)
-class Run:
+class _Run:
+    """Describes where a simulation starts: from a check's trace, or from the initial state of a model."""
+
     view: View
     title: str
     animator: Animator | None
-    trace: Counterexample | None = None
+    """If this is None, the trace can be shown but not continued."""
+    counterexample: Counterexample | None = None
 
     @property
-    def own_steps(self) -> tuple[Step, ...]:
-        return self.trace.trace if self.trace else ()
+    def trace(self) -> tuple[Step, ...]:
+        return self.counterexample.trace if self.counterexample else ()
 
-    async def scene(self, workers: Scheduler, keep: int, choices: Sequence[str]) -> SimulationState:
-        kept = self.own_steps[:keep]
+    async def simulate(self, workers: Scheduler, keep: int, choices: Sequence[str]) -> SimulationState:
+        """Replay the first `keep` steps of the trace, and then take the chosen steps."""
+        kept = self.trace[:keep]
         if not self.animator:
             return SimulationState(kept, note="Nothing follows this.")
-        play = partial(self.animator.play, self.trace, keep, tuple(choices))
-        task = Task(repr((self.animator.key, self.own_steps, keep, choices)), play, lasts=False)
-        outcome = await workers.within(self.view.verification.project.options).run(task)
-        scene = outcome.value or SimulationState(note=f"The run cannot go on: {outcome.failure}.")
-        # A replay may differ in what the trace shows only in part, and the trace is what the user was shown.
-        return scene._replace(steps=(*kept, *scene.steps[len(kept) :]))
+        play = partial(self.animator.play, self.counterexample, keep, tuple(choices))
+        task = Task(repr((self.animator.key, self.trace, keep, choices)), play, lasts=False)
+        result = await workers.within(self.view.verification.project.options).run(task)
+        state = result.value or SimulationState(note=f"The run cannot go on: {result.failure}.")
+        # A replay may differ in values that the trace shows only in part, and the trace is what the user was shown.
+        return state._replace(steps=(*kept, *state.steps[len(kept) :]))
 
-    def entry(self, steps: Sequence[Step], index: int, choice: str | None) -> Json:
-        step, before = steps[index], steps[max(index - 1, 0)].values
-        place = self.animator.locate(step) if self.animator else None
+    def step_entry(self, steps: Sequence[Step], index: int, choice: str | None) -> Json:
+        step = steps[index]
+        # The first step is compared with itself, so it changes nothing.
+        before = steps[max(index - 1, 0)].values
+        location = self.animator.locate(step) if self.animator else None
+        location_entry = None
+        if location:
+            location_entry = {"uri": self.view.uri_of(location.path), "range": self.view.plain_range(location)}
         return {
             "name": printable(step.name),
             "arguments": dict(step.arguments),
             "values": dict(step.values),
             "changed": [name for name, value in step.values.items() if before.get(name, value) != value],
-            "location": place and {"uri": self.view.uri_of(place.path), "range": self.view.plain_range(place)},
+            "location": location_entry,
             "choice": choice,
         }
 
 
-def run_of(view: View, subject: str | types.Position) -> Run | None:
-    language, verification = view.verification.language, view.verification
-    if isinstance(subject, types.Position):
-        if not isinstance(language, Animated):
-            return None
-        offset = view.offset(subject)
-        animator = language.animator_at(verification.analysis, Location(view.source.path, Span(offset, offset)))
-        return animator and Run(view, animator.title, animator)
-    for check in checks_for(view, subject):
-        if (verdict := verification.verdicts.get(check)) and verdict.counterexample and verdict.counterexample.trace:
-            animator = language.animator_for(check, verdict) if isinstance(language, Animated) else None
-            return Run(view, check.name, animator, verdict.counterexample)
-    return None
-
-
-def offer_animation(server: LanguageServer, editing: Editing) -> None:
-    documents = editing.documents
-
-    @server.feature(TRACE)
+def register_simulator(server: LanguageServer, editor: Editor) -> None:
+    @server.feature(_TRACE_REQUEST)
     async def trace(params: Any) -> Json | None:
-        uri, subject = subject_of(params)
-        keep, choices = getattr(params, "keep", None), getattr(params, "choices", None) or []
+        uri, target = parse_selection(params)
+        keep = getattr(params, "keep", None)
+        choices = getattr(params, "choices", None) or []
         if not isinstance(keep, int | None) or not isinstance(choices, list):
             raise JsonRpcInvalidParams("expected a number for 'keep', and a list for 'choices'")
-        if not (view := await documents.view(uri)) or not (run := run_of(view, subject)):
+        view = await editor.documents.view(uri)
+        if not view:
             return None
-        version, length = documents.open[path_of(uri)].version, len(run.own_steps)
+        run = _run_from_start(view, target) if isinstance(target, types.Position) else _run_from_trace(view, target)
+        if not run:
+            return None
+        version = editor.state.open_documents[path_of(uri)].version
+        length = len(run.trace)
         keep = length if keep is None else min(max(keep, 0), length)
-        scene, taken = await run.scene(documents.attendant, keep, list(map(str, choices))), [None] * keep + choices
+        state = await run.simulate(editor.state.interactive_worker, keep, [str(choice) for choice in choices])
+        choice_by_step = [None] * keep + choices
+        is_original_trace = keep == length and not choices
         return {
             "version": version,
             "title": printable(run.title),
-            "steps": [run.entry(scene.steps, index, taken[index]) for index in range(len(scene.steps))],
-            "loop": run.trace.loop if run.trace and keep == length and not choices else None,
-            "enabled": [{"label": printable(label), "choice": choice} for label, choice in scene.enabled],
-            "note": printable(scene.note),
+            "steps": [run.step_entry(state.steps, index, choice_by_step[index]) for index in range(len(state.steps))],
+            "loop": run.counterexample.loop if run.counterexample and is_original_trace else None,
+            "enabled": [{"label": printable(label), "choice": choice} for label, choice in state.enabled],
+            "note": printable(state.note),
         }
 
     @server.command(ANIMATE)
     async def animate(uri: str, line: int, character: int) -> None:
-        """From the end of the trace at that place, or else from the start."""
-        if not (view := await documents.view(uri)):
-            return None
-        place = types.Position(line, character)
-        traced = (run_of(view, view.ids[check]) for check in checks_for(view, place))
-        if not (run := next(filter(None, traced), None) or run_of(view, place)):
-            return editing.tell("There is nothing here that can be run, or it has errors.")
-        keep, choices = len(run.own_steps), list[str]()
-        while not editing.is_stale(view):
-            scene = await run.scene(documents.attendant, keep, choices)
-            options = {printable(label): choice for label, choice in scene.enabled[:MOST_BUTTONS]}
-            lines = table(Counterexample({}, trace=scene.steps), 3) if scene.steps else []
-            question = "\n".join(map(printable, filter(None, [run.title, *lines, scene.note])))
-            if not (chosen := await editing.choice(question, [*options, *[BACK] * bool(scene.steps)])):
-                break
-            keep -= chosen not in options and not choices
-            choices = [*choices, options[chosen]] if chosen in options else choices[:-1]
+        view = await editor.documents.view(uri)
+        if not view:
+            return
+        if run := _run_at(view, types.Position(line, character)):
+            await _animate(editor, run)
+        else:
+            editor.show_message("There is nothing here that can be run, or it has errors.")
+
+
+def _run_at(view: View, position: types.Position) -> _Run | None:
+    """Return a run from the first trace at a position, or else from the start of the model there."""
+    for check in view.checks_at(view.offset(position)):
+        if run := _run_from_trace(view, view.check_ids[check]):
+            return run
+    return _run_from_start(view, position)
+
+
+def _run_from_start(view: View, position: types.Position) -> _Run | None:
+    language = view.verification.language
+    if not isinstance(language, Animated):
         return None
+    offset = view.offset(position)
+    animator = language.animator_at(view.verification.analysis, Location(view.source.path, Span(offset, offset)))
+    return _Run(view, animator.title, animator) if animator else None
+
+
+def _run_from_trace(view: View, check_id: str) -> _Run | None:
+    language = view.verification.language
+    for check in view.checks_with_id(check_id):
+        verdict = view.verification.verdicts.get(check)
+        if verdict and verdict.counterexample and verdict.counterexample.trace:
+            animator = language.animator_for(check, verdict) if isinstance(language, Animated) else None
+            return _Run(view, check.name, animator, verdict.counterexample)
+    return None
+
+
+async def _animate(editor: Editor, run: _Run) -> None:
+    """Ask the user for one step after another, until the question is dismissed or the text changes."""
+    keep = len(run.trace)
+    choices: list[str] = []
+    while not editor.is_stale(run.view):
+        state = await run.simulate(editor.state.interactive_worker, keep, choices)
+        enabled = {printable(label): choice for label, choice in state.enabled[:_MAX_BUTTONS]}
+        lines = [run.title]
+        buttons = list(enabled)
+        if state.steps:
+            lines += table(Counterexample({}, trace=state.steps), _STEPS_IN_QUESTION)
+            buttons.append("Back")
+        lines.append(state.note)
+        button = await editor.choose("\n".join(printable(line) for line in lines if line), buttons)
+        if not button:
+            return
+        if button in enabled:
+            choices.append(enabled[button])
+        elif choices:
+            # "Back" undoes the user's own steps first, and then those of the trace.
+            choices.pop()
+        else:
+            keep -= 1

@@ -1,0 +1,51 @@
+"""Runs parsing, type-checking and look-ups on one thread, so that the event loop stays free for messages."""
+
+import asyncio
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from typing import TypeVar
+
+_Result = TypeVar("_Result")
+_SLICE_SECONDS = 0.004
+
+
+class AnalysisThread:
+    """Runs one job at a time. A job that an edit makes useless while it is queued is therefore never started."""
+
+    def __init__(self) -> None:
+        self._executor = ThreadPoolExecutor(1)
+        self._background_turn = asyncio.Lock()
+
+    async def run_next(self, job: Callable[[], _Result]) -> _Result:
+        """Run a job that the user is waiting for, ahead of the background jobs that have not started."""
+        return await asyncio.get_running_loop().run_in_executor(self._executor, job)
+
+    async def run_in_background(self, job: Callable[[], _Result]) -> _Result:
+        """Run a job after the other background jobs.
+
+        Only one is handed to the thread at a time, so that `run_next` waits for one and not for every document's.
+        """
+        async with self._background_turn:
+            return await self.run_next(job)
+
+    async def run_in_slices(self, steps: Iterator[object]) -> None:
+        """Exhaust an iterator in short background jobs. A request or the next edit can run between any two."""
+        while await self.run_in_background(partial(_advance, steps)):
+            pass
+
+    def close(self) -> None:
+        self._executor.shutdown(wait=False, cancel_futures=True)
+
+
+async def run_between_messages(steps: Iterator[object]) -> None:
+    """Exhaust an iterator on the event loop, and let the loop handle messages between short slices of it."""
+    while _advance(steps):
+        await asyncio.sleep(0)
+
+
+def _advance(steps: Iterator[object]) -> bool:
+    """Take steps for one slice of time, and return whether any may be left."""
+    deadline = time.monotonic() + _SLICE_SECONDS
+    return any(time.monotonic() > deadline for _ in steps)

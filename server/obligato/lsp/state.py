@@ -1,0 +1,89 @@
+"""Holds what all parts of the server share: the open texts, the settings and the workers."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+from lsprotocol import types
+from pygls.lsp.server import LanguageServer
+
+from obligato.core.source import Location, Source
+from obligato.executor.cache import ResultCache
+from obligato.executor.scheduler import Scheduler
+from obligato.executor.store import usual_store
+from obligato.languages.api import Language
+from obligato.lsp.analysis_thread import AnalysisThread
+from obligato.lsp.positions import Positions, uri_of
+from obligato.lsp.settings import Settings
+from obligato.lsp.watching import FileWatcher
+from obligato.verify.unbounded_runs import UnboundedRuns
+
+
+@dataclass
+class Document:
+    """Holds the current text of a file that is open in the editor."""
+
+    uri: str
+    language: Language
+    source: Source
+    version: int
+    cursor: int = 0
+    """This is the offset at which the user last edited or looked. LSP does not report the real cursor."""
+
+
+class ServerState:
+    def __init__(self, server: LanguageServer, settings: Settings, on_unbounded_result: Callable[[], None]) -> None:
+        self.server = server
+        self.settings = settings
+        self.is_paused = False
+        self.open_documents: dict[str, Document] = {}
+        """The keys are paths."""
+        self.workers = Scheduler(settings.processes, settings.timeout, ResultCache())
+        self.interactive_worker = Scheduler(1, settings.timeout)
+        """This runs what the user is waiting for, so that it does not queue behind the checks."""
+        self.unbounded_runs = UnboundedRuns(on_unbounded_result)
+        self.watcher = FileWatcher(server)
+        self.analysis_thread = AnalysisThread()
+
+    @cached_property
+    def positions(self) -> Positions:
+        return Positions(types.PositionEncodingKind(self.server.server_capabilities.position_encoding).value)
+
+    @cached_property
+    def wants_status(self) -> bool:
+        """Return whether the client has asked for `obligato/status` notifications."""
+        experimental = self.server.client_capabilities.experimental
+        section = experimental.get("obligato") if isinstance(experimental, dict) else None
+        return isinstance(section, dict) and bool(section.get("status"))
+
+    def open_texts(self) -> dict[str, str]:
+        """Return the text of each open document, by path."""
+        return {path: document.source.text for path, document in self.open_documents.items()}
+
+    def uri_of(self, path: str) -> str:
+        """Return the URI of a file. If the file is open, spell it as the client did."""
+        document = self.open_documents.get(path)
+        return document.uri if document else uri_of(path)
+
+    def lsp_location(self, sources: Mapping[str, Source], location: Location) -> types.Location:
+        return types.Location(self.uri_of(location.path), self.positions.range(sources[location.path], location.span))
+
+    def apply_settings(self, settings: Settings) -> None:
+        """Adopt the settings, and adjust the workers and the cache to them."""
+        cache = self.workers.results
+        if settings.processes != self.workers.jobs:
+            self.workers.interrupt()
+            self.workers.close()
+            self.workers = Scheduler(settings.processes, settings.timeout, cache)
+        cache.save()
+        if not settings.cache:
+            cache.store = None
+        elif not cache.store:
+            cache.store = usual_store()
+        self.settings = settings
+        self.workers.seconds = settings.timeout
+
+    def close(self) -> None:
+        self.analysis_thread.close()
+        self.workers.close()
+        self.interactive_worker.close()
