@@ -9,7 +9,7 @@ from obligato.core.messages import counted, shortened
 from obligato.llm.client import Client, Declined, Message, Stopped, Unusable
 from obligato.llm.prompts import bullets, prompt
 from obligato.llm.schemas import outline
-from obligato.repair.protocol import InvalidEdit
+from obligato.repair.functions import InvalidEdit
 
 Reply = TypeVar("Reply", bound=BaseModel)
 Result = TypeVar("Result")

@@ -14,8 +14,8 @@ from obligato.llm.conversation import Conversation, Refused, Reply
 from obligato.llm.idleness import unconfirmed_activity
 from obligato.llm.prompts import bullets, prompt
 from obligato.llm.repair import LlmRepairer, failure
-from obligato.repair.functions import Reach
-from obligato.repair.protocol import Fix, InvalidEdit, Repairs
+from obligato.repair.functions import InvalidEdit, Reach
+from obligato.repair.protocol import Fix, Repairs
 from obligato.requirements.document import Requirement
 from obligato.requirements.traceability import ties
 from obligato.verify.additions import Addition

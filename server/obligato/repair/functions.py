@@ -4,10 +4,10 @@ They are apart from the protocol, so that only a search for fixes waits for pyda
 """
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from enum import IntEnum, StrEnum
 from types import ModuleType
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar, Literal, Protocol, TypeAlias
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -16,8 +16,11 @@ from obligato.core.problems import Problem, UnknownName
 from obligato.core.project import Project
 from obligato.core.source import Location
 from obligato.core.tasks import Budget
-from obligato.repair.protocol import InvalidEdit, Plan, Repairable
 from obligato.syntax.trees import Node
+
+
+class InvalidEdit(Exception):
+    """The arguments of a function do not fit the model."""
 
 
 class Group(StrEnum):
@@ -64,6 +67,9 @@ class AtomicFunction(BaseModel):
     @classmethod
     def name_in_rules(cls) -> str:
         return str(cls.model_fields["function"].default)
+
+
+Plan: TypeAlias = tuple[AtomicFunction, ...]
 
 
 def functions_in(module: ModuleType) -> list[type[AtomicFunction]]:
@@ -115,6 +121,14 @@ def place_of(location: Location, project: Project) -> dict[str, Any]:
     return {"line": line + 1, "column": column + 1, "file": os.path.basename(location.path)}
 
 
+class _AnalysedModel(Protocol):
+    @property
+    def project(self) -> Project: ...
+
+    @property
+    def problems(self) -> Sequence[Problem]: ...
+
+
 class CorrectName(Placed):
     """Replaces a name that is not declared, wherever its file has that error."""
 
@@ -126,7 +140,7 @@ class CorrectName(Placed):
     def title(self) -> str:
         return f"Change the name to {self.name}"
 
-    def edits(self, model: Repairable) -> Iterable[Edit]:
+    def edits(self, model: _AnalysedModel) -> Iterable[Edit]:
         unknown: dict[Node, Problem] = {}
         for problem in model.problems:
             if isinstance(problem.details, UnknownName):

@@ -17,14 +17,10 @@ from obligato.core.verdicts import Verdict
 from obligato.repair.costs import Cost, CostKind
 
 if TYPE_CHECKING:
-    from obligato.repair.functions import AtomicFunction
+    # Every report loads this file, and only a search for fixes should wait for pydantic.
+    from obligato.repair.functions import AtomicFunction, Plan
 
-Plan: TypeAlias = tuple["AtomicFunction", ...]
 Features: TypeAlias = Mapping[str, Collection[str]]
-
-
-class InvalidEdit(Exception):
-    """The arguments of a function do not fit the model."""
 
 
 class Branch(NamedTuple):
@@ -90,7 +86,7 @@ class Proposal:
     """Some calls of atomic functions and the edits that they make, before the gate has judged them."""
 
     title: str
-    calls: Plan
+    calls: "Plan"
     edits: tuple[Edit, ...]
 
 
@@ -263,13 +259,13 @@ class Repairable(Protocol):
     def excerpt(self, check: Check) -> str:
         """Return the part of the model that bears on the check, with the names and places that functions take."""
 
-    def plans(self, function: str, check: Check, verdict: Verdict, budget: Budget) -> Iterable[Plan]:
+    def plans(self, function: str, check: Check, verdict: Verdict, budget: Budget) -> Iterable["Plan"]:
         """Yield calls of that function that may repair the check, likeliest first."""
 
     def look_alikes(self, path: str) -> Iterable[LookAlike]:
         """Yield the look-alike characters of the file that are not in comments, strings or labels."""
 
-    def static_fixes(self, problem: Problem, budget: Budget) -> Iterable[Plan]:
+    def static_fixes(self, problem: Problem, budget: Budget) -> Iterable["Plan"]:
         """Yield plans that may repair the static problem, likeliest first."""
 
     def discover(self, path: str, bad: Sequence[str], is_proved: Callable[[Check], bool], budget: Budget) -> Discovered:

@@ -11,7 +11,7 @@ from obligato.llm.pipelines.refinement import StepDraftLoop
 from obligato.llm.pipelines.synthesis_run import SynthesisRun
 from obligato.llm.prompts import bullets, prompt
 from obligato.llm.schemas import Answer
-from obligato.repair.protocol import InvalidEdit
+from obligato.repair.functions import InvalidEdit
 
 MOST_STEPS = 10
 

@@ -19,8 +19,8 @@ from obligato.languages.eventb.syntax.keywords import HARD
 from obligato.llm.client import Client
 from obligato.llm.draft_loop import Candidate, DraftLoop, refuse_unknown
 from obligato.llm.prompts import bullets, prompt
+from obligato.repair.functions import InvalidEdit
 from obligato.repair.proposers.consulting import refuse_comments
-from obligato.repair.protocol import InvalidEdit
 from obligato.requirements.document import Document, Requirement
 from obligato.requirements.traceability import ties
 from obligato.verify.additions import Addition

@@ -19,8 +19,8 @@ from obligato.llm.draft_loop import Candidate, DraftLoop
 from obligato.llm.pipelines.synthesis_run import SynthesisRun
 from obligato.llm.prompts import bullets, prompt
 from obligato.llm.schemas import Answer
+from obligato.repair.functions import InvalidEdit
 from obligato.repair.proposers.consulting import refuse_comments, refuse_marks
-from obligato.repair.protocol import InvalidEdit
 from obligato.syntax.trees import Node
 from obligato.verify.verification import Verification
 

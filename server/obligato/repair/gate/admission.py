@@ -16,10 +16,10 @@ from obligato.core.sanity_checks import Finding
 from obligato.core.tasks import Budget
 from obligato.core.verdicts import Status
 from obligato.repair.costs import Cost, CostKind
-from obligato.repair.functions import Reach
+from obligato.repair.functions import InvalidEdit, Plan, Reach
 from obligato.repair.gate.check_runner import CheckRunner, Known, Rejected
 from obligato.repair.gate.costing import Costing, checks_by_identity
-from obligato.repair.protocol import Branch, ChangeKind, Fix, InvalidEdit, Plan, Proposal, Repairable, Rewriting
+from obligato.repair.protocol import Branch, ChangeKind, Fix, Proposal, Repairable, Rewriting
 from obligato.repair.repairer import Repairer
 
 MOST_NAMED = 4

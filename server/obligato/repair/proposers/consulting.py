@@ -9,12 +9,12 @@ from obligato.core.messages import shortened
 from obligato.core.project import Project
 from obligato.core.tasks import Budget
 from obligato.core.verdicts import Verdict
-from obligato.repair.functions import Question
+from obligato.repair.functions import InvalidEdit, Plan, Question
 from obligato.repair.gate.admission import Gate, Unproved
 from obligato.repair.gate.check_runner import Known, Rejected
 from obligato.repair.proposers.rules import recommended, rules_for, situation_of
 from obligato.repair.proposers.search import Search, check_in
-from obligato.repair.protocol import Fix, InvalidEdit, Plan
+from obligato.repair.protocol import Fix
 from obligato.repair.repairer import Repairer
 
 # Hints, marks and waivers are comments, and a comment can also hide what follows it.

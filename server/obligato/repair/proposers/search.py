@@ -13,14 +13,14 @@ from obligato.core.project import Project
 from obligato.core.tasks import Budget
 from obligato.core.verdicts import Verdict
 from obligato.repair.costs import Cost, CostKind
-from obligato.repair.functions import CorrectName, Reach
+from obligato.repair.functions import CorrectName, Plan, Reach
 from obligato.repair.gate.admission import Gate, Unproved
 from obligato.repair.gate.check_runner import Known, Rejected
 from obligato.repair.gate.choice import MOST_FIXES, best_of
 from obligato.repair.gate.costing import Costing
 from obligato.repair.proposers.respelling import respelling
 from obligato.repair.proposers.rules import Rule, recommended, rules_for, situation_of
-from obligato.repair.protocol import Discovered, Discoveries, Fix, Plan, Repairable, Repairs
+from obligato.repair.protocol import Discovered, Discoveries, Fix, Repairable, Repairs
 from obligato.repair.repairer import Repairer
 
 MOST_COMPARED, MOST_WITH_COSTS = 6, 10

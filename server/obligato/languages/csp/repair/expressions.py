@@ -3,8 +3,8 @@
 from obligato.core.source import Source
 from obligato.languages.csp.syntax.accessors import sign_of
 from obligato.languages.csp.syntax.parser import parse
+from obligato.repair.functions import InvalidEdit
 from obligato.repair.proposers.texts import bare
-from obligato.repair.protocol import InvalidEdit
 from obligato.syntax.trees import Node
 
 _OPENING = "var x = ("

@@ -16,8 +16,7 @@ from obligato.core.project import Project
 from obligato.core.source import Location, Source, Span
 from obligato.languages.csp.repair.expressions import conjunct, expression_in
 from obligato.languages.csp.repair.outline import EVENTS, TESTED, Outline, test_of
-from obligato.repair.functions import AtomicFunction, Placed, Reach
-from obligato.repair.protocol import InvalidEdit
+from obligato.repair.functions import AtomicFunction, InvalidEdit, Placed, Reach
 
 _NAME = r"^[A-Za-z_]\w*$"
 

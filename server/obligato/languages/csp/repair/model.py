@@ -32,10 +32,18 @@ from obligato.languages.csp.semantics.scope import SymbolKind
 from obligato.languages.csp.semantics.trees import ModelError
 from obligato.languages.csp.syntax.parser import ALPHABET
 from obligato.repair.costs import Cost
-from obligato.repair.functions import AtomicFunction, CorrectName, corrections, functions_in, place_of
+from obligato.repair.functions import (
+    AtomicFunction,
+    CorrectName,
+    InvalidEdit,
+    Plan,
+    corrections,
+    functions_in,
+    place_of,
+)
 from obligato.repair.gate.statements import changes_between, discarded_state
 from obligato.repair.proposers.mutations import in_turn
-from obligato.repair.protocol import Behaviour, Branch, Change, Discovered, Features, InvalidEdit, Plan, Rewriting
+from obligato.repair.protocol import Behaviour, Branch, Change, Discovered, Features, Rewriting
 
 FUNCTIONS: Sequence[type[AtomicFunction]] = (*functions_in(functions), CorrectName)
 _STRATEGIES = {

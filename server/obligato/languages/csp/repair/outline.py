@@ -14,8 +14,8 @@ from obligato.languages.csp.semantics.scope import Scope
 from obligato.languages.csp.semantics.trees import walk
 from obligato.languages.csp.semantics.value_trees import UNKNOWN, Foreign, LibraryCall, Number, Value
 from obligato.languages.csp.semantics.values import ValueLowering
+from obligato.repair.functions import InvalidEdit
 from obligato.repair.proposers.texts import Namer, Texts
-from obligato.repair.protocol import InvalidEdit
 from obligato.syntax.trees import Node
 
 TOKEN = re.compile(r"//[^\r\n]*|/\*(?s:.*?)\*/|\w+|[<>=!]=|&&|\|\||\+\+|--|\S")

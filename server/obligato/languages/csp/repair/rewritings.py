@@ -9,10 +9,9 @@ from obligato.languages.csp.repair.fault_localisation import FaultLocalisation
 from obligato.languages.csp.repair.functions import CorrectGuard, CorrectInitialValue, CorrectUpdate, RelaxGuard
 from obligato.languages.csp.repair.outline import TESTED, TOKEN, test_of
 from obligato.languages.csp.semantics.value_trees import ArrayVariable, Cell
-from obligato.repair.functions import place_of
+from obligato.repair.functions import Plan, place_of
 from obligato.repair.proposers.mutations import C_OPERATORS, Mutator, in_turn
 from obligato.repair.proposers.texts import operands
-from obligato.repair.protocol import Plan
 from obligato.syntax.trees import Node
 
 _OPERATORS = C_OPERATORS | {"++": ("--",), "--": ("++",)}

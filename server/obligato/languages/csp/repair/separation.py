@@ -10,8 +10,7 @@ from obligato.languages.csp.repair.expressions import conjunct, negated
 from obligato.languages.csp.repair.functions import StrengthenGuard
 from obligato.languages.csp.repair.graph import NO_STATE, Arc, Graph
 from obligato.languages.csp.repair.outline import EVENTS, Outline
-from obligato.repair.functions import place_of
-from obligato.repair.protocol import Plan
+from obligato.repair.functions import Plan, place_of
 from obligato.syntax.trees import Node
 
 _MOST_ROWS = 1_500

@@ -25,7 +25,7 @@ from obligato.languages.eventb.semantics.typed import Machine, foundation
 from obligato.languages.eventb.syntax.formula.lexicon import lexicon
 from obligato.languages.eventb.syntax.outline import read_text
 from obligato.languages.eventb.syntax.reader import read_file
-from obligato.repair.protocol import InvalidEdit
+from obligato.repair.functions import InvalidEdit
 
 _INSTRUCTION = re.compile(r"\s*refine:(.*)", re.DOTALL | re.IGNORECASE)
 

@@ -11,7 +11,7 @@ from obligato.languages.eventb.syntax.formula.builder import FormulaError
 from obligato.languages.eventb.syntax.formula.parser import Category, parse
 from obligato.languages.eventb.syntax.formula.printer import Printer
 from obligato.languages.eventb.syntax.outline import NAME
-from obligato.repair.protocol import InvalidEdit
+from obligato.repair.functions import InvalidEdit
 
 _LABEL = re.compile(r"[\w.'-]+")
 

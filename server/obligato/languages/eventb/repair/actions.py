@@ -18,8 +18,8 @@ from obligato.languages.eventb.syntax.formula import make
 from obligato.languages.eventb.syntax.formula.printer import show
 from obligato.languages.eventb.syntax.formula.tree import TOTAL_ARROWS, Formula, Op, assigned, conjuncts, right_sides
 from obligato.languages.eventb.syntax.formula.types import BOOL, INT, Power, Type, element_of
+from obligato.repair.functions import Plan
 from obligato.repair.proposers.mutations import Mutator, in_turn
-from obligato.repair.protocol import Plan
 
 _MOST_GUESSES = 40
 _TOKEN = re.compile(r"\w+'?|\S")

@@ -25,7 +25,7 @@ from obligato.languages.eventb.semantics.welldefined import well_definedness
 from obligato.languages.eventb.syntax.formula import make
 from obligato.languages.eventb.syntax.formula.printer import show
 from obligato.languages.eventb.syntax.formula.tree import CONNECTIVES, Formula, Op, conjuncts
-from obligato.repair.protocol import Plan
+from obligato.repair.functions import Plan
 
 _MOST_INSTANCES = 6
 _MOST_ABDUCED, _MOST_CONJUNCTS = 8, 3

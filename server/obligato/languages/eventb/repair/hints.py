@@ -22,9 +22,8 @@ from obligato.languages.eventb.syntax.formula import make
 from obligato.languages.eventb.syntax.formula.printer import show
 from obligato.languages.eventb.syntax.formula.tree import Formula, Op, conjuncts, preorder
 from obligato.languages.eventb.syntax.formula.types import INT
-from obligato.repair.functions import AtomicFunction
+from obligato.repair.functions import AtomicFunction, Plan
 from obligato.repair.proposers.mutations import in_turn
-from obligato.repair.protocol import Plan
 
 _MOST_GUESSES = 16
 _MOST_TERMS = 5

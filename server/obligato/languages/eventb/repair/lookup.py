@@ -10,7 +10,7 @@ from obligato.languages.eventb.syntax.components import Element, EventSyntax
 from obligato.languages.eventb.syntax.formula.builder import FormulaError
 from obligato.languages.eventb.syntax.formula.parser import Category, parse
 from obligato.languages.eventb.syntax.formula.tree import Formula
-from obligato.repair.protocol import InvalidEdit
+from obligato.repair.functions import InvalidEdit
 
 
 def formula_in(text: str, category: Category = "predicate") -> Formula:

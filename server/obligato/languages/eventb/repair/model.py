@@ -44,8 +44,8 @@ from obligato.languages.eventb.syntax.formula.printer import show
 from obligato.languages.eventb.syntax.formula.tree import Formula, assigned
 from obligato.languages.eventb.syntax.look_alikes import look_alikes_in
 from obligato.repair.costs import Cost, CostKind
-from obligato.repair.functions import AtomicFunction, CorrectName, functions_in
-from obligato.repair.protocol import Behaviour, Branch, Change, Discovered, Features, Plan, Rewriting
+from obligato.repair.functions import AtomicFunction, CorrectName, Plan, functions_in
+from obligato.repair.protocol import Behaviour, Branch, Change, Discovered, Features, Rewriting
 
 FUNCTIONS: Sequence[type[AtomicFunction]] = (
     *functions_in(functions),

@@ -16,8 +16,7 @@ from obligato.languages.eventb.repair.functions import NAME, AddFact, Strengthen
 from obligato.languages.eventb.repair.layout import Layout
 from obligato.languages.eventb.repair.lookup import formula_in
 from obligato.languages.eventb.syntax.components import Element, EventSyntax
-from obligato.repair.functions import AtomicFunction, Group, Reach
-from obligato.repair.protocol import InvalidEdit
+from obligato.repair.functions import AtomicFunction, Group, InvalidEdit, Reach
 
 
 class Binding(BaseModel):

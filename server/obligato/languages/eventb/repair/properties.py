@@ -18,8 +18,8 @@ from obligato.languages.eventb.semantics.typed import Context, Machine, foundati
 from obligato.languages.eventb.syntax.formula import make
 from obligato.languages.eventb.syntax.formula.printer import show
 from obligato.languages.eventb.syntax.formula.tree import Formula, Op, conjuncts
+from obligato.repair.functions import Plan
 from obligato.repair.proposers.mutations import Mutator
-from obligato.repair.protocol import Plan
 
 _MOST_WEAKENINGS = 10
 _WEAKER_OPERATORS = {

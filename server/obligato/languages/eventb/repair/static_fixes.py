@@ -26,8 +26,7 @@ from obligato.languages.eventb.syntax.formula.parser import parse
 from obligato.languages.eventb.syntax.formula.printer import show
 from obligato.languages.eventb.syntax.formula.tree import Formula, Op, assigned, conjuncts
 from obligato.languages.eventb.syntax.formula.types import Power, Type
-from obligato.repair.functions import AtomicFunction, corrections
-from obligato.repair.protocol import Plan
+from obligato.repair.functions import AtomicFunction, Plan, corrections
 
 _MOST_VALUES = 20
 

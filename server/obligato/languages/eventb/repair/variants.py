@@ -18,7 +18,7 @@ from obligato.languages.eventb.syntax.formula import make
 from obligato.languages.eventb.syntax.formula.printer import show
 from obligato.languages.eventb.syntax.formula.tree import Formula, Op
 from obligato.languages.eventb.syntax.formula.types import INT, Power
-from obligato.repair.protocol import Plan
+from obligato.repair.functions import Plan
 
 _COEFFICIENTS = (0, 1, -1, 2, 3)
 _MOST_TERMS = 5

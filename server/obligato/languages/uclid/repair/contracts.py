@@ -13,10 +13,9 @@ from obligato.languages.uclid.repair.fault_localisation import FaultLocalisation
 from obligato.languages.uclid.repair.functions import AddEnsures, AddLoopInvariant, AddRequires
 from obligato.languages.uclid.repair.outline import TOKEN, Spot, bracketed, declared_in, substituted, words_of
 from obligato.languages.uclid.repair.rewritings import OPERATORS
-from obligato.repair.functions import AtomicFunction, place_of
+from obligato.repair.functions import AtomicFunction, Plan, place_of
 from obligato.repair.proposers.mutations import Mutator, in_turn
 from obligato.repair.proposers.texts import operands
-from obligato.repair.protocol import Plan
 
 _MOST_GUESSES = 200
 _MOST_PRECONDITIONS = 40

@@ -7,7 +7,7 @@ from obligato.core.checks import Check
 from obligato.languages.uclid.checks.analysis import UclidAnalysis
 from obligato.languages.uclid.checks.command_check import UclidCheck
 from obligato.languages.uclid.repair.outline import Outline
-from obligato.repair.protocol import InvalidEdit
+from obligato.repair.functions import InvalidEdit
 from obligato.syntax.trees import Node
 
 

@@ -13,8 +13,7 @@ from obligato.core.edits import Edit, insertion
 from obligato.core.messages import listing, shortened
 from obligato.languages.uclid.repair.insertions import after, indent_of, into
 from obligato.languages.uclid.repair.outline import LEAVES, bracketed, expression_in
-from obligato.repair.functions import AtomicFunction, Placed, Reach
-from obligato.repair.protocol import InvalidEdit
+from obligato.repair.functions import AtomicFunction, InvalidEdit, Placed, Reach
 
 if TYPE_CHECKING:
     from obligato.languages.uclid.repair.editable import EditableModel

@@ -21,9 +21,10 @@ from obligato.languages.uclid.semantics.lowering import Lowered
 from obligato.languages.uclid.semantics.ops import Op
 from obligato.languages.uclid.semantics.program import Claim, Command, Program, Property
 from obligato.languages.uclid.semantics.types import UNKNOWN
+from obligato.repair.functions import InvalidEdit, Plan
 from obligato.repair.proposers.bad_states import BROKEN_BY_A_RUN, marked_bad, unusable
 from obligato.repair.proposers.texts import operands
-from obligato.repair.protocol import Conjecture, Discovered, InvalidEdit, Plan
+from obligato.repair.protocol import Conjecture, Discovered
 
 _MOST_MINED = 300
 _MOST_PROVED, _MOST_UNPROVED = 25, 5

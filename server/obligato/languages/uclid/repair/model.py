@@ -27,9 +27,9 @@ from obligato.languages.uclid.repair.screening import screened
 from obligato.languages.uclid.repair.summaries import summaries_used
 from obligato.languages.uclid.syntax.lexer import ALPHABET
 from obligato.repair.costs import Cost
-from obligato.repair.functions import AtomicFunction, CorrectName, functions_in
+from obligato.repair.functions import AtomicFunction, CorrectName, Plan, functions_in
 from obligato.repair.gate.statements import changes_between, discarded_state
-from obligato.repair.protocol import Behaviour, Branch, Change, Discovered, Features, Plan, Rewriting
+from obligato.repair.protocol import Behaviour, Branch, Change, Discovered, Features, Rewriting
 
 FUNCTIONS: Sequence[type[AtomicFunction]] = (*functions_in(functions), *functions_in(static_functions), CorrectName)
 _PLACES = {"verify": "procedure", "step": "induction step"}

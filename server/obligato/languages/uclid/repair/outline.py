@@ -10,8 +10,8 @@ from obligato.core.source import Source
 from obligato.languages.uclid.semantics.lowering import Lowered
 from obligato.languages.uclid.semantics.types import Enum, Type
 from obligato.languages.uclid.syntax.parser import parse
+from obligato.repair.functions import InvalidEdit
 from obligato.repair.proposers.texts import Texts, bare
-from obligato.repair.protocol import InvalidEdit
 from obligato.syntax.trees import Node
 
 TOKEN = re.compile(r"//[^\r\n]*|/\*(?s:.*?)\*/|\.\w+|\w+'?|<==>|==>|[<>]=?_u|[<>=!]=|&&|\|\||\+\+|->|::|:=|\S")

@@ -11,8 +11,7 @@ from obligato.languages.uclid.repair.outline import Outline
 from obligato.languages.uclid.repair.retyping import TYPE_NODES, Constraints
 from obligato.languages.uclid.repair.static_functions import Change, CorrectPrime, Declaration, RepairTypes
 from obligato.languages.uclid.semantics.effects import written
-from obligato.repair.functions import corrections, place_of
-from obligato.repair.protocol import Plan
+from obligato.repair.functions import Plan, corrections, place_of
 from obligato.syntax.trees import Node
 
 _COMPOUND = ("application", "member", "select", "store", "update", "slice", "binary", "prefix", "trace", "tuple")

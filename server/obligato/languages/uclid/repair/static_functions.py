@@ -18,8 +18,7 @@ from obligato.languages.uclid.repair.functions import NAME, checked
 from obligato.languages.uclid.repair.insertions import into
 from obligato.languages.uclid.repair.retyping import SWAPS
 from obligato.languages.uclid.syntax.parser import parse
-from obligato.repair.functions import AtomicFunction, Place, Placed
-from obligato.repair.protocol import InvalidEdit
+from obligato.repair.functions import AtomicFunction, InvalidEdit, Place, Placed
 from obligato.syntax.trees import Node
 
 
