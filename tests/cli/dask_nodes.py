@@ -27,7 +27,7 @@ LOOPBACK = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127
 
 
 def until(condition):
-    """The limit only keeps a failure from hanging."""
+    """Wait for the condition. The time limit only keeps a failure from hanging."""
     deadline = time.monotonic() + 120
     while not (value := condition()):
         assert time.monotonic() < deadline

@@ -22,7 +22,7 @@ def new_failures(folder, *arguments):
     code, result = results(folder, ".", "--baseline", FILE, "--jobs", 1, *arguments)
     failing = [c for c in result["checks"] if c["status"] not in ("proved", "bounded") and "excused" not in c]
     assert code == bool(failing)
-    return [found["name"] for found in failing], result
+    return [check["name"] for check in failing], result
 
 
 def test_an_entry_does_not_excuse_another_failure_of_the_same_check(tmp_path):
@@ -62,7 +62,7 @@ def test_old_failures_pass_and_keep_their_status_from_any_folder(tmp_path):
     assert {entry["file"] for entry in entries(first)} == {f"my models/{name}" for name in FAULTY}
     inside = first.rename(tmp_path / "second") / "my models"
     code, result = results(inside, *FAULTY, "--baseline", f"../{FILE}")
-    excused = [(found["status"], found["excused"]) for found in result["checks"] if "excused" in found]
+    excused = [(check["status"], check["excused"]) for check in result["checks"] if "excused" in check]
     assert (code, excused) == (0, [("refuted", "baseline")] * (len(lines) - 1))
     output = check(inside, "bridge.eventb", "--baseline", f"../{FILE}")[1]
     assert "baseline: ML_out/inv2/INV of island is refuted" in output
@@ -138,7 +138,9 @@ def test_unneeded_entries_are_named_and_pruning_adds_none(tmp_path):
     record(tmp_path, FAULTY)
     edit(tmp_path / "bridge.eventb", "event ML_out", "event ML_out where @grd1 n < d")
     (tmp_path / "counter.ucl").unlink()
-    (note,) = [found for found in new_failures(tmp_path)[1]["diagnostics"] if found["code"] == "baseline-unneeded"]
+    (note,) = [
+        problem for problem in new_failures(tmp_path)[1]["diagnostics"] if problem["code"] == "baseline-unneeded"
+    ]
     lines = [line for line, entry in enumerate(entries(tmp_path), 2) if entry["file"] != "clock.csp"]
     assert (note["file"], [related["line"] for related in note["related"]]) == (FILE, lines)
     edit(tmp_path / "bridge.eventb", "@grd1 n > 0", "@grd1 n ≥ 0")

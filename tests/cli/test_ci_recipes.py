@@ -55,7 +55,7 @@ def test_the_github_job_fails_only_on_what_is_new(project):
         pytest.skip("the rest needs jq")
     assert shell(project, steps[-3]["run"]).returncode == 0
     results = json.loads((project / upload["sarif_file"]).read_text("utf-8"))["runs"][0]["results"]
-    assert [found["locations"][0]["physicalLocation"]["artifactLocation"]["uri"] for found in results] == [
+    assert [result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"] for result in results] == [
         "models/clock.csp"
     ]
 
@@ -93,5 +93,16 @@ def test_a_plain_check_loads_nothing_that_it_was_not_asked_for(tmp_path):
     done = subprocess.run(command("check", tmp_path), capture_output=True, env=os.environ | {"PYTHONVERBOSE": "1"})
     loaded = set(re.findall(r"import '([\w.]+)'", done.stderr.decode()))
     assert {"obligato.cli.commands.check", "obligato.cli.output.text_output"} <= loaded
-    others = "baseline|cluster|components|coverage|explain|fingerprints|fixing|json_|page|refining|require|sarif_"
-    assert [name for name in loaded if re.match(rf"dask|distributed|obligato\.(cli|workspace)\.({others})", name)] == []
+    unwanted = (
+        "dask",
+        "distributed",
+        "obligato.cli.output.html",
+        "obligato.cli.output.json_output",
+        "obligato.cli.output.sarif_output",
+        "obligato.executor.cluster",
+        "obligato.llm",
+        "obligato.lsp",
+        "obligato.requirements",
+    )
+    assert [name for name in loaded if name.startswith(unwanted)] == []
+    assert {name for name in loaded if name.startswith("obligato.cli.commands.")} == {"obligato.cli.commands.check"}

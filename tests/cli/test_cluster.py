@@ -43,9 +43,9 @@ async def solver_of(file):
 
 @pytest.fixture(scope="module")
 def nodes(tmp_path_factory):
-    found = Nodes(tmp_path_factory.mktemp("dask"))
-    yield found
-    found.close()
+    started = Nodes(tmp_path_factory.mktemp("dask"))
+    yield started
+    started.close()
 
 
 @pytest.fixture(scope="module")
@@ -56,7 +56,7 @@ def without_obligato(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def cluster(nodes, without_obligato):
-    """Its address, and a worker under a nanny, as is usual."""
+    """Provide the address of a cluster, and a worker under a nanny, as is usual."""
     address = nodes.scheduler(without_obligato)[1]
     nodes.await_joining(worker := nodes.worker(address, nanny=True))
     return address, worker

@@ -32,9 +32,9 @@ DOWN = "event down then @a k ≔ k − 1 end"
 def covered(tmp_path, name, text, count):
     document = saved(tmp_path / "r.json", json.dumps({f"R-{n}": "…" for n in range(1, count + 1)}))
     done = run("coverage", saved(tmp_path / name, text), "--requirements", document, "--format", "json")
-    found = done.json["coverage"]
-    rates = {name: tuple(found[name].values()) for name in ("pdr", "refinement_pdr", "rc", "rf")}
-    return done.code, " ".join(entry["status"] for entry in found["requirements"]), rates
+    report = done.json["coverage"]
+    rates = {name: tuple(report[name].values()) for name in ("pdr", "refinement_pdr", "rc", "rf")}
+    return done.code, " ".join(entry["status"] for entry in report["requirements"]), rates
 
 
 def test_labels_and_comments_tie_event_b_to_requirements(tmp_path):

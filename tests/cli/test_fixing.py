@@ -54,7 +54,7 @@ def test_invariants_are_printed_and_can_be_written(tmp_path):
     assert (code, path.read_text("utf-8")) == (0, text)
     assert "  proved      2 * a == b  (inductive)\n" in output
     code, result = as_json("invariants", "--write", "--bad", "b > 8", path)
-    assert [(found["predicate"], found["status"]) for found in result["invariants"]][:2] == [
+    assert [(invariant["predicate"], invariant["status"]) for invariant in result["invariants"]][:2] == [
         ("2 * a == b", "proved"),
         ("!(b > 8)", "conjecture"),
     ]

@@ -41,8 +41,8 @@ def test_a_proved_project_with_its_graph_and_requirements(tmp_path):
     heights = {node.find("title").text: int(node.find("rect").get("y")) for node in body.iter("g")}
     assert sorted(heights, key=heights.get) == ["limits", "island", "one_lane"]
     assert sorted(path.get("class") for path in body.findall(".//svg/path")) == ["edge builds", "edge sees"]
-    found = {words(row[0]): words(row[2]) for row in rows(body, "requirements")}
-    assert found == {"FUN-1": "✓ proved", "SAF-1": "✓ proved", "SAF-2": "? uncovered"}
+    shown = {words(row[0]): words(row[2]) for row in rows(body, "requirements")}
+    assert shown == {"FUN-1": "✓ proved", "SAF-1": "✓ proved", "SAF-2": "? uncovered"}
     links = {link.get("href") for link in body.iter("a")}
     assert links <= {f"#{element.get('id')}" for element in body.iter()}
 

@@ -14,7 +14,9 @@ def test_standard_output_has_the_model_alone(tmp_path):
 
 def test_the_list_says_how_many_obligations_of_each_are_proved():
     done = run("refine", "--list", "--machine", "island", "--format", "json", EXAMPLES / "bridge/bridge.eventb")
-    counts = {found["key"]: (found["proved"], found["obligations"]) for found in done.json["refinements"]}
+    counts = {
+        refinement["key"]: (refinement["proved"], refinement["obligations"]) for refinement in done.json["refinements"]
+    }
     assert (done.code, counts["extend"], counts["step:ML_in"]) == (0, (0, 0), (1, 1))
 
 

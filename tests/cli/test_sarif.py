@@ -20,13 +20,13 @@ def sarif():
     def run(folder, *arguments):
         code, output = check(folder, *arguments, "--format", "sarif")
         validator.validate(log := json.loads(output))
-        (found,) = log["runs"]
-        rules = found["tool"]["driver"]["rules"]
-        assert all(rules[result["ruleIndex"]]["id"] == result["ruleId"] for result in found["results"])
+        (sarif_run,) = log["runs"]
+        rules = sarif_run["tool"]["driver"]["rules"]
+        assert all(rules[result["ruleIndex"]]["id"] == result["ruleId"] for result in sarif_run["results"])
         assert all(rule[key]["text"] for rule in rules for key in ("shortDescription", "fullDescription", "help"))
-        (invocation,) = found["invocations"]
+        (invocation,) = sarif_run["invocations"]
         assert (invocation["executionSuccessful"], invocation["exitCode"]) == (code < 2, code)
-        return code, found["results"]
+        return code, sarif_run["results"]
 
     return run
 
@@ -46,8 +46,8 @@ def flow(result):
 
 def test_failures_in_all_three_languages(sarif, tmp_path):
     put(tmp_path, {".git/HEAD": ""} | {f"my modèls/{name}": text for name, text in FAULTY.items()})
-    code, found = sarif(tmp_path / "my modèls", tmp_path / "my modèls")
-    refuted = {uri(result): result for result in found if result["ruleId"] == "refuted"}
+    code, results = sarif(tmp_path / "my modèls", tmp_path / "my modèls")
+    refuted = {uri(result): result for result in results if result["ruleId"] == "refuted"}
     assert (code, set(refuted)) == (1, {f"my%20mod%C3%A8ls/{name}" for name in FAULTY})
     bridge, counter, clock = (refuted[f"my%20mod%C3%A8ls/{name}"] for name in FAULTY)
     text = FAULTY["bridge.eventb"]
@@ -77,8 +77,8 @@ def test_fingerprints_differ_and_survive_edits_and_moves(sarif, tmp_path):
 def test_bad_input(sarif, tmp_path):
     wide = theorem("/* 𝔹 */ 1 ∈ missing")
     put(tmp_path, {"a.eventb": wide, "b.ucl": "module {", "c.csp": "P = ;", "d.txt": "", "e.ucl": "\0"})
-    code, found = sarif(tmp_path, ".", "d.txt", "gone.csp")
-    errors = {uri(result): result for result in found if result["level"] == "error"}
+    code, results = sarif(tmp_path, ".", "d.txt", "gone.csp")
+    errors = {uri(result): result for result in results if result["level"] == "error"}
     assert (code, set(errors)) == (2, {"a.eventb", "b.ucl", "c.csp", "d.txt", "e.ucl", "gone.csp"})
     assert marked(wide, errors["a.eventb"]["locations"][0]) == "missing"
     code, (result,) = sarif(tmp_path, "a.eventb", "--baseline", "d.txt")
@@ -91,8 +91,8 @@ def test_excused_checks_are_suppressed_and_nothing_else_is(sarif, tmp_path):
     put(tmp_path, {"c.eventb": waived, "clock.csp": clock, "counter.ucl": FAULTY["counter.ucl"]})
     assert sarif(tmp_path, ".", "--write-baseline", "baseline.jsonl")[0] == 0
     edit(tmp_path / "clock.csp", "deadlockfree;", "deadlockfree; // obligato: expect invalid")
-    code, found = sarif(tmp_path, ".", "--baseline", "baseline.jsonl")
-    kinds = {(uri(r), r["ruleId"], r["level"], *(s["kind"] for s in r.get("suppressions", ()))) for r in found}
+    code, results = sarif(tmp_path, ".", "--baseline", "baseline.jsonl")
+    kinds = {(uri(r), r["ruleId"], r["level"], *(s["kind"] for s in r.get("suppressions", ()))) for r in results}
     assert (code, kinds) == (
         1,
         {
@@ -102,5 +102,5 @@ def test_excused_checks_are_suppressed_and_nothing_else_is(sarif, tmp_path):
             ("clock.csp", "unexpectedly-valid", "error"),
         },
     )
-    (result,) = [result for result in found if uri(result) == "c.eventb"]
+    (result,) = [result for result in results if uri(result) == "c.eventb"]
     assert result["suppressions"][0]["justification"] == "agreed with the client"

@@ -55,7 +55,8 @@ def test_errors_are_located_and_agree_with_the_schema(tmp_path, capsys, text, li
     code, result = check(capsys, tmp_path, "--static")
     assert jsonschema.Draft7Validator(SCHEMA).is_valid(tomllib.loads(text)) == (not message) == (code == 0)
     notes = [note for problem in result["diagnostics"] for note in problem["related"]]
-    assert [(note["line"], message in note["message"]) for note in notes] == [(line, True)] * bool(message)
+    expected = [(line, True)] if message else []
+    assert [(note["line"], message in note["message"]) for note in notes] == expected
 
 
 def test_the_editor_leaves_a_core_free():

@@ -59,9 +59,9 @@ def config(command=(sys.executable, "-m", "obligato")):
 
 async def eventually(probe):
     async with asyncio.timeout(PATIENCE_SECONDS):
-        while not (found := await probe()):
+        while not (answer := await probe()):
             await asyncio.sleep(0.05)
-    return found
+    return answer
 
 
 async def told(client):
@@ -134,7 +134,7 @@ class Buffer:
         await self.run(types.Command("", f"obligato.{name}", arguments=list(arguments)))
 
     async def lenses(self):
-        """By the text of their line."""
+        """Return the lenses, by the text of their line."""
         lenses = await self.client.text_document_code_lens_async(types.CodeLensParams(self.id))
         lines = self.text.split("\n")
         return {lines[lens.range.start.line].partition("//")[0].strip(): lens.command for lens in lenses}
@@ -153,8 +153,8 @@ class Buffer:
         """Once the search in the background has had its turn."""
 
         async def probe():
-            found = await self.actions(extent, types.CodeActionKind.QuickFix)
-            return all(action.title != "Search for a verified fix" for action in found) and [found]
+            actions = await self.actions(extent, types.CodeActionKind.QuickFix)
+            return all(action.title != "Search for a verified fix" for action in actions) and [actions]
 
         return (await eventually(probe))[0]
 

@@ -18,14 +18,15 @@ RICH = types.TextDocumentClientCapabilities(
 async def test_snippets_trees_and_markup_go_only_to_a_client_that_has_them(client, tmp_path, rich):
     await initialise(client, documents=RICH if rich else None, verify="onDemand")
     buffer = Buffer(client, (tmp_path / "m.eventb").as_uri(), ABSTRACT.replace("events\n", "events\n  ev\n"))
-    found = await client.text_document_completion_async(
+    completions = await client.text_document_completion_async(
         types.CompletionParams(buffer.id, buffer.range_of("\n  ev").end)
     )
-    (item,) = [item for item in found.items if item.label == "event"]
+    (item,) = [item for item in completions.items if item.label == "event"]
     assert item.insert_text.startswith("event ${1:name}\n  where" if rich else "event name\n    where")
     assert (item.insert_text_format == types.InsertTextFormat.Snippet) == rich
     symbols = await client.text_document_document_symbol_async(types.DocumentSymbolParams(buffer.id))
-    names = [symbol.name for symbol in (symbols[0].children if rich else symbols[1:])]
+    members = symbols[0].children if rich else symbols[1:]
+    names = [symbol.name for symbol in members]
     assert (names[:3], "grd1" in names) == (["count", "inv1", "INITIALISATION"], not rich)
     buffer = Buffer(client, (tmp_path / "m.csp").as_uri(), PROCESSES.replace("Inside.", "![x](y) <b> `"))
     escaped = "```pat\nvar count = 0\n```\n\n" + r"\!\[x\]\(y\) \<b\> \`"
@@ -42,6 +43,6 @@ async def test_workspace_symbols_come_from_every_folder_and_from_unsaved_text(cl
         types.DidChangeWorkspaceFoldersParams(types.WorkspaceFoldersChangeEvent(added, []))
     )
     Buffer(client, "untitled:new", "machine counter end")
-    found = await client.workspace_symbol_async(types.WorkspaceSymbolParams("cnt"))
-    names = {(symbol.name, path_of(symbol.location.uri).rpartition("/")[2]) for symbol in found}
+    workspace_symbols = await client.workspace_symbol_async(types.WorkspaceSymbolParams("cnt"))
+    names = {(symbol.name, path_of(symbol.location.uri).rpartition("/")[2]) for symbol in workspace_symbols}
     assert names == {("count", "m0.eventb"), ("count", "hall.csp"), ("counter", "untitled:new")}

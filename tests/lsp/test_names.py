@@ -23,7 +23,7 @@ def folder(tmp_path_factory):
 
 @pytest_lsp.fixture(config=config(), scope="module", loop_scope="module")
 async def client(lsp_client: pytest_lsp.LanguageClient, folder):
-    """One server for all, since no test here changes a file."""
+    """Start one server for all tests, since no test here changes a file."""
     await initialise(lsp_client, folders=[folder], verify="onDemand")
     yield
     await lsp_client.shutdown_session()
@@ -48,7 +48,7 @@ def text_at(uri, extent, buffer):
 
 
 def places(locations):
-    return [(found.uri.rpartition("/")[2], found.range.start.line + 1) for found in locations]
+    return [(location.uri.rpartition("/")[2], location.range.start.line + 1) for location in locations]
 
 
 async def renamed(buffer, piece, name):
@@ -88,8 +88,8 @@ async def test_completion_knows_the_scope_of_text_that_is_half_typed(opened, fil
     buffer = opened(file, old, new + "§")
     place = buffer.range_of("§").start
     buffer.replace("§", "")
-    found = await buffer.client.text_document_completion_async(types.CompletionParams(buffer.id, place))
-    labels = {item.label for item in found.items}
+    completions = await buffer.client.text_document_completion_async(types.CompletionParams(buffer.id, place))
+    labels = {item.label for item in completions.items}
     assert (set(present.split()) - labels, set(absent.split()) & labels) == (set(), set())
 
 
@@ -134,11 +134,11 @@ async def test_definition_references_and_highlights(client, opened, file, piece,
     buffer = opened(file)
     place = buffer.range_of(piece).start
     assert places(await client.text_document_definition_async(types.DefinitionParams(buffer.id, place))) == [definition]
-    found = await client.text_document_references_async(
+    locations = await client.text_document_references_async(
         types.ReferenceParams(types.ReferenceContext(True), buffer.id, place)
     )
-    assert {name: [f for f, _ in places(found)].count(name) for name, _ in places(found)} == references
-    assert len({text_at(location.uri, location.range, buffer) for location in found}) == 1
+    assert {name: [f for f, _ in places(locations)].count(name) for name, _ in places(locations)} == references
+    assert len({text_at(location.uri, location.range, buffer) for location in locations}) == 1
     marks = await client.text_document_document_highlight_async(types.DocumentHighlightParams(buffer.id, place))
     assert len(marks) == references[file]
 
@@ -200,8 +200,8 @@ async def test_symbols_and_folding(client, opened, file, outline, folds):
     buffer = opened(file)
     symbols = await client.text_document_document_symbol_async(types.DocumentSymbolParams(buffer.id))
     assert [symbol.name for symbol in symbols] == outline.split()
-    found = await client.text_document_folding_range_async(types.FoldingRangeParams(buffer.id))
-    assert folds <= {(fold.start_line, fold.end_line) for fold in found}
+    folding_ranges = await client.text_document_folding_range_async(types.FoldingRangeParams(buffer.id))
+    assert folds <= {(fold.start_line, fold.end_line) for fold in folding_ranges}
 
 
 async def test_a_process_has_its_events_as_symbols_and_folds(client, opened):
@@ -223,12 +223,12 @@ async def test_a_process_has_its_events_as_symbols_and_folds(client, opened):
 async def test_semantic_tokens(client, opened, file, wanted):
     buffer = opened(file)
     data = (await client.text_document_semantic_tokens_full_async(types.SemanticTokensParams(buffer.id))).data
-    found, line, column = {}, 0, 0
+    token_types, line, column = {}, 0, 0
     for down, right, length, kind, _ in zip(*[iter(data)] * 5, strict=True):
         line, column = line + down, right + column * (not down)
         extent = types.Range(types.Position(line, column), types.Position(line, column + length))
-        found[text_at(buffer.uri, extent, buffer)] = TYPES[kind]
-    assert wanted.items() <= found.items()
+        token_types[text_at(buffer.uri, extent, buffer)] = TYPES[kind]
+    assert wanted.items() <= token_types.items()
 
 
 @pytest.mark.parametrize(
@@ -243,10 +243,10 @@ async def test_semantic_tokens(client, opened, file, wanted):
 )
 async def test_signature_help(client, opened, file, old, new, label, active):
     buffer = opened(file, old, new)
-    found = await client.text_document_signature_help_async(
+    signature_help = await client.text_document_signature_help_async(
         types.SignatureHelpParams(buffer.id, buffer.range_of(new).end)
     )
-    assert (found.signatures[0].label, found.active_parameter) == (label, active)
+    assert (signature_help.signatures[0].label, signature_help.active_parameter) == (label, active)
 
 
 @pytest.mark.parametrize(

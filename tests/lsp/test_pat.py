@@ -35,9 +35,9 @@ async def test_an_included_file_is_checked_and_navigated_in_its_includer(client,
     assert len(client.diagnostics[buffer.uri]) == 1
     buffer.replace("wrong", "1")
     document, place = types.TextDocumentIdentifier(buffer.uri), buffer.range_of("count").start
-    found = await client.text_document_definition_async(types.DefinitionParams(document, place))
-    found = found if isinstance(found, types.Location) else found[0]
-    assert (found.uri, found.range.start.line) == (root.as_uri(), 1)
+    definition = await client.text_document_definition_async(types.DefinitionParams(document, place))
+    definition = definition if isinstance(definition, types.Location) else definition[0]
+    assert (definition.uri, definition.range.start.line) == (root.as_uri(), 1)
     edit = await client.text_document_rename_async(types.RenameParams(document, place, "total"))
     changed = edit.changes or [change.text_document.uri for change in edit.document_changes]
     assert set(changed) == {root.as_uri(), part.as_uri()}

@@ -11,7 +11,7 @@ ASCII = UNICODE.replace("∈ ℕ", ": NAT")
 
 
 async def typed(client, tmp_path, template, keys, **settings):
-    """The line that these keys leave, with the server's edits after each space."""
+    """Return the line that these keys leave, with the server's edits after each space."""
     await initialise(client, verify="onDemand", **settings)
     buffer = Buffer(client, (tmp_path / "c.eventb").as_uri(), template.replace("§", ""))
 
@@ -47,8 +47,10 @@ async def test_typed_ascii_becomes_unicode_where_the_file_or_the_user_wants_it(
 @pytest.mark.parametrize(("template", "symbol"), [(UNICODE, "↦"), (ASCII, "|->")])
 async def test_a_backslash_completes_to_a_symbol(client, tmp_path, template, symbol):
     buffer, _ = await typed(client, tmp_path, template, "@b x \\map")
-    found = await client.text_document_completion_async(types.CompletionParams(buffer.id, buffer.range_of("\\map").end))
-    (edit,) = [item.text_edit for item in found.items if item.label == "\\mapsto"]
+    completions = await client.text_document_completion_async(
+        types.CompletionParams(buffer.id, buffer.range_of("\\map").end)
+    )
+    (edit,) = [item.text_edit for item in completions.items if item.label == "\\mapsto"]
     assert (edit.new_text, edit.range) == (symbol, buffer.range_of("\\map"))
 
 
