@@ -13,7 +13,6 @@ from obligato.syntax.trees import Node
 
 _MARK = re.compile(r"(?://|/\*)\s*obligato(?:/(\d+))?:\s*(.*?)\s*(?:\*/)?", re.DOTALL)
 _NEAR_MISS = re.compile(r"obligato(/\d+)?\s*:?\s*(expect|fairness)\b", re.IGNORECASE)
-_BLANKS_AND_MARKS = re.compile(r"[\s\ufeff]+|//[^\r\n]*|/\*\s*obligato.*?\*/")
 _SEMICOLON = re.compile(r"\s*;")
 _FORMAT_VERSION = "1"
 _WORDS = re.compile(r"expect (invalid|valid)|fairness (none|weak|strong)")
@@ -68,7 +67,7 @@ def _words_in(comment: Node) -> list[Marks]:
 
 
 def _owner_of(comment: Node, source: Source, comments: Sequence[Node], assertions: Sequence[Node]) -> Node:
-    """Return the assertion on the mark's line, or the one on the next line if the mark has its line to itself."""
+    """Return the assertion on the mark's line, or else the one that starts on the next line."""
     first_line, last_line = source.position(comment.start)[0], source.position(comment.end)[0]
     earlier = [node for node in assertions if node.start < comment.start]
     if earlier and first_line <= source.position(_end_of(earlier[-1], source, comments))[0]:
@@ -77,10 +76,10 @@ def _owner_of(comment: Node, source: Source, comments: Sequence[Node], assertion
         following = assertions[len(earlier)]
         line = source.position(following.start)[0]
         before = source.text[source.line_around(comment.start).start : comment.start]
-        between = source.text[comment.end : following.start]
-        if line == last_line or (line == last_line + 1 and not _BLANKS_AND_MARKS.sub("", before + between)):
+        # A mark beside an assertion that is broken or commented out is not meant for the next one.
+        if line == last_line or (line == last_line + 1 and "#assert" not in before):
             return following
-    raise _Unusable("it must be on the line of an assertion, or alone on the line before one")
+    raise _Unusable("it must be on the line of an assertion, or on the line before one")
 
 
 def _end_of(assertion: Node, source: Source, comments: Sequence[Node]) -> int:
