@@ -50,7 +50,7 @@ async def test_cancelling_kills_the_process(workers):
 async def summaries(workers, files, given=(PATH,)):
     verification = Verification(EventB(), replace(project_of(files), given=given), workers)
     await verification.verify()
-    return {subject.name: summary_of(subject, verification).text for subject in verification.analysis.subjects}
+    return {subject.name: summary_of(subject, verification).text for subject in verification.analysis.check_groups}
 
 
 async def test_an_invariant_holds_only_if_what_it_rests_on_does(workers):

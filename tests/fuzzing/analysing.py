@@ -16,7 +16,9 @@ def analyse(path: str, text: str) -> bool:
     language = language_of(path)
     project = project_for(language, [path], {path: text}, Options())
     analysis = language.analyse(replace(project, options=replace(project.options, smoke=True)))
-    places = [problem.location for problem in analysis.problems] + [subject.location for subject in analysis.subjects]
+    places = [problem.location for problem in analysis.problems] + [
+        subject.location for subject in analysis.check_groups
+    ]
     for check in analysis.checks:
         assert check.name and isinstance(check.goal, str)
         assert not isinstance(check.task, Task) or check.task.key

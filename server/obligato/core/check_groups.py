@@ -34,7 +34,7 @@ class CheckGroup:
     """Static errors keep some of those checks from being made."""
     wording: Callable[[Outcomes], Summary] | None = None
     """The language's own way to sum up the checks."""
-    probe: SanityCheck | None = None
+    sanity_check: SanityCheck | None = None
     """For a subject that shows the result of a probe, and has no checks."""
 
 

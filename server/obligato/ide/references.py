@@ -49,7 +49,7 @@ def mentioning(words: Collection[str], paths: Iterable[str], disk: Disk) -> dict
     return {p: text for p, text in texts.items() if any(w in text or w in p or not w.isascii() for w in words)}
 
 
-def survey_of(
+def build_reference_index(
     language: Language, home: Project, words: Collection[str], models: Sequence[str], buffers: Mapping[str, str]
 ) -> "ReferenceIndex":
     """Return an index of the models that mention one of the words, and that could share a file with `home`."""

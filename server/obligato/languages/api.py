@@ -82,7 +82,7 @@ class Analysis(Protocol):
         return ()
 
     @property
-    def subjects(self) -> Sequence[CheckGroup]:
+    def check_groups(self) -> Sequence[CheckGroup]:
         """Return the places at which an editor shows a status. By default, each check has its own."""
         return [CheckGroup(check.name, check.component, check.location, [check]) for check in self.checks]
 

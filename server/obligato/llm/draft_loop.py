@@ -156,14 +156,16 @@ class DraftLoop:
         """Return the draft as a candidate with all its faults, and keep it if it is the best so far."""
         addition, text = self.addition, self.addition.text_in(verification)
         if not self.errors(verification):
-            await verification.each(verification.probe, verification.analysis.sanity_checks)
+            await verification.each(verification.run_sanity_check, verification.analysis.sanity_checks)
         if errors := self.errors(verification):
             return self.consider(Candidate(text, errors))
         failures, problems = await self.failures(verification), addition.problems_in(verification)
         obstacles = [complaint(verification, problem) for problem in problems if problem.code is Code.VACUOUS]
         failures += self.omissions(verification)
         idle = [complaint(verification, p) for p in problems if p.severity is Severity.WARNING or p.unnecessary]
-        idle += [text for probe, text in unconfirmed_activity(verification) if addition.owns(probe.location)]
+        idle += [
+            text for sanity_check, text in unconfirmed_activity(verification) if addition.owns(sanity_check.location)
+        ]
         if not failures and not all(status.passes for status in addition.statuses(verification)):
             failures.append("not every check was decided")
         return self.consider(Candidate(text, (), obstacles, failures, idle, addition.statuses(verification)))

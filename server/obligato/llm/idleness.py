@@ -8,16 +8,16 @@ from obligato.verify.verification import Verification
 
 def unconfirmed_activity(verification: Verification) -> Iterator[tuple[SanityCheck, str]]:
     """Yield each search for dead code that came to no answer, with a complaint about it."""
-    for probe, result in verification.sanity_results.items():
-        if probe.kind is SanityCheckKind.DEAD_CODE and isinstance(result, Undecided):
-            yield probe, f"it is not known {probe.question}: {result.reason}"
+    for sanity_check, result in verification.sanity_results.items():
+        if sanity_check.kind is SanityCheckKind.DEAD_CODE and isinstance(result, Undecided):
+            yield sanity_check, f"it is not known {sanity_check.question}: {result.reason}"
 
 
 def is_shown_to_act(verification: Verification) -> bool:
     """Return whether all of the model was seen to happen, and no property was found to hold for no reason."""
-    for probe, result in verification.sanity_results.items():
-        if probe.kind is SanityCheckKind.DEAD_CODE and not isinstance(result, Clear):
+    for sanity_check, result in verification.sanity_results.items():
+        if sanity_check.kind is SanityCheckKind.DEAD_CODE and not isinstance(result, Clear):
             return False
-        if probe.kind is SanityCheckKind.VACUITY and isinstance(result, Finding):
+        if sanity_check.kind is SanityCheckKind.VACUITY and isinstance(result, Finding):
             return False
     return True

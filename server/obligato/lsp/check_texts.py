@@ -57,7 +57,7 @@ def traces_at(view: View, offset: int) -> str:
 
 def group_details_at(view: View, offset: int) -> str | None:
     """Return the status of the event, invariant or property at this offset, and a line for each of its checks."""
-    for group in view.verification.analysis.subjects:
+    for group in view.verification.analysis.check_groups:
         if group.location.span.holds(offset):
             heading = f"{group.name}: {summary_of(group, view.verification).text}"
             return "\n".join([heading, *(check_summary(view, check) for check in group.checks)])

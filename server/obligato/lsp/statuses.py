@@ -36,7 +36,7 @@ def empty_status(state: RunState, errors: int) -> Json:
 
 def status_of(view: View, state: RunState) -> Json:
     checks = [check_entry(view, check) for check in view.verification.own_checks]
-    subjects = [
+    check_groups = [
         {
             "name": printable(group.name),
             "range": view.plain_range(group.location),
@@ -51,7 +51,7 @@ def status_of(view: View, state: RunState) -> Json:
         "state": state.value,
         "errors": sum(problem.is_error for problem in view.verification.problems),
         "counts": dict.fromkeys(Mark, 0) | Counter(check["mark"] for check in checks),
-        "subjects": subjects,
+        "subjects": check_groups,
         "checks": checks,
         "machines": [{"name": machine.name, "range": view.plain_range(machine.mark)} for machine in view.machines],
     }

@@ -121,7 +121,7 @@ class View:
             for check in self.check_ids
             if line.touches(check.location) or any(line.touches(note.location) for note in check.related)
         ]
-        for group in verification.analysis.subjects:
+        for group in verification.analysis.check_groups:
             if line.touches(group.location):
                 candidates += group.checks
         candidates += [check for check in self.check_ids if check.extent and check.extent.encloses(cursor)]
@@ -129,7 +129,7 @@ class View:
 
         def priority(check: Check) -> tuple[bool, bool, bool]:
             is_satisfied = check in verification.verdicts and is_met(check, verification.verdicts[check])
-            return check not in with_diagnostic, is_satisfied, not verification.may_run_on(check)
+            return check not in with_diagnostic, is_satisfied, not verification.can_run_unbounded(check)
 
         return sorted((check for check in dict.fromkeys(candidates) if check in self.check_ids), key=priority)
 
@@ -151,7 +151,7 @@ class View:
 
     def group_summaries(self) -> Iterator[tuple[CheckGroup, Summary]]:
         """Yield each event, invariant and property with the summary of its checks."""
-        for group in self.verification.analysis.subjects:
+        for group in self.verification.analysis.check_groups:
             yield group, summary_of(group, self.verification)
 
     def guard_at(self, offset: int) -> Guard | None:

@@ -99,7 +99,7 @@ class Fix:
     """These lines of the receipt say what the gate has verified."""
     caveats: tuple[str, ...] = ()
     """These lines of the receipt say what the fix changes without doing harm."""
-    mended: tuple[str, ...] = ()
+    repaired: tuple[str, ...] = ()
     """These are the names of the checks that failed before the fix, and hold after it."""
     replayed: int = 0
     kept: float = 1.0
@@ -169,7 +169,7 @@ class Fix:
     @property
     def rank(self) -> tuple[Any, ...]:
         """Return a key by which the best fix sorts first."""
-        return self.gravity, self.reach, -self.kept, self.added, -len(self.mended), self.size
+        return self.gravity, self.reach, -self.kept, self.added, -len(self.repaired), self.size
 
 
 @dataclass(frozen=True)

@@ -83,6 +83,8 @@ class Rate(NamedTuple):
 
 @dataclass(frozen=True)
 class Coverage:
+    RATE_NAMES = "PDR is the proof discharge rate, RC is requirement coverage, and RF is requirement fulfilment."
+
     entries: Sequence[Entry]
     pdr: Rate
     """The proof discharge rate is the share of the checks that are proved."""
@@ -115,24 +117,26 @@ class Coverage:
 def findings(element: Element, verification: Verification) -> Iterator[tuple[Fulfilment, str]]:
     """Yield each thing that is known of how far the element is proved, with the reason."""
     outcomes, places = verification.outcomes, (element.extent, *element.reach)
-    subjects = [
-        s for s in verification.analysis.subjects if not s.probe and any(place.encloses(s.location) for place in places)
+    check_groups = [
+        s
+        for s in verification.analysis.check_groups
+        if not s.sanity_check and any(place.encloses(s.location) for place in places)
     ]
-    checks = [check for subject in subjects for check in subject.checks]
+    checks = [check for subject in check_groups for check in subject.checks]
     if not element.is_checked:
         yield Fulfilment.BROKEN, "the model has errors"
     if element.is_disabled:
         yield Fulfilment.VACUOUS, "its event is switched off"
-    inside = (element.extent, *(subject.location for subject in subjects))
+    inside = (element.extent, *(subject.location for subject in check_groups))
     for problem in verification.problems:
         if problem.code in DEAD and any(problem.location.encloses(place) for place in inside):
             yield Fulfilment.VACUOUS, problem.message
-        if problem.code in _HOLDS_FOR_NO_REASON and any(problem.location.touches(s.location) for s in subjects):
+        if problem.code in _HOLDS_FOR_NO_REASON and any(problem.location.touches(s.location) for s in check_groups):
             yield Fulfilment.VACUOUS, problem.message
     for check in checks:
         if (status := outcomes.status(check)) in (DisplayStatus.VACUOUS, DisplayStatus.WAIVED):
             yield BY_STATUS[status], f"{check.name} is {status.label}"
-    for subject in subjects:
+    for subject in check_groups:
         status, text = summary_of(subject, verification)
         # That an axiom is well defined is no proof of it.
         has_proof = not all(check.is_about_definedness for check in subject.checks)
@@ -154,8 +158,8 @@ def _is_tautology(element: Element, verification: Verification) -> bool:
     marked = [problem.location for problem in verification.problems if problem.code is Code.TAUTOLOGY]
     places = element.reach or (element.extent,)
     is_marked = all(any(place.touches(other) for other in marked) for place in places)
-    subjects = [s.location for s in verification.analysis.subjects if element.extent.encloses(s.location)]
-    return is_marked and len(subjects) <= 1
+    check_groups = [s.location for s in verification.analysis.check_groups if element.extent.encloses(s.location)]
+    return is_marked and len(check_groups) <= 1
 
 
 def _entry_for(

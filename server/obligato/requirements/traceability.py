@@ -79,7 +79,7 @@ def _lines_of(comment: str) -> list[str]:
     return [line.strip().lstrip("*").strip() for line in LINE_BREAK.split(text)]
 
 
-def _owner_of(comment: Span, elements: Sequence[Element], source: Source) -> Element | None:
+def owner_of(comment: Span, elements: Sequence[Element], source: Source) -> Element | None:
     """Return the element before it on its line, or else the next one inside the element around it, or else that."""
     line = source.line_around(comment.start).start
     spans = [(element.extent.span, element) for element in elements]
@@ -117,7 +117,7 @@ def ties(contents: Contents, project: Project, requirements: Sequence[Requiremen
         source = project.sources[comment.path]
         if not (names := named_in(source[comment.span], patterns)):
             continue
-        owner = _owner_of(comment.span, in_file[comment.path], source)
+        owner = owner_of(comment.span, in_file[comment.path], source)
         tagged = tagged_in(source[comment.span], patterns)
         for name in dict.fromkeys(names):
             if not owner or name not in tagged:

@@ -24,7 +24,7 @@ class Component:
     location: Location
     is_given: bool
     checks: dict[Check, DisplayStatus] = field(default_factory=dict)
-    subjects: list[tuple[CheckGroup, Summary]] = field(default_factory=list)
+    check_groups: list[tuple[CheckGroup, Summary]] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
     parents: list["Component"] = field(default_factory=list)
     """These are the components that it refines or extends."""
@@ -40,7 +40,7 @@ class Component:
     @property
     def own_status(self) -> DisplayStatus:
         """Return the worst status of its checks and claims."""
-        statuses = {*self.checks.values(), *(summary.status for _, summary in self.subjects)}
+        statuses = {*self.checks.values(), *(summary.status for _, summary in self.check_groups)}
         if any(problem.is_error for problem in self.problems):
             statuses.add(DisplayStatus.ERRORS)
         if any(problem.code is Code.VACUOUS for problem in self.problems):
@@ -49,7 +49,7 @@ class Component:
 
     @property
     def status(self) -> DisplayStatus:
-        if self.unproved_dependencies and self.own_status.is_conclusive and (self.checks or self.subjects):
+        if self.unproved_dependencies and self.own_status.is_conclusive and (self.checks or self.check_groups):
             return DisplayStatus.CONDITIONAL
         return self.own_status
 
@@ -75,8 +75,8 @@ class Components:
         for check in verification.all_checks:
             self.around(check.location).checks[check] = verification.outcomes.status(check)
         # That axioms are satisfiable proves nothing, and a contradiction among them is a problem anyway.
-        for subject in (subject for subject in analysis.subjects if not subject.probe):
-            self.around(subject.location).subjects.append((subject, summary_of(subject, verification)))
+        for subject in (subject for subject in analysis.check_groups if not subject.sanity_check):
+            self.around(subject.location).check_groups.append((subject, summary_of(subject, verification)))
         for problem in verification.problems:
             self.around(problem.location).problems.append(problem)
         self.link()
@@ -100,7 +100,7 @@ class Components:
             component = self.named(declaration.name, declaration.location)
             component.parents += self.others(component, declaration.parents)
             # A process that only calls another states nothing that rests on it.
-            if component.checks or component.subjects:
+            if component.checks or component.check_groups:
                 uses = (use.declaration for use in self.names.uses(*declaration.extent))
                 component.used += self.others(component, [used for used in uses if used.sort is SymbolKind.COMPONENT])
         unsound = {component for component in self if not component.own_status.is_conclusive}

@@ -35,8 +35,8 @@ def reason_for_outcome(check: Check, verdict: Verdict, outcome: Outcome) -> str:
 
 
 def summary_of(subject: CheckGroup, verification: Verification) -> Summary:
-    if subject.probe:
-        return _summary_of_axioms(verification.sanity_results.get(subject.probe))
+    if subject.sanity_check:
+        return _summary_of_axioms(verification.sanity_results.get(subject.sanity_check))
     summary = summarise(subject, verification.outcomes)
     if subject.is_claim and summary.status.passes and not subject.checks and verification.has_contradiction:
         return Summary(DisplayStatus.VACUOUS, DisplayStatus.VACUOUS.label)

@@ -28,7 +28,10 @@ def distance(offset: int, check: Check) -> tuple[int, int]:
 
 
 def _is_vacuous(contradictions: Mapping[SanityCheck, Finding], check: Check) -> bool:
-    return any(probe.makes_vacuous and probe.makes_vacuous(finding, check) for probe, finding in contradictions.items())
+    return any(
+        sanity_check.makes_vacuous and sanity_check.makes_vacuous(finding, check)
+        for sanity_check, finding in contradictions.items()
+    )
 
 
 class Verification:
@@ -67,11 +70,15 @@ class Verification:
 
     @property
     def findings(self) -> dict[SanityCheck, Finding]:
-        return {probe: result for probe, result in list(self.sanity_results.items()) if isinstance(result, Finding)}
+        return {
+            sanity_check: result
+            for sanity_check, result in list(self.sanity_results.items())
+            if isinstance(result, Finding)
+        }
 
     @property
     def contradictions(self) -> dict[SanityCheck, Finding]:
-        return {probe: finding for probe, finding in self.findings.items() if probe.makes_vacuous}
+        return {sanity_check: finding for sanity_check, finding in self.findings.items() if sanity_check.makes_vacuous}
 
     @property
     def has_contradiction(self) -> bool:
@@ -79,7 +86,9 @@ class Verification:
 
     @property
     def problems(self) -> list[Problem]:
-        reported = [problem for probe, finding in self.findings.items() for problem in probe.report(finding)]
+        reported = [
+            problem for sanity_check, finding in self.findings.items() for problem in sanity_check.report(finding)
+        ]
         return list(dict.fromkeys([*self.project.problems, *self.analysis.problems, *reported]))
 
     def use_baseline(self, excused: Collection[Check]) -> None:
@@ -88,15 +97,15 @@ class Verification:
     def set_verdict(self, check: Check, verdict: Verdict) -> None:
         self.verdicts[check], self._outcomes = verdict, None
 
-    def record_sanity_check(self, probe: SanityCheck, result: TaskResult[SanityResult]) -> None:
-        self.sanity_results[probe], self._outcomes = result.value or Undecided(result.failure), None
+    def record_sanity_check(self, sanity_check: SanityCheck, result: TaskResult[SanityResult]) -> None:
+        self.sanity_results[sanity_check], self._outcomes = result.value or Undecided(result.failure), None
 
     def preparation(self) -> Iterator[object]:
         """Do the slow part of `load_cached` in small steps. It leaves the workers alone, so a thread may run it."""
         analysis = self.analysis
         yield from analysis.steps()
         yield from (check.task for check in self.all_checks)
-        yield analysis.sanity_checks, analysis.subjects
+        yield analysis.sanity_checks, analysis.check_groups
 
     def load_cached(self) -> Iterator[None]:
         """Take in the results that are already known, in small steps."""
@@ -110,9 +119,9 @@ class Verification:
             yield
             if (task := check.triage()) and (triage := self.workers.cached(task)):
                 self.record_triage(check, triage)
-        for probe in self.analysis.sanity_checks:
-            if result := self.workers.cached(probe.task):
-                self.record_sanity_check(probe, result)
+        for sanity_check in self.analysis.sanity_checks:
+            if result := self.workers.cached(sanity_check.task):
+                self.record_sanity_check(sanity_check, result)
 
     def _chosen(self, checks: Iterable[Check] | None) -> Iterable[Check]:
         return self.own_checks if checks is None else checks
@@ -142,7 +151,7 @@ class Verification:
         """Return whether the check is being run with no time limit."""
         return check in self.open_ended and self.open_ended[check].key in self.unlimited.running
 
-    def may_run_on(self, check: Check) -> bool:
+    def can_run_unbounded(self, check: Check) -> bool:
         return check in self.open_ended and self.verdicts[check].is_open and not self.has_unbounded_run(check)
 
     def goes_deeper(self, check: Check) -> bool:
@@ -199,8 +208,8 @@ class Verification:
             self.record_triage(check, await self.run(task))
             self.changed()
 
-    async def probe(self, probe: SanityCheck) -> None:
-        self.record_sanity_check(probe, await self.run(probe.task))
+    async def run_sanity_check(self, sanity_check: SanityCheck) -> None:
+        self.record_sanity_check(sanity_check, await self.run(sanity_check.task))
         self.changed()
 
     async def decide_all(self, checks: Iterable[Check] | None = None) -> None:
@@ -218,7 +227,7 @@ class Verification:
         """Decide the checks of the given files, explain their failures, and run the probes."""
         await self.decide_all()
         await self.each(self.explain, self.refuted())
-        await self.each(self.probe, self.analysis.sanity_checks)
+        await self.each(self.run_sanity_check, self.analysis.sanity_checks)
 
     async def verify(self) -> None:
         """Decide all that a pass takes: the checks of the given files, and all that those rest on."""
@@ -230,7 +239,10 @@ class Verification:
         """Decide some checks and what they rest on. Return the checks that they rest on and that are not proved."""
         wanted = list(checks)
         await self.decide_all(wanted)
-        await self.each(self.probe, [probe for probe in self.analysis.sanity_checks if probe.makes_vacuous])
+        await self.each(
+            self.run_sanity_check,
+            [sanity_check for sanity_check in self.analysis.sanity_checks if sanity_check.makes_vacuous],
+        )
         while True:
             conditional = (outcome for outcome in map(self.outcomes.of, wanted) if isinstance(outcome, Conditional))
             unproved = list(dict.fromkeys(check for outcome in conditional for check in outcome.dependencies))

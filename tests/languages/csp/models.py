@@ -6,7 +6,7 @@ from obligato.core.project import Options, Project
 from obligato.core.source import Source
 from obligato.core.tasks import Budget
 from obligato.languages.csp.engine.assertions import decide
-from obligato.languages.csp.language import Pat
+from obligato.languages.csp.language import Csp
 from tests.runs import Checked
 
 PATH = "m.csp"
@@ -14,7 +14,7 @@ ENGINES = pytest.mark.parametrize("patience", [10**9, 0], ids=["python", "machin
 
 
 def analyse(text, **options):
-    return Pat().analyse(Project({PATH: Source(PATH, text)}, (PATH,), options=Options(**options)))
+    return Csp().analyse(Project({PATH: Source(PATH, text)}, (PATH,), options=Options(**options)))
 
 
 def errors(text):

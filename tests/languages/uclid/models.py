@@ -64,7 +64,7 @@ class Run:
     @property
     def statuses(self):
         outcomes = Outcomes(self.verdicts | self.further, self.analysis.premises)
-        return {s.name.removeprefix("property "): summarise(s, outcomes).text for s in self.analysis.subjects}
+        return {s.name.removeprefix("property "): summarise(s, outcomes).text for s in self.analysis.check_groups}
 
     def triage(self, name):
         return self.run(next(check for check in self.verdicts if check.name == name).triage())

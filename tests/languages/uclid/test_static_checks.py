@@ -104,7 +104,7 @@ def test_damaged_files_get_located_problems(seed):
     for _ in range(150):
         text = mutated(chance.choice(samples), chance)
         analysis = analyse(text, smoke=True)
-        for item in (*analysis.problems, *analysis.checks, *analysis.subjects):
+        for item in (*analysis.problems, *analysis.checks, *analysis.check_groups):
             assert 0 <= item.location.span.start <= item.location.span.end <= len(text), text
         assert all(sanity_check.task.key for sanity_check in analysis.sanity_checks)
         assert not any(word in p.message for p in analysis.problems for word in ("__ANON", "RPAR", "LBRACE")), text

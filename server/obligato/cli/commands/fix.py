@@ -124,7 +124,7 @@ async def _add_llm_fixes(ask_llm: Helper, finder: FixFinder, results: dict[Targe
         results[target] = Repairs(
             by_llm.fixes + by_search.fixes, by_llm.rejections + by_search.rejections, by_llm.advice + by_search.advice
         )
-        repaired |= {(target.component, name) for fix in by_llm.fixes if fix.is_automatic for name in fix.mended}
+        repaired |= {(target.component, name) for fix in by_llm.fixes if fix.is_automatic for name in fix.repaired}
 
 
 def _no_fix_remark(target: Check, repairs: Repairs) -> str:

@@ -189,7 +189,7 @@ def _fix(reported: ReportedFix) -> Json:
         "title": fix.proposal.title,
         "functions": [call.model_dump(exclude_none=True) for call in fix.proposal.calls],
         "receipt": fix.receipt,
-        "mends": fix.mended,
+        "mends": fix.repaired,
         "replayed": fix.replayed,
         "changes_requirements": fix.changes_requirements,
         "costs": [{"kind": cost.kind.code, "message": str(cost)} for cost in fix.costs],

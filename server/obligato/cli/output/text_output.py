@@ -44,7 +44,6 @@ _MAX_LIST_ENTRIES = 6
 _MAX_CONTEXT_LENGTH = 80
 _MAX_UNDERLINED_LENGTH = 160
 _FULFILMENT_WIDTH = len("conditional")
-_RATE_NAMES = "PDR is the proof discharge rate, RC is requirement coverage, and RF is requirement fulfilment."
 
 
 def print_text(report: Report) -> None:
@@ -297,7 +296,7 @@ class TextReport:
             reason = f"{entry.reason} ({places})" if places else entry.reason
             yield self._paint(indent + reason, Style.FAINT)
         yield ""
-        yield self._paint(_RATE_NAMES, Style.FAINT)
+        yield self._paint(coverage.RATE_NAMES, Style.FAINT)
         yield str(coverage)
 
 

@@ -21,15 +21,15 @@ if TYPE_CHECKING:
     from obligato.repair.protocol import Repairable
 
 
-class Pat:
+class Csp:
     name = "pat"
     extensions: tuple[str, ...] = (".csp",)
     engine: tuple[str, ...] = ("obligato.languages.csp.engine.assertions",)
 
     def analyse(self, project: Project) -> Analysis:
-        from obligato.languages.csp.checks.analysis import PatAnalysis
+        from obligato.languages.csp.checks.analysis import CspAnalysis
 
-        return PatAnalysis(project)
+        return CspAnalysis(project)
 
     def dependency_files(self, given: Sequence[str], disk: Disk) -> Iterable[str]:
         from obligato.languages.csp.syntax.includes import dependency_files
@@ -47,9 +47,9 @@ class Pat:
         return FUNCTIONS
 
     def repairable(self, project: Project) -> "Repairable":
-        from obligato.languages.csp.repair.model import PatModel
+        from obligato.languages.csp.repair.model import CspModel
 
-        return PatModel(project)
+        return CspModel(project)
 
     def formatted(self, source: Source) -> Source:
         from obligato.languages.csp.format.layout import formatted
@@ -60,17 +60,17 @@ class Pat:
         return problem.code is Code.UNKNOWN_IDENTIFIER
 
     def names(self, analysis: Analysis) -> "Names":
-        from obligato.languages.csp.checks.analysis import PatAnalysis
-        from obligato.languages.csp.ide.names import PatNames
+        from obligato.languages.csp.checks.analysis import CspAnalysis
+        from obligato.languages.csp.ide.names import CspNames
 
-        assert isinstance(analysis, PatAnalysis)
-        return PatNames(analysis)
+        assert isinstance(analysis, CspAnalysis)
+        return CspNames(analysis)
 
     def animator_at(self, analysis: Analysis, place: "Location") -> "Animator | None":
-        from obligato.languages.csp.checks.analysis import PatAnalysis
+        from obligato.languages.csp.checks.analysis import CspAnalysis
         from obligato.languages.csp.ide.animator import animator_at
 
-        assert isinstance(analysis, PatAnalysis)
+        assert isinstance(analysis, CspAnalysis)
         return animator_at(analysis, place)
 
     def animator_for(self, check: "Check", verdict: "Verdict") -> "Animator | None":

@@ -138,7 +138,7 @@ def _static_fixes(editor: Editor, view: View, span: Span) -> Iterator[types.Code
 def _inspections(view: View, position: types.Position) -> Iterator[types.CodeAction]:
     """Yield the actions that tell more about the checks at a position, and change no text."""
     checks = view.checks_at(view.offset(position))
-    undecided = [check for check in checks if view.verification.may_run_on(check)]
+    undecided = [check for check in checks if view.verification.can_run_unbounded(check)]
     for check in undecided[:_MAX_UNBOUNDED_RUN_ACTIONS]:
         title = printable(f"Run {check.name} without a limit")
         yield _command_action(title, QUICK_FIX_KIND, commands.RUN_WITHOUT_LIMIT, view.uri, view.check_ids[check])

@@ -32,6 +32,6 @@ def register_control_commands(server: LanguageServer, documents: Documents) -> N
         if view := await documents.view(uri):
             verification = view.verification
             for check in view.checks_with_id(check_id):
-                if verification.may_run_on(check):
+                if verification.can_run_unbounded(check):
                     state.unbounded_runs.start(view.source.path, verification.open_ended[check], verification.workers)
             documents.restart()

@@ -95,7 +95,7 @@ def _goal_entry(editor: Editor, view: View, check: Check, is_failing: bool) -> J
         next_steps.append(
             types.Command("Search for a verified fix", commands.SEARCH_FIXES, arguments=[view.uri, line, line])
         )
-    if view.verification.may_run_on(check):
+    if view.verification.can_run_unbounded(check):
         arguments = [view.uri, view.check_ids[check]]
         next_steps.append(types.Command("Run without a limit", commands.RUN_WITHOUT_LIMIT, arguments=arguments))
     return check_entry(view, check) | {

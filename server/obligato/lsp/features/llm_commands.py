@@ -32,7 +32,6 @@ if TYPE_CHECKING:
 
 _REQUIREMENTS_FILE_NAMES = ("requirements.json", "requirements.md", "requirements.txt")
 _MAX_COMPLAINTS_SHOWN = 3
-_RATE_NAMES = "PDR is the proof discharge rate, RC is requirement coverage, and RF is requirement fulfilment."
 
 
 def register_llm_commands(server: LanguageServer, editor: Editor, refinements: Refinements) -> None:
@@ -159,7 +158,7 @@ async def _synthesize(editor: Editor, requirements_path: str, language: str, fol
     if result:
         if written := result.verification.project.given:
             editor.show_file(written[-1])
-        _show_lines(editor, str(result.coverage), _RATE_NAMES, *result.account, str(client.usage))
+        _show_lines(editor, str(result.coverage), result.coverage.RATE_NAMES, *result.account, str(client.usage))
 
 
 async def _create_client(editor: Editor) -> "Client | None":

@@ -11,7 +11,7 @@ from pygls.lsp.server import LanguageServer
 
 from obligato.core.names import Declaration, SymbolKind
 from obligato.core.source import Location, Source
-from obligato.ide.references import ReferenceIndex, Refused, models_below, survey_of
+from obligato.ide.references import ReferenceIndex, Refused, build_reference_index, models_below
 from obligato.lsp.documents import Documents
 from obligato.lsp.editor import Editor
 from obligato.lsp.features.outline import LSP_SYMBOL_KINDS
@@ -164,7 +164,7 @@ async def _query_workspace(
     open_texts = state.open_texts()
     language, project = view.verification.language, view.verification.project
     answer = await state.analysis_thread.run_in_background(
-        lambda: query(survey_of(language, project, names, model_paths, open_texts))
+        lambda: query(build_reference_index(language, project, names, model_paths, open_texts))
     )
     if open_texts != state.open_texts() or editor.is_stale(view):
         raise JsonRpcException("the text has changed meanwhile", _CONTENT_MODIFIED)

@@ -129,11 +129,15 @@ class Gate:
 
     def refuse_contradiction(self, after: Repairable) -> None:
         """Raise Rejected if the edit makes the assumptions contradict each other."""
-        old = [probe.task for probe in self.before.sanity_checks if probe.makes_vacuous]
+        old = [sanity_check.task for sanity_check in self.before.sanity_checks if sanity_check.makes_vacuous]
         keys = {task.key for task in old}
-        new = [probe for probe in after.sanity_checks if probe.makes_vacuous and probe.task.key not in keys]
-        if count := sum(isinstance(self.runner.run(probe.task), Finding) for probe in new):
-            kept = {probe.task.key for probe in after.sanity_checks}
+        new = [
+            sanity_check
+            for sanity_check in after.sanity_checks
+            if sanity_check.makes_vacuous and sanity_check.task.key not in keys
+        ]
+        if count := sum(isinstance(self.runner.run(sanity_check.task), Finding) for sanity_check in new):
+            kept = {sanity_check.task.key for sanity_check in after.sanity_checks}
             if count > sum(isinstance(self.runner.run(task), Finding) for task in old if task.key not in kept):
                 raise Rejected("it makes the model contradict itself")
         if not set(after.assumed) <= set(self.before.assumed) and not after.is_satisfiable(self.budget):
@@ -191,17 +195,17 @@ class Gate:
                 failed.append(check)
             elif not check.follows_from(previous) and not self.passes(check) and runner.holds(previous):
                 raise Unproved(f"{check.name} of {check.component} no longer holds", after, check)
-        mended = [*targets, *(check for check in failed[:MOST_GLANCES] if runner.holds(check, briefly=True))]
+        repaired = [*targets, *(check for check in failed[:MOST_GLANCES] if runner.holds(check, briefly=True))]
         shown = [checks[check.identity] for check in (*targets, *added) if check.identity in checks]
         bounded = any(runner.verdict(check).status is Status.BOUNDED for check in shown)
-        receipt = [_what_holds(mended, bounded)] if mended else []
+        receipt = [_what_holds(repaired, bounded)] if repaired else []
         receipt.append(f"{counted(len(checks), 'check')} replayed: all that held still do")
         if added:
             receipt.append(f"{counted(len(added), 'new check')} {'passed' if bounded else 'proved'}")
         return replace(
             fix,
             assurances=(*receipt, *fix.assurances),
-            mended=tuple(check.name for check in mended),
+            repaired=tuple(check.name for check in repaired),
             replayed=len(checks),
             standing="checked" if bounded else "proved",
         )
@@ -235,8 +239,8 @@ class Gate:
                 if previous and previous.claim == check.claim and self.runner.holds(previous):
                     raise Rejected(f"{check.name} of {check.component} no longer holds")
                 failing.append(check)
-        mended = len(new_problems(after.problems, self.before.problems))
-        receipt = [f"it mends {counted(mended, 'error') if mended else 'the warning'}, and causes none"]
+        repaired = len(new_problems(after.problems, self.before.problems))
+        receipt = [f"it mends {counted(repaired, 'error') if repaired else 'the warning'}, and causes none"]
         if checks:
             receipt.append(f"{counted(len(checks), 'check')} replayed: all that held still do")
         caveats = [f"{counted(len(failing), 'check')} that it touches cannot be proved yet"] if failing else []

@@ -26,11 +26,11 @@ def respelling(repairer: Repairer, project: Project, problem: Problem) -> Repair
         look_alikes = [one for one in look_alikes if one.character not in DOUBTFUL]
     edits = tuple(one.edit for one in look_alikes)
     after = repairer.repairable(project.edited(edits))
-    mended, uncovered = new_problems(after.problems, before.problems), new_problems(before.problems, after.problems)
+    repaired, uncovered = new_problems(after.problems, before.problems), new_problems(before.problems, after.problems)
     characters = listing(map(shown, dict.fromkeys(one.character for one in look_alikes)), limit=4)
     title = f"Replace {counted(len(edits), 'look-alike')}: {characters}"
     caveats = [f"it uncovers {counted(len(uncovered), 'error')}"] if uncovered else []
     costs = (Cost(CostKind.GUESS, "see that the operators mean and group as you intend"),) if is_doubtful else ()
-    receipt = (f"it mends {counted(len(mended), 'error')}",)
+    receipt = (f"it mends {counted(len(repaired), 'error')}",)
     fix = Fix(Proposal(title, (), edits), receipt, tuple(caveats), costs=costs, standing="checked")
     return Repairs((fix,))

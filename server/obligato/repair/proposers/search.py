@@ -130,7 +130,7 @@ class Search:
         """Return the completed fix, if the last call mends what the others left and the whole may be meant."""
         with suppress(Rejected):
             fix = self.admitted(plan, budget)
-            if left.name in fix.mended and (fix := self._completed(fix, budget)).may_be_meant:
+            if left.name in fix.repaired and (fix := self._completed(fix, budget)).may_be_meant:
                 return self._shortened(fix, budget)
         return None
 

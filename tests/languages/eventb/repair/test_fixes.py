@@ -100,7 +100,7 @@ def test_one_guard_mends_several_checks():
     invariants = ["inside ⊆ P", "count ∈ ℕ", "count = card(inside)"]
     model = eventb(machine("inside count", invariants, "inside, count ≔ ∅, 0", events, PEOPLE))
     fix = model.fix("leave/inv3/INV")
-    assert (fix.proposal.title, fix.mended) == ("Add guard p ∈ inside to leave", ("leave/inv3/INV", "leave/inv2/INV"))
+    assert (fix.proposal.title, fix.repaired) == ("Add guard p ∈ inside to leave", ("leave/inv3/INV", "leave/inv2/INV"))
     assert model.after(fix).failing == []
 
 

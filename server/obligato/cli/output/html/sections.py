@@ -55,7 +55,7 @@ class Page:
         listed = [
             component
             for component in self._components
-            if component.is_given and (component.checks or component.subjects or component.problems)
+            if component.is_given and (component.checks or component.check_groups or component.problems)
         ]
         listed.sort(key=_reading_order)
         self._anchors = {component: f"component-{number}" for number, component in enumerate(listed, 1)}
@@ -205,7 +205,7 @@ class Page:
         return [table(("Severity", "Message"), rows, "diagnostics")] if rows else []
 
     def _component_details(self, component: Component) -> Html:
-        claims = [_claim_cells(group, summary) for group, summary in component.subjects if group.is_claim]
+        claims = [_claim_cells(group, summary) for group, summary in component.check_groups if group.is_claim]
         checks = [self._check_cells(self._rows[check]) for check in component.checks if check in self._rows]
         title = tag("summary", tag("strong", component.name), badge(component.status), counted(len(checks), "check"))
         parts = [self._file_name(component)]
@@ -262,5 +262,7 @@ def _status_reason(component: Component) -> Content:
     if status.is_conclusive or status in component.counts:
         return ""
     reasons = [problem.message for problem in component.problems if problem.is_error or problem.code is Code.VACUOUS]
-    reasons += [f"{group.name}: {summary.text}" for group, summary in component.subjects if summary.status is status]
+    reasons += [
+        f"{group.name}: {summary.text}" for group, summary in component.check_groups if summary.status is status
+    ]
     return tag("div", reasons[:1], class_="note")

@@ -19,7 +19,7 @@ from obligato.languages.csp.syntax.includes import roots_of
 from obligato.languages.csp.syntax.parser import parse
 
 
-class PatAnalysis:
+class CspAnalysis:
     further_checks: Sequence[Check] = ()
     guards: Sequence[Guard] = ()
 
@@ -49,7 +49,7 @@ class PatAnalysis:
         return [assumption for assumption in assumed if assumption]
 
     @cached_property
-    def subjects(self) -> Sequence[CheckGroup]:
+    def check_groups(self) -> Sequence[CheckGroup]:
         at: dict[Location, list[AssertionCheck]] = defaultdict(list)
         for check in self.checks:
             at[check.location].append(check)

@@ -8,7 +8,7 @@ from obligato.core.checks import Check
 from obligato.core.simulation import Animator
 from obligato.core.source import Location
 from obligato.core.verdicts import Step, Verdict
-from obligato.languages.csp.checks.analysis import PatAnalysis
+from obligato.languages.csp.checks.analysis import CspAnalysis
 from obligato.languages.csp.checks.assertion_check import AssertionCheck
 from obligato.languages.csp.checks.model import Model
 from obligato.languages.csp.engine.simulator import play
@@ -18,7 +18,7 @@ from obligato.languages.csp.semantics.scope import Scope
 from obligato.languages.csp.semantics.trees import NOWHERE
 
 
-def animator_at(analysis: PatAnalysis, place: Location) -> Animator | None:
+def animator_at(analysis: CspAnalysis, place: Location) -> Animator | None:
     """Return an animator for the assertion at the place, or for the process there if it needs no arguments.
 
     Anywhere else, return one for the first assertion.

@@ -7,7 +7,7 @@ from functools import partial
 from obligato.core.names import CompletionContext, Declaration, Lexeme, Reference, SymbolKind
 from obligato.core.source import Span
 from obligato.core.vocabulary import vocabulary
-from obligato.languages.csp.checks.analysis import PatAnalysis
+from obligato.languages.csp.checks.analysis import CspAnalysis
 from obligato.languages.csp.checks.model import Model
 from obligato.languages.csp.ide.resolving import Resolver
 from obligato.languages.csp.ide.unparsed import declare_unparsed, resolve_unparsed
@@ -86,10 +86,10 @@ def _opens_process(before: Sequence[str]) -> bool:
     return False
 
 
-class PatNames:
+class CspNames:
     reserved = ("init", "terminate")
 
-    def __init__(self, analysis: PatAnalysis) -> None:
+    def __init__(self, analysis: CspAnalysis) -> None:
         self.sources = analysis.project.sources
         self.models = [(model.gathered.files, _resolver_for(model)) for model in analysis.models]
         self.paths = list(dict.fromkeys([*analysis.project.given, *(p for files, _ in self.models for p in files)]))

@@ -14,7 +14,7 @@ from obligato.core.problems import Problem, UnknownName
 from obligato.core.source import Source
 from obligato.core.tasks import Budget
 from obligato.core.verdicts import Verdict, bindings
-from obligato.languages.csp.checks.analysis import PatAnalysis
+from obligato.languages.csp.checks.analysis import CspAnalysis
 from obligato.languages.csp.checks.assertion_check import AssertionCheck
 from obligato.languages.csp.repair import functions, invariants
 from obligato.languages.csp.repair.behaviour import Branches
@@ -72,7 +72,7 @@ def _goal_of(check: AssertionCheck) -> _Goal:
     return _Goal.DEADLOCK if check.assertion.kind in FORBIDDING_DEADLOCK else _Goal.BAD_RUN
 
 
-class PatModel(PatAnalysis):
+class CspModel(CspAnalysis):
     assumed: Collection[str] = ()
 
     @cached_property
@@ -199,7 +199,7 @@ class PatModel(PatAnalysis):
     def stand_in(self, vanished: Check) -> Check | None:
         return None
 
-    def rewriting(self, before: "PatModel", name: str, budget: Budget) -> Rewriting:
+    def rewriting(self, before: "CspModel", name: str, budget: Budget) -> Rewriting:
         return Rewriting.WEAKER
 
     def is_satisfiable(self, budget: Budget) -> bool:
@@ -208,7 +208,7 @@ class PatModel(PatAnalysis):
     def is_enabled(self, branch: Branch, budget: Budget) -> bool:
         return not branch.name or any(branch in own.reached(budget).enabled for own in self.behaviours.values())
 
-    def behaviour_since(self, before: "PatModel", edited: Collection[Branch], budget: Budget) -> Behaviour:
+    def behaviour_since(self, before: "CspModel", edited: Collection[Branch], budget: Budget) -> Behaviour:
         lost, examples, fingerprint = set[Branch](), list[str](), blake2b()
         explored = removed = added = 0
         for root, own in self.behaviours.items():
@@ -232,12 +232,12 @@ class PatModel(PatAnalysis):
             frozenset(lost), explored, removed, "step", "".join(examples[:1]), added, fingerprint.hexdigest()
         )
 
-    def changes_since(self, before: "PatModel") -> Sequence[Change]:
+    def changes_since(self, before: "CspModel") -> Sequence[Change]:
         # The models that share a file each see the edits to it.
         pairs = ((before.flows[root], new) for root, new in self.flows.items() if root in before.flows)
         return max((list(changes_between(old.statements, new.statements)) for old, new in pairs), key=len, default=[])
 
-    def harm_since(self, before: "PatModel", target: Check | None, budget: Budget) -> Iterator[Cost]:
+    def harm_since(self, before: "CspModel", target: Check | None, budget: Budget) -> Iterator[Cost]:
         for root, new in self.flows.items():
             old = before.flows[root]
             if old.statements == new.statements:

@@ -128,11 +128,13 @@ class EventBAnalysis:
         return self._premises.of_check[check]
 
     @cached_property
-    def subjects(self) -> Sequence[CheckGroup]:
+    def check_groups(self) -> Sequence[CheckGroup]:
         groups: list[CheckGroup] = []
         for component in self.given:
             if sanity_check := self._contradiction_checks.of_axioms.get(component):
-                groups.append(CheckGroup("axioms", component.name, sanity_check.location, (), probe=sanity_check))
+                groups.append(
+                    CheckGroup("axioms", component.name, sanity_check.location, (), sanity_check=sanity_check)
+                )
             groups += check_groups_of(component, self.own_checks[component], self._premises, self._faulty)
         return groups
 

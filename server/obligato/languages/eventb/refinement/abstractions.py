@@ -18,7 +18,7 @@ from obligato.languages.eventb.refinement.drafts import Step
 from obligato.languages.eventb.refinement.writer import Links, Style, Writer
 from obligato.languages.eventb.repair.layout import Layout
 from obligato.languages.eventb.rodin.record import models_of
-from obligato.languages.eventb.semantics.contexts import Clash, check_context
+from obligato.languages.eventb.semantics.contexts import NameClash, check_context
 from obligato.languages.eventb.semantics.machines import check_machine
 from obligato.languages.eventb.semantics.scope import Scope
 from obligato.languages.eventb.semantics.typed import Machine, foundation
@@ -128,7 +128,7 @@ class AbstractMachine:
         try:
             refinement = Refinement(key, pattern.title, name, *self.writer(name).parts(pattern.step()))
             return refinement if self._type_checks(refinement.text) else None
-        except (InvalidEdit, Clash):
+        except (InvalidEdit, NameClash):
             return None
 
     def _type_checks(self, text: str) -> bool:

@@ -38,7 +38,7 @@ def warn_of_assumed_theorems(elements: Iterable[Element], role: str, scope: Scop
             scope.warn(Code.ASSUMED_THEOREM, element.mark, message)
 
 
-class Clash(Exception):
+class NameClash(Exception):
     """Two contexts declare one name, so formulas from both cannot stand in one sequent."""
 
 
@@ -68,7 +68,7 @@ def enter_contexts(
             if earlier := scope.symbols.get(text):
                 notes = Note(earlier.location, "one declaration"), Note(name.location, "the other")
                 scope.error(Code.DUPLICATE_NAME, syntax.name.location, f"two visible contexts declare '{text}'", *notes)
-                raise Clash
+                raise NameClash
             scope.inherit(text, Symbol(role, name.location, context.types[text]))
     return tuple(contexts), all(context.complete for context in contexts)
 

@@ -16,7 +16,7 @@ from obligato.core.memo import Memo
 from obligato.core.problems import Note, Problem, Severity, UnknownName
 from obligato.core.project import Project
 from obligato.core.source import Location, Span
-from obligato.languages.eventb.semantics.contexts import Clash, check_context
+from obligato.languages.eventb.semantics.contexts import NameClash, check_context
 from obligato.languages.eventb.semantics.machines import check_machine
 from obligato.languages.eventb.semantics.scope import Scope
 from obligato.languages.eventb.semantics.typed import Component, Context, Machine
@@ -228,7 +228,7 @@ def _check_component(
         if syntax.is_machine:
             return check_machine(syntax, contexts, abstract, scope), scope.problems
         return check_context(syntax, contexts, scope), scope.problems
-    except Clash:
+    except NameClash:
         return None, scope.problems
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from obligato.core.codes import Code
 from obligato.core.problems import Note, Problem, Severity
-from obligato.languages.eventb.semantics.contexts import Clash, check_clause, enter_contexts
+from obligato.languages.eventb.semantics.contexts import NameClash, check_clause, enter_contexts
 from obligato.languages.eventb.semantics.events import EventChecker, not_disappearing
 from obligato.languages.eventb.semantics.scope import Labels, Role, Scope, Symbol
 from obligato.languages.eventb.semantics.typed import Clause, Context, Event, Machine
@@ -57,7 +57,7 @@ def _enter_abstract_variables(syntax: ComponentSyntax, abstract: Machine, scope:
             if earlier and earlier.role in (Role.SET, Role.CONSTANT) and name.text in machine.variables:
                 message = f"'{name.text}' is a {earlier.role} here, but a variable of {machine.name}"
                 scope.error(Code.DUPLICATE_NAME, syntax.name.location, message, Note(earlier.location, "declared here"))
-                raise Clash
+                raise NameClash
             if name.text in machine.variables:
                 scope.inherit(name.text, Symbol(role, name.location, machine.variables[name.text]))
 

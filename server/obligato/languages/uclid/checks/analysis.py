@@ -131,11 +131,11 @@ class UclidAnalysis:
         return assumptions_of(self._counted_jobs, self.lowered, self.project.given)
 
     @cached_property
-    def subjects(self) -> Sequence[CheckGroup]:
+    def check_groups(self) -> Sequence[CheckGroup]:
         given = self.project.given
         unchecked = (one for one in self._unchecked if one.location.path in given)
-        subjects = [CheckGroup(check.group, check.component, check.location, [check]) for check in unchecked]
-        return [*check_groups_of(self.systems, self._counted, given), *subjects]
+        check_groups = [CheckGroup(check.group, check.component, check.location, [check]) for check in unchecked]
+        return [*check_groups_of(self.systems, self._counted, given), *check_groups]
 
     @cached_property
     def contents(self) -> Contents:

@@ -75,7 +75,7 @@ class Contracts:
         """Return comparisons and sums that relate the changed variables to the others."""
         visible, used = self.outline.names_at(spot), words_of(self.outline.text(spot.owner))
         names = {name: type_ for name, type_ in visible.items() if name in used}
-        subjects = [name for name in changed if name in names]
+        check_groups = [name for name in changed if name in names]
 
         def others(name: str) -> list[str]:
             return [
@@ -83,14 +83,16 @@ class Contracts:
                 *self.localisation.alike(names[name], names),
             ]
 
-        simple = in_turn(comparisons(name, names[name], others(name)) for name in subjects)
+        simple = in_turn(comparisons(name, names[name], others(name)) for name in check_groups)
         numbers = [name for name in names if is_whole_number(names[name])]
         sums = [
-            f"{a} {sign} {b} == {c}" if a in subjects and b in subjects and sign == "+" else f"{c} == {a} {sign} {b}"
+            f"{a} {sign} {b} == {c}"
+            if a in check_groups and b in check_groups and sign == "+"
+            else f"{c} == {a} {sign} {b}"
             for sign in "+*-"
             for a, b in (permutations if sign == "-" else combinations)([*numbers[:6], *more, "2"], 2)
             for c in (*numbers[:6], *more)
-            if c not in (a, b) and (c in subjects or (sign == "+" and a in subjects and b in subjects))
+            if c not in (a, b) and (c in check_groups or (sign == "+" and a in check_groups and b in check_groups))
         ]
         return in_turn([(text for text in simple if "!=" not in text), sums])
 
@@ -168,8 +170,10 @@ class Contracts:
                 claims = [substituted(claim, dict(outline.equations(node))) for claim in claims]
         yield from claims
         names = {name: type_ for name, type_ in outline.names_at(spot).items() if name not in declared_in(spot.node[3])}
-        subjects = [
+        check_groups = [
             name for name in words_of(outline.text(spot.node)) if name in names and name in localisation.distances
         ]
-        simple = in_turn(comparisons(n, names[n], localisation.alike(names[n], names)) for n in dict.fromkeys(subjects))
+        simple = in_turn(
+            comparisons(n, names[n], localisation.alike(names[n], names)) for n in dict.fromkeys(check_groups)
+        )
         yield from sorted(islice(simple, _MOST_PRECONDITIONS), key=lambda text: ("==" in text, "=" not in text))

@@ -45,10 +45,10 @@ def _guards_for(localisation: FaultLocalisation, spot: Spot) -> Iterator[str]:
     outline, names = localisation.outline, localisation.outline.names_at(spot)
     members = {member for type_ in names.values() if isinstance(type_, Enum) for member in type_.members}
     own = words_of(outline.text(spot.node))
-    subjects = [name for name in names if name in localisation.distances and name not in members]
-    subjects.sort(key=lambda name: (name not in own, localisation.distances[name]))
+    check_groups = [name for name in names if name in localisation.distances and name not in members]
+    check_groups.sort(key=lambda name: (name not in own, localisation.distances[name]))
     compared = (
-        comparisons(name, names[name], localisation.alike(names[name], names)) for name in subjects[:_MOST_SUBJECTS]
+        comparisons(name, names[name], localisation.alike(names[name], names)) for name in check_groups[:_MOST_SUBJECTS]
     )
     flags = (text for name in names if names[name] == BOOLEAN for text in (name, f"!{name}"))
     guesses = islice(in_turn([in_turn(compared), _written_tests(localisation, spot.module), flags]), _MOST_AT_ONE_PLACE)

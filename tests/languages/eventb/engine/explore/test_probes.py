@@ -146,7 +146,7 @@ def test_undecided_axioms_pass_and_are_listed():
 @pytest.mark.parametrize(("axiom", "lens"), [("k > 0", "satisfiable"), ("k > k", "contradictory")])
 def test_a_context_shows_what_is_known_of_its_axioms(axiom, lens):
     verification = Checked({"m.eventb": context("k", axiom)}).verification
-    assert [summary_of(subject, verification).text for subject in verification.analysis.subjects] == [lens]
+    assert [summary_of(subject, verification).text for subject in verification.analysis.check_groups] == [lens]
 
 
 def test_axioms_with_an_error_among_them_are_not_called_satisfiable():
