@@ -162,10 +162,10 @@ def main():
 
 def summarise(rows):
     repaired = [row for row in rows if row["repaired"]]
-    kinds, repaired = Counter(row["kind"] for row in rows), Counter(row["kind"] for row in repaired)
+    kinds, mended = Counter(row["kind"] for row in rows), Counter(row["kind"] for row in repaired)
     print(f"{len(repaired)}/{len(rows)} repaired, in {len({row['name'] for row in rows})} models")
     print(f"{sum(row['restored'] for row in rows)} have the author's text again")
-    print(", ".join(f"{kind} {repaired[kind]}/{count}" for kind, count in sorted(kinds.items())))
+    print(", ".join(f"{kind} {mended[kind]}/{count}" for kind, count in sorted(kinds.items())))
     fixing, checking = (statistics.median(row[key] for row in repaired) for key in ("fix", "check"))
     ratio = statistics.median(row["fix"] / row["check"] for row in repaired)
     print(f"medians over those repaired: fix --write {fixing:.2f} s, check {checking:.2f} s, ratio {ratio:.1f}")
