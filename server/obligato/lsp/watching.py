@@ -49,7 +49,7 @@ class FileWatcher:
                 if not is_inside:
                     wanted.add(_Pattern(str(path.parent), f"*{_any_case(path.suffix.lower())}"))
             elif not is_inside or path.name != SETTINGS:
-                # No way to escape these characters works in every editor, and to match too much does no harm.
+                # Glob characters become `?`, since no escape works in every editor and matching too much does no harm.
                 wanted.add(_Pattern(str(path.parent), re.sub(r"[\[\]{}*?,\\]", "?", path.name)))
         watchers = [self._watcher(pattern) for pattern in sorted(wanted - self._patterns)]
         if watchers:

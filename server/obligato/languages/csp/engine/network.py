@@ -1,4 +1,8 @@
-"""Turns a process with a fixed structure into one list of guarded commands. Each component gets a cell."""
+"""Turns a process into one list of guarded commands, which `native.py` compiles and searches.
+
+The concurrency and hiding at the top of the process are taken as fixed. Each component under them is a leaf, and gets a
+cell that numbers its current term. A move that is lost here can make a false proof.
+"""
 
 from collections.abc import Iterator, Sequence
 
@@ -13,7 +17,7 @@ _MOST_TERMS = 2_000
 
 
 class Unsuitable(Exception):
-    """The model has to be searched in Python."""
+    """The native search cannot take this model, so it has to be searched in Python."""
 
 
 def with_known_cases(commands: Sequence[Command]) -> Iterator[Command]:
@@ -33,9 +37,10 @@ class Network:
         self.leaves: list[dict[Term, int]] = [{leaf: 0} for leaf in _leaves_in(system.root, system.root)]
         """For each component, this numbers the terms that it is known to become."""
         self.covered: list[int] = []
-        """For each component, so many of its terms have their commands."""
+        """For each component, this counts the terms that have their commands. Those are the first in `leaves`."""
         self.commands: list[Command] = []
         self.rows: list[CompiledCommand] = []
+        """These are the commands, compiled to run in Python."""
         self._samples: list[Cells] = []
 
     def cells_of(self, term: Term, cells: Cells) -> Cells:
@@ -57,6 +62,7 @@ class Network:
             self.covered = []
             self.commands = self._commands_of(self._system.root, iter(range(len(self.leaves))))
             self.rows = self._system.compiled(self.commands)
+            # Only the side effect matters: splits learn their cases in these states, which may reveal new terms.
             for cells in self._samples:
                 self._system.collect_enabled(self.rows, cells, [])
             if not self.has_new_terms:

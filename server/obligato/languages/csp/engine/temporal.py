@@ -1,4 +1,7 @@
-"""Decides an LTL assertion on a process."""
+"""Decides an LTL assertion on a process, by handing its transitions to `search/ltl.py`.
+
+Finding no violation counts as a proof, so no transition may be left out.
+"""
 
 import math
 from collections.abc import Callable
@@ -44,12 +47,14 @@ class TemporalSearch:
         atoms: dict[Atom, int] = {}
         self._formula = with_numbered_atoms(formula, atoms)
         self._forbidden = forbidden_in(formula)
+        """If the formula is [] !φ with no temporal operator in φ, this is φ. It is first looked for near the start."""
         self._tests: list[str | Callable[[State], Any]] = [
             atom.label if isinstance(atom, EventAtom) else system.condition(atom.condition) for atom in atoms
         ]
 
     @property
     def states(self) -> int:
+        """Return how many nodes have been visited in the product of the process and the formula."""
         return self._checker.nodes_visited
 
     def _truths(self, label: str | None, state: State) -> tuple[bool, ...]:
@@ -58,7 +63,7 @@ class TemporalSearch:
 
     def _transitions(self, state: State) -> list[Transition]:
         states = self.states
-        # An arc of the product takes about as much room as a state.
+        # A node of the product is charged as four states, since each of its arcs takes about as much room as one.
         self._system.spend(4 * states)
         if states > self._most_states:
             raise Exhausted("room")

@@ -54,9 +54,10 @@ from obligato.syntax.trees import Node
 
 
 def lower(declarations: Sequence[Node], scope: Scope) -> list[tuple[Node, Assertion]]:
-    """Fill the scope with the program and its problems, and return each assertion with its text."""
+    """Fill the scope with the program and its problems, and return each assertion with its parse tree."""
     for node in declarations:
         _declare(scope, node, declarations)
+    # A declaration is lowered when its meaning is first asked for, so this lowers them all.
     for symbol in list(scope.symbols.values()):
         scope.meaning(symbol, symbol.name)
     _add_alphabets(scope, [node for node in declarations if node.kind == "alphabet"])

@@ -1,4 +1,8 @@
-"""Computes SMT-LIB's operators on Python values. A bit-vector is its unsigned number."""
+"""Computes SMT-LIB's operators on Python values. A bit-vector is its unsigned number.
+
+`terms.py` folds constants with this before the solver sees them, so a mistake here can make a false proof. `replay.py`
+confirms counterexamples with it too, and so would repeat the mistake.
+"""
 
 import operator
 from collections.abc import Callable
@@ -70,7 +74,7 @@ _PLAIN: dict[Op | IndexedOp, Callable[..., Any]] = {
     IndexedOp.ZERO_EXTEND: int,
     IndexedOp.INT_TO_BV: int,
 }
-# These take the width of their last operand too.
+# After their operands, these take the width of the last operand.
 _SIZED: dict[Op | IndexedOp, Callable[..., Any]] = {
     Op.BV_SLT: lambda a, b, width: _signed(a, width) < _signed(b, width),
     Op.BV_SLE: lambda a, b, width: _signed(a, width) <= _signed(b, width),
@@ -90,7 +94,7 @@ _SIZED: dict[Op | IndexedOp, Callable[..., Any]] = {
 def compute(op: Operator, values: list[Any], operand_width: int, result_width: int) -> Any:
     """Return the result of the operator, or raise Unspecified, also for an operator that is not computed here.
 
-    A width is 0 for a type that is not a bit-vector.
+    `operand_width` is that of the last operand. A width is 0 for a type that is not a bit-vector.
     """
     name = op.kind if isinstance(op, Indexed) else op
     if isinstance(op, Indexed) and op.kind is IndexedOp.EXTRACT:

@@ -83,7 +83,10 @@ class Typer:
         return replace(self, locals={**self.locals, **{v.local.name: v for v in variables}}), variables
 
     def expect(self, node: Node, wanted: Type, role: str, tuples: bool = False) -> Expression:
-        """Type the expression, and report it unless it has the wanted type. `role` is its name in the message."""
+        """Type the expression, and report it unless it has the wanted type. `role` is its name in the message.
+
+        With `tuples`, a tuple may stand for a record.
+        """
         expression = self.infer(node, wanted)
         if fits(expression.type, wanted, tuples):
             return expression
@@ -104,7 +107,7 @@ class Typer:
         return tuple(self.expect(n, t, f"this argument of {name}", tuples) for n, t in zip(nodes, wanted, strict=True))
 
     def infer(self, node: Node, hint: Type = UNKNOWN) -> Expression:
-        """Type the expression. `hint` only serves to tell what a hole needs."""
+        """Type the expression. `hint` is not enforced: it tells what a hole needs, and whether a group may be named."""
         parts = node.children
         match node.kind:
             case "bracketed":
@@ -200,6 +203,7 @@ class Typer:
         if symbol.kind in ("const", "literal", "group") or (symbol.kind in _STATE and not owner):
             expression: Expression = meaning or BROKEN
             return expression
+        # The meaning of a function is the types of its parameters, and a template of a call.
         if symbol.kind == "function" and meaning[0]:
             return self._unrunnable(
                 token, Array(tuple(meaning[0]), meaning[1].type, True), "a function is used as a value"
@@ -223,8 +227,8 @@ class Typer:
     def alike(self, nodes: Sequence[Node], role: str, hint: Type = UNKNOWN) -> tuple[Expression, ...]:
         """Type operands that must have one type, which the first that is not a hole sets."""
         first = next((node for node in nodes if node.kind != "hole"), nodes[0])
-        model = self.infer(first, hint)
-        return tuple(model if node is first else self.expect(node, model.type, role) for node in nodes)
+        leader = self.infer(first, hint)
+        return tuple(leader if node is first else self.expect(node, leader.type, role) for node in nodes)
 
     def _operation(self, at: Node, sign: str, nodes: list[Node], hint: Type = UNKNOWN) -> Expression:
         if sign in LOGICAL:

@@ -1,6 +1,8 @@
 """Encodes formulas over values of bounded size, to search for counterexamples.
 
-It only narrows the values, so `sat` gives values and `unsat` proves nothing.
+No proof of a sequent rests on it. `sat` gives candidate values, which `prover/models.py` confirms. `unsat` rules out
+values of every size only if the encoding is exact. So code that leaves values out must set `templates.restricted`, and
+code that may change the meaning of a formula must add to `approximations`.
 """
 
 from collections.abc import Callable, Iterator
@@ -49,8 +51,9 @@ class Bounded(Encoder):
         self.scope, self.shapes, self.work = scope, shapes, work
         self.templates = Templates(self.script, scope, shapes)
         self.constants: dict[str, Template] = {}
-        """A reading mentions only the constants before it."""
+        """The expression that a template reads back from a solution mentions only the constants before it."""
         self.shared: dict[Term, Term] = {}
+        """This gives the constant that stands for each long term, so that the term is written only once."""
         self.approximations = 0
         """This counts the terms that were given although they need not mean what their formula does."""
 
@@ -207,11 +210,11 @@ class Bounded(Encoder):
             return self.measure(op, as_set(copy))
 
         def is_extreme(best: Value) -> Term:
-            def is_beaten(x: Value) -> Term:
+            def is_no_better(x: Value) -> Term:
                 low, high = (best, x) if op is Op.MIN else (x, best)
                 return at_most(as_term(low), as_term(high))
 
-            return both(self.member(best, members), every(self.cases(members), is_beaten))
+            return both(self.member(best, members), every(self.cases(members), is_no_better))
 
         return as_term(self.chosen(INT, some(cases), is_extreme))
 

@@ -1,4 +1,8 @@
-"""Says how large a search for values may go, and reads from the facts what shape those values have."""
+"""Says how large a search for values may go, and reads from the facts what shape those values have.
+
+No proof of a sequent rests on this file. But `Shapes.enumerations` and `Shapes.definitions` must follow from the facts:
+sanity checks trust them to tell that a machine has only one instance.
+"""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -12,9 +16,12 @@ from obligato.languages.eventb.syntax.formula.types import Basic, Power, basic_t
 
 class Scope(NamedTuple):
     size: int
-    """This is the most members of a carrier set, or the most listed members of a set of integers."""
+    """This is the most members of a carrier set, or the most listed members of a set of integers.
+
+    A carrier set with n named members may have n + size - 1. An enumeration has just its named members.
+    """
     infinite: bool = False
-    """Carrier sets are infinite unless the facts say otherwise, and other sets may be."""
+    """If this is set, carrier sets are infinite unless the facts say otherwise, and other sets may be."""
 
 
 @dataclass(frozen=True)
@@ -26,7 +33,9 @@ class Shapes:
     listed_names: list[Formula]
     """A fact lists these constants as the members of a set. They make good names for values."""
     finite: frozenset[str]
+    """A fact lists all the members of these carrier sets, calls them finite, or gives their cardinality."""
     functions: dict[str, Formula]
+    """This gives for each name the first set of functions, such as S → T, that a fact puts it in."""
     definitions: dict[str, tuple[Formula, Formula]]
     """These are the equations x = E that do not depend on each other in a circle."""
     domains: dict[str, Formula]
@@ -51,6 +60,7 @@ def shapes_of(facts: Sequence[Formula]) -> Shapes:
                 carriers[carrier] = max(carriers[carrier], len(names))
                 if fact.op is Op.PARTITION or is_type_expression(subject):
                     listed_names += names
+                # The fact is finite(S) or lists the whole of S, or else its first operand is card(S).
                 if is_type_expression(subject) and (len(listings) == len(fact.args) - 1 or subject is not fact.args[0]):
                     finite.add(carrier)
                     singles = all(len(listing) == 1 for listing in listings)

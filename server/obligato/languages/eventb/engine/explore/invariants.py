@@ -1,4 +1,7 @@
-"""Finds which of many claims are invariants, with the Houdini algorithm."""
+"""Finds which of many claims are invariants, with the Houdini algorithm.
+
+Sanity checks and the search for fixes take the result as proved. No proof of a sequent rests on it.
+"""
 
 from collections.abc import Iterable, Sequence
 
@@ -20,10 +23,13 @@ def _hypotheses_for(system: System, step: Transition, assumed: Iterable[Formula]
 
 
 def invariants_among(system: System, guesses: Sequence[Formula], budget: Budget) -> list[Formula]:
-    """Return the guesses that are proved to hold after INITIALISATION, and to be kept together by every event."""
+    """Return the guesses that are proved to hold after INITIALISATION, and to be kept together by every event.
+
+    The system's own invariants are assumed before each event, and are not proved here.
+    """
 
     def breaks(step: Transition, assumed: Sequence[Formula], claims: Sequence[Formula]) -> Sequence[Formula]:
-        """Return the claims that the step is not proved to keep."""
+        """Return some claims that the step may break. Return none only if it is proved to keep them all."""
         known = _hypotheses_for(system, step, assumed)
         afters: dict[Formula, Formula] = {}
         for claim in claims:
@@ -49,4 +55,5 @@ def invariants_among(system: System, guesses: Sequence[Formula], budget: Budget)
 
 
 def stated(claims: Iterable[Formula]) -> list[Hypothesis]:
+    """Return the claims as hypotheses, for a proof to assume."""
     return [Hypothesis("candidate", claim) for claim in claims]
