@@ -9,6 +9,7 @@ from obligato.syntax.layout import Break, Piece
 from obligato.syntax.trees import Node
 
 UNREAD = "broken"
+"""This is the kind of a node, or of a word, that stands for text that could not be parsed."""
 PAIRS = {"(": ")", "[": "]", "{": "}"}
 
 
@@ -26,12 +27,12 @@ class Word:
 
 
 def rules_in(node: Node) -> list[Node]:
-    """Return the node's children, without the tokens and the empty ones."""
+    """Return the node's children, without the empty ones and the tokens, whose kinds are not in lower case."""
     return [child for child in node.children if child and child.kind.islower() and child.end > child.start]
 
 
 def shape(roots: Sequence[Node]) -> Iterator[Fact]:
-    """Yield the facts that say what the trees are, apart from their positions."""
+    """Yield what formatting must not change: each node's kind and text, and which of its children are present."""
     for root in roots:
         yield from ((node.start, (node.kind, node.text, list(map(bool, node.children)))) for node in root.walk())
 
@@ -44,6 +45,7 @@ class Words:
         self.all: list[Word] = []
         self.parents = {child: node for root in roots for node in root.walk() for child in rules_in(node)}
         outside = Node(UNREAD, source.path, 0, len(source.text) + 1)
+        # `around` has the rules that enclose the token, innermost last. `ahead` has those to come, nearest last.
         around, ahead = [outside], list(reversed(roots))
         for token in tokens:
             while around[-1].end <= token.start:

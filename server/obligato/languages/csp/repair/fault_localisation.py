@@ -1,4 +1,8 @@
-"""Ranks tests and updates by how likely they are to be why an assertion fails."""
+"""Ranks a model's tests and updates by how likely they are to be why an assertion fails.
+
+A test is the condition of a guard, a branch or a loop. The ranking only chooses which fixes are tried, and in what
+order: each is checked before it is offered.
+"""
 
 from collections.abc import Collection, Iterable
 from itertools import islice
@@ -52,17 +56,20 @@ class FaultLocalisation:
     def _may_matter(self, node: Node) -> bool:
         """Return whether a change to the node may change the failing run.
 
-        A run is changed only by the guards and updates of its own events, unless it ends for want of another.
+        An update matters only if its event is in the run. So does a guard, if the run fails by reaching a state.
+        Any other failure, such as a deadlock, may be due to the guard of an event that did not happen.
         """
         events, parent = self._events_of(node), self.outline.parents[node]
         if not self._trace or [event.kind for event in events] != ["prefix"]:
             return True
         assertion = self._assertion
-        is_finite = isinstance(assertion, Reaches) or (
+        fails_by_reaching = isinstance(assertion, Reaches) or (
             isinstance(assertion, Satisfies) and forbidden_in(assertion.formula) is not None
         )
-        is_own = node.kind in UPDATES or (is_finite and parent.kind == "guard" and parent[1] is events[0])
-        return not is_own or self.outline.event_name(events[0]) in self._words_in_trace
+        needs_its_event = node.kind in UPDATES or (
+            fails_by_reaching and parent.kind == "guard" and parent[1] is events[0]
+        )
+        return not needs_its_event or self.outline.event_name(events[0]) in self._words_in_trace
 
     def _rank(self, node: Node) -> tuple[int, int]:
         """Put first what the trace passes through or never happens, and what changes a variable of the assertion."""

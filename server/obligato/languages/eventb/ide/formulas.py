@@ -1,4 +1,4 @@
-"""Resolves the names in the formulas of a component."""
+"""Resolves the names in the formulas of a component, for the editor's features. No check depends on it."""
 
 from collections import ChainMap
 from collections.abc import Iterator, Mapping
@@ -27,7 +27,7 @@ class ScopedFormula:
 
     @property
     def plain_words(self) -> frozenset[str]:
-        """Return the ASCII operator words, such as `or`, that are names in this formula."""
+        """Return the ASCII operator words, such as `or`, that are names in this formula. In XML, all of them are."""
         words = lexicon().ascii_words
         return words if self.component.unit.file.is_xml else frozenset(filter(self.scope.__contains__, words))
 

@@ -1,4 +1,7 @@
-"""Finds the files that must be checked again when some files change, from the components that each one names."""
+"""Finds the files that must be checked again when a fix or an LLM's draft edits some files.
+
+It follows the names of the components that each file refines, sees or extends, in the texts that the project holds.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -10,12 +13,17 @@ from obligato.languages.eventb.syntax.reader import read_file
 
 
 def with_dependents(project: Project, paths: Sequence[str], models: Mapping[str, Source]) -> Project:
-    """Return the project in which the given files are `paths` and all of the `models` that depend on them."""
+    """Return the project in which the given files are `paths` and all of the `models` that depend on them.
+
+    `models` has the project's sources, without those that are read only for their proofs. A file in another folder
+    that one of the given files needs is given too.
+    """
     given = list(paths)
     for path in given:  # The list grows, so that indirect dependents are found too.
         names = _defined_names(project, path)
         for other, source in models.items():
-            # A file that does not contain any of the names need not be parsed.
+            # A file that does not contain any of the names need not be parsed. Names are normalised, so one that is
+            # not ASCII may be spelled differently in the text.
             if other in given or not any(not name.isascii() or name in source.text for name in names):
                 continue
             if names & (_linked_names(project, other) - _defined_names(project, other)):

@@ -1,4 +1,7 @@
-"""Goes on from a state of a trace. The solver finds a run with the values so far, and different steps after it."""
+"""Lets the user step through a model, from its initial states or from a state of a trace. It decides no check.
+
+The solver finds a run that has the values seen so far, and then a few different steps that can follow it.
+"""
 
 import json
 import re
@@ -21,13 +24,18 @@ from obligato.smt.solvers import Answer
 
 _MOST_SUCCESSORS = 8
 _WIDEST_LABEL = 100
+_UNREADABLE = ""
 _NUMBER = re.compile(r"(-?[0-9]+|0x[0-9A-F]+)(?:bv[0-9]+)?")
 
 
 def play(
     packed: bytes, initialised: bool, trace: Counterexample | None, keep: int, choices: Sequence[str], budget: Budget
 ) -> SimulationState:
-    """Replay the first `keep` steps of a trace and then the user's choices, and offer the steps that can follow."""
+    """Replay the first `keep` steps of a trace and then the user's choices, and offer the steps that can follow.
+
+    `packed` is the pickled model and command. Unless `initialised` is set, the run starts as an induction step does,
+    in any state that meets the command's assumptions. A choice is a step's values in JSON, from an earlier `Option`.
+    """
     model, command = unpacked(packed)
     simulation = _Simulation(Unrolling(model, command, budget, initialised))
     try:
@@ -47,11 +55,11 @@ def _value_of(text: object, type_: Type) -> Any:
 
 
 def _values_in(choice: str) -> Mapping[str, object]:
-    """Return the values that a choice holds. One that cannot be read gives a value with an empty name."""
+    """Return the values that a choice holds. If it cannot be read, the only name is `_UNREADABLE`."""
     with suppress(ValueError):
         if isinstance(values := json.loads(choice), dict):
             return values
-    return {"": ""}
+    return {_UNREADABLE: ""}
 
 
 class _Simulation:
@@ -84,7 +92,7 @@ class _Simulation:
         for values in (*kept, *map(_values_in, choices)):
             named = self._extend()
             self.pinned = self.terms.all_of(self.pinned, self._having(values, named | self.system.rows()[-1]))
-            if "" in values:
+            if _UNREADABLE in values:
                 return SimulationState(note=LOST)
         state, before = SimulationState(), dict[str, str]()
         if kept or choices:

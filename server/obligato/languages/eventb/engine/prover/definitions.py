@@ -1,4 +1,8 @@
-"""Finds the functions that facts define point by point. No search through small values can find an infinite one."""
+"""Finds the infinite functions that facts define point by point, which a search through small values cannot find.
+
+The search in `models.py` takes them as given, and then never concludes that the facts have no model at all. It does not
+evaluate a definition's own facts again, so a mistake here can make a false counterexample.
+"""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
@@ -13,13 +17,16 @@ _UNBOUNDED = (Op.NATURALS, Op.POSITIVES, Op.INTEGERS)
 
 class Definition(NamedTuple):
     value: Formula
-    """This is a λ that mentions no name."""
+    """This is a λ with no free name. Its arguments are the condition P and the maplet x ↦ E."""
     facts: tuple[Formula, ...]
     """These facts are proved to hold of the value."""
 
 
 def definitions_in(facts: Sequence[Formula], is_valid: Callable[[Formula], bool]) -> dict[str, Definition]:
-    """Return a definition of each f with facts f ∈ A → B and ∀x·P ⇒ f(x) = E, where A is infinite."""
+    """Return a definition of each f with facts f ∈ A → B and ∀x·P ⇒ f(x) = E, where A is infinite.
+
+    A counts as infinite if it mentions ℕ, ℕ1 or ℤ. `is_valid` must prove both facts with the λ in place of f.
+    """
     definitions, arrows = {}, declared_functions(facts)
     for fact in (fact for fact in facts if fact.op is Op.FORALL and len(fact.free) == 1):
         premises, equation = premises_of(fact.args[0])
@@ -34,9 +41,9 @@ def definitions_in(facts: Sequence[Formula], is_valid: Callable[[Formula], bool]
         is_recursive = function.value in result.free or function.value in condition.free
         if sorted(names, key=repr) == sorted(fact.bound, key=repr) and not is_recursive:
             value = Formula(Op.SET_OF, (condition, make.maplet(pattern, result)), function.type, LAMBDA, fact.bound)
-            own = (make.predicate(Op.IN, function, arrow), fact)
-            if all(is_valid(make.substitute(claim, {function.value: value})) for claim in own):
-                definitions[function.value] = Definition(value, own)
+            own_facts = (make.predicate(Op.IN, function, arrow), fact)
+            if all(is_valid(make.substitute(claim, {function.value: value})) for claim in own_facts):
+                definitions[function.value] = Definition(value, own_facts)
     return definitions
 
 
@@ -55,8 +62,8 @@ def reduced(formula: Formula, definitions: Mapping[str, Definition]) -> Formula:
         return make.substitute(value.args[1].args[1], dict(_matched(value.args[1].args[0], reduced(last, definitions))))
     if formula.op is Op.IN and last.op is Op.DOMAIN and (value := defined(last.args[0])):
         return make.substitute(value.args[0], dict(_matched(value.args[1].args[0], reduced(first, definitions))))
-    all_functions = last.op is Op.PARTIAL_FUNCTION and all(map(make.is_type_expression, last.args))
-    if formula.op is Op.IN and defined(first) and all_functions:
+    is_any_function = last.op is Op.PARTIAL_FUNCTION and all(map(make.is_type_expression, last.args))
+    if formula.op is Op.IN and defined(first) and is_any_function:
         return make.TRUTH
     visible = {name: known for name, known in definitions.items() if all(name != v.value for v in formula.bound)}
     return formula.with_args(*(reduced(arg, visible) for arg in formula.args))

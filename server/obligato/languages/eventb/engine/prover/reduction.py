@@ -1,4 +1,7 @@
-"""Reasons backwards from a membership, through declarations and definitions, to a goal that entails it."""
+"""Reasons backwards from a membership, through declarations and definitions, to a goal that entails it.
+
+The prover proves the new goal in place of the old one, so an unsound step here makes a false proof.
+"""
 
 from collections.abc import Sequence
 
@@ -47,6 +50,7 @@ class Reducer:
                 return make.conjunction([*conditions, make.predicate(Op.IN, x, arrow.args[0])])
         if members.op is Op.PRODUCT and x.op is Op.MAPLET:
             return make.conjunction(make.predicate(Op.IN, *sides) for sides in zip(x.args, args, strict=True))
+        # This is x ∈ {y·P ∣ y}, which is P with x in place of y.
         if members.op is Op.SET_OF and members.bound == (args[1],):
             return make.substitute(args[0], {args[1].value: x})
         return None
