@@ -27,6 +27,10 @@ events
   then
     @act1 débit ≔ débit + 1
   end
+  event drain
+  then
+    @act1 débit ≔ 0
+  end
 end
 """
 MODULE = f"""// {REMARK}

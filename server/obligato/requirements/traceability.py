@@ -24,6 +24,7 @@ _PUT_OFF = re.compile(
     r"|(?:not|n't) (?:yet|modell?ed|implemented|covered|checked|handled|done|stated))\b",
     re.IGNORECASE,
 )
+_GAP = re.compile(r"(?:\s+|//[^\r\n]*|/\*.*?\*/)*", re.DOTALL)
 _CODE = re.compile(r"\s*(?:(?:theorem\s+)?@\w|#\w|event\s+\w+\s*(?:$|any|wh|then|refines|extends)|.*;\s*(?://.*)?$)")
 
 
@@ -97,7 +98,11 @@ def owner_of(comment: Span, elements: Sequence[Element], source: Source) -> Elem
 
 def _is_left_behind(comment: Span, element: Span, source: Source) -> bool:
     """Return whether what the comment stood above seems to have been deleted or commented out."""
-    lines_between = LINE_BREAK.split(source.text[comment.end : element.start])[1:-1]
+    gap = _GAP.match(source.text, comment.end, element.start) if comment.end <= element.start else None
+    # The formatter removes empty lines before a brace, and that must not change what a tag means.
+    if not gap or source.text.startswith(("{", "}"), gap.end()):
+        return False
+    lines_between = LINE_BREAK.split(gap[0])[1:-1]
     return any(not line.strip() or _CODE.match(_lines_of(line.strip())[0]) for line in lines_between)
 
 
