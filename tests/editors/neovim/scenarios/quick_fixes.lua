@@ -17,6 +17,8 @@ end
 
 return function()
   mend("m.eventb", models.eventb, "event up", "Add guard", "/* ∈ 𝔹 */ event up where @grd1 n ")
-  mend("m.ucl", models.uclid, "invariant small", "Guard line 5", "/* ∈ 𝔹 */ if (n < 3)")
+  -- With nothing to take the counter back, a guard would stall it, and so have a cost.
+  local resettable = models.uclid:gsub("next {(.-)\n  }", "input reset : boolean; next { if (reset) { n' = 0; } else {%1\n  } }")
+  mend("m.ucl", resettable, "invariant small", "Guard line 5", "/* ∈ 𝔹 */ if (n < 3)")
   mend("m.csp", models.pat, "#assert", "Guard up", "/* ∈ 𝔹 */ P = [n < 5 && n ")
 end
