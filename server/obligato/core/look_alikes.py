@@ -7,6 +7,7 @@ from html import unescape
 from typing import NamedTuple
 
 from obligato.core.codes import Code
+from obligato.core.comments import COMMENT, STRING, UNCLOSED_COMMENT
 from obligato.core.edits import Edit
 from obligato.core.messages import RAW_BYTES
 from obligato.core.problems import Problem
@@ -33,7 +34,7 @@ IN_ASCII = COMMON | meaning(
 )
 DOUBTFUL = "⊕∧∨"
 """The first has other meanings too, and in UCLID5 the others do not bind as they do in print."""
-SKIPPED = r'//[^\r\n]*|/\*.*?(?:\*/|\Z)|"[^"\r\n]*"'
+SKIPPED = f"{COMMENT}|{UNCLOSED_COMMENT}|{STRING}"
 
 
 class LookAlike(NamedTuple):

@@ -3,8 +3,9 @@
 import os
 import sys
 from collections.abc import Iterable
-from hashlib import blake2b
 from pathlib import Path
+
+from obligato.core.digests import digest_bytes
 
 CACHE_VARIABLE = "LOCALAPPDATA" if sys.platform == "win32" else "XDG_CACHE_HOME"
 SEAL_SIZE = 16
@@ -42,4 +43,4 @@ def cache_file(name: str) -> str | None:
 
 def seal(data: bytes) -> bytes:
     """Return a checksum to store beside data in the cache, which shows damage."""
-    return blake2b(data, digest_size=SEAL_SIZE).digest()
+    return digest_bytes(data, SEAL_SIZE)

@@ -1,6 +1,6 @@
 """What an engine finds out about a check. None of it holds a position, so it stays valid while text moves."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple
@@ -35,6 +35,19 @@ class Step(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.name}({bindings(self.arguments)})" if self.arguments else self.name
+
+
+def changed_values(before: Mapping[str, str], after: Mapping[str, str]) -> dict[str, str]:
+    """Return the values of the later state that the earlier one lacks, or has differently."""
+    return {name: value for name, value in after.items() if before.get(name) != value}
+
+
+def steps_with_changes(trace: Sequence[Step]) -> Iterator[tuple[Step, str]]:
+    """Yield each step with a text such as "n = 1" for the values that it changes. The first step sets them all."""
+    before: Mapping[str, str] = {}
+    for step in trace:
+        yield step, bindings(changed_values(before, step.values))
+        before = step.values
 
 
 def bindings(values: Mapping[str, str]) -> str:

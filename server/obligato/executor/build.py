@@ -3,10 +3,10 @@
 import os
 import sys
 from functools import cache
-from hashlib import blake2b
 from pathlib import Path
 
 from obligato import __version__
+from obligato.core.digests import digest
 from obligato.core.resources import resource_folder
 
 SOLVERS = ("z3_solver-", "cvc5-", "llvmlite-")
@@ -25,12 +25,13 @@ def solver_versions() -> list[str]:
 @cache
 def build_id() -> str:
     """Return a name for this very build. It hashes the code, which changes while the version number does not."""
-    digest = blake2b(digest_size=8)
+    contents = []
     for root in (Path(__file__).parents[1], resource_folder("grammars")):
         for parent, folders, names in os.walk(root):
             # A wheel has the grammars inside the package, and a checkout beside it.
             folders[:] = sorted(set(folders) - {"__pycache__", "grammars"})
             for name in sorted(name for name in names if name.endswith(CODE)):
-                digest.update(Path(parent, name).read_bytes().replace(b"\r\n", b"\n"))
+                contents.append(Path(parent, name).read_bytes().replace(b"\r\n", b"\n"))
+    code = digest(b"".join(contents), size=8)
     python = f"python-{sys.version_info.major}.{sys.version_info.minor}"
-    return " ".join([f"obligato-{__version__}+{digest.hexdigest()}", python, *solver_versions()])
+    return " ".join([f"obligato-{__version__}+{code}", python, *solver_versions()])

@@ -5,8 +5,8 @@ import pickle
 import sqlite3
 import time
 from contextlib import suppress
-from hashlib import blake2b
 
+from obligato.core.digests import digest_bytes
 from obligato.core.resources import SEAL_SIZE, cache_file, seal
 from obligato.executor.build import build_id
 
@@ -31,7 +31,7 @@ class Store:
         self.failures = 0
 
     def key_for(self, name: str) -> bytes:
-        return blake2b(f"{build_id()} {name}".encode("utf-8", "surrogatepass"), digest_size=20).digest()
+        return digest_bytes(f"{build_id()} {name}", size=20)
 
     def open(self) -> sqlite3.Connection:
         if not self.connection:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from obligato.core.directives import directive_on_line
 from obligato.core.names import CompletionContext, Declaration, Names, Reference
 from obligato.core.project import Project
 from obligato.core.source import LINE_BREAK, Source, Span
@@ -61,7 +62,7 @@ class Lookup:
         source = self.project.sources[declaration.location.path]
         comments = self._comments_beside(source, declaration.location.span.start)
         lines = [part.strip(" \t*") for c in comments for part in LINE_BREAK.split(COMMENT_MARKS.sub("", source[c]))]
-        text = "\n".join(part for part in lines if not re.match(r"obligato(/\d+)?:", part)).strip()
+        text = "\n".join(part for part in lines if not directive_on_line(part)).strip()
         return text or next(filter(None, map(self.comment_on, declaration.originals)), "")
 
     def _comments_beside(self, source: Source, offset: int) -> list[Span]:

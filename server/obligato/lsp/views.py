@@ -5,12 +5,12 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from hashlib import blake2b
 
 from lsprotocol import types
 
 from obligato.core.check_groups import CheckGroup, Summary
 from obligato.core.checks import Check, Guard
+from obligato.core.digests import digest
 from obligato.core.messages import printable
 from obligato.core.outcomes import is_met
 from obligato.core.refinements import Abstraction
@@ -104,8 +104,7 @@ class View:
         for check in self.verification.own_checks:
             identity = repr(check.identity)
             occurrences[identity] += 1
-            key = f"{identity} {occurrences[identity]}".encode(errors="replace")
-            ids[check] = blake2b(key, digest_size=8).hexdigest()
+            ids[check] = digest(f"{identity} {occurrences[identity]}", size=8)
         return ids
 
     def checks_with_id(self, wanted_id: str) -> list[Check]:

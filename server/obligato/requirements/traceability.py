@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 from obligato.core.checks import Contents, Element
+from obligato.core.comments import COMMENT
 from obligato.core.project import Project
 from obligato.core.source import LINE_BREAK, Location, Source, Span
 from obligato.requirements.document import Requirement
@@ -24,7 +25,7 @@ _PUT_OFF = re.compile(
     r"|(?:not|n't) (?:yet|modell?ed|implemented|covered|checked|handled|done|stated))\b",
     re.IGNORECASE,
 )
-_GAP = re.compile(r"(?:\s+|//[^\r\n]*|/\*.*?\*/)*", re.DOTALL)
+_GAP = re.compile(rf"(?:\s+|{COMMENT})*")
 _CODE = re.compile(r"\s*(?:(?:theorem\s+)?@\w|#\w|event\s+\w+\s*(?:$|any|wh|then|refines|extends)|.*;\s*(?://.*)?$)")
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 
+from obligato.core.comments import COMMENT, STRING, UNCLOSED_COMMENT
 from obligato.core.messages import shortened
 from obligato.core.names import Declaration, Lexeme, Reference, SymbolKind, TokenKind
 from obligato.core.source import Source, Span
@@ -11,17 +12,17 @@ from obligato.syntax.trees import Node
 
 Table = Mapping[str, Declaration]
 LONGEST_DESCRIPTION = 240
-COMMENT = re.compile(r'"[^"\r\n]*"|(//[^\r\n]*|/\*.*?(?:\*/|\Z))', re.DOTALL)
+_STRING_OR_COMMENT = re.compile(f"{STRING}|({COMMENT}|{UNCLOSED_COMMENT})")
 WORD = re.compile(r"(?<!\w)[^\W\d]\w*")
 PUNCTUATION = frozenset("(){},;.[]")
 
 
 def comments_in(source: Source) -> list[Span]:
-    return [Span(*match.span()) for match in COMMENT.finditer(source.text) if match[1]]
+    return [Span(*match.span()) for match in _STRING_OR_COMMENT.finditer(source.text) if match[1]]
 
 
 def plain_text(source: Source, start: int, end: int) -> str:
-    text = COMMENT.sub(lambda match: " " if match[1] else match[0], source.text[start:end])
+    text = _STRING_OR_COMMENT.sub(lambda match: " " if match[1] else match[0], source.text[start:end])
     return shortened(text, LONGEST_DESCRIPTION).removesuffix(";")
 
 
@@ -97,5 +98,5 @@ class Resolution:
 
     def words(self, path: str, span: Span) -> Iterator[Node]:
         """Yield a name for each word in the span that is outside comments and strings."""
-        text = COMMENT.sub(lambda match: " " * len(match[0]), self.sources[path][span])
+        text = _STRING_OR_COMMENT.sub(lambda match: " " * len(match[0]), self.sources[path][span])
         return (Node("NAME", path, span.start + w.start(), span.start + w.end(), w[0]) for w in WORD.finditer(text))

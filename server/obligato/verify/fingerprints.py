@@ -8,10 +8,10 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
-from hashlib import blake2b
 from pathlib import Path
 
 from obligato.core.checks import Check
+from obligato.core.digests import digest
 from obligato.core.names import Declaration, Names, SymbolKind
 from obligato.core.project import Project
 from obligato.core.source import Location
@@ -32,10 +32,10 @@ def relative(path: str, folder: str) -> str:
         return Path(real).as_posix()
 
 
-def digest(parts: Iterable[str]) -> str:
+def digest_of_words(parts: Iterable[str]) -> str:
     """Return a hash of the words of the parts. Layout does not count."""
     text = "\n".join(" ".join(WORD.findall(part)) for part in parts)
-    return blake2b(text.encode("utf-8", "surrogatepass"), digest_size=8).hexdigest()
+    return digest(text, size=8)
 
 
 def identity_of(check: Check, project: Project, folder: str) -> list[str]:
@@ -73,12 +73,12 @@ class Claims:
         guards = sorted(text for label, text in check.hypotheses() if label in self.guards.get(check, ()))
         specification = sorted(check.specification.values())
         identity = identity_of(check, self.verification.project, self.folder)
-        return digest([*identity, check.goal, *guards, *specification, *self.definitions_behind(check)])
+        return digest_of_words([*identity, check.goal, *guards, *specification, *self.definitions_behind(check)])
 
     def failure_of(self, check: Check) -> str:
         """Return a hash of how the check fails, or nothing if it has no counterexample."""
         signature = check.failure_signature(self.verification.verdicts[check])
-        return digest(signature) if signature else ""
+        return digest_of_words(signature) if signature else ""
 
     def definitions_behind(self, check: Check) -> list[str]:
         """Return the definitions that the check uses, since a claim of `safe` changes when `safe` does."""

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
-from hashlib import blake2b
 from typing import Any, TypeVar
 
 from obligato.core.checks import Check
+from obligato.core.digests import digest
 from obligato.core.problems import Problem
 from obligato.core.project import Project
 from obligato.core.tasks import Budget, Task, TaskResult
@@ -91,7 +91,7 @@ class FixFinder:
             project = self.language.with_dependents(self.verification.project, paths)
             sources = [*project.sources.values(), *(self.original.sources.values() if self.original else ())]
             texts = repr([project.given, project.options, [(s.path, s.text) for s in sources]])
-            self.scopes[paths] = project, blake2b(texts.encode("utf-8", "surrogatepass")).hexdigest()
+            self.scopes[paths] = project, digest(texts)
         return self.scopes[paths]
 
     @property

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from obligato.core.messages import counted
-from obligato.core.verdicts import Counterexample, bindings
+from obligato.core.verdicts import Counterexample, bindings, changed_values, steps_with_changes
 
 _WIDEST = 120
 _Row = Sequence[str]
@@ -28,9 +28,11 @@ def _table_of_states(counterexample: Counterexample, last: int | None) -> list[s
     rows = []
     for previous, step in zip((trace[0], *trace), trace, strict=False):
         row = [step.name]
+        changed = changed_values(previous.values, step.values)
         for name in names:
             value = step.values.get(name, "")
-            row.append(value if previous.values.get(name) == step.values.get(name) else f"{value}*")
+            is_gone = name in previous.values and name not in step.values
+            row.append(f"{value}*" if name in changed or is_gone else value)
         rows.append(row)
     header = ["", *names]
     shown = rows[-last:] if last else rows
@@ -48,9 +50,7 @@ def _table_of_states(counterexample: Counterexample, last: int | None) -> list[s
 def _table_of_events(counterexample: Counterexample, last: int | None, place: Callable[[int], str]) -> list[str]:
     """Give each event a row, with its place and what it changes."""
     trace, rows = counterexample.trace, []
-    for index, step in enumerate(trace):
-        before = trace[index - 1].values if index else {}
-        changes = bindings({name: value for name, value in step.values.items() if before.get(name) != value})
+    for index, (step, changes) in enumerate(steps_with_changes(trace)):
         rows.append(["↻" if index == counterexample.loop else "", step.name, place(step.site), changes])
     shown = rows[-last:] if last else rows
     lines = _aligned(shown)

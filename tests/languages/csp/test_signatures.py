@@ -2,14 +2,14 @@
 
 import pytest
 
-from obligato.verify.fingerprints import digest
+from obligato.verify.fingerprints import digest_of_words
 from tests.languages.csp.models import analyse, verdicts
 
 
 def signature(text, patience=500):
     check, verdict = analyse(text).checks[-1], verdicts(text, patience)[-1]
     assert check.failure_signature(verdict)
-    return digest(check.failure_signature(verdict))
+    return digest_of_words(check.failure_signature(verdict))
 
 
 STORE = """var stock = 0; var cash = 0; #define low stock < 2;

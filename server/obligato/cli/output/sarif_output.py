@@ -12,7 +12,6 @@ from obligato import __version__
 from obligato.cli.exit_codes import ExitCode
 from obligato.cli.output.closing_lists import closing_lists
 from obligato.cli.output.json_output import Json, print_as_json, scope_as_json
-from obligato.cli.output.step_changes import steps_with_changes
 from obligato.cli.report import Report, Row
 from obligato.core.checks import Check
 from obligato.core.codes import Code
@@ -23,9 +22,9 @@ from obligato.core.outcomes import Expected, InBaseline, Waived
 from obligato.core.problems import Note, Problem, Severity
 from obligato.core.source import Location
 from obligato.core.statuses import DisplayStatus
-from obligato.core.verdicts import Counterexample
+from obligato.core.verdicts import Counterexample, steps_with_changes
 from obligato.languages.api import names_in
-from obligato.verify.fingerprints import digest, identity_of, relative
+from obligato.verify.fingerprints import digest_of_words, identity_of, relative
 from obligato.verify.summaries import reason_for
 from obligato.verify.verification import Verification
 
@@ -121,7 +120,7 @@ class _RunBuilder:
         `identity` tells it from other results of its rule and file. It holds no position, so that the fingerprint
         survives edits that move the line.
         """
-        fingerprint = digest([code, relative(location.path, str(self._root)), *identity])
+        fingerprint = digest_of_words([code, relative(location.path, str(self._root)), *identity])
         self._fingerprint_counts[fingerprint] += 1
         occurrence = self._fingerprint_counts[fingerprint]
         # GitHub shows a related location only if the message links to it.

@@ -13,7 +13,6 @@ from typing import TYPE_CHECKING
 
 from obligato.cli.exit_codes import ExitCode
 from obligato.cli.output.closing_lists import closing_lists
-from obligato.cli.output.step_changes import steps_with_changes
 from obligato.cli.output.styles import Style, display_width, wants_colour
 from obligato.cli.report import Report, ReportedFix, ReportedRefinement, Row
 from obligato.cli.terminal import print_message
@@ -23,7 +22,7 @@ from obligato.core.outcomes import InBaseline, Refuted, Waived
 from obligato.core.problems import Problem, Severity
 from obligato.core.source import LINE_BREAK, Location
 from obligato.core.statuses import Tone, tally, worst
-from obligato.core.verdicts import Counterexample
+from obligato.core.verdicts import Counterexample, steps_with_changes
 from obligato.verify.summaries import reason_for
 from obligato.verify.traces import table
 

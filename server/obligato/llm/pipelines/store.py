@@ -2,13 +2,13 @@
 
 import os
 import re
-from hashlib import blake2b
 from itertools import count
 from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from obligato.core import files
+from obligato.core.digests import digest
 from obligato.llm.schemas import faults_in
 from obligato.requirements.document import Document
 
@@ -44,8 +44,9 @@ class Run(BaseModel):
     """These are the digests of the texts that this run wrote."""
 
 
-def digest(text: str) -> str:
-    return blake2b(text.encode(errors="replace"), digest_size=16).hexdigest()
+def _digest_as_written(text: str) -> str:
+    """Return the hash of a text as it is saved, with `?` for each character that UTF-8 cannot hold."""
+    return digest(text.encode(errors="replace"))
 
 
 def stem_for(name: str, folder: str) -> str:
@@ -63,7 +64,7 @@ class Store:
     def __init__(self, folder: str, language: str, name: str, document: Document) -> None:
         self.folder, wanted = (
             os.path.abspath(folder),
-            digest(repr([*map(tuple, document.requirements), document.background])),
+            _digest_as_written(repr([*map(tuple, document.requirements), document.background])),
         )
         try:
             os.makedirs(self.folder, exist_ok=True)
@@ -98,7 +99,7 @@ class Store:
     def is_finished(self, name: str) -> bool:
         """Return whether the file needs no more work. One that the user has edited is theirs, and needs none."""
         text = self.text(name)
-        return text is not None and (name in self.run.finished or digest(text) not in self.run.written)
+        return text is not None and (name in self.run.finished or _digest_as_written(text) not in self.run.written)
 
     def put(self, name: str, old: str | None, text: str) -> None:
         try:
@@ -112,11 +113,11 @@ class Store:
             self.saved = text
 
     def write(self, name: str, text: str) -> None:
-        if (old := self.text(name)) is not None and digest(old) not in self.run.written:
+        if (old := self.text(name)) is not None and _digest_as_written(old) not in self.run.written:
             raise Unsaved(f"{self.path(name)} was edited meanwhile, and is left as it is: run again to go on from it")
         if old != text:
             # Noted first, so that a run that is killed in between still knows the file for its own.
-            self.run.written.append(digest(text))
+            self.run.written.append(_digest_as_written(text))
             self.save()
             self.put(name, old, text)
 

@@ -13,7 +13,7 @@ from obligato.core.messages import printable
 from obligato.core.simulation import Animator, SimulationState
 from obligato.core.source import Location, Span
 from obligato.core.tasks import Task
-from obligato.core.verdicts import Counterexample, Step
+from obligato.core.verdicts import Counterexample, Step, changed_values
 from obligato.executor.scheduler import Scheduler
 from obligato.languages.api import Animated
 from obligato.lsp.commands import ANIMATE
@@ -67,7 +67,7 @@ class _Run:
             "name": printable(step.name),
             "arguments": dict(step.arguments),
             "values": dict(step.values),
-            "changed": [name for name, value in step.values.items() if before.get(name, value) != value],
+            "changed": [name for name in changed_values(before, step.values) if name in before],
             "location": location_entry,
             "choice": choice,
         }

@@ -1,13 +1,11 @@
 """Reads and rewrites the text of expressions, for the grammars that have `bracketed` and `binary` nodes."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator
 
+from obligato.core.comments import without_comments
 from obligato.core.project import Project
 from obligato.syntax.trees import Node
-
-COMMENT = re.compile(r"//[^\r\n]*|/\*.*?\*/", re.DOTALL)
 
 
 def bare(node: Node) -> Node:
@@ -31,7 +29,7 @@ class Texts:
 
     def plain(self, node: Node) -> str:
         """Return the node's text on one line, with no comments."""
-        return " ".join(COMMENT.sub(" ", self.text(node)).split())
+        return " ".join(without_comments(self.text(node)).split())
 
     def with_part(self, node: Node, part: Node, new: str) -> str:
         """Return the node's text, with new text in the place of one of its parts."""

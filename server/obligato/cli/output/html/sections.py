@@ -12,7 +12,6 @@ from obligato.cli.exit_codes import ExitCode
 from obligato.cli.output.closing_lists import closing_lists
 from obligato.cli.output.html.graph import arrow_head_definition, draw_graphs
 from obligato.cli.output.html.markup import DOCTYPE, Content, Html, badge, table, tag
-from obligato.cli.output.step_changes import steps_with_changes
 from obligato.cli.report import Report, Row
 from obligato.core.check_groups import CheckGroup, Summary
 from obligato.core.checks import Check
@@ -22,7 +21,7 @@ from obligato.core.outcomes import Waived
 from obligato.core.problems import Problem, Severity
 from obligato.core.source import Location
 from obligato.core.statuses import DisplayStatus, Tone, tally
-from obligato.core.verdicts import Counterexample
+from obligato.core.verdicts import Counterexample, steps_with_changes
 from obligato.requirements.coverage import Fulfilment
 from obligato.verify.components import Component, Components
 from obligato.verify.summaries import reason_for

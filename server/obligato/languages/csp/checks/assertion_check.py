@@ -4,10 +4,10 @@ import os
 import pickle
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from functools import cached_property, partial
-from hashlib import blake2b
 
 from obligato.core.check_groups import Summary
 from obligato.core.checks import Check, Element
+from obligato.core.digests import digest
 from obligato.core.outcomes import Outcomes
 from obligato.core.problems import Note, QuickFix
 from obligato.core.project import Project
@@ -40,7 +40,7 @@ class Job:
     def task(self) -> Task[assertions.Report]:
         trees = [tree for assertion in self.assertions for tree in (assertion.process, claim_of(assertion))]
         packed = pickle.dumps((program_for(self.scope, *trees), self.assertions, self.project.options.memory << 20))
-        return Task(blake2b(packed).hexdigest(), partial(assertions.perform, packed))
+        return Task(digest(packed), partial(assertions.perform, packed))
 
 
 class AssertionCheck(Check):

@@ -5,10 +5,11 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from hashlib import blake2b
 from typing import assert_never
 
 from obligato.core.codes import Code
+from obligato.core.comments import without_comments
+from obligato.core.digests import digest
 from obligato.core.messages import listing, shortened
 from obligato.core.outcomes import is_met
 from obligato.core.problems import Note, Problem, Severity
@@ -23,7 +24,6 @@ from obligato.languages.csp.engine.endings import RunTimeError
 from obligato.languages.csp.semantics.lowering import program_for
 from obligato.languages.csp.semantics.process_trees import Process
 from obligato.languages.csp.semantics.program import Context, Implication, KeywordAssertion, Reaches, Refines
-from obligato.repair.proposers.texts import COMMENT
 from obligato.syntax.trees import Node
 
 _MOST_STEPS_NAMED = 12
@@ -100,7 +100,7 @@ def _passes_only_if_complete(check: AssertionCheck) -> bool:
 
 def _error_search(model: Model, process: Process) -> Task[Report]:
     packed = pickle.dumps((program_for(model.scope, process), process, model.project.options.memory << 20))
-    return Task(blake2b(b"errors" + packed).hexdigest(), partial(search_for_errors, packed))
+    return Task(digest(b"errors" + packed), partial(search_for_errors, packed))
 
 
 def _sanity_check(
@@ -124,7 +124,7 @@ def _reported(problems: Sequence[Problem]) -> Finding:
 
 
 def _spelt(model: Model, place: Location) -> str:
-    return shortened(COMMENT.sub(" ", model.project.sources[place.path][place.span]))
+    return shortened(without_comments(model.project.sources[place.path][place.span]))
 
 
 def _incomplete(report: Report) -> Undecided:

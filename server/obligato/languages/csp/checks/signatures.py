@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
+from obligato.core.comments import without_comments
 from obligato.core.project import Project
 from obligato.core.source import Location
 from obligato.core.verdicts import Counterexample, Status, Verdict
@@ -10,7 +11,6 @@ from obligato.languages.csp.semantics.program import Assertion, Program, claim_o
 from obligato.languages.csp.semantics.scope import Scope
 from obligato.languages.csp.semantics.trees import Tree, walk
 from obligato.languages.csp.semantics.value_trees import LibraryCall, Number, Variable
-from obligato.repair.proposers.texts import COMMENT
 
 
 def failure_signature(assertion: Assertion, verdict: Verdict, scope: Scope, project: Project) -> Sequence[str]:
@@ -63,4 +63,4 @@ def _variables_in(trees: Iterable[Tree], program: Program) -> set[str]:
 
 
 def _without_comments(place: Location, project: Project) -> str:
-    return COMMENT.sub(" ", project.sources[place.path][place.span])
+    return without_comments(project.sources[place.path][place.span])

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from obligato.core.messages import shortened
 from obligato.core.simulation import LOST, MOST_OPTIONS, SimulationState, numbered
 from obligato.core.tasks import Budget
-from obligato.core.verdicts import Counterexample, Step, bindings
+from obligato.core.verdicts import Counterexample, Step, bindings, changed_values
 from obligato.languages.csp.engine.moves import TERMINATE
 from obligato.languages.csp.engine.system import Failed, State, System
 from obligato.languages.csp.semantics.trees import ModelError
@@ -59,7 +59,7 @@ def _successors(system: System, state: State | None, most: int | None = MOST_OPT
 
 
 def _label(step: Step, previous: Step | None) -> str:
-    changes = {name: value for name, value in step.values.items() if not previous or previous.values[name] != value}
+    changes = changed_values(previous.values if previous else {}, step.values)
     return f"{step.name}: {shortened(bindings(changes))}" if changes else step.name
 
 

@@ -2,9 +2,9 @@
 
 import pickle
 from functools import partial
-from hashlib import blake2b
 
 from obligato.core.checks import Check
+from obligato.core.digests import digest
 from obligato.core.simulation import Animator
 from obligato.core.source import Location
 from obligato.core.verdicts import Step, Verdict
@@ -57,4 +57,4 @@ def _animator(scope: Scope, title: str, process: Process, megabytes: int) -> Ani
     if foreign_name_in(scope, process):
         return None
     packed = pickle.dumps((program_for(scope, process), process, megabytes << 20))
-    return Animator(title, blake2b(packed).hexdigest(), partial(play, packed), locate)
+    return Animator(title, digest(packed), partial(play, packed), locate)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import partial
 
+from obligato.core.directives import bad_state_directives
 from obligato.core.names import CompletionContext, Declaration, Lexeme, Reference, SymbolKind
 from obligato.core.source import Span
 from obligato.core.vocabulary import vocabulary
@@ -13,7 +14,6 @@ from obligato.languages.csp.ide.resolving import Resolver
 from obligato.languages.csp.ide.unparsed import declare_unparsed, resolve_unparsed
 from obligato.languages.csp.semantics.library import TYPES
 from obligato.languages.csp.syntax.parser import OPENERS, parse, tokens_of
-from obligato.repair.proposers.bad_states import BAD_STATE
 from obligato.syntax.tree_names import bracketed, comments_in, lexemes_of
 from obligato.syntax.trees import Node
 
@@ -36,8 +36,8 @@ def _resolver_for(model: Model) -> Resolver:
     for tokens in unparsed:
         resolve_unparsed(resolver, tokens, Span(tokens[0].start, tokens[-1].end))
     for path in model.gathered.files:
-        for mark in BAD_STATE.finditer(sources[path].text):
-            for word in resolver.words(path, Span(*mark.span(1))):
+        for mark in bad_state_directives(sources[path].text):
+            for word in resolver.words(path, mark.body_span):
                 resolver.note(word, resolver.globals.get(word.text))
     return resolver
 

@@ -5,10 +5,10 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from enum import StrEnum
 from functools import cached_property
-from hashlib import blake2b
 from itertools import islice, takewhile
 
 from obligato.core.checks import Check
+from obligato.core.digests import digest_of_parts
 from obligato.core.look_alikes import LookAlike
 from obligato.core.problems import Problem, UnknownName
 from obligato.core.source import Source
@@ -209,14 +209,14 @@ class CspModel(CspAnalysis):
         return not branch.name or any(branch in own.reached(budget).enabled for own in self.behaviours.values())
 
     def behaviour_since(self, before: "CspModel", edited: Collection[Branch], budget: Budget) -> Behaviour:
-        lost, examples, fingerprint = set[Branch](), list[str](), blake2b()
+        lost, examples, steps = set[Branch](), list[str](), list[str]()
         explored = removed = added = 0
         for root, own in self.behaviours.items():
             old, new = before.behaviours[root].reached(budget), own.reached(budget)
             if old.branches - new.branches and not new.is_complete:
                 new = own.reached(budget, 4 * MOST_STATES)
             lost |= old.branches - new.branches
-            fingerprint.update(repr(sorted(map(tuple, new.steps))).encode())
+            steps.append(repr(sorted(map(tuple, new.steps))))
             if old.is_complete:
                 added += len(new.steps - old.steps)
             if new.is_complete:
@@ -229,7 +229,7 @@ class CspModel(CspAnalysis):
                     state = bindings(graph.system.shown(step.before))
                     examples.append(f"{step.label} when {state}" if 0 < len(state) < 100 else step.label)
         return Behaviour(
-            frozenset(lost), explored, removed, "step", "".join(examples[:1]), added, fingerprint.hexdigest()
+            frozenset(lost), explored, removed, "step", "".join(examples[:1]), added, digest_of_parts(steps)
         )
 
     def changes_since(self, before: "CspModel") -> Sequence[Change]:

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 
+from obligato.core.comments import COMMENT
 from obligato.languages.csp.checks.model import Model
 from obligato.languages.csp.repair.expressions import expression_in, is_comparison
 from obligato.languages.csp.semantics.folding import Bindings
@@ -18,7 +19,7 @@ from obligato.repair.functions import InvalidEdit
 from obligato.repair.proposers.texts import Namer, Texts
 from obligato.syntax.trees import Node
 
-TOKEN = re.compile(r"//[^\r\n]*|/\*(?s:.*?)\*/|\w+|[<>=!]=|&&|\|\||\+\+|--|\S")
+TOKEN = re.compile(rf"{COMMENT}|\w+|[<>=!]=|&&|\|\||\+\+|--|\S")
 EVENTS = ("prefix", "silent", "send", "receive")
 UPDATES = ("assignment", "increment")
 TESTED = {"guard": 0, "conditional": 1, "ifb": 0, "arm": 0, "branch": 1, "loop": 0, "condition": 0}

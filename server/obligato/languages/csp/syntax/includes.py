@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from obligato.core.codes import Code
+from obligato.core.comments import COMMENT
 from obligato.core.problems import Problem
 from obligato.core.project import Project
 from obligato.languages.api import Disk
@@ -13,7 +14,7 @@ from obligato.languages.csp.syntax.parser import parse
 from obligato.syntax.trees import Node
 
 DEEPEST_INCLUDE = 100
-_INCLUDE = re.compile(r'//[^\r\n]*|/\*.*?\*/|#\s*include\s*"([^"\r\n]*)"', re.DOTALL)
+_INCLUDE = re.compile(rf'{COMMENT}|#\s*include\s*"([^"\r\n]*)"')
 
 
 def _path_of(name: str, includer: str) -> str:

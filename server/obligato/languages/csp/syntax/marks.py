@@ -5,16 +5,14 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from obligato.core.codes import Code
+from obligato.core.directives import bad_state_directives, directive_of_comment
 from obligato.core.edits import Edit
 from obligato.core.problems import Problem, QuickFix, Severity
 from obligato.core.source import Location, Source, Span
-from obligato.repair.proposers.bad_states import BAD_STATE
 from obligato.syntax.trees import Node
 
-_MARK = re.compile(r"(?://|/\*)\s*obligato(?:/(\d+))?:\s*(.*?)\s*(?:\*/)?", re.DOTALL)
 _NEAR_MISS = re.compile(r"obligato(/\d+)?\s*:?\s*(expect|fairness)\b", re.IGNORECASE)
 _SEMICOLON = re.compile(r"\s*;")
-_FORMAT_VERSION = "1"
 _WORDS = re.compile(r"expect (invalid|valid)|fairness (none|weak|strong)")
 
 
@@ -35,7 +33,7 @@ def read_marks(
     marks: dict[Node, Marks] = {}
     problems = []
     for comment in comments:
-        if BAD_STATE.search(comment.text) or not (_MARK.fullmatch(comment.text) or _is_near_miss(comment)):
+        if bad_state_directives(comment.text) or not (directive_of_comment(comment.text) or _is_near_miss(comment)):
             continue
         try:
             words = _words_in(comment)
@@ -55,12 +53,12 @@ def _is_near_miss(comment: Node) -> bool:
 
 
 def _words_in(comment: Node) -> list[Marks]:
-    mark = _MARK.fullmatch(comment.text)
+    mark = directive_of_comment(comment.text)
     if not mark:
         raise _Unusable("a mark is a comment of its own that starts with 'obligato:'")
-    if (mark[1] or _FORMAT_VERSION) != _FORMAT_VERSION:
-        raise _Unusable(f"it has format version {mark[1]}, and this Obligato reads {_FORMAT_VERSION}")
-    words = [_WORDS.fullmatch(" ".join(part.split())) for part in mark[2].split(",")]
+    if mark.version_complaint:
+        raise _Unusable(mark.version_complaint)
+    words = [_WORDS.fullmatch(" ".join(part.split())) for part in mark.body.split(",")]
     if not all(words):
         raise _Unusable("expected 'expect valid', 'expect invalid', 'fairness weak' or 'fairness strong'")
     return [Marks(word[1] or "", word[2] or "") for word in filter(None, words)]

@@ -8,6 +8,7 @@ from functools import lru_cache
 from lark import UnexpectedToken
 
 from obligato.core.codes import Code
+from obligato.core.comments import COMMENT, STRING, UNCLOSED_COMMENT
 from obligato.core.look_alikes import IN_ASCII, Alphabet, meaning
 from obligato.core.problems import Note, Problem, Severity
 from obligato.core.source import Location, Source, Span
@@ -18,12 +19,12 @@ from obligato.syntax.trees import Node
 
 ALPHABET = Alphabet("CSP#", IN_ASCII | meaning({"⇒⟹": "->", "⇔⟺↔": "<->", "□☐": "[]", "◇◊♢⋄": "<>", "⊨": "|="}))
 TOKEN = re.compile(
-    r"""(?P<space>[\s\ufeff]+)
-      | (?P<COMMENT>//[^\r\n]*|/\*.*?\*/)
-      | (?P<UNCLOSED>/\*.*)
+    rf"""(?P<space>[\s\ufeff]+)
+      | (?P<COMMENT>{COMMENT})
+      | (?P<UNCLOSED>{UNCLOSED_COMMENT})
       | (?P<NAME>[A-Za-z_][A-Za-z0-9_]*)
       | (?P<INTEGER>[0-9]+)
-      | (?P<STRING>"[^"\r\n]*")
+      | (?P<STRING>{STRING})
       | (?P<symbol>\|\|\||\|\||\|=|&&|<->|->>?|<>|\[\]|\[\*\]|\.\.|\\/|/\\)
       | (?P<EQUALITY>==|!=)
       | (?P<ORDER><=|>=)

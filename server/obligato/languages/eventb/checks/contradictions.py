@@ -6,6 +6,7 @@ from functools import partial
 from obligato.core.assumptions import Assumption, AssumptionKind
 from obligato.core.checks import Check
 from obligato.core.codes import Code
+from obligato.core.digests import digest_of_parts
 from obligato.core.messages import listing
 from obligato.core.problems import Note, Problem, Severity
 from obligato.core.sanity_checks import Finding, SanityCheck, SanityCheckKind, SanityResult
@@ -14,7 +15,6 @@ from obligato.languages.eventb.checks.jobs import decide_consistency
 from obligato.languages.eventb.checks.obligation_check import ObligationCheck
 from obligato.languages.eventb.checks.obligations.obligation import Obligation
 from obligato.languages.eventb.checks.questions import Facts, Theorem
-from obligato.languages.eventb.checks.sequent import digest
 from obligato.languages.eventb.engine.explore.system import assumed_by, assumed_in
 from obligato.languages.eventb.semantics.typed import Clause, Component, Context, Machine, foundation
 from obligato.languages.eventb.syntax.formula.tree import Formula, Op
@@ -103,7 +103,7 @@ def _contexts_in(component: Component) -> list[Context]:
 
 
 def _task(facts: Facts) -> Task[SanityResult]:
-    return Task(digest(["consistency", facts.key]), partial(decide_consistency, facts), checks=2)
+    return Task(digest_of_parts(["consistency", facts.key]), partial(decide_consistency, facts), checks=2)
 
 
 def _blamed_in(component: Component, finding: Finding) -> dict[Clause, Component]:

@@ -7,9 +7,10 @@ from dataclasses import dataclass, field
 from difflib import get_close_matches
 
 from obligato.core.codes import Code
+from obligato.core.directives import Directive, directives_on_lines
 from obligato.core.messages import legible, listing
 from obligato.core.problems import Problem, Severity
-from obligato.core.source import Location, Span
+from obligato.core.source import Location
 from obligato.languages.eventb.checks.obligations.obligation import Obligation
 from obligato.languages.eventb.engine.prover.goals import split
 from obligato.languages.eventb.engine.prover.hints import Hint, HintKind, candidates
@@ -22,13 +23,8 @@ from obligato.languages.eventb.syntax.formula.make import identifier, predicate,
 from obligato.languages.eventb.syntax.formula.parser import parse
 from obligato.languages.eventb.syntax.formula.tree import Formula, Op
 from obligato.languages.eventb.syntax.formula.types import Type
-from obligato.repair.proposers.bad_states import BAD_STATE
 
-_FORMAT_VERSION = 1
 _LONGEST_BUDGET = 86_400
-MARK = re.compile(
-    r"^[ \t*]*(?P<all>obligato(?:/(?P<version>\d{1,9}))?:(?P<rest>[^\r\n]*?))[ \t]*(?=[\r\n]|\Z)", re.MULTILINE
-)
 PARTS = re.compile(r"\s*(?P<pattern>\S+)\s+(?P<verb>\S+)\s*(?P<arguments>.*)")
 _VERBS = (*HintKind, "budget", "waive")
 
@@ -46,36 +42,34 @@ class HintSet:
     waiver: str = ""
 
 
-def hint_comments_in(comments: Sequence[Snippet]) -> Iterator[tuple[re.Match[str], Location]]:
+def hint_comments_in(comments: Sequence[Snippet]) -> Iterator[tuple[Directive, Location]]:
     """Yield each hint in the comments with its location. Marks of bad states are not hints."""
     for comment in comments:
-        for comment_match in MARK.finditer(comment.text):
-            if not BAD_STATE.match(comment_match["all"]):
-                yield comment_match, comment.locate(Span(*comment_match.span("all")))
+        for directive in directives_on_lines(comment.text):
+            if not directive.marks_bad_states:
+                yield directive, comment.locate(directive.span)
 
 
 def read_hints(
-    comments: Sequence[tuple[re.Match[str], Location]], obligations: Sequence[Obligation]
+    comments: Sequence[tuple[Directive, Location]], obligations: Sequence[Obligation]
 ) -> tuple[dict[Obligation, HintSet], list[Problem]]:
     """Return the hints for each obligation, and a warning for each comment that fits none."""
     advice: dict[Obligation, HintSet] = defaultdict(HintSet)
     problems = []
-    for comment_match, location in comments:
+    for directive, location in comments:
         try:
-            _add_hint(comment_match, obligations, advice)
+            _add_hint(directive, obligations, advice)
         except (Mismatch, FormulaError) as error:
             reason = error.message if isinstance(error, FormulaError) else error
             problems.append(Problem(Code.HINT, location, f"this hint is not used: {reason}", Severity.WARNING))
     return dict(advice), problems
 
 
-def _add_hint(
-    comment_match: re.Match[str], obligations: Sequence[Obligation], advice: dict[Obligation, HintSet]
-) -> None:
+def _add_hint(directive: Directive, obligations: Sequence[Obligation], advice: dict[Obligation, HintSet]) -> None:
     """Add one hint to each obligation that its pattern matches. Raise if it fits none of them."""
-    if int(comment_match["version"] or _FORMAT_VERSION) != _FORMAT_VERSION:
-        raise Mismatch(f"it has format version {comment_match['version']}, and this Obligato reads {_FORMAT_VERSION}")
-    parts = PARTS.fullmatch(comment_match["rest"])
+    if directive.version_complaint:
+        raise Mismatch(directive.version_complaint)
+    parts = PARTS.fullmatch(directive.body)
     if not parts or parts["verb"] not in _VERBS:
         raise Mismatch(f"expected the name of an obligation, and then {listing(_VERBS, 'or')}")
     pattern, verb, arguments = parts["pattern"].removesuffix(":"), parts["verb"], parts["arguments"]

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property, partial
 
 from obligato.core.checks import Check
+from obligato.core.digests import digest_of_parts
 from obligato.core.problems import Note
 from obligato.core.source import Location
 from obligato.core.tasks import Budget, Task
@@ -12,7 +13,6 @@ from obligato.languages.eventb.checks.hint_comments import HintSet
 from obligato.languages.eventb.checks.jobs import decide_obligation, find_unsat_core
 from obligato.languages.eventb.checks.obligations.obligation import CONVERGENCE, Obligation
 from obligato.languages.eventb.checks.questions import Job
-from obligato.languages.eventb.checks.sequent import digest
 from obligato.languages.eventb.engine.explore.system import System
 from obligato.languages.eventb.engine.prover.goals import split
 from obligato.languages.eventb.semantics.typed import Machine
@@ -93,7 +93,9 @@ class ObligationCheck(Check):
         """Return a cache key that covers everything on which the prover's answer depends."""
         job = self.job
         hinted = (formula.wording for hint in job.hints for formula in hint.formulas)
-        return digest([purpose, self.sequent.key, repr((job.goal_is_defined, job.complete, job.hints)), *hinted])
+        return digest_of_parts(
+            [purpose, self.sequent.key, repr((job.goal_is_defined, job.complete, job.hints)), *hinted]
+        )
 
     @cached_property
     def task(self) -> Task[Verdict] | Verdict:

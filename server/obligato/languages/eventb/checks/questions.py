@@ -6,7 +6,8 @@ It holds no source positions, so that an answer stays valid when an edit only mo
 from dataclasses import dataclass
 from functools import cached_property
 
-from obligato.languages.eventb.checks.sequent import Hypothesis, Sequent, digest
+from obligato.core.digests import digest_of_parts
+from obligato.languages.eventb.checks.sequent import Hypothesis, Sequent
 from obligato.languages.eventb.engine.prover.hints import Hint
 from obligato.languages.eventb.syntax.formula.tree import Formula
 
@@ -49,7 +50,7 @@ class Facts:
     def key(self) -> str:
         theorems = (f"{theorem.statement.key} {theorem.hints}" for theorem in self.theorems)
         terms = (term.key for term in self.terms)
-        return digest([str(self.are_complete), *(fact.key for fact in self.assumed), *theorems, *terms])
+        return digest_of_parts([str(self.are_complete), *(fact.key for fact in self.assumed), *theorems, *terms])
 
 
 @dataclass(frozen=True)

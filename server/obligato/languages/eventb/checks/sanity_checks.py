@@ -5,6 +5,7 @@ from functools import partial
 from operator import itemgetter
 
 from obligato.core.codes import Code
+from obligato.core.digests import digest_of_parts
 from obligato.core.problems import Problem, Severity
 from obligato.core.sanity_checks import Finding, SanityCheck, SanityCheckKind, SanityResult
 from obligato.core.tasks import Task
@@ -16,7 +17,7 @@ from obligato.languages.eventb.checks.jobs import (
 )
 from obligato.languages.eventb.checks.obligations.hypotheses import stated_by
 from obligato.languages.eventb.checks.questions import Trigger
-from obligato.languages.eventb.checks.sequent import Hypothesis, digest
+from obligato.languages.eventb.checks.sequent import Hypothesis
 from obligato.languages.eventb.engine.explore.system import System, assumed_in
 from obligato.languages.eventb.semantics.shapes import is_name, premises_of
 from obligato.languages.eventb.semantics.typed import Component, Context, Event, Machine
@@ -38,7 +39,7 @@ def behaviour_checks(machine: Machine, system: System) -> Iterator[SanityCheck]:
     }
     triggers = _triggers_in(machine)
     guard_keys = (guard.key for own in guards.values() for guard in own)
-    key = digest(["never happens", system.key, *guard_keys, *(trigger.fact.key for trigger in triggers)])
+    key = digest_of_parts(["never happens", system.key, *guard_keys, *(trigger.fact.key for trigger in triggers)])
     shared_search = Task(key, partial(find_what_never_happens, system, guards, triggers))
     if events:
         yield _dead_event_check(machine, events, shared_search.picking(itemgetter(0)))
@@ -52,7 +53,9 @@ def theorem_checks(context: Context) -> Iterator[SanityCheck]:
     """Yield the check for theorems whose left side the axioms rule out."""
     if context.complete and (triggers := _triggers_in(context)):
         axioms = assumed_in(context)
-        key = digest(["triggers", *(axiom.key for axiom in axioms), "", *(trigger.fact.key for trigger in triggers)])
+        key = digest_of_parts(
+            ["triggers", *(axiom.key for axiom in axioms), "", *(trigger.fact.key for trigger in triggers)]
+        )
         yield _vacuity_check(context, Task(key, partial(find_impossible_triggers, axioms, triggers)))
 
 
@@ -72,7 +75,9 @@ def tautology_checks(machine: Machine) -> Iterator[SanityCheck]:
             message = f"{label} is true in every state, whatever the machine does"
             yield Problem(Code.TAUTOLOGY, locations[label], message, Severity.WARNING)
 
-    task = Task(digest(["tautologies", *(fact.key for fact in invariants)]), partial(find_tautologies, invariants))
+    task = Task(
+        digest_of_parts(["tautologies", *(fact.key for fact in invariants)]), partial(find_tautologies, invariants)
+    )
     name = machine.syntax.name
     question = f"whether an invariant of {name.text} is a tautology"
     yield SanityCheck(SanityCheckKind.VACUITY, name.text, name.location, question, task, report)
@@ -140,7 +145,7 @@ def _deadlock_check(machine: Machine, system: System) -> SanityCheck:
             Code.DEADLOCK, name.location, f"{name.text} can deadlock: {finding.message}", Severity.INFORMATION
         )
 
-    task = Task(digest(["deadlock", system.key]), partial(find_deadlock, system))
+    task = Task(digest_of_parts(["deadlock", system.key]), partial(find_deadlock, system))
     return SanityCheck(
         SanityCheckKind.DEADLOCK, name.text, name.location, f"whether {name.text} can deadlock", task, report
     )

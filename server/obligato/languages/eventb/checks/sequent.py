@@ -1,19 +1,13 @@
 """Defines a sequent: some hypotheses, and a goal to prove from them. It holds no source positions."""
 
 import pickle
-from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from hashlib import blake2b
 from typing import Any
 
+from obligato.core.digests import digest_of_parts
 from obligato.languages.eventb.syntax.formula.printer import show
 from obligato.languages.eventb.syntax.formula.tree import Formula
-
-
-def digest(parts: Iterable[str]) -> str:
-    """Return a hash of the strings that is the same in every process."""
-    return blake2b("\0".join(parts).encode("utf-8", "surrogatepass"), digest_size=16).hexdigest()
 
 
 @dataclass(frozen=True)
@@ -32,7 +26,7 @@ class Hypothesis:
 
     @cached_property
     def key(self) -> str:
-        return digest([self.owner, self.label, self.formula.wording])
+        return digest_of_parts([self.owner, self.label, self.formula.wording])
 
     @cached_property
     def text(self) -> str:
@@ -59,7 +53,7 @@ class Sequent:
 
     @cached_property
     def key(self) -> str:
-        return digest([*(hypothesis.key for hypothesis in self.hypotheses), self.goal.wording])
+        return digest_of_parts([*(hypothesis.key for hypothesis in self.hypotheses), self.goal.wording])
 
     def assuming(self, label: str, *formulas: Formula) -> "Sequent":
         """Return this sequent with the formulas as further hypotheses."""

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator, Mapping
 
+from obligato.core.directives import directives_on_lines
 from obligato.core.names import Declaration, Reference
 from obligato.core.source import Span
-from obligato.languages.eventb.checks.hint_comments import MARK, PARTS
+from obligato.languages.eventb.checks.hint_comments import PARTS
 from obligato.languages.eventb.ide.declarations import ComponentNames, EventNames, Table, by_name
 from obligato.languages.eventb.ide.formulas import ScopedFormula, scope_of
 from obligato.languages.eventb.syntax.components import Snippet
@@ -29,8 +30,8 @@ def _labels_for(component: ComponentNames, event: EventNames | None, kind: str =
 
 
 def uses_in_hints(component: ComponentNames, comment: Snippet) -> Iterator[Reference]:
-    for mark in MARK.finditer(comment.text):
-        if match := PARTS.fullmatch(comment.text, *mark.span("rest")):
+    for directive in directives_on_lines(comment.text):
+        if match := PARTS.fullmatch(comment.text, *directive.body_span):
             yield from _Hint(component, comment, match).uses()
 
 

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from functools import partial
 
+from obligato.core.digests import digest_of_parts
 from obligato.core.tasks import Budget, Task
-from obligato.languages.eventb.checks.sequent import digest
 from obligato.languages.eventb.engine.explore.runs import shortest_run_to
 from obligato.languages.eventb.engine.explore.system import System
 from obligato.languages.eventb.semantics.typed import Clause, Machine
@@ -39,4 +39,4 @@ def _breach(system: System, invariants: Sequence[Formula], budget: Budget) -> st
 def model_checking(system: System, invariants: Sequence[Clause]) -> Task[str]:
     """Return a task whose result describes a run that breaks one of the invariants, and is empty if none is found."""
     formulas = [invariant.formula for invariant in invariants]
-    return Task(digest(["gluing", system.key, *(f.key for f in formulas)]), partial(_breach, system, formulas))
+    return Task(digest_of_parts(["gluing", system.key, *(f.key for f in formulas)]), partial(_breach, system, formulas))

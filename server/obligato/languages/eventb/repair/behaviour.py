@@ -5,9 +5,9 @@ from collections.abc import Collection, Hashable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from obligato.core.digests import digest_of_parts
 from obligato.core.tasks import Budget
 from obligato.core.verdicts import bindings
-from obligato.languages.eventb.checks.sequent import digest
 from obligato.languages.eventb.engine.explore.animation import Animation, Move, State, animate, order_of
 from obligato.languages.eventb.engine.explore.runs import LONGEST_RUN, reached_events
 from obligato.languages.eventb.engine.explore.system import System, Transition
@@ -136,7 +136,7 @@ def _fingerprint(animation: Animation) -> str:
     """Return a hash of the walks. They are seeded, so machines that behave alike give the same one."""
     states = (order_of(_valuation(state, animation.system)) for state in animation.states)
     moves = ((move.source, move.event, move.target) for move in animation.moves)
-    return digest(map(repr, (*states, *moves))) if animation.states else ""
+    return digest_of_parts(map(repr, (*states, *moves))) if animation.states else ""
 
 
 def _describe(move: Move, system: System, animation: Animation) -> str:

@@ -7,6 +7,7 @@ from itertools import count
 from typing import NamedTuple
 from xml.sax.saxutils import escape, quoteattr
 
+from obligato.core.comments import COMMENTS_TO_LINE_END
 from obligato.core.edits import Edit
 from obligato.core.source import Location, Source, Span
 from obligato.languages.eventb.syntax.components import ComponentSyntax, Element, EventSyntax, FileSyntax
@@ -157,7 +158,7 @@ class Layout:
     def _put_after(self, sibling: Span, text: str) -> Edit:
         line_end = self.source.line_around(sibling.end).end
         rest = self.source.text[sibling.end : line_end]
-        if not re.fullmatch(r"\s*(/\*(?:(?!\*/).)*\*/\s*)*(//.*)?", rest):
+        if not re.fullmatch(rf"\s*{COMMENTS_TO_LINE_END}", rest):
             return self.insertion(sibling.end, f" {text}")
         return self.insertion(line_end, self.source.newline + self.source.indent(sibling.start) + text)
 

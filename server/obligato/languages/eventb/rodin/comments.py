@@ -7,9 +7,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from textwrap import dedent
 
+from obligato.core.directives import directive_on_line, directives_on_lines
 from obligato.core.messages import legible
 from obligato.core.source import LINE_BREAK, Source, Span
-from obligato.languages.eventb.checks.hint_comments import MARK
 from obligato.languages.eventb.rodin.tree import EVENT, Node
 from obligato.languages.eventb.syntax.comments import with_delimiters
 from obligato.languages.eventb.syntax.components import FileSyntax, Snippet
@@ -31,8 +31,8 @@ def _lines_of(comment: Snippet) -> list[str]:
 def _with_comments(node: Node, source_comments: Sequence[Snippet], children: Iterable[Node]) -> Node:
     """Return the node with these children, and with the comments divided into hints and other lines."""
     lines = [line for snippet in source_comments for line in _lines_of(snippet)]
-    hints = [mark["all"] for mark in map(MARK.match, lines) if mark]
-    comment = "\n".join(line for line in lines if not MARK.match(line)).strip("\n")
+    hints = [directive.text for directive in map(directive_on_line, lines) if directive]
+    comment = "\n".join(line for line in lines if not directive_on_line(line)).strip("\n")
     said = tuple(comment.split("\n")) if comment else ()
     return replace(
         node, comment=said, hints=tuple(hints), children=tuple(children), source_comments=tuple(source_comments)
@@ -53,7 +53,7 @@ def with_text_comments(component: Node, source: Source, file: FileSyntax) -> Nod
         offset = with_delimiters(comment, source).start
         is_near = extents[_nearest_span(offset, extents, source, len(extents) - 1)] == component.location.span
         # A hint outside the component has no effect, and must not gain any.
-        if is_near and (component.location.encloses(comment.location) or not MARK.search(comment.text)):
+        if is_near and (component.location.encloses(comment.location) or not any(directives_on_lines(comment.text))):
             owned[_owner_of(offset, component, source)].append(comment)
 
     def visit(node: Node) -> Node:

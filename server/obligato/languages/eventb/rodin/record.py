@@ -11,9 +11,9 @@ from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Any
 
+from obligato.core.digests import digest_of_parts
 from obligato.core.project import Project
 from obligato.languages.api import Disk
-from obligato.languages.eventb.checks.sequent import digest
 from obligato.languages.eventb.rodin.merge import Base
 from obligato.languages.eventb.rodin.proofs import Hypotheses, Proof, Proofs
 from obligato.languages.eventb.rodin.tree import Fingerprint
@@ -74,7 +74,7 @@ def record_text(record: Record) -> str:
 
 
 def _checksum(name: str, stored: Any) -> str:
-    return digest([name, json.dumps(stored, sort_keys=True)])
+    return digest_of_parts([name, json.dumps(stored, sort_keys=True)])
 
 
 def _with_checksum(name: str, stored: dict[str, Any]) -> dict[str, Any]:

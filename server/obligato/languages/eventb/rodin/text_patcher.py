@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from obligato.core.comments import COMMENTS_TO_LINE_END
 from obligato.core.edits import Edit, apply_edits
 from obligato.core.source import Location, Source, Span
 from obligato.languages.eventb.repair.layout import Layout
@@ -22,7 +23,7 @@ _GONE = "\0"
 _EMPTIED_LINE = re.compile(r"(?:\A|(?<=[\r\n]))[ \t]*(?:\0[ \t,]*)+(?:\r\n|\r|\n|\Z)")
 _EMPTIED_START = re.compile(r"(\A|[\r\n])([ \t]*)(?:\0[ \t,]*)+")
 _EMPTIED_PLACE = re.compile(r"[ \t,]*\0")
-_ONLY_COMMENTS = re.compile(r"[ \t,]*(/\*(?:(?!\*/).)*\*/[ \t]*)*(//.*)?")
+_ONLY_COMMENTS = re.compile(rf"[ \t,]*{COMMENTS_TO_LINE_END}")
 _STATUS_CLAUSE = re.compile(r"\w+\s+\w+")
 
 

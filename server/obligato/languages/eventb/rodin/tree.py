@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple, TypeAlias
 
+from obligato.core.digests import digest_of_parts
 from obligato.core.source import Location
-from obligato.languages.eventb.checks.sequent import digest
 from obligato.languages.eventb.rodin.spelling import words_of
 from obligato.languages.eventb.syntax.components import (
     ComponentSyntax,
@@ -115,8 +115,10 @@ class Node:
 
     @cached_property
     def fingerprint(self) -> Fingerprint:
-        content = digest([self.kind.tag, self.words, f"{self.theorem:d}{self.convergence:d}{self.extended:d}"])
-        comment = digest(" ".join(line.split()) for line in self.comment)[:_DIGEST_LENGTH] if self.comment else ""
+        content = digest_of_parts([self.kind.tag, self.words, f"{self.theorem:d}{self.convergence:d}{self.extended:d}"])
+        comment = (
+            digest_of_parts(" ".join(line.split()) for line in self.comment)[:_DIGEST_LENGTH] if self.comment else ""
+        )
         children = tuple((key, child.fingerprint) for key, child in keyed(self.children).items())
         return Fingerprint(content[:_DIGEST_LENGTH], comment, children)
 

@@ -5,9 +5,9 @@ Baselines store these hashes, so the text that is hashed must not change. That i
 """
 
 from collections.abc import Hashable
-from hashlib import blake2b
 from typing import NamedTuple
 
+from obligato.core.digests import digest
 from obligato.languages.uclid.engine.state import Frame
 from obligato.languages.uclid.semantics.ops import Op
 from obligato.languages.uclid.semantics.program import Define, Expression, Local, Path
@@ -32,7 +32,7 @@ class Symbol(NamedTuple):
 
 
 def hashed(*parts: object) -> str:
-    return blake2b(repr(parts).encode(), digest_size=10).hexdigest()
+    return digest(repr(parts), size=10)
 
 
 class Digests:

@@ -4,8 +4,8 @@ import pickle
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
-from hashlib import blake2b
 
+from obligato.core.digests import digest
 from obligato.core.project import Project
 from obligato.core.source import Location
 from obligato.core.tasks import Task
@@ -62,7 +62,7 @@ class Job:
     @cached_property
     def task(self) -> Task[commands.Report]:
         worth = min(len(self.slots) + 1, _MOST_CHECKS_WORTH)
-        return Task(blake2b(self.packed).hexdigest(), partial(commands.perform, self.packed), checks=worth)
+        return Task(digest(self.packed), partial(commands.perform, self.packed), checks=worth)
 
     @cached_property
     def recurring(self) -> set[int]:

@@ -5,11 +5,11 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from hashlib import blake2b
 from typing import TypeVar, assert_never
 
 from obligato.core.checks import Check
 from obligato.core.codes import Code
+from obligato.core.digests import digest
 from obligato.core.messages import shortened
 from obligato.core.problems import Problem, Severity
 from obligato.core.sanity_checks import Clear, Finding, SanityCheck, SanityCheckKind, SanityResult, Undecided
@@ -43,7 +43,7 @@ _NEVER_SEEN = Undecided(f"it was neither proved impossible, nor met in a run of 
 
 def _task(function: Callable[[bytes, Budget], Result], *arguments: object) -> Task[Result]:
     packed = pickle.dumps(arguments)
-    return Task(f"{function.__name__} {blake2b(packed).hexdigest()}", partial(function, packed))
+    return Task(f"{function.__name__} {digest(packed)}", partial(function, packed))
 
 
 def contradiction_checks(jobs: Sequence[Job], fallback: Location) -> Iterator[SanityCheck]:
@@ -360,7 +360,7 @@ def smoke_test(lowered: Lowered, given: Collection[str]) -> SanityCheck:
             if place.path in given and place.span.start < place.span.end and not repeated:
                 yield Problem(Code.UNREACHABLE, place, text, Severity.INFORMATION, unnecessary=True)
 
-    task = Task(blake2b(b"".join([b"smoke", *jobs])).hexdigest(), partial(smoke.unreached, jobs))
+    task = Task(digest(b"".join([b"smoke", *jobs])), partial(smoke.unreached, jobs))
     assert lowered.program
     name, start = lowered.program.main.name, Location(lowered.model.files[-1], Span(0, 0))
     return SanityCheck(

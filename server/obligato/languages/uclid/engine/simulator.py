@@ -12,7 +12,7 @@ from typing import Any
 from obligato.core.messages import listing, shortened
 from obligato.core.simulation import LOST, Option, SimulationState
 from obligato.core.tasks import Budget
-from obligato.core.verdicts import Counterexample, bindings
+from obligato.core.verdicts import Counterexample, bindings, changed_values
 from obligato.languages.uclid.engine.commands import unpacked
 from obligato.languages.uclid.engine.execution import OutOfTime
 from obligato.languages.uclid.engine.recording import Recording, scalars
@@ -135,7 +135,7 @@ class _Simulation:
                 if answer is not Answer.SAT:
                     break
                 values = _shown(Replay(system.session, system.writer), named)
-            changes = bindings({name: value for name, value in values.items() if before.get(name) != value})
+            changes = bindings(changed_values(before, values))
             label = f"{'next' if system.run.step else 'init'}: {shortened(changes, _WIDEST_LABEL) or 'no change'}"
             options.append(Option(label, json.dumps(values)))
             wanted = self.terms.all_of(wanted, self.terms.negation(self._having(values, named)))

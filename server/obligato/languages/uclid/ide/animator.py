@@ -2,9 +2,9 @@
 
 import pickle
 from functools import partial
-from hashlib import blake2b
 
 from obligato.core.checks import Check
+from obligato.core.digests import digest
 from obligato.core.simulation import Animator
 from obligato.core.source import Location, Span
 from obligato.core.verdicts import Step, Verdict
@@ -41,4 +41,4 @@ def _animator_of(lowered: Lowered, program: Program, command: Command, initialis
         node = blocks.get(keyword)
         return Location(node.path, Span(node.start, node.start + len(keyword))) if node else None
 
-    return Animator(name, f"{blake2b(packed).hexdigest()} {initialised}", partial(play, packed, initialised), locate)
+    return Animator(name, f"{digest(packed)} {initialised}", partial(play, packed, initialised), locate)

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from os.path import dirname
 
+from obligato.core.directives import bad_state_directives
 from obligato.core.names import CompletionContext, Declaration, Lexeme, Reference, SymbolKind
 from obligato.core.source import Location, Span
 from obligato.core.vocabulary import vocabulary
@@ -14,7 +15,6 @@ from obligato.languages.uclid.ide.resolving import Resolver
 from obligato.languages.uclid.semantics.discovery import defined_in
 from obligato.languages.uclid.semantics.lowering import Lowered
 from obligato.languages.uclid.syntax.lexer import tokens
-from obligato.repair.proposers.bad_states import BAD_STATE
 from obligato.syntax.grammars import grammar
 from obligato.syntax.tree_names import bracketed, comments_in, lexemes_of
 from obligato.syntax.trees import Node
@@ -35,10 +35,10 @@ class Model:
         for module in lowered.modules:
             self.resolvers[module[0].text].each(module.children, {})
         for path in lowered.model.files:
-            for mark in BAD_STATE.finditer(sources[path].text):
+            for mark in bad_state_directives(sources[path].text):
                 for module in lowered.modules[-1:]:
-                    main = self.module_at(path, mark.start()) or module
-                    self.resolvers[main[0].text].words(path, Span(*mark.span(1)), {})
+                    main = self.module_at(path, mark.span.start) or module
+                    self.resolvers[main[0].text].words(path, mark.body_span, {})
 
     def module_at(self, path: str, offset: int) -> Node | None:
         return next((m for m in self.lowered.modules if m.path == path and m.start < offset <= m.end), None)

@@ -3,8 +3,8 @@
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
-from hashlib import blake2b
 
+from obligato.core.digests import digest
 from obligato.core.source import Location
 from obligato.core.tasks import Budget
 from obligato.languages.uclid.engine.execution import OutOfTime
@@ -119,7 +119,7 @@ class Branches:
             return ""
         with suppress(OutOfTime):
             if rows := sample(self.lowered.program, commands[0], (), budget).good:
-                return blake2b(repr((rows, sorted(self.steps(budget)))).encode()).hexdigest()
+                return digest(repr((rows, sorted(self.steps(budget)))))
         return ""
 
     def _runs(self, budget: Budget, further: int = 0) -> list[Recording]:

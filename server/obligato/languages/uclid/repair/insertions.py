@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterable, Sequence
 
+from obligato.core.comments import LINE_COMMENT
 from obligato.core.edits import Edit, insertion
 from obligato.core.source import Source
 from obligato.syntax.trees import Node
 
-_REST_OF_LINE = re.compile(r"[ \t]*(//[^\r\n]*)?(?=[\r\n]|\Z)")
+_REST_OF_LINE = re.compile(rf"[ \t]*({LINE_COMMENT})?(?=[\r\n]|\Z)")
 
 
 def after(source: Source, offset: int, lines: Iterable[str], indent: str) -> Edit:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
+from obligato.core.comments import COMMENT
 from obligato.core.project import Project
 from obligato.core.source import Source
 from obligato.languages.uclid.semantics.lowering import Lowered
@@ -14,7 +15,7 @@ from obligato.repair.functions import InvalidEdit
 from obligato.repair.proposers.texts import Texts, bare
 from obligato.syntax.trees import Node
 
-TOKEN = re.compile(r"//[^\r\n]*|/\*(?s:.*?)\*/|\.\w+|\w+'?|<==>|==>|[<>]=?_u|[<>=!]=|&&|\|\||\+\+|->|::|:=|\S")
+TOKEN = re.compile(rf"{COMMENT}|\.\w+|\w+'?|<==>|==>|[<>]=?_u|[<>=!]=|&&|\|\||\+\+|->|::|:=|\S")
 OWNERS = ("init", "next", "procedure", "macro")
 LEAVES = ("assignment", "call", "havoc", "assert", "assume", "step", "paste")
 _LOOSEST = ("||", "==>", "<==>", "&", "|", "^", "%", "%_u")

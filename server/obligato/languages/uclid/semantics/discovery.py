@@ -9,6 +9,7 @@ from itertools import islice
 from pathlib import PurePath
 
 from obligato.core.codes import Code
+from obligato.core.comments import COMMENT
 from obligato.core.messages import listing
 from obligato.core.problems import Problem, QuickFix
 from obligato.core.project import SETTINGS, Project
@@ -21,7 +22,7 @@ from obligato.syntax.trees import Node
 
 _FOLDERS_ABOVE = 2
 _MOST_SUGGESTIONS = 4
-_MODULE = re.compile(r"//[^\r\n]*|/\*.*?\*/|\bmodule\s+(\w+)", re.DOTALL)
+_MODULE = re.compile(rf"{COMMENT}|\bmodule\s+(\w+)")
 
 
 def dependency_files(given: Sequence[str], disk: Disk, extensions: tuple[str, ...]) -> Iterator[str]:

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator, Mapping
 
+from obligato.core.comments import COMMENT, STRING, UNCLOSED_COMMENT
 from obligato.core.look_alikes import IN_ASCII, Alphabet, meaning
 from obligato.core.source import Span
 from obligato.syntax.trees import Node
@@ -12,7 +13,7 @@ ALPHABET = Alphabet("UCLID5", IN_ASCII | meaning({"⇒⟹": "==>", "⇔⟺": "<=
 _WHOLE = r"(?:0x[0-9A-F]+|0b[01]+|[0-9]+)"
 _PRECISION = r"(?:half|single|double|fp[0-9]+_[0-9]+)"
 TOKEN = re.compile(
-    rf"""(?P<space>[\s\ufeff]+|//[^\r\n]*|/\*.*?\*/)
+    rf"""(?P<space>[\s\ufeff]+|{COMMENT})
       | (?P<BITS>{_WHOLE}[ ]*bv[0-9]+)
       | (?P<FLOAT>[0-9]+(?:\.[0-9]+)?{_PRECISION})
       | (?P<REAL>(?<!\.)[0-9]+\.[0-9]+)
@@ -21,8 +22,8 @@ TOKEN = re.compile(
       | (?P<FLOAT_TYPE>fp[0-9]+_[0-9]+|(?:half|single|double)\b)
       | (?P<ASSIGN_MACRO>assign_macro(?=\s*\())
       | (?P<NAME>[^\W\d][\w\u0300-\u036f]*)
-      | (?P<STRING>"[^"\r\n]*")
-      | (?P<UNCLOSED>/\*.*)
+      | (?P<STRING>{STRING})
+      | (?P<UNCLOSED>{UNCLOSED_COMMENT})
       | (?P<symbol><==>|==>|::=|::|:=|->|&&|\|\||\+\+|\?\?)
       | (?P<BELOW><=?(?:_u)?)
       | (?P<RELATION>==|!=|>=?(?:_u)?)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import count
 
-from obligato.languages.eventb.checks.sequent import digest
+from obligato.core.digests import digest_of_parts
 from obligato.languages.eventb.engine.encode.formulas import Encoder
 from obligato.languages.eventb.engine.encode.values import (
     Case,
@@ -228,7 +228,7 @@ class FirstOrder(Encoder):
                 used = [use for use in formula.free.values() if not is_type_expression(use)]
                 names = [use.value for use in used]
                 shape = formula.key_under({name: index for index, name in enumerate(names)})
-                name = f"such.{digest([shape, *(str(use.type) for use in used)])[:20]}"
+                name = f"such.{digest_of_parts([shape, *(str(use.type) for use in used)])[:20]}"
                 parts = [(self.value(use, environment), type_of(use)) for use in used]
 
                 def generic(values: tuple[Value, ...]) -> SetValue:

@@ -8,10 +8,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from weakref import WeakKeyDictionary
 
+from obligato.core.digests import digest_of_parts
 from obligato.languages.eventb.checks.obligations.effect import choices, new_values
 from obligato.languages.eventb.checks.obligations.hypotheses import stated_by
 from obligato.languages.eventb.checks.obligations.obligation import Obligation
-from obligato.languages.eventb.checks.sequent import Hypothesis, digest
+from obligato.languages.eventb.checks.sequent import Hypothesis
 from obligato.languages.eventb.semantics.shapes import is_name
 from obligato.languages.eventb.semantics.typed import Component, Event, Machine, foundation
 from obligato.languages.eventb.syntax.formula import make
@@ -43,7 +44,9 @@ class Transition:
     @cached_property
     def key(self) -> str:
         groups = (self.parameters, self.guards, self.values.values(), self.constraints)
-        return digest([self.name, *self.values, *(" ".join(formula.wording for formula in group) for group in groups)])
+        return digest_of_parts(
+            [self.name, *self.values, *(" ".join(formula.wording for formula in group) for group in groups)]
+        )
 
 
 @dataclass(frozen=True)
@@ -63,7 +66,7 @@ class System:
     @cached_property
     def key(self) -> str:
         keys = [fact.key for fact in self.facts] + [variable.key for variable in self.concrete]
-        return digest(keys + [transition.key for transition in (self.initialisation, *self.events)])
+        return digest_of_parts(keys + [transition.key for transition in (self.initialisation, *self.events)])
 
     @cached_property
     def constants(self) -> tuple[Formula, ...]:
