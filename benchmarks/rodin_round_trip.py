@@ -15,7 +15,6 @@ from xml.etree import ElementTree
 from obligato.core.project import Options
 from obligato.executor.worker import raise_limits
 from obligato.languages.eventb.rodin.disk_exchange import export_texts, import_projects
-from obligato.languages.eventb.syntax.reader import read_file
 from obligato.project.loading import load
 
 CORE = "org.eventb.core."
@@ -95,9 +94,7 @@ def discharged(folder):
 
 
 def comment_words(analysis):
-    comments = (
-        comment for path in analysis.project.given for comment in read_file(analysis.project.sources[path]).comments
-    )
+    comments = (comment for path in analysis.project.given for comment in analysis.linker.file_at(path).comments)
     return Counter(word for comment in comments for word in comment.text.split())
 
 

@@ -1,10 +1,14 @@
 import pytest
 
+from obligato.core.project import Project
 from obligato.core.source import Source
-from obligato.languages.eventb.format.spelling import respelt
 from obligato.languages.eventb.language import EventB
 from obligato.languages.eventb.syntax.formula.lexicon import lexicon
 from tests.models import EXAMPLES, project_of
+
+
+def respelt(source, unicode):
+    return EventB().respelt(Project({source.path: source}, (source.path,)), source.path, unicode)
 
 
 def spelt(formula, unicode, constants="k"):

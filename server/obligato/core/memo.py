@@ -2,10 +2,7 @@
 
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
-from functools import wraps
-from typing import Generic, TypeVar
-
-from obligato.core.source import Source
+from typing import Any, Generic, TypeVar
 
 Value = TypeVar("Value")
 MOST_PLACES = 2_000
@@ -33,11 +30,21 @@ class Memo(Generic[Value]):
         return next((value for _, value in self.known.get(place, ())), None)
 
 
-def by_file(compute: Callable[[Source], Value]) -> Callable[[Source], Value]:
-    memo = Memo[Value]()
+class Cache:
+    """Holds all that has been worked out about a user's files. It saves time, and never changes a result.
 
-    @wraps(compute)
-    def remembered(source: Source) -> Value:
-        return memo.get(source.path, source.text, lambda: compute(source))
+    Each part of an analysis finds its own data by the class of that data, so a cache depends on none of them.
+    """
 
-    return remembered
+    def __init__(self) -> None:
+        self._memos: dict[type, Memo[Any]] = {}
+        self._tables: dict[type, Any] = {}
+
+    def memo(self, kind: type[Value]) -> Memo[Value]:
+        """Return the memo for the values of a class."""
+        return self._memos.setdefault(kind, Memo())
+
+    def table(self, kind: type[Value]) -> Value:
+        """Return this cache's only instance of a class, which is made with no arguments."""
+        table: Value = self._tables.get(kind) or self._tables.setdefault(kind, kind())
+        return table

@@ -3,25 +3,27 @@
 Each method imports its part only when it is called, which keeps start-up fast.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache
 from typing import TYPE_CHECKING
 
 from obligato.core.codes import Code
+from obligato.core.memo import Cache
 from obligato.core.problems import Problem
 from obligato.core.project import Project
 from obligato.core.refinements import Opening
 from obligato.core.source import Source
-from obligato.languages.api import Analysis, Disk
+from obligato.languages.api import Disk
 
 if TYPE_CHECKING:
-    from obligato.core.checks import Check
     from obligato.core.edits import Edit
     from obligato.core.look_alikes import Alphabet
-    from obligato.core.names import Names
     from obligato.core.simulation import Animator
     from obligato.core.source import Location
     from obligato.core.verdicts import Verdict
     from obligato.languages.eventb.checks.analysis import EventBAnalysis
+    from obligato.languages.eventb.checks.obligation_check import ObligationCheck
+    from obligato.languages.eventb.ide.names import EventBNames
     from obligato.languages.eventb.refinement.abstractions import AbstractMachine
     from obligato.languages.eventb.repair.model import EventBModel
     from obligato.repair.functions import AtomicFunction
@@ -36,6 +38,8 @@ _STATICALLY_FIXABLE = (
 
 
 class EventB:
+    """The cache is all that it holds. It is passed to each part that can save time with it."""
+
     name = "eventb"
     extensions: tuple[str, ...] = (".eventb", ".bumx", ".bucx", ".bum", ".buc")
     engine: tuple[str, ...] = (
@@ -43,10 +47,17 @@ class EventB:
         "obligato.languages.eventb.engine.explore.occurrence",
     )
 
+    def __init__(self, cache: Cache | None = None) -> None:
+        self._cache = cache or Cache()
+
+    def __reduce__(self) -> tuple[Callable[[], "EventB"], tuple[()]]:
+        # The cache is too large to send with a task, so each worker keeps one for all its tasks.
+        return _instance_of_worker, ()
+
     def analyse(self, project: Project) -> "EventBAnalysis":
         from obligato.languages.eventb.checks.analysis import EventBAnalysis
 
-        return EventBAnalysis(project)
+        return EventBAnalysis(project, self._cache)
 
     def alphabet(self) -> "Alphabet":
         from obligato.languages.eventb.syntax.formula.lexicon import ALPHABET
@@ -61,7 +72,7 @@ class EventB:
     def repairable(self, project: Project) -> "EventBModel":
         from obligato.languages.eventb.repair.model import EventBModel
 
-        return EventBModel(project)
+        return EventBModel(project, self._cache)
 
     def formatted(self, source: Source) -> Source:
         from obligato.languages.eventb.format import formatted
@@ -71,28 +82,24 @@ class EventB:
     def respelt(self, project: Project, path: str, unicode: bool) -> Source:
         from obligato.languages.eventb.format.spelling import respelt
 
-        return respelt(project.sources[path], unicode, project.sources.values())
+        return respelt(project.sources[path], unicode, project.sources.values(), self._cache)
 
     def prefers_unicode(self, source: Source, offset: int) -> bool:
         from obligato.languages.eventb.ide.typing import prefers_unicode
 
-        return prefers_unicode(source, offset)
+        return prefers_unicode(source, offset, self._cache)
 
-    def typed_symbols(self, names: "Names", source: Source, offset: int) -> Iterable["Edit"]:
-        from obligato.languages.eventb.ide.names import EventBNames
+    def typed_symbols(self, names: "EventBNames", source: Source, offset: int) -> Iterable["Edit"]:
         from obligato.languages.eventb.ide.typing import typed_symbols
 
-        assert isinstance(names, EventBNames)
         return typed_symbols(names, source, offset)
 
     def may_have_static_fix(self, problem: Problem) -> bool:
         return bool(problem.similar_names) or problem.code in _STATICALLY_FIXABLE
 
-    def abstractions(self, analysis: Analysis) -> Sequence["AbstractMachine"]:
-        from obligato.languages.eventb.checks.analysis import EventBAnalysis
+    def abstractions(self, analysis: "EventBAnalysis") -> Sequence["AbstractMachine"]:
         from obligato.languages.eventb.refinement.abstractions import AbstractMachine
 
-        assert isinstance(analysis, EventBAnalysis)
         return [AbstractMachine(analysis, machine) for machine in analysis.machines]
 
     def opening_at(self, source: Source, offset: int) -> Opening | None:
@@ -105,21 +112,17 @@ class EventB:
 
         return dependency_files(given, disk)
 
-    def names(self, analysis: Analysis) -> "Names":
-        from obligato.languages.eventb.checks.analysis import EventBAnalysis
+    def names(self, analysis: "EventBAnalysis") -> "EventBNames":
         from obligato.languages.eventb.ide.names import EventBNames
 
-        assert isinstance(analysis, EventBAnalysis)
         return EventBNames(analysis.linker)
 
-    def animator_at(self, analysis: Analysis, place: "Location") -> "Animator | None":
-        from obligato.languages.eventb.checks.analysis import EventBAnalysis
+    def animator_at(self, analysis: "EventBAnalysis", place: "Location") -> "Animator | None":
         from obligato.languages.eventb.ide.animator import animator_at
 
-        assert isinstance(analysis, EventBAnalysis)
         return animator_at(analysis, place)
 
-    def animator_for(self, check: "Check", verdict: "Verdict") -> "Animator | None":
+    def animator_for(self, check: "ObligationCheck", verdict: "Verdict") -> "Animator | None":
         from obligato.languages.eventb.ide.animator import animator_for
 
         return animator_for(check, verdict)
@@ -128,4 +131,9 @@ class EventB:
         from obligato.languages.eventb.rodin.record import models_of
         from obligato.languages.eventb.semantics.dependents import with_dependents
 
-        return with_dependents(project, paths, models_of(project).sources)
+        return with_dependents(project, paths, models_of(project).sources, self._cache)
+
+
+@cache
+def _instance_of_worker() -> EventB:
+    return EventB()

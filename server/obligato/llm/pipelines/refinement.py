@@ -119,7 +119,7 @@ def uncovered(abstraction: AbstractMachine, document: Document) -> list[Requirem
     """Return the requirements that neither the machine nor what it builds on names."""
     analysis, parts = abstraction.analysis, list(foundation(abstraction.machine))
     paths = tuple(dict.fromkeys([*analysis.project.given, *(analysis.units[part].path for part in parts)]))
-    whole = EventBAnalysis(replace(analysis.project, given=paths))
+    whole = EventBAnalysis(replace(analysis.project, given=paths), analysis.cache)
     tied = ties(whole.contents, whole.project, document.requirements)
     return [
         requirement

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from obligato.core.memo import VERSIONS, Memo
+from obligato.core.memo import VERSIONS, Cache, Memo
 from obligato.core.project import Project
 from obligato.core.source import Source
 from obligato.core.verdicts import Verdict
@@ -44,30 +44,32 @@ def test_an_event_that_has_not_changed_is_not_read_again():
     assert after.components[1].events[1] is before.components[1].events[1]
 
 
-def summary(texts, folder):
-    sources = {f"{folder}/{name}": Source(f"{folder}/{name}", text) for name, text in texts.items()}
-    analysis = EventBAnalysis(Project(sources, tuple(sources)))
+def summary(texts, cache):
+    sources = {name: Source(name, text) for name, text in texts.items()}
+    analysis = EventBAnalysis(Project(sources, tuple(sources)), cache)
     checks = [
         (c.name, c.location, c.related, c.waiver, c.task if isinstance(c.task, Verdict) else c.task.key)
         for c in analysis.checks
     ]
-    return repr([analysis.problems, checks, [probe.task.key for probe in analysis.sanity_checks]]).replace(folder, "")
+    return repr([analysis.problems, checks, [check.task.key for check in analysis.sanity_checks]])
 
 
 @pytest.mark.parametrize("seed", range(4))
 def test_analysis_after_an_edit_gives_what_a_first_analysis_gives(seed):
     dice, original = random.Random(seed), [MINIMUM, {"bridge.eventb": BRIDGE}][seed % 2]
-    texts = original
-    for step in range(40):
+    texts, cache = original, Cache()
+    for _ in range(40):
         name, texts = dice.choice(list(original)), dice.choice([texts, original])
         texts = texts | {name: edited(texts[name], dice)}
-        assert summary(texts, "/kept") == summary(texts, f"/fresh{seed}-{step}")
+        assert summary(texts, cache) == summary(texts, Cache())
 
 
 def test_an_edit_keeps_the_checks_of_what_it_builds_on():
+    cache = Cache()
+
     def supporting(ending):
         sources = {name: Source(name, text + ending * (name == "scan.eventb")) for name, text in MINIMUM.items()}
-        return EventBAnalysis(Project(sources, ("scan.eventb",))).further_checks
+        return EventBAnalysis(Project(sources, ("scan.eventb",)), cache).further_checks
 
     assert supporting("") == supporting("\n") != []
 
@@ -80,9 +82,11 @@ def test_old_versions_do_not_pile_up():
 
 
 def test_what_an_edit_replaces_is_freed_without_the_garbage_collector():
+    cache = Cache()
+
     def guard_after(number):
         source = Source("/freed.eventb", BRIDGE.replace("n < d", f"n < d + {number}"))
-        analysis = EventBAnalysis(Project({source.path: source}, (source.path,)))
+        analysis = EventBAnalysis(Project({source.path: source}, (source.path,)), cache)
         assert list(analysis.steps()) and EventBNames(analysis.linker).outline(source.path)
         return weakref.ref(analysis.machines[0].events[1].guards[0].formula)
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import pytest
 
+from obligato.core.memo import Cache
 from obligato.core.problems import Severity
 from obligato.core.source import Source
 from obligato.languages.eventb.language import EventB
@@ -78,7 +79,7 @@ def test_a_text_with_no_error_has_each_word_in_a_name_a_formula_or_a_keyword(tex
     chance, accepted = random.Random(0), 0
     for _ in range(1500):
         source = Source("m.eventb", mutated(text, chance))
-        file = read_file(source)
+        file = read_file(source, Cache())
         if any(problem.is_error for problem in file.problems):
             continue
         accepted += 1

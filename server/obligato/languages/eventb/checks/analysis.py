@@ -7,6 +7,7 @@ from obligato.core.assumptions import Assumption
 from obligato.core.check_groups import CheckGroup
 from obligato.core.checks import Check, Contents, Element, Guard, Premise
 from obligato.core.codes import Code
+from obligato.core.memo import Cache
 from obligato.core.problems import Problem, Severity
 from obligato.core.project import Project
 from obligato.core.sanity_checks import SanityCheck
@@ -25,15 +26,15 @@ from obligato.languages.eventb.semantics.linker import Linker, Unit
 from obligato.languages.eventb.semantics.machines import still_anticipated
 from obligato.languages.eventb.semantics.typed import Component, Machine, foundation
 from obligato.languages.eventb.syntax.components import Snippet
-from obligato.languages.eventb.syntax.reader import read_file
 
 
 class EventBAnalysis:
     # The axioms are listed by their sanity check, and only if no values are found for them.
     assumptions: Sequence[Assumption] = ()
 
-    def __init__(self, project: Project) -> None:
-        self.project, self.linker = project, Linker(models_of(project))
+    def __init__(self, project: Project, cache: Cache) -> None:
+        self.project, self.cache = project, cache
+        self.linker = Linker(models_of(project), cache)
         self.units: dict[Component, Unit] = {unit.model: unit for unit in self.linker.checked if unit.model}
         self.given = [unit.model for path in project.given for unit in self.linker.units_in(path) if unit.model]
         self.machines = [component for component in self.given if isinstance(component, Machine)]
@@ -54,7 +55,7 @@ class EventBAnalysis:
 
         A hint belongs to the component around it.
         """
-        comments = [c for c in read_file(self.project.sources[path]).comments if "obligato" in c.text]
+        comments = [c for c in self.linker.file_at(path).comments if "obligato" in c.text]
         hints: dict[Unit | None, list[Snippet]] = {unit: [] for unit in (None, *units)}
         for comment in comments:
             start = comment.location.span.start
@@ -65,7 +66,8 @@ class EventBAnalysis:
             yield Problem(Code.HINT, location, message, Severity.WARNING)
         for unit in units:
             if unit.model:
-                self.checklists[unit.model] = checklist_for(unit.model, hints[unit], evidence_for(path, self.project))
+                evidence = evidence_for(path, self.project)
+                self.checklists[unit.model] = checklist_for(unit.model, hints[unit], evidence, self.cache)
                 # An error can take away the obligation that a good hint names.
                 if not unit.errors():
                     yield from self.checklists[unit.model].mismatches
@@ -140,7 +142,7 @@ class EventBAnalysis:
 
     @cached_property
     def contents(self) -> Contents:
-        files = [read_file(self.project.sources[path]) for path in self.project.given]
+        files = [self.linker.file_at(path) for path in self.project.given]
         models = {part.syntax.extent: part for part in self.given}
         elements: list[Element] = []
         for syntax in (syntax for file in files for syntax in file.components):

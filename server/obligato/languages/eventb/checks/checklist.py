@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from functools import cached_property, partial
 
-from obligato.core.memo import Memo
+from obligato.core.memo import Cache
 from obligato.core.problems import Problem
 from obligato.core.sanity_checks import SanityCheck
 from obligato.languages.eventb.checks.contradictions import constant_terms
@@ -115,10 +115,8 @@ class Checklist:
         return constant_terms(self.obligations.component, self.obligations.all)
 
 
-_CHECKLISTS = Memo[Checklist]()
-
-
-def checklist_for(component: Component, hints: Sequence[Snippet], evidence: Evidence) -> Checklist:
+def checklist_for(component: Component, hints: Sequence[Snippet], evidence: Evidence, cache: Cache) -> Checklist:
     """Return the checklist of the component, reusing the last one if its inputs are unchanged."""
     inputs = (component, hints, evidence)
-    return _CHECKLISTS.get((component.syntax.extent.path, component.name), inputs, partial(Checklist, *inputs))
+    place = (component.syntax.extent.path, component.name)
+    return cache.memo(Checklist).get(place, inputs, partial(Checklist, *inputs))

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
+from obligato.core.memo import Cache
 from obligato.core.source import Source, Span
 from obligato.languages.eventb.syntax.comments import with_delimiters
 from obligato.languages.eventb.syntax.contents import declared_in, elements_in
@@ -48,7 +49,7 @@ class Text:
         self.source, recorder = source, _Recorder(source)
         syntax = recorder.read()
         if syntax.problems:
-            raise Unformattable(read_file(source).problems[0])
+            raise Unformattable(read_file(source, Cache()).problems[0])
         self.components, self.tokens, self.code = syntax.components, recorder.tokens, recorder.code
         self.comments = [with_delimiters(comment, source) for comment in syntax.comments]
         names = {name.text for component in self.components for name in declared_in(component)}

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 
 from obligato.core.edits import Edit, apply_edits
+from obligato.core.memo import Cache
 from obligato.core.messages import PRIVATE_USE
 from obligato.core.source import Location, Source, Span
 from obligato.languages.eventb.format.clauses import WORD_PREFIXES
@@ -18,31 +19,33 @@ _TOUCHING_WORDS = re.compile(r"(?!λ)[\w\u0300-\u036f][\w\u0300-\u036f']")
 _EMPTY_BRACES = re.compile(r"\{ *\}")
 
 
-def respelt(source: Source, unicode: bool, neighbours: Collection[Source] = ()) -> Source:
+def respelt(source: Source, unicode: bool, neighbours: Collection[Source], cache: Cache) -> Source:
     """Return the text respelt, or raise Unformattable. Rodin's XML, and a formula with a syntax error, are left alone.
 
     Only the `neighbours` can tell that a context which this file sees calls something `NAT`.
     """
     if is_xml(source):
         return source
-    inherited = _inherited_names(source, neighbours)
+    inherited = _inherited_names(source, neighbours, cache)
     text = Text(source, inherited)
     result = apply_edits(source, [edit for formula in text.formulas for edit in _edits_in(text, formula, unicode)])
     confirm(source, _facts(text), lambda: _facts(Text(result, inherited)), "respelling")
     return result
 
 
-def _inherited_names(source: Source, neighbours: Collection[Source]) -> set[str]:
+def _inherited_names(source: Source, neighbours: Collection[Source], cache: Cache) -> set[str]:
     """Return the names declared in this file, and in all that it sees, extends or refines.
 
     Where two components have the name of a link, both count.
     """
-    components, followed = list(read_file(source).components), set[str]()
+    components, followed = list(read_file(source, cache).components), set[str]()
     for component in components:
         for link in {name.text for name in (*component.refines, *component.contexts)} - followed:
             followed.add(link)
             homes = (other for other in neighbours if not link.isascii() or link in other.text or link in other.path)
-            components += [part for home in homes for part in read_file(home).components if part.name.text == link]
+            components += [
+                part for home in homes for part in read_file(home, cache).components if part.name.text == link
+            ]
     return {name.text for component in components for name in declared_in(component)}
 
 

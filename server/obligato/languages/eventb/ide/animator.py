@@ -2,7 +2,6 @@
 
 from functools import partial
 
-from obligato.core.checks import Check
 from obligato.core.simulation import Animator
 from obligato.core.source import Location
 from obligato.core.verdicts import Verdict
@@ -19,9 +18,8 @@ def animator_at(analysis: EventBAnalysis, place: Location) -> Animator | None:
     return _animator_of(machines[-1], analysis.system(machines[-1])) if machines else None
 
 
-def animator_for(check: Check, verdict: Verdict) -> Animator | None:
+def animator_for(check: ObligationCheck, verdict: Verdict) -> Animator | None:
     """Return an animator for the machine that the check is about, or None if it is about a context."""
-    assert isinstance(check, ObligationCheck)
     machine = check.obligation.component
     return _animator_of(machine, check.system(machine)) if isinstance(machine, Machine) else None
 

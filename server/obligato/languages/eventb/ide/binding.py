@@ -13,6 +13,7 @@ from obligato.languages.eventb.syntax.formula.parser import Category, parse
 from obligato.languages.eventb.syntax.formula.tree import preorder
 
 _BINDER = re.compile(r"(?:[∀∃!#λ%⋃⋂{]|\bUNION\b|\bINTER\b)((?:[\w\s,↦()]|\|->)+)(?:·|\.(?!\.))")
+_MAY_BIND = re.compile(r"[∀∃!#λ%⋃⋂∣·]|UNION|INTER|\|(?!->)|(?<!\.)\.(?!\.)")
 _BECOMES = re.compile(r"[(≔]|:[=:|∈∣]")
 
 
@@ -40,6 +41,8 @@ class Scanned(NamedTuple):
 
 
 def _bindings_in(text: str, category: Category, plain_words: frozenset[str]) -> Iterator[Binding]:
+    if not _MAY_BIND.search(text):
+        return
     try:
         for binder in preorder(parse(text, category, plain_words)):
             for variable in binder.bound:

@@ -5,31 +5,19 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import pairwise
 
-from obligato.core.memo import Memo, by_file
 from obligato.core.names import CompletionContext, Declaration, Lexeme, Reference, TokenKind
-from obligato.core.source import Source, Span
+from obligato.core.source import Span
 from obligato.languages.eventb.ide.completion import completion_context
 from obligato.languages.eventb.ide.declarations import ComponentNames, EventNames
 from obligato.languages.eventb.ide.formulas import ScopedFormula, formulas_touching, scope_of
 from obligato.languages.eventb.ide.hints import uses_in_hints
 from obligato.languages.eventb.semantics.linker import Linker, Unit
 from obligato.languages.eventb.syntax.assemble import SYNONYMS
-from obligato.languages.eventb.syntax.comments import COMMENT
 from obligato.languages.eventb.syntax.components import INITIALISATION
 from obligato.languages.eventb.syntax.formula.lexicon import displayable, lexicon
 from obligato.languages.eventb.syntax.keywords import STATUS_WORDS
-from obligato.languages.eventb.syntax.reader import read_file
 
 _MODIFIER = re.compile(rf"(?:theorem|{'|'.join(STATUS_WORDS)})\b", re.IGNORECASE)
-_DECLARATIONS_CACHE = Memo[ComponentNames]()
-
-
-@by_file
-def _comments_in(source: Source) -> list[Span]:
-    file = read_file(source)
-    if file.is_xml:
-        return [comment.location.span for comment in file.comments]
-    return [Span(*match.span()) for match in COMMENT.finditer(source.text) if match.lastgroup != "label"]
 
 
 def _uses_of_abstract_names(event: EventNames) -> Iterator[Reference]:
@@ -68,7 +56,7 @@ class EventBNames:
             links = unit.links or []
             dependencies = [(name, self.components[target]) for name, target in links if target in self.components]
             place, source = (unit.path, unit.syntax.name.text), self.sources[unit.path]
-            self.components[unit] = _DECLARATIONS_CACHE.get(
+            self.components[unit] = linker.cache.memo(ComponentNames).get(
                 place,
                 (source, unit.syntax.extent, unit.model, dependencies),
                 partial(ComponentNames, unit, source, dependencies),
@@ -121,7 +109,7 @@ class EventBNames:
                     yield Lexeme(span, TokenKind.KEYWORD, SYNONYMS.get(keyword, keyword))
 
     def comments(self, path: str) -> Sequence[Span]:
-        return _comments_in(self.sources[path])
+        return self.linker.file_at(path).comment_spans
 
     def blocks(self, path: str) -> Iterator[Span]:
         for syntax in (component.syntax for component in self.components_in(path)):

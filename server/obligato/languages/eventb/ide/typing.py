@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from obligato.core.edits import Edit
+from obligato.core.memo import Cache
 from obligato.core.source import Location, Source, Span
 from obligato.core.vocabulary import vocabulary
 from obligato.languages.eventb.ide.formulas import formulas_touching
@@ -24,10 +25,10 @@ def _in_unicode(spelling: str) -> str:
     return wanted if displayable(wanted) == wanted else spelling
 
 
-def prefers_unicode(source: Source, offset: int) -> bool:
+def prefers_unicode(source: Source, offset: int, cache: Cache) -> bool:
     """Return True, unless other lines spell operators in ASCII and the file has none in Unicode."""
     line, has_ascii = source.line_around(offset), False
-    for element, _ in (pair for component in read_file(source).components for pair in formulas_of(component)):
+    for element, _ in (pair for component in read_file(source, cache).components for pair in formulas_of(component)):
         for token in lexicon().token.finditer(element.formula.text):
             if token[0] in lexicon().terminals and not token[0].isascii():
                 return True

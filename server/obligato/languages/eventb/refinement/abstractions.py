@@ -19,12 +19,12 @@ from obligato.languages.eventb.refinement.writer import Links, Style, Writer
 from obligato.languages.eventb.repair.layout import Layout
 from obligato.languages.eventb.rodin.record import models_of
 from obligato.languages.eventb.semantics.contexts import NameClash, check_context
+from obligato.languages.eventb.semantics.formula_cache import FormulaCache
 from obligato.languages.eventb.semantics.machines import check_machine
 from obligato.languages.eventb.semantics.scope import Scope
 from obligato.languages.eventb.semantics.typed import Machine, foundation
 from obligato.languages.eventb.syntax.formula.lexicon import lexicon
 from obligato.languages.eventb.syntax.outline import read_text
-from obligato.languages.eventb.syntax.reader import read_file
 from obligato.repair.functions import InvalidEdit
 
 _INSTRUCTION = re.compile(r"\s*refine:(.*)", re.DOTALL | re.IGNORECASE)
@@ -63,8 +63,8 @@ class AbstractMachine:
 
     def _is_declared(self, name: str) -> bool:
         models = models_of(self.project).sources
-        sources = (source for path, source in models.items() if name in source.text or name in path)
-        return any(part.name.text == name for source in sources for part in read_file(source).components)
+        paths = (path for path, source in models.items() if name in source.text or name in path)
+        return any(part.name.text == name for path in paths for part in self.analysis.linker.file_at(path).components)
 
     def is_free(self, name: str) -> bool:
         """Return whether no component and no file has this name."""
@@ -142,9 +142,10 @@ class AbstractMachine:
             return not any(problem.is_error for problem in problems)
         names = {name.text for name in self.machine.syntax.contexts}
         seen = [context for context in self.machine.contexts if context.name in names]
+        formulas = self.analysis.cache.table(FormulaCache)
         for syntax in file.components:
             if syntax.is_machine:
-                check_machine(syntax, seen, self.machine, Scope(file, problems))
+                check_machine(syntax, seen, self.machine, Scope(file, problems, formulas))
             else:
-                seen = [check_context(syntax, seen, Scope(file, problems))]
+                seen = [check_context(syntax, seen, Scope(file, problems, formulas))]
         return not any(problem.is_error for problem in problems)

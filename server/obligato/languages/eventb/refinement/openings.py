@@ -5,7 +5,7 @@ import re
 from obligato.core.refinements import Opening
 from obligato.core.source import Source, Span
 from obligato.languages.eventb.syntax.comments import separate_comments
-from obligato.languages.eventb.syntax.reader import read_file
+from obligato.languages.eventb.syntax.reader import is_xml
 
 _HEADER = re.compile(r"\bmachine\s+(?P<name>\w[\w.'-]*)\s+refines[ \t]+(?P<abstract>[\w.'-]*)\s*\Z", re.IGNORECASE)
 _NOTHING_MORE = re.compile(r"(?P<end>\s*end\b)?\s*(\Z|(machine|context)\s)", re.IGNORECASE)
@@ -13,7 +13,7 @@ _LONGEST_HEADER = 400
 
 
 def opening_at(source: Source, offset: int) -> Opening | None:
-    if read_file(source).is_xml:
+    if is_xml(source):
         return None
     code = separate_comments(source).code
     rest = _NOTHING_MORE.match(code, offset)

@@ -20,7 +20,6 @@ from obligato.languages.eventb.syntax.formula.builder import FormulaError
 from obligato.languages.eventb.syntax.formula.parser import parse
 from obligato.languages.eventb.syntax.formula.printer import show
 from obligato.languages.eventb.syntax.formula.tree import Formula
-from obligato.languages.eventb.syntax.reader import read_file
 from obligato.repair.proposers.bad_states import BROKEN_BY_A_RUN, marked_bad, unusable
 from obligato.repair.protocol import Conjecture, Discovered
 
@@ -87,7 +86,7 @@ def _proved_despite(unproved: Sequence[Check], system: System, claims: list[Form
 
 def _bad_states_in(model: EventBAnalysis, machine: Machine) -> list[str]:
     start, end = machine.syntax.extent.span
-    comments = read_file(model.project.sources[model.units[machine].path]).comments
+    comments = model.units[machine].file.comments
     return [
         text for comment in comments if start <= comment.location.span.start < end for text in marked_bad(comment.text)
     ]

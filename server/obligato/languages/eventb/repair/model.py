@@ -122,16 +122,13 @@ class EventBModel(EventBAnalysis):
             if (system := self.system(machine))
         }
 
-    def features(self, check: Check) -> Features:
-        assert isinstance(check, ObligationCheck)
+    def features(self, check: ObligationCheck) -> Features:
         return features_of(check.obligation)
 
-    def excerpt(self, check: Check) -> str:
-        assert isinstance(check, ObligationCheck)
+    def excerpt(self, check: ObligationCheck) -> str:
         return excerpt(check.obligation)
 
-    def plans(self, function: str, check: Check, verdict: Verdict, budget: Budget) -> Iterable[Plan]:
-        assert isinstance(check, ObligationCheck)
+    def plans(self, function: str, check: ObligationCheck, verdict: Verdict, budget: Budget) -> Iterable[Plan]:
         if function == "addInvariant":
             return properties.invariant_plans(self, check.obligation, verdict.triage, budget)
         if function == "addAxiom":
@@ -143,7 +140,7 @@ class EventBModel(EventBAnalysis):
         return _STRATEGIES[function](self, check.obligation, budget) if function in _STRATEGIES else ()
 
     def look_alikes(self, path: str) -> Iterable[LookAlike]:
-        return look_alikes_in(self.project.sources[path])
+        return look_alikes_in(self.project.sources[path], self.linker.file_at(path))
 
     def static_fixes(self, problem: Problem, budget: Budget) -> Iterator[Plan]:
         return static_fixes_for(self, problem, budget)
@@ -151,17 +148,15 @@ class EventBModel(EventBAnalysis):
     def discover(self, path: str, bad: Sequence[str], is_proved: Callable[[Check], bool], budget: Budget) -> Discovered:
         return discoveries(self, path, bad, is_proved, budget)
 
-    def related_checks(self, check: Check) -> Sequence[Check]:
+    def related_checks(self, check: ObligationCheck) -> Sequence[Check]:
         """Return the checks of the same event."""
-        assert isinstance(check, ObligationCheck)
         event, checks = check.obligation.event, self.checks_of(check.obligation.component)
         return [other for other in checks if other.obligation.event is event] if event else []
 
     def may_be_spurious(self, check: Check) -> bool:
         return False
 
-    def missing_assumption(self, check: Check, budget: Budget) -> str | None:
-        assert isinstance(check, ObligationCheck)
+    def missing_assumption(self, check: ObligationCheck, budget: Budget) -> str | None:
         axiom = self.missing_axiom(check.obligation, budget)
         return shortened(show(axiom), 100) if axiom else None
 
@@ -173,9 +168,8 @@ class EventBModel(EventBAnalysis):
     def with_siblings(self, check: Check) -> Sequence[Check]:
         return [check]
 
-    def stand_in(self, vanished: Check) -> Check | None:
+    def stand_in(self, vanished: ObligationCheck) -> Check | None:
         """Return a check in the place of one that an edit made vanish: the old goal, with the event's new guards."""
-        assert isinstance(vanished, ObligationCheck)
         old = vanished.obligation
         component = next(
             (part for part in self.given if self.units[part].path == old.mark.path and part.name == old.component.name),
@@ -231,8 +225,8 @@ class EventBModel(EventBAnalysis):
         machine = next(machine for machine in self.machines if self.branch(machine, "")[:2] == place)
         return self.system(machine.abstract) if machine.abstract else None
 
-    def harm_since(self, before: "EventBModel", target: Check | None, budget: Budget) -> Iterator[Cost]:
-        obligation = target.obligation if isinstance(target, ObligationCheck) else None
+    def harm_since(self, before: "EventBModel", target: ObligationCheck | None, budget: Budget) -> Iterator[Cost]:
+        obligation = target.obligation if target else None
         failing_in = obligation.component if obligation else None
         abstractions = failing_in.chain()[:-1] if isinstance(failing_in, Machine) else []
         for change in changes_between(abstractions, self.machines):

@@ -59,8 +59,9 @@ def variants_for(model: EventBAnalysis, machine: Machine, budget: Budget) -> Ite
 
 def _shrinking_sets(concepts: Concepts, table: Table, steps: Sequence[Step]) -> Iterator[Formula]:
     """Yield the sets, and complements of sets, that never grow and that shrink on each step that must decrease."""
-    for variable in (use for use in concepts.changing if isinstance(use.type, Power)):
-        assert isinstance(variable.type, Power)
+    for variable in concepts.changing:
+        if not isinstance(variable.type, Power):
+            continue
         wholes = [*concepts.terms[variable.type][:4], make.type_expression(variable.type.element)]
         for guess in (variable, *(make.closed(Op.SET_MINUS, whole, variable) for whole in wholes)):
             column = table.column(guess)

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from itertools import chain, count
 
 from obligato.core.codes import Code
+from obligato.core.memo import Cache
 from obligato.core.messages import counted
 from obligato.core.problems import Note, Problem
 from obligato.core.source import Location, Source, Span
@@ -25,7 +26,7 @@ from obligato.languages.eventb.rodin.record import (
 from obligato.languages.eventb.rodin.side import Side
 from obligato.languages.eventb.rodin.tree import MACHINE, Node
 from obligato.languages.eventb.rodin.writing import Unwritable, as_text, as_xml, syntax_errors
-from obligato.languages.eventb.syntax.reader import XML_EXTENSIONS, read_file
+from obligato.languages.eventb.syntax.reader import XML_EXTENSIONS
 from obligato.languages.eventb.syntax.rodin_format import CORE, NEWEST_VERSIONS
 from obligato.languages.eventb.syntax.xml_tree import XmlError, index_xml
 
@@ -80,8 +81,11 @@ class Exchange:
         self.project = project
         self.force = force
         self.plan = Plan()
-        self.text = Side(texts.sources)
-        self.rodin = Side({p: source for p, source in project.sources.items() if p.lower().endswith(XML_EXTENSIONS)})
+        cache = Cache()
+        self.text = Side(texts.sources, cache)
+        self.rodin = Side(
+            {p: source for p, source in project.sources.items() if p.lower().endswith(XML_EXTENSIONS)}, cache
+        )
         self.text_definitions = self.definitions_in(self.text, texts.given, is_xml=False)
         self.rodin_definitions = self.definitions_in(self.rodin, self.rodin.sources, is_xml=True)
         self.records: dict[str, dict[str, Entry]] = {}
@@ -102,7 +106,7 @@ class Exchange:
         for path in paths:
             if problems := side.problems_in(path):
                 self.plan.errors += problems
-            elif read_file(side.sources[path]).is_xml != is_xml:
+            elif side.file_at(path).is_xml != is_xml:
                 self.refuse(Code.UNSUPPORTED, Location(path, Span(0, 0)), "this is Rodin's XML, not Event-B text")
             else:
                 for name, location in (component.name for component in side.components_in(path)):

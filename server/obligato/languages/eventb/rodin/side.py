@@ -7,6 +7,7 @@ from itertools import count
 from typing import cast
 
 from obligato.core.codes import Code
+from obligato.core.memo import Cache
 from obligato.core.problems import Problem
 from obligato.core.project import Project
 from obligato.core.source import Location, Source
@@ -17,7 +18,14 @@ from obligato.languages.eventb.rodin.tree import Kind, Node
 from obligato.languages.eventb.semantics.linker import Linker, formulas_of
 from obligato.languages.eventb.semantics.machines import DEFAULT_VARIANT_LABEL
 from obligato.languages.eventb.semantics.typed import Clause, Machine
-from obligato.languages.eventb.syntax.components import INITIALISATION, ComponentSyntax, Element, EventSyntax, Name
+from obligato.languages.eventb.syntax.components import (
+    INITIALISATION,
+    ComponentSyntax,
+    Element,
+    EventSyntax,
+    FileSyntax,
+    Name,
+)
 from obligato.languages.eventb.syntax.contents import declared_in
 from obligato.languages.eventb.syntax.formula.lexicon import lexicon
 from obligato.languages.eventb.syntax.formula.parser import Category
@@ -36,19 +44,22 @@ _STEMS = {
 
 
 class Side:
-    def __init__(self, sources: Mapping[str, Source]) -> None:
-        self.sources = sources
+    def __init__(self, sources: Mapping[str, Source], cache: Cache) -> None:
+        self.sources, self.cache = sources, cache
 
     def with_source(self, source: Source) -> "Side":
-        return Side({**self.sources, source.path: source})
+        return Side({**self.sources, source.path: source}, self.cache)
+
+    def file_at(self, path: str) -> FileSyntax:
+        return read_file(self.sources[path], self.cache)
 
     def problems_in(self, path: str) -> list[Problem]:
         """Return the errors that leave in doubt which elements the file has."""
-        problems = read_file(self.sources[path]).problems
+        problems = self.file_at(path).problems
         return [problem for problem in problems if problem.is_error and problem.code is not Code.PLUG_IN]
 
     def components_in(self, path: str) -> Sequence[ComponentSyntax]:
-        return read_file(self.sources[path]).components
+        return self.file_at(path).components
 
     def in_dependency_order(self, definitions: Mapping[str, Location]) -> list[str]:
         """Return the names of the components, each after those that it names, unless they form a cycle.
@@ -65,7 +76,7 @@ class Side:
 
     def node(self, path: str, name: str) -> Node | None:
         """Return the tree of the component with that name in the file, with its comments."""
-        source, file = self.sources[path], read_file(self.sources[path])
+        source, file = self.sources[path], self.file_at(path)
         syntax = next((other for other in file.components if other.name.text == name), None)
         if not syntax:
             return None
@@ -76,7 +87,7 @@ class Side:
     def _clauses(self) -> dict[Location, Clause]:
         """Return what the static checker makes of each element. This is slow, and few models need it."""
         clauses: list[Clause] = []
-        for model in (unit.model for unit in Linker(Project(self.sources, tuple(self.sources))).checked):
+        for model in (unit.model for unit in Linker(Project(self.sources, tuple(self.sources)), self.cache).checked):
             if model:
                 clauses += model.facts
             if isinstance(model, Machine):

@@ -15,8 +15,7 @@ from obligato.languages.eventb.rodin.alignment import align, is_regrouped
 from obligato.languages.eventb.rodin.text_writer import CASES, STEP, TextWriter, comment_lines
 from obligato.languages.eventb.rodin.tree import CHILD_KINDS, EVENT, REFINES_EVENT, VARIANT, Kind, Node
 from obligato.languages.eventb.syntax.comments import with_delimiters
-from obligato.languages.eventb.syntax.components import ComponentSyntax, Element, EventSyntax
-from obligato.languages.eventb.syntax.reader import read_file
+from obligato.languages.eventb.syntax.components import ComponentSyntax, Element, EventSyntax, FileSyntax
 
 _GONE = "\0"
 """This stands for what was removed, until the space around it is tidied. No text that is read holds it."""
@@ -27,9 +26,9 @@ _ONLY_COMMENTS = re.compile(rf"[ \t,]*{COMMENTS_TO_LINE_END}")
 _STATUS_CLAUSE = re.compile(r"\w+\s+\w+")
 
 
-def patched_text(source: Source, old: Node, new: Node) -> Source:
+def patched_text(source: Source, file: FileSyntax, old: Node, new: Node) -> Source:
     """Return the text after one pass of edits that turn the old component into the new one."""
-    patcher = _TextPatcher(source, old)
+    patcher = _TextPatcher(source, file, old)
     edits = patcher.edits(old, _without_hints(new, set(old.all_hints)), needs_label=False)
     return _tidied(apply_edits(source, edits))
 
@@ -57,16 +56,16 @@ def _without_hints(node: Node, present: set[str]) -> Node:
 
 
 def _keywords_of(parent: Node) -> dict[str, Span]:
-    assert isinstance(parent.origin, ComponentSyntax | EventSyntax)
-    return dict(parent.origin.keywords)
+    """Return where the node's keywords stand. Only a component or an event has any."""
+    return dict(parent.origin.keywords) if isinstance(parent.origin, ComponentSyntax | EventSyntax) else {}
 
 
 class _TextPatcher:
     """A patcher makes the edits for one component, in the case and spelling that its text has."""
 
-    def __init__(self, source: Source, component: Node) -> None:
+    def __init__(self, source: Source, file: FileSyntax, component: Node) -> None:
         self.source, self.component = source, component
-        layout, opening = Layout(source, read_file(source)), source[_keywords_of(component)["opening"]]
+        layout, opening = Layout(source, file), source[_keywords_of(component)["opening"]]
         case = next((case for case in CASES if case(opening) == opening), str.title)
         self.writer = TextWriter(case, layout.printer, layout.has_colons or source.path.lower().endswith(".bucx"))
 
@@ -118,8 +117,8 @@ class _TextPatcher:
         yield from self.comment_edits(old, new)
         if isinstance(old.origin, Element):
             yield from self.formula_edits(old, old.origin, new, needs_label)
-        elif old.kind == EVENT:
-            yield from self.header_edits(old, new)
+        elif isinstance(old.origin, EventSyntax):
+            yield from self.header_edits(old, old.origin, new)
         elif old.name != new.name:
             yield Edit(old.mark, self.writer.name(new))
         for kind in CHILD_KINDS.get(old.kind, ()):
@@ -159,15 +158,14 @@ class _TextPatcher:
             text = space + first + self.joined(others, self.source.indent(formula.start))
             yield self.edit(*formula, text)
 
-    def header_edits(self, old: Node, new: Node) -> Iterator[Edit]:
+    def header_edits(self, old: Node, event: EventSyntax, new: Node) -> Iterator[Edit]:
         if not _has_new_header(old, new):
             if old.name != new.name:
                 yield Edit(old.mark, self.writer.name(new))
             return
-        assert isinstance(old.origin, EventSyntax)
-        keywords = _keywords_of(old)
+        keywords = event.keywords
         spans = [keywords[word] for word in ("refines", "extends") if word in keywords]
-        spans += (target.location.span for target in old.origin.refines)
+        spans += (target.location.span for target in event.refines)
         if "status" in keywords and (status := _STATUS_CLAUSE.match(self.source.text, keywords["status"].start)):
             spans.append(Span(*status.span()))
         yield self.edit(old.location.span.start, old.mark.span.end, self.writer.header(new))

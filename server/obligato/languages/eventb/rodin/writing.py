@@ -83,7 +83,7 @@ def _patched_until_right(side: Side, source: Source, old: Node, new: Node) -> So
     """Patch the text until it reads back as the new component. Return None if a few passes do not achieve that."""
     with suppress(ValueError):  # Edits can overlap where a comment stands inside what they replace.
         for _ in range(_MOST_PASSES):
-            source = patched_text(source, old, new)
+            source = patched_text(source, side.with_source(source).file_at(source.path), old, new)
             reread = _read_back(side, source, new.name)
             if not reread:
                 break

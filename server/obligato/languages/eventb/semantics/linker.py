@@ -10,13 +10,15 @@ from dataclasses import dataclass, field
 from difflib import get_close_matches
 from functools import partial
 from os.path import basename, dirname, splitext
+from typing import NamedTuple
 
 from obligato.core.codes import Code
-from obligato.core.memo import Memo
+from obligato.core.memo import Cache
 from obligato.core.problems import Note, Problem, Severity, UnknownName
 from obligato.core.project import Project
 from obligato.core.source import Location, Span
 from obligato.languages.eventb.semantics.contexts import NameClash, check_context
+from obligato.languages.eventb.semantics.formula_cache import FormulaCache
 from obligato.languages.eventb.semantics.machines import check_machine
 from obligato.languages.eventb.semantics.scope import Scope
 from obligato.languages.eventb.semantics.typed import Component, Context, Machine
@@ -25,7 +27,12 @@ from obligato.languages.eventb.syntax.formula.parser import Category
 from obligato.languages.eventb.syntax.reader import read_file
 
 _THEORY_EXTENSIONS = (".tuf", ".tul")
-_TYPED_COMPONENTS = Memo[tuple[Component | None, list[Problem]]]()
+
+
+class _Checked(NamedTuple):
+    model: Component | None
+    """This is None after a clash of names."""
+    problems: list[Problem]
 
 
 @dataclass(eq=False)
@@ -57,8 +64,9 @@ class Unit:
 class Linker:
     """Making a linker checks every component in the project's given files, and all that those depend on."""
 
-    def __init__(self, project: Project) -> None:
-        self.project = project
+    def __init__(self, project: Project, cache: Cache) -> None:
+        self.project, self.cache = project, cache
+        self._files: dict[str, FileSyntax] = {}
         self.units: dict[str, list[Unit]] = {}
         self.checked: list[Unit] = []
         """These are the units that have been checked, each after its dependencies."""
@@ -73,9 +81,14 @@ class Linker:
         for unit in [unit for path in project.given for unit in self.units_in(path)]:
             self._check(unit)
 
+    def file_at(self, path: str) -> FileSyntax:
+        if path not in self._files:
+            self._files[path] = read_file(self.project.sources[path], self.cache)
+        return self._files[path]
+
     def units_in(self, path: str) -> list[Unit]:
         if path not in self.units:
-            file = read_file(self.project.sources[path])
+            file = self.file_at(path)
             self.units[path] = [Unit(component, file) for component in file.components]
             for unit in self.units[path]:
                 self.named[unit.syntax.name.text].append(unit)
@@ -89,7 +102,7 @@ class Linker:
     def problems(self) -> Iterator[Problem]:
         in_folder: dict[tuple[str, str], Unit] = {}
         for path in self.project.given:
-            file = read_file(self.project.sources[path])
+            file = self.file_at(path)
             yield from file.problems
             if not file.components and not file.problems:
                 severity = Severity.WARNING if self.checked else Severity.ERROR
@@ -173,7 +186,8 @@ class Linker:
 
     def _finish(self, unit: Unit) -> None:
         """Check a unit whose dependencies are done. If it cannot be typed, only its syntax errors are reported."""
-        syntax, links, scope = unit.syntax, unit.links or [], Scope(unit.file, unit.problems)
+        syntax, links, formulas = unit.syntax, unit.links or [], self.cache.table(FormulaCache)
+        scope = Scope(unit.file, unit.problems, formulas)
         first = next(other for other in self.named[syntax.name.text] if other.path == unit.path)
         if first is not unit:
             note = Note(first.syntax.name.location, "it is first defined here")
@@ -190,8 +204,8 @@ class Linker:
         if len(models) == len(links) and first is unit and syntax.name.text and not unsupported:
             file = FileSyntax(gaps=tuple(filter(syntax.extent.span.touches, unit.file.gaps)), is_xml=unit.file.is_xml)
             inputs = (syntax, file, models)
-            unit.model, problems = _TYPED_COMPONENTS.get(
-                (unit.path, syntax.name.text), inputs, partial(_check_component, *inputs)
+            unit.model, problems = self.cache.memo(_Checked).get(
+                (unit.path, syntax.name.text), inputs, partial(_check_component, *inputs, formulas)
             )
             unit.problems += problems
         elif not unsupported:
@@ -219,17 +233,17 @@ class Linker:
 
 
 def _check_component(
-    syntax: ComponentSyntax, file: FileSyntax, models: list[Component]
-) -> tuple[Component | None, list[Problem]]:
-    """Return the typed component, or None after a clash of names, and its problems. `models` are its dependencies."""
-    contexts, scope = [model for model in models if isinstance(model, Context)], Scope(file, [])
+    syntax: ComponentSyntax, file: FileSyntax, models: list[Component], formulas: FormulaCache
+) -> _Checked:
+    """Check one component, given the typed `models` of those that it names."""
+    contexts, scope = [model for model in models if isinstance(model, Context)], Scope(file, [], formulas)
     abstract = next((model for model in models if isinstance(model, Machine)), None)
     try:
         if syntax.is_machine:
-            return check_machine(syntax, contexts, abstract, scope), scope.problems
-        return check_context(syntax, contexts, scope), scope.problems
+            return _Checked(check_machine(syntax, contexts, abstract, scope), scope.problems)
+        return _Checked(check_context(syntax, contexts, scope), scope.problems)
     except NameClash:
-        return None, scope.problems
+        return _Checked(None, scope.problems)
 
 
 def formulas_of(syntax: ComponentSyntax) -> Iterator[tuple[Element, Category]]:

@@ -6,21 +6,18 @@ from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from enum import StrEnum
 from itertools import count
-from weakref import WeakValueDictionary
 
 from obligato.core.codes import Code
 from obligato.core.problems import Note, Problem, Severity, UnknownName
 from obligato.core.source import Location
-from obligato.languages.eventb.semantics.inference import annotated_carriers, infer
+from obligato.languages.eventb.semantics.formula_cache import FormulaCache
+from obligato.languages.eventb.semantics.inference import annotated_carriers
 from obligato.languages.eventb.syntax.components import Element, FileSyntax, Name, Snippet
 from obligato.languages.eventb.syntax.formula.builder import FormulaError
 from obligato.languages.eventb.syntax.formula.lexicon import is_reserved, lexicon
-from obligato.languages.eventb.syntax.formula.parser import Category, parse
+from obligato.languages.eventb.syntax.formula.parser import Category
 from obligato.languages.eventb.syntax.formula.tree import Formula, Op, assigned
 from obligato.languages.eventb.syntax.formula.types import Basic, Power, Type
-
-# A typed formula stays here only for as long as some model has it, so that edits leave nothing behind.
-_INFERRED: WeakValueDictionary[object, Formula] = WeakValueDictionary()
 
 
 class Role(StrEnum):
@@ -51,13 +48,14 @@ class Scope:
 
     file: FileSyntax
     problems: list[Problem]
+    formulas: FormulaCache
     symbols: dict[str, Symbol] = field(default_factory=dict)
     excused: set[str] = field(default_factory=set)
     """These names may lack a type because of an error that has already been reported."""
 
     def nested(self) -> "Scope":
         """Return a scope with a copy of these names, which adds to the same list of problems."""
-        return Scope(self.file, self.problems, dict(self.symbols), set(self.excused))
+        return Scope(self.file, self.problems, self.formulas, dict(self.symbols), set(self.excused))
 
     def error(self, code: Code, location: Location, message: str, *related: Note) -> None:
         self.problems.append(Problem(code, location, message, related=related))
@@ -101,11 +99,13 @@ class Scope:
         """Return the element's untyped formula, or None after reporting a syntax error."""
         snippet, words = element.formula, lexicon().ascii_words
         try:
-            return parse(snippet.text, category, frozenset(word for word in words if word in self.symbols))
+            return self.formulas.parse(
+                snippet.text, category, frozenset(word for word in words if word in self.symbols)
+            )
         except FormulaError as error:
             if self.file.is_xml:  # There, `or` and `NAT` are plain names, so they may be bound too.
                 try:
-                    return parse(snippet.text, category, words)
+                    return self.formulas.parse(snippet.text, category, words)
                 except FormulaError:
                     pass
             self.error(error.code, snippet.locate(error.span) if snippet.text.strip() else element.mark, error.message)
@@ -148,7 +148,7 @@ class Scope:
                     self.error(Code.TYPE, snippet.location, f"'{name}' is used as a type, but is not a carrier set")
                     return None
         try:
-            typed = _infer_cached(snippet.text, formula, tuple(known.items()))
+            typed = self.formulas.infer(snippet.text, formula, tuple(known.items()))
         except FormulaError as error:
             if not (error.code is Code.UNTYPED and untyped & self.excused):
                 self.error(error.code, snippet.locate(error.span), error.message)
@@ -184,15 +184,6 @@ class Scope:
 def _not_gone(name: str, symbol: Symbol) -> str:
     """Return why the name may not be used, if an earlier refinement dropped that variable."""
     return f"'{name}' disappeared in an earlier refinement" if symbol.role is Role.GONE else ""
-
-
-def _infer_cached(text: str, formula: Formula, known: tuple[tuple[str, Type], ...]) -> Formula:
-    """Infer a formula's types, with a cache. The text is in the key because equal formulas can have different spans."""
-    key = (text, formula, known)
-    typed = _INFERRED.get(key)
-    if typed is None:
-        typed = _INFERRED[key] = infer(formula, dict(known))
-    return typed
 
 
 class Labels:

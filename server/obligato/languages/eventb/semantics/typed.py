@@ -16,6 +16,7 @@ from obligato.languages.eventb.syntax.components import (
     Element,
     EventSyntax,
 )
+from obligato.languages.eventb.syntax.formula import make
 from obligato.languages.eventb.syntax.formula.tree import Formula, Op, assigned
 from obligato.languages.eventb.syntax.formula.types import Type
 
@@ -97,6 +98,11 @@ class Machine:
     @property
     def name(self) -> str:
         return self.syntax.name.text
+
+    @cached_property
+    def variable_formulas(self) -> tuple[Formula, ...]:
+        """Return the variables as formulas. They are shared, so that the key of each is computed once."""
+        return tuple(make.identifier(name, type_) for name, type_ in self.variables.items())
 
     def chain(self) -> list["Machine"]:
         """Return the chain of refinements, from the most abstract machine down to this one."""

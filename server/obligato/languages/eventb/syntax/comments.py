@@ -27,18 +27,20 @@ class Separated(NamedTuple):
     code: str
     """This is the text with a space for each character of a comment, apart from line breaks."""
     comments: list[Snippet]
+    comment_spans: list[Span]
     problems: list[Problem]
     gaps: list[Span]
     """These are the parts of the model that an unclosed comment may have swallowed."""
 
 
 def separate_comments(source: Source) -> Separated:
-    comments, problems, gaps = [], [], []
+    comments, spans, problems, gaps = [], [], [], []
 
     def blank(match: re.Match[str]) -> str:
         group = str(match.lastgroup)
         if group == "label":
             return match.group()
+        spans.append(Span(*match.span()))
         if group != "unclosed":
             comments.append(Snippet(match.group(group), Location(source.path, Span(*match.span(group)))))
         if problem := _missing_close(match, source.path):
@@ -47,7 +49,7 @@ def separate_comments(source: Source) -> Separated:
                 gaps.append(Span(match.start() - 1, match.end()))
         return _NOT_A_LINE_BREAK.sub(" ", match.group())
 
-    return Separated(COMMENT.sub(blank, _ZERO_WIDTH.sub(" ", source.text)), comments, problems, gaps)
+    return Separated(COMMENT.sub(blank, _ZERO_WIDTH.sub(" ", source.text)), comments, spans, problems, gaps)
 
 
 def with_delimiters(comment: Snippet, source: Source) -> Span:

@@ -110,6 +110,8 @@ class FileSyntax:
     gaps: tuple[Span, ...] = ()
     """These parts could not be read. What surrounds one may not mean what it seems to."""
     is_xml: bool = False
+    comment_spans: tuple[Span, ...] = ()
+    """These are the spans of the comments. In a text, they take in the characters that open and close each."""
     known_events: Mapping[str, Sequence[KnownEvent]] = field(default_factory=dict, compare=False, repr=False)
     """These events, listed by their first line, speed up the reading of the next version of the file."""
 

@@ -7,14 +7,13 @@ from obligato.core.edits import Edit
 from obligato.core.look_alikes import LookAlike
 from obligato.core.source import Source
 from obligato.languages.eventb.syntax.comments import COMMENT
+from obligato.languages.eventb.syntax.components import FileSyntax
 from obligato.languages.eventb.syntax.contents import elements_in
 from obligato.languages.eventb.syntax.formula.lexicon import ALPHABET
-from obligato.languages.eventb.syntax.reader import read_file
 from obligato.languages.eventb.syntax.xml_tree import fit_for
 
 
-def look_alikes_in(source: Source) -> Iterator[LookAlike]:
-    file = read_file(source)
+def look_alikes_in(source: Source, file: FileSyntax) -> Iterator[LookAlike]:
     if not file.is_xml:
         yield from ALPHABET.look_alikes(source, f"(?x:{COMMENT.pattern})")
         return

@@ -64,7 +64,7 @@ class OutlineReader:
 
     def __init__(self, source: Source, earlier: FileSyntax | None = None) -> None:
         self.path, self.earlier = source.path, earlier or FileSyntax()
-        self.code, self.comments, self.problems, self.gaps = separate_comments(source)
+        self.code, self.comments, self.comment_spans, self.problems, self.gaps = separate_comments(source)
         self.parser = _outline_parser().parse_interactive()
         self.position = 0
         self.last = Span(0, 0)
@@ -94,7 +94,8 @@ class OutlineReader:
         components = self.parser.feed_eof()  # type: ignore[no-untyped-call]
         self.problems += slips_in(components, self.code)
         file = FileSyntax(tuple(components), tuple(self.problems), tuple(self.comments), tuple(self.gaps))
-        return replace(file, known_events=known_events.remember(self.code, file, self.states))
+        known = known_events.remember(self.code, file, self.states)
+        return replace(file, comment_spans=tuple(self.comment_spans), known_events=known)
 
     def _accepts(self, terminal: str) -> bool:
         """Return whether the terminal may come next.

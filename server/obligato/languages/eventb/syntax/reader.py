@@ -3,7 +3,7 @@
 import re
 
 from obligato.core.codes import Code
-from obligato.core.memo import Memo
+from obligato.core.memo import Cache
 from obligato.core.problems import Problem
 from obligato.core.source import Location, Source, Span
 from obligato.languages.eventb.syntax.components import FileSyntax
@@ -12,21 +12,21 @@ from obligato.languages.eventb.syntax.rodin import read_rodin
 
 XML_EXTENSIONS = (".bum", ".buc")
 _PROB_EXPORT = re.compile(r"\s*(package\(\s*load_event_b_project)\(")
-_FILE_CACHE = Memo[FileSyntax]()
 
 
 def is_xml(source: Source) -> bool:
     return source.path.lower().endswith(XML_EXTENSIONS) or source.text.startswith("<?xml")
 
 
-def read_file(source: Source) -> FileSyntax:
-    return _FILE_CACHE.get(source.path, source.text, lambda: _read_uncached(source))
+def read_file(source: Source, cache: Cache) -> FileSyntax:
+    files = cache.memo(FileSyntax)
+    return files.get(source.path, source.text, lambda: _read_uncached(source, files.latest(source.path)))
 
 
-def _read_uncached(source: Source) -> FileSyntax:
+def _read_uncached(source: Source, earlier: FileSyntax | None) -> FileSyntax:
     if export := _PROB_EXPORT.match(source.text):
         message = "this is a ProB export (a Prolog term), not Event-B text: check the project's .bum and .buc files"
         return FileSyntax(problems=(Problem(Code.UNSUPPORTED, Location(source.path, Span(*export.span(1))), message),))
     if is_xml(source):
         return read_rodin(source)
-    return read_text(source, _FILE_CACHE.latest(source.path))
+    return read_text(source, earlier)

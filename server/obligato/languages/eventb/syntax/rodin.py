@@ -60,7 +60,10 @@ class _RodinReader:
             self.elements(root, "variant", "expression"),
             tuple(self.event(child) for child in root.children if child.tag == CORE + "event"),
         )
-        return FileSyntax((component,), tuple(self.problems), tuple(self.comments), tuple(self.gaps), is_xml=True)
+        spans = tuple(comment.location.span for comment in self.comments)
+        return FileSyntax(
+            (component,), tuple(self.problems), tuple(self.comments), tuple(self.gaps), is_xml=True, comment_spans=spans
+        )
 
     def refusal(self, kind: str) -> str:
         """Return why the file cannot be read at all, or an empty string if it can."""

@@ -235,8 +235,9 @@ class FirstOrder(Encoder):
                     return Comprehension(element, formula, dict(zip(names, values, strict=True)))
 
                 return self.defined(name, parts, generic, element)
-        assert isinstance(members, Whole)
-        return self.defined(f"all.{_mangled(element)}", [], lambda _: members, element)
+            case Whole():
+                return self.defined(f"all.{_mangled(element)}", [], lambda _: members, element)
+        raise TypeError(f"the first-order encoding has no term for {members}")
 
     def defined(
         self,

@@ -100,8 +100,9 @@ class SetTheory(ABC):
             case Comprehension():
                 quantifier = some if members.formula.op is Op.BIG_UNION else every
                 return quantifier(self.described(members), lambda part: self.member(x, as_set(part)))
-        assert isinstance(members, Compound), members
-        return self._member_of_compound(x, members)
+            case Compound():
+                return self._member_of_compound(x, members)
+        raise TypeError(f"this encoding cannot test for membership of {members}")
 
     def _member_of_compound(self, x: Value, members: Compound) -> Term:
         op, operands = members.op, members.operands

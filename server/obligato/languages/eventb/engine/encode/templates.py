@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import count
 from math import prod
 from typing import NamedTuple
@@ -94,7 +94,8 @@ class Templates:
     def literals(self, type_: Type) -> list[Case]:
         if isinstance(type_, Product):
             return paired(self.literals(type_.left), lambda: self.literals(type_.right))
-        assert isinstance(type_, Basic)
+        if isinstance(type_, Power):
+            raise TypeError("a set is not a literal")
         if type_ == BOOL:
             return just(FALSE) + just(TRUE)
         size, indices = self.sizes[type_.name], map(integer, range(self.capacities[type_.name]))
@@ -103,18 +104,7 @@ class Templates:
     def known(self, value: Value, type_: Type) -> Template:
         """Return the template of a literal, or of a value that is made of existing unknowns."""
 
-        def read(solution: Solution, value: Value = value, type_: Type = type_) -> Formula:
-            if isinstance(value, Pair):
-                assert isinstance(type_, Product)
-                return make.maplet(read(solution, value.left, type_.left), read(solution, value.right, type_.right))
-            assert isinstance(value, Term)
-            assert isinstance(type_, Basic)
-            number = solution.get(value, value.number if value.number is not None else int(value is TRUE))
-            if type_ in (INT, BOOL):
-                return make.number(number) if type_ == INT else make.boolean(bool(number))
-            return make.identifier(member_name(type_.name, number), type_)
-
-        return Template(value, read)
+        return Template(value, partial(_read, value, type_))
 
     def of_type(self, type_: Type) -> Template:
         if isinstance(type_, Product):
@@ -158,3 +148,16 @@ def _pair_template(left: Template, right: Template) -> Template:
     return Template(
         Pair(left.value, right.value), lambda solution: make.maplet(left.read(solution), right.read(solution))
     )
+
+
+def _read(value: Value, type_: Type, solution: Solution) -> Formula:
+    """Return what a value that holds no set is in the solution."""
+    match value, type_:
+        case Pair(left, right), Product(left_type, right_type):
+            return make.maplet(_read(left, left_type, solution), _read(right, right_type, solution))
+        case Term() as term, Basic(name):
+            number = solution.get(term, term.number if term.number is not None else int(term is TRUE))
+            if type_ in (INT, BOOL):
+                return make.number(number) if type_ == INT else make.boolean(bool(number))
+            return make.identifier(member_name(name, number), type_)
+    raise TypeError(f"{value} is not a value of type {type_} that holds no set")

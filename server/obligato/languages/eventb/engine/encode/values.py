@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
 
 from obligato.languages.eventb.syntax.formula.tree import Formula, Op
-from obligato.languages.eventb.syntax.formula.types import Product, Type
+from obligato.languages.eventb.syntax.formula.types import Power, Product, Type, pair_of
 from obligato.smt import terms
 from obligato.smt.quantifiers import exists, forall
 from obligato.smt.terms import FALSE, TRUE, Term
@@ -27,8 +27,7 @@ class SetValue:
     @property
     def ends(self) -> Product:
         """Return the types of the two sides of a relation."""
-        assert isinstance(self.element, Product)
-        return self.element
+        return pair_of(Power(self.element))
 
 
 Value: TypeAlias = Term | Pair | SetValue
@@ -74,18 +73,24 @@ class Case(NamedTuple):
     value: Value
 
 
+# Which kind of value an operand has follows from its Event-B type, which Python's types cannot express.
+
+
 def as_term(value: Value) -> Term:
-    assert isinstance(value, Term), value
+    if not isinstance(value, Term):
+        raise TypeError(f"{value} is not a number, Boolean or member of a carrier set")
     return value
 
 
 def as_pair(value: Value) -> Pair:
-    assert isinstance(value, Pair), value
+    if not isinstance(value, Pair):
+        raise TypeError(f"{value} is not a pair")
     return value
 
 
 def as_set(value: Value) -> SetValue:
-    assert isinstance(value, SetValue), value
+    if not isinstance(value, SetValue):
+        raise TypeError(f"{value} is not a set")
     return value
 
 

@@ -107,14 +107,14 @@ class Concepts:
 
     def __init__(self, written: Sequence[Formula], changing: Sequence[Formula], fixed: Sequence[Formula]) -> None:
         self.written, self.changing, self.fixed = written, changing, fixed
-        self.check_groups = {use.value for use in changing}
-        self.allowed = self.check_groups | {use.value for use in fixed}
+        self.changing_names = {use.value for use in changing}
+        self.allowed = self.changing_names | {use.value for use in fixed}
 
     def _is_allowed(self, formula: Formula) -> bool:
         return all(name in self.allowed or not is_name(use) for name, use in formula.free.items())
 
     def varies(self, formula: Formula) -> bool:
-        return not self.check_groups.isdisjoint(formula.free)
+        return not self.changing_names.isdisjoint(formula.free)
 
     @cached_property
     def pieces(self) -> list[Formula]:

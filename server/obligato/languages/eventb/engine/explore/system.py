@@ -6,7 +6,6 @@ The abstract variables are part of the state, and follow along by their witnesse
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from weakref import WeakKeyDictionary
 
 from obligato.core.digests import digest_of_parts
 from obligato.languages.eventb.checks.obligations.effect import choices, new_values
@@ -20,7 +19,6 @@ from obligato.languages.eventb.syntax.formula.tree import Formula, Op
 from obligato.languages.eventb.syntax.formula.types import Type
 
 _DEMAND_KINDS = ("GRD", "MRG", "SIM", "EQL", "THM", "VAR", "NAT", "WFIS")
-_VARIABLES: WeakKeyDictionary[Machine, tuple[Formula, ...]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -119,13 +117,6 @@ def assumed_in(component: Component) -> tuple[Hypothesis, ...]:
     return tuple(hypothesis for part in foundation(component) for hypothesis in assumed_by(part))
 
 
-def _variables_of(machine: Machine) -> tuple[Formula, ...]:
-    """Return the machine's variables as formulas. They are shared, so that the key of each is computed once."""
-    if machine not in _VARIABLES:
-        _VARIABLES[machine] = identifiers(machine.variables)
-    return _VARIABLES[machine]
-
-
 def is_error_free(machine: Machine) -> bool:
     """Return whether no error hides any of what the machine does."""
     chain = machine.chain()
@@ -140,7 +131,7 @@ def system_of(machine: Machine, transitions: Mapping[Event, Transition]) -> Syst
         tuple(axiom for context in machine.contexts for axiom in assumed_by(context)),
         tuple(invariant for level in chain for invariant in assumed_by(level)),
         identifiers(types),
-        _variables_of(machine),
+        machine.variable_formulas,
         next(transition for event, transition in transitions.items() if event.is_initialisation),
         tuple(transition for event, transition in transitions.items() if not event.is_initialisation),
     )
@@ -172,7 +163,7 @@ class _Change:
     ) -> None:
         """Add what the event does to the variables that no refinement has `seen`. With no event, they stay."""
         determined = new_values(event.actions) if event else {}
-        for variable in _variables_of(machine):
+        for variable in machine.variable_formulas:
             if variable.value in seen:
                 continue
             new = variable.value + "'"

@@ -158,10 +158,8 @@ class Theory:
                 is_arrow = literal.op is Op.NOT_IN and literal.args[1].op is Op.TOTAL_FUNCTION
                 discount = 2 if is_arrow and not literal.args[1].args[0].args else 0
                 self.sizes[literal] = size_of(literal) - discount
-            check_groups = self.concepts.check_groups.intersection(literal.free)
-            cost += self.sizes[literal] + sum(
-                _OFF_TOPIC / len(check_groups) for name in check_groups if name not in focus
-            )
+            changing = self.concepts.changing_names.intersection(literal.free)
+            cost += self.sizes[literal] + sum(_OFF_TOPIC / len(changing) for name in changing if name not in focus)
         if len(literals) > 1:
             expected = mining.expected_rows((self.table.masks(part)[0] for part in literals), len(self.table.states))
             cost += _WEAK_EVIDENCE / (1 + expected)
@@ -193,7 +191,7 @@ class Theory:
         for indices in mining.exclusions(masks, len(leading), min(threes, len(leading))):
             chosen = tuple([literals[index] for index in indices])
             names = {name for literal in chosen for name in literal.free}
-            if all(slot.value in names for slot in self.slots) and not self.concepts.check_groups.isdisjoint(names):
+            if all(slot.value in names for slot in self.slots) and not self.concepts.changing_names.isdisjoint(names):
                 yield self.cost(chosen, focus), chosen
 
     def excluding(self, state: State, focus: Collection[str]) -> list[Guess]:

@@ -4,7 +4,17 @@ from collections.abc import Collection, Iterable, Mapping
 from itertools import count
 
 from obligato.languages.eventb.syntax.formula.tree import NEGATED_RELATIONS, Formula, Op, assigned, right_sides
-from obligato.languages.eventb.syntax.formula.types import BOOL, INT, Basic, Power, Product, Type, basic_types, pair_of
+from obligato.languages.eventb.syntax.formula.types import (
+    BOOL,
+    INT,
+    Basic,
+    Power,
+    Product,
+    Type,
+    basic_types,
+    element_of,
+    pair_of,
+)
 
 TRUTH = Formula(Op.TRUTH)
 FALSITY = Formula(Op.FALSITY)
@@ -54,10 +64,7 @@ def maplet(left: Formula, right: Formula) -> Formula:
 
 
 def product(left: Formula, right: Formula) -> Formula:
-    first, second = type_of(left), type_of(right)
-    assert isinstance(first, Power)
-    assert isinstance(second, Power)
-    return Formula(Op.PRODUCT, (left, right), Power(Product(first.element, second.element)))
+    return Formula(Op.PRODUCT, (left, right), Power(Product(element_of(left.type), element_of(right.type))))
 
 
 def domain(relation: Formula) -> Formula:

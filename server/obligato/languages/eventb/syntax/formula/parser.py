@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from functools import cache, lru_cache
 from typing import Literal
-from weakref import WeakValueDictionary
 
 from lark import Lark, Token, UnexpectedToken
 
@@ -17,8 +16,6 @@ from obligato.languages.eventb.syntax.formula.tree import Formula
 
 Category = Literal["predicate", "expression", "assignment"]
 _PUNCTUATION = ("RPAR", "RSQB", "RBRACE", "_DOT", "_BAR", "BECOMES", "BECOMES_IN", "BECOMES_SUCH", "_COMMA")
-# Apart from the latest few, which `parse` keeps, a formula stays here only for as long as a model has it.
-_PARSED: WeakValueDictionary[object, Formula] = WeakValueDictionary()
 
 
 @cache
@@ -32,14 +29,6 @@ def parse(text: str, category: Category, plain_words: frozenset[str] = frozenset
 
     `plain_words` are the ASCII operator words that the model uses as names.
     """
-    key = (text, category, plain_words)
-    formula = _PARSED.get(key)
-    if formula is None:
-        formula = _PARSED[key] = _parse_uncached(text, category, plain_words)
-    return formula
-
-
-def _parse_uncached(text: str, category: Category, plain_words: frozenset[str]) -> Formula:
     parser = _formula_parser().parse_interactive(start=category)
     read: list[Token] = []
     try:

@@ -49,12 +49,14 @@ def is_carrier(type_: Type) -> bool:
 
 def element_of(type_: Type | None) -> Type:
     """Return T for the type ℙ(T)."""
-    assert isinstance(type_, Power), type_
+    if not isinstance(type_, Power):
+        raise TypeError(f"{type_} is not the type of a set")
     return type_.element
 
 
 def pair_of(relation: Type | None) -> Product:
     """Return S × T for the type of a relation, ℙ(S × T)."""
     pair = element_of(relation)
-    assert isinstance(pair, Product), relation
+    if not isinstance(pair, Product):
+        raise TypeError(f"{relation} is not the type of a relation")
     return pair
