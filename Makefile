@@ -15,6 +15,7 @@ $(VENV)/installed: pyproject.toml
 
 docs: install
 	$(BIN)/python -m tests.docs.diagnostics_page
+	$(BIN)/python -m tests.docs.settings_schema
 
 # Works on a copy, so that the example stays broken.
 demo: install

@@ -12,7 +12,7 @@ from obligato.core.project import Options, Project
 from obligato.core.source import Source
 from obligato.core.tasks import Budget, TaskResult
 from obligato.executor.scheduler import Scheduler
-from obligato.languages.registry import language_of
+from obligato.languages.registry import language_of, updated_options
 from obligato.project.loading import Loaded
 from obligato.verify.verification import Verification
 
@@ -31,7 +31,7 @@ class Checked:
 
     def __init__(self, files, given=None, seconds=10, pool=None, **options):
         sources = {path: Source(path, text) for path, text in files.items()}
-        project = Project(sources, tuple(given or files), options=Options(**options))
+        project = Project(sources, tuple(given or files), options=updated_options(Options(), options))
         language = language_of(project.given[0])
 
         async def verified():

@@ -1,17 +1,19 @@
 import json
 import os
+import subprocess
+import sys
 import tomllib
 
 import jsonschema
 import pytest
 
 from obligato.cli.main import main
-from obligato.core.resources import read_resource
 from obligato.executor.pool import usual_jobs
 from obligato.lsp.settings import Settings
+from tests.docs.settings_schema import SCHEMA_FILE, schema_text
 
 FAIR = "P = a -> P;\nQ = b -> Q;\nS = P ||| Q;\n#assert S |= []<> a;\n"
-SCHEMA = json.loads(read_resource("schemas", "obligato.schema.json"))
+SCHEMA = json.loads(SCHEMA_FILE.read_text("utf-8"))
 
 
 def check(capsys, *arguments):
@@ -43,8 +45,17 @@ def test_the_nearest_settings_win_and_a_flag_wins_over_all(tmp_path, capsys):
         ("[check]\ntimeout = true", 2, "'timeout' must be a number"),
         ("[check]\n\nmemory = 1.5", 3, "'memory' must be a whole number"),
         ("[check]\nhex = 1", 2, "true or false"),
-        ('[check]\nfairness = "fair"', 2, '"none", "weak" or "strong"'),
+        ('[check]\nfairness = "fair"', 2, "'none', 'weak' or 'strong'"),
         ('[check]\nscheduler = "tcp://127.0.0.1:1"', 2, "there is no setting 'scheduler'"),
+        ("[check]\ntimeout = 2e6", 2, "'timeout' must be at most 1000000"),
+        ("# memory\n[check]\n'memory' = -1", 3, "'memory' must be a number above 0"),
+        ("[uclid.model]", 1, "expected [[uclid.model]]"),
+        ("[[uclid.model]]\nfiles = []", 2, "'files' must not be empty"),
+        ("[[uclid.model]]\nfiles = ['a', 1]", 2, "each item of 'files' must be text"),
+        ("[[uclid.model]]\nfile = ['a']", 2, "did you mean 'files'?"),
+        ("[[uclid.model]]\nfiles = ['a']\ninfer_modifies = true", 3, "did you mean 'infer-modifies'?"),
+        ("[[uclid.model]]\nfiles = ['model']\nmain = 'a'\n[[uclid.model]]\nfiles = ['b']\nmain = 1", 6, "'main' must"),
+        ("[[uclid.model]]\nfiles = ['a']\n[[uclid.model]]\nmain = 'a'", 3, "'files' is missing"),
         ("version = 2", 1, "format version 2"),
         ('version = "1"', 1, "format version '1'"),
     ],
@@ -61,3 +72,34 @@ def test_errors_are_located_and_agree_with_the_schema(tmp_path, capsys, text, li
 
 def test_the_editor_leaves_a_core_free():
     assert Settings().processes == max(usual_jobs() - 1, 1)
+
+
+def test_the_editors_valid_settings_count_and_the_others_are_reported():
+    section = {"hex": True, "timeout": 3, "jobs": -1, "verify": "never", "memory": None, "trace": {}}
+    settings, errors = Settings().updated(section)
+    assert settings == Settings().with_values({"hex": True, "timeout": 3}) != Settings()
+    assert errors == ["'verify' must be 'onType', 'onSave' or 'onDemand'", "'jobs' must be at least 0"]
+
+
+def test_the_schema_is_up_to_date():
+    assert SCHEMA_FILE.read_text("utf-8") == schema_text(), "run `make docs`"
+
+
+def test_pydantic_is_loaded_only_for_settings(tmp_path):
+    (tmp_path / ".git").mkdir()
+    (tmp_path / "m.csp").write_text(FAIR)
+    (tmp_path / "m.ucl").write_text("module main { }")
+    (tmp_path / "m.eventb").write_text("context c end")
+    program = """
+import sys
+from obligato.cli.main import main
+from obligato.lsp.settings import Settings
+main(["check", "--static", "."])
+Settings().updated({"timeout": 10, "verify": "onType", "hex": False})
+print("pydantic" in sys.modules, file=sys.stderr)
+open("obligato.toml", "w").close()
+main(["check", "--static", "."])
+print("pydantic" in sys.modules, file=sys.stderr)
+"""
+    run = subprocess.run([sys.executable, "-c", program], cwd=tmp_path, capture_output=True, encoding="utf-8")
+    assert run.stderr.split() == ["False", "True"]

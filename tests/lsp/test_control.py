@@ -49,7 +49,7 @@ async def test_on_demand_nothing_runs_until_it_is_asked_for_or_the_setting_chang
     await buffer.status("waiting")
     configure(client, verify="onType", jobs=1, timeout="soon")
     assert marks(await buffer.status()) == {"proved"}
-    assert "'timeout' must be a number above 0" in await told(client)
+    assert "'timeout' must be a number" in await told(client)
 
 
 async def test_pause_stop_and_resume(client, tmp_path):

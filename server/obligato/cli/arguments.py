@@ -3,12 +3,12 @@
 import argparse
 from collections.abc import Sequence
 from dataclasses import fields
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from obligato import __version__
 from obligato.cli import option_types
-from obligato.core.project import Options
-from obligato.languages.registry import LANGUAGES
+from obligato.core.project import LanguageOption, Options
+from obligato.languages.registry import LANGUAGE_OPTIONS, LANGUAGE_SETTINGS, LANGUAGES, updated_options
 
 _Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
 _REQUIREMENTS_HELP = "requirements document, in plain text, Markdown or JSON"
@@ -25,9 +25,9 @@ def parse_arguments(arguments: Sequence[str] | None) -> argparse.Namespace:
 
 def project_options(arguments: argparse.Namespace) -> Options:
     """Return the options for loading a project. Those that the user gave override the project's settings."""
-    values = {field.name: getattr(arguments, field.name, None) for field in fields(Options)}
-    given = {name: value for name, value in values.items() if value}
-    return Options(**given, insisted=frozenset(given))
+    names = [*(field.name for field in fields(Options)), *LANGUAGE_OPTIONS]
+    given = {name: value for name in names if (value := getattr(arguments, name, None))}
+    return updated_options(Options(insisted=frozenset(given)), given)
 
 
 def _find_conflict(options: argparse.Namespace) -> str | None:
@@ -253,6 +253,16 @@ def _add_language(command: argparse.ArgumentParser) -> None:
     )
 
 
+def _add_language_option(command: argparse.ArgumentParser, option: LanguageOption[Any]) -> None:
+    flag = f"--{option.name.replace('_', '-')}"
+    if isinstance(option.default, bool):
+        command.add_argument(flag, action="store_true", help=option.description)
+    elif option.choices:
+        command.add_argument(flag, choices=option.choices, help=f"{option.description} (default: {option.default})")
+    else:
+        command.add_argument(flag, metavar="NAME", help=option.description)
+
+
 def _add_format(command: argparse.ArgumentParser, *formats: str) -> None:
     command.add_argument("--format", choices=formats, default="text", help="format of the output (default: text)")
 
@@ -265,12 +275,8 @@ def _add_solver_options(command: argparse.ArgumentParser) -> None:
     command.add_argument(
         "--jobs", type=option_types.jobs, metavar="N", help="number of worker processes (default: up to one per core)"
     )
-    command.add_argument("--hex", action="store_true", help="UCLID5: show bit-vectors in hexadecimal")
-    command.add_argument(
-        "--fairness",
-        choices=("none", "weak", "strong"),
-        help="CSP#: process fairness that LTL assertions assume (default: none)",
-    )
+    for option in LANGUAGE_SETTINGS:
+        _add_language_option(command, option)
     command.add_argument(
         "--memory",
         type=option_types.megabytes,
@@ -292,10 +298,9 @@ def _add_model_options(command: argparse.ArgumentParser) -> None:
     command.add_argument(
         "--together", action="store_true", help="UCLID5: read the files as one model, in the order given"
     )
-    command.add_argument("--main", default="", metavar="NAME", help="UCLID5: name of the main module")
-    command.add_argument(
-        "--infer-modifies", action="store_true", help="UCLID5: infer the 'modifies' clauses of procedures"
-    )
+    for option in LANGUAGE_OPTIONS.values():
+        if not option.is_setting:
+            _add_language_option(command, option)
     command.add_argument("--smoke", action="store_true", help="UCLID5 and CSP#: report code that no run reaches")
 
 

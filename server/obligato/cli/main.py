@@ -16,7 +16,7 @@ from obligato.core.resources import distrust_cache_in
 from obligato.executor.process import WorkerProcess
 from obligato.executor.worker import loading, raise_limits
 from obligato.languages.api import Preloader
-from obligato.languages.registry import LANGUAGES, language_of
+from obligato.languages.registry import LANGUAGE_SETTINGS, LANGUAGES, language_of
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -66,7 +66,8 @@ def _run(options: argparse.Namespace) -> int:
 
 def _server_settings(options: argparse.Namespace) -> dict[str, object]:
     """Return the settings that the flags of `obligato lsp` give."""
-    flags = {name: getattr(options, name) for name in ("jobs", "timeout", "hex", "fairness", "memory")}
+    names = ["jobs", "timeout", "memory", *(option.name for option in LANGUAGE_SETTINGS)]
+    flags = {name: getattr(options, name) for name in names}
     given = {name: value for name, value in flags.items() if value}
     return given | {"cache": not options.no_cache}
 

@@ -7,18 +7,17 @@ import argparse
 import math
 import re
 
+from obligato.core.project import MOST_MEGABYTES, MOST_SECONDS
 from obligato.core.tasks import MOST_JOBS
 
-_MAX_SECONDS = 1_000_000
-_MAX_MEGABYTES = 1_000_000
 _MAX_PORT = 65_535
 _ADDRESS = r"(?:(?:tcp|tls)://)?(?:[\w.-]+|\[[0-9a-fA-F:]+\]):(?P<port>[0-9]{1,5})"
 
 
 def seconds(text: str) -> float:
     value = float(text)
-    if not (math.isfinite(value) and 0 < value <= _MAX_SECONDS):
-        raise argparse.ArgumentTypeError(f"expected a number of seconds above 0, and up to {_MAX_SECONDS}")
+    if not (math.isfinite(value) and 0 < value <= MOST_SECONDS):
+        raise argparse.ArgumentTypeError(f"expected a number of seconds above 0, and up to {MOST_SECONDS}")
     return value
 
 
@@ -31,8 +30,8 @@ def jobs(text: str) -> int:
 
 def megabytes(text: str) -> int:
     value = int(text)
-    if not 0 < value <= _MAX_MEGABYTES:
-        raise argparse.ArgumentTypeError(f"expected a number of megabytes from 1 to {_MAX_MEGABYTES}")
+    if not 0 < value <= MOST_MEGABYTES:
+        raise argparse.ArgumentTypeError(f"expected a number of megabytes from 1 to {MOST_MEGABYTES}")
     return value
 
 

@@ -1,32 +1,55 @@
-"""The texts that one analysis may read."""
+"""Defines the input of one analysis: the texts that it may read, and its options."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from typing import Generic, TypeVar, cast
 
 from obligato.core.edits import Edit, apply_edits, edits_between
 from obligato.core.problems import Problem
 from obligato.core.source import Source
 
 SETTINGS = "obligato.toml"
+MOST_SECONDS = 1_000_000
+MOST_MEGABYTES = 1_000_000
+Value = TypeVar("Value", bound=bool | str)
+
+
+@dataclass(frozen=True)
+class LanguageOption(Generic[Value]):
+    """Declares an option of one language. Its flag, its setting and their validation are all made from this."""
+
+    name: str
+    """The flag is this name with hyphens for underscores."""
+    default: Value
+    description: str
+    choices: tuple[Value, ...] = ()
+    is_setting: bool = False
+    """If this is set, obligato.toml can give the option under `[check]`, and so can the editor."""
 
 
 @dataclass(frozen=True)
 class Options:
     together: bool = False
     """If this is set, the given files form one model, and no other file is read."""
-    main: str = ""
-    infer_modifies: bool = False
-    hex: bool = False
-    """Bit-vectors are shown in hexadecimal."""
     smoke: bool = False
     """Code that no run reaches is looked for."""
-    fairness: str = "none"
     memory: int = 2_048
     """This is how many megabytes the states of one search may take."""
     timeout: float = 0.0
-    """This is how many seconds one check may take. If it is 0, the workers' own limit counts."""
+    """This is how many seconds one check may take. If it is 0, the scheduler's own limit counts."""
+    language_values: tuple[tuple[str, bool | str], ...] = ()
+    """These are the names and values of the language options that differ from their defaults, sorted by name."""
     insisted: frozenset[str] = frozenset()
     """These are the options that the user gave for this run, which a project's settings do not change."""
+
+    def value_of(self, option: LanguageOption[Value]) -> Value:
+        return cast(Value, dict(self.language_values).get(option.name, option.default))
+
+    def with_value(self, option: LanguageOption[Value], value: Value) -> "Options":
+        values = dict(self.language_values) | {option.name: value}
+        if value == option.default:
+            del values[option.name]
+        return replace(self, language_values=tuple(sorted(values.items())))
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from abc import abstractmethod
 from collections.abc import Collection, Iterable, Sequence
-from typing import TYPE_CHECKING, Protocol, runtime_checkable
+from typing import TYPE_CHECKING, Any, Protocol, runtime_checkable
 
 from obligato.core.check_groups import CheckGroup
 from obligato.core.checks import Contents
@@ -21,11 +21,12 @@ if TYPE_CHECKING:
     from obligato.core.edits import Edit
     from obligato.core.names import Names
     from obligato.core.problems import Problem
-    from obligato.core.project import Project
+    from obligato.core.project import LanguageOption, Project
     from obligato.core.refinements import Abstraction, Opening
     from obligato.core.sanity_checks import SanityCheck
     from obligato.core.simulation import Animator
     from obligato.core.source import Location, Source
+    from obligato.core.validation import Table
     from obligato.core.verdicts import Verdict
 
 
@@ -120,6 +121,21 @@ class Includer(Protocol):
 
     def dependency_files(self, given: Sequence[str], disk: Disk) -> Iterable[str]:
         """Return the files that an analysis may need, besides the given ones and those in the same folders."""
+
+
+@runtime_checkable
+class Configurable(Protocol):
+    """A language with options of its own, which it reads with `project.options.value_of`."""
+
+    options: tuple[LanguageOption[Any], ...]
+
+
+@runtime_checkable
+class SectionOwner(Protocol):
+    """A language with a section of obligato.toml, which has the language's name."""
+
+    def settings_section(self) -> type[Table]:
+        """Return the table that validates the section. Each of its settings has a default."""
 
 
 @runtime_checkable

@@ -42,7 +42,7 @@ def serve(flags: Mapping[str, object]) -> int:
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
     sys.setswitchinterval(_THREAD_SWITCH_SECONDS)
     server = LanguageServer("obligato", __version__, protocol_cls=Protocol)
-    settings, _ = Settings().updated(flags)
+    settings = Settings().with_values(flags)
     documents = Documents(server, settings)
     editor = Editor(server, documents)
     _register_features(server, documents, editor)

@@ -1,24 +1,19 @@
-"""Reads and validates the settings that the editor gives in the section `obligato`."""
+"""Holds the settings that the editor gives in the section `obligato`."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
 from obligato.core.project import Options
-from obligato.core.settings import Rules, check_rules, fault_in
-from obligato.core.tasks import DEFAULT_SECONDS, MOST_JOBS
+from obligato.core.tasks import DEFAULT_SECONDS
 from obligato.executor.pool import usual_jobs
+from obligato.languages.registry import LANGUAGE_SETTINGS, updated_options
 
 SECTION = "obligato"
 ON_TYPE = "onType"
 ON_SAVE = "onSave"
-ON_DEMAND = "onDemand"
-_EDITOR_RULES: Rules = {
-    "verify": {"enum": [ON_TYPE, ON_SAVE, ON_DEMAND]},
-    "symbols": {"enum": ["auto", "unicode", "ascii"]},
-    "jobs": {"type": "integer", "exclusiveMinimum": -1, "maximum": MOST_JOBS},
-    "cache": {"type": "boolean"},
-}
+_EDITOR_ONLY = ("verify", "symbols", "jobs", "cache")
+_DEFAULT_OPTIONS = Options(smoke=True, timeout=DEFAULT_SECONDS)
 
 
 @dataclass(frozen=True)
@@ -27,10 +22,7 @@ class Settings:
     symbols: str = "auto"
     jobs: int = 0
     cache: bool = True
-    timeout: float = DEFAULT_SECONDS
-    memory: int = Options.memory
-    fairness: str = Options.fairness
-    hex: bool = False
+    options: Options = _DEFAULT_OPTIONS
 
     @property
     def processes(self) -> int:
@@ -38,24 +30,36 @@ class Settings:
         return self.jobs or max(usual_jobs() - 1, 1)
 
     @property
-    def options(self) -> Options:
-        return Options(hex=self.hex, smoke=True, fairness=self.fairness, memory=self.memory, timeout=self.timeout)
+    def timeout(self) -> float:
+        return self.options.timeout
+
+    def with_values(self, values: Mapping[str, Any]) -> "Settings":
+        """Return these settings with other values, which must be valid."""
+        own = {name: value for name, value in values.items() if name in _EDITOR_ONLY}
+        options = {name: value for name, value in values.items() if name not in _EDITOR_ONLY}
+        return replace(self, **own, options=updated_options(self.options, options))
 
     def updated(self, section: Any) -> tuple["Settings", list[str]]:
         """Return these settings with the section's valid values, and a message for each invalid value.
 
         An unknown name is ignored, since it may be one of the client's own settings.
         """
-        rules = {**check_rules(), **_EDITOR_RULES}
         if not isinstance(section, Mapping):
             return self, []
-        valid = {}
-        errors = []
-        for name, value in section.items():
-            if name not in rules or value is None:
-                continue
-            if error := fault_in(name, value, rules):
-                errors.append(error)
-            else:
-                valid[name] = value
-        return replace(self, **valid), errors
+        changed = {name: section[name] for name, old in self._values().items() if section.get(name) not in (None, old)}
+        if not changed:
+            # Most editors send the defaults, and their server can start without pydantic.
+            return self, []
+        from obligato.lsp.settings_section import errors_in
+
+        errors = errors_in(changed)
+        valid = {name: value for name, value in changed.items() if name not in errors}
+        return self.with_values(valid), list(errors.values())
+
+    def _values(self) -> dict[str, Any]:
+        return {
+            **{name: getattr(self, name) for name in _EDITOR_ONLY},
+            "timeout": self.options.timeout,
+            "memory": self.options.memory,
+            **{option.name: self.options.value_of(option) for option in LANGUAGE_SETTINGS},
+        }

@@ -4,18 +4,19 @@ import os
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 from obligato.core import files
 from obligato.core.codes import Code
 from obligato.core.messages import listing
 from obligato.core.problems import Problem
 from obligato.core.project import Options, Project
-from obligato.core.settings import BadSettings, read_settings, settings_near
+from obligato.core.settings import BadSettings, settings_near
 from obligato.core.source import Location, Source, Span
 from obligato.languages.api import Includer, Language
-from obligato.languages.registry import LANGUAGES, language_of
+from obligato.languages.registry import LANGUAGES, language_of, updated_options
 from obligato.project.folders import FolderContents, SkippedFile, search_folder
 
 
@@ -56,14 +57,21 @@ class Disk:
         return list(dict.fromkeys([*files.files_in(folder), *(p for p in self.texts if os.path.dirname(p) == folder)]))
 
 
+def _check_settings(source: Source) -> dict[str, Any]:
+    # A run with no settings file does not pay for importing pydantic.
+    from obligato.project.settings_file import check_settings_in
+
+    return check_settings_in(source)
+
+
 def settled(options: Options, path: str, disk: Disk) -> Options:
     """Return the options with those of each obligato.toml above the file. The nearest wins. Raises BadSettings."""
     if options.together:
         return options
     for name in reversed(settings_near(path)):
         if (text := disk.text(name)) is not None:
-            chosen = read_settings(Source(name, text)).get("check", {})
-            options = replace(options, **{key: chosen[key] for key in chosen.keys() - options.insisted})
+            chosen = _check_settings(Source(name, text))
+            options = updated_options(options, {key: chosen[key] for key in chosen.keys() - options.insisted})
         elif os.path.isfile(name):
             raise BadSettings(Source(name, ""), "it cannot be read as text")
     return options
@@ -93,7 +101,7 @@ def project_for(
             chosen.append(settled(options, path, disk))
             for name in settings_near(path):
                 if (text := disk.text(name)) is not None:
-                    settings_made[name] = frozenset(read_settings(Source(name, text)).get("check", {}))
+                    settings_made[name] = frozenset(_check_settings(Source(name, text)))
         except BadSettings as error:
             problems.append(error.shown_in(path))
             name = error.note.location.path

@@ -7,6 +7,7 @@ from obligato.core.source import Source
 from obligato.core.tasks import Budget
 from obligato.languages.csp.engine.assertions import decide
 from obligato.languages.csp.language import Csp
+from obligato.languages.registry import updated_options
 from tests.runs import Checked
 
 PATH = "m.csp"
@@ -14,7 +15,7 @@ ENGINES = pytest.mark.parametrize("patience", [10**9, 0], ids=["python", "machin
 
 
 def analyse(text, **options):
-    return Csp().analyse(Project({PATH: Source(PATH, text)}, (PATH,), options=Options(**options)))
+    return Csp().analyse(Project({PATH: Source(PATH, text)}, (PATH,), options=updated_options(Options(), options)))
 
 
 def errors(text):

@@ -6,6 +6,7 @@ from obligato.core.project import Options, Project
 from obligato.core.sanity_checks import Finding
 from obligato.core.source import Source
 from obligato.core.tasks import Budget
+from obligato.languages.registry import updated_options
 from obligato.languages.uclid.language import Uclid
 
 PATH = "m.ucl"
@@ -17,7 +18,7 @@ def main(body, control="bmc(3);", before=""):
 
 
 def analyse(text, **options):
-    return Uclid().analyse(Project({PATH: Source(PATH, text)}, (PATH,), options=Options(**options)))
+    return Uclid().analyse(Project({PATH: Source(PATH, text)}, (PATH,), options=updated_options(Options(), options)))
 
 
 def errors(text, **options):

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from obligato.core.codes import Code
 from obligato.core.problems import Problem
-from obligato.core.project import Project
+from obligato.core.project import LanguageOption, Project
 from obligato.core.source import Source
 from obligato.languages.api import Analysis, Disk
+from obligato.languages.csp.options import FAIRNESS
 
 if TYPE_CHECKING:
     from obligato.core.checks import Check
@@ -25,6 +26,7 @@ class Csp:
     name = "pat"
     extensions: tuple[str, ...] = (".csp",)
     engine: tuple[str, ...] = ("obligato.languages.csp.engine.assertions",)
+    options: tuple[LanguageOption[Any], ...] = (FAIRNESS,)
 
     def analyse(self, project: Project) -> Analysis:
         from obligato.languages.csp.checks.analysis import CspAnalysis

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from obligato.core.codes import Code
 from obligato.core.problems import Problem
-from obligato.core.project import Project
+from obligato.core.project import LanguageOption, Project
 from obligato.core.source import Source
 from obligato.languages.api import Analysis, Disk
+from obligato.languages.uclid.options import HEX, INFER_MODIFIES, MAIN
 
 if TYPE_CHECKING:
     from obligato.core.checks import Check
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
     from obligato.core.names import Names
     from obligato.core.simulation import Animator
     from obligato.core.source import Location
+    from obligato.core.validation import Table
     from obligato.core.verdicts import Verdict
     from obligato.repair.functions import AtomicFunction
     from obligato.repair.protocol import Repairable
@@ -27,6 +29,7 @@ class Uclid:
     name = "uclid"
     extensions: tuple[str, ...] = (".ucl",)
     engine: tuple[str, ...] = ("z3", "obligato.languages.uclid.engine.commands")
+    options: tuple[LanguageOption[Any], ...] = (HEX, MAIN, INFER_MODIFIES)
 
     def analyse(self, project: Project) -> Analysis:
         from obligato.languages.uclid.checks.analysis import UclidAnalysis
@@ -37,6 +40,11 @@ class Uclid:
         from obligato.languages.uclid.semantics.discovery import dependency_files
 
         return dependency_files(given, disk, self.extensions)
+
+    def settings_section(self) -> type["Table"]:
+        from obligato.languages.uclid.semantics.settings_section import UclidSettings
+
+        return UclidSettings
 
     def alphabet(self) -> "Alphabet":
         from obligato.languages.uclid.syntax.lexer import ALPHABET

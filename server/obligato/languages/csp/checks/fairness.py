@@ -5,6 +5,7 @@ import os
 from obligato.core.assumptions import Assumption, AssumptionKind
 from obligato.core.project import Project
 from obligato.languages.csp.checks.assertion_check import AssertionCheck
+from obligato.languages.csp.options import FAIRNESS
 from obligato.languages.csp.semantics.program import Satisfies
 from obligato.search.ltl import Fairness
 
@@ -24,10 +25,10 @@ def fairness_assumed_by(check: AssertionCheck, project: Project) -> Assumption |
 def _origin(check: AssertionCheck, project: Project) -> str:
     if check.marks.fairness:
         return "its mark"
-    if "fairness" in project.options.insisted:
+    if FAIRNESS.name in project.options.insisted:
         return "--fairness on the command line"
     folder = os.path.dirname(check.location.path)
-    files = [path for path, names in project.settings_made.items() if "fairness" in names]
+    files = [path for path, names in project.settings_made.items() if FAIRNESS.name in names]
     above = [path for path in files if (folder + os.sep).startswith(os.path.dirname(path).rstrip(os.sep) + os.sep)]
     if not above:
         return "the editor's settings"

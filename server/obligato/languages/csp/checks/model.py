@@ -10,6 +10,7 @@ from obligato.core.problems import Note, Problem, Severity
 from obligato.core.project import Project
 from obligato.core.source import Location, Span
 from obligato.languages.csp.checks.assertion_check import AssertionCheck, Job
+from obligato.languages.csp.options import FAIRNESS
 from obligato.languages.csp.semantics.event_warnings import event_warnings
 from obligato.languages.csp.semantics.lints import lints
 from obligato.languages.csp.semantics.lowering import foreign_name_in, lower
@@ -104,7 +105,8 @@ class Model:
                 continue
             marks = self.marks.get(node, Marks())
             if isinstance(assertion, Satisfies):
-                assertion = replace(assertion, fairness=Fairness(marks.fairness or self.project.options.fairness))
+                fairness = marks.fairness or self.project.options.value_of(FAIRNESS)
+                assertion = replace(assertion, fairness=Fairness(fairness))
             # The safety assertions on one process share a search.
             key = assertion.process if isinstance(assertion, SafetyAssertion) else node
             job = jobs.setdefault(key, Job(self.scope, self.project, self.root))

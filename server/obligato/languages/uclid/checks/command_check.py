@@ -15,6 +15,7 @@ from obligato.languages.uclid.checks.jobs import Job
 from obligato.languages.uclid.checks.plan import Slot, verified_by
 from obligato.languages.uclid.checks.restating import restating_fix
 from obligato.languages.uclid.engine import commands
+from obligato.languages.uclid.options import HEX
 from obligato.languages.uclid.semantics.program import Command
 
 _BITS = re.compile(r"\b([0-9]+)bv([0-9]+)\b")
@@ -95,7 +96,7 @@ class UclidCheck(Check):
         return self.job.task.picking(pick)
 
     def spelt(self, counterexample: Counterexample | None) -> Counterexample | None:
-        return _in_hex(counterexample) if self.job.project.options.hex else counterexample
+        return _in_hex(counterexample) if self.job.project.options.value_of(HEX) else counterexample
 
     def triage(self) -> Task[Triage] | None:
         if self.slot.phase != "step":

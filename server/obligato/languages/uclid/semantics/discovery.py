@@ -13,9 +13,10 @@ from obligato.core.comments import COMMENT
 from obligato.core.messages import listing
 from obligato.core.problems import Problem, QuickFix
 from obligato.core.project import SETTINGS, Project
-from obligato.core.settings import BadSettings, settings_near
+from obligato.core.settings import BadSettings, locate, settings_near
 from obligato.core.source import Source
 from obligato.languages.api import Disk
+from obligato.languages.uclid.options import INFER_MODIFIES, MAIN
 from obligato.languages.uclid.semantics.settings import Model, entry_for, models_in, relative
 from obligato.languages.uclid.syntax.parser import parse
 from obligato.syntax.trees import Node
@@ -72,18 +73,20 @@ class Discovery:
     def models(self) -> list[Model]:
         """Return the models that the given files are in."""
         options = self.project.options
+        main, infer_modifies = options.value_of(MAIN), options.value_of(INFER_MODIFIES)
         if options.together:
-            return [Model(self.project.given, options.main, options.infer_modifies)]
+            return [Model(self.project.given, main, infer_modifies)]
         models = []
         for path in self.project.given:
             for model in self._named(path) or self._users(path) or [self._rooted_at(path)]:
-                infer_modifies = options.infer_modifies or model.infer_modifies
-                models.append(model._replace(main=options.main or model.main, infer_modifies=infer_modifies))
+                models.append(
+                    model._replace(main=main or model.main, infer_modifies=infer_modifies or model.infer_modifies)
+                )
         return list(dict.fromkeys(models))
 
     def alone(self, path: str) -> Model:
         """Return the model that a library makes by itself."""
-        return self._rooted_at(path)._replace(infer_modifies=self.project.options.infer_modifies)
+        return self._rooted_at(path)._replace(infer_modifies=self.project.options.value_of(INFER_MODIFIES))
 
     def _named(self, path: str) -> list[Model]:
         """Return the models with this file that the settings name."""
@@ -93,7 +96,7 @@ class Discovery:
                 models += [model for model in models_in(settings) if path in model.files]
                 if lost := [file for model in models for file in model.files if file not in self.sources]:
                     name = relative(lost[0], os.path.dirname(settings.path))
-                    raise BadSettings(settings, f"the file {name} cannot be read", name)
+                    raise BadSettings(settings, f"the file {name} cannot be read", locate(settings, [name]))
             except BadSettings as error:
                 self.problems.append(error.shown_in(path))
                 return []

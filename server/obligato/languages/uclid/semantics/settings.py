@@ -4,13 +4,11 @@ import json
 import os
 from collections.abc import Sequence
 from pathlib import PurePath
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from obligato.core.edits import Edit
-from obligato.core.settings import FORMAT_VERSION, BadSettings, read_settings
+from obligato.core.settings import FORMAT_VERSION
 from obligato.core.source import Location, Source, Span
-
-_KEYS: dict[str, type] = {"files": list, "main": str, "infer-modifies": bool}
 
 
 class Model(NamedTuple):
@@ -26,24 +24,14 @@ class Model(NamedTuple):
 
 def models_in(source: Source) -> list[Model]:
     """Return the models that a settings file names, or raise BadSettings."""
-    section = read_settings(source).get("uclid", {})
-    entries = section.get("model", []) if isinstance(section, dict) and section.keys() <= {"model"} else None
-    if not isinstance(entries, list) or not all(isinstance(entry, dict) for entry in entries):
-        raise BadSettings(source, "expected [[uclid.model]] before each model", "uclid")
-    return [_model_of(source, entry) for entry in entries]
+    from obligato.languages.uclid.semantics.settings_section import read_section
 
-
-def _model_of(source: Source, entry: dict[str, Any]) -> Model:
-    for key, value in entry.items():
-        if not isinstance(value, _KEYS.get(key, ())):
-            usage = 'files = ["a.ucl", "b.ucl"], main = "name" or infer-modifies = true'
-            raise BadSettings(source, f"'{key}' is not understood: expected {usage}", key)
-    names = entry.get("files")
-    if not names or not all(isinstance(name, str) for name in names):
-        raise BadSettings(source, 'each model needs files = ["a.ucl", "b.ucl"]', "[[uclid.model]]")
     folder = os.path.dirname(source.path)
-    files = (os.path.normpath(os.path.join(folder, name.replace("\\", "/"))) for name in names)
-    return Model(tuple(dict.fromkeys(files)), entry.get("main", ""), entry.get("infer-modifies", False))
+    models = []
+    for entry in read_section(source).model:
+        files = (os.path.normpath(os.path.join(folder, name.replace("\\", "/"))) for name in entry.files)
+        models.append(Model(tuple(dict.fromkeys(files)), entry.main, entry.infer_modifies))
+    return models
 
 
 def relative(path: str, folder: str) -> str:
