@@ -19,7 +19,7 @@ from obligato.languages.eventb.syntax.formula.builder import MAX_DEPTH
 from obligato.languages.uclid.semantics import types
 from obligato.languages.uclid.syntax.parser import parse
 from obligato.syntax import chains
-from obligato.syntax.grammars import DEEPEST_NESTING
+from obligato.syntax.trees import DEEPEST_NESTING
 from tests.executor import misbehaving
 from tests.files.samples import as_json, run
 from tests.languages.eventb.rodin.projects import context_file, saved

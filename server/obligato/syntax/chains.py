@@ -2,26 +2,15 @@
 
 from collections.abc import Sequence
 from itertools import groupby
-from typing import Any
 
-from obligato.syntax.grammars import DEEPEST_NESTING, TooDeep
-from obligato.syntax.trees import Node
+from obligato.syntax.trees import DEEPEST_NESTING, Node, TooDeep
 
-TALLEST_STACK = 7 * DEEPEST_NESTING
-"""No level takes more of a parser's stack, so a text can be refused long before its brackets close."""
 LONGEST_DETOUR = 300
 """This limits a chain of definitions that each need a later one, since that is worked out by recursion."""
 DETOUR = f"this goes through more than {LONGEST_DETOUR} definitions that come later: put each before its use"
 ASSOCIATIVE = ("&&", "||")
 LONGEST_LOPSIDED = 32
 """A longer run of one associative operator is halved, which keeps its meaning and its order of evaluation."""
-
-
-def stack_before(token: Node, state: Any) -> tuple[int, ...]:
-    """Return a copy of the parser's stack, for wording an error. Raises TooDeep."""
-    if len(state.state_stack) > TALLEST_STACK:
-        raise TooDeep(token)
-    return tuple(state.state_stack)
 
 
 def joined(left: Node, sign: Node, right: Node) -> Node:

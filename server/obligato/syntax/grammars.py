@@ -1,21 +1,36 @@
-"""Makes, from a Lark grammar, a parser that is fed tokens and builds Nodes."""
+"""Parses a list of tokens to a tree of Nodes, by a Lark grammar."""
 
 import re
+from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
-from lark import Token, Transformer
-from lark.parsers.lalr_analysis import Shift
+from lark import Token, Transformer, UnexpectedToken
 
 from obligato.core.resources import read_resource
+from obligato.syntax.chains import unchained
+from obligato.syntax.lalr import Parsing
 from obligato.syntax.tables import lalr_parser
-from obligato.syntax.trees import Node
+from obligato.syntax.trees import DEEPEST_NESTING, Node, TooDeep
 
-DEEPEST_NESTING = 600
+_TALLEST_STACK = 7 * DEEPEST_NESTING
+"""No level takes more of a parser's stack, so a text can be refused long before its brackets close."""
 
 
-class TooDeep(Exception):
-    """The text nests too deep. The argument is the node at which it does."""
+class Unexpected(Exception):
+    """A token cannot come where it does. Its `index` is the count of all the tokens if the text ends too early."""
+
+    def __init__(self, parsing: Parsing, read: Sequence[Node], spellings: dict[str, str]) -> None:
+        super().__init__()
+        self.index = len(read)
+        self._parsing = parsing
+        self._stacks = parsing.stacks_along(token.kind for token in read)
+        self.expected = {spellings.get(name, name) for name in parsing.acceptable(self._stacks[-1])}
+        """This has the spelling of each token that could come here, or its kind if it has no fixed spelling."""
+
+    def could_have(self, kind: str, index: int) -> bool:
+        """Return whether a token of that kind could stand at an index up to that of the error."""
+        return self._parsing.accepts(kind, self._stacks[index])
 
 
 class Builder(Transformer[Token, Node]):
@@ -53,38 +68,24 @@ class Grammar:
             r'"(?:\\.|[^"])*"|\[((?:[^]["\n]|"[^"]*")+)\]', lambda m: f"({m[1]} | absent)" if m[1] else m[0], text
         )
         builder = Builder(frozenset(named))
-        self.lark = lalr_parser(name, f"{text}\nabsent:\n", builder, start=start, keep_all_tokens=True)
-        self.terminals: dict[str, str] = {terminal.pattern.value: terminal.name for terminal in self.lark.terminals}
+        self._parser = lalr_parser(name, f"{text}\nabsent:\n", builder, start=start, keep_all_tokens=True)
+        self.terminals: dict[str, str] = {terminal.pattern.value: terminal.name for terminal in self._parser.terminals}
         """This has the name of each terminal, by its spelling."""
-        self.table = self.begin().parse_conf.states
+        self._spellings = {name: text for text, name in self.terminals.items()}
 
-    def begin(self) -> Any:
-        return self.lark.parse_interactive().parser_state
-
-    def accepts(self, states: tuple[int, ...], kind: str) -> bool:
-        """Return whether a token of that kind can come next.
-
-        It runs the reductions on a copy of the stack, since LALR's lookahead sets alone accept too much.
-        """
-        stack = list(states)
-        while kind in self.table[stack[-1]]:
-            action, rule = self.table[stack[-1]][kind]
-            if action is Shift:
-                return True
-            del stack[len(stack) - len(rule.expansion) :]
-            stack.append(self.table[stack[-1]][rule.origin.name][1])
-        return False
-
-    def expected(self, states: tuple[int, ...]) -> set[str]:
-        """Return the spellings of the tokens that can come next, or the name of one that has no fixed spelling."""
-        spellings = {name: text for text, name in self.terminals.items()}
-        return {spellings.get(k, k) for k in self.table[states[-1]] if k.isupper() and self.accepts(states, k)}
+    def parse(self, tokens: Sequence[Node]) -> Node:
+        """Return the tree of the tokens. Raises Unexpected or TooDeep."""
+        parsing = Parsing(self._parser)
+        read = 0
+        try:
+            for token in tokens:
+                if parsing.height > _TALLEST_STACK:
+                    raise TooDeep(token)
+                parsing.feed(token.kind, token)
+                read += 1
+            return unchained(parsing.finish())
+        except UnexpectedToken:
+            raise Unexpected(parsing, tokens[:read], self._spellings) from None
 
 
 grammar = cache(Grammar)
-
-
-def feed(state: Any, token: Node) -> Node:
-    """Give the parser a token. After "$END", return the tree. Raises Lark's UnexpectedToken, or TooDeep."""
-    tree: Node = state.feed_token(Token(token.kind, token), token.kind == "$END")
-    return tree

@@ -5,6 +5,8 @@ from typing import Any
 
 from obligato.core.source import Location, Span
 
+DEEPEST_NESTING = 600
+
 
 class Node:
     """A node whose kind is a rule or terminal of the grammar. Punctuation and fixed keywords are left out."""
@@ -33,3 +35,11 @@ class Node:
         while pending:
             yield (node := pending.pop())
             pending.extend(filter(None, reversed(node.children)))
+
+
+class TooDeep(Exception):
+    """The text nests more than `DEEPEST_NESTING` deep."""
+
+    def __init__(self, node: Node) -> None:
+        super().__init__()
+        self.location = node.location

@@ -30,16 +30,17 @@ _PUNCTUATION = ("=", "->", ")", "]", "{", "}", ",", ":", "@", "..", ";")
 _LONGEST_UNDERLINE = 40
 
 
-def unexpected_token(tokens: Sequence[Node], index: int, token: Node, expected: set[str]) -> Problem:
+def unexpected_token(tokens: Sequence[Node], index: int, expected: set[str]) -> Problem:
     """Return the problem for the token at this index of a declaration, where the parser expected one of the others."""
     texts = [other.text for other in tokens]
+    token = tokens[min(index, len(tokens) - 1)]
     location = Node("", token.path, token.start, min(token.end, token.start + _LONGEST_UNDERLINE)).location
     for language, signs in _OTHER_LANGUAGES.items():
         if re.search(signs, " ".join(texts)):
             return Problem(Code.UNSUPPORTED, location, f"this is {language}, and only plain CSP# is supported")
     context = " ".join([*texts[:index], "▶", *texts[index : index + 2]])
     advice = next((f": {text}" for pattern, text in _ADVICE if re.search(pattern, context)), "")
-    place = f", but found '{shortened(token.text, 20)}'" if token.text else " after this"
+    place = f", but found '{shortened(token.text, 20)}'" if index < len(tokens) else " after this"
     return Problem(Code.SYNTAX, location, f"expected {listing(_in_words(expected), 'or')}{place}{advice}")
 
 

@@ -5,17 +5,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-from lark import UnexpectedToken
-
 from obligato.core.codes import Code
 from obligato.core.comments import COMMENT, STRING, UNCLOSED_COMMENT
 from obligato.core.look_alikes import IN_ASCII, Alphabet, meaning
 from obligato.core.problems import Note, Problem, Severity
 from obligato.core.source import Location, Source, Span
 from obligato.languages.csp.syntax.errors import unexpected_token
-from obligato.syntax.chains import stack_before, unchained
-from obligato.syntax.grammars import DEEPEST_NESTING, TooDeep, feed, grammar
-from obligato.syntax.trees import Node
+from obligato.syntax.grammars import Unexpected, grammar
+from obligato.syntax.trees import DEEPEST_NESTING, Node, TooDeep
 
 ALPHABET = Alphabet("CSP#", IN_ASCII | meaning({"⇒⟹": "->", "⇔⟺↔": "<->", "□☐": "[]", "◇◊♢⋄": "<>", "⊨": "|="}))
 TOKEN = re.compile(
@@ -168,14 +165,9 @@ def _retag(tokens: Sequence[Node]) -> None:
 
 
 def _parse_declaration(tokens: Sequence[Node]) -> Node | Problem:
-    rules = grammar("pat", "declaration")
-    state, end = rules.begin(), Node("$END", tokens[-1].path, tokens[-1].start, tokens[-1].end)
-    for index, token in enumerate((*tokens, end)):
-        try:
-            stack = stack_before(token, state)
-            tree = unchained(feed(state, token)) if token is end else feed(state, token)
-        except UnexpectedToken:
-            return unexpected_token(tokens, index, token, rules.expected(stack))
-        except TooDeep:
-            return Problem(Code.SYNTAX, tokens[0].location, f"this nests more than {DEEPEST_NESTING} deep: split it")
-    return tree
+    try:
+        return grammar("pat", "declaration").parse(tokens)
+    except Unexpected as error:
+        return unexpected_token(tokens, error.index, error.expected)
+    except TooDeep:
+        return Problem(Code.SYNTAX, tokens[0].location, f"this nests more than {DEEPEST_NESTING} deep: split it")

@@ -9,8 +9,7 @@ from collections.abc import Hashable
 from dataclasses import replace
 from functools import cache
 
-from lark import Lark, Token
-from lark.parsers.lalr_analysis import Shift
+from lark import Lark
 
 from obligato.core.codes import Code
 from obligato.core.messages import listing, shortened
@@ -24,6 +23,7 @@ from obligato.languages.eventb.syntax.extent import formula_end, operator_follow
 from obligato.languages.eventb.syntax.formula.grammar import load_parser
 from obligato.languages.eventb.syntax.formula.lexicon import displayable, lexicon
 from obligato.languages.eventb.syntax.slips import slips_in
+from obligato.syntax.lalr import Parsing
 
 _CHUNK = re.compile(r"[^\s,][^\s,@]*")
 _PLAIN_LABEL = re.compile(r"@(\S*?):?(?!\S)")
@@ -65,7 +65,7 @@ class OutlineReader:
     def __init__(self, source: Source, earlier: FileSyntax | None = None) -> None:
         self.path, self.earlier = source.path, earlier or FileSyntax()
         self.code, self.comments, self.comment_spans, self.problems, self.gaps = separate_comments(source)
-        self.parser = _outline_parser().parse_interactive()
+        self.parser = Parsing(_outline_parser())
         self.position = 0
         self.last = Span(0, 0)
         """This is the span of the last token that was really in the text."""
@@ -91,31 +91,18 @@ class OutlineReader:
             if not (self._read_unsupported() or self._read_keyword() or self._read_content(chunk)):
                 self._skip(chunk)
         self._supply_missing_before("$END")
-        components = self.parser.feed_eof()  # type: ignore[no-untyped-call]
+        components = self.parser.finish()
         self.problems += slips_in(components, self.code)
         file = FileSyntax(tuple(components), tuple(self.problems), tuple(self.comments), tuple(self.gaps))
         known = known_events.remember(self.code, file, self.states)
         return replace(file, comment_spans=tuple(self.comment_spans), known_events=known)
 
     def _accepts(self, terminal: str) -> bool:
-        """Return whether the terminal may come next.
-
-        This runs the reductions on a copy of the state stack, because LALR's lookahead sets alone accept too much.
-        """
-        table, stack = self.parser.parser_state.parse_conf.states, list(self.parser.parser_state.state_stack)
-        while terminal in table[stack[-1]]:
-            action, rule = table[stack[-1]][terminal]
-            if action is Shift or rule.origin.name == "file":
-                return True
-            del stack[len(stack) - len(rule.expansion) :]
-            stack.append(table[stack[-1]][rule.origin.name][1])
-        return False
+        return self.parser.accepts(terminal)
 
     def feed(self, terminal: str, text: str, span: Span) -> None:
         """Give the parser a token. One that is missing from the text has an empty span."""
-        token = Token(terminal, text)
-        token.value = Location(self.path, span)
-        self.parser.feed_token(token)
+        self.parser.feed(terminal, Location(self.path, span), text)
         self._note_clause(terminal, span)
         self.position = max(self.position, span.end)
         self.previous = terminal
@@ -179,9 +166,7 @@ class OutlineReader:
         event = known_events.recall(self.earlier, self.code, self.position, state)
         if not event or not self._accepts("KNOWN_EVENT"):
             return False
-        token = Token("KNOWN_EVENT", "")
-        token.value = event
-        self.parser.feed_token(token)
+        self.parser.feed("KNOWN_EVENT", event)
         self.last, self.previous, self.skipping = event.keywords["end"], "K_END", False
         self.position = self.last.end
         self.states[self.last.start] = state

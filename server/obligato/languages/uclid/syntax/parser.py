@@ -1,10 +1,7 @@
 """Parses a file. After an error it skips one statement or declaration, and goes on."""
 
 import re
-from collections.abc import Sequence
 from functools import lru_cache
-
-from lark import UnexpectedToken
 
 from obligato.core.codes import Code
 from obligato.core.problems import Problem
@@ -12,13 +9,11 @@ from obligato.core.source import Location, Source, Span
 from obligato.languages.uclid.syntax.advice import syntax_message
 from obligato.languages.uclid.syntax.lexer import ALPHABET, tokens
 from obligato.languages.uclid.syntax.tree import FileSyntax
-from obligato.syntax.chains import stack_before, unchained
-from obligato.syntax.grammars import DEEPEST_NESTING, TooDeep, feed, grammar
-from obligato.syntax.trees import Node
+from obligato.syntax.grammars import Unexpected, grammar
+from obligato.syntax.trees import DEEPEST_NESTING, Node, TooDeep
 
 _MOST_RECOVERIES = 60
 _BOUNDARIES = (";", "{", "}", "esac", "")
-Stack = tuple[int, ...]
 
 
 @lru_cache(maxsize=256)
@@ -35,36 +30,23 @@ class _Reader:
         self.last_blamed, self.skipped_to = -1, 0
 
     def read(self) -> FileSyntax:
+        # Lark's parser cannot be rolled back, so it starts anew after each repair of the tokens.
         for _ in range(_MOST_RECOVERIES):
             try:
-                if root := self._attempt():
-                    return FileSyntax(tuple(root.of_kind("module")), tuple(self.problems), frozenset(self.skipped))
+                root = self.grammar.parse(self.tokens)
+                return FileSyntax(tuple(root.of_kind("module")), tuple(self.problems), frozenset(self.skipped))
+            except Unexpected as error:
+                self._recover(error)
             except TooDeep as error:
                 message = f"this nests more than {DEEPEST_NESTING} deep: name a part of it with a define"
-                self.problems.append(Problem(Code.SYNTAX, error.args[0].location, message))
+                self.problems.append(Problem(Code.SYNTAX, error.location, message))
                 break
         return FileSyntax((), tuple(self.problems))
 
-    def _attempt(self) -> Node | None:
-        """Parse the tokens, or repair them at the first error and return None.
-
-        Lark's stacks cannot be rolled back, so each attempt starts anew.
-        """
-        state = self.grammar.begin()
-        stacks: list[Stack] = []
-        end = len(self.source.text)
-        for token in (*self.tokens, Node("$END", self.source.path, end, end)):
-            stacks.append(stack_before(token, state))
-            try:
-                result = feed(state, token)
-            except UnexpectedToken:
-                self._recover(token, stacks)
-                return None
-        return unchained(result)
-
-    def _recover(self, token: Node, stacks: Sequence[Stack]) -> None:
+    def _recover(self, error: Unexpected) -> None:
         """Report the unexpected token, and then insert what is missing or skip what is wrong."""
-        index, expected = len(stacks) - 1, self.grammar.expected(stacks[-1])
+        index, expected, end = error.index, error.expected, len(self.source.text)
+        token = self.tokens[index] if index < len(self.tokens) else Node("", self.source.path, end, end)
         previous = self.tokens[index - 1] if index else token
         ends_line = bool(re.search(r"[\r\n]", self.source.text[previous.end : token.start])) or token.text in ("}", "")
         missing = ";" if ";" in expected and ends_line and previous.text not in _BOUNDARIES else ""
@@ -89,18 +71,17 @@ class _Reader:
                 index, Node(self.grammar.terminals[missing], token.path, previous.end, previous.end, missing)
             )
         else:
-            self._skip(index, stacks)
+            self._skip(error)
 
-    def _skip(self, index: int, stacks: Sequence[Stack]) -> None:
+    def _skip(self, error: Unexpected) -> None:
         """Replace the statement or declaration around an error with one BROKEN token."""
-        start = next(i for i in range(index, -1, -1) if self.grammar.accepts(stacks[i], "BROKEN"))
-        outside = self.grammar.accepts(stacks[start], self.grammar.terminals["module"])
+        index, module = error.index, self.grammar.terminals["module"]
+        start = next(i for i in range(index, -1, -1) if error.could_have("BROKEN", i))
+        outside = error.could_have(module, start)
         end = self._next_module(max(index, start + 1)) if outside else self._end_of_statement(start, index)
         if all(token.kind == "BROKEN" for token in self.tokens[start:end]):
             # That would change nothing, so give up the module.
-            start = next(
-                i for i in range(start - 1, -1, -1) if self.grammar.accepts(stacks[i], self.grammar.terminals["module"])
-            )
+            start = next(i for i in range(start - 1, -1, -1) if error.could_have(module, i))
             end = self._next_module(index)
         gone = self.tokens[start:end]
         self.skipped_to = gone[-1].end
