@@ -1,5 +1,6 @@
 import javascript from "@eslint/js";
 import { defineConfig } from "eslint/config";
+import { createNodeResolver, importX } from "eslint-plugin-import-x";
 import typescript from "typescript-eslint";
 
 const MARKUP = ["innerHTML", "outerHTML", "insertAdjacentHTML"];
@@ -8,7 +9,10 @@ export default defineConfig({ ignores: ["dist"] }, javascript.configs.recommende
   files: ["**/*.ts"],
   extends: [typescript.configs.strictTypeChecked],
   languageOptions: { parserOptions: { projectService: true } },
+  plugins: { "import-x": importX },
+  settings: { "import-x/extensions": [".ts"], "import-x/resolver-next": [createNodeResolver({ extensions: [".ts"] })] },
   rules: {
+    "import-x/no-cycle": ["error", { ignoreExternal: true, includeTypes: true }],
     eqeqeq: "error",
     "no-restricted-properties": ["error", ...MARKUP.map((property) => ({ property, message: "Model text stays text." }))],
     "@typescript-eslint/no-confusing-void-expression": ["error", { ignoreArrowShorthand: true }],
