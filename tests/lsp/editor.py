@@ -38,6 +38,10 @@ def client_with_refresh():
         client.statuses[params.uri] = params
         client.history.append(params)
 
+    @client.feature("obligato/synced")
+    def synced(params):
+        client.history.append(params)
+
     @client.feature(types.WORKSPACE_APPLY_EDIT)
     def apply_edit(params):
         client.edits.append(params.edit)
@@ -71,7 +75,9 @@ async def told(client):
     return await eventually(probe)
 
 
-async def initialise(client, encoding="utf-16", versioned=True, folders=(), documents=None, watches=False, **settings):
+async def initialise(
+    client, encoding="utf-16", versioned=True, folders=(), documents=None, watches=False, wants=(), **settings
+):
     workspace = types.WorkspaceClientCapabilities(
         apply_edit=True,
         workspace_edit=types.WorkspaceEditClientCapabilities(document_changes=versioned),
@@ -85,7 +91,7 @@ async def initialise(client, encoding="utf-16", versioned=True, folders=(), docu
             work_done_progress=True, show_document=types.ShowDocumentClientCapabilities(True)
         ),
         general=types.GeneralClientCapabilities(position_encodings=[encoding]),
-        experimental={"obligato": {"status": True}},
+        experimental={"obligato": dict.fromkeys(["status", *wants], True)},
     )
     roots = [types.WorkspaceFolder(folder.as_uri(), folder.name) for folder in folders]
     parameters = types.InitializeParams(capabilities, initialization_options=settings, workspace_folders=roots)

@@ -56,6 +56,20 @@ async def test_the_status_and_the_goal_lead_to_a_fix(client, tmp_path):
         await buffer.ask("obligato/goal")
 
 
+async def test_a_change_is_confirmed_after_what_it_outdates_is_withdrawn(client, tmp_path):
+    await initialise(client, wants=["synced"])
+    context = Buffer(client, (tmp_path / "c.eventb").as_uri(), "context c constants d axioms @a d > 0 end")
+    machine = Buffer(client, (tmp_path / "m.eventb").as_uri(), "machine m sees c invariants theorem @t d > 0 end")
+    await machine.status()
+    await context.status()
+    client.history.clear()
+    context.replace("d > 0", "d ≥ 0")
+    await machine.status(wanted=lambda status: status.counts.failed)
+    withdrawal, confirmation, *_ = client.history
+    assert (withdrawal.uri, withdrawal.checks) == (machine.uri, [])
+    assert (confirmation.uris, confirmation.version) == ([context.uri], 2)
+
+
 async def test_an_event_b_trace_goes_on_from_any_state(client, tmp_path):
     buffer, _, failed = await opened(client, tmp_path, "m.eventb", BROKEN_BRIDGE)
     whole = await buffer.ask("obligato/trace", check=failed.id)

@@ -16,7 +16,7 @@ return {
   filetypes = { "eventb", "rodin", "uclid", "pat" },
   root_markers = { "obligato.toml", ".git" },
   capabilities = {
-    experimental = { obligato = { status = true } },
+    experimental = { obligato = { status = true, synced = true } },
     -- Off by default on Linux. Without it, a proof would outlive a change to a file that is not open.
     workspace = { didChangeWatchedFiles = { dynamicRegistration = true } },
   },
@@ -24,6 +24,9 @@ return {
     ["client/registerCapability"] = register,
     ["obligato/status"] = function(_, status)
       require("obligato.status").receive(status)
+    end,
+    ["obligato/synced"] = function(_, synced, context)
+      require("obligato.status").confirm(context.client_id, synced)
     end,
   },
 }

@@ -36,13 +36,15 @@ vim.api.nvim_create_autocmd({ "LspAttach", "LspDetach", "LspNotify" }, {
     if not client or client.name ~= "obligato" then
       return
     elseif event.event == "LspAttach" then
-      require("obligato.status").attach(event.buf)
+      require("obligato.status").attach(client.id, event.buf)
       require("obligato.typing").attach(event.buf)
       require("obligato.completion").attach(event.buf)
     elseif event.event == "LspDetach" then
       require("obligato.status").detach(event.buf)
     elseif event.data.method == "workspace/didChangeWatchedFiles" then
-      require("obligato.status").changed_on_disk(event.data.params.changes)
+      require("obligato.status").changed_on_disk(client.id, event.data.params.changes)
+    elseif event.data.method == "textDocument/didClose" then
+      require("obligato.status").note_change(client.id, event.data.params.textDocument.uri)
     end
   end,
 })

@@ -14,6 +14,10 @@ export function isModel(document: vscode.TextDocument): boolean {
   return LANGUAGES.includes(document.languageId) && SCHEMES.includes(document.uri.scheme);
 }
 
+export function isReadByServer(uri: string): boolean {
+  return uri.endsWith("/obligato.toml") || ENDINGS.some((ending) => uri.toLowerCase().endsWith(`.${ending}`));
+}
+
 export function openDocument(uri: string): vscode.TextDocument | undefined {
   return vscode.workspace.textDocuments.find((document) => document.uri.toString() === uri);
 }

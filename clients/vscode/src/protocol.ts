@@ -36,6 +36,12 @@ export interface Status {
   machines: { name: string; range: Range }[];
 }
 
+/** The server has taken in a change to these files, and has withdrawn the verdicts that it outdates. */
+export interface Synced {
+  uris: string[];
+  version: number | null;
+}
+
 export type Place = { textDocument: TextDocumentIdentifier } & ({ position: Position } | { check: string });
 
 export interface Goal extends Check {

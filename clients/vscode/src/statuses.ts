@@ -4,11 +4,8 @@ import * as vscode from "vscode";
 import type { Range } from "vscode-languageserver-types";
 import { type Models, openDocument } from "./models";
 import { shifted } from "./positions";
-import { countsOf, isBeingRead, marked, type Status } from "./protocol";
+import { countsOf, isBeingRead, marked, type Status, type Synced } from "./protocol";
 import type { Connection } from "./server/connection";
-
-/** Longer than the language client holds back the news of a change on disk. */
-const SETTLING_MILLISECONDS = 400;
 
 /** The same checks, in their new places, with no verdict. */
 function awaited(status: Status, edit?: vscode.TextDocumentChangeEvent): Status {
@@ -37,10 +34,9 @@ function awaited(status: Status, edit?: vscode.TextDocumentChangeEvent): Status 
 
 export class Statuses implements vscode.Disposable {
   private readonly byUri = new Map<string, Status>();
-  /** The server's latest for each model that may rest on a change which the server has not yet answered for. */
-  private readonly withheld = new Map<string, Status>();
-  private changes = 0;
-  private timer: NodeJS.Timeout | undefined;
+  /** The changes that the server has not confirmed yet: the version of an edit, or null for any other change. */
+  private readonly unconfirmed = new Map<string, number | null>();
+  private readonly withheld = new WeakMap<Status, Status>();
   private readonly changed = new vscode.EventEmitter<void>();
   readonly onDidChange = this.changed.event;
   private readonly subscriptions: vscode.Disposable[];
@@ -52,25 +48,36 @@ export class Statuses implements vscode.Disposable {
     this.subscriptions = [
       this.changed,
       connection.onStatus((status) => this.receive(status)),
+      connection.onSynced((synced) => this.confirm(synced)),
+      connection.onWillReportFile((uri) => this.noteChange(uri, null)),
       connection.onDidChangeState(() => {
-        if (connection.state !== "running") this.drop([...this.byUri.keys()]);
-        else this.changed.fire();
+        this.unconfirmed.clear();
+        if (connection.state !== "running") this.byUri.clear();
+        this.changed.fire();
       }),
-      models.onDidChange((edit) => this.doubt(edit)),
+      models.onDidChange((edit) => edit && this.noteEdit(edit)),
       vscode.workspace.onDidCloseTextDocument((document) => {
-        if (!this.of(document)) return;
-        this.drop([document.uri.toString()]);
-        this.doubt(undefined); // Unsaved text may have gone with it.
+        if (this.byUri.delete(document.uri.toString())) this.changed.fire();
       }),
     ];
   }
 
   of(document: vscode.TextDocument): Status | undefined {
-    return this.byUri.get(document.uri.toString());
+    const status = this.byUri.get(document.uri.toString());
+    return status && this.shown(status);
   }
 
   all(): Status[] {
-    return [...this.byUri.values()].sort((one, other) => one.uri.localeCompare(other.uri));
+    const statuses = [...this.byUri.values()].map((status) => this.shown(status));
+    return statuses.sort((one, other) => one.uri.localeCompare(other.uri));
+  }
+
+  /** Any model may rest on one that has changed, until the server has said which do. */
+  private shown(status: Status): Status {
+    if (!this.unconfirmed.size) return status;
+    const pending = this.withheld.get(status) ?? awaited(status);
+    this.withheld.set(status, pending);
+    return pending;
   }
 
   private receive(sent: Status): void {
@@ -78,51 +85,33 @@ export class Statuses implements vscode.Disposable {
     if (openDocument(uri)?.version !== sent.version) return;
     const earlier = isBeingRead(sent) ? this.byUri.get(uri) : undefined;
     const [checks, subjects] = [sent.checks.map(marked), sent.subjects.map(marked)];
-    const status = earlier ? awaited(earlier) : { ...sent, uri, checks, subjects, counts: countsOf(checks) };
-    if (this.withheld.has(uri)) this.withheld.set(uri, status);
-    else this.keep(status);
-  }
-
-  /** Any other model may rest on the one that changed, and no version number tells of that. */
-  private doubt(edit: vscode.TextDocumentChangeEvent | undefined): void {
-    for (const [uri, status] of this.byUri) {
-      const isEdited = uri === edit?.document.uri.toString();
-      if (isEdited) this.withheld.delete(uri);
-      else if (!this.withheld.has(uri)) this.withheld.set(uri, status);
-      this.byUri.set(uri, awaited(status, isEdited ? edit : undefined));
-    }
-    this.changed.fire();
-    const change = ++this.changes;
-    clearTimeout(this.timer);
-    this.timer = setTimeout(() => {
-      for (const uri of this.withheld.keys()) this.confirm(uri, change).catch(() => undefined);
-    }, SETTLING_MILLISECONDS);
-  }
-
-  /** The server answers a request only after it has sent the status that takes all earlier changes into account. */
-  private async confirm(uri: string, change: number): Promise<void> {
-    await this.connection.goals({ textDocument: { uri }, check: "none" });
-    const status = this.withheld.get(uri);
-    if (!status || change !== this.changes) return;
-    this.withheld.delete(uri);
-    this.keep(status);
-  }
-
-  private keep(status: Status): void {
-    this.byUri.set(status.uri, status);
+    this.byUri.set(uri, earlier ? awaited(earlier) : { ...sent, uri, checks, subjects, counts: countsOf(checks) });
     this.changed.fire();
   }
 
-  private drop(uris: string[]): void {
-    for (const uri of uris) {
-      this.byUri.delete(uri);
-      this.withheld.delete(uri);
-    }
+  private noteEdit(edit: vscode.TextDocumentChangeEvent): void {
+    const uri = edit.document.uri.toString();
+    const status = this.byUri.get(uri);
+    if (status) this.byUri.set(uri, awaited(status, edit));
+    this.noteChange(uri, edit.document.version);
+  }
+
+  private noteChange(uri: string, version: number | null): void {
+    if (this.connection.state !== "running") return;
+    this.unconfirmed.set(uri, version);
     this.changed.fire();
+  }
+
+  private confirm({ uris, version }: Synced): void {
+    const confirmed = uris.filter((uri) => {
+      const noted = this.unconfirmed.get(uri);
+      return noted === version || (typeof noted === "number" && version !== null && version > noted);
+    });
+    for (const uri of confirmed) this.unconfirmed.delete(uri);
+    if (confirmed.length) this.changed.fire();
   }
 
   dispose(): void {
-    clearTimeout(this.timer);
     vscode.Disposable.from(...this.subscriptions).dispose();
   }
 }

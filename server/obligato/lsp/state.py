@@ -13,6 +13,7 @@ from obligato.executor.scheduler import Scheduler
 from obligato.executor.store import usual_store
 from obligato.languages.api import Language
 from obligato.lsp.analysis_thread import AnalysisThread
+from obligato.lsp.capabilities import own_capability
 from obligato.lsp.positions import Positions, uri_of
 from obligato.lsp.settings import Settings
 from obligato.lsp.watching import FileWatcher
@@ -52,9 +53,7 @@ class ServerState:
     @cached_property
     def wants_status(self) -> bool:
         """Return whether the client has asked for `obligato/status` notifications."""
-        experimental = self.server.client_capabilities.experimental
-        section = experimental.get("obligato") if isinstance(experimental, dict) else None
-        return isinstance(section, dict) and bool(section.get("status"))
+        return own_capability(self.server, "status")
 
     def open_texts(self) -> dict[str, str]:
         """Return the text of each open document, by path."""

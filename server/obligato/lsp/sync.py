@@ -1,5 +1,6 @@
 """Handles the notifications by which the editor reports changes to documents, files on disk and settings."""
 
+from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
 
@@ -11,11 +12,14 @@ from pygls.protocol import LanguageServerProtocol, lsp_method
 from obligato.core.resources import distrust_cache_in
 from obligato.core.source import Source
 from obligato.languages.registry import LANGUAGES, language_of
+from obligato.lsp.capabilities import own_capability
 from obligato.lsp.documents import Documents
 from obligato.lsp.positions import path_of
 from obligato.lsp.settings import SECTION
 from obligato.lsp.state import Document
 from obligato.lsp.watching import workspace_folders
+
+_SYNCED_NOTIFICATION = "obligato/synced"
 
 
 class Protocol(LanguageServerProtocol):
@@ -80,6 +84,11 @@ def register_settings_sync(server: LanguageServer, documents: Documents) -> None
 def register_document_sync(server: LanguageServer, documents: Documents) -> None:
     state = documents.state
 
+    def confirm(uris: Iterable[str], version: int | None = None) -> None:
+        """Tell the client that each verdict which its change to these files has outdated is now withdrawn."""
+        if own_capability(server, "synced"):
+            server.protocol.notify(_SYNCED_NOTIFICATION, {"uris": list(uris), "version": version})
+
     @server.feature(types.TEXT_DOCUMENT_DID_OPEN)
     def did_open(params: types.DidOpenTextDocumentParams) -> None:
         item = params.text_document
@@ -87,6 +96,7 @@ def register_document_sync(server: LanguageServer, documents: Documents) -> None
         if language := language_of(path) or LANGUAGES.get(item.language_id):
             state.open_documents[path] = Document(item.uri, language, Source(path, item.text), item.version)
             documents.file_changed(path)
+        confirm([item.uri], item.version)
 
     @server.feature(types.TEXT_DOCUMENT_DID_CHANGE)
     def did_change(params: types.DidChangeTextDocumentParams) -> None:
@@ -97,6 +107,7 @@ def register_document_sync(server: LanguageServer, documents: Documents) -> None
             document.source = state.positions.apply_changes(document.source, changes)
             document.version = params.text_document.version
             documents.file_changed(document.source.path, is_saved=False)
+        confirm([params.text_document.uri], params.text_document.version)
 
     @server.feature(types.TEXT_DOCUMENT_DID_SAVE)
     def did_save(params: types.DidSaveTextDocumentParams) -> None:
@@ -107,6 +118,7 @@ def register_document_sync(server: LanguageServer, documents: Documents) -> None
     @server.feature(types.TEXT_DOCUMENT_DID_CLOSE)
     def did_close(params: types.DidCloseTextDocumentParams) -> None:
         documents.close(path_of(params.text_document.uri))
+        confirm([params.text_document.uri])
 
     @server.feature(types.WORKSPACE_DID_CHANGE_WATCHED_FILES)
     def did_change_files(params: types.DidChangeWatchedFilesParams) -> None:
@@ -114,3 +126,4 @@ def register_document_sync(server: LanguageServer, documents: Documents) -> None
             # The text of an open file comes from the editor, whatever is on disk.
             if path not in state.open_documents:
                 documents.file_changed(path)
+        confirm(change.uri for change in params.changes)

@@ -1,19 +1,31 @@
---- Keeps each buffer's latest status, and withholds it from the moment it may be out of date.
+--- Keeps each buffer's latest status, and withholds it from a change until the server has confirmed that change.
 local M = {}
 
 local marks = require("obligato.marks")
 local server = require("obligato.server")
 
-local SETTLING_MILLISECONDS = 200
-
----@type table<integer, { status: table?, is_doubted: boolean? }>
+---@type table<integer, { client: integer, status: table?, is_edited: boolean? }>
 local watched = {}
-local changes = 0
+--- By the id of a client, the URIs of the files that were closed or changed on disk, until its server confirms that.
+---@type table<integer, table<string, true>>
+local unconfirmed = vim.defaulttable(function()
+  return {}
+end)
+
+--- Any model may rest on one that has changed, until the server has said which do.
+local function is_synced(client)
+  for _, entry in pairs(watched) do
+    if entry.client == client and entry.is_edited then
+      return false
+    end
+  end
+  return next(unconfirmed[client]) == nil
+end
 
 --- Nil unless it is of the text as it is now.
 function M.of(buffer)
   local entry = watched[buffer]
-  if entry and entry.status and not entry.is_doubted and server.is_current(buffer, entry.status.version) then
+  if entry and entry.status and is_synced(entry.client) and server.is_current(buffer, entry.status.version) then
     return entry.status
   end
 end
@@ -45,42 +57,24 @@ local function show(buffer)
   end)
 end
 
---- The server answers a request only after it has sent the status that takes all earlier changes into account.
-local function settle(changed, change)
-  local function confirm(buffer)
-    server.ask(buffer, "obligato/goal", { check = "none" }, function(_, has_failed)
-      if change == changes and watched[buffer] and watched[buffer].is_doubted and not has_failed then
-        watched[buffer].is_doubted = false
-        show(buffer)
-      end
-    end)
+--- Runs `update`, and draws the client's buffers again if that has withheld their verdicts or released them.
+local function updating(client, update)
+  local was_synced = is_synced(client)
+  update()
+  if is_synced(client) == was_synced then
+    return
   end
-  local doubted = vim.tbl_filter(function(buffer)
-    return watched[buffer].is_doubted
-  end, M.buffers())
-  if change == changes and #doubted > 0 then
-    -- Neovim sends a buffer's delayed changes ahead of a request about it.
-    vim.iter({ { changed }, doubted }):flatten():each(confirm)
-  end
-end
-
---- Any other model may rest on the one that changed, and no version number tells of that.
-local function on_change(changed, keeps_version)
-  changes = changes + 1
   for buffer, entry in pairs(watched) do
-    local was_doubted = entry.is_doubted
-    entry.is_doubted = entry.is_doubted or buffer ~= changed or keeps_version
-    if buffer == changed then
-      entry.status = nil
-    end
-    if not was_doubted then
+    if entry.client == client then
       show(buffer)
     end
   end
-  local change = changes
-  vim.defer_fn(function()
-    settle(changed, change)
-  end, SETTLING_MILLISECONDS)
+end
+
+local function buffer_of(uri)
+  return vim.iter(M.buffers()):find(function(buffer)
+    return vim.uri_from_bufnr(buffer) == uri
+  end)
 end
 
 function M.receive(status)
@@ -93,48 +87,63 @@ function M.receive(status)
     return check.mark == "unknown"
   end, status.checks)
   status.counts = vim.tbl_extend("force", status.counts, { conditional = #conditional, unknown = #unknown })
-  for buffer, entry in pairs(watched) do
-    if vim.uri_from_bufnr(buffer) == status.uri then
-      entry.status = status
-      show(buffer)
-    end
+  local buffer = buffer_of(status.uri)
+  -- A buffer that is read again keeps its version, so that alone does not show that a status is of the earlier text.
+  if buffer and not watched[buffer].is_edited then
+    watched[buffer].status = status
+    show(buffer)
   end
+end
+
+function M.confirm(client, synced)
+  local version = server.present(synced.version)
+  updating(client, function()
+    for _, uri in ipairs(synced.uris) do
+      local buffer = version and buffer_of(uri)
+      if not version then
+        unconfirmed[client][uri] = nil
+      elseif buffer and server.is_current(buffer, version) then
+        watched[buffer].is_edited = false
+      end
+    end
+  end)
+end
+
+function M.note_change(client, uri)
+  updating(client, function()
+    unconfirmed[client][uri] = true
+  end)
 end
 
 --- A buffer wins over its file, so only a file that has none counts.
-function M.changed_on_disk(changes_on_disk)
-  local loaded = vim.tbl_map(vim.uri_from_bufnr, M.buffers())
-  for _, change in ipairs(changes_on_disk) do
-    if not vim.list_contains(loaded, change.uri) then
-      return on_change(nil, false)
+function M.changed_on_disk(client, changes)
+  for _, change in ipairs(changes) do
+    if not buffer_of(change.uri) then
+      M.note_change(client, change.uri)
     end
   end
 end
 
-function M.attach(buffer)
-  local entry = {}
+function M.attach(client, buffer)
+  local entry = { client = client }
   watched[buffer] = entry
-  vim.api.nvim_buf_attach(buffer, false, {
-    on_lines = function()
-      if watched[buffer] ~= entry then
-        return true
-      end
-      on_change(buffer, false)
-    end,
-    on_reload = function()
-      if watched[buffer] == entry then
-        on_change(buffer, true)
-      end
-    end,
-  })
+  local function on_edit()
+    if watched[buffer] ~= entry then
+      return true
+    end
+    updating(client, function()
+      entry.status, entry.is_edited = nil, true
+    end)
+  end
+  vim.api.nvim_buf_attach(buffer, false, { on_lines = on_edit, on_reload = on_edit })
 end
 
---- Unsaved text goes with a buffer, so this is a change too.
 function M.detach(buffer)
   if watched[buffer] then
-    watched[buffer] = nil
+    updating(watched[buffer].client, function()
+      watched[buffer] = nil
+    end)
     show(buffer)
-    on_change(buffer, false)
   end
 end
 

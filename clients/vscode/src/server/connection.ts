@@ -4,8 +4,8 @@ import { homedir } from "node:os";
 import * as vscode from "vscode";
 import * as lsp from "vscode-languageclient/node";
 import { serverEnvironment } from "../llm";
-import { MODELS } from "../models";
-import { type Goals, marked, type Place, type Status, type Trace, type TraceRequest } from "../protocol";
+import { isReadByServer, MODELS, openDocument } from "../models";
+import { type Goals, marked, type Place, type Status, type Synced, type Trace, type TraceRequest } from "../protocol";
 import { needsRestart, serverSettings } from "../settings";
 import { inert, messageOf } from "../text";
 import { ask, inertFailure, inertProgress, tell } from "./dialogue";
@@ -25,7 +25,7 @@ const SIGNS = ["✓", "✓?", "≈", "✗", "?", "…"];
 const LENS = "Show goal and trace";
 const STATUS_FEATURE: lsp.StaticFeature = {
   fillClientCapabilities(capabilities) {
-    capabilities.experimental = { obligato: { status: true } };
+    capabilities.experimental = { obligato: { status: true, synced: true } };
   },
   initialize: () => undefined,
   getState: () => ({ kind: "static" }),
@@ -40,8 +40,13 @@ export class Connection implements vscode.Disposable {
   private followsPython = false;
   private readonly stateChanged = new vscode.EventEmitter<State>();
   private readonly statusArrived = new vscode.EventEmitter<Status>();
+  private readonly synced = new vscode.EventEmitter<Synced>();
+  private readonly reportingFile = new vscode.EventEmitter<string>();
   readonly onDidChangeState = this.stateChanged.event;
   readonly onStatus = this.statusArrived.event;
+  readonly onSynced = this.synced.event;
+  /** The server is about to be told that the file with this URI was closed, or has changed on disk. */
+  readonly onWillReportFile = this.reportingFile.event;
   private readonly subscriptions: vscode.Disposable[];
 
   constructor(
@@ -53,6 +58,8 @@ export class Connection implements vscode.Disposable {
     this.subscriptions = [
       this.stateChanged,
       this.statusArrived,
+      this.synced,
+      this.reportingFile,
       vscode.workspace.onDidGrantWorkspaceTrust(() => this.restart()),
       secrets.onDidChange(() => this.restart()),
       vscode.workspace.onDidChangeConfiguration(async (event) => {
@@ -161,9 +168,12 @@ export class Connection implements vscode.Disposable {
     });
     const isCurrent = () => client === this.client;
     client.registerFeature(STATUS_FEATURE);
-    client.onNotification("obligato/status", (status: Status) => {
-      if (isCurrent()) this.statusArrived.fire(status);
-    });
+    const forward = <Message>(method: string, emitter: vscode.EventEmitter<Message>) =>
+      client.onNotification(method, (message: Message) => {
+        if (isCurrent()) emitter.fire(message);
+      });
+    forward("obligato/status", this.statusArrived);
+    forward("obligato/synced", this.synced);
     client.onNotification(lsp.ShowMessageNotification.type, (message) => tell(message, this.log));
     client.onRequest(lsp.ShowMessageRequest.type, ask);
     client.onDidChangeState(({ newState }) => {
@@ -178,6 +188,10 @@ export class Connection implements vscode.Disposable {
   private middleware(): lsp.Middleware {
     return {
       handleWorkDoneProgress: inertProgress,
+      didClose: (document, next) => {
+        this.reportingFile.fire(document.uri.toString());
+        return next(document);
+      },
       // VS Code keeps lenses and hints through an edit, and lenses even through a restart, so they hold no verdict.
       provideCodeLenses: async (document, token, next) =>
         (await next(document, token))?.flatMap(({ range, command }) =>
@@ -196,6 +210,10 @@ export class Connection implements vscode.Disposable {
         return show({ textDocument: { uri }, position: { line, character } });
       },
       workspace: {
+        didChangeWatchedFile: (event, next) => {
+          if (isReadByServer(event.uri) && !openDocument(event.uri)) this.reportingFile.fire(event.uri);
+          return next(event);
+        },
         configuration: ({ items }) => items.map(({ section }) => (section === "obligato" ? serverSettings() : null)),
         handleApplyEdit: async (parameters, next) =>
           (await this.hooks.approve(parameters.edit, parameters.label))
