@@ -79,6 +79,11 @@ def western(text):
     return b"".join(character.encode("cp1252", "ignore") or character.encode() for character in text)
 
 
+def western_remarks(text):
+    """The names and operators stay UTF-8."""
+    return text.encode().replace(REMARK.encode(), REMARK.encode("cp1252"))
+
+
 def spaced(text, space):
     """XML allows only the usual spaces between its attributes."""
     if text.startswith("<?xml"):
@@ -92,14 +97,14 @@ SAVINGS = {
     "utf-16-le": lambda text: codecs.BOM_UTF16_LE + text.encode("utf-16-le"),
     "utf-16-be-crlf": lambda text: codecs.BOM_UTF16_BE + text.replace("\n", "\r\n").encode("utf-16-be"),
     "utf-16-unmarked": lambda text: text.encode("utf-16-le"),
-    "western": western,
+    "western": western_remarks,
+    "utf-32-be": lambda text: codecs.BOM_UTF32_BE + text.encode("utf-32-be"),
     "stray-bytes": lambda text: text.encode().replace("déjà".encode(), b"d\xe9j\xe0\x81"),
     "crlf": lambda text: text.replace("\n", "\r\n").encode(),
     "cr": lambda text: text.replace("\n", "\r").encode(),
     "tabs": lambda text: spaced(text, "\t").encode(),
     "form-feeds": lambda text: (text if text.startswith("<?xml") else text.replace("\n", "\f\n\f")).encode(),
     "no-break-spaces": lambda text: spaced(text, "\u00a0").encode(),
-    "western-no-break-spaces": lambda text: western(spaced(text, "\u00a0")),
     "decomposed": lambda text: unicodedata.normalize("NFD", text).encode(),
     "half-decomposed": lambda text: text.replace("débit", "de\u0301bit", 2).encode(),
     "no-final-newline": lambda text: text.rstrip().encode(),

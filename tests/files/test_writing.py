@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from obligato.core import files
-from tests.files.samples import MACHINE, SAMPLES, SAVINGS, as_json, run, saved_as, western
+from tests.files.samples import MACHINE, SAMPLES, SAVINGS, as_json, run, saved_as, western_remarks
 
 KEPT = ("western", "utf-16-be-crlf", "bom", "utf-16-unmarked", "stray-bytes", "cr")
 COMMANDS = [("fix --write", sample) for sample in SAMPLES]
@@ -50,17 +50,19 @@ def test_a_written_file_is_the_clean_result_saved_in_the_same_way(tmp_path, comm
 
 
 def test_a_character_that_the_encoding_lacks_is_refused_and_nothing_is_lost(tmp_path):
-    before = (path := saved_as(tmp_path, "ascii", "western")).read_bytes()
+    path = saved_as(tmp_path, "ascii", "western")
+    path.write_bytes(before := path.read_bytes().replace("é".encode(), b"e"))
     code, output = run("fmt", "--symbols", "unicode", path)
     assert (code, path.read_bytes(), len(list(path.parent.iterdir()))) == (2, before, 2)
     assert "it is not UTF-8, and so cannot take '∈': save it as UTF-8" in output
 
 
-@pytest.mark.parametrize("new", ["≤", "×", "\ud800"])
+@pytest.mark.parametrize("new", ["≤", "×", "\ud800", "\udcc3\udca9"])
 def test_what_could_not_be_read_back_is_not_written(tmp_path, new):
     (path := tmp_path / "m").write_bytes(b"caf\xe9")
-    with pytest.raises(OSError, match=r"cannot take|no character"):
-        files.write(str(path), "café", f"café {new}")
+    old = files.read(str(path)).text
+    with pytest.raises(OSError, match="save it as UTF-8"):
+        files.write(str(path), old, f"{old} {new}")
     assert path.read_bytes() == b"caf\xe9"
 
 
@@ -104,11 +106,11 @@ def test_a_kill_during_fix_write_leaves_the_old_file_or_the_new(tmp_path, step, 
     command = [sys.executable, "-c", KILLER, step, when, "fix", "--write", "--jobs", "1", path]
     assert subprocess.run(command).returncode == -9
     fixed = MACHINE.replace("fill\n", "fill\n  where\n    @grd1 débit < top\n")
-    assert path.read_bytes() == western(fixed if when == "after" else MACHINE)
+    assert path.read_bytes() == western_remarks(fixed if when == "after" else MACHINE)
     assert stat.S_IMODE(path.stat().st_mode) == 0o640
     # What the kill left behind is not taken for a model.
     assert as_json("fix", "--write", path.parent)[0] == 0
-    assert path.read_bytes() == western(fixed)
+    assert path.read_bytes() == western_remarks(fixed)
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs SIGKILL")

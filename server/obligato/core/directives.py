@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from obligato.core.messages import legible
 from obligato.core.source import Span
 
 _FORMAT_VERSION = 1
@@ -40,24 +41,24 @@ class Directive(NamedTuple):
 
 def directives_on_lines(comment: str) -> Iterator[Directive]:
     """Yield the directive of each line that starts with one. The comment is given without its delimiters."""
-    return map(_directive, _ON_A_LINE.finditer(comment))
+    return map(_directive, _ON_A_LINE.finditer(legible(comment)))
 
 
 def directive_on_line(line: str) -> Directive | None:
     """Return the directive with which one line of a comment starts, if there is one."""
-    match = _ON_A_LINE.match(line)
+    match = _ON_A_LINE.match(legible(line))
     return _directive(match) if match else None
 
 
 def directive_of_comment(comment: str) -> Directive | None:
     """Return the directive that fills a comment, on however many lines. The comment is given with its delimiters."""
-    match = _WHOLE_COMMENT.fullmatch(comment)
+    match = _WHOLE_COMMENT.fullmatch(legible(comment))
     return _directive(match) if match else None
 
 
 def bad_state_directives(text: str) -> list[Directive]:
     """Return the directives anywhere in the text that mark states as bad, such as `obligato: bad stock < 0`."""
-    directives = map(_directive, _BAD_STATES.finditer(text))
+    directives = map(_directive, _BAD_STATES.finditer(legible(text)))
     return [directive for directive in directives if directive.version == _FORMAT_VERSION]
 
 

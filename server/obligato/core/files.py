@@ -8,7 +8,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
-from obligato.core.decoding import Stored, Undecodable, decoded
+from obligato.core.decoding import Stored, decoded
+from obligato.core.messages import legible
 
 LARGEST_FILE = 50_000_000
 
@@ -32,9 +33,13 @@ def read(path: str) -> Stored:
     except (OSError, ValueError) as error:
         raise Unreadable(f"cannot read this file: {getattr(error, 'strerror', None) or error}") from None
     try:
-        return decoded(data)
-    except Undecodable as error:
-        raise Unreadable(str(error), error.readable) from None
+        stored = decoded(data)
+    except UnicodeDecodeError as error:
+        readable = decoded(data[: error.start]).text
+        raise Unreadable(f"this is not {error.encoding.upper()} text: save the file as UTF-8", readable) from None
+    if "\0" in stored.text:
+        raise Unreadable("this file holds a NUL character, so it is not text", stored.text.partition("\0")[0])
+    return stored
 
 
 def write(path: str, old_text: str | None, text: str) -> None:
@@ -58,7 +63,7 @@ def staged(path: str, text: str, cleanup: ExitStack) -> Path:
         temporary.parent.mkdir(parents=True, exist_ok=True)
         with temporary.open("xb") as file:
             cleanup.callback(temporary.unlink, missing_ok=True)
-            file.write(text.encode("utf-8", "replace"))
+            file.write(legible(text).encode())
             file.flush()
             os.fsync(file.fileno())
     except OSError as error:
@@ -85,7 +90,7 @@ def replace_all(changes: Iterable[tuple[str, str, str]]) -> None:
 def prepared(target: str, old_text: str, text: str, cleanup: ExitStack) -> str:
     """Write the file that is to take the target's place, beside it, and return its path."""
     stored = read(target)
-    if stored.text != old_text and stored.encoded(stored.text) != stored.encoded(old_text):
+    if stored.text != old_text:
         raise OSError("it was changed by another program meanwhile")
     if not os.access(target, os.W_OK):
         raise OSError("it is read-only")

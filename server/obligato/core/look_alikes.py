@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from obligato.core.codes import Code
 from obligato.core.comments import COMMENT, STRING, UNCLOSED_COMMENT
+from obligato.core.decoding import UNDECODED_BYTE, undecoded_byte_message
 from obligato.core.edits import Edit
-from obligato.core.messages import RAW_BYTES
 from obligato.core.problems import Problem
 from obligato.core.source import Location, Source, Span
 
@@ -52,9 +52,8 @@ class Alphabet:
 
     def complaint(self, character: str) -> str:
         """Return the message for a character that the language does not have."""
-        if ord(character) in RAW_BYTES:
-            byte = f"0x{ord(character) & 0xFF:02X}"
-            return f"the byte {byte} is not UTF-8, and an operator is never guessed: save the file as UTF-8"
+        if UNDECODED_BYTE.match(character):
+            return undecoded_byte_message(character)
         name, meant = unicodedata.name(character, "").lower(), self.meant.get(character)
         shown = f"'{character}' " if character.isprintable() else ""
         code = f"U+{ord(character):04X}, {name}" if name else f"U+{ord(character):04X}"
@@ -66,7 +65,7 @@ class Alphabet:
     def culprit(self, text: str, start: int, end: int) -> tuple[Span, str] | None:
         """Return the span and message of the first character there that explains a syntax error."""
         for match in re.compile(f"{SKIPPED}|([^\0-\x7f])", re.DOTALL).finditer(text, start, end):
-            if match[1] and (match[1] in self.meant or ord(match[1]) in RAW_BYTES):
+            if match[1] and (match[1] in self.meant or UNDECODED_BYTE.match(match[1])):
                 return Span(*match.span()), self.complaint(match[1])
         return None
 

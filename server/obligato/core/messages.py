@@ -5,14 +5,9 @@ from collections.abc import Iterable
 
 PRIVATE_USE = {0xE100: "<<->", 0xE101: "<->>", 0xE102: "<<->>", 0xE103: "<+"}
 CONTROLS = (*range(9), *range(10, 32), *range(127, 160), *range(0x2028, 0x202F), *range(0x2066, 0x206A))
-RAW_BYTES = range(0xF780, 0xF800)
-"""Private characters that stand in for the bytes from 0x80 on, where those are not UTF-8. No lexer accepts one.
-
-Each is one unit of UTF-16, like whatever an editor makes of the byte.
-"""
-STAND_IN = re.compile("[\uf780-\uf7ff]")
-AS_WESTERN = {code: bytes([code & 0xFF]).decode("cp1252", "replace") for code in RAW_BYTES}
-UNPRINTABLE = {code: f"<U+{code:04X}>" for code in CONTROLS} | PRIVATE_USE | AS_WESTERN
+_UNPRINTABLE = {code: f"<U+{code:04X}>" for code in CONTROLS} | PRIVATE_USE
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_AS_WINDOWS_1252 = {chr(0xDC00 + byte): bytes([byte]).decode("cp1252", "replace") for byte in range(0x80, 0x100)}
 
 
 def listing(items: Iterable[str], conjunction: str = "and", limit: int = 12) -> str:
@@ -29,12 +24,15 @@ def counted(number: int, noun: str) -> str:
 
 def printable(text: str) -> str:
     """Spell out what a terminal would act on, and the private-use operators that no ordinary font has."""
-    return text if text.isprintable() else text.translate(UNPRINTABLE)
+    return text if text.isprintable() else legible(text).translate(_UNPRINTABLE)
 
 
 def legible(prose: str) -> str:
-    """Guess at the bytes that are not UTF-8, which does no harm outside formulas."""
-    return prose.translate(AS_WESTERN)
+    """Return prose as valid Unicode of the same length. A byte that is not UTF-8 is shown as Windows-1252 has it.
+
+    That is a guess, so it is for comments and for output, and never for a model's names and formulas.
+    """
+    return _SURROGATE.sub(lambda surrogate: _AS_WINDOWS_1252.get(surrogate[0], "\ufffd"), prose)
 
 
 def shortened(text: str, limit: int = 60) -> str:

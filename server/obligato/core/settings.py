@@ -8,6 +8,7 @@ from pathlib import PurePath
 from typing import Any
 
 from obligato.core.codes import Code
+from obligato.core.messages import legible
 from obligato.core.problems import Note, Problem
 from obligato.core.project import SETTINGS
 from obligato.core.source import Location, Source, Span
@@ -39,7 +40,7 @@ def settings_near(path: str) -> list[str]:
 def parse_settings(source: Source) -> dict[str, Any]:
     """Return the file's tables, which are not validated yet. Raises BadSettings."""
     try:
-        tables = tomllib.loads(source.text)
+        tables = tomllib.loads(legible(source.text))
     except (ValueError, RecursionError) as error:
         # Before Python 3.14, the error gives its line only in its message.
         line = re.search(r"line (\d+)", str(error))

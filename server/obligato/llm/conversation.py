@@ -5,7 +5,7 @@ from typing import Generic, NamedTuple, TypeVar
 
 from pydantic import BaseModel
 
-from obligato.core.messages import counted, shortened
+from obligato.core.messages import counted, legible, shortened
 from obligato.llm.client import Client, Declined, Message, Stopped, Unusable
 from obligato.llm.prompts import bullets, prompt
 from obligato.llm.schemas import outline
@@ -55,7 +55,7 @@ class Conversation(Generic[Reply]):
             if self.failures >= FAILURES_BEFORE_RETHINK:
                 text += f"\n\n{prompt('rethink')}"
             turns += [("assistant", self.latest.model_dump_json() if self.latest else "…"), ("user", text)]
-        return [{"role": role, "content": text.encode(errors="replace").decode()} for role, text in turns]
+        return [{"role": role, "content": legible(text)} for role, text in turns]
 
     async def until(
         self, judge: Callable[[Reply], Awaitable[Result]], summary: Callable[[Reply], str] | None = None

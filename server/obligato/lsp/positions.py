@@ -9,7 +9,7 @@ from lsprotocol import types
 from pygls.uris import to_fs_path
 
 from obligato.core.edits import Edit
-from obligato.core.messages import STAND_IN, legible
+from obligato.core.messages import legible
 from obligato.core.source import Source, Span
 
 # Each position encoding of LSP has a Python codec, and a number of bytes in one code unit.
@@ -37,10 +37,8 @@ class Positions:
         if text.isascii():
             return len(text)
         codec, size = _CODECS[self.encoding]
-        if size == 1 and STAND_IN.search(text):
-            # A stand-in is a byte of a file on disk that is not UTF-8. The editor has decoded it to a character.
-            text = legible(text)
-        return len(text.encode(codec, "surrogatepass")) // size
+        # An editor has decoded each byte that is not UTF-8 to some character.
+        return len(legible(text).encode(codec)) // size
 
     def point(self, source: Source, offset: int) -> dict[str, int]:
         """Return a position as plain data, which is many times faster to make and send than `types.Position`."""

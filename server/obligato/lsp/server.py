@@ -4,6 +4,7 @@ import gc
 import os
 import sys
 from collections.abc import Mapping
+from typing import BinaryIO, cast
 
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
@@ -26,6 +27,7 @@ from obligato.lsp.features.refinement import Refinements, register_refinement
 from obligato.lsp.features.refinement_completion import register_refinement_completion
 from obligato.lsp.features.semantic_tokens import register_semantic_tokens
 from obligato.lsp.features.simulator import register_simulator
+from obligato.lsp.output import LegibleOutput
 from obligato.lsp.settings import Settings
 from obligato.lsp.sync import Protocol, register_document_sync, register_settings_sync
 
@@ -59,7 +61,7 @@ def serve(flags: Mapping[str, object]) -> int:
     gc.freeze()
     gc.set_threshold(*_GC_THRESHOLDS)
     try:
-        server.start_io(stdout=protocol_output)
+        server.start_io(stdout=cast(BinaryIO, LegibleOutput(protocol_output)))
     finally:
         documents.state.close()
         editor.close()

@@ -102,7 +102,7 @@ def from_json(source: Source) -> Iterator[tuple[int, Requirement]]:
             raise BadDocument(source, offset, expected)
         # A bare number would be found in every label such as inv1.
         name = f"REQ-{name.strip()}" if name.strip()[:1].isdecimal() else name.strip()
-        yield offset, Requirement(name, " ".join(text.encode(errors="replace").decode().split()))
+        yield offset, Requirement(name, " ".join(legible(text).split()))
 
 
 def fields_of(item: Any) -> tuple[Any, Any]:

@@ -11,6 +11,7 @@ from itertools import pairwise
 
 from obligato.core.checks import Contents, Element
 from obligato.core.comments import COMMENT
+from obligato.core.messages import legible
 from obligato.core.project import Project
 from obligato.core.source import LINE_BREAK, Location, Source, Span
 from obligato.requirements.document import Requirement
@@ -121,10 +122,11 @@ def ties(contents: Contents, project: Project, requirements: Sequence[Requiremen
                 by_id[name].elements.append(element)
     for comment in contents.comments:
         source = project.sources[comment.path]
-        if not (names := named_in(source[comment.span], patterns)):
+        text = legible(source[comment.span])
+        if not (names := named_in(text, patterns)):
             continue
         owner = owner_of(comment.span, in_file[comment.path], source)
-        tagged = tagged_in(source[comment.span], patterns)
+        tagged = tagged_in(text, patterns)
         for name in dict.fromkeys(names):
             if not owner or name not in tagged:
                 by_id[name].mentions.append(comment)

@@ -12,6 +12,7 @@ from pathlib import Path
 
 from obligato.core.checks import Check
 from obligato.core.digests import digest
+from obligato.core.messages import legible
 from obligato.core.names import Declaration, Names, SymbolKind
 from obligato.core.project import Project
 from obligato.core.source import Location
@@ -45,7 +46,8 @@ def identity_of(check: Check, project: Project, folder: str) -> list[str]:
         if isinstance(part := pending.pop(), tuple):
             pending += part
         else:
-            parts.append(relative(part, folder) if isinstance(part, str) and part in project.sources else str(part))
+            is_path = isinstance(part, str) and part in project.sources
+            parts.append(relative(str(part), folder) if is_path else legible(str(part)))
     return parts
 
 
@@ -72,8 +74,10 @@ class Claims:
         """Hash what the check asks. Other hypotheses are left out, or each new invariant would change every claim."""
         guards = sorted(text for label, text in check.hypotheses() if label in self.guards.get(check, ()))
         specification = sorted(check.specification.values())
+        # A comment inside a claim hashes alike in Latin-1 and in UTF-8.
+        texts = map(legible, [check.goal, *guards, *specification])
         identity = identity_of(check, self.verification.project, self.folder)
-        return digest_of_words([*identity, check.goal, *guards, *specification, *self.definitions_behind(check)])
+        return digest_of_words([*identity, *texts, *self.definitions_behind(check)])
 
     def failure_of(self, check: Check) -> str:
         """Return a hash of how the check fails, or nothing if it has no counterexample."""

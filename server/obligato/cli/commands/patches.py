@@ -6,7 +6,6 @@ from io import StringIO
 from obligato.cli.report import Report, ReportedFix
 from obligato.core import files
 from obligato.core.codes import Code
-from obligato.core.messages import legible
 from obligato.core.problems import Problem
 from obligato.core.project import Project
 from obligato.core.source import Location, Source, Span
@@ -20,7 +19,7 @@ def describe_fix(report: Report, project: Project, target: Target | None, fix: F
     for old, new in _changed_sources(project, fix):
         lines += unified_diff(_lines(old), _lines(new), report.display_path(old.path), report.display_path(new.path))
     diff = "".join(line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n" for line in lines)
-    return ReportedFix(target, fix, legible(diff), applied)
+    return ReportedFix(target, fix, diff, applied)
 
 
 def write_fix(report: Report, project: Project, fix: Fix) -> bool:

@@ -4,12 +4,12 @@ docs/command-line.md describes the fields.
 """
 
 import json
-import re
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any, assert_never
 
 from obligato.cli.report import Report, ReportedFix, ReportedRefinement, Row
 from obligato.core.checks import Check
+from obligato.core.messages import legible
 from obligato.core.outcomes import Conditional, Vacuous, Waived
 from obligato.core.problems import Problem
 from obligato.core.sanity_checks import Clear, Finding, SanityCheck, SanityResult, Undecided
@@ -30,8 +30,8 @@ def print_json(report: Report) -> None:
 
 
 def print_as_json(value: object) -> None:
-    # A file name that is not UTF-8 holds lone surrogates, which a strict parser refuses even when they are escaped.
-    print(re.sub("[\ud800-\udfff]", "\ufffd", json.dumps(value, ensure_ascii=False)))
+    # A byte that is not UTF-8 is a lone surrogate here, which a strict parser refuses even when it is escaped.
+    print(legible(json.dumps(value, ensure_ascii=False)))
 
 
 def report_as_json(report: Report) -> Json:

@@ -9,6 +9,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 
 from obligato.core import files
 from obligato.core.digests import digest
+from obligato.core.messages import legible
 from obligato.llm.schemas import faults_in
 from obligato.requirements.document import Document
 
@@ -46,7 +47,7 @@ class Run(BaseModel):
 
 def _digest_as_written(text: str) -> str:
     """Return the hash of a text as it is saved, with `?` for each character that UTF-8 cannot hold."""
-    return digest(text.encode(errors="replace"))
+    return digest(legible(text))
 
 
 def stem_for(name: str, folder: str) -> str:

@@ -8,7 +8,7 @@ from difflib import get_close_matches
 
 from obligato.core.codes import Code
 from obligato.core.directives import Directive, directives_on_lines
-from obligato.core.messages import legible, listing
+from obligato.core.messages import listing
 from obligato.core.problems import Problem, Severity
 from obligato.core.source import Location
 from obligato.languages.eventb.checks.obligations.obligation import Obligation
@@ -85,7 +85,7 @@ def _add_hint(directive: Directive, obligations: Sequence[Obligation], advice: d
     failures: list[Exception] = []
     for obligation in matching:
         if verb == "waive":
-            advice[obligation].waiver = legible(arguments)
+            advice[obligation].waiver = arguments
         elif verb == "budget":
             advice[obligation].seconds = _seconds_in(arguments)
         else:

@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 from obligato.core.codes import Code
+from obligato.core.decoding import UNDECODED_BYTE, undecoded_byte_message
 from obligato.core.problems import Note, Problem, Severity
 from obligato.core.source import Location, Source, Span
 from obligato.languages.eventb.syntax.components import Snippet
@@ -30,7 +31,7 @@ class Separated(NamedTuple):
     comment_spans: list[Span]
     problems: list[Problem]
     gaps: list[Span]
-    """These are the parts of the model that an unclosed comment may have swallowed."""
+    """These are the parts of the model that an unclosed comment, or a byte that is not UTF-8, may have hidden."""
 
 
 def separate_comments(source: Source) -> Separated:
@@ -49,7 +50,13 @@ def separate_comments(source: Source) -> Separated:
                 gaps.append(Span(match.start() - 1, match.end()))
         return _NOT_A_LINE_BREAK.sub(" ", match.group())
 
-    return Separated(COMMENT.sub(blank, _ZERO_WIDTH.sub(" ", source.text)), comments, spans, problems, gaps)
+    code = COMMENT.sub(blank, _ZERO_WIDTH.sub(" ", source.text))
+    # A label in backticks may hold any character, so the lexer alone would not find every such byte.
+    undecoded = [Span(*byte.span()) for byte in UNDECODED_BYTE.finditer(code)]
+    if undecoded:
+        first = undecoded[0]
+        problems.append(Problem(Code.SYNTAX, Location(source.path, first), undecoded_byte_message(source[first])))
+    return Separated(code, comments, spans, problems, gaps + undecoded)
 
 
 def with_delimiters(comment: Snippet, source: Source) -> Span:

@@ -26,7 +26,8 @@ from obligato.languages.eventb.syntax.slips import slips_in
 from obligato.syntax.lalr import Parsing
 
 _CHUNK = re.compile(r"[^\s,][^\s,@]*")
-_PLAIN_LABEL = re.compile(r"@(\S*?):?(?!\S)")
+_PLAIN_LABEL = re.compile(r"@(\S*?):?(?![^\s\udc80-\udcff])")
+"""A byte that is not UTF-8 ends a label, since it may be a no-break space."""
 _COLON_LABEL = re.compile(r"@([^:@\r\n]*[^\s:@]):(?![=:|∈∣])")
 NAME = re.compile(r"[^\W\d][\w\u0300-\u036f.'-]*")
 _QUOTED = re.compile(r"@?`((?:[^`\r\n]|``)+)`:?")

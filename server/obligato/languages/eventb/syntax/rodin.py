@@ -4,6 +4,7 @@ import unicodedata
 from pathlib import PurePath
 
 from obligato.core.codes import Code
+from obligato.core.decoding import UNDECODED_BYTE, undecoded_byte_message
 from obligato.core.problems import Problem
 from obligato.core.source import Location, Source, Span
 from obligato.languages.eventb.syntax.components import (
@@ -78,6 +79,10 @@ class _RodinReader:
         attributes = element.attributes(CORE)
         if "comment" in attributes:
             self.comments.append(attributes["comment"])
+        for value in (attributes[name] for name in ("label", "identifier", "target") if name in attributes):
+            if byte := UNDECODED_BYTE.search(value.text):
+                self.problems.append(Problem(Code.SYNTAX, value.location, undecoded_byte_message(byte[0])))
+                self.gaps.append(value.location.span)
         return attributes
 
     def required(self, element: XmlElement, attributes: dict[str, Snippet], name: str) -> Snippet:
