@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from obligato.core.resources import CACHE_VARIABLE
+from obligato.core.user_folders import CACHE_VARIABLE
 from obligato.executor.worker import raise_limits
 from tests.llm.scripted import ScriptedServer
 

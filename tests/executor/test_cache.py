@@ -16,7 +16,7 @@ from pathlib import Path
 import pytest
 from lark import Transformer
 
-from obligato.core.resources import CACHE_VARIABLE
+from obligato.core.user_folders import CACHE_VARIABLE
 from obligato.executor import store
 from obligato.executor.store import FILE, Store
 from obligato.syntax.tables import lalr_parser

@@ -12,7 +12,7 @@ from collections.abc import Sequence
 
 from obligato.cli.arguments import parse_arguments
 from obligato.cli.exit_codes import ExitCode
-from obligato.core.resources import distrust_cache_in
+from obligato.core.user_folders import distrust_cache_in
 from obligato.executor.process import WorkerProcess
 from obligato.executor.worker import loading, raise_limits
 from obligato.languages.api import Preloader

@@ -7,7 +7,7 @@ import time
 from contextlib import suppress
 
 from obligato.core.digests import digest_bytes
-from obligato.core.resources import SEAL_SIZE, cache_file, seal
+from obligato.core.user_folders import SEAL_SIZE, cache_file, seal
 from obligato.executor.build import build_id
 
 FILE = "results-1.sqlite"

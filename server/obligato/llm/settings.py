@@ -2,7 +2,6 @@
 
 import os
 import re
-import sys
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
@@ -12,6 +11,7 @@ from urllib.parse import urlsplit
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from obligato.core import files
+from obligato.core.user_folders import settings_file
 from obligato.languages.registry import language_of
 
 OPENAI = "https://api.openai.com/v1"
@@ -44,14 +44,12 @@ class SettingsFile(BaseModel):
     llm: Settings = Settings()
 
 
-def settings_path() -> Path:
-    # A relative folder would be inside the workspace.
-    base = os.environ.get("APPDATA" if sys.platform == "win32" else "XDG_CONFIG_HOME", "")
-    return Path(base if os.path.isabs(base) else os.path.expanduser("~/.config"), "obligato", "settings.toml")
+def settings_path() -> Path | None:
+    return settings_file("settings.toml")
 
 
 def stored_settings() -> Settings:
-    if not (path := settings_path()).is_absolute() or not os.path.exists(path):
+    if not (path := settings_path()) or not os.path.exists(path):
         return Settings()
     try:
         return SettingsFile.model_validate(tomllib.loads(files.read(str(path)).text)).llm

@@ -9,8 +9,8 @@ from pygls.exceptions import JsonRpcException
 from pygls.lsp.server import LanguageServer
 from pygls.protocol import LanguageServerProtocol, lsp_method
 
-from obligato.core.resources import distrust_cache_in
 from obligato.core.source import Source
+from obligato.core.user_folders import distrust_cache_in
 from obligato.languages.registry import LANGUAGES, language_of
 from obligato.lsp.capabilities import own_capability
 from obligato.lsp.documents import Documents

@@ -8,7 +8,7 @@ from typing import Any
 import lark
 from lark import Lark, Transformer
 
-from obligato.core.resources import SEAL_SIZE, cache_file, seal
+from obligato.core.user_folders import SEAL_SIZE, cache_file, seal
 
 
 def lalr_parser(name: str, grammar: str, builder: Transformer[Any, Any], **options: Any) -> Lark:

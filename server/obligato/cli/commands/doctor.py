@@ -11,8 +11,8 @@ from urllib.parse import urlsplit
 from obligato import __version__
 from obligato.cli.exit_codes import ExitCode
 from obligato.core.messages import printable
-from obligato.core.resources import cache_file
 from obligato.core.tasks import DEFAULT_SECONDS, Budget, Task
+from obligato.core.user_folders import cache_file
 from obligato.executor.pool import usual_jobs
 from obligato.executor.scheduler import Scheduler
 from obligato.llm.settings import NO_KEY, NotSetUp, load_settings, settings_path
@@ -73,7 +73,8 @@ def _describe_package(name: str) -> _Finding:
 
 
 def _describe_settings() -> _Finding:
-    path = settings_path()
+    if not (path := settings_path()):
+        return _Finding("settings", "none, since there is no home folder")
     return _Finding("settings", str(path) if os.path.exists(path) else f"{path} (absent)")
 
 
