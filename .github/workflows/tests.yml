@@ -14,8 +14,8 @@ jobs:
       run:
         shell: bash
     steps:
-      - name: Keep the line ends as they are committed
-        run: git config --global core.autocrlf false
+      - name: Keep the line ends and symbolic links as they are committed
+        run: git config --global core.autocrlf false && git config --global core.symlinks true
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
         with:

@@ -11,7 +11,6 @@ import psutil
 import pytest
 
 import obligato
-from obligato.core.resources import resource_folder
 from obligato.core.tasks import Limits
 from obligato.executor.cluster import Unusable, on_cluster
 from obligato.executor.pool import Crashed
@@ -119,7 +118,6 @@ async def test_limits_are_hard_and_cancelling_ends_the_work(cluster, tmp_path):
 
 async def test_a_worker_of_another_build_is_refused_also_when_it_joins_later(nodes, cluster, tmp_path):
     shutil.copytree(Path(obligato.__file__).parent, package := tmp_path / "other/obligato")
-    shutil.copytree(str(resource_folder("grammars")), package / "grammars", dirs_exist_ok=True)
     (package / "new.py").write_text("NEW = True\n")
     strangers = []
 

@@ -4,6 +4,7 @@ import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cache
+from pathlib import Path
 
 from obligato.core.codes import Code
 from obligato.core.resources import read_resource, resource_folder
@@ -32,4 +33,5 @@ def explanations() -> Mapping[Code, Explanation]:
 @cache
 def reference_uri(code: Code) -> str:
     """Return the address of the code's section in the installed copy of the reference page."""
-    return f"{(resource_folder('docs') / REFERENCE_PAGE).as_uri()}#{code}"
+    page = Path(str(resource_folder("docs") / REFERENCE_PAGE))
+    return f"{page.resolve().as_uri()}#{code}"

@@ -1,12 +1,11 @@
-"""Reads the data files that ship inside the wheel."""
+"""Reads the data folders that ship inside the package. In a checkout, the package has symbolic links to them."""
 
-from pathlib import Path
+from importlib.resources import files
+from importlib.resources.abc import Traversable
 
 
-def resource_folder(folder: str) -> Path:
-    packaged = Path(__file__).parents[1] / folder
-    # In an editable install the data folders are at the root of the checkout.
-    return packaged if packaged.is_dir() else Path(__file__).parents[3] / folder
+def resource_folder(folder: str) -> Traversable:
+    return files("obligato") / folder
 
 
 def read_resource(folder: str, name: str) -> str:

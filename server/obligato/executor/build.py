@@ -26,9 +26,9 @@ def solver_versions() -> list[str]:
 def build_id() -> str:
     """Return a name for this very build. It hashes the code, which changes while the version number does not."""
     contents = []
-    for root in (Path(__file__).parents[1], resource_folder("grammars")):
+    for root in (str(Path(__file__).parents[1]), str(resource_folder("grammars"))):
         for parent, folders, names in os.walk(root):
-            # A wheel has the grammars inside the package, and a checkout beside it.
+            # A wheel has the grammars inside the package, and a checkout has a link, which the walk does not follow.
             folders[:] = sorted(set(folders) - {"__pycache__", "grammars"})
             for name in sorted(name for name in names if name.endswith(CODE)):
                 contents.append(Path(parent, name).read_bytes().replace(b"\r\n", b"\n"))
