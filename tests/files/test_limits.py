@@ -6,7 +6,7 @@ from random import Random
 
 import pytest
 
-from obligato.core import files
+from obligato.core import files, suggestions
 from obligato.core.project import Options
 from obligato.core.source import Source
 from obligato.core.tasks import Task
@@ -14,6 +14,7 @@ from obligato.executor.scheduler import Scheduler
 from obligato.languages.csp.semantics import scope, values
 from obligato.languages.csp.syntax.includes import DEEPEST_INCLUDE
 from obligato.languages.eventb.rodin import disk_projects as rodin_projects
+from obligato.languages.eventb.semantics.linker import MOST_DEPENDENCIES
 from obligato.languages.eventb.syntax import xml_tree
 from obligato.languages.eventb.syntax.formula.builder import MAX_DEPTH
 from obligato.languages.uclid.semantics import types
@@ -190,4 +191,5 @@ def test_the_manual_states_each_limit():
     stated += [f"| {chains.LONGEST_DETOUR} ", f"{scope.MOST_PARTS:,} parts and {scope.DEEPEST_EXPANSION:,} levels"]
     stated += [f"{values.MOST_EXPANSIONS:,} others, {values.DEEPEST_MACRO} deep"]
     stated += [f"{types.MOST_PARTS:,} parts and {types.DEEPEST_TYPE} levels"]
+    stated += [f"builds on | {MOST_DEPENDENCIES} ", f"{suggestions.MOST_COMPARISONS:,} comparisons"]
     assert [words for words in stated if words not in manual] == []

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from difflib import get_close_matches
+from itertools import chain
 
 from obligato.core.codes import Code
 from obligato.core.messages import counted, listing
@@ -175,7 +175,7 @@ class _Warner:
         if name not in self.names:
             if symbol := self.scope.symbols.get(name):
                 return f"{name} is a {symbol.kind}, and the model has no event of that name"
-            similar = get_close_matches(name, [*self.names, *self.scope.symbols], 1, 0.75)
+            similar = self.scope.suggestions.similar(name, chain(self.names, self.scope.symbols), 1, 0.75)
             advice = f": did you mean '{similar[0]}'?" if similar else ""
             return f"the model has no event of that name{advice}"
         if any(process.events_like(wanted, even_hidden=True)):

@@ -3,13 +3,14 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from difflib import get_close_matches
 from enum import StrEnum
+from itertools import chain
 from typing import Any, NamedTuple
 
 from obligato.core.codes import Code
 from obligato.core.problems import Note, Problem, Severity, UnknownName
 from obligato.core.source import Location
+from obligato.core.suggestions import Suggestions
 from obligato.languages.csp.semantics import library
 from obligato.languages.csp.semantics.program import Channel, InitialValue, Program
 from obligato.languages.csp.semantics.trees import Site, Tree
@@ -71,6 +72,7 @@ class Scope:
     """This numbers the processes whose moves a search for fixes wants to tell from others."""
     bound_at: dict[int, dict[str, Value]] = field(default_factory=dict)
     """This maps the number of each watched process to the names that are bound around it."""
+    suggestions: Suggestions = field(default_factory=Suggestions)
     detour: int = 0
     """So many declarations are being resolved, each for the one before it."""
     expansions: int = 0
@@ -111,8 +113,8 @@ class Scope:
         if symbol:
             self.error(Code.TYPE, name, f"'{name.text}' is a {symbol.kind}, but a {kinds[0]} is needed here")
         elif name.text not in self.excused:
-            known = [*others, *(word for word, other in self.symbols.items() if other.kind in kinds)]
-            similar = tuple(get_close_matches(name.text, known, 3, 0.75))
+            known = chain(others, (word for word, other in self.symbols.items() if other.kind in kinds))
+            similar = self.suggestions.similar(name.text, known, 3, 0.75)
             message = f"there is no {kinds[0]} '{name.text}'"
             if similar:
                 message += f": did you mean '{similar[0]}'?"

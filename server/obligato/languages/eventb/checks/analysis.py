@@ -11,6 +11,7 @@ from obligato.core.memo import Cache
 from obligato.core.problems import Problem, Severity
 from obligato.core.project import Project
 from obligato.core.sanity_checks import SanityCheck
+from obligato.core.source import Span
 from obligato.core.verdicts import Verdict
 from obligato.languages.eventb.checks.check_groups import check_groups_of, elements_of, guards_of
 from obligato.languages.eventb.checks.checklist import Checklist, checklist_for
@@ -26,6 +27,7 @@ from obligato.languages.eventb.semantics.linker import Linker, Unit
 from obligato.languages.eventb.semantics.machines import still_anticipated
 from obligato.languages.eventb.semantics.typed import Component, Machine, foundation
 from obligato.languages.eventb.syntax.components import Snippet
+from obligato.languages.eventb.syntax.span_index import SpanIndex
 
 
 class EventBAnalysis:
@@ -57,9 +59,10 @@ class EventBAnalysis:
         """
         comments = [c for c in self.linker.file_at(path).comments if "obligato" in c.text]
         hints: dict[Unit | None, list[Snippet]] = {unit: [] for unit in (None, *units)}
+        index = SpanIndex((unit.syntax.extent.span, unit) for unit in units)
         for comment in comments:
             start = comment.location.span.start
-            around = (u for u in units if u.syntax.extent.span.start <= start < u.syntax.extent.span.end)
+            around = (unit for unit in index.touching(Span(start, start)) if start < unit.syntax.extent.span.end)
             hints[next(around, None)].append(comment)
         for _, location in hint_comments_in(hints[None]):
             message = "this hint is not used: it must be inside a context or machine"

@@ -1,6 +1,7 @@
 """Collects the obligations and sanity checks of one component. They are kept across edits that leave it as it was."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass
 from functools import cached_property, partial
 
 from obligato.core.memo import Cache
@@ -9,8 +10,8 @@ from obligato.core.sanity_checks import SanityCheck
 from obligato.languages.eventb.checks.contradictions import constant_terms
 from obligato.languages.eventb.checks.hint_comments import HintSet, hint_comments_in, read_hints
 from obligato.languages.eventb.checks.obligation_check import ObligationCheck
-from obligato.languages.eventb.checks.obligations.components import obligations_in
 from obligato.languages.eventb.checks.obligations.hypotheses import stated_by
+from obligato.languages.eventb.checks.obligations.kept import Unplaced, generate, place, surroundings_of
 from obligato.languages.eventb.checks.obligations.obligation import Obligation
 from obligato.languages.eventb.checks.questions import Theorem
 from obligato.languages.eventb.checks.sanity_checks import behaviour_checks, tautology_checks, theorem_checks
@@ -22,6 +23,14 @@ from obligato.languages.eventb.syntax.components import Snippet
 from obligato.languages.eventb.syntax.formula.tree import Formula
 
 
+@dataclass
+class _Kept:
+    """This is what has been made of one event, or of no event, in a form that does not depend on its place."""
+
+    obligations: list[Unplaced] | None = None
+    transition: Transition | None = None
+
+
 class Obligations:
     """Generates the obligations and the transition system of a component, one event at a time.
 
@@ -29,16 +38,24 @@ class Obligations:
     at once.
     """
 
-    def __init__(self, component: Component) -> None:
+    def __init__(self, component: Component, earlier: "Obligations | None") -> None:
+        """Prepare to generate them. Those of an `earlier` version save time, and never change the result."""
         self.component = component
         self._events: list[Event | None] = [None, *(component.events if isinstance(component, Machine) else ())]
         """None stands for the obligations that belong to no event."""
         self._generated: dict[Event | None, list[Obligation]] = {}
         self._transitions: dict[Event, Transition] = {}
+        self._surroundings: Hashable = surroundings_of(component)
+        reusable = earlier._kept if earlier and earlier._surroundings == self._surroundings else {}
+        meanings = (event and event.meaning for event in self._events)
+        self._kept: dict[object, _Kept] = {meaning: reusable.get(meaning) or _Kept() for meaning in meanings}
 
     def of_event(self, event: Event | None) -> list[Obligation]:
         if event not in self._generated:
-            self._generated.setdefault(event, obligations_in(self.component, event))
+            kept = self._kept[event and event.meaning]
+            if kept.obligations is None:
+                kept.obligations = generate(self.component, event)
+            self._generated.setdefault(event, place(kept.obligations, self.component, event))
         return self._generated[event]
 
     def steps(self) -> Iterator[object]:
@@ -56,8 +73,10 @@ class Obligations:
             return
         for event in machine.events:
             if event not in self._transitions:
-                transition = transition_of(machine, event, self.of_event(event))
-                yield self._transitions.setdefault(event, transition).key
+                kept = self._kept[event.meaning]
+                if not kept.transition:
+                    kept.transition = transition_of(machine, event, self.of_event(event))
+                yield self._transitions.setdefault(event, kept.transition).key
 
     @cached_property
     def system(self) -> System | None:
@@ -68,9 +87,12 @@ class Obligations:
 
 
 class Checklist:
-    def __init__(self, component: Component, hints: Sequence[Snippet], evidence: Evidence) -> None:
+    def __init__(
+        self, component: Component, hints: Sequence[Snippet], evidence: Evidence, earlier: "Checklist | None"
+    ) -> None:
         """Read the proof hints. `hints` are the comments in the component that may hold some."""
-        self.obligations, self.evidence = Obligations(component), evidence
+        self.obligations: Obligations = Obligations(component, earlier.obligations if earlier else None)
+        self.evidence = evidence
         self.advice: dict[Obligation, HintSet] = {}
         self.mismatches: list[Problem] = []
         if comments := list(hint_comments_in(hints)):
@@ -118,5 +140,5 @@ class Checklist:
 def checklist_for(component: Component, hints: Sequence[Snippet], evidence: Evidence, cache: Cache) -> Checklist:
     """Return the checklist of the component, reusing the last one if its inputs are unchanged."""
     inputs = (component, hints, evidence)
-    place = (component.syntax.extent.path, component.name)
-    return cache.memo(Checklist).get(place, inputs, partial(Checklist, *inputs))
+    memo, key = cache.memo(Checklist), (component.syntax.extent.path, component.name)
+    return memo.get(key, inputs, lambda: Checklist(*inputs, memo.latest(key)))

@@ -6,6 +6,7 @@ dependency that is missed here would let a conditional proof be shown as a full 
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
+from functools import cache
 from typing import assert_never
 
 from obligato.core.checks import Check, Premise
@@ -70,10 +71,14 @@ class Premises:
                     assert_never(basis)
 
         for check in checks:
-            bases = check.obligation.bases
-            if Basis.INVARIANTS in bases:
-                bases -= _WITHIN_INVARIANTS
-            self.of_check[check] = tuple(premise_for(check, basis) for basis in sorted(bases))
+            bases = _essential(check.obligation.statement.bases)
+            self.of_check[check] = tuple([premise_for(check, basis) for basis in bases])
+
+
+@cache
+def _essential(bases: frozenset[Basis]) -> list[Basis]:
+    """Return the bases in order, without those that another one includes."""
+    return sorted(bases - _WITHIN_INVARIANTS if Basis.INVARIANTS in bases else bases)
 
 
 def _in_order(checks: Sequence[Check], first: Premise) -> tuple[dict[Check, Premise], Premise]:

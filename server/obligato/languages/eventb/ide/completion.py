@@ -35,8 +35,9 @@ def completion_context(
     )
     if not component:
         return CompletionContext(places=["file"])
-    started = [event for event in component.events if event.syntax.extent.span.start < offset][-1:]
-    event = next((event for event in started if _is_inside(event.syntax.keywords, offset)), None)
+    events = component.syntax.events
+    started = [index for index, other in enumerate(events) if other.extent.span.start < offset][-1:]
+    event = next((component.event_at(index) for index in started if _is_inside(events[index].keywords, offset)), None)
     if event:
         clause = _clause_at(event.syntax.keywords, offset)
     else:
@@ -90,8 +91,12 @@ def _event_list_candidates(event: EventNames, clause: str) -> dict[str, Declarat
     """Return the names that may be added to a list in an event, such as the one after `refines`."""
     if clause in ("refines", "extends") and event.component.abstract:
         is_initial = event.declaration.name == INITIALISATION
-        events = event.component.abstract.events_by_name.items()
-        return {name: other.declaration for name, other in events if (name == INITIALISATION) == is_initial}
+        abstract = event.component.abstract
+        return {
+            name: abstract.event_at(index).declaration
+            for name, index in abstract.event_indices.items()
+            if (name == INITIALISATION) == is_initial
+        }
     return {n: p for n, p in event.abstract_parameters.items() if clause == "any" and n not in event.parameters}
 
 

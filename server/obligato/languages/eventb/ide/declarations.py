@@ -5,7 +5,7 @@ Only the descriptions need the typed model, so names are also found in a compone
 
 import weakref
 from collections.abc import Iterable, Mapping, Sequence
-from functools import partial
+from functools import cached_property, partial
 
 from obligato.core.messages import counted, listing
 from obligato.core.names import Declaration, Inheritance, SymbolKind
@@ -71,9 +71,10 @@ def by_name(declarations: Iterable[Declaration]) -> Table:
 
 
 class ComponentNames:
-    """This holds the declarations of a context or machine. Its `dependencies` are what it sees, extends or refines."""
+    """This holds the declarations of a context or machine. Its `dependencies` are what it sees, extends or refines.
 
-    declaration: Declaration
+    Those of an event are made only when they are asked for, since a hover after an edit needs just one event's.
+    """
 
     def __init__(self, unit: Unit, source: Source, dependencies: Sequence[tuple[Name, "ComponentNames"]]) -> None:
         self.unit = unit
@@ -93,21 +94,36 @@ class ComponentNames:
                 declaration.originals.append(self.abstract.variables[declaration.name])
         self.variables: Table = by_name(self.own) if self.syntax.is_machine else {}
         self.symbols |= by_name(self.own)
-        types = {event.name: event.parameters for event in unit.model.events} if isinstance(unit.model, Machine) else {}
-        self.events = [EventNames(self, syntax, types.get(syntax.name.text, {})) for syntax in self.syntax.events]
-        self.events_by_name = {event.declaration.name: event for event in reversed(self.events)}
-        self.declaration = Declaration(
-            self.name,
-            SymbolKind.COMPONENT,
-            self.syntax.name.location,
-            self.syntax.extent,
-            partial(_component_heading, self.syntax),
-        )
-        self.declaration.parents = [self.abstract.declaration] if self.abstract else []
-        if not self.syntax.is_machine:
-            self.declaration.parents += [component.declaration for _, component in dependencies]
-        self.declaration.children = [*self.own, *self.labels, *(event.declaration for event in self.events)]
-        self.declaration.fixed = "a Rodin component has the name of its file" if unit.file.is_xml else ""
+        self._events: dict[int, EventNames] = {}
+        self.event_indices = {event.name.text: index for index, event in reversed(list(enumerate(self.syntax.events)))}
+        """This has the index of the first event of each name."""
+
+    def event_at(self, index: int) -> "EventNames":
+        if index not in self._events:
+            syntax, model = self.syntax.events[index], self.unit.model
+            typed = model.events_by_name.get(syntax.name.text) if isinstance(model, Machine) else None
+            self._events.setdefault(index, EventNames(self, syntax, typed.parameters if typed else {}))
+        return self._events[index]
+
+    def event_named(self, name: str) -> "EventNames | None":
+        return self.event_at(self.event_indices[name]) if name in self.event_indices else None
+
+    def events_touching(self, span: Span) -> list["EventNames"]:
+        events = enumerate(self.syntax.events)
+        return [self.event_at(index) for index, event in events if event.extent.span.touches(span)]
+
+    @cached_property
+    def declaration(self) -> Declaration:
+        syntax = self.syntax
+        heading = partial(_component_heading, syntax)
+        declaration = Declaration(self.name, SymbolKind.COMPONENT, syntax.name.location, syntax.extent, heading)
+        declaration.parents = [self.abstract.declaration] if self.abstract else []
+        if not syntax.is_machine:
+            declaration.parents += [component.declaration for _, component in self.dependencies]
+        events = self.events_touching(syntax.extent.span)
+        declaration.children = [*self.own, *self.labels, *(event.declaration for event in events)]
+        declaration.fixed = "a Rodin component has the name of its file" if self.unit.file.is_xml else ""
+        return declaration
 
     def _identifiers(self) -> Iterable[Declaration]:
         model = self.unit.model
@@ -155,9 +171,10 @@ class EventNames:
         # With a cycle, the model of each keystroke would wait for the garbage collector, which halts the server.
         self.component: ComponentNames = weakref.proxy(component)
         self.syntax, name = syntax, syntax.name.text
-        known = component.abstract.events_by_name if component.abstract else {}
         targets = [INITIALISATION] if name == INITIALISATION else [target.text for target in syntax.refines]
-        self.abstract: list[EventNames] = [known[target] for target in targets if target in known]
+        self.abstract: list[EventNames] = []
+        if component.abstract:
+            self.abstract += filter(None, map(component.abstract.event_named, targets))
         self.base = self.abstract[0] if syntax.extended and self.abstract else None
         self.abstract_parameters: Table = {}
         for event in reversed(self.abstract):

@@ -87,7 +87,7 @@ def formulas_touching(component: ComponentNames, within: Span) -> Iterator[tuple
         (component.syntax.facts, "predicate", component.symbols),
         (component.syntax.variants, "expression", component.symbols),
     ]
-    for event in (event for event in component.events if event.syntax.extent.span.touches(within)):
+    for event in component.events_touching(within):
         groups.append((event.syntax.guards, "predicate", scope_of(event)))
         groups.append((event.syntax.witnesses, "predicate", scope_of(event, with_abstract=True)))
         groups.append((event.syntax.actions, "assignment", scope_of(event)))

@@ -41,7 +41,7 @@ class _Hint:
     def __init__(self, component: ComponentNames, comment: Snippet, match: re.Match[str]) -> None:
         self.component, self.comment, self.match = component, comment, match
         self.steps = list(_STEP.finditer(comment.text, *match.span("pattern")))
-        self.event = component.events_by_name.get(self.steps[0][0]) if self.steps else None
+        self.event = component.event_named(self.steps[0][0]) if self.steps else None
         self.scope = scope_of(self.event, with_abstract=True) if self.event else component.symbols
 
     def use(self, start: int, name: str, table: Mapping[str, Declaration]) -> list[Reference]:

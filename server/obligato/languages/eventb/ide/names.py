@@ -74,12 +74,15 @@ class EventBNames:
 
     def uses(self, path: str, within: Span) -> Iterator[Reference]:
         for component in self._components_touching(path, within):
-            declared = [component.declaration, *component.own, *component.labels]
-            yield from (Reference(name.location.span, other.declaration) for name, other in component.dependencies)
-            for event in component.events:
-                if event.syntax.extent.span.touches(within):
-                    declared += [event.declaration, *event.declaration.children]
-                    yield from _uses_of_abstract_names(event)
+            declared = [*component.own, *component.labels]
+            if component.syntax.name.location.span.touches(within):
+                declared.insert(0, component.declaration)
+            for name, other in component.dependencies:
+                if name.location.span.touches(within):
+                    yield Reference(name.location.span, other.declaration)
+            for event in component.events_touching(within):
+                declared += [event.declaration, *event.declaration.children]
+                yield from _uses_of_abstract_names(event)
             yield from (Reference(own.location.span, own) for own in declared if own.name)
             for _, formula in formulas_touching(component, within):
                 yield from formula.uses()
@@ -93,9 +96,10 @@ class EventBNames:
         for component in self._components_touching(path, within):
             syntax = component.syntax
             keywords = list(syntax.keywords.values())
-            keywords += (span for event in syntax.events for span in event.keywords.values())
+            events = [event for event in syntax.events if event.extent.span.touches(within)]
+            keywords += (span for event in events for span in event.keywords.values())
             # An event or a theorem may start with a modifier, which is not among its keywords.
-            starts = [event.extent.span.start for event in syntax.events]
+            starts = [event.extent.span.start for event in events]
             for element, formula in formulas_touching(component, within):
                 if element.theorem:
                     starts.append(element.extent.span.start)

@@ -20,6 +20,7 @@ from obligato.languages.eventb.repair.layout import Layout
 from obligato.languages.eventb.rodin.record import models_of
 from obligato.languages.eventb.semantics.contexts import NameClash, check_context
 from obligato.languages.eventb.semantics.formula_cache import FormulaCache
+from obligato.languages.eventb.semantics.kept_events import KeptEvents
 from obligato.languages.eventb.semantics.machines import check_machine
 from obligato.languages.eventb.semantics.scope import Scope
 from obligato.languages.eventb.semantics.typed import Machine, foundation
@@ -145,7 +146,7 @@ class AbstractMachine:
         formulas = self.analysis.cache.table(FormulaCache)
         for syntax in file.components:
             if syntax.is_machine:
-                check_machine(syntax, seen, self.machine, Scope(file, problems, formulas))
+                check_machine(syntax, seen, self.machine, Scope(file, problems, formulas), KeptEvents())
             else:
                 seen = [check_context(syntax, seen, Scope(file, problems, formulas))]
         return not any(problem.is_error for problem in problems)

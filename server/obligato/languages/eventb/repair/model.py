@@ -15,7 +15,7 @@ from obligato.languages.eventb.checks.hint_comments import HintSet
 from obligato.languages.eventb.checks.obligation_check import ObligationCheck
 from obligato.languages.eventb.checks.obligations.effect import new_values
 from obligato.languages.eventb.checks.obligations.hypotheses import axioms_of, facts_and_guards
-from obligato.languages.eventb.checks.obligations.obligation import Obligation
+from obligato.languages.eventb.checks.obligations.obligation import Obligation, Statement
 from obligato.languages.eventb.checks.sequent import Hypothesis
 from obligato.languages.eventb.engine.explore.system import System, assumed_in
 from obligato.languages.eventb.engine.prover.decide import find_model, proves
@@ -181,7 +181,7 @@ class EventBModel(EventBAnalysis):
             return None
         goal = old.goal._replace(formula=TRUTH) if old.kind in _SINGLE_FORMULA_KINDS else old.goal
         replacement = replace(
-            old, assumed=facts_and_guards(component, event), goal=goal, component=component, event=event
+            old, statement=Statement(facts_and_guards(component, event), goal), component=component, event=event
         )
         return ObligationCheck(replacement, HintSet(), self.system)
 

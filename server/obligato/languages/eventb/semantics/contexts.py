@@ -14,7 +14,7 @@ _THEOREM_LABEL = re.compile(r"(thm|theorem)([\d_].*)?", re.IGNORECASE)
 
 
 def check_context(syntax: ComponentSyntax, extended: Sequence[Context], scope: Scope) -> Context:
-    """Return the typed context, and add its problems to the scope. This may raise Clash."""
+    """Return the typed context, and add its problems to the scope. This may raise NameClash."""
     ancestors, ancestors_complete = enter_contexts(syntax, extended, (), scope)
     names = [name.text for name in syntax.sets if scope.declare(name, Role.SET)]
     names += [name.text for name in syntax.identifiers if scope.declare(name, Role.CONSTANT)]
@@ -45,7 +45,7 @@ class NameClash(Exception):
 def enter_contexts(
     syntax: ComponentSyntax, named: Sequence[Context], inherited: Iterable[Context], scope: Scope
 ) -> tuple[tuple[Context, ...], bool]:
-    """Bring the names of the visible contexts into scope, or raise Clash.
+    """Bring the names of the visible contexts into scope, or raise NameClash.
 
     `named` are those that the component extends or sees, and `inherited` those that its abstract machine sees. Return
     all of them, ancestors first, and whether all are complete.

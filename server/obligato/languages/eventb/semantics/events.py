@@ -1,7 +1,5 @@
 """Checks an event statically: what it refines, its parameters, guards and actions, and its convergence."""
 
-from difflib import get_close_matches
-
 from obligato.core.codes import Code
 from obligato.core.messages import listing
 from obligato.core.problems import Note, Problem, UnknownName
@@ -71,7 +69,7 @@ class EventChecker:
     def _abstract_events(self) -> tuple[Event, ...]:
         """Return the events that this one refines, and report each name that is none."""
         machine, targets = self.abstract_machine, self.syntax.refines
-        known = {event.name: event for event in machine.events} if machine else {}
+        known = machine.events_by_name if machine else {}
         if self.is_initialisation:
             if any(target.text != INITIALISATION for target in targets):
                 self.scope.warn(Code.INITIALISATION, self.mark, f"{INITIALISATION} refines only {INITIALISATION}")
@@ -84,7 +82,7 @@ class EventChecker:
                 refined[text] = known[text]
                 continue
             message = f"no other event can refine {INITIALISATION}"
-            similar = tuple(get_close_matches(text, known.keys() - {text}, 1))
+            similar = self.scope.suggestions.similar(text, (name for name in known if name != text), 1, 0.6)
             if text not in known:
                 advice = "".join(f": did you mean '{name}'?" for name in similar)
                 message = f"{machine.name} has no event '{text}'{advice}" if machine else "this machine refines none"

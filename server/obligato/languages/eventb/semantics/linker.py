@@ -3,36 +3,43 @@
 It reads only the sources of the project that it is given, and parses a file only if that may be needed.
 """
 
-import math
-from collections import defaultdict
+import sys
+from collections import Counter, defaultdict, deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from difflib import get_close_matches
-from functools import partial
-from os.path import basename, dirname, splitext
+from os.path import basename, dirname
 from typing import NamedTuple
 
 from obligato.core.codes import Code
 from obligato.core.memo import Cache
+from obligato.core.messages import listing
 from obligato.core.problems import Note, Problem, Severity, UnknownName
 from obligato.core.project import Project
 from obligato.core.source import Location, Span
+from obligato.core.suggestions import Suggestions
 from obligato.languages.eventb.semantics.contexts import NameClash, check_context
 from obligato.languages.eventb.semantics.formula_cache import FormulaCache
+from obligato.languages.eventb.semantics.kept_events import KeptEvents
 from obligato.languages.eventb.semantics.machines import check_machine
 from obligato.languages.eventb.semantics.scope import Scope
-from obligato.languages.eventb.semantics.typed import Component, Context, Machine
+from obligato.languages.eventb.semantics.typed import Component, Context, Machine, foundation
 from obligato.languages.eventb.syntax.components import ComponentSyntax, Element, FileSyntax, Name
 from obligato.languages.eventb.syntax.formula.parser import Category
 from obligato.languages.eventb.syntax.reader import read_file
 
 _THEORY_EXTENSIONS = (".tuf", ".tul")
+MOST_DEPENDENCIES = 200
+"""A component has all the facts of those that it builds on, so the time for a chain grows with its square."""
+_LONGEST_CYCLE_SHOWN = 10
+_MOST_NOTES = 12
+_MOST_SEARCHES = 200
 
 
 class _Checked(NamedTuple):
     model: Component | None
     """This is None after a clash of names."""
     problems: list[Problem]
+    kept_events: KeptEvents
 
 
 @dataclass(eq=False)
@@ -41,6 +48,8 @@ class Unit:
 
     syntax: ComponentSyntax
     file: FileSyntax
+    end: int
+    """This is where the next component of the file starts, or else an offset past its end."""
     problems: list[Problem] = field(default_factory=list)
     links: list[tuple[Name, "Unit | None"]] | None = None
     """These are the names that it sees, extends or refines, with what each resolves to. It is None until then."""
@@ -54,10 +63,7 @@ class Unit:
 
     def errors(self) -> list[Problem]:
         """Return its errors. Those after its end count too, since an `end` too many may have cut that text off."""
-        start = self.syntax.extent.span.start
-        later = (other.extent.span.start for other in self.file.components if other.extent.span.start > start)
-        end = min(later, default=math.inf) if self.file.problems else start
-        inside = [problem for problem in self.file.problems if start <= problem.location.span.start < end]
+        inside = self.file.problems_from(self.syntax.extent.span.start, self.end)
         return [problem for problem in (*inside, *self.problems) if problem.is_error]
 
 
@@ -71,12 +77,18 @@ class Linker:
         self.checked: list[Unit] = []
         """These are the units that have been checked, each after its dependencies."""
         self.given = set(project.given)
-        self.named: dict[str, list[Unit]] = defaultdict(list)
-        """These are the units of the files that have been read, by name."""
-        self.unread: dict[str, list[str]] = defaultdict(list)
-        """These are the paths of the files that were not given, by folder."""
-        for path in (path for path in project.sources if path not in self.given):
-            self.unread[dirname(path)].append(path)
+        self._in_file: dict[tuple[str, str], list[Unit]] = defaultdict(list)
+        self._in_folder: dict[tuple[str, str], list[Unit]] = defaultdict(list)
+        self._in_run: dict[str, list[Unit]] = defaultdict(list)
+        """These three list the units of the files that have been read: by path and name, folder and name, and name."""
+        self._named_in_run = set(project.named_in_run)
+        self._folders: dict[str, list[str]] = defaultdict(list)
+        for path in project.sources:
+            self._folders[dirname(path)].append(path)
+        self._searches: Counter[str] = Counter()
+        """This counts, for each folder, the names that its unread files have been searched for."""
+        self._unread_elsewhere = deque(project.given_elsewhere)
+        self._suggestions = Suggestions()
         self.theories = {dirname(p): basename(p) for p in project.companions if p.lower().endswith(_THEORY_EXTENSIONS)}
         for unit in [unit for path in project.given for unit in self.units_in(path)]:
             self._check(unit)
@@ -89,15 +101,22 @@ class Linker:
     def units_in(self, path: str) -> list[Unit]:
         if path not in self.units:
             file = self.file_at(path)
-            self.units[path] = [Unit(component, file) for component in file.components]
+            ends = [*(component.extent.span.start for component in file.components[1:]), sys.maxsize]
+            self.units[path] = [
+                Unit(component, file, end) for component, end in zip(file.components, ends, strict=False)
+            ]
             for unit in self.units[path]:
-                self.named[unit.syntax.name.text].append(unit)
+                name = unit.syntax.name.text
+                self._in_file[path, name].append(unit)
+                self._in_folder[dirname(path), name].append(unit)
+                if path in self._named_in_run:
+                    self._in_run[name].append(unit)
         return self.units[path]
 
-    def beside(self, path: str) -> list[Unit]:
-        """Return all the units in the file's folder."""
-        paths = [other for other in self.project.sources if dirname(other) == dirname(path)]
-        return [unit for other in paths for unit in self.units_in(other)]
+    def beside(self, path: str) -> Iterator[Unit]:
+        """Yield all the units in the file's folder."""
+        for other in self._folders[dirname(path)]:
+            yield from self.units_in(other)
 
     def problems(self) -> Iterator[Problem]:
         in_folder: dict[tuple[str, str], Unit] = {}
@@ -119,7 +138,7 @@ class Linker:
 
     def _check(self, root: Unit) -> None:
         """Check a unit after its dependencies, depth first and without recursion."""
-        trail = [root]
+        trail, on_trail = [root], {root}
         while trail and not root.done:
             unit = trail[-1]
             if unit.links is None:
@@ -129,15 +148,20 @@ class Linker:
             waiting = next((target for _, target in unit.links if target and not target.done), None)
             if not waiting:
                 self._finish(trail.pop())
-            elif waiting in trail:
+            elif waiting in on_trail:
                 self._break_cycle(trail[trail.index(waiting) :])
             else:
                 trail.append(waiting)
+                on_trail.add(waiting)
 
     def _break_cycle(self, cycle: Sequence[Unit]) -> None:
         """Report the cycle on each of its units, and remove the links that form it."""
         for index, unit in enumerate(cycle):
-            names = [other.syntax.name.text for other in (*cycle[index:], *cycle[: index + 1])]
+            shown = range(index, index + min(len(cycle), _LONGEST_CYCLE_SHOWN))
+            names = [cycle[step % len(cycle)].syntax.name.text for step in shown]
+            if len(cycle) > _LONGEST_CYCLE_SHOWN:
+                names.append("…")
+            names.append(unit.syntax.name.text)
             links = unit.links or []
             place = next(i for i, (_, target) in enumerate(links) if target is cycle[(index + 1) % len(cycle)])
             name = links[place][0]
@@ -152,8 +176,8 @@ class Linker:
             if len(fitting) == 1 or (fitting and fitting[0].path == unit.path):
                 return fitting[0]
             if fitting:
-                notes = tuple(Note(other.syntax.name.location, "defined here") for other in fitting)
-                files = " and ".join(basename(other.path) for other in fitting)
+                notes = tuple(Note(other.syntax.name.location, "defined here") for other in fitting[:_MOST_NOTES])
+                files = listing(basename(other.path) for other in fitting)
                 message = f"'{name.text}' is defined more than once, in {files}"
                 unit.problems.append(Problem(Code.DUPLICATE_COMPONENT, name.location, message, related=notes))
                 return None
@@ -162,34 +186,41 @@ class Linker:
                 unit.problems.append(Problem(Code.UNKNOWN_COMPONENT, name.location, message))
                 return None
         if name.text:
-            others = [other.syntax for other in self.beside(unit.path) if other is not unit]
-            similar = get_close_matches(name.text, [s.name.text for s in others if s.is_machine == machine], 1, 0.7)
+            others = (other.syntax for other in self.beside(unit.path) if other is not unit)
+            known = (other.name.text for other in others if other.is_machine == machine)
+            similar = self._suggestions.similar(name.text, known, 1, 0.7)
             advice = f": did you mean '{similar[0]}'?" if similar else ""
             message = f"no {kind} '{name.text}' is in this file, its folder or the other files given{advice}"
-            unit.problems.append(
-                Problem(Code.UNKNOWN_COMPONENT, name.location, message, details=UnknownName(tuple(similar)))
-            )
+            unit.problems.append(Problem(Code.UNKNOWN_COMPONENT, name.location, message, details=UnknownName(similar)))
         return None
 
     def _candidates(self, path: str, name: str) -> Iterator[list[Unit]]:
         """Yield three lists of units with the name: those in the file, in its folder, and in the files of the run."""
-        yield [unit for unit in self.named[name] if unit.path == path]
-        for other in self.unread[dirname(path)]:
-            # A file that does not contain the name need not be parsed.
-            if not name.isascii() or name in self.project.sources[other].text or splitext(basename(other))[0] == name:
-                self.units_in(other)
-        yield [unit for unit in self.named[name] if dirname(unit.path) == dirname(path)]
-        for other in self.project.given_elsewhere:
-            self.units_in(other)
-        named_in_run = set(self.project.named_in_run)
-        yield [unit for unit in self.named[name] if unit.path in named_in_run]
+        yield self._in_file[path, name]
+        self._read_those_that_may_define(name, dirname(path))
+        yield self._in_folder[dirname(path), name]
+        while self._unread_elsewhere:
+            self.units_in(self._unread_elsewhere.popleft())
+        yield self._in_run[name]
+
+    def _read_those_that_may_define(self, name: str, folder: str) -> None:
+        """Parse the files of a folder that contain the name. After many searches, it is quicker to parse them all."""
+        self._searches[folder] += 1
+        if self._searches[folder] > _MOST_SEARCHES:
+            return
+        reads_all = not name.isascii() or self._searches[folder] == _MOST_SEARCHES
+        for path in self._folders[folder]:
+            if path not in self.units and (
+                reads_all or name in self.project.sources[path].text or name in basename(path)
+            ):
+                self.units_in(path)
 
     def _finish(self, unit: Unit) -> None:
         """Check a unit whose dependencies are done. If it cannot be typed, only its syntax errors are reported."""
-        syntax, links, formulas = unit.syntax, unit.links or [], self.cache.table(FormulaCache)
-        scope = Scope(unit.file, unit.problems, formulas)
-        first = next(other for other in self.named[syntax.name.text] if other.path == unit.path)
-        if first is not unit:
+        syntax, links = unit.syntax, unit.links or []
+        scope = Scope(unit.file, unit.problems, self.cache.table(FormulaCache))
+        first = self._in_file[unit.path, syntax.name.text][0]
+        if first is not unit and syntax.name.text:
             note = Note(first.syntax.name.location, "it is first defined here")
             scope.error(Code.DUPLICATE_COMPONENT, syntax.name.location, f"'{syntax.name.text}' is defined twice", note)
         if len(syntax.refines) > 1:
@@ -201,19 +232,32 @@ class Linker:
                 scope.error(Code.BROKEN_DEPENDENCY, name.location, f"'{name.text}' has errors: fix those first", note)
         models = [target.model for _, target in links if target and target.model]
         unsupported = any(problem.code is Code.UNSUPPORTED for problem in unit.errors())
-        if len(models) == len(links) and first is unit and syntax.name.text and not unsupported:
-            file = FileSyntax(gaps=tuple(filter(syntax.extent.span.touches, unit.file.gaps)), is_xml=unit.file.is_xml)
-            inputs = (syntax, file, models)
-            unit.model, problems = self.cache.memo(_Checked).get(
-                (unit.path, syntax.name.text), inputs, partial(_check_component, *inputs, formulas)
-            )
-            unit.problems += problems
+        if len({part for model in models for part in foundation(model)}) > MOST_DEPENDENCIES:
+            message = f"this {syntax.kind} builds on more than {MOST_DEPENDENCIES} contexts and machines"
+            scope.error(Code.LIMIT, syntax.name.location, message)
+        elif len(models) == len(links) and first is unit and syntax.name.text and not unsupported:
+            checked = self._checked(unit, models)
+            unit.model = checked.model
+            unit.problems += checked.problems
         elif not unsupported:
             for element, category in formulas_of(syntax):
                 scope.parse(element, category)
         self._report_theories(unit)
         unit.done = True
         self.checked.append(unit)
+
+    def _checked(self, unit: Unit, models: list[Component]) -> _Checked:
+        """Check a unit whose dependencies have these `models`, unless the cache has the result."""
+        syntax, memo = unit.syntax, self.cache.memo(_Checked)
+        file = FileSyntax(gaps=tuple(unit.file.gaps_in(syntax.extent.span)), is_xml=unit.file.is_xml)
+        place = (unit.path, syntax.name.text)
+
+        def check() -> _Checked:
+            earlier = memo.latest(place)
+            scope = Scope(file, [], self.cache.table(FormulaCache))
+            return _check_component(syntax, models, scope, KeptEvents(earlier.kept_events if earlier else None))
+
+        return memo.get(place, (syntax, file, models), check)
 
     def _report_theories(self, unit: Unit) -> None:
         """Report Rodin's Theory plug-in, if the unit's folder uses it.
@@ -232,18 +276,15 @@ class Linker:
             unit.problems.append(Problem(Code.PLUG_IN, place, message, Severity.WARNING))
 
 
-def _check_component(
-    syntax: ComponentSyntax, file: FileSyntax, models: list[Component], formulas: FormulaCache
-) -> _Checked:
-    """Check one component, given the typed `models` of those that it names."""
-    contexts, scope = [model for model in models if isinstance(model, Context)], Scope(file, [], formulas)
+def _check_component(syntax: ComponentSyntax, models: list[Component], scope: Scope, kept: KeptEvents) -> _Checked:
+    contexts = [model for model in models if isinstance(model, Context)]
     abstract = next((model for model in models if isinstance(model, Machine)), None)
     try:
         if syntax.is_machine:
-            return _Checked(check_machine(syntax, contexts, abstract, scope), scope.problems)
-        return _Checked(check_context(syntax, contexts, scope), scope.problems)
+            return _Checked(check_machine(syntax, contexts, abstract, scope, kept), scope.problems, kept)
+        return _Checked(check_context(syntax, contexts, scope), scope.problems, kept)
     except NameClash:
-        return _Checked(None, scope.problems)
+        return _Checked(None, scope.problems, kept)
 
 
 def formulas_of(syntax: ComponentSyntax) -> Iterator[tuple[Element, Category]]:

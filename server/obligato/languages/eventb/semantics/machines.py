@@ -1,5 +1,6 @@
 """Checks a machine statically: its variables, invariants and variants. `events.py` checks each event."""
 
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -7,6 +8,7 @@ from obligato.core.codes import Code
 from obligato.core.problems import Note, Problem, Severity
 from obligato.languages.eventb.semantics.contexts import NameClash, check_clause, enter_contexts
 from obligato.languages.eventb.semantics.events import EventChecker, not_disappearing
+from obligato.languages.eventb.semantics.kept_events import KeptEvents
 from obligato.languages.eventb.semantics.scope import Labels, Role, Scope, Symbol
 from obligato.languages.eventb.semantics.typed import Clause, Context, Event, Machine
 from obligato.languages.eventb.syntax.components import (
@@ -15,6 +17,7 @@ from obligato.languages.eventb.syntax.components import (
     Convergence,
     Element,
     EventSyntax,
+    FileSyntax,
     Name,
 )
 from obligato.languages.eventb.syntax.formula.tree import Op
@@ -23,8 +26,10 @@ from obligato.languages.eventb.syntax.formula.types import INT, Power
 DEFAULT_VARIANT_LABEL = "vrn"
 
 
-def check_machine(syntax: ComponentSyntax, seen: Sequence[Context], abstract: Machine | None, scope: Scope) -> Machine:
-    """Return the typed machine, and add its problems to the scope. This may raise Clash."""
+def check_machine(
+    syntax: ComponentSyntax, seen: Sequence[Context], abstract: Machine | None, scope: Scope, kept: KeptEvents
+) -> Machine:
+    """Return the typed machine, and add its problems to the scope. This may raise NameClash."""
     contexts, contexts_complete = enter_contexts(syntax, seen, abstract.contexts if abstract else (), scope)
     if abstract:
         _enter_abstract_variables(syntax, abstract, scope)
@@ -34,22 +39,29 @@ def check_machine(syntax: ComponentSyntax, seen: Sequence[Context], abstract: Ma
     variables = scope.types_of(names, "an invariant")
     variants = [_check_variant(element, len(syntax.variants), labels) for element in syntax.variants]
     written = [event for event in syntax.events if labels.claim(event.name)]
-    events = [EventChecker(event, abstract, bool(variants), scope.nested()).check() for event in written]
+    events = kept.check(written, abstract, bool(variants), scope)
     if not any(event.is_initialisation for event in events):
         scope.warn(Code.INITIALISATION, syntax.name.location, _missing_initialisation(written))
         stand_in = EventSyntax(Name(INITIALISATION, syntax.name.location), syntax.name.location)
         events.insert(0, replace(EventChecker(stand_in, abstract, False, scope.nested()).check(), syntax=None))
     _warn_about_events(syntax, events, abstract, scope)
-    within_events = [event.extent.span for event in syntax.events]
-    gaps = [gap for gap in scope.file.gaps if not any(s.start <= gap.start < s.end for s in within_events)]
-    damaged = replace(scope.file, gaps=tuple(gaps)).has_gap(syntax.extent.span)
+    damaged = _has_gap_outside_events(syntax, scope.file)
     complete = contexts_complete and all(invariants) and not damaged and (not abstract or abstract.complete)
     facts, kept_variants = tuple(filter(None, invariants)), tuple(filter(None, variants))
     return Machine(syntax, contexts, abstract, variables, facts, kept_variants, tuple(events), complete, all(variants))
 
 
+def _has_gap_outside_events(syntax: ComponentSyntax, file: FileSyntax) -> bool:
+    events = sorted(event.extent.span for event in syntax.events)
+    for gap in file.gaps_in(syntax.extent.span):
+        before = bisect_right(events, gap.start, key=lambda event: event.start)
+        if not before or events[before - 1].end <= gap.start:
+            return True
+    return False
+
+
 def _enter_abstract_variables(syntax: ComponentSyntax, abstract: Machine, scope: Scope) -> None:
-    """Bring the variables of all the abstract machines into scope, or raise Clash."""
+    """Bring the variables of all the abstract machines into scope, or raise NameClash."""
     for machine in abstract.chain():
         role = Role.DISAPPEARING if machine is abstract else Role.GONE
         for name in machine.syntax.identifiers:

@@ -1,15 +1,16 @@
 """Keeps the names and labels that are in scope, and parses and types one formula against them."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from difflib import get_close_matches
 from enum import StrEnum
 from itertools import count
 
 from obligato.core.codes import Code
 from obligato.core.problems import Note, Problem, Severity, UnknownName
 from obligato.core.source import Location
+from obligato.core.suggestions import Suggestions
 from obligato.languages.eventb.semantics.formula_cache import FormulaCache
 from obligato.languages.eventb.semantics.inference import annotated_carriers
 from obligato.languages.eventb.syntax.components import Element, FileSyntax, Name, Snippet
@@ -52,10 +53,11 @@ class Scope:
     symbols: dict[str, Symbol] = field(default_factory=dict)
     excused: set[str] = field(default_factory=set)
     """These names may lack a type because of an error that has already been reported."""
+    suggestions: Suggestions = field(default_factory=Suggestions)
 
     def nested(self) -> "Scope":
         """Return a scope with a copy of these names, which adds to the same list of problems."""
-        return Scope(self.file, self.problems, self.formulas, dict(self.symbols), set(self.excused))
+        return Scope(self.file, self.problems, self.formulas, dict(self.symbols), set(self.excused), self.suggestions)
 
     def error(self, code: Code, location: Location, message: str, *related: Note) -> None:
         self.problems.append(Problem(code, location, message, related=related))
@@ -155,30 +157,30 @@ class Scope:
             return None
         for name in untyped:
             self.symbols[name] = replace(self.symbols[name], type=typed.free[name].type)
-        self._lint(typed, snippet, self.symbols)
+        self._lint(typed, snippet, frozenset())
         return typed
 
     def _report_undeclared(self, name: str, location: Location) -> None:
-        similar = tuple(get_close_matches(name, self.symbols, 3, 0.7))
+        similar = self.suggestions.similar(name, self.symbols, 3, 0.7)
         message = f"'{name}' is not declared" + (f": did you mean '{similar[0]}'?" if similar else "")
         if name.endswith("'") and name[:-1] in self.symbols:
             message = f"{name} is a new value, which only a witness or the ':∣' that assigns '{name[:-1]}' may mention"
         self.problems.append(Problem(Code.UNKNOWN_IDENTIFIER, location, message, details=UnknownName(similar)))
 
-    def _lint(self, formula: Formula, snippet: Snippet, visible: Mapping[str, object]) -> None:
+    def _lint(self, formula: Formula, snippet: Snippet, bound: frozenset[str]) -> None:
         """Warn of a bound variable that hides another name, and of ∃ over ⇒."""
         for variable in formula.bound:
-            if variable.value in visible:
+            if variable.value in bound or variable.value in self.symbols:
                 message = f"this binds a new '{variable.value}', which hides the one outside"
                 self.warn(Code.SHADOWING, snippet.locate(variable.span), message)
         if formula.op is Op.EXISTS and formula.args[0].op is Op.IMPLIES:
             message = "∃ over ⇒ holds as soon as the premise can be false: did you mean ∧?"
             self.warn(Code.EXISTENTIAL_IMPLICATION, snippet.locate(formula.span), message)
         if formula.bound:
-            visible = {**visible, **dict.fromkeys(variable.value for variable in formula.bound)}
+            bound = bound.union(variable.value for variable in formula.bound)
         for arg in formula.args:
             if arg.args:
-                self._lint(arg, snippet, visible)
+                self._lint(arg, snippet, bound)
 
 
 def _not_gone(name: str, symbol: Symbol) -> str:
@@ -193,6 +195,8 @@ class Labels:
         self.scope = scope
         self.written = {element.label.text for element in elements if element.label}
         self.taken: dict[str, Location] = {}
+        self._numbers: dict[str, Iterator[int]] = defaultdict(lambda: count(1))
+        """For each stem, these are the numbers that have not been tried."""
 
     def claim(self, label: Name) -> bool:
         """Take a label, or report why it cannot be taken. Return whether it was."""
@@ -212,7 +216,7 @@ class Labels:
         if element.label:
             return element.label.text if self.claim(element.label) else None
         stem = "thm" if element.theorem else stem
-        numbered = (f"{stem}{number}" for number in count(1))
+        numbered = (f"{stem}{number}" for number in self._numbers[stem])
         name = next(name for name in numbered if name not in self.written and name not in self.taken)
         self.taken[name] = element.mark
         return name

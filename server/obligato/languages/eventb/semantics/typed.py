@@ -4,7 +4,7 @@ A faulty element is left out. The flags `complete` and `intact` then say what ca
 """
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TypeAlias
 
@@ -71,6 +71,8 @@ class Event:
     """This says that no guard was lost to an error."""
     intact: bool
     """This says that nothing else was lost, here or in the abstract events, so what the event does is known."""
+    meaning: object = field(default_factory=object)
+    """Versions of an event share this only if they, and all that they refine, differ in nothing but their places."""
 
     @property
     def is_initialisation(self) -> bool:
@@ -98,6 +100,10 @@ class Machine:
     @property
     def name(self) -> str:
         return self.syntax.name.text
+
+    @cached_property
+    def events_by_name(self) -> Mapping[str, Event]:
+        return {event.name: event for event in self.events}
 
     @cached_property
     def variable_formulas(self) -> tuple[Formula, ...]:

@@ -3,10 +3,12 @@
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
+from functools import cached_property
 from typing import NamedTuple
 
 from obligato.core.problems import Problem
 from obligato.core.source import Location, Span
+from obligato.languages.eventb.syntax.span_index import SpanIndex
 
 INITIALISATION = "INITIALISATION"
 
@@ -70,6 +72,20 @@ class EventSyntax:
     keywords: Mapping[str, Span] = field(default_factory=dict)
     """This says where each clause's keyword first stands. It is empty for XML."""
 
+    @property
+    def elements(self) -> tuple[Element, ...]:
+        return (*self.guards, *self.witnesses, *self.actions)
+
+    @cached_property
+    def wording(self) -> Hashable:
+        """Return all that the event says, without where it says it."""
+        names = [tuple([name.text for name in names]) for names in (self.refines, self.parameters)]
+        clauses = [
+            tuple([(one.label and one.label.text, one.formula.text, one.theorem) for one in elements])
+            for elements in (self.guards, self.witnesses, self.actions)
+        ]
+        return self.name.text, self.convergence, self.extended, *names, *clauses
+
 
 @dataclass(frozen=True)
 class ComponentSyntax:
@@ -115,5 +131,25 @@ class FileSyntax:
     known_events: Mapping[str, Sequence[KnownEvent]] = field(default_factory=dict, compare=False, repr=False)
     """These events, listed by their first line, speed up the reading of the next version of the file."""
 
+    @cached_property
+    def _gap_index(self) -> SpanIndex[Span]:
+        return SpanIndex((gap, gap) for gap in self.gaps)
+
+    @cached_property
+    def _problem_index(self) -> SpanIndex[Problem]:
+        return SpanIndex((problem.location.span, problem) for problem in self.problems)
+
+    def gaps_in(self, span: Span) -> list[Span]:
+        return [gap for gap in self._gap_index.touching(span) if gap.start < span.end and span.start < gap.end]
+
     def has_gap(self, span: Span) -> bool:
-        return any(gap.start < span.end and span.start < gap.end for gap in self.gaps)
+        return bool(self.gaps and self.gaps_in(span))
+
+    def has_fault_near(self, span: Span) -> bool:
+        """Return whether a gap or a problem touches the span."""
+        return bool(self._gap_index.touching(span) or self._problem_index.touching(span))
+
+    def problems_from(self, start: int, end: int) -> list[Problem]:
+        """Return the problems that start at `start` or later, and before `end`."""
+        touching = self._problem_index.touching(Span(start, end))
+        return [problem for problem in touching if start <= problem.location.span.start < end]

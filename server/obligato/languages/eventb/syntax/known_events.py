@@ -29,10 +29,9 @@ def remember(code: str, file: FileSyntax, states: Mapping[int, Hashable]) -> dic
     `states` has the reader's state at the start and at the end of each event.
     """
     known: dict[str, list[KnownEvent]] = {}
-    faults = [*file.gaps, *(problem.location.span for problem in file.problems)]
     for event in (event for component in file.components for event in component.events):
         extent, end = event.extent.span, event.keywords["end"]
-        is_whole = end.start < end.end and event.name.text and not any(map(extent.touches, faults))
+        is_whole = end.start < end.end and event.name.text and not file.has_fault_near(extent)
         if is_whole and extent.start in states and states[extent.start] == states.get(end.start):
             known_event = KnownEvent(_text_of(code, extent), states[extent.start], event)
             known.setdefault(_heading_at(code, extent.start), []).append(known_event)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
+from itertools import chain
 
 from obligato.core.codes import Code
 from obligato.core.messages import counted, listing
@@ -185,7 +186,7 @@ class Typer:
             return self.locals[token.text]
         scope = owner or self.scope
         if not (symbol := scope.symbols.get(token.text)):
-            known = [*self.locals, *scope.names_of(*_STATE, "const", "literal", "member")]
+            known = chain(self.locals, scope.names_of(*_STATE, "const", "literal", "member"))
             homes = [
                 name for name, other in self.scope.findings.modules.items() if token.text in other.names_of("member")
             ]
@@ -403,7 +404,7 @@ class Typer:
         if owner is self.scope and not symbol and name.text in builtins.NAMES:
             return self._builtin_call(node, name.text, nodes)
         if owner and not symbol:
-            known = [*owner.names_of("define", "function", "constructor"), *builtins.NAMES]
+            known = chain(owner.names_of("define", "function", "constructor"), builtins.NAMES)
             self.scope.unknown(name, "function", known, "declare it with 'define' or 'function'")
         return self._call(node, owner, symbol) if owner and symbol else BROKEN
 

@@ -147,7 +147,7 @@ def _check_procedure(scope: Scope, procedure: Procedure, node: Node) -> None:
 def _check_effects(scope: Scope, procedure: Procedure, node: Node) -> None:
     """Check that the procedure does not call itself, and changes only what it may."""
     module = scope.module
-    known = scope.names_of("var", "output", "sharedvar", "instance")
+    known = list(scope.names_of("var", "output", "sharedvar", "instance"))
     for name in (name for clause in node[4].of_kind("modifies") for name in clause[0].children):
         if name.text not in known:
             scope.unknown(name, "variable or instance to modify called", known, "remove it")

@@ -4,13 +4,13 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from difflib import get_close_matches
 from enum import Enum, auto
 from typing import Any
 
 from obligato.core.codes import Code
 from obligato.core.problems import Note, Problem, QuickFix, Severity, UnknownName
 from obligato.core.project import Project
+from obligato.core.suggestions import Suggestions
 from obligato.languages.uclid.semantics import types
 from obligato.languages.uclid.semantics.program import Module
 from obligato.languages.uclid.semantics.sites import Site, SiteKind
@@ -48,6 +48,7 @@ class Findings:
     missing_modules: list[Node] = field(default_factory=list)
     excuses_all: set[str] = field(default_factory=set)
     """These modules import from a missing one, where any name might be."""
+    suggestions: Suggestions = field(default_factory=Suggestions)
     locals: int = 0
     """This many local variables have been numbered."""
 
@@ -141,7 +142,7 @@ class Scope:
         """Report a name that is not declared, unless an earlier error may be why."""
         if name.text in self.findings.excused or self.module.name in self.findings.excuses_all:
             return
-        similar = get_close_matches(name.text, list(known), 3, 0.75)
+        similar = self.findings.suggestions.similar(name.text, known, 3, 0.75)
         if name.text in _FOREIGN_WORDS:
             advice = _FOREIGN_WORDS[name.text]
         elif similar:
@@ -150,13 +151,13 @@ class Scope:
         if advice:
             message += f": {advice}"
         synonym = _SYNONYMS.get(name.text.lower())
-        meant = (synonym,) if synonym else tuple(similar)
+        meant = (synonym,) if synonym else similar
         self.findings.problems.append(
             Problem(Code.UNKNOWN_IDENTIFIER, name.location, message, details=UnknownName(meant))
         )
 
-    def names_of(self, *kinds: str) -> list[str]:
-        return [name for name, symbol in self.symbols.items() if symbol.kind in kinds]
+    def names_of(self, *kinds: str) -> Iterator[str]:
+        return (name for name, symbol in self.symbols.items() if symbol.kind in kinds)
 
     def other_module(self, name: Node) -> "Scope | None":
         """Return the scope of an earlier module, or report the name and return None."""

@@ -6,7 +6,7 @@ from itertools import chain
 from obligato.languages.eventb.checks.obligations import hypotheses
 from obligato.languages.eventb.checks.obligations.events import EventObligations, variant_prefix
 from obligato.languages.eventb.checks.obligations.hypotheses import Basis
-from obligato.languages.eventb.checks.obligations.obligation import Goal, Obligation, is_trivial
+from obligato.languages.eventb.checks.obligations.obligation import Goal, Obligation, Statement, is_trivial
 from obligato.languages.eventb.semantics.typed import Component, Event, Machine
 from obligato.languages.eventb.semantics.welldefined import well_definedness
 from obligato.languages.eventb.syntax.formula import make
@@ -28,11 +28,11 @@ def obligations_in(component: Component, event: Event | None) -> list[Obligation
 def _fact_obligations(component: Component) -> Iterator[Obligation]:
     for fact, earlier in hypotheses.earlier_facts(component).items():
         goal = Goal(well_definedness(fact.formula), defined_by=None)
-        yield Obligation(f"{fact.label}/WD", (earlier,), goal, component, None, fact, fact.mark)
+        yield Obligation(f"{fact.label}/WD", Statement((earlier,), goal), component, None, fact, fact.mark)
         if fact.theorem:
             assumed = (earlier, hypotheses.reachable_state()) if isinstance(component, Machine) else (earlier,)
             goal = Goal(fact.formula, Basis.EARLIER_FACTS)
-            yield Obligation(f"{fact.label}/THM", assumed, goal, component, None, fact, fact.mark)
+            yield Obligation(f"{fact.label}/THM", Statement(assumed, goal), component, None, fact, fact.mark)
 
 
 def _variant_obligations(machine: Machine) -> Iterator[Obligation]:
@@ -44,4 +44,6 @@ def _variant_obligations(machine: Machine) -> Iterator[Obligation]:
             goals["FIN"] = Goal(is_finite, Basis.DEFINED_VARIANTS)
         for kind, goal in goals.items():
             name = variant_prefix(machine, variant) + kind
-            yield Obligation(name, (hypotheses.invariants(machine),), goal, machine, None, variant, variant.mark)
+            yield Obligation(
+                name, Statement((hypotheses.invariants(machine),), goal), machine, None, variant, variant.mark
+            )

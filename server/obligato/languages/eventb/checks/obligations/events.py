@@ -7,7 +7,7 @@ from obligato.core.source import Location
 from obligato.languages.eventb.checks.obligations import hypotheses
 from obligato.languages.eventb.checks.obligations.effect import Effect
 from obligato.languages.eventb.checks.obligations.hypotheses import Assumed, Basis, EventHypotheses
-from obligato.languages.eventb.checks.obligations.obligation import CONVERGENCE, Goal, Obligation, is_trivial
+from obligato.languages.eventb.checks.obligations.obligation import CONVERGENCE, Goal, Obligation, Statement, is_trivial
 from obligato.languages.eventb.semantics.machines import DEFAULT_VARIANT_LABEL
 from obligato.languages.eventb.semantics.typed import Clause, Event, Machine, witness_value
 from obligato.languages.eventb.semantics.welldefined import well_definedness
@@ -48,8 +48,8 @@ class EventObligations:
     def obligation(
         self, name: str, local: Sequence[Assumed], goal: Goal, clause: Clause | None, mark: Location
     ) -> Obligation:
-        assumed = (self.facts, *local)
-        return Obligation(f"{self.event.name}/{name}", assumed, goal, self.machine, self.event, clause, mark)
+        statement = Statement((self.facts, *local), goal)
+        return Obligation(f"{self.event.name}/{name}", statement, self.machine, self.event, clause, mark)
 
     def _on_event(
         self, name: str, claim: Formula, clause: Clause | None, defined_by: Basis = Basis.EVENT

@@ -24,10 +24,26 @@ class Goal(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Obligation:
-    name: str
+class Statement:
+    """A statement is what an obligation says. It holds no source positions, so it lasts through edits elsewhere."""
+
     assumed: tuple[Assumed, ...]
     goal: Goal
+
+    @cached_property
+    def sequent(self) -> Sequent:
+        return Sequent(tuple(chain.from_iterable(part.hypotheses for part in self.assumed)), self.goal.formula)
+
+    @cached_property
+    def bases(self) -> frozenset[Basis]:
+        """Return all that a proof of this statement rests on."""
+        return frozenset(filter(None, [self.goal.defined_by, *(part.basis for part in self.assumed)]))
+
+
+@dataclass(frozen=True, eq=False)
+class Obligation:
+    name: str
+    statement: Statement
     component: Component
     event: Event | None
     clause: Clause | None
@@ -36,14 +52,13 @@ class Obligation:
     obstacle: str = ""
     """This says why no proof can be attempted, and is empty if one can."""
 
-    @cached_property
-    def sequent(self) -> Sequent:
-        return Sequent(tuple(chain.from_iterable(part.hypotheses for part in self.assumed)), self.goal.formula)
+    @property
+    def goal(self) -> Goal:
+        return self.statement.goal
 
     @property
-    def bases(self) -> frozenset[Basis]:
-        """Return all that a proof of this obligation rests on."""
-        return frozenset(filter(None, [self.goal.defined_by, *(part.basis for part in self.assumed)]))
+    def sequent(self) -> Sequent:
+        return self.statement.sequent
 
     @property
     def kind(self) -> str:
