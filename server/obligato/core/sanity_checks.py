@@ -26,14 +26,14 @@ class SanityCheckKind(StrEnum):
 
 @dataclass(frozen=True)
 class Clear:
-    """The probe has shown that the fault is not there."""
+    """The sanity check has shown that the fault is not there."""
 
     reason: str = ""
 
 
 @dataclass(frozen=True)
 class Finding:
-    """The probe has found the fault."""
+    """The sanity check has found the fault."""
 
     message: str
     blamed: tuple[str, ...] = ()
@@ -42,7 +42,7 @@ class Finding:
 
 @dataclass(frozen=True)
 class Undecided:
-    """The probe has neither found the fault nor shown that it is not there."""
+    """The sanity check has neither found the fault nor shown that it is not there."""
 
     reason: str
 
@@ -62,6 +62,8 @@ class SanityCheck:
     makes_vacuous: Callable[[Finding, Check], bool] | None = None
     """For a search for a contradiction, this tells whether the one found makes the proof of a check vacuous."""
     assumed_if_undecided: Sequence[Assumption] = ()
-    """These are taken on trust unless the probe comes to an answer."""
+    """These are taken on trust unless the sanity check comes to an answer."""
     checks: Sequence[Check] = ()
-    """Those whose search it shares. While one of them fails, a report does not list the probe as undecided."""
+    """Those whose search it shares. While one of them fails, a report does not list the sanity check as undecided."""
+    follow_up: Callable[[Check], Task[SanityResult] | None] | None = None
+    """For a check with a goal-free proof, this returns the task that looks for the contradiction behind that proof."""

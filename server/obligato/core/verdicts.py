@@ -94,6 +94,8 @@ class Verdict:
     """For a search in steps, this is the last step up to which it found no failure."""
     assumed: frozenset[int] = frozenset()
     """These are the sites of the claims that the engine assumed, where that is known only once it has run."""
+    is_goal_free: bool = False
+    """Some part was proved with no use of its goal, so something that the proof assumed is contradictory."""
 
     @property
     def holds(self) -> bool:

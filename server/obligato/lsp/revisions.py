@@ -160,7 +160,7 @@ class Revision:
             if not verification.worth_showing():
                 await self._wait_until_all_decided()
             await verification.verify_own()
-            await verification.decide_all(verification.all_checks)
+            await verification.decide_further()
             self._is_verified = True
             self._publish(view)
         finally:

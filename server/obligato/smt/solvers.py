@@ -22,6 +22,18 @@ class Result:
     answer: Answer
     values: Mapping[Term, int] = field(default_factory=dict)
     """After `sat`, these are the values of the constants that were asked for. A Boolean is 0 or 1."""
+    needs_assumption: bool = True
+    """After `unsat`, this is False if the text is unsatisfiable even without the assumption."""
+
+
+@dataclass(frozen=True)
+class _Request:
+    text: str
+    options: dict[str, Any]
+    steps: int
+    milliseconds: int
+    wanted: Sequence[Term]
+    assumption: Term | None
 
 
 @dataclass(frozen=True)
@@ -33,8 +45,10 @@ class Solver:
     steps_per_effort: int = 2_000
     """The steps are the solver's own resource units."""
 
-    def solve(self, text: str, effort: int, deadline: float, wanted: Sequence[Term] = ()) -> Result:
-        """Ask whether the text is satisfiable.
+    def solve(
+        self, text: str, effort: int, deadline: float, wanted: Sequence[Term] = (), assumption: Term | None = None
+    ) -> Result:
+        """Ask whether the text is satisfiable, with the Boolean constant `assumption` taken to be true.
 
         One unit of effort is about a millisecond's work, counted so that the machine's load does not change it.
         `deadline`, on the monotonic clock, is only a backstop.
@@ -45,8 +59,9 @@ class Solver:
         stop = min(deadline, now + (300 + SLOWEST_PACE * effort) / 1000) - 0.001
         if has_passed(stop):
             return Result(Answer.UNKNOWN)
-        run = run_cvc5 if self.name == "cvc5" else run_z3
-        result = run(text, dict(self.options), effort * self.steps_per_effort, math.ceil(1000 * (stop - now)), wanted)
+        steps, milliseconds = effort * self.steps_per_effort, math.ceil(1000 * (stop - now))
+        request = _Request(text, dict(self.options), steps, milliseconds, wanted, assumption)
+        result = _run_cvc5(request) if self.name == "cvc5" else _run_z3(request)
         if result.answer is Answer.UNKNOWN:
             note_if_passed(stop)
         return result
@@ -59,23 +74,26 @@ Z3_MATCHING = Solver("z3", (("smt.mbqi", False), ("smt.auto_config", False)))
 CVC5 = Solver("cvc5", (("enum-inst", "true"),), 200)
 
 
-def run_z3(text: str, options: dict[str, Any], steps: int, milliseconds: int, wanted: Sequence[Term]) -> Result:
+def _run_z3(request: _Request) -> Result:
     import z3
 
     # A context of its own makes the answer independent of what this process solved before.
-    context = z3.Context()
+    context, options = z3.Context(), request.options
     solver = z3.Solver(ctx=context) if options.pop("tactics", False) else z3.SimpleSolver(ctx=context)
-    for option, value in {**options, "rlimit": min(steps, 2**32 - 1), "timeout": milliseconds}.items():
+    for option, value in {**options, "rlimit": min(request.steps, 2**32 - 1), "timeout": request.milliseconds}.items():
         solver.set(option, value)
-    solver.from_string(text)
+    solver.from_string(request.text)
+    assumptions = [z3.Bool(request.assumption.text, context)] if request.assumption else []
     try:
-        answer = Answer(str(solver.check()))
+        answer = Answer(str(solver.check(*assumptions)))
     except z3.Z3Exception:
         return Result(Answer.UNKNOWN)
-    if answer is not Answer.SAT or not wanted:
+    if answer is Answer.UNSAT and assumptions:
+        return Result(answer, needs_assumption=len(solver.unsat_core()) > 0)
+    if answer is not Answer.SAT or not request.wanted:
         return Result(answer)
     model, values = solver.model(), {}
-    for term in wanted:
+    for term in request.wanted:
         if term.sort == BOOL:
             values[term] = int(z3.is_true(model.eval(z3.Bool(term.text, context), True)))
         else:
@@ -83,19 +101,29 @@ def run_z3(text: str, options: dict[str, Any], steps: int, milliseconds: int, wa
     return Result(answer, values)
 
 
-def run_cvc5(text: str, options: dict[str, Any], steps: int, milliseconds: int, wanted: Sequence[Term]) -> Result:
+def _run_cvc5(request: _Request) -> Result:
     import cvc5
 
-    assert not wanted
+    assert not request.wanted
     solver = cvc5.Solver(cvc5.TermManager())
-    for option, value in {**options, "rlimit-per": steps, "tlimit-per": milliseconds}.items():
+    options = {**request.options, "rlimit-per": request.steps, "tlimit-per": request.milliseconds}
+    if request.assumption:
+        options["produce-unsat-assumptions"] = "true"
+    for option, value in options.items():
         solver.setOption(option, str(value))
     parser = cvc5.InputParser(solver)
-    parser.setStringInput(cvc5.InputLanguage.SMT_LIB_2_6, f"(set-logic UFNIA)\n{text}", "query")
+    parser.setStringInput(cvc5.InputLanguage.SMT_LIB_2_6, f"(set-logic UFNIA)\n{request.text}", "query")
+    symbols = parser.getSymbolManager()
     while not (command := parser.nextCommand()).isNull():
-        if complaint := command.invoke(solver, parser.getSymbolManager()).strip():
+        if complaint := command.invoke(solver, symbols).strip():
             raise ValueError(complaint)
-    outcome = solver.checkSat()
+    if request.assumption:
+        (assumption,) = (term for term in symbols.getDeclaredTerms() if term.getSymbol() == request.assumption.text)
+        outcome = solver.checkSatAssuming(assumption)
+        if outcome.isUnsat():
+            return Result(Answer.UNSAT, needs_assumption=len(solver.getUnsatAssumptions()) > 0)
+    else:
+        outcome = solver.checkSat()
     if outcome.isUnsat():
         return Result(Answer.UNSAT)
     return Result(Answer.SAT if outcome.isSat() else Answer.UNKNOWN)

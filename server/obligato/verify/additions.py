@@ -65,9 +65,7 @@ class Addition:
     async def proved(self, text: str) -> Verification:
         verification = await self.analysed(text)
         await verification.decide_all(self.checks_in(verification))
-        await verification.each(
-            verification.run_sanity_check, [p for p in verification.analysis.sanity_checks if p.makes_vacuous]
-        )
+        await verification.find_contradictions()
         return verification
 
     def save(self, text: str) -> None:

@@ -4,13 +4,14 @@ import asyncio
 from collections.abc import Awaitable, Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property, partial
+from itertools import islice
 from typing import Any, TypeVar
 
 from obligato.core.checks import Check, Guard
 from obligato.core.outcomes import Conditional, Outcomes, is_met
 from obligato.core.problems import Problem
 from obligato.core.project import Project
-from obligato.core.sanity_checks import Finding, SanityCheck, SanityResult, Undecided
+from obligato.core.sanity_checks import Clear, Finding, SanityCheck, SanityResult, Undecided
 from obligato.core.tasks import Task, TaskResult
 from obligato.core.verdicts import Reachability, Status, Triage, Verdict
 from obligato.executor.scheduler import Scheduler
@@ -18,6 +19,8 @@ from obligato.languages.api import Language
 from obligato.verify.unbounded_runs import UnboundedRuns
 
 Item = TypeVar("Item")
+# One false theorem can make thousands of proofs goal-free, and all for the same reason.
+_MOST_FOLLOW_UPS = 10
 
 
 def distance(offset: int, check: Check) -> tuple[int, int]:
@@ -32,6 +35,10 @@ def _is_vacuous(contradictions: Mapping[SanityCheck, Finding], check: Check) -> 
         sanity_check.makes_vacuous and sanity_check.makes_vacuous(finding, check)
         for sanity_check, finding in contradictions.items()
     )
+
+
+def _is_finding(result: TaskResult[SanityResult]) -> bool:
+    return isinstance(result.value, Finding)
 
 
 class Verification:
@@ -121,7 +128,15 @@ class Verification:
                 self.record_triage(check, triage)
         for sanity_check in self.analysis.sanity_checks:
             if result := self.workers.cached(sanity_check.task):
-                self.record_sanity_check(sanity_check, result)
+                known = filter(None, map(self.workers.cached, self._follow_ups(sanity_check, result)))
+                self.record_sanity_check(sanity_check, next(filter(_is_finding, known), result))
+
+    def _follow_ups(self, sanity_check: SanityCheck, result: TaskResult[SanityResult]) -> list[Task[SanityResult]]:
+        """Return the tasks that may still decide the sanity check, one for each proof that did not need its goal."""
+        if not sanity_check.follow_up or isinstance(result.value, Clear | Finding):
+            return []
+        goal_free = (check for check in self.all_checks if check in self.verdicts and self.verdicts[check].is_goal_free)
+        return list(islice(filter(None, map(sanity_check.follow_up, goal_free)), _MOST_FOLLOW_UPS))
 
     def _chosen(self, checks: Iterable[Check] | None) -> Iterable[Check]:
         return self.own_checks if checks is None else checks
@@ -209,8 +224,18 @@ class Verification:
             self.changed()
 
     async def run_sanity_check(self, sanity_check: SanityCheck) -> None:
-        self.record_sanity_check(sanity_check, await self.run(sanity_check.task))
+        result = await self.run(sanity_check.task)
+        for task in self._follow_ups(sanity_check, result):
+            if _is_finding(further := await self.run(task)):
+                result = further
+                break
+        self.record_sanity_check(sanity_check, result)
         self.changed()
+
+    async def find_contradictions(self) -> None:
+        """Run the sanity checks that can make a proof vacuous. They draw on the proofs that have been found so far."""
+        searches = [sanity_check for sanity_check in self.analysis.sanity_checks if sanity_check.makes_vacuous]
+        await self.each(self.run_sanity_check, searches)
 
     async def decide_all(self, checks: Iterable[Check] | None = None) -> None:
         wanted = [check for check in self._chosen(checks) if check not in self.verdicts]
@@ -224,26 +249,29 @@ class Verification:
         await self.decide_all(sorted(undecided, key=partial(distance, offset)))
 
     async def verify_own(self) -> None:
-        """Decide the checks of the given files, explain their failures, and run the probes."""
+        """Decide the checks of the given files, explain their failures, and run the sanity checks."""
         await self.decide_all()
         await self.each(self.explain, self.refuted())
         await self.each(self.run_sanity_check, self.analysis.sanity_checks)
 
+    async def decide_further(self) -> None:
+        """Decide the checks that those of the given files rest on."""
+        await self.decide_all(self.all_checks)
+        if any(self.verdicts[check].is_goal_free for check in self.analysis.further_checks):
+            await self.find_contradictions()
+
     async def verify(self) -> None:
         """Decide all that a pass takes: the checks of the given files, and all that those rest on."""
         await self.verify_own()
-        await self.decide_all(self.all_checks)
+        await self.decide_further()
         await self.each(self.explain, [c for c in self.refuted(self.all_checks) if not self.verdicts[c].triage])
 
     async def verify_with_dependencies(self, checks: Iterable[Check]) -> list[Check]:
         """Decide some checks and what they rest on. Return the checks that they rest on and that are not proved."""
         wanted = list(checks)
         await self.decide_all(wanted)
-        await self.each(
-            self.run_sanity_check,
-            [sanity_check for sanity_check in self.analysis.sanity_checks if sanity_check.makes_vacuous],
-        )
         while True:
+            await self.find_contradictions()
             conditional = (outcome for outcome in map(self.outcomes.of, wanted) if isinstance(outcome, Conditional))
             unproved = list(dict.fromkeys(check for outcome in conditional for check in outcome.dependencies))
             if all(check in self.verdicts for check in unproved):

@@ -11,7 +11,7 @@ from obligato.core.messages import listing
 from obligato.core.problems import Note, Problem, Severity
 from obligato.core.sanity_checks import Finding, SanityCheck, SanityCheckKind, SanityResult
 from obligato.core.tasks import Task
-from obligato.languages.eventb.checks.jobs import decide_consistency
+from obligato.languages.eventb.checks.jobs import decide_consistency, find_contradiction_behind
 from obligato.languages.eventb.checks.obligation_check import ObligationCheck
 from obligato.languages.eventb.checks.obligations.obligation import Obligation
 from obligato.languages.eventb.checks.questions import Facts, Theorem
@@ -89,13 +89,21 @@ class ContradictionChecks:
             partial(_report, component, self._given),
             partial(_makes_vacuous, component),
             [Assumption(AssumptionKind.AXIOM, name.text, name.location, description)],
+            follow_up=partial(_follow_up, _contexts_in(component), facts),
         )
 
     def _invariants_check(self, machine: Machine) -> SanityCheck:
-        name, task = machine.syntax.name, _task(Facts(assumed_in(machine), machine.complete))
-        question = f"whether the invariants of {name.text} are consistent"
-        report, makes_vacuous = partial(_report, machine, self._given), partial(_makes_vacuous, machine)
-        return SanityCheck(SanityCheckKind.CONSISTENCY, name.text, name.location, question, task, report, makes_vacuous)
+        name, facts = machine.syntax.name, Facts(assumed_in(machine), machine.complete)
+        return SanityCheck(
+            SanityCheckKind.CONSISTENCY,
+            name.text,
+            name.location,
+            f"whether the invariants of {name.text} are consistent",
+            _task(facts),
+            partial(_report, machine, self._given),
+            partial(_makes_vacuous, machine),
+            follow_up=partial(_follow_up, [machine], facts),
+        )
 
 
 def _contexts_in(component: Component) -> list[Context]:
@@ -104,6 +112,16 @@ def _contexts_in(component: Component) -> list[Context]:
 
 def _task(facts: Facts) -> Task[SanityResult]:
     return Task(digest_of_parts(["consistency", facts.key]), partial(decide_consistency, facts), checks=2)
+
+
+def _follow_up(owners: Sequence[Component], facts: Facts, check: Check) -> Task[SanityResult] | None:
+    """Return the search for a contradiction behind the check's proof, or None if that builds on none of the owners."""
+    if not isinstance(check, ObligationCheck):
+        return None
+    if set(owners).isdisjoint(foundation(check.obligation.component)):
+        return None
+    search = partial(find_contradiction_behind, check.job, facts)
+    return Task(check.key(f"contradiction {facts.key}"), search, check.advice.seconds, checks=3)
 
 
 def _blamed_in(component: Component, finding: Finding) -> dict[Clause, Component]:

@@ -32,6 +32,12 @@ def decide_consistency(facts: Facts, budget: Budget) -> SanityResult:
     return consistency(facts, budget)
 
 
+def find_contradiction_behind(job: Job, facts: Facts, budget: Budget) -> SanityResult:
+    from obligato.languages.eventb.engine.explore.consistency import contradiction_behind
+
+    return contradiction_behind(job, facts, budget)
+
+
 def find_what_never_happens(
     system: System, guards: Mapping[str, Sequence[Hypothesis]], triggers: Sequence[Trigger], budget: Budget
 ) -> tuple[SanityResult, SanityResult]:

@@ -1,6 +1,8 @@
 """Decides whether some axioms or invariants are satisfiable, or contradict each other."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
 
 from obligato.algorithms.minimise import minimal_subset
 from obligato.core.messages import listing
@@ -12,7 +14,7 @@ from obligato.languages.eventb.checks.sequent import Hypothesis, Sequent
 from obligato.languages.eventb.engine.prover.confirmation import is_confirmed
 from obligato.languages.eventb.engine.prover.decide import Decision, find_model
 from obligato.languages.eventb.engine.prover.goals import Subgoal
-from obligato.languages.eventb.engine.prover.portfolio import FAST, Attempt, Prover
+from obligato.languages.eventb.engine.prover.portfolio import FAST, Attempt, GoalWatch, Proof, Prover
 from obligato.languages.eventb.engine.prover.seeds import naming, size_terms, small_instances
 from obligato.languages.eventb.semantics.welldefined import well_definedness
 from obligato.languages.eventb.syntax.formula import make
@@ -25,6 +27,7 @@ _WITH_INSTANCES = (Attempt(Z3, 150, extensional=True, rounds=1),)
 _PREPROCESSED = (Attempt(Z3_TACTICS, 200, defined=False, rounds=1),)
 # The search for a minimal set stops when its queries have had so many hypotheses in all.
 _MOST_HYPOTHESES_TRIED = 2_000
+_MOST_PROOFS_TRIED = 3
 
 
 def consistency(facts: Facts, budget: Budget) -> SanityResult:
@@ -37,17 +40,42 @@ def consistency(facts: Facts, budget: Budget) -> SanityResult:
             return Undecided("some of them have errors")
         if is_confirmed(model, budget):
             return Clear("values were found and confirmed")
-    if blamed := _contradiction(facts, budget):
-        verb = "contradict each other" if len(blamed) > 1 else "can never hold"
-        return Finding(f"{listing(fact.label for fact in blamed)} {verb}", tuple(fact.title for fact in blamed))
+    if blamed := _contradiction(facts, _tests(facts.terms, budget), budget):
+        return _finding(blamed)
     if model:
         return Undecided("values that may satisfy them could not be confirmed, and no contradiction was found")
     return Undecided("no values were found that satisfy them, and no contradiction")
 
 
-def _contradiction(facts: Facts, budget: Budget) -> list[Hypothesis]:
+def contradiction_behind(job: Job, facts: Facts, budget: Budget) -> SanityResult:
+    """Find the job's goal-free proof again, and see whether these facts are all that it needs.
+
+    It may need a false theorem instead, or an invariant, and then it shows nothing about the facts.
+    """
+    watch = GoalWatch(job.hints)
+    Decision(job, budget, watch).verdict()
+    for proof in watch.goal_free[:_MOST_PROOFS_TRIED]:
+        if blamed := _contradiction(facts, [partial(_needs_only, proof, facts)], budget):
+            return _finding(blamed)
+    return Undecided("a proof does not need its goal, but it needs more than these facts")
+
+
+def _needs_only(proof: Proof, facts: Facts, some: Sequence[Hypothesis]) -> bool:
+    """Return whether the proof goes through with only some of the facts. The rest of its sequent lends only terms."""
+    known = {*facts.assumed, *some}
+    others = [hypothesis for hypothesis in proof.prover.hypotheses if hypothesis not in known]
+    prover = replace(proof.prover, hypotheses=[*some, *others])
+    return not prover.solve_tracked(proof.attempt, proof.witnesses, some).needs_assumption
+
+
+def _finding(blamed: Sequence[Hypothesis]) -> Finding:
+    verb = "contradict each other" if len(blamed) > 1 else "can never hold"
+    return Finding(f"{listing(fact.label for fact in blamed)} {verb}", tuple(fact.title for fact in blamed))
+
+
+def _contradiction(facts: Facts, tests: Sequence[_Test], budget: Budget) -> list[Hypothesis]:
     """Return some of the assumed facts that contradict each other, or none if no proof of that is found."""
-    tests, assumed = _tests(facts.terms, budget), list(facts.assumed)
+    assumed = list(facts.assumed)
     if test := _first_to_pass(tests, assumed):
         return _fewest(assumed, test)
     # Theorems are costly to prove, so that is done only if it would help.

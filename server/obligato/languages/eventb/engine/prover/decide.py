@@ -21,7 +21,7 @@ from obligato.languages.eventb.engine.prover.goals import Splitter, Subgoal, spl
 from obligato.languages.eventb.engine.prover.hints import HintKind, follow
 from obligato.languages.eventb.engine.prover.lemmas import library
 from obligato.languages.eventb.engine.prover.models import Miss, Model, Search
-from obligato.languages.eventb.engine.prover.portfolio import Prover
+from obligato.languages.eventb.engine.prover.portfolio import GoalWatch, Prover
 from obligato.languages.eventb.semantics.shapes import is_name
 from obligato.languages.eventb.semantics.welldefined import well_definedness
 from obligato.languages.eventb.syntax.formula import make
@@ -43,7 +43,7 @@ def warm_up() -> None:
 
 
 def decide(job: Job, budget: Budget) -> Verdict:
-    return Decision(job, budget).verdict()
+    return Decision(job, budget, GoalWatch(job.hints)).verdict()
 
 
 def proves(hypotheses: Sequence[Hypothesis], goal: Formula, budget: Budget, hard: bool = False) -> bool:
@@ -93,8 +93,8 @@ def find_model(facts: Iterable[Formula], budget: Budget, shrink: bool = False) -
 class Decision:
     """The search for a verdict on one sequent, with a log of the attempts at each subgoal."""
 
-    def __init__(self, job: Job, budget: Budget) -> None:
-        self.job, self.budget = job, budget
+    def __init__(self, job: Job, budget: Budget, watch: GoalWatch | None = None) -> None:
+        self.job, self.budget, self.watch = job, budget, watch
         self.subgoals = split(job.sequent)
         self.logs: list[list[str]] = [[] for _ in self.subgoals]
         self.unconfirmed = False
@@ -106,8 +106,8 @@ class Decision:
         """
 
     def prover(self, index: int) -> Prover:
-        job = self.job
-        return Prover(job.sequent.hypotheses, self.subgoals[index], self.budget, self.logs[index], job.goal_is_defined)
+        hypotheses, is_defined = self.job.sequent.hypotheses, self.job.goal_is_defined
+        return Prover(hypotheses, self.subgoals[index], self.budget, self.logs[index], is_defined, watch=self.watch)
 
     def _unproved_one_by_one(self, indices: range) -> Iterator[int]:
         """Yield the indices of the subgoals that the fast attempts do not prove."""
@@ -124,7 +124,7 @@ class Decision:
             yield from self._unproved_one_by_one(indices)
         else:
             together = Subgoal(make.conjunction([self.subgoals[index].claim for index in indices]))
-            if Prover(self.job.sequent.hypotheses, together, self.budget, []).try_fast():
+            if Prover(self.job.sequent.hypotheses, together, self.budget, [], watch=self.watch).try_fast():
                 for index in indices:
                     self.logs[index].append(f"as one of {len(indices)} parts: proved")
             else:
@@ -183,7 +183,7 @@ class Decision:
             for piece in splitter.parts(step.subgoal):
                 self.logs[index].append(f"by a hint, to prove: {show(piece.goal)}")
                 defined = self.job.goal_is_defined and not step.is_condition
-                prover = Prover(kept, piece, self.budget, self.logs[index], defined)
+                prover = Prover(kept, piece, self.budget, self.logs[index], defined, watch=self.watch)
                 if prover.try_fast():
                     continue
                 is_proved = prover.try_briefly() if briefly else (prover.try_standard() or prover.try_full())
@@ -225,7 +225,8 @@ class Decision:
         lines = []
         for subgoal, log in zip(self.subgoals, self.logs, strict=True):
             lines += [f"{shortened(show(subgoal.goal), 100)}", *(f"  {entry}" for entry in log)]
-        return Verdict(status, reason, attempts=tuple(lines))
+        is_goal_free = bool(self.watch and self.watch.goal_free)
+        return Verdict(status, reason, attempts=tuple(lines), is_goal_free=is_goal_free)
 
 
 def counterexample(sequent: Sequent, subgoal: Subgoal, index: int, model: Model) -> Counterexample:

@@ -55,6 +55,15 @@ def candidates(hypotheses: Sequence[Hypothesis], label: str) -> list[Formula]:
     return [subgoal for fact in hypotheses if fact.is_called(label) for subgoal in conjuncts(fact.formula)]
 
 
+def hinted_instances(hints: Sequence[Hint], hypotheses: Sequence[Hypothesis]) -> Iterator[Formula]:
+    """Yield what each `instantiate` hint that applies derives from the hypotheses."""
+    for hint in hints:
+        if hint.kind is HintKind.INSTANTIATE:
+            instances = [_instantiated(fact, Op.FORALL, hint.values) for fact in candidates(hypotheses, hint.names[0])]
+            if any(instances):
+                yield make.conjunction(filter(None, instances))
+
+
 def follow(
     hints: Sequence[Hint], subgoal: Subgoal, hypotheses: Sequence[Hypothesis], foreign: set[str]
 ) -> Iterator[Step]:
@@ -89,8 +98,7 @@ def _applied(hint: Hint, subgoal: Subgoal, hypotheses: Sequence[Hypothesis]) -> 
         case HintKind.WITNESS if goal := _instantiated(subgoal.goal, Op.EXISTS, hint.values):
             return [replace(subgoal, goal=goal)]
         case HintKind.INSTANTIATE:
-            instances = [_instantiated(fact, Op.FORALL, hint.values) for fact in candidates(hypotheses, hint.names[0])]
-            return [subgoal.assuming(make.conjunction(filter(None, instances)))] if any(instances) else []
+            return [subgoal.assuming(instance) for instance in hinted_instances([hint], hypotheses)]
         case HintKind.UNFOLD:
             facts = [*(fact.formula for fact in hypotheses), *subgoal.given]
             for name, value in equations(facts):

@@ -4,7 +4,7 @@ The order of the attempts and their efforts decide which proofs are found within
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from itertools import islice
 from typing import NamedTuple
@@ -14,8 +14,9 @@ from obligato.core.tasks import Budget
 from obligato.languages.eventb.checks.sequent import Hypothesis
 from obligato.languages.eventb.engine.prover import tactics
 from obligato.languages.eventb.engine.prover.goals import Splitter, Subgoal
+from obligato.languages.eventb.engine.prover.hints import Hint, hinted_instances
 from obligato.languages.eventb.engine.prover.instances import instances_near
-from obligato.languages.eventb.engine.prover.queries import query
+from obligato.languages.eventb.engine.prover.queries import GOAL_SWITCH, query
 from obligato.languages.eventb.engine.prover.reduction import Reducer
 from obligato.languages.eventb.engine.prover.selection import relevant
 from obligato.languages.eventb.semantics.shapes import declared_functions
@@ -24,7 +25,7 @@ from obligato.languages.eventb.syntax.formula import make
 from obligato.languages.eventb.syntax.formula.printer import show
 from obligato.languages.eventb.syntax.formula.tree import Formula, Op, conjuncts
 from obligato.languages.eventb.syntax.formula.types import INT
-from obligato.smt.solvers import CVC5, Z3, Z3_MATCHING, Z3_TACTICS, Answer, Solver
+from obligato.smt.solvers import CVC5, Z3, Z3_MATCHING, Z3_TACTICS, Answer, Result, Solver
 
 _FEW_FACTS = 12
 _MOST_INDUCTIONS = 3
@@ -43,10 +44,11 @@ class Attempt(NamedTuple):
     """This is the number of rounds of lemma instantiation."""
     matched: bool = False
     """Instances take the place of the ∀-facts."""
+    is_fast: bool = False
 
 
-_FAST_NEARBY = Attempt(Z3, 30, 0, defined=False, rounds=1)
-FAST = Attempt(Z3, 100, defined=False)
+_FAST_NEARBY = Attempt(Z3, 30, 0, defined=False, rounds=1, is_fast=True)
+FAST = Attempt(Z3, 100, defined=False, is_fast=True)
 _STANDARD = (
     Attempt(Z3, 200, 0, rounds=1),
     Attempt(Z3, 400, 1, extensional=True),
@@ -64,6 +66,22 @@ _FULL = (
 )
 
 
+class Proof(NamedTuple):
+    """An attempt that has succeeded."""
+
+    prover: "Prover"
+    attempt: Attempt
+    witnesses: tactics.Witnesses | None
+
+
+@dataclass
+class GoalWatch:
+    """Collects the proofs that need neither their goal nor a local hypothesis. They show a contradiction."""
+
+    hints: Sequence[Hint]
+    goal_free: list[Proof] = field(default_factory=list)
+
+
 @dataclass(frozen=True)
 class Prover:
     """Proves one subgoal. An answer of False only means that no proof was found."""
@@ -76,6 +94,7 @@ class Prover:
     """This is False for a goal that itself states well-definedness."""
     extra: tuple[Formula, ...] = ()
     """These formulas are assumed besides the hypotheses, in every attempt."""
+    watch: GoalWatch | None = None
 
     @cached_property
     def stated(self) -> list[Formula]:
@@ -114,13 +133,62 @@ class Prover:
         functions = frozenset(declared_functions([*self.stated, *self.subgoal.given]))
         return query(facts, goal, functions, attempt.rounds, attempt.extensional)
 
+    def solve_tracked(
+        self, attempt: Attempt, witnesses: tactics.Witnesses | None, background: Sequence[Hypothesis]
+    ) -> Result:
+        """Make the attempt so that the result says whether the proof needs more than some of the hypotheses.
+
+        If that background is enough, it contradicts itself.
+        """
+        goal, facts = self.subgoal.goal, self.facts(attempt)
+        stated = [hypothesis.formula for hypothesis in background]
+        implied = [*stated, *hinted_instances(self.watch.hints if self.watch else (), background)]
+        if attempt.defined:
+            implied += map(_condition_of, stated)
+        if attempt.matched:
+            instances = instances_near([goal, *self.subgoal.premises, *self.extra], stated)
+            facts += instances
+            implied = [*instances, *(piece for fact in implied for piece in conjuncts(fact))]
+        if witnesses:
+            goal, *facts = (tactics.with_instances(formula, witnesses) for formula in (goal, *facts))
+            implied = [tactics.with_instances(formula, witnesses) for formula in implied]
+        # The encoding of a function assumes that it is one, so for a name of the background that must say so itself.
+        functions = frozenset(declared_functions(stated))
+        others = declared_functions([*self.stated, *self.subgoal.given]).keys() - functions
+        functions |= {name for name in others if not any(name in fact.free for fact in stated)}
+        text = query(facts, goal, functions, attempt.rounds, attempt.extensional, set(implied))
+        effort = self.budget.effort(attempt.effort)
+        return attempt.solver.solve(text, effort, self.budget.deadline, assumption=GOAL_SWITCH)
+
+    def _solve(self, attempt: Attempt, witnesses: tactics.Witnesses | None) -> Result:
+        text = self.text(attempt, witnesses)
+        return attempt.solver.solve(text, self.budget.effort(attempt.effort), self.budget.deadline)
+
+    def _answer(self, attempt: Attempt, witnesses: tactics.Witnesses | None) -> Answer:
+        """Make the attempt, and tell the watch if it is a proof that does not need the goal."""
+        background = [hypothesis for hypothesis in self.hypotheses if hypothesis.owner]
+        if not self.watch or not background:
+            return self._solve(attempt, witnesses).answer
+        if attempt.is_fast:
+            tracked = self.solve_tracked(attempt, witnesses, background)
+            answer = tracked.answer
+        else:
+            # Tracking changes the solver's course. Later attempts make up for a fast proof that is lost to that, but a
+            # hard one would be lost for good. So it is found first, and then repeated.
+            answer = self._solve(attempt, witnesses).answer
+            if answer is not Answer.UNSAT:
+                return answer
+            tracked = self.solve_tracked(attempt, witnesses, background)
+        if not tracked.needs_assumption:
+            self.watch.goal_free.append(Proof(self, attempt, witnesses))
+        return answer
+
     def run(self, attempts: Sequence[Attempt], tactic: str = "", witnesses: tactics.Witnesses | None = None) -> bool:
         """Make the attempts in order, log each, and return whether one is a proof."""
         for attempt in attempts:
             if self.budget.spent:
                 return False
-            text = self.text(attempt, witnesses)
-            answer = attempt.solver.solve(text, self.budget.effort(attempt.effort), self.budget.deadline).answer
+            answer = self._answer(attempt, witnesses)
             depth = attempt.relevance_depth
             hypotheses = "all hypotheses" if depth is None else f"hypotheses within relevance depth {depth}"
             instances = "instances" if attempt.matched else ""

@@ -41,9 +41,9 @@ def size_terms(facts: Iterable[Formula]) -> list[Formula]:
 
 
 def small_instances(facts: Sequence[Formula]) -> list[Formula]:
-    """Return instances of the ∀-facts at a few values, and at the sets of just those values.
+    """Return instances of the ∀-facts at a few values, at the sets of just those values, and at the largest sets.
 
-    A recursive definition that forgets a side condition, such as x ∉ s in a sum, goes wrong at such a point.
+    A definition that forgets a side condition, such as x ∉ s in a sum or finite(s) in a maximum, goes wrong there.
     """
     instances: list[Formula] = []
     for number, rule in enumerate(part for fact in facts for part in conjuncts(fact) if part.op is Op.FORALL):
@@ -74,7 +74,10 @@ class _Pool:
     def of_type(self, type_: Type) -> list[Formula]:
         if isinstance(type_, Power):
             singles = [make.extension([member], type_.element) for member in self.of_type(type_.element)]
-            return [*singles, make.empty(type_)]
+            everything = [make.type_expression(type_.element)]
+            if type_.element == INT:
+                everything.append(make.NATURALS)
+            return [*singles, make.empty(type_), *everything]
         if isinstance(type_, Product):
             values = [make.maplet(*pair) for pair in product(self.of_type(type_.left), self.of_type(type_.right))]
         elif type_ == INT:

@@ -1,4 +1,4 @@
-"""A probe is clear only when it has shown that the fault is not there."""
+"""A sanity check is clear only when it has shown that the fault is not there."""
 
 import pytest
 
@@ -10,13 +10,13 @@ from tests.runs import Checked
 
 
 def result_of(kind, text):
-    (probe,) = (probe for probe in analyse(text).sanity_checks if probe.kind is kind)
-    return run(probe.task)
+    (check,) = (check for check in analyse(text).sanity_checks if check.kind is kind)
+    return run(check.task)
 
 
 def findings(text):
-    results = ((probe, run(probe.task)) for probe in analyse(text).sanity_checks)
-    problems = (problem for probe, found in results if isinstance(found, Finding) for problem in probe.report(found))
+    results = ((check, run(check.task)) for check in analyse(text).sanity_checks)
+    problems = (problem for check, found in results if isinstance(found, Finding) for problem in check.report(found))
     return {problem.code: problem.message for problem in problems}
 
 
@@ -26,9 +26,9 @@ def context(constants, *axioms, more=""):
 
 
 @pytest.mark.parametrize("folder", ["bridge", "minimum", "tutorial"])
-def test_every_probe_of_an_example_comes_to_an_answer(folder):
+def test_every_sanity_check_of_an_example_comes_to_an_answer(folder):
     files = {path.name: path.read_text("utf-8") for path in (EXAMPLES / folder).glob("*.eventb")}
-    results = [run(probe.task) for probe in analyse(files).sanity_checks]
+    results = [run(check.task) for check in analyse(files).sanity_checks]
     assert len(results) >= 4
     assert not any(isinstance(result, Undecided) for result in results), results
 
@@ -60,6 +60,8 @@ PAIRS = ("sum", "sum ∈ (S ⇸ ℕ) → ℕ", "sum(∅) = 0")
         context("slot", "finite(S)", "card(S) = 90", "slot ∈ S ⤖ 1‥80"),
         context(*WEIGHT, "∀s, x·s ⊆ S ∧ x ∈ S ⇒ load(s ∪ {x}) = load(s) + weight(x)"),
         context(*PAIRS, "∀f, x, n·f ∈ S ⇸ ℕ ∧ x ∈ S ∧ n ∈ ℕ ⇒ sum(f <+ {x ↦ n}) = sum(f) + n"),
+        context("top", "top ∈ ℙ1(ℕ) → ℕ", "∀s·s ∈ ℙ1(ℕ) ⇒ top(s) ∈ s ∧ (∀y·y ∈ s ⇒ y ≤ top(s))"),
+        context("least", "least ∈ ℙ(ℤ) → ℤ", "∀s·s ≠ ∅ ⇒ least(s) ∈ s ∧ (∀y·y ∈ s ⇒ least(s) ≤ y)"),
         context("k", "k = 1 ÷ 0"),
         context("k", "k = card(ℕ)"),
         context("k", "k ⊆ ℕ", "finite(k)", "∀n·n ∈ ℕ ⇒ n ∈ k"),
@@ -87,6 +89,62 @@ def test_a_proof_of_a_false_goal_reveals_a_contradiction():
     result = Checked({"m.eventb": machine("n", ["n ∈ ℕ1"], "n ≔ 0", hint, axioms)})
     assert result.exit_code == 1
     assert "b can never hold" in result.text
+
+
+def with_axioms(axioms, action):
+    facts = " ".join(f"@axm{number} {axiom}" for number, axiom in enumerate(axioms, 1))
+    event = f"event step then @a n ≔ {action} end"
+    return machine("n", ["n ∈ ℕ"], "n ≔ 0", event, f"constants f axioms {facts}")
+
+
+SIZES = ("f ∈ ℙ(ℤ) → ℤ", "∀s·finite(s) ∧ card(s) > 40 ⇒ f(s) > card(s)", "∀s·finite(s) ⇒ f(s) ≤ 30")
+LENGTHS = ("f ∈ ℙ(ℤ) → ℕ", "∀s, t·s ∩ t = ∅ ⇒ f(s ∪ t) = f(s) + f(t)", "∀a, b·a ≤ b ⇒ f(a‥b) = b − a")
+
+
+@pytest.mark.parametrize(
+    ("axioms", "action"),
+    [(SIZES, "f(n‥n + 50) − 100"), (LENGTHS, "f((n‥n + 1) ∪ (n + 2‥n + 3)) − f(n‥n + 3) − 100")],
+)
+def test_a_proof_that_does_not_need_its_goal_reveals_a_contradiction(axioms, action):
+    text = with_axioms(axioms, action)
+    assert isinstance(result_of(SanityCheckKind.AXIOMS, text), Undecided)
+    result = Checked({"m.eventb": text})
+    assert result.exit_code == 1
+    assert "axm2 and axm3 contradict each other" in result.text
+    assert {check["outcome"] for check in result.all_checks if check["name"] == "step/inv1/INV"} == {"vacuous"}
+
+
+def test_a_goal_free_proof_counts_in_a_file_that_was_not_given():
+    files = {
+        "m.eventb": with_axioms(SIZES, "f(n‥n + 50) − 100"),
+        "r.eventb": """machine r refines m sees c variables n invariants theorem @t n ≥ 0
+            events event INITIALISATION extends INITIALISATION end event step extends step end end""",
+    }
+    result = Checked(files, ["r.eventb"])
+    assert result.exit_code == 1
+    assert "axm2 and axm3 contradict each other" in result.text
+
+
+def test_a_goal_free_proof_that_needs_an_invariant_is_vacuous_too():
+    greatest = "∀s·s ∈ ℙ1(ℕ) ∧ 0 ∉ s ⇒ f(s) ∈ s ∧ (∀y·y ∈ s ⇒ y ≤ f(s))"
+    result = Checked({"m.eventb": with_axioms(["f ∈ ℙ1(ℕ) → ℕ", greatest], "f({y·y ∈ ℕ ∧ y > n ∣ y}) − 100")})
+    assert result.exit_code == 1
+    assert {check["outcome"] for check in result.all_checks if check["name"] == "step/inv1/INV"} == {"vacuous"}
+
+
+def test_a_proof_from_a_false_theorem_blames_no_axiom():
+    axioms = "constants k axioms @a k > 0 theorem @t k < 0"
+    analysis = analyse(machine("n", ["n ∈ ℕ"], "n ≔ 0", "event step then @a n ≔ n − 5 end", axioms))
+    (check,) = (check for check in analysis.checks if check.name == "step/inv1/INV")
+    assert run(check.task).is_goal_free
+    follow_ups = [sanity_check.follow_up(check) for sanity_check in analysis.sanity_checks if sanity_check.follow_up]
+    assert [type(run(task)) for task in follow_ups] == [Undecided, Undecided]
+
+
+def test_a_proof_that_needs_a_guard_is_not_goal_free():
+    event = "event never where @g n < 0 then @a n ≔ n − 5 end"
+    result = Checked({"m.eventb": machine("n", ["n ∈ ℕ"], "n ≔ 0", event, "constants k axioms @a k > 0")})
+    assert [verdict.is_goal_free for verdict in result.verification.verdicts.values()] == [False, False]
 
 
 def test_a_long_circle_of_axioms_is_a_contradiction():
