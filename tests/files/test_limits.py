@@ -167,8 +167,8 @@ def test_halving_a_chain_keeps_its_meaning(monkeypatch):
 
     def value(node):
         if node.kind != "binary":
-            return node[0].text == "true"
-        return {"&&": all, "||": any}[node[1].text]((value(node[0]), value(node[2])))
+            return node.token.text == "true"
+        return {"&&": all, "||": any}[node.sign.text]((value(node.left), value(node.right)))
 
     for _ in range(300):
         words, expected = [str(last := random.random() < 0.5).lower()], last

@@ -7,7 +7,7 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from enum import IntEnum, StrEnum
 from types import ModuleType
-from typing import Any, ClassVar, Literal, Protocol, TypeAlias
+from typing import Any, ClassVar, Literal, Protocol, TypeAlias, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -17,6 +17,8 @@ from obligato.core.project import Project
 from obligato.core.source import Location
 from obligato.core.tasks import Budget
 from obligato.syntax.trees import Node
+
+_Node = TypeVar("_Node", bound=Node)
 
 
 class InvalidEdit(Exception):
@@ -101,7 +103,7 @@ class Place(BaseModel):
     file: str | None = None
     """Its name, in a model of several files."""
 
-    def among(self, nodes: Iterable[Node], project: Project, what: str) -> Node:
+    def among(self, nodes: Iterable[_Node], project: Project, what: str) -> _Node:
         """Return the first of the nodes that starts at this place. Raises InvalidEdit."""
         for node in nodes:
             line, column = project.sources[node.path].position(node.start)

@@ -12,14 +12,15 @@ from obligato.languages.api import Analysis, Disk
 from obligato.languages.csp.options import FAIRNESS
 
 if TYPE_CHECKING:
-    from obligato.core.checks import Check
     from obligato.core.look_alikes import Alphabet
     from obligato.core.names import Names
     from obligato.core.simulation import Animator
     from obligato.core.source import Location
     from obligato.core.verdicts import Verdict
+    from obligato.languages.csp.checks.analysis import CspAnalysis
+    from obligato.languages.csp.checks.assertion_check import AssertionCheck
+    from obligato.languages.csp.repair.model import CspModel
     from obligato.repair.functions import AtomicFunction
-    from obligato.repair.protocol import Repairable
 
 
 class Csp:
@@ -48,7 +49,7 @@ class Csp:
 
         return FUNCTIONS
 
-    def repairable(self, project: Project) -> "Repairable":
+    def repairable(self, project: Project) -> "CspModel":
         from obligato.languages.csp.repair.model import CspModel
 
         return CspModel(project)
@@ -61,21 +62,17 @@ class Csp:
     def may_have_static_fix(self, problem: Problem) -> bool:
         return problem.code is Code.UNKNOWN_IDENTIFIER
 
-    def names(self, analysis: Analysis) -> "Names":
-        from obligato.languages.csp.checks.analysis import CspAnalysis
+    def names(self, analysis: "CspAnalysis") -> "Names":
         from obligato.languages.csp.ide.names import CspNames
 
-        assert isinstance(analysis, CspAnalysis)
         return CspNames(analysis)
 
-    def animator_at(self, analysis: Analysis, place: "Location") -> "Animator | None":
-        from obligato.languages.csp.checks.analysis import CspAnalysis
+    def animator_at(self, analysis: "CspAnalysis", place: "Location") -> "Animator | None":
         from obligato.languages.csp.ide.animator import animator_at
 
-        assert isinstance(analysis, CspAnalysis)
         return animator_at(analysis, place)
 
-    def animator_for(self, check: "Check", verdict: "Verdict") -> "Animator | None":
+    def animator_for(self, check: "AssertionCheck", verdict: "Verdict") -> "Animator | None":
         from obligato.languages.csp.ide.animator import animator_for
 
         return animator_for(check, verdict)

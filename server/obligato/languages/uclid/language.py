@@ -19,8 +19,9 @@ if TYPE_CHECKING:
     from obligato.core.source import Location
     from obligato.core.validation import Table
     from obligato.core.verdicts import Verdict
+    from obligato.languages.uclid.checks.analysis import UclidAnalysis
+    from obligato.languages.uclid.repair.model import UclidModel
     from obligato.repair.functions import AtomicFunction
-    from obligato.repair.protocol import Repairable
 
 _STATICALLY_FIXABLE = (Code.UNKNOWN_IDENTIFIER, Code.TYPE, Code.HOLE, Code.MODIFIES, Code.PRIME)
 
@@ -56,7 +57,7 @@ class Uclid:
 
         return FUNCTIONS
 
-    def repairable(self, project: Project) -> "Repairable":
+    def repairable(self, project: Project) -> "UclidModel":
         from obligato.languages.uclid.repair.model import UclidModel
 
         return UclidModel(project)
@@ -69,18 +70,14 @@ class Uclid:
     def may_have_static_fix(self, problem: Problem) -> bool:
         return problem.is_error and problem.code in _STATICALLY_FIXABLE
 
-    def names(self, analysis: Analysis) -> "Names":
-        from obligato.languages.uclid.checks.analysis import UclidAnalysis
+    def names(self, analysis: "UclidAnalysis") -> "Names":
         from obligato.languages.uclid.ide.names import UclidNames
 
-        assert isinstance(analysis, UclidAnalysis)
         return UclidNames(analysis)
 
-    def animator_at(self, analysis: Analysis, place: "Location") -> "Animator | None":
-        from obligato.languages.uclid.checks.analysis import UclidAnalysis
+    def animator_at(self, analysis: "UclidAnalysis", place: "Location") -> "Animator | None":
         from obligato.languages.uclid.ide.animator import animator_at
 
-        assert isinstance(analysis, UclidAnalysis)
         return animator_at(analysis, place)
 
     def animator_for(self, check: "Check", verdict: "Verdict") -> "Animator | None":

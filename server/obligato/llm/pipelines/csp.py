@@ -7,6 +7,7 @@ from pydantic import Field
 
 from obligato.core.messages import shortened
 from obligato.core.source import Source
+from obligato.languages.csp.syntax import ast
 from obligato.languages.csp.syntax.parser import parse
 from obligato.llm.conversation import Refused
 from obligato.llm.draft_loop import Candidate, DraftLoop
@@ -16,6 +17,7 @@ from obligato.llm.schemas import Answer
 from obligato.repair.functions import InvalidEdit
 from obligato.repair.proposers.consulting import refuse_comments, refuse_marks
 from obligato.repair.proposers.excerpts import bearing_on
+from obligato.syntax.trees import Node
 from obligato.verify.verification import Verification
 
 NAME = r"^[A-Za-z_]\w*$"
@@ -89,7 +91,7 @@ def assembled(plan: Plan, processes: str, synthesis_run: SynthesisRun) -> str:
 def vet_processes(text: str) -> None:
     refuse_marks(text)
     file = parse(Source("draft", text))
-    if forbidden := [node for node in file.declarations if node.kind in ("assertion", "include", "import")]:
+    if forbidden := [node for node in file.declarations if isinstance(node, ast.Assertion | ast.Include | ast.Import)]:
         raise InvalidEdit(f"write only declarations and processes, with no {forbidden[0].kind}")
     # Left open, a comment or a declaration would swallow the assertions.
     if file.problems:
@@ -103,8 +105,10 @@ class PlanDraftLoop(DraftLoop):
     def omissions(self, verification: Verification) -> list[str]:
         """Name the planned actions that are missing too, since a system that does nothing would be safe."""
         file = parse(verification.project.sources[self.addition.path])
-        processes = {node: [node[0].text] for node in file.declarations if node.kind == "definition"}
-        used = bearing_on((node for node in processes if node[0].text == "System"), processes, verification.project)
+        processes: dict[Node, list[str]] = {
+            node: [node.name.text] for node in file.declarations if isinstance(node, ast.Definition)
+        }
+        used = bearing_on((node for node in processes if "System" in processes[node]), processes, verification.project)
         words = {part.text for node in used for part in node.walk()}
         missing = [f"{SYSTEM} has no event {action.name}" for action in self.actions if action.name not in words]
         return super().omissions(verification) + missing

@@ -12,6 +12,7 @@ from obligato.core.source import Source
 from obligato.core.verdicts import Status
 from obligato.languages.uclid.repair.functions import checked
 from obligato.languages.uclid.repair.outline import bracketed, words_of
+from obligato.languages.uclid.syntax import ast
 from obligato.languages.uclid.syntax.lexer import TOKEN
 from obligato.languages.uclid.syntax.parser import parse
 from obligato.llm.conversation import Refused
@@ -21,7 +22,6 @@ from obligato.llm.prompts import bullets, prompt
 from obligato.llm.schemas import Answer
 from obligato.repair.functions import InvalidEdit
 from obligato.repair.proposers.consulting import refuse_comments, refuse_marks
-from obligato.syntax.trees import Node
 from obligato.verify.verification import Verification
 
 FIRST_DEPTHS, DEEPEST = (0, 3), 30
@@ -50,21 +50,25 @@ class Specification(Answer):
     """How many steps a run needs to reach every branch."""
 
 
-def main_of(text: str) -> Node:
-    modules = [module for module in parse(Source("draft", text)).modules if module[0].text == "main"]
+def main_of(text: str) -> ast.Module:
+    modules = [module for module in parse(Source("draft", text)).modules if module.name.text == "main"]
     if not modules:
         raise InvalidEdit("there is no module called main")
     return modules[-1]
 
 
 def variables_of(text: str) -> list[str]:
-    groups = (node for node in main_of(text)[1].of_kind("variables") if node[0].text in ("var", "output", "sharedvar"))
-    return [name.text for group in groups for name in group[1].children]
+    groups = (
+        node
+        for node in main_of(text).declaration_list.of_kind(ast.Variables)
+        if node.keyword.text in ("var", "output", "sharedvar")
+    )
+    return [name.text for group in groups for name in group.names]
 
 
 def vetted(text: str) -> str:
     refuse_marks(text)
-    if any(module[2] for module in parse(Source("draft", text)).modules):
+    if any(module.control for module in parse(Source("draft", text)).modules):
         raise InvalidEdit("leave out the control block")
     return text.strip() + "\n"
 
@@ -77,9 +81,10 @@ def with_lines(text: str, lines: list[str]) -> str:
 
 def controlled(text: str, command: str) -> str:
     """Return the text with a control block that runs the command, and verifies every contract."""
-    if control := (main := main_of(text))[2]:
+    if control := (main := main_of(text)).control:
         text = text[: control.start] + text[control.end :]
-    contracts = [f"  verify({node[1].text});" for node in main[1].of_kind("procedure") if node[4].of_kind("ensures")]
+    procedures = main.declaration_list.of_kind(ast.Procedure)
+    contracts = [f"  verify({procedure.name.text});" for procedure in procedures if procedure.ensures]
     return with_lines(text, ["control {", *contracts, f"  v = {command};", "  check;", "  print_results;", "}"])
 
 
@@ -196,7 +201,7 @@ async def synthesise(synthesis_run: SynthesisRun) -> bool:
     pipeline = Pipeline(synthesis_run, draft_loop)
     if (text := store.text(file)) is not None:
         verification = await addition.analysed(text)
-        if draft_loop.errors(verification) or main_of(text)[2]:
+        if draft_loop.errors(verification) or main_of(text).control:
             await draft_loop.scored(verification)
     question = prompt("uclid-module", brief=synthesis_run.brief, notation=prompt("uclid-notation"))
     await draft_loop.develop("Writing the module", question, Module, pipeline.build)

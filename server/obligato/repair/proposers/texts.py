@@ -1,23 +1,24 @@
-"""Reads and rewrites the text of expressions, for the grammars that have `bracketed` and `binary` nodes."""
+"""Reads and rewrites the text of expressions, for the grammars that have `Bracketed` and `Binary` nodes."""
 
 from collections import Counter
 from collections.abc import Iterator
 
 from obligato.core.comments import without_comments
 from obligato.core.project import Project
-from obligato.syntax.trees import Node
+from obligato.syntax.trees import Binary, Bracketed, Node
 
 
 def bare(node: Node) -> Node:
     """Return the expression without the brackets around it."""
-    return bare(node[0]) if node.kind == "bracketed" else node
+    return bare(node.inner) if isinstance(node, Bracketed) else node
 
 
 def operands(node: Node, *signs: str) -> list[Node]:
     """Return the operands that those operators join, at any depth."""
     node = bare(node)
-    is_joined = node.kind == "binary" and node[1].text in signs
-    return [*operands(node[0], *signs), *operands(node[2], *signs)] if is_joined else [node]
+    if isinstance(node, Binary) and node.sign.text in signs:
+        return [*operands(node.left, *signs), *operands(node.right, *signs)]
+    return [node]
 
 
 class Texts:
@@ -38,9 +39,9 @@ class Texts:
 
     def without_operands(self, node: Node, *signs: str) -> Iterator[str]:
         """Yield the node's text once for each way to drop one operand of one of those operators."""
-        for part in node.walk():
-            if part.kind == "binary" and part[1].text in signs:
-                yield from (self.with_part(node, part, self.text(part[side])) for side in (0, 2))
+        for part in node.find_all(Binary):
+            if part.sign.text in signs:
+                yield from (self.with_part(node, part, self.text(side)) for side in (part.left, part.right))
 
 
 class Namer:

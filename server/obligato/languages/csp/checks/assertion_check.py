@@ -20,6 +20,7 @@ from obligato.languages.csp.engine import assertions
 from obligato.languages.csp.semantics.lowering import program_for
 from obligato.languages.csp.semantics.program import Assertion, Reaches, Refines, claim_of
 from obligato.languages.csp.semantics.scope import Scope
+from obligato.languages.csp.syntax import ast
 from obligato.languages.csp.syntax.marks import Marks, expecting_invalid
 from obligato.repair.proposers.texts import Texts
 from obligato.syntax.trees import Node
@@ -45,7 +46,7 @@ class Job:
 
 class AssertionCheck(Check):
     def __init__(
-        self, node: Node, assertion: Assertion, marks: Marks, job: Job, location: Location, foreign: str
+        self, node: ast.Assertion, assertion: Assertion, marks: Marks, job: Job, location: Location, foreign: str
     ) -> None:
         """Add the assertion to the job, unless it needs `foreign`, which is a name from an unsupported library."""
         self.node = node
@@ -68,12 +69,12 @@ class AssertionCheck(Check):
 
     @cached_property
     def goal(self) -> str:
-        return " ".join(self.source.text[self.node[0].start : self.node.end].split())
+        return " ".join(self.source.text[self.node.process.start : self.node.end].split())
 
     @property
     def heading(self) -> str:
         """Return the asserted process, as it is written."""
-        return " ".join(self.source[self.node[0].location.span].split())
+        return " ".join(self.source[self.node.process.location.span].split())
 
     @property
     def identity(self) -> Hashable:
@@ -111,12 +112,12 @@ class AssertionCheck(Check):
 def elements_of(declarations: Sequence[Node], is_checked: bool, checks: Sequence[AssertionCheck]) -> Iterator[Element]:
     """Yield the elements that requirements can be traced to. The assertions that name an element speak for it."""
     for node in declarations:
-        name = "".join(part.text for part in node.of_kind("NAME")[-1:])
+        name = "".join(part.text for part in node.name_tokens[-1:])
         users = [check.location for check in checks if name and any(part.text == name for part in check.node.walk())]
-        is_declaration = node.kind not in ("assertion", "definition") and not users
+        is_declaration = not isinstance(node, ast.Assertion | ast.Definition) and not users
         yield Element(name, node.location, is_checked, tuple(users), is_declaration=is_declaration)
-        events = (part[0] for part in node.walk() if part.kind == "prefix")
-        yield from (Element(event[0].text, event.location, is_checked) for event in events)
+        events = (prefix.event for prefix in node.find_all(ast.Prefix))
+        yield from (Element(event.name.text, event.location, is_checked) for event in events)
 
 
 def summary_of(checks: Sequence[AssertionCheck], outcomes: Outcomes) -> Summary:

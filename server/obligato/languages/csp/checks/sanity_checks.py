@@ -24,6 +24,7 @@ from obligato.languages.csp.engine.endings import RunTimeError
 from obligato.languages.csp.semantics.lowering import program_for
 from obligato.languages.csp.semantics.process_trees import Process
 from obligato.languages.csp.semantics.program import Context, Implication, KeywordAssertion, Reaches, Refines
+from obligato.languages.csp.syntax import ast
 from obligato.syntax.trees import Node
 
 _MOST_STEPS_NAMED = 12
@@ -74,9 +75,11 @@ def _checks_of_processes(
     """Yield the sanity checks that need every state of a process. They reuse a job that visits those, if any does."""
     processes: dict[Process, _Explored] = {}
     for check in checks:
-        processes.setdefault(check.assertion.process, _Explored(check.node[0])).checks.append(check)
-        if isinstance(check.assertion, Refines):
-            processes.setdefault(check.assertion.specification, _Explored(check.node[1][1])).checks.append(check)
+        processes.setdefault(check.assertion.process, _Explored(check.node.process)).checks.append(check)
+        if isinstance(check.assertion, Refines) and isinstance(check.node.claim, ast.Refines):
+            processes.setdefault(
+                check.assertion.specification, _Explored(check.node.claim.specification)
+            ).checks.append(check)
     users: dict[str, list[Process]] = defaultdict(list)
     for process in processes:
         for name in model.scope.program.definitions_for(process):

@@ -5,18 +5,18 @@ from itertools import pairwise
 
 from obligato.core.codes import Code
 from obligato.core.source import Source, Span
+from obligato.languages.csp.syntax import ast
 from obligato.languages.csp.syntax.marks import read_marks
 from obligato.languages.csp.syntax.parser import TOKEN, FileSyntax, parse
 from obligato.syntax.formatting import Fact, Reading, Unformattable, laid_out
 from obligato.syntax.layout import Break, Style
 from obligato.syntax.tree_layout import Word, Words, rules_in, shape
-from obligato.syntax.trees import Node
+from obligato.syntax.trees import Node, Rule
 
 _STYLE = Style(indent=4, comment_gap=1, token=TOKEN)
 _CALLS = ("reference", "parameters", "macro", "call", "method", "new", "repeated", "skip", "stop", "assert", "optimum")
 _INDEXED = ("name", "dimensions", "subscripts", "condition")
 _EVENTS = ("prefix", "silent", "send", "receive")
-_STEPS = (*_EVENTS, "guard")
 _ALTERNATIVES = ("choice", "internal", "external", "interleave", "parallel", "interrupt")
 _BODIES = ("conditional", "ifb", "atomic", "case")
 _GLUE = {
@@ -26,6 +26,10 @@ _GLUE = {
     "<": ("variable",),
 }
 """This maps a sign to the rules in which it touches both its neighbours."""
+
+
+class Ended(Rule):
+    """A declaration with its semicolon."""
 
 
 def formatted(source: Source) -> Source:
@@ -60,12 +64,12 @@ def _with_semicolons(declarations: Sequence[Node], tokens: Sequence[Node]) -> It
     """Wrap each declaration in a node that includes its ";", which the grammar leaves out."""
     ends = {before.end: token.end for before, token in pairwise(tokens) if token.text == ";"}
     for node in declarations:
-        yield Node("ended", node.path, node.start, ends.get(node.end, node.end), "", [node])
+        yield Ended(node.path, node.start, ends.get(node.end, node.end), [node])
 
 
 def _marks(source: Source, syntax: FileSyntax) -> Iterator[Fact]:
     """Return the marks of each assertion, which the layout must not change."""
-    assertions = [node for node in syntax.declarations if node.kind == "assertion"]
+    assertions = [node for node in syntax.declarations if isinstance(node, ast.Assertion)]
     by_assertion, _ = read_marks(source, syntax.comments, assertions)
     return ((assertion.start, by_assertion.get(assertion)) for assertion in assertions)
 
@@ -91,7 +95,7 @@ def _touch(left: Word, right: Word, words: Words) -> bool:
 
 def _is_glue(word: Word, words: Words) -> bool:
     node = word.node
-    if node.kind == "binary":  # As in `take.(i + 1)%N`, which is one event.
+    if isinstance(node, ast.Binary):  # As in `take.(i + 1)%N`, which is one event.
         while words.is_inside(node, ["binary"]):
             node = words.parents[node]
         return words.is_inside(node, ["event", "parts"])
@@ -99,7 +103,7 @@ def _is_glue(word: Word, words: Words) -> bool:
 
 
 def _is_padded(braced: Node, words: Words) -> bool:
-    return braced.kind in _BODIES or (braced.kind == "block" and not words.is_inside(braced, _EVENTS))
+    return braced.kind in _BODIES or (isinstance(braced, ast.Block) and not words.is_inside(braced, _EVENTS))
 
 
 def _follows_event(block: Node, words: Words) -> bool:
@@ -107,20 +111,19 @@ def _follows_event(block: Node, words: Words) -> bool:
 
 
 def _indent_within(node: Node, words: Words) -> None:
-    parts = rules_in(node)
-    if node.kind in ("branch", "loop"):
-        for statement in parts[1:]:
-            words.first(statement).piece.under = (node.start, 1)
-        if len(parts) == 3:
-            _place_else(words.before(parts[2]), node, parts[1], words)
-    elif node.kind == "conditional" and len(parts) == 3:
-        keyword = words.all[words.index[parts[2].start] - (1 if words.before(parts[2]).text == "else" else 2)]
-        _place_else(keyword, node, parts[1], words)
-    elif node.kind in _STEPS and words.is_inside(node, _ALTERNATIVES):
+    if isinstance(node, ast.Branch | ast.Loop):
+        words.first(node.body).piece.under = (node.start, 1)
+        if isinstance(node, ast.Branch) and node.otherwise:
+            words.first(node.otherwise).piece.under = (node.start, 1)
+            _place_else(words.before(node.otherwise), node, node.body, words)
+    elif isinstance(node, ast.Conditional) and node.otherwise:
+        distance = 1 if words.before(node.otherwise).text == "else" else 2
+        _place_else(words.all[words.index[node.otherwise.start] - distance], node, node.then, words)
+    elif isinstance(node, ast.Step | ast.Guard) and words.is_inside(node, _ALTERNATIVES):
         # The further lines of one alternative must not look like the next.
-        step = node
-        while step.kind in _STEPS:
-            step = rules_in(step)[-1]
+        step: Node = node
+        while isinstance(step, ast.Step | ast.Guard):
+            step = step.then
             words.first(step).piece.under = (node.start, 1)
             if words.before(step).text == "->":
                 words.before(step).piece.under = (node.start, 1)
@@ -128,7 +131,7 @@ def _indent_within(node: Node, words: Words) -> None:
 
 def _place_else(keyword: Word, choice: Node, first_branch: Node, words: Words) -> None:
     before = words.all[words.index[keyword.piece.span.start] - 1]
-    start = first_branch.start if choice.kind == "branch" else words.before(first_branch).piece.span.start
+    start = first_branch.start if isinstance(choice, ast.Branch) else words.before(first_branch).piece.span.start
     keyword.piece.under = (choice.start, 0)
     if before.text == "}" and words.spans_lines(start, before.piece.span.start):
         keyword.piece.line_break = Break.NEVER
@@ -137,18 +140,18 @@ def _place_else(keyword: Word, choice: Node, first_branch: Node, words: Words) -
 def _place_braces(opener: int, closer: int, words: Words) -> None:
     """Lay out a pair of braces. What its author wrote on one line stays so. Otherwise each statement has its own."""
     opening, closing, node = words.all[opener].piece, words.all[closer].piece, words.all[opener].node
-    head = words.parents[node] if node.kind == "block" else node
+    head = words.parents[node] if isinstance(node, ast.Block) else node
     is_tall = words.spans_lines(opening.span.end, closing.span.start)
-    if head.kind != "block" and head.start < opening.span.start:
+    if not isinstance(head, ast.Block) and head.start < opening.span.start:
         opening.under, opening.line_break = (head.start, 0), Break.NEVER
     if not is_tall:
         return
     words.all[opener + 1].piece.line_break = closing.line_break = Break.ALWAYS
-    if node.kind not in ("block", "case"):
+    if not isinstance(node, ast.Block | ast.Case):
         return
     for part in rules_in(node):
-        if node.kind == "case" and part.kind != "arm":
+        if isinstance(node, ast.Case) and not isinstance(part, ast.Arm):
             default = words.all[words.index[part.start] - 2].piece
             default.level, default.line_break = 0, Break.ALWAYS
-        elif part.kind != "nothing":
+        elif not isinstance(part, ast.Nothing):
             words.start_statement(part)

@@ -3,7 +3,6 @@
 import pickle
 from functools import partial
 
-from obligato.core.checks import Check
 from obligato.core.digests import digest
 from obligato.core.simulation import Animator
 from obligato.core.source import Location
@@ -16,6 +15,7 @@ from obligato.languages.csp.semantics.lowering import foreign_name_in, program_f
 from obligato.languages.csp.semantics.process_trees import Call, Process
 from obligato.languages.csp.semantics.scope import Scope
 from obligato.languages.csp.semantics.trees import NOWHERE
+from obligato.languages.csp.syntax import ast
 
 
 def animator_at(analysis: CspAnalysis, place: Location) -> Animator | None:
@@ -40,13 +40,12 @@ def animator_at(analysis: CspAnalysis, place: Location) -> Animator | None:
 def _plain_process_at(model: Model, place: Location) -> str | None:
     """Return the name of the process that is defined at the place, if it has no parameters."""
     for node in model.gathered.declarations:
-        if node.kind == "definition" and node.location.encloses(place) and not (node[1] and node[1].children):
-            return node[0].text
+        if isinstance(node, ast.Definition) and node.location.encloses(place) and not node.parameters:
+            return node.name.text
     return None
 
 
-def animator_for(check: Check, verdict: Verdict) -> Animator | None:
-    assert isinstance(check, AssertionCheck)
+def animator_for(check: AssertionCheck, verdict: Verdict) -> Animator | None:
     return _animator(check.job.scope, check.heading, check.assertion.process, check.job.project.options.memory)
 
 

@@ -4,17 +4,17 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from obligato.core.names import Declaration, SymbolKind
 from obligato.core.source import Source, Span
+from obligato.languages.csp.syntax import ast
 from obligato.syntax.tree_names import Resolution, Table, declared
-from obligato.syntax.trees import Node
+from obligato.syntax.trees import Node, Rule
 
-_KINDS_BY_RULE = {
-    "define": SymbolKind.CONSTANT,
-    "macro": SymbolKind.FUNCTION,
-    "variable": SymbolKind.VARIABLE,
-    "channel": SymbolKind.FIELD,
-    "definition": SymbolKind.COMPONENT,
+_KINDS_BY_RULE: dict[type[ast.Named], SymbolKind] = {
+    ast.Define: SymbolKind.CONSTANT,
+    ast.Macro: SymbolKind.FUNCTION,
+    ast.Variable: SymbolKind.VARIABLE,
+    ast.Channel: SymbolKind.FIELD,
+    ast.Definition: SymbolKind.COMPONENT,
 }
-_NAMING_A_GLOBAL = ("reference", "reaches", "send", "receive", "call", "alphabet")
 
 
 class Resolver(Resolution):
@@ -26,30 +26,28 @@ class Resolver(Resolution):
         self.globals = {symbol.name: symbol for symbol in reversed(self.outline) if symbol.sort is not SymbolKind.LABEL}
         self.events: dict[str, Declaration] = {}
         """An event has no declaration, so its first prefix stands for one."""
-        for node in declarations:
-            for event in (part[0] for part in node.walk() if part.kind == "prefix"):
-                if event[0].text not in self.events:
-                    self.events[event[0].text] = declared(
-                        event[0], SymbolKind.EVENT, event, f"event {self.text(event)}"
-                    )
-                    self.globals[node[0].text].children.append(self.events[event[0].text])
-        self.definitions = {node[0].text: node for node in reversed(declarations) if node.kind == "definition"}
+        definitions = [node for node in declarations if isinstance(node, ast.Definition)]
+        for node in definitions:
+            for event in (prefix.event for prefix in node.find_all(ast.Prefix)):
+                if event.name.text not in self.events:
+                    declaration = declared(event.name, SymbolKind.EVENT, event, f"event {self.text(event)}")
+                    self.events[event.name.text] = declaration
+                    self.globals[node.name.text].children.append(declaration)
+        self.definitions = {node.name.text: node for node in reversed(definitions)}
         self.declared_parameters: dict[Node, Table] = {}
 
     def _declarations(self, node: Node) -> Iterator[Declaration]:
-        if node.kind == "enum":
-            for number, member in enumerate(node[0].children):
+        if isinstance(node, ast.Enum):
+            for number, member in enumerate(node.members):
                 yield self.declare(member, SymbolKind.MEMBER, member, f"{member.text} = {number}")
-        elif node.kind == "assertion":
-            whole = Node("", node.path, node.start, node.end, self.text(node[0], node))
+        elif isinstance(node, ast.Assertion):
+            whole = Node("", node.path, node.start, node.end, self.text(node.process, node))
             yield declared(whole, SymbolKind.LABEL, node, "")
-        elif node.kind in _KINDS_BY_RULE:
-            name = node[1] if node.kind == "variable" else node[0]
-            header = (node[1] or name) if node.kind == "definition" else node
-            declaration = self.declare(name, _KINDS_BY_RULE[node.kind], node, self.text(node, header))
-            declaration.parameters = [
-                self.text(part) for parts in node.of_kind("parameters", "names") for part in parts.children
-            ]
+        elif isinstance(node, ast.Named):
+            header = (node.parameter_list or node.name) if isinstance(node, ast.Definition) else node
+            declaration = self.declare(node.name, _KINDS_BY_RULE[type(node)], node, self.text(node, header))
+            if isinstance(node, ast.Definition | ast.Macro):
+                declaration.parameters = [self.text(part) for part in node.parameters]
             yield declaration
 
     def each(self, nodes: Iterable[Node | None], bound: Table) -> None:
@@ -57,32 +55,45 @@ class Resolver(Resolution):
             self._visit(node, bound)
 
     def _visit(self, node: Node, bound: Table, is_write: bool = False) -> None:
-        children, first = node.children, node.children[0] if node.children else None
-        if node.kind in ("name", "method"):
-            self.note(node[0], bound.get(node[0].text) or self.globals.get(node[0].text), is_write)
-        elif node.kind in _NAMING_A_GLOBAL:
-            self.note(node[0], self.globals.get(node[0].text))
-        elif node.kind == "event":
-            self._event(node[0], node)
-        elif node.kind == "proposition":
-            self._proposition(node[0], len(children) == 2)
-        elif node.kind == "literal" and node[0].kind == "STRING":
-            self._quoted(node[0])
-        elif node.kind in ("assignment", "increment"):
-            self._visit(node[0], bound, is_write=True)
-            children = children[1:]
-        elif node.kind == "assertion" and node[1].kind == "refines":
-            process, specification = (self.globals.get(part[0].text) for part in (node[0], node[1][1]))
-            if process and specification and specification not in (process, *process.parents):
-                process.parents.append(specification)
-        if node.kind == "block":
-            self._block(node, bound)
-        elif node.kind == "receive":
-            self._receive(node, bound)
-        elif node.kind == "alphabet" and first and first.text in self.definitions:
-            self.each(children, self._parameters(self.definitions[first.text]))
-        else:
-            self.each((child for child in children if child and child.kind != "indices"), self._binding(node, bound))
+        self._note_own_name(node, bound, is_write)
+        match node:
+            case ast.Update():
+                self._visit(node.target, bound, is_write=True)
+                self.each((part for part in node.children if part is not node.target), bound)
+            case ast.Block():
+                self._block(node, bound)
+            case ast.Receive():
+                self._receive(node, bound)
+            case ast.Alphabet() if node.process.text in self.definitions:
+                self._visit(node.events, self._parameters(self.definitions[node.process.text]))
+            case _:
+                parts = [part for part in node.of_kind(Rule) if not isinstance(part, ast.Indices)]
+                self.each(parts, self._binding(node, bound))
+
+    def _note_own_name(self, node: Node, bound: Table, is_write: bool) -> None:
+        """Note the name that the node itself uses, if it uses one."""
+        match node:
+            case ast.Name(token=name) | ast.Method(owner=name):
+                self.note(name, bound.get(name.text) or self.globals.get(name.text), is_write)
+            case (
+                ast.Reference(name=name)
+                | ast.Reaches(name=name)
+                | ast.Call(name=name)
+                | ast.Communication(channel=name)
+                | ast.Alphabet(process=name)
+            ):
+                self.note(name, self.globals.get(name.text))
+            case ast.Event():
+                self._event(node.name, node)
+            case ast.Proposition():
+                self._proposition(node.name, not node.suffixes)
+            case ast.Literal() if node.token.kind == "STRING":
+                self._quoted(node.token)
+            case ast.Assertion(claim=ast.Refines() as claim):
+                process = self.globals.get(node.process.name.text)
+                specification = self.globals.get(claim.specification.name.text)
+                if process and specification and specification not in (process, *process.parents):
+                    process.parents.append(specification)
 
     def _event(self, name: Node, whole: Node) -> None:
         """Note the use of an event, or declare it if it is new. A set of events can name a channel too."""
@@ -105,13 +116,12 @@ class Resolver(Resolution):
             else:
                 self._event(word, word)
 
-    def _parameters(self, node: Node) -> Table:
+    def _parameters(self, node: ast.Definition | ast.Macro) -> Table:
         """Return the parameters of a process or macro. They are declared once, though an `#alphabet` sees them too."""
         if node not in self.declared_parameters:
-            parts = [part for parts in node.of_kind("parameters", "names") for part in parts.children]
-            names = [(part[0] if part.children else part, part) for part in parts]
+            names = [(part.name if isinstance(part, ast.Parameter) else part, part) for part in node.parameters]
             own = [
-                self.declare(name, SymbolKind.PARAMETER, name, f"parameter {self.text(part)}", node[0].text)
+                self.declare(name, SymbolKind.PARAMETER, name, f"parameter {self.text(part)}", node.name.text)
                 for name, part in names
             ]
             self.declared_parameters[node] = self.extended({}, own, node)
@@ -119,28 +129,32 @@ class Resolver(Resolution):
 
     def _binding(self, node: Node, bound: Table) -> Table:
         """Return the names that are bound inside the node."""
-        if node.kind in ("definition", "macro"):
+        if isinstance(node, ast.Definition | ast.Macro):
             return self._parameters(node)
-        for index in (index for indices in node.of_kind("indices") for index in indices.children):
-            self._visit(index[1], bound)
-            bound = self.extended(bound, [self.declare(index[0], SymbolKind.PARAMETER, index, self.text(index))], node)
+        for index in (index for indices in node.of_kind(ast.Indices) for index in indices.items):
+            self._visit(index.domain, bound)
+            bound = self.extended(
+                bound, [self.declare(index.name, SymbolKind.PARAMETER, index, self.text(index))], node
+            )
         return bound
 
-    def _block(self, node: Node, bound: Table) -> None:
-        for child in node.children:
+    def _block(self, node: ast.Block, bound: Table) -> None:
+        for child in node.statements:
             self._visit(child, bound)
-            if child.kind == "local":
-                local = self.declare(child[0], SymbolKind.VARIABLE, child, self.text(child))
+            if isinstance(child, ast.Local):
+                local = self.declare(child.name, SymbolKind.VARIABLE, child, self.text(child))
                 bound = self.extended(bound, [local], Node("", node.path, child.end, node.end))
 
-    def _receive(self, node: Node, bound: Table) -> None:
+    def _receive(self, node: ast.Receive, bound: Table) -> None:
         """Resolve an input. A name that means nothing yet is bound to what arrives, and any other must match it."""
-        self.each(node.of_kind("subscripts"), bound)
-        for part in node.of_kind("parts")[0].children:
-            name = part[0] if part.kind == "name" and len(part.children) == 1 else None
+        self.each(node.subscripts, bound)
+        for part in node.fields:
+            name = ast.plain_name_in(part)
             if name and name.text not in bound and name.text not in self.globals:
-                received = self.declare(name, SymbolKind.PARAMETER, name, f"{name.text}, received on {node[0].text}")
+                received = self.declare(
+                    name, SymbolKind.PARAMETER, name, f"{name.text}, received on {node.channel.text}"
+                )
                 bound = self.extended(bound, [received], node)
             else:
                 self._visit(part, bound)
-        self.each((child for child in node.children if child and child.kind not in ("subscripts", "parts")), bound)
+        self.each((node.test, node.block, node.then), bound)

@@ -8,10 +8,11 @@ from obligato.algorithms.mining import mask_of
 from obligato.languages.csp.engine.system import Cells
 from obligato.languages.csp.repair.expressions import is_comparison, negated
 from obligato.languages.csp.repair.graph import Graph, Visit
-from obligato.languages.csp.repair.outline import TESTED, TOKEN, Outline, test_of
+from obligato.languages.csp.repair.outline import TOKEN, Outline
 from obligato.languages.csp.semantics.folding import Bindings, literal, substitute
 from obligato.languages.csp.semantics.trees import ModelError
 from obligato.languages.csp.semantics.value_trees import Cell, Parameter
+from obligato.languages.csp.syntax import ast
 from obligato.repair.proposers.texts import operands
 
 _MOST_TERMS = 24
@@ -38,7 +39,7 @@ class Atoms:
         self.event = outline.nodes[number]
         scope, _ = outline.instrumented
         self._bound = scope.bound_at[number]
-        self._own_names = outline.names_in(outline.block_of(self.event) or self.event[0] or self.event)
+        self._own_names = outline.names_in(outline.block_of(self.event) or self.event.leading_part)
 
     def _bindings_at(self, visit: Visit) -> Bindings:
         pairs = zip(self._bound.values(), visit.bound_values, strict=True)
@@ -60,7 +61,7 @@ class Atoms:
     def _terms(self) -> list[str]:
         """Return the variables, elements and bound names that a test may read, the nearest first."""
         outline, variables = self._outline, self._outline.model.scope.program.variables
-        written = [outline.plain(node) for node in outline.owner(self.event).walk() if node.kind == "name"]
+        written = [outline.plain(node) for node in outline.owner(self.event).walk() if isinstance(node, ast.Name)]
         terms = [text for text in written if text.partition("[")[0].strip() in variables]
         for name, variable in variables.items():
             if isinstance(variable, Cell):
@@ -79,10 +80,16 @@ class Atoms:
     def _written_tests(self) -> Iterator[str]:
         """Yield the comparisons and negations in the model's own tests and conditions."""
         outline = self._outline
-        conditions = [node[1] for node in outline.declarations if node.kind == "define" and node[1].kind != "block"]
-        for test in (*map(test_of, outline.of_kind(*TESTED)), *conditions):
+        conditions = [
+            node.body
+            for node in outline.declarations
+            if isinstance(node, ast.Define) and not isinstance(node.body, ast.Block)
+        ]
+        for test in (*outline.tests(), *conditions):
             parts = operands(test, "&&", "||")
-            yield from (outline.plain(part) for part in parts if is_comparison(part) or part.kind == "prefix_operator")
+            yield from (
+                outline.plain(part) for part in parts if is_comparison(part) or isinstance(part, ast.PrefixOperator)
+            )
 
     def _new_tests(self) -> Iterator[str]:
         """Yield comparisons of the terms that vary between the rows, with values and with each other."""

@@ -10,9 +10,10 @@ from obligato.core.tasks import Budget
 from obligato.languages.csp.checks.assertion_check import AssertionCheck
 from obligato.languages.csp.engine.system import Cells
 from obligato.languages.csp.repair.graph import MOST_STATES, NO_STATE, Graph, forbidden_by
-from obligato.languages.csp.repair.outline import EVENTS, TESTED, UPDATES, Outline, is_code, test_of
+from obligato.languages.csp.repair.outline import Outline, is_code
 from obligato.languages.csp.semantics.program import FORBIDDING_DEADLOCK
 from obligato.languages.csp.semantics.trees import ModelError
+from obligato.languages.csp.syntax import ast
 from obligato.repair.protocol import Branch
 from obligato.syntax.trees import Node
 
@@ -48,13 +49,13 @@ class Branches:
 
     def _assignments(self, node: Node) -> dict[str, str]:
         """Return the text of the event's assignments to each variable."""
-        block = self.outline.block_of(node) if node.kind in EVENTS else None
+        block = self.outline.block_of(node) if isinstance(node, ast.Step) else None
         if not block:
             return {}
         texts: dict[str, str] = {}
         for part in block.walk():
-            if part.kind in UPDATES and part[0].kind == "name":
-                name = part[0][0].text
+            if isinstance(part, ast.Update) and isinstance(part.target, ast.Name):
+                name = part.target.token.text
                 if name in self.outline.model.scope.program.variables:
                     texts[name] = f"{texts.get(name, '')} {self.outline.plain(part)}"
         return texts
@@ -67,11 +68,12 @@ class Branches:
         for node in outline.watched:
             branch, parent = self.branch(node), outline.parents[node]
             # An `else` may have been dead all along, so it does not count as edited with its `if`.
-            is_tested = parent.kind in TESTED and parent.children[TESTED[parent.kind] + 1] is node
-            spellings[branch] = outline.plain(test_of(parent)) if is_tested else ""
+            spellings[branch] = ""
+            if isinstance(parent, ast.TestedProcess) and parent.then is node:
+                spellings[branch] = outline.plain(parent.test)
             for name, text in self._assignments(node).items():
                 spellings[branch._replace(effect=name)] = text
-        behaviour = [node for node in outline.declarations if is_code(node) or node.kind == "variable"]
+        behaviour = [node for node in outline.declarations if is_code(node) or isinstance(node, ast.Variable)]
         spellings[Branch(outline.model.root, "", "")] = " ".join(map(outline.plain, behaviour))
         return spellings
 
@@ -112,7 +114,7 @@ class Branches:
                 if not graph or not graph.is_complete:
                     reached.is_complete = False
                 if graph:
-                    self._add_graph(graph, self.outline.plain(check.node[0]), self.avoids_deadlock(check), reached)
+                    self._add_graph(graph, self.outline.plain(check.node.process), self.avoids_deadlock(check), reached)
             self._reached[most] = reached
         return self._reached[most]
 

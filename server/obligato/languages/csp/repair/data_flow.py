@@ -4,21 +4,22 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from obligato.languages.csp.checks.assertion_check import AssertionCheck
-from obligato.languages.csp.repair.outline import EVENTS, TESTED, UPDATES, Outline, test_of
+from obligato.languages.csp.repair.outline import Outline
 from obligato.languages.csp.semantics.process_trees import Process
 from obligato.languages.csp.semantics.program import Refines
+from obligato.languages.csp.syntax import ast
 from obligato.repair.costs import Cost, CostKind
 from obligato.repair.gate.statements import Names, Statement, joined_parts, names_text, parts_of
 from obligato.repair.proposers.texts import operands
 from obligato.syntax.trees import Node
 
-_CONCURRENT = ("interleave", "parallel", "interleave_each", "each", "copies")
+_CONCURRENT = (ast.Interleave, ast.Parallel, ast.InterleaveEach, ast.Each, ast.Copies)
 
 
 class DataFlow:
     def __init__(self, outline: Outline) -> None:
         self._outline = outline
-        self._variables = frozenset(node[1].text for node in outline.declarations if node.kind == "variable")
+        self._variables = frozenset(node.name.text for node in outline.declarations if isinstance(node, ast.Variable))
 
     def _variables_in(self, node: Node) -> Names:
         return self._variables & self._outline.names_in(node)
@@ -27,21 +28,21 @@ class DataFlow:
     def statements(self) -> list[Statement]:
         outline = self._outline
         statements = []
-        for node in outline.of_kind(*TESTED):
-            owner = outline.owner(node)[0].text
-            for part in operands(test_of(node), "&&"):
+        for test in outline.tests():
+            owner = outline.owner_name(test)
+            for part in operands(test, "&&"):
                 statements.append(Statement(owner, outline.plain(part), True, self._variables_in(part)))
         for node in outline.updates():
             writes = frozenset[str]()
-            if node.kind in UPDATES and node[0].kind == "name":
-                writes = frozenset({node[0][0].text})
+            if isinstance(node, ast.Update) and isinstance(node.target, ast.Name):
+                writes = frozenset({node.target.token.text})
             reads = self._variables_in(node)
-            if node.kind == "assignment":
-                reads = (self._variables_in(node[0]) - writes) | self._variables_in(node[-1])
-            statements.append(Statement(outline.owner(node)[0].text, outline.plain(node), False, reads, writes))
+            if isinstance(node, ast.Assignment):
+                reads = (self._variables_in(node.target) - writes) | self._variables_in(node.value)
+            statements.append(Statement(outline.owner_name(node), outline.plain(node), False, reads, writes))
         for node in outline.declarations:
-            if node.kind == "variable":
-                name = node[1].text
+            if isinstance(node, ast.Variable):
+                name = node.name.text
                 writes = frozenset({name})
                 statements.append(Statement(name, outline.plain(node), False, frozenset(), writes, is_initial=True))
         return statements
@@ -50,14 +51,18 @@ class DataFlow:
     def _parts(self) -> list[set[str]]:
         """Return the groups of names that a process uses together, or that processes share."""
         outline, links = self._outline, list[set[str]]()
-        synchronises = bool(outline.of_kind("parallel", "each"))
+        synchronises = bool(outline.of_kind(ast.Parallel, ast.Each))
         for definition in outline.definitions:
             # One that has no event of its own only puts others side by side.
-            if events := [node for node in definition.walk() if node.kind in EVENTS]:
-                shared = [e for e in events if e.kind in ("send", "receive") or (synchronises and e.kind == "prefix")]
-                callees = (node[0].text for node in definition.walk() if node.kind == "reference")
+            if events := [node for node in definition.walk() if isinstance(node, ast.Step)]:
+                shared = [
+                    e
+                    for e in events
+                    if isinstance(e, ast.Send | ast.Receive) or (synchronises and isinstance(e, ast.Prefix))
+                ]
+                callees = (node.name.text for node in definition.walk() if isinstance(node, ast.Reference))
                 links.append(
-                    {definition[0].text, *callees, *map(outline.event_name, shared), *self._variables_in(definition)}
+                    {definition.name.text, *callees, *map(outline.event_name, shared), *self._variables_in(definition)}
                 )
         return parts_of(links)
 
@@ -78,7 +83,7 @@ class DataFlow:
         if isinstance(check.assertion, Refines):
             yield from self._harm_to_refinement(check.assertion, after)
             return
-        related = self._variables_in(check.node[1])
+        related = self._variables_in(check.node.claim)
         yield from joined_parts(self._parts, after._parts, related)
         # Such a variable only watches a protocol, which the other variables are meant to carry out.
         observers = related - self._read

@@ -1,7 +1,7 @@
 """Parses, negates and brackets the expressions that a fix writes into a model. They are handled as text."""
 
 from obligato.core.source import Source
-from obligato.languages.csp.syntax.accessors import sign_of
+from obligato.languages.csp.syntax import ast
 from obligato.languages.csp.syntax.parser import parse
 from obligato.repair.functions import InvalidEdit
 from obligato.repair.proposers.texts import bare
@@ -14,20 +14,23 @@ _OPPOSITES = {"==": "!=", "!=": "==", "<": ">=", ">=": "<", ">": "<=", "<=": ">"
 def expression_in(text: str) -> Node:
     """Parse the text, or raise InvalidEdit. Only what parses as one expression is ever written to a file."""
     file = parse(Source("argument", f"{_OPENING}{text});"))
-    whole = file.declarations[0][-1] if len(file.declarations) == 1 and not file.problems else None
-    if not whole or whole.kind != "bracketed" or (whole[0].start, whole[0].end) != (len(_OPENING), whole.end - 1):
-        raise InvalidEdit(f"'{text}' is not one expression")
-    return whole[0]
+    match file.declarations:
+        case [ast.Variable(initial=ast.Bracketed() as whole)]:
+            if not file.problems and (whole.inner.start, whole.inner.end) == (len(_OPENING), whole.end - 1):
+                return whole.inner
+    raise InvalidEdit(f"'{text}' is not one expression")
 
 
 def is_comparison(node: Node) -> bool:
-    return node.kind in ("less", "greater") or (node.kind == "binary" and node[1].kind in ("EQUALITY", "ORDER"))
+    return isinstance(node, ast.Less | ast.Greater) or (
+        isinstance(node, ast.Binary) and node.sign.kind in ("EQUALITY", "ORDER")
+    )
 
 
 def conjunct(text: str) -> str:
     """Return the expression, in parentheses if it needs them as an operand of `&&`."""
     node = expression_in(text)
-    binds_loosely = node.kind in ("assignment", "fold") or sign_of(node) == "||"
+    binds_loosely = isinstance(node, ast.Assignment | ast.Fold) or ast.sign_of(node) == "||"
     return f"({text})" if binds_loosely else text
 
 
@@ -37,8 +40,8 @@ def negated(text: str) -> str:
     def spelt(part: Node) -> str:
         return (_OPENING + text)[part.start : part.end]
 
-    if node.kind == "prefix_operator" and node[0].text == "!":
-        return spelt(bare(node[1]))
-    if opposite := _OPPOSITES.get(sign_of(node)):
-        return f"{spelt(node[0])} {opposite} {spelt(node[-1])}"
-    return f"!{spelt(node)}" if node.kind in ("name", "call") else f"!({spelt(node)})"
+    if isinstance(node, ast.PrefixOperator) and node.sign.text == "!":
+        return spelt(bare(node.operand))
+    if isinstance(node, ast.Operation) and (opposite := _OPPOSITES.get(ast.sign_of(node))):
+        return f"{spelt(node.left)} {opposite} {spelt(node.right)}"
+    return f"!{spelt(node)}" if isinstance(node, ast.Name | ast.Call) else f"!({spelt(node)})"

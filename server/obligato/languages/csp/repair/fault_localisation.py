@@ -10,8 +10,9 @@ from itertools import islice
 from obligato.core.verdicts import Verdict
 from obligato.languages.csp.checks.assertion_check import AssertionCheck
 from obligato.languages.csp.engine.invariants import forbidden_in
-from obligato.languages.csp.repair.outline import EVENTS, TOKEN, UPDATES, Outline
+from obligato.languages.csp.repair.outline import TOKEN, Outline
 from obligato.languages.csp.semantics.program import Reaches, Satisfies
+from obligato.languages.csp.syntax import ast
 from obligato.syntax.trees import Node
 
 _MOST_EVENTS_UNDER_A_TEST = 4
@@ -21,7 +22,7 @@ class FaultLocalisation:
     def __init__(self, outline: Outline, check: AssertionCheck, verdict: Verdict, dead: Collection[Node]) -> None:
         """Prepare the ranking for a failed check. `dead` has the events that are known never to happen."""
         self.outline = outline
-        self.focus = outline.names_in(check.node[1])
+        self.focus = outline.names_in(check.node.claim)
         """These are the names that the assertion's claim uses."""
         self._assertion = check.assertion
         self._dead = dead
@@ -41,17 +42,17 @@ class FaultLocalisation:
 
     def _is_used(self, node: Node) -> bool:
         owner = self.outline.owner(node)
-        return owner.kind != "definition" or owner[0].text in self._used_definitions
+        return not isinstance(owner, ast.Definition) or owner.name.text in self._used_definitions
 
     def _events_of(self, node: Node) -> list[Node]:
         """Return the event whose block has the node, or the first events that the node may be the test of."""
         ancestors = list(self.outline.ancestors(node))
-        if block := next((outer for outer in reversed(ancestors) if outer.kind == "block"), None):
+        if block := next((outer for outer in reversed(ancestors) if isinstance(outer, ast.Block)), None):
             event = self.outline.parents[block]
-            return [event] if event.kind in EVENTS else []
+            return [event] if isinstance(event, ast.Step) else []
         parent = ancestors[0]
-        events = (part for part in parent.walk() if part.kind in EVENTS)
-        return list(islice(events, 1 if parent.kind == "guard" else _MOST_EVENTS_UNDER_A_TEST))
+        events = (part for part in parent.walk() if isinstance(part, ast.Step))
+        return list(islice(events, 1 if isinstance(parent, ast.Guard) else _MOST_EVENTS_UNDER_A_TEST))
 
     def _may_matter(self, node: Node) -> bool:
         """Return whether a change to the node may change the failing run.
@@ -60,14 +61,14 @@ class FaultLocalisation:
         Any other failure, such as a deadlock, may be due to the guard of an event that did not happen.
         """
         events, parent = self._events_of(node), self.outline.parents[node]
-        if not self._trace or [event.kind for event in events] != ["prefix"]:
+        if not self._trace or len(events) != 1 or not isinstance(events[0], ast.Prefix):
             return True
         assertion = self._assertion
         fails_by_reaching = isinstance(assertion, Reaches) or (
             isinstance(assertion, Satisfies) and forbidden_in(assertion.formula) is not None
         )
-        needs_its_event = node.kind in UPDATES or (
-            fails_by_reaching and parent.kind == "guard" and parent[1] is events[0]
+        needs_its_event = isinstance(node, ast.Update) or (
+            fails_by_reaching and isinstance(parent, ast.Guard) and parent.then is events[0]
         )
         return not needs_its_event or self.outline.event_name(events[0]) in self._words_in_trace
 
@@ -75,7 +76,7 @@ class FaultLocalisation:
         """Put first what the trace passes through or never happens, and what changes a variable of the assertion."""
         events = self._events_of(node)
         blocks = [block for event in events if (block := self.outline.block_of(event))]
-        parts = [node[0]] if node.kind in UPDATES else [node, *blocks]
+        parts = [node.target] if isinstance(node, ast.Update) else [node, *blocks]
         step = max(map(self.last_step, events), default=0)
         suspicion = 0
         if step:

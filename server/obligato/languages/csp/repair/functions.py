@@ -15,7 +15,8 @@ from obligato.core.messages import listing, shortened
 from obligato.core.project import Project
 from obligato.core.source import Location, Source, Span
 from obligato.languages.csp.repair.expressions import conjunct, expression_in
-from obligato.languages.csp.repair.outline import EVENTS, TESTED, Outline, test_of
+from obligato.languages.csp.repair.outline import Outline
+from obligato.languages.csp.syntax import ast
 from obligato.repair.functions import AtomicFunction, InvalidEdit, Placed, Reach
 
 _NAME = r"^[A-Za-z_]\w*$"
@@ -56,15 +57,15 @@ class StrengthenGuard(Placed):
         outlines = {
             node: outline
             for outline in model.outlines
-            for node in outline.of_kind(*EVENTS)
+            for node in outline.of_kind(ast.Step)
             if outline.event_name(node) == self.event
         }
         event = self.among(outlines, model.project, f"event {self.event}")
         outline = outlines[event]
         parent = outline.parents[event]
-        if parent.kind != "guard":
+        if not isinstance(parent, ast.Guard):
             return [insertion(event.path, event.start, f"[{_checked(self.condition)}] ")]
-        test = parent[0]
+        test = parent.test
         return [Edit(test.location, f"{conjunct(outline.text(test))} && {conjunct(self.condition)}")]
 
 
@@ -72,7 +73,7 @@ class ReplaceTest(Placed):
     condition: str
 
     def edits(self, model: _Model) -> list[Edit]:
-        tests = (test_of(node) for outline in model.outlines for node in outline.of_kind(*TESTED))
+        tests = (test for outline in model.outlines for test in outline.tests())
         return [Edit(self.among(tests, model.project, "test").location, _checked(self.condition))]
 
 
@@ -127,11 +128,11 @@ class CorrectInitialValue(AtomicFunction):
         return f"Start {self.variable} at {shortened(self.value)}"
 
     def edits(self, model: _Model) -> list[Edit]:
-        nodes = (node for outline in model.outlines for node in outline.declarations if node.kind == "variable")
-        node = next((node for node in nodes if node[1].text == self.variable), None)
+        nodes = (node for outline in model.outlines for node in outline.declarations if isinstance(node, ast.Variable))
+        node = next((node for node in nodes if node.name.text == self.variable), None)
         if not node:
             raise InvalidEdit(f"there is no variable {self.variable}")
-        old, value = node.children[-1], _checked(self.value)
+        old, value = node.initial, _checked(self.value)
         return [Edit(old.location, value) if old else insertion(node.path, node.end, f" = {value}")]
 
 
@@ -161,7 +162,9 @@ class DeclareVariable(Placed):
         use = self.among(outlines, model.project, f"use of {self.variable}")
         outline, source = outlines[use], model.project.sources[use.path]
         line = f"var {self.variable} = {_checked(self.value)};"
-        if others := [node for node in outline.declarations if node.kind == "variable" and node.path == use.path]:
+        if others := [
+            node for node in outline.declarations if isinstance(node, ast.Variable) and node.path == use.path
+        ]:
             end = source.line_around(source.text.index(";", others[-1].end)).end
             return [insertion(use.path, end, source.newline + line)]
         return [insertion(use.path, outline.owner(use).start, line + source.newline)]

@@ -14,6 +14,7 @@ from obligato.languages.csp.repair.outline import Outline
 from obligato.languages.csp.semantics.formula_trees import EventAtom
 from obligato.languages.csp.semantics.program import Refines, claim_of
 from obligato.languages.csp.semantics.trees import ModelError, walk
+from obligato.languages.csp.syntax import ast
 from obligato.repair.costs import Cost, CostKind
 from obligato.repair.proposers.texts import operands
 
@@ -88,10 +89,10 @@ def _settled_conditions(
     old: Graph, new: Graph, outline: Outline, after: Branches, check: AssertionCheck
 ) -> Iterator[Cost]:
     """Yield a cost if a part of an asserted condition was sometimes true and sometimes false, and is not any more."""
-    names = {name for other in after.on_same_process(check) for name in after.outline.names_in(other.node[1])}
+    names = {name for other in after.on_same_process(check) for name in after.outline.names_in(other.node.claim)}
     for node in outline.declarations:
-        if node.kind == "define" and node[0].text in names and node[1].kind != "block":
-            for text in map(outline.plain, operands(node[1], "&&", "||")):
+        if isinstance(node, ast.Define) and node.name.text in names and not isinstance(node.body, ast.Block):
+            for text in map(outline.plain, operands(node.body, "&&", "||")):
                 if len(_truths(text, outline, old)) == 2 and len(truths := _truths(text, after.outline, new)) == 1:
                     yield Cost(
                         CostKind.DISABLES, f"{shortened(text)} is {'always' if True in truths else 'never'} true"

@@ -43,7 +43,7 @@ def _named_cells(outline: Outline) -> Iterator[_NamedCell]:
     scope, _ = outline.instrumented
     for name, variable in scope.program.variables.items():
         if isinstance(variable, Cell):
-            declared_type = outline.model.scope.symbols[name].declaration[0]
+            declared_type = outline.model.scope.symbols[name].declared_type
             if not declared_type:
                 yield _NamedCell(name, name, variable.offset, variable.bounds)
         elif len(variable.dimensions) == 1 and variable.size <= _MOST_CELLS:
@@ -115,7 +115,7 @@ def discover(
 ) -> None:
     """Add to `discovered` the conjectures about the check's process. `bad` has conditions that mark bad states."""
     outline = branches.outline
-    process = outline.plain(check.node[0])
+    process = outline.plain(check.node.process)
     bad = [*bad, *marked_bad(outline.project.sources[outline.model.root].text)]
     usable = [text for text in dict.fromkeys(bad) if outline.lowered(text, {})]
     discovered.remarks += [unusable(text, process, "it is no condition there") for text in bad if text not in usable]
@@ -153,7 +153,7 @@ def discover(
             remark = f"holds in {'all' if is_exhaustive else 'the first'} {len(graph.leaving):,} states"
             allowed = still_allowed
         is_proved = is_exhaustive and not is_broken
-        discovered.conjectures.append(Conjecture(process, check.node[0].location, text, is_proved, remark))
+        discovered.conjectures.append(Conjecture(process, check.node.process.location, text, is_proved, remark))
         shown += 1
     proved = tuple(guess.text for guess in discovered.conjectures if guess.proved and guess.component == process)
     if proved:

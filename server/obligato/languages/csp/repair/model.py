@@ -23,13 +23,14 @@ from obligato.languages.csp.repair.excerpts import excerpt
 from obligato.languages.csp.repair.fault_localisation import FaultLocalisation
 from obligato.languages.csp.repair.graph import MOST_STATES, forbidden_by
 from obligato.languages.csp.repair.harm import harm_between
-from obligato.languages.csp.repair.outline import EVENTS, Outline
+from obligato.languages.csp.repair.outline import Outline
 from obligato.languages.csp.repair.rewritings import Rewritings
 from obligato.languages.csp.repair.screening import is_repaired, missing_fairness
 from obligato.languages.csp.repair.separation import Separation
 from obligato.languages.csp.semantics.program import FORBIDDING_DEADLOCK, Reaches
 from obligato.languages.csp.semantics.scope import SymbolKind
 from obligato.languages.csp.semantics.trees import ModelError
+from obligato.languages.csp.syntax import ast
 from obligato.languages.csp.syntax.parser import ALPHABET
 from obligato.repair.costs import Cost
 from obligato.repair.functions import (
@@ -109,16 +110,13 @@ class CspModel(CspAnalysis):
     def branches(self) -> dict[Branch, str]:
         return {branch: text for own in self.behaviours.values() for branch, text in own.spellings.items()}
 
-    def features(self, check: Check) -> Features:
-        assert isinstance(check, AssertionCheck)
+    def features(self, check: AssertionCheck) -> Features:
         return {"goal": [_goal_of(check).value]}
 
-    def excerpt(self, check: Check) -> str:
-        assert isinstance(check, AssertionCheck)
+    def excerpt(self, check: AssertionCheck) -> str:
         return excerpt(self.behaviours[check.job.root].outline, check)
 
-    def plans(self, function: str, check: Check, verdict: Verdict, budget: Budget) -> Iterable[Plan]:
-        assert isinstance(check, AssertionCheck)
+    def plans(self, function: str, check: AssertionCheck, verdict: Verdict, budget: Budget) -> Iterable[Plan]:
         branches = self.behaviours[check.job.root]
         reached, outline = branches.reached(budget), branches.outline
         dead = {
@@ -134,7 +132,9 @@ class CspModel(CspAnalysis):
         separation = Separation(outline, graph, branches.avoids_deadlock(check), suspects.focus)
         if _goal_of(check) is not _Goal.BAD_RUN:
             return separation.plans()
-        steps = {number: suspects.last_step(node) for number, node in enumerate(outline.nodes) if node.kind in EVENTS}
+        steps = {
+            number: suspects.last_step(node) for number, node in enumerate(outline.nodes) if isinstance(node, ast.Step)
+        }
         sites = sorted(filter(steps.__getitem__, steps), key=steps.__getitem__, reverse=True)
         return self._screened(
             islice(in_turn(separation.blind_plans(sites)), _MOST_BLIND_GUARDS), check, verdict, budget
@@ -174,16 +174,14 @@ class CspModel(CspAnalysis):
             discovered.remarks.append(remark)
         return discovered
 
-    def related_checks(self, check: Check) -> Sequence[Check]:
+    def related_checks(self, check: AssertionCheck) -> Sequence[Check]:
         """Return the checks on the same process."""
-        assert isinstance(check, AssertionCheck)
         return self.behaviours[check.job.root].on_same_process(check)
 
     def may_be_spurious(self, check: Check) -> bool:
         return False
 
-    def missing_assumption(self, check: Check, budget: Budget) -> str | None:
-        assert isinstance(check, AssertionCheck)
+    def missing_assumption(self, check: AssertionCheck, budget: Budget) -> str | None:
         if check not in self._missing_fairness:
             is_about_runs = _goal_of(check) is _Goal.BAD_RUN
             self._missing_fairness[check] = missing_fairness(check, budget) if is_about_runs else None

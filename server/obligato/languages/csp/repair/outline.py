@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
+from typing import TypeVar
 
 from obligato.core.comments import COMMENT
 from obligato.languages.csp.checks.model import Model
@@ -15,25 +16,19 @@ from obligato.languages.csp.semantics.scope import Scope
 from obligato.languages.csp.semantics.trees import walk
 from obligato.languages.csp.semantics.value_trees import UNKNOWN, Foreign, LibraryCall, Number, Value
 from obligato.languages.csp.semantics.values import ValueLowering
+from obligato.languages.csp.syntax import ast
 from obligato.repair.functions import InvalidEdit
 from obligato.repair.proposers.texts import Namer, Texts
 from obligato.syntax.trees import Node
 
 TOKEN = re.compile(rf"{COMMENT}|\w+|[<>=!]=|&&|\|\||\+\+|--|\S")
-EVENTS = ("prefix", "silent", "send", "receive")
-UPDATES = ("assignment", "increment")
-TESTED = {"guard": 0, "conditional": 1, "ifb": 0, "arm": 0, "branch": 1, "loop": 0, "condition": 0}
-"""This maps each kind of node that has a test to the index of that test among its children."""
-
-
-def test_of(node: Node) -> Node:
-    return node[TESTED[node.kind]]
+_Kind = TypeVar("_Kind", bound=Node)
 
 
 def is_code(declaration: Node) -> bool:
     """Return whether the declaration defines a process or a block."""
-    is_block = declaration.kind in ("define", "macro") and declaration[-1].kind == "block"
-    return is_block or declaration.kind == "definition"
+    is_block = isinstance(declaration, ast.Abbreviation) and isinstance(declaration.body, ast.Block)
+    return is_block or isinstance(declaration, ast.Definition)
 
 
 class Outline(Texts):
@@ -41,7 +36,7 @@ class Outline(Texts):
         super().__init__(model.project)
         self.model = model
         self.declarations = model.gathered.declarations
-        self.definitions = [node for node in self.declarations if node.kind == "definition"]
+        self.definitions = [node for node in self.declarations if isinstance(node, ast.Definition)]
         self.parents = {
             child: node for root in self.declarations for node in root.walk() for child in node.children if child
         }
@@ -56,41 +51,50 @@ class Outline(Texts):
         """Return the declaration that has the node."""
         return [node, *self.ancestors(node)][-1]
 
-    def of_kind(self, *kinds: str) -> list[Node]:
+    def of_kind(self, *kinds: type[_Kind]) -> list[_Kind]:
         """Return the nodes of these kinds in processes, and in the blocks that `#define` names."""
-        return [node for root in filter(is_code, self.declarations) for node in root.walk() if node.kind in kinds]
+        return [node for root in filter(is_code, self.declarations) for node in root.find_all(*kinds)]
+
+    def tests(self) -> list[Node]:
+        """Return the conditions of the guards, branches, loops and inputs."""
+        return [node.test for node in self.of_kind(ast.Tested)]
+
+    def owner_name(self, node: Node) -> str:
+        """Return the name of the process or the block that has the node."""
+        owner = self.owner(node)
+        return owner.name.text if isinstance(owner, ast.Named) else ""
 
     def updates(self) -> list[Node]:
         """Return the assignments, and the arguments of processes."""
-        lists = (given for reference in self.of_kind("reference") for given in reference.of_kind("arguments"))
-        return [*self.of_kind(*UPDATES), *(argument for given in lists for argument in given.children)]
+        arguments = (argument for reference in self.of_kind(ast.Reference) for argument in reference.arguments)
+        return [*self.of_kind(ast.Update), *arguments]
 
     def event_name(self, node: Node) -> str:
-        if node.kind == "silent":
-            return "tau"
-        return node[0][0].text if node.kind == "prefix" else node[0].text
+        if isinstance(node, ast.Communication):
+            return node.channel.text
+        return node.event.name.text if isinstance(node, ast.Prefix) else "tau"
 
     def block_of(self, event: Node) -> Node | None:
-        return next(iter(event.of_kind("block")), None)
+        return next(iter(event.of_kind(ast.Block)), None)
 
     @cached_property
     def watched(self) -> dict[Node, str]:
         """Return each event and each other process under a test, with a name that edits to tests and values keep."""
-        names = {}
+        names: dict[Node, str] = {}
         unique = Namer()
         for root in self.definitions:
             for node in root.walk():
-                if node.kind in EVENTS:
-                    names[node] = unique(f"{self.event_name(node)} in {root[0].text}")
-                elif self._is_under_test(node) and node.kind not in ("guard", "stop", "conditional"):
-                    branch = node[0].text if node.kind == "reference" else "a branch"
-                    names[node] = unique(f"{branch} in {root[0].text}")
+                if isinstance(node, ast.Step):
+                    names[node] = unique(f"{self.event_name(node)} in {root.name.text}")
+                elif self._is_under_test(node) and not isinstance(node, ast.Guard | ast.Stop | ast.Conditional):
+                    branch = node.name.text if isinstance(node, ast.Reference) else "a branch"
+                    names[node] = unique(f"{branch} in {root.name.text}")
         return names
 
     def _is_under_test(self, node: Node) -> bool:
         parent = self.parents.get(node, node)
-        is_process = parent.kind in ("guard", "conditional", "ifb", "arm")
-        return is_process and node in parent.children[TESTED[parent.kind] + 1 :]
+        is_else = isinstance(parent, ast.Conditional) and node is parent.otherwise
+        return is_else or (isinstance(parent, ast.TestedProcess) and node is parent.then)
 
     @cached_property
     def nodes(self) -> list[Node]:
@@ -98,7 +102,7 @@ class Outline(Texts):
         return list(self.watched)
 
     @cached_property
-    def instrumented(self) -> tuple[Scope, dict[Node, Assertion]]:
+    def instrumented(self) -> tuple[Scope, dict[ast.Assertion, Assertion]]:
         """Return the model lowered so that each move shows which watched nodes it passes through."""
         scope = Scope(frozenset(), watched={node: number for number, node in enumerate(self.nodes)})
         return scope, dict(lower(self.declarations, scope))
@@ -131,12 +135,13 @@ class Outline(Texts):
     def _pairings(self) -> Iterator[tuple[str, Node]]:
         """Yield each name with each expression that it starts as, is assigned or is compared with."""
         for node in (node for root in self.declarations for node in root.walk()):
-            if node.kind == "variable" and (start := node.children[-1]):
-                items = start.children if start.kind == "list" else [start]
-                yield from ((node[1].text, item) for item in items)
-            elif node.kind == "assignment" or is_comparison(node):
-                sides = ((node[0], node[-1]), (node[-1], node[0]))
-                yield from ((one[0].text, other) for one, other in sides if one.kind == "name")
+            if isinstance(node, ast.Variable) and (start := node.initial):
+                items = start.items if isinstance(start, ast.List) else [start]
+                yield from ((node.name.text, item) for item in items)
+            elif isinstance(node, ast.Assignment):
+                yield from _names_beside(node.target, node.value)
+            elif isinstance(node, ast.Operation) and is_comparison(node):
+                yield from _names_beside(node.left, node.right)
 
     def is_boolean(self, name: str) -> bool:
         return bool({"true", "false"} & set(self.values_of[name].values()))
@@ -160,6 +165,13 @@ class Outline(Texts):
             for name in {part.text for part in pending.pop().walk() if part.kind == "NAME"} - names:
                 names.add(name)
                 symbol = self.model.scope.symbols.get(name)
-                if symbol and symbol.declaration.kind in ("define", "macro"):
+                if symbol and isinstance(symbol.declaration, ast.Define | ast.Macro):
                     pending.append(symbol.declaration)
         return names
+
+
+def _names_beside(left: Node, right: Node) -> Iterator[tuple[str, Node]]:
+    """Yield the name of each side that is a variable or one of its cells, with the other side."""
+    for one, other in ((left, right), (right, left)):
+        if isinstance(one, ast.Name):
+            yield one.token.text, other

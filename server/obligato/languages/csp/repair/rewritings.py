@@ -7,8 +7,9 @@ from typing import NamedTuple
 from obligato.languages.csp.repair.expressions import negated
 from obligato.languages.csp.repair.fault_localisation import FaultLocalisation
 from obligato.languages.csp.repair.functions import CorrectGuard, CorrectInitialValue, CorrectUpdate, RelaxGuard
-from obligato.languages.csp.repair.outline import TESTED, TOKEN, test_of
+from obligato.languages.csp.repair.outline import TOKEN
 from obligato.languages.csp.semantics.value_trees import ArrayVariable, Cell
+from obligato.languages.csp.syntax import ast
 from obligato.repair.functions import Plan, place_of
 from obligato.repair.proposers.mutations import C_OPERATORS, Mutator, in_turn
 from obligato.repair.proposers.texts import operands
@@ -48,8 +49,8 @@ class Rewritings:
                 yield from (name for name, kind in kinds.items() if kind == kinds[word])
             elif symbol or word.isdecimal():
                 yield from values
-            if symbol and symbol.declaration.kind == "enum":
-                yield from (member.text for member in symbol.declaration[0].children)
+            if symbol and isinstance(symbol.declaration, ast.Enum):
+                yield from (member.text for member in symbol.declaration.members)
 
         return Mutator(TOKEN, _OPERATORS, lambda word: islice(dict.fromkeys(siblings(word)), _MOST_SIBLINGS))
 
@@ -63,7 +64,7 @@ class Rewritings:
         outline, atoms = self._outline, operands(test, "&&", "||")
         yield from self._near(test)
         for atom in atoms:
-            if atom.kind in ("name", "call"):
+            if isinstance(atom, ast.Name | ast.Call):
                 yield outline.with_part(test, atom, negated(outline.text(atom)))
         if len(atoms) > 1:
             yield negated(outline.text(test))
@@ -77,14 +78,14 @@ class Rewritings:
 
     def relaxations(self) -> Iterator[Plan]:
         outline = self._outline
-        for test in self._suspects.among(map(test_of, outline.of_kind("guard"))):
+        for test in self._suspects.among(guard.test for guard in outline.of_kind(ast.Guard)):
             text, place = outline.text(test), place_of(test.location, outline.project)
             # Under a negation, these would make it stronger.
             looser = [] if "!(" in text else [*_LOOSENING.near(text), *outline.without_operands(test, "&&")]
             yield from ((RelaxGuard(**place, condition=guess),) for guess in (*looser, "true"))
 
     def tests(self) -> Iterator[Plan]:
-        for test, text in self._guesses(map(test_of, self._outline.of_kind(*TESTED)), self._near_test):
+        for test, text in self._guesses(self._outline.tests(), self._near_test):
             yield (CorrectGuard(**place_of(test.location, self._outline.project), condition=text),)
 
     def updates(self) -> Iterator[Plan]:
@@ -92,12 +93,12 @@ class Rewritings:
             yield (CorrectUpdate(**place_of(node.location, self._outline.project), update=text),)
 
     def initial_values(self) -> Iterator[Plan]:
-        nodes = [node for node in self._outline.declarations if node.kind == "variable" and not node[0]]
-        nodes.sort(key=lambda node: node[1].text not in self._suspects.focus)
+        nodes = [node for node in self._outline.declarations if isinstance(node, ast.Variable) and not node.type]
+        nodes.sort(key=lambda node: node.name.text not in self._suspects.focus)
         return islice(in_turn(map(self._initial_values_of, nodes)), _MOST_FAR)
 
-    def _initial_values_of(self, variable: Node) -> Iterator[Plan]:
-        start, name = variable.children[-1], variable[1].text
+    def _initial_values_of(self, variable: ast.Variable) -> Iterator[Plan]:
+        start, name = variable.initial, variable.name.text
         guesses = list(self._near(start)) if start else []
         if isinstance(self._outline.model.scope.program.variables[name], Cell):
             guesses += self._outline.values_of[name].values()

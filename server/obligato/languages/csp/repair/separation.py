@@ -9,7 +9,8 @@ from obligato.languages.csp.repair.atoms import Atoms, Row
 from obligato.languages.csp.repair.expressions import conjunct, negated
 from obligato.languages.csp.repair.functions import StrengthenGuard
 from obligato.languages.csp.repair.graph import NO_STATE, Arc, Graph
-from obligato.languages.csp.repair.outline import EVENTS, Outline
+from obligato.languages.csp.repair.outline import Outline
+from obligato.languages.csp.syntax import ast
 from obligato.repair.functions import Plan, place_of
 from obligato.syntax.trees import Node
 
@@ -66,7 +67,7 @@ class Separation:
         self._graph = graph
         self._avoids_deadlock = avoids_deadlock
         self._focus = focus
-        self._all_sites = {number for number, node in enumerate(outline.nodes) if node.kind in EVENTS}
+        self._all_sites = {number for number, node in enumerate(outline.nodes) if isinstance(node, ast.Step)}
 
     def plans(self) -> Iterator[Plan]:
         """Yield sets of guards. Those that keep more states come first, and of those, the ones with fewer guards."""

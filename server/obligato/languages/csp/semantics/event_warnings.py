@@ -15,7 +15,7 @@ from obligato.languages.csp.semantics.program import Assertion, Channel, Refines
 from obligato.languages.csp.semantics.scope import Scope
 from obligato.languages.csp.semantics.trees import ModelError, walk
 from obligato.languages.csp.semantics.written_events import Event, Form, Instance, WrittenEvents
-from obligato.syntax.trees import Node
+from obligato.languages.csp.syntax import ast
 
 _LABEL = re.compile(r"(?P<name>\w+)(?P<indices>(?:\[-?\d+\])*)(?:(?P<sign>[.!?])(?P<parts>-?\d+(?:\.-?\d+)*)?)?")
 _ENDS = {Form.OUTPUT, Form.INPUT}
@@ -23,7 +23,7 @@ _INSTANCES_COMPARED = 4
 """So many instances of one `||` are compared. The others have the same text, and would make typing wait."""
 
 
-def event_warnings(assertions: Sequence[tuple[Node, Assertion]], scope: Scope) -> list[Problem]:
+def event_warnings(assertions: Sequence[tuple[ast.Assertion, Assertion]], scope: Scope) -> list[Problem]:
     """Return the warnings about the processes that some assertion is about. The model must have no errors."""
     if not _names_events(scope):
         return []
@@ -65,9 +65,9 @@ class _Warner:
         self.model = model
         self.names = list(dict.fromkeys(name for events in scope.events.values() for name, _ in events))
 
-    def about_atoms(self, assertion: Node, process: Instance) -> Iterator[Problem]:
+    def about_atoms(self, assertion: ast.Assertion, process: Instance) -> Iterator[Problem]:
         for label, atom in self.scope.atoms.get(assertion, ()):
-            if label != TERMINATE and (reason := self._why_no_label(label, process, assertion[0][0].text)):
+            if label != TERMINATE and (reason := self._why_no_label(label, process, assertion.process.name.text)):
                 yield _warning(Code.UNKNOWN_EVENT, atom.location, f"'{label}' never holds: {reason}")
 
     def about_hidings(self, hidings: Iterable[tuple[Sequence[Event], Instance]]) -> Iterator[Problem]:

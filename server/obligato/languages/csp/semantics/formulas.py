@@ -7,6 +7,7 @@ from obligato.languages.csp.semantics.formula_trees import BinaryFormula, EventA
 from obligato.languages.csp.semantics.scope import SymbolKind
 from obligato.languages.csp.semantics.value_trees import FALSE, TRUE
 from obligato.languages.csp.semantics.values import ValueLowering
+from obligato.languages.csp.syntax import ast
 from obligato.search.formulas import BinaryOperator, UnaryOperator
 from obligato.syntax.trees import Node
 
@@ -21,25 +22,29 @@ class FormulaLowering:
     """The label and the text of each event in the formula are added to this."""
 
     def formula(self, node: Node) -> Formula:
-        match node.kind:
-            case "bracketed":
-                return self.formula(node[0])
-            case "modality":
-                return UnaryFormula(UnaryOperator(node[0].text), self.formula(node[1]))
-            case "connective":
+        match node:
+            case ast.Bracketed():
+                return self.formula(node.inner)
+            case ast.Modality():
+                return UnaryFormula(UnaryOperator(node.sign.text), self.formula(node.operand))
+            case ast.Connective():
                 site = self.values.scope.site(node)
-                operator = BinaryOperator(_OTHER_SPELLINGS.get(node[1].text, node[1].text))
-                return BinaryFormula(operator, self.formula(node[0]), self.formula(node[2]), site)
-            case "literal" if node[0].kind != "STRING":
-                return StateAtom(TRUE if node[0].text == "true" else FALSE)
-            case "literal":
-                return self._event(self._quoted_label(node[0]), node)
-        symbol = self.values.scope.symbols.get(node[0].text)
-        if symbol and symbol.kind in (SymbolKind.CONSTANT, SymbolKind.VARIABLE) and len(node.children) == 2:
-            name = Node("name", node.path, node.start, node.end, "", [node[0], *node[1].children])
-            return StateAtom(self.values.test(name))
-        label = node[0].text + "".join(f"[{self.values.number(index)}]" for index in node[1].children)
-        for sign, part in zip(node.children[2::2], node.children[3::2], strict=True):
+                operator = BinaryOperator(_OTHER_SPELLINGS.get(node.sign.text, node.sign.text))
+                return BinaryFormula(operator, self.formula(node.left), self.formula(node.right), site)
+            case ast.Literal() if node.token.kind != "STRING":
+                return StateAtom(TRUE if node.token.text == "true" else FALSE)
+            case ast.Literal():
+                return self._event(self._quoted_label(node.token), node)
+            case ast.Proposition():
+                return self._proposition(node)
+        raise ValueError(f"a {node.kind} is no formula")
+
+    def _proposition(self, node: ast.Proposition) -> Formula:
+        symbol = self.values.scope.symbols.get(node.name.text)
+        if symbol and symbol.kind in (SymbolKind.CONSTANT, SymbolKind.VARIABLE) and not node.suffixes:
+            return StateAtom(self.values.test(ast.Name.in_place_of(node, node.name, *node.subscripts)))
+        label = node.name.text + "".join(f"[{self.values.number(index)}]" for index in node.subscripts)
+        for sign, part in node.suffixes:
             label += f"{sign.text}{self.values.number(part)}"
         return self._event(label, node)
 
@@ -62,7 +67,7 @@ class FormulaLowering:
             start = node.start + 1 + word.start() + len(name)
             is_literal = word[0].isdecimal() or word[0] in ("true", "false")
             token = Node("NAME", node.path, start, start + len(word[0]), word[0])
-            value = Node("literal" if is_literal else "name", node.path, node.start, node.end, "", [token])
+            value = (ast.Literal if is_literal else ast.Name).in_place_of(node, token)
             return str(self.values.number(value))
 
         return name + re.sub(r"\w+", number, rest)

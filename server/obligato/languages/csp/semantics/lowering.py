@@ -49,61 +49,61 @@ from obligato.languages.csp.semantics.value_trees import (
     is_array,
 )
 from obligato.languages.csp.semantics.values import ValueLowering
-from obligato.languages.csp.syntax.accessors import fields_of
+from obligato.languages.csp.syntax import ast
 from obligato.syntax.trees import Node
 
 
-def lower(declarations: Sequence[Node], scope: Scope) -> list[tuple[Node, Assertion]]:
+def lower(declarations: Sequence[Node], scope: Scope) -> list[tuple[ast.Assertion, Assertion]]:
     """Fill the scope with the program and its problems, and return each assertion with its parse tree."""
     for node in declarations:
         _declare(scope, node, declarations)
     # A declaration is lowered when its meaning is first asked for, so this lowers them all.
     for symbol in list(scope.symbols.values()):
         scope.meaning(symbol, symbol.name)
-    _add_alphabets(scope, [node for node in declarations if node.kind == "alphabet"])
+    _add_alphabets(scope, [node for node in declarations if isinstance(node, ast.Alphabet)])
     _report_unguarded_recursion(scope)
-    return [(node, _assertion(scope, node)) for node in declarations if node.kind == "assertion"]
+    return [(node, _assertion(scope, node)) for node in declarations if isinstance(node, ast.Assertion)]
 
 
 def _declare(scope: Scope, node: Node, declarations: Sequence[Node]) -> None:
-    match node.kind:
-        case "import":
-            name = node[0].text.strip('"')
+    match node:
+        case ast.Import():
+            name = node.library.text.strip('"')
             if name in library.IMPORTS:
                 scope.imports.add(name)
             else:
                 scope.foreign.append(name)
                 message = f"the C# library {name} is not supported: what needs it is skipped"
-                scope.warn(Code.UNSUPPORTED, node[0], message)
-        case "define":
-            resolve = None if node[1].kind == "block" else partial(ValueLowering(scope).value, node[1])
-            scope.declare(Symbol(SymbolKind.CONSTANT, node[0], node, resolve))
-        case "macro":
-            scope.declare(Symbol(SymbolKind.MACRO, node[0], node))
-            if len({parameter.text for parameter in node[1].children}) < len(node[1].children):
-                scope.error(Code.DUPLICATE, node[1], "two parameters have one name")
-        case "enum":
-            for number, member in enumerate(node[0].children):
+                scope.warn(Code.UNSUPPORTED, node.library, message)
+        case ast.Define():
+            resolve = None if isinstance(node.body, ast.Block) else partial(ValueLowering(scope).value, node.body)
+            scope.declare(Symbol(SymbolKind.CONSTANT, node.name, node, resolve))
+        case ast.Macro():
+            scope.declare(Symbol(SymbolKind.MACRO, node.name, node))
+            if len({parameter.text for parameter in node.parameters}) < len(node.parameters):
+                scope.error(Code.DUPLICATE, node.parameter_list, "two parameters have one name")
+        case ast.Enum():
+            for number, member in enumerate(node.members):
                 scope.declare(Symbol(SymbolKind.CONSTANT, member, node, meaning=Number(number)))
-        case "variable":
-            scope.declare(Symbol(SymbolKind.VARIABLE, node[1], node, partial(_variable, scope, node)))
-        case "channel":
-            scope.declare(Symbol(SymbolKind.CHANNEL, node[0], node, partial(_channel, scope, node, declarations)))
-        case "definition":
-            scope.declare(Symbol(SymbolKind.PROCESS, node[0], node, partial(_definition, scope, node)))
+        case ast.Variable():
+            scope.declare(Symbol(SymbolKind.VARIABLE, node.name, node, partial(_variable, scope, node)))
+        case ast.Channel():
+            scope.declare(Symbol(SymbolKind.CHANNEL, node.name, node, partial(_channel, scope, node, declarations)))
+        case ast.Definition():
+            scope.declare(Symbol(SymbolKind.PROCESS, node.name, node, partial(_definition, scope, node)))
 
 
-def _add_alphabets(scope: Scope, alphabets: Sequence[Node]) -> None:
+def _add_alphabets(scope: Scope, alphabets: Sequence[ast.Alphabet]) -> None:
     definitions = scope.program.definitions
-    first_by_name: dict[str, Node] = {}
+    first_by_name: dict[str, ast.Alphabet] = {}
     for node in alphabets:
-        name = node[0].text
+        name = node.process.text
         first = first_by_name.setdefault(name, node)
         if first is not node:
             message = f"{name} has an #alphabet already: join the two"
-            scope.error(Code.DUPLICATE, node[0], message, Note(first[0].location, "declared here"))
-        elif scope.find(node[0], SymbolKind.PROCESS):
-            events = ProcessLowering(_with_parameters(scope, definitions[name].parameters)).events(node[1])
+            scope.error(Code.DUPLICATE, node.process, message, Note(first.process.location, "declared here"))
+        elif scope.find(node.process, SymbolKind.PROCESS):
+            events = ProcessLowering(_with_parameters(scope, definitions[name].parameters)).events(node.events)
             definitions[name] = definitions[name]._replace(alphabet=events)
 
 
@@ -111,26 +111,26 @@ def _with_parameters(scope: Scope, names: Sequence[str]) -> ValueLowering:
     return ValueLowering(scope, {name: Parameter(name) for name in names})
 
 
-def _bounds(values: ValueLowering, node: Node | None) -> Bounds | None:
+def _bounds(values: ValueLowering, node: ast.Bounds | None) -> Bounds | None:
     if not node:
         return None
-    low, high = (values.number(end) if end else None for end in node.children)
+    low, high = (values.number(end) if end else None for end in (node.low, node.high))
     if low is not None and high is not None and low > high:
         values.fail(node, f"this range is empty: it is {low}..{high}", Code.RANGE)
     return Bounds(SMALLEST if low is None else low, LARGEST if high is None else high)
 
 
-def _variable(scope: Scope, node: Node) -> Value | None:
+def _variable(scope: Scope, node: ast.Variable) -> Value | None:
     """Give a variable its cells and their initial values, and return it."""
     values = ValueLowering(scope)
-    kind, name, dimensions, limits, start = node.children
-    sizes = [values.number(size, 1) or 1 for size in dimensions.children]
-    bounds = _bounds(values, limits)
+    kind, name, start = node.type, node.name, node.initial
+    sizes = [values.number(size, 1) or 1 for size in node.dimensions]
+    bounds = _bounds(values, node.bounds)
     if kind and kind.text not in library.TYPES and not scope.foreign:
         scope.error(Code.UNKNOWN_IDENTIFIER, kind, f"there is no type '{kind.text}', only {listing(library.TYPES)}")
     value: InitialValue
-    if start and start.kind == "anything":
-        if not bounds or not all(limits.children):
+    if start and isinstance(start, ast.Anything):
+        if not bounds or not (node.bounds and node.bounds.low and node.bounds.high):
             return values.fail(start, "'*' needs a range with both ends, as in var x : {0..3} = *")
         value = AnyValue(bounds)
     else:
@@ -143,7 +143,7 @@ def _variable(scope: Scope, node: Node) -> Value | None:
     else:
         items = [value] * min(prod(sizes), MOST_CELLS + 1)
         is_misfit = not isinstance(value, AnyValue) and is_array(value)
-    if is_misfit:
+    if start and is_misfit:
         return values.fail(start, f"expected a list of at most {prod(sizes)} values" if sizes else "expected a list")
     offset = scope.allocate(name, items, prod(sizes))
     if offset is None:
@@ -163,48 +163,48 @@ def _default_value(scope: Scope, declared_type: Node | None) -> Value:
     return Foreign(declared_type.text)
 
 
-def _check_initial_values(scope: Scope, node: Node, offset: int, given: int, bounds: Bounds) -> None:
+def _check_initial_values(scope: Scope, node: ast.Variable, offset: int, given: int, bounds: Bounds) -> None:
     """Report a constant initial value that is out of bounds, and have the others checked at run time.
 
     The variable's cells are the last ones, and the text gives a value to the first `given` of them.
     """
-    initial, name, start = scope.program.initial, node[1], node[-1]
+    initial, name, start = scope.program.initial, node.name, node.initial
     site = scope.site(start or name)
     for index, value in enumerate(initial[offset:], offset):
         if not isinstance(value, Number | AnyValue | Foreign):
             initial[index] = Assignment(Cell(index, bounds), value, site)
         elif isinstance(value, Number) and not bounds.allow(value.value):
             message = f"{name.text} starts at {value.value}, which is outside its range"
-            if index - offset < given:
+            if start and index - offset < given:
                 scope.error(Code.RANGE, start, message)
             else:
                 scope.warn(Code.RANGE, name, f"{message}: give it a value")
             return
 
 
-def _channel(scope: Scope, node: Node, declarations: Sequence[Node]) -> Channel | None:
+def _channel(scope: Scope, node: ast.Channel, declarations: Sequence[Node]) -> Channel | None:
     """Give a channel the cells of its buffers, with room for its longest message, and return it."""
-    values, name = ValueLowering(scope), node[0].text
-    sizes = tuple(values.number(size, 1) or 1 for size in node[1].children)
-    capacity = values.number(node[2], 0) or 0
-    uses = (part for other in declarations for part in other.walk() if part.kind in ("send", "receive"))
-    fields = max((len(fields_of(use)) for use in uses if use[0].text == name), default=0)
+    values, name = ValueLowering(scope), node.name.text
+    sizes = tuple(values.number(size, 1) or 1 for size in node.dimensions)
+    capacity = values.number(node.capacity, 0) or 0
+    uses = (part for other in declarations for part in other.find_all(ast.Communication))
+    fields = max((len(use.fields) for use in uses if use.channel.text == name), default=0)
     channel = Channel(name, sizes, capacity, 0, fields)
-    offset = scope.allocate(node[0], [], prod(sizes) * channel.stride)
+    offset = scope.allocate(node.name, [], prod(sizes) * channel.stride)
     if offset is None:
         return None
     return scope.program.channels.setdefault(name, channel._replace(offset=offset))
 
 
-def _definition(scope: Scope, node: Node) -> None:
-    parameters = node[1].children if node[1] else []
-    names = tuple(parameter[0].text for parameter in parameters)
-    if len(set(names)) < len(names):
-        scope.error(Code.DUPLICATE, node[1], "two parameters have one name")
+def _definition(scope: Scope, node: ast.Definition) -> None:
+    parameters = node.parameters
+    names = tuple(parameter.name.text for parameter in parameters)
+    if node.parameter_list and len(set(names)) < len(names):
+        scope.error(Code.DUPLICATE, node.parameter_list, "two parameters have one name")
     values = _with_parameters(scope, names)
-    ranges = tuple(_bounds(values, parameter[1]) for parameter in parameters)
-    body = ProcessLowering(values, node[0].text).process(node[2])
-    scope.program.definitions[node[0].text] = Definition(names, body, ranges=ranges)
+    ranges = tuple(_bounds(values, parameter.bounds) for parameter in parameters)
+    body = ProcessLowering(values, node.name.text).process(node.body)
+    scope.program.definitions[node.name.text] = Definition(names, body, ranges=ranges)
 
 
 def _report_unguarded_recursion(scope: Scope) -> None:
@@ -222,23 +222,23 @@ def _report_unguarded_recursion(scope: Scope) -> None:
             scope.error(Code.UNGUARDED_RECURSION, scope.symbols[name].name, message)
 
 
-def _assertion(scope: Scope, node: Node) -> Assertion:
-    values, claim = ValueLowering(scope), node[1]
-    process = ProcessLowering(values).reference(node[0])
-    match claim.kind:
-        case "reaches":
+def _assertion(scope: Scope, node: ast.Assertion) -> Assertion:
+    values, claim = ValueLowering(scope), node.claim
+    process = ProcessLowering(values).reference(node.process)
+    match claim:
+        case ast.Reaches():
             return _reaches(values, process, claim)
-        case "refines":
-            model = _refinement_model(scope, claim[0])
-            return Refines(process, ProcessLowering(values).reference(claim[1]), model)
-        case "satisfies":
-            formula = FormulaLowering(values, scope.atoms[node]).formula(claim[0])
+        case ast.Refines():
+            model = _refinement_model(scope, claim.model)
+            return Refines(process, ProcessLowering(values).reference(claim.specification), model)
+        case ast.Satisfies():
+            formula = FormulaLowering(values, scope.atoms[node]).formula(claim.formula)
             return Satisfies(process, formula, implications_in(formula, scope.folds))
-    return KeywordAssertion(process, AssertionKind(claim[0].text))
+    return KeywordAssertion(process, AssertionKind(claim.keyword.text))
 
 
-def _reaches(values: ValueLowering, process: Process, claim: Node) -> Reaches:
-    scope, name, best = values.scope, claim[0], claim[1]
+def _reaches(values: ValueLowering, process: Process, claim: ast.Reaches) -> Reaches:
+    scope, name, best = values.scope, claim.name, claim.optimum
     condition: Value = UNKNOWN
     if symbol := scope.find(name, SymbolKind.CONSTANT, SymbolKind.VARIABLE):
         condition = scope.value_of(symbol, name) or values.fail(name, "expected a condition")
@@ -247,10 +247,10 @@ def _reaches(values: ValueLowering, process: Process, claim: Node) -> Reaches:
     values.as_test(condition, name)
     optimum = None
     if best:
-        if best[0].text not in ("min", "max"):
+        if best.direction.text not in ("min", "max"):
             message = "expected 'min' or 'max': PAT's probabilistic module is not supported"
-            scope.error(Code.UNSUPPORTED, best[0], message)
-        optimum = Optimum(best[0].text == "min", values.scalar(best[1]))
+            scope.error(Code.UNSUPPORTED, best.direction, message)
+        optimum = Optimum(best.direction.text == "min", values.scalar(best.measure))
     implications = implications_in(condition, scope.folds) if scope.fits(condition, name) else ()
     return Reaches(process, condition, optimum, implications)
 

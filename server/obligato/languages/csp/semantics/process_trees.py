@@ -8,7 +8,7 @@ from obligato.languages.csp.semantics.value_trees import Block, Index, Value
 
 
 class Combinator(Enum):
-    """A combinator joins any number of processes. Its value is the name of its rule in the grammar."""
+    """A combinator joins any number of processes."""
 
     CHOICE = "choice"
     EXTERNAL_CHOICE = "external"

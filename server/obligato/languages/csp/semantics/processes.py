@@ -30,10 +30,18 @@ from obligato.languages.csp.semantics.scope import SymbolKind
 from obligato.languages.csp.semantics.trees import walk
 from obligato.languages.csp.semantics.value_trees import TRUE, ArrayLiteral, Block, Number, Value, Variable
 from obligato.languages.csp.semantics.values import ValueLowering
-from obligato.languages.csp.syntax.accessors import fields_of
+from obligato.languages.csp.syntax import ast
 from obligato.syntax.trees import Node
 
-_COMBINATORS_BY_RULE = {combinator.value: combinator for combinator in Combinator}
+_COMBINATORS_BY_RULE: dict[type[Node], Combinator] = {
+    ast.Choice: Combinator.CHOICE,
+    ast.External: Combinator.EXTERNAL_CHOICE,
+    ast.ExternalEach: Combinator.EXTERNAL_CHOICE,
+    ast.Internal: Combinator.INTERNAL_CHOICE,
+    ast.Interleave: Combinator.INTERLEAVE,
+    ast.InterleaveEach: Combinator.INTERLEAVE,
+    ast.Parallel: Combinator.PARALLEL,
+}
 _COMBINATORS_BY_SIGN = {"||": Combinator.PARALLEL, "[]": Combinator.CHOICE, "<>": Combinator.INTERNAL_CHOICE}
 _VARIABLE_IN_INPUT = (
     "an input cannot name a variable: to store the value, write c?v{x = v}, and to wait for one, write c?[v == x]v"
@@ -59,148 +67,149 @@ class ProcessLowering:
 
     def _unwatched(self, node: Node) -> Process:
         values = self.values
-        site = values.scope.site(node[0] if node.children and node[0] else node)
-        match node.kind:
-            case "stop":
-                return STOP
-            case "skip":
-                return SKIP
-            case "bracketed":
-                return self.process(node[0])
-            case "reference":
+        site = values.scope.site(node.leading_part)
+        match node:
+            case ast.Prefix():
+                name, parts = self._event(node.event)
+                values.scope.events[self.owner].append((name, node.event.location))
+                return Prefix(name, parts, self._block(node.block), self.process(node.then), site)
+            case ast.Reference():
                 return self.reference(node)
-            case rule if rule in _COMBINATORS_BY_RULE:
-                return Combination(_COMBINATORS_BY_RULE[rule], tuple(map(self.process, _operands(node))), site)
-            case "sequence":
-                return Sequential(self.process(node[0]), self.process(node[1]))
-            case "interrupt":
-                return Interrupt(self.process(node[0]), self.process(node[1]))
-            case "hide":
-                return Hide(self.process(node[0]), self.events(node[1]))
-            case "guard":
-                return self._guarded(node[0], node[1])
-            case "prefix":
-                name, parts = self._event(node[0])
-                values.scope.events[self.owner].append((name, node[0].location))
-                return Prefix(name, parts, self._block(node[1]), self.process(node[-1]), site)
-            case "silent":
-                return Prefix(None, (), self._block(node[0]), self.process(node[-1]), site)
-            case "send":
+            case ast.Stop():
+                return STOP
+            case ast.Skip():
+                return SKIP
+            case ast.Bracketed():
+                return self.process(node.inner)
+            case ast.Combination():
+                return Combination(_COMBINATORS_BY_RULE[type(node)], tuple(map(self.process, _operands(node))), site)
+            case ast.Sequence():
+                return Sequential(self.process(node.first), self.process(node.second))
+            case ast.Interrupt():
+                return Interrupt(self.process(node.first), self.process(node.second))
+            case ast.Hide():
+                return Hide(self.process(node.process), self.events(node.events))
+            case ast.Guard():
+                return self._guarded(node)
+            case ast.Silent():
+                return Prefix(None, (), self._block(node.block), self.process(node.then), site)
+            case ast.Send():
                 return self._send(node)
-            case "receive":
+            case ast.Receive():
                 return self._receive(node)
-            case "case":
-                arms = [self._guarded(arm[0], arm[1]) for arm in node.of_kind("arm")]
-                return Case((*arms, self._default_arm(node[-1])), True, site)
-            case "conditional":
-                otherwise = self._default_arm(node[3])
-                return Case((self._guarded(node[1], node[2]), otherwise), node[0].text == "if", site)
-            case "ifb":
-                return Case((self._guarded(node[0], node[1]),), True, site)
-            case "atomic":
-                return Atomic(self.process(node[0]))
-            case "assert":
-                return Assert(values.test(node[0]), site)
-            case "copies":
-                count = None if node[0].kind == "unbounded" else values.scalar(node[0])
-                return Copies(count, self.process(node[1]))
-        inner, indices = values.indices(node[-2])
-        if node.kind == "each":
-            combinator = _COMBINATORS_BY_SIGN[node[0].text]
-        else:
-            combinator = _COMBINATORS_BY_RULE[node.kind.removesuffix("_each")]
-        return Indexed(combinator, indices, replace(self, values=inner).process(node[-1]), site)
+            case ast.Case():
+                arms = [self._guarded(arm) for arm in node.arms]
+                return Case((*arms, self._default_arm(node.default)), True, site)
+            case ast.Conditional():
+                otherwise = self._default_arm(node.otherwise)
+                return Case((self._guarded(node), otherwise), node.keyword.text == "if", site)
+            case ast.Ifb():
+                return Case((self._guarded(node),), True, site)
+            case ast.Atomic():
+                return Atomic(self.process(node.process))
+            case ast.Assert():
+                return Assert(values.test(node.test), site)
+            case ast.Copies():
+                count = None if isinstance(node.count, ast.Unbounded) else values.scalar(node.count)
+                return Copies(count, self.process(node.process))
+            case ast.IndexedCombination():
+                inner, indices = values.indices(node.indices)
+                if isinstance(node, ast.Each):
+                    combinator = _COMBINATORS_BY_SIGN[node.sign.text]
+                else:
+                    combinator = _COMBINATORS_BY_RULE[type(node)]
+                return Indexed(combinator, indices, replace(self, values=inner).process(node.process), site)
+        raise ValueError(f"a {node.kind} is no process")
 
-    def _guarded(self, test: Node, process: Node) -> Guarded:
-        return Guarded(self.values.test(test), self.process(process))
+    def _guarded(self, node: ast.TestedProcess) -> Guarded:
+        return Guarded(self.values.test(node.test), self.process(node.then))
 
     def _default_arm(self, process: Node | None) -> Guarded:
         return Guarded(TRUE, self.process(process) if process else SKIP)
 
-    def _block(self, node: Node | None) -> Block | None:
+    def _block(self, node: ast.Block | None) -> Block | None:
         return self.values.block(node) if node else None
 
-    def reference(self, node: Node) -> Process:
+    def reference(self, node: ast.Reference) -> Process:
         """Lower the call of a process. Return Stop after an error."""
         scope = self.values.scope
-        arguments = tuple(self.values.value(argument) for given in node.children[1:] for argument in given.children)
-        symbol = scope.find(node[0], SymbolKind.PROCESS)
+        arguments = tuple(self.values.value(argument) for argument in node.arguments)
+        symbol = scope.find(node.name, SymbolKind.PROCESS)
         if not symbol:
             return STOP
-        parameters = symbol.declaration[1]
-        wanted = len(parameters.children) if parameters else 0
+        wanted = len(symbol.declaration.parameters) if isinstance(symbol.declaration, ast.Definition) else 0
         if len(arguments) != wanted:
-            scope.error(Code.ARITY, node, f"{node[0].text} takes {counted(wanted, 'argument')}, not {len(arguments)}")
+            scope.error(Code.ARITY, node, f"{node.name.text} takes {counted(wanted, 'argument')}, not {len(arguments)}")
             return STOP
-        return Call(node[0].text, arguments, scope.site(node))
+        return Call(node.name.text, arguments, scope.site(node))
 
-    def _event(self, node: Node) -> tuple[str, tuple[Value, ...]]:
+    def _event(self, node: ast.Event) -> tuple[str, tuple[Value, ...]]:
         """Return the name and the parts of an event."""
-        if symbol := self.values.scope.symbols.get(node[0].text):
+        if symbol := self.values.scope.symbols.get(node.name.text):
             message = f"this event has the name of a {symbol.kind}, which PAT refuses"
-            self.values.scope.warn(Code.EVENT_NAME, node[0], message)
-        return node[0].text, tuple(map(self.values.scalar, node.children[1:]))
+            self.values.scope.warn(Code.EVENT_NAME, node.name, message)
+        return node.name.text, tuple(map(self.values.scalar, node.parts))
 
-    def events(self, node: Node) -> tuple[ListedEvent, ...]:
+    def events(self, node: ast.Events) -> tuple[ListedEvent, ...]:
         """Lower the list of events of an alphabet or a hiding."""
         entries = []
-        for item in node.children:
-            values, indices = self.values.indices(item[0]) if item.kind == "each_event" else (self.values, ())
-            event = item[1] if indices else item
-            parts = tuple(map(values.scalar, event.children[1:]))
-            entries.append(ListedEvent(indices, event[0].text, parts, values.scope.site(event)))
+        for item in node.items:
+            values, indices = (
+                self.values.indices(item.indices) if isinstance(item, ast.EachEvent) else (self.values, ())
+            )
+            event = item.event if isinstance(item, ast.EachEvent) else item
+            parts = tuple(map(values.scalar, event.parts))
+            entries.append(ListedEvent(indices, event.name.text, parts, values.scope.site(event)))
         return tuple(entries)
 
-    def _channel(self, communication: Node) -> tuple[str, Value] | None:
+    def _channel(self, communication: ast.Communication) -> tuple[str, Value] | None:
         """Record the event of a send or a receive. Return the channel's name and index, or None after an error."""
-        name = communication[0]
-        subscripts = [subscript for group in communication.of_kind("subscripts") for subscript in group.children]
-        resolved = self.values.channel(name, subscripts)
+        name = communication.channel
+        resolved = self.values.channel(name, communication.subscripts)
         self.values.scope.events[self.owner].append((name.text, name.location))
         if not resolved:
             return None
         channel, index = resolved
         return channel.name, index
 
-    def _send(self, node: Node) -> Process:
+    def _send(self, node: ast.Send) -> Process:
         channel = self._channel(node)
-        site = self.values.scope.site(node[0])
-        parts = tuple(map(self.values.value, fields_of(node)))
-        block = self._block(node[-3])
-        then = self.process(node[-1])
+        site = self.values.scope.site(node.channel)
+        parts = tuple(map(self.values.value, node.fields))
+        block = self._block(node.block)
+        then = self.process(node.then)
         return Send(*channel, parts, block, then, site) if channel else STOP
 
-    def _receive(self, node: Node) -> Process:
+    def _receive(self, node: ast.Receive) -> Process:
         values, scope = self.values, self.values.scope
         channel = self._channel(node)
-        site = scope.site(node[0])
+        site = scope.site(node.channel)
         patterns: list[Value | Binder] = []
-        for part in fields_of(node):
-            is_plain_name = part.kind == "name" and len(part.children) == 1
-            if is_plain_name and part[0].text not in values.bound and part[0].text not in scope.symbols:
-                values, unique = values.binding(part[0].text)
-                scope.binders[part[0].text].add(node)
+        for part in node.fields:
+            name = ast.plain_name_in(part)
+            if name and name.text not in values.bound and name.text not in scope.symbols:
+                values, unique = values.binding(name.text)
+                scope.binders[name.text].add(node)
                 patterns.append(Binder(unique))
                 continue
             pattern = values.value(part)
             patterns.append(pattern)
             if any(isinstance(inner, Variable) for inner in walk(pattern)):
                 values.fail(part, _VARIABLE_IN_INPUT)
-        conditions = node.of_kind("condition")
-        test = values.test(conditions[0][0]) if conditions else TRUE
+        test = values.test(node.test) if node.test else TRUE
         inside = replace(self, values=values)
-        block = inside._block(node[-3])
-        then = inside.process(node[-1])
+        block = inside._block(node.block)
+        then = inside.process(node.then)
         return Receive(*channel, tuple(patterns), test, block, then, site) if channel else STOP
 
 
-def _operands(chain: Node) -> list[Node]:
+def _operands(chain: ast.Combination) -> list[Node]:
     """Return the operands of a chain of one binary operator, which nests to the left."""
     backwards = []
-    node = chain
-    while node.kind == chain.kind:
-        backwards.append(node[-1])
-        node = node[0]
+    node: Node = chain
+    while isinstance(node, type(chain)):
+        backwards.append(node.right)
+        node = node.left
     return [node, *reversed(backwards)]
 
 

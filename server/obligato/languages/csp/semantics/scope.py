@@ -15,6 +15,7 @@ from obligato.languages.csp.semantics import library
 from obligato.languages.csp.semantics.program import Channel, InitialValue, Program
 from obligato.languages.csp.semantics.trees import Site, Tree
 from obligato.languages.csp.semantics.value_trees import FALSE, Value
+from obligato.languages.csp.syntax import ast
 from obligato.syntax.chains import DETOUR, LONGEST_DETOUR
 from obligato.syntax.trees import Node
 
@@ -40,6 +41,11 @@ class Symbol:
     """This lowers the declaration and returns its meaning. It is dropped when it is called."""
     meaning: Value | Channel | None = None
     is_resolving: bool = False
+
+    @property
+    def declared_type(self) -> Node | None:
+        """Return the name of the class, if this is a variable that holds an object."""
+        return self.declaration.type if isinstance(self.declaration, ast.Variable) else None
 
 
 class _Size(NamedTuple):
@@ -143,8 +149,7 @@ class Scope:
     def value_of(self, symbol: Symbol, use: Node) -> Value | None:
         """Return the meaning of a constant or a variable."""
         meaning = self.meaning(symbol, use)
-        assert not isinstance(meaning, Channel)
-        return meaning
+        return None if isinstance(meaning, Channel) else meaning
 
     def _size_of(self, whole: Tree | tuple[Any, ...]) -> _Size:
         if id(whole) not in self._sizes:

@@ -46,7 +46,7 @@ from obligato.languages.csp.semantics.value_trees import (
     While,
     is_array,
 )
-from obligato.languages.csp.syntax.accessors import sign_of
+from obligato.languages.csp.syntax import ast
 from obligato.syntax.trees import Node
 
 MOST_EXPANSIONS = 20_000
@@ -125,22 +125,20 @@ class ValueLowering:
             unique += "'"
         return replace(self, bound={**self.bound, name: Parameter(unique)}, taken=self.taken | {unique}), unique
 
-    def indices(self, node: Node) -> tuple["ValueLowering", tuple[Index, ...]]:
+    def indices(self, nodes: Sequence[ast.Index]) -> tuple["ValueLowering", tuple[Index, ...]]:
         """Return the lowering inside a list of indices, and the indices."""
         inner = self
         indices = []
-        for index in node.children:
-            name, source = index.children
-            domain = inner._domain(source)
-            inner, unique = inner.binding(name.text)
+        for index in nodes:
+            domain = inner._domain(index.domain)
+            inner, unique = inner.binding(index.name.text)
             indices.append(Index(unique, domain))
         return inner, tuple(indices)
 
-    def _domain(self, node: Node) -> Interval | ArrayLiteral:
-        items = tuple(map(self.scalar, node.children))
-        if node.kind != "span":
-            return ArrayLiteral(items)
-        low, high = items
+    def _domain(self, node: ast.Span | ast.Arguments) -> Interval | ArrayLiteral:
+        if isinstance(node, ast.Arguments):
+            return ArrayLiteral(tuple(map(self.scalar, node.items)))
+        low, high = self.scalar(node.low), self.scalar(node.high)
         if not self.macros and isinstance(low, Number) and isinstance(high, Number) and low.value > high.value:
             self.scope.warn(Code.EMPTY_RANGE, node, f"this range is empty: it is {low.value}..{high.value}")
         return Interval(low, high)
@@ -164,11 +162,11 @@ class ValueLowering:
         return value
 
     def _is_object(self, node: Node) -> bool:
-        symbol = self.scope.symbols.get(node[0].text) if node.kind == "name" else None
-        if not symbol or symbol.kind is not SymbolKind.VARIABLE or node[0].text in self.bound:
+        if not isinstance(node, ast.Name) or node.token.text in self.bound:
             return False
-        declared_type = symbol.declaration[0]
-        return bool(declared_type) and self.scope.is_native(declared_type.text)
+        symbol = self.scope.symbols.get(node.token.text)
+        declared_type = symbol.declared_type if symbol else None
+        return declared_type is not None and self.scope.is_native(declared_type.text)
 
     def test(self, node: Node) -> Value:
         """Lower an expression that must be a condition."""
@@ -183,62 +181,64 @@ class ValueLowering:
         return value
 
     def value(self, node: Node) -> Value:
-        if node.kind == "literal":
+        if isinstance(node, ast.Literal):
             return self._literal(node)
-        if node.kind == "bracketed":
-            return self.value(node[0])
+        if isinstance(node, ast.Bracketed):
+            return self.value(node.inner)
         site = self.scope.site(node)
-        match node.kind:
-            case "name":
+        match node:
+            case ast.Name():
                 return self._name(node)
-            case "binary" | "less" | "greater":
+            case ast.Binary() | ast.Less() | ast.Greater():
                 return self._operation(node, site)
-            case "prefix_operator" if node[0].text == "!":
-                return folded(Not(self.test(node[1])))
-            case "prefix_operator":
-                return folded(Operation(Operator(node[0].text), FALSE, self.scalar(node[1]), site))
-            case "assignment":
-                return self._assignment(node, self.value(node[0]), self.value(node[1]))
-            case "increment":
-                target = self.scalar(node[0])
+            case ast.PrefixOperator() if node.sign.text == "!":
+                return folded(Not(self.test(node.operand)))
+            case ast.PrefixOperator():
+                return folded(Operation(Operator(node.sign.text), FALSE, self.scalar(node.operand), site))
+            case ast.Assignment():
+                return self._assignment(node, node.target, self.value(node.target), self.value(node.value))
+            case ast.Increment():
+                target = self.scalar(node.target)
                 if any(isinstance(part, Assignment) for part in walk(target)):
                     return self.fail(node, "this index changes a variable: do that in a statement of its own")
-                operator = Operator.ADD if node[1].text == "++" else Operator.SUBTRACT
-                return self._assignment(node, target, Operation(operator, target, Number(1), site))
-            case "fold":
-                inner, indices = self.indices(node[1])
+                operator = Operator.ADD if node.sign.text == "++" else Operator.SUBTRACT
+                return self._assignment(node, node.target, target, Operation(operator, target, Number(1), site))
+            case ast.Fold():
+                inner, indices = self.indices(node.indices)
                 self.scope.folds.add(int(site))
                 try:
-                    return folded(Fold(Operator(node[0].text), indices, inner.test(node[2]), site))
+                    return folded(Fold(Operator(node.sign.text), indices, inner.test(node.body), site))
                 except ModelError as error:
                     return self.fail(node, str(error))
-            case "list":
-                return ArrayLiteral(tuple(item for element in node.children for item in self._items(element)))
-            case "call":
+            case ast.List():
+                return ArrayLiteral(tuple(item for element in node.items for item in self._items(element)))
+            case ast.Call():
                 return self._call(node)
-        return self._object(node)
+            case ast.Method() | ast.New():
+                return self._object(node)
+        raise ValueError(f"a {node.kind} is no expression")
 
-    def _literal(self, node: Node) -> Value:
-        digits = {"true": "1", "false": "0"}.get(node[0].text, node[0].text).lstrip("0")
+    def _literal(self, node: ast.Literal) -> Value:
+        digits = {"true": "1", "false": "0"}.get(node.token.text, node.token.text).lstrip("0")
         number = int(digits[:20]) if digits else 0
         if number > LARGEST:
             return self.fail(node, f"a number is at most {LARGEST}")
         return Number(number)
 
-    def _operation(self, node: Node, site: Site) -> Value:
-        operator = Operator(sign_of(node))
+    def _operation(self, node: ast.Operation, site: Site) -> Value:
+        operator = Operator(ast.sign_of(node))
         if operator in EQUALITIES:
             left, right = self._compared(node)
         elif operator in CONNECTIVES:
-            left, right = self.test(node[0]), self.test(node[-1])
+            left, right = self.test(node.left), self.test(node.right)
         else:
-            left, right = self.scalar(node[0]), self.scalar(node[-1])
+            left, right = self.scalar(node.left), self.scalar(node.right)
         return folded(Operation(operator, left, right, site))
 
-    def _compared(self, node: Node) -> tuple[Value, Value]:
+    def _compared(self, node: ast.Operation) -> tuple[Value, Value]:
         """Return the two sides of `==` or `!=`."""
-        left, right = self.value(node[0]), self.value(node[-1])
-        if self._is_object(node[0]) != self._is_object(node[-1]):
+        left, right = self.value(node.left), self.value(node.right)
+        if self._is_object(node.left) != self._is_object(node.right):
             self.fail(node, "an object is never equal to a number: call one of its methods")
         elif _shape(left) != _shape(right) and _has_known_shape(left) and _has_known_shape(right):
             self.fail(node, f"{_shape(left)} is never equal to {_shape(right)}")
@@ -246,26 +246,26 @@ class ValueLowering:
 
     def _items(self, node: Node) -> list[Value]:
         """Return the items that one entry of a list stands for: `x`, `low..high` or `x(count)`."""
-        if node.kind not in ("span", "repeated"):
+        if not isinstance(node, ast.Span | ast.Repeated):
             return [self.scalar(node)]
-        first = self.number(node[0]) if node.kind == "span" else 0
-        last = self.number(node[1])
+        first = self.number(node.low) if isinstance(node, ast.Span) else 0
+        last = self.number(node.high if isinstance(node, ast.Span) else node.count)
         if first is None or last is None:
             return [UNKNOWN]
         if abs(last - first) > LONGEST_RANGE:
             return [self.fail(node, f"this makes over {LONGEST_RANGE:,} items")]
-        if node.kind == "repeated":
-            return [self.scalar(node[0])] * last
+        if isinstance(node, ast.Repeated):
+            return [self.scalar(node.value)] * last
         step = 1 if first <= last else -1
         return [Number(number) for number in range(first, last + step, step)]
 
-    def _name(self, node: Node) -> Value:
+    def _name(self, node: ast.Name) -> Value:
         """Lower a name and its subscripts."""
-        name, subscripts = node[0], node.children[1:]
+        name, subscripts = node.token, node.subscripts
         whole = self.bound.get(name.text)
         if not whole and (symbol := self.scope.find(name, SymbolKind.VARIABLE, SymbolKind.CONSTANT, others=self.bound)):
-            if symbol.declaration.kind == "define" and symbol.declaration[1].kind == "block":
-                return self._expand(node, name, [])
+            if isinstance(symbol.declaration, ast.Define) and isinstance(symbol.declaration.body, ast.Block):
+                return self._expand(node, name, symbol.declaration, [])
             whole = self.scope.value_of(symbol, node)
             if whole and not self.scope.fits(whole, node):
                 return UNKNOWN
@@ -296,21 +296,23 @@ class ValueLowering:
                 message = f"the index {index.value} is outside 0..{size - 1}, so it is in another row"
                 self.scope.warn(Code.RANGE, text, message)
 
-    def _assignment(self, node: Node, target: Value, value: Value) -> Value:
+    def _assignment(self, node: Node, written: Node, target: Value, value: Value) -> Value:
+        """Check an assignment. `written` is the text of its target."""
         if not self.in_block:
             return self.fail(node, "an assignment belongs in the block of an event: to compare, write '=='")
         if UNKNOWN in (target, value):
             return UNKNOWN
         if not _is_assignable(target):
-            return self.fail(node[0], "only a variable can be assigned, not a constant or a parameter")
+            return self.fail(written, "only a variable can be assigned, not a constant or a parameter")
         if _shape(target) != _shape(value) and _has_known_shape(value):
             return self.fail(node, f"{_shape(target)} cannot be given {_shape(value)}")
         return Assignment(target, value, self.scope.site(node))
 
-    def _expand(self, node: Node, name: Node, arguments: list[Value]) -> Value:
+    def _expand(self, node: Node, name: Node, declaration: ast.Abbreviation, arguments: list[Value]) -> Value:
         """Lower the body of a macro or of a named block, at one of its uses."""
-        declaration = self.scope.symbols[name.text].declaration
-        parameters = [parameter.text for parameter in declaration[1].children] if declaration.kind == "macro" else []
+        parameters = (
+            [parameter.text for parameter in declaration.parameters] if isinstance(declaration, ast.Macro) else []
+        )
         if name.text in self.macros:
             return self.fail(name, f"'{name.text}' is defined in terms of itself", Code.RECURSION)
         if len(parameters) != len(arguments):
@@ -329,18 +331,18 @@ class ValueLowering:
         mentioned = {part.name for part in walk(*arguments) if isinstance(part, Parameter)}
         bound = dict(zip(parameters, arguments, strict=True))
         inner = replace(self, bound=bound, macros=(*self.macros, name.text), taken=self.taken | mentioned)
-        body = declaration[-1]
-        if body.kind != "block":
+        body = declaration.body
+        if not isinstance(body, ast.Block):
             return inner.value(body)
         if not self.in_block:
             return self.fail(node, "a block is not a value")
         return inner.block(body)
 
-    def _call(self, node: Node) -> Value:
-        name = node[0]
+    def _call(self, node: ast.Call) -> Value:
+        name = node.name
         if name.text in _CHANNEL_QUERIES and name.text not in self.scope.symbols:
             return self._channel_query(node)
-        arguments = list(map(self.value, node.children[1:]))
+        arguments = list(map(self.value, node.arguments))
         if self.scope.is_standard_function(name.text):
             arity = library.FUNCTIONS[name.text].arity
             if len(arguments) != arity:
@@ -348,9 +350,12 @@ class ValueLowering:
             return LibraryCall(name.text, tuple(arguments), self.scope.site(node))
         if name.text not in self.scope.symbols and self.scope.foreign:
             return Foreign(name.text)
-        if not self.scope.find(name, SymbolKind.MACRO, SymbolKind.CONSTANT):
+        symbol = self.scope.find(name, SymbolKind.MACRO, SymbolKind.CONSTANT)
+        if not symbol:
             return UNKNOWN
-        return self._expand(node, name, arguments)
+        if not isinstance(symbol.declaration, ast.Abbreviation):
+            return self.fail(name, f"'{name.text}' is a member of an enum, but a macro is needed here")
+        return self._expand(node, name, symbol.declaration, arguments)
 
     def channel(self, name: Node, subscripts: list[Node]) -> tuple[Channel, Value] | None:
         """Return the channel, and the index of the one that is meant if it is an array. Return None after an error."""
@@ -365,11 +370,12 @@ class ValueLowering:
         self._warn_of_other_rows(channel.dimensions, indices, subscripts)
         return channel, flat_index(channel.dimensions, indices or (Number(0),), self.scope.site(name))
 
-    def _channel_query(self, node: Node) -> Value:
-        query = node[0].text
-        if len(node.children) != 2 or node[1].kind != "name":
+    def _channel_query(self, node: ast.Call) -> Value:
+        query = node.name.text
+        argument = node.arguments[0] if len(node.arguments) == 1 else None
+        if not isinstance(argument, ast.Name):
             return self.fail(node, f"write call({query}, channel)")
-        resolved = self.channel(node[1][0], node[1].children[1:])
+        resolved = self.channel(argument.token, argument.subscripts)
         if not resolved:
             return UNKNOWN
         channel, index = resolved
@@ -390,76 +396,76 @@ class ValueLowering:
         first_message = [element_of(buffers, (index, Number(1 + k)), site) for k in range(channel.fields + 1)]
         return LibraryCall(PEEK, (count, *first_message), site)
 
-    def _object(self, node: Node, is_statement: bool = False) -> Value:
+    def _object(self, node: ast.Method | ast.New, is_statement: bool = False) -> Value:
         """Lower a `new`, or the call of a method."""
-        arguments = tuple(map(self.value, node[-1].children))
+        arguments = tuple(map(self.value, node.arguments))
         symbol = None
-        if node.kind == "method" and node[0].text not in self.bound:
-            symbol = self.scope.find(node[0], SymbolKind.VARIABLE)
+        if isinstance(node, ast.Method) and node.owner.text not in self.bound:
+            symbol = self.scope.find(node.owner, SymbolKind.VARIABLE)
         kind = None
-        if node.kind == "new":
-            kind = node[0]
+        if isinstance(node, ast.New):
+            kind = node.type
         elif symbol:
-            kind = symbol.declaration[0]
+            kind = symbol.declared_type
         if not kind or not self.scope.is_native(kind.text):
             if self.scope.foreign or not (symbol or kind):
-                return Foreign(node[0].text)
+                return Foreign((node.type if isinstance(node, ast.New) else node.owner).text)
             return self.fail(node, f"expected a {listing(library.TYPES, 'or')}")
-        if not symbol:
+        if isinstance(node, ast.New) or not symbol:
             if len(arguments) > (1 if kind.text == "Array" else 0):
                 return self.fail(node, "a new Array takes its length, and the other types take no argument")
             return LibraryCall(f"new {kind.text}", arguments, self.scope.site(node))
         methods = library.TYPES[kind.text]
-        method = methods.get(node[1].text)
+        method = methods.get(node.name.text)
         if not method or method.arity != len(arguments):
             known_methods = listing(f"{name}({', '.join('…' * known.arity)})" for name, known in methods.items())
-            return self.fail(node[1], f"a {kind.text} has the methods {known_methods}")
+            return self.fail(node.name, f"a {kind.text} has the methods {known_methods}")
         if not method.has_result and not is_statement:
-            return self.fail(node[1], f"{node[1].text} has no result: call it in a statement of its own")
+            return self.fail(node.name, f"{node.name.text} has no result: call it in a statement of its own")
         owner = self.scope.value_of(symbol, node)
         if not owner:
             return UNKNOWN
         # An owner that is no variable has an error in its declaration, so the call is never run.
         offset = owner.offset if isinstance(owner, Variable) else 0
-        return LibraryCall(f"{kind.text}.{node[1].text}", (Number(offset), *arguments), self.scope.site(node))
+        return LibraryCall(f"{kind.text}.{node.name.text}", (Number(offset), *arguments), self.scope.site(node))
 
-    def block(self, node: Node) -> Block:
+    def block(self, node: ast.Block) -> Block:
         """Lower a block. A local variable has cells like any other, which are zero outside its block."""
         inner = replace(self, in_block=True)
         statements: list[Statement] = []
         clearing: list[Statement] = []
-        for child in node.children:
-            if child.kind != "local":
+        for child in node.statements:
+            if not isinstance(child, ast.Local):
                 statements.append(inner._statement(child))
                 continue
-            name, dimensions, start = child.children
+            name, start = child.name, child.initial
             value = inner.value(start) if start else FALSE
-            sizes = [inner.number(size, 1) or 1 for size in dimensions.children]
+            sizes = [inner.number(size, 1) or 1 for size in child.dimensions]
             if not sizes and is_array(value):
                 sizes = [_length(value)]
             offset = self.scope.allocate(child, [], prod(sizes)) or 0
             local = ArrayVariable(offset, tuple(sizes)) if sizes else Cell(offset)
             if start:
-                statements.append(inner._assignment(child, local, value))
+                statements.append(inner._assignment(child, name, local, value))
             zero = ArrayLiteral((FALSE,) * prod(sizes)) if sizes else FALSE
             clearing.append(Assignment(local, zero, self.scope.site(child)))
             inner = replace(inner, bound={**inner.bound, name.text: local})
         return Block((*statements, *clearing))
 
     def _statement(self, node: Node) -> Statement:
-        match node.kind:
-            case "block":
+        match node:
+            case ast.Block():
                 return self.block(node)
-            case "nothing":
+            case ast.Nothing():
                 return EMPTY_BLOCK
-            case "local":
+            case ast.Local():
                 return self.fail(node, "put braces around this declaration and the statements that use it")
-            case "branch":
-                otherwise = self._statement(node[3]) if len(node.children) > 3 else EMPTY_BLOCK
-                return If(self.test(node[1]), self._statement(node[2]), otherwise)
-            case "loop":
-                return While(self.test(node[0]), self._statement(node[1]), self.scope.site(node[0]))
-            case "method":
+            case ast.Branch():
+                otherwise = self._statement(node.otherwise) if node.otherwise else EMPTY_BLOCK
+                return If(self.test(node.test), self._statement(node.body), otherwise)
+            case ast.Loop():
+                return While(self.test(node.test), self._statement(node.body), self.scope.site(node.test))
+            case ast.Method():
                 return self._object(node, is_statement=True)
         value = self.value(node)
         if not _may_have_effect(value):

@@ -10,6 +10,7 @@ from obligato.core.comments import COMMENT
 from obligato.core.problems import Problem
 from obligato.core.project import Project
 from obligato.languages.api import Disk
+from obligato.languages.csp.syntax import ast
 from obligato.languages.csp.syntax.parser import parse
 from obligato.syntax.trees import Node
 
@@ -85,24 +86,24 @@ def gather(root: str, project: Project) -> Gathered:
         gathered.problems += parse(project.sources[path]).problems
         for node in parse(project.sources[path]).declarations:
             gathered.declarations.append(node)
-            if node.kind != "include":
+            if not isinstance(node, ast.Include):
                 continue
-            name = node[0].text.strip('"')
+            name = node.file.text.strip('"')
             other = _included(name, path, project)
             if not other:
                 gathered.problems.append(
-                    Problem(Code.UNKNOWN_COMPONENT, node[0].location, f"the file {name} cannot be read")
+                    Problem(Code.UNKNOWN_COMPONENT, node.file.location, f"the file {name} cannot be read")
                 )
                 gathered.complete = False
             elif other in trail:
                 circle = " → ".join(map(os.path.basename, (*trail[trail.index(other) :], other)))
-                gathered.problems.append(Problem(Code.CYCLE, node[0].location, f"these include each other: {circle}"))
+                gathered.problems.append(Problem(Code.CYCLE, node.file.location, f"these include each other: {circle}"))
             elif len(trail) > DEEPEST_INCLUDE:
                 message = f"this #include nests more than {DEEPEST_INCLUDE} deep"
-                gathered.problems.append(Problem(Code.LIMIT, node[0].location, message))
+                gathered.problems.append(Problem(Code.LIMIT, node.file.location, message))
                 gathered.complete = False
             elif other not in gathered.files:
-                gathered.entries[other] = gathered.entries.get(path, node[0])
+                gathered.entries[other] = gathered.entries.get(path, node.file)
                 visit(other, (*trail, other))
 
     visit(root, (root,))

@@ -9,6 +9,7 @@ from obligato.core.directives import bad_state_directives, directive_of_comment
 from obligato.core.edits import Edit
 from obligato.core.problems import Problem, QuickFix, Severity
 from obligato.core.source import Location, Source, Span
+from obligato.languages.csp.syntax import ast
 from obligato.syntax.trees import Node
 
 _NEAR_MISS = re.compile(r"obligato(/\d+)?\s*:?\s*(expect|fairness)\b", re.IGNORECASE)
@@ -27,7 +28,7 @@ class _Unusable(Exception):
 
 
 def read_marks(
-    source: Source, comments: Sequence[Node], assertions: Sequence[Node]
+    source: Source, comments: Sequence[Node], assertions: Sequence[ast.Assertion]
 ) -> tuple[dict[Node, Marks], list[Problem]]:
     """Return the marks of each assertion that has any, and a warning for each mark that is not used."""
     marks: dict[Node, Marks] = {}
@@ -39,7 +40,7 @@ def read_marks(
             words = _words_in(comment)
             owner = _owner_of(comment, source, comments, assertions)
             marks[owner] = _with_words(marks.get(owner, Marks()), words)
-            if owner[1].kind != "satisfies" and any(word.fairness for word in words):
+            if not isinstance(owner.claim, ast.Satisfies) and any(word.fairness for word in words):
                 message = "fairness is not used here: it counts only for LTL"
                 problems.append(Problem(Code.HINT, comment.location, message, Severity.WARNING))
         except _Unusable as reason:
@@ -64,7 +65,9 @@ def _words_in(comment: Node) -> list[Marks]:
     return [Marks(word[1] or "", word[2] or "") for word in filter(None, words)]
 
 
-def _owner_of(comment: Node, source: Source, comments: Sequence[Node], assertions: Sequence[Node]) -> Node:
+def _owner_of(
+    comment: Node, source: Source, comments: Sequence[Node], assertions: Sequence[ast.Assertion]
+) -> ast.Assertion:
     """Return the assertion on the mark's line, or else the one that starts on the next line."""
     first_line, last_line = source.position(comment.start)[0], source.position(comment.end)[0]
     earlier = [node for node in assertions if node.start < comment.start]

@@ -3,15 +3,16 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from obligato.core.codes import Code
 from obligato.core.comments import COMMENT, STRING, UNCLOSED_COMMENT
 from obligato.core.look_alikes import IN_ASCII, Alphabet, meaning
 from obligato.core.problems import Note, Problem, Severity
 from obligato.core.source import Location, Source, Span
+from obligato.languages.csp.syntax import ast
 from obligato.languages.csp.syntax.errors import unexpected_token
-from obligato.syntax.grammars import Unexpected, grammar
+from obligato.syntax.grammars import Grammar, Unexpected
 from obligato.syntax.trees import DEEPEST_NESTING, Node, TooDeep
 
 ALPHABET = Alphabet("CSP#", IN_ASCII | meaning({"⇒⟹": "->", "⇔⟺↔": "<->", "□☐": "[]", "◇◊♢⋄": "<>", "⊨": "|="}))
@@ -51,8 +52,13 @@ class FileSyntax:
     """These are the tokens of each declaration that could not be read."""
 
 
+@cache
+def _grammar() -> Grammar:
+    return Grammar("pat", "declaration", ast)
+
+
 def tokens_of(source: Source) -> list[Node]:
-    terminals = grammar("pat", "declaration").terminals
+    terminals = _grammar().terminals
     return [
         Node(terminals.get(match.group(), str(match.lastgroup)), source.path, *match.span(), match.group())
         for match in TOKEN.finditer(source.text)
@@ -166,7 +172,7 @@ def _retag(tokens: Sequence[Node]) -> None:
 
 def _parse_declaration(tokens: Sequence[Node]) -> Node | Problem:
     try:
-        return grammar("pat", "declaration").parse(tokens)
+        return _grammar().parse(tokens)
     except Unexpected as error:
         return unexpected_token(tokens, error.index, error.expected)
     except TooDeep:

@@ -61,4 +61,4 @@ def unchecked_parts(
 
 
 def _module_around(lowered: Lowered, place: Location) -> str:
-    return next(module[0].text for module in lowered.modules if module.location.encloses(place))
+    return next(module.name.text for module in lowered.modules if module.location.encloses(place))

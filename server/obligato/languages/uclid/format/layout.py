@@ -3,17 +3,17 @@
 from itertools import pairwise
 
 from obligato.core.source import Source, Span
-from obligato.languages.uclid.syntax.lexer import TOKEN, tokens
-from obligato.languages.uclid.syntax.parser import parse
+from obligato.languages.uclid.syntax import ast
+from obligato.languages.uclid.syntax.lexer import TOKEN
+from obligato.languages.uclid.syntax.parser import parse, tokens_of
 from obligato.syntax.formatting import Reading, Unformattable, laid_out
-from obligato.syntax.grammars import grammar
 from obligato.syntax.layout import Break, Style
 from obligato.syntax.tree_layout import UNREAD, Word, Words, rules_in, shape
 from obligato.syntax.trees import Node
 
 _STYLE = Style(indent=2, comment_gap=1, token=TOKEN)
-_STATEMENT_LISTS = ("declarations", "control", "case", "block")
-_CLAUSE_LISTS = ("contract", "loop_invariants")
+_STATEMENT_LISTS = (ast.Declarations, ast.Control, ast.Case, ast.Block)
+_CLAUSE_LISTS = (ast.Contract, ast.LoopInvariants)
 _BRACED = ("module", "control", "grammar", "block", "enum_type", "record_type")
 _CALLS = (
     "arguments",
@@ -37,7 +37,7 @@ def formatted(source: Source) -> Source:
 def _read(source: Source) -> Reading:
     """Return the tokens of the file with their spacing and line breaks, its comments, and the shape of its tree."""
     syntax = parse(source)
-    all_tokens = list(tokens(source.path, source.text, grammar("uclid", "file").terminals))
+    all_tokens = list(tokens_of(source))
     texts = [token.text for token in all_tokens]
     # With a brace or the end of a comment missing, nothing says how deep the rest is.
     is_lopsided = texts.count("{") != texts.count("}") or any(token.kind == "UNCLOSED" for token in all_tokens)
@@ -90,9 +90,9 @@ def _touch(left: Word, right: Word, words: Words) -> bool:
 def _statements_in(node: Node) -> list[Node]:
     parts: list[Node] = []
     for part in rules_in(node):
-        parts += rules_in(part) if part.kind == "locals" else [part]
+        parts += rules_in(part) if isinstance(part, ast.Locals) else [part]
     # A lone ";", as in "};", stays with what it follows.
-    return [part for part in parts if not (part.kind == "skip" and part.end - part.start == 1)]
+    return [part for part in parts if not (isinstance(part, ast.Skip) and part.end - part.start == 1)]
 
 
 def _is_short(block: Node, words: Words) -> bool:
@@ -100,40 +100,41 @@ def _is_short(block: Node, words: Words) -> bool:
     statements = _statements_in(block)
     if len(statements) > 1 or words.spans_lines(block.start, block.end):
         return False
-    return not any(node.kind in ("block", "case") for statement in statements for node in statement.walk())
+    return not any(isinstance(node, ast.Block | ast.Case) for statement in statements for node in statement.walk())
 
 
 def _break_lines(node: Node, words: Words) -> None:
-    if node.kind in _STATEMENT_LISTS and not (node.kind == "block" and _is_short(node, words)):
+    if isinstance(node, _STATEMENT_LISTS) and not (isinstance(node, ast.Block) and _is_short(node, words)):
         for statement in _statements_in(node):
             words.start_statement(statement, own_line=statement.kind != UNREAD)
-    if node.kind in ("control", "production"):
+    if isinstance(node, ast.Control | ast.Production):
         words.start_statement(node)
-    elif node.kind == "contract":
+    elif isinstance(node, ast.Contract):
         for clause in rules_in(node):
             words.start_statement(clause, level=1)
-    elif node.kind == "loop_invariants":
+    elif isinstance(node, ast.LoopInvariants):
         for claim in rules_in(node):
             keyword = words.before(claim).piece
             keyword.level, keyword.line_break = 1, Break.ALWAYS
-    elif node.kind == "if" and len(node.of_kind("block")) == 2:
-        blocks = node.of_kind("block")
-        keyword = words.before(blocks[1]).piece
+    elif isinstance(node, ast.If) and node.otherwise:
+        keyword = words.before(node.otherwise).piece
         keyword.under = (node.start, 0)
-        keyword.line_break = Break.AS_WRITTEN if _is_short(blocks[0], words) else Break.NEVER
+        keyword.line_break = Break.AS_WRITTEN if _is_short(node.body, words) else Break.NEVER
 
 
 def _place_braces(opener: int, closer: int, words: Words) -> None:
     opening, closing, node = words.all[opener].piece, words.all[closer].piece, words.all[opener].node
-    if node.kind in ("enum_type", "record_type"):
+    if isinstance(node, ast.EnumType | ast.RecordType):
         opening.under, opening.line_break = (node.start, 0), Break.NEVER
         if words.spans_lines(opening.span.end, closing.span.start):
             words.all[opener + 1].piece.line_break = closing.line_break = Break.ALWAYS
         return
-    if not (node.kind == "block" and _is_short(node, words)):
+    if not (isinstance(node, ast.Block) and _is_short(node, words)):
         closing.line_break = Break.ALWAYS
-    head = words.parents[node] if node.kind == "block" else node
-    if head.kind != "block":
+    head = words.parents[node] if isinstance(node, ast.Block) else node
+    if not isinstance(head, ast.Block):
         has_clauses = any(rules_in(clauses) for clauses in head.of_kind(*_CLAUSE_LISTS))
-        is_long = head.kind == "procedure" and words.spans_lines(head.start, words.all[opener - 1].piece.span.start)
+        is_long = isinstance(head, ast.Procedure) and words.spans_lines(
+            head.start, words.all[opener - 1].piece.span.start
+        )
         opening.under, opening.line_break = (head.start, 0), Break.ALWAYS if has_clauses or is_long else Break.NEVER

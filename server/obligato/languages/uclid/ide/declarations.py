@@ -11,19 +11,17 @@ from obligato.languages.uclid.semantics import types
 from obligato.languages.uclid.semantics.lowering import Lowered
 from obligato.languages.uclid.semantics.scope import Scope
 from obligato.languages.uclid.semantics.types import UNKNOWN, Type
+from obligato.languages.uclid.syntax import ast
 from obligato.syntax.tree_names import Resolution, Table
 from obligato.syntax.trees import Node
 
-_SYMBOL_KINDS = {
-    **dict.fromkeys(("function", "define", "synthesis", "oracle", "macro", "grammar"), SymbolKind.FUNCTION),
-    **dict.fromkeys(("property", "hyperinvariant", "axiom", "hyperaxiom"), SymbolKind.LABEL),
-    **dict.fromkeys(("type_declaration", "datatype"), SymbolKind.TYPE),
-    "procedure": SymbolKind.EVENT,
-    "instance": SymbolKind.VARIABLE,
-    "group": SymbolKind.CONSTANT,
+_SYMBOL_KINDS: dict[type[Node], SymbolKind] = {
+    **dict.fromkeys((ast.Function, ast.Define, ast.Synthesis, ast.Oracle, ast.Macro, ast.Grammar), SymbolKind.FUNCTION),
+    **dict.fromkeys((ast.TypeDeclaration, ast.Datatype), SymbolKind.TYPE),
+    ast.Procedure: SymbolKind.EVENT,
+    ast.Instance: SymbolKind.VARIABLE,
+    ast.Group: SymbolKind.CONSTANT,
 }
-# This says which child of each kind of declaration is the type of its value.
-_TYPE_AT = {"function": 2, "define": 2, "synthesis": 2, "oracle": 3, "group": 1}
 Meaning = Type | str
 """A meaning is a type, or the name of a module."""
 
@@ -57,27 +55,27 @@ class Declarations(Resolution):
             self.meanings[declaration] = partial(self.type_in, module, type_)
         return declaration
 
-    def typed(self, groups: Sequence[Node], sort: SymbolKind, module: str, role: str = "") -> list[Declaration]:
-        """Declare the names of some groups, each of which ends in some names and their type."""
+    def typed(
+        self, groups: Sequence[ast.TypedNames], sort: SymbolKind, module: str, role: str = ""
+    ) -> list[Declaration]:
+        """Declare the names of some groups of parameters, fields or variables."""
         return [
-            self.enter(name, sort, name, f"{role} {name.text} : {self.text(group[-1])}".lstrip(), module, group[-1])
+            self.enter(name, sort, name, f"{role} {name.text} : {self.text(group.type)}".lstrip(), module, group.type)
             for group in groups
-            for name in group[-2].children
+            for name in group.names
         ]
 
-    def _module(self, node: Node) -> Declaration:
-        name = node[0].text
-        declaration = self.declare(node[0], SymbolKind.COMPONENT, node, f"module {name}")
+    def _module(self, node: ast.Module) -> Declaration:
+        name = node.name.text
+        declaration = self.declare(node.name, SymbolKind.COMPONENT, node, f"module {name}")
         first = self.modules.setdefault(name, declaration)
         if first is not declaration:
             declaration.originals.append(first)
         if name == self.lowered.model.main:
             declaration.fixed = "obligato.toml names it as the main module"
         self.meanings[declaration] = partial(str, name)
-        declaration.children = [child for part in node[1].children for child in self._declarations(part, name)]
-        needed = (
-            part.of_kind("NAME")[-1].text for part in node[1].children if part.kind.startswith(("import_", "instance"))
-        )
+        declaration.children = [child for part in node.declarations for child in self._declarations(part, name)]
+        needed = (part.module.text for part in node.declarations if isinstance(part, ast.AnyImport | ast.Instance))
         declaration.parents = [
             self.modules[other] for other in dict.fromkeys(needed) if other in self.modules and other != name
         ]
@@ -89,53 +87,59 @@ class Declarations(Resolution):
         return declaration
 
     def _declarations(self, node: Node, module: str) -> Iterator[Declaration]:
-        if node.kind in ("variables", "literal_constant"):
-            sort = SymbolKind.CONSTANT if node[0].text == "const" else SymbolKind.VARIABLE
-            rest = self.text(node[2], node)
-            for name in node[1].children:
-                whole = node if len(node[1].children) == 1 else name
-                yield self.enter(name, sort, whole, f"{node[0].text} {name.text} : {rest}", module, node[2])
-        elif node.kind in _SYMBOL_KINDS and (names := node.of_kind("NAME")):
-            header = node
-            if node.kind == "procedure":
-                header = node[3] or node[2]
-            elif node.kind == "macro":
-                header = node[0]
-            type_ = node[_TYPE_AT[node.kind]] if node.kind in _TYPE_AT else None
-            name = names[1] if node.kind == "oracle" else names[0]
-            declaration = self.enter(name, _SYMBOL_KINDS[node.kind], node, self.text(node, header), module, type_)
-            yield declaration
-            declaration.parameters = self._signature(node)
-            if node.kind == "instance":
-                self.meanings[declaration] = partial(str, node[1].text)
-            elif node.kind == "type_declaration" and not node[1]:
-                self._tie(("type", name.text), [declaration])
-            declaration.children = [self._constructor(one, declaration, module) for one in node.of_kind("constructor")]
+        if isinstance(node, ast.Variables | ast.LiteralConstant):
+            sort = SymbolKind.CONSTANT if node.keyword.text == "const" else SymbolKind.VARIABLE
+            rest = self.text(node.type, node)
+            for name in node.names:
+                whole = node if len(node.names) == 1 else name
+                yield self.enter(name, sort, whole, f"{node.keyword.text} {name.text} : {rest}", module, node.type)
+        elif isinstance(node, ast.Claim) and node.label:
+            yield self.enter(node.label, SymbolKind.LABEL, node, self.text(node), module, None)
+        elif isinstance(node, ast.Named):
+            yield self._named(node, module)
 
-    def _signature(self, node: Node) -> list[str]:
-        groups = [group for parameters in node.of_kind("parameters")[:1] for group in parameters.children]
-        return [f"{name.text} : {self.text(group[1])}" for group in groups for name in group[0].children]
+    def _named(self, node: ast.Named, module: str) -> Declaration:
+        header: Node = node
+        if isinstance(node, ast.Procedure):
+            header = node.signature_end
+        elif isinstance(node, ast.Macro):
+            header = node.name
+        type_ = None
+        if isinstance(node, ast.Signature | ast.Group) and not isinstance(node, ast.Grammar):
+            type_ = node.type
+        declaration = self.enter(node.name, _SYMBOL_KINDS[type(node)], node, self.text(node, header), module, type_)
+        match node:
+            case ast.Signature() | ast.Procedure():
+                declaration.parameters = self._signature(node.parameters)
+            case ast.Instance():
+                self.meanings[declaration] = partial(str, node.module.text)
+            case ast.TypeDeclaration(type=None):
+                self._tie(("type", node.name.text), [declaration])
+            case ast.Datatype():
+                declaration.children = [self._constructor(one, declaration, module) for one in node.constructors]
+        return declaration
 
-    def _constructor(self, node: Node, datatype: Declaration, module: str) -> Declaration:
-        declaration = self.enter(node[0], SymbolKind.MEMBER, node, self.text(node), module, None)
-        declaration.parameters, declaration.children = (
-            self._signature(node),
-            self.typed(node[1].children, SymbolKind.FIELD, module),
-        )
+    def _signature(self, groups: Sequence[ast.Parameter]) -> list[str]:
+        return [f"{name.text} : {self.text(group.type)}" for group in groups for name in group.names]
+
+    def _constructor(self, node: ast.Constructor, datatype: Declaration, module: str) -> Declaration:
+        declaration = self.enter(node.name, SymbolKind.MEMBER, node, self.text(node), module, None)
+        declaration.parameters = self._signature(node.fields)
+        declaration.children = self.typed(node.fields, SymbolKind.FIELD, module)
         self.meanings[declaration] = partial(types.Datatype, datatype.name, "")
         self._tie(("datatype", datatype.name), declaration.children)
         return declaration
 
     def _parts_of(self, node: Node, module: str) -> list[Declaration]:
         """Declare and return the members of an enum, or the fields of a record."""
-        if node.kind == "enum_type":
+        if isinstance(node, ast.EnumType):
             parts = [
-                self.enter(n, SymbolKind.MEMBER, n, f"{n.text} : {self.text(node)}", module, None)
-                for n in node[0].children
+                self.enter(n, SymbolKind.MEMBER, n, f"{n.text} : {self.text(node)}", module, None) for n in node.members
             ]
-        elif node.kind == "record_type":
+        elif isinstance(node, ast.RecordType):
             parts = [
-                self.enter(part[0], SymbolKind.FIELD, part, self.text(part), module, part[1]) for part in node.children
+                self.enter(part.name, SymbolKind.FIELD, part, self.text(part), module, part.type)
+                for part in node.fields
             ]
         else:
             return []

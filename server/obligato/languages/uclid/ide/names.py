@@ -14,8 +14,8 @@ from obligato.languages.uclid.ide.declarations import Declarations
 from obligato.languages.uclid.ide.resolving import Resolver
 from obligato.languages.uclid.semantics.discovery import defined_in
 from obligato.languages.uclid.semantics.lowering import Lowered
-from obligato.languages.uclid.syntax.lexer import tokens
-from obligato.syntax.grammars import grammar
+from obligato.languages.uclid.syntax import ast
+from obligato.languages.uclid.syntax.parser import tokens_of
 from obligato.syntax.tree_names import bracketed, comments_in, lexemes_of
 from obligato.syntax.trees import Node
 
@@ -33,14 +33,14 @@ class Model:
         self.known = Declarations(lowered, sources)
         self.resolvers = {name: Resolver(self.known, name) for name in lowered.scopes}
         for module in lowered.modules:
-            self.resolvers[module[0].text].each(module.children, {})
+            self.resolvers[module.name.text].each(module.children, {})
         for path in lowered.model.files:
             for mark in bad_state_directives(sources[path].text):
                 for module in lowered.modules[-1:]:
                     main = self.module_at(path, mark.span.start) or module
-                    self.resolvers[main[0].text].words(path, mark.body_span, {})
+                    self.resolvers[main.name.text].words(path, mark.body_span, {})
 
-    def module_at(self, path: str, offset: int) -> Node | None:
+    def module_at(self, path: str, offset: int) -> ast.Module | None:
         return next((m for m in self.lowered.modules if m.path == path and m.start < offset <= m.end), None)
 
 
@@ -60,7 +60,7 @@ class UclidNames:
         return (use for model in self.models for use in model.known.uses.get(path, ()) if use.span.touches(within))
 
     def tokens(self, path: str) -> Iterable[Node]:
-        return tokens(path, self.sources[path].text, grammar("uclid", "file").terminals)
+        return tokens_of(self.sources[path])
 
     def lexemes(self, path: str, within: Span) -> Iterator[Lexeme]:
         return lexemes_of(self.tokens(path), within, vocabulary("uclid"))
@@ -87,15 +87,15 @@ class UclidNames:
         model, module = next(((model, module) for model, module in homes if module), (None, None))
         if not model or not module:
             return CompletionContext(places=["file"] if depth <= 0 else [])
-        resolver, lead = model.resolvers[module[0].text], " ".join(token.text for token in before[-40:])
+        resolver, lead = model.resolvers[module.name.text], " ".join(token.text for token in before[-40:])
         bound = model.known.locals_at(path, before[-1].end if before[-1].text != "}" else offset)
-        is_control = bool(module[2] and module[2].start < offset)
+        is_control = bool(module.control and module.control.start < offset)
         members = resolver.after_dot(path, offset, bound)
         if members is not None:
             named = {name: one for name, one in members.items() if one.sort is not SymbolKind.LABEL}
             return CompletionContext(named, ["result"] if is_control else [])
         known = {**self.modules_beside(path), **model.known.modules}
-        modules = {name: one for name, one in known.items() if name != module[0].text}
+        modules = {name: one for name, one in known.items() if name != module.name.text}
         if _MODULE_FOLLOWS.search(lead):
             return CompletionContext(modules)
         if _TYPE_FOLLOWS.search(lead):

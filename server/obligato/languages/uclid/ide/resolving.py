@@ -9,14 +9,13 @@ from obligato.languages.uclid.ide.declarations import Declarations, Meaning
 from obligato.languages.uclid.semantics import types
 from obligato.languages.uclid.semantics.program import TEMPORAL_BY_NAME
 from obligato.languages.uclid.semantics.types import UNKNOWN
+from obligato.languages.uclid.syntax import ast
 from obligato.syntax.tree_names import Table
-from obligato.syntax.trees import Node
+from obligato.syntax.trees import Node, Rule
 
 _LONGEST_CHAIN = 400
 _CHAIN = re.compile(r"[^\W\d]\w*'?(?:\[[^]\[]*\]|\s*\.\s*\w+)*(?=\s*\.\s*\Z)")
 _LINK = re.compile(r"\[[^]]*\]|[^\W\d]\w*")
-_WITH_PARAMETERS = ("function", "define", "procedure", "synthesis", "oracle", "grammar", "quantified", "lambda")
-_KEEPING_TYPE = ("bracketed", "store", "slice", "trace", "primed")
 
 
 class Resolver:
@@ -45,106 +44,120 @@ class Resolver:
 
         The type is known only as far as is needed to tell which record a field belongs to.
         """
-        match node.kind:
-            case "NAME":
-                return UNKNOWN
-            case "name" | "primed" | "havoc" if node[0].kind == "NAME":
-                return self._name(node[0], bound, is_write or node.kind == "havoc")
-            case "member":
-                return self._member(self._visit(node[0], bound, is_write), node[1])
-            case "update" if node[1].kind == "name":
-                whole = self._visit(node[0], bound)
-                self._member(whole, node[1][0])
-                self._visit(node[2], bound)
+        if not isinstance(node, Rule):
+            return UNKNOWN
+        match node:
+            case ast.Name():
+                return self._name(node.token, bound, is_write)
+            case ast.Primed() if node.variable.kind == "NAME":
+                return self._name(node.variable, bound, is_write)
+            case ast.Havoc():
+                return self._name(node.name, bound, is_write=True)
+            case ast.Member():
+                return self._member(self._visit(node.whole, bound, is_write), node.name)
+            case ast.Update(field=ast.Name() as field):
+                whole = self._visit(node.whole, bound)
+                self._member(whole, field.token)
+                self._visit(node.value, bound)
                 return whole
-            case kind if kind in ("select", *_KEEPING_TYPE):
-                whole = self._visit(node[0], bound, is_write)
-                self.each(node.children[1:], bound)
-                return whole.element if kind == "select" and isinstance(whole, types.Array) else whole
-            case "application":
+            case ast.Bracketed():
+                return self._visit(node.inner, bound, is_write)
+            case ast.Select() | ast.Store() | ast.Slice() | ast.Trace() | ast.Primed():
+                whole = self._visit(node.whole, bound, is_write)
+                self.each((part for part in node.children if part is not node.whole), bound)
+                return whole.element if isinstance(node, ast.Select) and isinstance(whole, types.Array) else whole
+            case ast.Application():
                 return self._application(node, bound)
-            case "conditional":
-                return [self._visit(part, bound) for part in node.children][1]
-            case "constant_array":
+            case ast.Conditional():
+                self._visit(node.condition, bound)
+                meaning = self._visit(node.then, bound)
+                self._visit(node.otherwise, bound)
+                return meaning
+            case ast.ConstantArray():
                 self.each(node.children, bound)
-                return self.known.type_in(self.module, node[2])
-            case "constant_record":
+                return self.known.type_in(self.module, node.type)
+            case ast.ConstantRecord():
                 return self._constant_record(node, bound)
-            case "targets":
-                for target in node.children:
+            case ast.Targets():
+                for target in node.items:
                     self._visit(target, bound, is_write=True)
-            case "broken":
+            case ast.Broken():
                 self.words(node.path, node.location.span, bound)
-            case "command":
+            case ast.Command():
                 self._command(node)
             case _:
                 self._references(node)
                 self._binder(node, bound)
         return UNKNOWN
 
-    def _application(self, node: Node, bound: Table) -> Meaning:
-        head = node[0][0].text if node[0].kind == "name" else ""
+    def _application(self, node: ast.Application, bound: Table) -> Meaning:
+        head = ast.name_in(node.function)
         declaration = self._find(head, bound)
         is_built_in = (
             not declaration
             or declaration.sort is SymbolKind.COMPONENT
             or (head in TEMPORAL_BY_NAME and declaration.sort is SymbolKind.MEMBER and not declaration.parameters)
         )
-        result = UNKNOWN if head and is_built_in else self._visit(node[0], bound)
-        arguments = [self._visit(argument, bound) for argument in node[1].children]
+        result = UNKNOWN if head and is_built_in else self._visit(node.function, bound)
+        arguments = [self._visit(argument, bound) for argument in node.arguments]
         if isinstance(result, types.Array) and result.is_map:
             return result.element
         return arguments[0] if head and is_built_in and arguments else result
 
-    def _constant_record(self, node: Node, bound: Table) -> Meaning:
-        self.each((part[1] for part in node.children), bound)
-        names = tuple(part[0].text for part in node.children)
+    def _constant_record(self, node: ast.ConstantRecord, bound: Table) -> Meaning:
+        self.each((part.value for part in node.fields), bound)
+        names = tuple(part.name.text for part in node.fields)
         known, record = self.known, types.Record(names, (UNKNOWN,) * len(names))
         # The types of its values are not known here, so it belongs to every record with these fields.
         for fields in known.records_with(names) or [known.shapes.setdefault(record, {})]:
-            for part in node.children:
-                if not known.note(part[0], fields.get(part[0].text)):
-                    fields[part[0].text] = known.declare(part[0], SymbolKind.FIELD, part, known.text(part))
+            for part in node.fields:
+                if not known.note(part.name, fields.get(part.name.text)):
+                    fields[part.name.text] = known.declare(part.name, SymbolKind.FIELD, part, known.text(part))
         return record
 
     def _references(self, node: Node) -> None:
         """Note the names that no local variable can hide."""
-        known, names = self.known, node.of_kind("NAME")
-        if node.kind.startswith("import_") or node.kind == "instance":
-            known.note(names[-1], known.modules.get(names[-1].text))
-            for port in node.of_kind("port"):
-                self._member(names[-1].text, port[0])
-        elif node.kind in ("named_type", "callee", "step", "paste", "assign_macro", "grammar_use"):
-            is_qualified = node.kind == "named_type" and len(names) > 1
-            whole = self._name(names[0], known.modules if is_qualified else {})
-            for name in names[1:]:
-                whole = self._member(whole, name)
-        elif node.kind == "modifies":
-            for name in node[0].children:
-                self._name(name, {})
+        known = self.known
+        match node:
+            case ast.AnyImport() | ast.Instance():
+                known.note(node.module, known.modules.get(node.module.text))
+                for port in node.of_kind(ast.Port):
+                    self._member(node.module.text, port.name)
+            case ast.NamedType() if node.module:
+                self._member(self._name(node.module, known.modules), node.name)
+            case ast.NamedType() | ast.Step() | ast.Paste() | ast.AssignMacro() | ast.GrammarUse():
+                self._name(node.name, {})
+            case ast.Callee():
+                first, *others = (*node.instances, node.name)
+                whole = self._name(first, {})
+                for name in others:
+                    whole = self._member(whole, name)
+            case ast.Modifies():
+                for name in node.names:
+                    self._name(name, {})
 
     def _binder(self, node: Node, bound: Table) -> None:
         """Visit the children of the node, with any local names that it declares."""
         known, module, own = self.known, self.module, list[Declaration]()
         outside: Sequence[Node] = ()
-        if node.kind in _WITH_PARAMETERS:
-            groups = [group for parameters in node.of_kind("parameters") for group in parameters.children]
+        if isinstance(node, ast.Signature | ast.Procedure | ast.Quantified | ast.Lambda):
+            groups = [group for parameters in node.of_kind(ast.Parameters) for group in parameters.groups]
             own = known.typed(groups, SymbolKind.PARAMETER, module)
-            own += [self._index(part[0], part[1]) for part in node.of_kind("production")]
-        elif node.kind == "block":
-            own = known.typed(node[0].children, SymbolKind.VARIABLE, module, "var")
-        elif node.kind == "for":
-            own = [self._index(node[0][0], node[0][1] if node[0].kind == "typed_index" else None)]
-            outside = node.children[:3]
-        elif node.kind == "finite_quantified":
-            own = [self._index(node[1], node[2])]
-            self._name(node[3], bound)
-        elif node.kind == "grammar_use":
-            for name in (name for names in node.of_kind("names") for name in names.children):
+            own += [self._index(part.name, part.type) for part in node.of_kind(ast.Production)]
+        elif isinstance(node, ast.Block):
+            own = known.typed(node.locals, SymbolKind.VARIABLE, module, "var")
+        elif isinstance(node, ast.For):
+            own = [self._index(node.index.name, node.index.type if isinstance(node.index, ast.TypedIndex) else None)]
+            outside = (node.index, node.low, node.high)
+        elif isinstance(node, ast.FiniteQuantified):
+            own = [self._index(node.name, node.type)]
+            self._name(node.group, bound)
+        elif isinstance(node, ast.GrammarUse):
+            for name in node.arguments:
                 self._name(name, bound)
         inner = known.extended(bound, own, node) if own else bound
-        if node.kind == "procedure":
-            self.procedures[node[1].text] = inner
+        if isinstance(node, ast.Procedure):
+            self.procedures[node.name.text] = inner
         for child in filter(None, node.children):
             self._visit(child, bound if child in outside else inner)
 
@@ -152,21 +165,21 @@ class Resolver:
         text = name.text + (f" : {self.known.text(type_)}" if type_ else "")
         return self.known.enter(name, SymbolKind.PARAMETER, name, text, self.module, type_)
 
-    def _command(self, node: Node) -> None:
+    def _command(self, node: ast.Command) -> None:
         """Note the names in a command. A trace of a procedure can show its parameters."""
-        known, head, bound = self.known, node[0], dict[str, Declaration]()
-        arguments = node[2].children if node[2] else []
-        if head.kind == "labelled":
-            procedure = arguments[0][0].text if arguments and arguments[0].kind == "name" else ""
-            result = known.declare(head[0], SymbolKind.VARIABLE, node, known.text(node), self.module)
-            self.results[head[0].text] = result, self.procedures.get(procedure, {})
-        elif head.kind == "on_result" and head[0].text in self.results:
-            result, parameters = self.results[head[0].text]
-            known.note(head[0], result)
+        known, head, bound = self.known, node.head, dict[str, Declaration]()
+        arguments = node.arguments
+        if isinstance(head, ast.Labelled):
+            procedure = ast.name_in(arguments[0]) if arguments else ""
+            result = known.declare(head.label, SymbolKind.VARIABLE, node, known.text(node), self.module)
+            self.results[head.label.text] = result, self.procedures.get(procedure, {})
+        elif isinstance(head, ast.OnResult) and head.result.text in self.results:
+            result, parameters = self.results[head.result.text]
+            known.note(head.result, result)
             bound |= parameters
         # A property that has the name of an imported constant is kept under that name and a space.
         self.each(
-            [node[1]],
+            [node.option_list],
             {
                 name.strip(): declaration
                 for name, declaration in self.globals.items()

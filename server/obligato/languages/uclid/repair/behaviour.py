@@ -13,6 +13,7 @@ from obligato.languages.uclid.engine.sampling import sample
 from obligato.languages.uclid.engine.terms import Term
 from obligato.languages.uclid.repair.outline import LEAVES, Outline, Spot, words_of
 from obligato.languages.uclid.semantics.program import Command
+from obligato.languages.uclid.syntax import ast
 from obligato.repair.proposers.texts import Namer
 from obligato.repair.protocol import Behaviour, Branch
 from obligato.syntax.trees import Node
@@ -49,35 +50,40 @@ class Branches:
         leaves = {
             spot.node: name(f"{self._subject_of(spot.node)} in {spot.owner_name}") for spot in outline.of_kind(*LEAVES)
         }
-        for spot in outline.of_kind("assignment"):
-            self._add(spot, f"the assignment to {leaves[spot.node]}", outline.plain(spot.node[1]), "its target")
-        for spot in outline.of_kind("block"):
+        for assignment in outline.of_kind(ast.Assignment):
+            values = outline.plain(assignment.node.value_list)
+            self._add(assignment, f"the assignment to {leaves[assignment.node]}", values, "its target")
+        for spot in outline.of_kind(ast.Block):
             outer, first = spot.around[-1], next((node for node in spot.node.walk() if node in leaves), None)
-            if first and outer.kind in ("if", "arm", "while"):
+            if first and isinstance(outer, ast.Branching):
                 # An `else` may have been dead all along, so it does not count as edited with its `if`.
-                is_else = outer.kind == "if" and outer[1] is not spot.node
-                self._add(spot, name(f"the branch with {leaves[first]}"), "" if is_else else outline.plain(outer[0]))
+                is_else = isinstance(outer, ast.If) and outer.body is not spot.node
+                self._add(
+                    spot, name(f"the branch with {leaves[first]}"), "" if is_else else outline.plain(outer.condition)
+                )
         # Whatever else is edited in a module must have its runs compared too.
-        for module, node in outline.declarations("init", "next", "procedure", "macro"):
+        for module, node in outline.declarations(ast.Code):
             whole = Branch("", module, "")
             self.spellings[whole] = self.spellings.get(whole, "") + self._behaviour_of(node)
 
     def _subject_of(self, leaf: Node) -> str:
-        return self.outline.plain(leaf[0]) if leaf.kind == "assignment" else leaf.kind
+        return self.outline.plain(leaf.target_list) if isinstance(leaf, ast.Assignment) else leaf.kind
 
     def _behaviour_of(self, declaration: Node) -> str:
         """Return the statements and tests of the declaration, without contracts and loop invariants."""
-        nodes = (node for node in declaration.walk() if node.kind in ("if", "arm", "while", *LEAVES))
-        return " ".join(self.outline.plain(node if node.kind in LEAVES else node[0]) for node in nodes)
+        nodes = declaration.find_all(ast.Branching, *LEAVES)
+        return " ".join(
+            self.outline.plain(node.condition if isinstance(node, ast.Branching) else node) for node in nodes
+        )
 
-    def _add(self, spot: Spot, name: str, spelling: str, effect: str = "") -> None:
+    def _add(self, spot: Spot[Node], name: str, spelling: str, effect: str = "") -> None:
         branch = self.places[spot.node.location] = Branch(spot.node.path, spot.module, name, effect)
         self.spellings[branch] = spelling
         self.tests[branch] = tuple(map(self.outline.plain, spot.tests))
         for target, value in self.outline.equations(spot.node):
             if target.rstrip("'") in words_of(value):
                 self.counters[branch] = target.rstrip("'")
-        if spot.owner.kind == "init":
+        if isinstance(spot.owner, ast.Init):
             self.initial.add(branch)
 
     @cached_property

@@ -13,19 +13,30 @@ from obligato.languages.uclid.repair.fault_localisation import FaultLocalisation
 from obligato.languages.uclid.repair.functions import AddEnsures, AddLoopInvariant, AddRequires
 from obligato.languages.uclid.repair.outline import TOKEN, Spot, bracketed, declared_in, substituted, words_of
 from obligato.languages.uclid.repair.rewritings import OPERATORS
+from obligato.languages.uclid.syntax import ast
 from obligato.repair.functions import AtomicFunction, Plan, place_of
 from obligato.repair.proposers.mutations import Mutator, in_turn
 from obligato.repair.proposers.texts import operands
+from obligato.syntax.trees import Node
 
 _MOST_GUESSES = 200
 _MOST_PRECONDITIONS = 40
 Writer = Callable[..., AtomicFunction]
 
 
+def _conditions_in(node: Node, *kinds: type[ast.Clause]) -> Iterator[Node]:
+    """Yield the loop invariants in the node, and the conditions of its clauses of these kinds."""
+    for part in node.walk():
+        if isinstance(part, ast.LoopInvariants):
+            yield from part.conditions
+        elif isinstance(part, kinds):
+            yield part.condition
+
+
 def _clauses_with(errors: Sequence[Location], analysis: UclidAnalysis) -> Iterator[str]:
     """Yield the text of each postcondition and loop invariant that has one of the errors."""
-    nodes = (node for lowered in analysis.lowered for module in lowered.modules for node in module.walk())
-    for part in (part for node in nodes if node.kind in ("ensures", "loop_invariants") for part in node.children):
+    modules = (module for lowered in analysis.lowered for module in lowered.modules)
+    for part in (part for module in modules for part in _conditions_in(module, ast.Ensures)):
         if any(path == part.path and part.start <= span.start < part.end for path, span in errors):
             yield analysis.project.sources[part.path][part.location.span]
 
@@ -65,13 +76,12 @@ class Contracts:
     def _suffices(self, write: Writer, guesses: Sequence[str]) -> bool:
         return bool(guesses) and not self.budget.spent and self._outcome(write, guesses) == (set(), True)
 
-    def _claims_of(self, spot: Spot) -> list[str]:
+    def _claims_of(self, spot: Spot[Node]) -> list[str]:
         """Return the conjuncts of the failing claim, and of what the procedure states."""
-        kinds = ("requires", "ensures", "assert", "loop_invariants")
-        stated = [self.localisation.claim, *(part for n in spot.owner.walk() if n.kind in kinds for part in n.children)]
+        stated = [self.localisation.claim, *_conditions_in(spot.owner, ast.Requires, ast.Ensures, ast.Assert)]
         return list(dict.fromkeys(self.outline.plain(part) for node in stated for part in operands(node, "&&")))
 
-    def _relations(self, spot: Spot, changed: Sequence[str], more: Sequence[str] = ()) -> Iterator[str]:
+    def _relations(self, spot: Spot[Node], changed: Sequence[str], more: Sequence[str] = ()) -> Iterator[str]:
         """Return comparisons and sums that relate the changed variables to the others."""
         visible, used = self.outline.names_at(spot), words_of(self.outline.text(spot.owner))
         names = {name: type_ for name, type_ in visible.items() if name in used}
@@ -97,14 +107,14 @@ class Contracts:
         return in_turn([(text for text in simple if "!=" not in text), sums])
 
     def loop_plans(self) -> Iterator[Plan]:
-        for spot in self.localisation.nearest("while"):
+        for spot in self.localisation.nearest(ast.While):
             place = place_of(spot.node.location, self.outline.project)
             yield from self._houdini(partial(AddLoopInvariant, **place), self._loop_guesses(spot))
 
-    def _loop_guesses(self, spot: Spot) -> Iterator[str]:
+    def _loop_guesses(self, spot: Spot[ast.While]) -> Iterator[str]:
         outline, changed, claims = self.outline, self.outline.assigned(spot.node), self._claims_of(spot)
         names, mutator = outline.names_at(spot), Mutator(TOKEN, OPERATORS, lambda _: ())
-        tests = [outline.plain(part) for part in operands(spot.node[0], "&&", "||")]
+        tests = [outline.plain(part) for part in operands(spot.node.condition, "&&", "||")]
         yield from (text for test in tests for text in mutator.near(test))
         yield from claims
         # What holds at the end often holds all along, with a counter in the place of its limit.
@@ -121,26 +131,25 @@ class Contracts:
 
     def ensures_plans(self) -> Iterator[Plan]:
         outline = self.outline
-        for spot in outline.of_kind("procedure"):
+        for spot in outline.of_kind(ast.Procedure):
             node = spot.node
-            calls = [call for call in self.localisation.nearest("call") if call.node[1][-1].text == node[1].text]
-            if calls and node[0] and "noinline" in words_of(outline.text(node[0])):
-                write = partial(AddEnsures, module=spot.module, procedure=node[1].text)
+            calls = [
+                call for call in self.localisation.nearest(ast.Call) if call.node.callee.name.text == node.name.text
+            ]
+            if calls and any(tag.text == "noinline" for tag in node.tags):
+                write = partial(AddEnsures, module=spot.module, procedure=node.name.text)
                 yield from self._houdini(write, self._ensures_guesses(spot, calls))
 
-    def _ensures_guesses(self, spot: Spot, calls: Sequence[Spot]) -> Iterator[str]:
+    def _ensures_guesses(self, spot: Spot[ast.Procedure], calls: Sequence[Spot[ast.Call]]) -> Iterator[str]:
         outline, node = self.outline, spot.node
-        parameters, results = declared_in(node[2]), declared_in(node[3])
-        state = [name.text for clause in node[4].of_kind("modifies") for name in clause[0].children]
+        parameters, results = declared_in(node.parameters), declared_in(node.results)
+        state = [name.text for name in node.modified]
         olds = {name: f"old({name})" for name in state}
         for call in calls:
-            actuals = [
-                *call.node[2].children,
-                *(call.node[0][0].children if call.node[0] and call.node[0].children else ()),
-            ]
+            actuals = [*call.node.arguments, *call.node.targets]
             renaming = {outline.plain(a).rstrip("'"): f for a, f in zip(actuals, (*parameters, *results), strict=False)}
             yield from (substituted(claim, renaming) for claim in self._claims_of(call))
-        for inner in (inner for inner in outline.of_kind("assignment") if inner.owner is node):
+        for inner in (inner for inner in outline.of_kind(ast.Assignment) if inner.owner is node):
             for target, value in outline.equations(inner.node):
                 equation = f"{target} == {bracketed(substituted(value, olds), '==')}"
                 yield equation
@@ -151,7 +160,7 @@ class Contracts:
     def requires_plans(self) -> Iterator[Plan]:
         """Yield the first precondition that is enough. It is the weakest, and any other would only exclude more."""
         about = self.check.job.program.main.name, self.check.job.command.procedure
-        spots = (spot for spot in self.outline.of_kind("procedure") if (spot.module, spot.node[1].text) == about)
+        spots = (spot for spot in self.outline.of_kind(ast.Procedure) if (spot.module, spot.node.name.text) == about)
         for text in dict.fromkeys(text for spot in spots for text in self._requires_guesses(spot)):
             call = AddRequires(module=about[0], procedure=about[1], predicate=text)
             analysis = UclidAnalysis(self.model.project.edited(call.edits(self.model)))
@@ -161,15 +170,17 @@ class Contracts:
                 yield (call,)
                 return
 
-    def _requires_guesses(self, spot: Spot) -> Iterator[str]:
+    def _requires_guesses(self, spot: Spot[ast.Procedure]) -> Iterator[str]:
         """Yield the claim taken back through the assignments before it, and then comparisons, the weaker first."""
         outline, localisation = self.outline, self.localisation
         claims = [outline.plain(part) for part in operands(localisation.claim, "&&")]
-        for node in reversed(spot.node[5].children):
+        for node in reversed(spot.node.body.statements):
             if node.end <= localisation.claim.start or self.check.kind == "postcondition":
                 claims = [substituted(claim, dict(outline.equations(node))) for claim in claims]
         yield from claims
-        names = {name: type_ for name, type_ in outline.names_at(spot).items() if name not in declared_in(spot.node[3])}
+        names = {
+            name: type_ for name, type_ in outline.names_at(spot).items() if name not in declared_in(spot.node.results)
+        }
         check_groups = [
             name for name in words_of(outline.text(spot.node)) if name in names and name in localisation.distances
         ]

@@ -8,6 +8,7 @@ from functools import cached_property
 
 from obligato.core.messages import shortened
 from obligato.languages.uclid.repair.outline import Outline, Spot, declared_in
+from obligato.languages.uclid.syntax import ast
 from obligato.repair.costs import Cost, CostKind
 from obligato.repair.gate.statements import (
     Names,
@@ -25,20 +26,22 @@ from obligato.syntax.trees import Node
 class DataFlow:
     def __init__(self, outline: Outline) -> None:
         self._outline = outline
-        self._instances = {(module, node[0].text): node[1].text for module, node in outline.declarations("instance")}
-        self._defines = {(module, node[0].text): node for module, node in outline.declarations("define")}
-        self._procedures = {(module, node[1].text): node for module, node in outline.declarations("procedure")}
+        self._instances = {
+            (module, node.name.text): node.module.text for module, node in outline.declarations(ast.Instance)
+        }
+        self._defines = {(module, node.name.text): node for module, node in outline.declarations(ast.Define)}
+        self._procedures = {(module, node.name.text): node for module, node in outline.declarations(ast.Procedure)}
         self._kinds = {
-            f"{module}.{name.text}": node[0].text
-            for module, node in outline.declarations("variables")
-            for name in node[1].children
+            f"{module}.{name.text}": node.keyword.text
+            for module, node in outline.declarations(ast.Variables)
+            for name in node.names
         }
         self.given = {name for name, kind in self._kinds.items() if kind == "const"}
         """The values of these names come from outside: constants, arguments, and inputs that no port binds."""
         inner = set(self._instances.values())
         self.given |= {n for n, kind in self._kinds.items() if kind == "input" and n.partition(".")[0] not in inner}
         for (module, name), node in self._procedures.items():
-            self.given |= {f"{module}.{name}.{parameter}" for parameter in declared_in(node[2])}
+            self.given |= {f"{module}.{name}.{parameter}" for parameter in declared_in(node.parameters)}
 
     def names_in(self, node: Node, module: str, owner: Node | None = None) -> Names:
         """Return the variables that some text mentions, also through defines. `owner` is the code around it."""
@@ -46,10 +49,10 @@ class DataFlow:
         names, pending, expanded = set[str](), [node], set[str]()
         while pending:
             part = pending.pop()
-            if part.kind == "member" and part[0].kind == "name" and (module, part[0][0].text) in self._instances:
-                names.add(f"{self._instances[module, part[0][0].text]}.{part[1].text}")
-            elif part.kind == "member":
-                pending.append(part[0])
+            if isinstance(part, ast.Member) and (module, ast.name_in(part.whole)) in self._instances:
+                names.add(f"{self._instances[module, ast.name_in(part.whole)]}.{part.name.text}")
+            elif isinstance(part, ast.Member):
+                pending.append(part.whole)
             elif part.kind != "NAME":
                 pending += filter(None, part.children)
             elif owner and part.text in local_names:
@@ -58,7 +61,7 @@ class DataFlow:
                 names.add(f"{module}.{part.text}")
             elif (module, part.text) in self._defines and part.text not in expanded:
                 expanded.add(part.text)
-                pending.append(self._defines[module, part.text][-1])
+                pending.append(self._defines[module, part.text].body)
         return frozenset(names)
 
     @cached_property
@@ -66,9 +69,9 @@ class DataFlow:
         statements = [statement for spot in self._outline.spots for statement in self._statements_at(spot)]
         return [*statements, *self._ports()]
 
-    def _statements_at(self, spot: Spot) -> Iterator[Statement]:
+    def _statements_at(self, spot: Spot[Node]) -> Iterator[Statement]:
         outline, node = self._outline, spot.node
-        owner = f"{spot.owner[1].text} of {spot.module}" if spot.owner.kind == "procedure" else spot.module
+        owner = f"{spot.owner.name.text} of {spot.module}" if isinstance(spot.owner, ast.Procedure) else spot.module
 
         def names(*nodes: Node) -> Names:
             return frozenset().union(*(self.names_in(part, spot.module, spot.owner) for part in nodes))
@@ -76,44 +79,48 @@ class DataFlow:
         def assignment(text: str, reads: Names, writes: Names) -> Statement:
             conditions = tuple(self._conditions(spot))
             return Statement(
-                owner, text, False, reads, writes, conditions, names(*spot.tests), spot.owner.kind == "init"
+                owner, text, False, reads, writes, conditions, names(*spot.tests), isinstance(spot.owner, ast.Init)
             )
 
-        if node.kind in ("if", "arm", "while") and node[0].kind not in ("free_choice", "default"):
-            yield from (Statement(owner, outline.plain(part), True, names(part)) for part in operands(node[0], "&&"))
-        elif node.kind == "assignment":
-            for target, value in zip(node[0].children, node[1].children, strict=False):
-                written = names(_root_of(target))
+        if isinstance(node, ast.Branching) and node.has_test:
+            yield from (
+                Statement(owner, outline.plain(part), True, names(part)) for part in operands(node.condition, "&&")
+            )
+        elif isinstance(node, ast.Assignment):
+            for target, value in node.pairs:
+                written = names(ast.root_of(target))
                 indices = names(target) - written
                 yield assignment(f"{outline.plain(target)} = {outline.plain(value)}", names(value) | indices, written)
-        elif node.kind == "havoc":
+        elif isinstance(node, ast.Havoc):
             yield assignment(outline.plain(node), frozenset(), names(node))
-        elif node.kind == "call":
-            results, modified = self._effects_of(node[1], spot.module)
-            targets = names(node[0]) if node[0] else frozenset()
-            yield assignment(outline.plain(node), names(node[2]) | results, targets | modified)
+        elif isinstance(node, ast.Call):
+            results, modified = self._effects_of(node.callee, spot.module)
+            targets = names(*node.targets)
+            yield assignment(outline.plain(node), names(node.argument_list) | results, targets | modified)
 
-    def _conditions(self, spot: Spot) -> Iterator[str]:
+    def _conditions(self, spot: Spot[Node]) -> Iterator[str]:
         for outer, inner in zip(spot.around, (*spot.around[1:], spot.node), strict=True):
-            if outer.kind in ("if", "arm", "while"):
-                is_else = outer.kind == "if" and inner is not outer[1]
-                yield f"!{self._outline.plain(outer[0])}" if is_else else self._outline.plain(outer[0])
+            if isinstance(outer, ast.Branching):
+                is_else = isinstance(outer, ast.If) and inner is not outer.body
+                yield f"!{self._outline.plain(outer.condition)}" if is_else else self._outline.plain(outer.condition)
 
-    def _effects_of(self, callee: Node, module: str) -> tuple[Names, Names]:
+    def _effects_of(self, callee: ast.Callee, module: str) -> tuple[Names, Names]:
         """Return the results of a procedure, and the variables that it may change."""
-        for instance in callee.children[:-1]:
+        for instance in callee.instances:
             module = self._instances.get((module, instance.text), module)
-        if not (procedure := self._procedures.get((module, callee[-1].text))):
+        if not (procedure := self._procedures.get((module, callee.name.text))):
             return frozenset(), frozenset()
-        results = frozenset(f"{module}.{callee[-1].text}.{name}" for name in declared_in(procedure[3]))
-        modified = (self.names_in(clause, module) for clause in procedure[4].of_kind("modifies"))
+        results = frozenset(f"{module}.{callee.name.text}.{name}" for name in declared_in(procedure.results))
+        modified = (self.names_in(name, module) for name in procedure.modified)
         return results, frozenset().union(*modified)
 
     def _ports(self) -> Iterator[Statement]:
-        for module, instance in self._outline.declarations("instance"):
-            for port in (port for port in instance.of_kind("port") if port[1]):
-                name = f"{instance[1].text}.{port[0].text}"
-                inner, outer, text = frozenset({name}), self.names_in(port[1], module), self._outline.plain(port)
+        for module, instance in self._outline.declarations(ast.Instance):
+            for port in instance.ports:
+                if not port.value:
+                    continue
+                name = f"{instance.module.text}.{port.name.text}"
+                inner, outer, text = frozenset({name}), self.names_in(port.value, module), self._outline.plain(port)
                 if self._kinds.get(name) != "output":
                     yield Statement(module, text, False, outer, inner)
                 if self._kinds.get(name) != "input":
@@ -135,20 +142,20 @@ class DataFlow:
     def harm_to_claim(self, claim: Node, after: "DataFlow") -> Iterator[Cost]:
         """Yield the costs of an edit that meets the claim by tampering with what it relates or compares."""
         module = next(m for m in self._outline.lowered.modules if m.location.encloses(claim.location))
-        owner = next((node for node in module[1].children if node.location.encloses(claim.location)), None)
+        owner = next((node for node in module.declarations if node.location.encloses(claim.location)), None)
 
         def variables(node: Node) -> Names:
-            return self.names_in(node, module[0].text, owner) - self.given
+            return self.names_in(node, module.name.text, owner) - self.given
 
         yield from joined_parts(self.parts, after.parts, variables(claim))
         # A secret that starts at a known value leaks nothing, and a symbolic value that is fixed shows one case alone.
         if pinned := after.initialised - self.initialised - variables(claim):
             yield Cost(CostKind.PINS_VALUE, f"{names_text(pinned)} could start with any value")
         edited = edited_variables(self.statements, after.statements)
-        for node in claim.walk():
-            if node.kind != "binary" or node[1].text not in ("==", "<==>"):
+        for node in claim.find_all(ast.Binary):
+            if node.sign.text not in ("==", "<==>"):
                 continue
-            sides = variables(node[0]), variables(node[2])
+            sides = variables(node.left), variables(node.right)
             left, right = (influences_on(side, self.statements) for side in sides)
             # If one side is computed from the other, the claim does not compare two designs.
             if not sides[0] - right or not sides[1] - left:
@@ -162,15 +169,11 @@ class DataFlow:
 
 
 def _name_of(owner: Node) -> str:
-    return owner[1].text if owner.kind == "procedure" else owner.kind
+    return owner.name.text if isinstance(owner, ast.Procedure) else owner.kind
 
 
 def _locals_of(owner: Node) -> set[str]:
-    names = {name.text for node in owner.walk() if node.kind == "local" for name in node[1].children}
-    return names.union(declared_in(owner[2]), declared_in(owner[3])) if owner.kind == "procedure" else names
-
-
-def _root_of(target: Node) -> Node:
-    while target.kind != "name":
-        target = target[0]
-    return target
+    names = set(declared_in(owner.find_all(ast.Local)))
+    if isinstance(owner, ast.Procedure):
+        names.update(declared_in(owner.parameters), declared_in(owner.results))
+    return names

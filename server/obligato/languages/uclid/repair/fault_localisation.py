@@ -4,16 +4,18 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from itertools import islice
-from typing import Any
+from typing import Any, TypeVar
 
 from obligato.languages.uclid.checks.command_check import UclidCheck
 from obligato.languages.uclid.repair.outline import TOKEN, Outline, Spot, words_of
 from obligato.languages.uclid.semantics.types import BOOLEAN, INTEGER, Bits, Enum, Type
+from obligato.languages.uclid.syntax import ast
 from obligato.repair.functions import place_of
 from obligato.repair.proposers.mutations import in_turn
 from obligato.syntax.trees import Node
 
 _MOST_NUMBERS, _MOST_NAMES = 5, 6
+_Kind = TypeVar("_Kind", bound=Node)
 Flow = tuple[set[str], set[str]]
 """A flow is some names, and those that their values come from."""
 
@@ -49,17 +51,20 @@ def _flows_in(outline: Outline) -> Iterator[Flow]:
     def words(*nodes: Node) -> set[str]:
         return {word for node in nodes for word in words_of(outline.text(node))}
 
-    for spot in outline.of_kind("assignment", "call", "havoc"):
+    for spot in outline.of_kind(ast.Assignment, ast.Call, ast.Havoc):
         targets = set(outline.assigned(spot.node))
-        yield targets | (words(spot.node[1]) if spot.node.kind == "call" else set()), words(spot.node, *spot.tests)
-        if spot.owner.kind == "procedure":
-            yield targets, {spot.owner[1].text}
-    yield from (({node[0].text}, words(node)) for _, node in outline.declarations("define"))
-    for _, node in outline.declarations("procedure"):
-        signature = words(*node.of_kind("NAME", "parameters"))
+        yield (
+            targets | (words(spot.node.callee) if isinstance(spot.node, ast.Call) else set()),
+            words(spot.node, *spot.tests),
+        )
+        if isinstance(spot.owner, ast.Procedure):
+            yield targets, {spot.owner.name.text}
+    yield from (({node.name.text}, words(node)) for _, node in outline.declarations(ast.Define))
+    for _, procedure in outline.declarations(ast.Procedure):
+        signature = words(procedure.name, *procedure.parameters, *procedure.results)
         yield signature, signature
-    for _, node in outline.declarations("instance"):
-        yield from ((words(port), words(port)) for port in node.of_kind("port"))
+    for _, instance in outline.declarations(ast.Instance):
+        yield from ((words(port), words(port)) for port in instance.ports)
 
 
 class FaultLocalisation:
@@ -69,7 +74,7 @@ class FaultLocalisation:
         self.outline, self.check, (path, span) = outline, check, check.site.location
         nodes = (node for module in outline.lowered.modules if module.path == path for node in module.walk())
         claim = next(node for node in nodes if (node.start, node.end) == span)
-        self.claim = claim[0] if claim.kind == "assert" else claim
+        self.claim = claim.condition if isinstance(claim, ast.Assert) else claim
         tests = [test for spot in outline.spots if spot.node is claim for test in spot.tests]
         self.distances = dict.fromkeys(words_of(" ".join(map(outline.text, [self.claim, *tests]))), 0)
         """This says how many statements lie between each name and the claim."""
@@ -84,26 +89,28 @@ class FaultLocalisation:
     @cached_property
     def words(self) -> list[str]:
         """Return the tokens of the model, those of the claim first."""
-        nodes = (node for _, node in self.outline.declarations("define", "property", "next", "init", "procedure"))
+        nodes = (
+            node for _, node in self.outline.declarations(ast.Define, ast.Property, ast.Next, ast.Init, ast.Procedure)
+        )
         return list(dict.fromkeys(w for node in (self.claim, *nodes) for w in TOKEN.findall(self.outline.text(node))))
 
     def _distance(self, node: Node) -> int | None:
         """Return how far the statement is from the claim, or None if it cannot affect it."""
         if node.path == self.claim.path and node.start <= self.claim.start < node.end:
             return 0
-        called = [part[-1].text for part in node.walk() if part.kind in ("callee", "step")]
+        called = [part.name.text for part in node.walk() if isinstance(part, ast.Callee | ast.Step)]
         known = [self.distances[name] for name in (*self.outline.assigned(node), *called) if name in self.distances]
         return min(known, default=len(self.distances) if called else None)
 
-    def nearest(self, *kinds: str) -> list[Spot]:
+    def nearest(self, *kinds: type[_Kind]) -> list[Spot[_Kind]]:
         """Return the statements of these kinds that can affect the claim, the nearest first."""
         spots = self.outline.of_kind(*kinds)
         if self.check.job.command.kind == "verify":
-            spots = [spot for spot in spots if spot.owner.kind in ("procedure", "macro")]
+            spots = [spot for spot in spots if isinstance(spot.owner, ast.Procedure | ast.Macro)]
         distances = {spot: distance for spot in spots if (distance := self._distance(spot.node)) is not None}
         return sorted(distances, key=distances.__getitem__)
 
-    def place(self, spot: Spot) -> dict[str, Any]:
+    def place(self, spot: Spot[Node]) -> dict[str, Any]:
         return place_of(spot.node.location, self.outline.project)
 
     def alike(self, type_: Type, names: Mapping[str, Type]) -> list[str]:

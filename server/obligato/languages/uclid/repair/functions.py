@@ -13,7 +13,9 @@ from obligato.core.edits import Edit, insertion
 from obligato.core.messages import listing, shortened
 from obligato.languages.uclid.repair.insertions import after, indent_of, into
 from obligato.languages.uclid.repair.outline import LEAVES, bracketed, expression_in
+from obligato.languages.uclid.syntax import ast
 from obligato.repair.functions import AtomicFunction, InvalidEdit, Placed, Reach
+from obligato.syntax.trees import Node
 
 if TYPE_CHECKING:
     from obligato.languages.uclid.repair.editable import EditableModel
@@ -25,6 +27,11 @@ def checked(text: str) -> str:
     """Return the text if it is one expression, or raise InvalidEdit."""
     expression_in(text)
     return text
+
+
+def unbracketed(test: Node) -> Node:
+    """Return a condition without the one pair of parentheses that is usual around it."""
+    return test.inner if isinstance(test, ast.Bracketed) else test
 
 
 class GuardBranch(Placed):
@@ -40,13 +47,13 @@ class GuardBranch(Placed):
         return f"Guard line {self.line} with {shortened(self.condition)}"
 
     def edits(self, model: "EditableModel") -> list[Edit]:
-        node = self.among(model.nodes("if", "arm", *LEAVES), model.project, "branch or statement")
+        node = self.among(model.nodes(ast.If, ast.Arm, *LEAVES), model.project, "branch or statement")
         source, condition = model.project.sources[node.path], checked(self.condition)
-        if node.kind in LEAVES or node[0].kind in ("free_choice", "default"):
-            if node.kind == "arm":
-                return [Edit(node[0].location, f"({condition})")]
+        if not isinstance(node, ast.Branching) or not node.has_test:
+            if isinstance(node, ast.Arm):
+                return [Edit(node.condition.location, f"({condition})")]
             return [insertion(node.path, node.start, f"if ({condition}) {{ "), insertion(node.path, node.end, " }")]
-        test = node[0][0] if node[0].kind == "bracketed" else node[0]
+        test = unbracketed(node.condition)
         return [Edit(test.location, f"{bracketed(source[test.location.span])} && {bracketed(condition)}")]
 
 
@@ -62,8 +69,8 @@ class CorrectCondition(Placed):
         return f"Change the condition on line {self.line} to {shortened(self.condition)}"
 
     def edits(self, model: "EditableModel") -> list[Edit]:
-        test = self.among(model.nodes("if", "arm", "while"), model.project, "branch or loop")[0]
-        return [Edit((test[0] if test.kind == "bracketed" else test).location, checked(self.condition))]
+        test = self.among(model.nodes(ast.Branching), model.project, "branch or loop").condition
+        return [Edit(unbracketed(test).location, checked(self.condition))]
 
 
 class CorrectAssignment(Placed):
@@ -79,9 +86,9 @@ class CorrectAssignment(Placed):
         return f"Change line {self.line} to {self.target} = {shortened(self.value)}"
 
     def edits(self, model: "EditableModel") -> list[Edit]:
-        node = self.among(model.nodes("assignment"), model.project, "assignment")
+        node = self.among(model.nodes(ast.Assignment), model.project, "assignment")
         source = model.project.sources[node.path]
-        for target, value in zip(node[0].children, node[1].children, strict=False):
+        for target, value in node.pairs:
             if source[target.location.span].split() == self.target.split():
                 return [Edit(value.location, checked(self.value))]
         raise InvalidEdit(f"line {self.line} does not assign {self.target}")
@@ -102,14 +109,17 @@ class CorrectInitialValue(AtomicFunction):
 
     def edits(self, model: "EditableModel") -> list[Edit]:
         module, line = model.module(self.module), f"{self.variable} = {checked(self.value)};"
-        source, blocks = model.project.sources[module.path], [node[0] for node in module[1].of_kind("init")]
-        for node in reversed([node for block in blocks for node in block.of_kind("assignment")]):
-            for target, value in zip(node[0].children, node[1].children, strict=False):
+        source, blocks = (
+            model.project.sources[module.path],
+            [node.body for node in module.declaration_list.of_kind(ast.Init)],
+        )
+        for node in reversed([node for block in blocks for node in block.of_kind(ast.Assignment)]):
+            for target, value in node.pairs:
                 if source[target.location.span] == self.variable:
                     return [Edit(value.location, self.value)]
         if blocks:
-            return [into(source, blocks[-1], blocks[-1].children[1:] or blocks[-1][0].children, [line])]
-        return [into(source, module, module[1].of_kind("variables"), [f"init {{ {line} }}"])]
+            return [into(source, blocks[-1], blocks[-1].statements or blocks[-1].locals, [line])]
+        return [into(source, module, module.declaration_list.of_kind(ast.Variables), [f"init {{ {line} }}"])]
 
 
 class AddInvariant(AtomicFunction):
@@ -130,7 +140,12 @@ class AddInvariant(AtomicFunction):
         names = (f"inv{number}" for number in count(1) if f"inv{number}" not in taken)
         lines = [f"invariant {next(names)} : {checked(predicate)};" for predicate in self.predicates]
         return [
-            into(model.project.sources[module.path], module, module[1].of_kind("property") or module[1].children, lines)
+            into(
+                model.project.sources[module.path],
+                module,
+                module.declaration_list.of_kind(ast.Property) or module.declarations,
+                lines,
+            )
         ]
 
 
@@ -146,12 +161,12 @@ class AddLoopInvariant(Placed):
         return f"Add loop {noun} {listing(self.predicates, limit=3)}"
 
     def edits(self, model: "EditableModel") -> list[Edit]:
-        loop = self.among(model.nodes("while"), model.project, "loop")
-        source, old = model.project.sources[loop.path], loop[1].children
+        loop = self.among(model.nodes(ast.While), model.project, "loop")
+        source, old = model.project.sources[loop.path], loop.invariants
         lines = [f"invariant {checked(predicate)};" for predicate in self.predicates]
         if old:
-            return [after(source, loop[1].end, lines, indent_of(source, old[-1]))]
-        return [after(source, loop[0].end, lines, indent_of(source, loop, deeper=True))]
+            return [after(source, loop.invariant_list.end, lines, indent_of(source, old[-1]))]
+        return [after(source, loop.condition.end, lines, indent_of(source, loop, deeper=True))]
 
 
 class AddClause(AtomicFunction):
@@ -167,16 +182,18 @@ class AddClause(AtomicFunction):
         return f"Add {self.keyword} {listing(self.clauses(), limit=3)} to {self.procedure}"
 
     def edits(self, model: "EditableModel") -> list[Edit]:
-        nodes = [node for module in model.modules(self.module) for node in module[1].of_kind("procedure")]
-        node = next((node for node in nodes if node[1].text == self.procedure), None)
+        nodes = [
+            node for module in model.modules(self.module) for node in module.declaration_list.of_kind(ast.Procedure)
+        ]
+        node = next((node for node in nodes if node.name.text == self.procedure), None)
         if not node:
             raise InvalidEdit(f"{self.module} has no procedure {self.procedure}")
-        source, old = model.project.sources[node.path], node[4].of_kind(self.keyword) or node[4].children
+        source, clauses = model.project.sources[node.path], node.contract.clauses
+        old = [clause for clause in clauses if clause.kind == self.keyword] or clauses
         lines = [f"{self.keyword} {clause};" for clause in self.clauses()]
         if old:
             return [after(source, old[-1].end, lines, indent_of(source, old[-1]))]
-        signature_end = (node[3] or node[2]).end
-        return [after(source, signature_end, lines, indent_of(source, node, deeper=True))]
+        return [after(source, node.signature_end.end, lines, indent_of(source, node, deeper=True))]
 
 
 class AddRequires(AddClause):
@@ -201,9 +218,12 @@ class AddEnsures(AddClause):
         return list(map(checked, self.predicates))
 
     def edits(self, model: "EditableModel") -> list[Edit]:
-        edits, controls = super().edits(model), [module[2] for module in model.modules(self.module) if module[2]]
+        edits, controls = (
+            super().edits(model),
+            [module.control for module in model.modules(self.module) if module.control],
+        )
         if controls and (self.module, self.procedure) not in model.verified_procedures:
-            source, first = model.project.sources[controls[0].path], controls[0].children[:1]
+            source, first = model.project.sources[controls[0].path], controls[0].commands[:1]
             indent = indent_of(source, first[0]) if first else indent_of(source, controls[0], deeper=True)
             edits.append(
                 after(source, source.text.index("{", controls[0].start) + 1, [f"verify({self.procedure});"], indent)

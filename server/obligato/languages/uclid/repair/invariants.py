@@ -21,6 +21,7 @@ from obligato.languages.uclid.semantics.lowering import Lowered
 from obligato.languages.uclid.semantics.ops import Op
 from obligato.languages.uclid.semantics.program import Claim, Command, Program, Property
 from obligato.languages.uclid.semantics.types import UNKNOWN
+from obligato.languages.uclid.syntax import ast
 from obligato.repair.functions import InvalidEdit, Plan
 from obligato.repair.proposers.bad_states import BROKEN_BY_A_RUN, marked_bad, unusable
 from obligato.repair.proposers.texts import operands
@@ -57,8 +58,9 @@ def _guessed_from_text(localisation: FaultLocalisation) -> Iterator[str]:
     """Yield the parts of the claim, the model's tests, which often hold all along, and implications between them."""
     outline, main = localisation.outline, localisation.check.job.program.main.name
     parts = [outline.plain(part) for part in operands(localisation.claim, "&&", "||", "==>")]
-    spots = [spot for spot in outline.of_kind("if", "arm", "assume", "assert") if spot.module == main]
-    atoms = [atom for spot in spots for atom in operands(spot.node[0], "&&", "||") if atom.children]
+    nodes = [spot.node for spot in outline.spots if spot.module == main]
+    conditions = [node.condition for node in nodes if isinstance(node, ast.If | ast.Arm | ast.Clause)]
+    atoms = [atom for condition in conditions for atom in operands(condition, "&&", "||") if atom.children]
     tests = list(dict.fromkeys(text for atom in atoms for text in (outline.plain(atom), outline.negated(atom))))[:24]
     yield from (*parts, *tests)
     yield from (
@@ -100,7 +102,7 @@ def discover(outline: Outline, bad: Sequence[str], budget: Budget, discovered: D
     lowered, program = outline.lowered, outline.lowered.program
     assert program
     name, command, stated = program.main.name, Command("bmc", "", -1, DEPTH), plain_properties(program)
-    module = next(module for module in reversed(lowered.modules) if module[0].text == name)
+    module = next(module for module in reversed(lowered.modules) if module.name.text == name)
     bad = [*bad, *marked_bad(outline.text(module))]
     marks = _typed(lowered, bad)
     usable = {mark.name for mark in marks}
@@ -117,7 +119,7 @@ def discover(outline: Outline, bad: Sequence[str], budget: Budget, discovered: D
     candidates = [claim for claim in guesses if claim in kept]
     proved = minimal_subset(candidates, lambda some: all(follows(c, some) for c in candidates if c not in some))
     for claim in proved:
-        discovered.conjectures.append(Conjecture(name, module[0].location, claim.name, True, "inductive"))
+        discovered.conjectures.append(Conjecture(name, module.name.location, claim.name, True, "inductive"))
     if proved:
         discovered.calls.append(AddInvariant(module=name, predicates=tuple(claim.name for claim in proved)))
     others = [
@@ -133,7 +135,7 @@ def discover(outline: Outline, bad: Sequence[str], budget: Budget, discovered: D
         if is_broken is False or (states.bad and excludes_bad):
             shown.append(claim)
             remark = BROKEN_BY_A_RUN if is_broken else f"holds to depth {DEPTH}"
-            discovered.conjectures.append(Conjecture(name, module[0].location, claim.name, False, remark))
+            discovered.conjectures.append(Conjecture(name, module.name.location, claim.name, False, remark))
 
 
 def _negated(claim: Claim) -> Claim:

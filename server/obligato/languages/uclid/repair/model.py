@@ -25,6 +25,7 @@ from obligato.languages.uclid.repair.outline import Outline
 from obligato.languages.uclid.repair.rewritings import condition_candidates, likeliest, missing_values, value_candidates
 from obligato.languages.uclid.repair.screening import screened
 from obligato.languages.uclid.repair.summaries import summaries_used
+from obligato.languages.uclid.syntax import ast
 from obligato.languages.uclid.syntax.lexer import ALPHABET
 from obligato.repair.costs import Cost
 from obligato.repair.functions import AtomicFunction, CorrectName, Plan, functions_in
@@ -56,16 +57,15 @@ class UclidModel(EditableModel):
     def branches(self) -> dict[Branch, str]:
         return {branch: spelling for own in self.behaviours for branch, spelling in own.spellings.items()}
 
-    def features(self, check: Check) -> Features:
+    def features(self, check: UclidCheck) -> Features:
         """Describe the check in the words that the repair rules test."""
-        assert isinstance(check, UclidCheck)
         outline, slot = self.outline_of(check), check.slot
         places = [_PLACES.get(slot.phase, "run")]
         if slot.step == 0:
             places.append("initialisation")
         procedures = [one for scope in outline.lowered.scopes.values() for one in scope.module.procedures.values()]
         hypotheses = []
-        if outline.of_kind("while"):
+        if outline.of_kind(ast.While):
             hypotheses.append("loop")
         if any(not procedure.inline for procedure in procedures):
             hypotheses.append("contract")
@@ -75,13 +75,11 @@ class UclidModel(EditableModel):
     def outline_of(self, check: UclidCheck) -> Outline:
         return next(outline for outline in self.outlines if outline.lowered is check.job.lowered)
 
-    def excerpt(self, check: Check) -> str:
-        assert isinstance(check, UclidCheck)
+    def excerpt(self, check: UclidCheck) -> str:
         return excerpt(self.outline_of(check), check)
 
-    def plans(self, function: str, check: Check, verdict: Verdict, budget: Budget) -> Iterable[Plan]:
+    def plans(self, function: str, check: UclidCheck, verdict: Verdict, budget: Budget) -> Iterable[Plan]:
         """Return the calls of the named atomic function that may repair the check, the likeliest first."""
-        assert isinstance(check, UclidCheck)
         localisation = FaultLocalisation(self.outline_of(check), check)
         match function:
             case "addInvariant":
@@ -119,18 +117,15 @@ class UclidModel(EditableModel):
                     invariants.discover(outline, bad, budget, discovered)
         return discovered
 
-    def related_checks(self, check: Check) -> Sequence[Check]:
+    def related_checks(self, check: UclidCheck) -> Sequence[Check]:
         """Return the checks of the same procedure, or those of the same system."""
-        assert isinstance(check, UclidCheck)
         own = (other for other in self.checks if other.job.lowered is check.job.lowered)
         return [other for other in own if other.job.command.procedure == check.job.command.procedure]
 
-    def may_be_spurious(self, check: Check) -> bool:
-        assert isinstance(check, UclidCheck)
+    def may_be_spurious(self, check: UclidCheck) -> bool:
         return bool(summaries_used(check.job.program, check.job.command))
 
-    def missing_assumption(self, check: Check, budget: Budget) -> str | None:
-        assert isinstance(check, UclidCheck)
+    def missing_assumption(self, check: UclidCheck, budget: Budget) -> str | None:
         return harm.missing_assumption(check, budget)
 
     def stand_in(self, vanished: Check) -> Check | None:

@@ -27,14 +27,25 @@ from obligato.languages.uclid.semantics.types import (
     is_unknown,
     parts_of,
 )
-from obligato.syntax.trees import Node
+from obligato.languages.uclid.syntax import ast
+from obligato.syntax.trees import Node, Rule
 
 # One change is about ten. A hole costs more, since it throws text away.
 _LITERAL, _OPERATOR, _DECLARATION, _HOLE = 10, 10, 12, 25
 _STEPS = 20_000_000
 SWAPS = {**FOR_BOOLEANS, "&&": "&", "||": "|", "!": "~"}
-TYPE_NODES = ("primitive_type", "named_type", "array_type", "map_type", "enum_type", "record_type", "tuple_type")
 _CALLED = ("define", "function", "constructor", "tester")
+_HOLDING_EXPRESSIONS = (
+    ast.Block,
+    ast.Contract,
+    ast.Clause,
+    ast.Assignment,
+    ast.Call,
+    ast.Branching,
+    ast.Case,
+    ast.For,
+    ast.LoopInvariants,
+)
 Unknown = Any
 """An unknown is a Z3 integer, which is the position of a type in `Constraints.types`."""
 Names = Mapping[str, Unknown]
@@ -80,7 +91,7 @@ class Constraints:
     def _mentioned(self) -> Iterator[Type]:
         """Yield the types that the module mentions, and their parts."""
         nodes = [node for declaration in self.scope.declarations for node in declaration.walk()]
-        types = [self.scope.type(node) for node in nodes if node.kind in TYPE_NODES]
+        types = [self.scope.type(node) for node in nodes if isinstance(node, ast.AnyType)]
         types += [Typer(self.scope, "").literal(node).type for node in nodes if node.kind in ("BITS", "FLOAT")]
         for type_ in types:
             types += parts_of(type_)
@@ -110,61 +121,65 @@ class Constraints:
     def _declaration(self, node: Node) -> Unknown:
         if node not in self.declared:
             written = self.scope.type(node, True)
-            is_hole = bool(node.children) and node[0].kind == "HOLE"
+            is_hole = isinstance(node, ast.PrimitiveType) and node.token.kind == "HOLE"
             unknown = self.declared[node] = self._unknown()
             if is_hole:
                 self.options.append((node, self.always, lambda model: self._spelt(unknown, model, only=True)))
-            elif self.keeps_declarations or node.kind != "primitive_type":
+            elif self.keeps_declarations or not isinstance(node, ast.PrimitiveType):
                 self.solver.add(unknown == self._known(written))
             else:
                 changed = self._option(node, _DECLARATION, lambda model: self._spelt(unknown, model))
                 self.solver.add(changed == (unknown != self._known(written)), unknown < len(self.types))
         return self.declared[node]
 
-    def _group(self, groups: Sequence[Node]) -> dict[str, Unknown]:
-        return {name.text: self._declaration(group[-1]) for group in groups for name in group[-2].children}
+    def _group(self, groups: Sequence[ast.TypedNames]) -> dict[str, Unknown]:
+        return {name.text: self._declaration(group.type) for group in groups for name in group.names}
 
     def _read_module(self) -> None:
         nodes = self.scope.declarations
-        self.globals |= self._group([node for node in nodes if node.kind == "variables"])
-        for node in (node for node in nodes if node.kind in ("define", "function", "procedure")):
-            first, *rest = (list(self._group(part.children).values()) for part in node.of_kind("parameters"))
-            results = next(iter(rest), []) if node.kind == "procedure" else [self._declaration(node[2])]
-            self.signatures[node.of_kind("NAME")[0].text] = first, results
+        self.globals |= self._group([node for node in nodes if isinstance(node, ast.Variables)])
         for node in nodes:
-            names = {n: t for part in node.of_kind("parameters") for n, t in self._group(part.children).items()}
-            if node.kind == "define":
-                self._expect(node[3], self._declaration(node[2]), names)
-            elif node.kind in ("property", "axiom", "hyperinvariant", "hyperaxiom"):
-                self._expect(node[-1], self._known(BOOLEAN), names)
-            elif node.kind in ("init", "next", "procedure", "macro"):
+            if isinstance(node, ast.Define | ast.Function):
+                parameters = list(self._group(node.parameters).values())
+                self.signatures[node.name.text] = parameters, [self._declaration(node.type)]
+            elif isinstance(node, ast.Procedure):
+                parameters = list(self._group(node.parameters).values())
+                self.signatures[node.name.text] = parameters, list(self._group(node.results).values())
+        for node in nodes:
+            names = {n: t for part in node.of_kind(ast.Parameters) for n, t in self._group(part.groups).items()}
+            if isinstance(node, ast.Define):
+                self._expect(node.body, self._declaration(node.type), names)
+            elif isinstance(node, ast.Claim):
+                self._expect(node.condition, self._known(BOOLEAN), names)
+            elif isinstance(node, ast.Code):
                 self._statement(node, names)
 
     def _statement(self, node: Node, names: Names) -> None:
-        if node.kind == "block":
-            names = {**names, **self._group(node[0].children)}
-        if node.kind == "for":
-            index = self._declaration(node[0][1]) if node[0].kind == "typed_index" else self._unknown()
-            names = {**names, node[0][0].text: index}
-            for bound in node.children[1:3]:
-                self._expect(bound, index, names)
-        elif node.kind == "assignment":
-            for target, value in zip(node[0].children, node[1].children, strict=False):
-                self._expect(value, self._written(target, names, self.always), names)
-        elif node.kind == "call" and node[1][-1].text in self.signatures and len(node[1].children) == 1:
-            parameters, results = self.signatures[node[1][-1].text]
-            for argument, wanted in zip(node[2].children, parameters, strict=False):
-                self._expect(argument, wanted, names)
-            targets = node[0][0].children if node[0] and node[0].children else []
-            for target, result in zip(targets, results, strict=False):
-                self.solver.add(self._written(target, names, self.always) == result)
-        elif node.kind in ("assert", "assume", "requires", "ensures", "if", "arm", "while", "loop_invariants"):
-            tests = node.children if node.kind == "loop_invariants" else node.children[:1]
-            for test in tests:
-                if test.kind not in ("free_choice", "default"):
-                    self._expect(test, self._known(BOOLEAN), names)
-        inner = ("block", "contract", "requires", "ensures", "assignment", "call", "assert", "assume", "if", "case")
-        for child in node.of_kind(*inner, "arm", "for", "while", "loop_invariants"):
+        match node:
+            case ast.Block():
+                names = {**names, **self._group(node.locals)}
+            case ast.For():
+                index = (
+                    self._declaration(node.index.type) if isinstance(node.index, ast.TypedIndex) else self._unknown()
+                )
+                names = {**names, node.index.name.text: index}
+                for bound in (node.low, node.high):
+                    self._expect(bound, index, names)
+            case ast.Assignment():
+                for target, value in node.pairs:
+                    self._expect(value, self._written(target, names, self.always), names)
+            case ast.Call() if node.callee.name.text in self.signatures and not node.callee.instances:
+                parameters, results = self.signatures[node.callee.name.text]
+                for argument, wanted in zip(node.arguments, parameters, strict=False):
+                    self._expect(argument, wanted, names)
+                for target, result in zip(node.targets, results, strict=False):
+                    self.solver.add(self._written(target, names, self.always) == result)
+            case ast.Clause() | ast.Branching(has_test=True):
+                self._expect(node.condition, self._known(BOOLEAN), names)
+            case ast.LoopInvariants():
+                for condition in node.conditions:
+                    self._expect(condition, self._known(BOOLEAN), names)
+        for child in node.of_kind(*_HOLDING_EXPRESSIONS):
             self._statement(child, names)
 
     def _expect(self, node: Node, wanted: Unknown, names: Names, live: Any = None) -> None:
@@ -173,38 +188,42 @@ class Constraints:
         `live` says that no hole has taken the place of the text around it.
         """
         live = self.always if live is None else live
-        if node.kind != "bracketed":
+        if not isinstance(node, ast.Bracketed):
             size = sum(not part.children for part in node.walk())
             live = z3.And(live, z3.Not(self._option(node, _HOLE + size, lambda _: "??")))
         own = self._written(node, names, live)
         # A tuple may stand for a record.
-        self.solver.add(z3.Implies(live, own == wanted) if node.kind != "tuple" else self.always)
+        self.solver.add(z3.Implies(live, own == wanted) if not isinstance(node, ast.Tuple) else self.always)
 
     def _written(self, node: Node, names: Names, live: Any) -> Unknown:
         """Return the type of the expression as it is written, and constrain its parts."""
         result, boolean = self._unknown(), self._known(BOOLEAN)
-        match node.kind:
-            case "name" | "primed":
-                return self._named((node[0][0] if node[0].children else node[0]).text, names)
-            case "literal" if node[0].kind != "STRING":
+        match node:
+            case ast.Name():
+                return self._named(node.token.text, names)
+            case ast.Primed():
+                return self._named(node.variable.text, names)
+            case ast.Literal() if node.token.kind != "STRING":
                 return self._literal(node)
-            case "bracketed" | "trace":
-                self._expect(node[0], result, names, live)
-            case "binary" | "prefix" | "between":
+            case ast.Bracketed():
+                self._expect(node.inner, result, names, live)
+            case ast.Trace():
+                self._expect(node.whole, result, names, live)
+            case ast.Binary() | ast.Prefix() | ast.Between():
                 self._operation(node, result, names, live)
-            case "conditional":
-                for part, wanted in zip(node.children, (boolean, result, result), strict=True):
+            case ast.Conditional():
+                for part, wanted in ((node.condition, boolean), (node.then, result), (node.otherwise, result)):
                     self._expect(part, wanted, names, live)
-            case "quantified":
-                self._expect(node[-1], boolean, {**names, **self._group(node[1].children)}, live)
+            case ast.Quantified():
+                self._expect(node.body, boolean, {**names, **self._group(node.parameters)}, live)
                 return boolean
-            case "select" | "store" | "slice" | "member":
+            case ast.Select() | ast.Store() | ast.Slice() | ast.Member():
                 self._part_of(node, result, names, live)
-            case "constant_array":
-                return self._known(self.scope.type(node[2]))
-            case "application" if node[0].kind == "name" and node[0][0].text not in NAMES:
-                parameters, results = self._signature(node[0][0].text) or ([], [result])
-                for argument, wanted in zip(node[1].children, parameters, strict=False):
+            case ast.ConstantArray():
+                return self._known(self.scope.type(node.type))
+            case ast.Application() if isinstance(node.function, ast.Name) and node.function.token.text not in NAMES:
+                parameters, results = self._signature(node.function.token.text) or ([], [result])
+                for argument, wanted in zip(node.arguments, parameters, strict=False):
                     self._expect(argument, wanted, names, live)
                 return results[0] if results else result
         return result
@@ -223,17 +242,17 @@ class Constraints:
         type_ = symbol.meaning if symbol.kind == "member" else getattr(symbol.meaning, "type", None)
         return self._known(type_) if type_ else self._unknown()
 
-    def _literal(self, node: Node) -> Unknown:
-        text, own, unknown = node[0].text, Typer(self.scope, "").literal(node[0]).type, self._unknown()
+    def _literal(self, node: ast.Literal) -> Unknown:
+        text, own, unknown = node.token.text, Typer(self.scope, "").literal(node.token).type, self._unknown()
         spellings = {type_: new for type_ in self.types if len(text) < 100 and (new := _respelt(text, type_))}
         changed = self._option(node, _LITERAL, lambda model: spellings[self.types[model.eval(unknown, True).as_long()]])
         self.solver.add(z3.If(changed, self._among(unknown, spellings.__contains__), unknown == self._known(own)))
         return unknown
 
-    def _operation(self, node: Node, result: Unknown, names: Names, live: Any) -> None:
-        token = node[0] if node.kind == "prefix" else node[1]
+    def _operation(self, node: ast.Binary | ast.Prefix | ast.Between, result: Unknown, names: Names, live: Any) -> None:
+        token = node.low_sign if isinstance(node, ast.Between) else node.sign
         operand = self._unknown()
-        parts = [part for part in node.children if part.children]
+        parts = node.of_kind(Rule)
         if token.text == "++":
             for part in parts:
                 own = self._unknown()
@@ -244,7 +263,7 @@ class Constraints:
             return
 
         def fits(sign: str) -> Any:
-            sign = "negate" if (sign, node.kind) == ("-", "prefix") else sign
+            sign = "negate" if sign == "-" and isinstance(node, ast.Prefix) else sign
             allowed = self._among(operand, lambda t: t == BOOLEAN if sign in LOGICAL else operator_for(sign, t))
             allowed = allowed if sign in LOGICAL else z3.Or(allowed, operand == len(self.types))
             return z3.And(allowed, result == (self._known(BOOLEAN) if result_of(sign, INTEGER) == BOOLEAN else operand))
@@ -256,29 +275,35 @@ class Constraints:
         for part in parts:
             self._expect(part, operand, names, live)
 
-    def _part_of(self, node: Node, result: Unknown, names: Names, live: Any) -> None:
-        if node.kind == "member" and node[0].kind == "name" and node[0][0].text not in {**names, **self.globals}:
+    def _part_of(
+        self, node: ast.Select | ast.Store | ast.Slice | ast.Member, result: Unknown, names: Names, live: Any
+    ) -> None:
+        if (
+            isinstance(node, ast.Member)
+            and isinstance(node.whole, ast.Name)
+            and node.whole.token.text not in {**names, **self.globals}
+        ):
             return
-        whole, cases = self._written(node[0], names, live), []
-        index_nodes = node[1].children if node.kind in ("select", "store") else []
+        whole, cases = self._written(node.whole, names, live), []
+        index_nodes = node.indices if isinstance(node, ast.Select | ast.Store) else []
         indices = [self._unknown() for _ in index_nodes]
-        cell = self._unknown() if node.kind == "store" else result
+        cell = self._unknown() if isinstance(node, ast.Store) else result
         for number, type_ in enumerate(self.types):
-            if node.kind == "slice" and isinstance(type_, Bits):
+            if isinstance(node, ast.Slice) and isinstance(type_, Bits):
                 cases.append(z3.And(whole == number, z3.Not(self._among(result, lambda t: not isinstance(t, Bits)))))
-            elif node.kind == "member" and isinstance(type_, Record) and node[1].text in type_.names:
+            elif isinstance(node, ast.Member) and isinstance(type_, Record) and node.name.text in type_.names:
                 cases.append(
-                    z3.And(whole == number, result == self._known(type_.types[type_.names.index(node[1].text)]))
+                    z3.And(whole == number, result == self._known(type_.types[type_.names.index(node.name.text)]))
                 )
             elif indices and isinstance(type_, Array) and len(type_.indices) == len(indices):
                 same = [index == self._known(own) for index, own in zip(indices, type_.indices, strict=True)]
                 cases.append(z3.And(whole == number, cell == self._known(type_.element), *same))
-        if cases or node.kind != "member":
+        if cases or not isinstance(node, ast.Member):
             self.solver.add(z3.Implies(live, z3.Or(whole == len(self.types), *cases)))
-        for part, wanted in zip(node[1].children, indices, strict=False):
+        for part, wanted in zip(index_nodes, indices, strict=False):
             self._expect(part, wanted, names, live)
-        if node.kind == "store":
-            self._expect(node[2], cell, names, live)
+        if isinstance(node, ast.Store):
+            self._expect(node.value, cell, names, live)
             self.solver.add(z3.Implies(live, result == whole))
 
     def _spelt(self, unknown: Unknown, model: Any, only: bool = False) -> str:

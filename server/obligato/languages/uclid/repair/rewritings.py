@@ -5,10 +5,16 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from obligato.languages.uclid.repair.fault_localisation import FaultLocalisation, is_whole_number, literals_for
-from obligato.languages.uclid.repair.functions import CorrectAssignment, CorrectCondition, CorrectInitialValue
+from obligato.languages.uclid.repair.functions import (
+    CorrectAssignment,
+    CorrectCondition,
+    CorrectInitialValue,
+    unbracketed,
+)
 from obligato.languages.uclid.repair.outline import TOKEN, Spot, bracketed
 from obligato.languages.uclid.repair.screening import Candidate
 from obligato.languages.uclid.semantics.types import BOOLEAN, INTEGER, Bits, Type
+from obligato.languages.uclid.syntax import ast
 from obligato.repair.functions import AtomicFunction
 from obligato.repair.proposers.mutations import C_OPERATORS, Mutator, in_turn
 from obligato.syntax.trees import Node
@@ -21,7 +27,7 @@ OPERATORS |= {"^": ("|", "&"), "~": ("",)}
 
 
 def _mutations(
-    localisation: FaultLocalisation, node: Node, spot: Spot, type_: Type | None
+    localisation: FaultLocalisation, node: Node, spot: Spot[Node], type_: Type | None
 ) -> Iterator[tuple[int, str]]:
     """Yield small changes to the expression, each after its tier."""
     outline, names = localisation.outline, localisation.outline.names_at(spot)
@@ -49,19 +55,19 @@ def likeliest(candidates: Iterable[Candidate]) -> list[Candidate]:
 
 
 def condition_candidates(localisation: FaultLocalisation) -> Iterator[Candidate]:
-    for spot in localisation.nearest("if", "arm", "while"):
-        test = spot.node[0][0] if spot.node[0].kind == "bracketed" else spot.node[0]
-        if test.kind in ("free_choice", "default"):
+    for spot in localisation.nearest(ast.Branching):
+        if not spot.node.has_test:
             continue
+        test = unbracketed(spot.node.condition)
         for tier, text in _mutations(localisation, test, spot, BOOLEAN):
             yield Candidate(test, text, CorrectCondition(**localisation.place(spot), condition=text), tier=tier)
 
 
 def value_candidates(localisation: FaultLocalisation, initial: bool) -> Iterator[Candidate]:
     """Yield new values, either for the plain assignments of `init`, or for all the others."""
-    for spot in localisation.nearest("assignment"):
-        for target, value in zip(spot.node[0].children, spot.node[1].children, strict=False):
-            if initial != (spot.owner.kind == "init" and len(spot.around) == 2 and target.kind == "name"):
+    for spot in localisation.nearest(ast.Assignment):
+        for target, value in spot.node.pairs:
+            if initial != (isinstance(spot.owner, ast.Init) and len(spot.around) == 2 and isinstance(target, ast.Name)):
                 continue
             name = localisation.outline.plain(target)
             for tier, text in _mutations(
@@ -78,7 +84,9 @@ def missing_values(localisation: FaultLocalisation) -> Iterator[CorrectInitialVa
     """Yield initial values for the variables that `init` leaves free."""
     outline = localisation.outline
     for module, scope in reversed(outline.lowered.scopes.items()):
-        taken = {name for own, node in outline.declarations("init") if own == module for name in outline.assigned(node)}
+        taken = {
+            name for own, node in outline.declarations(ast.Init) if own == module for name in outline.assigned(node)
+        }
         types = {name: type_ for name, (kind, type_) in scope.module.variables.items() if kind in ("var", "output")}
         free = [name for name in localisation.distances if name in types and name not in taken]
         guesses = in_turn([(name, value) for value in literals_for(types[name], localisation.words)] for name in free)

@@ -19,6 +19,7 @@ from obligato.languages.uclid.engine.terms import Term
 from obligato.languages.uclid.engine.unrolling import LIVENESS
 from obligato.languages.uclid.repair.behaviour import depth_for
 from obligato.languages.uclid.semantics.types import INTEGER
+from obligato.languages.uclid.syntax import ast
 from obligato.repair.functions import AtomicFunction
 from obligato.syntax.trees import Node
 
@@ -45,19 +46,19 @@ def _schema(check: UclidCheck, candidates: dict[int, Candidate]) -> tuple[Projec
         by_node[candidate.node].append(number)
     edits, modules = [], check.job.lowered.modules
     for node, numbers in by_node.items():
-        owner = next(m[0].text for m in modules if m.path == node.path and m.start <= node.start < m.end)
+        owner = next(m.name.text for m in modules if m.path == node.path and m.start <= node.start < m.end)
         choices = "".join(
             f"if ({_SELECTOR}{owner} == {n}) then /*{n}<*/({candidates[n].text})/*>{n}*/ else " for n in numbers
         )
-        if node.kind in ("assignment", "call", "havoc", "if", "step"):
+        if isinstance(node, ast.Assignment | ast.Call | ast.Havoc | ast.If | ast.Step):
             edits += [insertion(node.path, node.start, f"if ({choices}true) {{ "), insertion(node.path, node.end, " }")]
         elif candidates[numbers[0]].is_guard:
             edits += [insertion(node.path, node.start, f"(({choices}true) && ("), insertion(node.path, node.end, "))")]
         else:
             edits += [insertion(node.path, node.start, f"({choices}("), insertion(node.path, node.end, "))")]
-    for module in {module[0].text: module for module in modules}.values():
-        opening = project.sources[module.path].text.index("{", module[0].end) + 1
-        edits.append(insertion(module.path, opening, f" const {_SELECTOR}{module[0].text} : integer;"))
+    for module in {module.name.text: module for module in modules}.values():
+        opening = project.sources[module.path].text.index("{", module.name.end) + 1
+        edits.append(insertion(module.path, opening, f" const {_SELECTOR}{module.name.text} : integer;"))
     project, places = project.edited(edits), {}
     for number, candidate in candidates.items():
         text = project.sources[candidate.node.path].text

@@ -3,17 +3,17 @@
 from collections.abc import Collection, Iterator
 
 from obligato.languages.uclid.repair.outline import LEAVES, Outline
+from obligato.languages.uclid.syntax import ast
 from obligato.repair.proposers.texts import Namer
 from obligato.syntax.trees import Node
 
 
-def _claims(outline: Outline, *kinds: str) -> Iterator[tuple[str, Node, Node]]:
-    """Yield each node of these kinds, after its module and the declaration or control block that it is in."""
+def _claims(outline: Outline, *kinds: type[Node]) -> Iterator[tuple[str, Node]]:
+    """Yield each node of these kinds, after the name of its module."""
     for module in outline.lowered.modules:
-        for declaration in (*module[1].children, *module.of_kind("control")):
-            for node in (node for node in declaration.walk() if node.kind in kinds):
-                parts = node.children if node.kind == "loop_invariants" else [node]
-                yield from ((module[0].text, declaration, part) for part in parts)
+        for node in module.find_all(*kinds):
+            parts = node.conditions if isinstance(node, ast.LoopInvariants) else [node]
+            yield from ((module.name.text, part) for part in parts)
 
 
 def properties(outline: Outline) -> dict[str, str]:
@@ -22,19 +22,23 @@ def properties(outline: Outline) -> dict[str, str]:
     A test that leads to nothing but assertions is part of what they say.
     """
     name, conditions = Namer(), dict[Node, str]()
-    for spot in outline.of_kind("assert"):
-        branches = [outer for outer in spot.around if outer.kind in ("if", "arm") and _only_asserts(outer[1])]
-        conditions[spot.node] = " ".join(outline.plain(branch[0]) for branch in branches)
-    stated = _claims(outline, "property", "hyperinvariant", "assert", "ensures", "loop_invariants", "command")
-    return {name(f"'{outline.plain(node)}' in {module}"): conditions.get(node, "") for module, _, node in stated}
+    for spot in outline.of_kind(ast.Assert):
+        branches = [outer for outer in spot.around if isinstance(outer, ast.If | ast.Arm) and _only_asserts(outer.body)]
+        conditions[spot.node] = " ".join(outline.plain(branch.condition) for branch in branches)
+    stated = _claims(
+        outline, ast.Property, ast.Hyperinvariant, ast.Assert, ast.Ensures, ast.LoopInvariants, ast.Command
+    )
+    return {name(f"'{outline.plain(node)}' in {module}"): conditions.get(node, "") for module, node in stated}
 
 
 def _only_asserts(block: Node) -> bool:
-    return {node.kind for node in block.walk() if node.kind in LEAVES} == {"assert"}
+    return set(map(type, block.find_all(*LEAVES))) == {ast.Assert}
 
 
 def assumptions(outline: Outline, verified: Collection[tuple[str, str]]) -> list[str]:
     """Return the name of each assumption. A postcondition counts, unless a command verifies its procedure."""
-    name, assumed = Namer(), list(_claims(outline, "axiom", "hyperaxiom", "assume", "requires"))
-    assumed += [claim for claim in _claims(outline, "ensures") if (claim[0], claim[1][1].text) not in verified]
-    return [name(f"'{outline.plain(node)}' in {module}") for module, _, node in assumed]
+    name, assumed = Namer(), list(_claims(outline, ast.Axiom, ast.Hyperaxiom, ast.Assume, ast.Requires))
+    for module, procedure in outline.declarations(ast.Procedure):
+        if (module, procedure.name.text) not in verified:
+            assumed += [(module, clause) for clause in procedure.ensures]
+    return [name(f"'{outline.plain(node)}' in {module}") for module, node in assumed]

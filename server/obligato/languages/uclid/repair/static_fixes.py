@@ -8,13 +8,24 @@ from obligato.core.tasks import Budget
 from obligato.languages.uclid.repair.editable import EditableModel
 from obligato.languages.uclid.repair.functions import AddModifies
 from obligato.languages.uclid.repair.outline import Outline
-from obligato.languages.uclid.repair.retyping import TYPE_NODES, Constraints
+from obligato.languages.uclid.repair.retyping import Constraints
 from obligato.languages.uclid.repair.static_functions import Change, CorrectPrime, Declaration, RepairTypes
 from obligato.languages.uclid.semantics.effects import written
+from obligato.languages.uclid.syntax import ast
 from obligato.repair.functions import Plan, corrections, place_of
-from obligato.syntax.trees import Node
 
-_COMPOUND = ("application", "member", "select", "store", "update", "slice", "binary", "prefix", "trace", "tuple")
+_COMPOUND = (
+    ast.Application,
+    ast.Member,
+    ast.Select,
+    ast.Store,
+    ast.Update,
+    ast.Slice,
+    ast.Binary,
+    ast.Prefix,
+    ast.Trace,
+    ast.Tuple,
+)
 
 
 def static_fixes_for(model: EditableModel, problem: Problem, budget: Budget) -> Iterator[Plan]:
@@ -26,7 +37,7 @@ def static_fixes_for(model: EditableModel, problem: Problem, budget: Budget) -> 
         (o, m) for o in model.outlines for m in o.lowered.modules if m.path == path and m.start <= span.start < m.end
     )
     for outline, module in list(around)[:1]:
-        scope = outline.lowered.scopes[module[0].text]
+        scope = outline.lowered.scopes[module.name.text]
         if problem.code is Code.MODIFIES:
             procedure, own = scope.module.procedures[text], scope.module
             changed = written(procedure.body, own, own.macros, {procedure})
@@ -37,18 +48,18 @@ def static_fixes_for(model: EditableModel, problem: Problem, budget: Budget) -> 
         elif problem.code is Code.PRIME:
             yield (CorrectPrime(**place_of(problem.location, model.project), primed=not text.endswith("'")),)
         else:
-            yield from ((call,) for call in dict.fromkeys(_retypings(outline, module[0].text, budget)))
+            yield from ((call,) for call in dict.fromkeys(_retypings(outline, module.name.text, budget)))
             yield from _hole_at(outline, module, problem)
 
 
-def _hole_at(outline: Outline, module: Node, problem: Problem) -> Iterator[Plan]:
+def _hole_at(outline: Outline, module: ast.Module, problem: Problem) -> Iterator[Plan]:
     """Yield a hole for a fault that is not in the choice of a type, such as a wrong number of arguments."""
     start, end = problem.location.span
-    inside = [node for node in module.walk() if node.kind in _COMPOUND and node.start <= start and end <= node.end]
+    inside = [node for node in module.find_all(*_COMPOUND) if node.start <= start and end <= node.end]
     if inside and problem.code is not Code.HOLE:
         node = inside[-1]
         change = Change(**place_of(node.location, outline.project), old=outline.text(node), new="??")
-        yield (RepairTypes(module=module[0].text, changes=(change,)),)
+        yield (RepairTypes(module=module.name.text, changes=(change,)),)
 
 
 def _retypings(outline: Outline, module: str, budget: Budget) -> Iterator[RepairTypes]:
@@ -71,7 +82,7 @@ def _retypings(outline: Outline, module: str, budget: Budget) -> Iterator[Repair
                 **place_of(node.location, outline.project),
                 old=outline.text(node),
                 new=new,
-                is_type=node.kind in TYPE_NODES,
+                is_type=isinstance(node, ast.AnyType),
             )
             for node, new in retyping.changes
         ]

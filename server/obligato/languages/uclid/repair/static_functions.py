@@ -17,6 +17,7 @@ from obligato.languages.uclid.repair.editable import EditableModel
 from obligato.languages.uclid.repair.functions import NAME, checked
 from obligato.languages.uclid.repair.insertions import into
 from obligato.languages.uclid.repair.retyping import SWAPS
+from obligato.languages.uclid.syntax import ast
 from obligato.languages.uclid.syntax.parser import parse
 from obligato.repair.functions import AtomicFunction, InvalidEdit, Place, Placed
 from obligato.syntax.trees import Node
@@ -82,7 +83,7 @@ class RepairTypes(AtomicFunction):
             else:
                 yield Edit(node.location, _checked_type(change.new) if change.is_type else checked(change.new))
         if lines := [f"{new.kind} {new.name} : {_checked_type(new.type)};" for new in self.declarations]:
-            yield into(project.sources[module.path], module, module[1].of_kind("variables"), lines)
+            yield into(project.sources[module.path], module, module.declaration_list.of_kind(ast.Variables), lines)
 
 
 class CorrectPrime(Placed):

@@ -13,6 +13,7 @@ from obligato.languages.uclid.semantics.scope import Scope
 from obligato.languages.uclid.semantics.sites import SiteKind
 from obligato.languages.uclid.semantics.statements import MOST_TRACES, Statements
 from obligato.languages.uclid.semantics.types import INTEGER, UNKNOWN
+from obligato.languages.uclid.syntax import ast
 from obligato.syntax.trees import Node
 
 _DEEPEST = 10_000
@@ -48,20 +49,20 @@ class Control:
         """For each named result, this is the position of its command, or None if it made none."""
         self.unused_macros: dict[str, Node] = {}
         for node in nodes:
-            if node.kind == "command":
+            if isinstance(node, ast.Command):
                 self._read(node)
-            elif node.kind == "assign_macro":
+            elif isinstance(node, ast.AssignMacro):
                 self._assign_macro(node)
         for name in list(self.unused_macros):
             self._warn_of_unused_macro(name)
 
-    def _assign_macro(self, node: Node) -> None:
-        scope, name = self.scope, node[1]
+    def _assign_macro(self, node: ast.AssignMacro) -> None:
+        scope, name = self.scope, node.name
         statements = Statements(Typer(scope, "in a macro"), in_macro=True)
         if not statements.named(scope, name, "macro"):
             return
         self._warn_of_unused_macro(name.text)
-        self.macros[name.text], self.unused_macros[name.text] = statements.block(node[2]), name
+        self.macros[name.text], self.unused_macros[name.text] = statements.block(node.body), name
         module = scope.module
         for procedure in module.procedures.values():
             # Its contract would be proved from itself.
@@ -75,14 +76,14 @@ class Control:
         if node := self.unused_macros.pop(name, None):
             self.scope.warn(Code.IGNORED, node, f"no bmc, induction or verify runs with this body of {name}")
 
-    def _read(self, node: Node) -> None:
-        scope, head, arguments = self.scope, node[0], node[2].children if node[2] else []
-        name, label = head[-1], head[0].text if head.kind == "labelled" else ""
+    def _read(self, node: ast.Command) -> None:
+        scope, head, arguments = self.scope, node.head, node.arguments
+        name, label = head.name, head.label.text if isinstance(head, ast.Labelled) else ""
         count = len(self.commands)
         if name.text not in _COMMANDS:
             scope.unknown(name, "command", _COMMANDS, "use bmc(k), induction or verify(procedure)")
-        elif head.kind == "on_result" and head[0].text not in self.labelled:
-            scope.unknown(head[0], "result", self.labelled, f"name one, as in '{head[0].text} = bmc(3);'")
+        elif isinstance(head, ast.OnResult) and head.result.text not in self.labelled:
+            scope.unknown(head.result, "result", self.labelled, f"name one, as in '{head.result.text} = bmc(3);'")
         elif name.text in _ON_RESULTS:
             self._choose_columns(head, arguments)
         elif name.text == "verify":
@@ -96,32 +97,33 @@ class Control:
         if label:
             self.labelled[label] = count if len(self.commands) > count else None
 
-    def _warn_of_ignored_parts(self, node: Node, name: Node) -> None:
-        scope, head = self.scope, node[0]
+    def _warn_of_ignored_parts(self, node: ast.Command, name: Node) -> None:
+        scope, head = self.scope, node.head
         if name.text in _NOT_CARRIED_OUT:
             scope.warn(Code.IGNORED, name, _NOT_CARRIED_OUT[name.text])
         elif name.text in _NOT_WRITTEN:
             scope.inform(Code.IGNORED, name, _NOT_WRITTEN[name.text])
-        if name.text in _PROVING and head.kind == "on_result":
-            scope.warn(Code.IGNORED, head[0], f"{name.text} takes no earlier result, so this has no effect")
-        if name.text not in _PROVING and node[1]:
-            scope.warn(Code.IGNORED, node[1], f"{name.text} takes no options, so these have no effect")
+        if name.text in _PROVING and isinstance(head, ast.OnResult):
+            scope.warn(Code.IGNORED, head.result, f"{name.text} takes no earlier result, so this has no effect")
+        if name.text not in _PROVING and node.option_list:
+            scope.warn(Code.IGNORED, node.option_list, f"{name.text} takes no options, so these have no effect")
 
     def _add(self, node: Node, command: Command) -> None:
         site = self.scope.site(SiteKind.COMMAND, command.label, node)
         self.unused_macros.clear()
         self.commands.append(replace(command, site=site, macros=tuple(self.macros.items())))
 
-    def _verify(self, node: Node, label: str, arguments: list[Node]) -> None:
+    def _verify(self, node: ast.Command, label: str, arguments: list[Node]) -> None:
         procedures = self.scope.names_of("procedure")
-        if len(arguments) != 1 or arguments[0].kind != "name" or node[1]:
+        argument = arguments[0] if len(arguments) == 1 else None
+        if not isinstance(argument, ast.Name) or node.option_list:
             self.scope.error(Code.COMMAND, node, "write verify(procedure), with a procedure of this module")
-        elif (name := arguments[0][0]).text not in procedures:
+        elif (name := argument.token).text not in procedures:
             self.scope.unknown(name, "procedure", procedures, "it must be one of this module")
         else:
             self._add(node, Command("verify", _labelled(label, f"verify_{name.text}"), 0, procedure=name.text))
 
-    def _unroll(self, node: Node, name: Node, label: str, arguments: list[Node]) -> None:
+    def _unroll(self, node: ast.Command, name: Node, label: str, arguments: list[Node]) -> None:
         """Add a bounded search or an induction."""
         inducts, depth = name.text == "induction", 1
         if arguments or not inducts:
@@ -138,7 +140,7 @@ class Control:
                 self.scope.error(Code.COMMAND, node, f"write {name.text}(k), with a number from {least} to {_DEEPEST}")
                 return
             depth = bound.number
-        chosen = self._options(name, node[1], ("properties", "pre", "assumptions") if inducts else ("properties",))
+        chosen = self._options(name, node.options, ("properties", "pre", "assumptions") if inducts else ("properties",))
         kinds = _BOUNDED.get(name.text, (False,))
         fitting = [stated for stated in self.scope.module.properties if stated.temporal in kinds]
         checked = [stated for stated in fitting if stated in chosen.get("properties", fitting)]
@@ -150,33 +152,34 @@ class Control:
         else:
             self._add(node, Command("bmc", label or name.text, 0, depth, tuple(checked)))
 
-    def _options(self, command: Node, node: Node | None, allowed: tuple[str, ...]) -> dict[str, list[Property]]:
+    def _options(
+        self, command: Node, options: Sequence[ast.Option], allowed: tuple[str, ...]
+    ) -> dict[str, list[Property]]:
         """Return the properties that each option of the command lists."""
         properties = {stated.name: stated for stated in self.scope.module.properties}
         chosen: dict[str, list[Property]] = {}
-        if not node:
-            return chosen
-        for key, values in (option.children for option in node.children):
-            if key.text not in allowed or not values:
+        for option in options:
+            key = option.name
+            if key.text not in allowed or not option.value_list:
                 self.scope.error(Code.COMMAND, key, f"expected {listing((f'{word} = […]' for word in allowed), 'or')}")
                 continue
-            for value in values.children:
-                if value.kind == "name" and value[0].text in properties:
-                    stated = properties[value[0].text]
+            for value in option.values:
+                if isinstance(value, ast.Name) and value.token.text in properties:
+                    stated = properties[value.token.text]
                     chosen.setdefault(key.text, []).append(stated)
                     if stated.temporal not in _BOUNDED.get(command.text, (False,)):
                         which = "no LTL properties" if stated.temporal else "only LTL properties"
                         self.scope.warn(Code.IGNORED, value, f"{command.text} takes {which}, so it leaves this out")
                 else:
-                    self.scope.unknown(value[0] if value.kind == "name" else value, "property", properties)
+                    self.scope.unknown(value.token if isinstance(value, ast.Name) else value, "property", properties)
         return chosen
 
-    def _choose_columns(self, head: Node, arguments: list[Node]) -> None:
+    def _choose_columns(self, head: ast.CommandName, arguments: list[Node]) -> None:
         """Give a command the expressions that a `print_cex` of its result asks to see."""
-        if head.kind != "on_result":
-            self.scope.error(Code.COMMAND, head, f"name the result, as in 'v = bmc(3); v.{head[-1].text};'")
+        if not isinstance(head, ast.OnResult):
+            self.scope.error(Code.COMMAND, head, f"name the result, as in 'v = bmc(3); v.{head.name.text};'")
             return
-        index = self.labelled[head[0].text]
+        index = self.labelled[head.result.text]
         procedure = self.scope.module.procedures.get(self.commands[index].procedure) if index is not None else None
         names = {v.local.name: v for v in (*procedure.parameters, *procedure.results)} if procedure else {}
         typer, columns = Typer(self.scope, "in a command", names, traces=MOST_TRACES), []
@@ -185,7 +188,7 @@ class Control:
                 expression = typer.infer(argument)
             if all(part.type != UNKNOWN and part.op is not Op.INVALID for part in expression.walk()):
                 columns.append(Column(" ".join(self.scope.findings.text(argument).split()), expression))
-        if index is not None and head[-1].text != "dump_cex_vcds":
+        if index is not None and head.name.text != "dump_cex_vcds":
             self.commands[index] = replace(self.commands[index], columns=(*self.commands[index].columns, *columns))
 
 

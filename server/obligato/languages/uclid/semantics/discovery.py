@@ -18,6 +18,7 @@ from obligato.core.source import Source
 from obligato.languages.api import Disk
 from obligato.languages.uclid.options import INFER_MODIFIES, MAIN
 from obligato.languages.uclid.semantics.settings import Model, entry_for, models_in, relative
+from obligato.languages.uclid.syntax import ast
 from obligato.languages.uclid.syntax.parser import parse
 from obligato.syntax.trees import Node
 
@@ -46,20 +47,23 @@ def defined_in(source: Source) -> frozenset[str]:
     return frozenset(filter(None, _MODULE.findall(source.text)))
 
 
-def _references(module: Node) -> list[str]:
+def _references(module: ast.Module) -> list[str]:
     """Return the names in the module that can only be those of other modules."""
-    nodes = list(module.walk())
-    declared = {name.text for node in nodes if node.kind == "names" for name in node.children}
-    declared |= {node[0].text for node in nodes if node.kind in ("instance", "typed_index", "untyped_index")}
-    declared |= {node[1].text for node in nodes if node.kind == "finite_quantified"}
-    names = [node[0][0].text for node in nodes if node.kind == "member" and node[0].kind == "name"]
-    names = [name for name in names if name not in declared]
-    for node in nodes:
-        if node.kind.startswith("import_") or (node.kind == "named_type" and len(node.children) > 1):
-            names.append(node.of_kind("NAME")[0].text)
-        elif node.kind == "instance":
-            names.append(node[1].text)
-    return list(dict.fromkeys(names))
+    declared, before_dots, modules = set[str](), list[str](), list[str]()
+    for node in module.walk():
+        match node:
+            case ast.Names():
+                declared.update(name.text for name in node.items)
+            case ast.TypedIndex() | ast.UntypedIndex() | ast.FiniteQuantified():
+                declared.add(node.name.text)
+            case ast.Member(whole=ast.Name() as name):
+                before_dots.append(name.token.text)
+            case ast.Instance():
+                declared.add(node.name.text)
+                modules.append(node.module.text)
+            case ast.AnyImport() | ast.NamedType() if node.module:
+                modules.append(node.module.text)
+    return list(dict.fromkeys([*(name for name in before_dots if name not in declared), *modules]))
 
 
 class Discovery:
@@ -106,7 +110,7 @@ class Discovery:
         return [other for other in self.paths if other != path and os.path.dirname(other) == os.path.dirname(path)]
 
     def _is_root(self, path: str) -> bool:
-        return any(module[0].text == "main" or module[2] for module in parse(self.sources[path]).modules)
+        return any(module.name.text == "main" or module.control for module in parse(self.sources[path]).modules)
 
     def _users(self, path: str) -> list[Model]:
         """Return the models that use the file, if it is a library."""
@@ -143,13 +147,14 @@ class Discovery:
         files: dict[str, None] = {}
         taken: set[str] = set()
 
-        def visit(path: str, modules: Iterable[Node]) -> None:
+        def visit(path: str, modules: Iterable[ast.Module]) -> None:
             for name in (name for module in modules for name in _references(module)):
                 homes = [path] if name in defined_in(self.sources[path]) else self._providers(name, path)
                 if name not in taken and len(homes) == 1 and homes != [root]:
                     taken.add(name)
                     visit(
-                        homes[0], (module for module in parse(self.sources[homes[0]]).modules if module[0].text == name)
+                        homes[0],
+                        (module for module in parse(self.sources[homes[0]]).modules if module.name.text == name),
                     )
                     if homes[0] != path:
                         files.setdefault(homes[0])

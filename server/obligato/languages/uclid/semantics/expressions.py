@@ -42,6 +42,7 @@ from obligato.languages.uclid.semantics.types import (
     Type,
     fits,
 )
+from obligato.languages.uclid.syntax import ast
 from obligato.syntax.trees import Node
 
 _LONGEST_NUMBER = 4_000
@@ -109,57 +110,65 @@ class Typer:
 
     def infer(self, node: Node, hint: Type = UNKNOWN) -> Expression:
         """Type the expression. `hint` is not enforced: it tells what a hole needs, and whether a group may be named."""
-        parts = node.children
-        match node.kind:
-            case "bracketed":
-                return self.infer(node[0], hint)
-            case "hole":
+        match node:
+            case ast.Bracketed():
+                return self.infer(node.inner, hint)
+            case ast.Hole():
                 needed = "an expression" if hint == UNKNOWN else f"an expression of type {hint}"
                 return self.fail(node, f"fill this hole with {needed}", Code.HOLE)
-            case "literal" if node[0].kind == "STRING":
+            case ast.Literal() if node.token.kind == "STRING":
                 return self.fail(node, "a string can only be printed, in the control block")
-            case "literal":
-                return self.literal(node[0])
-            case "name":
-                named = self.name(node[0])
+            case ast.Literal():
+                return self.literal(node.token)
+            case ast.Name():
+                named = self.name(node.token)
                 if isinstance(named.type, Group) and not isinstance(hint, Group):
                     return self.fail(node, "a group is no value: range over it with finite_forall or finite_exists")
                 return named
-            case "primed":
+            case ast.Primed():
                 return self.primed(node)
-            case "binary":
+            case ast.Binary():
                 lints.grouping(self.scope, node)
-                return self._operation(node[1], node[1].text, [node[0], node[2]], hint)
-            case "prefix":
-                return self._operation(node[0], "negate" if node[0].text == "-" else node[0].text, [node[1]], hint)
-            case "between":
-                halves = tuple(self._operation(node[i], node[i].text, [node[i - 1], node[i + 1]]) for i in (1, 3))
-                return Expression(Op.AND, BOOLEAN, halves)
-            case "conditional":
-                branches = self.alike(parts[1:], "the other branch", UNKNOWN if isinstance(hint, Group) else hint)
-                return Expression(Op.ITE, branches[0].type, (self.condition(node[0]), *branches))
-            case "tuple":
-                fields = tuple(self.infer(part) for part in node[0].children)
+                return self._operation(node.sign, node.sign.text, [node.left, node.right], hint)
+            case ast.Prefix():
+                return self._operation(
+                    node.sign, "negate" if node.sign.text == "-" else node.sign.text, [node.operand], hint
+                )
+            case ast.Between():
+                above = self._operation(node.low_sign, node.low_sign.text, [node.low, node.middle])
+                below = self._operation(node.high_sign, node.high_sign.text, [node.middle, node.high])
+                return Expression(Op.AND, BOOLEAN, (above, below))
+            case ast.Conditional():
+                branches = self.alike(
+                    (node.then, node.otherwise), "the other branch", UNKNOWN if isinstance(hint, Group) else hint
+                )
+                return Expression(Op.ITE, branches[0].type, (self.condition(node.condition), *branches))
+            case ast.Tuple():
+                fields = tuple(self.infer(part) for part in node.items)
                 return Expression(Op.CONSTRUCT, types.tuple_of(tuple(part.type for part in fields)), fields)
-            case "constant_record":
-                self.scope.distinct([part[0] for part in parts], "field")
-                fields = tuple(self.infer(part[1]) for part in parts)
-                record = Record(tuple(part[0].text for part in parts), tuple(part.type for part in fields))
+            case ast.ConstantRecord():
+                self.scope.distinct([part.name for part in node.fields], "field")
+                fields = tuple(self.infer(part.value) for part in node.fields)
+                record = Record(tuple(part.name.text for part in node.fields), tuple(part.type for part in fields))
                 return Expression(Op.CONSTRUCT, record, fields)
-            case "constant_array":
-                array = self.scope.type(node[2])
+            case ast.ConstantArray():
+                array = self.scope.type(node.type)
                 if not isinstance(array, Array):
-                    return BROKEN if array == UNKNOWN else self.fail(node[2], f"expected an array type, not {array}")
-                return Expression(Op.CONSTANT_ARRAY, array, (self.expect(node[1], array.element, "each cell", True),))
-            case "quantified" | "finite_quantified" | "lambda":
+                    return BROKEN if array == UNKNOWN else self.fail(node.type, f"expected an array type, not {array}")
+                return Expression(
+                    Op.CONSTANT_ARRAY, array, (self.expect(node.value, array.element, "each cell", True),)
+                )
+            case ast.Quantified() | ast.FiniteQuantified() | ast.Lambda():
                 return self._binder(node)
-            case "member":
+            case ast.Member():
                 return self._member(node)
-            case "trace":
+            case ast.Trace():
                 return self._trace(node)
-            case "application":
+            case ast.Application():
                 return self._application(node)
-        return self._part_of(node, self.infer(node[0]))
+            case ast.Select() | ast.Store() | ast.Update() | ast.Slice():
+                return self._part_of(node, self.infer(node.whole))
+        raise ValueError(f"a {node.kind} is no expression")
 
     def literal(self, token: Node) -> Expression:
         text = token.text
@@ -216,8 +225,8 @@ class Typer:
             message += f": read it through an instance of {scope.module.name}"
         return self.fail(token, message)
 
-    def primed(self, node: Node) -> Expression:
-        variable = self.name(node[0])
+    def primed(self, node: ast.Primed) -> Expression:
+        variable = self.name(node.variable)
         if not self.primes:
             self.fail(node, f"a prime belongs in 'next', not {self.place}: remove it", Code.PRIME)
             return variable
@@ -227,7 +236,7 @@ class Typer:
 
     def alike(self, nodes: Sequence[Node], role: str, hint: Type = UNKNOWN) -> tuple[Expression, ...]:
         """Type operands that must have one type, which the first that is not a hole sets."""
-        first = next((node for node in nodes if node.kind != "hole"), nodes[0])
+        first = next((node for node in nodes if not isinstance(node, ast.Hole)), nodes[0])
         leader = self.infer(first, hint)
         return tuple(leader if node is first else self.expect(node, leader.type, role) for node in nodes)
 
@@ -254,56 +263,57 @@ class Typer:
             return operands[0]._replace(value=-operands[0].number)
         return Expression(operator or Op.INVALID, result_of(sign, type_), operands)
 
-    def _binder(self, node: Node) -> Expression:
+    def _binder(self, node: ast.Quantified | ast.FiniteQuantified | ast.Lambda) -> Expression:
         """Type a quantifier or a lambda."""
-        if node.kind == "finite_quantified":
-            type_ = self.scope.type(node[2])
-            group = self.name(node[3])
+        if isinstance(node, ast.FiniteQuantified):
+            type_ = self.scope.type(node.type)
+            group = self.name(node.group)
             if not fits(group.type, Group(type_)):
-                self.fail(node[3], f"the range must be a group of {type_}, but this is {group.type}")
-            inner, variables = replace(self, temporal=False).binding([(node[1], type_)])
-            return Expression(Op(node[0].text), BOOLEAN, (inner.condition(node[4]), group), variables)
-        inner, variables = replace(self, temporal=False).binding(
-            self.scope.typed_names(node.of_kind("parameters")[0].children)
-        )
-        if node.kind == "lambda":
-            type_ = Array(tuple(variable.type for variable in variables), inner.infer(node[-1]).type, True)
+                self.fail(node.group, f"the range must be a group of {type_}, but this is {group.type}")
+            inner, variables = replace(self, temporal=False).binding([(node.name, type_)])
+            return Expression(Op(node.quantifier.text), BOOLEAN, (inner.condition(node.body), group), variables)
+        inner, variables = replace(self, temporal=False).binding(self.scope.typed_names(node.parameters))
+        if isinstance(node, ast.Lambda):
+            type_ = Array(tuple(variable.type for variable in variables), inner.infer(node.body).type, True)
             return self._unrunnable(node, type_, "lambdas are not supported")
         patterns = []
-        for group_of_patterns in node.of_kind("patterns"):
-            if group_of_patterns[0].text != "pattern":
-                self.fail(group_of_patterns[0], "expected 'pattern' or '::'", Code.SYNTAX)
-            for terms in group_of_patterns.of_kind("expressions"):
-                patterns.append(Expression(Op.PATTERN, BOOLEAN, tuple(inner.infer(term) for term in terms.children)))
-        return Expression(Op(node[0].text), BOOLEAN, (inner.condition(node[-1]), *patterns), variables)
+        if node.patterns:
+            if node.patterns.keyword.text != "pattern":
+                self.fail(node.patterns.keyword, "expected 'pattern' or '::'", Code.SYNTAX)
+            for terms in node.patterns.alternatives:
+                patterns.append(Expression(Op.PATTERN, BOOLEAN, tuple(inner.infer(term) for term in terms.items)))
+        return Expression(Op(node.quantifier.text), BOOLEAN, (inner.condition(node.body), *patterns), variables)
 
     def _qualifier(self, node: Node) -> Node | None:
         """Return the name in the node, if it can only be that of a module."""
-        plain = node.kind == "name" and node[0].text not in self.locals and node[0].text not in self.scope.symbols
-        return node[0] if plain else None
+        if not isinstance(node, ast.Name) or node.token.text in self.locals or node.token.text in self.scope.symbols:
+            return None
+        return node.token
 
     def _instance_at(self, node: Node) -> tuple[tuple[str, ...], Scope | None] | None:
         """Return the path of the instance that the node names, with its module if that is known, or else None."""
-        if node.kind == "name" and node[0].text not in self.locals:
+        if isinstance(node, ast.Name) and node.token.text not in self.locals:
             path: tuple[str, ...] = ()
             owner: Scope | None = self.scope
-        elif node.kind == "member" and (outer := self._instance_at(node[0])):
+            name = node.token.text
+        elif isinstance(node, ast.Member) and (outer := self._instance_at(node.whole)):
             path, owner = outer
+            name = node.name.text
         else:
             return None
-        symbol = owner.symbols.get(node[-1].text) if owner else None
+        symbol = owner.symbols.get(name) if owner else None
         if not owner or not symbol or symbol.kind != "instance":
             return None if owner else (path, None)
-        return (*path, node[-1].text), owner.meaning(symbol, node)
+        return (*path, name), owner.meaning(symbol, node)
 
-    def _member(self, node: Node) -> Expression:
+    def _member(self, node: ast.Member) -> Expression:
         """Type `a.b`, where `a` is a module, an instance, a record or a datatype."""
-        name = node[1]
-        if module := self._qualifier(node[0]):
+        name = node.name
+        if module := self._qualifier(node.whole):
             owner = self.scope.other_module(module)
             return self.name(name, owner) if owner else BROKEN
-        if not (instance := self._instance_at(node[0])):
-            return self._part_of(node, self.infer(node[0]))
+        if not (instance := self._instance_at(node.whole)):
+            return self._part_of(node, self.infer(node.whole))
         path, owner = instance
         symbol = owner.symbols.get(name.text) if owner else None
         if owner and symbol and symbol.kind == "group" and _reads_own_constant(owner, owner.meaning(symbol, name)):
@@ -323,42 +333,49 @@ class Typer:
         message = f"'{name.text}' reads a constant of which each instance of {owner.module.name} has its own"
         return self.fail(name, f"{message}, so it cannot be used through an instance: read the constant itself")
 
-    def _part_of(self, node: Node, whole: Expression) -> Expression:
+    def _part_of(
+        self, node: ast.Select | ast.Store | ast.Update | ast.Slice | ast.Member, whole: Expression
+    ) -> Expression:
         """Type a cell, a field or a slice of the whole, or the whole with one of those changed."""
         type_ = whole.type
         if type_ == UNKNOWN:
             return BROKEN
-        if node.kind in ("select", "store"):
+        if isinstance(node, ast.Select | ast.Store):
             if not isinstance(type_, Array) or type_.is_map:
                 advice = ": one bit is written x[3:3]" if isinstance(type_, Bits) else ""
-                return self.fail(node[0], f"only an array has cells, and this is {type_}{advice}")
-            indices = self.arguments(node[1], node[1].children, type_.indices, "this array", True)
-            if node.kind == "select":
+                return self.fail(node.whole, f"only an array has cells, and this is {type_}{advice}")
+            indices = self.arguments(node.index_list, node.indices, type_.indices, "this array", True)
+            if isinstance(node, ast.Select):
                 return Expression(Op.SELECT, type_.element, (whole, *indices))
-            return Expression(Op.STORE, type_, (whole, *indices, self.expect(node[2], type_.element, "a cell", True)))
-        if node.kind == "slice":
+            return Expression(
+                Op.STORE, type_, (whole, *indices, self.expect(node.value, type_.element, "a cell", True))
+            )
+        if isinstance(node, ast.Slice):
             return self._slice(node, whole)
-        name = node[1][0] if node.kind != "member" and node[1].kind == "name" else node[1]
+        if isinstance(node, ast.Member):
+            name = node.name
+        else:
+            name = node.field.token if isinstance(node.field, ast.Name) else node.field
         shapes: Mapping[str | None, Record] = {None: type_} if isinstance(type_, Record) else {}
-        if isinstance(type_, Datatype) and node.kind == "member":
+        if isinstance(type_, Datatype) and isinstance(node, ast.Member):
             shapes = dict(type_.constructors.items())
         for constructor, record in shapes.items():
             if name.text in record.names:
                 index = record.names.index(name.text)
-                if node.kind == "member":
+                if isinstance(node, ast.Member):
                     return Expression(Op.FIELD, record.types[index], (whole,), Field(constructor, index))
                 return Expression(
-                    Op.UPDATE, type_, (whole, self.expect(node[2], record.types[index], "this field", True)), index
+                    Op.UPDATE, type_, (whole, self.expect(node.value, record.types[index], "this field", True)), index
                 )
         if not shapes:
-            return self.fail(node[0], f"only a record has fields, and this is {type_}")
+            return self.fail(node.whole, f"only a record has fields, and this is {type_}")
         fields = listing(field for record in shapes.values() for field in record.names)
         return self.fail(name, f"there is no such field: the fields are {fields}")
 
-    def _slice(self, node: Node, whole: Expression) -> Expression:
-        high, low = (self.expect(bound, INTEGER, "a bound of a slice") for bound in node.children[1:])
+    def _slice(self, node: ast.Slice, whole: Expression) -> Expression:
+        high, low = (self.expect(bound, INTEGER, "a bound of a slice") for bound in (node.high, node.low))
         if not isinstance(whole.type, Bits):
-            return self.fail(node[0], f"only a bit-vector has slices, and this is {whole.type}")
+            return self.fail(node.whole, f"only a bit-vector has slices, and this is {whole.type}")
         if UNKNOWN in (high.type, low.type):
             return BROKEN
         difference, top, bottom = linear(Expression(Op.MINUS, INTEGER, (high, low))), linear(high), linear(low)
@@ -369,34 +386,34 @@ class Typer:
             return self.fail(node, f"a slice of {whole.type} is [high:low], between {whole.type.width - 1} and 0")
         return Expression(Op.SLICE, Bits(difference.get(None, 0) + 1), (whole, high, low))
 
-    def _trace(self, node: Node) -> Expression:
-        subject, number = self.infer(node[0]), whole_number(node[1].text[:_LONGEST_NUMBER])
+    def _trace(self, node: ast.Trace) -> Expression:
+        subject, number = self.infer(node.whole), whole_number(node.number.text[:_LONGEST_NUMBER])
         if not self.traces:
             return self.fail(node, "x.1 belongs in a hyperinvariant, a hyperaxiom or a procedure's contract")
         if not 1 <= number <= self.traces:
-            return self.fail(node[1], f"traces are numbered from 1 to {self.traces}")
+            return self.fail(node.number, f"traces are numbered from 1 to {self.traces}")
         root = subject
         while root.op in (Op.SELECT, Op.FIELD, Op.SLICE, Op.OLD, Op.HISTORY):
             root = root.args[0]
         if root.op not in (Op.STATE, Op.LOCAL, Op.CONSTANT) and subject is not BROKEN:
-            return self.fail(node[0], "select the trace of each variable, as in x.1 + 1")
+            return self.fail(node.whole, "select the trace of each variable, as in x.1 + 1")
         return Expression(Op.TRACE, subject.type, (subject,), number - 1)
 
-    def _application(self, node: Node) -> Expression:
+    def _application(self, node: ast.Application) -> Expression:
         """Type `f(…)`, where `f` is declared, built in, a temporal operator or a map."""
-        head, nodes = node[0], node[1].children
+        head, nodes = node.function, node.arguments
         owner: Scope | None = self.scope
-        if head.kind == "member" and (module := self._qualifier(head[0])):
+        if isinstance(head, ast.Member) and (module := self._qualifier(head.whole)):
             owner = self.scope.other_module(module)
-        elif head.kind == "member" and (instance := self._instance_at(head[0])):
+        elif isinstance(head, ast.Member) and (instance := self._instance_at(head.whole)):
             owner = instance[1]
-            define = owner.symbols.get(head[1].text) if owner else None
-            signature = owner.meaning(define, head[1]) if owner and define and define.kind == "define" else None
+            define = owner.symbols.get(head.name.text) if owner else None
+            signature = owner.meaning(define, head.name) if owner and define and define.kind == "define" else None
             if owner and signature and _reads_own_constant(owner, signature[1]):
-                return self._refuse_through_instance(head[1], owner)
-        elif head.kind != "name" or head[0].text in self.locals:
+                return self._refuse_through_instance(head.name, owner)
+        elif not isinstance(head, ast.Name) or head.token.text in self.locals:
             return self._map_application(node)
-        name = head[-1]
+        name = head.name if isinstance(head, ast.Member) else head.token
         symbol = owner.symbols.get(name.text) if owner else None
         temporal = TEMPORAL_BY_NAME.get(name.text)
         if owner is self.scope and self.temporal and temporal and (not symbol or symbol.kind == "member"):
@@ -406,7 +423,7 @@ class Typer:
         if owner and not symbol:
             known = chain(owner.names_of("define", "function", "constructor"), builtins.NAMES)
             self.scope.unknown(name, "function", known, "declare it with 'define' or 'function'")
-        return self._call(node, owner, symbol) if owner and symbol else BROKEN
+        return self._call(node, name, owner, symbol) if owner and symbol else BROKEN
 
     def _builtin_call(self, node: Node, name: str, nodes: list[Node]) -> Expression:
         if name in ("old", "past", "history") and not self.past:
@@ -425,8 +442,7 @@ class Typer:
             return self.fail(node, f"write {name}{builtins.USAGES[name]}")
         return call
 
-    def _call(self, node: Node, owner: Scope, symbol: Symbol) -> Expression:
-        name = node[0][-1]
+    def _call(self, node: ast.Application, name: Node, owner: Scope, symbol: Symbol) -> Expression:
         if symbol.kind == "procedure":
             return self.fail(name, f"a procedure is no expression: write 'call (result) = {name.text}(…);'")
         if symbol.kind not in ("define", "function", "synthesis", "constructor", "tester"):
@@ -436,19 +452,19 @@ class Typer:
         wanted, template = meaning
         if owner is not self.scope and any(part.op is Op.STATE for part in template.walk()):
             return self.fail(name, f"'{name.text}' reads the state of {owner.module.name}, so only that can use it")
-        applied: Expression = template._replace(args=self.arguments(node, node[1].children, wanted, name.text, True))
+        applied: Expression = template._replace(args=self.arguments(node, node.arguments, wanted, name.text, True))
         return applied
 
-    def _map_application(self, node: Node) -> Expression:
-        function = self.infer(node[0])
+    def _map_application(self, node: ast.Application) -> Expression:
+        function = self.infer(node.function)
         type_ = function.type
         if type_ == UNKNOWN:
             return BROKEN
         if not isinstance(type_, Array) or not type_.is_map:
             advice = ": write a[i]" if isinstance(type_, Array) else ""
-            return self.fail(node[0], f"this is {type_}, not a function{advice}")
+            return self.fail(node.function, f"this is {type_}, not a function{advice}")
         return Expression(
-            Op.SELECT, type_.element, (function, *self.arguments(node, node[1].children, type_.indices, "it"))
+            Op.SELECT, type_.element, (function, *self.arguments(node, node.arguments, type_.indices, "it"))
         )
 
 

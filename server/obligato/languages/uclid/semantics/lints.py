@@ -1,5 +1,7 @@
 """Warns where UCLID5 surprises its users."""
 
+from itertools import pairwise
+
 from obligato.core.codes import Code
 from obligato.core.edits import insertion
 from obligato.core.problems import QuickFix
@@ -8,6 +10,7 @@ from obligato.languages.uclid.semantics.ops import Op
 from obligato.languages.uclid.semantics.program import TEMPORAL, Advance, Expression
 from obligato.languages.uclid.semantics.scope import Scope
 from obligato.languages.uclid.semantics.types import UNKNOWN
+from obligato.languages.uclid.syntax import ast
 from obligato.syntax.trees import Node
 
 # This is how tightly each operator binds in most languages. In UCLID5 they are on one level.
@@ -19,21 +22,23 @@ def _bracketing(title: str, first: Node, last: Node) -> QuickFix:
 
 
 def _sign_of(node: Node) -> str:
-    return node[1].text if node.kind == "binary" else ""
+    return node.sign.text if isinstance(node, ast.Binary) else ""
 
 
-def grouping(scope: Scope, node: Node) -> None:
+def grouping(scope: Scope, node: ast.Binary) -> None:
     """Warn of `a && b || c` and the like, which UCLID5 groups to the right."""
-    right = node[2]
-    outer, inner = _sign_of(node), _sign_of(right)
+    right = node.right
+    if not isinstance(right, ast.Binary):
+        return
+    outer, inner = node.sign.text, right.sign.text
     if outer in _USUAL_BINDING and inner in _USUAL_BINDING and _USUAL_BINDING[inner] < _USUAL_BINDING[outer]:
         actual, usual = f"a {outer} (b {inner} c)", f"(a {outer} b) {inner} c"
         fixes = [_bracketing(f"Keep the meaning: {actual}", right, right)]
         # Brackets from here are right only if no operator before it binds as tightly.
         before = scope.findings.project.sources[node.path].text[: node.start].rstrip()
         if not before.endswith((outer, "%", "%_u")):
-            fixes.append(_bracketing(f"Change the meaning: {usual}", node, right[0]))
-        scope.warn(Code.GROUPING, node[1], f"UCLID5 reads a {outer} b {inner} c as {actual}: add parentheses", *fixes)
+            fixes.append(_bracketing(f"Change the meaning: {usual}", node, right.left))
+        scope.warn(Code.GROUPING, node.sign, f"UCLID5 reads a {outer} b {inner} c as {actual}: add parentheses", *fixes)
 
 
 def compares_first(scope: Scope, sign: Node, operands: list[Node]) -> bool:
@@ -47,10 +52,10 @@ def compares_first(scope: Scope, sign: Node, operands: list[Node]) -> bool:
     return True
 
 
-def shared_writes(scope: Scope, node: Node) -> None:
+def shared_writes(scope: Scope, node: ast.Instance) -> None:
     """Warn of a variable that both an instance and its parent write in `next`. UCLID5 drops the instance's write."""
     module = scope.module
-    if not (instance := module.instances.get(node[0].text)):
+    if not (instance := module.instances.get(node.name.text)):
         return
     primed = {
         target.path[0]
@@ -60,24 +65,24 @@ def shared_writes(scope: Scope, node: Node) -> None:
     }
     inner = instance.module
     changed = written(inner.next, inner, inner.macros)
-    for port in node.of_kind("port"):
-        bound = instance.ports.get(port[0].text)
-        if bound and port[0].text in changed and bound.op is Op.STATE and bound.path[0] in primed:
+    for port in node.ports:
+        bound = instance.ports.get(port.name.text)
+        if bound and port.name.text in changed and bound.op is Op.STATE and bound.path[0] in primed:
             name = bound.path[0]
-            message = f"'next' assigns {name}' too, so UCLID5 drops all that {node[0].text} writes to {name}"
+            message = f"'next' assigns {name}' too, so UCLID5 drops all that {node.name.text} writes to {name}"
             scope.warn(Code.SHARED_WRITE, port, f"{message}: Obligato keeps it in the steps that do not assign {name}'")
 
 
-def idle_instance(scope: Scope, node: Node) -> None:
+def idle_instance(scope: Scope, node: ast.Instance) -> None:
     """Warn of an instance that has a `next` and is never stepped. Any invariant of its first state then holds."""
-    instance, step = scope.module.instances.get(node[0].text), Advance(node[0].text)
+    instance, step = scope.module.instances.get(node.name.text), Advance(node.name.text)
     is_stepped = any(isinstance(one, Advance) and one == step for one in within(scope.module.next, {}))
     # A module with no `next` may be there to be imported, and a syntax error may have swallowed the step.
     is_complete = scope.module.next.statements or scope.module.name == "main"
     is_complete = is_complete and step.instance not in scope.findings.excused
     if instance and instance.module.next.statements and is_complete and not is_stepped:
         message = f"nothing steps {step.instance}, so its 'next' never runs: add 'next ({step.instance});' to 'next'"
-        scope.warn(Code.IDLE_INSTANCE, node[0], message)
+        scope.warn(Code.IDLE_INSTANCE, node.name, message)
 
 
 def timeless(scope: Scope, node: Node, formula: Expression) -> None:
@@ -87,8 +92,8 @@ def timeless(scope: Scope, node: Node, formula: Expression) -> None:
         scope.warn(Code.FIRST_STEP_ONLY, node, message)
 
 
-def arms_after_default(scope: Scope, case: Node) -> None:
-    for arm, following in zip(case.children, case.children[1:], strict=False):
-        if arm[0].kind == "default":
-            scope.warn(Code.IGNORED, following[0], "this arm never runs, since 'default' comes before it")
+def arms_after_default(scope: Scope, case: ast.Case) -> None:
+    for arm, following in pairwise(case.arms):
+        if isinstance(arm.condition, ast.Default):
+            scope.warn(Code.IGNORED, following.condition, "this arm never runs, since 'default' comes before it")
             return

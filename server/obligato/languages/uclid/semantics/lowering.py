@@ -25,9 +25,9 @@ from obligato.languages.uclid.semantics.program import (
 from obligato.languages.uclid.semantics.scope import Findings, Scope
 from obligato.languages.uclid.semantics.settings import Model
 from obligato.languages.uclid.semantics.sites import Site, SiteKind
+from obligato.languages.uclid.syntax import ast
 from obligato.languages.uclid.syntax.lexer import nested_openings
 from obligato.languages.uclid.syntax.parser import parse
-from obligato.syntax.trees import Node
 
 _NESTED_COMMENT = "this '/*' is inside a comment, and comments do not nest: is a '*/' missing before it?"
 
@@ -42,7 +42,7 @@ class Lowered:
     program: Program | None = None
     """This is None if there is any error."""
     commands: list[Command] = field(default_factory=list)
-    modules: list[Node] = field(default_factory=list)
+    modules: list[ast.Module] = field(default_factory=list)
     scopes: dict[str, Scope] = field(default_factory=dict)
     controls: dict[str, list[Command]] = field(default_factory=dict)
     """These are the commands of each module's control block."""
@@ -75,7 +75,7 @@ def lower(model: Model, project: Project, discovery: Discovery) -> Lowered:
     """Parse and check the files of the model."""
     files, root = [parse(project.sources[path]) for path in model.files], model.files[-1]
     modules = [
-        m for file in files for m in file.modules if m.path == root or model.only is None or m[0].text in model.only
+        m for file in files for m in file.modules if m.path == root or model.only is None or m.name.text in model.only
     ]
     findings = Findings(project, frozenset().union(*(file.skipped_words for file in files)), model.infer_modifies)
     problems = findings.problems
@@ -87,7 +87,9 @@ def lower(model: Model, project: Project, discovery: Discovery) -> Lowered:
     ]
     check_modules(modules, findings)
     commands = {
-        name: Control(scope, [node for m in modules if m[0].text == name and m[2] for node in m[2].children]).commands
+        name: Control(
+            scope, [node for m in modules if m.name.text == name and m.control for node in m.control.commands]
+        ).commands
         for name, scope in findings.modules.items()
     }
     first_uses = {(name.path, name.text): name for name in sorted(findings.missing_modules, key=lambda n: -n.start)}
@@ -103,9 +105,9 @@ def lower(model: Model, project: Project, discovery: Discovery) -> Lowered:
         return lowered
     # A module can be in several parts, and what is said of it is best shown in a file that is reported on.
     for module in sorted(modules, key=lambda module: module.path not in project.given):
-        own = module[0].text
+        own = module.name.text
         if own not in lowered.module_sites:
-            lowered.module_sites[own] = lowered.scopes[own].site(SiteKind.COMMAND, own, module[0])
+            lowered.module_sites[own] = lowered.scopes[own].site(SiteKind.COMMAND, own, module.name)
     lowered.program = lowered.program_of(name)
     properties = tuple(lowered.program.main.properties)
     default = Command("auto", "default", lowered.module_sites[name], DEFAULT_DEPTH, properties)
@@ -113,7 +115,7 @@ def lower(model: Model, project: Project, discovery: Discovery) -> Lowered:
     return lowered
 
 
-def _default_main(modules: Sequence[Node], names: Collection[str]) -> str:
+def _default_main(modules: Sequence[ast.Module], names: Collection[str]) -> str:
     if "main" in names:
         return "main"
-    return modules[-1][0].text if modules else ""
+    return modules[-1].name.text if modules else ""

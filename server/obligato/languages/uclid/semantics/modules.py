@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import TypeVar
 
 from obligato.core.codes import Code
 from obligato.core.messages import listing
@@ -17,94 +18,101 @@ from obligato.languages.uclid.semantics.scope import Findings, Scope, describe
 from obligato.languages.uclid.semantics.sites import SiteKind
 from obligato.languages.uclid.semantics.statements import MOST_TRACES, Statements, claim
 from obligato.languages.uclid.semantics.types import UNKNOWN
+from obligato.languages.uclid.syntax import ast
 from obligato.syntax.trees import Node
 
 _MOST_INSTANCES = 10_000
+_Kind = TypeVar("_Kind", bound=Node)
+_Named = TypeVar("_Named", bound=ast.Named)
+_Code = TypeVar("_Code", bound=ast.Code)
 
 
-def check_modules(modules: Sequence[Node], findings: Findings) -> None:
+def check_modules(modules: Sequence[ast.Module], findings: Findings) -> None:
     """Check each module. Modules of one name are one module, at the place of the first."""
-    parts: dict[str, list[Node]] = {}
+    parts: dict[str, list[ast.Module]] = {}
     for module in modules:
-        parts.setdefault(module[0].text, []).append(module)
+        parts.setdefault(module.name.text, []).append(module)
     findings.later_modules = set(parts)
     for name, pieces in parts.items():
         findings.later_modules.remove(name)
         scope = Scope(name, findings)
-        for node in (node for piece in pieces for node in piece[1].children):
-            if node.kind != "import_module":
+        for node in (node for piece in pieces for node in piece.declarations):
+            if not isinstance(node, ast.ImportModule):
                 scope.declarations.append(node)
-            elif other := scope.other_module(node[0]):
-                scope.declarations += [part for part in other.declarations if part.kind not in ("init", "next")]
+            elif other := scope.other_module(node.module):
+                scope.declarations += [part for part in other.declarations if not isinstance(part, ast.Init | ast.Next)]
             else:
                 findings.excuses_all.add(name)
         _check_module(scope, pieces)
         findings.modules[name] = scope
 
 
-def _check_module(scope: Scope, pieces: Sequence[Node]) -> None:
+def _check_module(scope: Scope, pieces: Sequence[ast.Module]) -> None:
     declare_all(scope)
     for symbol in list(scope.symbols.values()):
         scope.meaning(symbol, symbol.node)
 
-    def of_kind(*kinds: str) -> list[Node]:
-        return [node for node in scope.declarations if node.kind in kinds]
+    def of_kind(kind: type[_Kind]) -> list[_Kind]:
+        return [node for node in scope.declarations if isinstance(node, kind)]
 
-    def first(*kinds: str) -> list[Node]:
-        """Return the declarations of these kinds, but for those whose name was taken."""
-        named = ((node, node.of_kind("NAME")[0]) for node in of_kind(*kinds))
-        return [node for node, name in named if scope.symbols[name.text].node is name]
+    def first(kind: type[_Named]) -> list[_Named]:
+        """Return the declarations of this kind, but for those whose name was taken."""
+        return [node for node in of_kind(kind) if scope.symbols[node.name.text].node is node.name]
 
     module = scope.module
-    for node in first("instance"):
-        _check_instance(scope, node)
-    for node in first("macro"):
-        module.macros[node[0].text] = Statements(Typer(scope, "in a macro"), in_macro=True).block(node[1])
-    procedures = {module.procedures[node[1].text]: node for node in first("procedure")}
+    for instance in first(ast.Instance):
+        _check_instance(scope, instance)
+    for macro in first(ast.Macro):
+        module.macros[macro.name.text] = Statements(Typer(scope, "in a macro"), in_macro=True).block(macro.body)
+    procedures = {module.procedures[node.name.text]: node for node in first(ast.Procedure)}
     for procedure, node in procedures.items():
         _check_procedure(scope, procedure, node)
     for procedure, node in procedures.items():
         _check_effects(scope, procedure, node)
-    starts = {node: Statements(Typer(scope, "in 'init'")).block(node[0]) for node in of_kind("init")}
-    module.init = Block(tuple(starts[node] for piece in pieces for node in _first_of(scope, piece[1].of_kind("init"))))
+    starts = {init: Statements(Typer(scope, "in 'init'")).block(init.body) for init in of_kind(ast.Init)}
+    inits = (init for piece in pieces for init in _first_of(scope, piece.declaration_list.of_kind(ast.Init)))
+    module.init = Block(tuple(starts[init] for init in inits))
     in_next = Typer(scope, "in what 'next' assigns or tests", primes=True)
-    steps = {node: Statements(in_next).block(node[0]) for node in of_kind("next")}
-    for node in _first_of(scope, of_kind("next")):
-        module.next = steps[node]
-    for node in first("instance"):
-        lints.shared_writes(scope, node)
-        lints.idle_instance(scope, node)
-    for node in of_kind("property", "hyperinvariant", "axiom", "hyperaxiom"):
-        _check_claim(scope, node)
-    for node in of_kind("synthesis", "grammar"):
-        _check_synthesis(scope, node)
+    steps = {step: Statements(in_next).block(step.body) for step in of_kind(ast.Next)}
+    for step in _first_of(scope, of_kind(ast.Next)):
+        module.next = steps[step]
+    for instance in first(ast.Instance):
+        lints.shared_writes(scope, instance)
+        lints.idle_instance(scope, instance)
+    for stated in of_kind(ast.Claim):
+        _check_claim(scope, stated)
+    for signature in of_kind(ast.Signature):
+        if isinstance(signature, ast.Synthesis | ast.Grammar):
+            _check_synthesis(scope, signature)
 
 
-def _first_of(scope: Scope, blocks: Sequence[Node]) -> Sequence[Node]:
+def _first_of(scope: Scope, blocks: Sequence[_Code]) -> Sequence[_Code]:
     """Return the one `init` or `next` that UCLID5 runs, if there is any, and warn of the others."""
     for node in blocks[1:]:
         message = f"only the first '{node.kind}' of a module is used: move these statements there"
         keyword = Node("", node.path, node.start, node.start + len(node.kind))
         scope.warn(Code.DUPLICATE, keyword, message)
-        if len(node[0].children) > 1:
+        if node.body.statements:
             scope.site(SiteKind.DROPPED_BLOCK, f"block '{node.kind}'", keyword)
     return blocks[:1]
 
 
-def _check_instance(scope: Scope, node: Node) -> None:
+def _check_instance(scope: Scope, node: ast.Instance) -> None:
     """Check the ports of an instance, and add it to the module."""
-    inner = scope.meaning(scope.symbols[node[0].text], node[0])
+    inner = scope.meaning(scope.symbols[node.name.text], node.name)
     if not inner:
         return
     before, scope.instance_count = scope.instance_count, scope.instance_count + inner.instance_count + 1
     if max(before, inner.instance_count) <= _MOST_INSTANCES < scope.instance_count:
-        scope.error(Code.LIMIT, node[0], f"with those inside them, a module has at most {_MOST_INSTANCES:,} instances")
-    instance = scope.module.instances[node[0].text] = Instance(inner.module, {})
+        scope.error(
+            Code.LIMIT, node.name, f"with those inside them, a module has at most {_MOST_INSTANCES:,} instances"
+        )
+    instance = scope.module.instances[node.name.text] = Instance(inner.module, {})
     ports = {
         name: variable for name, variable in inner.module.variables.items() if variable.kind not in ("var", "const")
     }
-    scope.distinct([port[0] for port in node.of_kind("port")], "port")
-    for name, value in (port.children for port in node.of_kind("port")):
+    scope.distinct([port.name for port in node.ports], "port")
+    for name, value in ((port.name, port.value) for port in node.ports):
         if not (port := ports.get(name.text)):
             scope.unknown(name, f"input, output or shared variable of {inner.module.name}", ports, "declare it there")
         elif value:
@@ -117,26 +125,26 @@ def _check_instance(scope: Scope, node: Node) -> None:
                 scope.error(
                     Code.PORT, value, f"{name.text} is {describe(port.kind)}: bind it to the plain name of a 'var'"
                 )
-    given = {port[0].text for port in node.of_kind("port") if port[1]}
+    given = {port.name.text for port in node.ports if port.value}
     if unbound := [name for name, port in ports.items() if port.kind == "sharedvar" and name not in given]:
         scope.error(
-            Code.PORT, node[0], f"every shared variable must be bound: add {listing(f'{n} : (…)' for n in unbound)}"
+            Code.PORT, node.name, f"every shared variable must be bound: add {listing(f'{n} : (…)' for n in unbound)}"
         )
 
 
-def _check_procedure(scope: Scope, procedure: Procedure, node: Node) -> None:
+def _check_procedure(scope: Scope, procedure: Procedure, node: ast.Procedure) -> None:
     names = {variable.local.name: variable for variable in (*procedure.parameters, *procedure.results)}
     typer = Typer(scope, "in a procedure", names, traces=MOST_TRACES)
     before = replace(typer, place="in 'requires'", past=False)
     procedure.requires = tuple(
-        claim(before, clause[0], SiteKind.PRECONDITION, "precondition", procedure.name)
-        for clause in node[4].of_kind("requires")
+        claim(before, clause.condition, SiteKind.PRECONDITION, "precondition", procedure.name)
+        for clause in node.requires
     )
     procedure.ensures = tuple(
-        claim(typer, clause[0], SiteKind.POSTCONDITION, "postcondition", procedure.name)
-        for clause in node[4].of_kind("ensures")
+        claim(typer, clause.condition, SiteKind.POSTCONDITION, "postcondition", procedure.name)
+        for clause in node.ensures
     )
-    procedure.body = Statements(typer, frozenset(procedure.parameters)).block(node[5])
+    procedure.body = Statements(typer, frozenset(procedure.parameters)).block(node.body)
     for stated in (*procedure.requires, *procedure.ensures):
         if len(stated.copies) == 1 or stated.copies != tuple(range(len(stated.copies))):
             where = scope.findings.sites[stated.site].location
@@ -144,65 +152,65 @@ def _check_procedure(scope: Scope, procedure: Procedure, node: Node) -> None:
             scope.error(Code.TYPE, at, "a relational clause compares at least two traces, numbered from 1 without gaps")
 
 
-def _check_effects(scope: Scope, procedure: Procedure, node: Node) -> None:
+def _check_effects(scope: Scope, procedure: Procedure, node: ast.Procedure) -> None:
     """Check that the procedure does not call itself, and changes only what it may."""
     module = scope.module
     known = list(scope.names_of("var", "output", "sharedvar", "instance"))
-    for name in (name for clause in node[4].of_kind("modifies") for name in clause[0].children):
+    for name in node.modified:
         if name.text not in known:
             scope.unknown(name, "variable or instance to modify called", known, "remove it")
     if calls_itself(procedure, module, module.macros):
-        scope.error(Code.RECURSION, node[1], f"{procedure.name} calls itself, which is not allowed: use a loop")
+        scope.error(Code.RECURSION, node.name, f"{procedure.name} calls itself, which is not allowed: use a loop")
     changed = written(procedure.body, module, module.macros, {procedure})
     kinds = ("instance",) if scope.findings.infer_modifies else ("instance", "var", "output")
     if unlisted := [n for n in changed if n not in procedure.modifies and n in scope.names_of(*kinds)]:
         advice = f"add 'modifies {', '.join(unlisted)};' before its body"
         notes = [Note(scope.symbols[name].node.location, f"{name} is declared here") for name in unlisted[:1]]
-        scope.error(Code.MODIFIES, node[1], f"{procedure.name} changes {listing(unlisted)}: {advice}", *notes)
+        scope.error(Code.MODIFIES, node.name, f"{procedure.name} changes {listing(unlisted)}: {advice}", *notes)
 
 
-def _check_claim(scope: Scope, node: Node) -> None:
+def _check_claim(scope: Scope, node: ast.Claim) -> None:
     """Check a property or an axiom, and add it to the module."""
-    is_axiom, traces = node.kind.endswith("axiom"), 0
-    if node.kind.startswith("hyper"):
-        traces = whole_number(node[0].text[:20])
+    is_axiom, traces = isinstance(node, ast.Axiom | ast.Hyperaxiom), 0
+    if isinstance(node, ast.Hyperinvariant | ast.Hyperaxiom):
+        traces = whole_number(node.traces.text[:20])
         if not 1 <= traces <= MOST_TRACES:
-            scope.error(Code.TYPE, node[0], f"expected a number of traces from 1 to {MOST_TRACES}")
+            scope.error(Code.TYPE, node.traces, f"expected a number of traces from 1 to {MOST_TRACES}")
             return
-    tags = node[0].children if node.kind == "property" and node[0] else []
+    tags = node.tags if isinstance(node, ast.Property) else []
     for tag in tags:
         if tag.text != "LTL":
             scope.warn(Code.IGNORED, tag, f"'{tag.text}' has no effect: the only tag of a property is LTL")
     temporal = any(tag.text == "LTL" for tag in tags)
     typer = Typer(scope, "in an axiom" if is_axiom else "in a property", traces=traces, temporal=temporal)
-    names = [name.text for name in node.of_kind("NAME")]
+    names = [node.label.text] if node.label else []
     if not is_axiom:
         kind, word = SiteKind.PROPERTY, "hyperproperty" if traces else "property"
     elif scope.findings.text(node).startswith("assume"):
         kind, word = SiteKind.ASSUMPTION, "assumption"
     else:
         kind, word = SiteKind.AXIOM, node.kind
-    stated: Claim = claim(typer, node[-1], kind, " ".join([word, *names]))._replace(copies=tuple(range(traces)))
+    stated: Claim = claim(typer, node.condition, kind, " ".join([word, *names]))._replace(copies=tuple(range(traces)))
     if temporal:
-        lints.timeless(scope, node[-1], stated.condition)
+        lints.timeless(scope, node.condition, stated.condition)
     if is_axiom:
         scope.module.axioms.append(stated)
     else:
         scope.module.properties.append(Property(names[0], stated, temporal))
 
 
-def _check_synthesis(scope: Scope, node: Node) -> None:
+def _check_synthesis(scope: Scope, node: ast.Synthesis | ast.Grammar) -> None:
     """Check the types in a synthesis function or a grammar. Neither is ever run."""
-    typer, _ = Typer(scope, "in a synthesis declaration", past=False).binding(scope.typed_names(node[1].children))
-    if node.kind == "synthesis":
-        if node[3] and node[3][0].text not in scope.names_of("grammar"):
-            scope.warn(Code.IGNORED, node[3][0], f"this module has no grammar '{node[3][0].text}'")
-        for goal in node[4].children:
+    typer, _ = Typer(scope, "in a synthesis declaration", past=False).binding(scope.typed_names(node.parameters))
+    if isinstance(node, ast.Synthesis):
+        if node.grammar and node.grammar.name.text not in scope.names_of("grammar"):
+            scope.warn(Code.IGNORED, node.grammar.name, f"this module has no grammar '{node.grammar.name.text}'")
+        for goal in node.goals:
             typer.condition(goal)
-            scope.site(SiteKind.SYNTHESIS_GOAL, f"postcondition of {node[0].text}", goal)
+            scope.site(SiteKind.SYNTHESIS_GOAL, f"postcondition of {node.name.text}", goal)
         return
-    productions = node.of_kind("production")
-    typer, symbols = typer.binding([(production[0], scope.type(production[1])) for production in productions])
+    productions = node.productions
+    typer, symbols = typer.binding([(production.name, scope.type(production.type)) for production in productions])
     for production, symbol in zip(productions, symbols, strict=True):
-        for term in (term for term in production.children[2:] if term.kind not in ("BAR", "any_of_type")):
-            typer.expect(term, symbol.type, f"a term of {production[0].text}")
+        for term in (term for term in production.terms if not isinstance(term, ast.AnyOfType)):
+            typer.expect(term, symbol.type, f"a term of {production.name.text}")

@@ -15,6 +15,7 @@ from obligato.languages.uclid.semantics import types
 from obligato.languages.uclid.semantics.program import Module
 from obligato.languages.uclid.semantics.sites import Site, SiteKind
 from obligato.languages.uclid.semantics.types import UNKNOWN, Type
+from obligato.languages.uclid.syntax import ast
 from obligato.syntax.chains import DETOUR, LONGEST_DETOUR
 from obligato.syntax.trees import Node
 
@@ -173,33 +174,34 @@ class Scope:
 
     def type(self, node: Node, of_define: bool = False) -> Type:
         """Return the type that the node spells. Only a parameter of a define may be a group."""
-        parts = [child for child in node.children if child.kind != "STAR"]
-        match node.kind:
-            case "primitive_type":
-                return self._primitive(node[0])
-            case "named_type":
-                return self._named_type(node, is_qualified=len(parts) > 1)
-            case "array_type" | "map_type":
-                return types.Array(tuple(map(self.type, parts[:-1])), self.type(parts[-1]), node.kind == "map_type")
-            case "enum_type":
-                return types.Enum(tuple(name.text for name in self.distinct(node[0].children, "member")))
-            case "record_type":
-                self.distinct([part[0] for part in parts], "field")
-                return types.Record(tuple(part[0].text for part in parts), tuple(self.type(part[1]) for part in parts))
-            case "tuple_type":
-                return types.tuple_of(tuple(map(self.type, parts)))
-        if of_define:
-            return types.Group(self.type(node[0]))
+        match node:
+            case ast.PrimitiveType():
+                return self._primitive(node.token)
+            case ast.NamedType():
+                return self._named_type(node)
+            case ast.ArrayType():
+                indices = tuple(map(self.type, node.indices))
+                return types.Array(indices, self.type(node.element), isinstance(node, ast.MapType))
+            case ast.EnumType():
+                return types.Enum(tuple(name.text for name in self.distinct(node.members, "member")))
+            case ast.RecordType():
+                self.distinct([part.name for part in node.fields], "field")
+                names = tuple(part.name.text for part in node.fields)
+                return types.Record(names, tuple(self.type(part.type) for part in node.fields))
+            case ast.TupleType():
+                return types.tuple_of(tuple(map(self.type, node.parts)))
+            case ast.GroupType() if of_define:
+                return types.Group(self.type(node.element))
         self.error(Code.TYPE, node, "only a parameter of a define can be a group")
         return UNKNOWN
 
-    def _named_type(self, node: Node, is_qualified: bool) -> Type:
-        owner = self.other_module(node[0]) if is_qualified else self
+    def _named_type(self, node: ast.NamedType) -> Type:
+        owner = self.other_module(node.module) if node.module else self
         if not owner:
             return UNKNOWN
-        symbol = owner.symbols.get(node[-1].text)
+        symbol = owner.symbols.get(node.name.text)
         if not symbol or symbol.kind != "type":
-            self.unknown(node[-1], "type", owner.names_of("type"), "declare it with 'type'")
+            self.unknown(node.name, "type", owner.names_of("type"), "declare it with 'type'")
             return UNKNOWN
         named: Type = self.meaning(symbol, node) or UNKNOWN
         if types.is_too_large(named):
@@ -235,12 +237,12 @@ class Scope:
                 self.error(Code.DUPLICATE, name, f"there is already a {what} '{name.text}': rename one of the two")
         return list(first.values())
 
-    def typed_names(self, groups: Iterable[Node], of_define: bool = False) -> list[tuple[Node, Type]]:
+    def typed_names(self, groups: Iterable[ast.TypedNames], of_define: bool = False) -> list[tuple[Node, Type]]:
         """Return each parameter or local variable that the groups declare, with its type."""
         declared: list[tuple[Node, Type]] = []
         for group in groups:
-            type_ = self.type(group[-1], of_define)
-            declared += [(name, type_) for name in group[-2].children]
+            type_ = self.type(group.type, of_define)
+            declared += [(name, type_) for name in group.names]
         self.distinct([name for name, _ in declared], "variable")
         for name, type_ in declared:
             self.adopt_members(type_, name)

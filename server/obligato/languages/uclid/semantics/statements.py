@@ -15,6 +15,7 @@ from obligato.languages.uclid.semantics.schedule import scheduled
 from obligato.languages.uclid.semantics.scope import Scope, describe
 from obligato.languages.uclid.semantics.sites import SiteKind
 from obligato.languages.uclid.semantics.types import INTEGER, UNKNOWN, Bits, fits
+from obligato.languages.uclid.syntax import ast
 from obligato.syntax.trees import Node
 
 _LONGEST_LOOP = 10_000
@@ -55,92 +56,92 @@ class Statements:
         """Return the typer for what is assigned and tested, as against claimed."""
         return replace(self.typer, past=not self._in_next, traces=0)
 
-    def block(self, node: Node, site: int | None = None) -> Block:
-        typer, variables = self.typer.binding(self.scope.typed_names(node[0].children))
+    def block(self, node: ast.Block, site: int | None = None) -> Block:
+        typer, variables = self.typer.binding(self.scope.typed_names(node.locals))
         inner = replace(self, typer=typer)
-        pairs = [(child, inner._statement(child)) for child in node.children[1:]]
+        pairs = [(child, inner._statement(child)) for child in node.statements]
         for index, (child, statement) in enumerate(pairs):
             if isinstance(statement, program.Assume):
-                rest, sites = node.children[index + 2 :], self.scope.findings.sites
+                rest, sites = node.statements[index + 1 :], self.scope.findings.sites
                 # In `next`, what is written after it may run before it.
                 span = Span(rest[0].start, rest[-1].end) if rest and not self._in_next else Span(child.end, child.end)
                 sites[statement.claim.site] = sites[statement.claim.site]._replace(shadow=Location(node.path, span))
         statements = scheduled(self.scope, pairs) if self._in_next else [statement for _, statement in pairs]
         return Block(tuple(statements), variables, site)
 
-    def _branch(self, node: Node | None) -> Block:
+    def _branch(self, node: ast.Block | None) -> Block:
         if not node:
             return _NOTHING
-        return self.block(node, self.scope.site(SiteKind.CODE, "branch", node) if len(node.children) > 1 else None)
+        return self.block(node, self.scope.site(SiteKind.CODE, "branch", node) if node.statements else None)
 
     def _refuse(self, node: Node, message: str, code: Code = Code.NOT_ALLOWED) -> Statement:
         self.scope.error(code, node, message)
         return _NOTHING
 
     def _statement(self, node: Node) -> Statement:
-        match node.kind:
-            case "block":
+        match node:
+            case ast.Block():
                 if self._in_next:
                     self._refuse(node, "'next' can hold no bare block: remove these braces")
                 return self.block(node)
-            case "assignment":
+            case ast.Assignment():
                 return self._assignment(node)
-            case "assert":
-                return program.Assert(claim(self.typer, node[0], SiteKind.ASSERTION, "assertion", at=node))
-            case "assume":
+            case ast.Assert():
+                return program.Assert(claim(self.typer, node.condition, SiteKind.ASSERTION, "assertion", at=node))
+            case ast.Assume():
                 typer = replace(self.typer, traces=MOST_TRACES)
-                return program.Assume(claim(typer, node[0], SiteKind.ASSUMPTION, "assumption", at=node))
-            case "havoc":
-                target = self._writable(node[0], self.typer.name(node[0]))
+                return program.Assume(claim(typer, node.condition, SiteKind.ASSUMPTION, "assumption", at=node))
+            case ast.Havoc():
+                target = self._writable(node.name, self.typer.name(node.name))
                 return program.Havoc(
                     target._replace(op=Op.PRIMED) if self._in_next and target.op is Op.STATE else target
                 )
-            case "if":
-                condition = None if node[0].kind == "free_choice" else self._values.condition(node[0])
-                return program.If(condition, self._branch(node[1]), self._branch(node[2]))
-            case "case":
+            case ast.If():
+                condition = self._values.condition(node.condition) if node.has_test else None
+                return program.If(condition, self._branch(node.body), self._branch(node.otherwise))
+            case ast.Case():
                 return self._case(node)
-            case "for":
+            case ast.For():
                 return self._for_loop(node)
-            case "while":
+            case ast.While():
                 return self._while_loop(node)
-            case "call":
+            case ast.Call():
                 return self._call(node)
-            case "step":
+            case ast.Step():
                 if not self._in_next:
                     return self._refuse(node, "an instance is stepped only in 'next'")
-                return program.Advance(node[0].text) if self.named(self.scope, node[0], "instance") else _NOTHING
-            case "paste":
+                return program.Advance(node.name.text) if self.named(self.scope, node.name, "instance") else _NOTHING
+            case ast.Paste():
                 if self._in_next or self.in_macro:
                     return self._refuse(
                         node, "a macro is used only in 'init' or a procedure; is an assignment missing?"
                     )
-                return program.Paste(node[0].text) if self.named(self.scope, node[0], "macro") else _NOTHING
-            case "hole":
+                return program.Paste(node.name.text) if self.named(self.scope, node.name, "macro") else _NOTHING
+            case ast.Hole():
                 return self._refuse(node, "fill this hole with a statement", Code.HOLE)
         return _NOTHING
 
-    def _case(self, node: Node) -> Statement:
+    def _case(self, node: ast.Case) -> Statement:
         """Turn a `case` into nested `if` statements."""
         lints.arms_after_default(self.scope, node)
-        tests = [program.TRUE if arm[0].kind == "default" else self._values.condition(arm[0]) for arm in node.children]
-        bodies = [self._branch(arm[1]) for arm in node.children]
+        tests = [self._values.condition(arm.condition) if arm.has_test else program.TRUE for arm in node.arms]
+        bodies = [self._branch(arm.body) for arm in node.arms]
         rest = _NOTHING
         for test, body in zip(reversed(tests), reversed(bodies), strict=True):
             rest = Block((program.If(test, body, rest),))
         return rest
 
-    def _while_loop(self, node: Node) -> Statement:
+    def _while_loop(self, node: ast.While) -> Statement:
         if self._in_next:
-            self._refuse(node[0], "'next' can hold no 'while': move it to a procedure")
-        kind, invariants = SiteKind.LOOP_INVARIANT, node[1].children
+            self._refuse(node.condition, "'next' can hold no 'while': move it to a procedure")
+        kind, invariants = SiteKind.LOOP_INVARIANT, node.invariants
         on_entry = tuple(claim(self.typer, part, kind, "loop invariant (entry)") for part in invariants)
         sites = [self.scope.site(kind, "loop invariant (iteration)", part) for part in invariants]
         on_iteration = tuple(first._replace(site=site) for first, site in zip(on_entry, sites, strict=True))
-        condition = self._values.condition(node[0])
-        body = self._branch(node[2])
-        round_site = self.scope.site(SiteKind.CODE, "round", node[0])
-        exit_site = self.scope.site(SiteKind.CODE, "exit", node[0])
+        condition = self._values.condition(node.condition)
+        body = self._branch(node.body)
+        round_site = self.scope.site(SiteKind.CODE, "round", node.condition)
+        exit_site = self.scope.site(SiteKind.CODE, "exit", node.condition)
         return program.While(condition, on_entry, on_iteration, body, round_site, exit_site)
 
     def named(self, owner: Scope, name: Node, kind: str) -> bool:
@@ -165,38 +166,38 @@ class Statements:
 
     def _target(self, node: Node) -> Expression:
         """Type the left side of an assignment."""
-        steps, root = [], node
-        while root.kind != "name":
-            steps.append(root.kind)
-            root = root[0]
-        name, typer = root[0], self._values
+        steps, part = list[type[ast.Postfix]](), node
+        while isinstance(part, ast.Postfix):
+            steps.append(type(part))
+            part = part.whole
+        name, typer = ast.root_of(node), self._values
         symbol = self.scope.symbols.get(name.text)
         if symbol and symbol.kind == "instance" and name.text not in typer.locals:
             return typer.fail(node, "only an instance can change its own state: use a port, or call its procedure")
         variable = self._writable(name, typer.name(name))
         if variable.type == UNKNOWN:
             return BROKEN
-        if steps == ["primed"]:
-            return typer.primed(Node("primed", node.path, node.start, node.end, "", [name]))
-        if (self._in_next and variable.op is Op.STATE) or "primed" in steps:
+        if steps == [ast.Primed]:
+            return typer.primed(ast.Primed.in_place_of(node, name))
+        if (self._in_next and variable.op is Op.STATE) or ast.Primed in steps:
             update = "…"
-            if "member" in steps:
+            if ast.Member in steps:
                 update = f"{name.text}[f := …]"
-            elif "select" in steps:
+            elif ast.Select in steps:
                 update = f"{name.text}[i -> …]"
             return typer.fail(node, f"'next' assigns the whole new value: write {name.text}' = {update}", Code.PRIME)
-        if len(steps) > 1 and set(steps) != {"member"}:
+        if len(steps) > 1 and set(steps) != {ast.Member}:
             return typer.fail(node, "a target has one index, or only fields: write a[i] = a[i][f := …]", Code.SYNTAX)
         return typer.infer(node)
 
-    def _assignment(self, node: Node) -> Statement:
-        targets, nodes = tuple(map(self._target, node[0].children)), node[1].children
+    def _assignment(self, node: ast.Assignment) -> Statement:
+        targets, nodes = tuple(map(self._target, node.targets)), node.values
         if len(targets) != len(nodes):
             return self._refuse(
                 node, f"this gives {counted(len(nodes), 'value')} to {counted(len(targets), 'variable')}", Code.TYPE
             )
-        self._once_each(node[0], targets)
-        roles = (f"a value for {self.scope.findings.text(target)}" for target in node[0].children)
+        self._once_each(node.target_list, targets)
+        roles = (f"a value for {self.scope.findings.text(target)}" for target in node.targets)
         values = (self._values.expect(n, t.type, role, True) for n, t, role in zip(nodes, targets, roles, strict=True))
         return program.Assign(targets, tuple(values), self.scope.site(SiteKind.CODE, "assignment", node))
 
@@ -206,11 +207,11 @@ class Statements:
         if len(set(whole)) < len(whole):
             self._refuse(node, "this names one variable twice", Code.TWO_WRITERS)
 
-    def _for_loop(self, node: Node) -> Statement:
-        low, high = map(_unfolded, self.typer.alike(node.children[1:3], "like the first bound, this"))
-        type_ = self.scope.type(node[0][1]) if node[0].kind == "typed_index" else low.type
-        typer, (index,) = self.typer.binding([(node[0][0], type_)])
-        body = replace(self, typer=typer, read_only=self.read_only | {index}).block(node[3])
+    def _for_loop(self, node: ast.For) -> Statement:
+        low, high = map(_unfolded, self.typer.alike((node.low, node.high), "like the first bound, this"))
+        type_ = self.scope.type(node.index.type) if isinstance(node.index, ast.TypedIndex) else low.type
+        typer, (index,) = self.typer.binding([(node.index.name, type_)])
+        body = replace(self, typer=typer, read_only=self.read_only | {index}).block(node.body)
         if UNKNOWN in (low.type, high.type):
             return _NOTHING
         if (
@@ -218,15 +219,15 @@ class Statements:
             or high.op is not Op.LITERAL
             or not (low.type == INTEGER or isinstance(low.type, Bits))
         ):
-            culprit = node[2] if low.op is Op.LITERAL else node[1]
+            culprit = node.high if low.op is Op.LITERAL else node.low
             return self._refuse(culprit, "a bound must be a literal integer or bit-vector: use 'while' otherwise")
         if not fits(low.type, type_) or not 0 <= high.number - low.number < _LONGEST_LOOP:
-            return self._refuse(node[1], f"the bounds must be {type_}, in order, and less than {_LONGEST_LOOP} apart")
+            return self._refuse(node.low, f"the bounds must be {type_}, in order, and less than {_LONGEST_LOOP} apart")
         return program.For(index, range(low.number, high.number + 1), body)
 
-    def _call(self, node: Node) -> Statement:
-        *path, name = node[1].children
-        targets = tuple(map(self._target, node[0][0].children)) if node[0] and node[0].children else ()
+    def _call(self, node: ast.Call) -> Statement:
+        path, name = node.callee.instances, node.callee.name
+        targets = tuple(map(self._target, node.targets))
         owner = self.scope
         for instance in path:
             if not self.named(owner, instance, "instance"):
@@ -236,17 +237,15 @@ class Statements:
             return _NOTHING
         callee: Procedure = owner.meaning(owner.symbols[name.text], name)
         wanted = [parameter.type for parameter in callee.parameters]
-        arguments = self._values.arguments(node[2], node[2].children, wanted, name.text, True)
+        arguments = self._values.arguments(node.argument_list, node.arguments, wanted, name.text, True)
         if len(targets) != len(callee.results):
             return self._refuse(
                 name,
                 f"{name.text} returns {counted(len(callee.results), 'value')}, and each needs a variable",
                 Code.TYPE,
             )
-        for index, (target, result) in enumerate(zip(targets, callee.results, strict=True)):
+        for written, target, result in zip(node.targets, targets, callee.results, strict=True):
             if not fits(result.type, target.type, True):
-                self._refuse(
-                    node[0][0][index], f"this is {target.type}, but {name.text} returns {result.type} here", Code.TYPE
-                )
+                self._refuse(written, f"this is {target.type}, but {name.text} returns {result.type} here", Code.TYPE)
         self._once_each(node, targets)
         return program.Call(tuple(instance.text for instance in path), name.text, arguments, targets)

@@ -1,19 +1,30 @@
 """Parses a file. After an error it skips one statement or declaration, and goes on."""
 
 import re
-from functools import lru_cache
+from collections.abc import Iterator
+from functools import cache, lru_cache
 
 from obligato.core.codes import Code
 from obligato.core.problems import Problem
 from obligato.core.source import Location, Source, Span
+from obligato.languages.uclid.syntax import ast
 from obligato.languages.uclid.syntax.advice import syntax_message
 from obligato.languages.uclid.syntax.lexer import ALPHABET, tokens
 from obligato.languages.uclid.syntax.tree import FileSyntax
-from obligato.syntax.grammars import Unexpected, grammar
+from obligato.syntax.grammars import Grammar, Unexpected
 from obligato.syntax.trees import DEEPEST_NESTING, Node, TooDeep
 
 _MOST_RECOVERIES = 60
 _BOUNDARIES = (";", "{", "}", "esac", "")
+
+
+@cache
+def _grammar() -> Grammar:
+    return Grammar("uclid", "file", ast)
+
+
+def tokens_of(source: Source) -> Iterator[Node]:
+    return tokens(source.path, source.text, _grammar().terminals)
 
 
 @lru_cache(maxsize=256)
@@ -23,8 +34,8 @@ def parse(source: Source) -> FileSyntax:
 
 class _Reader:
     def __init__(self, source: Source) -> None:
-        self.source, self.grammar = source, grammar("uclid", "file")
-        self.tokens = list(tokens(source.path, source.text, self.grammar.terminals))
+        self.source, self.grammar = source, _grammar()
+        self.tokens = list(tokens_of(source))
         self.problems: list[Problem] = []
         self.skipped: set[str] = set()
         self.last_blamed, self.skipped_to = -1, 0
@@ -34,7 +45,7 @@ class _Reader:
         for _ in range(_MOST_RECOVERIES):
             try:
                 root = self.grammar.parse(self.tokens)
-                return FileSyntax(tuple(root.of_kind("module")), tuple(self.problems), frozenset(self.skipped))
+                return FileSyntax(tuple(root.of_kind(ast.Module)), tuple(self.problems), frozenset(self.skipped))
             except Unexpected as error:
                 self._recover(error)
             except TooDeep as error:
