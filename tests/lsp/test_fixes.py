@@ -28,7 +28,7 @@ async def test_a_failure_gets_a_verified_quick_fix(client, tmp_path, name, text,
     fix = (await buffer.quick_fixes((await buffer.diagnostic(failure)).range))[0]
     assert fix.title.startswith(title)
     assert fix.is_preferred
-    assert any("replayed" in line for line in fix.data["receipt"])
+    assert any("still holds" in line for line in fix.data["receipt"])
     buffer.apply(fix.edit)
 
     async def is_repaired():

@@ -40,15 +40,16 @@ def admit_edit(old, new, seconds=float("inf")):
 
 def test_a_good_fix_gets_a_receipt():
     proves, replayed, enabled, kept = BRIDGE.admit(guard("n < d")).receipt
-    assert (proves, replayed) == ("ML_out/inv2/INV is proved", "6 checks replayed: all that held still do")
+    assert proves == "ML_out/inv2/INV is now proved"
+    assert replayed == "every check that held before still holds, of 6 in all"
     assert enabled == "ML_out can still happen"
-    assert kept.startswith("it removes none of")
+    assert kept.startswith("every valid step is still possible")
 
 
 def test_the_receipt_says_what_behaviour_is_removed():
     fix = BRIDGE.admit(guard("n = 0"))
     assert 0 < fix.kept < 1
-    assert fix.caveats[0].endswith("that broke nothing, such as ML_out when n = 1")
+    assert fix.caveats[0].endswith("valid steps explored, such as ML_out when n = 1")
     assert fix.rank > BRIDGE.admit(guard("n + 1 ≤ d + 0")).rank > BRIDGE.admit(guard("n < d")).rank
 
 

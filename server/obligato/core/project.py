@@ -6,6 +6,7 @@ from typing import Generic, TypeVar, cast
 
 from obligato.core.edits import Edit, apply_edits, edits_between
 from obligato.core.problems import Problem
+from obligato.core.repair_rules import RepairRule
 from obligato.core.source import Source
 
 SETTINGS = "obligato.toml"
@@ -39,6 +40,8 @@ class Options:
     """This is how many seconds one check may take. If it is 0, the scheduler's own limit counts."""
     language_values: tuple[tuple[str, bool | str], ...] = ()
     """These are the names and values of the language options that differ from their defaults, sorted by name."""
+    repair_rules: tuple[RepairRule, ...] = ()
+    """These are the project's own rules. Those of the nearest obligato.toml come first."""
     insisted: frozenset[str] = frozenset()
     """These are the options that the user gave for this run, which a project's settings do not change."""
 

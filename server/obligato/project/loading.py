@@ -4,7 +4,7 @@ import os
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -13,6 +13,7 @@ from obligato.core.codes import Code
 from obligato.core.messages import listing
 from obligato.core.problems import Problem
 from obligato.core.project import Options, Project
+from obligato.core.repair_rules import RepairRule
 from obligato.core.settings import BadSettings, settings_near
 from obligato.core.source import Location, Source, Span
 from obligato.languages.api import Includer, Language
@@ -57,11 +58,12 @@ class Disk:
         return list(dict.fromkeys([*files.files_in(folder), *(p for p in self.texts if os.path.dirname(p) == folder)]))
 
 
-def _check_settings(source: Source) -> dict[str, Any]:
+def _settings_in(source: Source) -> tuple[dict[str, Any], tuple[RepairRule, ...]]:
+    """Return the file's settings under `[check]`, and its rules. Raises BadSettings."""
     # A run with no settings file does not pay for importing pydantic.
-    from obligato.project.settings_file import check_settings_in
+    from obligato.project.settings_file import check_settings_in, repair_rules_in
 
-    return check_settings_in(source)
+    return check_settings_in(source), repair_rules_in(source)
 
 
 def settled(options: Options, path: str, disk: Disk) -> Options:
@@ -70,7 +72,8 @@ def settled(options: Options, path: str, disk: Disk) -> Options:
         return options
     for name in reversed(settings_near(path)):
         if (text := disk.text(name)) is not None:
-            chosen = _check_settings(Source(name, text))
+            chosen, rules = _settings_in(Source(name, text))
+            options = replace(options, repair_rules=(*rules, *options.repair_rules))
             options = updated_options(options, {key: chosen[key] for key in chosen.keys() - options.insisted})
         elif os.path.isfile(name):
             raise BadSettings(Source(name, ""), "it cannot be read as text")
@@ -101,7 +104,8 @@ def project_for(
             chosen.append(settled(options, path, disk))
             for name in settings_near(path):
                 if (text := disk.text(name)) is not None:
-                    settings_made[name] = frozenset(_check_settings(Source(name, text)))
+                    given_values, _ = _settings_in(Source(name, text))
+                    settings_made[name] = frozenset(given_values)
         except BadSettings as error:
             problems.append(error.shown_in(path))
             name = error.note.location.path

@@ -3,13 +3,14 @@
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
-from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, Self, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, Self
 
 from obligato.core.checks import Check, Premise
 from obligato.core.edits import Edit
 from obligato.core.look_alikes import LookAlike
 from obligato.core.problems import Problem
 from obligato.core.project import Project
+from obligato.core.repair_rules import Features
 from obligato.core.sanity_checks import SanityCheck
 from obligato.core.source import Location
 from obligato.core.tasks import Budget
@@ -19,8 +20,6 @@ from obligato.repair.costs import Cost, CostKind
 if TYPE_CHECKING:
     # Every report loads this file, and only a search for fixes should wait for pydantic.
     from obligato.repair.functions import AtomicFunction, Plan
-
-Features: TypeAlias = Mapping[str, Collection[str]]
 
 
 class Branch(NamedTuple):
@@ -110,8 +109,8 @@ class Fix:
     """This is the fingerprint of the `Behaviour` after the fix."""
     changes: tuple[Change, ...] = ()
     costs: tuple[Cost, ...] = ()
-    standing: str = "proved"
-    """This is "checked" if something holds only to a bound, or if the fix is for a static error."""
+    is_proved: bool = True
+    """This is False if something holds only to a bound, or if the fix is for a static error."""
     by_llm: bool = False
 
     @property

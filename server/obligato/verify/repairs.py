@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from obligato.core.checks import Check
 from obligato.core.digests import digest
@@ -15,6 +15,7 @@ from obligato.repair.gate.check_runner import Known
 from obligato.repair.protocol import Discoveries, Repairs
 from obligato.repair.repairer import Repairer
 from obligato.verify.boundary import Boundary
+from obligato.verify.search_jobs import find_fixes, find_invariants, find_static_fixes
 from obligato.verify.verification import Verification
 
 Result = TypeVar("Result")
@@ -22,13 +23,6 @@ Target = Check | Problem
 CHECKS_PER_SEARCH = 6
 # A real fault comes first, since its fix may be all that the others lack.
 BY_TRIAGE = {Reachability.REACHABLE: 0, Reachability.UNREACHABLE: 1, Reachability.UNKNOWN: 2}
-
-
-def search(name: str, *arguments: Any) -> Any:
-    """Call a function of the search by name. This runs in a worker, so that the caller need not load the search."""
-    from obligato.repair.proposers import search
-
-    return getattr(search, name)(*arguments)
 
 
 def search_task(key: str, run: Callable[[Budget], Result]) -> Task[Result]:
@@ -132,22 +126,14 @@ class FixFinder:
         """Search for fixes. Without `alternatives`, stop once it is known whether one may be applied unasked."""
         verification, project = self.verification, self.scope(target.location.path)[0]
         if isinstance(target, Problem):
-            run = partial(search, "find_static_fixes", self.language, project, self.known, target)
+            run = partial(find_static_fixes, self.language, project, self.known, target)
         else:
             if not verification.verdicts[target].triage and verification.verdicts[target].status is Status.REFUTED:
                 await verification.explain(target)
             await self._verify_further_checks()
             verdict = verification.verdicts[target]
             run = partial(
-                search,
-                "find_fixes",
-                self.language,
-                project,
-                self.known,
-                self.original,
-                target.id,
-                verdict,
-                alternatives,
+                find_fixes, self.language, project, self.known, self.original, target.id, verdict, alternatives
             )
         return self._repairs_in(await verification.run(search_task(self.key(target, alternatives), run)))
 
@@ -160,7 +146,7 @@ class FixFinder:
             return Discoveries(remarks=("Obligato discovers no invariants in this language.",))
         project, key = self.scope(path)
         await self.verification.decide_all(self.verification.all_checks)
-        run = partial(search, "find_invariants", self.language, project, self.known, path, tuple(bad))
+        run = partial(find_invariants, self.language, project, self.known, path, tuple(bad))
         outcome = await self.verification.run(search_task(f"{key} invariants {path} {bad}", run))
         discoveries = outcome.value or Discoveries(remarks=(f"Nothing was found: {outcome.failure}.",))
         if not discoveries.fix:

@@ -85,7 +85,7 @@ def test_the_goal_follows_the_cursor_and_applies_its_fix(window):
     expect(first.locator(".counterexample dt")).to_have_text(["d", "n"])
     fix = first.locator(".fix").first
     expect(fix).to_contain_text("Add guard n < d to ML_out")
-    expect(fix.locator(".receipt")).to_contain_text("replayed")
+    expect(fix.locator(".receipt")).to_contain_text("still holds")
     first.get_by_role("button", name="Show trace").click()
     expect(cells(window.panel("trace"), 2).last).to_have_text("ML_out")
     window.photograph("event-b")

@@ -139,4 +139,4 @@ def test_a_guard_can_be_relaxed():
         FaultLocalisation(model.analysis.outlines[0], model.check(), model.runner.verdict(model.check()), ())
     )
     (call,) = next(plan for plan in rewritings.relaxations() if plan[0].condition == "n < 2")
-    assert model.admit(call).caveats == ("it adds 4 steps",)
+    assert model.admit(call).caveats == ("it allows 4 new steps",)

@@ -51,7 +51,7 @@ def register_fix_commands(server: LanguageServer, editor: Editor) -> None:
 
 def fix_title(fix: Fix) -> str:
     """Return the title of a fix, followed by what it achieves and what it costs."""
-    remarks = [fix.standing, *map(str, fix.costs), *fix.caveats]
+    remarks = ["proved" if fix.is_proved else "checked", *map(str, fix.costs), *fix.caveats]
     return printable(f"{fix.proposal.title} ({'; '.join(remarks)})")
 
 

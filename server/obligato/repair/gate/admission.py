@@ -151,7 +151,7 @@ class Gate:
         """Add to the receipt what the edit does to the runs. Raises Rejected if a branch is lost."""
         edited, new = self._edited_branches(after), after.branches
         if not edited and set(after.assumed) <= set(self.before.assumed):
-            return replace(fix, assurances=("behaviour is unchanged",))
+            return replace(fix, assurances=("the model's behaviour is unchanged",))
         for branch in edited:
             if branch not in new or not after.is_enabled(branch, self.budget):
                 raise Rejected(f"no state was found that enables {branch}")
@@ -160,14 +160,14 @@ class Gate:
             raise Rejected(f"no run reaches {listing(sorted(set(map(str, behaviour.lost))))} any more")
         names = listing(sorted({branch.name for branch in edited} - {""}), limit=MOST_NAMED)
         assurances, caveats = [f"{names} can still happen"] if names else [], list[str]()
-        explored = f"{counted(behaviour.explored, f'explored {behaviour.unit}')} that broke nothing"
+        valid = counted(behaviour.explored, f"valid {behaviour.unit}")
         if behaviour.removed:
             example = f", such as {behaviour.example}" if behaviour.example else ""
-            caveats.append(f"it removes {behaviour.removed} of {explored}{example}")
+            caveats.append(f"it rules out {behaviour.removed} of the {valid} explored{example}")
         elif behaviour.explored:
-            assurances.append(f"it removes none of {explored}")
+            assurances.append(f"every valid {behaviour.unit} is still possible, of {behaviour.explored:,} explored")
         if behaviour.added:
-            caveats.append(f"it adds {counted(behaviour.added, behaviour.unit)}")
+            caveats.append(f"it allows {counted(behaviour.added, f'new {behaviour.unit}')}")
         kept = 1 - behaviour.removed / max(behaviour.explored, 1)
         fix = replace(fix, kept=kept, added=behaviour.added, fingerprint=behaviour.fingerprint)
         return replace(fix, assurances=tuple(assurances), caveats=tuple(caveats))
@@ -199,15 +199,15 @@ class Gate:
         shown = [checks[check.identity] for check in (*targets, *added) if check.identity in checks]
         bounded = any(runner.verdict(check).status is Status.BOUNDED for check in shown)
         receipt = [_what_holds(repaired, bounded)] if repaired else []
-        receipt.append(f"{counted(len(checks), 'check')} replayed: all that held still do")
+        receipt.append(_nothing_breaks(len(checks)))
         if added:
-            receipt.append(f"{counted(len(added), 'new check')} {'passed' if bounded else 'proved'}")
+            receipt.append(f"it adds {counted(len(added), 'check')}, {'passed' if bounded else 'proved'} too")
         return replace(
             fix,
             assurances=(*receipt, *fix.assurances),
             repaired=tuple(check.name for check in repaired),
             replayed=len(checks),
-            standing="checked" if bounded else "proved",
+            is_proved=not bounded,
         )
 
     def passes(self, check: Check) -> bool:
@@ -240,10 +240,10 @@ class Gate:
                     raise Rejected(f"{check.name} of {check.component} no longer holds")
                 failing.append(check)
         repaired = len(new_problems(after.problems, self.before.problems))
-        receipt = [f"it mends {counted(repaired, 'error') if repaired else 'the warning'}, and causes none"]
+        receipt = [f"it repairs {counted(repaired, 'error') if repaired else 'the warning'}, and causes no new error"]
         if checks:
-            receipt.append(f"{counted(len(checks), 'check')} replayed: all that held still do")
-        caveats = [f"{counted(len(failing), 'check')} that it touches cannot be proved yet"] if failing else []
+            receipt.append(_nothing_breaks(len(checks)))
+        caveats = [f"it leaves {counted(len(failing), 'affected check')} unproved"] if failing else []
         costs = list(self._costs_of_static_fix(proposal, problem, after, failing))
         if caused:
             costs.append(Cost(CostKind.GUESS, f"it leaves {counted(len(caused), 'hole')} to fill"))
@@ -255,7 +255,7 @@ class Gate:
             replayed=len(checks),
             kept=1 / (1 + len(failing)),
             costs=_one_of_each_kind(costs),
-            standing="checked",
+            is_proved=False,
         )
 
     def _costs_of_static_fix(
@@ -278,6 +278,10 @@ class Gate:
                 yield Cost(CostKind.FREEZES_STATE, f"no state was found that enables {branch}")
 
 
+def _nothing_breaks(checks: int) -> str:
+    return f"every check that held before still holds, of {checks:,} in all"
+
+
 def _what_holds(checks: Sequence[Check], is_bounded: bool) -> str:
     """Return the line of a receipt that names the repaired checks."""
     names = list(dict.fromkeys(check.group or check.name for check in checks))
@@ -287,7 +291,7 @@ def _what_holds(checks: Sequence[Check], is_bounded: bool) -> str:
     elif is_bounded:
         outcome = f"now {'holds' if is_one else 'hold'} in the steps that are checked"
     else:
-        outcome = "is proved" if is_one else "are proved"
+        outcome = "is now proved" if is_one else "are now proved"
     return f"{listing(names, limit=MOST_NAMED)} {outcome}"
 
 

@@ -44,7 +44,7 @@ class GateResult(NamedTuple):
 def repair_context(
     repairer: Repairer, project: Project, target: CheckId, verdict: Verdict, budget: Budget
 ) -> RepairContext:
-    model, rules = repairer.repairable(project), rules_for(repairer.name)
+    model, rules = repairer.repairable(project), rules_for(repairer.name, project)
     check = check_in(model, target)
     situation = situation_of(check, verdict, model.features(check))
     first = recommended(rules, situation)

@@ -31,6 +31,6 @@ def respelling(repairer: Repairer, project: Project, problem: Problem) -> Repair
     title = f"Replace {counted(len(edits), 'look-alike')}: {characters}"
     caveats = [f"it uncovers {counted(len(uncovered), 'error')}"] if uncovered else []
     costs = (Cost(CostKind.GUESS, "see that the operators mean and group as you intend"),) if is_doubtful else ()
-    receipt = (f"it mends {counted(len(repaired), 'error')}",)
-    fix = Fix(Proposal(title, (), edits), receipt, tuple(caveats), costs=costs, standing="checked")
+    receipt = (f"it repairs {counted(len(repaired), 'error')}",)
+    fix = Fix(Proposal(title, (), edits), receipt, tuple(caveats), costs=costs, is_proved=False)
     return Repairs((fix,))

@@ -1,56 +1,26 @@
-"""Recommends which atomic functions to try for a failure. The rules are the TOML files in `rules/`."""
+"""Recommends which atomic functions to try for a failure, by the project's rules and those in `rules/`."""
 
 import tomllib
 from collections.abc import Iterable
 from functools import cache
-from typing import Literal
-
-from pydantic import BaseModel, ConfigDict
 
 from obligato.core.checks import Check
+from obligato.core.project import Project
+from obligato.core.repair_rules import Features, RepairRule
 from obligato.core.resources import resource_folder
 from obligato.core.verdicts import Status, Verdict
-from obligato.repair.protocol import Features
-
-Condition = Literal["kind", "verdict", "triage", "goal", "place", "hypotheses", "tried", "applied"]
-
-
-class Rule(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
-    name: str
-    category: str
-    when: dict[Condition, list[str]] = {}
-    """Each condition needs one of its values."""
-    unless: dict[Condition, list[str]] = {}
-    """No condition may have any of its values."""
-    advice: str
-    for_llm: str
-    functions: list[str]
-
-    def applies(self, situation: Features) -> bool:
-        def has(condition: str, values: list[str]) -> bool:
-            return any(value in situation.get(condition, ()) for value in values)
-
-        # Only a rule that asks for it may extend a fix that is under way.
-        if situation.get("applied") and "applied" not in self.when:
-            return False
-        return all(has(*item) for item in self.when.items()) and not any(has(*item) for item in self.unless.items())
-
-
-class RuleFile(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
-    version: Literal[1]
-    language: str
-    rule: list[Rule]
+from obligato.repair.rule_format import RuleFile
 
 
 @cache
-def rules_for(language: str) -> tuple[Rule, ...]:
-    """Return a language's rules, in the order of the files' names and then as they are written."""
-    entries = sorted(resource_folder("rules").iterdir(), key=lambda entry: entry.name)
-    texts = (entry.read_text("utf-8") for entry in entries if entry.name.endswith(".toml"))
-    files = [RuleFile.model_validate(tomllib.loads(text)) for text in texts]
-    return tuple(rule for file in files if file.language == language for rule in file.rule)
+def built_in_rules(language: str) -> tuple[RepairRule, ...]:
+    file = RuleFile.model_validate(tomllib.loads((resource_folder("rules") / f"{language}.toml").read_text("utf-8")))
+    return tuple(rule.for_language(file.language) for rule in file.rule)
+
+
+def rules_for(language: str, project: Project) -> list[RepairRule]:
+    """Return the rules in the order in which they are followed. The project's own come first."""
+    return [*(rule for rule in project.options.repair_rules if rule.language == language), *built_in_rules(language)]
 
 
 def situation_of(check: Check, verdict: Verdict, features: Features) -> Features:
@@ -65,5 +35,5 @@ def situation_of(check: Check, verdict: Verdict, features: Features) -> Features
     return {"kind": [check.kind], "verdict": [state], "triage": triage, **features}
 
 
-def recommended(rules: Iterable[Rule], situation: Features) -> list[Rule]:
+def recommended(rules: Iterable[RepairRule], situation: Features) -> list[RepairRule]:
     return [rule for rule in rules if rule.applies(situation)]

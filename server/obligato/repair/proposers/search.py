@@ -10,6 +10,7 @@ from obligato.core.checks import Check, CheckId
 from obligato.core.codes import Code
 from obligato.core.problems import Problem
 from obligato.core.project import Project
+from obligato.core.repair_rules import RepairRule
 from obligato.core.tasks import Budget
 from obligato.core.verdicts import Verdict
 from obligato.repair.costs import Cost, CostKind
@@ -19,7 +20,7 @@ from obligato.repair.gate.check_runner import Known, Rejected
 from obligato.repair.gate.choice import MOST_FIXES, best_of
 from obligato.repair.gate.costing import Costing
 from obligato.repair.proposers.respelling import respelling
-from obligato.repair.proposers.rules import Rule, recommended, rules_for, situation_of
+from obligato.repair.proposers.rules import recommended, rules_for, situation_of
 from obligato.repair.protocol import Discovered, Discoveries, Fix, Repairable, Repairs
 from obligato.repair.repairer import Repairer
 
@@ -38,7 +39,7 @@ class Search:
 
     def __init__(self, gate: Gate, target: Check, verdict: Verdict) -> None:
         self.gate, self.target, self.verdict = gate, target, verdict
-        self.rules = rules_for(gate.repairer.name)
+        self.rules = rules_for(gate.repairer.name, gate.before.project)
         self.situation = situation_of(target, verdict, gate.before.features(target))
         self.fixes: list[Fix] = []
         self.rejections: list[str] = []
@@ -46,7 +47,7 @@ class Search:
         self.fruitless: list[str] = []
 
     @property
-    def recommended(self) -> list[Rule]:
+    def recommended(self) -> list[RepairRule]:
         return recommended(self.rules, {**self.situation, "tried": self.fruitless})
 
     def run(self, alternatives: bool) -> Repairs:

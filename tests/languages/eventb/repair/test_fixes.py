@@ -125,7 +125,7 @@ def test_a_deleted_invariant_comes_back_or_is_not_needed(line, invariant):
     if invariant:
         fix = model.fix()
         assert fix.proposal.calls[0].predicates == (invariant,)
-        assert "behaviour is unchanged" in fix.receipt
+        assert "the model's behaviour is unchanged" in fix.receipt
         model = model.after(fix)
     assert model.failing == []
 

@@ -11,6 +11,7 @@ from obligato.core.checks import Check
 from obligato.core.digests import digest_of_parts
 from obligato.core.look_alikes import LookAlike
 from obligato.core.problems import Problem, UnknownName
+from obligato.core.repair_rules import Features
 from obligato.core.source import Source
 from obligato.core.tasks import Budget
 from obligato.core.verdicts import Verdict, bindings
@@ -44,7 +45,7 @@ from obligato.repair.functions import (
 )
 from obligato.repair.gate.statements import changes_between, discarded_state
 from obligato.repair.proposers.mutations import in_turn
-from obligato.repair.protocol import Behaviour, Branch, Change, Discovered, Features, Rewriting
+from obligato.repair.protocol import Behaviour, Branch, Change, Discovered, Rewriting
 
 FUNCTIONS: Sequence[type[AtomicFunction]] = (*functions_in(functions), CorrectName)
 _STRATEGIES = {

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from obligato.core.repair_rules import Features
 from obligato.languages.eventb.checks.obligations.obligation import Obligation
 from obligato.languages.eventb.engine.prover.goals import split
 from obligato.languages.eventb.semantics.shapes import equations, is_name
@@ -9,7 +10,6 @@ from obligato.languages.eventb.semantics.typed import Context, Machine
 from obligato.languages.eventb.syntax.formula import make
 from obligato.languages.eventb.syntax.formula.tree import QUANTIFIERS, Op, conjuncts, preorder
 from obligato.languages.eventb.syntax.formula.types import INT
-from obligato.repair.protocol import Features
 
 _SHAPES = {Op.FALSITY: "false", Op.EXISTS: "existential", Op.EQUAL: "equality", Op.IN: "membership"}
 _SHAPES |= {Op.SUBSET: "membership", Op.FINITE: "finite"}

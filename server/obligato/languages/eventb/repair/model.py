@@ -8,6 +8,7 @@ from obligato.core.checks import Check
 from obligato.core.look_alikes import LookAlike
 from obligato.core.messages import shortened
 from obligato.core.problems import Problem
+from obligato.core.repair_rules import Features
 from obligato.core.tasks import Budget
 from obligato.core.verdicts import Verdict
 from obligato.languages.eventb.checks.analysis import EventBAnalysis
@@ -45,7 +46,7 @@ from obligato.languages.eventb.syntax.formula.tree import Formula, assigned
 from obligato.languages.eventb.syntax.look_alikes import look_alikes_in
 from obligato.repair.costs import Cost, CostKind
 from obligato.repair.functions import AtomicFunction, CorrectName, Plan, functions_in
-from obligato.repair.protocol import Behaviour, Branch, Change, Discovered, Features, Rewriting
+from obligato.repair.protocol import Behaviour, Branch, Change, Discovered, Rewriting
 
 FUNCTIONS: Sequence[type[AtomicFunction]] = (
     *functions_in(functions),

@@ -8,6 +8,7 @@ from itertools import chain
 from obligato.core.checks import Check
 from obligato.core.look_alikes import LookAlike
 from obligato.core.problems import Problem
+from obligato.core.repair_rules import Features
 from obligato.core.tasks import Budget
 from obligato.core.verdicts import Verdict
 from obligato.languages.uclid.checks.command_check import UclidCheck
@@ -30,7 +31,7 @@ from obligato.languages.uclid.syntax.lexer import ALPHABET
 from obligato.repair.costs import Cost
 from obligato.repair.functions import AtomicFunction, CorrectName, Plan, functions_in
 from obligato.repair.gate.statements import changes_between, discarded_state
-from obligato.repair.protocol import Behaviour, Branch, Change, Discovered, Features, Rewriting
+from obligato.repair.protocol import Behaviour, Branch, Change, Discovered, Rewriting
 
 FUNCTIONS: Sequence[type[AtomicFunction]] = (*functions_in(functions), *functions_in(static_functions), CorrectName)
 _PLACES = {"verify": "procedure", "step": "induction step"}
