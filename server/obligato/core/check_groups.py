@@ -35,7 +35,7 @@ class CheckGroup:
     wording: Callable[[Outcomes], Summary] | None = None
     """The language's own way to sum up the checks."""
     sanity_check: SanityCheck | None = None
-    """For a subject that shows the result of a probe, and has no checks."""
+    """For a subject that shows the result of a sanity check, and has no checks."""
 
 
 def condition_text(dependencies: Sequence[Check], component: str) -> str:

@@ -53,7 +53,7 @@ def status_of(view: View, state: RunState) -> Json:
         "counts": dict.fromkeys(Mark, 0) | Counter(check["mark"] for check in checks),
         "subjects": check_groups,
         "checks": checks,
-        "machines": [{"name": machine.name, "range": view.plain_range(machine.mark)} for machine in view.machines],
+        "machines": [{"name": machine.name, "range": view.plain_range(machine.location)} for machine in view.machines],
     }
 
 

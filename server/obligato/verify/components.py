@@ -54,7 +54,7 @@ class Component:
         return self.own_status
 
     @cached_property
-    def foundation(self) -> list["Component"]:
+    def all_dependencies(self) -> list["Component"]:
         """Return all that it builds on, however indirectly. Call this only when all components are linked."""
         reached = [self]
         for component in reached:
@@ -105,7 +105,7 @@ class Components:
                 component.used += self.others(component, [used for used in uses if used.sort is SymbolKind.COMPONENT])
         unsound = {component for component in self if not component.own_status.is_conclusive}
         for component in self:
-            component.unproved_dependencies = [other for other in component.foundation if other in unsound]
+            component.unproved_dependencies = [other for other in component.all_dependencies if other in unsound]
 
     def others(self, component: Component, declarations: list[Declaration]) -> list[Component]:
         named = dict.fromkeys(self.named(one.name, one.location) for one in declarations)

@@ -13,7 +13,7 @@ from obligato.languages.eventb.refinement.drafts import EventDraft, Fact, Step
 from obligato.languages.eventb.refinement.gluing import gluing_invariants, model_checking
 from obligato.languages.eventb.refinement.writer import Writer
 from obligato.languages.eventb.repair.excerpts import event_lines
-from obligato.languages.eventb.semantics.typed import Machine, foundation
+from obligato.languages.eventb.semantics.typed import Machine, with_dependencies
 from obligato.languages.eventb.syntax.formula.printer import show
 from obligato.languages.eventb.syntax.keywords import HARD
 from obligato.llm.client import Client
@@ -117,7 +117,7 @@ class StepDraftLoop(DraftLoop):
 
 def uncovered(abstraction: AbstractMachine, document: Document) -> list[Requirement]:
     """Return the requirements that neither the machine nor what it builds on names."""
-    analysis, parts = abstraction.analysis, list(foundation(abstraction.machine))
+    analysis, parts = abstraction.analysis, list(with_dependencies(abstraction.machine))
     paths = tuple(dict.fromkeys([*analysis.project.given, *(analysis.units[part].path for part in parts)]))
     whole = EventBAnalysis(replace(analysis.project, given=paths), analysis.cache)
     tied = ties(whole.contents, whole.project, document.requirements)

@@ -95,7 +95,7 @@ class Refinements:
                 command = types.Command(title, REFINE, arguments=[view.uri, machine.name, offer.refinement.key])
                 data = {"refinement": self.remember(offer)}
                 actions.append(types.CodeAction(title, REFINE_KIND, command=command, data=data))
-            if view.shares_line(span, machine.mark):
+            if view.shares_line(span, machine.location):
                 title = f"Refine {machine.name} by LLM"
                 command = types.Command(title, REFINE_BY_LLM, arguments=[view.uri, machine.name])
                 actions.append(types.CodeAction(title, REFINE_KIND, command=command))
@@ -104,7 +104,7 @@ class Refinements:
     def _offers_at(self, view: View, span: Span) -> list[MachineOffers]:
         all_offers = []
         for machine in view.machines:
-            is_on_header = view.shares_line(span, machine.mark)
+            is_on_header = view.shares_line(span, machine.location)
             keys = [key for key, location in machine.ideas.items() if is_on_header or view.shares_line(span, location)]
             if keys:
                 all_offers.append(MachineOffers(machine, self.generate(view, view.verification.project, machine, keys)))

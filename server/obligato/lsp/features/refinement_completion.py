@@ -139,7 +139,7 @@ def _find_candidates(
             machines = exact[:1]
     else:
         all_machines = language.abstractions(language.analyse(project))
-        machines = [machine for machine in all_machines if machine.mark.span.start < cursor][-1:]
+        machines = [machine for machine in all_machines if machine.location.span.start < cursor][-1:]
     offers_per_machine = 1 if is_inline or len(machines) > 1 else MAX_OFFERS
     refinable = [machine for machine in machines if not machine.obstacle]
     all_offers = []

@@ -202,32 +202,32 @@ class _Comparison:
                 self._disagree("it has no fault, but does not pass")
 
     def _compare_axioms(self):
-        for probe in self._checked.json["sanity_checks"]:
-            if probe["reason"] != _NOT_SOUGHT:
-                self._trial.counts[f"probe: {probe['kind']} {probe['status']}"] += 1
-            if probe["kind"] == "axioms" and probe["status"] != "undecided":
-                (context,) = (part for part in self._machine.context.chain if part.name == probe["component"])
+        for result in self._checked.json["sanity_checks"]:
+            if result["reason"] != _NOT_SOUGHT:
+                self._trial.counts[f"sanity check: {result['kind']} {result['status']}"] += 1
+            if result["kind"] == "axioms" and result["status"] != "undecided":
+                (context,) = (part for part in self._machine.context.chain if part.name == result["component"])
                 instances, faults = interpreter.instances(context)
-                if not faults and bool(instances) != (probe["status"] == "clear"):
-                    self._disagree(f"the axioms of {context.name} have {len(instances)} instances: {probe['reason']}")
+                if not faults and bool(instances) != (result["status"] == "clear"):
+                    self._disagree(f"the axioms of {context.name} have {len(instances)} instances: {result['reason']}")
 
     def _compare_searches(self):
-        for probe in self._checked.json["sanity_checks"]:
-            if probe["kind"] not in ("dead-code", "deadlock") or probe["status"] == "undecided":
+        for result in self._checked.json["sanity_checks"]:
+            if result["kind"] not in ("dead-code", "deadlock") or result["status"] == "undecided":
                 continue
-            level = self._levels[probe["component"]]
+            level = self._levels[result["component"]]
             moves = list(interpreter.reachable(level))
             dead = {event.name for event in level.events} - {event.name for _, event, _ in moves}
             entered = {frozenset(step.after.items()) for _, _, step in moves}
             deadlocks = entered - {frozenset(state.items()) for state, _, _ in moves}
-            if probe["kind"] == "deadlock":
-                is_right = bool(deadlocks) == (probe["status"] == "found")
-            elif probe["status"] == "found":
-                is_right = dead.issuperset(re.split(", | and ", probe["reason"]))
+            if result["kind"] == "deadlock":
+                is_right = bool(deadlocks) == (result["status"] == "found")
+            elif result["status"] == "found":
+                is_right = dead.issuperset(re.split(", | and ", result["reason"]))
             else:
                 is_right = not dead
             if not is_right:
-                self._disagree(f"{probe['question']} is answered wrongly: {probe['status']}, {probe['reason']}")
+                self._disagree(f"{result['question']} is answered wrongly: {result['status']}, {result['reason']}")
 
     def _compare_tautologies(self):
         for problem in self._checked.json["diagnostics"]:

@@ -95,7 +95,7 @@ def test_functions_edit_rodin_files():
     assert (
         'comment="obligato: down/i/INV cases n &lt; 3&#10;obligato: down/i/INV lemma n &gt; −1"' in model.files["m.bum"]
     )
-    assert len(model.check("down/i/INV").advice.hints) == 2
+    assert len(model.check("down/i/INV").hint_set.hints) == 2
     assert (model.analysis.problems, model.failing) == ([], [])
 
 

@@ -116,7 +116,7 @@ def test_importing_again_keeps_hints_waivers_and_layout(pair):
     pair.bring_in()
     assert "drain" not in text_of(pair.model)
     (check,) = [check for check in analysed(pair.text).checks if check.name == "fill/inv2/INV"]
-    assert (check.waiver, check.advice.seconds) == ("not yet", 30)
+    assert (check.waiver, check.hint_set.seconds) == ("not yet", 30)
 
 
 def test_a_hint_that_the_text_drops_is_dropped_in_rodin(pair):

@@ -89,5 +89,5 @@ def test_damaged_files_get_located_problems_in_plain_words(seed):
         analysis = analyse(files)
         for item in (*analysis.problems, *analysis.checks, *analysis.check_groups):
             assert 0 <= item.location.span.start <= item.location.span.end <= len(files[item.location.path]), files
-        assert all(probe.task.key for probe in analysis.sanity_checks)
+        assert all(sanity_check.task.key for sanity_check in analysis.sanity_checks)
         assert not any(word in p.message for p in analysis.problems for word in ("$END", "K_", "RPAR", "Token")), files

@@ -13,7 +13,7 @@ def arrow_targets(component: Component) -> list[Component]:
     """
     if not component.used:
         return list(component.parents)
-    inherited = {other for parent in component.parents for other in parent.foundation}
+    inherited = {other for parent in component.parents for other in parent.all_dependencies}
     return [*component.parents, *(other for other in component.used if other not in inherited)]
 
 

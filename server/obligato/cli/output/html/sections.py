@@ -225,7 +225,7 @@ def _note(text: str) -> Html:
 
 def _reading_order(component: Component) -> tuple[str, int, Location]:
     """Sort components by folder, and within a folder after what they build on."""
-    return os.path.dirname(component.location.path), len(component.foundation), component.location
+    return os.path.dirname(component.location.path), len(component.all_dependencies), component.location
 
 
 def _common_folder(paths: Sequence[str]) -> str:

@@ -25,7 +25,7 @@ from obligato.languages.eventb.rodin.evidence import evidence_for, record_proble
 from obligato.languages.eventb.rodin.record import models_of
 from obligato.languages.eventb.semantics.linker import Linker, Unit
 from obligato.languages.eventb.semantics.machines import still_anticipated
-from obligato.languages.eventb.semantics.typed import Component, Machine, foundation
+from obligato.languages.eventb.semantics.typed import Component, Machine, with_dependencies
 from obligato.languages.eventb.syntax.components import Snippet
 from obligato.languages.eventb.syntax.span_index import SpanIndex
 
@@ -86,8 +86,8 @@ class EventBAnalysis:
             yield checklist.sanity_checks
 
     @property
-    def advice(self) -> dict[Obligation, HintSet]:
-        return {about: advice for own in self.checklists.values() for about, advice in own.advice.items()}
+    def hint_sets(self) -> dict[Obligation, HintSet]:
+        return {about: hint_set for own in self.checklists.values() for about, hint_set in own.hint_sets.items()}
 
     def obligations(self, component: Component) -> list[Obligation]:
         return self.checklists[component].obligations.all
@@ -118,7 +118,7 @@ class EventBAnalysis:
     @property
     def files_in_checks(self) -> set[str]:
         checked = (component for component in self.units if self.checks_of(component))
-        return {part.syntax.extent.path for component in checked for part in foundation(component)}
+        return {part.syntax.extent.path for component in checked for part in with_dependencies(component)}
 
     @cached_property
     def _faulty(self) -> set[Component]:
@@ -150,7 +150,7 @@ class EventBAnalysis:
         elements: list[Element] = []
         for syntax in (syntax for file in files for syntax in file.components):
             model = models.get(syntax.extent)
-            parts = list(foundation(model)) if model else []
+            parts = list(with_dependencies(model)) if model else []
             is_checked = bool(parts) and not any(self.units[part].errors() for part in parts)
             premises = [self._premises.of_component[model]] if isinstance(model, Machine) else []
             elements += elements_of(syntax, model, is_checked, premises)

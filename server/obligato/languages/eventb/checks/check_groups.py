@@ -7,7 +7,7 @@ from obligato.core.check_groups import CheckGroup
 from obligato.core.checks import Element, Guard, Premise
 from obligato.languages.eventb.checks.obligation_check import ObligationCheck
 from obligato.languages.eventb.checks.premises import Premises
-from obligato.languages.eventb.semantics.typed import Clause, Component, Event, Machine, foundation
+from obligato.languages.eventb.semantics.typed import Clause, Component, Event, Machine, with_dependencies
 from obligato.languages.eventb.syntax.components import ComponentSyntax
 from obligato.languages.eventb.syntax.formula.tree import Op
 
@@ -20,19 +20,19 @@ def check_groups_of(
     for check in checks:
         about[check.obligation.clause].append(check)
         about[check.obligation.event].append(check)
-    name, has_errors = component.name, not faulty.isdisjoint(foundation(component))
+    name, has_errors = component.name, not faulty.isdisjoint(with_dependencies(component))
     if not isinstance(component, Machine):
         for fact in (fact for fact in component.facts if about[fact]):
-            yield CheckGroup(fact.label, name, fact.mark, about[fact], has_errors=has_errors)
+            yield CheckGroup(fact.label, name, fact.location, about[fact], has_errors=has_errors)
         return
     whole = [premises.of_component[component]]
     for fact in component.facts:
-        yield CheckGroup(fact.label, name, fact.mark, about[fact], premises=whole, has_errors=has_errors)
+        yield CheckGroup(fact.label, name, fact.location, about[fact], premises=whole, has_errors=has_errors)
     for variant in component.variants:
-        yield CheckGroup("variant", name, variant.mark, about[variant], premises=whole, has_errors=has_errors)
+        yield CheckGroup("variant", name, variant.location, about[variant], premises=whole, has_errors=has_errors)
     for event in (event for event in component.events if event.syntax):
         is_intact = event.intact and event.complete
-        yield CheckGroup(event.name, name, event.mark, about[event], is_claim=False, has_errors=not is_intact)
+        yield CheckGroup(event.name, name, event.location, about[event], is_claim=False, has_errors=not is_intact)
 
 
 def elements_of(
@@ -69,5 +69,5 @@ def guards_of(machine: Machine, checks: Sequence[ObligationCheck]) -> Iterator[G
         for guard in event.guards:
             users = assuming[event, guard.label]
             is_own = event.syntax and guard.element in event.syntax.guards
-            mark = guard.mark if is_own else event.mark
-            yield Guard(machine.name, f"{event.name}/{guard.label}", mark, guard.label, users)
+            location = guard.location if is_own else event.location
+            yield Guard(machine.name, f"{event.name}/{guard.label}", location, guard.label, users)

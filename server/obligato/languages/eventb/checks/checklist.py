@@ -10,14 +10,13 @@ from obligato.core.sanity_checks import SanityCheck
 from obligato.languages.eventb.checks.contradictions import constant_terms
 from obligato.languages.eventb.checks.hint_comments import HintSet, hint_comments_in, read_hints
 from obligato.languages.eventb.checks.obligation_check import ObligationCheck
-from obligato.languages.eventb.checks.obligations.hypotheses import stated_by
 from obligato.languages.eventb.checks.obligations.kept import Unplaced, generate, place, surroundings_of
 from obligato.languages.eventb.checks.obligations.obligation import Obligation
 from obligato.languages.eventb.checks.questions import Theorem
 from obligato.languages.eventb.checks.sanity_checks import behaviour_checks, tautology_checks, theorem_checks
-from obligato.languages.eventb.checks.sequent import Hypothesis
 from obligato.languages.eventb.engine.explore.system import System, Transition, is_error_free, system_of, transition_of
 from obligato.languages.eventb.rodin.evidence import Evidence, rodin_proof
+from obligato.languages.eventb.semantics.sequent import Hypothesis
 from obligato.languages.eventb.semantics.typed import Component, Event, Machine
 from obligato.languages.eventb.syntax.components import Snippet
 from obligato.languages.eventb.syntax.formula.tree import Formula
@@ -93,10 +92,10 @@ class Checklist:
         """Read the proof hints. `hints` are the comments in the component that may hold some."""
         self.obligations: Obligations = Obligations(component, earlier.obligations if earlier else None)
         self.evidence = evidence
-        self.advice: dict[Obligation, HintSet] = {}
+        self.hint_sets: dict[Obligation, HintSet] = {}
         self.mismatches: list[Problem] = []
         if comments := list(hint_comments_in(hints)):
-            self.advice, self.mismatches = read_hints(comments, self.obligations.all)
+            self.hint_sets, self.mismatches = read_hints(comments, self.obligations.all)
 
     @cached_property
     def checks(self) -> list[ObligationCheck]:
@@ -105,7 +104,7 @@ class Checklist:
         proof = partial(rodin_proof, self.evidence)
         no_hints = HintSet()
         return [
-            ObligationCheck(obligation, self.advice.get(obligation, no_hints), lambda _: obligations.system, proof)
+            ObligationCheck(obligation, self.hint_sets.get(obligation, no_hints), lambda _: obligations.system, proof)
             for obligation in obligations.all
         ]
 
@@ -121,15 +120,15 @@ class Checklist:
     @cached_property
     def theorems(self) -> list[Theorem]:
         """Return the claims that are to be proved from the axioms alone."""
-        component, advice = self.obligations.component, self.advice.items()
+        component, hint_sets = self.obligations.component, self.hint_sets.items()
         if isinstance(component, Machine):
             initialisation = next(event for event in component.events if event.is_initialisation)
             return [
-                Theorem(Hypothesis(goal.name, goal.sequent.goal), tuple(self.advice.get(goal, HintSet()).hints))
+                Theorem(Hypothesis(goal.name, goal.sequent.goal), tuple(self.hint_sets.get(goal, HintSet()).hints))
                 for goal in self.obligations.of_event(initialisation)
             ]
-        hints = {obligation.clause: tuple(given.hints) for obligation, given in advice if obligation.kind == "THM"}
-        facts = zip(component.facts, stated_by(component), strict=True)
+        hints = {obligation.clause: tuple(given.hints) for obligation, given in hint_sets if obligation.kind == "THM"}
+        facts = zip(component.facts, component.hypotheses, strict=True)
         return [Theorem(statement, hints.get(fact, ())) for fact, statement in facts if fact.theorem]
 
     @cached_property

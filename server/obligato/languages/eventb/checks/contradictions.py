@@ -16,7 +16,7 @@ from obligato.languages.eventb.checks.obligation_check import ObligationCheck
 from obligato.languages.eventb.checks.obligations.obligation import Obligation
 from obligato.languages.eventb.checks.questions import Facts, Theorem
 from obligato.languages.eventb.engine.explore.system import assumed_by, assumed_in
-from obligato.languages.eventb.semantics.typed import Clause, Component, Context, Machine, foundation
+from obligato.languages.eventb.semantics.typed import Clause, Component, Context, Machine, with_dependencies
 from obligato.languages.eventb.syntax.formula.tree import Formula, Op
 
 _LEMMA_OPERATORS = frozenset({Op.CARD, Op.FINITE, Op.MIN, Op.MAX, Op.POWER, Op.APPLY})
@@ -26,7 +26,7 @@ _MOST_NOTES = 12
 
 def constant_terms(component: Component, obligations: Iterable[Obligation]) -> list[Formula]:
     """Return the terms of the goals that bring lemmas or instances into a proof, and that mention only constants."""
-    constants = {name for part in foundation(component) if isinstance(part, Context) for name in part.types}
+    constants = {name for part in with_dependencies(component) if isinstance(part, Context) for name in part.types}
     terms: dict[Formula, None] = {}
     pending = [obligation.goal.formula for obligation in obligations][::-1]
     while pending and len(terms) < _MOST_TERMS:
@@ -107,7 +107,7 @@ class ContradictionChecks:
 
 
 def _contexts_in(component: Component) -> list[Context]:
-    return [part for part in foundation(component) if isinstance(part, Context)]
+    return [part for part in with_dependencies(component) if isinstance(part, Context)]
 
 
 def _task(facts: Facts) -> Task[SanityResult]:
@@ -118,7 +118,7 @@ def _follow_up(owners: Sequence[Component], facts: Facts, check: Check) -> Task[
     """Return the search for a contradiction behind the check's proof, or None if that builds on none of the owners."""
     if not isinstance(check, ObligationCheck):
         return None
-    if set(owners).isdisjoint(foundation(check.obligation.component)):
+    if set(owners).isdisjoint(with_dependencies(check.obligation.component)):
         return None
     search = partial(find_contradiction_behind, check.job, facts)
     return Task(check.key(f"contradiction {facts.key}"), search, check.advice.seconds, checks=3)
@@ -126,17 +126,17 @@ def _follow_up(owners: Sequence[Component], facts: Facts, check: Check) -> Task[
 
 def _blamed_in(component: Component, finding: Finding) -> dict[Clause, Component]:
     titles = set(finding.blamed)
-    facts = ((fact, part) for part in foundation(component) for fact in part.facts if not fact.theorem)
+    facts = ((fact, part) for part in with_dependencies(component) for fact in part.facts if not fact.theorem)
     return {fact: part for fact, part in facts if f"{part.name}.{fact.label}" in titles}
 
 
 def _report(component: Component, given: Sequence[Component], finding: Finding) -> Iterator[Problem]:
     """Warn in each given component that has all of the contradiction."""
     blamed = _blamed_in(component, finding)
-    notes = tuple(Note(fact.mark, f"{fact.label} is part of the contradiction") for fact in blamed)[:_MOST_NOTES]
+    notes = tuple(Note(fact.location, f"{fact.label} is part of the contradiction") for fact in blamed)[:_MOST_NOTES]
     for user in given:
-        if set(blamed.values()).issubset(foundation(user)):
-            own = [fact.mark for fact, part in blamed.items() if part is user]
+        if set(blamed.values()).issubset(with_dependencies(user)):
+            own = [fact.location for fact, part in blamed.items() if part is user]
             message = f"{finding.message}, so whatever is proved from that in {user.name} is vacuous"
             yield Problem(Code.VACUOUS, own[-1] if own else user.syntax.name.location, message, Severity.WARNING, notes)
 
@@ -146,6 +146,6 @@ def _makes_vacuous(component: Component, finding: Finding, check: Check) -> bool
     if not isinstance(check, ObligationCheck):
         return False
     # Components in different folders can have one name, so a title alone does not tell a fact.
-    shared = set(foundation(component)).intersection(foundation(check.obligation.component))
+    shared = set(with_dependencies(component)).intersection(with_dependencies(check.obligation.component))
     owners = {part.name for part in shared}
     return {fact.title for fact in check.sequent.hypotheses if fact.owner in owners}.issuperset(finding.blamed)

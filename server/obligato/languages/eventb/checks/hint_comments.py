@@ -16,7 +16,7 @@ from obligato.languages.eventb.engine.prover.goals import split
 from obligato.languages.eventb.engine.prover.hints import Hint, HintKind, candidates
 from obligato.languages.eventb.semantics.inference import infer
 from obligato.languages.eventb.semantics.shapes import equations
-from obligato.languages.eventb.semantics.typed import Context, foundation
+from obligato.languages.eventb.semantics.typed import Context, with_dependencies
 from obligato.languages.eventb.syntax.components import Snippet
 from obligato.languages.eventb.syntax.formula.builder import FormulaError
 from obligato.languages.eventb.syntax.formula.make import identifier, predicate, type_of
@@ -54,18 +54,18 @@ def read_hints(
     comments: Sequence[tuple[Directive, Location]], obligations: Sequence[Obligation]
 ) -> tuple[dict[Obligation, HintSet], list[Problem]]:
     """Return the hints for each obligation, and a warning for each comment that fits none."""
-    advice: dict[Obligation, HintSet] = defaultdict(HintSet)
+    hint_sets: dict[Obligation, HintSet] = defaultdict(HintSet)
     problems = []
     for directive, location in comments:
         try:
-            _add_hint(directive, obligations, advice)
+            _add_hint(directive, obligations, hint_sets)
         except (Mismatch, FormulaError) as error:
             reason = error.message if isinstance(error, FormulaError) else error
             problems.append(Problem(Code.HINT, location, f"this hint is not used: {reason}", Severity.WARNING))
-    return dict(advice), problems
+    return dict(hint_sets), problems
 
 
-def _add_hint(directive: Directive, obligations: Sequence[Obligation], advice: dict[Obligation, HintSet]) -> None:
+def _add_hint(directive: Directive, obligations: Sequence[Obligation], hint_sets: dict[Obligation, HintSet]) -> None:
     """Add one hint to each obligation that its pattern matches. Raise if it fits none of them."""
     if directive.version_complaint:
         raise Mismatch(directive.version_complaint)
@@ -85,13 +85,13 @@ def _add_hint(directive: Directive, obligations: Sequence[Obligation], advice: d
     failures: list[Exception] = []
     for obligation in matching:
         if verb == "waive":
-            advice[obligation].waiver = arguments
+            hint_sets[obligation].waiver = arguments
         elif verb == "budget":
-            advice[obligation].seconds = _seconds_in(arguments)
+            hint_sets[obligation].seconds = _seconds_in(arguments)
         else:
             try:
                 hint = HintReader(obligation).read(HintKind(verb), arguments)
-                advice[obligation].hints.append(hint)
+                hint_sets[obligation].hints.append(hint)
             except (Mismatch, FormulaError) as error:
                 failures.append(error)
     if len(failures) == len(matching):
@@ -112,7 +112,7 @@ class HintReader:
         self.name, self.hypotheses = obligation.name, obligation.sequent.hypotheses
         self.parts = split(obligation.sequent)
         declared: dict[str, Type | None] = {}
-        for component in foundation(obligation.component):
+        for component in with_dependencies(obligation.component):
             declared |= component.types if isinstance(component, Context) else component.variables
         if obligation.event:
             declared |= obligation.event.parameters

@@ -10,8 +10,8 @@ from obligato.core.sanity_checks import SanityResult
 from obligato.core.tasks import Budget
 from obligato.core.verdicts import Verdict
 from obligato.languages.eventb.checks.questions import Facts, Job, Trigger
-from obligato.languages.eventb.checks.sequent import Hypothesis
 from obligato.languages.eventb.engine.explore.system import System
+from obligato.languages.eventb.semantics.sequent import Hypothesis
 
 
 def decide_obligation(job: Job, budget: Budget) -> Verdict:

@@ -31,26 +31,26 @@ class ObligationCheck(Check):
     def __init__(
         self,
         obligation: Obligation,
-        advice: HintSet,
+        hint_set: HintSet,
         system: Callable[[Machine], System | None],
         foreign_proof: Callable[[Obligation], str] = lambda _: "",
     ) -> None:
         self.obligation = obligation
-        self.advice = advice
+        self.hint_set = hint_set
         self.system = system
         self.foreign_proof = foreign_proof
         self.component = obligation.component.name
         self.name = obligation.name
         self.kind = obligation.kind
-        self.location = obligation.mark
-        self.waiver = advice.waiver
+        self.location = obligation.location
+        self.waiver = hint_set.waiver
         self.sequent = obligation.sequent
         self.urgency = _urgency(obligation)
         self.extent = obligation.event.syntax.extent if obligation.event and obligation.event.syntax else None
         self.is_about_definedness = self.kind in _DEFINEDNESS_KINDS
         self.is_about_refinement = self.kind in _REFINEMENT_KINDS or obligation.glues
         clause = obligation.clause
-        if clause and clause.element and clause.mark != obligation.mark:
+        if clause and clause.element and clause.location != obligation.location:
             text = " ".join(clause.element.formula.text.split())
             message = f"{_ROLES.get(self.kind, 'inherited')} {clause.label}: {text}"
             self.related = (Note(clause.element.formula.location, displayable(message)),)
@@ -87,7 +87,7 @@ class ObligationCheck(Check):
     @cached_property
     def job(self) -> Job:
         goal_is_defined = self.obligation.goal.defined_by is not None
-        return Job(self.sequent, goal_is_defined, self.obligation.complete, tuple(self.advice.hints))
+        return Job(self.sequent, goal_is_defined, self.obligation.complete, tuple(self.hint_set.hints))
 
     def key(self, purpose: str) -> str:
         """Return a cache key that covers everything on which the prover's answer depends."""
@@ -104,7 +104,7 @@ class ObligationCheck(Check):
             return Verdict(Status.SKIPPED, f"errors hide some of what {event.name} does")
         if self.obligation.obstacle:
             return Verdict(Status.UNKNOWN, self.obligation.obstacle)
-        return Task(self.key("decide"), partial(decide_obligation, self.job), self.advice.seconds)
+        return Task(self.key("decide"), partial(decide_obligation, self.job), self.hint_set.seconds)
 
     def triage(self) -> Task[Triage]:
         from obligato.languages.eventb.engine.explore import triage
@@ -118,7 +118,7 @@ class ObligationCheck(Check):
         return Task(self.key(f"triage {system.key} {name}"), partial(triage.triage, system, name, self.sequent))
 
     def unsat_core(self) -> Task[tuple[str, ...] | None]:
-        return Task(self.key("needs"), partial(find_unsat_core, self.job), self.advice.seconds, checks=3)
+        return Task(self.key("needs"), partial(find_unsat_core, self.job), self.hint_set.seconds, checks=3)
 
     def culprit(self, counterexample: Counterexample) -> Location | None:
         clause = self.obligation.clause

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from obligato.core.digests import digest_of_parts
-from obligato.languages.eventb.checks.sequent import Hypothesis, Sequent
 from obligato.languages.eventb.engine.prover.hints import Hint
+from obligato.languages.eventb.semantics.sequent import Hypothesis, Sequent
 from obligato.languages.eventb.syntax.formula.tree import Formula
 
 

@@ -15,10 +15,9 @@ from obligato.languages.eventb.checks.jobs import (
     find_tautologies,
     find_what_never_happens,
 )
-from obligato.languages.eventb.checks.obligations.hypotheses import stated_by
 from obligato.languages.eventb.checks.questions import Trigger
-from obligato.languages.eventb.checks.sequent import Hypothesis
 from obligato.languages.eventb.engine.explore.system import System, assumed_in
+from obligato.languages.eventb.semantics.sequent import Hypothesis
 from obligato.languages.eventb.semantics.shapes import is_name, premises_of
 from obligato.languages.eventb.semantics.typed import Component, Context, Event, Machine
 from obligato.languages.eventb.syntax.formula import make
@@ -63,12 +62,12 @@ def tautology_checks(machine: Machine) -> Iterator[SanityCheck]:
     """Yield the check for invariants that are true in every state."""
     variables = {name for level in machine.chain() for name in level.variables}
     # A theorem that starts with ∀ is often a lemma, which is meant to be true by itself.
-    facts = zip(machine.facts, stated_by(machine), strict=True)
+    facts = zip(machine.facts, machine.hypotheses, strict=True)
     claims = (statement for fact, statement in facts if not (fact.theorem and fact.formula.op is Op.FORALL))
     invariants = [claim for claim in claims if not _only_types(claim.formula, variables)]
     if not invariants:
         return
-    locations = {fact.label: fact.mark for fact in machine.facts}
+    locations = {fact.label: fact.location for fact in machine.facts}
 
     def report(finding: Finding) -> Iterator[Problem]:
         for label in finding.blamed:
@@ -96,7 +95,7 @@ def _only_types(invariant: Formula, variables: set[str]) -> bool:
 
 
 def _triggers_in(component: Component) -> Sequence[Trigger]:
-    facts = zip(component.facts, stated_by(component), strict=True)
+    facts = zip(component.facts, component.hypotheses, strict=True)
     claims = (statement for fact, statement in facts if fact.theorem or isinstance(component, Machine))
     return [Trigger(claim, condition) for claim in claims for condition in _left_sides(claim.formula)]
 
@@ -116,7 +115,9 @@ def _left_sides(claim: Formula) -> Iterator[Formula]:
 def _dead_event_check(machine: Machine, events: dict[str, Event], task: Task[SanityResult]) -> SanityCheck:
     def report(finding: Finding) -> Iterator[Problem]:
         for name, reason in finding.details.items():
-            yield Problem(Code.DEAD_EVENT, events[name].mark, f"{name} can never happen: {reason}", Severity.WARNING)
+            yield Problem(
+                Code.DEAD_EVENT, events[name].location, f"{name} can never happen: {reason}", Severity.WARNING
+            )
 
     name = machine.syntax.name
     question = f"whether every event of {name.text} can happen"
@@ -124,7 +125,7 @@ def _dead_event_check(machine: Machine, events: dict[str, Event], task: Task[San
 
 
 def _vacuity_check(component: Component, task: Task[SanityResult]) -> SanityCheck:
-    locations = {fact.label: fact.mark for fact in component.facts}
+    locations = {fact.label: fact.location for fact in component.facts}
 
     def report(finding: Finding) -> Iterator[Problem]:
         for label, reason in finding.details.items():

@@ -81,4 +81,4 @@ class Text:
             yield span.start, (terminal, parsed.formula if parsed else re.sub(r"\s+", " ", self.code[slice(*span)]))
         for component in self.components:
             for element, _ in elements_in(component):
-                yield element.mark.span.start, element.label.text if element.label else None
+                yield element.location.span.start, element.label.text if element.label else None

@@ -25,7 +25,7 @@ def animator_for(check: ObligationCheck, verdict: Verdict) -> Animator | None:
 
 
 def _animator_of(machine: Machine, system: System | None) -> Animator | None:
-    marks = {event.name: event.mark for event in machine.events}
+    locations = {event.name: event.location for event in machine.events}
     if not system:
         return None
-    return Animator(machine.name, system.key, partial(play, system), lambda step: marks.get(step.name))
+    return Animator(machine.name, system.key, partial(play, system), lambda step: locations.get(step.name))

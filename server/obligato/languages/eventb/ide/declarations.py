@@ -154,7 +154,7 @@ class ComponentNames:
         return declarations
 
     @property
-    def foundation(self) -> list["ComponentNames"]:
+    def with_dependencies(self) -> list["ComponentNames"]:
         """Return this component, and then all that it builds on."""
         components = [self]
         for component in components:

@@ -25,7 +25,7 @@ def _labels_for(component: ComponentNames, event: EventNames | None, kind: str =
     if event:
         events = event.abstract if kind in ("GRD", "SIM") else [event]
     local = [label for one in events for level in (one, *one.bases) for label in level.labels]
-    facts = [label for other in component.foundation for label in other.labels]
+    facts = [label for other in component.with_dependencies for label in other.labels]
     return by_name([*facts, *local] if kind in ("INV", "VAR", "NAT") else [*local, *facts])
 
 
@@ -77,7 +77,7 @@ class _Hint:
                 yield from self.use(step.start(), step[0], table)
 
     def labels(self, start: int, end: int) -> Iterator[Reference]:
-        components = {component.name: component for component in self.component.foundation}
+        components = {component.name: component for component in self.component.with_dependencies}
         for word in _WORD.finditer(self.comment.text, start, end):
             owner, _, label = word[0].partition(".")
             if label and owner in components:

@@ -23,7 +23,7 @@ from obligato.languages.eventb.semantics.formula_cache import FormulaCache
 from obligato.languages.eventb.semantics.kept_events import KeptEvents
 from obligato.languages.eventb.semantics.machines import check_machine
 from obligato.languages.eventb.semantics.scope import Scope
-from obligato.languages.eventb.semantics.typed import Machine, foundation
+from obligato.languages.eventb.semantics.typed import Machine, with_dependencies
 from obligato.languages.eventb.syntax.formula.lexicon import lexicon
 from obligato.languages.eventb.syntax.outline import read_text
 from obligato.repair.functions import InvalidEdit
@@ -34,14 +34,14 @@ _INSTRUCTION = re.compile(r"\s*refine:(.*)", re.DOTALL | re.IGNORECASE)
 class AbstractMachine:
     def __init__(self, analysis: EventBAnalysis, machine: Machine) -> None:
         self.analysis, self.machine, self.project = analysis, machine, analysis.project
-        self.name, self.mark, self.unit = machine.name, machine.syntax.name.location, analysis.units[machine]
-        self.source, self.basis = self.project.sources[self.mark.path], Basis(machine)
+        self.name, self.location, self.unit = machine.name, machine.syntax.name.location, analysis.units[machine]
+        self.source, self.basis = self.project.sources[self.location.path], Basis(machine)
         self.written: dict[tuple[str, str], Refinement | None] = {}
 
     @cached_property
     def obstacle(self) -> str:
         """Return why the machine cannot be refined, or an empty string if it can."""
-        faulty = [part.name for part in foundation(self.machine) if self.analysis.units[part].errors()]
+        faulty = [part.name for part in with_dependencies(self.machine) if self.analysis.units[part].errors()]
         return f"{faulty[0]} has errors: fix those first" if faulty else ""
 
     @cached_property
@@ -86,9 +86,9 @@ class AbstractMachine:
 
     def home(self, name: str) -> str:
         """Return the file for the new machine. It is a new file where the old format has one component to a file."""
-        if self.mark.path.lower().endswith((".bum", ".bumx")) or self.unit.file.is_xml or self.unit.file.problems:
-            return os.path.join(os.path.dirname(self.mark.path), f"{name}.eventb")
-        return self.mark.path
+        if self.location.path.lower().endswith((".bum", ".bumx")) or self.unit.file.is_xml or self.unit.file.problems:
+            return os.path.join(os.path.dirname(self.location.path), f"{name}.eventb")
+        return self.location.path
 
     @cached_property
     def style(self) -> Style:
@@ -109,7 +109,7 @@ class AbstractMachine:
         by_kind: dict[str, list[tuple[str, Pattern]]] = defaultdict(list)
         for key, pattern in [*data_patterns(self.basis), *control_patterns(self.basis)]:
             by_kind[key.partition(":")[0]].append((key, pattern))
-        patterns = {PLAIN: Pattern("Extend every event", self.mark, lambda: Step(machine=self.basis.draft({})))}
+        patterns = {PLAIN: Pattern("Extend every event", self.location, lambda: Step(machine=self.basis.draft({})))}
         for one_of_each in zip_longest(*(by_kind[kind] for kind in sorted(by_kind))):
             patterns.update(filter(None, one_of_each))
         return patterns

@@ -109,8 +109,8 @@ def control_patterns(basis: Basis) -> Iterator[tuple[str, Pattern]]:
     for event in basis.live:
         if cases := next(iter([*_by_disjuncts(event), *_by_outcome(event), *_by_value(event, basis, values)]), None):
             title = f"Split {event.name} into the cases {listing(map(show, cases.values()))}"
-            yield f"split:{event.name}", Pattern(title, event.mark, partial(_split, basis, event, cases))
+            yield f"split:{event.name}", Pattern(title, event.location, partial(_split, basis, event, cases))
         # An anticipated event may not raise the variant, and this one would.
         if event.convergence is not Convergence.ANTICIPATED and event.actions:
             title = f"Add a step before {event.name}"
-            yield f"step:{event.name}", Pattern(title, event.mark, partial(_with_step_before, basis, event))
+            yield f"step:{event.name}", Pattern(title, event.location, partial(_with_step_before, basis, event))

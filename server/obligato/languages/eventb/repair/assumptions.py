@@ -6,11 +6,11 @@ from itertools import combinations, permutations
 
 from obligato.core.tasks import Budget
 from obligato.languages.eventb.checks.obligations.obligation import Obligation
-from obligato.languages.eventb.checks.sequent import Hypothesis
 from obligato.languages.eventb.engine.explore.system import identifiers
 from obligato.languages.eventb.engine.prover.decide import find_model, proves
+from obligato.languages.eventb.semantics.sequent import Hypothesis
 from obligato.languages.eventb.semantics.simplify import simplify
-from obligato.languages.eventb.semantics.typed import Context, foundation
+from obligato.languages.eventb.semantics.typed import Context, with_dependencies
 from obligato.languages.eventb.syntax.formula import make
 from obligato.languages.eventb.syntax.formula.tree import Formula, Op
 from obligato.languages.eventb.syntax.formula.types import INT, Power, Type, is_carrier
@@ -29,7 +29,7 @@ def missing_axiom(obligation: Obligation, budget: Budget) -> Formula | None:
 
 
 def _usual_axioms(obligation: Obligation) -> Iterator[Formula]:
-    contexts = [part for part in foundation(obligation.component) if isinstance(part, Context)]
+    contexts = [part for part in with_dependencies(obligation.component) if isinstance(part, Context)]
     constants = [use for context in contexts for use in identifiers(context.types) if not make.is_type_expression(use)]
     members: dict[Type, list[Formula]] = defaultdict(list)
     for use in constants:

@@ -15,7 +15,7 @@ from obligato.languages.eventb.engine.prover.decide import proves
 from obligato.languages.eventb.repair.functions import AddInvariant
 from obligato.languages.eventb.repair.guards import disallowed_names
 from obligato.languages.eventb.semantics.inference import infer
-from obligato.languages.eventb.semantics.typed import Machine, foundation
+from obligato.languages.eventb.semantics.typed import Machine, with_dependencies
 from obligato.languages.eventb.syntax.formula.builder import FormulaError
 from obligato.languages.eventb.syntax.formula.parser import parse
 from obligato.languages.eventb.syntax.formula.printer import show
@@ -39,7 +39,7 @@ def discoveries(
         discovery = discover(system, marked, budget.share(1 / (len(machines) - index)))
         if not discovery.states:
             result.remarks.append(f"No initial state of {machine.name} was found.")
-        checks = [check for part in foundation(machine) for check in model.checks_of(part)]
+        checks = [check for part in with_dependencies(machine) for check in model.checks_of(part)]
         unproved = [check for check in checks if check.kind not in TERMINATION_KINDS and not is_proved(check)]
         proved = (
             _proved_despite(unproved, system, discovery.proved, budget.within(budget.seconds))

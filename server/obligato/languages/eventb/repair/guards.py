@@ -9,7 +9,6 @@ from obligato.languages.eventb.checks.analysis import EventBAnalysis
 from obligato.languages.eventb.checks.obligations.effect import new_values
 from obligato.languages.eventb.checks.obligations.hypotheses import facts_of
 from obligato.languages.eventb.checks.obligations.obligation import Obligation
-from obligato.languages.eventb.checks.sequent import Hypothesis, Sequent
 from obligato.languages.eventb.engine.explore.animation import animate, state_of
 from obligato.languages.eventb.engine.explore.concepts import Concepts, size_of
 from obligato.languages.eventb.engine.explore.system import identifiers
@@ -18,6 +17,7 @@ from obligato.languages.eventb.engine.prover.decide import find_model, proves
 from obligato.languages.eventb.engine.prover.goals import Subgoal, split
 from obligato.languages.eventb.engine.prover.tactics import ground_terms
 from obligato.languages.eventb.repair.functions import StrengthenGuard
+from obligato.languages.eventb.semantics.sequent import Hypothesis, Sequent
 from obligato.languages.eventb.semantics.shapes import equations, is_name
 from obligato.languages.eventb.semantics.simplify import simplify
 from obligato.languages.eventb.semantics.typed import Event, Machine

@@ -8,7 +8,6 @@ from typing import Any
 
 from obligato.core.tasks import Budget
 from obligato.languages.eventb.checks.obligation_check import ObligationCheck
-from obligato.languages.eventb.checks.sequent import Hypothesis
 from obligato.languages.eventb.engine.explore.concepts import size_of
 from obligato.languages.eventb.engine.explore.generalisation import closure
 from obligato.languages.eventb.engine.prover.decide import Decision, proves
@@ -16,8 +15,9 @@ from obligato.languages.eventb.engine.prover.hints import Hint, HintKind
 from obligato.languages.eventb.engine.prover.selection import relevant
 from obligato.languages.eventb.repair import proof_functions as functions
 from obligato.languages.eventb.repair.properties import home_of
+from obligato.languages.eventb.semantics.sequent import Hypothesis
 from obligato.languages.eventb.semantics.shapes import equations, is_name, premises_of, unbound_parts
-from obligato.languages.eventb.semantics.typed import Context, foundation
+from obligato.languages.eventb.semantics.typed import Context, with_dependencies
 from obligato.languages.eventb.syntax.formula import make
 from obligato.languages.eventb.syntax.formula.printer import show
 from obligato.languages.eventb.syntax.formula.tree import Formula, Op, conjuncts, preorder
@@ -152,7 +152,7 @@ class Hints:
         That may be easier to prove, with only the axioms to hand.
         """
         obligation = self.check.obligation
-        contexts = [part for part in foundation(obligation.component) if isinstance(part, Context)]
+        contexts = [part for part in with_dependencies(obligation.component) if isinstance(part, Context)]
         lasting = {name for context in contexts for name in context.types}
         local = [
             fact.formula
@@ -167,7 +167,7 @@ class Hints:
         home = home_of(theorem, obligation)
         if not home or home is obligation.component or len(theorem.bound) != len(names):
             return
-        owners = {part.name for part in foundation(home)}
+        owners = {part.name for part in with_dependencies(home)}
         if proves([fact for fact in self.hypotheses if fact.owner in owners], theorem, self.budget, hard=True):
             values = _bindings(tuple((variable.value, use) for variable, use in zip(theorem.bound, names, strict=True)))
             yield (functions.AddTheoremAndUse(**self.about, context=home.name, predicate=show(theorem), values=values),)

@@ -17,7 +17,6 @@ from obligato.languages.eventb.checks.obligation_check import ObligationCheck
 from obligato.languages.eventb.checks.obligations.effect import new_values
 from obligato.languages.eventb.checks.obligations.hypotheses import axioms_of, facts_and_guards
 from obligato.languages.eventb.checks.obligations.obligation import Obligation, Statement
-from obligato.languages.eventb.checks.sequent import Hypothesis
 from obligato.languages.eventb.engine.explore.system import System, assumed_in
 from obligato.languages.eventb.engine.prover.decide import find_model, proves
 from obligato.languages.eventb.repair import (
@@ -39,6 +38,7 @@ from obligato.languages.eventb.repair.harm import Comparison, harm_of_invariants
 from obligato.languages.eventb.repair.progress import new_deadlock, stalled_events
 from obligato.languages.eventb.repair.static_fixes import static_fixes_for
 from obligato.languages.eventb.repair.variants import variant_plans
+from obligato.languages.eventb.semantics.sequent import Hypothesis
 from obligato.languages.eventb.semantics.typed import Clause, Component, Context, Machine
 from obligato.languages.eventb.syntax.formula.make import TRUTH
 from obligato.languages.eventb.syntax.formula.printer import show
@@ -95,7 +95,9 @@ class EventBModel(EventBAnalysis):
     def assumed(self) -> list[str]:
         """Return a description of each axiom and waiver."""
         axioms = (fact for part, fact in self.facts.values() if isinstance(part, Context) and not fact.theorem)
-        waived = (f"a waiver of {obligation.name}" for obligation, advice in self.advice.items() if advice.waiver)
+        waived = (
+            f"a waiver of {obligation.name}" for obligation, hint_set in self.hint_sets.items() if hint_set.waiver
+        )
         return [*(f"the axiom {show(axiom.formula)}" for axiom in axioms), *waived]
 
     @cached_property
@@ -173,7 +175,11 @@ class EventBModel(EventBAnalysis):
         """Return a check in the place of one that an edit made vanish: the old goal, with the event's new guards."""
         old = vanished.obligation
         component = next(
-            (part for part in self.given if self.units[part].path == old.mark.path and part.name == old.component.name),
+            (
+                part
+                for part in self.given
+                if self.units[part].path == old.location.path and part.name == old.component.name
+            ),
             None,
         )
         events = component.events if isinstance(component, Machine) else ()

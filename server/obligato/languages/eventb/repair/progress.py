@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from obligato.core.messages import shortened
 from obligato.core.tasks import Budget
 from obligato.core.verdicts import bindings
-from obligato.languages.eventb.checks.sequent import Hypothesis
 from obligato.languages.eventb.engine.explore.animation import State
 from obligato.languages.eventb.engine.explore.runs import shortest_run_to
 from obligato.languages.eventb.engine.explore.system import System, Transition
 from obligato.languages.eventb.engine.prover.decide import proves
 from obligato.languages.eventb.repair.harm import Comparison, has_same_effect
+from obligato.languages.eventb.semantics.sequent import Hypothesis
 from obligato.languages.eventb.syntax.formula import make
 from obligato.languages.eventb.syntax.formula.tree import Formula, Op
 from obligato.languages.eventb.syntax.formula.types import INT

@@ -14,7 +14,7 @@ from obligato.languages.eventb.engine.prover.decide import proves
 from obligato.languages.eventb.engine.prover.goals import split
 from obligato.languages.eventb.repair.functions import AddAxiom, AddInvariant, StrengthenInvariant, WeakenInvariant
 from obligato.languages.eventb.semantics.simplify import simplify
-from obligato.languages.eventb.semantics.typed import Context, Machine, foundation
+from obligato.languages.eventb.semantics.typed import Context, Machine, with_dependencies
 from obligato.languages.eventb.syntax.formula import make
 from obligato.languages.eventb.syntax.formula.printer import show
 from obligato.languages.eventb.syntax.formula.tree import Formula, Op, conjuncts
@@ -100,7 +100,7 @@ def _provided(claim: Formula, premise: Formula) -> Formula:
 
 def home_of(claim: Formula, obligation: Obligation) -> Context | None:
     """Return the first context that declares all the names in the claim, or None."""
-    for context in (part for part in foundation(obligation.component) if isinstance(part, Context)):
+    for context in (part for part in with_dependencies(obligation.component) if isinstance(part, Context)):
         names = {name for part in (*context.contexts, context) for name in part.types}
         if claim.free.keys() <= names:
             return context

@@ -19,7 +19,7 @@ from obligato.languages.eventb.repair.functions import AddAction, AddAxiom, AddI
 from obligato.languages.eventb.repair.variants import variants_for
 from obligato.languages.eventb.semantics.inference import infer
 from obligato.languages.eventb.semantics.linker import formulas_of
-from obligato.languages.eventb.semantics.typed import Component, Context, Event, Machine, foundation
+from obligato.languages.eventb.semantics.typed import Component, Context, Event, Machine, with_dependencies
 from obligato.languages.eventb.syntax.formula import make
 from obligato.languages.eventb.syntax.formula.builder import FormulaError
 from obligato.languages.eventb.syntax.formula.parser import parse
@@ -114,7 +114,7 @@ def _typing(component: Component, event: Event | None, name: str) -> Iterator[At
 
 def _type_from_uses(component: Component, name: str) -> Type | None:
     known: dict[str, Type | None] = {}
-    for part in foundation(component):
+    for part in with_dependencies(component):
         known |= part.types if isinstance(part, Context) else part.variables
     events = [event for event in component.events if event.syntax] if isinstance(component, Machine) else []
     for element, category in formulas_of(component.syntax):

@@ -72,7 +72,7 @@ def _nearest_span(offset: int, spans: Sequence[Span], source: Source, otherwise:
 
 def _owner_of(offset: int, parent: Node, source: Source) -> Node:
     """Return the element that a comment at the offset is about: the parent, or one below it."""
-    header = source.line_around(parent.mark.span.start)
+    header = source.line_around(parent.name_location.span.start)
     # In `event e refines a // …` the comment is about the event.
     children = [c for c in parent.children if not c.kind.is_link or c.location.span.start > header.end]
     children.sort(key=lambda child: child.location.span)

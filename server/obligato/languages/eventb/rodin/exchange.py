@@ -157,12 +157,14 @@ class Exchange:
         """Return the merged component, or None after adding its conflicts to the plan."""
         if source.kind != destination.kind:
             message = f"{source.name} is a {destination.kind.noun} here and a {source.kind.noun} on the other side"
-            self.plan.conflicts.append(Problem(Code.CONFLICT, destination.mark, f"{message}: delete or rename one"))
+            self.plan.conflicts.append(
+                Problem(Code.CONFLICT, destination.name_location, f"{message}: delete or rename one")
+            )
             return None
         component, conflicts = merge(bases, source, destination, is_export)
         if self.force or not conflicts:
             return component
-        self.plan.conflicts += (Problem(Code.CONFLICT, place.mark, message) for place, message in conflicts)
+        self.plan.conflicts += (Problem(Code.CONFLICT, place.name_location, message) for place, message in conflicts)
         return None
 
     def stays_deleted(self, source: Node, base: Base | None, where: str) -> bool:
@@ -175,7 +177,7 @@ class Exchange:
             )
         else:
             message = f"{source.name} was changed here, and deleted {where}"
-            self.plan.conflicts.append(Problem(Code.CONFLICT, source.mark, message))
+            self.plan.conflicts.append(Problem(Code.CONFLICT, source.name_location, message))
         return True
 
     def finished(self) -> Plan:
@@ -302,11 +304,13 @@ class Export(Exchange):
         path = os.path.join(self.project.folder, component.name + (".bum" if component.kind == MACHINE else ".buc"))
         if _NOT_A_FILE_NAME.search(component.name) or not component.name:
             self.refuse(
-                Code.INVALID_NAME, component.mark, f"'{component.name}' cannot be the name of a file: rename it"
+                Code.INVALID_NAME,
+                component.name_location,
+                f"'{component.name}' cannot be the name of a file: rename it",
             )
         elif twin := next((other for other in self.rodin.sources if other.casefold() == path.casefold()), None):
             message = f"'{component.name}' differs only in case from {os.path.basename(twin)}: rename one"
-            self.refuse(Code.DUPLICATE_COMPONENT, component.mark, message)
+            self.refuse(Code.DUPLICATE_COMPONENT, component.name_location, message)
         else:
             return path
         return None

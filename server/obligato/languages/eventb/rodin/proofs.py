@@ -11,8 +11,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from obligato.core.source import Source
-from obligato.languages.eventb.checks.sequent import Sequent
 from obligato.languages.eventb.semantics.inference import infer
+from obligato.languages.eventb.semantics.sequent import Sequent
 from obligato.languages.eventb.syntax.formula.builder import FormulaError, denoted_type
 from obligato.languages.eventb.syntax.formula.lexicon import lexicon
 from obligato.languages.eventb.syntax.formula.parser import parse

@@ -120,7 +120,7 @@ class _TextPatcher:
         elif isinstance(old.origin, EventSyntax):
             yield from self.header_edits(old, old.origin, new)
         elif old.name != new.name:
-            yield Edit(old.mark, self.writer.name(new))
+            yield Edit(old.name_location, self.writer.name(new))
         for kind in CHILD_KINDS.get(old.kind, ()):
             if kind != REFINES_EVENT or not _has_new_header(old, new):
                 yield from self.group_edits(kind, old, new)
@@ -137,7 +137,7 @@ class _TextPatcher:
                 yield from (self.edit(*span, _GONE) for span in spans if not self.is_overwritten(span, old, new))
                 lines, hints = list(new.comment), (*old.hints, *hints)
         if old is self.component and hints:
-            yield self.after(old.mark.span, comment_lines(hints), self.margin(old.mark.span.start))
+            yield self.after(old.name_location.span, comment_lines(hints), self.margin(old.name_location.span.start))
         elif hints:
             lines += hints
         if lines:
@@ -161,14 +161,14 @@ class _TextPatcher:
     def header_edits(self, old: Node, event: EventSyntax, new: Node) -> Iterator[Edit]:
         if not _has_new_header(old, new):
             if old.name != new.name:
-                yield Edit(old.mark, self.writer.name(new))
+                yield Edit(old.name_location, self.writer.name(new))
             return
         keywords = event.keywords
         spans = [keywords[word] for word in ("refines", "extends") if word in keywords]
         spans += (target.location.span for target in event.refines)
         if "status" in keywords and (status := _STATUS_CLAUSE.match(self.source.text, keywords["status"].start)):
             spans.append(Span(*status.span()))
-        yield self.edit(old.location.span.start, old.mark.span.end, self.writer.header(new))
+        yield self.edit(old.location.span.start, old.name_location.span.end, self.writer.header(new))
         yield from (self.edit(*span, _GONE) for span in spans)
 
     def removal(self, node: Node) -> Iterator[Edit]:

@@ -99,10 +99,10 @@ class Node:
         return _location_of(self.origin)
 
     @property
-    def mark(self) -> Location:
+    def name_location(self) -> Location:
         """Return where to report something about this element."""
         if isinstance(self.origin, Element):
-            return self.origin.mark
+            return self.origin.location
         return self.origin.location if isinstance(self.origin, Name) else self.origin.name.location
 
     @property

@@ -28,7 +28,7 @@ class Unwritable(Exception):
         super().__init__(form)
         advice = "correct it, or rename it or the names that it uses"
         message = f"{node.kind.noun} '{node.name}' cannot be written as {form} that means the same: {advice}"
-        self.problem = Problem(Code.UNWRITABLE, node.mark, message)
+        self.problem = Problem(Code.UNWRITABLE, node.name_location, message)
 
 
 class Written(NamedTuple):
@@ -107,5 +107,5 @@ def syntax_errors(new: Node, old: Node | None) -> Iterator[Problem]:
                 parse(element.formula.text, category_of(node.kind), names)
             except FormulaError as error:
                 yield Problem(
-                    error.code, element.formula.locate(error.span) if node.words else node.mark, error.message
+                    error.code, element.formula.locate(error.span) if node.words else node.name_location, error.message
                 )

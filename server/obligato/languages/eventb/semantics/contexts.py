@@ -22,7 +22,7 @@ def check_context(syntax: ComponentSyntax, extended: Sequence[Context], scope: S
     axioms = [check_clause(element, "axm", labels, types=True) for element in syntax.facts]
     warn_of_assumed_theorems(syntax.facts, "an axiom", scope)
     complete = ancestors_complete and all(axioms) and not scope.file.has_gap(syntax.extent.span)
-    return Context(syntax, ancestors, scope.types_of(names, "an axiom"), tuple(filter(None, axioms)), complete)
+    return Context(syntax, tuple(filter(None, axioms)), ancestors, scope.types_of(names, "an axiom"), complete)
 
 
 def warn_of_assumed_theorems(elements: Iterable[Element], role: str, scope: Scope) -> None:
@@ -35,7 +35,7 @@ def warn_of_assumed_theorems(elements: Iterable[Element], role: str, scope: Scop
             message = (
                 f"{element.label.text} is assumed as {role}, and not proved: did you mean to mark it as a theorem?"
             )
-            scope.warn(Code.ASSUMED_THEOREM, element.mark, message)
+            scope.warn(Code.ASSUMED_THEOREM, element.location, message)
 
 
 class NameClash(Exception):
@@ -88,4 +88,4 @@ def check_clause(
     """
     label = labels.label(element, stem)
     formula = labels.scope.check(element, category, restriction, types=types)
-    return Clause(label, formula, element.mark, element) if label and formula else None
+    return Clause(label, formula, element.location, element) if label and formula else None

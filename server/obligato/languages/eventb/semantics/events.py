@@ -27,7 +27,7 @@ class EventChecker:
 
     def __init__(self, syntax: EventSyntax, abstract: Machine | None, has_variant: bool, scope: Scope) -> None:
         self.syntax, self.abstract_machine, self.has_variant, self.scope = syntax, abstract, has_variant, scope
-        self.name, self.mark = syntax.name
+        self.name, self.location = syntax.name
         self.is_initialisation = self.name == INITIALISATION
         self.labels = Labels(scope, syntax.guards + syntax.actions)
         self.complete = True
@@ -35,7 +35,7 @@ class EventChecker:
 
     def _error(self, code: Code, message: str, element: Element | None = None, *related: Note) -> None:
         """Report an error after which it is not known what the event does."""
-        self.scope.error(code, element.mark if element else self.mark, message, *related)
+        self.scope.error(code, element.location if element else self.location, message, *related)
         self.intact = False
 
     def check(self) -> Event:
@@ -45,7 +45,7 @@ class EventChecker:
             self._error(Code.INITIALISATION, f"{INITIALISATION} cannot have parameters or guards")
         if base:
             for clause in base.guards + base.actions:
-                self.labels.taken[clause.label] = clause.mark
+                self.labels.taken[clause.label] = clause.location
         parameters, guards = self._parameters_and_guards(abstract, base)
         actions = self._actions(base)
         witnesses = check_witnesses(self.syntax, abstract, parameters, self.scope) if self.intact else ()
@@ -54,7 +54,7 @@ class EventChecker:
         convergence = self._convergence(abstract)
         return Event(
             name=self.name,
-            mark=self.mark,
+            location=self.location,
             syntax=self.syntax,
             convergence=convergence,
             abstract=abstract,
@@ -72,7 +72,7 @@ class EventChecker:
         known = machine.events_by_name if machine else {}
         if self.is_initialisation:
             if any(target.text != INITIALISATION for target in targets):
-                self.scope.warn(Code.INITIALISATION, self.mark, f"{INITIALISATION} refines only {INITIALISATION}")
+                self.scope.warn(Code.INITIALISATION, self.location, f"{INITIALISATION} refines only {INITIALISATION}")
             if self.syntax.extended and not machine:
                 self._error(Code.REFINEMENT, "this machine refines none, so there is no event to extend")
             return (known[INITIALISATION],) if machine else ()
@@ -92,7 +92,7 @@ class EventChecker:
             self._error(Code.REFINEMENT, "an extended event refines exactly one event")
         if self.name in known and self.name not in refined and self.intact:
             self.scope.warn(
-                Code.REFINEMENT, self.mark, f"'{self.name}' does not refine the abstract event of that name"
+                Code.REFINEMENT, self.location, f"'{self.name}' does not refine the abstract event of that name"
             )
         self._check_merge(list(refined.values()))
         return tuple(refined.values())
@@ -120,7 +120,7 @@ class EventChecker:
                     Code.DUPLICATE_NAME, f"the inherited parameter '{name}' is a {scope.symbols[name].role} here"
                 )
             else:
-                scope.inherit(name, Symbol(Role.PARAMETER, self.mark, type_))
+                scope.inherit(name, Symbol(Role.PARAMETER, self.location, type_))
                 names.append(name)
         declared = [name.text for name in self.syntax.parameters if scope.declare(name, Role.PARAMETER)]
         self.intact &= len(declared) == len(self.syntax.parameters)
@@ -154,7 +154,7 @@ class EventChecker:
             symbol = self.scope.symbols.get(name)
             if symbol and symbol.role is Role.DISAPPEARING:
                 message = f"this inherits '{clause.label}', which uses '{name}': keep that variable, or use 'refines'"
-                self._error(Code.NOT_ALLOWED, message, None, Note(clause.mark, "inherited from here"))
+                self._error(Code.NOT_ALLOWED, message, None, Note(clause.location, "inherited from here"))
                 return False
         return True
 
@@ -185,7 +185,7 @@ class EventChecker:
                 self.scope.error(Code.NOT_ALLOWED, place, f"'{name}' is a {role}, and only a variable can be assigned")
                 return False
             if name in targets:
-                note = Note(targets[name].mark, "it is first assigned here")
+                note = Note(targets[name].location, "it is first assigned here")
                 self.scope.error(Code.DOUBLE_ASSIGNMENT, place, f"'{name}' is assigned twice in this event", note)
                 return False
             targets[name] = action
@@ -209,10 +209,10 @@ class EventChecker:
         ]
         if not unassigned:
             return []
-        if self.syntax.extent != self.mark:
+        if self.syntax.extent != self.location:
             names = listing(f"'{variable.value}'" for variable in unassigned)
-            self.scope.warn(Code.UNINITIALISED, self.mark, f"nothing initialises {names}, so any value is possible")
-        return [Clause(GENERATED_LABEL, Formula(Op.BECOMES_SUCH, (*unassigned, make.TRUTH)), self.mark)]
+            self.scope.warn(Code.UNINITIALISED, self.location, f"nothing initialises {names}, so any value is possible")
+        return [Clause(GENERATED_LABEL, Formula(Op.BECOMES_SUCH, (*unassigned, make.TRUTH)), self.location)]
 
     def _convergence(self, abstract: tuple[Event, ...]) -> Convergence:
         """Return the convergence that the event is checked with, which is ordinary if its own is not allowed."""
@@ -221,7 +221,7 @@ class EventChecker:
         if claimed is Convergence.ORDINARY:
             if inherited is Convergence.ANTICIPATED:
                 message = "the abstract event is anticipated, so this one should be anticipated or convergent"
-                self.scope.warn(Code.CONVERGENCE, self.mark, message)
+                self.scope.warn(Code.CONVERGENCE, self.location, message)
             return claimed
         if self.is_initialisation:
             reason = f"{INITIALISATION} happens once"
@@ -231,5 +231,7 @@ class EventChecker:
             reason = "the machine has no variant"
         else:
             return claimed
-        self.scope.warn(Code.CONVERGENCE, self.mark, f"'{self.name}' is checked as an ordinary event, because {reason}")
+        self.scope.warn(
+            Code.CONVERGENCE, self.location, f"'{self.name}' is checked as an ordinary event, because {reason}"
+        )
         return Convergence.ORDINARY

@@ -60,11 +60,11 @@ def _moved(old: Event, syntax: EventSyntax, abstract: tuple[Event, ...]) -> Even
         if clause in inherited:
             return inherited[clause]
         element = elements[id(clause.element)]
-        return Clause(clause.label, clause.formula, element.mark, element)
+        return Clause(clause.label, clause.formula, element.location, element)
 
     return Event(
         name=old.name,
-        mark=syntax.name.location,
+        location=syntax.name.location,
         syntax=syntax,
         convergence=old.convergence,
         abstract=abstract,

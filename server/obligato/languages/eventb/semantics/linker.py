@@ -22,7 +22,7 @@ from obligato.languages.eventb.semantics.formula_cache import FormulaCache
 from obligato.languages.eventb.semantics.kept_events import KeptEvents
 from obligato.languages.eventb.semantics.machines import check_machine
 from obligato.languages.eventb.semantics.scope import Scope
-from obligato.languages.eventb.semantics.typed import Component, Context, Machine, foundation
+from obligato.languages.eventb.semantics.typed import Component, Context, Machine, with_dependencies
 from obligato.languages.eventb.syntax.components import ComponentSyntax, Element, FileSyntax, Name
 from obligato.languages.eventb.syntax.formula.parser import Category
 from obligato.languages.eventb.syntax.reader import read_file
@@ -232,7 +232,7 @@ class Linker:
                 scope.error(Code.BROKEN_DEPENDENCY, name.location, f"'{name.text}' has errors: fix those first", note)
         models = [target.model for _, target in links if target and target.model]
         unsupported = any(problem.code is Code.UNSUPPORTED for problem in unit.errors())
-        if len({part for model in models for part in foundation(model)}) > MOST_DEPENDENCIES:
+        if len({part for model in models for part in with_dependencies(model)}) > MOST_DEPENDENCIES:
             message = f"this {syntax.kind} builds on more than {MOST_DEPENDENCIES} contexts and machines"
             scope.error(Code.LIMIT, syntax.name.location, message)
         elif len(models) == len(links) and first is unit and syntax.name.text and not unsupported:

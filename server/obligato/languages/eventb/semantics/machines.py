@@ -48,7 +48,7 @@ def check_machine(
     damaged = _has_gap_outside_events(syntax, scope.file)
     complete = contexts_complete and all(invariants) and not damaged and (not abstract or abstract.complete)
     facts, kept_variants = tuple(filter(None, invariants)), tuple(filter(None, variants))
-    return Machine(syntax, contexts, abstract, variables, facts, kept_variants, tuple(events), complete, all(variants))
+    return Machine(syntax, facts, contexts, abstract, variables, kept_variants, tuple(events), complete, all(variants))
 
 
 def _has_gap_outside_events(syntax: ComponentSyntax, file: FileSyntax) -> bool:
@@ -86,7 +86,7 @@ def _declare_variable(name: Name, scope: Scope) -> bool:
 def _check_variant(element: Element, variant_count: int, labels: Labels) -> Clause | None:
     if not element.label and variant_count == 1:
         formula = labels.scope.check(element, "expression", not_disappearing)
-        variant = Clause(DEFAULT_VARIANT_LABEL, formula, element.mark, element) if formula else None
+        variant = Clause(DEFAULT_VARIANT_LABEL, formula, element.location, element) if formula else None
     else:
         variant = check_clause(element, DEFAULT_VARIANT_LABEL, labels, "expression", not_disappearing)
     if variant and variant.formula.type != INT and not isinstance(variant.formula.type, Power):
@@ -107,7 +107,7 @@ def _missing_initialisation(events: Sequence[EventSyntax]) -> str:
 def _warn_about_events(syntax: ComponentSyntax, events: list[Event], abstract: Machine | None, scope: Scope) -> None:
     if syntax.variants and all(event.convergence is Convergence.ORDINARY for event in events):
         scope.warn(
-            Code.VARIANT, syntax.variants[0].mark, "no event is convergent or anticipated, so no variant is needed"
+            Code.VARIANT, syntax.variants[0].location, "no event is convergent or anticipated, so no variant is needed"
         )
     if not abstract:
         return
@@ -126,4 +126,4 @@ def still_anticipated(machines: Sequence[Machine]) -> Iterator[Problem]:
         for event in machine.events:
             if machine not in refined and event.convergence is Convergence.ANTICIPATED:
                 message = f"'{event.name}' may happen for ever, until a refinement makes it convergent"
-                yield Problem(Code.ANTICIPATED, event.mark, message, Severity.INFORMATION)
+                yield Problem(Code.ANTICIPATED, event.location, message, Severity.INFORMATION)

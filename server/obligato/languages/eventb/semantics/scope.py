@@ -110,7 +110,9 @@ class Scope:
                     return self.formulas.parse(snippet.text, category, words)
                 except FormulaError:
                     pass
-            self.error(error.code, snippet.locate(error.span) if snippet.text.strip() else element.mark, error.message)
+            self.error(
+                error.code, snippet.locate(error.span) if snippet.text.strip() else element.location, error.message
+            )
         return None
 
     def check(
@@ -218,5 +220,5 @@ class Labels:
         stem = "thm" if element.theorem else stem
         numbered = (f"{stem}{number}" for number in self._numbers[stem])
         name = next(name for name in numbered if name not in self.written and name not in self.taken)
-        self.taken[name] = element.mark
+        self.taken[name] = element.location
         return name

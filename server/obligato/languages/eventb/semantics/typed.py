@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import TypeAlias
 
 from obligato.core.source import Location
+from obligato.languages.eventb.semantics.sequent import Hypothesis
 from obligato.languages.eventb.syntax.components import (
     INITIALISATION,
     ComponentSyntax,
@@ -27,7 +28,7 @@ class Clause:
 
     label: str
     formula: Formula
-    mark: Location
+    location: Location
     """This is where to report something about the clause."""
     element: Element | None = None
     """This is None if the checker supplied the clause."""
@@ -38,19 +39,29 @@ class Clause:
 
 
 @dataclass(frozen=True, eq=False)
-class Context:
+class _Component:
     syntax: ComponentSyntax
-    contexts: tuple["Context", ...]
-    """These are all the contexts that it extends, directly or not, ancestors first."""
-    types: Mapping[str, Type | None]
-    """These are the types of its own sets and constants, with None for one that nothing types."""
     facts: tuple[Clause, ...]
-    complete: bool
-    """This says that no axiom was lost to an error, here or in an ancestor."""
+    """These are its own axioms or invariants, theorems included."""
 
     @property
     def name(self) -> str:
         return self.syntax.name.text
+
+    @cached_property
+    def hypotheses(self) -> tuple[Hypothesis, ...]:
+        """Return a hypothesis for each fact. They are shared, so that each is hashed and packed once."""
+        return tuple(Hypothesis(fact.label, fact.formula, self.name) for fact in self.facts)
+
+
+@dataclass(frozen=True, eq=False)
+class Context(_Component):
+    contexts: tuple["Context", ...]
+    """These are all the contexts that it extends, directly or not, ancestors first."""
+    types: Mapping[str, Type | None]
+    """These are the types of its own sets and constants, with None for one that nothing types."""
+    complete: bool
+    """This says that no axiom was lost to an error, here or in an ancestor."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,7 +69,7 @@ class Event:
     """An extended event also holds the parameters, guards and actions that it inherits."""
 
     name: str
-    mark: Location
+    location: Location
     syntax: EventSyntax | None
     """This is None for an INITIALISATION that the checker supplied."""
     convergence: Convergence
@@ -84,22 +95,16 @@ class Event:
 
 
 @dataclass(frozen=True, eq=False)
-class Machine:
-    syntax: ComponentSyntax
+class Machine(_Component):
     contexts: tuple[Context, ...]
     abstract: "Machine | None"
     variables: Mapping[str, Type | None]
-    facts: tuple[Clause, ...]
     variants: tuple[Clause, ...]
     events: tuple[Event, ...]
     complete: bool
     """This says that no axiom or invariant was lost to an error, here or in what the machine builds on."""
     variants_intact: bool
     """This says that no variant was lost to an error."""
-
-    @property
-    def name(self) -> str:
-        return self.syntax.name.text
 
     @cached_property
     def events_by_name(self) -> Mapping[str, Event]:
@@ -121,7 +126,7 @@ class Machine:
 Component: TypeAlias = Context | Machine
 
 
-def foundation(component: Component) -> Iterator[Component]:
+def with_dependencies(component: Component) -> Iterator[Component]:
     """Yield the components whose facts this one may assume, in Rodin's order, and last the component itself."""
     yield from component.contexts
     if isinstance(component, Machine):

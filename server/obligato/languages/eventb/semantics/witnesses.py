@@ -21,7 +21,7 @@ def check_witnesses(
     needed = _needed_witnesses(abstract, parameters, outer)
     if not needed and not syntax.witnesses:
         return ()
-    scope, mark = outer.nested(), syntax.name.location
+    scope, location = outer.nested(), syntax.name.location
     for name, symbol in outer.symbols.items():
         if symbol.role in (Role.VARIABLE, Role.DISAPPEARING):
             scope.symbols[name + "'"] = symbol
@@ -30,29 +30,31 @@ def check_witnesses(
             continue
         if name in scope.symbols:
             message = f"the abstract parameter '{name}' is a {scope.symbols[name].role} here: rename one of them"
-            scope.error(Code.DUPLICATE_NAME, mark, message)
+            scope.error(Code.DUPLICATE_NAME, location, message)
             return None
-        scope.inherit(name, Symbol(Role.PARAMETER, mark, type_))
+        scope.inherit(name, Symbol(Role.PARAMETER, location, type_))
     witnesses: dict[str, Clause] = {}
     for element in syntax.witnesses:
         witness = _check_witness(element, needed, syntax.name.text == INITIALISATION, scope)
         if not witness:
             return None
         if witnesses.setdefault(witness.label, witness) is not witness:
-            scope.error(Code.DUPLICATE_LABEL, element.mark, f"'{witness.label}' already has a witness")
+            scope.error(Code.DUPLICATE_LABEL, element.location, f"'{witness.label}' already has a witness")
             return None
     for name in needed:
         if name not in witnesses:
             message = f"no witness for '{name}', so the proofs must hold for any value"
-            problem = Problem(Code.MISSING_WITNESS, mark, message, Severity.WARNING, details=MissingWitness(name))
+            problem = Problem(Code.MISSING_WITNESS, location, message, Severity.WARNING, details=MissingWitness(name))
             scope.problems.append(problem)
-            witnesses[name] = Clause(name, make.TRUTH, mark)
+            witnesses[name] = Clause(name, make.TRUTH, location)
     mentions = {name: (witness.formula.free.keys() & witnesses.keys()) - {name} for name, witness in witnesses.items()}
     try:
         order = list(TopologicalSorter(mentions).static_order()) if any(mentions.values()) else list(witnesses)
     except CycleError as cycle:
         # Each may be feasible alone while no values satisfy them all, which would prove anything.
-        scope.error(Code.WITNESS, mark, f"the witnesses for {listing(sorted(set(cycle.args[1])))} depend on each other")
+        scope.error(
+            Code.WITNESS, location, f"the witnesses for {listing(sorted(set(cycle.args[1])))} depend on each other"
+        )
         return None
     return tuple(witnesses[name] for name in order)
 
@@ -87,7 +89,7 @@ def _check_witness(
     label = element.label.text if element.label else next((name for name in written.free if name in needed), "")
     if label not in needed:
         wanted = f"only {listing(needed)} can have one" if needed else "nothing disappears that needs one"
-        scope.error(Code.WITNESS, element.mark, f"this witness is not needed: {wanted}")
+        scope.error(Code.WITNESS, element.location, f"this witness is not needed: {wanted}")
         return None
 
     def restriction(name: str, symbol: Symbol) -> str:
@@ -98,4 +100,4 @@ def _check_witness(
         return ""
 
     formula = scope.check(element, "predicate", restriction)
-    return Clause(label, formula, element.mark, element) if formula else None
+    return Clause(label, formula, element.location, element) if formula else None

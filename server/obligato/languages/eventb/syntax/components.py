@@ -53,7 +53,7 @@ class Element:
     extent: Location
 
     @property
-    def mark(self) -> Location:
+    def location(self) -> Location:
         """Return where to report something about this element: at its label, or at its formula if it has none."""
         return self.label.location if self.label else self.formula.location
 

@@ -2,9 +2,10 @@
 
 import os
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import islice
 from pathlib import PurePath
 
@@ -29,9 +30,9 @@ _MODULE = re.compile(rf"{COMMENT}|\bmodule\s+(\w+)")
 
 def dependency_files(given: Sequence[str], disk: Disk, extensions: tuple[str, ...]) -> Iterator[str]:
     """Yield the other files that the given ones may need: those in the folders above, and those that settings name."""
+    for folder in dict.fromkeys(above for path in given for above in PurePath(path).parents[1 : 1 + _FOLDERS_ABOVE]):
+        yield from (other for other in disk.files_in(str(folder)) if other.lower().endswith(extensions))
     for path in given:
-        for folder in PurePath(path).parents[1 : 1 + _FOLDERS_ABOVE]:
-            yield from (other for other in disk.files_in(str(folder)) if other.lower().endswith(extensions))
         for settings in settings_near(path):
             if (text := disk.text(settings)) is not None:
                 yield settings
@@ -45,6 +46,11 @@ def dependency_files(given: Sequence[str], disk: Disk, extensions: tuple[str, ..
 def defined_in(source: Source) -> frozenset[str]:
     """Return the names of the modules in the file, without parsing it."""
     return frozenset(filter(None, _MODULE.findall(source.text)))
+
+
+@lru_cache(maxsize=4_096)
+def _words_in(source: Source) -> frozenset[str]:
+    return frozenset(re.findall(r"\w+", source.text))
 
 
 def _references(module: ast.Module) -> list[str]:
@@ -72,6 +78,7 @@ class Discovery:
     def __init__(self, project: Project) -> None:
         self.project, self.sources = project, project.sources
         self.paths = [path for path in project.sources if os.path.basename(path) != SETTINGS]
+        self._order = {path: index for index, path in enumerate(self.paths)}
         self.problems: list[Problem] = []
 
     def models(self) -> list[Model]:
@@ -106,8 +113,27 @@ class Discovery:
                 return []
         return models
 
-    def _beside(self, path: str) -> list[str]:
-        return [other for other in self.paths if other != path and os.path.dirname(other) == os.path.dirname(path)]
+    @cached_property
+    def _defining(self) -> dict[str, list[str]]:
+        """Return, for the name of each module, the files that define it."""
+        paths = defaultdict(list)
+        for path in self.paths:
+            for name in defined_in(self.sources[path]):
+                paths[name].append(path)
+        return dict(paths)
+
+    @cached_property
+    def _mentioning(self) -> dict[str, list[str]]:
+        """Return, for the name of each module, the files that have that word."""
+        paths = defaultdict(list)
+        for path in self.paths:
+            for name in self._defining.keys() & _words_in(self.sources[path]):
+                paths[name].append(path)
+        return dict(paths)
+
+    @cached_property
+    def _named_in_run(self) -> frozenset[str]:
+        return frozenset(self.project.named_in_run)
 
     def _is_root(self, path: str) -> bool:
         return any(module.name.text == "main" or module.control for module in parse(self.sources[path]).modules)
@@ -116,28 +142,25 @@ class Discovery:
         """Return the models that use the file, if it is a library."""
         if self._is_root(path):
             return []
-        reach, names = {path}, set(defined_in(self.sources[path]))
-        others = [other for other in dict.fromkeys((*self._beside(path), *self.project.named_in_run)) if other != path]
-        while True:
-            wanted = names - {"main"}
-            new = [
-                other
-                for other in others
-                if other not in reach and any(name in self.sources[other].text for name in wanted)
-            ]
-            if not new:
-                break
-            reach.update(new)
-            names.update(*(defined_in(self.sources[other]) for other in new))
-        models = (self._rooted_at(other) for other in others if other in reach and self._is_root(other))
+        folder, reach = os.path.dirname(path), {path}
+        pending = [path]
+        while pending:
+            for name in defined_in(self.sources[pending.pop()]) - {"main"}:
+                for other in self._mentioning.get(name, ()):
+                    if other not in reach and (other in self._named_in_run or os.path.dirname(other) == folder):
+                        reach.add(other)
+                        pending.append(other)
+        users = sorted(
+            filter(self._is_root, reach), key=lambda user: (os.path.dirname(user) != folder, self._order[user])
+        )
+        models = map(self._rooted_at, users)
         return [model for model in models if path in model.files]
 
     def _providers(self, name: str, path: str) -> list[str]:
         """Return the files that define the module: the siblings of `path`, or else the files that were given."""
-        for place in (self._beside(path), self.project.named_in_run):
-            if homes := [other for other in place if other != path and name in defined_in(self.sources[other])]:
-                return homes
-        return []
+        homes = [other for other in self._defining.get(name, ()) if other != path]
+        siblings = [other for other in homes if os.path.dirname(other) == os.path.dirname(path)]
+        return siblings or [other for other in homes if other in self._named_in_run]
 
     def _rooted_at(self, root: str) -> Model:
         """Return the model with this root.

@@ -28,11 +28,11 @@ def obligations_in(component: Component, event: Event | None) -> list[Obligation
 def _fact_obligations(component: Component) -> Iterator[Obligation]:
     for fact, earlier in hypotheses.earlier_facts(component).items():
         goal = Goal(well_definedness(fact.formula), defined_by=None)
-        yield Obligation(f"{fact.label}/WD", Statement((earlier,), goal), component, None, fact, fact.mark)
+        yield Obligation(f"{fact.label}/WD", Statement((earlier,), goal), component, None, fact, fact.location)
         if fact.theorem:
             assumed = (earlier, hypotheses.reachable_state()) if isinstance(component, Machine) else (earlier,)
             goal = Goal(fact.formula, Basis.EARLIER_FACTS)
-            yield Obligation(f"{fact.label}/THM", Statement(assumed, goal), component, None, fact, fact.mark)
+            yield Obligation(f"{fact.label}/THM", Statement(assumed, goal), component, None, fact, fact.location)
 
 
 def _variant_obligations(machine: Machine) -> Iterator[Obligation]:
@@ -45,5 +45,5 @@ def _variant_obligations(machine: Machine) -> Iterator[Obligation]:
         for kind, goal in goals.items():
             name = variant_prefix(machine, variant) + kind
             yield Obligation(
-                name, Statement((hypotheses.invariants(machine),), goal), machine, None, variant, variant.mark
+                name, Statement((hypotheses.invariants(machine),), goal), machine, None, variant, variant.location
             )

@@ -40,29 +40,29 @@ class EventObligations:
         yield from self._variant_obligations()
         yield from self._unchecked_convergence()
 
-    def _mark_of(self, clause: Clause) -> Location:
+    def _location_of(self, clause: Clause) -> Location:
         """Return where a clause is reported. An inherited one is reported on the event that inherits it."""
         inherited = any(clause in event.guards or clause in event.actions for event in self.event.abstract)
-        return self.event.mark if inherited else clause.mark
+        return self.event.location if inherited else clause.location
 
     def obligation(
-        self, name: str, local: Sequence[Assumed], goal: Goal, clause: Clause | None, mark: Location
+        self, name: str, local: Sequence[Assumed], goal: Goal, clause: Clause | None, location: Location
     ) -> Obligation:
         statement = Statement((self.facts, *local), goal)
-        return Obligation(f"{self.event.name}/{name}", statement, self.machine, self.event, clause, mark)
+        return Obligation(f"{self.event.name}/{name}", statement, self.machine, self.event, clause, location)
 
     def _on_event(
         self, name: str, claim: Formula, clause: Clause | None, defined_by: Basis = Basis.EVENT
     ) -> Obligation:
         """Return an obligation that assumes all guards, and what constrains the chosen values in the claim."""
         local = (self.local.guards(), self.local.choices_in(claim))
-        return self.obligation(name, local, Goal(claim, defined_by), clause, self.event.mark)
+        return self.obligation(name, local, Goal(claim, defined_by), clause, self.event.location)
 
     def _on_variant(self, kind: str, claim: Formula, variant: Clause, unchanged: Sequence[Formula]) -> Obligation:
         choices = self.local.choices_in(make.conjunction([*unchanged, claim]))
         local = (self.local.guards(), choices, hypotheses.unchanged_variants(unchanged))
         name = variant_prefix(self.machine, variant) + kind
-        return self.obligation(name, local, Goal(claim, Basis.DEFINED_VARIANTS), variant, self.event.mark)
+        return self.obligation(name, local, Goal(claim, Basis.DEFINED_VARIANTS), variant, self.event.location)
 
     def _guard_obligations(self) -> Iterator[Obligation]:
         """Yield WD and THM for each guard, from the guards before it."""
@@ -76,7 +76,7 @@ class EventObligations:
                 goals["THM"] = Goal(guard.formula, Basis.EVENT)
             for kind, goal in goals.items():
                 local = [self.local.guards(index)]
-                yield self.obligation(f"{guard.label}/{kind}", local, goal, guard, self._mark_of(guard))
+                yield self.obligation(f"{guard.label}/{kind}", local, goal, guard, self._location_of(guard))
             earlier.add(guard.formula)
 
     def _same_abstract_guards(self, guard: Clause, earlier: set[Formula]) -> Iterator[Clause]:
@@ -99,7 +99,7 @@ class EventObligations:
                 goals["WFIS"] = Goal(make.substitute(some_value, self.effect.concrete), Basis.EVENT)
             for kind, goal in goals.items():
                 local = (self.local.guards(), self.local.choices_before(witness, goal.formula))
-                yield self.obligation(f"{witness.label}/{kind}", local, goal, witness, witness.mark)
+                yield self.obligation(f"{witness.label}/{kind}", local, goal, witness, witness.location)
 
     def _guard_strengthening(self) -> Iterator[Obligation]:
         """Yield GRD for each abstract guard that the event does not repeat, or MRG if it merges events."""
@@ -134,7 +134,7 @@ class EventObligations:
                 goals["FIS"] = Goal(_feasibility(formula), Basis.EVENT)
             for kind, goal in goals.items():
                 local = (self.local.guards(), lent)
-                yield self.obligation(f"{action.label}/{kind}", local, goal, action, self._mark_of(action))
+                yield self.obligation(f"{action.label}/{kind}", local, goal, action, self._location_of(action))
 
     def _invariant_preservation(self) -> Iterator[Obligation]:
         """Yield INV for each invariant that mentions a variable which the event changes."""
@@ -208,7 +208,7 @@ class EventObligations:
         else:
             obstacle = f"{self.machine.name} has no variant: add one that {event.name} decreases"
         never_happens = Goal(make.FALSITY, defined_by=None)
-        claim = self.obligation(CONVERGENCE, [self.local.guards()], never_happens, None, event.mark)
+        claim = self.obligation(CONVERGENCE, [self.local.guards()], never_happens, None, event.location)
         yield replace(claim, obstacle=f"nothing shows that {event.name} is {claimed.name.lower()}, because {obstacle}")
 
 

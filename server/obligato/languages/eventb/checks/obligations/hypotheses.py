@@ -6,11 +6,10 @@ An obligation takes hypotheses only as `Assumed`, and only this module makes tho
 from collections.abc import Iterable, Sequence
 from enum import IntEnum, auto
 from typing import NamedTuple
-from weakref import WeakKeyDictionary
 
 from obligato.languages.eventb.checks.obligations.effect import Effect, choices
-from obligato.languages.eventb.checks.sequent import Hypothesis
-from obligato.languages.eventb.semantics.typed import Clause, Component, Event, Machine, foundation
+from obligato.languages.eventb.semantics.sequent import Hypothesis
+from obligato.languages.eventb.semantics.typed import Clause, Component, Event, Machine, with_dependencies
 from obligato.languages.eventb.syntax.formula import make
 from obligato.languages.eventb.syntax.formula.tree import Formula, Op, assigned
 
@@ -41,23 +40,13 @@ class Assumed(NamedTuple):
     basis: Basis
 
 
-_STATED: WeakKeyDictionary[Component, tuple[Hypothesis, ...]] = WeakKeyDictionary()
-
-
-def stated_by(component: Component) -> tuple[Hypothesis, ...]:
-    """Return the component's own facts. They are shared, so that each is hashed and packed once."""
-    if component not in _STATED:
-        _STATED[component] = tuple(Hypothesis(fact.label, fact.formula, component.name) for fact in component.facts)
-    return _STATED[component]
-
-
 def axioms_of(component: Component) -> tuple[Hypothesis, ...]:
-    return tuple(axiom for context in component.contexts for axiom in stated_by(context))
+    return tuple(axiom for context in component.contexts for axiom in context.hypotheses)
 
 
 def facts_of(component: Component) -> tuple[Hypothesis, ...]:
     """Return all the axioms, invariants and theorems that hold in the component."""
-    return tuple(fact for part in foundation(component) for fact in stated_by(part))
+    return tuple(fact for part in with_dependencies(component) for fact in part.hypotheses)
 
 
 def axioms(machine: Machine) -> Assumed:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from obligato.languages.eventb.checks.obligations.components import obligations_in
 from obligato.languages.eventb.checks.obligations.obligation import Obligation, Statement
-from obligato.languages.eventb.semantics.typed import Clause, Component, Event, Machine, foundation
+from obligato.languages.eventb.semantics.typed import Clause, Component, Event, Machine, with_dependencies
 
 
 class Unplaced(NamedTuple):
@@ -26,7 +26,7 @@ class Unplaced(NamedTuple):
 def surroundings_of(component: Component) -> Hashable:
     """Return all that the obligations and transitions depend on, apart from source positions and events."""
     parts: list[Hashable] = []
-    for part in foundation(component):
+    for part in with_dependencies(component):
         parts += [part.name, tuple(map(_wording, part.facts))]
         if isinstance(part, Machine):
             parts += [tuple(part.variables.items()), tuple(map(_wording, part.variants))]
@@ -47,7 +47,7 @@ def generate(component: Component, event: Event | None) -> list[Unplaced]:
             obligation.name,
             obligation.statement,
             indices[obligation.clause] if obligation.clause else None,
-            event is not None and obligation.mark == event.mark,
+            event is not None and obligation.location == event.location,
             obligation.obstacle,
         )
         for obligation in obligations_in(component, event)
@@ -61,7 +61,7 @@ def place(unplaced: list[Unplaced], component: Component, event: Event | None) -
         clause = None if index is None else clauses[index]
         owner = event if is_on_event else clause
         assert owner
-        obligations.append(Obligation(name, statement, component, event, clause, owner.mark, obstacle))
+        obligations.append(Obligation(name, statement, component, event, clause, owner.location, obstacle))
     return obligations
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from obligato.core.source import Location
 from obligato.languages.eventb.checks.obligations.hypotheses import Assumed, Basis
-from obligato.languages.eventb.checks.sequent import Sequent
+from obligato.languages.eventb.semantics.sequent import Sequent
 from obligato.languages.eventb.semantics.typed import Clause, Component, Event, Machine
 from obligato.languages.eventb.syntax.formula.make import is_type_expression
 from obligato.languages.eventb.syntax.formula.tree import Formula, Op
@@ -48,7 +48,7 @@ class Obligation:
     event: Event | None
     clause: Clause | None
     """The goal was made from this clause, so its spans refer to this clause's text."""
-    mark: Location
+    location: Location
     obstacle: str = ""
     """This says why no proof can be attempted, and is empty if one can."""
 

@@ -196,16 +196,18 @@ class FirstOrder(Encoder):
         if not sets or not self.script.first_use(f"arguments of {name}"):
             return
         variables = [self.fresh_variable(term.sort) for term in (*self.flat(x), *context)]
-        marks = []
+        markers = []
         for members in sets:
-            mark, sort = f"used.{_mangled(members.element)}", _mangled(Power(members.element))
-            marks += [self.script.call(mark, terms.BOOL, [v]) for v in variables[: len(self.flat(x))] if v.sort == sort]
+            marker, sort = f"used.{_mangled(members.element)}", _mangled(Power(members.element))
+            markers += [
+                self.script.call(marker, terms.BOOL, [v]) for v in variables[: len(self.flat(x))] if v.sort == sort
+            ]
             a, b = (as_set(self.fresh(Power(members.element))) for _ in range(2))
             asked = self.script.call(f"asked.{sort}", terms.BOOL, self.flat(a, b))
-            trigger = [self.script.call(mark, terms.BOOL, self.flat(side)) for side in (a, b)]
-            self.script.require(triggered(asked.args, trigger, terms.equal(asked, self._same_set(a, b))), mark)
+            trigger = [self.script.call(marker, terms.BOOL, self.flat(side)) for side in (a, b)]
+            self.script.require(triggered(asked.args, trigger, terms.equal(asked, self._same_set(a, b))), marker)
         use = self.script.call(name, terms.BOOL, variables)
-        self.script.require(triggered(variables, [use], terms.all_of(marks)), f"arguments of {name}")
+        self.script.require(triggered(variables, [use], terms.all_of(markers)), f"arguments of {name}")
 
     def _reified(self, members: SetValue) -> Reified:
         """Return the set as a term.

@@ -10,12 +10,12 @@ from obligato.core.sanity_checks import Clear, Finding, SanityResult, Undecided
 from obligato.core.tasks import Budget
 from obligato.core.verdicts import Status
 from obligato.languages.eventb.checks.questions import Facts, Job, Theorem
-from obligato.languages.eventb.checks.sequent import Hypothesis, Sequent
 from obligato.languages.eventb.engine.prover.confirmation import is_confirmed
 from obligato.languages.eventb.engine.prover.decide import Decision, find_model
 from obligato.languages.eventb.engine.prover.goals import Subgoal
 from obligato.languages.eventb.engine.prover.portfolio import FAST, Attempt, GoalWatch, Proof, Prover
 from obligato.languages.eventb.engine.prover.seeds import naming, size_terms, small_instances
+from obligato.languages.eventb.semantics.sequent import Hypothesis, Sequent
 from obligato.languages.eventb.semantics.welldefined import well_definedness
 from obligato.languages.eventb.syntax.formula import make
 from obligato.languages.eventb.syntax.formula.tree import Formula

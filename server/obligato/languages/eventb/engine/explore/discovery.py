@@ -5,13 +5,13 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from obligato.core.tasks import Budget
-from obligato.languages.eventb.checks.sequent import Sequent
 from obligato.languages.eventb.engine.explore.concepts import Table, size_of
 from obligato.languages.eventb.engine.explore.invariants import invariants_among, stated
 from obligato.languages.eventb.engine.explore.strengthening import Strengthening
 from obligato.languages.eventb.engine.explore.system import System
 from obligato.languages.eventb.engine.prover.decide import proves
 from obligato.languages.eventb.engine.prover.goals import Subgoal
+from obligato.languages.eventb.semantics.sequent import Sequent
 from obligato.languages.eventb.semantics.simplify import simplify
 from obligato.languages.eventb.syntax.formula import make
 from obligato.languages.eventb.syntax.formula.tree import Formula, conjuncts

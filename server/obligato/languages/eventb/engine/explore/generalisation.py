@@ -3,10 +3,10 @@
 from collections.abc import Collection, Iterator, Sequence
 from itertools import combinations, islice
 
-from obligato.languages.eventb.checks.sequent import Sequent
 from obligato.languages.eventb.engine.explore.concepts import Table, size_of
 from obligato.languages.eventb.engine.explore.theory import Guess, denial
 from obligato.languages.eventb.engine.prover.goals import Subgoal, split
+from obligato.languages.eventb.semantics.sequent import Sequent
 from obligato.languages.eventb.semantics.shapes import is_name
 from obligato.languages.eventb.semantics.simplify import simplify
 from obligato.languages.eventb.syntax.formula import make

@@ -7,11 +7,11 @@ from collections.abc import Iterable, Sequence
 
 from obligato.algorithms.houdini import inductive_subset
 from obligato.core.tasks import Budget
-from obligato.languages.eventb.checks.sequent import Hypothesis
 from obligato.languages.eventb.engine.encode.scope import Scope
 from obligato.languages.eventb.engine.explore.system import System, Transition
 from obligato.languages.eventb.engine.prover.decide import SEARCH_EFFORT, is_valid, proves
 from obligato.languages.eventb.engine.prover.models import Model, Search
+from obligato.languages.eventb.semantics.sequent import Hypothesis
 from obligato.languages.eventb.syntax.formula import make
 from obligato.languages.eventb.syntax.formula.tree import Formula
 

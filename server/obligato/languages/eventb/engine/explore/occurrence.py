@@ -9,7 +9,6 @@ from obligato.core.messages import counted, listing, shortened
 from obligato.core.sanity_checks import Clear, Finding, SanityResult, Undecided
 from obligato.core.tasks import Budget
 from obligato.languages.eventb.checks.questions import Trigger
-from obligato.languages.eventb.checks.sequent import Hypothesis
 from obligato.languages.eventb.engine.encode.scope import Scope
 from obligato.languages.eventb.engine.explore.animation import state_of
 from obligato.languages.eventb.engine.explore.instances import plain_instance, varied_instances
@@ -22,6 +21,7 @@ from obligato.languages.eventb.engine.prover.goals import Subgoal
 from obligato.languages.eventb.engine.prover.models import Model, Search
 from obligato.languages.eventb.engine.prover.portfolio import Attempt, Prover
 from obligato.languages.eventb.engine.prover.selection import relevant
+from obligato.languages.eventb.semantics.sequent import Hypothesis
 from obligato.languages.eventb.semantics.welldefined import well_definedness
 from obligato.languages.eventb.syntax.formula import make
 from obligato.languages.eventb.syntax.formula.printer import show

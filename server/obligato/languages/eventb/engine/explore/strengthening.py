@@ -10,7 +10,6 @@ from itertools import islice
 
 from obligato.algorithms.minimise import minimal_subset
 from obligato.core.tasks import Budget
-from obligato.languages.eventb.checks.sequent import Sequent
 from obligato.languages.eventb.engine.encode.scope import Scope
 from obligato.languages.eventb.engine.explore.animation import Animation, State, animate, state_of
 from obligato.languages.eventb.engine.explore.concepts import Concepts, Table, size_of
@@ -21,6 +20,7 @@ from obligato.languages.eventb.engine.explore.theory import Guess, Theory, slots
 from obligato.languages.eventb.engine.prover.decide import SEARCH_EFFORT, is_valid, proves
 from obligato.languages.eventb.engine.prover.goals import Subgoal, split
 from obligato.languages.eventb.engine.prover.models import Miss, Model, Search
+from obligato.languages.eventb.semantics.sequent import Sequent
 from obligato.languages.eventb.semantics.shapes import is_name
 from obligato.languages.eventb.semantics.welldefined import well_definedness
 from obligato.languages.eventb.syntax.formula import make

@@ -9,11 +9,10 @@ from functools import cached_property
 
 from obligato.core.digests import digest_of_parts
 from obligato.languages.eventb.checks.obligations.effect import choices, new_values
-from obligato.languages.eventb.checks.obligations.hypotheses import stated_by
 from obligato.languages.eventb.checks.obligations.obligation import Obligation
-from obligato.languages.eventb.checks.sequent import Hypothesis
+from obligato.languages.eventb.semantics.sequent import Hypothesis
 from obligato.languages.eventb.semantics.shapes import is_name
-from obligato.languages.eventb.semantics.typed import Component, Event, Machine, foundation
+from obligato.languages.eventb.semantics.typed import Component, Event, Machine, with_dependencies
 from obligato.languages.eventb.syntax.formula import make
 from obligato.languages.eventb.syntax.formula.tree import Formula, Op
 from obligato.languages.eventb.syntax.formula.types import Type
@@ -108,13 +107,13 @@ def identifiers(types: Mapping[str, Type | None]) -> tuple[Formula, ...]:
 
 def assumed_by(component: Component) -> tuple[Hypothesis, ...]:
     """Return its own axioms or invariants. A theorem adds nothing to them if it is true, and misleads if it is not."""
-    pairs = zip(component.facts, stated_by(component), strict=True)
+    pairs = zip(component.facts, component.hypotheses, strict=True)
     return tuple(hypothesis for fact, hypothesis in pairs if not fact.theorem)
 
 
 def assumed_in(component: Component) -> tuple[Hypothesis, ...]:
     """Return the axioms and invariants of the component and of all that it builds on."""
-    return tuple(hypothesis for part in foundation(component) for hypothesis in assumed_by(part))
+    return tuple(hypothesis for part in with_dependencies(component) for hypothesis in assumed_by(part))
 
 
 def is_error_free(machine: Machine) -> bool:

@@ -6,10 +6,10 @@ from random import Random
 from obligato.core.messages import listing
 from obligato.core.sanity_checks import Clear, Finding, SanityResult, Undecided
 from obligato.core.tasks import Budget
-from obligato.languages.eventb.checks.sequent import Hypothesis
 from obligato.languages.eventb.engine.encode.scope import carriers_in
 from obligato.languages.eventb.engine.evaluate.evaluator import Evaluator
 from obligato.languages.eventb.engine.prover.decide import find_model, proves
+from obligato.languages.eventb.semantics.sequent import Hypothesis
 from obligato.languages.eventb.semantics.shapes import is_name
 from obligato.languages.eventb.semantics.welldefined import well_definedness
 from obligato.languages.eventb.syntax.formula import make

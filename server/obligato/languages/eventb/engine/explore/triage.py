@@ -8,7 +8,6 @@ from typing import Any
 from obligato.core.messages import counted, listing
 from obligato.core.tasks import Budget
 from obligato.core.verdicts import Reachability, Step, Triage
-from obligato.languages.eventb.checks.sequent import Sequent
 from obligato.languages.eventb.engine.evaluate.display import display
 from obligato.languages.eventb.engine.evaluate.values import Undecided, Undefined, storable
 from obligato.languages.eventb.engine.explore.animation import Animation, state_of
@@ -20,6 +19,7 @@ from obligato.languages.eventb.engine.explore.walks import walk_to
 from obligato.languages.eventb.engine.prover.decide import counterexample, find_model
 from obligato.languages.eventb.engine.prover.goals import Subgoal, split
 from obligato.languages.eventb.engine.prover.models import Model
+from obligato.languages.eventb.semantics.sequent import Sequent
 from obligato.languages.eventb.syntax.formula import make
 from obligato.languages.eventb.syntax.formula.printer import show
 from obligato.languages.eventb.syntax.formula.tree import Formula

@@ -5,13 +5,13 @@ from functools import partial
 
 from obligato.core.tasks import Budget
 from obligato.core.verdicts import Step
-from obligato.languages.eventb.checks.sequent import Sequent
 from obligato.languages.eventb.engine.explore.animation import MOST_STATES, Animation, Move, State, animate
 from obligato.languages.eventb.engine.explore.instances import model_with_preferences
 from obligato.languages.eventb.engine.explore.runs import Run
 from obligato.languages.eventb.engine.explore.system import System
 from obligato.languages.eventb.engine.prover.decide import find_model
 from obligato.languages.eventb.engine.prover.models import Model
+from obligato.languages.eventb.semantics.sequent import Sequent
 from obligato.languages.eventb.semantics.shapes import is_name
 from obligato.languages.eventb.syntax.formula import make
 from obligato.languages.eventb.syntax.formula.tree import Formula, Op

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from itertools import combinations
 
 from obligato.core.tasks import Budget
-from obligato.languages.eventb.checks.sequent import Hypothesis
 from obligato.languages.eventb.engine.encode.templates import member_name
 from obligato.languages.eventb.engine.evaluate.values import Member, Rule
 from obligato.languages.eventb.engine.prover.decide import proves
 from obligato.languages.eventb.engine.prover.models import Model
+from obligato.languages.eventb.semantics.sequent import Hypothesis
 from obligato.languages.eventb.semantics.welldefined import well_definedness
 from obligato.languages.eventb.syntax.formula import make
 from obligato.languages.eventb.syntax.formula.tree import Formula, Op

@@ -15,13 +15,13 @@ from obligato.core.messages import counted, shortened
 from obligato.core.tasks import Budget
 from obligato.core.verdicts import Counterexample, Status, Verdict
 from obligato.languages.eventb.checks.questions import Job
-from obligato.languages.eventb.checks.sequent import Hypothesis, Sequent
 from obligato.languages.eventb.engine.encode.scope import Scope
 from obligato.languages.eventb.engine.prover.goals import Splitter, Subgoal, split
 from obligato.languages.eventb.engine.prover.hints import HintKind, follow
 from obligato.languages.eventb.engine.prover.lemmas import library
 from obligato.languages.eventb.engine.prover.models import Miss, Model, Search
 from obligato.languages.eventb.engine.prover.portfolio import GoalWatch, Prover
+from obligato.languages.eventb.semantics.sequent import Hypothesis, Sequent
 from obligato.languages.eventb.semantics.shapes import is_name
 from obligato.languages.eventb.semantics.welldefined import well_definedness
 from obligato.languages.eventb.syntax.formula import make

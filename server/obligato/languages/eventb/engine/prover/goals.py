@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
-from obligato.languages.eventb.checks.sequent import Sequent
+from obligato.languages.eventb.semantics.sequent import Sequent
 from obligato.languages.eventb.syntax.formula import make
 from obligato.languages.eventb.syntax.formula.tree import Formula, Op, conjuncts
 from obligato.languages.eventb.syntax.formula.types import Product, Type, element_of, pair_of

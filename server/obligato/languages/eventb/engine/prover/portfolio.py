@@ -11,7 +11,6 @@ from typing import NamedTuple
 
 from obligato.core.messages import shortened
 from obligato.core.tasks import Budget
-from obligato.languages.eventb.checks.sequent import Hypothesis
 from obligato.languages.eventb.engine.prover import tactics
 from obligato.languages.eventb.engine.prover.goals import Splitter, Subgoal
 from obligato.languages.eventb.engine.prover.hints import Hint, hinted_instances
@@ -19,6 +18,7 @@ from obligato.languages.eventb.engine.prover.instances import instances_near
 from obligato.languages.eventb.engine.prover.queries import GOAL_SWITCH, query
 from obligato.languages.eventb.engine.prover.reduction import Reducer
 from obligato.languages.eventb.engine.prover.selection import relevant
+from obligato.languages.eventb.semantics.sequent import Hypothesis
 from obligato.languages.eventb.semantics.shapes import declared_functions
 from obligato.languages.eventb.semantics.welldefined import well_definedness
 from obligato.languages.eventb.syntax.formula import make

@@ -160,12 +160,10 @@ def induction_instances(subgoal: Subgoal, facts: Sequence[Formula]) -> Iterator[
         if conclusion.op is not Op.SUBSET or conclusion.args[1] != variable:
             continue
         least = conclusion.args[0]
-        check_groups = [
-            premise.args[0] for premise in subgoal.premises if premise.op is Op.IN and premise.args[1] == least
-        ]
+        subjects = [premise.args[0] for premise in subgoal.premises if premise.op is Op.IN and premise.args[1] == least]
         if make.is_type_expression(least):
-            check_groups += [constant for constant in subgoal.introduced if constant.type == element_of(least.type)]
-        for subject in check_groups:
+            subjects += [constant for constant in subgoal.introduced if constant.type == element_of(least.type)]
+        for subject in subjects:
             names = [constant for constant in subgoal.introduced if constant.value in subject.free]
             member = make.predicate(Op.IN, subject, least)
             rest = make.conjunction(premise for premise in subgoal.premises if premise != member)
