@@ -26,7 +26,7 @@ def client_with_refresh():
         client.refreshes += 1
 
     client.edits, client.questions, client.answers, client.statuses = [], [], [], {}
-    client.history, client.watched = [], []
+    client.history, client.watched, client.workspace = [], [], None
 
     @client.feature(types.CLIENT_REGISTER_CAPABILITY)
     def register(params):
@@ -37,6 +37,12 @@ def client_with_refresh():
     def status(params):
         client.statuses[params.uri] = params
         client.history.append(params)
+
+    @client.feature("obligato/workspace")
+    def workspace(params):
+        client.workspace = params
+        for uri in params.outdated:
+            client.statuses.pop(uri, None)
 
     @client.feature("obligato/synced")
     def synced(params):
@@ -73,6 +79,13 @@ async def told(client):
         return client.messages and client.messages[-1].message
 
     return await eventually(probe)
+
+
+def tell_of(client, *paths):
+    """Report that these files or folders have come or gone, whichever is so."""
+    kinds = types.FileChangeType
+    changes = [types.FileEvent(path.as_uri(), kinds.Created if path.exists() else kinds.Deleted) for path in paths]
+    client.workspace_did_change_watched_files(types.DidChangeWatchedFilesParams(changes))
 
 
 async def initialise(

@@ -1,9 +1,10 @@
 """A verdict follows every file that it rests on, whatever that is called and wherever it is."""
 
+import pytest
 from lsprotocol import types
 
 from tests.cli.running import put
-from tests.lsp.editor import Buffer, eventually, initialise
+from tests.lsp.editor import Buffer, eventually, initialise, tell_of
 
 MODEL = """#include "{}";
 var n = 0;
@@ -44,3 +45,18 @@ async def test_a_linked_file_is_followed_under_its_real_name(client, tmp_path):
     await buffer.status(wanted=lambda status: status.counts.failed)
     Buffer(client, real.as_uri(), "#define LIMIT 1;")
     await buffer.status(wanted=lambda status: status.counts.proved)
+
+
+@pytest.mark.parametrize(
+    ("included", "moved"), [("lib/size.csp", "lib/size.csp"), ("lib/deep/size.csp", "lib"), ("size.inc", "size.inc")]
+)
+async def test_a_file_that_goes_and_comes_back_is_found_again(client, tmp_path, included, moved):
+    put(tmp_path, {f"work/{included}": "#define LIMIT 2;"})
+    buffer = await opened(client, tmp_path, included)
+    place, elsewhere = tmp_path / "work" / moved, tmp_path / "elsewhere"
+    place.rename(elsewhere)
+    tell_of(client, place)
+    await buffer.status(wanted=lambda status: status.errors)
+    elsewhere.rename(place)
+    tell_of(client, place)
+    await buffer.status(wanted=lambda status: status.counts.proved and not status.errors)

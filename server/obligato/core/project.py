@@ -72,6 +72,9 @@ class Project:
     """These are the files that `options` were read from."""
     settings_made: Mapping[str, frozenset[str]] = field(default_factory=dict)
     """This has, for each of those files, the names of the options that it sets."""
+    missing_files: frozenset[str] = field(default=frozenset(), compare=False)
+    """These were looked for, and could not be read."""
+    searched_folders: frozenset[str] = field(default=frozenset(), compare=False)
 
     @property
     def named_in_run(self) -> tuple[str, ...]:

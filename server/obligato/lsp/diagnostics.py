@@ -35,6 +35,16 @@ def all_diagnostics(view: View) -> list[types.Diagnostic]:
     return diagnostics
 
 
+def file_diagnostic(message: str, code: str) -> types.Diagnostic:
+    """Return an error about a whole file."""
+    start = types.Range(types.Position(0, 0), types.Position(0, 0))
+    return types.Diagnostic(start, printable(message), types.DiagnosticSeverity.Error, code, source="obligato")
+
+
+def fault_diagnostic(cause: str) -> types.Diagnostic:
+    return file_diagnostic(f"a fault in Obligato, so nothing here is verified: {cause}", "fault")
+
+
 def problem_diagnostic(view: View, problem: Problem) -> types.Diagnostic:
     diagnostic = _diagnostic(view, problem.location, problem.severity, problem.code, problem.message, problem.related)
     if problem.unnecessary:

@@ -4,20 +4,20 @@ This module decides when a document's verdicts are stale. If it misses a change,
 """
 
 import asyncio
-import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from functools import partial
-from pathlib import PurePath
 from typing import TypeVar
 
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
+from obligato.lsp.inputs import names_of
 from obligato.lsp.positions import path_of
 from obligato.lsp.revisions import Revision
 from obligato.lsp.settings import ON_SAVE, ON_TYPE, Settings
-from obligato.lsp.state import ServerState
+from obligato.lsp.state import Document, ServerState
 from obligato.lsp.views import View
+from obligato.lsp.workspace.closed_models import ClosedModels
 
 _Result = TypeVar("_Result")
 
@@ -27,6 +27,8 @@ class Documents:
         self.state = ServerState(server, settings, self.restart)
         self._revisions: dict[str, Revision] = {}
         """The keys are the paths of the open documents."""
+        self._closed_models = ClosedModels(self.state, self._is_verifying)
+        self._has_searched = False
 
     async def view(self, uri: str, with_checks: bool = True) -> View | None:
         """Wait for the analysis of a document, and return a view of the text as it is when this returns.
@@ -56,18 +58,22 @@ class Documents:
         """Return whether the view is current, and its checks have been generated."""
         return self.is_current(uri, view) and self._revisions[path_of(uri)].view_with_checks.done()
 
-    def file_changed(self, path: str, is_saved: bool = True) -> None:
-        """Start again on that file, and after it on the open documents that may depend on it."""
-        affected = [other for other in self.state.open_documents if self._may_depend_on(other, path)]
-        affected.sort(key=lambda other: other != path)
-        should_verify = self._verifies_in(ON_TYPE, ON_SAVE) if is_saved else self._verifies_in(ON_TYPE)
-        edited_revision = None
-        for other in affected:
-            revision = self._replace_revision(other, should_verify, start_after=edited_revision)
-            if other == path:
-                edited_revision = revision
-            else:
-                revision.withdraw_verdicts()
+    def open(self, document: Document) -> None:
+        path = document.source.path
+        self.state.open_documents[path] = document
+        self._closed_models.opened_or_closed(path, self._verifies_in(ON_TYPE, ON_SAVE))
+        self._restart_dependents(path, self._verifies_in(ON_TYPE, ON_SAVE))
+
+    def edited(self, path: str) -> None:
+        self._restart_dependents(path, self._verifies_in(ON_TYPE))
+        self._closed_models.edited(path, self._verifies_in(ON_TYPE))
+
+    def saved(self, path: str) -> None:
+        # For a client that watches no files, this is also the moment to notice what has changed on disk.
+        self._restart_dependents(path, self._verifies_in(ON_TYPE, ON_SAVE))
+        self._closed_models.changed_on_disk([path], self._verifies_in(ON_TYPE, ON_SAVE))
+        if self._verifies_in(ON_TYPE, ON_SAVE):
+            self._closed_models.set_verifying(should_verify=True)
 
     def close(self, path: str) -> None:
         document = self.state.open_documents.pop(path, None)
@@ -77,18 +83,42 @@ class Documents:
             revision.cancel()
         self.state.unbounded_runs.keep_only(path, ())
         self.state.server.text_document_publish_diagnostics(types.PublishDiagnosticsParams(document.uri, []))
-        self.file_changed(path)
+        self._restart_dependents(path, self._verifies_in(ON_TYPE, ON_SAVE))
+        self._closed_models.opened_or_closed(path, self._verifies_in(ON_TYPE, ON_SAVE))
+
+    def changed_on_disk(self, paths: Collection[str]) -> None:
+        """Note that files or folders have come, gone or changed. A switch of branch brings many at once."""
+        should_verify = self._verifies_in(ON_TYPE, ON_SAVE)
+        # The text of an open file comes from the editor, whatever is on disk.
+        changes = [names_of(path) for path in paths if path not in self.state.open_documents]
+        for path in self.state.open_documents:
+            if any(self._may_depend_on(path, names) for names in changes):
+                self._replace_revision(path, should_verify).withdraw_verdicts()
+                self._closed_models.make_way()
+        self._closed_models.changed_on_disk(paths, should_verify)
+
+    def search_workspace(self) -> None:
+        """Start on the models that are not open. The client must have been initialised."""
+        self._has_searched = True
+        self._closed_models.start_afresh(self._verifies_in(ON_TYPE, ON_SAVE))
 
     def configure(self, settings: Settings) -> None:
         has_changed = settings != self.state.settings
         self.state.apply_settings(settings)
         if has_changed:
             self._replace_revisions(self.state.open_documents, self._verifies_in(ON_TYPE))
+            if self._has_searched:
+                self.search_workspace()
 
     def verify(self, paths: Iterable[str]) -> None:
         """Verify those of the files that are open, whatever the settings say about when to verify."""
         open_paths = [path for path in paths if path in self.state.open_documents]
         self._replace_revisions(open_paths, should_verify=True)
+        self._closed_models.make_way()
+
+    def verify_all(self) -> None:
+        self.verify(self.state.open_documents)
+        self._closed_models.start_afresh(should_verify=True)
 
     def restart(self) -> None:
         """Start again on every open document. Verify those that were to be verified before."""
@@ -102,6 +132,7 @@ class Documents:
         self.state.unbounded_runs.stop()
         self.state.workers.interrupt()
         self.state.interactive_worker.interrupt()
+        self._closed_models.stop()
 
     def pause(self) -> None:
         self.state.is_paused = True
@@ -110,8 +141,10 @@ class Documents:
     def resume(self) -> None:
         self.state.is_paused = False
         self._replace_revisions(self.state.open_documents, self._verifies_in(ON_TYPE, ON_SAVE))
+        self._closed_models.set_verifying(self._verifies_in(ON_TYPE, ON_SAVE))
 
     def shut_down(self) -> None:
+        self._closed_models.shut_down()
         for revision in self._revisions.values():
             revision.cancel()
         self._revisions.clear()
@@ -122,25 +155,29 @@ class Documents:
         """Return whether the setting `verify` is one of these, and verification is not paused."""
         return self.state.settings.verify in modes and not self.state.is_paused
 
+    def _is_verifying(self) -> bool:
+        return any(revision.is_verifying for revision in self._revisions.values())
+
     def _current_view(self, path: str) -> View | None:
         revision = self._revisions.get(path)
         if revision and revision.static_view.done():
             return revision.static_view.result()
         return None
 
-    def _may_depend_on(self, document_path: str, changed_path: str) -> bool:
-        """Return whether a change to a file may change the results of an open document.
+    def _restart_dependents(self, path: str, should_verify: bool) -> None:
+        """Start again on that file, and after it on the open documents that may depend on it."""
+        edited_revision = None
+        if path in self.state.open_documents:
+            edited_revision = self._replace_revision(path, should_verify)
+        names = names_of(path)
+        for other in self.state.open_documents:
+            if other != path and self._may_depend_on(other, names):
+                self._replace_revision(other, should_verify, start_after=edited_revision).withdraw_verdicts()
 
-        A file in the document's folder or above may be one that the document looked for and did not find. Any other
-        file matters only if the analysis read it.
-        """
-        real_changed_path = os.path.realpath(changed_path)
-        if PurePath(changed_path).parent in PurePath(document_path).parents:
-            return True
-        if PurePath(real_changed_path).parent in PurePath(os.path.realpath(document_path)).parents:
-            return True
+    def _may_depend_on(self, document_path: str, changed_names: set[str]) -> bool:
+        """Return whether a change to the file or folder with these names may change the results of an open document."""
         view = self._current_view(document_path)
-        return not view or changed_path in view.files_read or real_changed_path in view.files_read
+        return not view or view.inputs.has_entry(changed_names)
 
     def _replace_revisions(self, paths: Iterable[str], should_verify: bool) -> None:
         for path in paths:

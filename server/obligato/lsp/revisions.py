@@ -6,15 +6,14 @@ import os
 import time
 from collections.abc import Awaitable, Callable
 from functools import partial
-from types import SimpleNamespace
 
 from lsprotocol import types
 
 from obligato.lsp.analysis_thread import run_between_messages
-from obligato.lsp.diagnostics import all_diagnostics, static_diagnostics
+from obligato.lsp.diagnostics import all_diagnostics, fault_diagnostic, static_diagnostics
 from obligato.lsp.progress import Progress
 from obligato.lsp.state import Document, ServerState
-from obligato.lsp.statuses import STATUS_NOTIFICATION, Json, RunState, empty_status, status_of
+from obligato.lsp.statuses import Json, RunState, empty_status, status_of
 from obligato.lsp.views import View
 from obligato.lsp.watching import workspace_folders
 from obligato.project.loading import project_for
@@ -76,6 +75,10 @@ class Revision:
     def is_deciding(self) -> bool:
         return self.should_verify and not self.decided.is_set()
 
+    @property
+    def is_verifying(self) -> bool:
+        return self.should_verify and not self._is_verified and not self._task.done()
+
     def withdraw_verdicts(self) -> None:
         """Send a status with no checks.
 
@@ -110,10 +113,7 @@ class Revision:
             pass
         except Exception as error:
             _log.exception("the analysis of %s failed", self._document.source.path)
-            start = types.Range(types.Position(0, 0), types.Position(0, 0))
-            message = f"a fault in Obligato, so nothing here is verified: {error!r}"
-            fault = types.Diagnostic(start, message, types.DiagnosticSeverity.Error, "fault", source="obligato")
-            self._send_diagnostics([fault])
+            self._send_diagnostics([fault_diagnostic(repr(error))])
             self._send_status(empty_status(RunState.DONE, errors=1))
             self._release_waiters()
 
@@ -142,7 +142,7 @@ class Revision:
         await run_between_messages(verification.load_cached())
         if not any(problem.is_error for problem in verification.problems):
             state.unbounded_runs.keep_only(path, {task.key for task in verification.open_ended.values()})
-        state.watcher.watch(view.files_read)
+        state.watcher.watch(view.inputs.files_read)
         self.view_with_checks.set_result(view)
         self._publish(view)
         return view
@@ -211,10 +211,7 @@ class Revision:
         self._state.server.text_document_publish_diagnostics(parameters)
 
     def _send_status(self, status: Json) -> None:
-        if self._state.wants_status:
-            # pygls would copy a dictionary value by value, which takes longer than all the rest.
-            parameters = SimpleNamespace(uri=self._document.uri, version=self._version, **status)
-            self._state.server.protocol.notify(STATUS_NOTIFICATION, parameters)
+        self._state.send_status(self._document.uri, self._version, status)
 
     def _refresh_lenses_and_hints(self) -> None:
         server = self._state.server

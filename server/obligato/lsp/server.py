@@ -28,8 +28,9 @@ from obligato.lsp.features.refinement_completion import register_refinement_comp
 from obligato.lsp.features.semantic_tokens import register_semantic_tokens
 from obligato.lsp.features.simulator import register_simulator
 from obligato.lsp.output import LegibleOutput
+from obligato.lsp.protocol import Protocol, Server
 from obligato.lsp.settings import Settings
-from obligato.lsp.sync import Protocol, register_document_sync, register_settings_sync
+from obligato.lsp.sync import register_document_sync, register_settings_sync
 
 # A message passes through three threads, and each waits this long for one that is busy.
 _THREAD_SWITCH_SECONDS = 0.0005
@@ -43,7 +44,7 @@ def serve(flags: Mapping[str, object]) -> int:
     protocol_output = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
     sys.setswitchinterval(_THREAD_SWITCH_SECONDS)
-    server = LanguageServer("obligato", __version__, protocol_cls=Protocol)
+    server = Server("obligato", __version__, protocol_cls=Protocol)
     settings = Settings().with_values(flags)
     documents = Documents(server, settings)
     editor = Editor(server, documents)

@@ -12,13 +12,15 @@ from obligato.languages.registry import LANGUAGE_SETTINGS, updated_options
 SECTION = "obligato"
 ON_TYPE = "onType"
 ON_SAVE = "onSave"
-_EDITOR_ONLY = ("verify", "symbols", "jobs", "cache")
+WORKSPACE = "workspace"
+_EDITOR_ONLY = ("verify", "scope", "symbols", "jobs", "cache")
 _DEFAULT_OPTIONS = Options(smoke=True, timeout=DEFAULT_SECONDS)
 
 
 @dataclass(frozen=True)
 class Settings:
     verify: str = ON_TYPE
+    scope: str = "openFiles"
     symbols: str = "auto"
     jobs: int = 0
     cache: bool = True

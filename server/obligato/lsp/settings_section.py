@@ -12,6 +12,7 @@ from obligato.project.settings_file import CheckSettings
 
 class _EditorSettings(CheckSettings):  # type: ignore[misc, valid-type]
     verify: Literal["onType", "onSave", "onDemand"] = "onType"
+    scope: Literal["workspace", "openFiles"] = "openFiles"
     symbols: Literal["auto", "unicode", "ascii"] = "auto"
     jobs: int = Field(default=0, ge=0, le=MOST_JOBS)
     cache: bool = True

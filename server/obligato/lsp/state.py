@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from types import SimpleNamespace
 
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
@@ -16,6 +17,7 @@ from obligato.lsp.analysis_thread import AnalysisThread
 from obligato.lsp.capabilities import own_capability
 from obligato.lsp.positions import Positions, uri_of
 from obligato.lsp.settings import Settings
+from obligato.lsp.statuses import STATUS_NOTIFICATION, Json
 from obligato.lsp.watching import FileWatcher
 from obligato.verify.unbounded_runs import UnboundedRuns
 
@@ -54,6 +56,15 @@ class ServerState:
     def wants_status(self) -> bool:
         """Return whether the client has asked for `obligato/status` notifications."""
         return own_capability(self.server, "status")
+
+    def notify(self, method: str, **parameters: object) -> None:
+        """Send one of the notifications that docs/protocol.md describes."""
+        # pygls would copy a dictionary value by value, which takes longer than all the rest.
+        self.server.protocol.notify(method, SimpleNamespace(**parameters))
+
+    def send_status(self, uri: str, version: int | None, status: Json) -> None:
+        if self.wants_status:
+            self.notify(STATUS_NOTIFICATION, uri=uri, version=version, **status)
 
     def open_texts(self) -> dict[str, str]:
         """Return the text of each open document, by path."""

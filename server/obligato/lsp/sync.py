@@ -7,7 +7,6 @@ from typing import Any
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 from pygls.lsp.server import LanguageServer
-from pygls.protocol import LanguageServerProtocol, lsp_method
 
 from obligato.core.source import Source
 from obligato.core.user_folders import distrust_cache_in
@@ -15,21 +14,11 @@ from obligato.languages.registry import LANGUAGES, language_of
 from obligato.lsp.capabilities import own_capability
 from obligato.lsp.documents import Documents
 from obligato.lsp.positions import path_of
-from obligato.lsp.settings import SECTION
+from obligato.lsp.settings import SECTION, WORKSPACE
 from obligato.lsp.state import Document
 from obligato.lsp.watching import workspace_folders
 
 _SYNCED_NOTIFICATION = "obligato/synced"
-
-
-class Protocol(LanguageServerProtocol):
-    """Passes each text change straight to our handler, without updating the copy of the text that pygls keeps."""
-
-    @lsp_method(types.TEXT_DOCUMENT_DID_CHANGE)
-    def lsp_text_document__did_change(self, params: types.DidChangeTextDocumentParams) -> None:
-        # pygls breaks lines where editors do not, such as at a form feed, and then alters the ranges to fit.
-        # This is not a generator, since pygls would keep a future for each keystroke.
-        self.fm.features[types.TEXT_DOCUMENT_DID_CHANGE](params)
 
 
 def register_settings_sync(server: LanguageServer, documents: Documents) -> None:
@@ -63,12 +52,15 @@ def register_settings_sync(server: LanguageServer, documents: Documents) -> None
     def initialize(params: types.InitializeParams) -> None:
         nonlocal defaults
         distrust_cache_in(workspace_folders(server))
+        if own_capability(server, "workspace"):
+            defaults = defaults.with_values({"scope": WORKSPACE})
         adopt(params.initialization_options)
         defaults = documents.state.settings
 
     @server.feature(types.INITIALIZED)
     async def initialized(_: types.InitializedParams) -> None:
         documents.state.watcher.watch_workspace()
+        documents.search_workspace()
         workspace = server.client_capabilities.workspace
         if workspace and workspace.did_change_configuration and workspace.did_change_configuration.dynamic_registration:
             changes = types.Registration("settings", types.WORKSPACE_DID_CHANGE_CONFIGURATION, {"section": SECTION})
@@ -87,15 +79,14 @@ def register_document_sync(server: LanguageServer, documents: Documents) -> None
     def confirm(uris: Iterable[str], version: int | None = None) -> None:
         """Tell the client that each verdict which its change to these files has outdated is now withdrawn."""
         if own_capability(server, "synced"):
-            server.protocol.notify(_SYNCED_NOTIFICATION, {"uris": list(uris), "version": version})
+            state.notify(_SYNCED_NOTIFICATION, uris=list(uris), version=version)
 
     @server.feature(types.TEXT_DOCUMENT_DID_OPEN)
     def did_open(params: types.DidOpenTextDocumentParams) -> None:
         item = params.text_document
         path = path_of(item.uri)
         if language := language_of(path) or LANGUAGES.get(item.language_id):
-            state.open_documents[path] = Document(item.uri, language, Source(path, item.text), item.version)
-            documents.file_changed(path)
+            documents.open(Document(item.uri, language, Source(path, item.text), item.version))
         confirm([item.uri], item.version)
 
     @server.feature(types.TEXT_DOCUMENT_DID_CHANGE)
@@ -106,14 +97,13 @@ def register_document_sync(server: LanguageServer, documents: Documents) -> None
                 document.cursor = state.positions.offset(document.source, changes[0].range.start)
             document.source = state.positions.apply_changes(document.source, changes)
             document.version = params.text_document.version
-            documents.file_changed(document.source.path, is_saved=False)
+            documents.edited(document.source.path)
         confirm([params.text_document.uri], params.text_document.version)
 
     @server.feature(types.TEXT_DOCUMENT_DID_SAVE)
     def did_save(params: types.DidSaveTextDocumentParams) -> None:
         state.workers.results.forget_time_outs()
-        # For a client that watches no files, this is also the moment to notice what has changed on disk.
-        documents.file_changed(path_of(params.text_document.uri))
+        documents.saved(path_of(params.text_document.uri))
 
     @server.feature(types.TEXT_DOCUMENT_DID_CLOSE)
     def did_close(params: types.DidCloseTextDocumentParams) -> None:
@@ -122,8 +112,9 @@ def register_document_sync(server: LanguageServer, documents: Documents) -> None
 
     @server.feature(types.WORKSPACE_DID_CHANGE_WATCHED_FILES)
     def did_change_files(params: types.DidChangeWatchedFilesParams) -> None:
-        for path in dict.fromkeys(path_of(change.uri) for change in params.changes):
-            # The text of an open file comes from the editor, whatever is on disk.
-            if path not in state.open_documents:
-                documents.file_changed(path)
+        documents.changed_on_disk({path_of(change.uri) for change in params.changes})
         confirm(change.uri for change in params.changes)
+
+    @server.feature(types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS)
+    def did_change_folders(_: types.DidChangeWorkspaceFoldersParams) -> None:
+        documents.search_workspace()

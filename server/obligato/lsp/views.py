@@ -1,6 +1,5 @@
 """Defines `View`, through which the features read the analysis of one version of a document."""
 
-import os
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -17,6 +16,7 @@ from obligato.core.refinements import Abstraction
 from obligato.core.source import Location, Source, Span
 from obligato.ide.lookup import Lookup
 from obligato.languages.api import Refiner, names_in
+from obligato.lsp.inputs import Inputs
 from obligato.lsp.positions import Positions
 from obligato.verify.boundary import Boundary
 from obligato.verify.repairs import FixFinder
@@ -49,11 +49,8 @@ class View:
         return FixFinder(self.verification, Boundary([*self.workspace_folders, self.source.path]))
 
     @cached_property
-    def files_read(self) -> frozenset[str]:
-        """Return each file under the name by which it was read, and under the one that its links lead to."""
-        project = self.verification.project
-        paths = [*project.sources, *project.settings_files]
-        return frozenset([*paths, *map(os.path.realpath, paths)])
+    def inputs(self) -> Inputs:
+        return Inputs.of(self.verification.project)
 
     @cached_property
     def machines(self) -> Sequence[Abstraction]:

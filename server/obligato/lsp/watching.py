@@ -35,7 +35,10 @@ class FileWatcher:
     def watch_workspace(self) -> None:
         endings = [ending for language in LANGUAGES.values() for ending in language.extensions]
         patterns = [*(f"**/*{_any_case(ending)}" for ending in endings), f"**/{SETTINGS}"]
-        self._register("models", [types.FileSystemWatcher(pattern) for pattern in patterns])
+        watchers = [types.FileSystemWatcher(pattern) for pattern in patterns]
+        # A folder that comes or goes is reported without its files, and a missing include may have any name.
+        watchers.append(types.FileSystemWatcher("**/*", types.WatchKind.Create | types.WatchKind.Delete))
+        self._register("models", watchers)
 
     def watch(self, paths: Iterable[str]) -> None:
         """Watch those of the files that `watch_workspace` does not cover."""

@@ -40,6 +40,9 @@ class Loaded:
 class Disk:
     texts: Mapping[str, str]
     """These are the given files, and any others whose stored text is out of date."""
+    missing_files: set[str] = field(default_factory=set, compare=False)
+    searched_folders: set[str] = field(default_factory=set, compare=False)
+    """These two note what has been asked for, since a file that appears there later may change the answer."""
 
     @cached_property
     def texts_by_real_path(self) -> dict[str, str]:
@@ -52,9 +55,11 @@ class Disk:
         with suppress(files.Unreadable, ValueError):
             buffered = self.texts_by_real_path.get(os.path.realpath(path)) if os.path.exists(path) else None
             return files.read(path).text if buffered is None else buffered
+        self.missing_files.add(path)
         return None
 
     def files_in(self, folder: str) -> list[str]:
+        self.searched_folders.add(folder)
         return list(dict.fromkeys([*files.files_in(folder), *(p for p in self.texts if os.path.dirname(p) == folder)]))
 
 
@@ -120,6 +125,8 @@ def project_for(
         tuple(given_elsewhere),
         tuple(settings_made),
         settings_made,
+        frozenset(disk.missing_files),
+        frozenset(disk.searched_folders),
     )
 
 

@@ -13,7 +13,10 @@ def register_control_commands(server: LanguageServer, documents: Documents) -> N
     @server.command(commands.VERIFY)
     def verify(*uris: str) -> None:
         state.workers.results.forget_time_outs()
-        documents.verify(map(path_of, uris) if uris else state.open_documents)
+        if uris:
+            documents.verify(map(path_of, uris))
+        else:
+            documents.verify_all()
 
     @server.command(commands.PAUSE)
     def pause() -> None:

@@ -112,7 +112,7 @@ def _write_settings(editor: Editor, view: View | None, title: str) -> None:
     except OSError as error:
         editor.show_message(f"Cannot write {path}: {error.strerror or error}", types.MessageType.Error)
     else:
-        editor.documents.file_changed(path)
+        editor.documents.changed_on_disk([path])
 
 
 async def _fix_all(editor: Editor, view: View) -> None:

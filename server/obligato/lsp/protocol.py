@@ -1,0 +1,73 @@
+"""Adapts the way in which pygls reads messages, so that every request gets a response."""
+
+from collections.abc import Generator
+from concurrent.futures import Future
+from typing import Any
+
+from lsprotocol import types
+from lsprotocol.validators import UINTEGER_MAX_VALUE
+from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams, JsonRpcInvalidRequest, JsonRpcParseError
+from pygls.lsp.server import LanguageServer
+from pygls.protocol import LanguageServerProtocol, lsp_method
+
+_ANSWERED = object()
+"""This stands for a request that was refused while it was being read."""
+
+
+class Protocol(LanguageServerProtocol):
+    @lsp_method(types.TEXT_DOCUMENT_DID_CHANGE)
+    def lsp_text_document__did_change(self, params: types.DidChangeTextDocumentParams) -> None:
+        """Pass a text change straight to our handler, without updating the copy of the text that pygls keeps."""
+        # pygls breaks lines where editors do not, such as at a form feed, and then alters the ranges to fit.
+        # This is not a generator, since pygls would keep a future for each keystroke.
+        self.fm.features[types.TEXT_DOCUMENT_DID_CHANGE](params)
+
+    def structure_message(self, data: dict[str, Any]) -> Any:
+        """Convert one JSON object. It is called for each object of a message, from the inside out."""
+        if data.keys() == {"line", "character"}:
+            # Some clients say "the end of the line" with a number that is too large for LSP.
+            return {name: min(n, UINTEGER_MAX_VALUE) if isinstance(n, int) else n for name, n in data.items()}
+        if "jsonrpc" not in data or "method" not in data or "id" not in data:
+            return super().structure_message(data)
+        if data["jsonrpc"] != self.VERSION or not isinstance(data["method"], str):
+            return data
+        request = {"jsonrpc": self.VERSION, "id": data["id"], "method": data["method"], "params": data.get("params")}
+        try:
+            return super().structure_message(request)
+        except JsonRpcException:
+            self.refuse(data["id"], JsonRpcInvalidParams(f"the parameters do not fit {data['method']}"))
+            return _ANSWERED
+
+    def handle_message(self, message: Any) -> None:
+        if message is _ANSWERED:
+            return
+        if not hasattr(message, "jsonrpc"):
+            request_id = message.get("id") if isinstance(message, dict) else None
+            self.refuse(request_id, JsonRpcInvalidRequest("this is not a request of JSON-RPC 2.0"))
+        elif self._shutdown and hasattr(message, "id") and hasattr(message, "method"):
+            self.refuse(message.id, JsonRpcInvalidRequest("the server has been shut down"))
+        else:
+            super().handle_message(message)
+
+    def refuse(self, request_id: object, error: JsonRpcException) -> None:
+        response = {"jsonrpc": self.VERSION, "id": request_id, "error": {"code": error.code, "message": error.message}}
+        self._send_data(response)
+
+    def _run_generator(
+        self, future: Future[Any] | None, *, gen: Generator[Any, Any, Any], result_future: Future[Any]
+    ) -> None:
+        # pygls would never answer a command whose work is cancelled, as it is when the user stops the solvers.
+        if future and future.cancelled():
+            result_future.cancel()
+        else:
+            super()._run_generator(future, gen=gen, result_future=result_future)
+
+
+class Server(LanguageServer):
+    protocol: Protocol
+
+    def report_server_error(self, error: Exception, source: Any) -> None:
+        if isinstance(error, ValueError) and source is JsonRpcException:
+            self.protocol.refuse(None, JsonRpcParseError(f"this is not JSON: {error}"))
+        else:
+            super().report_server_error(error, source)
