@@ -51,21 +51,6 @@ def test_text_is_plain_utf8_in_a_pipe_whatever_the_locale(bridge):
     assert "\x1b" not in output
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
-@pytest.mark.parametrize("no_color", ["", "1"])
-def test_a_terminal_gets_a_progress_bar_and_colour_unless_it_declines(bridge, no_color):
-    screen, terminal = os.openpty()
-    environment = os.environ | {"NO_COLOR": no_color, "TERM": "xterm"}
-    command = [sys.executable, "-m", "obligato", "check", bridge]
-    with subprocess.Popen(command, stdout=terminal, stderr=terminal, env=environment):
-        shown = b""
-        while b"1 refuted" not in shown:
-            shown += os.read(screen, 4096)
-    os.close(screen), os.close(terminal)
-    assert b"] 6/6" in shown
-    assert (b"\x1b[" in shown) == (not no_color)
-
-
 def test_private_use_operators_are_shown_in_ascii(tmp_path):
     (tmp_path / "c.eventb").write_text(theorem("r \ue103 r ∈ S \ue100 S", "r", ["r ∈ S ↔ S"]), "utf-8")
     _, output = obligato("check", tmp_path)

@@ -4,7 +4,7 @@ import argparse
 import sys
 
 from obligato.cli.arguments import project_options
-from obligato.cli.output.progress import ProgressBar
+from obligato.cli.output.progress import progress_bar
 from obligato.cli.report import Report
 from obligato.executor.scheduler import Scheduler
 from obligato.languages.api import Preloader
@@ -33,7 +33,7 @@ async def check(options: argparse.Namespace, workers: Scheduler) -> Report:
 
         await explain(report, name, options.smt)
     elif not options.static:
-        with ProgressBar(report.verifications, sys.stderr):
+        async with progress_bar(report.verifications, sys.stderr):
             # With two passes, a check that two projects share is first run with the settings of its own file.
             for verification in report.verifications:
                 await verification.decide_all()

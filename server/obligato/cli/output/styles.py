@@ -1,33 +1,47 @@
 """Defines the colours of text output, and measures how wide a text is on a terminal."""
 
-import os
 import sys
 import unicodedata
 from enum import Enum
+from typing import TYPE_CHECKING
+
+from obligato.core.lazy import lazy_module
+
+if TYPE_CHECKING:
+    import rich.console as rich_console
+    import rich.style as rich_style
+else:
+    rich_console = lazy_module("rich.console")
+    rich_style = lazy_module("rich.style")
 
 
 class Style(Enum):
-    """Names a text style. The value is the parameter of its ANSI escape sequence."""
+    """Names a text style. The value is its definition in rich."""
 
-    PLAIN = ""
-    RED = "1;31"
-    GREEN = "32"
-    YELLOW = "1;33"
-    BLUE = "1;34"
-    BOLD = "1"
-    FAINT = "2"
+    PLAIN = "none"
+    RED = "bold red"
+    GREEN = "green"
+    YELLOW = "bold yellow"
+    BLUE = "bold blue"
+    BOLD = "bold"
+    FAINT = "dim"
+
+    def apply(self, text: str) -> str:
+        """Return the text between the escape codes of this style. The text is not read as markup."""
+        return rich_style.Style.parse(self.value).render(text)
 
 
 def wants_colour() -> bool:
     """Return whether standard output is a terminal that can show colour, and the user has not declined it."""
-    if os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb" or not sys.stdout.isatty():
+    if not sys.stdout.isatty():
         return False
+    console = rich_console.Console()
     # The old Windows console prints escape codes as they are.
-    return sys.platform != "win32" or any(name in os.environ for name in ("WT_SESSION", "TERM_PROGRAM", "TERM"))
+    return bool(console.color_system) and not console.no_color and not console.legacy_windows
 
 
 def display_width(text: str) -> int:
-    """Return how many columns of a terminal the text takes."""
+    """Return how many columns of a terminal the text takes. Piped output is aligned too, so this does not use rich."""
     return sum(map(_character_width, text))
 
 

@@ -122,9 +122,7 @@ class TextReport:
 
     def _paint(self, text: str, style: Style = Style.PLAIN) -> str:
         """Make the text safe to print, and give it the style if colour is on."""
-        if self._colour and style is not Style.PLAIN:
-            return f"\x1b[{style.value}m{printable(text)}\x1b[0m"
-        return printable(text)
+        return style.apply(printable(text)) if self._colour else printable(text)
 
     def _heading(self, location: Location, kind: str, style: Style, text: str) -> str:
         place = self._paint(f"{self._report.place(location)}:", Style.BOLD)
