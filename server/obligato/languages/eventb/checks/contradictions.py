@@ -121,7 +121,7 @@ def _follow_up(owners: Sequence[Component], facts: Facts, check: Check) -> Task[
     if set(owners).isdisjoint(with_dependencies(check.obligation.component)):
         return None
     search = partial(find_contradiction_behind, check.job, facts)
-    return Task(check.key(f"contradiction {facts.key}"), search, check.advice.seconds, checks=3)
+    return Task(check.key(f"contradiction {facts.key}"), search, check.hint_set.seconds, checks=3)
 
 
 def _blamed_in(component: Component, finding: Finding) -> dict[Clause, Component]:
