@@ -5,37 +5,32 @@ to a user or decide an exit code.
 """
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeAlias, assert_never
 
 from obligato.core.checks import Check, Premise
+from obligato.core.frozen import FrozenValue
 from obligato.core.statuses import DisplayStatus
 from obligato.core.verdicts import Status, Verdict
 
 
-@dataclass(frozen=True)
-class Pending:
+class Pending(FrozenValue):
     """The check has no verdict yet."""
 
 
-@dataclass(frozen=True)
-class Proved:
+class Proved(FrozenValue):
     """The check holds with no bound, and so does all that it rests on."""
 
 
-@dataclass(frozen=True)
-class Bounded:
+class Bounded(FrozenValue):
     """The check holds up to a bound that the user asked for."""
 
 
-@dataclass(frozen=True)
-class Imported:
+class Imported(FrozenValue):
     """The check is undecided here, and another tool holds a proof of it."""
 
 
-@dataclass(frozen=True)
-class Conditional:
+class Conditional(FrozenValue):
     """The check holds only if other checks do, and those are not proved."""
 
     if_they_hold: Proved | Bounded | Imported
@@ -45,53 +40,44 @@ class Conditional:
     """Every dependency passes all the same, as a waived one does."""
 
 
-@dataclass(frozen=True)
-class Expected:
+class Expected(FrozenValue):
     """The check is refuted, as its author said that it would be."""
 
 
-@dataclass(frozen=True)
-class UnexpectedlyValid:
+class UnexpectedlyValid(FrozenValue):
     """The check holds, though its author said that it would not."""
 
 
-@dataclass(frozen=True)
-class Refuted:
+class Refuted(FrozenValue):
     """A confirmed counterexample breaks the check."""
 
 
-@dataclass(frozen=True)
-class Unknown:
+class Unknown(FrozenValue):
     """Neither a proof nor a counterexample was found."""
 
 
-@dataclass(frozen=True)
-class CutShort:
+class CutShort(FrozenValue):
     """A search found nothing wrong, but it stopped at a limit that the user had not asked for as a bound."""
 
 
-@dataclass(frozen=True)
-class Skipped:
+class Skipped(FrozenValue):
     """The check could not be attempted."""
 
 
-@dataclass(frozen=True)
-class Vacuous:
+class Vacuous(FrozenValue):
     """The check holds because its hypotheses contradict each other."""
 
 
 Failure: TypeAlias = Refuted | UnexpectedlyValid | Unknown | CutShort | Skipped
 
 
-@dataclass(frozen=True)
-class Waived:
+class Waived(FrozenValue):
     """The check fails, and a comment in the model accepts that."""
 
     failure: Failure
 
 
-@dataclass(frozen=True)
-class InBaseline:
+class InBaseline(FrozenValue):
     """The check fails, and the baseline accepts that."""
 
     failure: Failure
@@ -240,8 +226,7 @@ class Outcomes:
         return self._links[premise]
 
 
-@dataclass(frozen=True)
-class _Links:
+class _Links(FrozenValue):
     """What one premise leads to directly."""
 
     unproved: Mapping[Check, DisplayStatus]

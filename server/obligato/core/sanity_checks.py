@@ -38,6 +38,8 @@ class Finding:
     message: str
     blamed: tuple[str, ...] = ()
     details: Mapping[str, str] = field(default_factory=dict)
+    problems: Sequence[Problem] = ()
+    """These are its problems, if it was made where their places are known, and not in a worker."""
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,9 @@
 """Defines the formulas of linear temporal logic (LTL) that a search checks. Their atoms are numbered."""
 
-from dataclasses import dataclass
 from enum import Enum
 from typing import TypeAlias
+
+from obligato.core.frozen import FrozenValue
 
 
 class UnaryOperator(Enum):
@@ -22,20 +23,17 @@ class BinaryOperator(Enum):
     RELEASE = "R"
 
 
-@dataclass(frozen=True, slots=True)
-class Atom:
+class Atom(FrozenValue):
     index: int
     """This is the atom's place among the truth values that the caller gives for each position of a run."""
 
 
-@dataclass(frozen=True, slots=True)
-class Unary:
+class Unary(FrozenValue):
     operator: UnaryOperator
     operand: "Formula"
 
 
-@dataclass(frozen=True, slots=True)
-class Binary:
+class Binary(FrozenValue):
     operator: BinaryOperator
     left: "Formula"
     right: "Formula"

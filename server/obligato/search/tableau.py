@@ -5,49 +5,42 @@ hashes and compares them by identity.
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 from functools import cache
 from typing import Any, NamedTuple, ParamSpec, TypeAlias, assert_never
 
+from obligato.core.frozen import Frozen
 from obligato.search.formulas import Atom, Binary, BinaryOperator, Formula, Unary, UnaryOperator
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class _Constant:
+class _Constant(Frozen):
     truth: bool
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class _Literal:
+class _Literal(Frozen):
     atom: int
     truth: bool
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class _Next:
+class _Next(Frozen):
     operand: "NormalForm"
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class _And:
+class _And(Frozen):
     left: "NormalForm"
     right: "NormalForm"
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class _Or:
+class _Or(Frozen):
     left: "NormalForm"
     right: "NormalForm"
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class _Until:
+class _Until(Frozen):
     left: "NormalForm"
     right: "NormalForm"
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class _Release:
+class _Release(Frozen):
     left: "NormalForm"
     right: "NormalForm"
 

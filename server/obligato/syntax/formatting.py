@@ -32,17 +32,17 @@ def laid_out(source: Source, read: Callable[[Source], Reading], style: Style) ->
 
     def facts(text: Source) -> list[Fact]:
         reading = read(text)
-        return [*wording(text, with_comments(text, reading.pieces, reading.comments)), *reading.meaning]
+        return [*_wording(text, with_comments(text, reading.pieces, reading.comments)), *reading.meaning]
 
     reading = read(source)
     pieces = with_comments(source, reading.pieces, reading.comments)
     result = Writer(source, style).write(pieces)
     if result != source:
-        confirm(source, [*wording(source, pieces), *reading.meaning], lambda: facts(result), "formatting")
+        confirm(source, [*_wording(source, pieces), *reading.meaning], lambda: facts(result), "formatting")
     return result
 
 
-def wording(source: Source, pieces: Sequence[Piece]) -> Iterator[Fact]:
+def _wording(source: Source, pieces: Sequence[Piece]) -> Iterator[Fact]:
     """Yield every token, and every comment with the token that it stands beside."""
     comments = (comment for piece in pieces for comment in piece.comments)
     for line in written_lines(source, pieces):

@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 from lark import Lark, Token
 from lark.parsers.lalr_analysis import Shift
 
-END = "$END"
+_END = "$END"
 """This is the terminal that stands for the end of the text."""
 Stack: TypeAlias = tuple[int, ...]
 """A stack is the states that a parser is in between two tokens."""
@@ -35,7 +35,7 @@ class Parsing:
 
     def finish(self) -> Any:
         """Return what the builder has made of the whole text, or raise Lark's UnexpectedToken."""
-        return self._state.feed_token(Token(END, ""), is_end=True)
+        return self._state.feed_token(Token(_END, ""), is_end=True)
 
     def accepts(self, terminal: str, stack: Stack | None = None) -> bool:
         """Return whether the terminal may come next, either now or with another stack."""
@@ -68,4 +68,4 @@ class Parsing:
             del stack[len(stack) - len(argument.expansion) :]
             _, state = table[stack[-1]][argument.origin.name]
             stack.append(state)
-        return terminal == END and stack[-1] == self._configuration.end_state
+        return terminal == _END and stack[-1] == self._configuration.end_state

@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from obligato.core.source import LINE_BREAK, Source, Span
 
-BYTE_ORDER_MARK = "\ufeff"
-TAB_WIDTH = 4
-CLINGING = (",", ";", ")", "]")
+_BYTE_ORDER_MARK = "\ufeff"
+_TAB_WIDTH = 4
+_CLINGING = (",", ";", ")", "]")
 
 
 class Break(Enum):
@@ -87,7 +87,7 @@ def written_lines(source: Source, pieces: Sequence[Piece]) -> Iterator[list[tupl
     yield line
 
 
-def pinned_by_comments(source: Source, pieces: Sequence[Piece]) -> set[int]:
+def _pinned_by_comments(source: Source, pieces: Sequence[Piece]) -> set[int]:
     """Return the pieces whose line breaks must stay, because a comment is about what shares its line."""
     pinned = set()
     for line in written_lines(source, pieces):
@@ -126,23 +126,23 @@ class Writer:
         """These are the old and the new column of the comment that ends the last line."""
 
     def write(self, pieces: Sequence[Piece]) -> Source:
-        pinned = pinned_by_comments(self.source, pieces)
+        pinned = _pinned_by_comments(self.source, pieces)
         for index, piece in enumerate(pieces):
             self.add(piece, Break.AS_WRITTEN if index in pinned else piece.line_break)
         while self.lines and not self.lines[-1]:
             self.lines.pop()
-        mark = BYTE_ORDER_MARK if self.source.text.startswith(BYTE_ORDER_MARK) else ""
+        mark = _BYTE_ORDER_MARK if self.source.text.startswith(_BYTE_ORDER_MARK) else ""
         return Source(self.source.path, mark + "".join(line + self.source.newline for line in self.lines))
 
     def add(self, piece: Piece, wanted: Break) -> None:
-        level, breaks = self.level_of(piece), self.breaks_before(piece, wanted)
+        level, breaks = self._level_of(piece), self._breaks_before(piece, wanted)
         for comment, before, after in zip(piece.comments, breaks, breaks[1:], strict=False):
             leads = not after and comment is piece.comments[-1]
-            is_deeper = not leads and self.is_deeper(comment, piece)
-            self.add_comment(comment, before, after, level + 1 if is_deeper else level)
+            is_deeper = not leads and self._is_deeper(comment, piece)
+            self._add_comment(comment, before, after, level + 1 if is_deeper else level)
         if breaks[-1] or not self.line:
             self.start_line(breaks[-1], level)
-        elif self.needs_space(piece):
+        elif self._needs_space(piece):
             self.line.append(" ")
         self.line.append(self.source[piece.span])
         self.last, self.last_piece, self.remark_columns = piece.span, piece, None
@@ -154,7 +154,7 @@ class Writer:
         if piece.opens:
             self.brackets.append(Bracket(level if piece.opens_body else self.level))
 
-    def level_of(self, piece: Piece) -> int:
+    def _level_of(self, piece: Piece) -> int:
         """Return the level that the piece would have if it started a line."""
         bracket = self.brackets[-1]
         if piece.closes:
@@ -165,7 +165,7 @@ class Writer:
             return bracket.statement + 1
         return bracket.outside + 1 + (piece.level or 0)
 
-    def breaks_before(self, piece: Piece, wanted: Break) -> list[int]:
+    def _breaks_before(self, piece: Piece, wanted: Break) -> list[int]:
         """Return how many line breaks come before each of the piece's comments, and before the piece."""
         spans = (self.last, *piece.comments, piece.span)
         gaps = (self.source.text[one.end : other.start] for one, other in pairwise(spans))
@@ -188,22 +188,22 @@ class Writer:
             self.lines += ["".join(self.line), *[""] * (breaks - 1)]
         self.line, self.level = [" " * (level * self.style.indent if column is None else column)], level
 
-    def needs_space(self, piece: Piece) -> bool:
+    def _needs_space(self, piece: Piece) -> bool:
         text, previous = self.source[piece.span], self.source[self.last]
         if piece.comments:
-            return piece.spaced or text not in CLINGING
+            return piece.spaced or text not in _CLINGING
         joined = None if piece.spaced else self.style.token.match(previous + text)
         return joined is None or joined.end() > len(previous)
 
     def column(self, offset: int) -> int:
-        return len(self.source.lead(offset).removeprefix(BYTE_ORDER_MARK).expandtabs(TAB_WIDTH))
+        return len(self.source.lead(offset).removeprefix(_BYTE_ORDER_MARK).expandtabs(_TAB_WIDTH))
 
-    def is_deeper(self, comment: Span, piece: Piece) -> bool:
+    def _is_deeper(self, comment: Span, piece: Piece) -> bool:
         if piece.ends_section or piece.opens_body:
             return self.column(comment.start) > self.column(piece.span.start)
         return piece.closes
 
-    def add_comment(self, comment: Span, breaks: int, breaks_after: int, level: int) -> None:
+    def _add_comment(self, comment: Span, breaks: int, breaks_after: int, level: int) -> None:
         text = self.source[comment]
         is_remark = text.startswith("//")
         if not breaks and self.line:

@@ -10,7 +10,7 @@ from obligato.syntax.trees import Node
 
 UNREAD = "broken"
 """This is the kind of a node, or of a word, that stands for text that could not be parsed."""
-PAIRS = {"(": ")", "[": "]", "{": "}"}
+_PAIRS = {"(": ")", "[": "]", "{": "}"}
 
 
 @dataclass(slots=True)
@@ -53,20 +53,22 @@ class Words:
             while ahead and ahead[-1].start <= token.start:
                 around.append(ahead.pop())
                 ahead += reversed(rules_in(around[-1]))
-            self.add(token, around[-1])
+            self._add(token, around[-1])
         self.index = {word.piece.span.start: index for index, word in enumerate(self.all)}
-        self.partners = dict(self.bracket_pairs())
+        self.partners = dict(self._bracket_pairs())
 
-    def add(self, token: Node, node: Node) -> None:
+    def _add(self, token: Node, node: Node) -> None:
         if node.kind != UNREAD:
-            piece = Piece(Span(token.start, token.end), opens=token.text in PAIRS, closes=token.text in PAIRS.values())
+            piece = Piece(
+                Span(token.start, token.end), opens=token.text in _PAIRS, closes=token.text in _PAIRS.values()
+            )
             self.all.append(Word(token.text, token.kind, node, piece))
         elif self.all and self.all[-1].node is node:
             self.all[-1].piece.span = Span(self.all[-1].piece.span.start, token.end)
         else:
             self.all.append(Word("", UNREAD, node, Piece(Span(token.start, token.end), level=0)))
 
-    def bracket_pairs(self) -> Iterator[tuple[int, int]]:
+    def _bracket_pairs(self) -> Iterator[tuple[int, int]]:
         opened = []
         for index, word in enumerate(self.all):
             if word.piece.opens:

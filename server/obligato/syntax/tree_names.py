@@ -11,19 +11,19 @@ from obligato.core.source import Source, Span
 from obligato.syntax.trees import Node
 
 Table = Mapping[str, Declaration]
-LONGEST_DESCRIPTION = 240
+_LONGEST_DESCRIPTION = 240
 _STRING_OR_COMMENT = re.compile(f"{STRING}|({COMMENT}|{UNCLOSED_COMMENT})")
-WORD = re.compile(r"(?<!\w)[^\W\d]\w*")
-PUNCTUATION = frozenset("(){},;.[]")
+_WORD = re.compile(r"(?<!\w)[^\W\d]\w*")
+_PUNCTUATION = frozenset("(){},;.[]")
 
 
 def comments_in(source: Source) -> list[Span]:
     return [Span(*match.span()) for match in _STRING_OR_COMMENT.finditer(source.text) if match[1]]
 
 
-def plain_text(source: Source, start: int, end: int) -> str:
+def _plain_text(source: Source, start: int, end: int) -> str:
     text = _STRING_OR_COMMENT.sub(lambda match: " " if match[1] else match[0], source.text[start:end])
-    return shortened(text, LONGEST_DESCRIPTION).removesuffix(";")
+    return shortened(text, _LONGEST_DESCRIPTION).removesuffix(";")
 
 
 def declared(name: Node, sort: SymbolKind, whole: Node, description: str, owner: str = "") -> Declaration:
@@ -35,7 +35,7 @@ def lexemes_of(tokens: Iterable[Node], within: Span, words: Collection[str]) -> 
     for token in tokens:
         if token.start > within.end:
             return
-        if token.end < within.start or token.kind in ("COMMENT", "UNCLOSED") or token.text in PUNCTUATION:
+        if token.end < within.start or token.kind in ("COMMENT", "UNCLOSED") or token.text in _PUNCTUATION:
             continue
         if token.kind != "NAME" or token.text in words:
             yield Lexeme(token.location.span, _kind_of(token.text), token.text)
@@ -67,7 +67,7 @@ class Resolution:
         self.reaches: list[tuple[Node, Table]] = []
 
     def text(self, node: Node, last: Node | None = None) -> str:
-        return plain_text(self.sources[node.path], node.start, (last or node).end)
+        return _plain_text(self.sources[node.path], node.start, (last or node).end)
 
     def note(self, name: Node, declaration: Declaration | None, is_write: bool = False) -> Declaration | None:
         """Record that the name refers to the declaration, if there is one, and return that."""
@@ -99,4 +99,4 @@ class Resolution:
     def words(self, path: str, span: Span) -> Iterator[Node]:
         """Yield a name for each word in the span that is outside comments and strings."""
         text = _STRING_OR_COMMENT.sub(lambda match: " " * len(match[0]), self.sources[path][span])
-        return (Node("NAME", path, span.start + w.start(), span.start + w.end(), w[0]) for w in WORD.finditer(text))
+        return (Node("NAME", path, span.start + w.start(), span.start + w.end(), w[0]) for w in _WORD.finditer(text))

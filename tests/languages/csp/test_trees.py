@@ -41,3 +41,8 @@ def test_equal_terms_are_one_object():
     terms = Terms(Program())
     assert terms.make(AtomicTerm, terms.stop) is terms.make(AtomicTerm, terms.stop)
     assert terms.make(AtomicTerm, terms.stop) != terms.make(SpawnTerm, terms.stop)
+
+
+def test_a_field_that_is_left_out_has_its_default_also_after_pickling():
+    assert (Cell(3).bounds, Cell(3)) == (None, Cell(offset=3, bounds=None))
+    assert repr(pickle.loads(pickle.dumps(Cell(3)))) == "Cell(offset=3, bounds=None)"

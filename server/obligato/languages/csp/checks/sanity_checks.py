@@ -37,11 +37,6 @@ _DEAD_TRIGGERS = {
 }
 
 
-@dataclass(frozen=True)
-class _Reported(Finding):
-    problems: Sequence[Problem] = ()
-
-
 @dataclass
 class _Explored:
     """This is a process that some assertions are about."""
@@ -118,12 +113,11 @@ def _sanity_check(
 
 
 def _problems_in(finding: Finding) -> Sequence[Problem]:
-    assert isinstance(finding, _Reported)
     return finding.problems
 
 
 def _reported(problems: Sequence[Problem]) -> Finding:
-    return _Reported(problems[0].message, problems=problems)
+    return Finding(problems[0].message, problems=problems)
 
 
 def _spelt(model: Model, place: Location) -> str:

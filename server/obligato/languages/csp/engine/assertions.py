@@ -158,8 +158,7 @@ def _decide_alone(
         verdict = replace(verdict, reason=f"{verdict.reason}, under {assertion.fairness} fairness")
     report = Report([verdict], [stop] if isinstance(stop, RunTimeError) else [], states)
     if sanity_checks and not stop:
-        if isinstance(assertion, Refines):
-            assert isinstance(search, RefinementSearch)
+        if isinstance(assertion, Refines) and isinstance(search, RefinementSearch):
             report.vacuities[0] = vacuity_of_refinement(search, assertion, verdict.holds)
         else:
             report.vacuities[0] = vacuity_of(system, assertion, verdict.holds, states)

@@ -117,13 +117,13 @@ class Compiler:
         name = f"t{next(self._serial)}"
         return f"({name} if {low} <= ({name} := {code}) <= {high} else fail({failure}, {int(site)}, {name}))"
 
-    def _address(self, place: Value) -> str:
+    def _address(self, place: Cell | Element[ArrayVariable]) -> str:
         """Return code for the offset of a cell, or of an element of an array variable."""
-        if isinstance(place, Cell):
-            return str(place.offset)
-        assert isinstance(place, Element) and isinstance(place.array, ArrayVariable)
-        index = self._within(self._value(place.index), 0, place.array.size - 1, _INDEX, place.site)
-        return f"{place.array.offset} + {index}"
+        return str(place.offset) if isinstance(place, Cell) else self._address_in(place.array, place)
+
+    def _address_in(self, array: ArrayVariable, element: Element[Value]) -> str:
+        index = self._within(self._value(element.index), 0, array.size - 1, _INDEX, element.site)
+        return f"{array.offset} + {index}"
 
     def _assigned(self, assignment: Assignment) -> str:
         """Return code for the value that one cell is given, with its checks."""
@@ -138,8 +138,10 @@ class Compiler:
         match value:
             case Number():
                 return f"({int(value.value)})"
-            case Cell() | Element(array=ArrayVariable()):
-                return f"d[{self._address(value)}]"
+            case Cell():
+                return f"d[{value.offset}]"
+            case Element(array=ArrayVariable() as array):
+                return f"d[{self._address_in(array, value)}]"
             case Operation():
                 return self._operation(value)
             case ArrayVariable():

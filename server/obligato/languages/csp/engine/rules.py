@@ -1,7 +1,6 @@
 """Holds the operational semantics of CSP#: one rule for each kind of term, which gives its moves."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from math import prod
 from typing import assert_never
@@ -57,7 +56,13 @@ from obligato.languages.csp.engine.term_kinds import (
     Term,
 )
 from obligato.languages.csp.engine.terms import Terms, is_settled, label_of
-from obligato.languages.csp.semantics.folding import element_of, folded, literal, substitute, values_in_domain
+from obligato.languages.csp.semantics.folding import (
+    flat_index,
+    folded,
+    literal,
+    substitute,
+    values_in_domain,
+)
 from obligato.languages.csp.semantics.process_trees import Binder, Copies, Indexed, Receive
 from obligato.languages.csp.semantics.program import Channel
 from obligato.languages.csp.semantics.trees import ModelError, Site
@@ -67,6 +72,7 @@ from obligato.languages.csp.semantics.value_trees import (
     Assignment,
     Block,
     Cell,
+    Element,
     Failure,
     Index,
     Interval,
@@ -279,12 +285,13 @@ class Rules:
     def _indexed(self, indexed: Indexed) -> list[Command]:
         """Return the moves for the present domain of the first index."""
         first, rest = indexed.indices[0], indexed.indices[1:]
-        body = replace(indexed, indices=rest) if rest else indexed.process
+        body = Indexed(indexed.combinator, rest, indexed.process, indexed.site) if rest else indexed.process
 
         def with_domain(values: Constants) -> list[Command]:
             items = tuple(map(literal, values))
             domain = Interval(*items) if isinstance(first.domain, Interval) else ArrayLiteral(items)
-            return self.moves(self._terms.build(replace(indexed, indices=(Index(first.name, domain),), process=body)))
+            outermost = Indexed(indexed.combinator, (Index(first.name, domain),), body, indexed.site)
+            return self.moves(self._terms.build(outermost))
 
         return as_whole(depending_on(values_in_domain(first.domain), with_domain))
 
@@ -307,10 +314,10 @@ class Rules:
             return [Move(SEND, name, then, site, (), _blocks(term.block), message=values)]
         count = Cell(channel.offset + index * channel.stride)
         messages = ArrayVariable(count.offset + 1, (channel.capacity, channel.fields + 1))
-        stores = [
-            Assignment(element_of(messages, (count, Number(place)), site), Number(self._compiler.boxed(value)), site)
-            for place, value in enumerate((len(values), *values))
-        ]
+        stores = []
+        for place, value in enumerate((len(values), *values)):
+            cell = Element(messages, flat_index(messages.dimensions, (count, Number(place)), site), site)
+            stores.append(Assignment(cell, Number(self._compiler.boxed(value)), site))
         increment = Assignment(count, Operation(Operator.ADD, count, Number(1), site), site)
         has_room = Operation(Operator.LESS, count, Number(channel.capacity), site)
         blocks: tuple[Statement, ...] = (*stores, increment, *_blocks(term.block))

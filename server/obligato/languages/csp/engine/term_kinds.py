@@ -4,38 +4,33 @@ A term has terms for the processes that may move next. Make one only with `Terms
 equal terms. So terms are hashed and compared by identity.
 """
 
-from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
 
+from obligato.core.frozen import Frozen
 from obligato.languages.csp.semantics.process_trees import Indexed, Process, Receive
 from obligato.languages.csp.semantics.trees import Site
 from obligato.languages.csp.semantics.value_trees import Block, Value
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class StopTerm:
+class StopTerm(Frozen):
     pass
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class SkipTerm:
+class SkipTerm(Frozen):
     pass
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class DoneTerm:
+class DoneTerm(Frozen):
     """This is what is left of a process that has terminated."""
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class CallTerm:
+class CallTerm(Frozen):
     name: str
     arguments: tuple[Value, ...]
     site: Site
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class PrefixTerm:
+class PrefixTerm(Frozen):
     event: str | None
     parts: tuple[Value, ...]
     block: Block | None
@@ -43,8 +38,7 @@ class PrefixTerm:
     site: Site
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class SendTerm:
+class SendTerm(Frozen):
     channel: str
     index: Value
     parts: tuple[Value, ...]
@@ -53,15 +47,13 @@ class SendTerm:
     site: Site
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class ReceiveTerm:
+class ReceiveTerm(Frozen):
     """What follows an input becomes a term only once the message is known."""
 
     receive: Receive
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class GuardedTerm:
+class GuardedTerm(Frozen):
     test: Value
     inner: "Term"
 
@@ -71,64 +63,54 @@ class Arm(NamedTuple):
     inner: "Term"
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class CaseTerm:
+class CaseTerm(Frozen):
     arms: tuple[Arm, ...]
     is_step: bool
     site: Site
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class AssertTerm:
+class AssertTerm(Frozen):
     test: Value
     site: Site
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class AtomicTerm:
+class AtomicTerm(Frozen):
     inner: "Term"
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class SequentialTerm:
+class SequentialTerm(Frozen):
     first: "Term"
     second: "Term"
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class InterruptTerm:
+class InterruptTerm(Frozen):
     first: "Term"
     second: "Term"
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class HideTerm:
+class HideTerm(Frozen):
     inner: "Term"
     labels: frozenset[str]
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class ChoiceTerm:
+class ChoiceTerm(Frozen):
     """The first step of an option chooses it, even a hidden step."""
 
     options: tuple["Term", ...]
     site: Site
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class ExternalChoiceTerm:
+class ExternalChoiceTerm(Frozen):
     options: tuple["Term", ...]
     site: Site
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class InternalChoiceTerm:
+class InternalChoiceTerm(Frozen):
     options: tuple["Term", ...]
     site: Site
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class ParallelTerm:
+class ParallelTerm(Frozen):
     """This is a `||` that has not started, so the alphabets of its components are not fixed yet."""
 
     components: tuple["Term", ...]
@@ -149,31 +131,27 @@ NOTHING_SHARED = Sharing()
 """This is the sharing of `|||`."""
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class ConcurrentTerm:
+class ConcurrentTerm(Frozen):
     """This is a `|||`, or a `||` that has started."""
 
     components: tuple["Term", ...]
     sharing: Sharing
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class SpawnTerm:
+class SpawnTerm(Frozen):
     """This interleaves any number of copies of a term."""
 
     inner: "Term"
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class CopiesTerm:
+class CopiesTerm(Frozen):
     """This interleaves copies of a process, and their count is not constant."""
 
     count: Value
     process: Process
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class IndexedTerm:
+class IndexedTerm(Frozen):
     """This is an indexed process, and the domain of one of its indices is not constant."""
 
     indexed: Indexed

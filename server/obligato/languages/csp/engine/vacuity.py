@@ -1,8 +1,8 @@
 """Finds out whether a decided assertion has its verdict for no reason, such as a trigger that never happens."""
 
-from dataclasses import dataclass, replace
 from typing import TypeAlias
 
+from obligato.core.frozen import FrozenValue
 from obligato.languages.csp.engine.idleness import is_idle, unassigned_variables
 from obligato.languages.csp.engine.moves import TAU
 from obligato.languages.csp.engine.refinement import RefinementSearch
@@ -21,45 +21,37 @@ _LEAST_ROOM = 20_000
 """The search for a trigger may visit so many states, even if the assertion itself took fewer."""
 
 
-@dataclass(frozen=True)
-class Meaningful:
+class Meaningful(FrozenValue):
     """Every trigger happens, and the verdict is not known to be the same on every model."""
 
 
-@dataclass(frozen=True)
-class Trivial:
+class Trivial(FrozenValue):
     """The verdict is the same on every model."""
 
 
-@dataclass(frozen=True)
-class DeadTriggers:
+class DeadTriggers(FrozenValue):
     implications: tuple[Implication, ...]
 
 
-@dataclass(frozen=True)
-class SpecificationDiverges:
+class SpecificationDiverges(FrozenValue):
     """The specification diverges from its start, and so allows everything."""
 
 
-@dataclass(frozen=True)
-class NoEventHappens:
+class NoEventHappens(FrozenValue):
     """The implementation has only the empty trace, which every specification has, and no refusal was compared."""
 
 
-@dataclass(frozen=True)
-class NothingHappens:
+class NothingHappens(FrozenValue):
     """The process does no visible event and changes no variable."""
 
 
-@dataclass(frozen=True)
-class NeverAssigned:
+class NeverAssigned(FrozenValue):
     """The assertion reads only these variables, and the text of the process assigns none of them."""
 
     variables: tuple[str, ...]
 
 
-@dataclass(frozen=True)
-class Unsettled:
+class Unsettled(FrozenValue):
     reason: str
 
 
@@ -117,8 +109,7 @@ def _vacuity_of_goal(system: System, assertion: Reaches, is_reached: bool) -> Va
     for implication in assertion.implications:
         untriggered: Formula = StateAtom(TRUE)
         for copy in implication.copies:
-            assert not isinstance(copy.untriggered, Formula)
-            untriggered = BinaryFormula(BinaryOperator.AND, untriggered, StateAtom(copy.untriggered))
+            untriggered = BinaryFormula(BinaryOperator.AND, untriggered, _as_formula(copy.untriggered))
         claims.append((implication, UnaryFormula(UnaryOperator.ALWAYS, untriggered)))
     return _dead_triggers(system, claims, Fairness.NONE, _LEAST_ROOM)
 
@@ -165,6 +156,10 @@ def _dead_triggers(system: System, claims: list[tuple[Implication, Formula]], fa
     return Unsettled(obstacle) if obstacle else Meaningful()
 
 
+def _as_formula(part: Formula | Value) -> Formula:
+    return part if isinstance(part, Formula) else StateAtom(part)
+
+
 def _without_consequence(formula: Formula, implication: Implication) -> Formula:
     for copy in implication.copies:
         formula = _replaced_in_formula(formula, copy.path, copy.untriggered)
@@ -173,29 +168,31 @@ def _without_consequence(formula: Formula, implication: Implication) -> Formula:
 
 def _replaced_in_formula(formula: Formula, path: tuple[int, ...], part: Formula | Value) -> Formula:
     if not path:
-        assert isinstance(part, Formula)
-        return part
+        return _as_formula(part)
     match formula:
         case StateAtom():
             return StateAtom(_replaced_in_condition(formula.condition, path[1:], part))
         case UnaryFormula():
-            return replace(formula, operand=_replaced_in_formula(formula.operand, path[1:], part))
+            return UnaryFormula(formula.operator, _replaced_in_formula(formula.operand, path[1:], part))
         case BinaryFormula() if path[0] == 0:
-            return replace(formula, left=_replaced_in_formula(formula.left, path[1:], part))
+            left = _replaced_in_formula(formula.left, path[1:], part)
+            return BinaryFormula(formula.operator, left, formula.right, formula.site)
         case BinaryFormula():
-            return replace(formula, right=_replaced_in_formula(formula.right, path[1:], part))
+            right = _replaced_in_formula(formula.right, path[1:], part)
+            return BinaryFormula(formula.operator, formula.left, right, formula.site)
     raise AssertionError("the path of an implication leaves its formula")
 
 
 def _replaced_in_condition(condition: Value, path: tuple[int, ...], part: Formula | Value) -> Value:
-    if not path:
-        assert not isinstance(part, Formula)
+    if not path and not isinstance(part, Formula):
         return part
     match condition:
         case Not():
             return Not(_replaced_in_condition(condition.operand, path[1:], part))
         case Operation() if path[0] == 0:
-            return replace(condition, left=_replaced_in_condition(condition.left, path[1:], part))
+            left = _replaced_in_condition(condition.left, path[1:], part)
+            return Operation(condition.operator, left, condition.right, condition.site)
         case Operation():
-            return replace(condition, right=_replaced_in_condition(condition.right, path[1:], part))
+            right = _replaced_in_condition(condition.right, path[1:], part)
+            return Operation(condition.operator, condition.left, right, condition.site)
     raise AssertionError("the path of an implication leaves its condition")

@@ -122,7 +122,7 @@ def _folded_operation(operation: Operation) -> Value:
     return Number(result) if SMALLEST <= result <= LARGEST else operation
 
 
-def _folded_element(element: Element) -> Value:
+def _folded_element(element: Element[Value]) -> Value:
     if not isinstance(element.index, Number):
         return element
     array, index = element.array, element.index.value

@@ -2,32 +2,28 @@
 
 from typing import TypeAlias
 
-from obligato.languages.csp.semantics.trees import NOWHERE, Site, Tree, tree_node
+from obligato.languages.csp.semantics.trees import NOWHERE, Site, Tree
 from obligato.languages.csp.semantics.value_trees import Value
 from obligato.search.formulas import BinaryOperator, UnaryOperator
 
 
-@tree_node
 class StateAtom(Tree):
     """A state atom holds where its condition is true."""
 
     condition: Value
 
 
-@tree_node
 class EventAtom(Tree):
     """An event atom holds just after a step that has this label."""
 
     label: str
 
 
-@tree_node
 class UnaryFormula(Tree):
     operator: UnaryOperator
     operand: "Formula"
 
 
-@tree_node
 class BinaryFormula(Tree):
     operator: BinaryOperator
     left: "Formula"

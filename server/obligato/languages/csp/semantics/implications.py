@@ -4,8 +4,8 @@ An expression has no `->`, so an implication is also `!a || b`, `x != 1 || b`, `
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
-from typing import NamedTuple, TypeAlias
+from collections.abc import Callable, Collection, Sequence
+from typing import NamedTuple, TypeAlias, TypeVar
 
 from obligato.languages.csp.semantics.formula_trees import BinaryFormula, Formula, StateAtom, UnaryFormula, negation
 from obligato.languages.csp.semantics.program import Context, Implication, ImplicationCopy
@@ -15,6 +15,7 @@ from obligato.search.formulas import BinaryOperator, UnaryOperator
 
 _Claim: TypeAlias = Formula | Value
 _Path: TypeAlias = tuple[int, ...]
+_Part = TypeVar("_Part")
 _LOGICAL_OPERATORS = {Operator.AND: BinaryOperator.AND, Operator.OR: BinaryOperator.OR}
 
 
@@ -115,12 +116,14 @@ def _is_about_other_variables(first: _Claim, rest: Sequence[_Claim]) -> bool:
 
 def _any_of(parts: Sequence[_Claim]) -> _Claim:
     """Return the disjunction of some formulas, or of some conditions."""
+    if formulas := [part for part in parts if isinstance(part, Formula)]:
+        return _joined(formulas, lambda left, right: BinaryFormula(BinaryOperator.OR, left, right))
+    conditions = [part for part in parts if not isinstance(part, Formula)]
+    return _joined(conditions, lambda left, right: Operation(Operator.OR, left, right, NOWHERE))
+
+
+def _joined(parts: Sequence[_Part], join: Callable[[_Part, _Part], _Part]) -> _Part:
     if len(parts) == 1:
         return parts[0]
     half = len(parts) // 2
-    first, second = _any_of(parts[:half]), _any_of(parts[half:])
-    if isinstance(first, Formula):
-        assert isinstance(second, Formula)
-        return BinaryFormula(BinaryOperator.OR, first, second)
-    assert not isinstance(second, Formula)
-    return Operation(Operator.OR, first, second, NOWHERE)
+    return join(_joined(parts[:half], join), _joined(parts[half:], join))

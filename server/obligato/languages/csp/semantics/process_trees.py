@@ -3,7 +3,7 @@
 from enum import Enum
 from typing import TypeAlias
 
-from obligato.languages.csp.semantics.trees import Site, Tree, tree_node
+from obligato.languages.csp.semantics.trees import Site, Tree
 from obligato.languages.csp.semantics.value_trees import Block, Index, Value
 
 
@@ -17,24 +17,20 @@ class Combinator(Enum):
     PARALLEL = "parallel"
 
 
-@tree_node
 class Stop(Tree):
     pass
 
 
-@tree_node
 class Skip(Tree):
     pass
 
 
-@tree_node
 class Call(Tree):
     name: str
     arguments: tuple[Value, ...]
     site: Site
 
 
-@tree_node
 class Prefix(Tree):
     """A prefix is `event.parts{block} -> then`. The event is None for `tau`."""
 
@@ -45,7 +41,6 @@ class Prefix(Tree):
     site: Site
 
 
-@tree_node
 class Send(Tree):
     """A send is `channel[index]!parts{block} -> then`. The index is 0 for a channel that is no array."""
 
@@ -57,14 +52,12 @@ class Send(Tree):
     site: Site
 
 
-@tree_node
 class Binder(Tree):
     """A binder is a field of an input that takes any value, and gives it a name."""
 
     name: str
 
 
-@tree_node
 class Receive(Tree):
     """A receive is `channel[index]?[test]patterns{block} -> then`."""
 
@@ -77,13 +70,11 @@ class Receive(Tree):
     site: Site
 
 
-@tree_node
 class Guarded(Tree):
     test: Value
     process: "Process"
 
 
-@tree_node
 class Case(Tree):
     """A case runs the first arm whose test holds. All the forms of `if` are cases too."""
 
@@ -93,30 +84,25 @@ class Case(Tree):
     site: Site
 
 
-@tree_node
 class Assert(Tree):
     test: Value
     site: Site
 
 
-@tree_node
 class Atomic(Tree):
     process: "Process"
 
 
-@tree_node
 class Sequential(Tree):
     first: "Process"
     second: "Process"
 
 
-@tree_node
 class Interrupt(Tree):
     first: "Process"
     second: "Process"
 
 
-@tree_node
 class ListedEvent(Tree):
     """A listed event is an entry of an alphabet or a hiding. It stands for one event for each choice of its indices."""
 
@@ -126,13 +112,11 @@ class ListedEvent(Tree):
     site: Site
 
 
-@tree_node
 class Hide(Tree):
     process: "Process"
     events: tuple[ListedEvent, ...]
 
 
-@tree_node
 class Copies(Tree):
     """Copies are `||| {count} @ process`. The count is None if there is no limit."""
 
@@ -140,14 +124,12 @@ class Copies(Tree):
     process: "Process"
 
 
-@tree_node
 class Combination(Tree):
     combinator: Combinator
     operands: tuple["Process", ...]
     site: Site
 
 
-@tree_node
 class Indexed(Tree):
     """An indexed process combines one copy of its process for each choice of its indices."""
 

@@ -6,7 +6,7 @@ from typing import ClassVar, NamedTuple, TypeAlias, assert_never
 
 from obligato.languages.csp.semantics.formula_trees import Formula
 from obligato.languages.csp.semantics.process_trees import Call, ListedEvent, Process
-from obligato.languages.csp.semantics.trees import Tree, tree_node, walk
+from obligato.languages.csp.semantics.trees import Tree, walk
 from obligato.languages.csp.semantics.value_trees import TRUE, Bounds, Value, Variable
 from obligato.search.ltl import Fairness
 
@@ -33,7 +33,6 @@ class Channel(NamedTuple):
         return 1 + self.capacity * (1 + self.fields)
 
 
-@tree_node
 class AnyValue(Tree):
     """This is the initial value `*`, which gives one initial state for each value within the bounds."""
 

@@ -2,13 +2,16 @@
 
 from enum import StrEnum
 from math import prod
-from typing import NamedTuple, TypeAlias
+from typing import Generic, NamedTuple, TypeAlias, TypeVar
 
-from obligato.languages.csp.semantics.trees import Site, Tree, tree_node, walk
+from obligato.languages.csp.semantics.trees import Site, Tree, walk
 
 SMALLEST = -(2**31)
 LARGEST = 2**31 - 1
 PEEK = "cpeek"
+
+
+_Array = TypeVar("_Array", bound="Value", covariant=True)
 
 
 class Operator(StrEnum):
@@ -48,26 +51,22 @@ class Bounds(NamedTuple):
         return self.low <= number <= self.high
 
 
-@tree_node
 class Number(Tree):
     """A number is a constant. False is 0, and true is 1."""
 
     value: int
 
 
-@tree_node
 class Parameter(Tree):
     """A parameter stands for an argument, an index or a received value, until that is substituted."""
 
     name: str
 
 
-@tree_node
 class ArrayLiteral(Tree):
     items: tuple["Value", ...]
 
 
-@tree_node
 class Cell(Tree):
     """A cell holds one number or object."""
 
@@ -79,7 +78,6 @@ class Cell(Tree):
         return range(self.offset, self.offset + 1)
 
 
-@tree_node
 class ArrayVariable(Tree):
     """An array variable takes consecutive cells, row after row."""
 
@@ -96,16 +94,14 @@ class ArrayVariable(Tree):
         return range(self.offset, self.offset + self.size)
 
 
-@tree_node
-class Element(Tree):
+class Element(Tree, Generic[_Array]):
     """An element is one item of an array. Its index counts cells, however many dimensions the array has."""
 
-    array: "Value"
+    array: _Array
     index: "Value"
     site: Site
 
 
-@tree_node
 class Operation(Tree):
     operator: Operator
     left: "Value"
@@ -113,28 +109,21 @@ class Operation(Tree):
     site: Site
 
 
-@tree_node
 class Not(Tree):
     operand: "Value"
 
 
-@tree_node
 class Assignment(Tree):
-    """An assignment's target is a variable or an element of one."""
-
-    target: "Value"
+    target: "Target"
     value: "Value"
     site: Site
 
     @property
     def variable(self) -> "Variable":
         """Return the cell that is assigned, or the array that is assigned in whole or in part."""
-        variable = self.target.array if isinstance(self.target, Element) else self.target
-        assert isinstance(variable, Variable)
-        return variable
+        return self.target.array if isinstance(self.target, Element) else self.target
 
 
-@tree_node
 class Interval(Tree):
     """An interval includes both of its ends."""
 
@@ -142,7 +131,6 @@ class Interval(Tree):
     high: "Value"
 
 
-@tree_node
 class Index(Tree):
     """An index binds a name to each value of its domain in turn, as `i:{0..3}` does."""
 
@@ -150,7 +138,6 @@ class Index(Tree):
     domain: Interval | ArrayLiteral
 
 
-@tree_node
 class Fold(Tree):
     """A fold joins the copies of its body with a connective, as `&& i:{0..3} @ body` does."""
 
@@ -160,7 +147,6 @@ class Fold(Tree):
     site: Site
 
 
-@tree_node
 class LibraryCall(Tree):
     """A library call is named like `Abs`, `new Queue` or `Queue.Enqueue`, or is `cpeek`.
 
@@ -175,21 +161,18 @@ class LibraryCall(Tree):
     @property
     def object_offset(self) -> int | None:
         """Return the offset of the cell that holds the object, if this calls a method."""
-        if "." not in self.name:
-            return None
-        offset = self.arguments[0]
-        assert isinstance(offset, Number)
-        return offset.value
+        match self.arguments:
+            case (Number(value=offset), *_) if "." in self.name:
+                return offset
+        return None
 
 
-@tree_node
 class Foreign(Tree):
     """A foreign value comes from a C# library that is not supported."""
 
     name: str
 
 
-@tree_node
 class Failure(Tree):
     """Evaluating a failure is a run-time error."""
 
@@ -197,21 +180,18 @@ class Failure(Tree):
     site: Site
 
 
-@tree_node
 class Block(Tree):
     """A block counts as a value because a macro may expand to one. Evaluating it as a value is an error."""
 
     statements: tuple["Statement", ...]
 
 
-@tree_node
 class If(Tree):
     test: "Value"
     then: "Statement"
     otherwise: "Statement"
 
 
-@tree_node
 class While(Tree):
     test: "Value"
     body: "Statement"
@@ -219,13 +199,15 @@ class While(Tree):
 
 
 Variable: TypeAlias = Cell | ArrayVariable
+Target: TypeAlias = Variable | Element[ArrayVariable]
+"""A target is what can be assigned."""
 Value: TypeAlias = (
     Number
     | Parameter
     | ArrayLiteral
     | Cell
     | ArrayVariable
-    | Element
+    | Element["Value"]
     | Operation
     | Not
     | Assignment

@@ -6,6 +6,7 @@ An expression that has an error is reported to the scope, and becomes `UNKNOWN`.
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from math import prod
+from typing import TypeGuard
 
 from obligato.core.codes import Code
 from obligato.core.messages import counted, listing
@@ -41,6 +42,7 @@ from obligato.languages.csp.semantics.value_trees import (
     Operator,
     Parameter,
     Statement,
+    Target,
     Value,
     Variable,
     While,
@@ -88,7 +90,7 @@ def _is_reported(value: Value) -> bool:
     return value == UNKNOWN
 
 
-def _is_assignable(target: Value) -> bool:
+def _is_assignable(target: Value) -> TypeGuard[Target]:
     if isinstance(target, Element):
         return isinstance(target.array, ArrayVariable)
     return isinstance(target, Variable)

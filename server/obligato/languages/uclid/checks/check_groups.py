@@ -113,7 +113,8 @@ def _condition(dependencies: Sequence[Check]) -> str:
 
 
 def _name_of(check: Check) -> str:
-    assert isinstance(check, UclidCheck)
+    if not isinstance(check, UclidCheck):
+        return check.name
     match check.site.kind:
         case SiteKind.PROPERTY:
             return next(one.name for one in check.job.command.checked if one.claim.site == check.slot.site)

@@ -10,7 +10,8 @@ from typing import NamedTuple
 from obligato.core.digests import digest
 from obligato.languages.uclid.engine.state import Frame
 from obligato.languages.uclid.semantics.ops import Op
-from obligato.languages.uclid.semantics.program import Define, Expression, Local, Path
+from obligato.languages.uclid.semantics.payloads import Local, Path
+from obligato.languages.uclid.semantics.program import Define, Expression
 
 
 class Digest(NamedTuple):

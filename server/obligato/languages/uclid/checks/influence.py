@@ -12,16 +12,8 @@ from obligato.languages.uclid.engine.state import Frame
 from obligato.languages.uclid.semantics import program
 from obligato.languages.uclid.semantics.effects import init_blocks, is_stateless, root_of
 from obligato.languages.uclid.semantics.ops import Op
-from obligato.languages.uclid.semantics.program import (
-    Block,
-    Claim,
-    Command,
-    Expression,
-    Local,
-    Procedure,
-    Program,
-    Statement,
-)
+from obligato.languages.uclid.semantics.payloads import Local
+from obligato.languages.uclid.semantics.program import Block, Claim, Command, Expression, Procedure, Program, Statement
 
 # Each call is followed by itself until there are this many effects. After that, the calls of a procedure are merged.
 _MOST_EFFECTS = 20_000

@@ -1,8 +1,7 @@
 """Runs statements symbolically, on one or more copies of the system in lockstep."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from obligato.core.tasks import Budget
 from obligato.languages.uclid.engine.events import Accepted, Claimed, EventLog, Ground, LoopGuard
@@ -28,8 +27,7 @@ class OutOfTime(Exception):
     pass
 
 
-@dataclass(frozen=True)
-class Context:
+class Context(NamedTuple):
     """Where a statement runs."""
 
     frame: Frame
@@ -64,7 +62,7 @@ class Execution(Evaluator):
         self.assume_axioms()
         if initialised:
             for frame in self.root.descendants():
-                self.run(frame.module.init, replace(self.top, frame=frame))
+                self.run(frame.module.init, self.top._replace(frame=frame))
             self.assume_axioms()
         self.states[0] = self.snapshot()
 
@@ -84,10 +82,10 @@ class Execution(Evaluator):
     def assume_axioms(self) -> None:
         for frame in self.root.descendants():
             for axiom in frame.module.axioms:
-                self.assume(axiom, replace(self.top, frame=frame), Accepted(axiom.site))
+                self.assume(axiom, self.top._replace(frame=frame), Accepted(axiom.site))
 
     def here(self, context: Context, copy: int) -> View:
-        return View(context.frame, self.stores, copy, self.step, context.entry)
+        return View(context.frame, self.stores, copy, self.step, context.entry, bound={}, expansions={})
 
     def _each(self, expression: Expression, context: Context) -> list[Term]:
         """Return the value of the expression in each copy."""
@@ -120,7 +118,7 @@ class Execution(Evaluator):
 
     def _run_next(self, context: Context) -> None:
         """Run the `next` of one instance, and then give its variables their new values."""
-        self.run(context.frame.module.next, replace(context, in_next=True, entry=None))
+        self.run(context.frame.module.next, context._replace(in_next=True, entry=None))
         for store in self.stores:
             for key in [key for key in store if isinstance(key, Primed) and key.instances == context.frame.path]:
                 store[key.place] = self.new_value(store, key)
@@ -207,7 +205,7 @@ class Execution(Evaluator):
             case program.Call():
                 self._call(statement, context)
             case program.Advance(instance):
-                self._run_next(replace(context, frame=frame.children[instance]))
+                self._run_next(context._replace(frame=frame.children[instance]))
             case program.Paste(macro):
                 self.run(self.writes.macros_of(frame)[macro], context)
 
@@ -222,7 +220,7 @@ class Execution(Evaluator):
         for block, conditions in ((then, tests), (otherwise, list(map(terms.negation, tests)))):
             self.stores = [dict(store) for store in before]
             if any(condition is not terms.false for condition in conditions):
-                self.run(block, replace(context, paths=tuple(map(terms.all_of, context.paths, conditions))))
+                self.run(block, context._replace(paths=tuple(map(terms.all_of, context.paths, conditions))))
             outcomes.append(self.stores)
         for test, store, taken, other in zip(tests, before, *outcomes, strict=True):
             store |= self._merged(test, taken, other)
@@ -263,7 +261,7 @@ class Execution(Evaluator):
         looping = terms.any_of(*active)
         still = terms.any_of(*map(terms.all_of, context.paths, going))
         self.log.assume(terms.implies(looping, still), LoopGuard())
-        inside = replace(context, paths=tuple(terms.all_of(path, looping) for path in context.paths))
+        inside = context._replace(paths=tuple(terms.all_of(path, looping) for path in context.paths))
         for claim, again in zip(loop.on_entry, loop.on_iteration, strict=True):
             self.assume(claim, inside, Claimed(claim.site, (again.site,)))
         self._branch(going, loop.body, Block(), context)
@@ -281,13 +279,13 @@ class Execution(Evaluator):
         """Bind the parameters and results, and return the context of the procedure's body."""
         self._havoc({result.value: result.type for result in procedure.results})
         self._assign(procedure.parameters, arguments, context)
-        return replace(context, in_next=False, entry=self.snapshot())
+        return context._replace(in_next=False, entry=self.snapshot())
 
     def _call(self, call: program.Call, context: Context) -> None:
         frame = context.frame.at(call.instances)
         procedure = frame.module.procedures[call.procedure]
         inner = self._enter(
-            procedure, [self._each(value, context) for value in call.arguments], replace(context, frame=frame)
+            procedure, [self._each(value, context) for value in call.arguments], context._replace(frame=frame)
         )
         for claim in procedure.requires:
             self.check(claim, inner)
@@ -342,10 +340,10 @@ class Execution(Evaluator):
         own = [(axiom, frame) for frame in self.root.descendants() for axiom in frame.module.axioms]
         for axiom, frame in [*((axiom, self.root) for axiom in self.model.foreign_axioms), *own]:
             if is_stateless(axiom.condition):
-                self.assume(axiom, replace(self.top, frame=frame), Accepted(axiom.site))
+                self.assume(axiom, self.top._replace(frame=frame), Accepted(axiom.site))
         self._prime_what_ports_read()
         arguments = [[self.terms.fresh(parameter.type) for _ in self.stores] for parameter in procedure.parameters]
-        context = self._enter(procedure, arguments, replace(self.top, frame=self.root.at(callee.instances)))
+        context = self._enter(procedure, arguments, self.top._replace(frame=self.root.at(callee.instances)))
         self.states[0] = self.snapshot()
         for claim in procedure.requires:
             self.assume(claim, context, Accepted(claim.site))

@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from obligato.languages.uclid.engine.state import Frame
 from obligato.languages.uclid.semantics.effects import Macros, targets_of, within
 from obligato.languages.uclid.semantics.ops import Op
-from obligato.languages.uclid.semantics.program import Call, Path, Procedure, Statement
+from obligato.languages.uclid.semantics.payloads import Path
+from obligato.languages.uclid.semantics.program import Call, Procedure, Statement
 from obligato.languages.uclid.semantics.types import Type
 
 Places = dict[Path, Type]

@@ -14,7 +14,8 @@ from obligato.languages.uclid.engine.temporal import conjuncts
 from obligato.languages.uclid.engine.unrolling import Unrolling
 from obligato.languages.uclid.semantics.effects import is_temporal
 from obligato.languages.uclid.semantics.ops import Indexed, IndexedOp, Op
-from obligato.languages.uclid.semantics.program import Claim, Command, Constant, Expression, Field, Program, Property
+from obligato.languages.uclid.semantics.payloads import Constant, Field
+from obligato.languages.uclid.semantics.program import Claim, Command, Expression, Program, Property
 from obligato.languages.uclid.semantics.types import BOOLEAN, INTEGER, Bits, Enum, Record
 from obligato.smt.horn import solve_for
 from obligato.smt.session import Sexpr

@@ -182,7 +182,7 @@ class Replay:
                     values[0].base, values[0].default, {**values[0].cells, self._index(term, values[1:-1]): values[-1]}
                 )
             case Op.SELECT if all(map(_is_comparable, values[1:])):
-                return self._cell(values[0], args[0].type, self._index(term, values[1:]))
+                return self._cell(values[0], args[0].type, term.type, self._index(term, values[1:]))
             case Op.EQUAL if all(map(_is_comparable, values)):
                 return values[0] == values[1]
             case Op.FUNCTION:
@@ -202,11 +202,10 @@ class Replay:
         self.indices[access.args[0].type].setdefault(tuple(values), text)
         return tuple(values)
 
-    def _cell(self, table: Table, type_: Type, index: tuple[Any, ...]) -> Any:
-        assert isinstance(type_, Array)
+    def _cell(self, table: Table, type_: Type, element: Type, index: tuple[Any, ...]) -> Any:
         if index in table.cells or not table.base:
             return table.cells.get(index, table.default)
-        return self._fetch(f"(select {table.base} {self.indices[type_][index]})", type_.element)
+        return self._fetch(f"(select {table.base} {self.indices[type_][index]})", element)
 
     def indices_in(self, claim: Term) -> dict[Type, list[Any]]:
         """Return the indices of the cells that the claim's own value was computed from."""
@@ -231,7 +230,9 @@ class Replay:
                 cells = []
                 for index in indices[:_MOST_CELLS]:
                     place = ", ".join(self.show(*pair, wanted) for pair in zip(index, type_.indices, strict=True))
-                    cells.append(f"{place} -> {self.show(self._cell(value, type_, index), type_.element, wanted)}")
+                    cells.append(
+                        f"{place} -> {self.show(self._cell(value, type_, type_.element, index), type_.element, wanted)}"
+                    )
                 return f"[{', '.join([*cells, '…'])}]"
             case Record():
                 fields = [self.show(*pair, wanted) for pair in zip(value.fields, type_.types, strict=True)]

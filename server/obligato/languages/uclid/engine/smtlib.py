@@ -1,7 +1,6 @@
 """Writes terms and types as SMT-LIB, and declares each to the solver once."""
 
 from collections.abc import Callable, Collection
-from fractions import Fraction
 from itertools import count
 
 from obligato.languages.uclid.engine.terms import Term, Terms
@@ -83,10 +82,9 @@ class Writer:
             return "true" if value else "false"
         if isinstance(type_, Enum):
             return self.constructor(type_, term.constructor)
-        assert isinstance(value, int | Fraction)
-        size = abs(Fraction(value))
+        size = abs(term.rational)
         number = str(size) if type_ == INTEGER else f"(/ {size.numerator}.0 {size.denominator}.0)"
-        if value < 0:
+        if term.rational < 0:
             number = f"(- {number})"
         return f"((_ to_fp {type_.exponent} {type_.significand}) RNE {number})" if isinstance(type_, Float) else number
 

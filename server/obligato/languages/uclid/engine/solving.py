@@ -16,7 +16,8 @@ from obligato.languages.uclid.engine.smtlib import Writer
 from obligato.languages.uclid.engine.state import Primed, WasPrimed
 from obligato.languages.uclid.engine.terms import Term
 from obligato.languages.uclid.semantics.ops import Op
-from obligato.languages.uclid.semantics.program import Column, Command, Function, Local, Program
+from obligato.languages.uclid.semantics.payloads import Function, Local
+from obligato.languages.uclid.semantics.program import Column, Command, Program
 from obligato.languages.uclid.semantics.types import BOOLEAN
 from obligato.smt.session import Session
 from obligato.smt.solvers import Answer

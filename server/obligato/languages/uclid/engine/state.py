@@ -1,13 +1,14 @@
 """Says where each variable of each instance lives, and evaluates expressions to terms."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, cast
+from typing import Any, NamedTuple, cast
 
-from obligato.languages.uclid.engine.terms import Term, Terms, TermValue
+from obligato.languages.uclid.engine.terms import Term, Terms, TermValue, width_of
 from obligato.languages.uclid.semantics.ops import FIRST_ORDER, VARIABLES, Op
-from obligato.languages.uclid.semantics.program import Claim, Expression, LiteralValue, Module, Path
+from obligato.languages.uclid.semantics.payloads import LiteralValue, Path
+from obligato.languages.uclid.semantics.program import Claim, Expression, Module
 from obligato.languages.uclid.semantics.types import Bits, Type
 
 _BAD_SLICE = "the bounds of a slice are not constants within the bit-vector"
@@ -73,20 +74,19 @@ class Frame:
         }
 
 
-@dataclass(frozen=True)
-class View:
+class View(NamedTuple):
     """All that an expression can see."""
 
     frame: Frame
     stores: list[Store]
     """There is one store for each copy of the system."""
-    copy: int = 0
-    step: int = 0
-    entry: list[Store] | None = None
+    copy: int
+    step: int
+    entry: list[Store] | None
     """These are the stores when the procedure was entered."""
-    bound: Mapping[Any, Any] = field(default_factory=dict)
+    bound: Mapping[Any, Any]
     """These are the values of quantified variables, and of the parameters of a define."""
-    expansions: dict[Any, Term] = field(default_factory=dict)
+    expansions: dict[Any, Term]
     """These are the values of defines, which may use each other many times over.
 
     A view serves one expression, so no store changes.
@@ -114,7 +114,7 @@ class Evaluator:
         return self.states[step]
 
     def view(self, step: int, copy: int = 0) -> View:
-        return View(self.root, self.state(step), copy, step)
+        return View(self.root, self.state(step), copy, step, None, bound={}, expansions={})
 
     def truth_at(self, claim: Claim, step: int) -> Term:
         """Return the term that says that the claim holds after the step. One that names no trace is about each copy."""
@@ -126,7 +126,9 @@ class Evaluator:
         path = expression.path
         frame, name = view.frame.at(path[:-1]), path[-1]
         if frame.parent and name in frame.ports and frame.module.variables[name].kind == "input":
-            return self.value(frame.ports[name], View(frame.parent, view.stores, view.copy, view.step))
+            return self.value(
+                frame.ports[name], View(frame.parent, view.stores, view.copy, view.step, None, bound={}, expansions={})
+            )
         store, place = view.stores[view.copy], frame.place(name)
         return self.new_value(store, Primed(frame.path, place)) if expression.op is Op.PRIMED else store[place]
 
@@ -143,12 +145,17 @@ class Evaluator:
             return self._read(expression, view)
         if op in FIRST_ORDER:
             return terms.apply(op, type_, tuple([self.value(arg, view) for arg in args]))
+        # Python 3.11 is slow to read a member of an enum, so the commonest cases come first.
         match op:
             case Op.LITERAL:
                 return terms.literal(type_, cast(LiteralValue, value))
             case Op.LOCAL:
                 term: Term = view.bound[value] if value in view.bound else view.stores[view.copy][value]
                 return term
+            case Op.FIELD:
+                return terms.field_of(self.value(args[0], view), expression.field, type_)
+            case Op.FUNCTION if not expression.function.obstacle:
+                return terms.apply(op, type_, tuple([self.value(arg, view) for arg in args]), expression.function)
             case Op.CONSTANT:
                 key = view.frame.constant_key(expression)
                 if key not in self.constants:
@@ -162,20 +169,22 @@ class Evaluator:
                 }
                 use = (define, id(view.stores), view.copy, *given.values())
                 if use not in view.expansions:
-                    view.expansions[use] = self.value(define.body, replace(view, bound=given))
+                    view.expansions[use] = self.value(define.body, view._replace(bound=given))
                 return view.expansions[use]
             case Op.INSIDE:
-                return self.value(args[0], replace(view, frame=view.frame.at(expression.path), expansions={}))
+                return self.value(args[0], view._replace(frame=view.frame.at(expression.path), expansions={}))
             case Op.ITE:
                 condition = self.value(args[0], view)
                 if condition.op is Op.LITERAL:
                     return self.value(args[1] if condition.value else args[2], view)
                 return terms.ite(condition, self.value(args[1], view), self.value(args[2], view))
+            case Op.UPDATE:
+                return terms.with_field(self.value(args[0], view), expression.number, self.value(args[1], view), type_)
             case Op.SLICE:
                 whole, bounds = self.value(args[0], view), self._bounds(expression, view)
                 return terms.extract(whole, *bounds) if bounds else terms.unsupported(type_, _BAD_SLICE)
             case Op.TRACE:
-                return self.value(args[0], replace(view, copy=min(expression.number, self.copies - 1)))
+                return self.value(args[0], view._replace(copy=min(expression.number, self.copies - 1)))
             case Op.OLD | Op.HISTORY:
                 return self._earlier(expression, view)
             case Op.FORALL | Op.EXISTS:
@@ -184,16 +193,16 @@ class Evaluator:
                     local.value: terms.spread(variable)
                     for local, variable in zip(expression.bound_variables, variables, strict=True)
                 }
-                body, *patterns = (self.value(arg, replace(view, bound={**view.bound, **names})) for arg in args)
+                body, *patterns = (self.value(arg, view._replace(bound={**view.bound, **names})) for arg in args)
                 return terms.quantified(op, variables, body, patterns)
             case Op.FINITE_FORALL | Op.FINITE_EXISTS:
                 local = expression.bound_variables[0].local
-                views = [replace(view, bound={**view.bound, local: member}) for member in self._argument(args[1], view)]
+                views = [view._replace(bound={**view.bound, local: member}) for member in self._argument(args[1], view)]
                 instances = [self.value(args[0], inner) for inner in views]
                 return terms.junction(Op.AND if op is Op.FINITE_FORALL else Op.OR, instances)
             case Op.UNSUPPORTED:
                 return terms.unsupported(type_, expression.reason)
-            case Op.FUNCTION if expression.function.obstacle:
+            case Op.FUNCTION:
                 return terms.unsupported(type_, expression.function.obstacle)
             case Op.PATTERN:
                 return terms.node(op, type_, tuple([self.value(arg, view) for arg in args]))
@@ -207,7 +216,7 @@ class Evaluator:
         for part in subject.walk():
             if part.op is Op.LOCAL and part.value not in view.bound and part.value not in stores[0]:
                 return self.terms.unsupported(expression.type, f"the local variable {part.local.name} has no old value")
-        return self.value(subject, replace(view, stores=stores))
+        return self.value(subject, view._replace(stores=stores))
 
     def _argument(self, expression: Expression, view: View) -> Any:
         """Return a term, or for a group, a tuple of terms."""
@@ -218,8 +227,7 @@ class Evaluator:
     def _bounds(self, slice_: Expression, view: View) -> tuple[int, int] | None:
         """Return the high and the low bound of a slice, or None unless they are constants within the bit-vector."""
         whole, high, low = slice_.args[0], self.value(slice_.args[1], view), self.value(slice_.args[2], view)
-        assert isinstance(whole.type, Bits)
-        known = high.op is Op.LITERAL and low.op is Op.LITERAL and 0 <= low.number <= high.number < whole.type.width
+        known = high.op is Op.LITERAL and low.op is Op.LITERAL and 0 <= low.number <= high.number < width_of(whole.type)
         return (high.number, low.number) if known else None
 
     def updated(self, target: Expression, new: Term, view: View) -> Term:
@@ -229,10 +237,9 @@ class Evaluator:
         terms, container = self.terms, target.args[0]
         whole = self.value(container, view)
         if target.op is Op.FIELD:
-            whole = terms.apply(Op.UPDATE, whole.type, (whole, new), target.field.position)
+            whole = terms.with_field(whole, target.field.position, new, whole.type)
         elif bounds := self._bounds(target, view):
-            assert isinstance(whole.type, Bits)
-            (high, low), width = bounds, whole.type.width
+            (high, low), width = bounds, width_of(whole.type)
             if low:
                 new = terms.apply(Op.CONCAT, Bits(high + 1), (new, terms.extract(whole, low - 1, 0)))
             above = terms.extract(whole, width - 1, high + 1) if high + 1 < width else None

@@ -1,12 +1,13 @@
 """Builds symbolic values. Equal terms are one object, and what is constant is computed at once."""
 
 from collections.abc import Iterable, Sequence
-from typing import TypeAlias, cast
+from fractions import Fraction
+from typing import TypeAlias
 
 from obligato.languages.uclid.engine.arithmetic import Unspecified, compute
 from obligato.languages.uclid.semantics.ops import NUMERIC, Indexed, IndexedOp, Op, Operator
-from obligato.languages.uclid.semantics.program import Field, Function, LiteralValue
-from obligato.languages.uclid.semantics.types import BOOLEAN, Array, Bits, Float, Record, Type
+from obligato.languages.uclid.semantics.payloads import Field, Function, HasPayload, LiteralValue
+from obligato.languages.uclid.semantics.types import BOOLEAN, Bits, Float, Record, Type
 
 TermValue: TypeAlias = "LiteralValue | Function | Field | tuple[Term, ...] | None"
 # Python 3.11 is slow to read a member of an enum, and these are read for nearly every term.
@@ -15,10 +16,11 @@ _NOT, _AND, _OR = Op.NOT, Op.AND, Op.OR
 _TOLD_APART_BY_TYPE = frozenset({Op.LITERAL, Op.CONSTRUCT, Op.CONSTANT_ARRAY})
 
 
-class Term:
-    """A symbolic value. `Op` says what `value` holds. A record is always a `CONSTRUCT` of its fields."""
+class Term(HasPayload):
+    """A symbolic value. A record is always a `CONSTRUCT` of its fields."""
 
     __slots__ = ("args", "free_variables", "name", "obstacle", "op", "type", "value")
+    value: TermValue
 
     def __init__(self, op: Operator, type_: Type, args: tuple["Term", ...], value: TermValue) -> None:
         self.op, self.type, self.args, self.value = op, type_, args, value
@@ -34,29 +36,12 @@ class Term:
                 self.free_variables |= arg.free_variables
 
     @property
-    def number(self) -> int:
-        assert isinstance(self.value, int)
-        return self.value
-
-    @property
-    def constructor(self) -> str | None:
-        assert self.value is None or isinstance(self.value, str)
-        return self.value
-
-    @property
-    def function(self) -> Function:
-        assert isinstance(self.value, Function)
-        return self.value
-
-    @property
-    def field(self) -> Field:
-        assert isinstance(self.value, Field)
-        return self.value
+    def rational(self) -> Fraction:
+        return self.value if isinstance(self.value, Fraction) else Fraction(self.number)
 
     @property
     def bound_variables(self) -> tuple["Term", ...]:
-        assert type(self.value) is tuple
-        return cast("tuple[Term, ...]", self.value)
+        return self._payload(tuple)
 
 
 def width_of(type_: Type) -> int:
@@ -164,9 +149,8 @@ class Terms:
             return self.node(_CONSTRUCT, then.type, tuple(fields))
         return self.node(_ITE, then.type, (condition, then, otherwise))
 
-    def select(self, array: Term, indices: tuple[Term, ...]) -> Term:
+    def _select(self, array: Term, indices: tuple[Term, ...], element: Type) -> Term:
         """Return a cell of the array, looking through each store that is known to be to another cell."""
-        assert isinstance(array.type, Array)
         while array.op is Op.STORE:
             same = self.all_of(*map(self.equal, array.args[1:-1], indices))
             if same is self.true:
@@ -174,10 +158,17 @@ class Terms:
             if same is not self.false:
                 break
             array = array.args[0]
-        assert isinstance(array.type, Array)
         if array.op is Op.CONSTANT_ARRAY:
             return array.args[0]
-        return self.spread(self.node(Op.SELECT, array.type.element, (array, *indices)))
+        return self.spread(self.node(Op.SELECT, element, (array, *indices)))
+
+    def field_of(self, whole: Term, field: Field, type_: Type) -> Term:
+        if whole.op is _CONSTRUCT and whole.value == field.constructor:
+            return whole.args[field.position]
+        return self.spread(self.node(Op.FIELD, type_, (whole,), field))
+
+    def with_field(self, record: Term, position: int, new: Term, type_: Type) -> Term:
+        return self.node(_CONSTRUCT, type_, (*record.args[:position], new, *record.args[position + 1 :]))
 
     def extract(self, whole: Term, high: int, low: int) -> Term:
         return self.apply(Indexed(IndexedOp.EXTRACT, (high, low)), Bits(high - low + 1), (whole,))
@@ -208,14 +199,7 @@ class Terms:
             case Op.ITE:
                 return self.ite(*args)
             case Op.SELECT:
-                return self.select(args[0], args[1:])
-            case Op.UPDATE:
-                assert isinstance(value, int)
-                return self.node(Op.CONSTRUCT, type_, (*args[0].args[:value], args[1], *args[0].args[value + 1 :]))
-            case Op.FIELD:
-                assert isinstance(value, Field)
-                if args[0].op is Op.CONSTRUCT and args[0].value == value.constructor:
-                    return args[0].args[value.position]
+                return self._select(args[0], args[1:], type_)
             case Op.IS if args[0].op is Op.CONSTRUCT:
                 return self.literal(BOOLEAN, args[0].value == value)
             case Op.CONSTRUCT | Op.STORE | Op.CONSTANT_ARRAY:

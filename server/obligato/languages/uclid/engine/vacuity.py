@@ -13,7 +13,7 @@ from obligato.languages.uclid.engine.commands import DEEPEST_SEARCH, EXTRA_SHARE
 from obligato.languages.uclid.engine.execution import OutOfTime
 from obligato.languages.uclid.engine.guesses import first_guesses
 from obligato.languages.uclid.engine.solving import Solving
-from obligato.languages.uclid.engine.state import Frame, Primed, View
+from obligato.languages.uclid.engine.state import Frame, Primed
 from obligato.languages.uclid.engine.strengthening import Induction
 from obligato.languages.uclid.engine.temporal import confirmation, conjuncts
 from obligato.languages.uclid.engine.terms import Term
@@ -76,7 +76,7 @@ def tautologies(packed: bytes, budget: Budget) -> dict[int, Vacuity]:
     def truth_of(formula: Expression) -> Term:
         if is_temporal(formula):
             return terms.all_of(*(confirmation(run, part, 1) for part, _ in conjuncts(formula)))
-        return run.value(formula, View(run.root, run.states[0], entry=run.states[2]))
+        return run.value(formula, run.view(0)._replace(entry=run.states[2]))
 
     return {c.site: _vacuity_unless(system.is_possible(terms.negation(truth_of(c.condition)))) for c in claims}
 

@@ -71,7 +71,7 @@ class UclidNames:
     def blocks(self, path: str) -> Iterator[Span]:
         return bracketed(self.tokens(path), {"{": "}", "(": ")", "case": "esac"})
 
-    def modules_beside(self, path: str) -> dict[str, Declaration]:
+    def _modules_beside(self, path: str) -> dict[str, Declaration]:
         """Return the modules of the file's siblings. The model takes one in as soon as it is named."""
         homes = (source for other, source in self.sources.items() if other != path and dirname(other) == dirname(path))
         starts = {name: Location(home.path, Span(0, 0)) for home in homes for name in defined_in(home) - {"main"}}
@@ -94,7 +94,7 @@ class UclidNames:
         if members is not None:
             named = {name: one for name, one in members.items() if one.sort is not SymbolKind.LABEL}
             return CompletionContext(named, ["result"] if is_control else [])
-        known = {**self.modules_beside(path), **model.known.modules}
+        known = {**self._modules_beside(path), **model.known.modules}
         modules = {name: one for name, one in known.items() if name != module.name.text}
         if _MODULE_FOLLOWS.search(lead):
             return CompletionContext(modules)

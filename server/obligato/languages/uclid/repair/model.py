@@ -60,7 +60,7 @@ class UclidModel(EditableModel):
 
     def features(self, check: UclidCheck) -> Features:
         """Describe the check in the words that the repair rules test."""
-        outline, slot = self.outline_of(check), check.slot
+        outline, slot = self._outline_of(check), check.slot
         places = [_PLACES.get(slot.phase, "run")]
         if slot.step == 0:
             places.append("initialisation")
@@ -73,15 +73,15 @@ class UclidModel(EditableModel):
         is_quantified = "forall" in check.goal or "exists" in check.goal
         return {"place": places, "hypotheses": hypotheses, "goal": ["quantified"] if is_quantified else []}
 
-    def outline_of(self, check: UclidCheck) -> Outline:
+    def _outline_of(self, check: UclidCheck) -> Outline:
         return next(outline for outline in self.outlines if outline.lowered is check.job.lowered)
 
     def excerpt(self, check: UclidCheck) -> str:
-        return excerpt(self.outline_of(check), check)
+        return excerpt(self._outline_of(check), check)
 
     def plans(self, function: str, check: UclidCheck, verdict: Verdict, budget: Budget) -> Iterable[Plan]:
         """Return the calls of the named atomic function that may repair the check, the likeliest first."""
-        localisation = FaultLocalisation(self.outline_of(check), check)
+        localisation = FaultLocalisation(self._outline_of(check), check)
         match function:
             case "addInvariant":
                 return invariants.invariant_plans(localisation, verdict.triage, budget)

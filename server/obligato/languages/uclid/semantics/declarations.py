@@ -9,15 +9,8 @@ from obligato.languages.uclid.semantics import types
 from obligato.languages.uclid.semantics.effects import is_stateless
 from obligato.languages.uclid.semantics.expressions import Typer
 from obligato.languages.uclid.semantics.ops import Op
-from obligato.languages.uclid.semantics.program import (
-    BROKEN,
-    Constant,
-    Define,
-    Expression,
-    Function,
-    Procedure,
-    Variable,
-)
+from obligato.languages.uclid.semantics.payloads import Constant, Function
+from obligato.languages.uclid.semantics.program import BROKEN, Define, Expression, Procedure, Variable
 from obligato.languages.uclid.semantics.scope import Scope, Symbol, SymbolState
 from obligato.languages.uclid.semantics.sites import SiteKind
 from obligato.languages.uclid.semantics.types import BOOLEAN, Datatype, Record, Type

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from obligato.languages.uclid.semantics.ops import VARIABLES, Op
+from obligato.languages.uclid.semantics.payloads import Path
 from obligato.languages.uclid.semantics.program import (
     TEMPORAL,
     Advance,
@@ -19,7 +20,6 @@ from obligato.languages.uclid.semantics.program import (
     If,
     Module,
     Paste,
-    Path,
     Procedure,
     Statement,
     While,

@@ -20,15 +20,8 @@ from obligato.languages.uclid.semantics.operators import (
     whole_number,
 )
 from obligato.languages.uclid.semantics.ops import Op
-from obligato.languages.uclid.semantics.program import (
-    BROKEN,
-    TEMPORAL,
-    TEMPORAL_BY_NAME,
-    Constant,
-    Expression,
-    Field,
-    Local,
-)
+from obligato.languages.uclid.semantics.payloads import Constant, Field, Local
+from obligato.languages.uclid.semantics.program import BROKEN, TEMPORAL, TEMPORAL_BY_NAME, Expression
 from obligato.languages.uclid.semantics.scope import Scope, Symbol, describe
 from obligato.languages.uclid.semantics.types import (
     BOOLEAN,

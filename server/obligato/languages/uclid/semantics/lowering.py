@@ -13,15 +13,8 @@ from obligato.languages.uclid.semantics.discovery import Discovery
 from obligato.languages.uclid.semantics.effects import is_stateless, is_temporal
 from obligato.languages.uclid.semantics.modules import check_modules
 from obligato.languages.uclid.semantics.ops import Op
-from obligato.languages.uclid.semantics.program import (
-    DEFAULT_DEPTH,
-    Command,
-    Expression,
-    Module,
-    Path,
-    Program,
-    Property,
-)
+from obligato.languages.uclid.semantics.payloads import Path
+from obligato.languages.uclid.semantics.program import DEFAULT_DEPTH, Command, Expression, Module, Program, Property
 from obligato.languages.uclid.semantics.scope import Findings, Scope
 from obligato.languages.uclid.semantics.settings import Model
 from obligato.languages.uclid.semantics.sites import Site, SiteKind

@@ -5,100 +5,48 @@ A site is a number that stands for a place in the text.
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from fractions import Fraction
-from typing import Literal, NamedTuple, TypeAlias, cast
+from typing import Literal, NamedTuple, TypeAlias
 
 from obligato.languages.uclid.semantics.ops import Op, Operator
+from obligato.languages.uclid.semantics.payloads import Constant, Field, Function, HasPayload, LiteralValue, Local, Path
 from obligato.languages.uclid.semantics.types import BOOLEAN, UNKNOWN, Type
 
-Path: TypeAlias = tuple[str, ...]
-"""A path lists the names that lead to an instance, or to a variable."""
-LiteralValue: TypeAlias = bool | int | Fraction | str
-"""A bit-vector is its unsigned number, and a member of an enum is its name."""
 
-
-class Local(NamedTuple):
-    """A parameter, a local variable or a quantified variable. Its number is unique in the model."""
-
-    number: int
-    name: str
-
-
-class Constant(NamedTuple):
-    """A symbolic constant, and the module from which its path starts."""
-
-    module: str
-    path: Path
-
-
-class Function(NamedTuple):
-    """An uninterpreted function."""
-
-    name: str
-    """The name starts with that of its module."""
-    obstacle: str
-    """This says why the function cannot be run, and is empty if it can."""
-
-
-class Field(NamedTuple):
-    """A field of a datatype, or with no constructor, of a record."""
-
-    constructor: str | None
-    position: int
-
-
-class Expression(NamedTuple):
-    """A typed expression. `Op` says what `value` holds, and the properties read it with its type."""
-
+class _ExpressionFields(NamedTuple):
     op: Operator
     type: Type
     args: tuple["Expression", ...] = ()
     value: "LiteralValue | Path | Local | Constant | Function | Field | Define | tuple[Expression, ...] | None" = None
 
-    @property
-    def number(self) -> int:
-        assert isinstance(self.value, int)
-        return self.value
+
+class Expression(_ExpressionFields, HasPayload):
+    """A typed expression."""
+
+    __slots__ = ()
 
     @property
     def reason(self) -> str:
-        assert isinstance(self.value, str)
-        return self.value
+        return self._payload(str)
 
     @property
     def path(self) -> Path:
-        assert type(self.value) is tuple
-        return cast(Path, self.value)
+        return self._payload(tuple)
 
     @property
     def local(self) -> Local:
-        assert isinstance(self.value, Local)
-        return self.value
+        return self._payload(Local)
 
     @property
     def constant(self) -> Constant:
-        assert isinstance(self.value, Constant)
-        return self.value
-
-    @property
-    def function(self) -> Function:
-        assert isinstance(self.value, Function)
-        return self.value
-
-    @property
-    def field(self) -> Field:
-        assert isinstance(self.value, Field)
-        return self.value
+        return self._payload(Constant)
 
     @property
     def define(self) -> "Define":
-        assert isinstance(self.value, Define)
-        return self.value
+        return self._payload(Define)
 
     @property
     def bound_variables(self) -> tuple["Expression", ...]:
-        assert type(self.value) is tuple
-        return cast("tuple[Expression, ...]", self.value)
+        return self._payload(tuple)
 
     def walk(self) -> Iterator["Expression"]:
         """Yield the expression and all its parts. The body of each define that it uses is entered once."""

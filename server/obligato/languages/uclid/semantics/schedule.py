@@ -7,7 +7,8 @@ from obligato.core.messages import listing
 from obligato.core.problems import Note
 from obligato.languages.uclid.semantics.effects import expressions_of, frame_of, targets_of, within
 from obligato.languages.uclid.semantics.ops import Op
-from obligato.languages.uclid.semantics.program import Advance, Assign, Call, Expression, For, Local, Module, Statement
+from obligato.languages.uclid.semantics.payloads import Local
+from obligato.languages.uclid.semantics.program import Advance, Assign, Call, Expression, For, Module, Statement
 from obligato.languages.uclid.semantics.scope import Scope
 from obligato.syntax.trees import Node
 
