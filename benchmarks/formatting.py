@@ -10,7 +10,7 @@ from pathlib import Path
 
 from obligato.core.project import Options
 from obligato.core.tasks import Task
-from obligato.executor.worker import raise_limits
+from obligato.executor.runtime import raise_limits
 from obligato.languages.api import Respeller
 from obligato.languages.registry import LANGUAGES, language_of
 from obligato.project.loading import load

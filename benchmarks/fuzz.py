@@ -14,7 +14,7 @@ from pathlib import Path
 from random import Random
 
 from obligato.core import files
-from obligato.executor.worker import raise_limits
+from obligato.executor.runtime import raise_limits
 from obligato.languages.registry import language_of
 from tests.fuzzing.analysing import analyse
 from tests.fuzzing.mutations import mutated

@@ -15,7 +15,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
-from obligato.executor.worker import raise_limits
+from obligato.executor.runtime import raise_limits
 
 MOST_SHOWN = 3
 

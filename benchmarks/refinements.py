@@ -8,8 +8,8 @@ from pathlib import Path
 
 from obligato.core.project import Options
 from obligato.executor.pool import usual_jobs
+from obligato.executor.runtime import raise_limits
 from obligato.executor.scheduler import Scheduler
-from obligato.executor.worker import raise_limits
 from obligato.languages.registry import LANGUAGES
 from obligato.project.loading import load
 from obligato.verify.additions import Addition

@@ -14,7 +14,7 @@ from random import Random
 
 from obligato.core.project import Options
 from obligato.core.tasks import Task
-from obligato.executor.worker import raise_limits
+from obligato.executor.runtime import raise_limits
 from obligato.ide.references import ReferenceIndex, Refused, models_below, projects_among
 from obligato.project.loading import load
 

@@ -13,7 +13,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 from obligato.core.project import Options
-from obligato.executor.worker import raise_limits
+from obligato.executor.runtime import raise_limits
 from obligato.languages.eventb.rodin.disk_exchange import export_texts, import_projects
 from obligato.project.loading import load
 

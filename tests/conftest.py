@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from obligato.core.user_folders import CACHE_VARIABLE
-from obligato.executor.worker import raise_limits
+from obligato.executor.runtime import raise_limits
 from tests.llm.scripted import ScriptedServer
 
 raise_limits()

@@ -1,19 +1,15 @@
-"""The process of the `obligato` command."""
+"""Runs the `obligato` command as a process of its own."""
 
-import gc
 import sys
+
+from obligato.cli.main import main
+from obligato.executor.runtime import skip_final_collection
 
 
 def run() -> int:
-    # Looking for garbage among what is loaded, at the start and at the exit, would be a tenth of a small run.
-    gc.disable()
-    from obligato.cli.main import main
-
-    gc.freeze()
-    gc.enable()
-    code = main()
-    gc.freeze()
-    return code
+    exit_code = main()
+    skip_final_collection()
+    return exit_code
 
 
 if __name__ == "__main__":

@@ -14,7 +14,7 @@ from obligato.core.codes import Code
 from obligato.core.tasks import DEFAULT_SECONDS
 from obligato.executor.cache import ResultCache
 from obligato.executor.pool import Pool, Processes, usual_jobs
-from obligato.executor.process import WorkerProcess
+from obligato.executor.runtime import WorkerProcess
 from obligato.executor.scheduler import Scheduler
 from obligato.executor.store import usual_store
 

@@ -13,8 +13,7 @@ from collections.abc import Sequence
 from obligato.cli.arguments import parse_arguments
 from obligato.cli.exit_codes import ExitCode
 from obligato.core.user_folders import distrust_cache_in
-from obligato.executor.process import WorkerProcess
-from obligato.executor.worker import loading, raise_limits
+from obligato.executor.runtime import WorkerProcess, head_start, loading, raise_limits
 from obligato.languages.api import Preloader
 from obligato.languages.registry import LANGUAGE_SETTINGS, LANGUAGES, language_of
 
@@ -83,13 +82,10 @@ def _run_with_workers(options: argparse.Namespace) -> int:
 
 
 def _start_first_worker(options: argparse.Namespace) -> WorkerProcess | None:
-    """Start a worker early, so that it loads its solver while this process imports the rest of Obligato.
-
-    Those two steps take most of the time of a small check.
-    """
+    """Give a worker a head start, if the command is a local check and its language is known."""
     if options.command != "check" or options.static or options.scheduler:
         return None
     language = language_of(options.paths[0]) or LANGUAGES.get(options.language)
     if not isinstance(language, Preloader):
         return None
-    return WorkerProcess(language.engine, may_fork=True)
+    return head_start(language.engine)

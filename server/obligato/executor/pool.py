@@ -8,12 +8,10 @@ from collections.abc import Callable, Sequence
 from typing import Any, Protocol, TypeVar
 
 from obligato.core.tasks import MOST_JOBS, Budget, Limits, TaskResult
-from obligato.executor.process import WorkerProcess
+from obligato.executor.runtime import SECONDS_ALONE, WorkerProcess
 
 Result = TypeVar("Result")
 GRACE_SECONDS = 2.0
-# A small run is over before a second process could have loaded, and would only be slowed by it.
-SECONDS_ALONE = 0.4
 SECONDS_BETWEEN_LOOKS = 0.002
 
 

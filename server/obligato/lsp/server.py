@@ -1,6 +1,5 @@
 """Builds the language server from its features, and runs it on standard input and output."""
 
-import gc
 import os
 import sys
 from collections.abc import Mapping
@@ -10,6 +9,7 @@ from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
 from obligato import __version__
+from obligato.executor.runtime import tune_for_server
 from obligato.lsp.documents import Documents
 from obligato.lsp.editor import Editor
 from obligato.lsp.features.annotations import register_annotations
@@ -32,18 +32,12 @@ from obligato.lsp.protocol import Protocol, Server
 from obligato.lsp.settings import Settings
 from obligato.lsp.sync import register_document_sync, register_settings_sync
 
-# A message passes through three threads, and each waits this long for one that is busy.
-_THREAD_SWITCH_SECONDS = 0.0005
-# A collection of older objects halts the server for a tenth of a second, and seldom finds any garbage.
-_GC_THRESHOLDS = (10_000, 100)
-
 
 def serve(flags: Mapping[str, object]) -> int:
     """Serve until the client exits, and return the exit code. `flags` gives the settings that the editor does not."""
     # A stray print, even from native code, must not get into the protocol.
     protocol_output = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
-    sys.setswitchinterval(_THREAD_SWITCH_SECONDS)
     server = Server("obligato", __version__, protocol_cls=Protocol)
     settings = Settings().with_values(flags)
     documents = Documents(server, settings)
@@ -58,9 +52,7 @@ def serve(flags: Mapping[str, object]) -> int:
         exit_code = 0
         documents.shut_down()
 
-    # What has been loaded so far lasts until the end, so no collection needs to go through it.
-    gc.freeze()
-    gc.set_threshold(*_GC_THRESHOLDS)
+    tune_for_server()
     try:
         server.start_io(stdout=cast(BinaryIO, LegibleOutput(protocol_output)))
     finally:

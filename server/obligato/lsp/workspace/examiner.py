@@ -15,9 +15,9 @@ from obligato.core.codes import Code
 from obligato.core.digests import digest
 from obligato.core.sanity_checks import Clear, Finding
 from obligato.executor.cache import ResultCache
+from obligato.executor.runtime import raise_limits
 from obligato.executor.scheduler import Scheduler
 from obligato.executor.store import usual_store
-from obligato.executor.worker import raise_limits
 from obligato.languages.registry import language_of
 from obligato.lsp.analysis_thread import run_between_messages
 from obligato.lsp.diagnostics import all_diagnostics, fault_diagnostic, file_diagnostic
