@@ -4,6 +4,7 @@ import json
 import pytest
 
 from obligato.languages.eventb.refinement.drafts import Step
+from obligato.languages.registry import KNOWN
 from obligato.llm.client import Client
 from obligato.llm.conversation import Conversation, QueryAnswered, Refused
 from obligato.llm.pipelines import csp as pat
@@ -223,7 +224,7 @@ def parts_of(schema):
 
 
 def test_every_schema_keeps_to_the_strict_subset():
-    repairs = map(schema_for, ("eventb", "uclid", "pat"))
+    repairs = map(schema_for, KNOWN)
     others = (Step, eventb.Strategy, pat.Plan, uclid.Specification, uclid.Fillings, questions.Ambiguities)
     keywords = {"type", "properties", "required", "additionalProperties", "items", "anyOf", "enum", "const"}
     for part in (part for model in (*repairs, *others) for part in parts_of(strict_schema(model))):

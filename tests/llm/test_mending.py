@@ -175,7 +175,7 @@ def junk(schema, definitions, rng):
     ids=["eventb", "uclid", "pat"],
 )
 def test_no_arguments_crash_the_gate_or_smuggle_anything_in(model):
-    rng, check, schema, ruled = random.Random(7), model.check(), schema_for(model.language.name), 0
+    rng, check, schema, ruled = random.Random(7), model.check(), schema_for(model.language), 0
     wire, verdict = strict_schema(schema), model.runner.verdict(check)
     for _ in range(400):
         try:

@@ -9,13 +9,28 @@ import os
 import sys
 import traceback
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from obligato.cli.arguments import parse_arguments
 from obligato.cli.exit_codes import ExitCode
+from obligato.core.lazy import lazy_module
 from obligato.core.user_folders import distrust_cache_in
 from obligato.executor.runtime import WorkerProcess, head_start, loading, raise_limits
 from obligato.languages.api import Preloader
 from obligato.languages.registry import LANGUAGE_SETTINGS, LANGUAGES, language_of
+
+if TYPE_CHECKING:
+    from obligato.cli import dispatch
+    from obligato.cli.commands import doctor as doctor_command
+    from obligato.cli.commands import fmt as fmt_command
+    from obligato.cli.commands import rodin as rodin_command
+    from obligato.lsp import server as lsp_server
+else:
+    doctor_command = lazy_module("obligato.cli.commands.doctor")
+    fmt_command = lazy_module("obligato.cli.commands.fmt")
+    rodin_command = lazy_module("obligato.cli.commands.rodin")
+    dispatch = lazy_module("obligato.cli.dispatch")
+    lsp_server = lazy_module("obligato.lsp.server")
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -44,21 +59,13 @@ def main(arguments: Sequence[str] | None = None) -> int:
 def _run(options: argparse.Namespace) -> int:
     match options.command:
         case "lsp":
-            from obligato.lsp.server import serve
-
-            return serve(_server_settings(options))
+            return lsp_server.serve(_server_settings(options))
         case "fmt":
-            from obligato.cli.commands.fmt import fmt
-
-            return fmt(options)
+            return fmt_command.fmt(options)
         case "doctor":
-            from obligato.cli.commands.doctor import doctor
-
-            return doctor()
+            return doctor_command.doctor()
         case "import" | "export":
-            from obligato.cli.commands.rodin import import_or_export
-
-            return import_or_export(options)
+            return rodin_command.import_or_export(options)
         case _:
             return _run_with_workers(options)
 
@@ -76,8 +83,8 @@ def _run_with_workers(options: argparse.Namespace) -> int:
     distrust_cache_in(options.paths if "paths" in options else [options.requirements, options.output])
     with loading():
         first_worker = _start_first_worker(options)
-        from obligato.cli.dispatch import execute
-
+        # This imports most of Obligato, while the worker loads its solver.
+        execute = dispatch.execute
     return execute(options, first_worker)
 
 

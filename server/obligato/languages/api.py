@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from obligato.core.assumptions import Assumption
     from obligato.core.checks import Check, Guard, Premise
     from obligato.core.edits import Edit
+    from obligato.core.exchanges import ExchangeResult
     from obligato.core.names import Names
     from obligato.core.problems import Problem
     from obligato.core.project import LanguageOption, Project
@@ -31,7 +32,7 @@ if TYPE_CHECKING:
 
 
 class Language(Protocol):
-    """A language holds no state, and can be pickled."""
+    """A language can be pickled. It holds nothing that affects a result, though it may hold a cache."""
 
     name: str
     """The name that `--language` takes, which is also the editor's language id."""
@@ -193,6 +194,20 @@ class Refiner(Protocol):
 
     def opening_at(self, source: Source, offset: int) -> Opening | None:
         """Return the start of a refinement that the user is typing at the offset."""
+
+
+@runtime_checkable
+class Exchanger(Protocol):
+    """A language whose text can be converted to and from the projects of another tool, as Event-B's can for Rodin.
+
+    With `force`, the side that is converted wins where both have changed.
+    """
+
+    def import_projects(self, path: str, output: str, force: bool) -> Iterable[ExchangeResult]:
+        """Write each project at the path as text in the output folder. Raises BadFile."""
+
+    def export_texts(self, paths: Sequence[str], output: str, force: bool) -> ExchangeResult:
+        """Write the texts at the paths as one project in the output folder. Raises BadFile."""
 
 
 def names_in(language: Language, analysis: Analysis) -> Names:

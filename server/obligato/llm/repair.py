@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable
 from dataclasses import replace
-from functools import cache, partial, reduce
+from functools import partial, reduce
 from operator import or_
 from typing import Annotated, Any
 
@@ -12,7 +12,6 @@ from obligato.core.checks import Check
 from obligato.core.messages import listing
 from obligato.core.project import Project
 from obligato.core.verdicts import Verdict
-from obligato.languages.registry import LANGUAGES
 from obligato.llm.client import Client
 from obligato.llm.conversation import ROUNDS, Conversation, QueryAnswered, Refused
 from obligato.llm.prompts import bullets, prompt
@@ -29,11 +28,8 @@ from obligato.verify.traces import table
 LAST_STEPS = 6
 
 
-@cache
-def schema_for(language: str) -> type[Any]:
+def schema_for(repairer: Repairer) -> type[Any]:
     """Return the schema of an answer, which is a list of calls to the language's atomic functions."""
-    repairer = LANGUAGES[language]
-    assert isinstance(repairer, Repairer)
     functions = reduce(or_, (function for function in repairer.functions() if not function.is_static_fix))
     calls = list[Annotated[functions, Field(discriminator="function")]]  # type: ignore[valid-type]
     return create_model(
@@ -115,9 +111,7 @@ class LlmRepairer:
             rules=bullets(shown.value.rules),
             searched=bullets(searched.rejections),
         )
-        conversation = Conversation(
-            self.client, f"Repairing {check.name}", question, schema_for(language.name), self.rounds
-        )
+        conversation = Conversation(self.client, f"Repairing {check.name}", question, schema_for(language), self.rounds)
         if fix := await conversation.until(judge, lambda answer: listing(call.title for call in answer.calls)):
             return Repairs((fix,))
         advice = f"the LLM found no fix: {conversation.ending}", f"the open goal is {check.goal}"

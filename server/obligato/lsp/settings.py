@@ -2,12 +2,18 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from obligato.core.lazy import lazy_module
 from obligato.core.project import Options
 from obligato.core.tasks import DEFAULT_SECONDS
 from obligato.executor.pool import usual_jobs
 from obligato.languages.registry import LANGUAGE_SETTINGS, updated_options
+
+if TYPE_CHECKING:
+    from obligato.lsp import settings_section
+else:
+    settings_section = lazy_module("obligato.lsp.settings_section")
 
 SECTION = "obligato"
 ON_TYPE = "onType"
@@ -52,9 +58,7 @@ class Settings:
         if not changed:
             # Most editors send the defaults, and their server can start without pydantic.
             return self, []
-        from obligato.lsp.settings_section import errors_in
-
-        errors = errors_in(changed)
+        errors = settings_section.errors_in(changed)
         valid = {name: value for name, value in changed.items() if name not in errors}
         return self.with_values(valid), list(errors.values())
 

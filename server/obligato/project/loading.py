@@ -6,10 +6,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from obligato.core import files
 from obligato.core.codes import Code
+from obligato.core.lazy import lazy_module
 from obligato.core.messages import listing
 from obligato.core.problems import Problem
 from obligato.core.project import Options, Project
@@ -19,6 +20,12 @@ from obligato.core.source import Location, Source, Span
 from obligato.languages.api import Includer, Language
 from obligato.languages.registry import LANGUAGES, language_of, updated_options
 from obligato.project.folders import FolderContents, SkippedFile, search_folder
+
+if TYPE_CHECKING:
+    from obligato.project import settings_file
+else:
+    # A run with no settings file does not pay for importing pydantic.
+    settings_file = lazy_module("obligato.project.settings_file")
 
 
 @dataclass
@@ -65,10 +72,7 @@ class Disk:
 
 def _settings_in(source: Source) -> tuple[dict[str, Any], tuple[RepairRule, ...]]:
     """Return the file's settings under `[check]`, and its rules. Raises BadSettings."""
-    # A run with no settings file does not pay for importing pydantic.
-    from obligato.project.settings_file import check_settings_in, repair_rules_in
-
-    return check_settings_in(source), repair_rules_in(source)
+    return settings_file.check_settings_in(source), settings_file.repair_rules_in(source)
 
 
 def settled(options: Options, path: str, disk: Disk) -> Options:

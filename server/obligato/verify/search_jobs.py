@@ -4,8 +4,10 @@ Each imports the search only when it is called, so that the process that asks fo
 """
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from obligato.core.checks import CheckId
+from obligato.core.lazy import lazy_module
 from obligato.core.problems import Problem
 from obligato.core.project import Project
 from obligato.core.tasks import Budget
@@ -13,6 +15,11 @@ from obligato.core.verdicts import Verdict
 from obligato.repair.gate.check_runner import Known
 from obligato.repair.protocol import Discoveries, Repairs
 from obligato.repair.repairer import Repairer
+
+if TYPE_CHECKING:
+    from obligato.repair.proposers import search
+else:
+    search = lazy_module("obligato.repair.proposers.search")
 
 
 def find_fixes(
@@ -25,20 +32,14 @@ def find_fixes(
     alternatives: bool,
     budget: Budget,
 ) -> Repairs:
-    from obligato.repair.proposers import search
-
     return search.find_fixes(repairer, project, known, original, target, verdict, alternatives, budget)
 
 
 def find_static_fixes(repairer: Repairer, project: Project, known: Known, problem: Problem, budget: Budget) -> Repairs:
-    from obligato.repair.proposers import search
-
     return search.find_static_fixes(repairer, project, known, problem, budget)
 
 
 def find_invariants(
     repairer: Repairer, project: Project, known: Known, path: str, bad: Sequence[str], budget: Budget
 ) -> Discoveries:
-    from obligato.repair.proposers import search
-
     return search.find_invariants(repairer, project, known, path, bad, budget)

@@ -4,6 +4,7 @@ import argparse
 import sys
 
 from obligato.cli.arguments import project_options
+from obligato.cli.commands.explain import explain
 from obligato.cli.output.progress import progress_bar
 from obligato.cli.report import Report
 from obligato.executor.scheduler import Scheduler
@@ -29,8 +30,6 @@ async def check(options: argparse.Namespace, workers: Scheduler) -> Report:
     report = analyse(options, workers)
     # Other commands call this function too, and do not have the option.
     if name := getattr(options, "explain", None):
-        from obligato.cli.commands.explain import explain
-
         await explain(report, name, options.smt)
     elif not options.static:
         async with progress_bar(report.verifications, sys.stderr):

@@ -12,6 +12,7 @@ from obligato.cli.report import Report, ReportedFix
 from obligato.cli.terminal import print_message
 from obligato.core.checks import Check
 from obligato.core.codes import Code
+from obligato.core.lazy import lazy_module
 from obligato.executor.scheduler import Scheduler
 from obligato.repair.protocol import Repairs
 from obligato.verify.boundary import Boundary
@@ -19,7 +20,10 @@ from obligato.verify.fix_all import FixAll, Helper, Policy
 from obligato.verify.repairs import FixFinder, Target
 
 if TYPE_CHECKING:
+    from obligato.llm import repair as llm_repair
     from obligato.llm.repair import LlmRepairer
+else:
+    llm_repair = lazy_module("obligato.llm.repair")
 
 
 async def fix(options: argparse.Namespace, workers: Scheduler) -> Report:
@@ -57,10 +61,8 @@ def _create_llm_repairer(options: argparse.Namespace) -> "LlmRepairer | None":
     """Return a repairer if `--llm` asks for one. If no LLM is set up, say so, and let the search go on without it."""
     if not options.llm or options.static:
         return None
-    from obligato.llm.repair import LlmRepairer
-
     try:
-        return LlmRepairer(create_client(options))
+        return llm_repair.LlmRepairer(create_client(options))
     except CommandError as error:
         print_message(str(error))
         return None

@@ -6,18 +6,25 @@ With `--write`, it adds the refinement to the machine's file or to a new file be
 import argparse
 import os
 import re
+from typing import TYPE_CHECKING
 
 from obligato.cli.commands.check import analyse
 from obligato.cli.commands.coverage import load_requirements
 from obligato.cli.commands.llm_setup import create_client
 from obligato.cli.errors import CommandError
 from obligato.cli.report import Report, ReportedRefinement
+from obligato.core.lazy import lazy_module
 from obligato.core.messages import listing
 from obligato.core.refinements import PLAIN, Abstraction
 from obligato.core.statuses import DisplayStatus
 from obligato.executor.scheduler import Scheduler
 from obligato.languages.api import Refiner
 from obligato.verify.additions import Addition
+
+if TYPE_CHECKING:
+    from obligato.llm.pipelines import refinement as pipeline
+else:
+    pipeline = lazy_module("obligato.llm.pipelines.refinement")
 
 
 async def refine(options: argparse.Namespace, workers: Scheduler) -> Report:
@@ -98,8 +105,6 @@ async def _refine_by_llm(
     report: Report, options: argparse.Namespace, addition: Addition, machine: Abstraction, name: str
 ) -> None:
     """Ask the LLM for a refinement, and put its best draft in the report if that draft is usable."""
-    from obligato.llm.pipelines import refinement as pipeline
-
     document = load_requirements(options.requirements) if options.requirements else None
     client = create_client(options)
     instruction = options.instruction or machine.instruction

@@ -1,6 +1,7 @@
 """Implements `obligato import` and `obligato export`.
 
-`languages/eventb/rodin/` converts and writes the files. This module prints what was done and chooses the exit code.
+The language that is an `Exchanger` converts and writes the files. This module prints what was done and
+chooses the exit code.
 """
 
 import argparse
@@ -9,21 +10,22 @@ from collections.abc import Iterator, Mapping
 
 from obligato.cli.exit_codes import ExitCode
 from obligato.core.codes import Code
+from obligato.core.exchanges import BadFile, ExchangeResult
 from obligato.core.messages import counted, printable
 from obligato.core.problems import Problem
 from obligato.core.source import Location, Source, Span
-from obligato.languages.eventb.rodin.disk_exchange import Outcome, export_texts, import_projects
-from obligato.languages.eventb.rodin.disk_projects import BadFile
+from obligato.languages.api import Exchanger
+from obligato.languages.registry import KNOWN
 
 
 def import_or_export(options: argparse.Namespace) -> ExitCode:
     """Convert each project, and return the worst of their exit codes."""
     worst = ExitCode.SUCCESS
     try:
-        for outcome in _convert(options):
-            for line in _outcome_lines(outcome, options.command):
+        for result in _convert(options):
+            for line in _result_lines(result, options.command):
                 print(printable(line))
-            worst = max(worst, _exit_code(outcome))
+            worst = max(worst, _exit_code(result))
     except BadFile as error:
         path = error.source.path
         end = len(error.source.text)
@@ -34,36 +36,37 @@ def import_or_export(options: argparse.Namespace) -> ExitCode:
     return worst
 
 
-def _convert(options: argparse.Namespace) -> Iterator[Outcome]:
+def _convert(options: argparse.Namespace) -> Iterator[ExchangeResult]:
+    (exchanger,) = (language for language in KNOWN if isinstance(language, Exchanger))
     if options.command == "import":
-        yield from import_projects(options.project, options.output, options.force)
+        yield from exchanger.import_projects(options.project, options.output, options.force)
     else:
-        yield export_texts(options.paths, options.output, options.force)
+        yield exchanger.export_texts(options.paths, options.output, options.force)
 
 
-def _exit_code(outcome: Outcome) -> ExitCode:
-    if outcome.plan.errors:
+def _exit_code(result: ExchangeResult) -> ExitCode:
+    if result.plan.errors:
         return ExitCode.BAD_INPUT
-    if outcome.plan.conflicts:
+    if result.plan.conflicts:
         return ExitCode.NOT_VERIFIED
     return ExitCode.SUCCESS
 
 
-def _outcome_lines(outcome: Outcome, command: str) -> Iterator[str]:
-    plan = outcome.plan
-    folder = _display_path(outcome.folder)
+def _result_lines(result: ExchangeResult, command: str) -> Iterator[str]:
+    plan = result.plan
+    folder = _display_path(result.folder)
     if plan.errors:
         for problem in plan.errors:
-            yield from _problem_lines(problem, "error", outcome.sources)
+            yield from _problem_lines(problem, "error", result.sources)
         yield f"{counted(len(plan.errors), 'error')}, so nothing was written to {folder}."
         return
     for path in plan.models:
-        verb = "updated" if path in outcome.sources else "created"
+        verb = "updated" if path in result.sources else "created"
         yield f"{verb} {_display_path(path)}"
     yield from plan.remarks
     written = {path: Source(path, text) for path, text in plan.models.items()}
     for problem in plan.conflicts:
-        yield from _problem_lines(problem, "conflict", {**outcome.sources, **written})
+        yield from _problem_lines(problem, "conflict", {**result.sources, **written})
     yield f"{counted(plan.components, 'component')}: {counted(len(plan.models), 'file')} written to {folder}."
     if plan.conflicts:
         winner = "Rodin's" if command == "import" else "the text's"

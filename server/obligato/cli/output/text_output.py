@@ -17,6 +17,7 @@ from obligato.cli.output.styles import Style, display_width, wants_colour
 from obligato.cli.report import Report, ReportedFix, ReportedRefinement, Row
 from obligato.cli.terminal import print_message
 from obligato.core.checks import Check
+from obligato.core.lazy import lazy_module
 from obligato.core.messages import counted, listing, printable, shortened
 from obligato.core.outcomes import InBaseline, Refuted, Waived
 from obligato.core.problems import Problem, Severity
@@ -27,7 +28,12 @@ from obligato.verify.summaries import reason_for
 from obligato.verify.traces import table
 
 if TYPE_CHECKING:
+    from obligato.requirements import coverage as requirements_coverage
     from obligato.requirements.coverage import Coverage
+    from obligato.verify import additions
+else:
+    requirements_coverage = lazy_module("obligato.requirements.coverage")
+    additions = lazy_module("obligato.verify.additions")
 
 _TONE_STYLES = {
     Tone.GOOD: Style.GREEN,
@@ -55,10 +61,8 @@ def print_text(report: Report) -> None:
 
 def _print_refinements(report: Report, refinements: list[ReportedRefinement]) -> None:
     """Print the result of `refine`. Standard output gets only the model, so that it can go straight to a file."""
-    from obligato.verify.additions import share_proved
-
     for refinement in refinements:
-        proof_summary = share_proved(refinement.statuses)
+        proof_summary = additions.share_proved(refinement.statuses)
         if report.lists_refinements:
             print(printable(f"{refinement.key}  {refinement.title} ({proof_summary})"))
         elif refinement.file:
@@ -275,9 +279,10 @@ class TextReport:
         return self._paint("; ".join(parts), style)
 
     def _coverage_lines(self, coverage: "Coverage") -> Iterator[str]:
-        from obligato.requirements.coverage import Fulfilment
-
-        styles = {Fulfilment.PROVED: Style.GREEN, Fulfilment.STATED: Style.BLUE}
+        styles = {
+            requirements_coverage.Fulfilment.PROVED: Style.GREEN,
+            requirements_coverage.Fulfilment.STATED: Style.BLUE,
+        }
         id_width = max(display_width(entry.requirement.id) for entry in coverage.entries)
         gap = "  "
         indent = " " * id_width + gap + " " * _FULFILMENT_WIDTH + gap

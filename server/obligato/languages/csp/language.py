@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from obligato.core.codes import Code
+from obligato.core.lazy import lazy_module
 from obligato.core.problems import Problem
 from obligato.core.project import LanguageOption, Project
 from obligato.core.source import Source
@@ -17,10 +18,24 @@ if TYPE_CHECKING:
     from obligato.core.simulation import Animator
     from obligato.core.source import Location
     from obligato.core.verdicts import Verdict
+    from obligato.languages.csp.checks import analysis as checks_analysis
     from obligato.languages.csp.checks.analysis import CspAnalysis
     from obligato.languages.csp.checks.assertion_check import AssertionCheck
+    from obligato.languages.csp.format import layout
+    from obligato.languages.csp.ide import animator
+    from obligato.languages.csp.ide import names as ide_names
+    from obligato.languages.csp.repair import model as repair_model
     from obligato.languages.csp.repair.model import CspModel
+    from obligato.languages.csp.syntax import includes, parser
     from obligato.repair.functions import AtomicFunction
+else:
+    checks_analysis = lazy_module("obligato.languages.csp.checks.analysis")
+    layout = lazy_module("obligato.languages.csp.format.layout")
+    animator = lazy_module("obligato.languages.csp.ide.animator")
+    ide_names = lazy_module("obligato.languages.csp.ide.names")
+    repair_model = lazy_module("obligato.languages.csp.repair.model")
+    includes = lazy_module("obligato.languages.csp.syntax.includes")
+    parser = lazy_module("obligato.languages.csp.syntax.parser")
 
 
 class Csp:
@@ -30,57 +45,37 @@ class Csp:
     options: tuple[LanguageOption[Any], ...] = (FAIRNESS,)
 
     def analyse(self, project: Project) -> Analysis:
-        from obligato.languages.csp.checks.analysis import CspAnalysis
-
-        return CspAnalysis(project)
+        return checks_analysis.CspAnalysis(project)
 
     def dependency_files(self, given: Sequence[str], disk: Disk) -> Iterable[str]:
-        from obligato.languages.csp.syntax.includes import dependency_files
-
-        return dependency_files(given, disk, self.extensions)
+        return includes.dependency_files(given, disk, self.extensions)
 
     def alphabet(self) -> "Alphabet":
-        from obligato.languages.csp.syntax.parser import ALPHABET
-
-        return ALPHABET
+        return parser.ALPHABET
 
     def functions(self) -> Sequence[type["AtomicFunction"]]:
-        from obligato.languages.csp.repair.model import FUNCTIONS
-
-        return FUNCTIONS
+        return repair_model.FUNCTIONS
 
     def repairable(self, project: Project) -> "CspModel":
-        from obligato.languages.csp.repair.model import CspModel
-
-        return CspModel(project)
+        return repair_model.CspModel(project)
 
     def formatted(self, source: Source) -> Source:
-        from obligato.languages.csp.format.layout import formatted
-
-        return formatted(source)
+        return layout.formatted(source)
 
     def may_have_static_fix(self, problem: Problem) -> bool:
         return problem.code is Code.UNKNOWN_IDENTIFIER
 
     def names(self, analysis: "CspAnalysis") -> "Names":
-        from obligato.languages.csp.ide.names import CspNames
-
-        return CspNames(analysis)
+        return ide_names.CspNames(analysis)
 
     def animator_at(self, analysis: "CspAnalysis", place: "Location") -> "Animator | None":
-        from obligato.languages.csp.ide.animator import animator_at
-
-        return animator_at(analysis, place)
+        return animator.animator_at(analysis, place)
 
     def animator_for(self, check: "AssertionCheck", verdict: "Verdict") -> "Animator | None":
-        from obligato.languages.csp.ide.animator import animator_for
-
-        return animator_for(check, verdict)
+        return animator.animator_for(check, verdict)
 
     def with_dependents(self, project: Project, paths: Sequence[str]) -> Project:
-        from obligato.languages.csp.syntax.includes import gather, roots_of
-
-        roots = roots_of(replace(project, given=tuple(paths)))
-        related = {path for root in roots for path in gather(root, project).files}
+        roots = includes.roots_of(replace(project, given=tuple(paths)))
+        related = {path for root in roots for path in includes.gather(root, project).files}
         given = [*paths, *roots, *(path for path in project.given if path in related)]
         return replace(project, given=tuple(dict.fromkeys(given)))

@@ -1,6 +1,6 @@
 """Presents Event-B to the rest of the program, as a `Language` with its optional capabilities.
 
-Each method imports its part only when it is called, which keeps start-up fast.
+Each part is imported only when it is first used, which keeps start-up fast.
 """
 
 from collections.abc import Callable, Iterable, Sequence
@@ -8,6 +8,7 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from obligato.core.codes import Code
+from obligato.core.lazy import lazy_module
 from obligato.core.memo import Cache
 from obligato.core.problems import Problem
 from obligato.core.project import Project
@@ -17,16 +18,42 @@ from obligato.languages.api import Disk
 
 if TYPE_CHECKING:
     from obligato.core.edits import Edit
+    from obligato.core.exchanges import ExchangeResult
     from obligato.core.look_alikes import Alphabet
     from obligato.core.simulation import Animator
     from obligato.core.source import Location
     from obligato.core.verdicts import Verdict
+    from obligato.languages.eventb import format as layout
+    from obligato.languages.eventb.checks import analysis as checks_analysis
     from obligato.languages.eventb.checks.analysis import EventBAnalysis
     from obligato.languages.eventb.checks.obligation_check import ObligationCheck
+    from obligato.languages.eventb.format import spelling
+    from obligato.languages.eventb.ide import animator
+    from obligato.languages.eventb.ide import names as ide_names
+    from obligato.languages.eventb.ide import typing as ide_typing
     from obligato.languages.eventb.ide.names import EventBNames
+    from obligato.languages.eventb.refinement import abstractions, openings
     from obligato.languages.eventb.refinement.abstractions import AbstractMachine
+    from obligato.languages.eventb.repair import model as repair_model
     from obligato.languages.eventb.repair.model import EventBModel
+    from obligato.languages.eventb.rodin import disk_exchange, record
+    from obligato.languages.eventb.semantics import dependents
+    from obligato.languages.eventb.syntax.formula import lexicon
     from obligato.repair.functions import AtomicFunction
+else:
+    checks_analysis = lazy_module("obligato.languages.eventb.checks.analysis")
+    layout = lazy_module("obligato.languages.eventb.format")
+    spelling = lazy_module("obligato.languages.eventb.format.spelling")
+    animator = lazy_module("obligato.languages.eventb.ide.animator")
+    ide_names = lazy_module("obligato.languages.eventb.ide.names")
+    ide_typing = lazy_module("obligato.languages.eventb.ide.typing")
+    abstractions = lazy_module("obligato.languages.eventb.refinement.abstractions")
+    openings = lazy_module("obligato.languages.eventb.refinement.openings")
+    repair_model = lazy_module("obligato.languages.eventb.repair.model")
+    disk_exchange = lazy_module("obligato.languages.eventb.rodin.disk_exchange")
+    record = lazy_module("obligato.languages.eventb.rodin.record")
+    dependents = lazy_module("obligato.languages.eventb.semantics.dependents")
+    lexicon = lazy_module("obligato.languages.eventb.syntax.formula.lexicon")
 
 _STATICALLY_FIXABLE = (
     Code.UNKNOWN_IDENTIFIER,
@@ -55,83 +82,58 @@ class EventB:
         return _instance_of_worker, ()
 
     def analyse(self, project: Project) -> "EventBAnalysis":
-        from obligato.languages.eventb.checks.analysis import EventBAnalysis
-
-        return EventBAnalysis(project, self._cache)
+        return checks_analysis.EventBAnalysis(project, self._cache)
 
     def alphabet(self) -> "Alphabet":
-        from obligato.languages.eventb.syntax.formula.lexicon import ALPHABET
-
-        return ALPHABET
+        return lexicon.ALPHABET
 
     def functions(self) -> Sequence[type["AtomicFunction"]]:
-        from obligato.languages.eventb.repair.model import FUNCTIONS
-
-        return FUNCTIONS
+        return repair_model.FUNCTIONS
 
     def repairable(self, project: Project) -> "EventBModel":
-        from obligato.languages.eventb.repair.model import EventBModel
-
-        return EventBModel(project, self._cache)
+        return repair_model.EventBModel(project, self._cache)
 
     def formatted(self, source: Source) -> Source:
-        from obligato.languages.eventb.format import formatted
-
-        return formatted(source)
+        return layout.formatted(source)
 
     def respelt(self, project: Project, path: str, unicode: bool) -> Source:
-        from obligato.languages.eventb.format.spelling import respelt
-
-        return respelt(project.sources[path], unicode, project.sources.values(), self._cache)
+        return spelling.respelt(project.sources[path], unicode, project.sources.values(), self._cache)
 
     def prefers_unicode(self, source: Source, offset: int) -> bool:
-        from obligato.languages.eventb.ide.typing import prefers_unicode
-
-        return prefers_unicode(source, offset, self._cache)
+        return ide_typing.prefers_unicode(source, offset, self._cache)
 
     def typed_symbols(self, names: "EventBNames", source: Source, offset: int) -> Iterable["Edit"]:
-        from obligato.languages.eventb.ide.typing import typed_symbols
-
-        return typed_symbols(names, source, offset)
+        return ide_typing.typed_symbols(names, source, offset)
 
     def may_have_static_fix(self, problem: Problem) -> bool:
         return bool(problem.similar_names) or problem.code in _STATICALLY_FIXABLE
 
     def abstractions(self, analysis: "EventBAnalysis") -> Sequence["AbstractMachine"]:
-        from obligato.languages.eventb.refinement.abstractions import AbstractMachine
-
-        return [AbstractMachine(analysis, machine) for machine in analysis.machines]
+        return [abstractions.AbstractMachine(analysis, machine) for machine in analysis.machines]
 
     def opening_at(self, source: Source, offset: int) -> Opening | None:
-        from obligato.languages.eventb.refinement.openings import opening_at
-
-        return opening_at(source, offset)
+        return openings.opening_at(source, offset)
 
     def dependency_files(self, given: Sequence[str], disk: Disk) -> Iterable[str]:
-        from obligato.languages.eventb.rodin.record import dependency_files
+        return record.dependency_files(given, disk)
 
-        return dependency_files(given, disk)
+    def import_projects(self, path: str, output: str, force: bool) -> Iterable["ExchangeResult"]:
+        return disk_exchange.import_projects(path, output, force)
+
+    def export_texts(self, paths: Sequence[str], output: str, force: bool) -> "ExchangeResult":
+        return disk_exchange.export_texts(paths, output, force)
 
     def names(self, analysis: "EventBAnalysis") -> "EventBNames":
-        from obligato.languages.eventb.ide.names import EventBNames
-
-        return EventBNames(analysis.linker)
+        return ide_names.EventBNames(analysis.linker)
 
     def animator_at(self, analysis: "EventBAnalysis", place: "Location") -> "Animator | None":
-        from obligato.languages.eventb.ide.animator import animator_at
-
-        return animator_at(analysis, place)
+        return animator.animator_at(analysis, place)
 
     def animator_for(self, check: "ObligationCheck", verdict: "Verdict") -> "Animator | None":
-        from obligato.languages.eventb.ide.animator import animator_for
-
-        return animator_for(check, verdict)
+        return animator.animator_for(check, verdict)
 
     def with_dependents(self, project: Project, paths: Sequence[str]) -> Project:
-        from obligato.languages.eventb.rodin.record import models_of
-        from obligato.languages.eventb.semantics.dependents import with_dependents
-
-        return with_dependents(project, paths, models_of(project).sources, self._cache)
+        return dependents.with_dependents(project, paths, record.models_of(project).sources, self._cache)
 
 
 @cache

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from obligato.core.codes import Code
+from obligato.core.lazy import lazy_module
 from obligato.core.problems import Problem
 from obligato.core.project import LanguageOption, Project
 from obligato.core.source import Source
@@ -19,9 +20,25 @@ if TYPE_CHECKING:
     from obligato.core.source import Location
     from obligato.core.validation import Table
     from obligato.core.verdicts import Verdict
+    from obligato.languages.uclid.checks import analysis as checks_analysis
     from obligato.languages.uclid.checks.analysis import UclidAnalysis
+    from obligato.languages.uclid.format import layout
+    from obligato.languages.uclid.ide import animator
+    from obligato.languages.uclid.ide import names as ide_names
+    from obligato.languages.uclid.repair import model as repair_model
     from obligato.languages.uclid.repair.model import UclidModel
+    from obligato.languages.uclid.semantics import discovery, settings_section
+    from obligato.languages.uclid.syntax import lexer
     from obligato.repair.functions import AtomicFunction
+else:
+    checks_analysis = lazy_module("obligato.languages.uclid.checks.analysis")
+    layout = lazy_module("obligato.languages.uclid.format.layout")
+    animator = lazy_module("obligato.languages.uclid.ide.animator")
+    ide_names = lazy_module("obligato.languages.uclid.ide.names")
+    repair_model = lazy_module("obligato.languages.uclid.repair.model")
+    discovery = lazy_module("obligato.languages.uclid.semantics.discovery")
+    settings_section = lazy_module("obligato.languages.uclid.semantics.settings_section")
+    lexer = lazy_module("obligato.languages.uclid.syntax.lexer")
 
 _STATICALLY_FIXABLE = (Code.UNKNOWN_IDENTIFIER, Code.TYPE, Code.HOLE, Code.MODIFIES, Code.PRIME)
 
@@ -33,63 +50,44 @@ class Uclid:
     options: tuple[LanguageOption[Any], ...] = (HEX, MAIN, INFER_MODIFIES)
 
     def analyse(self, project: Project) -> Analysis:
-        from obligato.languages.uclid.checks.analysis import UclidAnalysis
-
-        return UclidAnalysis(project)
+        return checks_analysis.UclidAnalysis(project)
 
     def dependency_files(self, given: Sequence[str], disk: Disk) -> Iterable[str]:
-        from obligato.languages.uclid.semantics.discovery import dependency_files
-
-        return dependency_files(given, disk, self.extensions)
+        return discovery.dependency_files(given, disk, self.extensions)
 
     def settings_section(self) -> type["Table"]:
-        from obligato.languages.uclid.semantics.settings_section import UclidSettings
-
-        return UclidSettings
+        return settings_section.UclidSettings
 
     def alphabet(self) -> "Alphabet":
-        from obligato.languages.uclid.syntax.lexer import ALPHABET
-
-        return ALPHABET
+        return lexer.ALPHABET
 
     def functions(self) -> Sequence[type["AtomicFunction"]]:
-        from obligato.languages.uclid.repair.model import FUNCTIONS
-
-        return FUNCTIONS
+        return repair_model.FUNCTIONS
 
     def repairable(self, project: Project) -> "UclidModel":
-        from obligato.languages.uclid.repair.model import UclidModel
-
-        return UclidModel(project)
+        return repair_model.UclidModel(project)
 
     def formatted(self, source: Source) -> Source:
-        from obligato.languages.uclid.format.layout import formatted
-
-        return formatted(source)
+        return layout.formatted(source)
 
     def may_have_static_fix(self, problem: Problem) -> bool:
         return problem.is_error and problem.code in _STATICALLY_FIXABLE
 
     def names(self, analysis: "UclidAnalysis") -> "Names":
-        from obligato.languages.uclid.ide.names import UclidNames
-
-        return UclidNames(analysis)
+        return ide_names.UclidNames(analysis)
 
     def animator_at(self, analysis: "UclidAnalysis", place: "Location") -> "Animator | None":
-        from obligato.languages.uclid.ide.animator import animator_at
-
-        return animator_at(analysis, place)
+        return animator.animator_at(analysis, place)
 
     def animator_for(self, check: "Check", verdict: "Verdict") -> "Animator | None":
-        from obligato.languages.uclid.ide.animator import animator_for
-
-        return animator_for(check, verdict)
+        return animator.animator_for(check, verdict)
 
     def with_dependents(self, project: Project, paths: Sequence[str]) -> Project:
-        from obligato.languages.uclid.semantics.discovery import Discovery
-
         related = {
-            path for model in Discovery(project).models() if set(paths) & set(model.files) for path in model.files
+            path
+            for model in discovery.Discovery(project).models()
+            if set(paths) & set(model.files)
+            for path in model.files
         }
         return replace(
             project, given=tuple(dict.fromkeys([*(path for path in project.given if path in related), *paths]))

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import cast
 
 from obligato.core.checks import Check
 from obligato.core.refinements import Abstraction
@@ -67,8 +68,7 @@ def vet(step: Step, known: Sequence[Requirement]) -> None:
 
 class StepDraftLoop(DraftLoop):
     def machine_in(self, verification: Verification) -> tuple[EventBAnalysis, Machine]:
-        analysis = verification.analysis
-        assert isinstance(analysis, EventBAnalysis)
+        analysis = cast(EventBAnalysis, verification.analysis)
         return analysis, [m for m in analysis.machines if self.addition.owns(m.syntax.extent)][-1]
 
     async def glued(self, verification: Verification, repair: bool = True) -> Verification | Candidate:
@@ -80,7 +80,8 @@ class StepDraftLoop(DraftLoop):
         labels = {invariant.label for invariant in invariants}
 
         def is_gluing(check: Check) -> bool:
-            assert isinstance(check, ObligationCheck)
+            if not isinstance(check, ObligationCheck):
+                return False
             clause, own = check.obligation.clause, check.obligation.component
             return own.name == machine.name and any(fact is clause and fact.label in labels for fact in own.facts)
 
@@ -134,7 +135,8 @@ async def refine(
     client: Client, addition: Addition, abstraction: Abstraction, name: str, instruction: str, document: Document | None
 ) -> DraftLoop:
     """Ask for the next machine, and return the loop that holds the best draft. Raises NothingToAsk."""
-    assert isinstance(abstraction, AbstractMachine)
+    if not isinstance(abstraction, AbstractMachine):
+        raise NothingToAsk("an LLM can refine only an Event-B machine")
     wanted = uncovered(abstraction, document) if document and not instruction else []
     if not instruction and not wanted:
         reason = "covers every requirement" if document else "has no instruction"

@@ -14,6 +14,7 @@ from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
 from obligato.core.checks import Check
+from obligato.core.lazy import lazy_module
 from obligato.core.messages import listing, printable
 from obligato.languages.registry import LANGUAGES
 from obligato.lsp import commands
@@ -28,7 +29,22 @@ from obligato.requirements.document import BadDocument, Document, read_requireme
 from obligato.verify.additions import Addition, share_proved
 
 if TYPE_CHECKING:
+    from obligato.llm import client as llm_client
+    from obligato.llm import draft_loop as llm_draft_loop
+    from obligato.llm import repair as llm_repair
+    from obligato.llm import settings as llm_settings
     from obligato.llm.client import Client
+    from obligato.llm.pipelines import refinement as pipeline
+    from obligato.llm.pipelines import store as llm_store
+    from obligato.llm.pipelines import synthesis as llm_synthesis
+else:
+    llm_client = lazy_module("obligato.llm.client")
+    llm_draft_loop = lazy_module("obligato.llm.draft_loop")
+    pipeline = lazy_module("obligato.llm.pipelines.refinement")
+    llm_store = lazy_module("obligato.llm.pipelines.store")
+    llm_synthesis = lazy_module("obligato.llm.pipelines.synthesis")
+    llm_repair = lazy_module("obligato.llm.repair")
+    llm_settings = lazy_module("obligato.llm.settings")
 
 _REQUIREMENTS_FILE_NAMES = ("requirements.json", "requirements.md", "requirements.txt")
 _MAX_COMPLAINTS_SHOWN = 3
@@ -54,11 +70,10 @@ async def _repair(editor: Editor, view: View, first_line: int, last_line: int) -
     client = await _create_client(editor)
     if not client:
         return
-    from obligato.llm.repair import LlmRepairer
 
     async def find_fixes(progress: Progress) -> list[Repairs]:
         client.report = _progress_reporter(progress)
-        repairer = LlmRepairer(client)
+        repairer = llm_repair.LlmRepairer(client)
         results = []
         for target in targets_on_lines(view, first_line, last_line):
             if not isinstance(target, Check):
@@ -92,9 +107,6 @@ async def _refine(
     client = await _create_client(editor)
     if not client:
         return
-    from obligato.llm.draft_loop import DraftLoop
-    from obligato.llm.pipelines import refinement as pipeline
-
     if requirements_uri:
         requirements_path = path_of(requirements_uri)
     elif machine.instruction:
@@ -110,7 +122,7 @@ async def _refine(
     verification = view.verification
     addition = Addition(verification.language, verification.project, verification.workers, machine.home(new_name))
 
-    async def write_drafts(progress: Progress) -> DraftLoop:
+    async def write_drafts(progress: Progress) -> llm_draft_loop.DraftLoop:
         client.report = _progress_reporter(progress)
         return await pipeline.refine(client, addition, machine, new_name, machine.instruction, document)
 
@@ -142,17 +154,17 @@ async def _synthesize(editor: Editor, requirements_path: str, language: str, fol
     client = await _create_client(editor)
     if not client:
         return
-    from obligato.llm.pipelines.store import Unsaved
-    from obligato.llm.pipelines.synthesis import Order, Synthesis, synthesise
 
-    async def write_model(progress: Progress) -> Synthesis:
+    async def write_model(progress: Progress) -> llm_synthesis.Synthesis:
         client.report = _progress_reporter(progress)
-        order = Order(requirements_path, document, LANGUAGES[language], folder)
-        return await synthesise(client, order, editor.state.workers, editor.state.settings.options, editor.choose)
+        order = llm_synthesis.Order(requirements_path, document, LANGUAGES[language], folder)
+        return await llm_synthesis.synthesise(
+            client, order, editor.state.workers, editor.state.settings.options, editor.choose
+        )
 
     try:
         result = await editor.with_progress(None, "Synthesizing a model", write_model)
-    except Unsaved as error:
+    except llm_store.Unsaved as error:
         _show_lines(editor, str(error), kind=types.MessageType.Error)
         return
     if result:
@@ -165,12 +177,9 @@ async def _create_client(editor: Editor) -> "Client | None":
     """Return a client for the user's LLM. If none is set up, say so and return None."""
     # The LLM's libraries take long to import, which must not block the event loop.
     await asyncio.to_thread(import_module, "obligato.llm.pipelines.synthesis")
-    from obligato.llm.client import Client
-    from obligato.llm.settings import NotSetUp, load_settings
-
     try:
-        return Client(load_settings(), lambda _: None)
-    except NotSetUp as error:
+        return llm_client.Client(llm_settings.load_settings(), lambda _: None)
+    except llm_settings.NotSetUp as error:
         _show_lines(editor, str(error), kind=types.MessageType.Warning)
         return None
 

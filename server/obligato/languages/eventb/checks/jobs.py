@@ -5,7 +5,9 @@ analyses the model imports this module, and so never loads the prover or a solve
 """
 
 from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
 
+from obligato.core.lazy import lazy_module
 from obligato.core.sanity_checks import SanityResult
 from obligato.core.tasks import Budget
 from obligato.core.verdicts import Verdict
@@ -13,52 +15,49 @@ from obligato.languages.eventb.checks.questions import Facts, Job, Trigger
 from obligato.languages.eventb.engine.explore.system import System
 from obligato.languages.eventb.semantics.sequent import Hypothesis
 
+if TYPE_CHECKING:
+    from obligato.languages.eventb.engine.explore import consistency as explore_consistency
+    from obligato.languages.eventb.engine.explore import deadlock as explore_deadlock
+    from obligato.languages.eventb.engine.explore import occurrence as explore_occurrence
+    from obligato.languages.eventb.engine.explore import tautologies as explore_tautologies
+    from obligato.languages.eventb.engine.prover import decide as prover_decide
+else:
+    explore_consistency = lazy_module("obligato.languages.eventb.engine.explore.consistency")
+    explore_deadlock = lazy_module("obligato.languages.eventb.engine.explore.deadlock")
+    explore_occurrence = lazy_module("obligato.languages.eventb.engine.explore.occurrence")
+    explore_tautologies = lazy_module("obligato.languages.eventb.engine.explore.tautologies")
+    prover_decide = lazy_module("obligato.languages.eventb.engine.prover.decide")
+
 
 def decide_obligation(job: Job, budget: Budget) -> Verdict:
-    from obligato.languages.eventb.engine.prover.decide import decide
-
-    return decide(job, budget)
+    return prover_decide.decide(job, budget)
 
 
 def find_unsat_core(job: Job, budget: Budget) -> tuple[str, ...] | None:
-    from obligato.languages.eventb.engine.prover.decide import unsat_core
-
-    return unsat_core(job, budget)
+    return prover_decide.unsat_core(job, budget)
 
 
 def decide_consistency(facts: Facts, budget: Budget) -> SanityResult:
-    from obligato.languages.eventb.engine.explore.consistency import consistency
-
-    return consistency(facts, budget)
+    return explore_consistency.consistency(facts, budget)
 
 
 def find_contradiction_behind(job: Job, facts: Facts, budget: Budget) -> SanityResult:
-    from obligato.languages.eventb.engine.explore.consistency import contradiction_behind
-
-    return contradiction_behind(job, facts, budget)
+    return explore_consistency.contradiction_behind(job, facts, budget)
 
 
 def find_what_never_happens(
     system: System, guards: Mapping[str, Sequence[Hypothesis]], triggers: Sequence[Trigger], budget: Budget
 ) -> tuple[SanityResult, SanityResult]:
-    from obligato.languages.eventb.engine.explore.occurrence import dead_events_and_triggers
-
-    return dead_events_and_triggers(system, guards, triggers, budget)
+    return explore_occurrence.dead_events_and_triggers(system, guards, triggers, budget)
 
 
 def find_impossible_triggers(axioms: Sequence[Hypothesis], triggers: Sequence[Trigger], budget: Budget) -> SanityResult:
-    from obligato.languages.eventb.engine.explore.occurrence import impossible_triggers
-
-    return impossible_triggers(axioms, triggers, budget)
+    return explore_occurrence.impossible_triggers(axioms, triggers, budget)
 
 
 def find_tautologies(invariants: Sequence[Hypothesis], budget: Budget) -> SanityResult:
-    from obligato.languages.eventb.engine.explore.tautologies import tautologies
-
-    return tautologies(invariants, budget)
+    return explore_tautologies.tautologies(invariants, budget)
 
 
 def find_deadlock(system: System, budget: Budget) -> SanityResult:
-    from obligato.languages.eventb.engine.explore.deadlock import deadlock
-
-    return deadlock(system, budget)
+    return explore_deadlock.deadlock(system, budget)

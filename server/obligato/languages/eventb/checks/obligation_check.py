@@ -2,9 +2,11 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property, partial
+from typing import TYPE_CHECKING
 
 from obligato.core.checks import Check
 from obligato.core.digests import digest_of_parts
+from obligato.core.lazy import lazy_module
 from obligato.core.problems import Note
 from obligato.core.source import Location
 from obligato.core.tasks import Budget, Task
@@ -19,6 +21,13 @@ from obligato.languages.eventb.semantics.typed import Machine
 from obligato.languages.eventb.syntax.formula.lexicon import displayable
 from obligato.languages.eventb.syntax.formula.printer import show
 from obligato.languages.eventb.syntax.formula.tree import NOWHERE
+
+if TYPE_CHECKING:
+    from obligato.languages.eventb.engine.explore import triage
+    from obligato.languages.eventb.engine.prover import portfolio
+else:
+    triage = lazy_module("obligato.languages.eventb.engine.explore.triage")
+    portfolio = lazy_module("obligato.languages.eventb.engine.prover.portfolio")
 
 _DEFINEDNESS_KINDS = ("WD", "WWD", "VWD")
 _REFINEMENT_KINDS = ("GRD", "MRG", "SIM", "EQL", "WWD", "WFIS")
@@ -107,8 +116,6 @@ class ObligationCheck(Check):
         return Task(self.key("decide"), partial(decide_obligation, self.job), self.hint_set.seconds)
 
     def triage(self) -> Task[Triage]:
-        from obligato.languages.eventb.engine.explore import triage
-
         component, event = self.obligation.component, self.obligation.event
         system = self.system(component) if isinstance(component, Machine) else None
         if not system:
@@ -138,11 +145,9 @@ class ObligationCheck(Check):
         return [*lines, f"{'⊢':{width}}  {self.goal}"]
 
     def smt_lib(self) -> str:
-        from obligato.languages.eventb.engine.prover.portfolio import FAST, Prover
-
         queries = []
         for part in split(self.sequent):
-            text = Prover(self.sequent.hypotheses, part, Budget.of(0), []).text(FAST)
+            text = portfolio.Prover(self.sequent.hypotheses, part, Budget.of(0), []).text(portfolio.FAST)
             queries.append(f"; unsat proves: {show(part.goal)}\n(set-logic UFNIA)\n{text}\n(check-sat)")
         return "\n(reset)\n".join(queries)
 

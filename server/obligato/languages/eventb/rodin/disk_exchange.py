@@ -3,17 +3,16 @@
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, suppress
-from typing import NamedTuple
 
 from obligato.core import files
+from obligato.core.exchanges import BadFile, ExchangeResult, Plan
 from obligato.core.messages import listing
 from obligato.core.source import Source
-from obligato.languages.eventb.rodin.disk_projects import BadFile, paths_below, projects_at, read_source
+from obligato.languages.eventb.rodin.disk_projects import paths_below, projects_at, read_source
 from obligato.languages.eventb.rodin.exchange import (
     TEXT_EXTENSIONS,
     Export,
     Import,
-    Plan,
     RodinProject,
     Texts,
     place_of,
@@ -23,14 +22,7 @@ from obligato.languages.eventb.rodin.xml_writer import project_file
 from obligato.languages.eventb.syntax.reader import XML_EXTENSIONS
 
 
-class Outcome(NamedTuple):
-    plan: Plan
-    sources: Mapping[str, Source]
-    """These are the files as they were before the exchange."""
-    folder: str
-
-
-def import_projects(path: str, output: str, force: bool) -> Iterator[Outcome]:
+def import_projects(path: str, output: str, force: bool) -> Iterator[ExchangeResult]:
     """Import each Rodin project in a folder or a zip, or raise BadFile. Each of several gets a folder of its own."""
     projects, output = projects_at(os.path.abspath(path)), os.path.abspath(output)
     root = os.path.commonpath([project.folder for project in projects])
@@ -45,7 +37,7 @@ def import_projects(path: str, output: str, force: bool) -> Iterator[Outcome]:
         yield _carry_out(plan, texts, project, folder)
 
 
-def export_texts(paths: Sequence[str], output: str, force: bool) -> Outcome:
+def export_texts(paths: Sequence[str], output: str, force: bool) -> ExchangeResult:
     """Export the text files, and those in the folders, to one Rodin project, or raise BadFile."""
     given = list(dict.fromkeys(text_path for path in paths for text_path in _texts_at(os.path.abspath(path))))
     texts, folder = _read_texts(given, []), os.path.abspath(output)
@@ -107,7 +99,7 @@ def _read_texts(given: Sequence[str], records: Iterable[str]) -> Texts:
     return Texts(sources, given, {path: read_source(path) for path in present})
 
 
-def _carry_out(plan: Plan, texts: Texts, project: RodinProject, folder: str) -> Outcome:
+def _carry_out(plan: Plan, texts: Texts, project: RodinProject, folder: str) -> ExchangeResult:
     sources = {**texts.sources, **texts.records, **project.sources}
     if not plan.errors:
         # Version control may have given a record other line ends.
@@ -116,7 +108,7 @@ def _carry_out(plan: Plan, texts: Texts, project: RodinProject, folder: str) -> 
             _write_together(plan.models, records, sources)
         except OSError as error:
             raise BadFile(error.filename or folder, f"cannot write this: {error.strerror or error}") from None
-    return Outcome(plan, sources, folder)
+    return ExchangeResult(plan, sources, folder)
 
 
 def _write_together(models: Mapping[str, str], records: Mapping[str, str], old: Mapping[str, Source]) -> None:

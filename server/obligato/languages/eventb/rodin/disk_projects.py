@@ -13,6 +13,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from obligato.core import files
+from obligato.core.exchanges import BadFile
 from obligato.core.source import Source
 from obligato.languages.eventb.rodin.exchange import RodinProject
 from obligato.languages.eventb.syntax.reader import XML_EXTENSIONS
@@ -24,13 +25,6 @@ MOST_MEMBERS = 20_000
 _UTF8_FLAG = 0x800
 _ESCAPING = re.compile(r"\A/|:|(\A|/)\.\.[. ]*(/|\Z)")
 _ZIP_FAULTS = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError, RuntimeError, ValueError)
-
-
-class BadFile(Exception):
-    def __init__(self, path: str, message: str, readable: str = "") -> None:
-        """Describe a file that cannot be used. `readable` is its text before the fault."""
-        super().__init__(message)
-        self.source = Source(path, readable)
 
 
 def read_source(path: str, stored_at: str | None = None) -> Source:

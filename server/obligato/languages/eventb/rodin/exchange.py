@@ -3,10 +3,11 @@
 import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from itertools import chain, count
 
 from obligato.core.codes import Code
+from obligato.core.exchanges import Plan
 from obligato.core.memo import Cache
 from obligato.core.messages import counted
 from obligato.core.problems import Note, Problem
@@ -49,20 +50,6 @@ class Texts:
     """These are the given files and the other texts in their folders."""
     given: Sequence[str]
     records: Mapping[str, Source]
-
-
-@dataclass
-class Plan:
-    models: dict[str, str] = field(default_factory=dict)
-    """This maps the path of each model file that changes to its new text."""
-    records: dict[str, str] = field(default_factory=dict)
-    """This maps the path of each record that changes to its new text."""
-    errors: list[Problem] = field(default_factory=list)
-    """If there is any error, nothing is to be written."""
-    conflicts: list[Problem] = field(default_factory=list)
-    """These are located in the new texts. A component with a conflict is left as it was."""
-    remarks: list[str] = field(default_factory=list)
-    components: int = 0
 
 
 def place_of(project: RodinProject, folder: str) -> str:

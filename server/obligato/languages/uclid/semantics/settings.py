@@ -4,11 +4,17 @@ import json
 import os
 from collections.abc import Sequence
 from pathlib import PurePath
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from obligato.core.edits import Edit
+from obligato.core.lazy import lazy_module
 from obligato.core.settings import FORMAT_VERSION
 from obligato.core.source import Location, Source, Span
+
+if TYPE_CHECKING:
+    from obligato.languages.uclid.semantics import settings_section
+else:
+    settings_section = lazy_module("obligato.languages.uclid.semantics.settings_section")
 
 
 class Model(NamedTuple):
@@ -24,11 +30,9 @@ class Model(NamedTuple):
 
 def models_in(source: Source) -> list[Model]:
     """Return the models that a settings file names, or raise BadSettings."""
-    from obligato.languages.uclid.semantics.settings_section import read_section
-
     folder = os.path.dirname(source.path)
     models = []
-    for entry in read_section(source).model:
+    for entry in settings_section.read_section(source).model:
         files = (os.path.normpath(os.path.join(folder, name.replace("\\", "/"))) for name in entry.files)
         models.append(Model(tuple(dict.fromkeys(files)), entry.main, entry.infer_modifies))
     return models
