@@ -6,7 +6,8 @@ endif
 let s:keywords = "context extends sets constants axioms theorems theorem machine refines sees variables invariants"
       \ . " variant events event any where when with witness then begin end ordinary convergent anticipated"
 execute "syntax keyword eventbKeyword" s:keywords toupper(s:keywords)
-syntax match eventbKeyword /\c^\s*\zs\<\(set\|constant\|variable\|axiom\|invariant\|status\)\ze\s\+[@[:alpha:]]/
+syntax match eventbKeyword /\c^\s*\zs\<\(set\|constant\|variable\|axiom\|invariant\|status\|ext\|extend\|cst\|axm\|thm\|var\|inv\)\ze\s\+[@[:alpha:]]/
+syntax match eventbKeyword /^\s*\zs\<\(vars\|invs\)\ze\(\s\+[@[:alpha:]]\|\s*$\)/
 syntax keyword eventbConstant TRUE FALSE true false skip
 syntax keyword eventbType BOOL INT NAT NAT1 POW POW1 ℕ ℕ1 ℤ ℙ ℙ1
 syntax keyword eventbFunction bool card dom finite id inter max min partition pred prj1 prj2 ran succ union

@@ -6,6 +6,7 @@ from obligato.core.source import LINE_BREAK, Span
 from obligato.languages.eventb.format.reading import Text
 from obligato.languages.eventb.syntax.contents import declared_in
 from obligato.languages.eventb.syntax.extent import CLOSERS, ENDS_OPERAND, OPENERS, PREFIXES
+from obligato.languages.eventb.syntax.outline import SIGNS
 from obligato.syntax.layout import Break, Piece
 
 _COMPONENTS = ("K_CONTEXT", "K_MACHINE")
@@ -44,7 +45,12 @@ class _Outline:
     def __init__(self, text: Text) -> None:
         self.text = text
         self.previous = self.clause = ""
-        self.events = {event.extent.span.start for component in text.components for event in component.events}
+        self.events = {
+            event.extent.span.start
+            for component in text.components
+            for event in component.events
+            if not event.is_implied
+        }
         self.in_event = False
 
     def pieces(self) -> Iterator[tuple[str, Piece]]:
@@ -86,7 +92,7 @@ class _Outline:
         self.clause = terminal
 
     def place_element(self, terminal: str, piece: Piece) -> None:
-        if self.previous == "K_THEOREM" or (self.previous == "LABEL" and terminal != "LABEL"):
+        if self.previous in ("K_THEOREM", *SIGNS) or (self.previous == "LABEL" and terminal != "LABEL"):
             return
         piece.owns_comments = True
         if self.previous not in _ONE_FACT:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from itertools import pairwise
 from typing import NamedTuple
 
 from obligato.core.memo import Cache
@@ -13,7 +14,7 @@ from obligato.languages.eventb.syntax.formula.builder import FormulaError
 from obligato.languages.eventb.syntax.formula.lexicon import lexicon
 from obligato.languages.eventb.syntax.formula.parser import Category, parse
 from obligato.languages.eventb.syntax.formula.tree import Formula
-from obligato.languages.eventb.syntax.outline import OutlineReader
+from obligato.languages.eventb.syntax.outline import SIGNS, OutlineReader
 from obligato.languages.eventb.syntax.reader import read_file
 from obligato.syntax.formatting import Fact, Unformattable
 
@@ -59,8 +60,11 @@ class Text:
         """These are the formulas that have no syntax error, by their span."""
         for component in self.components:
             for element, category in elements_in(component):
-                if parsed := self._parsed(element.formula.text, category):
+                if not element.is_implied and (parsed := self._parsed(element.formula.text, category)):
                     self.formulas[element.formula.location.span] = parsed
+        for sign, (_, span) in pairwise(self.tokens):
+            if sign.terminal in SIGNS and (parsed := self._parsed(self.code[span.start : span.end], "expression")):
+                self.formulas[span] = parsed
 
     def _parsed(self, text: str, category: Category) -> Parsed | None:
         for words in dict.fromkeys((self.taken_words, frozenset[str]())):

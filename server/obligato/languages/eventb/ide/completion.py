@@ -9,10 +9,12 @@ from obligato.core.source import Source, Span
 from obligato.languages.eventb.ide.declarations import ComponentNames, EventNames
 from obligato.languages.eventb.ide.formulas import formulas_touching, scope_of
 from obligato.languages.eventb.semantics.linker import Linker
-from obligato.languages.eventb.syntax.components import INITIALISATION, Element
+from obligato.languages.eventb.syntax.components import INITIALISATION, ComponentSyntax, Element, EventSyntax
 
 _STEMS = {"axioms": "axm", "invariants": "inv", "theorems": "thm", "where": "grd", "then": "act"}
-_WITH_FORMULAS = (*_STEMS, "variant", "with")
+_TYPE_OR_VALUE = "typed declaration"
+_WITH_FORMULAS = (*_STEMS, "variant", "with", _TYPE_OR_VALUE)
+_SIGN = re.compile("[:∈=]")
 
 
 def _is_inside(keywords: Mapping[str, Span], offset: int) -> bool:
@@ -27,6 +29,19 @@ def _clause_at(keywords: Mapping[str, Span], offset: int) -> str:
     return max((span, word) for word, span in keywords.items() if span.end <= offset and word != "end")[1]
 
 
+def _component_clause_at(syntax: ComponentSyntax, source: Source, offset: int, event: EventSyntax | None) -> str:
+    """Return the clause that the offset is in. `event` is the last one before it."""
+    clause = syntax.clause_at(offset)
+    if event and (not clause or clause.extent.start < event.extent.span.start):
+        return "events"
+    if not clause:
+        return "opening"
+    is_declaration = clause.is_single and clause.keyword in ("constants", "variables")
+    if is_declaration and source.lead(offset).strip() and _SIGN.search(source.text, clause.extent.start, offset):
+        return _TYPE_OR_VALUE
+    return clause.keyword
+
+
 def completion_context(
     components: Sequence[ComponentNames], linker: Linker, source: Source, offset: int
 ) -> CompletionContext:
@@ -36,12 +51,12 @@ def completion_context(
     if not component:
         return CompletionContext(places=["file"])
     events = component.syntax.events
-    started = [index for index, other in enumerate(events) if other.extent.span.start < offset][-1:]
+    started = [index for index, other in enumerate(events) if other.keywords and other.extent.span.start < offset][-1:]
     event = next((component.event_at(index) for index in started if _is_inside(events[index].keywords, offset)), None)
     if event:
         clause = _clause_at(event.syntax.keywords, offset)
     else:
-        clause = "events" if started else _clause_at(component.syntax.keywords, offset)
+        clause = _component_clause_at(component.syntax, source, offset, events[started[0]] if started else None)
     starts_line, text = not source.lead(offset).strip(), source.text
     places = []
     if starts_line or clause not in _WITH_FORMULAS:

@@ -147,7 +147,7 @@ class ComponentNames:
         declarations = []
         for element in elements:
             label = element.label
-            if label and label.text:
+            if label and label.text and not element.is_implied:
                 place = Location(self.source.path, self.label_span(label))
                 describe = partial(_on_one_line, element)
                 declarations.append(Declaration(label.text, SymbolKind.LABEL, place, element.extent, describe, owner))

@@ -86,11 +86,13 @@ def formulas_touching(component: ComponentNames, within: Span) -> Iterator[tuple
     groups: list[tuple[tuple[Element, ...], Category, Mapping[str, Declaration]]] = [
         (component.syntax.facts, "predicate", component.symbols),
         (component.syntax.variants, "expression", component.symbols),
+        (component.syntax.initial_values, "assignment", component.symbols),
     ]
     for event in component.events_touching(within):
         groups.append((event.syntax.guards, "predicate", scope_of(event)))
         groups.append((event.syntax.witnesses, "predicate", scope_of(event, with_abstract=True)))
-        groups.append((event.syntax.actions, "assignment", scope_of(event)))
+        written_actions = tuple(action for action in event.syntax.actions if not action.is_implied)
+        groups.append((written_actions, "assignment", scope_of(event)))
     for elements, category, scope in groups:
         for element in elements:
             if element.extent.span.touches(within):

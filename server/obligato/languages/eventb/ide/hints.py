@@ -9,6 +9,7 @@ from obligato.core.source import Span
 from obligato.languages.eventb.checks.hint_comments import PARTS
 from obligato.languages.eventb.ide.declarations import ComponentNames, EventNames, Table, by_name
 from obligato.languages.eventb.ide.formulas import ScopedFormula, scope_of
+from obligato.languages.eventb.syntax import typed_declarations
 from obligato.languages.eventb.syntax.components import Snippet
 
 _WORD = re.compile(r"[^\s,@]+")
@@ -47,7 +48,10 @@ class _Hint:
     def use(self, start: int, name: str, table: Mapping[str, Declaration]) -> list[Reference]:
         """Return a reference for the name at this offset of the comment, if the table has the name."""
         if name not in table:
-            return []
+            # The label of a typed declaration is made from the declared name, and so changes with it.
+            stem, dash, suffix = name.rpartition("-")
+            is_implied = any(part.label_suffix == dash + suffix for part in typed_declarations.PARTS)
+            return self.use(start, stem, self.component.symbols) if is_implied else []
         return [Reference(self.comment.locate(Span(start, start + len(name))).span, table[name])]
 
     def uses(self) -> Iterator[Reference]:

@@ -12,12 +12,11 @@ from obligato.languages.eventb.ide.declarations import ComponentNames, EventName
 from obligato.languages.eventb.ide.formulas import ScopedFormula, formulas_touching, scope_of
 from obligato.languages.eventb.ide.hints import uses_in_hints
 from obligato.languages.eventb.semantics.linker import Linker, Unit
-from obligato.languages.eventb.syntax.assemble import SYNONYMS
 from obligato.languages.eventb.syntax.components import INITIALISATION
 from obligato.languages.eventb.syntax.formula.lexicon import displayable, lexicon
-from obligato.languages.eventb.syntax.keywords import STATUS_WORDS
+from obligato.languages.eventb.syntax.keywords import SHORT, STATUS_WORDS, SYNONYMS
 
-_MODIFIER = re.compile(rf"(?:theorem|{'|'.join(STATUS_WORDS)})\b", re.IGNORECASE)
+_MODIFIER = re.compile(rf"(?:theorem|thm|{'|'.join(STATUS_WORDS)})\b", re.IGNORECASE)
 
 
 def _uses_of_abstract_names(event: EventNames) -> Iterator[Reference]:
@@ -81,11 +80,15 @@ class EventBNames:
                 if name.location.span.touches(within):
                     yield Reference(name.location.span, other.declaration)
             for event in component.events_touching(within):
-                declared += [event.declaration, *event.declaration.children]
+                if not event.syntax.is_implied:
+                    declared += [event.declaration, *event.declaration.children]
                 yield from _uses_of_abstract_names(event)
             yield from (Reference(own.location.span, own) for own in declared if own.name)
-            for _, formula in formulas_touching(component, within):
-                yield from formula.uses()
+            for element, formula in formulas_touching(component, within):
+                # The name at the start of a typed declaration has its reference already.
+                yield from (
+                    use for use in formula.uses() if not element.is_implied or use.span != element.location.span
+                )
             for comment in component.unit.file.comments:
                 may_hold_hint = "obligato" in comment.text and component.syntax.extent.encloses(comment.location)
                 if may_hold_hint and comment.location.span.touches(within):
@@ -95,7 +98,7 @@ class EventBNames:
         source = self.sources[path]
         for component in self._components_touching(path, within):
             syntax = component.syntax
-            keywords = list(syntax.keywords.values())
+            keywords = [*syntax.keywords.values(), *(clause.keyword_span for clause in syntax.clauses)]
             events = [event for event in syntax.events if event.extent.span.touches(within)]
             keywords += (span for event in events for span in event.keywords.values())
             # An event or a theorem may start with a modifier, which is not among its keywords.
@@ -109,7 +112,7 @@ class EventBNames:
                     keywords.append(Span(*modifier.span()))
             for span in dict.fromkeys(keywords):
                 if span.start < span.end:
-                    keyword = source[span].lower()
+                    keyword = SHORT.get(source[span], source[span].lower())
                     yield Lexeme(span, TokenKind.KEYWORD, SYNONYMS.get(keyword, keyword))
 
     def comments(self, path: str) -> Sequence[Span]:
@@ -117,7 +120,9 @@ class EventBNames:
 
     def blocks(self, path: str) -> Iterator[Span]:
         for syntax in (component.syntax for component in self.components_in(path)):
-            yield from _clause_spans(syntax.keywords, [event.extent.span.start for event in syntax.events[:1]])
+            yield from _clause_spans(
+                syntax.keywords, [event.extent.span.start for event in syntax.events if not event.is_implied][:1]
+            )
             for event in syntax.events:
                 yield from _clause_spans(event.keywords, ())
 

@@ -12,6 +12,7 @@ from obligato.languages.eventb.ide.names import EventBNames
 from obligato.languages.eventb.semantics.linker import formulas_of
 from obligato.languages.eventb.syntax.formula.lexicon import displayable, lexicon
 from obligato.languages.eventb.syntax.reader import read_file
+from obligato.languages.eventb.syntax.typed_declarations import expression_of
 
 _ESCAPE = r"\\(?P<name>[A-Za-z]+1?)\b"
 
@@ -29,7 +30,8 @@ def prefers_unicode(source: Source, offset: int, cache: Cache) -> bool:
     """Return True, unless other lines spell operators in ASCII and the file has none in Unicode."""
     line, has_ascii = source.line_around(offset), False
     for element, _ in (pair for component in read_file(source, cache).components for pair in formulas_of(component)):
-        for token in lexicon().token.finditer(element.formula.text):
+        start = expression_of(element).start if element.is_implied else 0
+        for token in lexicon().token.finditer(element.formula.text, start):
             if token[0] in lexicon().terminals and not token[0].isascii():
                 return True
             is_elsewhere = not line.holds(element.formula.location.span.start + token.start())

@@ -10,13 +10,14 @@ from xml.sax.saxutils import escape, quoteattr
 from obligato.core.comments import COMMENTS_TO_LINE_END
 from obligato.core.edits import Edit
 from obligato.core.source import Location, Source, Span
-from obligato.languages.eventb.syntax.components import ComponentSyntax, Element, EventSyntax, FileSyntax
+from obligato.languages.eventb.syntax.components import ClauseSyntax, ComponentSyntax, Element, EventSyntax, FileSyntax
 from obligato.languages.eventb.syntax.formula.printer import Printer
-from obligato.languages.eventb.syntax.formula.tree import Formula
+from obligato.languages.eventb.syntax.formula.tree import Formula, Op
 from obligato.languages.eventb.syntax.rodin_format import CORE
+from obligato.languages.eventb.syntax.typed_declarations import expression_of
 from obligato.languages.eventb.syntax.xml_tree import fit_for
+from obligato.repair.functions import InvalidEdit
 
-_UNICODE_OPERATOR = re.compile("[\u2190-\u22ff\u2900-\u2aff\ue100-\ue103ℕℤℙ¬×÷·‥]")
 _PRIVATE_USE = re.compile("[\ue100-\ue103]")
 _START_TAG = re.compile(r"""<[^\s/>]+(?:\s+[^\s=]+\s*=\s*(?:"[^"]*"|'[^']*'))*""")
 _COMMENT_ATTRIBUTE = re.compile(rf"""\s{re.escape(CORE)}comment\s*=\s*("[^"]*"|'[^']*')""")
@@ -56,6 +57,12 @@ def next_label(elements: Sequence[Element], stem: str, taken: Collection[str], t
     return next(label for label in candidates if label not in taken)
 
 
+def _single_clause_of(parent: Parent, item: Span) -> ClauseSyntax | None:
+    """Return the clause that holds a name or an element, if it can hold no other."""
+    clause = parent.clause_at(item.start) if isinstance(parent, ComponentSyntax) else None
+    return clause if clause and clause.is_single else None
+
+
 @dataclass(frozen=True)
 class Layout:
     source: Source
@@ -71,14 +78,19 @@ class Layout:
     @property
     def printer(self) -> Printer:
         written = "".join(element.formula.text for element in self._all_elements())
-        ascii_only = not self.file.is_xml and not _UNICODE_OPERATOR.search(written)
         private_use = self.file.is_xml or bool(_PRIVATE_USE.search(written))
-        return Printer(ascii_only=ascii_only, private_use=private_use)
+        return Printer(ascii_only=self.file.is_ascii, private_use=private_use)
 
     @property
     def has_colons(self) -> bool:
-        labels = [self.source[element.label.location.span] for element in self._all_elements() if element.label]
-        return any(written.endswith(":") for written in labels[:1]) or self.source.path.lower().endswith(".bumx")
+        labels = [
+            self.source[element.label.location.span]
+            for element in self._all_elements()
+            if element.label and not element.is_implied
+        ]
+        return any(written.endswith(":") for written in labels[:1]) or self.source.path.lower().endswith(
+            (".bumx", ".bucx")
+        )
 
     def spelt(self, formula: Formula) -> str:
         return self.printer.write(formula)
@@ -91,6 +103,10 @@ class Layout:
     ) -> Edit:
         """Return the edit that adds an element: in front of `before`, or else after the parent's others of its kind."""
         siblings: Sequence[Element] = getattr(parent, _KINDS[kind].field)
+        if isinstance(parent, EventSyntax):
+            if parent.is_implied:
+                raise InvalidEdit(f"{parent.name.text} is not written out")
+            siblings = [sibling for sibling in siblings if not sibling.is_implied]
         if self.file.is_xml:
             attributes = {"label": label, _KINDS[kind].attribute: self.spelt(formula)}
             if theorem:
@@ -104,12 +120,22 @@ class Layout:
         # What follows THEOREMS would be a theorem.
         section = parent.keywords.get("theorems")
         usable = [e for e in siblings if not section or e.extent.span.start < section.start]
+        neighbour = before if before in usable else next(reversed(usable), None)
+        if neighbour and (clause := _single_clause_of(parent, neighbour.extent.span)):
+            # What follows `invariant` or `variable` is all of its clause, so the new element needs a keyword too.
+            line = text if theorem else f"{self._in_own_case(kind, parent)} {text}"
+            if neighbour is before:
+                return self._put_before(self._start_with_remarks(clause.extent.start), line)
+            return self._put_after(clause.extent, line)
         if before and before in usable:
             start = before.extent.span.start
             return self._put_before(start if self.file.is_xml else self._start_with_remarks(start), text)
         if usable:
             return self._put_after(usable[-1].extent.span, text)
         return self._first_in_xml(parent, text) if self.file.is_xml else self._first_in_text(kind, parent, text)
+
+    def _in_own_case(self, keyword: str, parent: Parent) -> str:
+        return keyword.upper() if self.source[parent.keywords["opening"]].isupper() else keyword
 
     def _start_with_remarks(self, offset: int) -> int:
         """Return where the element at the offset starts, counting the comment lines just above it."""
@@ -125,6 +151,8 @@ class Layout:
             return self._first_in_xml(parent, self._xml_element(kind, {"identifier": name}))
         if not (spans := [other.location.span for other in getattr(parent, _KINDS[kind].field)]):
             return self._first_in_text(kind, parent, name)
+        if clause := _single_clause_of(parent, spans[-1]):
+            return self._put_after(clause.extent, f"{self._in_own_case(kind, parent)} {name}")
         if not self.source.lead(spans[-1].start).strip():
             return self._put_after(spans[-1], name)
         has_commas = len(spans) > 1 and "," in self.source.text[spans[-2].end : spans[-1].start]
@@ -133,6 +161,12 @@ class Layout:
     def rewrite(self, element: Element, formula: Formula) -> Edit:
         text, old = self.spelt(formula), element.formula.text
         span = Span(len(old) - len(old.lstrip()), len(old.rstrip()))
+        if element.is_implied:
+            span, name = expression_of(element), self.source[element.location.span]
+            operator = Op(old[: span.start].strip()[-1])
+            if formula.op is not operator or len(formula.args) != 2 or formula.args[0].value != name:
+                raise InvalidEdit(f"this cannot be written in the declaration of {name}")
+            text = self.spelt(formula.args[1])
         location = element.formula.locate(span)
         # A comment inside the formula would be lost.
         remarks = [c for c in self.file.comments if location.span.start < c.location.span.start < location.span.end]
@@ -171,7 +205,7 @@ class Layout:
         events = [event.extent.span for event in parent.events] if isinstance(parent, ComponentSyntax) else []
         later = order[order.index(keyword) + 1 :]
         following = min([*events, *(span for word, span in parent.keywords.items() if word in later)])
-        keyword = keyword.upper() if self.source[parent.keywords["opening"]].isupper() else keyword
+        keyword = self._in_own_case(keyword, parent)
         lead, line_end = self.source.lead(following.start), self.source.line_around(following.start).end
         if lead.strip() or self.source.text[following.end : line_end].strip() or not text.startswith(("@", "theorem")):
             return self._put_before(following.start, f"{keyword} {text}")

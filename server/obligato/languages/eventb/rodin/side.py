@@ -31,6 +31,7 @@ from obligato.languages.eventb.syntax.formula.lexicon import lexicon
 from obligato.languages.eventb.syntax.formula.parser import Category
 from obligato.languages.eventb.syntax.formula.tree import Op, preorder
 from obligato.languages.eventb.syntax.reader import read_file
+from obligato.languages.eventb.syntax.typed_declarations import spelt_out
 from obligato.languages.eventb.syntax.xml_tree import index_xml
 
 _STEMS = {
@@ -143,7 +144,7 @@ class Side:
                 numbered = (f"{_STEMS[kind]}{number}" for number in count(1))
                 label = next(name for name in numbered if name not in taken)
                 taken.add(label)
-            formula = for_rodin(element.formula.text, category_of(kind), self._names_in(element))
+            formula = for_rodin(spelt_out(element), category_of(kind), self._names_in(element))
             yield Node(kind, label, element, formula, element.theorem and kind in tree.MAY_BE_THEOREMS)
 
     def _label(self, kind: Kind, element: Element, siblings: int) -> str:

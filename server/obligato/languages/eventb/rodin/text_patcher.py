@@ -67,7 +67,7 @@ class _TextPatcher:
         self.source, self.component = source, component
         layout, opening = Layout(source, file), source[_keywords_of(component)["opening"]]
         case = next((case for case in CASES if case(opening) == opening), str.title)
-        self.writer = TextWriter(case, layout.printer, layout.has_colons or source.path.lower().endswith(".bucx"))
+        self.writer = TextWriter(case, layout.printer, layout.has_colons)
 
     def edit(self, start: int, end: int, text: str) -> Edit:
         return Edit(Location(self.source.path, Span(start, end)), text)
@@ -114,6 +114,9 @@ class _TextPatcher:
 
     def edits(self, old: Node, new: Node, needs_label: bool) -> Iterator[Edit]:
         """Yield the edits for an element and its children. With `needs_label`, an unlabelled one gets its label."""
+        if isinstance(old.origin, Element | EventSyntax) and old.origin.is_implied:
+            # It has no text of its own. If it differs, the caller notices, and lays the component out afresh.
+            return
         yield from self.comment_edits(old, new)
         if isinstance(old.origin, Element):
             yield from self.formula_edits(old, old.origin, new, needs_label)

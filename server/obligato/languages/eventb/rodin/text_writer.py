@@ -9,8 +9,8 @@ from obligato.languages.eventb.rodin.tree import CHILD_KINDS, EVENT, REFINES_EVE
 from obligato.languages.eventb.semantics.machines import DEFAULT_VARIANT_LABEL
 from obligato.languages.eventb.syntax.components import INITIALISATION, Convergence
 from obligato.languages.eventb.syntax.formula.printer import Printer
-from obligato.languages.eventb.syntax.keywords import terminal_of
-from obligato.languages.eventb.syntax.outline import NAME
+from obligato.languages.eventb.syntax.keywords import SHORT, terminal_of
+from obligato.languages.eventb.syntax.outline import LINE_BREAK_SIGNS, NAME
 
 _WIDTH = 120
 STEP = "  "
@@ -20,6 +20,7 @@ CASES: tuple[Callable[[str], str], ...] = (str.lower, str.upper, str.title)
 
 
 def _quoted(text: str) -> str:
+    text = text.translate(str.maketrans(LINE_BREAK_SIGNS))
     return f"`{text.replace('`', '``')}`"
 
 
@@ -48,7 +49,7 @@ class TextWriter:
 
     def name(self, node: Node) -> str:
         # A declared name is never quoted for being a keyword, as formulas could not quote it.
-        is_keyword = node.kind.name_attribute != "identifier" and terminal_of(node.name)
+        is_keyword = node.kind.name_attribute != "identifier" and (terminal_of(node.name) or node.name in SHORT)
         return node.name if NAME.fullmatch(node.name) and not is_keyword else _quoted(node.name)
 
     def label(self, node: Node) -> str:

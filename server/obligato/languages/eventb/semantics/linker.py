@@ -249,7 +249,9 @@ class Linker:
     def _checked(self, unit: Unit, models: list[Component]) -> _Checked:
         """Check a unit whose dependencies have these `models`, unless the cache has the result."""
         syntax, memo = unit.syntax, self.cache.memo(_Checked)
-        file = FileSyntax(gaps=tuple(unit.file.gaps_in(syntax.extent.span)), is_xml=unit.file.is_xml)
+        file = FileSyntax(
+            gaps=tuple(unit.file.gaps_in(syntax.extent.span)), is_xml=unit.file.is_xml, is_ascii=unit.file.is_ascii
+        )
         place = (unit.path, syntax.name.text)
 
         def check() -> _Checked:

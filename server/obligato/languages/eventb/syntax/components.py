@@ -51,6 +51,8 @@ class Element:
     formula: Snippet
     theorem: bool
     extent: Location
+    is_implied: bool = False
+    """This is set if a typed declaration stands for it. Its label and its formula then start at the declared name."""
 
     @property
     def location(self) -> Location:
@@ -71,6 +73,8 @@ class EventSyntax:
     actions: tuple[Element, ...] = ()
     keywords: Mapping[str, Span] = field(default_factory=dict)
     """This says where each clause's keyword first stands. It is empty for XML."""
+    is_implied: bool = False
+    """This is set for an INITIALISATION that is not written, and only holds the values of typed declarations."""
 
     @property
     def elements(self) -> tuple[Element, ...]:
@@ -85,6 +89,17 @@ class EventSyntax:
             for elements in (self.guards, self.witnesses, self.actions)
         ]
         return self.name.text, self.convergence, self.extended, *names, *clauses
+
+
+class ClauseSyntax(NamedTuple):
+    """A clause of a component is a keyword and all that follows it up to the next one."""
+
+    keyword: str
+    """This is the standard spelling, such as `variables` for `var`."""
+    keyword_span: Span
+    extent: Span
+    is_single: bool
+    """This is set if the keyword takes only one name or element, as `variable` and `axiom` do."""
 
 
 @dataclass(frozen=True)
@@ -103,10 +118,18 @@ class ComponentSyntax:
     variants: tuple[Element, ...] = ()
     events: tuple[EventSyntax, ...] = ()
     keywords: Mapping[str, Span] = field(default_factory=dict)
+    clauses: tuple[ClauseSyntax, ...] = ()
+    """These are in the order of the text. There are none for XML."""
+    initial_values: tuple[Element, ...] = ()
+    """These are the actions that typed declarations stand for. Its INITIALISATION has them too."""
 
     @property
     def kind(self) -> str:
         return "machine" if self.is_machine else "context"
+
+    def clause_at(self, offset: int) -> ClauseSyntax | None:
+        """Return the last clause whose keyword ends at or before the offset."""
+        return next((clause for clause in reversed(self.clauses) if clause.keyword_span.end <= offset), None)
 
 
 class KnownEvent(NamedTuple):
@@ -126,6 +149,8 @@ class FileSyntax:
     gaps: tuple[Span, ...] = ()
     """These parts could not be read. What surrounds one may not mean what it seems to."""
     is_xml: bool = False
+    is_ascii: bool = False
+    """This is set for a text that spells no operator in Unicode."""
     comment_spans: tuple[Span, ...] = ()
     """These are the spans of the comments. In a text, they take in the characters that open and close each."""
     known_events: Mapping[str, Sequence[KnownEvent]] = field(default_factory=dict, compare=False, repr=False)

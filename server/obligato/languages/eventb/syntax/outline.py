@@ -12,17 +12,19 @@ from functools import cache
 from lark import Lark
 
 from obligato.core.codes import Code
+from obligato.core.edits import Edit
 from obligato.core.messages import listing, shortened
-from obligato.core.problems import Problem
+from obligato.core.problems import Problem, QuickFix
 from obligato.core.source import Location, Source, Span
-from obligato.languages.eventb.syntax import keywords, known_events
+from obligato.languages.eventb.syntax import keywords, known_events, misspellings
 from obligato.languages.eventb.syntax.assemble import Assembler
 from obligato.languages.eventb.syntax.comments import separate_comments
 from obligato.languages.eventb.syntax.components import FileSyntax
-from obligato.languages.eventb.syntax.extent import formula_end, operator_follows
+from obligato.languages.eventb.syntax.extent import formula_end, may_be_operand, operator_follows
 from obligato.languages.eventb.syntax.formula.grammar import load_parser
 from obligato.languages.eventb.syntax.formula.lexicon import displayable, lexicon
 from obligato.languages.eventb.syntax.slips import slips_in
+from obligato.languages.eventb.syntax.typed_declarations import with_initial_values
 from obligato.syntax.lalr import Parsing
 
 _CHUNK = re.compile(r"[^\s,][^\s,@]*")
@@ -30,12 +32,19 @@ _PLAIN_LABEL = re.compile(r"@(\S*?):?(?![^\s\udc80-\udcff])")
 """A byte that is not UTF-8 ends a label, since it may be a no-break space."""
 _COLON_LABEL = re.compile(r"@([^:@\r\n]*[^\s:@]):(?![=:|∈∣])")
 NAME = re.compile(r"[^\W\d][\w\u0300-\u036f.'-]*")
+_COMPONENT_NAME = re.compile(r"\w[\w\u0300-\u036f.'-]*")
+"""Rodin names a component after its file, so that name may start with a digit. So may the name of an event."""
+_DECLARATIONS = ("sets", "set", "constants", "constant", "variables", "variable", "any")
+_ELEMENT_LISTS = ("axioms", "invariants", "theorems", "where", "when")
+SIGNS = {"TYPE_SIGN": re.compile(r"∈|:(?![=:|∈∣])"), "VALUE_SIGN": re.compile("=")}
+_UNICODE_OPERATOR = re.compile("[\u2190-\u22ff\u2900-\u2aff\ue100-\ue103ℕℤℙ¬×÷·‥]")
 _QUOTED = re.compile(r"@?`((?:[^`\r\n]|``)+)`:?")
 """A name or label in backticks may hold any character, as it may in Rodin."""
+LINE_BREAK_SIGNS = {"\n": "␊", "\r": "␍"}
+"""Backticks close on the same line, so these signs stand for the line breaks between them."""
 _CAMILLEX_FEATURES = {
     "machine inclusion": re.compile(r"(includes|synchronises|contains)[ \t]+[\w.]+[ \t]*([\r\n]|to\b|as\b)"),
     "records": re.compile(r"(records\s+)?(extended\s+)?record\s+\w+\s+(inherits|extends|field|constraint|end)\b"),
-    "typed declarations": re.compile(r"(variable|constant)[ \t]+\w+[ \t]*[:=]"),
 }
 _SUGGESTED_KEYWORDS = ["context", "machine", *keywords.NAME_LISTS, "axioms", "invariants", "variant", "events", "event"]
 _SUGGESTED_KEYWORDS += ["where", "with", "then", "end"]
@@ -72,6 +81,8 @@ class OutlineReader:
         """This is the span of the last token that was really in the text."""
         self.previous = ""
         """This is the terminal of the last token that was fed to the parser."""
+        self.clause, self.clause_start = "", 0
+        """These are the last keyword, in its long form and in lower case, and its offset."""
         self.header = ""
         """This is the component's first word as it is written, which sets the case of its keywords."""
         self.declared = frozenset[str]()
@@ -89,14 +100,21 @@ class OutlineReader:
     def read(self) -> FileSyntax:
         while chunk := _CHUNK.search(self.code, self.position):
             self.position = chunk.start()
-            if not (self._read_unsupported() or self._read_keyword() or self._read_content(chunk)):
+            word = keywords.WORD.match(self.code, self.position)
+            if not ((word and self._read_word(word)) or self._read_content(chunk) or self._read_as_plural(chunk)):
                 self._skip(chunk)
         self._supply_missing_before("$END")
         components = self.parser.finish()
         self.problems += slips_in(components, self.code)
         file = FileSyntax(tuple(components), tuple(self.problems), tuple(self.comments), tuple(self.gaps))
         known = known_events.remember(self.code, file, self.states)
-        return replace(file, comment_spans=tuple(self.comment_spans), known_events=known)
+        return replace(
+            file,
+            components=tuple(map(with_initial_values, components)),
+            is_ascii=not _UNICODE_OPERATOR.search(self.code),
+            comment_spans=tuple(self.comment_spans),
+            known_events=known,
+        )
 
     def _accepts(self, terminal: str) -> bool:
         return self.parser.accepts(terminal)
@@ -110,6 +128,9 @@ class OutlineReader:
         self.skipping = False
         if span.end > span.start:
             self.last = span
+        # In a list of elements, `theorem` starts no clause.
+        if terminal.startswith("K_") and (terminal != "K_THEOREM" or self.clause not in _ELEMENT_LISTS):
+            self.clause, self.clause_start = terminal.removeprefix("K_").lower(), span.start
 
     def _note_clause(self, terminal: str, span: Span) -> None:
         """Report a clause that an event has already. Most often, the heading of another event is missing."""
@@ -126,6 +147,24 @@ class OutlineReader:
     def _report(self, span: Span, message: str, code: Code = Code.SYNTAX) -> None:
         self.problems.append(Problem(code, Location(self.path, span), displayable(message)))
 
+    def _report_keyword(self, span: Span, keyword: str, message: str) -> None:
+        """Report a word that stands in the place of a keyword, with the fix. `{}` in the message is that keyword."""
+        written = self.header or self.code[span.start : span.end]
+        spelt = keyword.upper() if written.isupper() else keyword
+        location = Location(self.path, span)
+        fix = QuickFix(f"Change to '{spelt}'", (Edit(location, spelt),))
+        self.problems.append(Problem(Code.SYNTAX, location, message.format(f"'{spelt}'"), fixes=(fix,)))
+        self.gaps.append(span)
+
+    def _read_word(self, word: re.Match[str]) -> bool:
+        """Read a word that is not a name, and not the start of a formula."""
+        return (
+            self._read_unsupported()
+            or self._read_short_keyword(word)
+            or self._read_misspelt_keyword(word)
+            or self._read_keyword(word)
+        )
+
     def _read_unsupported(self) -> bool:
         """Report a construct that only CamilleX has, if one starts here."""
         if not self.header or not self.code[self.position].islower():
@@ -140,13 +179,66 @@ class OutlineReader:
                 return True
         return False
 
-    def _read_keyword(self) -> bool:
-        word = keywords.WORD.match(self.code, self.position)
-        terminal = keywords.terminal_of(word.group()) if word else None
-        if not word or not terminal or (self._accepts("FORMULA") and operator_follows(self.code, word)):
+    def _read_short_keyword(self, word: re.Match[str]) -> bool:
+        if word.group() not in keywords.SHORT or word.group() in self.declared:
+            return False
+        terminal = f"K_{keywords.SHORT[word.group()].upper()}"
+        if not self._accepts(terminal) or (self.clauses_of_event is not None and terminal != "K_THEOREM"):
+            return False
+        if self._accepts("FORMULA") and may_be_operand(self.code, word):
+            return False
+        if self._accepts("NAME"):
+            is_camillex = self.colon_labels and self.previous == "NAME"
+            if not keywords.is_short_keyword_among_names(self.code, word, is_camillex):
+                return False
+        self.feed(terminal, word.group(), Span(*word.span()))
+        return True
+
+    def _read_misspelt_keyword(self, word: re.Match[str]) -> bool:
+        if not misspellings.may_be_misspelt(word.group()) or self.skipping:
+            return False
+        is_in_event = self.clauses_of_event is not None
+        place = misspellings.Place(
+            self.code,
+            self.header,
+            self.clause,
+            self.clause_start,
+            self.previous,
+            self.last.start,
+            is_in_event,
+            self._accepts,
+        )
+        keyword = misspellings.intended_keyword(word, place)
+        if not keyword:
+            return False
+        span = Span(*word.span())
+        self._report_keyword(span, keyword, f"'{word.group()}' is not a keyword here: did you mean {{}}?")
+        if keyword in ("machine", "context"):
+            self.header = keyword.upper() if word.group().isupper() else keyword
+        self.feed(keywords.terminal_of(keyword) or "", keyword, span)
+        return True
+
+    def _read_as_plural(self, chunk: re.Match[str]) -> bool:
+        """Go on with a list, if its keyword is one such as `invariant` that takes a single item."""
+        is_name = self.previous == "NAME" and NAME.fullmatch(chunk.group())
+        is_label = self.previous == "FORMULA" and self.clause in ("axiom", "invariant") and chunk.group()[0] == "@"
+        if self.clause not in keywords.SINGLE or not (is_name or is_label) or self.skipping:
+            return False
+        plural, word = keywords.SINGLE[self.clause], keywords.WORD.match(self.code, self.clause_start)
+        if not word or not self._accepts(f"K_{plural.upper()}"):
+            return False
+        self._report_keyword(
+            Span(*word.span()), plural, f"only one item can follow '{word.group()}': did you mean {{}}?"
+        )
+        self.feed(f"K_{plural.upper()}", "", Span(self.last.end, self.last.end))
+        return True
+
+    def _read_keyword(self, word: re.Match[str]) -> bool:
+        terminal = keywords.terminal_of(word.group())
+        if not terminal or (self._accepts("FORMULA") and operator_follows(self.code, word)):
             return False
         ambiguous = self._accepts("NAME") and not keywords.is_keyword_among_names(self.code, word, self.header)
-        if ambiguous or (self.previous == "LABEL" and word.group() in self.declared):
+        if ambiguous or (self.previous in ("LABEL", *SIGNS) and word.group() in self.declared):
             return False
         if not self._accepts(terminal):
             if not self._may_interrupt(terminal, word):
@@ -169,7 +261,7 @@ class OutlineReader:
             return False
         self.parser.feed("KNOWN_EVENT", event)
         self.last, self.previous, self.skipping = event.keywords["end"], "K_END", False
-        self.position = self.last.end
+        self.position, self.clause, self.clause_start = self.last.end, "end", self.last.start
         self.states[self.last.start] = state
         return True
 
@@ -220,20 +312,33 @@ class OutlineReader:
         if self.skipping:
             return False
         if self._accepts("NAME"):
-            if self._read_quoted("NAME"):
-                return True
-            if not NAME.fullmatch(chunk.group()):
-                return False
-            if keywords.terminal_of(chunk.group()) or chunk.group() in lexicon().terminals:
-                self.declared |= {chunk.group()}
-            self.feed("NAME", chunk.group(), Span(*chunk.span()))
-            return True
+            return self._read_quoted("NAME") or self._read_name(chunk)
         if not self._accepts("FORMULA"):
-            return False
-        end = formula_end(self.code, self.position, self.header, self.declared)
+            return self._read_sign()
+        end = formula_end(self.code, self.position, self.header, self.declared, self.previous == "TYPE_SIGN")
         if end > self.position:
             self.feed("FORMULA", self.code[self.position : end], Span(self.position, end))
             return True
+        return False
+
+    def _read_name(self, chunk: re.Match[str]) -> bool:
+        name = (NAME if self.clause in _DECLARATIONS else _COMPONENT_NAME).match(self.code, self.position)
+        if not name:
+            return False
+        is_before_sign = any(sign.match(self.code, name.end()) for sign in SIGNS.values())
+        if name.end() < chunk.end() and not (is_before_sign and self.clause in ("constant", "variable")):
+            return False
+        if keywords.terminal_of(name.group()) or name.group() in lexicon().terminals or name.group() in keywords.SHORT:
+            self.declared |= {name.group()}
+        self.feed("NAME", name.group(), Span(*name.span()))
+        return True
+
+    def _read_sign(self) -> bool:
+        """Read the `:` or the `=` of a typed declaration."""
+        for terminal, pattern in SIGNS.items():
+            if (sign := pattern.match(self.code, self.position)) and self._accepts(terminal):
+                self.feed(terminal, sign.group(), Span(*sign.span()))
+                return True
         return False
 
     def _read_label(self) -> bool:
@@ -252,7 +357,10 @@ class OutlineReader:
 
     def _read_quoted(self, terminal: str) -> bool:
         if quoted := _QUOTED.match(self.code, self.position):
-            self.feed(terminal, quoted[1].replace("``", "`"), Span(*quoted.span()))
+            text = quoted[1].replace("``", "`")
+            for line_break, sign in LINE_BREAK_SIGNS.items():
+                text = text.replace(sign, line_break)
+            self.feed(terminal, text, Span(*quoted.span()))
         return bool(quoted)
 
     def _skip(self, chunk: re.Match[str]) -> None:

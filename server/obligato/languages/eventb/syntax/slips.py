@@ -28,7 +28,7 @@ def _label_with_formula(element: Element, code: str) -> Problem | None:
     A label runs to the next space or colon, so it takes the start of a formula that is not set apart from it.
     """
     label = element.label
-    if not label or code.startswith("@`", label.location.span.start):
+    if not label or element.is_implied or code.startswith("@`", label.location.span.start):
         return None
     is_cut_at_minus = ":" in label.text and element.formula.text.startswith(("-", "−"))
     if not (is_cut_at_minus or _ENDS_IN_OPERATOR.search(label.text) or _HAS_COMPARISON.search(label.text)):
