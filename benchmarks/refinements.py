@@ -18,7 +18,7 @@ EVENT_B = LANGUAGES["eventb"]
 COLUMNS = ("withheld", "offered", "type-check", "obligations", "proved", "refuted")
 
 
-async def measure(folder, workers, counts, machines, times):
+async def measure(folder, scheduler, counts, machines, times):
     paths = [str(path) for path in sorted(folder.iterdir()) if path.suffix in EVENT_B.extensions]
     project = dict(load(paths, Options()).projects).get(EVENT_B)
     for machine in EVENT_B.abstractions(EVENT_B.analyse(project)) if project else ():
@@ -31,7 +31,7 @@ async def measure(folder, workers, counts, machines, times):
             if not found:
                 print(f"{folder.name} {machine.name} {key}: withheld", flush=True)
                 continue
-            addition = Addition(EVENT_B, project, workers, machine.home(found.name))
+            addition = Addition(EVENT_B, project, scheduler, machine.home(found.name))
             verification = await addition.proved(found.text)
             standings = addition.standings(verification)
             row["type-check"] += not any(problem.is_error for problem in addition.problems_in(verification))
@@ -41,10 +41,10 @@ async def measure(folder, workers, counts, machines, times):
                 print(f"{folder.name} {machine.name} {key}: {dict(standings)} {names[:3]}", flush=True)
 
 
-async def run(options, workers):
+async def run(options, scheduler):
     counts, machines, times = defaultdict(Counter), Counter(), []
     for folder in sorted({path.parent for root in options.folders for path in root.rglob("*") if path.is_file()}):
-        await measure(folder, workers, counts, machines, times)
+        await measure(folder, scheduler, counts, machines, times)
     print(f"machines: {dict(machines)}\n| Kind | {' | '.join(COLUMNS)} |")
     for kind, row in [*counts.items(), ("all", sum(counts.values(), Counter()))]:
         print(f"| {kind} | {' | '.join(str(row[column]) for column in COLUMNS)} |")
@@ -58,11 +58,11 @@ def main():
     parser.add_argument("--timeout", type=float, default=10)
     options = parser.parse_args()
     raise_limits()
-    workers = Scheduler(usual_jobs(), options.timeout)
+    scheduler = Scheduler(usual_jobs(), options.timeout)
     try:
-        asyncio.run(run(options, workers))
+        asyncio.run(run(options, scheduler))
     finally:
-        workers.close()
+        scheduler.close()
 
 
 if __name__ == "__main__":

@@ -18,7 +18,7 @@ from tests.models import BROKEN_BRIDGE, PATH, machine, project_of
 
 
 @pytest.fixture
-def workers():
+def scheduler():
     yield (pool := Scheduler(1, 10))
     pool.close()
 
@@ -26,8 +26,8 @@ def workers():
 @pytest.mark.parametrize(
     ("task", "reason"), [(misbehaving.crash, "crashed"), (misbehaving.hang, "limit"), (misbehaving.fail, "fault")]
 )
-async def test_a_bad_solver_run_costs_only_its_own_check(workers, monkeypatch, task, reason):
-    verification = Verification(EventB(), project_of(BROKEN_BRIDGE), workers)
+async def test_a_bad_solver_run_costs_only_its_own_check(scheduler, monkeypatch, task, reason):
+    verification = Verification(EventB(), project_of(BROKEN_BRIDGE), scheduler)
     victim, *others = verification.analysis.checks
     # With no checks' worth of time, only the grace period is waited for.
     monkeypatch.setattr(victim, "task", replace(victim.task, run=task, checks=task is not misbehaving.hang))
@@ -38,23 +38,23 @@ async def test_a_bad_solver_run_costs_only_its_own_check(workers, monkeypatch, t
     assert verification.has_fault == (task is misbehaving.fail)
 
 
-async def test_cancelling_kills_the_process(workers):
-    first = await workers.run(Task("first", misbehaving.pid))
-    hanging = asyncio.create_task(workers.run(Task("hang", misbehaving.hang, seconds=600)))
+async def test_cancelling_kills_the_process(scheduler):
+    first = await scheduler.run(Task("first", misbehaving.pid))
+    hanging = asyncio.create_task(scheduler.run(Task("hang", misbehaving.hang, seconds=600)))
     await asyncio.sleep(0.2)
     hanging.cancel()
-    assert (await workers.run(Task("second", misbehaving.pid))).value not in (None, first.value)
-    assert await workers.run(Task("first", misbehaving.crash)) is first
+    assert (await scheduler.run(Task("second", misbehaving.pid))).value not in (None, first.value)
+    assert await scheduler.run(Task("first", misbehaving.crash)) is first
 
 
-async def summaries(workers, files, given=(PATH,)):
-    verification = Verification(EventB(), replace(project_of(files), given=given), workers)
+async def summaries(scheduler, files, given=(PATH,)):
+    verification = Verification(EventB(), replace(project_of(files), given=given), scheduler)
     await verification.verify()
     return {subject.name: summary_of(subject, verification).text for subject in verification.analysis.check_groups}
 
 
-async def test_an_invariant_holds_only_if_what_it_rests_on_does(workers):
-    found = await summaries(workers, BROKEN_BRIDGE)
+async def test_an_invariant_holds_only_if_what_it_rests_on_does(scheduler):
+    found = await summaries(scheduler, BROKEN_BRIDGE)
     assert (found["inv1"], found["inv2"]) == ("proved, if ML_out/inv2/INV holds", "2 proved, 1 refuted")
     model = machine("n", ["n ∈ ℕ"], "n ≔ 0", "").replace("machine m", "machine m sees c")
     for theorem, text in (
@@ -63,14 +63,14 @@ async def test_an_invariant_holds_only_if_what_it_rests_on_does(workers):
         ("1 =", "proved, if the errors"),
     ):
         files = {PATH: model, "c.eventb": f"context c axioms theorem @t {theorem} end"}
-        assert (await summaries(workers, files))["inv1"].startswith(text)
+        assert (await summaries(scheduler, files))["inv1"].startswith(text)
 
 
-async def test_vacuous_and_waived_are_not_shown_as_proved(workers):
+async def test_vacuous_and_waived_are_not_shown_as_proved(scheduler):
     model = machine("n", ["n ∈ ℕ"], "n ≔ −1", "", "axioms @a 1 = 2")
-    assert (await summaries(workers, model))["inv1"] == "1 vacuous"
+    assert (await summaries(scheduler, model))["inv1"] == "1 vacuous"
     model = machine("n", ["n ∈ ℕ"], "n ≔ −1", "// obligato: */inv1/INV waive later")
-    assert (await summaries(workers, model))["inv1"] == "1 waived"
+    assert (await summaries(scheduler, model))["inv1"] == "1 waived"
 
 
 def test_closing_a_pool_whose_processes_are_still_starting_is_silent(capfd):

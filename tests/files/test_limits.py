@@ -115,13 +115,13 @@ def test_entities_are_not_expanded(tmp_path):
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the cap")
 @pytest.mark.parametrize("hoarding", [misbehaving.hoard, misbehaving.hoard_in_solver])
 async def test_a_worker_past_its_memory_gives_a_reason_and_works_on(hoarding):
-    workers = Scheduler(1, 60).within(Options(memory=1))
+    scheduler = Scheduler(1, 60).within(Options(memory=1))
     try:
-        outcome = await workers.run(Task("hoard", hoarding))
+        outcome = await scheduler.run(Task("hoard", hoarding))
         assert (outcome.value, outcome.failure) == (None, "it is too large to be worked on in 1024 MB of memory")
-        assert (await workers.run(Task("next", misbehaving.pid))).value
+        assert (await scheduler.run(Task("next", misbehaving.pid))).value
     finally:
-        workers.close()
+        scheduler.close()
 
 
 def chain(sign, is_true):

@@ -66,12 +66,12 @@ def _run_on_pool(options: argparse.Namespace, first_worker: WorkerProcess | None
 
     async def run(pool: Pool) -> Report:
         cache = ResultCache(None if options.no_cache else usual_store())
-        workers = Scheduler(pool, options.timeout or DEFAULT_SECONDS, cache)
+        scheduler = Scheduler(pool, options.timeout or DEFAULT_SECONDS, cache)
         try:
-            return await _run_command(options, workers)
+            return await _run_command(options, scheduler)
         finally:
-            workers.interrupt()
-            workers.close()
+            scheduler.interrupt()
+            scheduler.close()
 
     uses_cluster = options.command == "check" and options.scheduler and not options.static
     if not uses_cluster:
@@ -82,30 +82,30 @@ def _run_on_pool(options: argparse.Namespace, first_worker: WorkerProcess | None
         raise BadInput.about(options.paths[0], Code.CLUSTER, f"not checked: {error}") from None
 
 
-async def _run_command(options: argparse.Namespace, workers: Scheduler) -> Report:
+async def _run_command(options: argparse.Namespace, scheduler: Scheduler) -> Report:
     match options.command:
         case "check" if options.baseline or options.write_baseline or options.prune_baseline:
-            return await baseline_command.check_with_baseline(options, lambda: _run_check(options, workers))
+            return await baseline_command.check_with_baseline(options, lambda: _run_check(options, scheduler))
         case "check":
-            return await _run_check(options, workers)
+            return await _run_check(options, scheduler)
         case "fix":
-            return await fix_command.fix(options, workers)
+            return await fix_command.fix(options, scheduler)
         case "invariants":
-            return await invariants_command.invariants(options, workers)
+            return await invariants_command.invariants(options, scheduler)
         case "refine":
-            return await refine_command.refine(options, workers)
+            return await refine_command.refine(options, scheduler)
         case "coverage":
-            return await coverage_command.coverage(options, workers)
+            return await coverage_command.coverage(options, scheduler)
         case "synthesize":
-            return await synthesize_command.synthesize(options, workers)
+            return await synthesize_command.synthesize(options, scheduler)
         case _:
             raise AssertionError(f"unknown command {options.command}")
 
 
-async def _run_check(options: argparse.Namespace, workers: Scheduler) -> Report:
+async def _run_check(options: argparse.Namespace, scheduler: Scheduler) -> Report:
     if options.report:
-        return await html_report.check_for_page(options, workers)
-    return await check(options, workers)
+        return await html_report.check_for_page(options, scheduler)
+    return await check(options, scheduler)
 
 
 def _print_report(report: Report, output_format: str) -> None:

@@ -130,8 +130,8 @@ class Documents:
         """Stop all solvers. The next edit or save starts them again."""
         self._replace_revisions(self.state.open_documents, should_verify=False)
         self.state.unbounded_runs.stop()
-        self.state.workers.interrupt()
-        self.state.interactive_worker.interrupt()
+        self.state.scheduler.interrupt()
+        self.state.interactive_scheduler.interrupt()
         self._closed_models.stop()
 
     def pause(self) -> None:

@@ -125,7 +125,7 @@ class Revision:
 
         def create_verification() -> Verification:
             project = project_for(language, [path], texts, state.settings.options)
-            return Verification(language, project, state.workers, state.unbounded_runs)
+            return Verification(language, project, state.scheduler, state.unbounded_runs)
 
         await self.may_start.wait()
         verification = await state.analysis_thread.run_in_background(create_verification)
@@ -165,7 +165,7 @@ class Revision:
             self._publish(view)
         finally:
             self._progress.end()
-            self._state.workers.results.save()
+            self._state.scheduler.results.save()
 
     async def _prefetch_fixes(self, view: View) -> None:
         async def search(target: Target, alternatives: bool) -> None:

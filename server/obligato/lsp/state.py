@@ -41,8 +41,8 @@ class ServerState:
         self.is_paused = False
         self.open_documents: dict[str, Document] = {}
         """The keys are paths."""
-        self.workers = Scheduler(settings.processes, settings.timeout, ResultCache())
-        self.interactive_worker = Scheduler(1, settings.timeout)
+        self.scheduler = Scheduler(settings.processes, settings.timeout, ResultCache())
+        self.interactive_scheduler = Scheduler(1, settings.timeout)
         """This runs what the user is waiting for, so that it does not queue behind the checks."""
         self.unbounded_runs = UnboundedRuns(on_unbounded_result)
         self.watcher = FileWatcher(server)
@@ -80,20 +80,20 @@ class ServerState:
 
     def apply_settings(self, settings: Settings) -> None:
         """Adopt the settings, and adjust the workers and the cache to them."""
-        cache = self.workers.results
-        if settings.processes != self.workers.jobs:
-            self.workers.interrupt()
-            self.workers.close()
-            self.workers = Scheduler(settings.processes, settings.timeout, cache)
+        cache = self.scheduler.results
+        if settings.processes != self.scheduler.jobs:
+            self.scheduler.interrupt()
+            self.scheduler.close()
+            self.scheduler = Scheduler(settings.processes, settings.timeout, cache)
         cache.save()
         if not settings.cache:
             cache.store = None
         elif not cache.store:
             cache.store = usual_store()
         self.settings = settings
-        self.workers.seconds = settings.timeout
+        self.scheduler.seconds = settings.timeout
 
     def close(self) -> None:
         self.analysis_thread.close()
-        self.workers.close()
-        self.interactive_worker.close()
+        self.scheduler.close()
+        self.interactive_scheduler.close()

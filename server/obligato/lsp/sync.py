@@ -102,7 +102,7 @@ def register_document_sync(server: LanguageServer, documents: Documents) -> None
 
     @server.feature(types.TEXT_DOCUMENT_DID_SAVE)
     def did_save(params: types.DidSaveTextDocumentParams) -> None:
-        state.workers.results.forget_time_outs()
+        state.scheduler.results.forget_time_outs()
         documents.saved(path_of(params.text_document.uri))
 
     @server.feature(types.TEXT_DOCUMENT_DID_CLOSE)

@@ -23,7 +23,7 @@ from obligato.verify.verification import Verification
 class Addition:
     language: Language
     project: Project
-    workers: Scheduler
+    scheduler: Scheduler
     path: str
     """The file need not exist yet."""
 
@@ -58,7 +58,7 @@ class Addition:
             project = replace(self.project, sources=sources, given=(self.path,))
             if isinstance(self.language, Repairer):
                 project = self.language.with_dependents(replace(self.project, sources=sources), [self.path])
-            return Verification(self.language, project, self.workers)
+            return Verification(self.language, project, self.scheduler)
 
         return await asyncio.to_thread(analyse)
 

@@ -65,7 +65,7 @@ class FixAll:
             for check, verdict in old.verdicts.items():
                 if verdict.triage and verdict.triage.reachability is Reachability.REACHABLE:
                     self._broken_by_runs.add(check.identity)
-            self.verification = Verification(old.language, step.after, old.workers)
+            self.verification = Verification(old.language, step.after, old.scheduler)
             self.verification.has_fault = old.has_fault
 
     async def next_step(self) -> AppliedFix | None:

@@ -106,7 +106,7 @@ class FixFinder:
         if not self.is_supported:
             return Repairs()
         for alternatives in (True, False):
-            if outcome := self.verification.workers.cached(
+            if outcome := self.verification.scheduler.cached(
                 search_task(self.key(target, alternatives), lambda _: Repairs())
             ):
                 return self._repairs_in(outcome)

@@ -27,28 +27,28 @@ class UnboundedRuns:
     def outcome(self, task: Task[Verdict]) -> TaskResult[Verdict] | None:
         return picked(task, self.outcomes[task.key]) if task.key in self.outcomes else None
 
-    def start(self, owner: str, task: Task[Verdict], workers: Scheduler) -> None:
+    def start(self, owner: str, task: Task[Verdict], scheduler: Scheduler) -> None:
         if task.key not in self.running:
-            self.running[task.key] = owner, asyncio.create_task(self.run(task, workers))
+            self.running[task.key] = owner, asyncio.create_task(self.run(task, scheduler))
 
     async def run(self, task: Task[Verdict], usual: Scheduler) -> None:
         """Try the task with ever more time, in a process of its own, so that it holds up no other check."""
-        workers = Scheduler(1, usual.slot_of(task).seconds, usual.results)
-        workers.megabytes = usual.megabytes
+        scheduler = Scheduler(1, usual.slot_of(task).seconds, usual.results)
+        scheduler.megabytes = usual.megabytes
         try:
-            while workers.seconds < MOST_SECONDS:
-                workers.seconds *= GROWTH
-                outcome = await workers.run(replace(task, pick=None))
+            while scheduler.seconds < MOST_SECONDS:
+                scheduler.seconds *= GROWTH
+                outcome = await scheduler.run(replace(task, pick=None))
                 if verdict := picked(task, outcome).value:
                     self.outcomes[task.key] = outcome
-                if (verdict and not verdict.is_open) or outcome.seconds < IDLE_SHARE * workers.seconds:
+                if (verdict and not verdict.is_open) or outcome.seconds < IDLE_SHARE * scheduler.seconds:
                     break
                 self.changed()
             del self.running[task.key]
             self.changed()
         finally:
-            workers.interrupt()
-            workers.close()
+            scheduler.interrupt()
+            scheduler.close()
 
     def keep_only(self, owner: str, keys: Collection[str]) -> None:
         """Cancel the runs of that document whose tasks it no longer has."""

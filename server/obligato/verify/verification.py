@@ -43,9 +43,9 @@ def _is_finding(result: TaskResult[SanityResult]) -> bool:
 
 class Verification:
     def __init__(
-        self, language: Language, project: Project, workers: Scheduler, unlimited: UnboundedRuns | None = None
+        self, language: Language, project: Project, scheduler: Scheduler, unlimited: UnboundedRuns | None = None
     ) -> None:
-        self.language, self.project, self.workers = language, project, workers.within(project.options)
+        self.language, self.project, self.scheduler = language, project, scheduler.within(project.options)
         self.analysis, self.unlimited = language.analyse(project), unlimited or UnboundedRuns()
         self.open_ended: dict[Check, Task[Verdict]] = {}
         """For each check that was open within its limit, this has the task that can be run without one."""
@@ -120,15 +120,15 @@ class Verification:
             yield
             if isinstance(check.task, Verdict):
                 self.set_verdict(check, check.task)
-            elif outcome := self.workers.cached(check.task):
+            elif outcome := self.scheduler.cached(check.task):
                 self.record(check, outcome)
         for check in self.refuted():
             yield
-            if (task := check.triage()) and (triage := self.workers.cached(task)):
+            if (task := check.triage()) and (triage := self.scheduler.cached(task)):
                 self.record_triage(check, triage)
         for sanity_check in self.analysis.sanity_checks:
-            if result := self.workers.cached(sanity_check.task):
-                known = filter(None, map(self.workers.cached, self._follow_ups(sanity_check, result)))
+            if result := self.scheduler.cached(sanity_check.task):
+                known = filter(None, map(self.scheduler.cached, self._follow_ups(sanity_check, result)))
                 self.record_sanity_check(sanity_check, next(filter(_is_finding, known), result))
 
     def _follow_ups(self, sanity_check: SanityCheck, result: TaskResult[SanityResult]) -> list[Task[SanityResult]]:
@@ -191,7 +191,7 @@ class Verification:
         self.set_verdict(check, replace(verdict, triage=triage, counterexample=counterexample))
 
     async def run(self, task: Task[Any]) -> TaskResult[Any]:
-        outcome = await self.workers.run(task)
+        outcome = await self.scheduler.run(task)
         self.has_fault |= outcome.is_fault
         return outcome
 
@@ -204,7 +204,7 @@ class Verification:
                 await action(item)
 
         # A TaskGroup that is cancelled leaves a cycle, which would keep this alive.
-        tasks = [asyncio.create_task(take_turns()) for _ in range(self.workers.jobs)]
+        tasks = [asyncio.create_task(take_turns()) for _ in range(self.scheduler.jobs)]
         try:
             await asyncio.gather(*tasks)
         finally:

@@ -14,20 +14,20 @@ from obligato.project.loading import load
 from obligato.verify.verification import Verification
 
 
-def analyse(options: argparse.Namespace, workers: Scheduler) -> Report:
+def analyse(options: argparse.Namespace, scheduler: Scheduler) -> Report:
     """Load the models, and return a report in which no check has been run yet."""
     loaded = load(options.paths, project_options(options), LANGUAGES.get(options.language))
     if loaded.projects and not options.static:
         first_language, _ = loaded.projects[0]
         if isinstance(first_language, Preloader):
-            workers.pool.start(first_language.engine)
-    verifications = [Verification(language, project, workers) for language, project in loaded.projects]
+            scheduler.pool.start(first_language.engine)
+    verifications = [Verification(language, project, scheduler) for language, project in loaded.projects]
     return Report(loaded, verifications, options.paths, options.static)
 
 
-async def check(options: argparse.Namespace, workers: Scheduler) -> Report:
+async def check(options: argparse.Namespace, scheduler: Scheduler) -> Report:
     """Load the models, and run their checks unless `--static` is given."""
-    report = analyse(options, workers)
+    report = analyse(options, scheduler)
     # Other commands call this function too, and do not have the option.
     if name := getattr(options, "explain", None):
         await explain(report, name, options.smt)

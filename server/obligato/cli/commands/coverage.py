@@ -12,11 +12,11 @@ from obligato.requirements.coverage import coverage as compute_coverage
 from obligato.requirements.document import BadDocument, Document, read_requirements
 
 
-async def coverage(options: argparse.Namespace, workers: Scheduler) -> Report:
+async def coverage(options: argparse.Namespace, scheduler: Scheduler) -> Report:
     document = load_requirements(options.requirements)
     # A proof about code that no run reaches is vacuous, so such code is always looked for.
     options.smoke = True
-    report = await check(options, workers)
+    report = await check(options, scheduler)
     report.coverage = compute_coverage(report.verifications, document.requirements)
     report.is_incomplete = not report.coverage.is_complete
     add_document_warnings(report, options.requirements, document)

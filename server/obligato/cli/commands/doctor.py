@@ -29,12 +29,12 @@ class _Finding(NamedTuple):
 
 def doctor() -> ExitCode:
     """Print a line about each part of the installation, and fail if one of them is wrong."""
-    workers = Scheduler(1, DEFAULT_SECONDS)
+    scheduler = Scheduler(1, DEFAULT_SECONDS)
     cache_folder = cache_file("")
     try:
-        solver_findings = asyncio.run(_test_solvers(workers))
+        solver_findings = asyncio.run(_test_solvers(scheduler))
     finally:
-        workers.close()
+        scheduler.close()
     findings = [
         _Finding("obligato", f"{__version__}, on Python {platform.python_version()}, with {usual_jobs()} workers"),
         *map(_describe_package, _PACKAGES),
@@ -49,10 +49,10 @@ def doctor() -> ExitCode:
     return ExitCode.SUCCESS if all(finding.is_ok for finding in findings) else ExitCode.NOT_VERIFIED
 
 
-async def _test_solvers(workers: Scheduler) -> list[_Finding]:
+async def _test_solvers(scheduler: Scheduler) -> list[_Finding]:
     findings = []
     for solver in (Z3, CVC5):
-        result = await workers.run(Task(solver.name, partial(_answers_correctly, solver)))
+        result = await scheduler.run(Task(solver.name, partial(_answers_correctly, solver)))
         text = "solves" if result.value else "answers wrongly"
         findings.append(_Finding(solver.name, result.failure or text, bool(result.value)))
     return findings

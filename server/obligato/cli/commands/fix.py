@@ -26,11 +26,11 @@ else:
     llm_repair = lazy_module("obligato.llm.repair")
 
 
-async def fix(options: argparse.Namespace, workers: Scheduler) -> Report:
+async def fix(options: argparse.Namespace, scheduler: Scheduler) -> Report:
     """Check the models, apply the fixes that have no cost if `--write` is given, and report the remaining fixes."""
     llm_repairer = _create_llm_repairer(options)
     ask_llm = llm_repairer.find if llm_repairer else None
-    report = await check(options, workers)
+    report = await check(options, scheduler)
     boundary = Boundary(options.paths)
     finders = [FixFinder(verification, boundary) for verification in report.verifications]
     if options.write and not options.static:
@@ -38,7 +38,7 @@ async def fix(options: argparse.Namespace, workers: Scheduler) -> Report:
         applied = await _apply_fixes(report, runs)
         if applied and not _has_write_error(report):
             # The report and the exit code must describe the files as they are left.
-            report = await check(options, workers)
+            report = await check(options, scheduler)
             for verification in report.verifications:
                 verification.has_fault |= any(run.verification.has_fault for run in runs)
             originals = {run.verification.project.given: run.original for run in runs}

@@ -15,11 +15,11 @@ from obligato.core.source import Location, Source, Span
 from obligato.executor.scheduler import Scheduler
 
 
-async def check_for_page(options: argparse.Namespace, workers: Scheduler) -> Report:
+async def check_for_page(options: argparse.Namespace, scheduler: Scheduler) -> Report:
     """Check the models, and also compute their coverage if `--requirements` is given."""
     if not options.requirements:
-        return await check(options, workers)
-    report = await coverage(options, workers)
+        return await check(options, scheduler)
+    report = await coverage(options, scheduler)
     # A requirement that is not fulfilled does not change the exit code of `check`.
     report.is_incomplete = False
     return report

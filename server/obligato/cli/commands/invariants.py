@@ -11,8 +11,8 @@ from obligato.verify.repairs import FixFinder
 from obligato.verify.verification import Verification
 
 
-async def invariants(options: argparse.Namespace, workers: Scheduler) -> Report:
-    report = analyse(options, workers)
+async def invariants(options: argparse.Namespace, scheduler: Scheduler) -> Report:
+    report = analyse(options, scheduler)
     report.only = []
     report.conjectures = []
     for verification in report.verifications:
@@ -29,5 +29,5 @@ async def invariants(options: argparse.Namespace, workers: Scheduler) -> Report:
             elif write_fix(report, project, fix):
                 report.fixes.append(describe_fix(report, project, None, fix, applied=True))
                 # Go on from the edited text, so that a refinement does not repeat what its abstraction states.
-                verification = Verification(verification.language, project.edited(fix.proposal.edits), workers)
+                verification = Verification(verification.language, project.edited(fix.proposal.edits), scheduler)
     return report

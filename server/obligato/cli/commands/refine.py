@@ -27,8 +27,8 @@ else:
     pipeline = lazy_module("obligato.llm.pipelines.refinement")
 
 
-async def refine(options: argparse.Namespace, workers: Scheduler) -> Report:
-    report = analyse(options, workers)
+async def refine(options: argparse.Namespace, scheduler: Scheduler) -> Report:
+    report = analyse(options, scheduler)
     report.only = []
     report.refinements = []
     if os.path.isdir(options.paths[0]):
@@ -38,7 +38,7 @@ async def refine(options: argparse.Namespace, workers: Scheduler) -> Report:
     machine = _select_machine(report, options.machine)
     new_name = _new_name(machine, options.name)
     verification = report.verifications[0]
-    addition = Addition(verification.language, verification.project, workers, machine.home(new_name))
+    addition = Addition(verification.language, verification.project, scheduler, machine.home(new_name))
 
     if options.list:
         report.refinements = await _generate(addition, machine, list(machine.ideas), new_name)

@@ -17,13 +17,13 @@ from obligato.llm.pipelines.synthesis import Order, synthesise
 from obligato.project.loading import Loaded
 
 
-async def synthesize(options: argparse.Namespace, workers: Scheduler) -> Report:
+async def synthesize(options: argparse.Namespace, scheduler: Scheduler) -> Report:
     document = load_requirements(options.requirements)
     order = Order(os.path.abspath(options.requirements), document, LANGUAGES[options.language], options.output)
     client = create_client(options)
     ask = ask_user if is_interactive() and not options.assume else None
     try:
-        result = await synthesise(client, order, workers, project_options(options), ask)
+        result = await synthesise(client, order, scheduler, project_options(options), ask)
     except Unsaved as error:
         raise CommandError(str(error)) from None
     project = result.verification.project

@@ -45,12 +45,12 @@ class Synthesis(NamedTuple):
 
 
 async def synthesise(
-    client: Client, order: Order, workers: Scheduler, options: Options, user: User | None
+    client: Client, order: Order, scheduler: Scheduler, options: Options, user: User | None
 ) -> Synthesis:
     """Write a model that meets the requirements. Raises Unsaved if the folder cannot be used at all."""
     language, document = order.language, order.document
     store = Store(order.folder, language.name, PurePath(order.path).stem, document)
-    synthesis_run = SynthesisRun(client, language, document, store, workers, replace(options, smoke=True))
+    synthesis_run = SynthesisRun(client, language, document, store, scheduler, replace(options, smoke=True))
     pipeline = import_module(_PIPELINES[language.name])
     try:
         is_finished = await clarify(synthesis_run, user) and await pipeline.synthesise(synthesis_run)
@@ -59,7 +59,7 @@ async def synthesise(
         synthesis_run.account.append(str(error))
     if not is_finished:
         synthesis_run.account.append("The run is not finished. The same command goes on from here.")
-    verification = Verification(language, synthesis_run.project(), workers)
+    verification = Verification(language, synthesis_run.project(), scheduler)
     await verification.verify()
     acts = is_shown_to_act(verification)
     if not acts:

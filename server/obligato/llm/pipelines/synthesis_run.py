@@ -28,7 +28,7 @@ class SynthesisRun:
     language: Language
     document: Document
     store: Store
-    workers: Scheduler
+    scheduler: Scheduler
     options: Options
     files: list[str] = field(default_factory=list)
     """These are the names of the models that the run has begun, in order."""
@@ -52,7 +52,7 @@ class SynthesisRun:
 
     def addition(self, name: str) -> Addition:
         """Begin the next file."""
-        addition = Addition(self.language, self.project(), self.workers, self.store.path(name))
+        addition = Addition(self.language, self.project(), self.scheduler, self.store.path(name))
         self.files.append(name)
         return addition
 

@@ -12,7 +12,7 @@ def register_control_commands(server: LanguageServer, documents: Documents) -> N
 
     @server.command(commands.VERIFY)
     def verify(*uris: str) -> None:
-        state.workers.results.forget_time_outs()
+        state.scheduler.results.forget_time_outs()
         if uris:
             documents.verify(map(path_of, uris))
         else:
@@ -36,5 +36,5 @@ def register_control_commands(server: LanguageServer, documents: Documents) -> N
             verification = view.verification
             for check in view.checks_with_id(check_id):
                 if verification.can_run_unbounded(check):
-                    state.unbounded_runs.start(view.source.path, verification.open_ended[check], verification.workers)
+                    state.unbounded_runs.start(view.source.path, verification.open_ended[check], verification.scheduler)
             documents.restart()

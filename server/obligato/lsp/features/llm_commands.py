@@ -120,7 +120,7 @@ async def _refine(
             return
     new_name = machine.next_name
     verification = view.verification
-    addition = Addition(verification.language, verification.project, verification.workers, machine.home(new_name))
+    addition = Addition(verification.language, verification.project, verification.scheduler, machine.home(new_name))
 
     async def write_drafts(progress: Progress) -> llm_draft_loop.DraftLoop:
         client.report = _progress_reporter(progress)
@@ -159,7 +159,7 @@ async def _synthesize(editor: Editor, requirements_path: str, language: str, fol
         client.report = _progress_reporter(progress)
         order = llm_synthesis.Order(requirements_path, document, LANGUAGES[language], folder)
         return await llm_synthesis.synthesise(
-            client, order, editor.state.workers, editor.state.settings.options, editor.choose
+            client, order, editor.state.scheduler, editor.state.settings.options, editor.choose
         )
 
     try:

@@ -63,7 +63,7 @@ class Refinements:
         for key in keys[:MAX_OFFERS]:
             if refinement := machine.refinement(key, name):
                 path = machine.home(refinement.name)
-                addition = Addition(view.verification.language, project, self.editor.state.workers, path)
+                addition = Addition(view.verification.language, project, self.editor.state.scheduler, path)
                 offers.append(Offer(refinement, addition))
         return offers
 

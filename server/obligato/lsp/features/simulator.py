@@ -43,14 +43,14 @@ class _Run:
     def trace(self) -> tuple[Step, ...]:
         return self.counterexample.trace if self.counterexample else ()
 
-    async def simulate(self, workers: Scheduler, keep: int, choices: Sequence[str]) -> SimulationState:
+    async def simulate(self, scheduler: Scheduler, keep: int, choices: Sequence[str]) -> SimulationState:
         """Replay the first `keep` steps of the trace, and then take the chosen steps."""
         kept = self.trace[:keep]
         if not self.animator:
             return SimulationState(kept, note="Nothing follows this.")
         play = partial(self.animator.play, self.counterexample, keep, tuple(choices))
         task = Task(repr((self.animator.key, self.trace, keep, choices)), play, lasts=False)
-        result = await workers.within(self.view.verification.project.options).run(task)
+        result = await scheduler.within(self.view.verification.project.options).run(task)
         state = result.value or SimulationState(note=f"The run cannot go on: {result.failure}.")
         # A replay may differ in values that the trace shows only in part, and the trace is what the user was shown.
         return state._replace(steps=(*kept, *state.steps[len(kept) :]))
@@ -90,7 +90,7 @@ def register_simulator(server: LanguageServer, editor: Editor) -> None:
         version = editor.state.open_documents[path_of(uri)].version
         length = len(run.trace)
         keep = length if keep is None else min(max(keep, 0), length)
-        state = await run.simulate(editor.state.interactive_worker, keep, [str(choice) for choice in choices])
+        state = await run.simulate(editor.state.interactive_scheduler, keep, [str(choice) for choice in choices])
         choice_by_step = [None] * keep + choices
         is_original_trace = keep == length and not choices
         return {
@@ -145,7 +145,7 @@ async def _animate(editor: Editor, run: _Run) -> None:
     keep = len(run.trace)
     choices: list[str] = []
     while not editor.is_stale(run.view):
-        state = await run.simulate(editor.state.interactive_worker, keep, choices)
+        state = await run.simulate(editor.state.interactive_scheduler, keep, choices)
         enabled = {printable(label): choice for label, choice in state.enabled[:_MAX_BUTTONS]}
         lines = [run.title]
         buttons = list(enabled)

@@ -114,7 +114,7 @@ class _Examiner:
             work.result()
         finally:
             work.cancel()
-            verification.workers.results.save()
+            verification.scheduler.results.save()
         return report(is_verified=True)
 
     def _workers_for(self, settings: Settings) -> Scheduler:
