@@ -8,6 +8,7 @@ class Code(StrEnum):
     """`vocabulary/diagnostics.toml` explains each member, with an example."""
 
     ANTICIPATED = "anticipated"
+    APPLIED_IDENTITY = "applied-identity"
     ARITY = "arity"
     ASSIGNMENT_AS_CONDITION = "assignment-as-condition"
     ASSUMED_THEOREM = "assumed-theorem"

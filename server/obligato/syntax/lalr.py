@@ -18,8 +18,8 @@ Stack: TypeAlias = tuple[int, ...]
 class Parsing:
     """One run of a parser over one text."""
 
-    def __init__(self, parser: Lark) -> None:
-        self._state = parser.parse_interactive().parser_state
+    def __init__(self, parser: Lark, start: str | None = None) -> None:
+        self._state = parser.parse_interactive(start=start).parser_state
         self._configuration = self._state.parse_conf
         self._table = self._configuration.states
 

@@ -106,7 +106,8 @@ class EventB:
         return ide_typing.typed_symbols(names, source, offset)
 
     def may_have_static_fix(self, problem: Problem) -> bool:
-        return bool(problem.similar_names) or problem.code in _STATICALLY_FIXABLE
+        # A problem with a fix of its own is a habit from another notation, and not a name to declare.
+        return not problem.fixes and (bool(problem.similar_names) or problem.code in _STATICALLY_FIXABLE)
 
     def abstractions(self, analysis: "EventBAnalysis") -> Sequence["AbstractMachine"]:
         return [abstractions.AbstractMachine(analysis, machine) for machine in analysis.machines]

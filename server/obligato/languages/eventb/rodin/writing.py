@@ -67,7 +67,8 @@ def as_text(side: Side, path: str, old: Node | None, new: Node) -> Written:
     if old and (patched := _patched_until_right(side, side.sources[path], old, new)):
         return Written(patched)
     attempts = []
-    for writer in map(TextWriter, CASES):
+    for case in CASES:
+        writer = TextWriter(case, has_colons=path.lower().endswith((".bumx", ".bucx")))
         if old:
             source = rewritten_text(side.sources[path], old, new, writer)
         else:

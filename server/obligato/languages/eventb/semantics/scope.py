@@ -8,9 +8,11 @@ from enum import StrEnum
 from itertools import count
 
 from obligato.core.codes import Code
-from obligato.core.problems import Note, Problem, Severity, UnknownName
-from obligato.core.source import Location
+from obligato.core.edits import Edit
+from obligato.core.problems import Note, Problem, QuickFix, Severity, UnknownName
+from obligato.core.source import Location, Span
 from obligato.core.suggestions import Suggestions
+from obligato.languages.eventb.habits.search import habit_in
 from obligato.languages.eventb.semantics.formula_cache import FormulaCache
 from obligato.languages.eventb.semantics.inference import annotated_carriers
 from obligato.languages.eventb.syntax.components import Element, FileSyntax, Name, Snippet
@@ -19,6 +21,7 @@ from obligato.languages.eventb.syntax.formula.lexicon import is_reserved, lexico
 from obligato.languages.eventb.syntax.formula.parser import Category
 from obligato.languages.eventb.syntax.formula.tree import Formula, Op, assigned
 from obligato.languages.eventb.syntax.formula.types import Basic, Power, Type
+from obligato.languages.eventb.syntax.typed_declarations import expression_of
 
 
 class Role(StrEnum):
@@ -110,9 +113,8 @@ class Scope:
                     return self.formulas.parse(snippet.text, category, words)
                 except FormulaError:
                     pass
-            self.error(
-                error.code, snippet.locate(error.span) if snippet.text.strip() else element.location, error.message
-            )
+            location = snippet.locate(error.span) if snippet.text.strip() else element.location
+            self._report_in_formula(Problem(error.code, location, error.message), element, category)
         return None
 
     def check(
@@ -120,20 +122,21 @@ class Scope:
     ) -> Formula | None:
         """Return the typed formula, or None after an error. With `types`, it may give names their type."""
         formula = self.parse(element, category)
-        typed = self._typed(formula, element.formula, restriction, types) if formula else None
+        typed = self._typed(formula, element, category, restriction, types) if formula else None
         if typed is None:
             self.excused.update(re.findall(r"\w+", element.formula.text))
         return typed
 
     def _typed(
-        self, formula: Formula, snippet: Snippet, restriction: Restriction | None, types: bool
+        self, formula: Formula, element: Element, category: Category, restriction: Restriction | None, types: bool
     ) -> Formula | None:
+        snippet = element.formula
         new_values = {v.value + "'": v.value for v in assigned(formula)} if formula.op is Op.BECOMES_SUCH else {}
         known = {}
         for name, use in formula.free.items():
             symbol = self.symbols.get(new_values.get(name, name))
             if not symbol:
-                self._report_undeclared(name, snippet.locate(use.span))
+                self._report_in_formula(self._undeclared(name, snippet.locate(use.span)), element, category)
                 return None
             reason = _not_gone(name, symbol)
             if not reason and restriction and name not in new_values:
@@ -155,22 +158,41 @@ class Scope:
             typed = self.formulas.infer(snippet.text, formula, tuple(known.items()))
         except FormulaError as error:
             if not (error.code is Code.UNTYPED and untyped & self.excused):
-                self.error(error.code, snippet.locate(error.span), error.message)
+                self._report_in_formula(
+                    Problem(error.code, snippet.locate(error.span), error.message), element, category
+                )
             return None
         for name in untyped:
             self.symbols[name] = replace(self.symbols[name], type=typed.free[name].type)
         self._lint(typed, snippet, frozenset())
         return typed
 
-    def _report_undeclared(self, name: str, location: Location) -> None:
+    def _undeclared(self, name: str, location: Location) -> Problem:
         similar = self.suggestions.similar(name, self.symbols, 3, 0.7)
         message = f"'{name}' is not declared" + (f": did you mean '{similar[0]}'?" if similar else "")
         if name.endswith("'") and name[:-1] in self.symbols:
             message = f"{name} is a new value, which only a witness or the ':∣' that assigns '{name[:-1]}' may mention"
-        self.problems.append(Problem(Code.UNKNOWN_IDENTIFIER, location, message, details=UnknownName(similar)))
+        return Problem(Code.UNKNOWN_IDENTIFIER, location, message, details=UnknownName(similar))
+
+    def _report_in_formula(self, problem: Problem, element: Element, category: Category) -> None:
+        """Report an error in a formula. If a habit from another notation causes it, say so, and offer the fix."""
+        snippet = element.formula
+        words = dict.fromkeys(re.findall(r"\w+'|\w+", snippet.text.replace("λ", " ")))
+        mentioned = (name for word in words for name in dict.fromkeys((word, word.removesuffix("'"))))
+        names = tuple((name, self.symbols[name].type) for name in mentioned if name in self.symbols)
+        habit = habit_in(snippet.text, category, names, self.file.is_ascii)
+        # A declared name that is like the unknown one is the likelier reading.
+        if habit and not (problem.similar_names and snippet.locate(habit.span) == problem.location):
+            problem = replace(problem, location=snippet.locate(habit.span), message=habit.message)
+            # XML would need its own escapes, and the sign of a typed declaration is not the one in its formula.
+            offset = expression_of(element).start if element.is_implied else 0
+            if habit.changes and not self.file.is_xml and habit.changes[0].start >= offset:
+                edits = tuple(Edit(snippet.locate(Span(start, end)), text) for start, end, text in habit.changes)
+                problem = replace(problem, fixes=(QuickFix(f"Change to '{habit.respelt}'", edits),), details=None)
+        self.problems.append(problem)
 
     def _lint(self, formula: Formula, snippet: Snippet, bound: frozenset[str]) -> None:
-        """Warn of a bound variable that hides another name, and of ∃ over ⇒."""
+        """Warn of a bound variable that hides another name, of ∃ over ⇒, and of `id` applied to a set."""
         for variable in formula.bound:
             if variable.value in bound or variable.value in self.symbols:
                 message = f"this binds a new '{variable.value}', which hides the one outside"
@@ -178,6 +200,10 @@ class Scope:
         if formula.op is Op.EXISTS and formula.args[0].op is Op.IMPLIES:
             message = "∃ over ⇒ holds as soon as the premise can be false: did you mean ∧?"
             self.warn(Code.EXISTENTIAL_IMPLICATION, snippet.locate(formula.span), message)
+        if formula.op is Op.APPLY and formula.args[0].op is Op.IDENTITY and isinstance(formula.type, Power):
+            meant = "S <| id" if self.file.is_ascii else "S ◁ id"
+            message = f"this applies the identity, and so is the set itself: for the identity on S, write '{meant}'"
+            self.warn(Code.APPLIED_IDENTITY, snippet.locate(formula.span), message)
         if formula.bound:
             bound = bound.union(variable.value for variable in formula.bound)
         for arg in formula.args:

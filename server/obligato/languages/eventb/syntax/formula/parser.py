@@ -13,6 +13,7 @@ from obligato.languages.eventb.syntax.formula.builder import FormulaBuilder, For
 from obligato.languages.eventb.syntax.formula.grammar import load_parser
 from obligato.languages.eventb.syntax.formula.lexicon import ALPHABET, displayable, lexicon
 from obligato.languages.eventb.syntax.formula.tree import Formula
+from obligato.syntax.lalr import Parsing
 
 Category = Literal["predicate", "expression", "assignment"]
 _PUNCTUATION = ("RPAR", "RSQB", "RBRACE", "_DOT", "_BAR", "BECOMES", "BECOMES_IN", "BECOMES_SUCH", "_COMMA")
@@ -69,11 +70,8 @@ def _unexpected_token_error(token: Token, read: list[Token], category: Category)
 def _acceptable_after(read: list[Token], category: Category) -> set[str]:
     """Return the terminals that may follow the tokens that were read."""
     # The failed parser has already made reductions that narrow its choices, so start afresh.
-    parser = _formula_parser().parse_interactive(start=category)
-    for token in read:
-        parser.feed_token(token)
-    terminals: set[str] = parser.accepts()  # type: ignore[no-untyped-call]
-    return terminals
+    parsing = Parsing(_formula_parser(), category)
+    return set(parsing.acceptable(parsing.stacks_along(token.type for token in read)[-1]))
 
 
 def _expectations(terminals: set[str], category: Category) -> list[str]:
