@@ -7,7 +7,7 @@ from collections import Counter, defaultdict
 from pathlib import Path
 
 from obligato.core.project import Options
-from obligato.executor.pool import usual_jobs
+from obligato.executor.pool import default_jobs
 from obligato.executor.runtime import raise_limits
 from obligato.executor.scheduler import Scheduler
 from obligato.languages.registry import LANGUAGES
@@ -58,7 +58,7 @@ def main():
     parser.add_argument("--timeout", type=float, default=10)
     options = parser.parse_args()
     raise_limits()
-    scheduler = Scheduler(usual_jobs(), options.timeout)
+    scheduler = Scheduler(default_jobs(), options.timeout)
     try:
         asyncio.run(run(options, scheduler))
     finally:

@@ -12,7 +12,7 @@ import pytest
 
 import obligato
 from obligato.core.tasks import Limits
-from obligato.executor.cluster import Unusable, on_cluster
+from obligato.executor.cluster import ClusterError, on_cluster
 from obligato.executor.pool import Crashed
 from tests.cli.dask_nodes import Nodes, descendants, has_ended, until
 from tests.cli.running import CLOCK, FAULTY, command, put, results
@@ -128,17 +128,17 @@ async def test_a_worker_of_another_build_is_refused_also_when_it_joins_later(nod
         await asyncio.to_thread(nodes.await_joining, strangers[0])
         await asyncio.gather(busy, pool.perform(Task("1"), LIMITS))
 
-    with pytest.raises(Unusable, match=r"this very build, obligato-.*, but tcp://127.0.0.1:\d+ has obligato-"):
+    with pytest.raises(ClusterError, match=r"this very build, obligato-.*, but tcp://127.0.0.1:\d+ has obligato-"):
         await on_cluster(cluster[0], PATIENCE, None, work)
     until(lambda: has_ended(strangers[1]))
-    with pytest.raises(Unusable, match="has obligato-"):
+    with pytest.raises(ClusterError, match="has obligato-"):
         await on_cluster(cluster[0], PATIENCE, None, pytest.fail)
     nodes.end(strangers[0])
 
 
 async def test_a_worker_without_obligato_no_worker_and_a_lost_scheduler(nodes, without_obligato, tmp_path):
     scheduler, address = nodes.scheduler()
-    with pytest.raises(Unusable, match="had no worker for 2 s"):
+    with pytest.raises(ClusterError, match="had no worker for 2 s"):
         await on_cluster(address, 2, None, pytest.fail)
     good = nodes.worker(address)
 
@@ -148,7 +148,7 @@ async def test_a_worker_without_obligato_no_worker_and_a_lost_scheduler(nodes, w
         await pool.perform(Task("1"), LIMITS)
 
     strangers = []
-    with pytest.raises(Unusable, match=r"tcp://127.0.0.1:\d+ cannot load Obligato"):
+    with pytest.raises(ClusterError, match=r"tcp://127.0.0.1:\d+ cannot load Obligato"):
         await on_cluster(address, PATIENCE, None, meet_a_stranger)
     assert "cannot load Obligato" in refusal(tmp_path, nodes, address)
     nodes.end(strangers[0])
@@ -158,7 +158,7 @@ async def test_a_worker_without_obligato_no_worker_and_a_lost_scheduler(nodes, w
         nodes.end(scheduler)
         await pool.perform(Task("1"), LIMITS)
 
-    with pytest.raises(Unusable, match=address):
+    with pytest.raises(ClusterError, match=address):
         await on_cluster(address, 3, None, lose_the_scheduler)
 
 

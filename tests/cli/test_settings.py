@@ -8,7 +8,7 @@ import jsonschema
 import pytest
 
 from obligato.cli.main import main
-from obligato.executor.pool import usual_jobs
+from obligato.executor.pool import default_jobs
 from obligato.lsp.settings import Settings
 from tests.docs.settings_schema import SCHEMA_FILE, schema_text
 
@@ -71,7 +71,7 @@ def test_errors_are_located_and_agree_with_the_schema(tmp_path, capsys, text, li
 
 
 def test_the_editor_leaves_a_core_free():
-    assert Settings().processes == max(usual_jobs() - 1, 1)
+    assert Settings().processes == max(default_jobs() - 1, 1)
 
 
 def test_the_editors_valid_settings_count_and_the_others_are_reported():

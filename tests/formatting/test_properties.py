@@ -36,13 +36,13 @@ def scrambled(source, generator):
 def meaning(language, project):
     analysis = language.analyse(project)
     elements, comments = analysis.contents
-    ties = []
+    trace_requirements = []
     for path, span in comments:
         own = [element for element in elements if element.extent.path == path]
         owner = owner_of(span, own, project.sources[path])
-        ties.append((project.sources[path][span].split(), owner and own.index(owner)))
+        trace_requirements.append((project.sources[path][span].split(), owner and own.index(owner)))
     checks = [(c.kind, c.expected_invalid, isinstance(c.task, Task) and c.task.key) for c in analysis.checks]
-    return checks, ties, [problem.code for problem in analysis.problems]
+    return checks, trace_requirements, [problem.code for problem in analysis.problems]
 
 
 @pytest.mark.parametrize(("language", "project"), PROJECTS)

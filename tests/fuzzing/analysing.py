@@ -24,7 +24,7 @@ def analyse(path: str, text: str) -> bool:
         assert not isinstance(check.task, Task) or check.task.key
         places.append(check.location)
     places += [element.extent for element in analysis.contents.elements]
-    assert all(probe.task.key for probe in analysis.sanity_checks)
+    assert all(sanity_check.task.key for sanity_check in analysis.sanity_checks)
     for owner, (start, end) in places:
         assert 0 <= start <= end <= len(project.sources[owner].text), "a place is outside its file"
     with suppress(Unformattable):

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from obligato.core.project import Options
-from obligato.executor.pool import Processes
+from obligato.executor.pool import ProcessPool
 from obligato.executor.scheduler import Scheduler
 from obligato.languages.registry import language_of
 from obligato.project.loading import project_for
@@ -15,7 +15,7 @@ EXAMPLES = Path(__file__).parents[2] / "examples"
 BRIDGE = EXAMPLES / "bridge-broken/bridge.eventb"
 
 
-class Counting(Processes):
+class Counting(ProcessPool):
     runs = 0
 
     async def perform(self, run, limits):

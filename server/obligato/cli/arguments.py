@@ -27,7 +27,7 @@ def project_options(arguments: argparse.Namespace) -> Options:
     """Return the options for loading a project. Those that the user gave override the project's settings."""
     names = [*(field.name for field in fields(Options)), *LANGUAGE_OPTIONS]
     given = {name: value for name in names if (value := getattr(arguments, name, None))}
-    return updated_options(Options(insisted=frozenset(given)), given)
+    return updated_options(Options(set_by_flags=frozenset(given)), given)
 
 
 def _find_conflict(options: argparse.Namespace) -> str | None:

@@ -17,10 +17,10 @@ from obligato.core.codes import Code
 from obligato.core.lazy import lazy_module
 from obligato.core.tasks import DEFAULT_SECONDS
 from obligato.executor.cache import ResultCache
-from obligato.executor.pool import Pool, Processes, usual_jobs
+from obligato.executor.pool import Pool, ProcessPool, default_jobs
 from obligato.executor.runtime import WorkerProcess
 from obligato.executor.scheduler import Scheduler
-from obligato.executor.store import usual_store
+from obligato.executor.store import default_store
 
 if TYPE_CHECKING:
     from obligato.cli.commands import baseline as baseline_command
@@ -65,7 +65,7 @@ def _run_on_pool(options: argparse.Namespace, first_worker: WorkerProcess | None
     """Run the command on local processes or on a cluster. Raise `BadInput` or `CommandError` if it cannot run."""
 
     async def run(pool: Pool) -> Report:
-        cache = ResultCache(None if options.no_cache else usual_store())
+        cache = ResultCache(None if options.no_cache else default_store())
         scheduler = Scheduler(pool, options.timeout or DEFAULT_SECONDS, cache)
         try:
             return await _run_command(options, scheduler)
@@ -75,10 +75,10 @@ def _run_on_pool(options: argparse.Namespace, first_worker: WorkerProcess | None
 
     uses_cluster = options.command == "check" and options.scheduler and not options.static
     if not uses_cluster:
-        return asyncio.run(run(Processes(options.jobs or usual_jobs(), may_fork=True, first=first_worker)))
+        return asyncio.run(run(ProcessPool(options.jobs or default_jobs(), may_fork=True, first=first_worker)))
     try:
         return asyncio.run(cluster.on_cluster(options.scheduler, options.scheduler_wait, options.jobs, run))
-    except cluster.Unusable as error:
+    except cluster.ClusterError as error:
         raise BadInput.about(options.paths[0], Code.CLUSTER, f"not checked: {error}") from None
 
 

@@ -1,4 +1,4 @@
-"""Defines the two exceptions that end a command early, with exit code 2."""
+"""Defines the errors of a command. The two exceptions end it early, with exit code 2."""
 
 from __future__ import annotations
 
@@ -27,3 +27,7 @@ class BadInput(Exception):
 
 class CommandError(Exception):
     """Ends a command with one line on standard error. It is for bad input that has no place in a file."""
+
+
+def unwritable(path: str, error: OSError) -> Problem:
+    return Problem(Code.UNWRITABLE, Location(path, Span(0, 0)), f"cannot write this file: {error.strerror}")

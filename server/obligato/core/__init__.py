@@ -1,1 +1,1 @@
-"""The plain values that every other layer exchanges."""
+"""Defines the plain values that every other layer exchanges."""

@@ -1,4 +1,4 @@
-"""What a run takes on trust. Every report lists these."""
+"""Describes what a run takes on trust. Every report lists these."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -9,9 +9,9 @@ from obligato.core.source import Location
 class AssumptionKind(StrEnum):
     AXIOM = "axiom"
     ASSUME = "assume"
-    """An `assume` statement, or a precondition that no caller is checked against."""
+    """This is an `assume` statement, or a precondition that no caller is checked against."""
     CONTRACT = "contract"
-    """The contract of a procedure that has no body."""
+    """This is the contract of a procedure that has no body."""
     FAIRNESS = "fairness"
     IMPORTED_PROOF = "imported-proof"
     WAIVER = "waiver"
@@ -20,10 +20,10 @@ class AssumptionKind(StrEnum):
 
 @dataclass(frozen=True)
 class Assumption:
-    """Something that the user has accepted in so many words, and that nothing proves."""
+    """An assumption is something that the user has accepted in so many words, and that nothing proves."""
 
     kind: AssumptionKind
     name: str
     location: Location
     description: str
-    """A phrase that can stand alone in a list, such as "weak fairness, for S |= []<> a"."""
+    """This is a phrase that can stand alone in a list, such as "weak fairness, for S |= []<> a"."""

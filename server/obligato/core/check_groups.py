@@ -1,4 +1,4 @@
-"""The places in a model that get one status for several checks, such as an invariant or an event."""
+"""Sums up the places in a model that get one status for several checks, such as an invariant or an event."""
 
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -29,16 +29,16 @@ class CheckGroup:
     is_claim: bool = True
     """It is true or false, as an invariant is. An event only gathers checks."""
     premises: Sequence[Premise] = ()
-    """What must hold, besides its checks and all that they rest on, before it can be said to."""
+    """The group holds only if these do, besides its checks and all that those rest on."""
     has_errors: bool = False
     """Static errors keep some of those checks from being made."""
     wording: Callable[[Outcomes], Summary] | None = None
-    """The language's own way to sum up the checks."""
+    """This is the language's own way to sum up the checks."""
     sanity_check: SanityCheck | None = None
-    """For a subject that shows the result of a sanity check, and has no checks."""
+    """If this is set, the group has no checks, and shows the result of the sanity check."""
 
 
-def condition_text(dependencies: Sequence[Check], component: str) -> str:
+def _condition_text(dependencies: Sequence[Check], component: str) -> str:
     """Return a phrase such as "if enter/inv2/INV holds". A check of another component is named with it."""
     if not dependencies:
         return "if the errors are mended"
@@ -53,27 +53,27 @@ def condition_text(dependencies: Sequence[Check], component: str) -> str:
 
 def conditional_text(outcome: Conditional, component: str) -> str:
     """Return a phrase such as "proved, if enter/inv2/INV holds"."""
-    return f"{display_status(outcome.if_they_hold).label}, {condition_text(outcome.dependencies, component)}"
+    return f"{display_status(outcome.if_they_hold).label}, {_condition_text(outcome.dependencies, component)}"
 
 
-def summarise(subject: CheckGroup, outcomes: Outcomes) -> Summary:
-    """Sum up the checks of a subject. The result is never better than that of a check which does not pass."""
-    counts = Counter(display_status(outcomes.own(check)) for check in subject.checks)
-    if subject.wording:
-        summary = subject.wording(outcomes)
-        status = worst(outcomes.status(check) for check in subject.checks)
+def summarise(group: CheckGroup, outcomes: Outcomes) -> Summary:
+    """Sum up the checks of a group. The result is never better than that of a check which does not pass."""
+    counts = Counter(display_status(outcomes.own(check)) for check in group.checks)
+    if group.wording:
+        summary = group.wording(outcomes)
+        status = worst(outcomes.status(check) for check in group.checks)
         if not status.passes and summary.status.passes:
             return Summary(status, status.label)
         return summary
     if not worst(counts).is_conclusive:
         return Summary(worst(counts), tally(counts))
-    if subject.has_errors:
-        text = "proved, if the errors are mended" if subject.checks else "not checked: it has errors"
+    if group.has_errors:
+        text = "proved, if the errors are mended" if group.checks else "not checked: it has errors"
         return Summary(DisplayStatus.ERRORS, text)
-    if not subject.is_claim and not subject.checks:
+    if not group.is_claim and not group.checks:
         return Summary(DisplayStatus.NOTHING_TO_PROVE, "nothing to prove")
-    text = "proved" if subject.is_claim else tally(counts)
-    outcome = outcomes.given([*subject.premises, *outcomes.premises_of(subject.checks)], Proved())
+    text = "proved" if group.is_claim else tally(counts)
+    outcome = outcomes.given([*group.premises, *outcomes.premises_of(group.checks)], Proved())
     if isinstance(outcome, Conditional):
-        text += f", {condition_text(outcome.dependencies, subject.component)}"
+        text += f", {_condition_text(outcome.dependencies, group.component)}"
     return Summary(display_status(outcome), text)

@@ -1,4 +1,4 @@
-"""What a language asks to have verified."""
+"""Defines the checks that a language asks to have verified."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Mapping, Sequence
@@ -18,7 +18,7 @@ class CheckId(NamedTuple):
 
 
 class Check(ABC):
-    """One thing to verify. A language sets the attributes, and implements `goal`, `task` and `statement`."""
+    """A check is one thing to verify. A language sets the attributes, and implements `goal`, `task` and `statement`."""
 
     component: str
     name: str
@@ -126,7 +126,7 @@ class Check(ABC):
 
 @dataclass(frozen=True, eq=False)
 class Premise:
-    """Something that a proof has assumed. It is established when its checks and its own premises are."""
+    """A premise is what a proof has assumed. It is established when its checks and its own premises are."""
 
     checks: Sequence[Check]
     premises: Sequence["Premise"] = ()
@@ -136,7 +136,7 @@ class Premise:
 
 @dataclass(frozen=True, eq=False)
 class Element:
-    """A part of a model that its name, or a comment, can tie to a requirement."""
+    """An element is a part of a model that its name, or a comment, can tie to a requirement."""
 
     name: str
     extent: Location
@@ -157,7 +157,7 @@ class Contents(NamedTuple):
 
 @dataclass(frozen=True)
 class Guard:
-    """A hypothesis of which a user may ask what needs it."""
+    """A guard is a hypothesis of which a user may ask which proofs need it."""
 
     component: str
     name: str

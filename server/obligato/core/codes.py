@@ -1,4 +1,4 @@
-"""The codes that name the kinds of diagnostics. Programs rely on them, so a code never changes its spelling."""
+"""Lists the codes that name the kinds of diagnostics. Programs rely on them, so a code never changes its spelling."""
 
 from enum import StrEnum, unique
 

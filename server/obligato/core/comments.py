@@ -6,8 +6,8 @@ The patterns need no flags and have no groups, so they can be part of any other 
 import re
 
 LINE_COMMENT = r"//[^\r\n]*"
-BLOCK_COMMENT = r"/\*(?s:.*?)\*/"
-COMMENT = rf"{LINE_COMMENT}|{BLOCK_COMMENT}"
+_BLOCK_COMMENT = r"/\*(?s:.*?)\*/"
+COMMENT = rf"{LINE_COMMENT}|{_BLOCK_COMMENT}"
 UNCLOSED_COMMENT = r"/\*(?s:.*)"
 """This takes the rest of the text, so it must be tried after `COMMENT`."""
 STRING = r'"[^"\r\n]*"'

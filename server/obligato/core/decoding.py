@@ -13,8 +13,8 @@ UNDECODED_BYTE = re.compile("[\udc80-\udcff]")
 _DECODED_BEYOND_ASCII = re.compile("[^\0-\x7f\udc80-\udcff]")
 
 
-class Stored(NamedTuple):
-    """The text of a file, with what is needed to write it back in the same way."""
+class DecodedFile(NamedTuple):
+    """Holds the text of a file, with what is needed to write it back in the same way."""
 
     text: str
     encoding: str
@@ -40,12 +40,12 @@ class Stored(NamedTuple):
         return self.encoding == "utf-8" and has_undecoded_bytes and not _DECODED_BEYOND_ASCII.search(self.text)
 
 
-def decoded(data: bytes) -> Stored:
+def decoded(data: bytes) -> DecodedFile:
     """Return the text of a file in UTF-8, UTF-16 or UTF-32. Raises UnicodeDecodeError for damage to the last two."""
     # This is how `json.loads` reads bytes. Only a byte order mark, or a zero among the first two bytes, is not UTF-8.
     encoding = json.detect_encoding(data)
     is_big_endian = data.startswith((codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE))
-    return Stored(data.decode(encoding, "surrogateescape"), encoding, is_big_endian)
+    return DecodedFile(data.decode(encoding, "surrogateescape"), encoding, is_big_endian)
 
 
 def undecoded_byte_message(character: str) -> str:

@@ -6,17 +6,17 @@ Baselines, Rodin records and run files store these hashes, so neither the algori
 from collections.abc import Iterable
 from hashlib import blake2b
 
-DIGEST_SIZE = 16
+_DIGEST_SIZE = 16
 
 
-def digest_bytes(data: str | bytes, size: int = DIGEST_SIZE) -> bytes:
+def digest_bytes(data: str | bytes, size: int = _DIGEST_SIZE) -> bytes:
     """Return a hash of `size` bytes."""
     if isinstance(data, str):
         data = data.encode("utf-8", "surrogatepass")
     return blake2b(data, digest_size=size).digest()
 
 
-def digest(data: str | bytes, size: int = DIGEST_SIZE) -> str:
+def digest(data: str | bytes, size: int = _DIGEST_SIZE) -> str:
     """Return a hash of `size` bytes, in hexadecimal digits."""
     return digest_bytes(data, size).hex()
 

@@ -18,7 +18,7 @@ _BAD_STATES = re.compile(rf"(?P<all>{_HEAD}[ \t]*bad[ \t]+(?P<body>.*?))[ \t]*(?
 
 
 class Directive(NamedTuple):
-    """One directive. Its spans are offsets in the text that it was read from."""
+    """Holds one directive. Its spans are offsets in the text that it was read from."""
 
     text: str
     span: Span

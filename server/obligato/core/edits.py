@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from obligato.core.source import Location, Source, Span
 
-WORD = re.compile(r"\w+|\r\n|.", re.DOTALL)
+_WORD = re.compile(r"\w+|\r\n|.", re.DOTALL)
 LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 
 
@@ -33,15 +33,15 @@ def apply_edits(source: Source, edits: Iterable[Edit]) -> Source:
     return Source(source.path, "".join([*pieces, source.text[position:]])) if pieces else source
 
 
-def shared_length(one: list[str], other: list[str]) -> int:
+def _shared_length(one: list[str], other: list[str]) -> int:
     return next((i for i, (a, b) in enumerate(zip(one, other, strict=False)) if a != b), min(len(one), len(other)))
 
 
 def edits_between(old: Source, new: Source) -> list[Edit]:
     """Return small edits that turn one text into the other. None of them splits a line break."""
-    before, after = (WORD.findall(source.text) for source in (old, new))
-    head = shared_length(before, after)
-    tail = shared_length(before[head:][::-1], after[head:][::-1])
+    before, after = (_WORD.findall(source.text) for source in (old, new))
+    head = _shared_length(before, after)
+    tail = _shared_length(before[head:][::-1], after[head:][::-1])
     start = sum(map(len, before[:head]))
     before, after = (LINE.findall("".join(words[head : len(words) - tail])) for words in (before, after))
     offsets = list(accumulate(map(len, before), initial=start))

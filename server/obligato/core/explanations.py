@@ -1,4 +1,4 @@
-"""What each diagnostic code means and how to mend it, for the reference page and for SARIF."""
+"""Reads what each diagnostic code means and how to mend it, for the reference page and for SARIF."""
 
 import tomllib
 from collections.abc import Mapping
@@ -19,9 +19,9 @@ class Explanation:
     meaning: str
     remedy: str
     files: Mapping[str, str] = field(default_factory=dict)
-    """The texts of a small example, by file name."""
+    """These are the texts of a small example, by file name."""
     command: str = "check ."
-    """The arguments with which `obligato` reports the code in the example."""
+    """These are the arguments with which `obligato` reports the code in the example."""
 
 
 @cache

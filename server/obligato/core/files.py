@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
-from obligato.core.decoding import Stored, decoded
+from obligato.core.decoding import DecodedFile, decoded
 from obligato.core.messages import legible
 
 LARGEST_FILE = 50_000_000
@@ -21,7 +21,7 @@ class Unreadable(Exception):
         self.readable = readable
 
 
-def read(path: str) -> Stored:
+def read(path: str) -> DecodedFile:
     """Return the text of a regular file. Raises Unreadable."""
     try:
         status = os.stat(path)
@@ -80,14 +80,14 @@ def replace_all(changes: Iterable[tuple[str, str, str]]) -> None:
         ready = []
         for path, old_text, text in changes:
             try:
-                ready.append((prepared(target := os.path.realpath(path), old_text, text, cleanup), target))
+                ready.append((_write_replacement(target := os.path.realpath(path), old_text, text, cleanup), target))
             except (OSError, Unreadable, ValueError) as error:
                 raise OSError(0, getattr(error, "strerror", None) or str(error), path) from None
         for temporary, target in ready:
             os.replace(temporary, target)
 
 
-def prepared(target: str, old_text: str, text: str, cleanup: ExitStack) -> str:
+def _write_replacement(target: str, old_text: str, text: str, cleanup: ExitStack) -> str:
     """Write the file that is to take the target's place, beside it, and return its path."""
     stored = read(target)
     if stored.text != old_text:
@@ -100,11 +100,11 @@ def prepared(target: str, old_text: str, text: str, cleanup: ExitStack) -> str:
         file.write(stored.encoded(text))
         file.flush()
         os.fsync(file.fileno())
-    inherit_permissions(target, temporary)
+    _inherit_permissions(target, temporary)
     return temporary
 
 
-def inherit_permissions(old: str, new: str) -> None:
+def _inherit_permissions(old: str, new: str) -> None:
     """Copy the permissions, owner, group and access lists, as far as this user may set them."""
     status = os.stat(old)
     if hasattr(os, "chown"):

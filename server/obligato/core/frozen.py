@@ -14,7 +14,7 @@ _set_field = object.__setattr__
 
 @dataclass_transform(frozen_default=True, eq_default=False)
 class Frozen:
-    """A record whose fields are the annotations of its own class. It is equal only to itself."""
+    """Defines a record whose fields are the annotations of its own class. It is equal only to itself."""
 
     _fields: ClassVar[tuple[str, ...]] = ()
     __match_args__: ClassVar[tuple[str, ...]]
@@ -58,7 +58,7 @@ def _reader_of(names: Sequence[str]) -> Callable[[Frozen], tuple[Any, ...]]:
 
 
 class FrozenValue(Frozen):
-    """A record that is equal to any other of its class that has equal fields."""
+    """Defines a record that is equal to any other of its class that has equal fields."""
 
     _hash = 0
 

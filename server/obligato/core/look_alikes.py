@@ -1,4 +1,4 @@
-"""Characters that a PDF or a word processor puts in the place of others, and bytes that are not UTF-8."""
+"""Explains the characters that a PDF or a word processor puts in the place of others, and bytes that are not UTF-8."""
 
 import re
 import unicodedata
@@ -19,22 +19,24 @@ def meaning(table: Mapping[str, str]) -> dict[str, str]:
     return {character: meant for characters, meant in table.items() for character in characters}
 
 
-LIGATURES = {ligature: unicodedata.normalize("NFKC", ligature) for ligature in "ﬀﬁﬂﬃﬄﬅﬆ"}
-FULL_WIDTH = {chr(0xFEE0 + ord(sign)): sign for sign in "!\"#%&'()*+,-./:;<=>?@[\\]^_{|}~"}
-INVISIBLE = "\u00ad\u200b\u200c\u200d\u200e\u200f\u2060\u2061\u2062\u2063"
+_LIGATURES = {ligature: unicodedata.normalize("NFKC", ligature) for ligature in "ﬀﬁﬂﬃﬄﬅﬆ"}
+_FULL_WIDTH = {chr(0xFEE0 + ord(sign)): sign for sign in "!\"#%&'()*+,-./:;<=>?@[\\]^_{|}~"}
+_INVISIBLE = "\u00ad\u200b\u200c\u200d\u200e\u200f\u2060\u2061\u2062\u2063"
 DASHES = "–—‐‑‒―"
-COMMON = LIGATURES | FULL_WIDTH | meaning({"’‘′´ʹ": "'", "“”„″": '"', "∶": ":", "\u037e": ";", "ˆ": "^", INVISIBLE: ""})
-IN_UNICODE = COMMON | meaning(
+_COMMON = (
+    _LIGATURES | _FULL_WIDTH | meaning({"’‘′´ʹ": "'", "“”„″": '"', "∶": ":", "\u037e": ";", "ˆ": "^", _INVISIBLE: ""})
+)
+IN_UNICODE = _COMMON | meaning(
     {DASHES: "−", "⋅∙•": "·", "≦⩽": "≤", "≧⩾": "≥", "∊": "∈", "⌀": "∅", "˜": "∼", "⁎": "∗", "⨯": "×", "⧵": "∖"}
     | {"⟹": "⇒", "⟺": "⇔", "⟶": "→", "⟷": "↔", "⟼": "↦", "…": "‥", "⊕": "<+"}
 )
-IN_ASCII = COMMON | meaning(
+IN_ASCII = _COMMON | meaning(
     {DASHES + "−": "-", "≤≦⩽": "<=", "≥≧⩾": ">=", "≠": "!=", "∗×⁎": "*", "÷⁄": "/", "∼˜": "~", "∣": "|", "‖∥": "||"}
     | {"→⟶": "->", "…‥": "..", "¬": "!", "∧": "&&", "∨": "||"}
 )
 DOUBTFUL = "⊕∧∨"
 """The first has other meanings too, and in UCLID5 the others do not bind as they do in print."""
-SKIPPED = f"{COMMENT}|{UNCLOSED_COMMENT}|{STRING}"
+_SKIPPED = f"{COMMENT}|{UNCLOSED_COMMENT}|{STRING}"
 
 
 class LookAlike(NamedTuple):
@@ -44,7 +46,7 @@ class LookAlike(NamedTuple):
 
 
 class Alphabet:
-    """The look-alikes of one language."""
+    """Finds and explains the look-alikes of one language."""
 
     def __init__(self, language: str, meant: Mapping[str, str]) -> None:
         self.language, self.meant = language, meant
@@ -64,12 +66,12 @@ class Alphabet:
 
     def culprit(self, text: str, start: int, end: int) -> tuple[Span, str] | None:
         """Return the span and message of the first character there that explains a syntax error."""
-        for match in re.compile(f"{SKIPPED}|([^\0-\x7f])", re.DOTALL).finditer(text, start, end):
+        for match in re.compile(f"{_SKIPPED}|([^\0-\x7f])", re.DOTALL).finditer(text, start, end):
             if match[1] and (match[1] in self.meant or UNDECODED_BYTE.match(match[1])):
                 return Span(*match.span()), self.complaint(match[1])
         return None
 
-    def look_alikes(self, source: Source, skipped: str = SKIPPED) -> Iterator[LookAlike]:
+    def look_alikes(self, source: Source, skipped: str = _SKIPPED) -> Iterator[LookAlike]:
         """Yield the look-alikes outside comments and strings, and those that delimit a string."""
         pattern = rf"{skipped}|(?P<string>[“„][^“”\r\n]*[”“])|(?P<sign>{self.signs})"
         for match in re.finditer(pattern, source.text, re.DOTALL):

@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable
 from typing import Any, Generic, TypeVar
 
 Value = TypeVar("Value")
-MOST_PLACES = 2_000
+_MOST_PLACES = 2_000
 # The text on screen, and one that is tried beside it. Older ones would pile up with every keystroke.
 VERSIONS = 2
 
@@ -22,7 +22,7 @@ class Memo(Generic[Value]):
         current = next((version for version in versions if version[0] == inputs), None) or (inputs, compute())
         self.known.pop(place, None)
         self.known[place] = [current, *(version for version in versions if version is not current)][:VERSIONS]
-        if len(self.known) > MOST_PLACES:
+        if len(self.known) > _MOST_PLACES:
             self.known.popitem(last=False)
         return current[1]
 

@@ -1,11 +1,11 @@
-"""Small helpers for messages."""
+"""Words the parts of messages, and makes users' text safe to show."""
 
 import re
 from collections.abc import Iterable
 
 PRIVATE_USE = {0xE100: "<<->", 0xE101: "<->>", 0xE102: "<<->>", 0xE103: "<+"}
-CONTROLS = (*range(9), *range(10, 32), *range(127, 160), *range(0x2028, 0x202F), *range(0x2066, 0x206A))
-_UNPRINTABLE = {code: f"<U+{code:04X}>" for code in CONTROLS} | PRIVATE_USE
+_CONTROLS = (*range(9), *range(10, 32), *range(127, 160), *range(0x2028, 0x202F), *range(0x2066, 0x206A))
+_UNPRINTABLE = {code: f"<U+{code:04X}>" for code in _CONTROLS} | PRIVATE_USE
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _AS_WINDOWS_1252 = {chr(0xDC00 + byte): bytes([byte]).decode("cp1252", "replace") for byte in range(0x80, 0x100)}
 

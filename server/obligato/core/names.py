@@ -1,4 +1,4 @@
-"""What an editor asks of a text: what it declares, what each name in it means, and what may be typed."""
+"""Defines what an editor asks of a text: what it declares, what each name in it means, and what may be typed."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -49,7 +49,7 @@ class Declaration:
 
 
 class Reference(NamedTuple):
-    """One occurrence of a name. A declaration's own name is a reference too."""
+    """A reference is one occurrence of a name. A declaration's own name is a reference too."""
 
     span: Span
     declaration: Declaration
@@ -72,7 +72,7 @@ class Lexeme(NamedTuple):
 
 
 class CompletionContext(NamedTuple):
-    """What may be typed at a place."""
+    """Says what may be typed at a place."""
 
     visible: Mapping[str, Declaration] = {}
     places: Collection[str] = ()
@@ -84,7 +84,7 @@ class CompletionContext(NamedTuple):
 
 
 class Names(Protocol):
-    """The names of some files. It answers whatever errors they have, and takes unparsed text word by word."""
+    """Resolves the names of some files, even if they have errors. Unparsed text is taken word by word."""
 
     @property
     def paths(self) -> Sequence[str]:
@@ -112,7 +112,7 @@ class Names(Protocol):
 
 
 class NoNames:
-    """The answers for a language that does not resolve names for an editor."""
+    """Stands in for `Names` in a language that does not resolve names for an editor."""
 
     paths: Sequence[str] = ()
     reserved: Collection[str] = ()

@@ -1,4 +1,4 @@
-"""What a check comes to, once its verdict is put together with what it rests on and what the user has accepted.
+"""Works out a check's outcome from its verdict, from what it rests on, and from what the user has accepted.
 
 A verdict says only what an engine found under the hypotheses that it was given. Nothing but an outcome may be shown
 to a user or decide an exit code.
@@ -122,7 +122,7 @@ def display_status(outcome: Outcome) -> DisplayStatus:
             assert_never(outcome)
 
 
-def outcome_of_verdict(check: Check, verdict: Verdict) -> Proved | Bounded | Imported | Expected | Failure:
+def _outcome_of_verdict(check: Check, verdict: Verdict) -> Proved | Bounded | Imported | Expected | Failure:
     """Return what the verdict alone says, with no regard to dependencies, contradictions or excuses."""
     match verdict.status:
         case Status.PROVED:
@@ -145,11 +145,11 @@ def outcome_of_verdict(check: Check, verdict: Verdict) -> Proved | Bounded | Imp
 
 def is_met(check: Check, verdict: Verdict) -> bool:
     """Return whether the verdict is the one that the check asks for."""
-    return display_status(outcome_of_verdict(check, verdict)).passes
+    return display_status(_outcome_of_verdict(check, verdict)).passes
 
 
 class Outcomes:
-    """The outcomes of some checks at one moment. Make a new one when a verdict has changed."""
+    """Holds the outcomes of some checks at one moment. Make a new one when a verdict has changed."""
 
     def __init__(
         self,
@@ -198,7 +198,7 @@ class Outcomes:
         verdict = self.verdicts.get(check)
         if verdict is None:
             return Pending()
-        outcome = outcome_of_verdict(check, verdict)
+        outcome = _outcome_of_verdict(check, verdict)
         if isinstance(outcome, Failure):
             if check.waiver:
                 return Waived(outcome)
@@ -227,14 +227,14 @@ class Outcomes:
 
 
 class _Links(FrozenValue):
-    """What one premise leads to directly."""
+    """Holds what one premise leads to directly."""
 
     unproved: Mapping[Check, DisplayStatus]
     premises: tuple[Premise, ...]
 
 
 class _Dependencies:
-    """Some unproved checks. Thousands of others may rest on them, so what is known of them is worked out once."""
+    """Holds some unproved checks. Thousands of others may rest on them, so they are summed up only once."""
 
     def __init__(self, statuses: Mapping[Check, DisplayStatus], has_errors: bool) -> None:
         self._statuses, self.has_errors = statuses, has_errors

@@ -1,4 +1,4 @@
-"""Findings about a model's text."""
+"""Defines the diagnostics about a model's text."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -27,23 +27,23 @@ class QuickFix(NamedTuple):
 
 @dataclass(frozen=True)
 class UnknownName:
-    """The details of a name that is not declared."""
+    """Gives the details of a name that is not declared."""
 
     similar: tuple[str, ...]
-    """The declared names that may be meant, likeliest first."""
+    """These are the declared names that may be meant, likeliest first."""
     may_be_variable: bool = False
 
 
 @dataclass(frozen=True)
 class MissingWitness:
-    """The details of a dropped parameter or variable whose value a refinement does not give."""
+    """Gives the details of a dropped parameter or variable whose value a refinement does not give."""
 
     name: str
 
 
 @dataclass(frozen=True)
 class Problem:
-    """A diagnostic. The message is only for people: code that acts on a problem reads its code and details."""
+    """A problem is a diagnostic. Its message is only for people: code reads its `code` and `details`."""
 
     code: Code
     location: Location

@@ -42,7 +42,7 @@ class Options:
     """These are the names and values of the language options that differ from their defaults, sorted by name."""
     repair_rules: tuple[RepairRule, ...] = ()
     """These are the project's own rules. Those of the nearest obligato.toml come first."""
-    insisted: frozenset[str] = frozenset()
+    set_by_flags: frozenset[str] = frozenset()
     """These are the options that the user gave for this run, which a project's settings do not change."""
 
     def value_of(self, option: LanguageOption[Value]) -> Value:

@@ -1,4 +1,4 @@
-"""The values that a language with refinement offers to the front ends."""
+"""Defines the values that a language with refinement offers to the front ends."""
 
 from collections.abc import Mapping
 from typing import NamedTuple, Protocol
@@ -10,7 +10,7 @@ PLAIN = "extend"
 
 
 class Refinement(NamedTuple):
-    """The text of a next machine."""
+    """Holds the text of a machine that refines another."""
 
     key: str
     title: str
@@ -27,7 +27,7 @@ class Refinement(NamedTuple):
 
 
 class Abstraction(Protocol):
-    """Something that can be refined."""
+    """An abstraction is a machine that can be refined."""
 
     @property
     def name(self) -> str: ...
@@ -61,7 +61,7 @@ class Abstraction(Protocol):
 
 
 class Opening(NamedTuple):
-    """The first words of a refinement, as far as they are typed."""
+    """Holds the first words of a refinement, as far as they are typed."""
 
     span: Span
     """The span includes an `end` that closes nothing else."""

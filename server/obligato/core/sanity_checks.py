@@ -1,4 +1,4 @@
-"""Sanity checks: searches for faults that leave every check provable, such as axioms that contradict each other."""
+"""Defines sanity checks. They look for faults that leave every check provable, such as contradictory axioms."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -14,11 +14,11 @@ from obligato.core.tasks import Task
 
 class SanityCheckKind(StrEnum):
     AXIOMS = "axioms"
-    """Whether the axioms are satisfiable."""
+    """It asks whether the axioms are satisfiable."""
     CONSISTENCY = "consistency"
-    """Whether the other things that proofs assume are."""
+    """It asks whether the other things that proofs assume are satisfiable."""
     VACUITY = "vacuity"
-    """Whether a property holds only because what it speaks of never happens."""
+    """It asks whether a property holds only because what it speaks of never happens."""
     DEAD_CODE = "dead-code"
     DEADLOCK = "deadlock"
     RUN_TIME_ERROR = "run-time-error"
@@ -58,7 +58,7 @@ class SanityCheck:
     component: str
     location: Location
     question: str
-    """A phrase such as "whether bridge can deadlock"."""
+    """This is a phrase such as "whether bridge can deadlock"."""
     task: Task[SanityResult]
     report: Callable[[Finding], Iterable[Problem]]
     makes_vacuous: Callable[[Finding, Check], bool] | None = None
@@ -66,6 +66,6 @@ class SanityCheck:
     assumed_if_undecided: Sequence[Assumption] = ()
     """These are taken on trust unless the sanity check comes to an answer."""
     checks: Sequence[Check] = ()
-    """Those whose search it shares. While one of them fails, a report does not list the sanity check as undecided."""
+    """It shares its search with these. While one fails, a report does not list the sanity check as undecided."""
     follow_up: Callable[[Check], Task[SanityResult] | None] | None = None
     """For a check with a goal-free proof, this returns the task that looks for the contradiction behind that proof."""

@@ -1,4 +1,4 @@
-"""The values of a run that the user steers, step by step."""
+"""Defines the values of a run that the user steers, step by step."""
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple

@@ -1,4 +1,4 @@
-"""Text, and places in it. Offsets count code points."""
+"""Defines a text, and places in it. Offsets count code points."""
 
 import re
 from bisect import bisect_right
@@ -52,7 +52,7 @@ class Source:
         return match.group() if match else "\n"
 
     def position(self, offset: int) -> tuple[int, int]:
-        """Line and column, both from 0."""
+        """Return the line and the column, both counted from 0."""
         line = bisect_right(self.line_starts, offset) - 1
         return line, offset - self.line_starts[line]
 
@@ -70,7 +70,7 @@ class Source:
         return self.text[self.line_around(offset).start : offset]
 
     def indent(self, offset: int) -> str:
-        """White space that reaches the column of the offset."""
+        """Return white space that reaches the column of the offset."""
         return re.sub(r"[^\t]", " ", self.lead(offset))
 
     def __getitem__(self, span: Span) -> str:

@@ -1,4 +1,4 @@
-"""The one table of how each outcome counts and looks. The terminal, JSON, SARIF, HTML and the editor all read it."""
+"""Says how each outcome counts and looks. The terminal, JSON, SARIF, HTML and the editor all read this table."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -10,7 +10,7 @@ from obligato.core.problems import Severity
 
 
 class Mark(StrEnum):
-    """The five marks of the editor protocol."""
+    """These are the five marks of the editor protocol."""
 
     PROVED = "proved"
     BOUNDED = "bounded"
@@ -20,7 +20,7 @@ class Mark(StrEnum):
 
 
 class Tone(StrEnum):
-    """Which colour a status gets. GOOD is for what is proved outright, and for nothing else."""
+    """Says which colour a status gets. GOOD is for what is proved outright, and for nothing else."""
 
     GOOD = "good"
     PARTIAL = "partial"
@@ -37,14 +37,14 @@ class _Appearance:
     mark: Mark
     tone: Tone
     passes: bool
-    """Whether a check with this status lets the run pass."""
+    """This says whether a check with this status lets the run pass."""
     severity: Severity | None = None
-    """The severity of the diagnostic that such a check gets, if it gets one."""
+    """This is the severity of the diagnostic that such a check gets, if it gets one."""
 
 
 @unique
 class DisplayStatus(_Appearance, Enum):
-    """The status of a check, a claim or a component. The members are in order from worst to best."""
+    """Gives the status of a check, a claim or a component. The members are in order from worst to best."""
 
     ERRORS = "errors", "?", Mark.UNKNOWN, Tone.BAD, False
     REFUTED = "refuted", "✗", Mark.FAILED, Tone.BAD, False, Severity.ERROR

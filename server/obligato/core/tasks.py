@@ -17,7 +17,7 @@ Part = TypeVar("Part")
 
 @dataclass(frozen=True)
 class Budget:
-    """The time for some work. Solvers get counted effort in proportion to it, so the clock is only a backstop."""
+    """Limits the time for some work. Solvers get counted effort in proportion, so the clock is only a backstop."""
 
     seconds: float
     deadline: float

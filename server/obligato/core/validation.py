@@ -31,7 +31,7 @@ _REQUIREMENTS = {
 
 
 class Table(BaseModel):
-    """A table of settings. It refuses unknown names, and converts no value to another type."""
+    """A table of settings refuses unknown names, and converts no value to another type."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", strict=True, allow_inf_nan=False)
 

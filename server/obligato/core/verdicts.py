@@ -1,4 +1,4 @@
-"""What an engine finds out about a check. None of it holds a position, so it stays valid while text moves."""
+"""Defines what an engine finds out about a check. It holds no position, so it stays valid while text moves."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -69,7 +69,7 @@ class Counterexample:
 
 @dataclass(frozen=True)
 class Triage:
-    """The answer to whether a counterexample can really happen."""
+    """Says whether a counterexample can really happen."""
 
     reachability: Reachability
     summary: str

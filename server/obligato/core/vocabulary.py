@@ -1,4 +1,4 @@
-"""The keywords, operators and built-in functions of a language, from vocabulary/."""
+"""Reads the keywords, operators and built-in functions of a language, from vocabulary/."""
 
 import tomllib
 from collections.abc import Mapping, Sequence
@@ -13,10 +13,10 @@ class Word(NamedTuple):
     meaning: str
     ascii: str = ""
     name: str = ""
-    """What to type after a backslash."""
+    """This is what to type after a backslash."""
     parameters: Sequence[str] = ()
     places: Sequence[str] = ()
-    """Where completion offers it."""
+    """These say where completion offers the word."""
     snippet: str = ""
     forwards: bool = False
     """Its first argument names what gets the others."""

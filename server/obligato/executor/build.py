@@ -9,17 +9,17 @@ from obligato import __version__
 from obligato.core.digests import digest
 from obligato.core.resources import resource_folder
 
-SOLVERS = ("z3_solver-", "cvc5-", "llvmlite-")
-CODE = (".py", ".txt", ".ll", ".lark")
+_SOLVERS = ("z3_solver-", "cvc5-", "llvmlite-")
+_CODE = (".py", ".txt", ".ll", ".lark")
 
 
-def solver_versions() -> list[str]:
+def _solver_versions() -> list[str]:
     """Return the installed solvers with their versions, from the names of their metadata folders.
 
     importlib.metadata takes longer to load than a small check takes to run.
     """
     names = (name for folder in sys.path if os.path.isdir(folder) for name in os.listdir(folder))
-    return sorted({name.removesuffix(".dist-info") for name in names if name.startswith(SOLVERS)})
+    return sorted({name.removesuffix(".dist-info") for name in names if name.startswith(_SOLVERS)})
 
 
 @cache
@@ -30,8 +30,8 @@ def build_id() -> str:
         for parent, folders, names in os.walk(root):
             # A wheel has the grammars inside the package, and a checkout has a link, which the walk does not follow.
             folders[:] = sorted(set(folders) - {"__pycache__", "grammars"})
-            for name in sorted(name for name in names if name.endswith(CODE)):
+            for name in sorted(name for name in names if name.endswith(_CODE)):
                 contents.append(Path(parent, name).read_bytes().replace(b"\r\n", b"\n"))
     code = digest(b"".join(contents), size=8)
     python = f"python-{sys.version_info.major}.{sys.version_info.minor}"
-    return " ".join([f"obligato-{__version__}+{code}", python, *solver_versions()])
+    return " ".join([f"obligato-{__version__}+{code}", python, *_solver_versions()])

@@ -8,13 +8,13 @@ from obligato.core.tasks import TaskResult
 from obligato.core.verdicts import Status, Verdict
 from obligato.executor.store import Store
 
-MOST_IN_MEMORY = 20_000
-# They hold whole edits and traces, and the next keystroke outdates them.
-MOST_FLEETING = 200
+_MOST_IN_MEMORY = 20_000
+# Results that are not persistent hold whole edits and traces, and the next keystroke outdates them.
+_MOST_TRANSIENT = 200
 
 
-class Slot(NamedTuple):
-    """The key of a task, with the limits under which it ran."""
+class CacheKey(NamedTuple):
+    """Holds the key of a task, with the limits under which it ran."""
 
     key: str
     seconds: float = 0.0
@@ -24,54 +24,54 @@ class Slot(NamedTuple):
         return f"{self.key} {self.seconds:g} {self.megabytes}"
 
 
-def is_final(outcome: TaskResult[Any]) -> bool:
+def _is_final(result: TaskResult[Any]) -> bool:
     """Return whether no other budget could change the result."""
-    if isinstance(outcome.value, Clear):
+    if isinstance(result.value, Clear):
         return True
-    return isinstance(outcome.value, Verdict) and outcome.value.status in (Status.PROVED, Status.REFUTED)
+    return isinstance(result.value, Verdict) and result.value.status in (Status.PROVED, Status.REFUTED)
 
 
-def is_time_out(outcome: TaskResult[Any]) -> bool:
-    return outcome.timed_out and not is_final(outcome)
+def _is_time_out(result: TaskResult[Any]) -> bool:
+    return result.timed_out and not _is_final(result)
 
 
 class ResultCache:
     def __init__(self, store: Store | None = None) -> None:
         self.store = store
-        self.lasting: OrderedDict[Slot, TaskResult[Any]] = OrderedDict()
-        self.fleeting: OrderedDict[Slot, TaskResult[Any]] = OrderedDict()
+        self.persistent: OrderedDict[CacheKey, TaskResult[Any]] = OrderedDict()
+        self.transient: OrderedDict[CacheKey, TaskResult[Any]] = OrderedDict()
 
-    def get(self, slot: Slot, lasts: bool) -> TaskResult[Any] | None:
-        known = self.lasting if lasts else self.fleeting
-        places = (Slot(slot.key), slot)
-        for place in places:
-            if place in known:
-                known.move_to_end(place)
-                return known[place]
+    def get(self, cache_key: CacheKey, lasts: bool) -> TaskResult[Any] | None:
+        known = self.persistent if lasts else self.transient
+        keys = (CacheKey(cache_key.key), cache_key)
+        for key in keys:
+            if key in known:
+                known.move_to_end(key)
+                return known[key]
         if not lasts or not self.store:
             return None
-        for place in places:
-            outcome = self.store.get(str(place))
-            if isinstance(outcome, TaskResult):
-                self.remember(place, outcome, lasts)
-                return outcome
+        for key in keys:
+            result = self.store.get(str(key))
+            if isinstance(result, TaskResult):
+                self._remember(key, result, lasts)
+                return result
         return None
 
-    def put(self, slot: Slot, outcome: TaskResult[Any], lasts: bool) -> None:
-        place = Slot(slot.key) if is_final(outcome) else slot
-        self.remember(place, outcome, lasts)
-        if self.store and lasts and not is_time_out(outcome):
-            self.store.put(str(place), outcome)
+    def put(self, cache_key: CacheKey, result: TaskResult[Any], lasts: bool) -> None:
+        key = CacheKey(cache_key.key) if _is_final(result) else cache_key
+        self._remember(key, result, lasts)
+        if self.store and lasts and not _is_time_out(result):
+            self.store.put(str(key), result)
 
     def forget_time_outs(self) -> None:
         """Let what ran out of time be tried again. It is kept in memory only so that a keystroke does not do that."""
-        for known in (self.lasting, self.fleeting):
-            for slot in [slot for slot, outcome in known.items() if is_time_out(outcome)]:
-                del known[slot]
+        for known in (self.persistent, self.transient):
+            for cache_key in [cache_key for cache_key, result in known.items() if _is_time_out(result)]:
+                del known[cache_key]
 
-    def remember(self, slot: Slot, outcome: TaskResult[Any], lasts: bool) -> None:
-        known, most = (self.lasting, MOST_IN_MEMORY) if lasts else (self.fleeting, MOST_FLEETING)
-        known[slot] = outcome
+    def _remember(self, cache_key: CacheKey, result: TaskResult[Any], lasts: bool) -> None:
+        known, most = (self.persistent, _MOST_IN_MEMORY) if lasts else (self.transient, _MOST_TRANSIENT)
+        known[cache_key] = result
         if len(known) > most:
             known.popitem(last=False)
 

@@ -17,18 +17,18 @@ from obligato.executor.cluster_worker import OtherBuild, serve
 from obligato.executor.pool import Crashed, Pool
 
 Result = TypeVar("Result")
-TICK_SECONDS = 0.25
+_TICK_SECONDS = 0.25
 # Enough to keep workers busy while results travel, and those too that join later.
-JOBS_A_THREAD, FEWEST_JOBS = 4, 32
-ATTEMPTS = 3
+_JOBS_A_THREAD, _FEWEST_JOBS = 4, 32
+_ATTEMPTS = 3
 
 
-class Unusable(Exception):
+class ClusterError(Exception):
     """The cluster cannot do the work. That is no verdict on any check."""
 
 
 class Call:
-    """A call that is made when it is unpickled.
+    """Makes a call when it is unpickled.
 
     So the scheduler sees only bytes, and needs no Obligato. A worker that has another build, another Python or no
     Obligato answers with an ordinary error.
@@ -42,10 +42,10 @@ class Call:
 
 
 async def on_cluster(
-    address: str, patience: float, jobs: int | None, work: Callable[[Pool], Awaitable[Result]]
+    address: str, wait_seconds: float, jobs: int | None, work: Callable[[Pool], Awaitable[Result]]
 ) -> Result:
-    """Do the work with the cluster as its pool. Raises Unusable, at the start or midway."""
-    cluster = Cluster(address, patience)
+    """Do the work with the cluster as its pool. Raises ClusterError, at the start or midway."""
+    cluster = Cluster(address, wait_seconds)
     try:
         await cluster.connect(jobs)
         working, watching = asyncio.ensure_future(work(cluster)), asyncio.create_task(cluster.watch())
@@ -61,79 +61,79 @@ async def on_cluster(
 
 
 class Cluster:
-    def __init__(self, address: str, patience: float) -> None:
+    def __init__(self, address: str, wait_seconds: float) -> None:
         try:
             import distributed
         except ImportError:
-            raise Unusable("--scheduler needs Dask: install Obligato with its extra 'cluster'") from None
-        # What matters of these comes back as an Unusable, and the rest is tracebacks about it.
+            raise ClusterError("--scheduler needs Dask: install Obligato with its extra 'cluster'") from None
+        # What matters of these comes back as a ClusterError, and the rest is tracebacks about it.
         logging.getLogger("distributed").setLevel(logging.CRITICAL)
         warnings.filterwarnings("ignore", module="distributed")
         self.dask: Any = distributed
-        self.address, self.patience, self.jobs = address, patience, 0
+        self.address, self.wait_seconds, self.jobs = address, wait_seconds, 0
         self.client: Any = None
         self.refusal = ""
 
-    async def answer(self, request: Awaitable[Result], failure: str) -> Result:
-        """Wait for a request, or raise Unusable. It counts ticks, since a long analysis holds up the event loop."""
+    async def _answer(self, request: Awaitable[Result], failure: str) -> Result:
+        """Wait for a request, or raise ClusterError. It counts ticks, since a long analysis holds up the event loop."""
         task = asyncio.ensure_future(request)
         try:
-            for _ in range(round(self.patience / TICK_SECONDS) + 1):
-                if (await asyncio.wait([task], timeout=TICK_SECONDS))[0]:
+            for _ in range(round(self.wait_seconds / _TICK_SECONDS) + 1):
+                if (await asyncio.wait([task], timeout=_TICK_SECONDS))[0]:
                     return task.result()
         except Exception as error:
-            raise Unusable(f"{failure}: {error}") from None
+            raise ClusterError(f"{failure}: {error}") from None
         finally:
             task.cancel()
-        raise Unusable(f"{failure} within {self.patience:g} s")
+        raise ClusterError(f"{failure} within {self.wait_seconds:g} s")
 
     async def connect(self, jobs: int | None) -> None:
         async def start() -> None:
             # With an address, Dask neither takes one from its configuration nor starts a cluster of its own.
             options = {"asynchronous": True, "set_as_default": False, "direct_to_workers": False}
-            self.client = self.dask.Client(self.address, timeout=self.patience, **options)
+            self.client = self.dask.Client(self.address, timeout=self.wait_seconds, **options)
             await self.client
 
-        await self.answer(start(), f"no Dask scheduler answered at {self.address}")
-        self.jobs = jobs or max(JOBS_A_THREAD * await self.threads(), FEWEST_JOBS)
-        if refusal := await self.strangers():
-            raise Unusable(refusal)
+        await self._answer(start(), f"no Dask scheduler answered at {self.address}")
+        self.jobs = jobs or max(_JOBS_A_THREAD * await self._threads(), _FEWEST_JOBS)
+        if refusal := await self._build_mismatches():
+            raise ClusterError(refusal)
 
     async def disconnect(self) -> None:
         """Close the connection. The scheduler then cancels what is left."""
         if self.client:
             with suppress(Exception):
-                await asyncio.wait_for(self.client.close(), 4 * TICK_SECONDS)
+                await asyncio.wait_for(self.client.close(), 4 * _TICK_SECONDS)
 
-    async def threads(self) -> int:
-        """Wait until the cluster has some threads, and return their number. Raises Unusable."""
+    async def _threads(self) -> int:
+        """Wait until the cluster has some threads, and return their number. Raises ClusterError."""
 
         async def ask() -> int:
             return sum((await self.client.nthreads()).values())
 
-        for _ in range(round(self.patience / TICK_SECONDS) + 1):
-            if count := await self.answer(ask(), f"the scheduler at {self.address} no longer answered"):
+        for _ in range(round(self.wait_seconds / _TICK_SECONDS) + 1):
+            if count := await self._answer(ask(), f"the scheduler at {self.address} no longer answered"):
                 return count
-            await asyncio.sleep(TICK_SECONDS)
-        raise Unusable(f"the scheduler at {self.address} had no worker for {self.patience:g} s")
+            await asyncio.sleep(_TICK_SECONDS)
+        raise ClusterError(f"the scheduler at {self.address} had no worker for {self.wait_seconds:g} s")
 
-    async def strangers(self) -> str:
+    async def _build_mismatches(self) -> str:
         """Return a message that names the workers with another build, or nothing if there are none."""
         request = self.client.run(pickle.loads, pickle.dumps(Call(build_id)), on_error="return")
-        builds = await self.answer(request, f"the workers of {self.address} did not all answer")
+        builds = await self._answer(request, f"the workers of {self.address} did not all answer")
         others = [
             f"{worker} has {build}" if isinstance(build, str) else f"{worker} cannot load Obligato ({build})"
             for worker, build in sorted(builds.items())
-            # One that has just died is no stranger.
+            # A worker that has just died does not count.
             if build != build_id() and not isinstance(build, OSError)
         ]
-        return mismatch(listing(others, limit=3)) if others else ""
+        return _mismatch(listing(others, limit=3)) if others else ""
 
     async def watch(self) -> NoReturn:
         while not self.refusal:
-            await self.threads()
-            await asyncio.sleep(TICK_SECONDS)
-        raise Unusable(self.refusal)
+            await self._threads()
+            await asyncio.sleep(_TICK_SECONDS)
+        raise ClusterError(self.refusal)
 
     def start(self, modules: Sequence[str]) -> None:
         """Do nothing, since each worker starts its own processes."""
@@ -143,23 +143,23 @@ class Cluster:
 
     async def perform(self, run: Callable[[Budget], Result], limits: Limits) -> TaskResult[Result]:
         call = pickle.dumps(Call(serve, build_id(), pickle.dumps(run), tuple(limits)))
-        for _ in range(ATTEMPTS):
+        for _ in range(_ATTEMPTS):
             # A worker that is being killed may first see its solver's process die, so a crash is tried again.
             with suppress(Crashed):
-                return await self.attempt(call)
+                return await self._attempt(call)
         raise Crashed
 
-    async def attempt(self, call: bytes) -> TaskResult[Any]:
+    async def _attempt(self, call: bytes) -> TaskResult[Any]:
         try:
-            reply = await self.send(call)
+            reply = await self._send(call)
         except Exception as error:
-            await self.give_up(error)
+            await self._give_up(error)
         if isinstance(reply, Exception):
             raise reply
         return reply if reply.value is None else replace(reply, value=pickle.loads(reply.value))
 
-    async def send(self, call: bytes) -> TaskResult[bytes] | Exception:
-        attempts = ATTEMPTS
+    async def _send(self, call: bytes) -> TaskResult[bytes] | Exception:
+        attempts = _ATTEMPTS
         while True:
             future = self.client.submit(pickle.loads, call, key=f"obligato-{uuid.uuid4().hex}")
             try:
@@ -172,18 +172,18 @@ class Cluster:
             finally:
                 future.release()
 
-    async def give_up(self, error: Exception) -> NoReturn:
+    async def _give_up(self, error: Exception) -> NoReturn:
         """Note why the cluster is unusable, and wait to be cancelled. An exception would become a check's verdict."""
         if isinstance(error, OtherBuild):
-            refusal = mismatch(str(error))
+            refusal = _mismatch(str(error))
         else:
             refusal = f"the cluster at {self.address} failed: {error!r}"
             with suppress(Exception):
-                refusal = await self.strangers() or refusal
+                refusal = await self._build_mismatches() or refusal
         self.refusal = self.refusal or refusal
         while True:
             await asyncio.Event().wait()
 
 
-def mismatch(others: str) -> str:
+def _mismatch(others: str) -> str:
     return f"every worker must have this very build, {build_id()}, but {others}"

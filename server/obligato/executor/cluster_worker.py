@@ -11,10 +11,10 @@ from functools import partial
 
 from obligato.core.tasks import Budget, Limits, TaskResult
 from obligato.executor.build import build_id
-from obligato.executor.pool import Processes
+from obligato.executor.pool import ProcessPool
 
-SECONDS_BETWEEN_LOOKS = 0.1
-own = threading.local()
+_POLL_SECONDS = 0.1
+_thread_state = threading.local()
 
 
 class OtherBuild(Exception):
@@ -28,14 +28,16 @@ def serve(build: str, run: bytes, limits: tuple[float, int, int]) -> bytes:
     worker = get_worker()
     if build_id() != build:
         raise OtherBuild(f"{worker.address} has {build_id()}")
-    if not hasattr(own, "pool"):
+    if not hasattr(_thread_state, "pool"):
         # Dask's nanny makes a worker a daemon, which may have no children. Ours end with it.
         multiprocessing.current_process().daemon = False
-        own.pool = Processes(1)
+        _thread_state.pool = ProcessPool(1)
     task = worker.state.tasks[worker.get_current_task()]
     try:
         # Dask marks a task so when its client lets go of it, or is gone.
-        reply = asyncio.run(unless(lambda: task.state == "cancelled", partial(solve, build, run), Limits(*limits)))
+        reply = asyncio.run(
+            _run_unless_cancelled(lambda: task.state == "cancelled", partial(_solve, build, run), Limits(*limits))
+        )
     except OtherBuild as error:
         raise OtherBuild(f"{worker.address} has {error}") from None
     except Exception as error:
@@ -43,10 +45,12 @@ def serve(build: str, run: bytes, limits: tuple[float, int, int]) -> bytes:
     return pickle.dumps(reply)
 
 
-async def unless(is_cancelled: Callable[[], bool], run: Callable[[Budget], bytes], limits: Limits) -> TaskResult[bytes]:
+async def _run_unless_cancelled(
+    is_cancelled: Callable[[], bool], run: Callable[[Budget], bytes], limits: Limits
+) -> TaskResult[bytes]:
     """Run the task, and end it if it is cancelled meanwhile."""
-    work: asyncio.Task[TaskResult[bytes]] = asyncio.create_task(own.pool.perform(run, limits))
-    while not (await asyncio.wait([work], timeout=SECONDS_BETWEEN_LOOKS))[0]:
+    work: asyncio.Task[TaskResult[bytes]] = asyncio.create_task(_thread_state.pool.perform(run, limits))
+    while not (await asyncio.wait([work], timeout=_POLL_SECONDS))[0]:
         if is_cancelled():
             work.cancel()
             await asyncio.wait([work])
@@ -54,7 +58,7 @@ async def unless(is_cancelled: Callable[[], bool], run: Callable[[Budget], bytes
     return work.result()
 
 
-def solve(build: str, packed: bytes, budget: Budget) -> bytes:
+def _solve(build: str, packed: bytes, budget: Budget) -> bytes:
     """Run a pickled task. This is called in the process that can be killed."""
     start = time.monotonic()
     # Its code is from the disk, which may have been updated since the worker started.

@@ -11,8 +11,8 @@ from obligato.core.tasks import MOST_JOBS, Budget, Limits, TaskResult
 from obligato.executor.runtime import SECONDS_ALONE, WorkerProcess
 
 Result = TypeVar("Result")
-GRACE_SECONDS = 2.0
-SECONDS_BETWEEN_LOOKS = 0.002
+_GRACE_SECONDS = 2.0
+_POLL_SECONDS = 0.002
 
 
 class Crashed(Exception):
@@ -32,7 +32,7 @@ class Pool(Protocol):
     def close(self) -> None: ...
 
 
-def usual_jobs() -> int:
+def default_jobs() -> int:
     return min(len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1, MOST_JOBS)
 
 
@@ -40,10 +40,10 @@ class Worker:
     def __init__(self, child: WorkerProcess) -> None:
         self.process, self.connection, self.is_loaded = child.process, child.connection, False
 
-    async def reply(self) -> Any:
+    async def _reply(self) -> Any:
         if sys.platform == "win32":
             while not self.connection.poll():
-                await asyncio.sleep(SECONDS_BETWEEN_LOOKS)
+                await asyncio.sleep(_POLL_SECONDS)
         else:
             loop, readable = asyncio.get_running_loop(), asyncio.Event()
             loop.add_reader(descriptor := self.connection.fileno(), readable.set)
@@ -54,27 +54,27 @@ class Worker:
         return self.connection.recv()
 
     async def perform(self, run: Callable[[Budget], Result], limits: Limits) -> TaskResult[Result] | Exception:
-        self.is_loaded = self.is_loaded or await self.reply()
+        self.is_loaded = self.is_loaded or await self._reply()
         self.connection.send((run, limits))
         # It answers once it has unpacked the task, which may have meant loading a language.
-        await self.reply()
+        await self._reply()
         try:
-            async with asyncio.timeout(limits.seconds * limits.checks + GRACE_SECONDS):
-                outcome: TaskResult[Result] | Exception = await self.reply()
+            async with asyncio.timeout(limits.seconds * limits.checks + _GRACE_SECONDS):
+                result: TaskResult[Result] | Exception = await self._reply()
         except TimeoutError:
             # This process may have been too busy to see an answer that came in time.
             if not self.connection.poll():
                 raise
-            outcome = self.connection.recv()
-        return outcome
+            result = self.connection.recv()
+        return result
 
     def kill(self) -> None:
         self.process.kill()
         self.process.join()
 
 
-class Processes:
-    """A pool whose processes start when they are needed. Its user asks for at most `jobs` tasks at once."""
+class ProcessPool:
+    """Starts local processes when they are needed. Its user asks for at most `jobs` tasks at once."""
 
     def __init__(self, jobs: int, may_fork: bool = False, first: WorkerProcess | None = None) -> None:
         self.jobs, self.may_fork = jobs, may_fork
@@ -89,18 +89,18 @@ class Processes:
             self.idle.append(Worker(WorkerProcess(modules, self.may_fork)))
             self.alone_until = time.monotonic() + SECONDS_ALONE
 
-    async def take(self) -> Worker:
+    async def _take(self) -> Worker:
         while not self.idle and time.monotonic() < self.alone_until:
-            await asyncio.sleep(SECONDS_BETWEEN_LOOKS)
+            await asyncio.sleep(_POLL_SECONDS)
         while self.idle:
             if (worker := self.idle.pop()).process.is_alive():
                 return worker
         return Worker(WorkerProcess(self.modules, self.may_fork))
 
     async def perform(self, run: Callable[[Budget], Result], limits: Limits) -> TaskResult[Result]:
-        self.busy.add(worker := await self.take())
+        self.busy.add(worker := await self._take())
         try:
-            outcome = await worker.perform(run, limits)
+            result = await worker.perform(run, limits)
         except BaseException as error:
             worker.kill()
             worker.connection.close()
@@ -110,9 +110,9 @@ class Processes:
         finally:
             self.busy.discard(worker)
         self.idle.append(worker)
-        if isinstance(outcome, Exception):
-            raise outcome
-        return outcome
+        if isinstance(result, Exception):
+            raise result
+        return result
 
     def close(self) -> None:
         for worker in (*self.idle, *self.busy):

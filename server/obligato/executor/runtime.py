@@ -63,7 +63,7 @@ def skip_final_collection() -> None:
 
 
 class WorkerProcess:
-    """A process that imports some modules, and then runs the tasks that come over `connection`."""
+    """Starts a process that imports some modules, and then runs the tasks that come over `connection`."""
 
     def __init__(self, modules: Sequence[str], may_fork: bool) -> None:
         # A fork needs to load nothing again, but would inherit any lock that another thread holds.

@@ -24,7 +24,7 @@ if sys.platform != "win32":
 
 Result = TypeVar("Result")
 _PR_SET_PDEATHSIG = 1
-SMALLEST_CAP = 1_024
+_SMALLEST_CAP = 1_024
 
 
 def serve_tasks(connection: "Connection") -> None:
@@ -35,7 +35,7 @@ def serve_tasks(connection: "Connection") -> None:
             run, limits = connection.recv()
             connection.send(True)
             try:
-                connection.send(perform(run, limits))
+                connection.send(_perform(run, limits))
             except Exception as error:
                 connection.send(_portable(error))
 
@@ -73,14 +73,14 @@ def _cap_memory(megabytes: int) -> int:
 
     It is twice what a search may store, since a table that grows is briefly there twice.
     """
-    cap = max(2 * megabytes, SMALLEST_CAP)
+    cap = max(2 * megabytes, _SMALLEST_CAP)
     if sys.platform != "win32":
         hard = resource.getrlimit(resource.RLIMIT_DATA)[1]
         resource.setrlimit(resource.RLIMIT_DATA, (cap << 20 if hard < 0 else min(cap << 20, hard), hard))
     return cap
 
 
-def perform(run: Callable[[Budget], Result], limits: Limits) -> TaskResult[Result]:
+def _perform(run: Callable[[Budget], Result], limits: Limits) -> TaskResult[Result]:
     """Run one task within its limits."""
     start, cap, time_outs = time.monotonic(), _cap_memory(limits.megabytes), count_time_outs()
     try:

@@ -12,11 +12,11 @@ from obligato.core.source import LINE_BREAK, Source, Span
 from obligato.core.vocabulary import Word, vocabulary
 from obligato.languages.api import Language, Navigator
 
-WORD_BEFORE = re.compile(r"\\?[\w\u0300-\u036f]*\Z")
-CALLEE = re.compile(r"[^\W\d]\w*(?=\s*\Z)")
-COMMENT_MARKS = re.compile(r"\A(?://+|/\*+|\")|(?:\*+/|(?<=[^\\])\")\Z")
-LONGEST_CALL = 2_000
-LONGEST_WORD = 200
+_WORD_BEFORE = re.compile(r"\\?[\w\u0300-\u036f]*\Z")
+_CALLEE = re.compile(r"[^\W\d]\w*(?=\s*\Z)")
+_COMMENT_MARKS = re.compile(r"\A(?://+|/\*+|\")|(?:\*+/|(?<=[^\\])\")\Z")
+_LONGEST_CALL = 2_000
+_LONGEST_WORD = 200
 
 
 class Signature(NamedTuple):
@@ -49,7 +49,7 @@ class Lookup:
                 return lexeme.span, words[lexeme.word]
         return None
 
-    def is_in_comment(self, offset: int) -> bool:
+    def _is_in_comment(self, offset: int) -> bool:
         for comment in self.names.comments(self.source.path):
             # The end of a line comment is still inside it, but that of a closed comment is not.
             last = comment.end - 1 if self.source[comment].endswith("*/") else comment.end
@@ -61,7 +61,7 @@ class Lookup:
         """Return the comment on a declaration, or else that on an earlier declaration of the same thing."""
         source = self.project.sources[declaration.location.path]
         comments = self._comments_beside(source, declaration.location.span.start)
-        lines = [part.strip(" \t*") for c in comments for part in LINE_BREAK.split(COMMENT_MARKS.sub("", source[c]))]
+        lines = [part.strip(" \t*") for c in comments for part in LINE_BREAK.split(_COMMENT_MARKS.sub("", source[c]))]
         text = "\n".join(part for part in lines if not directive_on_line(part)).strip()
         return text or next(filter(None, map(self.comment_on, declaration.originals)), "")
 
@@ -80,17 +80,17 @@ class Lookup:
 
     def typed_before(self, offset: int) -> Span:
         """Return the span of the word that is being typed, with its backslash if it has one."""
-        word = WORD_BEFORE.search(self.source.text, max(offset - LONGEST_WORD, 0), offset)
+        word = _WORD_BEFORE.search(self.source.text, max(offset - _LONGEST_WORD, 0), offset)
         return Span(word.start() if word else offset, offset)
 
     def completion_context(self, offset: int) -> CompletionContext:
-        if self.is_in_comment(offset):
+        if self._is_in_comment(offset):
             return CompletionContext()
         return self.names.completion_context(self.source.path, offset)
 
-    def open_calls(self, offset: int) -> Iterator[tuple[int, list[int]]]:
+    def _open_calls(self, offset: int) -> Iterator[tuple[int, list[int]]]:
         """Yield the offset of each '(' that is not yet closed, innermost first, with the commas that follow it."""
-        start, depth, commas = max(offset - LONGEST_CALL, 0), 0, list[int]()
+        start, depth, commas = max(offset - _LONGEST_CALL, 0), 0, list[int]()
         comments = [span for span in self.names.comments(self.source.path) if span.touches(Span(start, offset))]
         for index in range(offset - 1, start - 1, -1):
             if (sign := self.source.text[index]) not in "()[]{}," or any(c.start <= index < c.end for c in comments):
@@ -109,18 +109,18 @@ class Lookup:
     def signature(self, offset: int) -> Signature | None:
         """Return the signature of the innermost call around the offset, with the parameter that is being typed."""
         text, words = self.source.text, self.words
-        for opening, commas in self.open_calls(offset):
-            name = CALLEE.search(text, max(opening - LONGEST_WORD, 0), opening)
+        for opening, commas in self._open_calls(offset):
+            name = _CALLEE.search(text, max(opening - _LONGEST_WORD, 0), opening)
             if name and commas and name[0] in words and words[name[0]].forwards:
-                name, commas = CALLEE.search(text, opening, commas[0]), commas[1:]
-            if name and (signature := self.signature_of(name[0], name.start())):
+                name, commas = _CALLEE.search(text, opening, commas[0]), commas[1:]
+            if name and (signature := self._signature_of(name[0], name.start())):
                 last = len(signature.parameters)
                 if signature.parameters[-1].endswith("…"):
                     last -= 1
                 return signature._replace(active=min(len(commas), last))
         return None
 
-    def signature_of(self, name: str, offset: int) -> Signature | None:
+    def _signature_of(self, name: str, offset: int) -> Signature | None:
         uses = self.uses_at(offset)
         declaration = uses[0].declaration if uses else self.completion_context(offset).visible.get(name)
         words = (word for word in self.words.values() if name in (word.text, word.ascii))

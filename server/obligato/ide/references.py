@@ -16,7 +16,7 @@ from obligato.languages.api import Language, names_in
 from obligato.languages.registry import language_of
 from obligato.project.loading import Disk, project_for
 
-MOST_FILES_SEEN = 100_000
+_MOST_FILES_SEEN = 100_000
 Group = dict[Location, Reference]
 """A group holds all the references to one thing."""
 
@@ -26,7 +26,7 @@ class Refused(Exception):
 
 
 def models_below(folders: Iterable[str]) -> list[str]:
-    paths = (path for folder in folders for path in islice(files.files_below(folder, []), MOST_FILES_SEEN))
+    paths = (path for folder in folders for path in islice(files.files_below(folder, []), _MOST_FILES_SEEN))
     return list(dict.fromkeys(filter(language_of, paths)))
 
 
@@ -40,7 +40,7 @@ def projects_among(
     return (project_for(language, given, texts, options) for given in by_folder.values())
 
 
-def mentioning(words: Collection[str], paths: Iterable[str], disk: Disk) -> dict[str, str]:
+def _mentioning(words: Collection[str], paths: Iterable[str], disk: Disk) -> dict[str, str]:
     """Return the texts of the files that may mention one of the words.
 
     An accent can be written in two ways, or escaped, so any file may have a word with one.
@@ -54,7 +54,7 @@ def build_reference_index(
 ) -> "ReferenceIndex":
     """Return an index of the models that mention one of the words, and that could share a file with `home`."""
     own = [path for path in (*home.sources, *models, *buffers) if language_of(path) is language or path in home.given]
-    texts = mentioning(words, dict.fromkeys(own), Disk(buffers))
+    texts = _mentioning(words, dict.fromkeys(own), Disk(buffers))
     projects = projects_among(language, texts, {**buffers, **texts}, home.options)
     return ReferenceIndex(
         language, [home, *(one for one in projects if not one.sources.keys().isdisjoint(home.sources))]
@@ -68,7 +68,7 @@ class ReferenceIndex:
         self.names = [names_in(language, analysis) for analysis in self.analyses]
         self.sources: dict[str, Source] = {p: s for project in projects[::-1] for p, s in project.sources.items()}
 
-    def uses_of(self, words: Collection[str]) -> Iterator[tuple[Location, Reference]]:
+    def _uses_of(self, words: Collection[str]) -> Iterator[tuple[Location, Reference]]:
         for names in self.names:
             for path in names.paths:
                 own = (use for use in names.uses(path, self.sources[path].whole) if use.declaration.name in words)
@@ -83,7 +83,7 @@ class ReferenceIndex:
                 leaders[place], place = leaders[above], above
             return place
 
-        for place, use in self.uses_of(words):
+        for place, use in self._uses_of(words):
             uses.setdefault(place, use)
             for other in (use.declaration, *use.declaration.originals):
                 leaders[leader(other.location)] = leader(place)

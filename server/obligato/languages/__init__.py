@@ -1,1 +1,1 @@
-"""The modelling languages, the protocols that they implement, and the registry that lists them."""
+"""Holds the modelling languages, the protocols that they implement, and the registry that lists them."""

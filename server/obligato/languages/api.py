@@ -1,4 +1,4 @@
-"""What a modelling language gives the rest of the program.
+"""Defines what a modelling language gives the rest of the program.
 
 A language has to implement `Language`, and its analysis `Analysis`. That gives it diagnostics and checks in the command
 line and the editor. Each of the other protocols is a capability that the language may implement too. So is `Repairer`,
@@ -35,7 +35,7 @@ class Language(Protocol):
     """A language can be pickled. It holds nothing that affects a result, though it may hold a cache."""
 
     name: str
-    """The name that `--language` takes, which is also the editor's language id."""
+    """This is the name that `--language` takes, which is also the editor's language id."""
     extensions: tuple[str, ...]
 
     def analyse(self, project: Project) -> Analysis:
@@ -43,7 +43,7 @@ class Language(Protocol):
 
 
 class Analysis(Protocol):
-    """All that is known of some files before any solver runs.
+    """An analysis is all that is known of some files before any solver runs.
 
     A subclass has to implement only the first three members. All but `problems` should be worked out on first use.
     """
@@ -109,7 +109,7 @@ class Analysis(Protocol):
 
 
 class Disk(Protocol):
-    """Files as the user sees them: an open buffer wins over what is stored."""
+    """Reads files as the user sees them: an open buffer wins over what is stored."""
 
     def text(self, path: str) -> str | None: ...
 
@@ -118,7 +118,7 @@ class Disk(Protocol):
 
 @runtime_checkable
 class Includer(Protocol):
-    """A language whose files can depend on files in other folders."""
+    """The language's files can depend on files in other folders."""
 
     def dependency_files(self, given: Sequence[str], disk: Disk) -> Iterable[str]:
         """Return the files that an analysis may need, besides the given ones and those in the same folders."""
@@ -126,14 +126,14 @@ class Includer(Protocol):
 
 @runtime_checkable
 class Configurable(Protocol):
-    """A language with options of its own, which it reads with `project.options.value_of`."""
+    """The language has options of its own, which it reads with `project.options.value_of`."""
 
     options: tuple[LanguageOption[Any], ...]
 
 
 @runtime_checkable
 class SectionOwner(Protocol):
-    """A language with a section of obligato.toml, which has the language's name."""
+    """The language has a section of obligato.toml, which has the language's name."""
 
     def settings_section(self) -> type[Table]:
         """Return the table that validates the section. Each of its settings has a default."""
@@ -141,15 +141,15 @@ class SectionOwner(Protocol):
 
 @runtime_checkable
 class Preloader(Protocol):
-    """A language whose engine takes so long to import that a worker should start on it at once."""
+    """The language's engine takes so long to import that a worker should start on it at once."""
 
     engine: tuple[str, ...]
-    """The modules that a worker needs for any check. For `module:function`, the function is called too."""
+    """A worker needs these modules for any check. For `module:function`, the function is called too."""
 
 
 @runtime_checkable
 class Navigator(Protocol):
-    """A language with an outline, hover, completion, references and rename. Its words are in `vocabulary/NAME.toml`."""
+    """The language has an outline, hover, completion, references and rename, and words in `vocabulary/NAME.toml`."""
 
     def names(self, analysis: Analysis) -> Names: ...
 
@@ -162,7 +162,7 @@ class Formatter(Protocol):
 
 @runtime_checkable
 class Respeller(Protocol):
-    """A language whose operators have a Unicode and an ASCII spelling."""
+    """The language's operators have a Unicode and an ASCII spelling."""
 
     def respelt(self, project: Project, path: str, unicode: bool) -> Source:
         """Return the text with its operators in one spelling. Raises Unformattable."""
@@ -176,7 +176,7 @@ class Respeller(Protocol):
 
 @runtime_checkable
 class Animated(Protocol):
-    """A language whose models the user can run step by step."""
+    """The user can run the language's models step by step."""
 
     def animator_at(self, analysis: Analysis, place: Location) -> Animator | None:
         """Return an animator at the start of the machine, module or process there, unless errors hide what it does."""
@@ -187,7 +187,7 @@ class Animated(Protocol):
 
 @runtime_checkable
 class Refiner(Protocol):
-    """A language in which Obligato can write the next refinement."""
+    """Obligato can write the next refinement of the language's models."""
 
     def abstractions(self, analysis: Analysis) -> Sequence[Abstraction]:
         """Return the machines of the given files that can be refined, in order."""
@@ -198,7 +198,7 @@ class Refiner(Protocol):
 
 @runtime_checkable
 class Exchanger(Protocol):
-    """A language whose text can be converted to and from the projects of another tool, as Event-B's can for Rodin.
+    """The language's text can be converted to and from the projects of another tool, as Event-B's can for Rodin.
 
     With `force`, the side that is converted wins where both have changed.
     """

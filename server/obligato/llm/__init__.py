@@ -1,1 +1,1 @@
-"""What an LLM is asked, and how its answers are verified."""
+"""Asks an LLM for fixes and models, and verifies its answers."""

@@ -1,4 +1,4 @@
-"""The loop in which the LLM proposes an answer, the verifier judges it, and the LLM is told why it was refused."""
+"""Runs the loop in which the LLM proposes an answer, the verifier judges it, and the LLM is told why it was refused."""
 
 from collections.abc import Awaitable, Callable
 from typing import Generic, NamedTuple, TypeVar
@@ -14,9 +14,9 @@ from obligato.repair.functions import InvalidEdit
 Reply = TypeVar("Reply", bound=BaseModel)
 Result = TypeVar("Result")
 ROUNDS = 6
-FAILURES_BEFORE_RETHINK = 3
-MOST_UNUSABLE_IN_A_ROW = 3
-LONGEST_OUTCOME, LONGEST_EARLIER_OUTCOME = 6_000, 300
+_FAILURES_BEFORE_RETHINK = 3
+_MOST_UNUSABLE_IN_A_ROW = 3
+_LONGEST_OUTCOME, _LONGEST_EARLIER_OUTCOME = 6_000, 300
 
 
 class Refused(Exception):
@@ -32,11 +32,11 @@ class Attempt(NamedTuple):
     outcome: str
 
     def __str__(self) -> str:
-        return f"{shortened(self.summary, 200)}: {shortened(self.outcome, LONGEST_EARLIER_OUTCOME)}"
+        return f"{shortened(self.summary, 200)}: {shortened(self.outcome, _LONGEST_EARLIER_OUTCOME)}"
 
 
 class Conversation(Generic[Reply]):
-    """One question, and the attempts at answering it."""
+    """Holds one question, and the attempts at answering it."""
 
     def __init__(self, client: Client, purpose: str, question: str, schema: type[Reply], rounds: int = ROUNDS) -> None:
         self.client, self.purpose, self.question, self.schema, self.rounds = client, purpose, question, schema, rounds
@@ -51,8 +51,8 @@ class Conversation(Generic[Reply]):
         turns = [("system", prompt("system", schema=outline(self.schema))), ("user", self.question)]
         if self.attempts:
             *earlier, last = self.attempts
-            text = prompt("feedback", outcome=last.outcome[:LONGEST_OUTCOME], earlier=bullets(earlier))
-            if self.failures >= FAILURES_BEFORE_RETHINK:
+            text = prompt("feedback", outcome=last.outcome[:_LONGEST_OUTCOME], earlier=bullets(earlier))
+            if self.failures >= _FAILURES_BEFORE_RETHINK:
                 text += f"\n\n{prompt('rethink')}"
             turns += [("assistant", self.latest.model_dump_json() if self.latest else "…"), ("user", text)]
         return [{"role": role, "content": legible(text)} for role, text in turns]
@@ -64,7 +64,7 @@ class Conversation(Generic[Reply]):
         unusable = 0
         try:
             async with self.client.timed():
-                while len(self.attempts) < self.rounds and unusable < MOST_UNUSABLE_IN_A_ROW:
+                while len(self.attempts) < self.rounds and unusable < _MOST_UNUSABLE_IN_A_ROW:
                     title = f"answer {len(self.attempts) + 1}"
                     try:
                         self.latest = answer = await self.client.ask(self.purpose, self.messages(), self.schema)

@@ -17,21 +17,21 @@ from obligato.llm.repair import LlmRepairer, failure
 from obligato.repair.functions import InvalidEdit, Reach
 from obligato.repair.protocol import Fix, Repairs
 from obligato.requirements.document import Requirement
-from obligato.requirements.traceability import ties
+from obligato.requirements.traceability import trace_requirements
 from obligato.verify.additions import Addition
 from obligato.verify.fix_all import FixAll, Policy
 from obligato.verify.repairs import FixFinder
 from obligato.verify.verification import Verification
 
 # With more failures than this, a new draft costs less than a search for each.
-MOST_MENDED = 8
-MOST_ASKED_ABOUT, ROUNDS_FOR_ONE_CHECK = 3, 4
-MOST_COMPLAINTS = 8
+_MOST_REPAIRED = 8
+_MOST_ASKED_ABOUT, _ROUNDS_FOR_ONE_CHECK = 3, 4
+_MOST_COMPLAINTS = 8
 
 
 @dataclass(frozen=True)
 class Candidate:
-    """One draft, with what is wrong with it."""
+    """Holds one draft, with what is wrong with it."""
 
     text: str
     errors: Sequence[str] = ()
@@ -58,7 +58,7 @@ class Candidate:
         return self.errors or self.obstacles or [*self.failures, *self.idle]
 
 
-def complaint(verification: Verification, problem: Problem) -> str:
+def _complaint(verification: Verification, problem: Problem) -> str:
     """Describe a problem for the LLM, with the line that has it."""
     source = verification.project.sources[problem.location.path]
     return f"{problem.message}, at: {shortened(source[source.line_around(problem.location.span.start)], 160)}"
@@ -83,7 +83,7 @@ class DraftLoop:
         self._searched_edits: list[str] = []
 
     def errors(self, verification: Verification) -> list[str]:
-        return [complaint(verification, p) for p in self.addition.problems_in(verification) if p.is_error]
+        return [_complaint(verification, p) for p in self.addition.problems_in(verification) if p.is_error]
 
     def consider(self, candidate: Candidate) -> Candidate:
         """Keep the candidate if it is the best so far, and return it."""
@@ -92,7 +92,7 @@ class DraftLoop:
             self.keep(candidate)
         return candidate
 
-    def stays_inside(self, fix: Fix) -> bool:
+    def _stays_inside(self, fix: Fix) -> bool:
         return all(self.addition.owns(edit.location) for edit in fix.proposal.edits)
 
     async def fixed(self, verification: Verification, policy: Policy) -> Verification:
@@ -106,11 +106,11 @@ class DraftLoop:
     async def compiled(self, text: str, guesses: bool = False) -> Verification:
         """Analyse a draft, and apply its static fixes. Only with `guesses` may one change a type or leave a hole."""
         verification = await self.addition.analysed(text)
-        if not 0 < len(self.errors(verification)) <= MOST_MENDED:
+        if not 0 < len(self.errors(verification)) <= _MOST_REPAIRED:
             return verification
         policy = Policy(
             lambda target: isinstance(target, Problem) and self.addition.owns(target.location),
-            lambda fix: (guesses or fix.is_automatic) and self.stays_inside(fix),
+            lambda fix: (guesses or fix.is_automatic) and self._stays_inside(fix),
             persistent=False,
         )
         return await self.fixed(verification, policy)
@@ -121,23 +121,23 @@ class DraftLoop:
         await verification.decide_all(checks)
         failing = [check for check in verification.worth_showing() if check in checks]
         refuted = [c for c in verification.refuted() if c in failing and not verification.verdicts[c].triage]
-        await verification.each(verification.explain, refuted[:MOST_COMPLAINTS])
+        await verification.each(verification.explain, refuted[:_MOST_COMPLAINTS])
         return [failure(check, verification.verdicts[check]) for check in failing]
 
     async def repaired(
         self, verification: Verification, wanted: Callable[[Check], bool] = lambda _: True
     ) -> Verification:
         """Repair failing checks by the search, and then by the LLM, which alone may rewrite an action."""
-        if not 0 < len(await self.failures(verification, wanted)) <= MOST_MENDED:
+        if not 0 < len(await self.failures(verification, wanted)) <= _MOST_REPAIRED:
             return verification
-        mender = LlmRepairer(self.client, ROUNDS_FOR_ONE_CHECK)
+        repairer = LlmRepairer(self.client, _ROUNDS_FOR_ONE_CHECK)
 
         async def helper(fix_finder: FixFinder, check: Check) -> Repairs:
-            return await mender.find(fix_finder, check) if len(mender.asked) < MOST_ASKED_ABOUT else Repairs()
+            return await repairer.find(fix_finder, check) if len(repairer.asked) < _MOST_ASKED_ABOUT else Repairs()
 
         policy = Policy(
             lambda target: isinstance(target, Check) and self.addition.owns(target.location) and wanted(target),
-            lambda fix: fix.is_automatic and self.stays_inside(fix) and (fix.by_llm or fix.reach < Reach.REWRITE),
+            lambda fix: fix.is_automatic and self._stays_inside(fix) and (fix.by_llm or fix.reach < Reach.REWRITE),
             helper,
             persistent=False,
         )
@@ -145,11 +145,11 @@ class DraftLoop:
 
     def omissions(self, verification: Verification) -> list[str]:
         """Describe what the draft leaves out, so that it cannot do better by saying less."""
-        tied = ties(verification.analysis.contents, verification.project, self.requirements)
+        traces = trace_requirements(verification.analysis.contents, verification.project, self.requirements)
         return [
-            f"nothing names {n}"
-            for n, own in tied.items()
-            if not any(self.addition.owns(e.extent) for e in own.elements)
+            f"nothing names {name}"
+            for name, trace in traces.items()
+            if not any(self.addition.owns(element.extent) for element in trace.elements)
         ]
 
     async def scored(self, verification: Verification) -> Candidate:
@@ -160,9 +160,9 @@ class DraftLoop:
         if errors := self.errors(verification):
             return self.consider(Candidate(text, errors))
         failures, problems = await self.failures(verification), addition.problems_in(verification)
-        obstacles = [complaint(verification, problem) for problem in problems if problem.code is Code.VACUOUS]
+        obstacles = [_complaint(verification, problem) for problem in problems if problem.code is Code.VACUOUS]
         failures += self.omissions(verification)
-        idle = [complaint(verification, p) for p in problems if p.severity is Severity.WARNING or p.unnecessary]
+        idle = [_complaint(verification, p) for p in problems if p.severity is Severity.WARNING or p.unnecessary]
         idle += [
             text for sanity_check, text in unconfirmed_activity(verification) if addition.owns(sanity_check.location)
         ]
@@ -184,15 +184,15 @@ class DraftLoop:
         async def judge(answer: Reply) -> Candidate:
             self._searched_edits = []
             if complaints := (candidate := await build(answer)).complaints:
-                unlisted = len(complaints) - MOST_COMPLAINTS
+                unlisted = len(complaints) - _MOST_COMPLAINTS
                 more = f"\nand {unlisted} more" if unlisted > 0 else ""
-                raise Refused(f"{counted(len(complaints), 'fault')}\n{bullets(complaints[:MOST_COMPLAINTS])}{more}")
+                raise Refused(f"{counted(len(complaints), 'fault')}\n{bullets(complaints[:_MOST_COMPLAINTS])}{more}")
             return candidate
 
         if best := self.best:
             if not best.complaints:
                 return
-            question += "\n\n" + prompt("resume", text=best.text, faults=bullets(best.complaints[:MOST_COMPLAINTS]))
+            question += "\n\n" + prompt("resume", text=best.text, faults=bullets(best.complaints[:_MOST_COMPLAINTS]))
         conversation = Conversation(self.client, purpose, question, schema)
         if not await conversation.until(judge):
             self.account += conversation.account

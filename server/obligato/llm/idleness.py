@@ -1,4 +1,4 @@
-"""A model that does nothing meets every safety property, so a draft has to be shown to do something."""
+"""Tests that a draft does something, since a model that does nothing meets every safety property."""
 
 from collections.abc import Iterator
 

@@ -25,7 +25,7 @@ from obligato.verify.repairs import FixFinder
 from obligato.verify.summaries import reason_for
 from obligato.verify.traces import table
 
-LAST_STEPS = 6
+_LAST_STEPS = 6
 
 
 def schema_for(repairer: Repairer) -> type[Any]:
@@ -40,18 +40,18 @@ def schema_for(repairer: Repairer) -> type[Any]:
     )
 
 
-def evidence(verdict: Verdict) -> str:
+def _evidence(verdict: Verdict) -> str:
     """Describe a verdict for the LLM, with the last steps of its trace."""
     lines = [f"{verdict.status}: {reason_for(verdict)}"]
     if verdict.counterexample and verdict.counterexample.trace:
-        lines += table(verdict.counterexample, LAST_STEPS)
+        lines += table(verdict.counterexample, _LAST_STEPS)
     return "\n".join(lines)
 
 
 def failure(check: Check, verdict: Verdict) -> str:
     """Describe a failing check for the LLM."""
     wanted = " It is meant to be invalid." if check.expected_invalid else ""
-    return f"{check.name} of {check.component}, with the goal {check.goal}.{wanted}\n{evidence(verdict)}"
+    return f"{check.name} of {check.component}, with the goal {check.goal}.{wanted}\n{_evidence(verdict)}"
 
 
 class LlmRepairer:
@@ -65,11 +65,11 @@ class LlmRepairer:
         """Return the LLM's fixes. If it was asked about an earlier text, only its rejections and advice are left."""
         project = fix_finder.verification.project
         if check.identity not in self.asked:
-            self.asked[check.identity] = project, await self.consult(fix_finder, check)
+            self.asked[check.identity] = project, await self._consult(fix_finder, check)
         asked_about, repairs = self.asked[check.identity]
         return repairs if asked_about == project else Repairs(rejections=repairs.rejections, advice=repairs.advice)
 
-    async def consult(self, fix_finder: FixFinder, check: Check) -> Repairs:
+    async def _consult(self, fix_finder: FixFinder, check: Check) -> Repairs:
         """Ask the LLM. If it finds no fix without a cost, the advice says why the conversation ended."""
         if self.client.stopped:
             return Repairs(advice=(f"the LLM was not asked: {self.client.stopped}",))
@@ -90,7 +90,7 @@ class LlmRepairer:
             outcome = await fix_finder.run(check, repr(plan), work)
             ruling = outcome.value or consulting.GateResult(reason=outcome.failure)
             if not ruling.fix:
-                detail = f"\n{evidence(ruling.verdict)}" if ruling.verdict else ""
+                detail = f"\n{_evidence(ruling.verdict)}" if ruling.verdict else ""
                 if ruling.is_answer:
                     raise QueryAnswered(ruling.reason + detail)
                 raise Refused(ruling.reason + detail)

@@ -7,8 +7,8 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from obligato.core.messages import shortened
 
 # Each is refused by some server. They still hold, since the reply is validated here.
-UNPORTABLE = ("default", "title", "pattern", "discriminator", "minimum", "maximum", "minItems", "maxItems")
-MOST_FAULTS_NAMED = 5
+_UNPORTABLE = ("default", "title", "pattern", "discriminator", "minimum", "maximum", "minItems", "maxItems")
+_MOST_FAULTS_NAMED = 5
 
 
 class Answer(BaseModel):
@@ -16,21 +16,21 @@ class Answer(BaseModel):
 
 
 def strict_schema(model: type[BaseModel]) -> dict[str, Any]:
-    return portable(model.model_json_schema())
+    return _portable(model.model_json_schema())
 
 
-def portable(schema: dict[str, Any]) -> dict[str, Any]:
+def _portable(schema: dict[str, Any]) -> dict[str, Any]:
     """Return the schema as strict mode wants it: every field is required, and a reference stands alone."""
     if "$ref" in schema:
         return {"$ref": schema["$ref"]}
     result: dict[str, Any] = {}
     for key, value in schema.items():
         if key in ("properties", "$defs"):
-            result[key] = {name: portable(part) for name, part in value.items()}
+            result[key] = {name: _portable(part) for name, part in value.items()}
         elif key in ("anyOf", "oneOf"):
-            result["anyOf"] = list(map(portable, value))
-        elif key not in UNPORTABLE:
-            result[key] = portable(value) if key == "items" else value
+            result["anyOf"] = list(map(_portable, value))
+        elif key not in _UNPORTABLE:
+            result[key] = _portable(value) if key == "items" else value
     if "properties" in result:
         result |= {"required": list(result["properties"]), "additionalProperties": False}
     return result
@@ -44,18 +44,18 @@ def outline(model: type[BaseModel]) -> str:
         lines.append(f"{name}: {' '.join(part['description'].split())}" if "description" in part else name)
         for field, kind in part.get("properties", {}).items():
             description = f". {kind['description']}" if "description" in kind else ""
-            lines.append(f"  {field}: {type_name(kind)}{description}")
+            lines.append(f"  {field}: {_type_name(kind)}{description}")
     return "\n".join(lines)
 
 
-def type_name(schema: dict[str, Any]) -> str:
+def _type_name(schema: dict[str, Any]) -> str:
     if "$ref" in schema:
         return str(schema["$ref"].rpartition("/")[2])
     if "anyOf" in schema:
-        return " | ".join(map(type_name, schema["anyOf"]))
+        return " | ".join(map(_type_name, schema["anyOf"]))
     if "const" in schema or "enum" in schema:
         return " | ".join(f'"{value}"' for value in schema.get("enum") or [schema["const"]])
-    return f"[{type_name(schema['items'])}]" if "items" in schema else str(schema["type"])
+    return f"[{_type_name(schema['items'])}]" if "items" in schema else str(schema["type"])
 
 
 def faults_in(error: ValidationError) -> str:
@@ -69,4 +69,4 @@ def faults_in(error: ValidationError) -> str:
             return f"{shortened('.'.join(map(str, details['loc'])))}: {message}"
         return message
 
-    return "; ".join(map(fault, error.errors()[:MOST_FAULTS_NAMED]))
+    return "; ".join(map(fault, error.errors()[:_MOST_FAULTS_NAMED]))

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from obligato.core.lazy import lazy_module
 from obligato.core.project import Options
 from obligato.core.tasks import DEFAULT_SECONDS
-from obligato.executor.pool import usual_jobs
+from obligato.executor.pool import default_jobs
 from obligato.languages.registry import LANGUAGE_SETTINGS, updated_options
 
 if TYPE_CHECKING:
@@ -35,7 +35,7 @@ class Settings:
     @property
     def processes(self) -> int:
         """Return the number of worker processes. By default, one core is left for the editor."""
-        return self.jobs or max(usual_jobs() - 1, 1)
+        return self.jobs or max(default_jobs() - 1, 1)
 
     @property
     def timeout(self) -> float:

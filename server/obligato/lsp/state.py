@@ -11,7 +11,7 @@ from pygls.lsp.server import LanguageServer
 from obligato.core.source import Location, Source
 from obligato.executor.cache import ResultCache
 from obligato.executor.scheduler import Scheduler
-from obligato.executor.store import usual_store
+from obligato.executor.store import default_store
 from obligato.languages.api import Language
 from obligato.lsp.analysis_thread import AnalysisThread
 from obligato.lsp.capabilities import own_capability
@@ -89,7 +89,7 @@ class ServerState:
         if not settings.cache:
             cache.store = None
         elif not cache.store:
-            cache.store = usual_store()
+            cache.store = default_store()
         self.settings = settings
         self.scheduler.seconds = settings.timeout
 

@@ -52,7 +52,7 @@ class Disk:
     """These two note what has been asked for, since a file that appears there later may change the answer."""
 
     @cached_property
-    def texts_by_real_path(self) -> dict[str, str]:
+    def _texts_by_real_path(self) -> dict[str, str]:
         return {os.path.realpath(path): text for path, text in self.texts.items()}
 
     def text(self, path: str) -> str | None:
@@ -60,7 +60,7 @@ class Disk:
             return self.texts[path]
         # An open buffer wins under whichever name its file is reached.
         with suppress(files.Unreadable, ValueError):
-            buffered = self.texts_by_real_path.get(os.path.realpath(path)) if os.path.exists(path) else None
+            buffered = self._texts_by_real_path.get(os.path.realpath(path)) if os.path.exists(path) else None
             return files.read(path).text if buffered is None else buffered
         self.missing_files.add(path)
         return None
@@ -75,7 +75,7 @@ def _settings_in(source: Source) -> tuple[dict[str, Any], tuple[RepairRule, ...]
     return settings_file.check_settings_in(source), settings_file.repair_rules_in(source)
 
 
-def settled(options: Options, path: str, disk: Disk) -> Options:
+def _with_settings(options: Options, path: str, disk: Disk) -> Options:
     """Return the options with those of each obligato.toml above the file. The nearest wins. Raises BadSettings."""
     if options.together:
         return options
@@ -83,7 +83,7 @@ def settled(options: Options, path: str, disk: Disk) -> Options:
         if (text := disk.text(name)) is not None:
             chosen, rules = _settings_in(Source(name, text))
             options = replace(options, repair_rules=(*rules, *options.repair_rules))
-            options = updated_options(options, {key: chosen[key] for key in chosen.keys() - options.insisted})
+            options = updated_options(options, {key: chosen[key] for key in chosen.keys() - options.set_by_flags})
         elif os.path.isfile(name):
             raise BadSettings(Source(name, ""), "it cannot be read as text")
     return options
@@ -110,7 +110,7 @@ def project_for(
     chosen, problems, settings_made = [], [], dict[str, frozenset[str]]()
     for path in {os.path.dirname(path): path for path in reversed(given)}.values():
         try:
-            chosen.append(settled(options, path, disk))
+            chosen.append(_with_settings(options, path, disk))
             for name in settings_near(path):
                 if (text := disk.text(name)) is not None:
                     given_values, _ = _settings_in(Source(name, text))
@@ -134,7 +134,7 @@ def project_for(
     )
 
 
-def is_named(path: str, given: Iterable[str]) -> bool:
+def _is_named(path: str, given: Iterable[str]) -> bool:
     """Return whether another argument has named a file or folder that the walk passed over."""
     return any(other == path or other.startswith(path + os.sep) for other in given)
 
@@ -164,7 +164,7 @@ def load(
                 texts[path] = text
                 own = options
                 with suppress(BadSettings):
-                    own = settled(options, path, Disk({}))
+                    own = _with_settings(options, path, Disk({}))
                 given[language, own].append(path)
             else:
                 loaded.refuse(path, Code.UNKNOWN_LANGUAGE, f"this is not a {extensions} file: name its --language")
@@ -172,5 +172,5 @@ def load(
         others = [p for (other, _), paths in given.items() if other is language and paths is not members for p in paths]
         loaded.projects.append((language, project := project_for(language, members, texts, options, others)))
         loaded.sources |= project.sources
-    loaded.skipped = [skipped for skipped in dict.fromkeys(loaded.skipped) if not is_named(skipped.path, texts)]
+    loaded.skipped = [skipped for skipped in dict.fromkeys(loaded.skipped) if not _is_named(skipped.path, texts)]
     return loaded

@@ -46,7 +46,7 @@ CheckSettings = create_model(
 
 
 class ProjectRule(WrittenRule):
-    """A rule of the project's own, which says how to search for a fix. It is followed before the built-in rules."""
+    """A project's own rule says how to search for a fix. It is followed before the built-in rules."""
 
     language: str = Field(description="The language of the models that it is for, as --language spells it.")
 
@@ -72,7 +72,7 @@ SettingsFile = create_model(
 
 
 @lru_cache(maxsize=256)
-def read_settings(source: Source) -> _CommonSettings:
+def _read_settings(source: Source) -> _CommonSettings:
     """Parse and validate a whole settings file. Raises BadSettings."""
     settings = validate(SettingsFile, parse_settings(source), source)
     for index, rule in enumerate(settings.rule):
@@ -96,10 +96,10 @@ def _refuse_unknown_names(rule: ProjectRule, index: int, source: Source) -> None
 
 def repair_rules_in(source: Source) -> tuple[RepairRule, ...]:
     """Return the file's own rules, in the order written. Raises BadSettings."""
-    return tuple(rule.for_language(rule.language) for rule in read_settings(source).rule)
+    return tuple(rule.for_language(rule.language) for rule in _read_settings(source).rule)
 
 
 def check_settings_in(source: Source) -> dict[str, Any]:
     """Return the settings that the file gives under `[check]`, by name. Raises BadSettings."""
-    check: Table = read_settings(source).check
+    check: Table = _read_settings(source).check
     return check.model_dump(exclude_unset=True)

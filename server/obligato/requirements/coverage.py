@@ -14,17 +14,17 @@ from obligato.core.outcomes import Conditional, Proved, display_status
 from obligato.core.source import Location
 from obligato.core.statuses import DisplayStatus
 from obligato.requirements.document import Requirement
-from obligato.requirements.traceability import ties
+from obligato.requirements.traceability import trace_requirements
 from obligato.verify.summaries import summary_of
 from obligato.verify.verification import Verification
 
 # An assertion of CSP# may name an event that the process does not have.
 _HOLDS_FOR_NO_REASON = (Code.VACUOUS_PROPERTY, Code.UNKNOWN_EVENT)
-DEAD = (Code.DEAD_EVENT, Code.UNREACHABLE)
+_DEAD = (Code.DEAD_EVENT, Code.UNREACHABLE)
 
 
 class Fulfilment(StrEnum):
-    """How far a requirement is met, from worst to best.
+    """Says how far a requirement is met, from worst to best.
 
     A requirement has the worst of its elements' values, except that a proof outweighs a mere statement.
     """
@@ -43,11 +43,11 @@ class Fulfilment(StrEnum):
     @property
     def shown_as(self) -> DisplayStatus:
         """Return the status whose icon and colour it has."""
-        return next((status for status, own in BY_STATUS.items() if own is self), DisplayStatus.UNKNOWN)
+        return next((status for status, own in _BY_STATUS.items() if own is self), DisplayStatus.UNKNOWN)
 
 
-FULFILLED = (Fulfilment.CONDITIONAL, Fulfilment.PROVED, Fulfilment.STATED)
-BY_STATUS = {
+_FULFILLED = (Fulfilment.CONDITIONAL, Fulfilment.PROVED, Fulfilment.STATED)
+_BY_STATUS = {
     DisplayStatus.PROVED: Fulfilment.PROVED,
     DisplayStatus.EXPECTED: Fulfilment.PROVED,
     DisplayStatus.NOTHING_TO_PROVE: Fulfilment.STATED,
@@ -100,7 +100,7 @@ class Coverage:
     @property
     def rf(self) -> Rate:
         """Return the requirement fulfilment: the share of the requirements that are proved or stated."""
-        return Rate(sum(entry.status in FULFILLED for entry in self.entries), len(self.entries))
+        return Rate(sum(entry.status in _FULFILLED for entry in self.entries), len(self.entries))
 
     @property
     def is_complete(self) -> bool:
@@ -108,40 +108,41 @@ class Coverage:
 
     def __str__(self) -> str:
         counts = Counter(entry.status for entry in self.entries)
-        kinds = ", ".join(f"{counts[status]} {status}" for status in reversed(FULFILLED) if counts[status])
+        kinds = ", ".join(f"{counts[status]} {status}" for status in reversed(_FULFILLED) if counts[status])
         refinement = f"; refinement PDR {self.refinement_pdr}" if self.refinement_pdr.whole else ""
         figures = f"PDR {self.pdr}{refinement}; RC {self.rc}; RF {self.rf}"
         return f"{figures}: {kinds}" if kinds else figures
 
 
-def findings(element: Element, verification: Verification) -> Iterator[tuple[Fulfilment, str]]:
+def _findings(element: Element, verification: Verification) -> Iterator[tuple[Fulfilment, str]]:
     """Yield each thing that is known of how far the element is proved, with the reason."""
     outcomes, places = verification.outcomes, (element.extent, *element.reach)
     check_groups = [
-        s
-        for s in verification.analysis.check_groups
-        if not s.sanity_check and any(place.encloses(s.location) for place in places)
+        group
+        for group in verification.analysis.check_groups
+        if not group.sanity_check and any(place.encloses(group.location) for place in places)
     ]
-    checks = [check for subject in check_groups for check in subject.checks]
+    checks = [check for group in check_groups for check in group.checks]
     if not element.is_checked:
         yield Fulfilment.BROKEN, "the model has errors"
     if element.is_disabled:
         yield Fulfilment.VACUOUS, "its event is switched off"
-    inside = (element.extent, *(subject.location for subject in check_groups))
+    group_places = [group.location for group in check_groups]
+    inside = (element.extent, *group_places)
     for problem in verification.problems:
-        if problem.code in DEAD and any(problem.location.encloses(place) for place in inside):
+        if problem.code in _DEAD and any(problem.location.encloses(place) for place in inside):
             yield Fulfilment.VACUOUS, problem.message
-        if problem.code in _HOLDS_FOR_NO_REASON and any(problem.location.touches(s.location) for s in check_groups):
+        if problem.code in _HOLDS_FOR_NO_REASON and any(map(problem.location.touches, group_places)):
             yield Fulfilment.VACUOUS, problem.message
     for check in checks:
         if (status := outcomes.status(check)) in (DisplayStatus.VACUOUS, DisplayStatus.WAIVED):
-            yield BY_STATUS[status], f"{check.name} is {status.label}"
-    for subject in check_groups:
-        status, text = summary_of(subject, verification)
+            yield _BY_STATUS[status], f"{check.name} is {status.label}"
+    for group in check_groups:
+        status, text = summary_of(group, verification)
         # That an axiom is well defined is no proof of it.
-        has_proof = not all(check.is_about_definedness for check in subject.checks)
+        has_proof = not all(check.is_about_definedness for check in group.checks)
         if has_proof or not status.is_conclusive:
-            yield BY_STATUS.get(status, Fulfilment.OPEN), f"{subject.name}: {text}"
+            yield _BY_STATUS.get(status, Fulfilment.OPEN), f"{group.name}: {text}"
     if checks and isinstance(outcome := outcomes.given(element.premises, Proved()), Conditional):
         yield Fulfilment.CONDITIONAL, conditional_text(outcome, checks[0].component)
     if verification.has_contradiction and all(check.is_about_definedness for check in checks):
@@ -149,7 +150,7 @@ def findings(element: Element, verification: Verification) -> Iterator[tuple[Ful
     yield Fulfilment.STATED, "it gives nothing to prove"
 
 
-def rate_of(checks: Sequence[tuple[Verification, Check]]) -> Rate:
+def _rate_of(checks: Sequence[tuple[Verification, Check]]) -> Rate:
     return Rate(sum(display_status(part.outcomes.own(check)).is_conclusive for part, check in checks), len(checks))
 
 
@@ -158,7 +159,9 @@ def _is_tautology(element: Element, verification: Verification) -> bool:
     marked = [problem.location for problem in verification.problems if problem.code is Code.TAUTOLOGY]
     places = element.reach or (element.extent,)
     is_marked = all(any(place.touches(other) for other in marked) for place in places)
-    check_groups = [s.location for s in verification.analysis.check_groups if element.extent.encloses(s.location)]
+    check_groups = [
+        group.location for group in verification.analysis.check_groups if element.extent.encloses(group.location)
+    ]
     return is_marked and len(check_groups) <= 1
 
 
@@ -170,7 +173,7 @@ def _entry_for(
         reason = "it is only mentioned, and tags no element" if mentions else "no label or comment names it"
         return Entry(requirement, Fulfilment.UNCOVERED, reason, mentions, elements)
     # A tautology is no evidence, but it does no harm beside an element that is.
-    evidence = [finding for pair in tied if not _is_tautology(*pair) for finding in findings(*pair)]
+    evidence = [finding for pair in tied if not _is_tautology(*pair) for finding in _findings(*pair)]
     if not evidence:
         evidence = [(Fulfilment.VACUOUS, "what states it is true of every model")]
     order = list(Fulfilment)
@@ -181,11 +184,11 @@ def _entry_for(
 
 
 def coverage(verifications: Sequence[Verification], requirements: Sequence[Requirement]) -> Coverage:
-    tied = [(v, ties(v.analysis.contents, v.project, requirements)) for v in verifications]
+    tied = [(part, trace_requirements(part.analysis.contents, part.project, requirements)) for part in verifications]
     entries = []
     for requirement in requirements:
         own = [(element, part) for part, by_id in tied for element in by_id[requirement.id].elements]
         mentions = [mention for _, by_id in tied for mention in by_id[requirement.id].mentions]
         entries.append(_entry_for(requirement, own, mentions))
     checks = [(verification, check) for verification in verifications for check in verification.own_checks]
-    return Coverage(entries, rate_of(checks), rate_of([pair for pair in checks if pair[1].is_about_refinement]))
+    return Coverage(entries, _rate_of(checks), _rate_of([pair for pair in checks if pair[1].is_about_refinement]))

@@ -14,10 +14,10 @@ from obligato.core.messages import legible, shortened
 from obligato.core.problems import Problem, Severity
 from obligato.core.source import Location, Source, Span
 from obligato.requirements.ids import words_of
-from obligato.requirements.plain_text import Cut, cut
+from obligato.requirements.plain_text import SplitText, split_text
 
-UNSEEN = "\u00ad\u200b\u2060\ufeff"
-JSON_KEY = re.compile(r'"(?:\\.|[^"\\])*"')
+_UNSEEN = "\u00ad\u200b\u2060\ufeff"
+_JSON_KEY = re.compile(r'"(?:\\.|[^"\\])*"')
 
 
 class Requirement(NamedTuple):
@@ -45,26 +45,26 @@ class BadDocument(Exception):
         self.source, self.problem = source, Problem(code, Location(source.path, Span(offset, offset)), message)
 
 
-def plain(text: str) -> str:
+def _plain(text: str) -> str:
     """Return the text without what a PDF, a word processor or a terminal has added, which could hide an id."""
-    text = re.sub(rf"[{UNSEEN}]|\x1b\[[0-9;]*m", "", unicodedata.normalize("NFC", legible(text)))
+    text = re.sub(rf"[{_UNSEEN}]|\x1b\[[0-9;]*m", "", unicodedata.normalize("NFC", legible(text)))
     return re.sub(rf"(?<=[A-Z])[{DASHES}−](?=[0-9])", "-", text)
 
 
 def read_requirements(path: str) -> Document:
     """Read a requirements document. Raises BadDocument."""
     try:
-        source = Source(path, plain(files.read(path).text))
+        source = Source(path, _plain(files.read(path).text))
     except files.Unreadable as error:
         raise BadDocument(Source(path, error.readable), len(error.readable), str(error), Code.UNREADABLE) from None
     is_json = path.lower().endswith(".json") or bool(re.match(r"\s*(\[\s*)?\{", source.text))
-    parts = Cut() if is_json else cut(source)
+    parts = SplitText() if is_json else split_text(source)
     if parts.errors:
         first = min(parts.errors)
         raise BadDocument(source, first.span.start, first.message)
     placed = [(passage.offset, Requirement(passage.id, passage.text)) for passage in parts.passages]
     if is_json:
-        placed = list(from_json(source))
+        placed = list(_from_json(source))
     seen = set()
     for offset, (name, text) in placed:
         if not re.fullmatch(r"\w[\w.-]*", name) or not words_of(name):
@@ -82,7 +82,7 @@ def read_requirements(path: str) -> Document:
     return Document(requirements, background, source, tuple(line.span for line in parts.unread), tuple(warnings))
 
 
-def from_json(source: Source) -> Iterator[tuple[int, Requirement]]:
+def _from_json(source: Source) -> Iterator[tuple[int, Requirement]]:
     """Yield each requirement of a JSON document, with its offset. Raises BadDocument."""
     try:
         # As pairs, since a dictionary would lose one of two requirements with the same id.
@@ -94,8 +94,8 @@ def from_json(source: Source) -> Iterator[tuple[int, Requirement]]:
     expected = 'expected {"ID": "text", …}, or [{"id": "ID", "text": "text"}, …]'
     if not isinstance(top, list | tuple):
         raise BadDocument(source, 0, expected)
-    places, offset = JSON_KEY.finditer(source.text), 0
-    pairs = top if isinstance(top, tuple) else map(fields_of, top)
+    places, offset = _JSON_KEY.finditer(source.text), 0
+    pairs = top if isinstance(top, tuple) else map(_fields_of, top)
     for name, text in pairs:
         offset = next((place.start() for place in places if json.loads(place[0]) == name), offset)
         if not isinstance(name, str) or not isinstance(text, str):
@@ -105,15 +105,15 @@ def from_json(source: Source) -> Iterator[tuple[int, Requirement]]:
         yield offset, Requirement(name, " ".join(legible(text).split()))
 
 
-def fields_of(item: Any) -> tuple[Any, Any]:
+def _fields_of(item: Any) -> tuple[Any, Any]:
     fields = dict(item) if isinstance(item, tuple) else {}
     # Requirements that are nested in another would be lost, and so would the first of two texts.
-    if not fields or len(fields) < len(item) or any(map(holds_requirement, fields.values())):
+    if not fields or len(fields) < len(item) or any(map(_holds_requirement, fields.values())):
         return fields.get("id"), None
     return fields.get("id"), fields.get("text")
 
 
-def holds_requirement(value: Any) -> bool:
+def _holds_requirement(value: Any) -> bool:
     """Return whether a JSON value has a requirement in it. Objects have been read as tuples of pairs."""
     pending = [value]
     for part in pending:

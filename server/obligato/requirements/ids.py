@@ -1,4 +1,4 @@
-"""How the id of a requirement is spelt."""
+"""Defines how the id of a requirement is spelt."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""Cuts Markdown or plain text into requirements, and accounts for every line that is in none."""
+"""Splits Markdown or plain text into requirements, and accounts for every line that is in none."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -46,7 +46,7 @@ class Line(NamedTuple):
 
 @dataclass
 class Passage:
-    """The text of one requirement."""
+    """Holds the text of one requirement."""
 
     offset: int
     id: str
@@ -63,22 +63,22 @@ class Remark(NamedTuple):
 
 
 @dataclass
-class Cut:
+class SplitText:
     passages: list[Passage] = field(default_factory=list)
     background: list[Line] = field(default_factory=list)
     unread: list[Line] = field(default_factory=list)
-    """The background, without the headings and table headers that demand nothing."""
+    """This is the background, without the headings and table headers that demand nothing."""
     errors: list[Remark] = field(default_factory=list)
     """These mark what is most likely a requirement, and cannot be read as one."""
     warnings: list[Remark] = field(default_factory=list)
 
 
-def cut(source: Source) -> Cut:
-    """Cut a text into requirements. With no id anywhere, each paragraph, list item or table row is a numbered one."""
+def split_text(source: Source) -> SplitText:
+    """Split a text into requirements. With no id anywhere, each paragraph, list item or table row is one."""
     lines = [Line(line.start(), line[0].rstrip()) for line in LINE.finditer(source.text)]
     labels = {line: label for line in lines if (label := _label_of(line))}
     headers = _table_headers(lines)
-    result = _cut_by_ids(lines, labels, headers) if labels else _cut_by_layout(lines, headers)
+    result = _split_by_ids(lines, labels, headers) if labels else _split_by_layout(lines, headers)
     for line in result.background:
         if _DEMAND.search(line.text) and line not in headers:
             result.unread.append(line)
@@ -110,8 +110,8 @@ def _table_headers(lines: Sequence[Line]) -> set[Line]:
     return {line for row, rule in pairs if _TABLE_RULE.fullmatch(rule.text) for line in (row, rule)}
 
 
-def _cut_by_ids(lines: Sequence[Line], labels: dict[Line, re.Match[str]], headers: set[Line]) -> Cut:
-    result, current, under_heading, after_gap = Cut(), None, False, True
+def _split_by_ids(lines: Sequence[Line], labels: dict[Line, re.Match[str]], headers: set[Line]) -> SplitText:
+    result, current, under_heading, after_gap = SplitText(), None, False, True
     for line in lines:
         if label := labels.get(line):
             current = Passage(line.start + label.start("id"), label["id"], [line.text[label.end() :]])
@@ -128,8 +128,8 @@ def _cut_by_ids(lines: Sequence[Line], labels: dict[Line, re.Match[str]], header
     return result
 
 
-def _cut_by_layout(lines: Sequence[Line], headers: set[Line]) -> Cut:
-    result, current, after_gap = Cut(), None, True
+def _split_by_layout(lines: Sequence[Line], headers: set[Line]) -> SplitText:
+    result, current, after_gap = SplitText(), None, True
     for line in lines:
         bullet = re.match(_BULLET, line.text)
         if line.is_heading or line in headers:
@@ -177,7 +177,7 @@ def _neighbours_without_id(
                     yield Remark(member.span, message)
 
 
-def _find_undefined_ids(source: Source, result: Cut) -> None:
+def _find_undefined_ids(source: Source, result: SplitText) -> None:
     """Remark on each id that is like those of the requirements, and that starts none."""
     seen = {words_of(passage.id) for passage in result.passages}
     families = {family_of(passage.id) for passage in result.passages}

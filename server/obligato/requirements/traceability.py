@@ -31,8 +31,8 @@ _CODE = re.compile(r"\s*(?:(?:theorem\s+)?@\w|#\w|event\s+\w+\s*(?:$|any|wh|then
 
 
 @dataclass
-class Ties:
-    """What a model has to say of one requirement."""
+class RequirementTrace:
+    """Holds the elements that state one requirement, and the places that only mention it."""
 
     elements: list[Element] = field(default_factory=list)
     mentions: list[Location] = field(default_factory=list)
@@ -108,9 +108,11 @@ def _is_left_behind(comment: Span, element: Span, source: Source) -> bool:
     return any(not line.strip() or _CODE.match(_lines_of(line.strip())[0]) for line in lines_between)
 
 
-def ties(contents: Contents, project: Project, requirements: Sequence[Requirement]) -> dict[str, Ties]:
+def trace_requirements(
+    contents: Contents, project: Project, requirements: Sequence[Requirement]
+) -> dict[str, RequirementTrace]:
     patterns = {requirement.id: pattern_for(requirement.id) for requirement in requirements}
-    by_id = {name: Ties() for name in patterns}
+    by_id = {name: RequirementTrace() for name in patterns}
     in_file: dict[str, list[Element]] = defaultdict(list)
     for element in contents.elements:
         in_file[element.extent.path].append(element)

@@ -33,7 +33,7 @@ class UnboundedRuns:
 
     async def run(self, task: Task[Verdict], usual: Scheduler) -> None:
         """Try the task with ever more time, in a process of its own, so that it holds up no other check."""
-        scheduler = Scheduler(1, usual.slot_of(task).seconds, usual.results)
+        scheduler = Scheduler(1, usual.cache_key_of(task).seconds, usual.results)
         scheduler.megabytes = usual.megabytes
         try:
             while scheduler.seconds < MOST_SECONDS:

@@ -114,7 +114,7 @@ def test_a_search_for_errors_that_does_not_end_is_undecided(monkeypatch):
 
 def test_a_search_that_is_cut_short_clears_nothing_and_is_reported_once():
     run = checked("var n; Up = up{n++} -> Up; #assert Up divergencefree;", memory=1)
-    assert {probe["status"] for probe in run.json["sanity_checks"]} == {"undecided"}
+    assert {sanity_check["status"] for sanity_check in run.json["sanity_checks"]} == {"undecided"}
     assert (run.exit_code, "Not decided" in run.text) == (1, False)
 
 
@@ -122,7 +122,7 @@ def test_a_small_healthy_model_has_every_probe_clear():
     model = """var on; #define lit on == 1; P = press{on = 1} -> release{on = 0} -> P; Q = press -> release -> Q;
     #assert P reaches lit; #assert P |= [] (press -> <> release); #assert P refines Q;"""
     run = checked(model, smoke=True)
-    assert {probe["status"] for probe in run.json["sanity_checks"]} == {"clear"}
+    assert {sanity_check["status"] for sanity_check in run.json["sanity_checks"]} == {"clear"}
     assert (codes(run), "Not decided" in run.text) == ([], False)
 
 

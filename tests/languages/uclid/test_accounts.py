@@ -66,7 +66,7 @@ def test_an_assumption_behind_a_contract_of_another_file_is_listed():
     assert (run.exit_code, [(one["file"], one["line"]) for one in run.json["assumptions"]]) == (0, [("sensor.ucl", 2)])
 
 
-# Probes
+# Sanity checks
 
 WITH_EVERY_PROBE = main(
     """const k : integer; axiom k > 0; var n, m : integer; input i : integer;

@@ -11,7 +11,7 @@ from collections.abc import Awaitable, Callable
 from enum import Enum, auto
 from typing import NamedTuple
 
-from obligato.cli.errors import BadInput
+from obligato.cli.errors import BadInput, unwritable
 from obligato.cli.exit_codes import ExitCode
 from obligato.cli.report import Report
 from obligato.core import files
@@ -152,8 +152,7 @@ class _Baseline:
             if new_text != old_text:
                 files.write(path, old_text, new_text)
         except OSError as error:
-            message = f"cannot write this file: {error.strerror}"
-            report.loaded.problems.append(Problem(Code.UNWRITABLE, Location(path, Span(0, 0)), message))
+            report.loaded.problems.append(unwritable(path, error))
             report.loaded.sources[path] = Source(path, "")
             return False
         report.remarks.append(f"{self.name} records {counted(len(entries), 'open check')}; it had {len(self._stored)}.")

@@ -13,7 +13,7 @@ from obligato.cli.exit_codes import ExitCode
 from obligato.core.messages import printable
 from obligato.core.tasks import DEFAULT_SECONDS, Budget, Task
 from obligato.core.user_folders import cache_file
-from obligato.executor.pool import usual_jobs
+from obligato.executor.pool import default_jobs
 from obligato.executor.scheduler import Scheduler
 from obligato.llm.settings import NO_KEY, NotSetUp, load_settings, settings_path
 from obligato.smt.solvers import CVC5, Z3, Answer, Solver
@@ -36,7 +36,7 @@ def doctor() -> ExitCode:
     finally:
         scheduler.close()
     findings = [
-        _Finding("obligato", f"{__version__}, on Python {platform.python_version()}, with {usual_jobs()} workers"),
+        _Finding("obligato", f"{__version__}, on Python {platform.python_version()}, with {default_jobs()} workers"),
         *map(_describe_package, _PACKAGES),
         *solver_findings,
         _Finding("cache", cache_folder or "none can be written, so every check runs afresh"),

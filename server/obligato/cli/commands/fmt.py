@@ -2,16 +2,15 @@
 
 import argparse
 
+from obligato.cli.errors import unwritable
 from obligato.cli.exit_codes import ExitCode
 from obligato.cli.output.styles import Style, wants_colour
 from obligato.cli.output.text_output import TextReport
 from obligato.cli.report import Report
 from obligato.core import files
-from obligato.core.codes import Code
 from obligato.core.messages import counted, printable
-from obligato.core.problems import Problem
 from obligato.core.project import Options
-from obligato.core.source import Location, Source, Span
+from obligato.core.source import Source
 from obligato.ide.formatting import formatted, syntax_errors
 from obligato.languages.registry import LANGUAGES
 from obligato.project.loading import Loaded, load
@@ -51,8 +50,7 @@ def _save(result: Source, loaded: Loaded) -> None:
     try:
         files.write(result.path, loaded.sources[result.path].text, result.text)
     except OSError as error:
-        message = f"cannot write this file: {error.strerror}"
-        raise Unformattable(Problem(Code.UNWRITABLE, Location(result.path, Span(0, 0)), message)) from None
+        raise Unformattable(unwritable(result.path, error)) from None
     loaded.sources[result.path] = result
 
 

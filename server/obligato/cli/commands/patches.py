@@ -3,12 +3,11 @@
 from difflib import unified_diff
 from io import StringIO
 
+from obligato.cli.errors import unwritable
 from obligato.cli.report import Report, ReportedFix
 from obligato.core import files
-from obligato.core.codes import Code
-from obligato.core.problems import Problem
 from obligato.core.project import Project
-from obligato.core.source import Location, Source, Span
+from obligato.core.source import Source
 from obligato.repair.protocol import Fix
 from obligato.verify.repairs import Target
 
@@ -28,8 +27,7 @@ def write_fix(report: Report, project: Project, fix: Fix) -> bool:
         files.replace_all((old.path, old.text, new.text) for old, new in _changed_sources(project, fix))
     except OSError as error:
         path = error.filename if error.filename in project.sources else fix.proposal.edits[0].location.path
-        message = f"cannot write this file: {error.strerror}"
-        report.loaded.problems.append(Problem(Code.UNWRITABLE, Location(path, Span(0, 0)), message))
+        report.loaded.problems.append(unwritable(path, error))
         return False
     return True
 

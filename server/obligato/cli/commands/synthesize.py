@@ -12,19 +12,21 @@ from obligato.cli.terminal import ask_user, is_interactive
 from obligato.core.messages import listing
 from obligato.executor.scheduler import Scheduler
 from obligato.languages.registry import LANGUAGES
-from obligato.llm.pipelines.store import Unsaved
-from obligato.llm.pipelines.synthesis import Order, synthesise
+from obligato.llm.pipelines.store import RunFolderError
+from obligato.llm.pipelines.synthesis import SynthesisRequest, synthesise
 from obligato.project.loading import Loaded
 
 
 async def synthesize(options: argparse.Namespace, scheduler: Scheduler) -> Report:
     document = load_requirements(options.requirements)
-    order = Order(os.path.abspath(options.requirements), document, LANGUAGES[options.language], options.output)
+    request = SynthesisRequest(
+        os.path.abspath(options.requirements), document, LANGUAGES[options.language], options.output
+    )
     client = create_client(options)
     ask = ask_user if is_interactive() and not options.assume else None
     try:
-        result = await synthesise(client, order, scheduler, project_options(options), ask)
-    except Unsaved as error:
+        result = await synthesise(client, request, scheduler, project_options(options), ask)
+    except RunFolderError as error:
         raise CommandError(str(error)) from None
     project = result.verification.project
     report = Report(

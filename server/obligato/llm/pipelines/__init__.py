@@ -1,1 +1,1 @@
-"""The pipelines in which an LLM writes a model or a refinement. They may import a language."""
+"""Holds the pipelines in which an LLM writes a model or a refinement. They may import a language."""

@@ -1,4 +1,4 @@
-"""CSP#: a plan fixes the variables and the assertions with their verdicts, and processes are written to meet it."""
+"""Synthesises CSP#. A plan fixes the variables and the assertions, and then processes are written to meet it."""
 
 from collections.abc import Sequence
 from typing import Literal
@@ -20,12 +20,12 @@ from obligato.repair.proposers.excerpts import bearing_on
 from obligato.syntax.trees import Node
 from obligato.verify.verification import Verification
 
-NAME = r"^[A-Za-z_]\w*$"
-SYSTEM = "System()"
+_NAME = r"^[A-Za-z_]\w*$"
+_SYSTEM = "System()"
 
 
 class Definition(Answer):
-    name: str = Field(pattern=NAME)
+    name: str = Field(pattern=_NAME)
     value: str
     """An expression."""
     requirements: tuple[str, ...] = ()
@@ -33,7 +33,7 @@ class Definition(Answer):
 
 
 class PlannedAction(Answer):
-    name: str = Field(pattern=NAME)
+    name: str = Field(pattern=_NAME)
     guard: str
     effect: str
 
@@ -60,35 +60,36 @@ class Processes(Answer):
     """CSP# source that defines System()."""
 
 
-def one_declaration(text: str) -> str:
-    file = parse(Source("draft", text := " ".join(text.split())))
+def _one_declaration(text: str) -> str:
+    text = " ".join(text.split())
+    file = parse(Source("draft", text))
     if file.problems or len(file.declarations) != 1:
         reason = file.problems[0].message if file.problems else "it is more than one declaration"
         raise InvalidEdit(f"'{shortened(text, 200)}' is refused: {reason}")
     return text
 
 
-def around(plan: Plan, synthesis_run: SynthesisRun) -> tuple[str, str]:
+def _text_around_processes(plan: Plan, synthesis_run: SynthesisRun) -> tuple[str, str]:
     """Return the text before the processes, and the text after them. Raises InvalidEdit."""
 
     def declared(form: str, parts: Sequence[Definition]) -> list[str]:
-        return [one_declaration(form.format(p.name, p.value)) + synthesis_run.tag(p.requirements) for p in parts]
+        return [_one_declaration(form.format(p.name, p.value)) + synthesis_run.tag(p.requirements) for p in parts]
 
     refuse_comments(plan.model_dump())
     before = [*declared("#define {} {};", plan.constants), *declared("var {} = {};", plan.variables)]
     after = declared("#define {} ({});", plan.conditions)
     for assertion in plan.assertions:
-        line = one_declaration(f"#assert {SYSTEM} {assertion.claim.rstrip('; ')};")
+        line = _one_declaration(f"#assert {_SYSTEM} {assertion.claim.rstrip('; ')};")
         after += ["", f"// obligato: expect {assertion.expected}", line + synthesis_run.tag(assertion.requirements)]
     return "\n".join(before), "\n".join(after).lstrip()
 
 
-def assembled(plan: Plan, processes: str, synthesis_run: SynthesisRun) -> str:
-    before, after = around(plan, synthesis_run)
+def _assembled(plan: Plan, processes: str, synthesis_run: SynthesisRun) -> str:
+    before, after = _text_around_processes(plan, synthesis_run)
     return "\n\n".join(filter(None, [before, processes.strip(), after])) + "\n"
 
 
-def vet_processes(text: str) -> None:
+def _validate_processes(text: str) -> None:
     refuse_marks(text)
     file = parse(Source("draft", text))
     if forbidden := [node for node in file.declarations if isinstance(node, ast.Assertion | ast.Include | ast.Import)]:
@@ -110,40 +111,40 @@ class PlanDraftLoop(DraftLoop):
         }
         used = bearing_on((node for node in processes if "System" in processes[node]), processes, verification.project)
         words = {part.text for node in used for part in node.walk()}
-        missing = [f"{SYSTEM} has no event {action.name}" for action in self.actions if action.name not in words]
+        missing = [f"{_SYSTEM} has no event {action.name}" for action in self.actions if action.name not in words]
         return super().omissions(verification) + missing
 
 
 async def synthesise(synthesis_run: SynthesisRun) -> bool:
     store, notation = synthesis_run.store, prompt("pat-notation")
-    addition = synthesis_run.addition(file := f"{store.run.stem}.csp")
+    file = f"{store.run.stem}.csp"
+    addition = synthesis_run.addition(file)
     if store.is_finished(file):
         return True
     draft_loop = synthesis_run.saving(
         PlanDraftLoop(synthesis_run.client, addition, synthesis_run.document.requirements), file
     )
 
-    async def vet(plan: Plan) -> None:
+    async def validate(plan: Plan) -> None:
         """Refuse a plan that does not compile around processes that have its actions. It cannot be changed later."""
-        stand_in = f"{SYSTEM} = {' -> '.join(action.name for action in plan.actions)} -> Skip;"
-        if errors := draft_loop.errors(await addition.analysed(assembled(plan, stand_in, synthesis_run))):
+        stand_in = f"{_SYSTEM} = {' -> '.join(action.name for action in plan.actions)} -> Skip;"
+        if errors := draft_loop.errors(await addition.analysed(_assembled(plan, stand_in, synthesis_run))):
             raise Refused(bullets(errors))
 
     question = prompt("pat-plan", brief=synthesis_run.brief, notation=notation)
-    if not (
-        plan := synthesis_run.saved_plan(Plan) or await synthesis_run.plan("Planning the model", question, Plan, vet)
-    ):
+    plan = synthesis_run.saved_plan(Plan) or await synthesis_run.plan("Planning the model", question, Plan, validate)
+    if not plan:
         return False
     draft_loop.actions = plan.actions
 
     async def build(answer: Processes) -> Candidate:
-        vet_processes(answer.text)
-        return await draft_loop.developed(await draft_loop.compiled(assembled(plan, answer.text, synthesis_run)))
+        _validate_processes(answer.text)
+        return await draft_loop.developed(await draft_loop.compiled(_assembled(plan, answer.text, synthesis_run)))
 
     if (text := store.text(file)) is not None:
         await draft_loop.scored(await addition.analysed(text))
     try:
-        before, after = around(plan, synthesis_run)
+        before, after = _text_around_processes(plan, synthesis_run)
     except InvalidEdit as error:
         raise store.unreadable(str(error)) from None
     actions = bullets(f"{action.name}: when {action.guard}; then {action.effect}" for action in plan.actions)

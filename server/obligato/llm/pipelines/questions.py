@@ -10,7 +10,7 @@ from obligato.llm.pipelines.synthesis_run import SynthesisRun
 from obligato.llm.prompts import prompt
 from obligato.llm.schemas import Answer
 
-MOST_QUESTIONS, MOST_READINGS, LONGEST = 5, 4, 500
+_MOST_QUESTIONS, _MOST_READINGS, _LONGEST = 5, 4, 500
 User = Callable[[str, Sequence[str]], Awaitable[str | None]]
 """Such a function answers a question, given some readings. None stands for the first of them."""
 
@@ -25,25 +25,25 @@ class Ambiguities(Answer):
     questions: tuple[Ambiguity, ...]
 
 
-async def any_answer(_: Ambiguities) -> None:
+async def _any_answer(_: Ambiguities) -> None:
     """Accept any list of questions, since only the user can judge one."""
 
 
-def tidy(text: str) -> str:
-    return printable(shortened(text, LONGEST))
+def _tidy(text: str) -> str:
+    return printable(shortened(text, _LONGEST))
 
 
 async def clarify(synthesis_run: SynthesisRun, user: User | None) -> bool:
     """Ask what is ambiguous, and store the answers. Return False if the LLM gave no reply."""
     store = synthesis_run.store
     if store.run.decisions is None:
-        question = prompt("clarify", brief=synthesis_run.brief, most=MOST_QUESTIONS)
-        reply = await synthesis_run.ask("Looking for ambiguities", question, Ambiguities, any_answer)
+        question = prompt("clarify", brief=synthesis_run.brief, most=_MOST_QUESTIONS)
+        reply = await synthesis_run.ask("Looking for ambiguities", question, Ambiguities, _any_answer)
         if not reply:
             return False
         decisions = []
-        for ambiguity in reply.questions[:MOST_QUESTIONS]:
-            text, readings = tidy(ambiguity.question), list(map(tidy, ambiguity.readings[:MOST_READINGS]))
+        for ambiguity in reply.questions[:_MOST_QUESTIONS]:
+            text, readings = _tidy(ambiguity.question), list(map(_tidy, ambiguity.readings[:_MOST_READINGS]))
             answer = await user(text, readings) if user else None
             decisions.append(Decision(question=text, answer=answer or readings[0], is_assumed=not answer))
         store.run.decisions = decisions

@@ -23,7 +23,7 @@ from obligato.llm.prompts import bullets, prompt
 from obligato.repair.functions import InvalidEdit
 from obligato.repair.proposers.consulting import refuse_comments
 from obligato.requirements.document import Document, Requirement
-from obligato.requirements.traceability import ties
+from obligato.requirements.traceability import trace_requirements
 from obligato.verify.additions import Addition
 from obligato.verify.verification import Verification
 
@@ -32,7 +32,7 @@ class NothingToAsk(Exception):
     """The LLM would not know what to write. The message says why."""
 
 
-def described(machine: Machine) -> Iterator[str]:
+def _described(machine: Machine) -> Iterator[str]:
     """Yield lines that describe the machine with all that it inherits, so that those above it need not be sent."""
     for context in machine.contexts:
         yield f"context {context.name}, with the sets and constants {', '.join(context.types) or '(none)'}"
@@ -50,7 +50,7 @@ def described(machine: Machine) -> Iterator[str]:
         yield from (line.removesuffix(" (inherited)") for line in others if not line.startswith("  with "))
 
 
-def vet(step: Step, known: Sequence[Requirement]) -> None:
+def _validate(step: Step, known: Sequence[Requirement]) -> None:
     """Raise InvalidEdit if the draft could smuggle text in, switches an event off, or names an unknown requirement."""
     refuse_comments(step.model_dump())
     context, machine = step.context, step.machine
@@ -106,22 +106,22 @@ class StepDraftLoop(DraftLoop):
         self, writer: Writer, abstract: Machine | None, task: str, known: Sequence[Requirement]
     ) -> None:
         async def build(step: Step) -> Candidate:
-            vet(step, known)
+            _validate(step, known)
             glued = await self.glued(await self.compiled("".join(writer.parts(step))))
             return glued if isinstance(glued, Candidate) else await self.developed(glued)
 
-        above = prompt("eventb-abstract", text="\n".join(described(abstract))) if abstract else prompt("eventb-first")
+        above = prompt("eventb-abstract", text="\n".join(_described(abstract))) if abstract else prompt("eventb-first")
         notation, wanted = prompt("eventb-notation"), bullets(self.requirements)
         question = prompt("eventb-step", notation=notation, abstract=above, task=task, requirements=wanted)
         await self.develop(f"Writing {writer.links.machine}", question, Step, build)
 
 
-def uncovered(abstraction: AbstractMachine, document: Document) -> list[Requirement]:
+def _uncovered(abstraction: AbstractMachine, document: Document) -> list[Requirement]:
     """Return the requirements that neither the machine nor what it builds on names."""
     analysis, parts = abstraction.analysis, list(with_dependencies(abstraction.machine))
     paths = tuple(dict.fromkeys([*analysis.project.given, *(analysis.units[part].path for part in parts)]))
     whole = EventBAnalysis(replace(analysis.project, given=paths), analysis.cache)
-    tied = ties(whole.contents, whole.project, document.requirements)
+    tied = trace_requirements(whole.contents, whole.project, document.requirements)
     return [
         requirement
         for requirement in document.requirements
@@ -137,7 +137,7 @@ async def refine(
     """Ask for the next machine, and return the loop that holds the best draft. Raises NothingToAsk."""
     if not isinstance(abstraction, AbstractMachine):
         raise NothingToAsk("an LLM can refine only an Event-B machine")
-    wanted = uncovered(abstraction, document) if document and not instruction else []
+    wanted = _uncovered(abstraction, document) if document and not instruction else []
     if not instruction and not wanted:
         reason = "covers every requirement" if document else "has no instruction"
         raise NothingToAsk(f"{abstraction.name} {reason}: write '// refine: …' in it, to say what comes next")

@@ -1,4 +1,4 @@
-"""The folder that a synthesis writes to. It replaces no file but one that it wrote, and that nobody has edited."""
+"""Writes the folder of a synthesis. It replaces no file but one that it wrote, and that nobody has edited."""
 
 import os
 import re
@@ -13,10 +13,10 @@ from obligato.core.messages import legible
 from obligato.llm.schemas import faults_in
 from obligato.requirements.document import Document
 
-RUN_FILE = "obligato-run.json"
+_RUN_FILE = "obligato-run.json"
 
 
-class Unsaved(Exception):
+class RunFolderError(Exception):
     """The folder cannot be used. The message says why."""
 
 
@@ -30,7 +30,7 @@ class Decision(BaseModel):
 
 
 class Run(BaseModel):
-    """The contents of obligato-run.json, from which a run can be resumed."""
+    """Holds the contents of obligato-run.json, from which a run can be resumed."""
 
     model_config = ConfigDict(extra="forbid")
     version: Literal[1] = 1
@@ -46,11 +46,11 @@ class Run(BaseModel):
 
 
 def _digest_as_written(text: str) -> str:
-    """Return the hash of a text as it is saved, with `?` for each character that UTF-8 cannot hold."""
+    """Return the hash of a text as a new file would hold it."""
     return digest(legible(text))
 
 
-def stem_for(name: str, folder: str) -> str:
+def _stem_for(name: str, folder: str) -> str:
     """Return an identifier, made from the name, with which no file name in the folder starts."""
     word = re.sub(r"[^A-Za-z0-9]+", "_", name).strip("_")[:40]
     word = word if word[:1].isalpha() else f"model_{word}".rstrip("_")
@@ -59,34 +59,32 @@ def stem_for(name: str, folder: str) -> str:
     return next(s for s in stems if not any(re.match(rf"{s.lower()}([-.]|_[0-9]+\.)", entry) for entry in taken))
 
 
-class Store:
-    """The folder of one run. Every method may raise Unsaved."""
+class RunFolder:
+    """Reads and writes the folder of one run. Every method may raise RunFolderError."""
 
     def __init__(self, folder: str, language: str, name: str, document: Document) -> None:
-        self.folder, wanted = (
-            os.path.abspath(folder),
-            _digest_as_written(repr([*map(tuple, document.requirements), document.background])),
-        )
+        self.folder = os.path.abspath(folder)
+        wanted = _digest_as_written(repr([*map(tuple, document.requirements), document.background]))
         try:
             os.makedirs(self.folder, exist_ok=True)
-            self.saved = self.text(RUN_FILE)
+            self.saved = self.text(_RUN_FILE)
             if self.saved is None:
-                self.run = Run(language=language, requirements=wanted, stem=stem_for(name, self.folder))
+                self.run = Run(language=language, requirements=wanted, stem=_stem_for(name, self.folder))
             else:
                 self.run = Run.model_validate_json(self.saved)
         except OSError as error:
-            raise Unsaved(f"cannot write to {folder}: {error.strerror}") from None
+            raise RunFolderError(f"cannot write to {folder}: {error.strerror}") from None
         except ValidationError as error:
             raise self.unreadable(faults_in(error)) from None
         if not re.fullmatch(r"[A-Za-z]\w*", self.run.stem):
             raise self.unreadable("its stem is not a name")
         if (self.run.language, self.run.requirements) != (language, wanted):
             other = f"a run for {self.run.language}" if self.run.language != language else "a run on other requirements"
-            raise Unsaved(f"{folder} holds {other}: choose another folder")
+            raise RunFolderError(f"{folder} holds {other}: choose another folder")
         self.save()
 
-    def unreadable(self, reason: str) -> Unsaved:
-        return Unsaved(f"{self.path(RUN_FILE)} cannot be resumed ({reason}): choose another folder")
+    def unreadable(self, reason: str) -> RunFolderError:
+        return RunFolderError(f"{self.path(_RUN_FILE)} cannot be resumed ({reason}): choose another folder")
 
     def path(self, name: str) -> str:
         return os.path.join(self.folder, name)
@@ -95,7 +93,7 @@ class Store:
         try:
             return files.read(self.path(name)).text if os.path.lexists(self.path(name)) else None
         except files.Unreadable as error:
-            raise Unsaved(f"{self.path(name)}: {error}") from None
+            raise RunFolderError(f"{self.path(name)}: {error}") from None
 
     def is_finished(self, name: str) -> bool:
         """Return whether the file needs no more work. One that the user has edited is theirs, and needs none."""
@@ -106,16 +104,18 @@ class Store:
         try:
             files.write(self.path(name), old, text)
         except OSError as error:
-            raise Unsaved(f"cannot write {self.path(name)}: {error.strerror or error}") from None
+            raise RunFolderError(f"cannot write {self.path(name)}: {error.strerror or error}") from None
 
     def save(self) -> None:
         if (text := self.run.model_dump_json(indent=1) + "\n") != self.saved:
-            self.put(RUN_FILE, self.saved, text)
+            self.put(_RUN_FILE, self.saved, text)
             self.saved = text
 
     def write(self, name: str, text: str) -> None:
         if (old := self.text(name)) is not None and _digest_as_written(old) not in self.run.written:
-            raise Unsaved(f"{self.path(name)} was edited meanwhile, and is left as it is: run again to go on from it")
+            raise RunFolderError(
+                f"{self.path(name)} was edited meanwhile, and is left as it is: run again to go on from it"
+            )
         if old != text:
             # Noted first, so that a run that is killed in between still knows the file for its own.
             self.run.written.append(_digest_as_written(text))

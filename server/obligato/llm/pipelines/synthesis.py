@@ -11,7 +11,7 @@ from obligato.languages.api import Language
 from obligato.llm.client import Client
 from obligato.llm.idleness import is_shown_to_act
 from obligato.llm.pipelines.questions import User, clarify
-from obligato.llm.pipelines.store import Store, Unsaved
+from obligato.llm.pipelines.store import RunFolder, RunFolderError
 from obligato.llm.pipelines.synthesis_run import SynthesisRun
 from obligato.requirements.coverage import Coverage, coverage
 from obligato.requirements.document import Document
@@ -22,11 +22,11 @@ _PIPELINES = {
     "uclid": "obligato.llm.pipelines.uclid",
     "pat": "obligato.llm.pipelines.csp",
 }
-"""The module for each language. Only the one that a run needs is imported."""
+"""This has the module for each language. Only the one that a run needs is imported."""
 
 
-class Order(NamedTuple):
-    """What the user has asked to have synthesised."""
+class SynthesisRequest(NamedTuple):
+    """Says what the user has asked to have synthesised."""
 
     path: str
     """This is the path of the requirements document."""
@@ -45,16 +45,16 @@ class Synthesis(NamedTuple):
 
 
 async def synthesise(
-    client: Client, order: Order, scheduler: Scheduler, options: Options, user: User | None
+    client: Client, request: SynthesisRequest, scheduler: Scheduler, options: Options, user: User | None
 ) -> Synthesis:
-    """Write a model that meets the requirements. Raises Unsaved if the folder cannot be used at all."""
-    language, document = order.language, order.document
-    store = Store(order.folder, language.name, PurePath(order.path).stem, document)
+    """Write a model that meets the requirements. Raises RunFolderError if the folder cannot be used at all."""
+    language, document = request.language, request.document
+    store = RunFolder(request.folder, language.name, PurePath(request.path).stem, document)
     synthesis_run = SynthesisRun(client, language, document, store, scheduler, replace(options, smoke=True))
     pipeline = import_module(_PIPELINES[language.name])
     try:
         is_finished = await clarify(synthesis_run, user) and await pipeline.synthesise(synthesis_run)
-    except Unsaved as error:
+    except RunFolderError as error:
         is_finished = False
         synthesis_run.account.append(str(error))
     if not is_finished:

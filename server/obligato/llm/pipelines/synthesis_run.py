@@ -1,4 +1,4 @@
-"""The state of one synthesis, and the steps that the pipelines of all three languages share."""
+"""Holds the state of one synthesis, and the steps that the pipelines of all three languages share."""
 
 from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import dataclass, field
@@ -13,7 +13,7 @@ from obligato.languages.api import Language
 from obligato.llm.client import Client
 from obligato.llm.conversation import Conversation, Reply
 from obligato.llm.draft_loop import DraftLoop, refuse_unknown
-from obligato.llm.pipelines.store import Store
+from obligato.llm.pipelines.store import RunFolder
 from obligato.llm.prompts import bullets, prompt
 from obligato.llm.schemas import faults_in
 from obligato.requirements.document import Document
@@ -27,7 +27,7 @@ class SynthesisRun:
     client: Client
     language: Language
     document: Document
-    store: Store
+    store: RunFolder
     scheduler: Scheduler
     options: Options
     files: list[str] = field(default_factory=list)
@@ -58,7 +58,8 @@ class SynthesisRun:
 
     def saving(self, draft_loop: Loop, name: str) -> Loop:
         """Have the loop write each best draft to that file, and return the loop."""
-        draft_loop.keep, draft_loop.account = lambda best: self.store.write(name, best.text), self.account
+        draft_loop.keep = lambda best: self.store.write(name, best.text)
+        draft_loop.account = self.account
         return draft_loop
 
     def tag(self, requirements: Iterable[str]) -> str:
@@ -67,12 +68,12 @@ class SynthesisRun:
         return f"  // {', '.join(names)}" if names else ""
 
     async def ask(
-        self, purpose: str, question: str, schema: type[Reply], vet: Callable[[Reply], Awaitable[object]]
+        self, purpose: str, question: str, schema: type[Reply], validate: Callable[[Reply], Awaitable[object]]
     ) -> Reply | None:
-        """Return the first answer that `vet` does not refuse."""
+        """Return the first answer that `validate` does not refuse."""
 
         async def judge(answer: Reply) -> Reply:
-            await vet(answer)
+            await validate(answer)
             return answer
 
         conversation = Conversation(self.client, purpose, question, schema)
@@ -88,10 +89,10 @@ class SynthesisRun:
             raise self.store.unreadable(faults_in(error)) from None
 
     async def plan(
-        self, purpose: str, question: str, schema: type[Reply], vet: Callable[[Reply], Awaitable[object]]
+        self, purpose: str, question: str, schema: type[Reply], validate: Callable[[Reply], Awaitable[object]]
     ) -> Reply | None:
         """Ask for a new plan, and save it."""
-        if plan := await self.ask(purpose, question, schema, vet):
+        if plan := await self.ask(purpose, question, schema, validate):
             self.store.run.plan = plan.model_dump(mode="json")
             self.store.save()
         return plan

@@ -1,7 +1,8 @@
-"""UCLID5: a module, and apart from it an invariant for each variable, checked to ever greater depths."""
+"""Synthesises UCLID5. A module and its invariants are asked for separately, and checked to ever greater depths."""
 
 import re
 from contextlib import suppress
+from itertools import count
 
 from pydantic import Field
 
@@ -24,7 +25,7 @@ from obligato.repair.functions import InvalidEdit
 from obligato.repair.proposers.consulting import refuse_comments, refuse_marks
 from obligato.verify.verification import Verification
 
-FIRST_DEPTHS, DEEPEST = (0, 3), 30
+_FIRST_DEPTHS, _DEEPEST = (0, 3), 30
 
 
 class Module(Answer):
@@ -50,42 +51,42 @@ class Specification(Answer):
     """How many steps a run needs to reach every branch."""
 
 
-def main_of(text: str) -> ast.Module:
+def _main_of(text: str) -> ast.Module:
     modules = [module for module in parse(Source("draft", text)).modules if module.name.text == "main"]
     if not modules:
         raise InvalidEdit("there is no module called main")
     return modules[-1]
 
 
-def variables_of(text: str) -> list[str]:
+def _variables_of(text: str) -> list[str]:
     groups = (
         node
-        for node in main_of(text).declaration_list.of_kind(ast.Variables)
+        for node in _main_of(text).declaration_list.of_kind(ast.Variables)
         if node.keyword.text in ("var", "output", "sharedvar")
     )
     return [name.text for group in groups for name in group.names]
 
 
-def vetted(text: str) -> str:
+def _validated(text: str) -> str:
     refuse_marks(text)
     if any(module.control for module in parse(Source("draft", text)).modules):
         raise InvalidEdit("leave out the control block")
     return text.strip() + "\n"
 
 
-def with_lines(text: str, lines: list[str]) -> str:
+def _with_lines(text: str, lines: list[str]) -> str:
     """Return the text with the lines added at the end of the main module."""
-    end = main_of(text).end - 1
+    end = _main_of(text).end - 1
     return text[:end].rstrip() + "\n\n" + "".join(f"  {line}\n" for line in lines) + text[end:]
 
 
-def controlled(text: str, command: str) -> str:
+def _with_control_block(text: str, command: str) -> str:
     """Return the text with a control block that runs the command, and verifies every contract."""
-    if control := (main := main_of(text)).control:
+    if control := (main := _main_of(text)).control:
         text = text[: control.start] + text[control.end :]
     procedures = main.declaration_list.of_kind(ast.Procedure)
     contracts = [f"  verify({procedure.name.text});" for procedure in procedures if procedure.ensures]
-    return with_lines(text, ["control {", *contracts, f"  v = {command};", "  check;", "  print_results;", "}"])
+    return _with_lines(text, ["control {", *contracts, f"  v = {command};", "  check;", "  print_results;", "}"])
 
 
 class Pipeline:
@@ -105,12 +106,12 @@ class Pipeline:
         def filled(fillings: tuple[str, ...]) -> str:
             return apply_edits(source, (Edit(h.location, f) for h, f in zip(holes, fillings, strict=True))).text
 
-        async def vet(answer: Fillings) -> None:
+        async def validate(answer: Fillings) -> None:
             nonlocal verification
             refuse_comments(answer.fillings)
             if len(answer.fillings) != len(holes):
                 raise InvalidEdit(f"there are {counted(len(holes), 'hole')}")
-            candidate = await self.addition.analysed(vetted(filled(tuple(map(as_operand, answer.fillings)))))
+            candidate = await self.addition.analysed(_validated(filled(tuple(map(_as_operand, answer.fillings)))))
             if errors := self.draft_loop.errors(candidate):
                 raise Refused(bullets(errors))
             verification = candidate
@@ -118,10 +119,10 @@ class Pipeline:
         numbered = [f"??{number}" for number in range(1, len(holes) + 1)]
         needs = bullets(f"{name}: {hole.message}" for name, hole in zip(numbered, holes, strict=True))
         question = prompt("uclid-holes", brief=self.synthesis_run.brief, text=filled(tuple(numbered)), holes=needs)
-        await self.synthesis_run.ask("Filling holes", question, Fillings, vet)
+        await self.synthesis_run.ask("Filling holes", question, Fillings, validate)
         return verification
 
-    async def specified(self, text: str, specification: Specification) -> str:
+    async def _specified(self, text: str, specification: Specification) -> str:
         """Return the text with the invariants added. Raises InvalidEdit or Refused."""
         refuse_comments(specification.model_dump())
         lines, taken = [], {token[0] for token in TOKEN.finditer(text)}
@@ -129,52 +130,55 @@ class Pipeline:
             if invariant.variable not in words_of(checked(predicate := " ".join(invariant.predicate.split()))):
                 raise InvalidEdit(f"'{predicate}' says nothing about {invariant.variable}")
             stem = re.sub(r"\W", "_", invariant.variable)
-            taken.add(name := next(n for i in range(1, len(taken) + 2) if (n := f"{stem}_inv{i}") not in taken))
+            names = (f"{stem}_inv{number}" for number in count(1))
+            name = next(candidate for candidate in names if candidate not in taken)
+            taken.add(name)
             lines.append(f"invariant {name} : {predicate};{self.synthesis_run.tag(invariant.requirements)}")
-        if missing := [
-            name for name in variables_of(text) if all(i.variable != name for i in specification.invariants)
-        ]:
+        covered = {invariant.variable for invariant in specification.invariants}
+        if missing := [name for name in _variables_of(text) if name not in covered]:
             raise InvalidEdit(f"there is no invariant for {listing(missing)}")
-        if errors := self.draft_loop.errors(await self.addition.analysed(text := with_lines(text, lines))):
+        if errors := self.draft_loop.errors(await self.addition.analysed(text := _with_lines(text, lines))):
             raise Refused(bullets(errors))
         return text
 
-    async def with_invariants(self, text: str) -> tuple[str, int]:
+    async def _with_invariants(self, text: str) -> tuple[str, int]:
         """Add the invariants, and return the text and the bound.
 
         They stay as they are while they fit the module, so that a later draft cannot do better by asking less.
         """
         if old := self.specification:
             with suppress(InvalidEdit, Refused):
-                return await self.specified(text, old), old.bound
+                return await self._specified(text, old), old.bound
         question = prompt(
             "uclid-invariants", brief=self.synthesis_run.brief, notation=prompt("uclid-notation"), text=text
         )
         new = await self.synthesis_run.plan(
-            "Writing invariants", question, Specification, lambda s: self.specified(text, s)
+            "Writing invariants", question, Specification, lambda s: self._specified(text, s)
         )
         if not new:
             self.draft_loop.consider(Candidate(text, obstacles=["it has no invariants"]))
             raise Refused("no invariants could be written for this module")
         self.specification = new
-        return await self.specified(text, new), new.bound
+        return await self._specified(text, new), new.bound
 
     async def build(self, answer: Module) -> Candidate:
         draft_loop, addition = self.draft_loop, self.addition
-        if draft_loop.errors(verification := await self.typed(vetted(answer.text))):
+        if draft_loop.errors(verification := await self.typed(_validated(answer.text))):
             return await draft_loop.scored(verification)
-        text, bound = await self.with_invariants(addition.text_in(verification))
-        depths = sorted({*FIRST_DEPTHS, min(max(bound, FIRST_DEPTHS[-1]), DEEPEST)})
+        text, bound = await self._with_invariants(addition.text_in(verification))
+        depths = sorted({*_FIRST_DEPTHS, min(max(bound, _FIRST_DEPTHS[-1]), _DEEPEST)})
         early: list[str] = []
         for depth in depths:
             self.synthesis_run.client.report(f"checking to depth {depth}")
-            verification = await draft_loop.repaired(await addition.analysed(controlled(text, f"bmc({depth})")))
+            verification = await draft_loop.repaired(
+                await addition.analysed(_with_control_block(text, f"bmc({depth})"))
+            )
             text = addition.text_in(verification)
             if early := await draft_loop.failures(verification):
                 break
-        induction = await addition.analysed(controlled(text, "induction"))
+        induction = await addition.analysed(_with_control_block(text, "induction"))
         # All drafts are ranked at the full depth, but the LLM is told first of what fails soonest.
-        deepest = await addition.analysed(controlled(text, f"bmc({depths[-1]})"))
+        deepest = await addition.analysed(_with_control_block(text, f"bmc({depths[-1]})"))
         if not early:
             await induction.decide_all()
             is_proved = all(verdict.status is Status.PROVED for verdict in induction.verdicts.values())
@@ -183,7 +187,7 @@ class Pipeline:
         return Candidate(text, failures=early) if early and candidate.is_usable else candidate
 
 
-def as_operand(filling: str) -> str:
+def _as_operand(filling: str) -> str:
     """Return an expression in brackets, if it needs them. A type or a statement is left as it is."""
     with suppress(InvalidEdit):
         return bracketed(filling.strip(), "*")
@@ -192,7 +196,8 @@ def as_operand(filling: str) -> str:
 
 async def synthesise(synthesis_run: SynthesisRun) -> bool:
     store = synthesis_run.store
-    addition = synthesis_run.addition(file := f"{store.run.stem}.ucl")
+    file = f"{store.run.stem}.ucl"
+    addition = synthesis_run.addition(file)
     if store.is_finished(file):
         return True
     draft_loop = synthesis_run.saving(
@@ -201,7 +206,7 @@ async def synthesise(synthesis_run: SynthesisRun) -> bool:
     pipeline = Pipeline(synthesis_run, draft_loop)
     if (text := store.text(file)) is not None:
         verification = await addition.analysed(text)
-        if draft_loop.errors(verification) or main_of(text).control:
+        if draft_loop.errors(verification) or _main_of(text).control:
             await draft_loop.scored(verification)
     question = prompt("uclid-module", brief=synthesis_run.brief, notation=prompt("uclid-notation"))
     await draft_loop.develop("Writing the module", question, Module, pipeline.build)

@@ -157,14 +157,14 @@ async def _synthesize(editor: Editor, requirements_path: str, language: str, fol
 
     async def write_model(progress: Progress) -> llm_synthesis.Synthesis:
         client.report = _progress_reporter(progress)
-        order = llm_synthesis.Order(requirements_path, document, LANGUAGES[language], folder)
+        order = llm_synthesis.SynthesisRequest(requirements_path, document, LANGUAGES[language], folder)
         return await llm_synthesis.synthesise(
             client, order, editor.state.scheduler, editor.state.settings.options, editor.choose
         )
 
     try:
         result = await editor.with_progress(None, "Synthesizing a model", write_model)
-    except llm_store.Unsaved as error:
+    except llm_store.RunFolderError as error:
         _show_lines(editor, str(error), kind=types.MessageType.Error)
         return
     if result:

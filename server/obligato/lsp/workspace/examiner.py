@@ -17,7 +17,7 @@ from obligato.core.sanity_checks import Clear, Finding
 from obligato.executor.cache import ResultCache
 from obligato.executor.runtime import raise_limits
 from obligato.executor.scheduler import Scheduler
-from obligato.executor.store import usual_store
+from obligato.executor.store import default_store
 from obligato.languages.registry import language_of
 from obligato.lsp.analysis_thread import run_between_messages
 from obligato.lsp.diagnostics import all_diagnostics, fault_diagnostic, file_diagnostic
@@ -119,7 +119,7 @@ class _Examiner:
 
     def _workers_for(self, settings: Settings) -> Scheduler:
         if not self._workers:
-            cache = ResultCache(usual_store() if settings.cache else None)
+            cache = ResultCache(default_store() if settings.cache else None)
             self._workers = Scheduler(settings.processes, settings.timeout, cache)
         return self._workers
 

@@ -25,7 +25,7 @@ def fairness_assumed_by(check: AssertionCheck, project: Project) -> Assumption |
 def _origin(check: AssertionCheck, project: Project) -> str:
     if check.marks.fairness:
         return "its mark"
-    if FAIRNESS.name in project.options.insisted:
+    if FAIRNESS.name in project.options.set_by_flags:
         return "--fairness on the command line"
     folder = os.path.dirname(check.location.path)
     files = [path for path, names in project.settings_made.items() if FAIRNESS.name in names]
