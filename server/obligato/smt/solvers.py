@@ -102,8 +102,11 @@ def _run_z3(request: _Request) -> Result:
 
 
 def _run_cvc5(request: _Request) -> Result:
-    import cvc5
-
+    try:
+        import cvc5
+    except ImportError:
+        # Some platforms have no wheel of it. Only what Z3 proves is proved there.
+        return Result(Answer.UNKNOWN)
     assert not request.wanted
     solver = cvc5.Solver(cvc5.TermManager())
     options = {**request.options, "rlimit-per": request.steps, "tlimit-per": request.milliseconds}

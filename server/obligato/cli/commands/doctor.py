@@ -4,6 +4,7 @@ import asyncio
 import os
 import platform
 from functools import partial
+from importlib import import_module
 from importlib.metadata import PackageNotFoundError, version
 from typing import NamedTuple
 from urllib.parse import urlsplit
@@ -18,13 +19,34 @@ from obligato.executor.scheduler import Scheduler
 from obligato.llm.settings import NO_KEY, NotSetUp, load_settings, settings_path
 from obligato.smt.solvers import CVC5, Z3, Answer, Solver
 
-_PACKAGES = ("z3-solver", "cvc5", "llvmlite", "lark", "pygls", "openai")
+_PACKAGES = ("z3-solver", "lark", "pygls", "openai")
+
+
+class _Optional(NamedTuple):
+    """A package that has no wheel for some platforms, and that Obligato runs without."""
+
+    name: str
+    module: str
+    cost: str
+
+
+_CVC5 = _Optional("cvc5", "cvc5", "Event-B is proved by Z3 alone, so a few hard obligations may stay unknown")
+_LLVMLITE = _Optional(
+    "llvmlite", "llvmlite.binding", "CSP# is searched in Python alone, so a large model needs far more time and memory"
+)
 
 
 class _Finding(NamedTuple):
     subject: str
     text: str
     is_ok: bool = True
+    is_absent: bool = False
+
+    @property
+    def label(self) -> str:
+        if not self.is_ok:
+            return "WRONG"
+        return "absent" if self.is_absent else "ok"
 
 
 def doctor() -> ExitCode:
@@ -44,18 +66,40 @@ def doctor() -> ExitCode:
         _describe_llm(),
     ]
     for finding in findings:
-        label = "ok" if finding.is_ok else "WRONG"
-        print(printable(f"{label:7}{finding.subject}: {finding.text}"))
+        print(printable(f"{finding.label:7}{finding.subject}: {finding.text}"))
     return ExitCode.SUCCESS if all(finding.is_ok for finding in findings) else ExitCode.NOT_VERIFIED
 
 
 async def _test_solvers(scheduler: Scheduler) -> list[_Finding]:
-    findings = []
-    for solver in (Z3, CVC5):
+    cvc5 = await _test_optional(_CVC5, scheduler)
+    findings = [cvc5, await _test_optional(_LLVMLITE, scheduler)]
+    for solver in (Z3,) if cvc5.is_absent else (Z3, CVC5):
         result = await scheduler.run(Task(solver.name, partial(_answers_correctly, solver)))
         text = "solves" if result.value else "answers wrongly"
         findings.append(_Finding(solver.name, result.failure or text, bool(result.value)))
     return findings
+
+
+async def _test_optional(package: _Optional, scheduler: Scheduler) -> _Finding:
+    subject = f"package {package.name}"
+    result = await scheduler.run(Task(subject, partial(_why_not_loaded, package.module)))
+    if result.failure:
+        return _Finding(subject, result.failure, is_ok=False)
+    if result.value:
+        advice = f"If this platform has a wheel, 'pip install {package.name}' adds it."
+        return _Finding(subject, f"{result.value}. {package.cost}. {advice}", is_absent=True)
+    return _describe_package(package.name)
+
+
+def _why_not_loaded(module: str, budget: Budget) -> str:
+    """Import the module, and return an empty string or the reason why that fails."""
+    try:
+        import_module(module)
+    except ModuleNotFoundError:
+        return "not installed"
+    except (ImportError, OSError) as error:
+        return f"cannot be loaded ({error})"
+    return ""
 
 
 def _answers_correctly(solver: Solver, budget: Budget) -> bool:

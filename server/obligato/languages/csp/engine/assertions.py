@@ -4,13 +4,12 @@ import pickle
 import re
 import time
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from obligato.core.tasks import Budget
 from obligato.core.verdicts import Status, Verdict
 from obligato.languages.csp.engine.endings import RunTimeError
-from obligato.languages.csp.engine.native import search_natively
+from obligato.languages.csp.engine.native import NoCompiler, search_natively
 from obligato.languages.csp.engine.network import Unsuitable
 from obligato.languages.csp.engine.refinement import RefinementSearch
 from obligato.languages.csp.engine.safety import Allowance, Monitor, Search, Witness
@@ -125,13 +124,24 @@ def _decide_safety(
 def _explore(monitor: Monitor, patience: float) -> None:
     search = Search(monitor)
     try:
-        if not search.run(patience):
-            with suppress(Unsuitable):
-                return search_natively(monitor, search.visited())
+        if not search.run(patience) and not _finished_natively(monitor, search):
             search.run()
     finally:
         search.report_divergence()
-    return None
+
+
+def _finished_natively(monitor: Monitor, search: Search) -> bool:
+    """Do the search again in machine code, and return whether that could be done."""
+    try:
+        search_natively(monitor, search.visited())
+    except Unsuitable:
+        return False
+    except NoCompiler:
+        # Python must look as far for errors as machine code would have, or a model would pass only on this platform.
+        furthest = monitor.allowance.natively
+        monitor.allowance = Allowance(furthest, furthest)
+        return False
+    return True
 
 
 def _decide_alone(

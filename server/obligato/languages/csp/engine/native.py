@@ -37,6 +37,10 @@ class _TooNarrow(Exception):
     """A value does not fit in a cell."""
 
 
+class NoCompiler(Exception):
+    """The model suits machine code, but llvmlite cannot be loaded. Some platforms have no wheel of it."""
+
+
 class _Memory:
     """This memory is zeroed, and is taken from the system only as it is touched."""
 
@@ -59,7 +63,10 @@ class _Progress(ctypes.Structure):
 
 def _machine_code(text: str) -> Any:
     """Compile a module of LLVM, and return the execution engine that holds it."""
-    import llvmlite.binding as llvm
+    try:
+        import llvmlite.binding as llvm
+    except (ImportError, OSError):
+        raise NoCompiler from None
 
     llvm.initialize_native_target()
     llvm.initialize_native_asmprinter()
@@ -78,7 +85,10 @@ def _machine_code(text: str) -> Any:
 
 
 def search_natively(monitor: Monitor, samples: Sequence[State]) -> None:
-    """Search from the start, knowing what the states of `samples` do. Raise Unsuitable, Exhausted or Failed."""
+    """Search from the start, knowing what the states of `samples` do.
+
+    Raise Unsuitable, NoCompiler, Exhausted or Failed.
+    """
     if not monitor.open_kinds() <= _SUPPORTED_KINDS:
         raise Unsuitable
     network = Network(monitor.system)
