@@ -35,7 +35,7 @@ class Store:
 
     def open(self) -> sqlite3.Connection:
         if not self.connection:
-            self.connection = sqlite3.connect(self.path, _LOCK_WAIT_SECONDS)
+            self.connection = sqlite3.connect(self.path, timeout=_LOCK_WAIT_SECONDS)
             self.connection.executescript(
                 "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
                 "CREATE TABLE IF NOT EXISTS results (key BLOB PRIMARY KEY, value BLOB, used REAL)"
