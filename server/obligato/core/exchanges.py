@@ -27,6 +27,8 @@ class Plan:
     """If there is any error, nothing is to be written."""
     conflicts: list[Problem] = field(default_factory=list)
     """These are located in the new texts. A component with a conflict is left as it was."""
+    warnings: list[Problem] = field(default_factory=list)
+    """These are the errors that the other tool will report in what is exported."""
     remarks: list[str] = field(default_factory=list)
     components: int = 0
 

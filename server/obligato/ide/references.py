@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 
 from obligato.core import files
+from obligato.core.codes import Code
 from obligato.core.edits import Edit
 from obligato.core.names import Declaration, Reference, descendants
 from obligato.core.project import Options, Project
@@ -116,7 +117,8 @@ class ReferenceIndex:
         edits = [Edit(location, new) for location in group]
         after = ReferenceIndex(self.language, [project.edited(edits) for project in self.projects])
         known = Counter(problem.code for analysis in self.analyses for problem in analysis.problems)
-        problems = [problem for analysis in after.analyses for problem in analysis.problems]
+        # A file that is generated from a renamed one is out of date until its own tool writes it again.
+        problems = [p for analysis in after.analyses for p in analysis.problems if p.code is not Code.OUT_OF_DATE]
         if added := Counter(problem.code for problem in problems) - known:
             first = min((p for p in problems if p.code in added), key=lambda p: not p.is_error)
             raise Refused(f"'{old}' cannot be called '{new}': {first.message}")

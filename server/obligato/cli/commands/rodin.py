@@ -65,6 +65,8 @@ def _result_lines(result: ExchangeResult, command: str) -> Iterator[str]:
         yield f"{verb} {_display_path(path)}"
     yield from plan.remarks
     written = {path: Source(path, text) for path, text in plan.models.items()}
+    for problem in plan.warnings:
+        yield from _problem_lines(problem, "warning", {**result.sources, **written})
     for problem in plan.conflicts:
         yield from _problem_lines(problem, "conflict", {**result.sources, **written})
     yield f"{counted(plan.components, 'component')}: {counted(len(plan.models), 'file')} written to {folder}."

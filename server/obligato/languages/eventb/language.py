@@ -36,7 +36,7 @@ if TYPE_CHECKING:
     from obligato.languages.eventb.refinement.abstractions import AbstractMachine
     from obligato.languages.eventb.repair import model as repair_model
     from obligato.languages.eventb.repair.model import EventBModel
-    from obligato.languages.eventb.rodin import disk_exchange, record
+    from obligato.languages.eventb.rodin import disk_exchange, generated, record
     from obligato.languages.eventb.semantics import dependents
     from obligato.languages.eventb.syntax.formula import lexicon
     from obligato.repair.functions import AtomicFunction
@@ -51,6 +51,7 @@ else:
     openings = lazy_module("obligato.languages.eventb.refinement.openings")
     repair_model = lazy_module("obligato.languages.eventb.repair.model")
     disk_exchange = lazy_module("obligato.languages.eventb.rodin.disk_exchange")
+    generated = lazy_module("obligato.languages.eventb.rodin.generated")
     record = lazy_module("obligato.languages.eventb.rodin.record")
     dependents = lazy_module("obligato.languages.eventb.semantics.dependents")
     lexicon = lazy_module("obligato.languages.eventb.syntax.formula.lexicon")
@@ -134,6 +135,8 @@ class EventB:
         return animator.animator_for(check, verdict)
 
     def with_dependents(self, project: Project, paths: Sequence[str]) -> Project:
+        # Which file of a pair is read depends on the given files, and must not change with them here.
+        project = generated.with_one_of_each_pair(project)
         return dependents.with_dependents(project, paths, record.models_of(project).sources, self._cache)
 
 

@@ -70,6 +70,15 @@ def statuses(path):
     return code, [check["status"] for check in result["checks"]]
 
 
+def test_the_proofs_of_a_generated_file_count_for_its_camillex_source_while_the_sequent_is_the_same(tmp_path):
+    source = f"context cubes constants a b c axioms @axm1: {AXIOMS[0]} @axm2: {AXIOMS[1]} theorem @fermat: {CUBES} end"
+    saved(tmp_path, FILES | {"cubes.bucx": source})
+    assert is_imported(tmp_path)
+    assert is_imported(tmp_path / "cubes.bucx")
+    edit(tmp_path / "cubes.bucx", "a ≤ b", "a ≥ b")
+    assert not is_imported(tmp_path)
+
+
 def test_what_only_rodin_has_proved_is_imported_until_the_sequent_changes(tmp_path):
     pair = Pair(tmp_path, FILES)
     assert statuses(pair.rodin) == (0, ["imported"])

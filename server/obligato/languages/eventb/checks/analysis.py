@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from obligato.core.assumptions import Assumption
 from obligato.core.check_groups import CheckGroup
 from obligato.core.checks import Check, Contents, Element, Guard, Premise
 from obligato.core.codes import Code
+from obligato.core.lazy import lazy_module
 from obligato.core.memo import Cache
 from obligato.core.problems import Problem, Severity
 from obligato.core.project import Project
@@ -22,12 +24,18 @@ from obligato.languages.eventb.checks.obligations.obligation import Obligation
 from obligato.languages.eventb.checks.premises import Premises
 from obligato.languages.eventb.engine.explore.system import System
 from obligato.languages.eventb.rodin.evidence import evidence_for, record_problems
+from obligato.languages.eventb.rodin.generated import pairs_in
 from obligato.languages.eventb.rodin.record import models_of
 from obligato.languages.eventb.semantics.linker import Linker, Unit
 from obligato.languages.eventb.semantics.machines import still_anticipated
 from obligato.languages.eventb.semantics.typed import Component, Machine, with_dependencies
 from obligato.languages.eventb.syntax.components import Snippet
 from obligato.languages.eventb.syntax.span_index import SpanIndex
+
+if TYPE_CHECKING:
+    from obligato.languages.eventb.rodin import out_of_date
+else:
+    out_of_date = lazy_module("obligato.languages.eventb.rodin.out_of_date")
 
 
 class EventBAnalysis:
@@ -38,7 +46,9 @@ class EventBAnalysis:
         self.project, self.cache = project, cache
         self.linker = Linker(models_of(project), cache)
         self.units: dict[Component, Unit] = {unit.model: unit for unit in self.linker.checked if unit.model}
-        self.given = [unit.model for path in project.given for unit in self.linker.units_in(path) if unit.model]
+        self.given = [
+            unit.model for path in self.linker.project.given for unit in self.linker.units_in(path) if unit.model
+        ]
         self.machines = [component for component in self.given if isinstance(component, Machine)]
         self.checklists: dict[Component, Checklist] = {}
         self.problems: list[Problem] = [
@@ -46,6 +56,9 @@ class EventBAnalysis:
             *record_problems((part.syntax for part in self.given), project),
             *still_anticipated(self.machines),
         ]
+        self._pairs = pairs_in(project)
+        if self._pairs:
+            self.problems += out_of_date.out_of_date_warnings(project, self.linker)
         for path, units in self.linker.units.items():
             if any(unit.done for unit in units) or path in self.linker.given:
                 problems = list(self._make_checklists(path, units))
@@ -118,7 +131,8 @@ class EventBAnalysis:
     @property
     def files_in_checks(self) -> set[str]:
         checked = (component for component in self.units if self.checks_of(component))
-        return {part.syntax.extent.path for component in checked for part in with_dependencies(component)}
+        paths = {part.syntax.extent.path for component in checked for part in with_dependencies(component)}
+        return paths | {pair.unused for pair in self._pairs if pair.used in paths}
 
     @cached_property
     def _faulty(self) -> set[Component]:
@@ -145,7 +159,7 @@ class EventBAnalysis:
 
     @cached_property
     def contents(self) -> Contents:
-        files = [self.linker.file_at(path) for path in self.project.given]
+        files = [self.linker.file_at(path) for path in self.linker.project.given]
         models = {part.syntax.extent: part for part in self.given}
         elements: list[Element] = []
         for syntax in (syntax for file in files for syntax in file.components):

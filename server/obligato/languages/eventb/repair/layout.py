@@ -10,7 +10,14 @@ from xml.sax.saxutils import escape, quoteattr
 from obligato.core.comments import COMMENTS_TO_LINE_END
 from obligato.core.edits import Edit
 from obligato.core.source import Location, Source, Span
-from obligato.languages.eventb.syntax.components import ClauseSyntax, ComponentSyntax, Element, EventSyntax, FileSyntax
+from obligato.languages.eventb.syntax.components import (
+    CAMILLEX_EXTENSIONS,
+    ClauseSyntax,
+    ComponentSyntax,
+    Element,
+    EventSyntax,
+    FileSyntax,
+)
 from obligato.languages.eventb.syntax.formula.printer import Printer
 from obligato.languages.eventb.syntax.formula.tree import Formula, Op
 from obligato.languages.eventb.syntax.rodin_format import CORE
@@ -89,7 +96,7 @@ class Layout:
             if element.label and not element.is_implied
         ]
         return any(written.endswith(":") for written in labels[:1]) or self.source.path.lower().endswith(
-            (".bumx", ".bucx")
+            CAMILLEX_EXTENSIONS
         )
 
     def spelt(self, formula: Formula) -> str:

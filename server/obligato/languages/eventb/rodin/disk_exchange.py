@@ -44,7 +44,7 @@ def export_texts(paths: Sequence[str], output: str, force: bool) -> ExchangeResu
     if any(os.path.realpath(os.path.dirname(path)) == os.path.realpath(folder) for path in given):
         raise BadFile(folder, "this folder holds the text, so the Rodin project needs another")
     components = [path for path in _paths_in(folder) if path.lower().endswith(XML_EXTENSIONS)]
-    project = RodinProject(folder, {path: read_source(path) for path in components})
+    project = RodinProject(folder, {path: read_source(path) for path in components}, _paths_in(folder))
     plan = Export(texts, project, force).planned()
     if not plan.components and not plan.errors:
         raise BadFile(given[0], "there is no context or machine to export")

@@ -11,7 +11,7 @@ from obligato.core.source import Source
 from obligato.languages.eventb.checks.obligations.obligation import Obligation
 from obligato.languages.eventb.rodin.proofs import Proofs, read_proofs
 from obligato.languages.eventb.rodin.record import RECORD_NAME, BadRecord, read_record, record_beside
-from obligato.languages.eventb.syntax.components import ComponentSyntax
+from obligato.languages.eventb.syntax.components import CAMILLEX_EXTENSIONS, ComponentSyntax
 from obligato.languages.eventb.syntax.reader import XML_EXTENSIONS
 from obligato.languages.eventb.syntax.rodin import PROOF_EXTENSIONS
 from obligato.languages.eventb.syntax.xml_tree import XmlError
@@ -30,6 +30,8 @@ def proof_files(path: str, sources: Mapping[str, Source]) -> tuple[Source, Sourc
 def evidence_for(path: str, project: Project) -> Evidence:
     if path.lower().endswith(XML_EXTENSIONS):
         return proof_files(path, project.sources) or ()
+    if path.lower().endswith(CAMILLEX_EXTENSIONS) and (files := proof_files(path, project.sources)):
+        return files
     record = project.sources.get(record_beside(path))
     return (record,) if record else ()
 
@@ -37,7 +39,7 @@ def evidence_for(path: str, project: Project) -> Evidence:
 def _proofs_of(component: ComponentSyntax, evidence: Evidence) -> Proofs:
     """Return the component's proofs. Evidence that cannot be read gives none."""
     with suppress(XmlError, BadRecord):
-        if evidence and component.extent.path.lower().endswith(XML_EXTENSIONS):
+        if evidence and evidence[0].path.lower().endswith(PROOF_EXTENSIONS):
             return read_proofs(*evidence)
         if evidence and (entry := read_record(evidence[0].text).get(component.name.text)):
             return entry.proofs

@@ -24,6 +24,7 @@ from obligato.languages.eventb.rodin.record import (
     record_beside,
     record_text,
 )
+from obligato.languages.eventb.rodin.rejections import refusals, static_warnings
 from obligato.languages.eventb.rodin.side import Side
 from obligato.languages.eventb.rodin.tree import MACHINE, Node
 from obligato.languages.eventb.rodin.writing import Unwritable, as_text, as_xml, syntax_errors
@@ -249,6 +250,7 @@ class Export(Exchange):
         if self.plan.errors:
             return self.plan
         self.plan.components = len(self.text_definitions)
+        before = self.rodin
         for name in self.text.in_dependency_order(self.text_definitions):
             try:
                 self._export_component(name, self.text_definitions[name].path)
@@ -259,13 +261,20 @@ class Export(Exchange):
             for name in sorted((record.keys() & self.rodin_definitions.keys()) - written):
                 if self.place(path) in record[name].bases:
                     self.plan.remarks.append(f"{name} is no longer in the text: delete it in Rodin if it is not wanted")
+        if self.plan.models and not self.plan.errors:
+            texts = {
+                name: node
+                for name, place in self.text_definitions.items()
+                if (node := self.text.node(place.path, name))
+            }
+            self.plan.warnings += static_warnings(before, self.rodin, texts, self.project.other_files)
         return self.finished()
 
     def _export_component(self, name: str, text_path: str) -> None:
         text, rodin = self.nodes(name)
         entry, place = self.entry(text_path, name), self.place(text_path)
         assert text
-        if errors := list(syntax_errors(text, rodin)):
+        if errors := list(syntax_errors(text, rodin)) or list(refusals(text, rodin)):
             self.plan.errors += errors
             return
         if rodin:

@@ -14,9 +14,11 @@ from typing import Any
 from obligato.core.digests import digest_of_parts
 from obligato.core.project import Project
 from obligato.languages.api import Disk
+from obligato.languages.eventb.rodin.generated import with_one_of_each_pair
 from obligato.languages.eventb.rodin.merge import Base
 from obligato.languages.eventb.rodin.proofs import Hypotheses, Proof, Proofs
 from obligato.languages.eventb.rodin.tree import Fingerprint
+from obligato.languages.eventb.syntax.components import CAMILLEX_EXTENSIONS
 from obligato.languages.eventb.syntax.reader import XML_EXTENSIONS
 from obligato.languages.eventb.syntax.rodin import PROOF_EXTENSIONS
 
@@ -49,23 +51,23 @@ def record_beside(path: str) -> str:
 
 def dependency_files(given: Sequence[str], disk: Disk) -> Iterator[str]:
     """Yield the files that may hold proofs. A fix can affect any component of a folder, so those of all count."""
-    for folder, is_xml in dict.fromkeys((os.path.dirname(p), p.lower().endswith(XML_EXTENSIONS)) for p in given):
-        if is_xml:
-            paths = [path for path in disk.files_in(folder) if path.lower().endswith(PROOF_EXTENSIONS)]
-            stems = Counter(os.path.splitext(path)[0] for path in paths)
-            yield from (path for path in paths if stems[os.path.splitext(path)[0]] > 1)
-        else:
-            yield os.path.join(folder, RECORD_NAME)
+    in_rodin = (path for path in given if path.lower().endswith(XML_EXTENSIONS + CAMILLEX_EXTENSIONS))
+    for folder in dict.fromkeys(map(os.path.dirname, in_rodin)):
+        paths = [path for path in disk.files_in(folder) if path.lower().endswith(PROOF_EXTENSIONS)]
+        stems = Counter(os.path.splitext(path)[0] for path in paths)
+        yield from (path for path in paths if stems[os.path.splitext(path)[0]] > 1)
+    yield from dict.fromkeys(record_beside(path) for path in given if not path.lower().endswith(XML_EXTENSIONS))
 
 
 def models_of(project: Project) -> Project:
-    """Return the project without the files that are read only for the proofs in them."""
+    """Return the project without the files that are read only for their proofs, or for a comparison with another."""
+    given = set(project.given)
     sources = {
         path: source
         for path, source in project.sources.items()
-        if path in project.given or not path.lower().endswith((RECORD_NAME, *PROOF_EXTENSIONS))
+        if path in given or not path.lower().endswith((RECORD_NAME, *PROOF_EXTENSIONS))
     }
-    return replace(project, sources=sources)
+    return with_one_of_each_pair(replace(project, sources=sources))
 
 
 def record_text(record: Record) -> str:

@@ -15,7 +15,7 @@ from obligato.languages.eventb.rodin.text_patcher import patched_text, rewritten
 from obligato.languages.eventb.rodin.text_writer import CASES, TextWriter
 from obligato.languages.eventb.rodin.tree import Node, first_difference
 from obligato.languages.eventb.rodin.xml_writer import new_xml, patched_xml
-from obligato.languages.eventb.syntax.components import Element
+from obligato.languages.eventb.syntax.components import CAMILLEX_EXTENSIONS, Element
 from obligato.languages.eventb.syntax.formula.builder import FormulaError
 from obligato.languages.eventb.syntax.formula.lexicon import lexicon
 from obligato.languages.eventb.syntax.formula.parser import parse
@@ -68,7 +68,7 @@ def as_text(side: Side, path: str, old: Node | None, new: Node) -> Written:
         return Written(patched)
     attempts = []
     for case in CASES:
-        writer = TextWriter(case, has_colons=path.lower().endswith((".bumx", ".bucx")))
+        writer = TextWriter(case, has_colons=path.lower().endswith(CAMILLEX_EXTENSIONS))
         if old:
             source = rewritten_text(side.sources[path], old, new, writer)
         else:

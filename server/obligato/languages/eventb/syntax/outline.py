@@ -19,7 +19,7 @@ from obligato.core.source import Location, Source, Span
 from obligato.languages.eventb.syntax import keywords, known_events, misspellings
 from obligato.languages.eventb.syntax.assemble import Assembler
 from obligato.languages.eventb.syntax.comments import separate_comments
-from obligato.languages.eventb.syntax.components import FileSyntax
+from obligato.languages.eventb.syntax.components import CAMILLEX_EXTENSIONS, FileSyntax
 from obligato.languages.eventb.syntax.extent import formula_end, may_be_operand, operator_follows
 from obligato.languages.eventb.syntax.formula.grammar import load_parser
 from obligato.languages.eventb.syntax.formula.lexicon import displayable, lexicon
@@ -94,7 +94,7 @@ class OutlineReader:
         self.skipping = False
         """This is set after an error, so that the text up to the next keyword or label causes no more."""
         with_colon = len(re.findall(r"@\S+:(?!\S)", self.code))
-        self.colon_labels = self.path.lower().endswith((".bumx", ".bucx")) or 2 * with_colon > self.code.count("@")
+        self.colon_labels = self.path.lower().endswith(CAMILLEX_EXTENSIONS) or 2 * with_colon > self.code.count("@")
         """This says whether labels end with a colon, as in CamilleX. They may then hold spaces."""
 
     def read(self) -> FileSyntax:

@@ -1,0 +1,60 @@
+"""Chooses between a CamilleX source and the Rodin file that is generated from it, since both define one component."""
+
+from dataclasses import replace
+from os.path import dirname, splitext
+from typing import NamedTuple
+
+from obligato.core.project import Project
+from obligato.languages.eventb.syntax.components import CAMILLEX_EXTENSIONS
+from obligato.languages.eventb.syntax.reader import XML_EXTENSIONS
+
+
+class Pair(NamedTuple):
+    source: str
+    generated: str
+    reads_source: bool
+
+    @property
+    def used(self) -> str:
+        return self.source if self.reads_source else self.generated
+
+    @property
+    def unused(self) -> str:
+        return self.generated if self.reads_source else self.source
+
+
+def pairs_in(project: Project) -> list[Pair]:
+    """Return each source that has its generated file beside it.
+
+    The source is read, unless the run asks for Rodin's view: it names the generated file and not the source, or it
+    names nothing but XML in that folder.
+    """
+    sources = [path for path in project.sources if path.lower().endswith(CAMILLEX_EXTENSIONS)]
+    if not sources:
+        return []
+    xml = {_key(path): path for path in project.sources if path.lower().endswith(XML_EXTENSIONS)}
+    named = set(project.named_in_run)
+    folders_with_text = {dirname(path) for path in named if not path.lower().endswith(XML_EXTENSIONS)}
+    pairs = []
+    for source in sources:
+        if generated := xml.get(_key(source[:-1])):
+            reads_source = source in named or (generated not in named and dirname(source) in folders_with_text)
+            pairs.append(Pair(source, generated, reads_source))
+    return pairs
+
+
+def _key(path: str) -> tuple[str, str]:
+    stem, extension = splitext(path)
+    return stem, extension.lower()
+
+
+def with_one_of_each_pair(project: Project) -> Project:
+    unused = {pair.unused for pair in pairs_in(project)}
+    if not unused:
+        return project
+    return replace(
+        project,
+        sources={path: source for path, source in project.sources.items() if path not in unused},
+        given=tuple(path for path in project.given if path not in unused),
+        given_elsewhere=tuple(path for path in project.given_elsewhere if path not in unused),
+    )
