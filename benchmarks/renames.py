@@ -57,13 +57,13 @@ def errors_in(survey):
 
 
 def sampled(survey, random, count):
-    """One of each sort of name first."""
-    (names,), by_sort = survey.names, {}
+    """One of each kind of name first."""
+    (names,), by_kind = survey.names, {}
     for path in survey.projects[0].given:
         for use in names.uses(path, survey.sources[path].whole):
             if use.declaration.name not in names.reserved and not use.declaration.fixed:
-                by_sort.setdefault(use.declaration.sort, {})[use.declaration.location] = use.declaration
-    piles = [random.sample(list(pile.values()), len(pile)) for pile in by_sort.values()]
+                by_kind.setdefault(use.declaration.kind, {})[use.declaration.location] = use.declaration
+    piles = [random.sample(list(pile.values()), len(pile)) for pile in by_kind.values()]
     return [pile[index] for index in range(count) for pile in piles if index < len(pile)][:count]
 
 
@@ -115,7 +115,7 @@ def measure(survey, random, most, counts):
             outcome, reason = "refused", refusal
         counts[name, outcome] += 1
         if outcome != "same":
-            print(outcome, found.location.path, found.name, found.sort.name, reason, file=sys.stderr)
+            print(outcome, found.location.path, found.name, found.kind.name, reason, file=sys.stderr)
 
 
 if __name__ == "__main__":

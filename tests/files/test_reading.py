@@ -151,6 +151,16 @@ def test_bytes_inside_a_claim_reach_every_output_as_unicode(tmp_path):
     assert outputs["bytes"] == outputs["clean"]
 
 
+def test_a_latin_1_comment_in_a_neighbour_is_legible_in_a_hover(tmp_path, session):
+    path = saved_as(tmp_path, "pat", "clean")
+    path.with_name("limits.csp").write_bytes(western(f"#define top 3; // {REMARK}\n"))
+    text = path.read_text("utf-8")
+    session.open(path.as_uri(), text)
+    position = Positions("utf-16").point(Source("", text), text.index("top"))
+    hover = session.ask("textDocument/hover", {"textDocument": {"uri": path.as_uri()}, "position": position})
+    assert REMARK in hover["contents"]["value"]
+
+
 def test_the_editor_is_sent_no_lone_surrogate():
     stream = io.BytesIO()
     message = json.dumps(["caf\udce9", "\ud800", "😀", "\\udce9"]).encode()

@@ -31,7 +31,7 @@ class Inheritance(NamedTuple):
 @dataclass(eq=False)
 class Declaration:
     name: str
-    sort: SymbolKind
+    kind: SymbolKind
     location: Location
     extent: Location
     describe: Callable[[], str]

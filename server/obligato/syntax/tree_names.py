@@ -26,8 +26,8 @@ def _plain_text(source: Source, start: int, end: int) -> str:
     return shortened(text, _LONGEST_DESCRIPTION).removesuffix(";")
 
 
-def declared(name: Node, sort: SymbolKind, whole: Node, description: str, owner: str = "") -> Declaration:
-    return Declaration(name.text, sort, name.location, whole.location, partial(str, description), owner)
+def declared(name: Node, kind: SymbolKind, whole: Node, description: str, owner: str = "") -> Declaration:
+    return Declaration(name.text, kind, name.location, whole.location, partial(str, description), owner)
 
 
 def lexemes_of(tokens: Iterable[Node], within: Span, words: Collection[str]) -> Iterator[Lexeme]:
@@ -77,8 +77,8 @@ class Resolution:
             self.uses.setdefault(name.path, []).append(Reference(span, declaration, is_write))
         return declaration
 
-    def declare(self, name: Node, sort: SymbolKind, whole: Node, description: str, owner: str = "") -> Declaration:
-        declaration = declared(name, sort, whole, description, owner)
+    def declare(self, name: Node, kind: SymbolKind, whole: Node, description: str, owner: str = "") -> Declaration:
+        declaration = declared(name, kind, whole, description, owner)
         self.note(name, declaration)
         return declaration
 

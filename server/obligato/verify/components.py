@@ -69,7 +69,7 @@ class Components:
         self._components: dict[tuple[str, str], Component] = {}
         self.declared: dict[str, list[Declaration]] = defaultdict(list)
         for path in self.names.paths:
-            self.declared[path] = [one for one in self.names.outline(path) if one.sort is SymbolKind.COMPONENT]
+            self.declared[path] = [one for one in self.names.outline(path) if one.kind is SymbolKind.COMPONENT]
             for declaration in self.declared[path]:
                 self.named(declaration.name, declaration.location)
         for check in verification.all_checks:
@@ -102,7 +102,7 @@ class Components:
             # A process that only calls another states nothing that rests on it.
             if component.checks or component.check_groups:
                 uses = (use.declaration for use in self.names.uses(*declaration.extent))
-                component.used += self.others(component, [used for used in uses if used.sort is SymbolKind.COMPONENT])
+                component.used += self.others(component, [used for used in uses if used.kind is SymbolKind.COMPONENT])
         unsound = {component for component in self if not component.own_status.is_conclusive}
         for component in self:
             component.unproved_dependencies = [other for other in component.all_dependencies if other in unsound]

@@ -90,7 +90,7 @@ class Claims:
         while places:
             if (place := places.pop()) not in self.definitions:
                 used = (use.declaration for use in self.names.uses(*place) if place.span.holds(use.span.start))
-                self.definitions[place] = [declaration for declaration in used if declaration.sort in DEFINITIONS]
+                self.definitions[place] = [declaration for declaration in used if declaration.kind in DEFINITIONS]
             new = {definition.extent for definition in self.definitions[place]} - seen
             seen |= new
             places += new

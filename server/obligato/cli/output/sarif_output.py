@@ -219,5 +219,5 @@ def _event_locations(verification: Verification, path: str) -> dict[tuple[str, s
         (component.name, member.name): member.location
         for component in outline
         for member in component.children
-        if member.sort is SymbolKind.EVENT
+        if member.kind is SymbolKind.EVENT
     }

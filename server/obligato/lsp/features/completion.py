@@ -86,9 +86,9 @@ class _Completer:
         for name, declaration in self.context.visible.items():
             yield types.CompletionItem(
                 name,
-                kind=_ITEM_KINDS[declaration.sort],
+                kind=_ITEM_KINDS[declaration.kind],
                 detail=printable(declaration.describe()),
-                sort_text=_NAME_SORT_PREFIXES[declaration.sort] + name,
+                sort_text=_NAME_SORT_PREFIXES[declaration.kind] + name,
             )
         for label in self.context.labels:
             yield types.CompletionItem(

@@ -104,7 +104,7 @@ def _describe_name(view: View, reference: Reference) -> _Description:
         sections.append(_Section(f"It {inheritance.summary}."))
         sections.append(_Section("\n".join(inheritance.lines()), is_code=True))
     is_declaration = declaration.location.span == reference.span
-    return _Description(reference.span, sections, is_declaration and declaration.sort in _KINDS_WITH_STATUS)
+    return _Description(reference.span, sections, is_declaration and declaration.kind in _KINDS_WITH_STATUS)
 
 
 def _describe_word(span: Span, word: Word) -> _Description:

@@ -89,7 +89,7 @@ def register_navigation(server: LanguageServer, editor: Editor) -> None:
             outline = view.lookup.names.outline(view.source.path)
             enclosing = [component for component in outline if component.extent.span.holds(offset)]
             for declaration in (*named, *enclosing):
-                if declaration.sort in (SymbolKind.COMPONENT, SymbolKind.EVENT):
+                if declaration.kind in (SymbolKind.COMPONENT, SymbolKind.EVENT):
                     return [_hierarchy_item(editor.state, view.lookup.project.sources, declaration, uri)]
             return None
 
@@ -179,7 +179,7 @@ def _hierarchy_item(
     whole = state.lsp_location(sources, declaration.extent)
     return types.TypeHierarchyItem(
         declaration.name,
-        LSP_SYMBOL_KINDS[declaration.sort],
+        LSP_SYMBOL_KINDS[declaration.kind],
         name.uri,
         whole.range,
         name.range,

@@ -68,7 +68,7 @@ def _nested_symbol(view: View, declaration: Declaration) -> types.DocumentSymbol
     _, _, detail = declaration.describe().partition(declaration.name)
     return types.DocumentSymbol(
         printable(declaration.name),
-        LSP_SYMBOL_KINDS[declaration.sort],
+        LSP_SYMBOL_KINDS[declaration.kind],
         view.range(declaration.extent),
         view.range(declaration.location),
         printable(shortened(detail.strip())),
@@ -82,7 +82,7 @@ def _flat_symbol(
     return types.SymbolInformation(
         state.lsp_location(sources, declaration.location),
         printable(declaration.name),
-        LSP_SYMBOL_KINDS[declaration.sort],
+        LSP_SYMBOL_KINDS[declaration.kind],
         container_name=declaration.owner or None,
     )
 

@@ -71,11 +71,11 @@ def _classify(view: View, within: Span, only_names: bool) -> dict[Span, _Token]:
         modifiers = 0
         if span == declaration.location.span and path == declaration.location.path:
             modifiers |= _DECLARATION
-        if declaration.sort is SymbolKind.CONSTANT:
+        if declaration.kind is SymbolKind.CONSTANT:
             modifiers |= _READONLY
         if is_write:
             modifiers |= _MODIFICATION
-        tokens[span] = _Token(_NAME_TYPES[declaration.sort], modifiers)
+        tokens[span] = _Token(_NAME_TYPES[declaration.kind], modifiers)
     if not only_names:
         tokens |= dict.fromkeys(names.comments(path), _Token(str(TokenKind.COMMENT)))
     return tokens

@@ -145,7 +145,7 @@ class CspNames:
         if place not in _KINDS_BY_PLACE and texts[-4:-2] == ["call", "("]:
             # The argument may be the channel of a query.
             kinds = (*_VALUES, SymbolKind.FIELD)
-        fitting = {name: declaration for name, declaration in known.items() if declaration.sort in kinds}
+        fitting = {name: declaration for name, declaration in known.items() if declaration.kind in kinds}
         return CompletionContext(fitting, [place])
 
 

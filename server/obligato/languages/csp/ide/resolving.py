@@ -23,7 +23,7 @@ class Resolver(Resolution):
     def __init__(self, declarations: Sequence[Node], sources: Mapping[str, Source]) -> None:
         super().__init__(sources)
         self.outline = [symbol for node in declarations for symbol in self._declarations(node)]
-        self.globals = {symbol.name: symbol for symbol in reversed(self.outline) if symbol.sort is not SymbolKind.LABEL}
+        self.globals = {symbol.name: symbol for symbol in reversed(self.outline) if symbol.kind is not SymbolKind.LABEL}
         self.events: dict[str, Declaration] = {}
         """An event has no declaration, so its first prefix stands for one."""
         definitions = [node for node in declarations if isinstance(node, ast.Definition)]
@@ -98,13 +98,13 @@ class Resolver(Resolution):
     def _event(self, name: Node, whole: Node) -> None:
         """Note the use of an event, or declare it if it is new. A set of events can name a channel too."""
         symbol = self.globals.get(name.text)
-        channel = symbol if symbol and symbol.sort is SymbolKind.FIELD else None
+        channel = symbol if symbol and symbol.kind is SymbolKind.FIELD else None
         if not self.note(name, channel or self.events.get(name.text)):
             self.events[name.text] = self.declare(name, SymbolKind.EVENT, whole, f"event {name.text}")
 
     def _proposition(self, name: Node, is_plain: bool) -> None:
         symbol = self.globals.get(name.text)
-        if is_plain and symbol and symbol.sort in (SymbolKind.CONSTANT, SymbolKind.MEMBER, SymbolKind.VARIABLE):
+        if is_plain and symbol and symbol.kind in (SymbolKind.CONSTANT, SymbolKind.MEMBER, SymbolKind.VARIABLE):
             self.note(name, symbol)
         else:
             self._event(name, name)

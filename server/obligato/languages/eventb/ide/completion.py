@@ -76,7 +76,7 @@ def completion_context(
         visible = formula.visible_at(offset)
     may_be_abstract = clause in ("invariants", "theorems", "with")
     variables = component.variables | (component.abstract.variables if component.abstract and may_be_abstract else {})
-    visible = {name: one for name, one in visible.items() if one.sort is not SymbolKind.VARIABLE or name in variables}
+    visible = {name: one for name, one in visible.items() if one.kind is not SymbolKind.VARIABLE or name in variables}
     labels = [_next_label(_STEMS[clause], component, event)] if starts_line and clause in _STEMS else []
     return context._replace(visible=visible, places=[*places, "formula"], labels=labels)
 

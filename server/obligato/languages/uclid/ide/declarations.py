@@ -48,19 +48,19 @@ class Declarations(Resolution):
         return self.meanings[declaration]() if declaration in self.meanings else UNKNOWN
 
     def enter(
-        self, name: Node, sort: SymbolKind, whole: Node, text: str, module: str, type_: Node | None
+        self, name: Node, kind: SymbolKind, whole: Node, text: str, module: str, type_: Node | None
     ) -> Declaration:
-        declaration = self.at[name.location] = self.declare(name, sort, whole, text, module)
+        declaration = self.at[name.location] = self.declare(name, kind, whole, text, module)
         if type_:
             self.meanings[declaration] = partial(self.type_in, module, type_)
         return declaration
 
     def typed(
-        self, groups: Sequence[ast.TypedNames], sort: SymbolKind, module: str, role: str = ""
+        self, groups: Sequence[ast.TypedNames], kind: SymbolKind, module: str, role: str = ""
     ) -> list[Declaration]:
         """Declare the names of some groups of parameters, fields or variables."""
         return [
-            self.enter(name, sort, name, f"{role} {name.text} : {self.text(group.type)}".lstrip(), module, group.type)
+            self.enter(name, kind, name, f"{role} {name.text} : {self.text(group.type)}".lstrip(), module, group.type)
             for group in groups
             for name in group.names
         ]
@@ -82,17 +82,17 @@ class Declarations(Resolution):
         for part in node.walk():
             if parts := self._parts_of(part, name):
                 holder = next((child for child in declaration.children if child.extent.encloses(part.location)), None)
-                if holder and holder.sort is SymbolKind.TYPE:
+                if holder and holder.kind is SymbolKind.TYPE:
                     holder.children += parts
         return declaration
 
     def _declarations(self, node: Node, module: str) -> Iterator[Declaration]:
         if isinstance(node, ast.Variables | ast.LiteralConstant):
-            sort = SymbolKind.CONSTANT if node.keyword.text == "const" else SymbolKind.VARIABLE
+            kind = SymbolKind.CONSTANT if node.keyword.text == "const" else SymbolKind.VARIABLE
             rest = self.text(node.type, node)
             for name in node.names:
                 whole = node if len(node.names) == 1 else name
-                yield self.enter(name, sort, whole, f"{node.keyword.text} {name.text} : {rest}", module, node.type)
+                yield self.enter(name, kind, whole, f"{node.keyword.text} {name.text} : {rest}", module, node.type)
         elif isinstance(node, ast.Claim) and node.label:
             yield self.enter(node.label, SymbolKind.LABEL, node, self.text(node), module, None)
         elif isinstance(node, ast.Named):

@@ -92,7 +92,7 @@ class UclidNames:
         is_control = bool(module.control and module.control.start < offset)
         members = resolver.after_dot(path, offset, bound)
         if members is not None:
-            named = {name: one for name, one in members.items() if one.sort is not SymbolKind.LABEL}
+            named = {name: one for name, one in members.items() if one.kind is not SymbolKind.LABEL}
             return CompletionContext(named, ["result"] if is_control else [])
         known = {**self._modules_beside(path), **model.known.modules}
         modules = {name: one for name, one in known.items() if name != module.name.text}
@@ -100,7 +100,7 @@ class UclidNames:
             return CompletionContext(modules)
         if _TYPE_FOLLOWS.search(lead):
             return CompletionContext(
-                modules | {n: f for n, f in resolver.globals.items() if f.sort is SymbolKind.TYPE}, ["type"]
+                modules | {n: f for n, f in resolver.globals.items() if f.kind is SymbolKind.TYPE}, ["type"]
             )
         is_first = before[-1].text in (";", "{", "}", "esac")
         if is_first and (depth == 1 or is_control):
@@ -109,7 +109,7 @@ class UclidNames:
         hidden = [SymbolKind.TYPE, SymbolKind.FIELD]
         if not is_control:
             hidden.append(SymbolKind.LABEL)
-        visible = {name: one for name, one in resolver.globals.items() if one.sort not in hidden}
+        visible = {name: one for name, one in resolver.globals.items() if one.kind not in hidden}
         places = ["statement" if is_first else "expression"]
         if depth == 1 and before[-1].text == ")":
             places.append("contract")

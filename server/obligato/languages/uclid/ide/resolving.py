@@ -95,8 +95,8 @@ class Resolver:
         declaration = self._find(head, bound)
         is_built_in = (
             not declaration
-            or declaration.sort is SymbolKind.COMPONENT
-            or (head in TEMPORAL_BY_NAME and declaration.sort is SymbolKind.MEMBER and not declaration.parameters)
+            or declaration.kind is SymbolKind.COMPONENT
+            or (head in TEMPORAL_BY_NAME and declaration.kind is SymbolKind.MEMBER and not declaration.parameters)
         )
         result = UNKNOWN if head and is_built_in else self._visit(node.function, bound)
         arguments = [self._visit(argument, bound) for argument in node.arguments]
@@ -183,7 +183,7 @@ class Resolver:
             {
                 name.strip(): declaration
                 for name, declaration in self.globals.items()
-                if declaration.sort is SymbolKind.LABEL
+                if declaration.kind is SymbolKind.LABEL
             },
         )
         self.each(arguments, bound)
