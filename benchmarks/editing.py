@@ -26,7 +26,7 @@ EDITED_FILES = 4
 COLD_PARSE = """
 import sys, time
 from obligato.core.project import Options
-from obligato.languages.eventb import analysis
+from obligato.languages.eventb.checks import analysis
 from obligato.project.loading import load
 start = time.monotonic()
 [language.analyse(project) for language, project in load(sys.argv[1:], Options()).projects]

@@ -53,7 +53,7 @@ end
 }
 # Most of these leave the model without an error, since only then is much of it kept.
 CHANGES = [
-    (r"\b[0-3]\b", ["0", "1", "2", "count", "most", "busy"]),
+    (r"\b[0-3]\b", ["0", "1", "2", "count", "most", "busy", "2 ^ most"]),
     (r" [<>=] ", [" < ", " ≥ ", " = "]),
     (r" ", ["  ", "\n", " /* note */ "]),
     (r"(?<=@[gijs])\d", ["1", "7", "8"]),
@@ -95,6 +95,7 @@ def summary(files, cache):
     return {
         "problems": analysis.problems,
         "checks": [described(check) for check in analysis.checks],
+        "sanity checks": [(check.location, check.task.key) for check in analysis.sanity_checks],
         "systems": [system and (system.key, system.initialisation, system.events) for system in systems],
         "guards": [(guard.name, guard.location, len(guard.checks)) for guard in analysis.guards],
         "groups": [(group.name, group.location, len(group.checks)) for group in analysis.check_groups],

@@ -7,7 +7,7 @@ from functools import cached_property, partial
 from obligato.core.memo import Cache
 from obligato.core.problems import Problem
 from obligato.core.sanity_checks import SanityCheck
-from obligato.languages.eventb.checks.contradictions import constant_terms
+from obligato.languages.eventb.checks.contradictions import MOST_TERMS, constant_terms
 from obligato.languages.eventb.checks.hint_comments import HintSet, hint_comments_in, read_hints
 from obligato.languages.eventb.checks.obligation_check import ObligationCheck
 from obligato.languages.eventb.checks.obligations.kept import Unplaced, generate, place, surroundings_of
@@ -28,6 +28,7 @@ class _Kept:
 
     obligations: list[Unplaced] | None = None
     transition: Transition | None = None
+    constant_terms: list[Formula] | None = None
 
 
 class Obligations:
@@ -64,6 +65,13 @@ class Obligations:
     @cached_property
     def all(self) -> list[Obligation]:
         return [obligation for event in self._events for obligation in self.of_event(event)]
+
+    def constant_terms(self) -> Iterator[Formula]:
+        for event in self._events:
+            kept = self._kept[event and event.meaning]
+            if kept.constant_terms is None:
+                kept.constant_terms = constant_terms(self.component, self.of_event(event))
+            yield from kept.constant_terms
 
     def system_steps(self) -> Iterator[object]:
         """Build the transitions and their keys in small steps, one for each event."""
@@ -133,7 +141,7 @@ class Checklist:
 
     @cached_property
     def constant_terms(self) -> list[Formula]:
-        return constant_terms(self.obligations.component, self.obligations.all)
+        return list(dict.fromkeys(self.obligations.constant_terms()))[:MOST_TERMS]
 
 
 def checklist_for(component: Component, hints: Sequence[Snippet], evidence: Evidence, cache: Cache) -> Checklist:

@@ -20,7 +20,7 @@ from obligato.languages.eventb.semantics.typed import Clause, Component, Context
 from obligato.languages.eventb.syntax.formula.tree import Formula, Op
 
 _LEMMA_OPERATORS = frozenset({Op.CARD, Op.FINITE, Op.MIN, Op.MAX, Op.POWER, Op.APPLY})
-_MOST_TERMS = 24
+MOST_TERMS = 24
 _MOST_NOTES = 12
 
 
@@ -29,7 +29,7 @@ def constant_terms(component: Component, obligations: Iterable[Obligation]) -> l
     constants = {name for part in with_dependencies(component) if isinstance(part, Context) for name in part.types}
     terms: dict[Formula, None] = {}
     pending = [obligation.goal.formula for obligation in obligations][::-1]
-    while pending and len(terms) < _MOST_TERMS:
+    while pending and len(terms) < MOST_TERMS:
         node = pending.pop()
         if node.op in _LEMMA_OPERATORS and node.free and constants.issuperset(node.free):
             terms[node] = None
@@ -69,7 +69,7 @@ class ContradictionChecks:
                 tuple(axiom for context in parts for axiom in assumed_by(context)),
                 all(context.complete for context in parts),
                 tuple(claim for claim in claims if names.issuperset(claim.statement.formula.free)),
-                tuple(dict.fromkeys(wanted))[:_MOST_TERMS],
+                tuple(dict.fromkeys(wanted))[:MOST_TERMS],
             )
             self.of_axioms[first] = self._axioms_check(first, facts)
         machines = (part for part in given if isinstance(part, Machine) and assumed_by(part))

@@ -37,7 +37,7 @@ def behaviour_checks(machine: Machine, system: System) -> Iterator[SanityCheck]:
         for name, event in events.items()
     }
     triggers = _triggers_in(machine)
-    guard_keys = (guard.key for own in guards.values() for guard in own)
+    guard_keys = (f"{guard.label} {guard.formula.wording}" for own in guards.values() for guard in own)
     key = digest_of_parts(["never happens", system.key, *guard_keys, *(trigger.fact.key for trigger in triggers)])
     shared_search = Task(key, partial(find_what_never_happens, system, guards, triggers))
     if events:

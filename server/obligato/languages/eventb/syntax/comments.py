@@ -1,10 +1,10 @@
 """Separates comments from the rest of a text, and keeps every offset as it is."""
 
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from obligato.core.codes import Code
-from obligato.core.decoding import UNDECODED_BYTE, undecoded_byte_message
 from obligato.core.problems import Note, Problem, Severity
 from obligato.core.source import Location, Source, Span
 from obligato.languages.eventb.syntax.components import Snippet
@@ -17,7 +17,8 @@ COMMENT = re.compile(
       | (?P<unclosed>/\*.*)""",
     re.DOTALL | re.VERBOSE,
 )
-_NOT_A_LINE_BREAK = re.compile(r"[^\r\n]")
+_OPENING = re.compile('[@`/"]')
+_REST_OF_LINE = re.compile(r"[^\r\n]+")
 _ZERO_WIDTH = re.compile("[\ufeff\u200b]")
 
 _MODEL_TEXT = re.compile(r"(?<!\S)@\S|[=≔≠<≤>≥∈∉⊆⊂]|^\s*(?:event|end|then|where|when)\b", re.MULTILINE | re.IGNORECASE)
@@ -36,11 +37,9 @@ class Separated(NamedTuple):
 
 def separate_comments(source: Source) -> Separated:
     comments, spans, problems, gaps = [], [], [], []
-
-    def blank(match: re.Match[str]) -> str:
+    text, pieces, position = _ZERO_WIDTH.sub(" ", source.text), [], 0
+    for match in _comments_in(text):
         group = str(match.lastgroup)
-        if group == "label":
-            return match.group()
         spans.append(Span(*match.span()))
         if group != "unclosed":
             comments.append(Snippet(match.group(group), Location(source.path, Span(*match.span(group)))))
@@ -48,15 +47,19 @@ def separate_comments(source: Source) -> Separated:
             problems.append(problem)
             if problem.is_error:
                 gaps.append(Span(match.start() - 1, match.end()))
-        return _NOT_A_LINE_BREAK.sub(" ", match.group())
+        pieces += [text[position : match.start()], _REST_OF_LINE.sub(lambda line: " " * len(line[0]), match.group())]
+        position = match.end()
+    return Separated("".join([*pieces, text[position:]]), comments, spans, problems, gaps)
 
-    code = COMMENT.sub(blank, _ZERO_WIDTH.sub(" ", source.text))
-    # A label in backticks may hold any character, so the lexer alone would not find every such byte.
-    undecoded = [Span(*byte.span()) for byte in UNDECODED_BYTE.finditer(code)]
-    if undecoded:
-        first = undecoded[0]
-        problems.append(Problem(Code.SYNTAX, Location(source.path, first), undecoded_byte_message(source[first])))
-    return Separated(code, comments, spans, problems, gaps + undecoded)
+
+def _comments_in(text: str) -> Iterator[re.Match[str]]:
+    """Yield the matches of `COMMENT` that are comments. To search for its first character alone is much quicker."""
+    position = 0
+    while opening := _OPENING.search(text, position):
+        match = COMMENT.match(text, opening.start())
+        if match and match.lastgroup != "label":
+            yield match
+        position = (match or opening).end()
 
 
 def with_delimiters(comment: Snippet, source: Source) -> Span:

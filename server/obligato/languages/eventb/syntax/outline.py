@@ -89,6 +89,8 @@ class OutlineReader:
         """These are the declared names that look like keywords or operators."""
         self.states: dict[int, Hashable] = {}
         """For the offset of each keyword, this holds the state on which the reading of an event depends."""
+        self.recalled: set[int] = set()
+        """These are the offsets of the events that were taken from the earlier version."""
         self.clauses_of_event: set[str] | None = None
         """These are the clauses that the event has had so far. It is None outside an event."""
         self.skipping = False
@@ -105,7 +107,7 @@ class OutlineReader:
                 self._skip(chunk)
         self._supply_missing_before("$END")
         components = self.parser.finish()
-        self.problems += slips_in(components, self.code)
+        self.problems += slips_in(components, self.code, self.recalled)
         file = FileSyntax(tuple(components), tuple(self.problems), tuple(self.comments), tuple(self.gaps))
         known = known_events.remember(self.code, file, self.states)
         return replace(
@@ -115,6 +117,10 @@ class OutlineReader:
             comment_spans=tuple(self.comment_spans),
             known_events=known,
         )
+
+    @property
+    def _state(self) -> Hashable:
+        return self.header, self.colon_labels, self.declared
 
     def _accepts(self, terminal: str) -> bool:
         return self.parser.accepts(terminal)
@@ -158,6 +164,9 @@ class OutlineReader:
 
     def _read_word(self, word: re.Match[str]) -> bool:
         """Read a word that is not a name, and not the start of a formula."""
+        if self.previous == "K_END" and self._read_known_event():
+            # After the end of an event, nothing but a keyword can come, so no more needs to be asked.
+            return True
         return (
             self._read_unsupported()
             or self._read_short_keyword(word)
@@ -248,18 +257,20 @@ class OutlineReader:
                 return False
         if terminal in ("K_MACHINE", "K_CONTEXT"):
             self.header = word.group()
-        self.states[word.start()] = (self.header, self.colon_labels, self.declared)
+        self.states[word.start()] = self._state
         if not (terminal in ("K_EVENT", "STATUS_WORD") and self._read_known_event()):
             self.feed(terminal, word.group(), Span(*word.span()))
         return True
 
     def _read_known_event(self) -> bool:
         """Take a whole event from the earlier version of the file, if it has not changed."""
-        state = self.states[self.position]
+        state = self._state
         event = known_events.recall(self.earlier, self.code, self.position, state)
         if not event or not self._accepts("KNOWN_EVENT"):
             return False
         self.parser.feed("KNOWN_EVENT", event)
+        self.states[self.position] = state
+        self.recalled.add(self.position)
         self.last, self.previous, self.skipping = event.keywords["end"], "K_END", False
         self.position, self.clause, self.clause_start = self.last.end, "end", self.last.start
         self.states[self.last.start] = state

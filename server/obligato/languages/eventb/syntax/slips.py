@@ -1,7 +1,7 @@
 """Finds slips in a text that leave it readable, but with less in it than its author meant."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from itertools import pairwise
 
 from obligato.core.codes import Code
@@ -12,11 +12,15 @@ _ENDS_IN_OPERATOR = re.compile(r"(?:[¬∧∨⇒⇔&·]|=>|:not|:.*[-+−∗*÷�
 _HAS_COMPARISON = re.compile(r"\s.*[=≠<≤>≥∈∉⊆⊂]")
 
 
-def slips_in(components: Sequence[ComponentSyntax], code: str) -> Iterator[Problem]:
-    """Yield a problem for each slip. `code` is the text with its comments blanked."""
+def slips_in(components: Sequence[ComponentSyntax], code: str, known_events: Container[int]) -> Iterator[Problem]:
+    """Yield a problem for each slip.
+
+    `code` is the text with its comments blanked. The events that start at `known_events` have been read before.
+    """
     for component in components:
         clauses = [component.facts, component.variants]
-        clauses += (clause for event in component.events for clause in (event.guards, event.witnesses, event.actions))
+        events = (event for event in component.events if event.extent.span.start not in known_events)
+        clauses += (clause for event in events for clause in (event.guards, event.witnesses, event.actions))
         for clause in clauses:
             yield from filter(None, (_label_with_formula(element, code) for element in clause))
             yield from filter(None, (_rest_of_theorem(first, second, code) for first, second in pairwise(clause)))

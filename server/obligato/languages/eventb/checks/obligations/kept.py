@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from obligato.languages.eventb.checks.obligations.components import obligations_in
 from obligato.languages.eventb.checks.obligations.obligation import Obligation, Statement
-from obligato.languages.eventb.semantics.typed import Clause, Component, Event, Machine, with_dependencies
+from obligato.languages.eventb.semantics.typed import Clause, Component, Context, Event, Machine, with_dependencies
 
 
 class Unplaced(NamedTuple):
@@ -28,7 +28,9 @@ def surroundings_of(component: Component) -> Hashable:
     parts: list[Hashable] = []
     for part in with_dependencies(component):
         parts += [part.name, tuple(map(_wording, part.facts))]
-        if isinstance(part, Machine):
+        if isinstance(part, Context):
+            parts.append(tuple(part.types.items()))
+        else:
             parts += [tuple(part.variables.items()), tuple(map(_wording, part.variants))]
             parts += [len(part.syntax.variants), part.variants_intact]
     return tuple(parts)
