@@ -3,15 +3,20 @@
 import re
 import unicodedata
 from collections.abc import Iterator, Mapping
-from html import unescape
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from obligato.core.codes import Code
 from obligato.core.comments import COMMENT, STRING, UNCLOSED_COMMENT
 from obligato.core.decoding import UNDECODED_BYTE, undecoded_byte_message
 from obligato.core.edits import Edit
+from obligato.core.lazy import lazy_module
 from obligato.core.problems import Problem
 from obligato.core.source import Location, Source, Span
+
+if TYPE_CHECKING:
+    import html
+else:
+    html = lazy_module("html")
 
 
 def meaning(table: Mapping[str, str]) -> dict[str, str]:
@@ -82,4 +87,6 @@ class Alphabet:
 
     def explains(self, problem: Problem, source: Source) -> bool:
         """Return whether the problem is a syntax error at a look-alike, which XML may spell as a reference."""
-        return problem.code is Code.SYNTAX and not self.meant.keys().isdisjoint(unescape(source[problem.location.span]))
+        return problem.code is Code.SYNTAX and not self.meant.keys().isdisjoint(
+            html.unescape(source[problem.location.span])
+        )

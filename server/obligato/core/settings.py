@@ -2,16 +2,21 @@
 
 import os
 import re
-import tomllib
 from collections.abc import Sequence
 from pathlib import PurePath
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from obligato.core.codes import Code
+from obligato.core.lazy import lazy_module
 from obligato.core.messages import legible
 from obligato.core.problems import Note, Problem
 from obligato.core.project import SETTINGS
 from obligato.core.source import Location, Source, Span
+
+if TYPE_CHECKING:
+    import tomllib
+else:
+    tomllib = lazy_module("tomllib")
 
 FORMAT_VERSION = 1
 _TOKEN = re.compile(r"""#.*|"(?P<basic>(?:[^"\\\n]|\\.)*)"|'(?P<literal>[^'\n]*)'|(?P<bare>[\w-]+)""")

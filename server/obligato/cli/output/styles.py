@@ -1,5 +1,6 @@
 """Defines the colours of text output, and measures how wide a text is on a terminal."""
 
+import os
 import sys
 import unicodedata
 from enum import Enum
@@ -33,11 +34,11 @@ class Style(Enum):
 
 def wants_colour() -> bool:
     """Return whether standard output is a terminal that can show colour, and the user has not declined it."""
-    if not sys.stdout.isatty():
+    # rich's `Console` could say this too, but importing it would add a tenth to the time of a small check.
+    if os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb" or not sys.stdout.isatty():
         return False
-    console = rich_console.Console()
     # The old Windows console prints escape codes as they are.
-    return bool(console.color_system) and not console.no_color and not console.legacy_windows
+    return sys.platform != "win32" or not rich_console.detect_legacy_windows()
 
 
 def display_width(text: str) -> int:
