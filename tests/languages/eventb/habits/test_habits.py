@@ -161,6 +161,8 @@ def test_no_fix_is_offered_where_the_meaning_is_in_doubt(written):
     ("part", "written", "advice"),
     [
         ("PREDICATE", "abs(x) > 0", "max({x, −x})"),
+        ("PREDICATE", "s = A ∪ B − {e}", "write '∖', and put parentheses"),
+        ("PREDICATE", "x > 0 || y > 0 ∧ k > 0", "write '∨', and put parentheses"),
         ("PREDICATE", "A ⊇ B", "swap the two sides"),
         ("ACTION", "x ≔ if b = TRUE then 1 else 2", "an event for each case"),
         ("ACTION", "x ≔ 1 || y ≔ 2", "an action of its own"),

@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Collection, Iterator, Sequence
+from functools import partial
+from typing import NamedTuple
 
 from obligato.core.edits import Edit, apply_edits
 from obligato.core.memo import Cache
@@ -9,6 +11,7 @@ from obligato.core.messages import PRIVATE_USE
 from obligato.core.source import Location, Source, Span
 from obligato.languages.eventb.format.clauses import WORD_PREFIXES
 from obligato.languages.eventb.format.reading import Text, Token
+from obligato.languages.eventb.syntax.components import ComponentSyntax
 from obligato.languages.eventb.syntax.contents import declared_in
 from obligato.languages.eventb.syntax.formula.lexicon import lexicon
 from obligato.languages.eventb.syntax.reader import is_xml, read_file
@@ -42,11 +45,18 @@ def _inherited_names(source: Source, neighbours: Collection[Source], cache: Cach
     for component in components:
         for link in {name.text for name in (*component.refines, *component.contexts)} - followed:
             followed.add(link)
-            homes = (other for other in neighbours if not link.isascii() or link in other.text or link in other.path)
-            components += [
-                part for home in homes for part in read_file(home, cache).components if part.name.text == link
-            ]
+            search = partial(_components_named, link, neighbours, cache)
+            components += cache.memo(_Namesakes).get(link, tuple(neighbours), search).components
     return {name.text for component in components for name in declared_in(component)}
+
+
+class _Namesakes(NamedTuple):
+    components: list[ComponentSyntax]
+
+
+def _components_named(name: str, sources: Collection[Source], cache: Cache) -> _Namesakes:
+    homes = (source for source in sources if not name.isascii() or name in source.text or name in source.path)
+    return _Namesakes([part for home in homes for part in read_file(home, cache).components if part.name.text == name])
 
 
 def _facts(text: Text) -> list[Fact]:

@@ -230,7 +230,8 @@ def assignments(draft: Draft) -> Iterator[Step]:
         else:
             text, rest = becomes, ()
         space = " " if draft.token(sign - 1).end == span.start else ""
-        message = f"'{match.group()}' does not assign in Event-B: write '{text}'"
+        example = f"{target} {text}" if end == last else f"{target} {text} …"
+        message = f"'{match.group()}' does not assign in Event-B: write '{example}'"
         yield Step(span, message, (Change(*span, space + text), *rest))
 
 
@@ -238,6 +239,8 @@ def separators(draft: Draft) -> Iterator[Step]:
     last = len(draft.tokens) - 1
     if draft.token(last).text in (";", ","):
         message = f"no '{draft.token(last).text}' ends a formula: remove it"
+        if draft.category == "assignment":
+            message += ", and mind that all the actions of an event read the old state"
         yield Step(draft.span(last, last), message, (draft.replace(last, ""),))
     if draft.category == "assignment":
         for sign in draft.indices("BECOMES", "BECOMES_IN")[1:]:

@@ -17,7 +17,7 @@ from obligato.core.source import Span
 from obligato.languages.eventb.habits import binders, constructs, spellings
 from obligato.languages.eventb.habits.draft import CLOSE, OPEN, Change, Draft, Step, joined
 from obligato.languages.eventb.semantics.inference import infer
-from obligato.languages.eventb.syntax.formula.builder import FormulaError
+from obligato.languages.eventb.syntax.formula.builder import FormulaError, GroupingError
 from obligato.languages.eventb.syntax.formula.lexicon import ALPHABET, displayable, lexicon
 from obligato.languages.eventb.syntax.formula.parser import Category, parse
 from obligato.languages.eventb.syntax.formula.tree import Formula, Op, operands
@@ -83,6 +83,10 @@ def habit_in(text: str, category: Category, names: tuple[tuple[str, Type | None]
             return Habit(step.span, step.message)
         if step.is_certain and step.span.touches(error.span):
             return _habit(step, draft, draft.after_step(step))
+    if not isinstance(error, GroupingError):
+        for step in steps[:_MOST_ATTEMPTS]:
+            if isinstance(_first_error(draft.after_step(step)), GroupingError):
+                return Habit(step.span, f"{step.message}, and put parentheses around what is to be done first")
     return None
 
 

@@ -99,7 +99,7 @@ def _occurrences(draft: Draft, table: dict[str, str]) -> Iterator[tuple[Span, st
 
 def foreign_signs(draft: Draft) -> Iterator[Step]:
     for span, meant, follows_operand in _occurrences(draft, _CERTAIN_INFIXES):
-        if follows_operand:
+        if follows_operand and (draft.category != "assignment" or re.search("[≔:]", draft.text[: span.start])):
             yield respelling(draft, span, meant, is_certain=True)
     for span, meant, follows_operand in _occurrences(draft, _INFIXES):
         if follows_operand:

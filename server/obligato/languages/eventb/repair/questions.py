@@ -12,12 +12,15 @@ from obligato.languages.eventb.repair import lookup
 from obligato.repair.functions import Question
 
 
-class ShowSequent(Question):
+class _AboutObligation(Question):
+    component: str
+    obligation: str
+
+
+class ShowSequent(_AboutObligation):
     """Shows the hypotheses and the goal of an obligation."""
 
     function: Literal["showSequent"] = "showSequent"
-    component: str
-    obligation: str
 
     @property
     def title(self) -> str:
@@ -27,12 +30,10 @@ class ShowSequent(Question):
         return "\n".join(lookup.check_in(model, self.component, self.obligation).statement())
 
 
-class RunModelChecker(Question):
+class RunModelChecker(_AboutObligation):
     """Looks for a run that breaks an obligation."""
 
     function: Literal["runModelChecker"] = "runModelChecker"
-    component: str
-    obligation: str
 
     @property
     def title(self) -> str:

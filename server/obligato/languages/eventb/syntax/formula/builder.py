@@ -37,6 +37,10 @@ class FormulaError(Exception):
         self.code, self.span, self.message = code, span, message
 
 
+class GroupingError(FormulaError):
+    """Two operators follow each other that Event-B does not group without parentheses."""
+
+
 def extent(first: Token | Formula, last: Token | Formula | None = None) -> Span:
     """Return the span from the start of `first` to the end of `last`, or of `first` alone."""
     last = first if last is None else last
@@ -144,7 +148,7 @@ class FormulaBuilder(Transformer[Token, Formula]):
         for before, after in pairwise(tokens):
             if Op[after.type] not in MAY_FOLLOW.get(Op[before.type], ()):
                 message = f"'{after}' cannot follow '{before}' without parentheses: bracket the one that comes first"
-                raise FormulaError(Code.SYNTAX, extent(after), message)
+                raise GroupingError(Code.SYNTAX, extent(after), message)
         op, args = Op[tokens[0].type], [first]
         for token, operand in zip(tokens, others, strict=True):
             if len(args) > 1 and not (Op[token.type] is op and op in ASSOCIATIVE):
