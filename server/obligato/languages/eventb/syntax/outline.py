@@ -7,25 +7,17 @@ After an error it supplies or skips tokens and reads on, and records as a gap wh
 import re
 from collections.abc import Hashable
 from dataclasses import replace
-from functools import cache
-
-from lark import Lark
 
 from obligato.core.codes import Code
-from obligato.core.edits import Edit
-from obligato.core.messages import listing, shortened
-from obligato.core.problems import Problem, QuickFix
-from obligato.core.source import Location, Source, Span
+from obligato.core.messages import shortened
+from obligato.core.source import Source, Span
 from obligato.languages.eventb.syntax import keywords, known_events, misspellings
-from obligato.languages.eventb.syntax.assemble import Assembler
-from obligato.languages.eventb.syntax.comments import separate_comments
 from obligato.languages.eventb.syntax.components import CAMILLEX_EXTENSIONS, FileSyntax
 from obligato.languages.eventb.syntax.extent import formula_end, may_be_operand, operator_follows
-from obligato.languages.eventb.syntax.formula.grammar import load_parser
-from obligato.languages.eventb.syntax.formula.lexicon import displayable, lexicon
+from obligato.languages.eventb.syntax.formula.lexicon import lexicon
+from obligato.languages.eventb.syntax.outline_feed import OutlineFeed
 from obligato.languages.eventb.syntax.slips import slips_in
 from obligato.languages.eventb.syntax.typed_declarations import with_initial_values
-from obligato.syntax.lalr import Parsing
 
 _CHUNK = re.compile(r"[^\s,][^\s,@]*")
 _PLAIN_LABEL = re.compile(r"@(\S*?):?(?![^\s\udc80-\udcff])")
@@ -35,7 +27,6 @@ NAME = re.compile(r"[^\W\d][\w\u0300-\u036f.'-]*")
 _COMPONENT_NAME = re.compile(r"\w[\w\u0300-\u036f.'-]*")
 """Rodin names a component after its file, so that name may start with a digit. So may the name of an event."""
 _DECLARATIONS = ("sets", "set", "constants", "constant", "variables", "variable", "any")
-_ELEMENT_LISTS = ("axioms", "invariants", "theorems", "where", "when")
 SIGNS = {"TYPE_SIGN": re.compile(r"∈|:(?![=:|∈∣])"), "VALUE_SIGN": re.compile("=")}
 _UNICODE_OPERATOR = re.compile("[\u2190-\u22ff\u2900-\u2aff\ue100-\ue103ℕℤℙ¬×÷·‥]")
 _QUOTED = re.compile(r"@?`((?:[^`\r\n]|``)+)`:?")
@@ -46,22 +37,6 @@ _CAMILLEX_FEATURES = {
     "machine inclusion": re.compile(r"(includes|synchronises|contains)[ \t]+[\w.]+[ \t]*([\r\n]|to\b|as\b)"),
     "records": re.compile(r"(records\s+)?(extended\s+)?record\s+\w+\s+(inherits|extends|field|constraint|end)\b"),
 }
-_SUGGESTED_KEYWORDS = ["context", "machine", *keywords.NAME_LISTS, "axioms", "invariants", "variant", "events", "event"]
-_SUGGESTED_KEYWORDS += ["where", "with", "then", "end"]
-_SINGLE_CLAUSES = {
-    "K_STATUS": "a status",
-    "K_ANY": "a list of parameters",
-    "K_WHERE": "a list of guards",
-    "K_WHEN": "a list of guards",
-    "K_THEN": "a list of actions",
-    "K_BEGIN": "a list of actions",
-}
-_OTHER_TOKENS = {"NAME": "a name", "LABEL": "a label such as '@inv1'", "FORMULA": "a formula"}
-
-
-@cache
-def _outline_parser() -> Lark:
-    return load_parser("outline", ["file"], Assembler())
 
 
 def read_text(source: Source, earlier: FileSyntax | None = None) -> FileSyntax:
@@ -69,32 +44,18 @@ def read_text(source: Source, earlier: FileSyntax | None = None) -> FileSyntax:
     return OutlineReader(source, earlier).read()
 
 
-class OutlineReader:
+class OutlineReader(OutlineFeed):
     """A reader reads one text, once. Each `_read_…` method returns whether it has consumed anything."""
 
     def __init__(self, source: Source, earlier: FileSyntax | None = None) -> None:
-        self.path, self.earlier = source.path, earlier or FileSyntax()
-        self.code, self.comments, self.comment_spans, self.problems, self.gaps = separate_comments(source)
-        self.parser = Parsing(_outline_parser())
-        self.position = 0
-        self.last = Span(0, 0)
-        """This is the span of the last token that was really in the text."""
-        self.previous = ""
-        """This is the terminal of the last token that was fed to the parser."""
-        self.clause, self.clause_start = "", 0
-        """These are the last keyword, in its long form and in lower case, and its offset."""
-        self.header = ""
-        """This is the component's first word as it is written, which sets the case of its keywords."""
+        super().__init__(source)
+        self.earlier = earlier or FileSyntax()
         self.declared = frozenset[str]()
         """These are the declared names that look like keywords or operators."""
         self.states: dict[int, Hashable] = {}
         """For the offset of each keyword, this holds the state on which the reading of an event depends."""
         self.recalled: set[int] = set()
         """These are the offsets of the events that were taken from the earlier version."""
-        self.clauses_of_event: set[str] | None = None
-        """These are the clauses that the event has had so far. It is None outside an event."""
-        self.skipping = False
-        """This is set after an error, so that the text up to the next keyword or label causes no more."""
         with_colon = len(re.findall(r"@\S+:(?!\S)", self.code))
         self.colon_labels = self.path.lower().endswith(CAMILLEX_EXTENSIONS) or 2 * with_colon > self.code.count("@")
         """This says whether labels end with a colon, as in CamilleX. They may then hold spaces."""
@@ -121,46 +82,6 @@ class OutlineReader:
     @property
     def _state(self) -> Hashable:
         return self.header, self.colon_labels, self.declared
-
-    def _accepts(self, terminal: str) -> bool:
-        return self.parser.accepts(terminal)
-
-    def feed(self, terminal: str, text: str, span: Span) -> None:
-        """Give the parser a token. One that is missing from the text has an empty span."""
-        self.parser.feed(terminal, Location(self.path, span), text)
-        self._note_clause(terminal, span)
-        self.position = max(self.position, span.end)
-        self.previous = terminal
-        self.skipping = False
-        if span.end > span.start:
-            self.last = span
-        # In a list of elements, `theorem` starts no clause.
-        if terminal.startswith("K_") and (terminal != "K_THEOREM" or self.clause not in _ELEMENT_LISTS):
-            self.clause, self.clause_start = terminal.removeprefix("K_").lower(), span.start
-
-    def _note_clause(self, terminal: str, span: Span) -> None:
-        """Report a clause that an event has already. Most often, the heading of another event is missing."""
-        if terminal == "K_EVENT":
-            self.clauses_of_event = {"a status"} if self.previous == "STATUS_WORD" else set()
-        elif terminal == "K_END":
-            self.clauses_of_event = None
-        elif self.clauses_of_event is not None and (clause := _SINGLE_CLAUSES.get(terminal)):
-            if clause in self.clauses_of_event:
-                self._report(span, f"this event already has {clause}")
-                self.gaps.append(span)
-            self.clauses_of_event.add(clause)
-
-    def _report(self, span: Span, message: str, code: Code = Code.SYNTAX) -> None:
-        self.problems.append(Problem(code, Location(self.path, span), displayable(message)))
-
-    def _report_keyword(self, span: Span, keyword: str, message: str) -> None:
-        """Report a word that stands in the place of a keyword, with the fix. `{}` in the message is that keyword."""
-        written = self.header or self.code[span.start : span.end]
-        spelt = keyword.upper() if written.isupper() else keyword
-        location = Location(self.path, span)
-        fix = QuickFix(f"Change to '{spelt}'", (Edit(location, spelt),))
-        self.problems.append(Problem(Code.SYNTAX, location, message.format(f"'{spelt}'"), fixes=(fix,)))
-        self.gaps.append(span)
 
     def _read_word(self, word: re.Match[str]) -> bool:
         """Read a word that is not a name, and not the start of a formula."""
@@ -286,36 +207,6 @@ class OutlineReader:
         opens = terminal in ("K_MACHINE", "K_CONTEXT", "K_EVENT", "STATUS_WORD")
         return opens and bool(keywords.NAME_FOLLOWS.match(self.code, word.end()))
 
-    def _supply_missing_before(self, terminal: str) -> None:
-        """Feed the parser the tokens that are missing before this terminal, and report those that had to be written."""
-        here = Span(self.last.end, self.last.end)
-        while not self._accepts(terminal):
-            if self._accepts("K_END"):
-                in_event = self._accepts("K_ANY")
-                if not in_event and terminal not in ("K_MACHINE", "K_CONTEXT", "$END"):
-                    return
-                if in_event and not self.skipping:  # CamilleX lets only a component's own `end` be left out.
-                    self._report(self.last, "expected 'end' after this, to close the event")
-                if in_event and terminal == "$END":
-                    self.gaps.append(self.last)
-                self.feed("K_END", "", here)
-            elif self._accepts("FORMULA"):
-                self.feed("FORMULA", "", here)
-            elif self._accepts("NAME") or self.previous == "K_STATUS":
-                self._report(self.last, f"expected {self._expected()} after '{self.code[slice(*self.last)]}'")
-                self.gaps.append(self.last)
-                if self._accepts("NAME"):
-                    self.feed("NAME", "", here)
-                else:
-                    self.feed("STATUS_WORD", "ordinary", here)
-            elif self.previous == "STATUS_WORD" and terminal == "$END":
-                self._report(self.last, "expected 'event' after this")
-                self.feed("K_EVENT", "", here)
-                self.feed("NAME", "", here)
-                self.skipping = True
-            else:
-                return
-
     def _read_content(self, chunk: re.Match[str]) -> bool:
         """Read a label, a name or a formula."""
         if chunk.group().startswith("@"):
@@ -380,11 +271,3 @@ class OutlineReader:
             self._report(span, f"expected {self._expected()}, but found '{shortened(chunk.group(), 30)}'")
         self.gaps.append(span)
         self.position, self.skipping = span.end, True
-
-    def _expected(self) -> str:
-        """Return a phrase that lists what may come next."""
-        if self.previous == "K_STATUS":
-            return listing([f"'{word}'" for word in keywords.STATUS_WORDS], "or")
-        words = [word.upper() if self.header.isupper() else word for word in _SUGGESTED_KEYWORDS]
-        options = [text for terminal, text in _OTHER_TOKENS.items() if self._accepts(terminal)]
-        return listing(options + [f"'{word}'" for word in words if self._accepts(f"K_{word.upper()}")], "or")
