@@ -64,6 +64,8 @@ class Resolution:
     def __init__(self, sources: Mapping[str, Source]) -> None:
         self.sources = sources
         self.uses: dict[str, list[Reference]] = {}
+        self.noted: set[Node] = set()
+        """These are the tokens that have a reference."""
         self.reaches: list[tuple[Node, Table]] = []
 
     def text(self, node: Node, last: Node | None = None) -> str:
@@ -72,6 +74,7 @@ class Resolution:
     def note(self, name: Node, declaration: Declaration | None, is_write: bool = False) -> Declaration | None:
         """Record that the name refers to the declaration, if there is one, and return that."""
         if declaration:
+            self.noted.add(name)
             # The tester `is_Nil` uses the name of its constructor.
             span = Span(name.end - len(declaration.name), name.end)
             self.uses.setdefault(name.path, []).append(Reference(span, declaration, is_write))

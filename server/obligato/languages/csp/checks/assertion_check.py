@@ -2,6 +2,7 @@
 
 import os
 import pickle
+from collections import defaultdict
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from functools import cached_property, partial
 
@@ -111,9 +112,13 @@ class AssertionCheck(Check):
 
 def elements_of(declarations: Sequence[Node], is_checked: bool, checks: Sequence[AssertionCheck]) -> Iterator[Element]:
     """Yield the elements that requirements can be traced to. The assertions that name an element speak for it."""
+    mentions = defaultdict(list)
+    for check in checks:
+        for word in {part.text for part in check.node.walk()}:
+            mentions[word].append(check.location)
     for node in declarations:
         name = "".join(part.text for part in node.name_tokens[-1:])
-        users = [check.location for check in checks if name and any(part.text == name for part in check.node.walk())]
+        users = mentions[name] if name else []
         is_declaration = not isinstance(node, ast.Assertion | ast.Definition) and not users
         yield Element(name, node.location, is_checked, tuple(users), is_declaration=is_declaration)
         events = (prefix.event for prefix in node.find_all(ast.Prefix))

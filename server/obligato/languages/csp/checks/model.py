@@ -17,6 +17,7 @@ from obligato.languages.csp.semantics.lowering import foreign_name_in, lower
 from obligato.languages.csp.semantics.process_trees import Process
 from obligato.languages.csp.semantics.program import SafetyAssertion, Satisfies, claim_and_measure
 from obligato.languages.csp.semantics.scope import Scope
+from obligato.languages.csp.syntax import ast
 from obligato.languages.csp.syntax.includes import gather
 from obligato.languages.csp.syntax.marks import Marks, read_marks
 from obligato.languages.csp.syntax.parser import parse
@@ -44,7 +45,7 @@ class Model:
             )
         self.marks: dict[Node, Marks] = {}
         for path, file in zip(self.gathered.files, files, strict=True):
-            asserted = [node for node, _ in self.assertions if node.path == path]
+            asserted = [node for node in file.declarations if isinstance(node, ast.Assertion)]
             marks, problems = read_marks(project.sources[path], file.comments, asserted)
             self.marks |= marks
             self.problems += problems

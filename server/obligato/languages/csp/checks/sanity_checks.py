@@ -54,8 +54,9 @@ def sanity_checks_of(model: Model) -> Iterator[SanityCheck]:
         own[0].assertion.process: job for job, own in jobs.items() if any(map(_passes_only_if_complete, own))
     }
     yield from _checks_of_processes(model, checks, exhaustive_jobs)
+    exhaustive = set(exhaustive_jobs.values())
     for job, own in jobs.items():
-        if job not in exhaustive_jobs.values():
+        if job not in exhaustive:
             question = f"whether the search for {own[0].name} meets an error"
             pick = partial(_errors_in_search, model, own[0])
             yield _sanity_check(SanityCheckKind.RUN_TIME_ERROR, own, question, job.task, pick)

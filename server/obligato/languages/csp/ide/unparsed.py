@@ -50,8 +50,7 @@ def _locals_among(resolver: Resolver, tokens: Sequence[Node]) -> Iterator[Declar
 def resolve_unparsed(resolver: Resolver, tokens: Sequence[Node], reach: Span) -> None:
     path = tokens[0].path
     bound = resolver.extended({}, list(_locals_among(resolver, tokens)), Node("", path, *reach))
-    noted = {use.span.start for use in resolver.uses.get(path, ())}
-    for token in (token for token in tokens if token.kind == "NAME" and token.start not in noted):
+    for token in (token for token in tokens if token.kind == "NAME" and token not in resolver.noted):
         resolver.note(
             token, bound.get(token.text) or resolver.globals.get(token.text) or resolver.events.get(token.text)
         )

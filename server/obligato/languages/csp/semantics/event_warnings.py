@@ -63,7 +63,7 @@ class _Warner:
         self.scope = scope
         self.channels = scope.program.channels
         self.model = model
-        self.names = list(dict.fromkeys(name for events in scope.events.values() for name, _ in events))
+        self.names = dict.fromkeys(name for events in scope.events.values() for name, _ in events)
 
     def about_atoms(self, assertion: ast.Assertion, process: Instance) -> Iterator[Problem]:
         for label, atom in self.scope.atoms.get(assertion, ()):
@@ -166,7 +166,7 @@ class _Warner:
         channel = self.channels.get(entry.name)
         if channel and (channel.capacity or channel.dimensions):
             return "the events of a channel with a buffer, or in an array, cannot be hidden"
-        if any(operand.events_like(entry)):
+        if entry.name in self.names and any(operand.events_like(entry)):
             return "a message is hidden only where both its output and its input are"
         return self._why_absent(entry, operand, "this process")
 

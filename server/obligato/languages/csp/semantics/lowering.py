@@ -1,10 +1,12 @@
 """Lowers the declarations of one model to its program and its assertions, and reports their static errors."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from math import prod
 
+from obligato.algorithms.graphs import on_cycles
 from obligato.core.codes import Code
 from obligato.core.messages import listing
 from obligato.core.problems import Note
@@ -55,8 +57,9 @@ from obligato.syntax.trees import Node
 
 def lower(declarations: Sequence[Node], scope: Scope) -> list[tuple[ast.Assertion, Assertion]]:
     """Fill the scope with the program and its problems, and return each assertion with its parse tree."""
+    most_fields = _most_fields(declarations)
     for node in declarations:
-        _declare(scope, node, declarations)
+        _declare(scope, node, most_fields)
     # A declaration is lowered when its meaning is first asked for, so this lowers them all.
     for symbol in list(scope.symbols.values()):
         scope.meaning(symbol, symbol.name)
@@ -65,7 +68,16 @@ def lower(declarations: Sequence[Node], scope: Scope) -> list[tuple[ast.Assertio
     return [(node, _assertion(scope, node)) for node in declarations if isinstance(node, ast.Assertion)]
 
 
-def _declare(scope: Scope, node: Node, declarations: Sequence[Node]) -> None:
+def _most_fields(declarations: Sequence[Node]) -> Counter[str]:
+    """Return for the name of each channel how many fields its longest message has."""
+    most = Counter[str]()
+    if any(isinstance(node, ast.Channel) for node in declarations):
+        for use in (use for node in declarations for use in node.find_all(ast.Communication)):
+            most[use.channel.text] = max(most[use.channel.text], len(use.fields))
+    return most
+
+
+def _declare(scope: Scope, node: Node, most_fields: Counter[str]) -> None:
     match node:
         case ast.Import():
             name = node.library.text.strip('"')
@@ -88,7 +100,8 @@ def _declare(scope: Scope, node: Node, declarations: Sequence[Node]) -> None:
         case ast.Variable():
             scope.declare(Symbol(SymbolKind.VARIABLE, node.name, node, partial(_variable, scope, node)))
         case ast.Channel():
-            scope.declare(Symbol(SymbolKind.CHANNEL, node.name, node, partial(_channel, scope, node, declarations)))
+            fields = most_fields[node.name.text]
+            scope.declare(Symbol(SymbolKind.CHANNEL, node.name, node, partial(_channel, scope, node, fields)))
         case ast.Definition():
             scope.declare(Symbol(SymbolKind.PROCESS, node.name, node, partial(_definition, scope, node)))
 
@@ -182,13 +195,11 @@ def _check_initial_values(scope: Scope, node: ast.Variable, offset: int, given: 
             return
 
 
-def _channel(scope: Scope, node: ast.Channel, declarations: Sequence[Node]) -> Channel | None:
-    """Give a channel the cells of its buffers, with room for its longest message, and return it."""
+def _channel(scope: Scope, node: ast.Channel, fields: int) -> Channel | None:
+    """Give a channel the cells of its buffers, with room for messages of so many fields, and return it."""
     values, name = ValueLowering(scope), node.name.text
     sizes = tuple(values.number(size, 1) or 1 for size in node.dimensions)
     capacity = values.number(node.capacity, 0) or 0
-    uses = (part for other in declarations for part in other.find_all(ast.Communication))
-    fields = max((len(use.fields) for use in uses if use.channel.text == name), default=0)
     channel = Channel(name, sizes, capacity, 0, fields)
     offset = scope.allocate(node.name, [], prod(sizes) * channel.stride)
     if offset is None:
@@ -209,15 +220,9 @@ def _definition(scope: Scope, node: ast.Definition) -> None:
 
 def _report_unguarded_recursion(scope: Scope) -> None:
     definitions = scope.program.definitions
+    recursive = on_cycles({name: [call.name for call in first_calls(one.body)] for name, one in definitions.items()})
     for name in definitions:
-        pending = first_calls(definitions[name].body)
-        seen = set[str]()
-        while pending and name not in seen:
-            callee = pending.pop().name
-            if callee not in seen:
-                seen.add(callee)
-                pending += first_calls(definitions[callee].body)
-        if name in seen:
+        if name in recursive:
             message = f"{name} calls itself before any event, so it has no meaning: put an event first"
             scope.error(Code.UNGUARDED_RECURSION, scope.symbols[name].name, message)
 

@@ -2,11 +2,13 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
+from obligato.algorithms.graphs import strong_components
 from obligato.core.codes import Code
-from obligato.core.comments import COMMENT
+from obligato.core.comments import COMMENT, UNCLOSED_COMMENT
 from obligato.core.problems import Problem
 from obligato.core.project import Project
 from obligato.languages.api import Disk
@@ -15,7 +17,7 @@ from obligato.languages.csp.syntax.parser import parse
 from obligato.syntax.trees import Node
 
 DEEPEST_INCLUDE = 100
-_INCLUDE = re.compile(rf'{COMMENT}|#\s*include\s*"([^"\r\n]*)"')
+_INCLUDE = re.compile(rf'{COMMENT}|{UNCLOSED_COMMENT}|#\s*include\s*"([^"\r\n]*)"')
 
 
 def _path_of(name: str, includer: str) -> str:
@@ -31,9 +33,13 @@ def dependency_files(given: Sequence[str], disk: Disk, extensions: tuple[str, ..
     folders |= dict.fromkeys(map(os.path.dirname, folders))
     near = [path for folder in folders for path in disk.files_in(folder) if path.lower().endswith(extensions)]
     paths = list(dict.fromkeys([*given, *near]))
+    seen = set(paths)
+    # The list grows while it is read.
     for path in paths:
         names = filter(None, _INCLUDE.findall(disk.text(path) or ""))
-        paths += [other for other in dict.fromkeys(_path_of(name, path) for name in names) if other not in paths]
+        new = [other for other in dict.fromkeys(_path_of(name, path) for name in names) if other not in seen]
+        seen.update(new)
+        paths += new
         yield path
 
 
@@ -47,23 +53,38 @@ def _included(name: str, includer: str, project: Project) -> str | None:
 
 def roots_of(project: Project) -> list[str]:
     """Return the files that are checked as models, so that each given file is in one."""
-    reach: dict[str, list[str]] = {}
-    direct = {
+    includes = {
         path: [other for name in _INCLUDE.findall(source.text) if name and (other := _included(name, path, project))]
         for path, source in project.sources.items()
     }
-    for path in direct:
-        for other in reach.setdefault(path, [path]):
-            reach[path] += [inner for inner in dict.fromkeys(direct[other]) if inner not in reach[path]]
-    inner = {other for path in reach for other in reach[path] if path not in reach[other]}
-    roots = []
-    for path in project.given:
-        users = [root for root in reach if root not in inner and path in reach[root]]
-        if path not in users:
-            # What looks like an #include may be in text that does not parse.
-            users = [root for root in users if path in gather(root, project).files]
-        roots += [path] if path in users or not users else users
-    return list(dict.fromkeys(roots))
+    inner = _inner_files(includes)
+    given_inner = inner.intersection(project.given)
+    users: dict[str, list[str]] = defaultdict(list)
+    for root in includes:
+        # What looks like an #include may be in text that does not parse, so the files are gathered to make sure.
+        if given_inner and root not in inner and _leads_to(root, given_inner, includes):
+            for path in given_inner.intersection(gather(root, project).files):
+                users[path].append(root)
+    return list(dict.fromkeys(root for path in project.given for root in users[path] or [path]))
+
+
+def _inner_files(includes: Mapping[str, Sequence[str]]) -> set[str]:
+    """Return the files that are included, directly or not, by one that they do not include."""
+    inner, included = set[str](), set[str]()
+    for component in strong_components(includes):
+        if not included.isdisjoint(component):
+            inner.update(component)
+        included.update(other for path in component for other in includes[path])
+    return inner
+
+
+def _leads_to(root: str, targets: set[str], includes: Mapping[str, Sequence[str]]) -> bool:
+    pending, seen = [root], {root}
+    while pending:
+        new = set(includes[pending.pop()]) - seen
+        seen |= new
+        pending += new
+    return not seen.isdisjoint(targets)
 
 
 @dataclass
@@ -102,7 +123,7 @@ def gather(root: str, project: Project) -> Gathered:
                 message = f"this #include nests more than {DEEPEST_INCLUDE} deep"
                 gathered.problems.append(Problem(Code.LIMIT, node.file.location, message))
                 gathered.complete = False
-            elif other not in gathered.files:
+            elif other not in gathered.entries:
                 gathered.entries[other] = gathered.entries.get(path, node.file)
                 visit(other, (*trail, other))
 

@@ -1,7 +1,9 @@
 """Reads the marks of assertions: comments such as `// obligato: expect invalid` and `// obligato: fairness weak`."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Sequence
+from operator import attrgetter
 from typing import NamedTuple
 
 from obligato.core.codes import Code
@@ -13,6 +15,7 @@ from obligato.languages.csp.syntax import ast
 from obligato.syntax.trees import Node
 
 _NEAR_MISS = re.compile(r"obligato(/\d+)?\s*:?\s*(expect|fairness)\b", re.IGNORECASE)
+_START = attrgetter("start")
 _SEMICOLON = re.compile(r"\s*;")
 _WORDS = re.compile(r"expect (invalid|valid)|fairness (none|weak|strong)")
 
@@ -70,11 +73,11 @@ def _owner_of(
 ) -> ast.Assertion:
     """Return the assertion on the mark's line, or else the one that starts on the next line."""
     first_line, last_line = source.position(comment.start)[0], source.position(comment.end)[0]
-    earlier = [node for node in assertions if node.start < comment.start]
-    if earlier and first_line <= source.position(_end_of(earlier[-1], source, comments))[0]:
-        return earlier[-1]
-    if len(earlier) < len(assertions):
-        following = assertions[len(earlier)]
+    earlier = bisect_left(assertions, comment.start, key=_START)
+    if earlier and first_line <= source.position(_end_of(assertions[earlier - 1], source, comments))[0]:
+        return assertions[earlier - 1]
+    if earlier < len(assertions):
+        following = assertions[earlier]
         line = source.position(following.start)[0]
         before = source.text[source.line_around(comment.start).start : comment.start]
         # A mark beside an assertion that is broken or commented out is not meant for the next one.
@@ -86,9 +89,10 @@ def _owner_of(
 def _end_of(assertion: Node, source: Source, comments: Sequence[Node]) -> int:
     """Return where the assertion's semicolon is, if it has one."""
     end = assertion.end
-    for comment in comments:
-        if comment.start >= end and not source.text[end : comment.start].strip():
-            end = comment.end
+    index = bisect_left(comments, end, key=_START)
+    while index < len(comments) and not source.text[end : comments[index].start].strip():
+        end = comments[index].end
+        index += 1
     semicolon = _SEMICOLON.match(source.text, end)
     return semicolon.end() if semicolon else assertion.end
 

@@ -121,7 +121,8 @@ def _never_closed(texts: Sequence[str]) -> set[int]:
         if text in _BRACKETS:
             opened.append(index)
         elif text == "#":
-            unclosed, opened = unclosed.union(opened), []
+            unclosed.update(opened)
+            opened.clear()
         elif text in _BRACKETS.values() and opened:
             opened.pop()
     return unclosed.union(opened)

@@ -51,8 +51,8 @@ class UclidAnalysis:
         models = [lowered for lowered in self.lowered if path in lowered.model.files]
         if not models or any(one.model.files[-1] == path or one.model.only is None for one in models):
             return False
-        used = {module for lowered in models if lowered.program for module in lowered.modules}
-        return not used.issuperset(parse(self.project.sources[path]).modules)
+        used = {module.location for lowered in models if lowered.program for module in lowered.modules}
+        return not used.issuperset(module.location for module in parse(self.project.sources[path]).modules)
 
     def reported(self, lowered: Lowered) -> Iterator[Problem]:
         """Yield the problems of the model that are in the given files, or one that points to an error elsewhere."""

@@ -74,15 +74,16 @@ class Declarations(Resolution):
         if name == self.lowered.model.main:
             declaration.fixed = "obligato.toml names it as the main module"
         self.meanings[declaration] = partial(str, name)
-        declaration.children = [child for part in node.declarations for child in self._declarations(part, name)]
+        declared = {part: list(self._declarations(part, name)) for part in node.declarations}
+        declaration.children = [child for children in declared.values() for child in children]
         needed = (part.module.text for part in node.declarations if isinstance(part, ast.AnyImport | ast.Instance))
         declaration.parents = [
             self.modules[other] for other in dict.fromkeys(needed) if other in self.modules and other != name
         ]
-        for part in node.walk():
-            if parts := self._parts_of(part, name):
-                holder = next((child for child in declaration.children if child.extent.encloses(part.location)), None)
-                if holder and holder.kind is SymbolKind.TYPE:
+        for outer in (*node.declarations, *node.of_kind(ast.Control)):
+            parts = [part for inner in outer.find_all(ast.AnyType) for part in self._parts_of(inner, name)]
+            for holder in declared.get(outer, ()):
+                if holder.kind is SymbolKind.TYPE:
                     holder.children += parts
         return declaration
 

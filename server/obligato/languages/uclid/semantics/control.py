@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from obligato.core.codes import Code
 from obligato.core.messages import listing
-from obligato.languages.uclid.semantics.effects import calls_itself
+from obligato.languages.uclid.semantics.calls import CallGraph
 from obligato.languages.uclid.semantics.expressions import Typer
 from obligato.languages.uclid.semantics.ops import Op
 from obligato.languages.uclid.semantics.program import Block, Column, Command, Property
@@ -64,9 +64,10 @@ class Control:
         self._warn_of_unused_macro(name.text)
         self.macros[name.text], self.unused_macros[name.text] = statements.block(node.body), name
         module = scope.module
+        recursive = CallGraph(module, module.macros | self.macros).recursive
         for procedure in module.procedures.values():
             # Its contract would be proved from itself.
-            if calls_itself(procedure, module, module.macros | self.macros):
+            if procedure in recursive:
                 scope.error(
                     Code.RECURSION, name, f"with this body, {procedure.name} calls itself, which is not allowed"
                 )
@@ -114,12 +115,11 @@ class Control:
         self.commands.append(replace(command, site=site, macros=tuple(self.macros.items())))
 
     def _verify(self, node: ast.Command, label: str, arguments: list[Node]) -> None:
-        procedures = self.scope.names_of("procedure")
         argument = arguments[0] if len(arguments) == 1 else None
         if not isinstance(argument, ast.Name) or node.option_list:
             self.scope.error(Code.COMMAND, node, "write verify(procedure), with a procedure of this module")
-        elif (name := argument.token).text not in procedures:
-            self.scope.unknown(name, "procedure", procedures, "it must be one of this module")
+        elif not self.scope.has((name := argument.token).text, "procedure"):
+            self.scope.unknown(name, "procedure", self.scope.names_of("procedure"), "it must be one of this module")
         else:
             self._add(node, Command("verify", _labelled(label, f"verify_{name.text}"), 0, procedure=name.text))
 

@@ -10,7 +10,14 @@ from obligato.languages.uclid.semantics.effects import is_stateless
 from obligato.languages.uclid.semantics.expressions import Typer
 from obligato.languages.uclid.semantics.ops import Op
 from obligato.languages.uclid.semantics.payloads import Constant, Function
-from obligato.languages.uclid.semantics.program import BROKEN, Define, Expression, Procedure, Variable
+from obligato.languages.uclid.semantics.program import (
+    BROKEN,
+    DEEPEST_EXPANSION,
+    Define,
+    Expression,
+    Procedure,
+    Variable,
+)
 from obligato.languages.uclid.semantics.scope import Scope, Symbol, SymbolState
 from obligato.languages.uclid.semantics.sites import SiteKind
 from obligato.languages.uclid.semantics.types import BOOLEAN, Datatype, Record, Type
@@ -52,7 +59,7 @@ def declare_all(scope: Scope) -> None:
 def _import_all(scope: Scope, node: ast.AnyImport) -> None:
     """Enter the names that an import of all types, defines, constants or functions brings in."""
     name = node.module
-    if not (owner := scope.other_module(name)):
+    if not (owner := scope.built_on(name)):
         scope.findings.excuses_all.add(scope.module.name)
         return
     for word, symbol in owner.symbols.items():
@@ -94,7 +101,7 @@ def _declare(scope: Scope, node: Node) -> None:
         case ast.Procedure():
             enter(node.name, "procedure", partial(_procedure, scope, node))
         case ast.Instance():
-            enter(node.name, "instance", partial(scope.other_module, node.module))
+            enter(node.name, "instance", partial(scope.built_on, node.module))
         case ast.Macro() | ast.Grammar():
             enter(node.name, node.kind)
         case ast.Claim():
@@ -193,7 +200,11 @@ def _define(scope: Scope, node: ast.Define) -> Signature:
     typer, parameters = Typer(scope, "in a define", past=False).binding(scope.typed_names(node.parameters, True))
     result = scope.type(node.type)
     body = typer.expect(node.body, result, f"the value of {node.name.text}", tuples=True)
-    return [parameter.type for parameter in parameters], Expression(Op.DEFINE, result, (), Define(parameters, body))
+    define = Define(parameters, body)
+    if define.depth > DEEPEST_EXPANSION:
+        message = f"with its defines written out, this nests more than {DEEPEST_EXPANSION:,} deep"
+        define = Define(parameters, typer.fail(node.name, message, Code.LIMIT))
+    return [parameter.type for parameter in parameters], Expression(Op.DEFINE, result, (), define)
 
 
 def _group(scope: Scope, node: ast.Group) -> Expression:

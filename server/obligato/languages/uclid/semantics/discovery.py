@@ -5,12 +5,12 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from itertools import islice
 from pathlib import PurePath
 
 from obligato.core.codes import Code
-from obligato.core.comments import COMMENT
+from obligato.core.comments import COMMENT, UNCLOSED_COMMENT
 from obligato.core.messages import listing
 from obligato.core.problems import Problem, QuickFix
 from obligato.core.project import SETTINGS, Project
@@ -25,7 +25,7 @@ from obligato.syntax.trees import Node
 
 _FOLDERS_ABOVE = 2
 _MOST_SUGGESTIONS = 4
-_MODULE = re.compile(rf"{COMMENT}|\bmodule\s+(\w+)")
+_MODULE = re.compile(rf"{COMMENT}|{UNCLOSED_COMMENT}|\bmodule\s+(\w+)")
 
 
 def dependency_files(given: Sequence[str], disk: Disk, extensions: tuple[str, ...]) -> Iterator[str]:
@@ -80,6 +80,10 @@ class Discovery:
         self.paths = [path for path in project.sources if os.path.basename(path) != SETTINGS]
         self._order = {path: index for index, path in enumerate(self.paths)}
         self.problems: list[Problem] = []
+        # Each library of a model, and each module that it lacks, asks these about the same root.
+        self._is_root = cache(self._has_main_module)
+        self._rooted_at = cache(self._model_with_root)
+        self._entries = cache(self._settings_fixes)
 
     def models(self) -> list[Model]:
         """Return the models that the given files are in."""
@@ -135,7 +139,7 @@ class Discovery:
     def _named_in_run(self) -> frozenset[str]:
         return frozenset(self.project.named_in_run)
 
-    def _is_root(self, path: str) -> bool:
+    def _has_main_module(self, path: str) -> bool:
         return any(module.name.text == "main" or module.control for module in parse(self.sources[path]).modules)
 
     def _users(self, path: str) -> list[Model]:
@@ -162,7 +166,7 @@ class Discovery:
         siblings = [other for other in homes if os.path.dirname(other) == os.path.dirname(path)]
         return siblings or [other for other in homes if other in self._named_in_run]
 
-    def _rooted_at(self, root: str) -> Model:
+    def _model_with_root(self, root: str) -> Model:
         """Return the model with this root.
 
         It takes from other files only the modules that are needed, and none that two of them define.
@@ -201,7 +205,7 @@ class Discovery:
             Code.DUPLICATE_COMPONENT if len(homes) > 1 else Code.UNKNOWN_MODULE, name.location, message, fixes=fixes
         )
 
-    def _entries(self, root: str) -> tuple[QuickFix, ...]:
+    def _settings_fixes(self, root: str) -> tuple[QuickFix, ...]:
         """Return a fix for each way to find every module that the file needs, in its folder and those above."""
         fixes = []
         for files in islice(self._completions([], [root]), _MOST_SUGGESTIONS):
@@ -231,7 +235,7 @@ class Discovery:
         if not wanted:
             yield from self._completions([*done, open_[-1]], open_[:-1])
             return
-        for home in (path for path in self.paths if wanted[0] in defined_in(self.sources[path])):
+        for home in self._defining.get(wanted[0], ()):
             if (
                 os.path.isabs(home)
                 and known.isdisjoint(defined_in(self.sources[home]))

@@ -78,31 +78,30 @@ def written(root: Statement, module: Module, macros: Macros, seen: set[Procedure
     """Return the variables of the module, and the instances, that the statement may change, in order."""
     names: dict[str, None] = {}
     seen = set() if seen is None else seen
-    for statement in within(root, macros):
-        names |= {target.path[0]: None for target in targets_of(statement) if target.op in VARIABLES}
+    # This holds what is left of each body that is being read, the innermost last.
+    bodies = [within(root, macros)]
+    while bodies:
+        statement = next(bodies[-1], None)
+        if statement is None:
+            bodies.pop()
+            continue
+        for target in targets_of(statement):
+            if target.op in VARIABLES:
+                names[target.path[0]] = None
         if isinstance(statement, Call) and statement.instances:
             names[statement.instances[0]] = None
         elif isinstance(statement, Call):
             callee = module.procedures[statement.procedure]
             if callee not in seen:
                 seen.add(callee)
-                names |= dict.fromkeys(callee.modifies) | written(callee.body, module, macros, seen)
+                names |= dict.fromkeys(callee.modifies)
+                bodies.append(within(callee.body, macros))
     return names
 
 
 def frame_of(procedure: Procedure, module: Module, macros: Macros) -> list[str]:
     """Return what the procedure says it modifies, and anything else that it does modify."""
     return list(dict.fromkeys(procedure.modifies) | written(procedure.body, module, macros, {procedure}))
-
-
-def calls_itself(procedure: Procedure, module: Module, macros: Macros) -> bool:
-    pending, reached = [procedure], set[Procedure]()
-    while pending:
-        calls = (s for s in within(pending.pop().body, macros) if isinstance(s, Call) and not s.instances)
-        new = {module.procedures[call.procedure] for call in calls} - reached
-        pending += new
-        reached |= new
-    return procedure in reached
 
 
 class Callee(NamedTuple):

@@ -189,12 +189,8 @@ class Typer:
         scope = owner or self.scope
         if not (symbol := scope.symbols.get(token.text)):
             known = chain(self.locals, scope.names_of(*_STATE, "const", "literal", "member"))
-            homes = [
-                name for name, other in self.scope.findings.modules.items() if token.text in other.names_of("member")
-            ]
-            advice = (
-                f"import its enum with 'type * = {homes[0]}.*;'" if homes else "declare it with 'var', or in an enum"
-            )
+            home = self.scope.findings.enum_homes.get(token.text)
+            advice = f"import its enum with 'type * = {home}.*;'" if home else "declare it with 'var', or in an enum"
             what = "variable or constant of that module called" if owner else "variable or constant"
             self.scope.unknown(token, what, known, advice)
             return BROKEN

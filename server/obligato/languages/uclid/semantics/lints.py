@@ -1,5 +1,6 @@
 """Warns where UCLID5 surprises its users."""
 
+from collections.abc import Collection, Sequence
 from itertools import pairwise
 
 from obligato.core.codes import Code
@@ -35,8 +36,10 @@ def grouping(scope: Scope, node: ast.Binary) -> None:
         actual, usual = f"a {outer} (b {inner} c)", f"(a {outer} b) {inner} c"
         fixes = [_bracketing(f"Keep the meaning: {actual}", right, right)]
         # Brackets from here are right only if no operator before it binds as tightly.
-        before = scope.findings.project.sources[node.path].text[: node.start].rstrip()
-        if not before.endswith((outer, "%", "%_u")):
+        text, end = scope.findings.project.sources[node.path].text, node.start
+        while text[end - 1].isspace():
+            end -= 1
+        if not text.endswith((outer, "%", "%_u"), 0, end):
             fixes.append(_bracketing(f"Change the meaning: {usual}", node, right.left))
         scope.warn(Code.GROUPING, node.sign, f"UCLID5 reads a {outer} b {inner} c as {actual}: add parentheses", *fixes)
 
@@ -52,17 +55,22 @@ def compares_first(scope: Scope, sign: Node, operands: list[Node]) -> bool:
     return True
 
 
-def shared_writes(scope: Scope, node: ast.Instance) -> None:
+def instances(scope: Scope, nodes: Sequence[ast.Instance]) -> None:
+    """Warn of the instances that the module's `next` overwrites, or never steps."""
+    statements = list(within(scope.module.next, {}))
+    primed = {target.path[0] for one in statements for target in targets_of(one) if target.op is Op.PRIMED}
+    stepped = {one.instance for one in statements if isinstance(one, Advance)}
+    for node in nodes:
+        _shared_writes(scope, node, primed)
+        if node.name.text not in stepped:
+            _idle_instance(scope, node)
+
+
+def _shared_writes(scope: Scope, node: ast.Instance, primed: Collection[str]) -> None:
     """Warn of a variable that both an instance and its parent write in `next`. UCLID5 drops the instance's write."""
     module = scope.module
     if not (instance := module.instances.get(node.name.text)):
         return
-    primed = {
-        target.path[0]
-        for statement in within(module.next, {})
-        for target in targets_of(statement)
-        if target.op is Op.PRIMED
-    }
     inner = instance.module
     changed = written(inner.next, inner, inner.macros)
     for port in node.ports:
@@ -73,15 +81,15 @@ def shared_writes(scope: Scope, node: ast.Instance) -> None:
             scope.warn(Code.SHARED_WRITE, port, f"{message}: Obligato keeps it in the steps that do not assign {name}'")
 
 
-def idle_instance(scope: Scope, node: ast.Instance) -> None:
+def _idle_instance(scope: Scope, node: ast.Instance) -> None:
     """Warn of an instance that has a `next` and is never stepped. Any invariant of its first state then holds."""
-    instance, step = scope.module.instances.get(node.name.text), Advance(node.name.text)
-    is_stepped = any(isinstance(one, Advance) and one == step for one in within(scope.module.next, {}))
+    name = node.name.text
+    instance = scope.module.instances.get(name)
     # A module with no `next` may be there to be imported, and a syntax error may have swallowed the step.
     is_complete = scope.module.next.statements or scope.module.name == "main"
-    is_complete = is_complete and step.instance not in scope.findings.excused
-    if instance and instance.module.next.statements and is_complete and not is_stepped:
-        message = f"nothing steps {step.instance}, so its 'next' never runs: add 'next ({step.instance});' to 'next'"
+    is_complete = is_complete and name not in scope.findings.excused
+    if instance and instance.module.next.statements and is_complete:
+        message = f"nothing steps {name}, so its 'next' never runs: add 'next ({name});' to 'next'"
         scope.warn(Code.IDLE_INSTANCE, node.name, message)
 
 

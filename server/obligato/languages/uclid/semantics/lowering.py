@@ -1,7 +1,9 @@
 """Takes one model from its files to its typed program and its commands."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from obligato.core.codes import Code
 from obligato.core.messages import listing
@@ -14,13 +16,22 @@ from obligato.languages.uclid.semantics.effects import is_stateless, is_temporal
 from obligato.languages.uclid.semantics.modules import check_modules
 from obligato.languages.uclid.semantics.ops import Op
 from obligato.languages.uclid.semantics.payloads import Path
-from obligato.languages.uclid.semantics.program import DEFAULT_DEPTH, Command, Expression, Module, Program, Property
+from obligato.languages.uclid.semantics.program import (
+    DEFAULT_DEPTH,
+    Claim,
+    Command,
+    Expression,
+    Module,
+    Program,
+    Property,
+)
 from obligato.languages.uclid.semantics.scope import Findings, Scope
 from obligato.languages.uclid.semantics.settings import Model
 from obligato.languages.uclid.semantics.sites import Site, SiteKind
 from obligato.languages.uclid.syntax import ast
 from obligato.languages.uclid.syntax.lexer import nested_openings
 from obligato.languages.uclid.syntax.parser import parse
+from obligato.syntax.trees import Node
 
 _NESTED_COMMENT = "this '/*' is inside a comment, and comments do not nest: is a '*/' missing before it?"
 
@@ -43,10 +54,18 @@ class Lowered:
 
     def program_of(self, name: str) -> Program:
         """Return the program that has that module as its main one. The properties of its instances get new sites."""
-        earlier = list(self.scopes.values())[: list(self.scopes).index(name)]
-        axioms = [axiom for scope in earlier for axiom in scope.module.axioms if is_stateless(axiom.condition)]
         main = self.scopes[name].module
-        return Program(main, tuple(axioms), tuple(self._instance_properties(main)))
+        return Program(main, self._axioms_before[name], tuple(self._instance_properties(main)))
+
+    @cached_property
+    def _axioms_before(self) -> dict[str, tuple[Claim, ...]]:
+        """Return for each module the axioms of the earlier ones that mention no state."""
+        before = {}
+        axioms: tuple[Claim, ...] = ()
+        for name, scope in self.scopes.items():
+            before[name] = axioms
+            axioms += tuple(axiom for axiom in scope.module.axioms if is_stateless(axiom.condition))
+        return before
 
     def _instance_properties(self, main: Module) -> Iterator[Property]:
         for path, module in list(main.with_instances())[1:]:
@@ -79,12 +98,11 @@ def lower(model: Model, project: Project, discovery: Discovery) -> Lowered:
         for span in nested_openings(project.sources[path].text)
     ]
     check_modules(modules, findings)
-    commands = {
-        name: Control(
-            scope, [node for m in modules if m.name.text == name and m.control for node in m.control.commands]
-        ).commands
-        for name, scope in findings.modules.items()
-    }
+    controls: dict[str, list[Node]] = defaultdict(list)
+    for module in modules:
+        if module.control:
+            controls[module.name.text] += module.control.commands
+    commands = {name: Control(scope, controls[name]).commands for name, scope in findings.modules.items()}
     first_uses = {(name.path, name.text): name for name in sorted(findings.missing_modules, key=lambda n: -n.start)}
     problems += [discovery.unknown_module(name, model) for name in first_uses.values()]
     name = model.main or _default_main(modules, commands)

@@ -8,8 +8,9 @@ from obligato.core.codes import Code
 from obligato.core.messages import listing
 from obligato.core.problems import Note
 from obligato.languages.uclid.semantics import lints
+from obligato.languages.uclid.semantics.calls import DEEPEST_CALLS, CallGraph
 from obligato.languages.uclid.semantics.declarations import declare_all
-from obligato.languages.uclid.semantics.effects import calls_itself, written
+from obligato.languages.uclid.semantics.effects import written
 from obligato.languages.uclid.semantics.expressions import Typer
 from obligato.languages.uclid.semantics.operators import whole_number
 from obligato.languages.uclid.semantics.ops import Op
@@ -22,6 +23,7 @@ from obligato.languages.uclid.syntax import ast
 from obligato.syntax.trees import Node
 
 _MOST_INSTANCES = 10_000
+_MODIFIABLE = ("var", "output", "sharedvar", "instance")
 _Kind = TypeVar("_Kind", bound=Node)
 _Named = TypeVar("_Named", bound=ast.Named)
 _Code = TypeVar("_Code", bound=ast.Code)
@@ -39,12 +41,16 @@ def check_modules(modules: Sequence[ast.Module], findings: Findings) -> None:
         for node in (node for piece in pieces for node in piece.declarations):
             if not isinstance(node, ast.ImportModule):
                 scope.declarations.append(node)
-            elif other := scope.other_module(node.module):
-                scope.declarations += [part for part in other.declarations if not isinstance(part, ast.Init | ast.Next)]
+            elif other := scope.built_on(node.module):
+                # What the other has imported twice is taken once, or a chain of such modules would double at each.
+                imported = dict.fromkeys(other.declarations)
+                scope.declarations += [part for part in imported if not isinstance(part, ast.Init | ast.Next)]
             else:
                 findings.excuses_all.add(name)
         _check_module(scope, pieces)
         findings.modules[name] = scope
+        for member in scope.names_of("member"):
+            findings.enum_homes.setdefault(member, name)
 
 
 def _check_module(scope: Scope, pieces: Sequence[ast.Module]) -> None:
@@ -67,8 +73,9 @@ def _check_module(scope: Scope, pieces: Sequence[ast.Module]) -> None:
     procedures = {module.procedures[node.name.text]: node for node in first(ast.Procedure)}
     for procedure, node in procedures.items():
         _check_procedure(scope, procedure, node)
+    calls = CallGraph(module, module.macros)
     for procedure, node in procedures.items():
-        _check_effects(scope, procedure, node)
+        _check_effects(scope, procedure, node, calls)
     starts = {init: Statements(Typer(scope, "in 'init'")).block(init.body) for init in of_kind(ast.Init)}
     inits = (init for piece in pieces for init in _first_of(scope, piece.declaration_list.of_kind(ast.Init)))
     module.init = Block(tuple(starts[init] for init in inits))
@@ -76,9 +83,7 @@ def _check_module(scope: Scope, pieces: Sequence[ast.Module]) -> None:
     steps = {step: Statements(in_next).block(step.body) for step in of_kind(ast.Next)}
     for step in _first_of(scope, of_kind(ast.Next)):
         module.next = steps[step]
-    for instance in first(ast.Instance):
-        lints.shared_writes(scope, instance)
-        lints.idle_instance(scope, instance)
+    lints.instances(scope, first(ast.Instance))
     for stated in of_kind(ast.Claim):
         _check_claim(scope, stated)
     for signature in of_kind(ast.Signature):
@@ -152,18 +157,22 @@ def _check_procedure(scope: Scope, procedure: Procedure, node: ast.Procedure) ->
             scope.error(Code.TYPE, at, "a relational clause compares at least two traces, numbered from 1 without gaps")
 
 
-def _check_effects(scope: Scope, procedure: Procedure, node: ast.Procedure) -> None:
+def _check_effects(scope: Scope, procedure: Procedure, node: ast.Procedure, calls: CallGraph) -> None:
     """Check that the procedure does not call itself, and changes only what it may."""
     module = scope.module
-    known = list(scope.names_of("var", "output", "sharedvar", "instance"))
     for name in node.modified:
-        if name.text not in known:
-            scope.unknown(name, "variable or instance to modify called", known, "remove it")
-    if calls_itself(procedure, module, module.macros):
+        if not scope.has(name.text, *_MODIFIABLE):
+            scope.unknown(name, "variable or instance to modify called", scope.names_of(*_MODIFIABLE), "remove it")
+    if procedure in calls.recursive:
         scope.error(Code.RECURSION, node.name, f"{procedure.name} calls itself, which is not allowed: use a loop")
+    elif calls.depths[procedure] == DEEPEST_CALLS + 1:
+        scope.error(Code.LIMIT, node.name, f"the calls of {procedure.name} nest more than {DEEPEST_CALLS} deep")
+    if calls.depths[procedure] > DEEPEST_CALLS:
+        # The error is reported here, or at a procedure that this one leads to.
+        return
     changed = written(procedure.body, module, module.macros, {procedure})
     kinds = ("instance",) if scope.findings.infer_modifies else ("instance", "var", "output")
-    if unlisted := [n for n in changed if n not in procedure.modifies and n in scope.names_of(*kinds)]:
+    if unlisted := [n for n in changed if n not in procedure.modifies and scope.has(n, *kinds)]:
         advice = f"add 'modifies {', '.join(unlisted)};' before its body"
         notes = [Note(scope.symbols[name].node.location, f"{name} is declared here") for name in unlisted[:1]]
         scope.error(Code.MODIFIES, node.name, f"{procedure.name} changes {listing(unlisted)}: {advice}", *notes)
@@ -203,7 +212,7 @@ def _check_synthesis(scope: Scope, node: ast.Synthesis | ast.Grammar) -> None:
     """Check the types in a synthesis function or a grammar. Neither is ever run."""
     typer, _ = Typer(scope, "in a synthesis declaration", past=False).binding(scope.typed_names(node.parameters))
     if isinstance(node, ast.Synthesis):
-        if node.grammar and node.grammar.name.text not in scope.names_of("grammar"):
+        if node.grammar and not scope.has(node.grammar.name.text, "grammar"):
             scope.warn(Code.IGNORED, node.grammar.name, f"this module has no grammar '{node.grammar.name.text}'")
         for goal in node.goals:
             typer.condition(goal)

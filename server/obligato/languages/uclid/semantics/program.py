@@ -11,6 +11,9 @@ from obligato.languages.uclid.semantics.ops import Op, Operator
 from obligato.languages.uclid.semantics.payloads import Constant, Field, Function, HasPayload, LiteralValue, Local, Path
 from obligato.languages.uclid.semantics.types import BOOLEAN, UNKNOWN, Type
 
+DEEPEST_EXPANSION = 1_000
+"""A program is packed and run by recursion, so its statements, and its defines written out, nest at most so deep."""
+
 
 class _ExpressionFields(NamedTuple):
     op: Operator
@@ -76,6 +79,16 @@ class Define:
 
     parameters: tuple[Expression, ...]
     body: Expression
+    depth: int = field(init=False, repr=False)
+    """The body nests so deep once each define in it is written out."""
+
+    def __post_init__(self) -> None:
+        self.depth = _depth_of(self.body)
+
+
+def _depth_of(expression: Expression) -> int:
+    inside = expression.value.depth if isinstance(expression.value, Define) else 0
+    return 1 + max([inside, *map(_depth_of, expression.args)])
 
 
 class Claim(NamedTuple):

@@ -1,6 +1,6 @@
 """Orders the statements of a block of `next`, so that x' is written before it is read."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from obligato.core.codes import Code
 from obligato.core.messages import listing
@@ -64,7 +64,8 @@ def scheduled(scope: Scope, units: Sequence[tuple[Node, Statement]]) -> list[Sta
     order: dict[int, None] = {}
     waiting: dict[int, str] = {}
 
-    def place(index: int) -> None:
+    def place(index: int) -> Iterator[int]:
+        """Give a statement its place, and first yield each statement that must have one before it."""
         node, unit = units[index]
         for name in _primed_reads(unit, scope.module):
             other = writer.get(name)
@@ -75,11 +76,17 @@ def scheduled(scope: Scope, units: Sequence[tuple[Node, Statement]]) -> list[Sta
                 names = listing(f"{waiting[i]}'" for i in list(waiting)[list(waiting).index(other) :])
                 scope.error(Code.CYCLE, node, f"the new value of {names} depends on itself: read an old value instead")
             else:
-                place(other)
+                yield other
         waiting.pop(index, None)
         order[index] = None
 
     for index in range(len(units)):
-        if index not in order:
-            place(index)
+        # A chain of statements may be longer than recursion allows.
+        unfinished = [] if index in order else [place(index)]
+        while unfinished:
+            earlier = next(unfinished[-1], None)
+            if earlier is None:
+                unfinished.pop()
+            else:
+                unfinished.append(place(earlier))
     return [units[index][1] for index in order]

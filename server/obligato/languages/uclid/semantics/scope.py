@@ -20,6 +20,7 @@ from obligato.syntax.chains import DETOUR, LONGEST_DETOUR
 from obligato.syntax.trees import Node
 
 WIDEST_BITS = 1 << 16
+DEEPEST_MODULES = 100
 _FLOATS = {"half": types.Float(5, 11), "single": types.Float(8, 24), "double": types.Float(11, 53)}
 _FOREIGN_WORDS = {
     **dict.fromkeys(("int", "Int", "Integer", "nat", "natural"), "write 'integer'"),
@@ -50,6 +51,8 @@ class Findings:
     excuses_all: set[str] = field(default_factory=set)
     """These modules import from a missing one, where any name might be."""
     suggestions: Suggestions = field(default_factory=Suggestions)
+    enum_homes: dict[str, str] = field(default_factory=dict)
+    """This has the first module that has each member of an enum."""
     locals: int = 0
     """This many local variables have been numbered."""
 
@@ -87,6 +90,8 @@ class Scope:
         self.declarations: list[Node] = []
         self.detour = 0
         """This many symbols are being resolved, each for the sake of the one before."""
+        self.depth = 1
+        """This counts the modules in the longest chain of imports and instances that starts here."""
         self.instance_count = 0
         """It holds this many instances, with those inside them."""
 
@@ -171,6 +176,20 @@ class Scope:
         elif name.text not in findings.modules and name.text not in findings.excused:
             findings.missing_modules.append(name)
         return findings.modules.get(name.text) if name.text != self.module.name else None
+
+    def built_on(self, name: Node) -> "Scope | None":
+        """Return the scope of a module that this one imports from or has an instance of, or None after an error."""
+        other = self.other_module(name)
+        if not other:
+            return None
+        self.depth = max(self.depth, other.depth + 1)
+        if other.depth == DEEPEST_MODULES:
+            self.error(Code.LIMIT, name, f"imports and instances nest more than {DEEPEST_MODULES} modules deep")
+        return other if other.depth < DEEPEST_MODULES else None
+
+    def has(self, name: str, *kinds: str) -> bool:
+        """Return whether the name is declared as one of these kinds."""
+        return name in self.symbols and self.symbols[name].kind in kinds
 
     def type(self, node: Node, of_define: bool = False) -> Type:
         """Return the type that the node spells. Only a parameter of a define may be a group."""

@@ -10,7 +10,15 @@ from obligato.languages.uclid.semantics import lints, program
 from obligato.languages.uclid.semantics.effects import root_of
 from obligato.languages.uclid.semantics.expressions import Typer
 from obligato.languages.uclid.semantics.ops import Op
-from obligato.languages.uclid.semantics.program import BROKEN, Block, Claim, Expression, Procedure, Statement
+from obligato.languages.uclid.semantics.program import (
+    BROKEN,
+    DEEPEST_EXPANSION,
+    Block,
+    Claim,
+    Expression,
+    Procedure,
+    Statement,
+)
 from obligato.languages.uclid.semantics.schedule import scheduled
 from obligato.languages.uclid.semantics.scope import Scope, describe
 from obligato.languages.uclid.semantics.sites import SiteKind
@@ -42,6 +50,8 @@ class Statements:
     typer: Typer
     read_only: frozenset[Expression] = frozenset()
     in_macro: bool = False
+    depth: int = 0
+    """So many blocks, and earlier arms of a `case`, are around this place."""
 
     @property
     def scope(self) -> Scope:
@@ -58,13 +68,15 @@ class Statements:
 
     def block(self, node: ast.Block, site: int | None = None) -> Block:
         typer, variables = self.typer.binding(self.scope.typed_names(node.locals))
-        inner = replace(self, typer=typer)
-        pairs = [(child, inner._statement(child)) for child in node.statements]
+        inner = replace(self, typer=typer, depth=self.depth + 1)
+        nodes = node.statements
+        pairs = [(child, inner._statement(child)) for child in nodes]
         for index, (child, statement) in enumerate(pairs):
             if isinstance(statement, program.Assume):
-                rest, sites = node.statements[index + 1 :], self.scope.findings.sites
+                sites, span = self.scope.findings.sites, Span(child.end, child.end)
                 # In `next`, what is written after it may run before it.
-                span = Span(rest[0].start, rest[-1].end) if rest and not self._in_next else Span(child.end, child.end)
+                if child is not nodes[-1] and not self._in_next:
+                    span = Span(nodes[index + 1].start, nodes[-1].end)
                 sites[statement.claim.site] = sites[statement.claim.site]._replace(shadow=Location(node.path, span))
         statements = scheduled(self.scope, pairs) if self._in_next else [statement for _, statement in pairs]
         return Block(tuple(statements), variables, site)
@@ -123,9 +135,12 @@ class Statements:
 
     def _case(self, node: ast.Case) -> Statement:
         """Turn a `case` into nested `if` statements."""
+        if self.depth + len(node.arms) > DEEPEST_EXPANSION:
+            message = f"counting each arm as a level, this nests more than {DEEPEST_EXPANSION:,} deep: split it"
+            return self._refuse(Node("", node.path, node.start, node.start + len("case")), message, Code.LIMIT)
         lints.arms_after_default(self.scope, node)
         tests = [self._values.condition(arm.condition) if arm.has_test else program.TRUE for arm in node.arms]
-        bodies = [self._branch(arm.body) for arm in node.arms]
+        bodies = [replace(self, depth=self.depth + index)._branch(arm.body) for index, arm in enumerate(node.arms)]
         rest = _NOTHING
         for test, body in zip(reversed(tests), reversed(bodies), strict=True):
             rest = Block((program.If(test, body, rest),))
