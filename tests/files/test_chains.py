@@ -96,3 +96,9 @@ def test_modules_that_each_import_the_last_twice_do_not_double(tmp_path):
 def test_only_the_processes_on_a_cycle_of_calls_are_reported():
     text = "Before = P1;\n" + links(300, "PTHIS = PLAST;") + "P0 = P299 [] After;\nAfter = a -> Before;"
     assert {name for name, _ in csp_errors(text)} == {f"P{n}" for n in range(300)}
+
+
+def test_a_long_chain_of_processes_with_no_event_is_not_called_recursion(tmp_path):
+    text = "P0 = a -> P0;\n" + links(1_000, "PTHIS = PLAST;") + "#assert P1000 deadlockfree;"
+    code, _, ((kind, message),) = check(tmp_path / "m.csp", text)
+    assert (code, kind, "processes in a row call the next" in message) == (2, "run-time", True)

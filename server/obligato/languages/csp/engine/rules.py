@@ -175,6 +175,9 @@ class Rules:
             return depending_on(call.arguments, with_arguments)
         if message := self._terms.range_error(call):
             return [self._failing(message, call.site)]
+        if len(self._open_calls) > _DEEPEST_CALLS and all(other.name != call.name for other in self._open_calls):
+            message = f"more than {_DEEPEST_CALLS} processes in a row call the next before any event"
+            raise ModelError(message, call.site)
         if call in self._open_calls or len(self._open_calls) > _DEEPEST_CALLS:
             raise ModelError(f"{call.name} calls itself before any event: put an event first", call.site)
         self._open_calls.append(call)
