@@ -10,6 +10,7 @@ from obligato.core.repair_rules import RepairRule
 from obligato.core.source import Source
 
 SETTINGS = "obligato.toml"
+# These are the upper bounds of the settings `timeout` and `memory`.
 MOST_SECONDS = 1_000_000
 MOST_MEGABYTES = 1_000_000
 Value = TypeVar("Value", bound=bool | str)
@@ -33,9 +34,9 @@ class Options:
     together: bool = False
     """If this is set, the given files form one model, and no other file is read."""
     smoke: bool = False
-    """Code that no run reaches is looked for."""
+    """If this is set, parts of the model that no execution reaches are reported."""
     memory: int = 2_048
-    """This is how many megabytes the states of one search may take."""
+    """This is how many megabytes the states of one model-checking search may take."""
     timeout: float = 0.0
     """This is how many seconds one check may take. If it is 0, the scheduler's own limit counts."""
     language_values: tuple[tuple[str, bool | str], ...] = ()
@@ -62,7 +63,7 @@ class Project:
     given: tuple[str, ...]
     """These are the files to report on."""
     companions: tuple[str, ...] = ()
-    """These are the paths of the other files in their folders, which are not read."""
+    """These are the paths of the other files in their folders, such as Rodin's proofs. They are not in `sources`."""
     options: Options = Options()
     problems: tuple[Problem, ...] = ()
     """These are the problems with its settings."""
@@ -73,8 +74,9 @@ class Project:
     settings_made: Mapping[str, frozenset[str]] = field(default_factory=dict)
     """This has, for each of those files, the names of the options that it sets."""
     missing_files: frozenset[str] = field(default=frozenset(), compare=False)
-    """These were looked for, and could not be read."""
+    """These were looked for, and could not be read. No verdict depends on this, but the editor watches for them."""
     searched_folders: frozenset[str] = field(default=frozenset(), compare=False)
+    """These were listed to find models. The editor watches them for new files."""
 
     @property
     def named_in_run(self) -> tuple[str, ...]:
@@ -82,9 +84,11 @@ class Project:
         return (*self.given, *self.given_elsewhere)
 
     def edits_to(self, other: "Project") -> tuple[Edit, ...]:
+        """Return the edits that turn these texts into those of another version of the same files."""
         changed = [(old, other.sources[path]) for path, old in self.sources.items() if other.sources[path] != old]
         return tuple(edit for old, new in changed for edit in edits_between(old, new))
 
     def edited(self, edits: Iterable[Edit]) -> "Project":
+        """Return the project with each edit applied to the file that it names. Nothing is written."""
         edits = list(edits)
         return replace(self, sources={path: apply_edits(source, edits) for path, source in self.sources.items()})

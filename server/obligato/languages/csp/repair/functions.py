@@ -1,6 +1,7 @@
 """Defines the atomic functions of CSP#: the typed edits that a fix is made of.
 
-An LLM reads the docstring of each function as its description.
+A function only returns edits; the gate then verifies them. A `Placed` function has a `line` and a `column`, and
+`among` picks the node that starts there. An LLM reads the docstring of each function as its description.
 """
 
 import re
@@ -20,6 +21,7 @@ from obligato.languages.csp.syntax import ast
 from obligato.repair.functions import AtomicFunction, InvalidEdit, Placed, Reach
 
 _NAME = r"^[A-Za-z_]\w*$"
+_PROCESS_CALL = r"^[A-Za-z_]\w*(\([-+*\w, ]*\))?$"
 
 
 class _Model(Protocol):
@@ -41,7 +43,7 @@ def _checked(text: str) -> str:
 
 
 class StrengthenGuard(Placed):
-    """Lets the event that starts there happen only under a further condition."""
+    """Lets the event at this line and column happen only under a further condition."""
 
     reach: ClassVar[Reach] = Reach.GUARD
     may_be_repeated: ClassVar[bool] = True
@@ -54,14 +56,14 @@ class StrengthenGuard(Placed):
         return f"Guard {self.event} with {shortened(self.condition, 100)}"
 
     def edits(self, model: _Model) -> list[Edit]:
-        outlines = {
+        outline_of = {
             node: outline
             for outline in model.outlines
             for node in outline.of_kind(ast.Step)
             if outline.event_name(node) == self.event
         }
-        event = self.among(outlines, model.project, f"event {self.event}")
-        outline = outlines[event]
+        event = self.among(outline_of, model.project, f"event {self.event}")
+        outline = outline_of[event]
         parent = outline.parents[event]
         if not isinstance(parent, ast.Guard):
             return [insertion(event.path, event.start, f"[{_checked(self.condition)}] ")]
@@ -78,7 +80,7 @@ class ReplaceTest(Placed):
 
 
 class RelaxGuard(ReplaceTest):
-    """Replaces the test that starts there by a weaker one."""
+    """Replaces the test at this line and column by a weaker one."""
 
     reach: ClassVar[Reach] = Reach.REWRITE
     function: Literal["relaxGuard"] = "relaxGuard"
@@ -89,7 +91,7 @@ class RelaxGuard(ReplaceTest):
 
 
 class CorrectGuard(ReplaceTest):
-    """Replaces the test that starts there: of a guard, an `if`, a `case` or a `while`."""
+    """Replaces the test at this line and column: of a guard, an `if`, a `case` or a `while`."""
 
     reach: ClassVar[Reach] = Reach.REWRITE
     function: Literal["correctGuard"] = "correctGuard"
@@ -100,7 +102,7 @@ class CorrectGuard(ReplaceTest):
 
 
 class CorrectUpdate(Placed):
-    """Replaces the assignment that starts there, or an argument of a process."""
+    """Replaces the assignment at this line and column, or an argument of a process."""
 
     reach: ClassVar[Reach] = Reach.REWRITE
     function: Literal["correctUpdate"] = "correctUpdate"
@@ -137,7 +139,7 @@ class CorrectInitialValue(AtomicFunction):
 
 
 class DeclareVariable(Placed):
-    """Declares a variable, before the declaration that has that line."""
+    """Declares the variable that is used at this line and column, after the file's other variables."""
 
     is_static_fix: ClassVar[bool] = True
     function: Literal["declareVariable"] = "declareVariable"
@@ -153,19 +155,20 @@ class DeclareVariable(Placed):
         return True
 
     def edits(self, model: _Model) -> list[Edit]:
-        outlines = {
+        outline_of = {
             node: outline
             for outline in model.outlines
             for node in outline.parents
             if node.kind == "NAME" and node.text == self.variable
         }
-        use = self.among(outlines, model.project, f"use of {self.variable}")
-        outline, source = outlines[use], model.project.sources[use.path]
+        use = self.among(outline_of, model.project, f"use of {self.variable}")
+        outline, source = outline_of[use], model.project.sources[use.path]
         line = f"var {self.variable} = {_checked(self.value)};"
         if others := [
             node for node in outline.declarations if isinstance(node, ast.Variable) and node.path == use.path
         ]:
-            end = source.line_around(source.text.index(";", others[-1].end)).end
+            # A declaration's node ends before its semicolon, which may be on a later line, or missing.
+            end = source.line_around(max(source.text.find(";", others[-1].end), others[-1].end)).end
             return [insertion(use.path, end, source.newline + line)]
         return [insertion(use.path, outline.owner(use).start, line + source.newline)]
 
@@ -175,7 +178,7 @@ class AddInvariant(AtomicFunction):
 
     function: Literal["addInvariant"] = "addInvariant"
     file: str
-    process: str = Field(pattern=r"^[A-Za-z_]\w*(\([-+*\w, ]*\))?$")
+    process: str = Field(pattern=_PROCESS_CALL)
     predicates: tuple[str, ...] = Field(min_length=1)
 
     @property
@@ -188,8 +191,9 @@ class AddInvariant(AtomicFunction):
             raise InvalidEdit(f"there is no file {self.file}")
         taken = {word for other in model.project.sources.values() for word in re.findall(r"\binv\d+", other.text)}
         names = (f"inv{number}" for number in count(1) if f"inv{number}" not in taken)
-        lines = [] if source.text.endswith(("\r", "\n")) else [""]
+        text = "" if source.text.endswith(("\r", "\n")) else source.newline
         for predicate, name in zip(self.predicates, names, strict=False):
-            lines += [f"#define {name} ({_checked(predicate)});", f"#assert {self.process} |= [] {name};"]
+            text += f"#define {name} ({_checked(predicate)});{source.newline}"
+            text += f"#assert {self.process} |= [] {name};{source.newline}"
         end = Location(source.path, Span(len(source.text), len(source.text)))
-        return [Edit(end, source.newline.join([*lines, ""]))]
+        return [Edit(end, text)]

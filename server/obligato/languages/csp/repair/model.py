@@ -26,7 +26,7 @@ from obligato.languages.csp.repair.graph import MOST_STATES, forbidden_by
 from obligato.languages.csp.repair.harm import harm_between
 from obligato.languages.csp.repair.outline import Outline
 from obligato.languages.csp.repair.rewritings import Rewritings
-from obligato.languages.csp.repair.screening import is_repaired, missing_fairness
+from obligato.languages.csp.repair.screening import missing_fairness, passes_screening
 from obligato.languages.csp.repair.separation import Separation
 from obligato.languages.csp.semantics.program import FORBIDDING_DEADLOCK, Reaches
 from obligato.languages.csp.semantics.scope import SymbolKind
@@ -147,7 +147,7 @@ class CspModel(CspAnalysis):
         """Yield the plans after which the failing assertion passes, for as long as there is time."""
         for plan in takewhile(lambda _: not budget.spent, plans):
             with suppress(InvalidEdit):
-                if is_repaired(check, verdict, self.project.edited(plan[0].edits(self)), budget):
+                if passes_screening(check, verdict, self.project.edited(plan[0].edits(self)), budget):
                     yield plan
 
     def look_alikes(self, path: str) -> Iterable[LookAlike]:

@@ -1,4 +1,7 @@
-"""Tries a guess against the failing assertion alone, before the gate checks everything."""
+"""Runs the model checker on one failing assertion, to see whether a candidate edit or some fairness makes it hold.
+
+These are quick tests that guide the search for fixes. A candidate that passes is still verified in full by the gate.
+"""
 
 from dataclasses import replace
 
@@ -14,31 +17,37 @@ from obligato.languages.csp.semantics.lowering import program_for
 from obligato.languages.csp.semantics.program import Satisfies, claim_of
 from obligato.search.ltl import Fairness
 
-# A wrong guess nearly always fails early, so compiling its search would cost more than it saves.
-_PATIENCE = 3_000
-_LEAST_MEMORY = 24 << 20
-# A guess may make the model endless, so its search gets only a few times what the failing one took.
+# A wrong candidate nearly always fails early, so the search stays in Python for longer before it is compiled.
+_STATES_BEFORE_COMPILING = 3_000
+_MEGABYTE = 2**20
+_LEAST_BYTES = 24 * _MEGABYTE
+# A candidate may make the model endless. So beyond a minimum, it gets so many times what the failing search took.
 _GROWTH = 4
 
 
-def is_repaired(check: AssertionCheck, failure: Verdict, edited: Project, budget: Budget) -> bool:
+def passes_screening(check: AssertionCheck, failure: Verdict, edited: Project, budget: Budget) -> bool:
+    """Return whether the same assertion has the wanted verdict in the edited model."""
     model = Model(check.job.root, edited)
-    twin = next((other for other in model.checks if other.identity == check.identity), None)
-    if not twin:
+    edited_check = next((other for other in model.checks if other.identity == check.identity), None)
+    if not edited_check:
         return False
-    program = program_for(model.scope, twin.assertion.process, claim_of(twin.assertion))
-    memory = min(edited.options.memory << 20, max(_LEAST_MEMORY, _GROWTH * BYTES_PER_STATE * (failure.states or 0)))
+    assertion = edited_check.assertion
+    program = program_for(model.scope, assertion.process, claim_of(assertion))
+    wanted_bytes = max(_LEAST_BYTES, _GROWTH * BYTES_PER_STATE * (failure.states or 0))
+    memory = min(edited.options.memory * _MEGABYTE, wanted_bytes)
+    # The assertions that shared the failing search were each given an equal part of its time.
     seconds = max(budget.seconds / 10, _GROWTH * failure.seconds * len(check.job.assertions))
-    return is_met(twin, decide(program, [twin.assertion], memory, budget.within(seconds), _PATIENCE).verdicts[0])
+    report = decide(program, [assertion], memory, budget.within(seconds), _STATES_BEFORE_COMPILING)
+    return is_met(edited_check, report.verdicts[0])
 
 
 def missing_fairness(check: AssertionCheck, budget: Budget) -> str | None:
-    """Return the weakest fairness under which an LTL assertion holds, if it states none."""
+    """For an LTL assertion that assumes no fairness, return the weakest under which it is shown to hold, or None."""
     assertion = check.assertion
     if not isinstance(assertion, Satisfies) or assertion.fairness is not Fairness.NONE:
         return None
     program = program_for(check.job.scope, assertion.process, assertion.formula)
-    memory = check.job.project.options.memory << 20
+    memory = check.job.project.options.memory * _MEGABYTE
     for fairness in (Fairness.WEAK, Fairness.STRONG):
         if decide(program, [replace(assertion, fairness=fairness)], memory, budget.for_one_check()).verdicts[0].holds:
             return f"{fairness} fairness"

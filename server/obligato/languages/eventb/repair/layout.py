@@ -22,7 +22,7 @@ from obligato.languages.eventb.syntax.formula.printer import Printer
 from obligato.languages.eventb.syntax.formula.tree import Formula, Op
 from obligato.languages.eventb.syntax.rodin_format import CORE
 from obligato.languages.eventb.syntax.typed_declarations import expression_of
-from obligato.languages.eventb.syntax.xml_tree import fit_for
+from obligato.languages.eventb.syntax.xml_tree import in_encoding_of
 from obligato.repair.functions import InvalidEdit
 
 _PRIVATE_USE = re.compile("[\ue100-\ue103]")
@@ -103,7 +103,7 @@ class Layout:
         return self.printer.write(formula)
 
     def insertion(self, offset: int, text: str, length: int = 0) -> Edit:
-        return Edit(Location(self.source.path, Span(offset, offset + length)), fit_for(self.source, text))
+        return Edit(Location(self.source.path, Span(offset, offset + length)), in_encoding_of(self.source, text))
 
     def add(
         self, kind: str, label: str, formula: Formula, parent: Parent, before: Element | None, theorem: bool = False
@@ -178,7 +178,7 @@ class Layout:
         # A comment inside the formula would be lost.
         remarks = [c for c in self.file.comments if location.span.start < c.location.span.start < location.span.end]
         kept = "".join(f" /* {remark.text.strip().replace('*/', '* /')} */" for remark in remarks)
-        return Edit(location, fit_for(self.source, escape(text, _QUOTES)) if self.file.is_xml else text + kept)
+        return Edit(location, in_encoding_of(self.source, escape(text, _QUOTES)) if self.file.is_xml else text + kept)
 
     def comment(self, extent: Location, text: str) -> Edit:
         """Return the edit that puts a comment on the element or event with this extent."""

@@ -32,23 +32,26 @@ def pairs_in(project: Project) -> list[Pair]:
     sources = [path for path in project.sources if path.lower().endswith(CAMILLEX_EXTENSIONS)]
     if not sources:
         return []
-    xml = {_key(path): path for path in project.sources if path.lower().endswith(XML_EXTENSIONS)}
+    xml = {_stem_and_kind(path): path for path in project.sources if path.lower().endswith(XML_EXTENSIONS)}
     named = set(project.named_in_run)
-    folders_with_text = {dirname(path) for path in named if not path.lower().endswith(XML_EXTENSIONS)}
+    folders_with_named_text = {dirname(path) for path in named if not path.lower().endswith(XML_EXTENSIONS)}
     pairs = []
     for source in sources:
-        if generated := xml.get(_key(source[:-1])):
-            reads_source = source in named or (generated not in named and dirname(source) in folders_with_text)
-            pairs.append(Pair(source, generated, reads_source))
+        # CamilleX generates m.bum from m.bumx, and c.buc from c.bucx.
+        if generated := xml.get(_stem_and_kind(source[:-1])):
+            asks_for_xml = generated in named or dirname(source) not in folders_with_named_text
+            pairs.append(Pair(source, generated, reads_source=source in named or not asks_for_xml))
     return pairs
 
 
-def _key(path: str) -> tuple[str, str]:
+def _stem_and_kind(path: str) -> tuple[str, str]:
+    """Split off the extension, whose case does not matter."""
     stem, extension = splitext(path)
     return stem, extension.lower()
 
 
 def with_one_of_each_pair(project: Project) -> Project:
+    """Return the project without the file of each pair that is not to be read."""
     unused = {pair.unused for pair in pairs_in(project)}
     if not unused:
         return project

@@ -1,4 +1,8 @@
-"""Reads the files of one side of an exchange, text or XML, as trees of elements."""
+"""Turns Event-B files into the trees that `import` and `export` compare and merge. It writes nothing.
+
+An import or export has two sides: the text files, and the XML files of a Rodin project. Both become the same kind of
+tree, in which every element has a label and every formula is in Rodin's spelling.
+"""
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
@@ -45,6 +49,8 @@ _STEMS = {
 
 
 class Side:
+    """The files of one side, by path. They never change: `with_source` makes a new side."""
+
     def __init__(self, sources: Mapping[str, Source], cache: Cache) -> None:
         self.sources, self.cache = sources, cache
 
@@ -55,7 +61,7 @@ class Side:
         return read_file(self.sources[path], self.cache)
 
     def problems_in(self, path: str) -> list[Problem]:
-        """Return the errors that leave in doubt which elements the file has."""
+        """Return the errors that leave in doubt which elements the file has. A plug-in's elements are kept as is."""
         problems = self.file_at(path).problems
         return [problem for problem in problems if problem.is_error and problem.code is not Code.PLUG_IN]
 
@@ -63,9 +69,9 @@ class Side:
         return self.file_at(path).components
 
     def in_dependency_order(self, definitions: Mapping[str, Location]) -> list[str]:
-        """Return the names of the components, each after those that it names, unless they form a cycle.
+        """Return the names of the components, each after those that it sees, extends or refines, if there is no cycle.
 
-        What a word or a missing label means in one component can depend on those that it names.
+        What a word or a missing label means in one component can depend on those.
         """
         paths = dict.fromkeys(definition.path for definition in definitions.values())
         parts = (part for path in paths for part in self.components_in(path))
@@ -104,8 +110,8 @@ class Side:
         components = [component for path in self.sources for component in self.components_in(path)]
         return lexicon().ascii_words & {name.text for component in components for name in declared_in(component)}
 
-    def _names_in(self, element: Element) -> frozenset[str]:
-        """Return the ASCII operator words that are names in this element's formula."""
+    def _operator_words_used_as_names(self, element: Element) -> frozenset[str]:
+        """Return the ASCII operator words that are names in the formula, or all that may be if it has an error."""
         if self._declared_words and (clause := self._clauses.get(element.extent)):
             return self._declared_words & {part.value for part in preorder(clause.formula) if part.op is Op.IDENTIFIER}
         return self._declared_words
@@ -126,6 +132,7 @@ class Side:
         name, taken = syntax.name.text, set(written)
         # Text names the abstract INITIALISATION, and Rodin does not.
         targets = [target for target in syntax.refines if (name, target.text) != (INITIALISATION, INITIALISATION)]
+        # With no abstraction there is nothing to extend, though a text may say so of its INITIALISATION.
         extended = syntax.extended and (has_abstraction or name != INITIALISATION)
         children = [*_named(tree.REFINES_EVENT, targets), *_named(tree.PARAMETER, syntax.parameters)]
         children += self._elements(tree.GUARD, syntax.guards, taken)
@@ -134,30 +141,34 @@ class Side:
         convergence = syntax.convergence
         return Node(tree.EVENT, name, syntax, convergence=convergence, extended=extended, children=tuple(children))
 
-    def _elements(self, kind: Kind, elements: Sequence[Element], taken: set[str]) -> Iterator[Node]:
-        """Yield a node for each element, with a label and in Rodin's spelling. The labels are added to `taken`."""
-        labels = [self._label(kind, element, len(elements)) for element in elements]
+    def _elements(self, kind: Kind, elements: Sequence[Element], taken: set[str]) -> list[Node]:
+        """Return a node for each element, with a label and in Rodin's spelling. The labels are added to `taken`."""
+        labels = [self._label(kind, element, is_alone=len(elements) == 1) for element in elements]
         taken.update(labels)
+        nodes = []
         for element, known_label in zip(elements, labels, strict=True):
             label = known_label
-            if not label and not element.label:  # The checker has left it out, for an error.
+            # The static checker labels an element that has no label, unless the element has an error.
+            if not label and not element.label:
                 numbered = (f"{_STEMS[kind]}{number}" for number in count(1))
                 label = next(name for name in numbered if name not in taken)
                 taken.add(label)
-            formula = for_rodin(spelt_out(element), category_of(kind), self._names_in(element))
-            yield Node(kind, label, element, formula, element.theorem and kind in tree.MAY_BE_THEOREMS)
+            formula = for_rodin(spelt_out(element), category_of(kind), self._operator_words_used_as_names(element))
+            nodes.append(Node(kind, label, element, formula, element.theorem and kind in tree.MAY_BE_THEOREMS))
+        return nodes
 
-    def _label(self, kind: Kind, element: Element, siblings: int) -> str:
+    def _label(self, kind: Kind, element: Element, is_alone: bool) -> str:
         """Return the element's label, or the one that the checker gave it, or else an empty string."""
         if element.label:
             return element.label.text
-        if kind == tree.VARIANT and siblings == 1:
+        if kind == tree.VARIANT and is_alone:
             return DEFAULT_VARIANT_LABEL
         clause = self._clauses.get(element.extent)
         return clause.label if clause else ""
 
 
 def category_of(kind: Kind) -> Category:
+    """Return what the formula of such an element is. Rodin names its attribute after that, as in `predicate`."""
     return cast(Category, kind.formula_attribute)
 
 

@@ -1,6 +1,10 @@
 """Edits the elements of a text that differ from those wanted, and leaves the rest as the user laid it out.
 
-An edit can hand a comment to a neighbour, so the caller reads the result and asks again.
+It works on a text in memory, and is not trusted. After an edit, a comment may be read as belonging to another element.
+So the caller parses the result, and patches it again until it reads back as the wanted tree.
+
+A hint is a `// obligato:` comment. A node's `origin` is the syntax that it was read from, its `words` are the tokens
+of its formula, and its `fingerprint` is what has to be equal for two nodes to say the same.
 """
 
 import re
@@ -19,10 +23,12 @@ from obligato.languages.eventb.syntax.components import ComponentSyntax, Element
 
 _GONE = "\0"
 """This stands for what was removed, until the space around it is tidied. No text that is read holds it."""
+# These match removals that fill a line, that start a line, and that stand anywhere else.
 _EMPTIED_LINE = re.compile(r"(?:\A|(?<=[\r\n]))[ \t]*(?:\0[ \t,]*)+(?:\r\n|\r|\n|\Z)")
 _EMPTIED_START = re.compile(r"(\A|[\r\n])([ \t]*)(?:\0[ \t,]*)+")
 _EMPTIED_PLACE = re.compile(r"[ \t,]*\0")
 _ONLY_COMMENTS = re.compile(rf"[ \t,]*{COMMENTS_TO_LINE_END}")
+# This matches a clause such as `status convergent`.
 _STATUS_CLAUSE = re.compile(r"\w+\s+\w+")
 
 
@@ -36,10 +42,13 @@ def patched_text(source: Source, file: FileSyntax, old: Node, new: Node) -> Sour
 def rewritten_text(source: Source, old: Node, new: Node, writer: TextWriter) -> Source:
     """Return the text with the whole component laid out afresh, for when no smaller edit reads back as it should."""
     extent = old.location
-    outside = [with_delimiters(comment, source) for node in old.walk() for comment in node.source_comments]
-    removals = [Edit(Location(source.path, s), _GONE) for s in outside if not extent.encloses(Location(source.path, s))]
-    lead = source.newline if source.lead(extent.span.start).strip() else ""
-    return _tidied(apply_edits(source, [*removals, Edit(extent, lead + source.newline.join(writer.component(new)))]))
+    spans = (with_delimiters(comment, source) for node in old.walk() for comment in node.source_comments)
+    comments = [Location(source.path, span) for span in spans]
+    # The new text has the component's comments, so those that stood outside it have to go.
+    removals = [Edit(comment, _GONE) for comment in comments if not extent.encloses(comment)]
+    line_break = source.newline if source.lead(extent.span.start).strip() else ""
+    text = line_break + source.newline.join(writer.component(new))
+    return _tidied(apply_edits(source, [*removals, Edit(extent, text)]))
 
 
 def _tidied(source: Source) -> Source:
@@ -66,6 +75,7 @@ class _TextPatcher:
     def __init__(self, source: Source, file: FileSyntax, component: Node) -> None:
         self.source, self.component = source, component
         layout, opening = Layout(source, file), source[_keywords_of(component)["opening"]]
+        # Keywords are written in the case of the one that opens the component.
         case = next((case for case in CASES if case(opening) == opening), str.title)
         self.writer = TextWriter(case, layout.printer, layout.has_colons)
 
@@ -76,7 +86,7 @@ class _TextPatcher:
         lead = self.source.lead(offset)
         return lead[: len(lead) - len(lead.lstrip())]
 
-    def margin_below(self, offset: int) -> str:
+    def margin_for_new_line(self, offset: int) -> str:
         """Return the margin for a new line beside the offset, which is one step deeper if that is within a line."""
         return self.margin(offset) if self.starts_line(offset) else self.margin(offset) + STEP
 
@@ -89,7 +99,7 @@ class _TextPatcher:
 
     def before(self, offset: int, lines: Sequence[str], margin: str | None = None) -> Edit:
         """Return an edit that inserts the lines before the offset."""
-        own = self.margin_below(offset)
+        own = self.margin_for_new_line(offset)
         text = self.joined(lines, own if margin is None else margin) + self.source.newline
         if self.starts_line(offset):
             start = self.source.line_around(offset).start
@@ -135,7 +145,8 @@ class _TextPatcher:
         if old.fingerprint.comment != new.fingerprint.comment:
             is_one_line = len(spans) == 1 and self.source[spans[0]].startswith("//") and not old.hints
             if is_one_line and len(new.comment) == 1 and not self.is_overwritten(spans[0], old, new):
-                yield self.edit(*spans[0], *comment_lines(new.comment))
+                (line,) = comment_lines(new.comment)
+                yield self.edit(spans[0].start, spans[0].end, line)
             else:
                 yield from (self.edit(*span, _GONE) for span in spans if not self.is_overwritten(span, old, new))
                 lines, hints = list(new.comment), (*old.hints, *hints)
@@ -148,7 +159,9 @@ class _TextPatcher:
 
     def is_overwritten(self, comment: Span, old: Node, new: Node) -> bool:
         """Return whether the comment stands inside a formula that is replaced."""
-        formula = old.origin.formula.location.span if isinstance(old.origin, Element) else Span(0, 0)
+        if not isinstance(old.origin, Element):
+            return False
+        formula = old.origin.formula.location.span
         return old.words != new.words and formula.start < comment.start < formula.end
 
     def formula_edits(self, old: Node, element: Element, new: Node, needs_label: bool) -> Iterator[Edit]:
@@ -182,7 +195,7 @@ class _TextPatcher:
         yield self.edit(start, end, _GONE)
         top = self.top_of(node)
         line, _ = self.source.position(top)
-        if node.kind == EVENT and line and self.starts_line(top):
+        if node.kind == EVENT and line > 0 and self.starts_line(top):
             above = self.source.line_span(line - 1)
             if not self.source[above].strip():
                 yield self.edit(*above, _GONE)
@@ -198,16 +211,18 @@ class _TextPatcher:
                 yield from self.clause_edits(kind, parent, wanted)
             return
         previous = None
-        for node, was, stays in steps:
-            if was and stays:
-                previous = was
-                yield from self.edits(was, node, regrouped)
+        for new_node, old_node, stays in steps:
+            if old_node and stays:
+                previous = old_node
+                # An element with no label is numbered by its place, which regrouping would change.
+                yield from self.edits(old_node, new_node, needs_label=regrouped)
             else:
-                yield self.addition(node, previous or staying[0], follows=bool(previous))
+                yield self.addition(new_node, previous or staying[0], follows=bool(previous))
 
     def addition(self, node: Node, sibling: Node, follows: bool) -> Edit:
         """Return an edit that inserts the element after a sibling that it follows, or else before it."""
         lines, (start, end) = self.writer.element(node), sibling.location.span
+        # A name with no comment, such as a variable's, may share its line with others.
         is_bare_name = node.kind.name_attribute != "label" and not (
             node.comment or node.hints or sibling.source_comments
         )
@@ -216,7 +231,7 @@ class _TextPatcher:
         gap = [""] if node.kind == EVENT else []
         if not follows:
             return self.before(self.top_of(sibling), [*lines, *gap])
-        margin = self.margin_below(start)
+        margin = self.margin_for_new_line(start)
         return self.after(Span(start, end), [*gap, *lines], margin)
 
     def clause_edits(self, kind: Kind, parent: Node, wanted: Node) -> Iterator[Edit]:
@@ -229,8 +244,8 @@ class _TextPatcher:
                 if lines:
                     yield self.before(place.start, lines)
             else:
-                hides_rest_of_line = "//" in lines[-1] and not self.ends_line(place)
-                line_break = self.source.newline + margin if hides_rest_of_line else ""
+                would_comment_out_code = "//" in lines[-1] and not self.ends_line(place)
+                line_break = self.source.newline + margin if would_comment_out_code else ""
                 yield self.edit(*place, lines[0] + self.joined(lines[1:], margin) + line_break)
         elif lines:
             later = CHILD_KINDS[parent.kind][CHILD_KINDS[parent.kind].index(kind) + 1 :]

@@ -11,7 +11,7 @@ from obligato.languages.eventb.rodin.alignment import align, is_regrouped
 from obligato.languages.eventb.rodin.tree import CHILD_KINDS, EVENT, MAY_BE_THEOREMS, REFINES, Kind, Node
 from obligato.languages.eventb.syntax.rodin import CONVERGENCE
 from obligato.languages.eventb.syntax.rodin_format import CORE, NEWEST_VERSIONS
-from obligato.languages.eventb.syntax.xml_tree import ATTRIBUTE, XmlElement, fit_for, index_xml
+from obligato.languages.eventb.syntax.xml_tree import ATTRIBUTE, XmlElement, in_encoding_of, index_xml
 
 _DECLARATION = '<?xml version="1.0" encoding="UTF-8" standalone="no"?>'
 _ESCAPES = {'"': "&quot;", "\n": "&#10;", "\r": "&#13;", "\t": "&#9;"}
@@ -87,7 +87,7 @@ def new_xml(component: Node) -> str:
 
 def patched_xml(source: Source, old: Node, new: Node) -> Source:
     edits = _XmlPatcher(source, bool(new.of_kind(REFINES))).edits(old, new, needs_label=False)
-    return apply_edits(source, (Edit(location, fit_for(source, text)) for location, text in edits))
+    return apply_edits(source, (Edit(location, in_encoding_of(source, text)) for location, text in edits))
 
 
 class _XmlPatcher:

@@ -109,7 +109,7 @@ def parse_xml(source: Source) -> XmlElement:
     return document.children[0]
 
 
-def fit_for(source: Source, text: str) -> str:
+def in_encoding_of(source: Source, text: str) -> str:
     """Return the text as it must be written in this XML file.
 
     In a file that declares an encoding other than UTF, Rodin would misread everything but ASCII.

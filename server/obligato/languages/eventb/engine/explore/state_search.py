@@ -1,4 +1,9 @@
-"""Goes through the reachable states of one instance with the evaluator, and knows whether it has seen them all."""
+"""Goes through the reachable states of one instance with the evaluator, and knows whether it has seen them all.
+
+An instance is a choice of carrier sets and constants, held as a `State` with no variables. The sanity checks say that
+an event or a condition never occurs only after a complete search, so whatever is skipped must clear `is_complete`.
+A truth value of None means that the evaluator could not compute it.
+"""
 
 import heapq
 from collections import Counter
@@ -17,9 +22,9 @@ from obligato.languages.eventb.engine.prover.decide import find_model
 from obligato.languages.eventb.syntax.formula import make
 from obligato.languages.eventb.syntax.formula.tree import Formula, conjuncts
 
-# Beyond this many, the search for runs and invariants costs more than a quiet check may.
+# The sanity checks explore no machine with more variables, since that would cost more than its proofs.
 MOST_VARIABLES_EXPLORED = 20
-# In the evaluator's steps, for one instance. Unlike a time limit, it gives the same answer on any machine.
+# This counts the evaluator's steps for one instance. Unlike a time limit, it gives the same answer on any machine.
 _MOST_WORK = 60_000
 _MOST_CANDIDATES = 100
 
@@ -27,6 +32,15 @@ _MOST_CANDIDATES = 100
 class Deadlock(NamedTuple):
     steps: int
     values: Mapping[str, str]
+
+
+class _Pending(NamedTuple):
+    """A state that has yet to be visited. The first two fields give the order of the visits."""
+
+    states_from_same_event: int
+    serial: int
+    steps: int
+    values: Values
 
 
 class _Solutions(NamedTuple):
@@ -48,8 +62,9 @@ def only_instance(system: System, budget: Budget, claims: Iterable[Formula] = ()
             if name not in shapes.definitions:
                 return None
             constants.remove(name)
-            used.append(shapes.definitions[name][1])
-    if not shapes.enumerations.keys() >= set(carriers_in(used)):
+            _, value = shapes.definitions[name]
+            used.append(value)
+    if any(carrier not in shapes.enumerations for carrier in carriers_in(used)):
         return None
     if not system.axioms:
         return State(Evaluator({}), {})
@@ -84,27 +99,28 @@ class StateSearch:
         names = [variable.value for variable in system.variables]
         seen: set[tuple[Any, ...]] = set()
         uses, serial = Counter[str](), count()
-        pending: list[tuple[int, int, int, Values]] = []
+        pending: list[_Pending] = []
 
         def enter(values: Values, event: str, steps: int) -> None:
             key = tuple(values[name] for name in names)
             if key not in seen:
                 seen.add(key)
                 uses[event] += 1
-                # What a rare event has led to comes first, since that is where the other rare ones tend to be.
-                heapq.heappush(pending, (uses[event], next(serial), steps, values))
+                # A state that a rare event has led to comes first, since it is likelier to enable other rare events.
+                heapq.heappush(pending, _Pending(uses[event], next(serial), steps, values))
 
-        if instance.values.keys() >= set(names):
+        if all(name in instance.values for name in names):
             enter({name: instance.values[name] for name in names}, "", 0)
         for values in self._results(instance, system.initialisation):
             enter(values, "", 0)
         while pending and self._work < _MOST_WORK and not is_done() and not budget.spent:
-            *_, steps, values = heapq.heappop(pending)
-            for event, result in self._visit(instance.having(values), steps):
-                enter(result, event, steps + 1)
+            current = heapq.heappop(pending)
+            for event, result in self._visit(instance.having(current.values), current.steps):
+                enter(result, event, current.steps + 1)
         self.states, self.is_complete = len(seen), self.is_complete and not pending and bool(seen)
 
     def _visit(self, state: State, steps: int) -> Iterator[tuple[str, Values]]:
+        """Record what holds in the state, and yield the event and the next state of each step from it."""
         for claim in list(self.unseen):
             if truth := self._decide(claim, state):
                 del self.unseen[claim]
@@ -124,14 +140,17 @@ class StateSearch:
             self.deadlock = Deadlock(steps, shown)
 
     def _results(self, state: State, event: Transition) -> Iterator[Values]:
+        """Yield each state that the event's actions and witnesses allow after this one."""
         primed = [make.primed(variable) for variable in self._system.variables]
         unbound = [*event.hidden, *(new for new in primed if new.value not in event.values)]
         choices = self._solve(state, unbound, [make.substitute(part, event.values) for part in event.constraints])
-        # It may be only a witness that has no value, and then the machine itself goes on.
+        # If there is no solution, a faulty witness may be the cause. The machine would then go on to unseen states.
         self.is_complete &= bool(choices.solutions)
         for chosen in choices.solutions:
             inner = state.having(chosen)
-            values = {new.value[:-1]: self._value(event.values.get(new.value, new), inner) for new in primed}
+            values = {
+                new.value.removesuffix("'"): self._value(event.values.get(new.value, new), inner) for new in primed
+            }
             if any(value is None for value in values.values()):
                 self.is_complete = False
             else:
@@ -142,11 +161,13 @@ class StateSearch:
         names, parts = {use.value: use for use in unbound}, [part for whole in conditions for part in conjuncts(whole)]
         fixed = [self._decide(part, state) for part in parts if names.keys().isdisjoint(part.free)]
         if not all(fixed):
-            self.is_complete &= False in fixed
-            return _Solutions([], False in fixed)
+            is_surely_false = False in fixed
+            self.is_complete &= is_surely_false
+            return _Solutions([], are_all=is_surely_false)
         parts = [part for part in parts if not names.keys().isdisjoint(part.free)]
         candidates, are_all = list[Values](), False
         state.evaluator.steps = 0
+        # For KeyError, see `_decide`. After any of these, `are_all` stays False.
         with suppress(Undecided, Undefined, KeyError):
             for values in islice(state.evaluator.candidates(names, parts, state.values), _MOST_CANDIDATES):
                 candidates.append({name: storable(values[name]) for name in names})
@@ -166,7 +187,8 @@ class StateSearch:
     def _decide(self, claim: Formula, state: State) -> bool | None:
         try:
             return state.evaluator.decide(claim, state.values)
-        except KeyError:  # The instance has no value for a name that only a theorem gives a type to.
+        except KeyError:
+            # The instance satisfies the axioms, so it has no value for a constant that only theorems mention.
             return None
         finally:
             self._work += state.evaluator.steps + 1
