@@ -5,9 +5,12 @@ editing.py guards FOLDER       all new verdicts after one guard is changed, besi
 editing.py memory FOLDER       the server's size over 1,000 edits
 
 The largest files are edited, at seeded places. With --all-open, every file is open meanwhile.
+With --workspace, `keystrokes` first has the whole project verified in the background, as the editor plug-ins do. Each
+edit sets that work off again, and the pauses are long enough for it to be under way when the next edit comes.
 """
 
 import argparse
+import os
 import random
 import re
 import statistics
@@ -21,8 +24,13 @@ from pathlib import Path
 
 from lsp_client import Client
 
+from obligato.core.user_folders import CACHE_VARIABLE
+
 GUARD = re.compile(r"^\s*@grd\w* +([^\n/]*[^\s/])(?=\s*\n\s*(?:@|then|end))", re.MULTILINE)
 EDITED_FILES = 4
+PAUSE_SECONDS = (0.08, 0.3)
+# The background work starts after half a second.
+PAUSE_SECONDS_WITH_WORKSPACE = (0.08, 1.2)
 COLD_PARSE = """
 import sys, time
 from obligato.core.project import Options
@@ -58,23 +66,33 @@ def name_in_a_guard(text, dice):
     return dice.choice(names)
 
 
-def keystrokes(folder, edited, opened):
+def keystrokes(folder, edited, opened, workspace=False):
     """A letter is added to a name, and then removed. A request follows at once, or else the diagnostics."""
     parses = [float(subprocess.check_output([sys.executable, "-c", COLD_PARSE, folder])) for _ in range(5)]
     print(f"cold parse and type check of the project: {1000 * statistics.median(parses):.0f} ms")
     dice, times, running = random.Random(1), defaultdict(list), []
+    everything = [path.as_uri() for path in folder.iterdir()]
+    flags, pause = ([], PAUSE_SECONDS_WITH_WORKSPACE) if workspace else (["--no-cache"], PAUSE_SECONDS)
     for path in edited:
-        with Client(folder, "--no-cache") as client:
+        with Client(folder, *flags, verifies_workspace=workspace) as client:
+            start = time.monotonic()
             *_, uri = [client.open(one) for one in (*(other for other in opened if other != path), path)]
-            client.until_each([uri], lambda status: status["counts"]["proved"])
+            if workspace:
+                seconds = client.until_each(everything, is_done) - start
+                print(f"with {path.name} open, all {len(everything)} models were verified in {seconds:.1f} s")
+            else:
+                client.until_each([uri], lambda status: status["counts"]["proved"])
             client.ask("textDocument/completion", client.at(uri, 0))
             for request, at_once in [*product(("hover", "completion"), (False, True))] * 8:
                 name = name_in_a_guard(client.texts[uri], dice)
                 for change in ((name.end(), name.end(), "x"), (name.end(), name.end() + 1, "")):
-                    time.sleep(dice.uniform(0.08, 0.3))
+                    time.sleep(dice.uniform(*pause))
                     # Takes in the statuses that have come meanwhile.
                     client.ask("textDocument/signatureHelp", client.at(uri, 0))
-                    running.append(any(status["state"] == "running" for status in client.statuses.values()))
+                    is_unread = workspace and len(client.statuses) < len(everything)
+                    running.append(
+                        is_unread or any(status["state"] == "running" for status in client.statuses.values())
+                    )
                     sent = client.edit(uri, *change)
                     if not at_once:
                         times["diagnostics"].append(client.until(client.diagnosed(uri))[0] - sent)
@@ -130,9 +148,18 @@ if __name__ == "__main__":
     parser.add_argument("measure", choices=("keystrokes", "guards", "memory"))
     parser.add_argument("folder", type=Path)
     parser.add_argument("--all-open", action="store_true")
+    parser.add_argument("--workspace", action="store_true")
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as scratch:
+    if options.workspace and options.measure != "keystrokes":
+        parser.error("--workspace goes with keystrokes")
+    with tempfile.TemporaryDirectory() as scratch, tempfile.TemporaryDirectory() as cache:
         for original in options.folder.iterdir():
             Path(scratch, f"{original.stem}.eventb").write_text(original.read_text("utf-8"), "utf-8")
         paths = sorted(Path(scratch).iterdir(), key=lambda path: -path.stat().st_size)
-        globals()[options.measure](Path(scratch), paths[:EDITED_FILES], paths if options.all_open else [])
+        arguments = Path(scratch), paths[:EDITED_FILES], paths if options.all_open else []
+        if options.workspace:
+            # The background process shares its verdicts through the cache, which starts empty.
+            os.environ[CACHE_VARIABLE] = cache
+            keystrokes(*arguments, workspace=True)
+        else:
+            globals()[options.measure](*arguments)

@@ -11,19 +11,20 @@ from pathlib import Path
 
 CAPABILITIES = {
     "general": {"positionEncodings": ["utf-32"]},
-    "experimental": {"obligato": {"status": True}},
     "textDocument": {"completion": {"completionItem": {"snippetSupport": True}}},
 }
 PATIENCE_SECONDS = 900
 
 
 class Client:
-    def __init__(self, folder, *flags):
+    def __init__(self, folder, *flags, verifies_workspace=False):
         command = [sys.executable, "-m", "obligato", "lsp", *flags]
         self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         self.inbox, self.ids, self.texts, self.versions, self.statuses = queue.Queue(), count(1), {}, {}, {}
         threading.Thread(target=self.listen, daemon=True).start()
-        self.ask("initialize", {"processId": None, "rootUri": folder.as_uri(), "capabilities": CAPABILITIES})
+        own = {"status": True, "synced": verifies_workspace, "workspace": verifies_workspace}
+        capabilities = CAPABILITIES | {"experimental": {"obligato": own}}
+        self.ask("initialize", {"processId": None, "rootUri": folder.as_uri(), "capabilities": capabilities})
         self.send("initialized", {})
 
     def __enter__(self):
@@ -54,6 +55,9 @@ class Client:
             message = json.loads(body)
             if message.get("method") == "obligato/status":
                 self.statuses[message["params"]["uri"]] = message["params"]
+            elif message.get("method") == "obligato/workspace":
+                for uri in message["params"]["outdated"]:
+                    self.statuses.pop(uri, None)
             if is_wanted(message):
                 return came, message
 
@@ -101,7 +105,7 @@ class Client:
 
         def has_reached(uri):
             status = self.statuses.get(uri)
-            return status and status["version"] == self.versions[uri] and is_reached(status)
+            return status and status["version"] == self.versions.get(uri) and is_reached(status)
 
         return self.until(lambda _: all(map(has_reached, uris)))[0]
 

@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from functools import partial
 from typing import TypeVar
 
@@ -17,6 +18,25 @@ class AnalysisThread:
     def __init__(self) -> None:
         self._executor = ThreadPoolExecutor(1)
         self._background_turn = asyncio.Lock()
+        self._reservations = 0
+        self._unreserved = asyncio.Event()
+        self._unreserved.set()
+
+    @contextmanager
+    def reserved(self) -> Iterator[None]:
+        """Start no slice meanwhile. A request that waits for an analysis then comes straight after it."""
+        self._reservations += 1
+        self._unreserved.clear()
+        try:
+            yield
+        finally:
+            # By the next turn of the loop the response has been written, which a busy thread would slow down.
+            asyncio.get_running_loop().call_later(0, self._release)
+
+    def _release(self) -> None:
+        self._reservations -= 1
+        if not self._reservations:
+            self._unreserved.set()
 
     async def run_next(self, job: Callable[[], _Result]) -> _Result:
         """Run a job that the user is waiting for, ahead of the background jobs that have not started."""
@@ -32,8 +52,10 @@ class AnalysisThread:
 
     async def run_in_slices(self, steps: Iterator[object]) -> None:
         """Exhaust an iterator in short background jobs. A request or the next edit can run between any two."""
-        while await self.run_in_background(partial(_advance, steps)):
-            pass
+        has_more = True
+        while has_more:
+            await self._unreserved.wait()
+            has_more = await self.run_in_background(partial(_advance, steps))
 
     def close(self) -> None:
         self._executor.shutdown(wait=False, cancel_futures=True)

@@ -5,6 +5,7 @@ This module decides when a document's verdicts are stale. If it misses a change,
 
 import asyncio
 from collections.abc import Callable, Collection, Iterable
+from contextlib import nullcontext
 from functools import partial
 from typing import TypeVar
 
@@ -45,10 +46,13 @@ class Documents:
 
     async def ask(self, uri: str, question: Callable[[View], _Result], with_checks: bool = False) -> _Result | None:
         """Run `question` on the analysis thread. If the text changes meanwhile, run it again on the new text."""
-        while view := await self.view(uri, with_checks):
-            answer = await self.state.analysis_thread.run_next(partial(question, view))
-            if self.is_current(uri, view):
-                return answer
+        thread = self.state.analysis_thread
+        # The checks are made in slices, so a question that needs them must not hold those back.
+        with nullcontext() if with_checks else thread.reserved():
+            while view := await self.view(uri, with_checks):
+                answer = await thread.run_next(partial(question, view))
+                if self.is_current(uri, view):
+                    return answer
         return None
 
     def is_current(self, uri: str, view: View) -> bool:

@@ -22,6 +22,8 @@ from obligato.verify.verification import Verification
 
 _DEBOUNCE_SECONDS = 0.15
 _MIN_PUBLISH_INTERVAL = 0.1
+# So long after an edit, its static errors stop waiting for the cached verdicts.
+_STATIC_ERRORS_SECONDS = 0.02
 # However many checks there are, publishing them takes no more than this share of the time.
 _MAX_PUBLISHING_SHARE = 0.1
 # Fixes for this many failures are searched for before the user asks.
@@ -132,7 +134,7 @@ class Revision:
         view = View(verification, state.positions, state.uri_of, workspace_folders(state.server))
         self.static_view.set_result(view)
         # The static errors wait a moment. If the cached verdicts follow at once, their marks then do not blink.
-        delay = self._started_at + _MIN_PUBLISH_INTERVAL / 2 - time.monotonic()
+        delay = self._started_at + _STATIC_ERRORS_SECONDS - time.monotonic()
         self._publish_timer = asyncio.get_running_loop().call_later(
             delay, lambda: self._send_diagnostics(static_diagnostics(view))
         )
