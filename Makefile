@@ -16,6 +16,7 @@ $(VENV)/installed: pyproject.toml
 docs: install
 	$(BIN)/python -m tests.docs.diagnostics_page
 	$(BIN)/python -m tests.docs.settings_schema
+	$(BIN)/python -m tests.editors.typing_table
 
 # Works on a copy, so that the example stays broken.
 demo: install

@@ -44,6 +44,10 @@ def client_with_refresh():
         for uri in params.outdated:
             client.statuses.pop(uri, None)
 
+    @client.feature("obligato/llmUnusable")
+    def unusable(params):
+        client.messages.append(params)
+
     @client.feature("obligato/synced")
     def synced(params):
         client.history.append(params)

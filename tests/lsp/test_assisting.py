@@ -5,7 +5,7 @@ from lsprotocol import types
 
 from obligato.llm.settings import NO_KEY
 from tests.llm import drafts
-from tests.llm.scripted import SILENCE, saved
+from tests.llm.scripted import SILENCE, failure, saved
 from tests.llm.test_mending import FACTORS, RIGHT, WRONG
 from tests.lsp.editor import Buffer, config, eventually, initialise, told
 
@@ -55,6 +55,33 @@ async def test_with_no_key_there_is_a_hint(client, tmp_path):
     buffer, command = await asking(client, tmp_path)
     await buffer.run(command)
     assert await told(client) == NO_KEY
+
+
+@pytest_lsp.fixture(config=config())
+async def editor_with_set_up(llm, lsp_client: pytest_lsp.LanguageClient):
+    await initialise(lsp_client, wants=["llmSetUp"])
+    yield
+    await lsp_client.shutdown_session()
+
+
+async def failure_shown(llm, client, tmp_path):
+    llm.script("Repair", failure(401, "no"))
+    buffer, _ = await asking(client, tmp_path)
+    failed = next(check for check in (await buffer.status()).checks if check.mark == "failed")
+    (goal,) = (await buffer.ask("obligato/goal", check=failed.id)).goals
+    await buffer.run(next(command for command in goal.commands if command.title == "Ask the LLM"))
+    text = await told(client)
+    assert types.MessageType(client.messages[-1].type) is types.MessageType.Error
+    assert text.startswith("The LLM failed: 127.0.0.1")
+    return text
+
+
+async def test_a_failing_endpoint_is_an_error_that_leads_with_its_cause(llm, editor, tmp_path):
+    assert (await failure_shown(llm, editor, tmp_path)).endswith("(HTTP 401): check OPENAI_API_KEY")
+
+
+async def test_a_client_that_sets_up_the_llm_is_told_of_no_variable(llm, editor_with_set_up, tmp_path):
+    assert (await failure_shown(llm, editor_with_set_up, tmp_path)).endswith("refused the API key (HTTP 401)")
 
 
 async def test_the_llm_refines_from_the_requirements_beside_the_model(llm, editor, tmp_path):

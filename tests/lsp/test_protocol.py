@@ -137,3 +137,93 @@ async def test_a_plain_client_sees_goals_and_animates_by_standard_messages(clien
     await buffer.run(actions["Animate"].command)
     assert [action.title for action in client.questions[0].actions] == ["Back"]
     assert "up: n = 2" in [action.title for action in client.questions[1].actions]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "old", "new", "kept"),
+    [
+        ("m.eventb", BROKEN_BRIDGE.replace("d > 0", "d = 2"), "event ML_out", "event ML_out where @g n < d", 3),
+        ("m.eventb", BROKEN_BRIDGE.replace("d > 0", "d = 2"), "n ≤ d", "n ≤ d + 9", 4),
+        ("m.ucl", COUNTER, "x < 2", "x < 9", 3),
+        ("m.csp", PROCESS, "[n == 1]", "[n >= 1]", 3),
+    ],
+)
+async def test_the_run_of_a_failure_is_replayed_after_its_fix(client, tmp_path, name, text, old, new, kept):
+    buffer, _, failed = await opened(client, tmp_path, name, text)
+    trace = await buffer.ask("obligato/trace", check=failed.id)
+    before, place = trace.steps, {"check": failed.id, "position": trace.position._asdict()}
+    buffer.replace(old, new)
+    after = await buffer.ask("obligato/trace", **place, replay=[step.record for step in before])
+    assert [(step.name, values(step)) for step in after.steps] == [(step.name, values(step)) for step in before[:kept]]
+    assert ("is no longer possible" in after.note) == (kept < len(before))
+    choices = [*(step.choice for step in after.steps), after.enabled[0].choice]
+    assert len((await buffer.ask("obligato/trace", **place, keep=0, choices=choices)).steps) == kept + 1
+
+
+async def test_a_replay_keeps_the_choices_of_the_user_when_their_effects_change(client, tmp_path):
+    buffer, _, failed = await opened(client, tmp_path, "m.csp", PROCESS)
+    middle = await buffer.ask("obligato/trace", check=failed.id, keep=2)
+    down = next(option.choice for option in middle.enabled if option.label.startswith("down"))
+    before = await buffer.ask("obligato/trace", check=failed.id, keep=2, choices=[down])
+    buffer.replace("n = 0}", "n = -1}")
+    await buffer.status()
+    after = await buffer.ask("obligato/trace", check=failed.id, replay=[step.record for step in before.steps])
+    assert [(step.name, step.values.n) for step in after.steps] == [("init", "0"), ("up", "1"), ("down", "-1")]
+    with pytest.raises(JsonRpcInvalidParams):
+        await buffer.ask("obligato/trace", check=failed.id, replay=["{}"])
+
+
+async def test_the_animator_notes_a_broken_invariant_of_a_process(client, tmp_path):
+    text = PROCESS + "#define low n < 2;\n#assert P() |= [] low;\n#assert P |= [] !down;\n#assert P |= <> low;\n"
+    buffer, _, _ = await opened(client, tmp_path, "m.csp", text)
+
+    async def note_after(*events):
+        choices = []
+        for event in ("init", *events):
+            state = await buffer.ask("obligato/trace", "P =", choices=choices)
+            choices.append(next(option.choice for option in state.enabled if option.label.startswith(event)))
+        return (await buffer.ask("obligato/trace", "P =", choices=choices)).note
+
+    assert await note_after("up") == ""
+    assert await note_after("up", "down") == "This state breaks [] !down."
+    assert await note_after("up", "up") == "This state breaks [] low. Nothing can happen: this is a deadlock."
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "place", "verdict"),
+    [
+        ("m.ucl", COUNTER, "small", "fails at step 2"),
+        ("m.csp", PROCESS + "#define low n < 2;\n#assert P |= [] low;\n", "low n", "P |= [] low: invalid"),
+        ("m.csp", PROCESS + "#define low n < 2;\n#assert P |= [] low;\n", "low;", "P |= [] low: invalid"),
+        ("m.eventb", BROKEN_BRIDGE, "inv2", "1 refuted"),
+    ],
+)
+async def test_hover_on_the_name_of_a_property_shows_its_verdict(client, tmp_path, name, text, place, verdict):
+    buffer, _, _ = await opened(client, tmp_path, name, text)
+    assert verdict in await buffer.hover(place)
+
+
+async def test_a_double_click_applies_a_fix_once_and_gives_no_warning(client, tmp_path):
+    buffer, _, failed = await opened(client, tmp_path, "m.eventb", BROKEN_BRIDGE)
+
+    async def fix():
+        return (fixes := (await buffer.ask("obligato/goal", check=failed.id)).goals[0].fixes) and fixes[0].command
+
+    first, second = await eventually(fix), await eventually(fix)
+    await buffer.run(first)
+    await buffer.run(second)
+    buffer.apply(client.edits[0])
+    await buffer.run(first)
+    assert (len(client.edits), client.messages) == (1, [])
+
+
+async def test_a_condition_is_named_with_its_component_and_place(client, tmp_path):
+    (context := tmp_path / "c.eventb").write_text(
+        "context c constants d axioms @a d > 0\ntheorem @t d > 5 end", "utf-8"
+    )
+    await initialise(client)
+    buffer = Buffer(client, (tmp_path / "e.eventb").as_uri(), "context e extends c axioms theorem @t d > 4 end")
+    await buffer.status()
+    (condition,) = (await buffer.ask("obligato/goal", "@t")).goals[0].conditions
+    assert condition.title == "t/THM of c (refuted)"
+    assert (condition.location.uri, condition.location.range.start.line) == (context.as_uri(), 1)

@@ -1,8 +1,15 @@
+import re
+import textwrap
+
 import pytest
 from lsprotocol import types
 
+from obligato.core.source import Source
 from obligato.core.vocabulary import vocabulary
+from obligato.languages.eventb.format import formatted
 from obligato.languages.eventb.syntax.formula.lexicon import displayable, lexicon
+from obligato.languages.eventb.syntax.keywords import HARD
+from tests.editors import typing_table
 from tests.lsp.editor import Buffer, initialise
 
 OPTIONS = types.FormattingOptions(2, True)
@@ -36,6 +43,7 @@ async def typed(client, tmp_path, template, keys, **settings):
         (ASCII, "@b x : NAT1 ", {"symbols": "unicode"}, "@b x ∈ ℕ1"),
         (UNICODE, "@b x : NAT1 ", {"symbols": "ascii"}, "@b x : NAT1"),
         (UNICODE.replace("@a x ∈ ℕ", ""), "@b x : NAT ", {}, "@b x ∈ ℕ"),
+        (UNICODE.replace("x ∈ ℕ", "x <= 1"), "@b x : NAT ", {}, "@b x ∈ ℕ"),
     ],
 )
 async def test_typed_ascii_becomes_unicode_where_the_file_or_the_user_wants_it(
@@ -78,3 +86,25 @@ def test_every_operator_is_explained_with_a_spelling_that_the_parser_reads():
             word = vocabulary("eventb")[displayable(first)]
             assert word.meaning
             assert word.text.isascii() or (word.name and word.ascii in (others or ["{}"]))
+
+
+def test_the_table_of_the_plug_ins_is_up_to_date():
+    assert typing_table.PATH.read_text("utf-8") == typing_table.table_text(), "run `make docs`"
+    assert typing_table.by_word(typing_table.KEYWORDS).keys() >= HARD
+
+
+@pytest.mark.parametrize("keyword", ["context", "machine", "event", "event with parameters"])
+def test_a_snippet_is_laid_out_as_fmt_would(keyword):
+    text = re.sub(r"\$\{\d:(.*?)\}", r"\1", vocabulary("eventb")[keyword].snippet).replace("$0", "x ≔ 1") + "\n"
+    if keyword.startswith("event"):
+        text = f"machine m\nevents\n{textwrap.indent(text, '  ')}end\n"
+    assert formatted(Source("m.eventb", text)).text == text
+
+
+async def test_a_choice_of_spelling_wins_over_the_file_and_shadowed_words_are_reported(client, tmp_path):
+    buffer, _ = await typed(client, tmp_path, ASCII, "@b x \\map")
+    assert (await buffer.status("done")).shadowed == ["in"]
+    await buffer.command("chooseSymbols", buffer.uri, "unicode")
+    parameters = types.CompletionParams(buffer.id, buffer.range_of("\\map").end)
+    completions = await client.text_document_completion_async(parameters)
+    assert [item.text_edit.new_text for item in completions.items if item.label == "\\mapsto"] == ["↦"]

@@ -123,6 +123,14 @@ async def test_without_solvers_a_closed_model_shows_its_errors_and_cached_verdic
     assert codes(client, tmp_path / "p.csp") == []
 
 
+async def test_a_generated_file_counts_only_without_its_source(client, tmp_path):
+    await start(client, tmp_path, {"c.bucx": "context c end", "c.buc": "<generated/>"}, verify="onDemand")
+    await listed(client, tmp_path / "c.bucx")
+    (tmp_path / "c.bucx").unlink()
+    tell_of(client, tmp_path / "c.bucx")
+    await listed(client, tmp_path / "c.buc")
+
+
 async def test_any_client_can_ask_for_the_diagnostics_of_closed_models(client, tmp_path):
     put(tmp_path, {"p.csp": DEADLOCK})
     await initialise(client, folders=[tmp_path], scope="workspace")

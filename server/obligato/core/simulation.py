@@ -29,6 +29,8 @@ class Animator(NamedTuple):
     play: Callable[[Counterexample | None, int, Sequence[str], Budget], SimulationState]
     """This keeps so many steps of a trace, and then takes the choices. It can be pickled."""
     locate: Callable[[Step], Location | None]
+    choice_for: Callable[[Step], str] | None = None
+    """This gives a choice that takes a step of a trace. It is for a language that offers only a few of the steps."""
 
 
 def numbered(labels: Sequence[str]) -> tuple[Option, ...]:

@@ -170,6 +170,9 @@ class Respeller(Protocol):
     def prefers_unicode(self, source: Source, offset: int) -> bool:
         """Return whether what is being typed at the offset should be in Unicode."""
 
+    def shadowed_spellings(self, analysis: Analysis) -> Sequence[str]:
+        """Return the names in the model that would otherwise be taken for the ASCII spelling of an operator."""
+
     def typed_symbols(self, names: Names, source: Source, offset: int) -> Iterable[Edit]:
         """Return the edits that turn what has just been typed before the offset into Unicode."""
 
@@ -202,6 +205,15 @@ class Exchanger(Protocol):
 
     With `force`, the side that is converted wins where both have changed.
     """
+
+    def is_foreign(self, path: str) -> bool:
+        """Return whether the file is in the other tool's format."""
+
+    def readable_text(self, project: Project, path: str) -> str:
+        """Return such a file as text that is only to be read."""
+
+    def without_generated(self, paths: Sequence[str]) -> Sequence[str]:
+        """Return the paths, less the files that the other tool has generated from others among them."""
 
     def import_projects(self, path: str, output: str, force: bool) -> Iterable[ExchangeResult]:
         """Write each project at the path as text in the output folder. Raises BadFile."""

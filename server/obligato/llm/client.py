@@ -77,6 +77,8 @@ class Client:
     def __init__(self, settings: Settings, report: Callable[[str], None]) -> None:
         self.settings, self.report, self.usage = settings, report, Usage()
         self.stopped = ""
+        self.endpoint_fault = ""
+        """This says what is wrong with the endpoint or the key, without the advice that `stopped` adds."""
         self.reply_tokens, self.is_timing = settings.reply_tokens, False
         # Ollama ignores the newer name, and OpenAI's later models refuse the older.
         self.limit_name = "max_completion_tokens" if settings.base_url.rstrip("/") == OPENAI else "max_tokens"
@@ -85,6 +87,11 @@ class Client:
         """Note that the run can ask nothing more, and return the exception to raise."""
         self.stopped = self.stopped or self.scrubbed(reason)
         return Stopped(self.stopped)
+
+    def stop_for_fault(self, fault: str, advice: str = "") -> Stopped:
+        """Stop because the endpoint cannot be used as it is set up."""
+        self.endpoint_fault = self.endpoint_fault or self.scrubbed(fault)
+        return self.stop(f"{fault}: {advice}" if advice else fault)
 
     def scrubbed(self, text: str) -> str:
         """Return the text with the API key hidden."""
@@ -152,7 +159,7 @@ class Client:
                 )
                 return str(response.text)
         except openai.APITimeoutError:
-            raise self.stop(f"{host} did not answer within {settings.reply_seconds:g} s") from None
+            raise self.stop_for_fault(f"{host} did not answer within {settings.reply_seconds:g} s") from None
         except openai.APIStatusError as error:
             if error.status_code == 400 and self.limit_name == "max_tokens" and "max_completion_tokens" in str(error):
                 self.limit_name = "max_completion_tokens"
@@ -160,7 +167,7 @@ class Client:
             raise self.failure(host, error) from None
         except openai.OpenAIError as error:
             reason = shortened(self.scrubbed(str(error.__cause__ or error)), 200)
-            raise self.stop(f"cannot reach {host}: {reason}") from None
+            raise self.stop_for_fault(f"cannot reach {host}: {reason}") from None
 
     def failure(self, host: str, error: Any) -> Exception:
         """Return the exception to raise for an HTTP error."""
@@ -169,15 +176,17 @@ class Client:
         detail = f"HTTP {status}: {shortened(self.scrubbed(str(said or error.response.text)), 200)}"
         if status in (401, 403) and not self.settings.api_key:
             advice = "set api_key beside base_url in settings.toml, or OPENAI_API_KEY together with OPENAI_BASE_URL"
-            return self.stop(f"{host} wants an API key (HTTP {status}), and none is set up for it: {advice}")
+            return self.stop_for_fault(f"{host} wants an API key (HTTP {status}), and none is set up for it", advice)
         if status in (401, 403):
             # The server's own words may quote a part of the key.
-            return self.stop(f"{host} refused the API key (HTTP {status}): check OPENAI_API_KEY")
+            return self.stop_for_fault(f"{host} refused the API key (HTTP {status})", "check OPENAI_API_KEY")
         if status in (400, 413, 422):
             return Declined(f"{host} refused the request ({detail})")
         if status == 404:
-            return self.stop(f"{host} has no such model or path ({detail}): check OBLIGATO_MODEL and OPENAI_BASE_URL")
-        return self.stop(f"{host} {'limits the rate of requests' if status == 429 else 'keeps failing'} ({detail})")
+            advice = "check OBLIGATO_MODEL and OPENAI_BASE_URL"
+            return self.stop_for_fault(f"{host} has no such model or path ({detail})", advice)
+        behaviour = "limits the rate of requests" if status == 429 else "keeps failing"
+        return self.stop_for_fault(f"{host} {behaviour} ({detail})")
 
     def answer_in(self, body: str, schema: type[Model], asked: int) -> Model:
         """Count the tokens of a reply, and return the answer in it. `asked` estimates those of the prompt."""

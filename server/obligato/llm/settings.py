@@ -25,6 +25,10 @@ class NotSetUp(Exception):
     """No LLM can be used. The message is one line, and never holds the key."""
 
 
+class NoneChosen(NotSetUp):
+    """The user has not said which LLM to use."""
+
+
 class Settings(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", strict=True, allow_inf_nan=False)
     base_url: str = OPENAI
@@ -76,9 +80,9 @@ def load_settings(overrides: Mapping[str, Any] | None = None) -> Settings:
     given["api_key"] = _key_for(given.get("base_url", stored.base_url), given, stored)
     settings = stored.model_copy(update=given | {name: value for name, value in (overrides or {}).items() if value})
     if not settings.api_key and settings.base_url.rstrip("/") == OPENAI:
-        raise NotSetUp(NO_KEY)
+        raise NoneChosen(NO_KEY)
     if not settings.model:
-        raise NotSetUp("no LLM is named: set OBLIGATO_MODEL")
+        raise NoneChosen("no LLM is named: set OBLIGATO_MODEL")
     if not re.fullmatch(r"[!-~]*", settings.api_key):
         raise NotSetUp("the API key holds a space, or a character that is not ASCII")
     if not is_address(settings.base_url):

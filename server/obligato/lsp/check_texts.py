@@ -1,11 +1,16 @@
 """Describes the results of checks in words, for diagnostics, hovers and messages."""
 
-from obligato.core.checks import Check
-from obligato.core.outcomes import Conditional, Waived
+from collections.abc import Sequence
+
+from obligato.core.check_groups import CheckGroup
+from obligato.core.checks import Check, Premise
+from obligato.core.outcomes import Conditional, Proved, Waived
 from obligato.core.verdicts import Counterexample
 from obligato.lsp.views import View
 from obligato.verify.summaries import reason_for_outcome, summary_of
 from obligato.verify.traces import table
+
+_MAX_CONDITIONS = 5
 
 
 def check_reason(view: View, check: Check) -> str:
@@ -55,13 +60,25 @@ def traces_at(view: View, offset: int) -> str:
     )
 
 
-def group_details_at(view: View, offset: int) -> str | None:
-    """Return the status of the event, invariant or property at this offset, and a line for each of its checks."""
-    for group in view.verification.analysis.check_groups:
-        if group.location.span.holds(offset):
-            heading = f"{group.name}: {summary_of(group, view.verification).text}"
-            return "\n".join([heading, *(check_summary(view, check) for check in group.checks)])
-    return None
+def group_details(view: View, group: CheckGroup) -> str:
+    """Return the status of an event, invariant or property, and a line for each of its checks."""
+    heading = f"{group.name}: {summary_of(group, view.verification).text}"
+    return "\n".join([heading, *(check_summary(view, check) for check in group.checks)])
+
+
+def conditions_of(view: View, checks: Sequence[Check], premises: Sequence[Premise] = ()) -> list[Check]:
+    """Return the first few of the unproved checks that some proved checks, or some premises, rest on."""
+    outcomes = view.verification.outcomes
+    conditions: dict[Check, None] = {}
+    for outcome in (*map(outcomes.of, checks), outcomes.given(premises, Proved())):
+        if isinstance(outcome, Conditional):
+            conditions |= dict.fromkeys(outcome.dependencies[:_MAX_CONDITIONS])
+    return [condition for condition in conditions if condition not in checks][:_MAX_CONDITIONS]
+
+
+def condition_title(view: View, condition: Check) -> str:
+    """Return a phrase such as "enter/inv2/INV of park0 (refuted)"."""
+    return f"{condition.name} of {condition.component} ({view.verification.outcomes.status(condition).label})"
 
 
 def _tabulated_trace(view: View, check: Check) -> Counterexample | None:

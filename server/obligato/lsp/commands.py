@@ -16,8 +16,13 @@ FIX_ALL = "obligato.fixAll"
 DISCOVER_INVARIANTS = "obligato.discoverInvariants"
 WRITE_SETTINGS = "obligato.writeSettings"
 CONVERT_SYMBOLS = "obligato.convertSymbols"
+CHOOSE_SYMBOLS = "obligato.chooseSymbols"
 REFINE = "obligato.refine"
 COUNT_PROOFS = "obligato.countProofs"
+
+SHOW_AS_TEXT = "obligato.showAsText"
+IMPORT_RODIN = "obligato.importRodin"
+EXPORT_RODIN = "obligato.exportRodin"
 
 REPAIR_BY_LLM = "obligato.repairByLlm"
 REFINE_BY_LLM = "obligato.refineByLlm"

@@ -40,6 +40,7 @@ class Editor:
         self._server = server
         self._deferred_edits: dict[str, _DeferredEdit] = {}
         """These edits have been offered as commands. Each key is the token that is its command's argument."""
+        self._last_chosen: _DeferredEdit | None = None
         self._scratch_folder = TemporaryDirectory(prefix="obligato-", ignore_cleanup_errors=True)
 
     def close(self) -> None:
@@ -66,9 +67,11 @@ class Editor:
     def warn_of_changed_text(self) -> None:
         self.show_message("The text has changed since then, so nothing was edited.", types.MessageType.Warning)
 
-    def show_file(self, path: str) -> None:
+    def show_file(self, path: str, cursor: types.Position | None = None) -> None:
         if self._can_show_documents:
-            self._server.window_show_document(types.ShowDocumentParams(self.state.uri_of(path), take_focus=True))
+            selection = types.Range(cursor, cursor) if cursor else None
+            parameters = types.ShowDocumentParams(self.state.uri_of(path), take_focus=True, selection=selection)
+            self._server.window_show_document(parameters)
 
     def show_text(self, file_name: str, text: str) -> None:
         """Show a text in a temporary file of that name, or as a message if the client cannot open files."""
@@ -155,10 +158,16 @@ class Editor:
         return types.Command(title, APPLY_FIX, arguments=[token])
 
     async def apply_deferred_edits(self, token: str) -> None:
-        if deferred := self._deferred_edits.pop(token, None):
-            await self.apply_edits(deferred.view, deferred.edits, deferred.title)
-        else:
+        deferred = self._deferred_edits.get(token)
+        if not deferred:
             self.warn_of_changed_text()
+            return
+        # The second half of a double click asks for the same edits, perhaps under another token.
+        if self._last_chosen and self._last_chosen.view is deferred.view and self._last_chosen.edits == deferred.edits:
+            return
+        self._last_chosen = deferred
+        if not await self.apply_edits(deferred.view, deferred.edits, deferred.title):
+            self._last_chosen = None
 
     async def apply_edits(self, view: View, edits: Sequence[Edit], title: str) -> bool:
         """Have the editor apply the edits unless the view's files have changed, and return whether it did."""

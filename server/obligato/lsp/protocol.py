@@ -69,5 +69,4 @@ class Server(LanguageServer):
     def report_server_error(self, error: Exception, source: Any) -> None:
         if isinstance(error, ValueError) and source is JsonRpcException:
             self.protocol.refuse(None, JsonRpcParseError(f"this is not JSON: {error}"))
-        else:
-            super().report_server_error(error, source)
+        super().report_server_error(error, source)

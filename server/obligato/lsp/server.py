@@ -25,6 +25,7 @@ from obligato.lsp.features.navigation import register_navigation
 from obligato.lsp.features.outline import register_outline
 from obligato.lsp.features.refinement import Refinements, register_refinement
 from obligato.lsp.features.refinement_completion import register_refinement_completion
+from obligato.lsp.features.rodin import register_rodin
 from obligato.lsp.features.semantic_tokens import register_semantic_tokens
 from obligato.lsp.features.simulator import register_simulator
 from obligato.lsp.output import LegibleOutput
@@ -79,4 +80,5 @@ def _register_features(server: LanguageServer, documents: Documents, editor: Edi
     register_completion(server, documents, refinements)
     register_refinement_completion(server, editor, refinements)
     register_formatting(server, editor)
+    register_rodin(server, editor)
     register_llm_commands(server, editor, refinements)

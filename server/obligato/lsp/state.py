@@ -41,6 +41,8 @@ class ServerState:
         self.is_paused = False
         self.open_documents: dict[str, Document] = {}
         """The keys are paths."""
+        self.chosen_symbols: dict[str, str] = {}
+        """This has, by path, the spellings that the user has chosen for single files. They win over the setting."""
         self.scheduler = Scheduler(settings.processes, settings.timeout, ResultCache())
         self.interactive_scheduler = Scheduler(1, settings.timeout)
         """This runs what the user is waiting for, so that it does not queue behind the checks."""
@@ -65,6 +67,9 @@ class ServerState:
     def send_status(self, uri: str, version: int | None, status: Json) -> None:
         if self.wants_status:
             self.notify(STATUS_NOTIFICATION, uri=uri, version=version, **status)
+
+    def symbols_setting(self, path: str) -> str:
+        return self.chosen_symbols.get(path, self.settings.symbols)
 
     def open_texts(self) -> dict[str, str]:
         """Return the text of each open document, by path."""

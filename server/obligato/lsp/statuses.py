@@ -31,6 +31,7 @@ def empty_status(state: RunState, errors: int) -> Json:
         "subjects": [],
         "checks": [],
         "machines": [],
+        "shadowed": [],
     }
 
 
@@ -54,6 +55,7 @@ def status_of(view: View, state: RunState) -> Json:
         "subjects": check_groups,
         "checks": checks,
         "machines": [{"name": machine.name, "range": view.plain_range(machine.location)} for machine in view.machines],
+        "shadowed": view.shadowed_spellings,
     }
 
 

@@ -15,7 +15,7 @@ from obligato.core.outcomes import is_met
 from obligato.core.refinements import Abstraction
 from obligato.core.source import Location, Source, Span
 from obligato.ide.lookup import Lookup
-from obligato.languages.api import Refiner, names_in
+from obligato.languages.api import Refiner, Respeller, names_in
 from obligato.lsp.inputs import Inputs
 from obligato.lsp.positions import Positions
 from obligato.verify.boundary import Boundary
@@ -59,6 +59,11 @@ class View:
         return language.abstractions(self.verification.analysis) if isinstance(language, Refiner) else ()
 
     @cached_property
+    def shadowed_spellings(self) -> Sequence[str]:
+        language = self.verification.language
+        return language.shadowed_spellings(self.verification.analysis) if isinstance(language, Respeller) else ()
+
+    @cached_property
     def lookup(self) -> Lookup:
         language = self.verification.language
         names = names_in(language, self.verification.analysis)
@@ -83,6 +88,9 @@ class View:
         source = self.verification.project.sources[location.path]
         start, end = location.span
         return {"start": self.positions.point(source, start), "end": self.positions.point(source, end)}
+
+    def plain_location(self, location: Location) -> dict[str, object]:
+        return {"uri": self.uri_of(location.path), "range": self.plain_range(location)}
 
     def lsp_location(self, location: Location) -> types.Location:
         return types.Location(self.uri_of(location.path), self.range(location))
@@ -149,6 +157,10 @@ class View:
         """Yield each event, invariant and property with the summary of its checks."""
         for group in self.verification.analysis.check_groups:
             yield group, summary_of(group, self.verification)
+
+    def group_at(self, offset: int) -> CheckGroup | None:
+        groups = self.verification.analysis.check_groups
+        return next((group for group in groups if group.location.span.holds(offset)), None)
 
     def guard_at(self, offset: int) -> Guard | None:
         for guard in self.verification.analysis.guards:

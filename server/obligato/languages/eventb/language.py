@@ -36,7 +36,7 @@ if TYPE_CHECKING:
     from obligato.languages.eventb.refinement.abstractions import AbstractMachine
     from obligato.languages.eventb.repair import model as repair_model
     from obligato.languages.eventb.repair.model import EventBModel
-    from obligato.languages.eventb.rodin import disk_exchange, generated, record
+    from obligato.languages.eventb.rodin import disk_exchange, generated, readable, record
     from obligato.languages.eventb.semantics import dependents
     from obligato.languages.eventb.syntax.formula import lexicon
     from obligato.repair.functions import AtomicFunction
@@ -52,6 +52,7 @@ else:
     repair_model = lazy_module("obligato.languages.eventb.repair.model")
     disk_exchange = lazy_module("obligato.languages.eventb.rodin.disk_exchange")
     generated = lazy_module("obligato.languages.eventb.rodin.generated")
+    readable = lazy_module("obligato.languages.eventb.rodin.readable")
     record = lazy_module("obligato.languages.eventb.rodin.record")
     dependents = lazy_module("obligato.languages.eventb.semantics.dependents")
     lexicon = lazy_module("obligato.languages.eventb.syntax.formula.lexicon")
@@ -103,6 +104,9 @@ class EventB:
     def prefers_unicode(self, source: Source, offset: int) -> bool:
         return ide_typing.prefers_unicode(source, offset, self._cache)
 
+    def shadowed_spellings(self, analysis: "EventBAnalysis") -> Sequence[str]:
+        return ide_typing.shadowed_spellings(analysis.linker)
+
     def typed_symbols(self, names: "EventBNames", source: Source, offset: int) -> Iterable["Edit"]:
         return ide_typing.typed_symbols(names, source, offset)
 
@@ -118,6 +122,15 @@ class EventB:
 
     def dependency_files(self, given: Sequence[str], disk: Disk) -> Iterable[str]:
         return record.dependency_files(given, disk)
+
+    def is_foreign(self, path: str) -> bool:
+        return path.lower().endswith((".bum", ".buc"))
+
+    def readable_text(self, project: Project, path: str) -> str:
+        return readable.readable_text(project, path, self._cache)
+
+    def without_generated(self, paths: Sequence[str]) -> Sequence[str]:
+        return generated.without_generated(paths)
 
     def import_projects(self, path: str, output: str, force: bool) -> Iterable["ExchangeResult"]:
         return disk_exchange.import_projects(path, output, force)

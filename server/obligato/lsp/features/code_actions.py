@@ -18,6 +18,7 @@ from obligato.lsp.diagnostics import check_diagnostic, problem_diagnostic
 from obligato.lsp.editor import Editor
 from obligato.lsp.features.fix_commands import fix_title, targets_in_span
 from obligato.lsp.features.refinement import Refinements
+from obligato.lsp.features.rodin import is_rodin_file
 from obligato.lsp.views import View
 from obligato.repair.protocol import Fix
 from obligato.verify.repairs import Target
@@ -146,6 +147,8 @@ def _inspections(view: View, position: types.Position) -> Iterator[types.CodeAct
     if checks:
         yield _command_action("Show the goals", INSPECT_KIND, commands.SHOW_GOAL, *arguments)
     yield _command_action("Animate", INSPECT_KIND, commands.ANIMATE, *arguments)
+    if is_rodin_file(view.source.path):
+        yield _command_action("Show as text", INSPECT_KIND, commands.SHOW_AS_TEXT, view.uri)
 
 
 def _whole_document_actions(view: View, is_at_failure: bool) -> Iterator[types.CodeAction]:

@@ -48,7 +48,7 @@ def register_completion(server: LanguageServer, documents: Documents, refinement
 
         def complete(view: View) -> types.CompletionList:
             typed = view.lookup.typed_before(view.offset(params.position))
-            completer = _Completer(view, typed, documents.state.settings.symbols, has_snippets)
+            completer = _Completer(view, typed, documents.state.symbols_setting(view.source.path), has_snippets)
             if trigger == "." and {"formula", "expression"}.intersection(completer.context.places):
                 return types.CompletionList(False, [])
             refinement_list = refinement_completions(refinements, view, params.position)

@@ -12,8 +12,9 @@ from obligato.core.messages import printable
 from obligato.core.source import Source
 from obligato.ide.formatting import formatted
 from obligato.languages.api import Respeller
-from obligato.lsp.commands import CONVERT_SYMBOLS
+from obligato.lsp.commands import CHOOSE_SYMBOLS, CONVERT_SYMBOLS
 from obligato.lsp.editor import Editor
+from obligato.lsp.positions import path_of
 from obligato.lsp.views import View
 from obligato.syntax.formatting import Unformattable
 
@@ -42,11 +43,17 @@ def register_formatting(server: LanguageServer, editor: Editor) -> None:
             if not isinstance(language, Respeller):
                 return []
             edits = list(language.typed_symbols(view.lookup.names, view.source, view.offset(params.position)))
-            if edits and wants_unicode(view, editor.state.settings.symbols, edits[0].location.span.start):
+            setting = editor.state.symbols_setting(view.source.path)
+            if edits and wants_unicode(view, setting, edits[0].location.span.start):
                 return view.positions.edits(view.source, edits)
             return []
 
         return await editor.documents.ask(params.text_document.uri, replace_typed_symbols)
+
+    @server.command(CHOOSE_SYMBOLS)
+    def choose_symbols(uri: str, spelling: str) -> None:
+        _require_spelling(spelling)
+        editor.state.chosen_symbols[path_of(uri)] = spelling
 
     @server.command(CONVERT_SYMBOLS)
     async def convert_symbols(uri: str, spelling: str) -> None:
@@ -56,11 +63,15 @@ def register_formatting(server: LanguageServer, editor: Editor) -> None:
                 return view.source
             return language.respelt(view.verification.project, view.source.path, spelling == "unicode")
 
-        if spelling not in _SPELLING_NAMES:
-            raise JsonRpcInvalidParams("expected 'unicode' or 'ascii'")
+        _require_spelling(spelling)
         rewrite = await _rewrite(editor, uri, convert)
         if rewrite and rewrite.edits:
             await editor.apply_edits(rewrite.view, rewrite.edits, f"Convert to {_SPELLING_NAMES[spelling]}")
+
+
+def _require_spelling(spelling: str) -> None:
+    if spelling not in _SPELLING_NAMES:
+        raise JsonRpcInvalidParams("expected 'unicode' or 'ascii'")
 
 
 def wants_unicode(view: View, symbols_setting: str, offset: int) -> bool:

@@ -9,7 +9,7 @@ from pygls.lsp.server import LanguageServer
 from obligato.core.checks import Check
 from obligato.core.messages import printable
 from obligato.lsp import commands
-from obligato.lsp.check_texts import check_summary_with_trace, group_details_at, traces_at
+from obligato.lsp.check_texts import check_summary_with_trace, condition_title, conditions_of, group_details, traces_at
 from obligato.lsp.editor import Editor
 from obligato.lsp.features.fix_commands import fix_title
 from obligato.lsp.positions import path_of
@@ -29,13 +29,20 @@ class Selection(NamedTuple):
     """This is the id of a check, or a position in the document."""
 
 
-def parse_selection(params: Any) -> Selection:
+def position_in(params: Any) -> types.Position | None:
     try:
-        if check_id := getattr(params, "check", None):
-            return Selection(str(params.textDocument.uri), str(check_id))
-        return Selection(str(params.textDocument.uri), types.Position(params.position.line, params.position.character))
+        return types.Position(params.position.line, params.position.character)
     except (AttributeError, TypeError, ValueError):
-        raise JsonRpcInvalidParams("expected a textDocument, and a position or the id of a check") from None
+        return None
+
+
+def parse_selection(params: Any) -> Selection:
+    uri = getattr(getattr(params, "textDocument", None), "uri", None)
+    check_id = getattr(params, "check", None)
+    target = str(check_id) if check_id else position_in(params)
+    if not isinstance(uri, str) or not target:
+        raise JsonRpcInvalidParams("expected a textDocument, and a position or the id of a check")
+    return Selection(uri, target)
 
 
 def register_goals(server: LanguageServer, editor: Editor) -> None:
@@ -74,8 +81,8 @@ def register_goals(server: LanguageServer, editor: Editor) -> None:
         offset = view.offset(types.Position(line, character))
         if traces := traces_at(view, offset):
             editor.show_text("trace.txt", traces)
-        elif details := group_details_at(view, offset):
-            editor.show_message(details)
+        elif group := view.group_at(offset):
+            editor.show_message(group_details(view, group))
 
 
 def _goal_entry(editor: Editor, view: View, check: Check, is_failing: bool) -> Json:
@@ -90,11 +97,13 @@ def _goal_entry(editor: Editor, view: View, check: Check, is_failing: bool) -> J
     repairs = view.fix_finder.ready(check) if is_failing else None
     fixes = repairs.fixes if repairs else ()
     next_steps = []
+    line = view.range(check.location).start.line
     if is_failing and not repairs:
-        line = view.range(check.location).start.line
         next_steps.append(
             types.Command("Search for a verified fix", commands.SEARCH_FIXES, arguments=[view.uri, line, line])
         )
+    if repairs and not repairs.is_repaired and editor.can_apply_edits:
+        next_steps.append(types.Command("Ask the LLM", commands.REPAIR_BY_LLM, arguments=[view.uri, line, line]))
     if view.verification.can_run_unbounded(check):
         arguments = [view.uri, view.check_ids[check]]
         next_steps.append(types.Command("Run without a limit", commands.RUN_WITHOUT_LIMIT, arguments=arguments))
@@ -102,6 +111,10 @@ def _goal_entry(editor: Editor, view: View, check: Check, is_failing: bool) -> J
         "hypotheses": [{"label": printable(label), "text": printable(text)} for label, text in check.hypotheses()],
         "goal": printable(check.goal),
         "counterexample": counterexample_entry,
+        "conditions": [
+            {"title": printable(condition_title(view, condition)), "location": view.plain_location(condition.location)}
+            for condition in conditions_of(view, [check])
+        ],
         "hasTrace": bool(counterexample and counterexample.trace),
         "fixes": [_fix_entry(editor, view, fix) for fix in fixes],
         "commands": [_command_entry(command) for command in next_steps],

@@ -4,21 +4,24 @@ import re
 from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
+from urllib.parse import quote
 
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
+from obligato.core.check_groups import CheckGroup
 from obligato.core.messages import printable
-from obligato.core.names import Reference, SymbolKind
+from obligato.core.names import Declaration, Reference, SymbolKind
 from obligato.core.source import Span
 from obligato.core.vocabulary import Word
 from obligato.lsp.capabilities import text_document_capability
-from obligato.lsp.check_texts import group_details_at
+from obligato.lsp.check_texts import condition_title, conditions_of, group_details
 from obligato.lsp.documents import Documents
 from obligato.lsp.views import View
 from obligato.verify.summaries import usage
 
 _ASCII_PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
+_MAX_GROUPS = 5
 _KINDS_WITH_STATUS = (SymbolKind.COMPONENT, SymbolKind.EVENT, SymbolKind.FUNCTION, SymbolKind.LABEL)
 
 
@@ -27,6 +30,8 @@ class _Section(NamedTuple):
 
     text: str
     is_code: bool = False
+    target: types.Location | None = None
+    """The text is a link to this place."""
 
 
 class _Description(NamedTuple):
@@ -36,6 +41,8 @@ class _Description(NamedTuple):
     sections: list[_Section]
     may_have_status: bool
     """If this is true, it is worth waiting for the checks. Within a formula it is not."""
+    claims: Sequence[Span] = ()
+    """For the name of a property, these are the places at which it is claimed to hold."""
 
 
 def register_hover(server: LanguageServer, documents: Documents) -> None:
@@ -49,9 +56,9 @@ def register_hover(server: LanguageServer, documents: Documents) -> None:
         offset = view.offset(params.position)
         sections = description.sections
         if description.may_have_status:
-            sections.append(_Section(await _status_at(documents, uri, view, offset)))
+            sections += await _status_at(documents, uri, view, offset, description.claims)
         elif documents.has_checks(uri, view):
-            sections.append(_Section(group_details_at(view, offset) or ""))
+            sections += _group_sections(view, offset, description.claims)
         sections = [section for section in sections if section.text]
         if not sections or not documents.is_current(uri, view):
             return None
@@ -104,7 +111,20 @@ def _describe_name(view: View, reference: Reference) -> _Description:
         sections.append(_Section(f"It {inheritance.summary}."))
         sections.append(_Section("\n".join(inheritance.lines()), is_code=True))
     is_declaration = declaration.location.span == reference.span
-    return _Description(reference.span, sections, is_declaration and declaration.kind in _KINDS_WITH_STATUS)
+    may_have_status = is_declaration and declaration.kind in _KINDS_WITH_STATUS
+    return _Description(reference.span, sections, may_have_status, _claims_of(view, declaration, is_declaration))
+
+
+def _claims_of(view: View, declaration: Declaration, is_declaration: bool) -> list[Span]:
+    """Return the text that a label names, or the uses of a definition, which may be in assertions."""
+    if declaration.location.path != view.source.path:
+        return []
+    if declaration.kind is SymbolKind.LABEL:
+        return [declaration.extent.span]
+    if declaration.kind not in (SymbolKind.FUNCTION, SymbolKind.CONSTANT) or not is_declaration:
+        return []
+    uses = view.lookup.names.uses(view.source.path, view.source.whole)
+    return [use.span for use in uses if use.declaration.location == declaration.location]
 
 
 def _describe_word(span: Span, word: Word) -> _Description:
@@ -118,14 +138,31 @@ def _describe_word(span: Span, word: Word) -> _Description:
     return _Description(span, [_Section(heading, is_code=True), _Section(word.meaning)], not is_in_formula)
 
 
-async def _status_at(documents: Documents, uri: str, view: View, offset: int) -> str:
+async def _status_at(documents: Documents, uri: str, view: View, offset: int, claims: Sequence[Span]) -> list[_Section]:
     """Return the status of the checks at an offset. For a guard, run the solver to see which checks need it."""
     if await documents.view(uri) is not view:
-        return ""
+        return []
     guard = await documents.state.analysis_thread.run_in_background(partial(view.guard_at, offset))
     if guard and not documents.state.is_paused:
-        return f"{guard.label}: {usage(guard, *await view.verification.users_of(guard))}"
-    return group_details_at(view, offset) or ""
+        return [_Section(f"{guard.label}: {usage(guard, *await view.verification.users_of(guard))}")]
+    return _group_sections(view, offset, claims)
+
+
+def _group_sections(view: View, offset: int, claims: Sequence[Span]) -> list[_Section]:
+    """Describe the group of checks at the offset, or else those at the claims, with links to what they rest on."""
+    groups: list[CheckGroup] = []
+    if group := view.group_at(offset):
+        groups.append(group)
+    else:
+        all_groups = view.verification.analysis.check_groups
+        groups += [group for group in all_groups if any(map(group.location.span.touches, claims))]
+    sections = []
+    for group in groups[:_MAX_GROUPS]:
+        sections.append(_Section(group_details(view, group)))
+        for condition in conditions_of(view, group.checks, group.premises):
+            title = f"It rests on {condition_title(view, condition)}"
+            sections.append(_Section(title, target=view.lsp_location(condition.location)))
+    return sections
 
 
 def _markup(sections: Sequence[_Section], formats: Sequence[str] | None, language: str) -> types.MarkupContent:
@@ -144,6 +181,12 @@ def _markup(sections: Sequence[_Section], formats: Sequence[str] | None, languag
             fence = "`" * max(3, longest_run + 1)
             paragraphs.append("\n".join([fence + language, *lines, fence]))
         else:
-            paragraphs.append("  \n".join(_ASCII_PUNCTUATION.sub(r"\\\g<0>", line.strip()) for line in lines))
+            escaped = "  \n".join(_ASCII_PUNCTUATION.sub(r"\\\g<0>", line.strip()) for line in lines)
+            paragraphs.append(f"[{escaped}]({_link_to(section.target)})" if section.target else escaped)
     kind = types.MarkupKind.Markdown if is_markdown else types.MarkupKind.PlainText
     return types.MarkupContent(kind, "\n\n".join(paragraphs))
+
+
+def _link_to(location: types.Location) -> str:
+    """Return the address of a line, with nothing in it that could end a link in Markdown."""
+    return f"{quote(location.uri, safe=':/%')}#L{location.range.start.line + 1}"

@@ -18,6 +18,7 @@ from obligato.core.lazy import lazy_module
 from obligato.core.messages import listing, printable
 from obligato.languages.registry import LANGUAGES
 from obligato.lsp import commands
+from obligato.lsp.capabilities import own_capability
 from obligato.lsp.editor import Editor
 from obligato.lsp.features.fix_commands import fix_title, targets_on_lines
 from obligato.lsp.features.refinement import Refinements
@@ -48,6 +49,7 @@ else:
 
 _REQUIREMENTS_FILE_NAMES = ("requirements.json", "requirements.md", "requirements.txt")
 _MAX_COMPLAINTS_SHOWN = 3
+_UNUSABLE_NOTIFICATION = "obligato/llmUnusable"
 
 
 def register_llm_commands(server: LanguageServer, editor: Editor, refinements: Refinements) -> None:
@@ -88,7 +90,9 @@ async def _repair(editor: Editor, view: View, first_line: int, last_line: int) -
     if results is None:
         return
     fixes = {fix_title(fix): fix for repairs in results for fix in repairs.fixes}
-    if not fixes:
+    if not fixes and client.endpoint_fault:
+        _report_endpoint_fault(editor, client)
+    elif not fixes:
         lines = ["No fix was found."]
         for repairs in results:
             lines += repairs.advice
@@ -135,7 +139,10 @@ async def _refine(
         return
     best = draft_loop.best
     if not best or not best.is_usable:
-        _show_lines(editor, "No refinement can be offered.", *draft_loop.account, str(client.usage))
+        if client.endpoint_fault:
+            _report_endpoint_fault(editor, client)
+        else:
+            _show_lines(editor, "No refinement can be offered.", *draft_loop.account, str(client.usage))
         return
     summary = f"{new_name}: {share_proved(best.statuses)}"
     complaints = [printable(complaint.partition("\n")[0]) for complaint in best.complaints[:_MAX_COMPLAINTS_SHOWN]]
@@ -167,10 +174,14 @@ async def _synthesize(editor: Editor, requirements_path: str, language: str, fol
     except llm_store.RunFolderError as error:
         _show_lines(editor, str(error), kind=types.MessageType.Error)
         return
-    if result:
-        if written := result.verification.project.given:
-            editor.show_file(written[-1])
+    if not result:
+        return
+    if written := result.verification.project.given:
+        editor.show_file(written[-1])
+    if written or not client.endpoint_fault:
         _show_lines(editor, str(result.coverage), result.coverage.RATE_NAMES, *result.account, str(client.usage))
+    if client.endpoint_fault:
+        _report_endpoint_fault(editor, client)
 
 
 async def _create_client(editor: Editor) -> "Client | None":
@@ -179,9 +190,24 @@ async def _create_client(editor: Editor) -> "Client | None":
     await asyncio.to_thread(import_module, "obligato.llm.pipelines.synthesis")
     try:
         return llm_client.Client(llm_settings.load_settings(), lambda _: None)
+    except llm_settings.NoneChosen as error:
+        _report_unusable(editor, "This needs an LLM, and none is set up.", str(error), types.MessageType.Warning)
     except llm_settings.NotSetUp as error:
-        _show_lines(editor, str(error), kind=types.MessageType.Warning)
-        return None
+        _report_unusable(editor, str(error), str(error), types.MessageType.Warning)
+    return None
+
+
+def _report_endpoint_fault(editor: Editor, client: "Client") -> None:
+    cause, with_advice = (f"The LLM failed: {text}" for text in (client.endpoint_fault, client.stopped))
+    _report_unusable(editor, cause, with_advice, types.MessageType.Error)
+
+
+def _report_unusable(editor: Editor, cause: str, with_advice: str, kind: types.MessageType) -> None:
+    """Say why the LLM cannot be used. A client that sets it up itself overrides the variables that the advice names."""
+    if own_capability(editor.state.server, "llmSetUp"):
+        editor.state.notify(_UNUSABLE_NOTIFICATION, type=kind.value, message=printable(cause))
+    else:
+        _show_lines(editor, with_advice, kind=kind)
 
 
 def _requirements_beside(model_path: str) -> str | None:

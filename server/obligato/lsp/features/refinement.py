@@ -139,12 +139,14 @@ class Refinements:
             await self.add(view, offer.addition, offer.refinement.text, f"{offer.refinement.name}: {summary}")
 
     async def add(self, view: View, addition: Addition, text: str, message: str) -> None:
-        """Add a machine's text to the project unless the view's files have changed, and then show the message."""
+        """Add a machine's text to the project unless the view's files have changed. Show it, and the message."""
         editor = self.editor
+        cursor = await self._place_of_machine(addition, text)
         if addition.path in view.verification.project.sources:
             end = len(addition.old.text)
             edit = insertion(addition.path, end, addition.lead[end:] + text)
             if await editor.apply_edits(view, [edit], message):
+                editor.show_file(addition.path, cursor)
                 editor.show_message(message)
             return
         if not editor.is_unchanged(view):
@@ -155,8 +157,16 @@ class Refinements:
         except OSError as error:
             editor.show_message(f"Cannot write {addition.path}: {error.strerror or error}", types.MessageType.Error)
         else:
-            editor.show_file(addition.path)
+            editor.show_file(addition.path, cursor)
             editor.show_message(message)
+
+    async def _place_of_machine(self, addition: Addition, text: str) -> types.Position:
+        """Return where the new machine will be. The text may have a context before it."""
+        verification = await addition.analysed(text)
+        view = View(verification, self.editor.state.positions, self.editor.state.uri_of)
+        starts = [machine.location.span.start for machine in view.machines if addition.owns(machine.location)]
+        source = verification.project.sources[addition.path]
+        return view.positions.position(source, max(starts, default=len(addition.lead)))
 
 
 def register_refinement(server: LanguageServer, documents: Documents, refinements: Refinements) -> None:

@@ -15,10 +15,11 @@ from obligato.core.source import Location, Span
 from obligato.core.tasks import Task
 from obligato.core.verdicts import Counterexample, Step, changed_values
 from obligato.executor.scheduler import Scheduler
+from obligato.ide.replay import PastStep, replayed_choices
 from obligato.languages.api import Animated
 from obligato.lsp.commands import ANIMATE
 from obligato.lsp.editor import Editor
-from obligato.lsp.features.goals import parse_selection
+from obligato.lsp.features.goals import parse_selection, position_in
 from obligato.lsp.positions import path_of
 from obligato.lsp.statuses import Json
 from obligato.lsp.views import View
@@ -55,21 +56,34 @@ class _Run:
         # A replay may differ in values that the trace shows only in part, and the trace is what the user was shown.
         return state._replace(steps=(*kept, *state.steps[len(kept) :]))
 
+    async def replay(self, workers: Scheduler, past: Sequence[PastStep]) -> tuple[int, list[str]]:
+        """Return how many steps of the trace to keep, and which choices to take then, to repeat an earlier run."""
+        keep = 0
+        while keep < min(len(past), len(self.trace)) and past[keep].is_same_as(self.trace[keep]):
+            keep += 1
+        if not self.animator or keep == len(past):
+            return keep, []
+        rest = past[keep:]
+        if choice_for := self.animator.choice_for:
+            rest = [PastStep(step, choice or choice_for(step)) for step, choice in rest]
+        search = partial(replayed_choices, partial(self.animator.play, self.counterexample, keep), rest)
+        task = Task(repr(("replay", self.animator.key, self.trace, keep, rest)), search, lasts=False)
+        result = await workers.within(self.view.verification.project.options).run(task)
+        return keep, result.value or []
+
     def step_entry(self, steps: Sequence[Step], index: int, choice: str | None) -> Json:
         step = steps[index]
         # The first step is compared with itself, so it changes nothing.
         before = steps[max(index - 1, 0)].values
         location = self.animator.locate(step) if self.animator else None
-        location_entry = None
-        if location:
-            location_entry = {"uri": self.view.uri_of(location.path), "range": self.view.plain_range(location)}
         return {
             "name": printable(step.name),
             "arguments": dict(step.arguments),
             "values": dict(step.values),
             "changed": [name for name in changed_values(before, step.values) if name in before],
-            "location": location_entry,
+            "location": self.view.plain_location(location) if location else None,
             "choice": choice,
+            "record": PastStep(step, choice).encoded(),
         }
 
 
@@ -81,21 +95,33 @@ def register_simulator(server: LanguageServer, editor: Editor) -> None:
         choices = getattr(params, "choices", None) or []
         if not isinstance(keep, int | None) or not isinstance(choices, list):
             raise JsonRpcInvalidParams("expected a number for 'keep', and a list for 'choices'")
+        past = _past_steps(params)
         view = await editor.documents.view(uri)
         if not view:
             return None
         run = _run_from_start(view, target) if isinstance(target, types.Position) else _run_from_trace(view, target)
+        checks = view.checks_with_id(target) if isinstance(target, str) else []
+        position = view.range(checks[0].location).start if checks else position_in(params)
+        if not run and position and (past or keep is not None):
+            # The check no longer fails, or is gone. Its run goes on from the start of its model.
+            run = _run_from_start(view, position)
         if not run:
             return None
         version = editor.state.open_documents[path_of(uri)].version
         length = len(run.trace)
+        if past:
+            keep, choices = await run.replay(editor.state.interactive_scheduler, past)
         keep = length if keep is None else min(max(keep, 0), length)
         state = await run.simulate(editor.state.interactive_scheduler, keep, [str(choice) for choice in choices])
+        if len(state.steps) < len(past):
+            ending = f"The next step, {past[len(state.steps)].step}, is no longer possible."
+            state = state._replace(note=f"{ending} {state.note}".strip())
         choice_by_step = [None] * keep + choices
         is_original_trace = keep == length and not choices
         return {
             "version": version,
             "title": printable(run.title),
+            "position": position,
             "steps": [run.step_entry(state.steps, index, choice_by_step[index]) for index in range(len(state.steps))],
             "loop": run.counterexample.loop if run.counterexample and is_original_trace else None,
             "enabled": [{"label": printable(label), "choice": choice} for label, choice in state.enabled],
@@ -111,6 +137,13 @@ def register_simulator(server: LanguageServer, editor: Editor) -> None:
             await _animate(editor, run)
         else:
             editor.show_message("There is nothing here that can be run, or it has errors.")
+
+
+def _past_steps(params: Any) -> list[PastStep]:
+    try:
+        return [PastStep.decoded(record) for record in getattr(params, "replay", None) or []]
+    except (TypeError, ValueError):
+        raise JsonRpcInvalidParams("expected a list for 'replay', with the 'record' of each step") from None
 
 
 def _run_at(view: View, position: types.Position) -> _Run | None:

@@ -132,7 +132,8 @@ class ClosedModels:
         has_lost = self._forget_deleted(paths)
         may_have_gained = any(map(self._may_hold_new_model, paths))
         if outdated or has_lost or may_have_gained:
-            self._needs_search |= may_have_gained or bool(self._left_out)
+            # A model that goes may bring in one that was left out, such as the file that was generated from it.
+            self._needs_search |= may_have_gained or has_lost
             self._announce(outdated)
             self.set_verifying(should_verify)
 

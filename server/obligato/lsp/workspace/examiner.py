@@ -7,6 +7,7 @@ import pickle
 import signal
 import sys
 import threading
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import BinaryIO
 
@@ -18,7 +19,8 @@ from obligato.executor.cache import ResultCache
 from obligato.executor.runtime import raise_limits
 from obligato.executor.scheduler import Scheduler
 from obligato.executor.store import default_store
-from obligato.languages.registry import language_of
+from obligato.languages.api import Exchanger
+from obligato.languages.registry import KNOWN, language_of
 from obligato.lsp.analysis_thread import run_between_messages
 from obligato.lsp.diagnostics import all_diagnostics, fault_diagnostic, file_diagnostic
 from obligato.lsp.positions import uri_of
@@ -74,8 +76,7 @@ class _Examiner:
 
     async def _run(self, serial: int, job: Search | Examination) -> None:
         if isinstance(job, Search):
-            paths = [path for folder in job.folders for path in search_folder(folder).models]
-            self._send(Reply(serial, list(dict.fromkeys(paths)), is_last=True))
+            self._send(Reply(serial, _models_in(job.folders), is_last=True))
             return
         try:
             report = await self._examine(serial, job)
@@ -128,6 +129,14 @@ class _Examiner:
         with suppress(BrokenPipeError):
             self._replies.write(len(data).to_bytes(LENGTH_BYTES) + data)
             self._replies.flush()
+
+
+def _models_in(folders: Sequence[str]) -> list[str]:
+    paths = list(dict.fromkeys(path for folder in folders for path in search_folder(folder).models))
+    for language in KNOWN:
+        if isinstance(language, Exchanger):
+            paths = list(language.without_generated(paths))
+    return paths
 
 
 def _text_of(job: Examination) -> str:

@@ -4,13 +4,22 @@ import pickle
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from obligato.core.messages import shortened
+from obligato.core.messages import listing, shortened
 from obligato.core.simulation import LOST, MOST_OPTIONS, SimulationState, numbered
 from obligato.core.tasks import Budget
 from obligato.core.verdicts import Counterexample, Step, bindings, changed_values
+from obligato.languages.csp.engine.invariants import predicate_for
 from obligato.languages.csp.engine.moves import TERMINATE
 from obligato.languages.csp.engine.system import Failed, State, System
+from obligato.languages.csp.semantics.formula_trees import Formula
 from obligato.languages.csp.semantics.trees import ModelError
+
+
+class Invariant(NamedTuple):
+    """An assertion such as `[] p`, which one step can break."""
+
+    text: str
+    forbidden: Formula
 
 
 class _Stage(NamedTuple):
@@ -23,7 +32,7 @@ def play(
     packed: bytes, trace: Counterexample | None, keep: int, choices: Sequence[str], budget: Budget
 ) -> SimulationState:
     """Follow the first `keep` steps of the trace and then the choices. Return that run, and what can happen next."""
-    program, process, memory = pickle.loads(packed)
+    program, process, invariants, memory = pickle.loads(packed)
     run: list[_Stage] = []
     try:
         system = System(program, process, budget, memory)
@@ -36,6 +45,7 @@ def play(
             if not chosen:
                 break
             run += chosen
+        broken = [text for text, forbidden in invariants if run and _is_at(system, forbidden, run)]
     except (ModelError, Failed) as failure:
         error = failure.error if isinstance(failure, Failed) else failure
         return SimulationState(tuple(stage.step for stage in run), note=f"The model has an error here: {error}.")
@@ -47,7 +57,15 @@ def play(
         note = "The process has terminated."
     else:
         note = "Nothing can happen: this is a deadlock."
+    if broken:
+        note = f"This state breaks {listing(broken)}. {note}".strip()
     return SimulationState(tuple(stage.step for stage in run), options, note)
+
+
+def _is_at(system: System, formula: Formula, run: Sequence[_Stage]) -> bool:
+    """Return whether a formula that says nothing of time is true at the end of the run."""
+    step, state = run[-1]
+    return predicate_for(formula, system)(step.name if len(run) > 1 else None, state)
 
 
 def _successors(system: System, state: State | None, most: int | None = MOST_OPTIONS) -> list[_Stage]:

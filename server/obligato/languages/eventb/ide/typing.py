@@ -9,12 +9,15 @@ from obligato.core.source import Location, Source, Span
 from obligato.core.vocabulary import vocabulary
 from obligato.languages.eventb.ide.formulas import formulas_touching
 from obligato.languages.eventb.ide.names import EventBNames
-from obligato.languages.eventb.semantics.linker import formulas_of
+from obligato.languages.eventb.semantics.linker import Linker, formulas_of
+from obligato.languages.eventb.syntax.contents import declared_in
 from obligato.languages.eventb.syntax.formula.lexicon import displayable, lexicon
 from obligato.languages.eventb.syntax.reader import read_file
 from obligato.languages.eventb.syntax.typed_declarations import expression_of
 
 _ESCAPE = r"\\(?P<name>[A-Za-z]+1?)\b"
+# By so many, ASCII operators must outnumber the others for a file to count as ASCII. One may be a slip.
+_ASCII_MAJORITY = 2
 
 
 def _in_unicode(spelling: str) -> str:
@@ -27,16 +30,24 @@ def _in_unicode(spelling: str) -> str:
 
 
 def prefers_unicode(source: Source, offset: int, cache: Cache) -> bool:
-    """Return True, unless other lines spell operators in ASCII and the file has none in Unicode."""
-    line, has_ascii = source.line_around(offset), False
+    """Return True, unless most operators are in ASCII. Those on the offset's line may be waiting to be converted."""
+    line, ascii_lead = source.line_around(offset), 0
     for element, _ in (pair for component in read_file(source, cache).components for pair in formulas_of(component)):
         start = expression_of(element).start if element.is_implied else 0
         for token in lexicon().token.finditer(element.formula.text, start):
-            if token[0] in lexicon().terminals and not token[0].isascii():
-                return True
             is_elsewhere = not line.holds(element.formula.location.span.start + token.start())
-            has_ascii |= is_elsewhere and _in_unicode(token[0]) != token[0]
-    return not has_ascii
+            if token[0] in lexicon().terminals and not token[0].isascii():
+                ascii_lead -= 1
+            elif is_elsewhere and _in_unicode(token[0]) != token[0]:
+                ascii_lead += 1
+    return ascii_lead < _ASCII_MAJORITY
+
+
+def shadowed_spellings(linker: Linker) -> list[str]:
+    """Return the declared names that are also an ASCII operator, or the name of a symbol after a backslash."""
+    declared = {name.text for unit in linker.checked for name in declared_in(unit.syntax)}
+    escapes = {word.name for word in vocabulary("eventb").values()}
+    return sorted(declared & (lexicon().ascii_words | escapes))
 
 
 def typed_symbols(names: EventBNames, source: Source, offset: int) -> Iterator[Edit]:

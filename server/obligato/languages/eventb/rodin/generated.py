@@ -1,5 +1,6 @@
 """Chooses between a CamilleX source and the Rodin file that is generated from it, since both define one component."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from os.path import dirname, splitext
 from typing import NamedTuple
@@ -61,3 +62,11 @@ def with_one_of_each_pair(project: Project) -> Project:
         given=tuple(path for path in project.given if path not in unused),
         given_elsewhere=tuple(path for path in project.given_elsewhere if path not in unused),
     )
+
+
+def without_generated(paths: Sequence[str]) -> list[str]:
+    """Return the paths, less each XML file whose CamilleX source is among them."""
+    in_lower_case = {path.lower() for path in paths}
+    return [
+        path for path in paths if not (path.lower().endswith(XML_EXTENSIONS) and f"{path.lower()}x" in in_lower_case)
+    ]

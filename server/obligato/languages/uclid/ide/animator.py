@@ -1,5 +1,6 @@
 """Starts the simulation of a main module, in which the user chooses each step."""
 
+import json
 import pickle
 from functools import partial
 
@@ -41,4 +42,7 @@ def _animator_of(lowered: Lowered, program: Program, command: Command, initialis
         node = blocks.get(keyword)
         return Location(node.path, Span(node.start, node.start + len(keyword))) if node else None
 
-    return Animator(name, f"{digest(packed)} {initialised}", partial(play, packed, initialised), locate)
+    def choice_for(step: Step) -> str:
+        return json.dumps(dict(step.values))
+
+    return Animator(name, f"{digest(packed)} {initialised}", partial(play, packed, initialised), locate, choice_for)
