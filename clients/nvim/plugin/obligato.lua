@@ -37,7 +37,7 @@ vim.api.nvim_create_autocmd({ "LspAttach", "LspDetach", "LspNotify" }, {
       return
     elseif event.event == "LspAttach" then
       require("obligato.status").attach(client.id, event.buf)
-      require("obligato.typing").attach(event.buf)
+      require("obligato.typing").tell_server(event.buf)
       require("obligato.completion").attach(event.buf)
     elseif event.event == "LspDetach" then
       require("obligato.status").detach(event.buf)

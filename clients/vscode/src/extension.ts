@@ -7,9 +7,12 @@ import { Connection } from "./server/connection";
 import { PrivateEnvironment } from "./server/environment";
 import { Installer } from "./server/install";
 import { Statuses } from "./statuses";
+import { Typist } from "./typing/typist";
 import { GoalView } from "./views/goal";
 import { showGutterMarks } from "./views/gutter";
 import { Obligations } from "./views/obligations";
+import { RodinTexts } from "./views/rodinTexts";
+import { showSpelling } from "./views/spelling";
 import { showCounts } from "./views/statusBar";
 import { TraceView } from "./views/trace";
 import { showVerdictTexts } from "./views/verdictTexts";
@@ -39,13 +42,20 @@ export function activate(context: vscode.ExtensionContext): void {
   const obligations = new Obligations(context, statuses);
   const traces = new TraceView(extensionUri, connection, models);
   const goals = new GoalView(extensionUri, connection, statuses, models, traces);
+  const typist = new Typist((document) => statuses.of(document)?.shadowed ?? []);
+  const rodinTexts = new RodinTexts(connection, models);
   context.subscriptions.push(
-    ...[log, models, preview, connection, statuses, obligations, traces, goals],
+    ...[log, models, preview, connection, statuses, obligations, traces, goals, typist, rodinTexts],
+    showSpelling(typist),
+    connection.onDidChangeState(async (state) => {
+      if (state !== "running") return;
+      for (const [uri, spelling] of typist.chosen) await connection.execute("obligato.chooseSymbols", uri, spelling);
+    }),
     showGutterMarks(extensionUri, statuses),
     showVerdictTexts(statuses),
     connection.onDidChangeState((state) => state === "missing" && installer.offerOnce()),
     showCounts(connection, statuses),
-    registerCommands({ connection, installer, statuses, obligations, goals, traces, secrets, log }),
+    registerCommands({ connection, installer, statuses, obligations, goals, traces, typist, rodinTexts, secrets, log }),
   );
   running = connection;
   void connection.restart();

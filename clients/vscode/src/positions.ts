@@ -22,8 +22,8 @@ export function shifted(position: Position, edit: vscode.TextDocumentChangeEvent
   return { line, character: position.character };
 }
 
-export async function reveal(uri: string, range: Range): Promise<void> {
+export async function reveal(uri: string, range: Range, preserveFocus = true): Promise<void> {
   const visible = vscode.window.visibleTextEditors.find((editor) => editor.document.uri.toString() === uri);
-  const options = { selection: asRange(range), viewColumn: visible?.viewColumn, preserveFocus: true };
+  const options = { selection: asRange(range), viewColumn: visible?.viewColumn, preserveFocus };
   await vscode.window.showTextDocument(vscode.Uri.parse(uri), options);
 }

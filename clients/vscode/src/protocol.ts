@@ -27,13 +27,22 @@ export interface Check {
 
 export interface Status {
   uri: string;
-  version: number;
+  /** Null for a model that is not open. */
+  version: number | null;
   state: "running" | "done" | "waiting" | "paused";
   errors: number;
   counts: Record<Mark, number>;
   subjects: Subject[];
   checks: Check[];
   machines: { name: string; range: Range }[];
+  shadowed: string[];
+}
+
+export interface Workspace {
+  closed: string[];
+  outdated: string[];
+  isSearching: boolean;
+  more: number;
 }
 
 /** The server has taken in a change to these files, and has withdrawn the verdicts that it outdates. */
@@ -48,6 +57,7 @@ export interface Goal extends Check {
   hypotheses: { label: string; text: string }[];
   goal: string;
   counterexample: { values: Record<string, string>; falsePart: string } | null;
+  conditions: { title: string; location: Location }[];
   hasTrace: boolean;
   fixes: { title: string; receipt: string[]; command: Command }[];
   commands: Command[];
@@ -61,7 +71,7 @@ export interface Goals {
 
 /** The server's name for a step, which is handed back to it unread. */
 export type Choice = string;
-export type TraceRequest = Place & { keep?: number; choices?: Choice[] };
+export type TraceRequest = Place & { keep?: number; choices?: Choice[]; replay?: string[] };
 
 export interface Step {
   name: string;
@@ -70,11 +80,13 @@ export interface Step {
   changed: string[];
   location: Location | null;
   choice: Choice | null;
+  record: string;
 }
 
 export interface Trace {
   version: number;
   title: string;
+  position: Position;
   steps: Step[];
   loop: number | null;
   enabled: { label: string; choice: Choice }[];
@@ -91,11 +103,25 @@ export function marked<Item extends Subject | Check>(item: Item): Item {
   return item.standing === "conditional" && item.mark === "unknown" ? { ...item, mark: "conditional" } : item;
 }
 
+export function countsBy(count: (mark: Mark) => number): Record<Mark, number> {
+  return Object.fromEntries(MARKS.map((mark) => [mark, count(mark)])) as Record<Mark, number>;
+}
+
 export function countsOf(checks: readonly Check[]): Record<Mark, number> {
-  const entries = MARKS.map((mark) => [mark, checks.filter((check) => check.mark === mark).length]);
-  return Object.fromEntries(entries) as Record<Mark, number>;
+  return countsBy((mark) => checks.filter((check) => check.mark === mark).length);
 }
 
 export function worst(marks: readonly Mark[]): Mark {
   return MARKS.find((mark) => marks.includes(mark)) ?? "unknown";
+}
+
+/** A file is as good as its worst check or subject. A subject can rest on something open in another file. */
+export function markOf({ errors, state, counts, subjects }: Status): Mark {
+  if (errors) return "failed";
+  const marks = [...MARKS.filter((mark) => counts[mark]), ...subjects.map(({ mark }) => mark)];
+  return worst([...marks, state === "running" ? "pending" : "proved"]);
+}
+
+export function isSettled(status: Status): boolean {
+  return markOf(status) === "proved";
 }

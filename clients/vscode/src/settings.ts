@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 
-const OF_THE_SERVER = ["verify", "timeout", "jobs", "memory", "hex", "fairness", "cache", "symbols"];
+const OF_THE_SERVER = ["verify", "scope", "timeout", "jobs", "memory", "hex", "fairness", "cache", "symbols"];
 
 function settings(): vscode.WorkspaceConfiguration {
   return vscode.workspace.getConfiguration("obligato");
@@ -8,6 +8,15 @@ function settings(): vscode.WorkspaceConfiguration {
 
 export function serverSettings(): Record<string, unknown> {
   return Object.fromEntries(OF_THE_SERVER.map((name) => [name, settings().get(name)]));
+}
+
+export function scopeSetting(): string {
+  return settings().get("scope", "workspace");
+}
+
+export function symbolsSetting(): "auto" | "unicode" | "ascii" {
+  const value = settings().get("symbols");
+  return value === "unicode" || value === "ascii" ? value : "auto";
 }
 
 export function previewSetting(): string {

@@ -2,10 +2,14 @@
 
 import * as vscode from "vscode";
 import type { Range } from "vscode-languageserver-types";
-import { type Models, openDocument } from "./models";
+import { hasTab, isModel, type Models, openDocument } from "./models";
 import { shifted } from "./positions";
-import { countsOf, isBeingRead, marked, type Status, type Synced } from "./protocol";
+import { countsOf, isBeingRead, marked, type Status, type Synced, type Workspace } from "./protocol";
 import type { Connection } from "./server/connection";
+import { scopeSetting } from "./settings";
+
+/** The statuses of closed models come many in a row, and the views are drawn once for so long a burst. */
+const BURST_MILLISECONDS = 250;
 
 /** The same checks, in their new places, with no verdict. */
 function awaited(status: Status, edit?: vscode.TextDocumentChangeEvent): Status {
@@ -13,6 +17,7 @@ function awaited(status: Status, edit?: vscode.TextDocumentChangeEvent): Status 
   return {
     ...status,
     state: status.state === "done" ? "running" : status.state,
+    errors: 0,
     counts: { ...countsOf([]), pending: status.checks.length },
     subjects: status.subjects.map(({ name, range }) => ({
       name,
@@ -32,10 +37,32 @@ function awaited(status: Status, edit?: vscode.TextDocumentChangeEvent): Status 
   };
 }
 
+function unread(uri: string): Status {
+  const lists = { subjects: [], checks: [], machines: [], shadowed: [] };
+  return { ...lists, uri, version: null, state: "running", errors: 0, counts: countsOf([]) };
+}
+
+/** The server spells a URI in its own way, unless the file is open. */
+function normalised(uri: string): string {
+  return vscode.Uri.parse(uri).toString();
+}
+
+function isInWorkspace(uri: string): boolean {
+  return vscode.workspace.getWorkspaceFolder(vscode.Uri.parse(uri)) !== undefined;
+}
+
+function openModel(uri: string): vscode.TextDocument | undefined {
+  const document = openDocument(uri);
+  return document && isModel(document) ? document : undefined;
+}
+
 export class Statuses implements vscode.Disposable {
   private readonly byUri = new Map<string, Status>();
   /** The changes that the server has not confirmed yet: the version of an edit, or null for any other change. */
   private readonly unconfirmed = new Map<string, number | null>();
+  /** Whether the server is looking for models, and how many it has left out. */
+  coverage = { isSearching: false, more: 0 };
+  private timer: NodeJS.Timeout | undefined;
   private readonly withheld = new WeakMap<Status, Status>();
   private readonly changed = new vscode.EventEmitter<void>();
   readonly onDidChange = this.changed.event;
@@ -49,27 +76,36 @@ export class Statuses implements vscode.Disposable {
       this.changed,
       connection.onStatus((status) => this.receive(status)),
       connection.onSynced((synced) => this.confirm(synced)),
+      connection.onWorkspace((workspace) => this.adopt(workspace)),
       connection.onWillReportFile((uri) => this.noteChange(uri, null)),
       connection.onDidChangeState(() => {
         this.unconfirmed.clear();
-        if (connection.state !== "running") this.byUri.clear();
+        if (connection.state !== "running") {
+          this.byUri.clear();
+          this.coverage = { isSearching: false, more: 0 };
+        }
         this.changed.fire();
       }),
+      vscode.window.tabGroups.onDidChangeTabs(() => this.changed.fire()),
       models.onDidChange((edit) => edit && this.noteEdit(edit)),
       vscode.workspace.onDidCloseTextDocument((document) => {
-        if (this.byUri.delete(document.uri.toString())) this.changed.fire();
+        const status = this.byUri.get(document.uri.toString());
+        // The server will say whether it goes on with the file.
+        if (status && status.version !== null) this.byUri.set(status.uri, { ...awaited(status), version: null });
       }),
     ];
   }
 
   of(document: vscode.TextDocument): Status | undefined {
     const status = this.byUri.get(document.uri.toString());
-    return status && this.shown(status);
+    return status && status.version !== null ? this.shown(status) : undefined;
   }
 
-  all(): Status[] {
-    const statuses = [...this.byUri.values()].map((status) => this.shown(status));
-    return statuses.sort((one, other) => one.uri.localeCompare(other.uri));
+  /** The models to list. One outside the workspace counts only while it has a tab. */
+  listed(): Status[] {
+    const isListed = ({ uri, version }: Status) =>
+      version === null || hasTab(uri) || (scopeSetting() === "workspace" && isInWorkspace(uri));
+    return [...this.byUri.values()].filter(isListed).map((status) => this.shown(status));
   }
 
   /** Any model may rest on one that has changed, until the server has said which do. */
@@ -81,11 +117,36 @@ export class Statuses implements vscode.Disposable {
   }
 
   private receive(sent: Status): void {
-    const uri = vscode.Uri.parse(sent.uri).toString();
-    if (openDocument(uri)?.version !== sent.version) return;
+    const uri = normalised(sent.uri);
+    if ((openModel(uri)?.version ?? null) !== sent.version) return;
     const earlier = isBeingRead(sent) ? this.byUri.get(uri) : undefined;
     const [checks, subjects] = [sent.checks.map(marked), sent.subjects.map(marked)];
-    this.byUri.set(uri, earlier ? awaited(earlier) : { ...sent, uri, checks, subjects, counts: countsOf(checks) });
+    this.byUri.set(
+      uri,
+      earlier
+        ? { ...awaited(earlier), version: sent.version }
+        : { ...sent, uri, checks, subjects, counts: countsOf(checks) },
+    );
+    if (sent.version !== null) this.changed.fire();
+    else this.timer ??= setTimeout(() => this.endBurst(), BURST_MILLISECONDS);
+  }
+
+  private endBurst(): void {
+    this.timer = undefined;
+    this.changed.fire();
+  }
+
+  private adopt({ closed, outdated, isSearching, more }: Workspace): void {
+    const [listed, stale] = [new Set(closed.map(normalised)), new Set(outdated.map(normalised))];
+    for (const [uri, status] of this.byUri) {
+      if (status.version !== null) continue;
+      if (!listed.has(uri) && !openModel(uri)) this.byUri.delete(uri);
+      else if (stale.has(uri)) this.byUri.set(uri, awaited(status));
+    }
+    for (const uri of listed) {
+      if (!this.byUri.has(uri)) this.byUri.set(uri, unread(uri));
+    }
+    this.coverage = { isSearching, more };
     this.changed.fire();
   }
 
@@ -98,8 +159,9 @@ export class Statuses implements vscode.Disposable {
 
   private noteChange(uri: string, version: number | null): void {
     if (this.connection.state !== "running") return;
+    const wasShowing = !this.unconfirmed.size;
     this.unconfirmed.set(uri, version);
-    this.changed.fire();
+    if (wasShowing) this.changed.fire();
   }
 
   private confirm({ uris, version }: Synced): void {
@@ -108,10 +170,11 @@ export class Statuses implements vscode.Disposable {
       return noted === version || (typeof noted === "number" && version !== null && version > noted);
     });
     for (const uri of confirmed) this.unconfirmed.delete(uri);
-    if (confirmed.length) this.changed.fire();
+    if (confirmed.length && !this.unconfirmed.size) this.changed.fire();
   }
 
   dispose(): void {
+    clearTimeout(this.timer);
     vscode.Disposable.from(...this.subscriptions).dispose();
   }
 }

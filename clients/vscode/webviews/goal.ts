@@ -50,9 +50,17 @@ function counterexample({ counterexample: found, goal }: ShownGoal): Child[] {
   ];
 }
 
+function conditions({ id, conditions: unproved }: ShownGoal, send: Send): Child {
+  const links = unproved.map(({ title }) => button("link", title, () => send({ kind: "condition", goal: id, title })));
+  return links.length > 0 && element("ul", "conditions", ...links.map((link) => element("li", "", link)));
+}
+
 function fixes({ id, fixes: found }: ShownGoal, send: Send): Child[] {
   const cards = found.map(({ title, receipt }, index) => {
-    const apply = button(index ? "secondary" : "", "Apply", () => send({ kind: "fix", goal: id, title }));
+    const apply = button(index ? "secondary" : "", "Apply", (clicks) => {
+      // By the second half of a double click, another fix may be under the pointer.
+      if (clicks < 2) send({ kind: "fix", goal: id, title });
+    });
     apply.ariaLabel = `Apply: ${title}`;
     const lines = element("ul", "", ...receipt.map((line) => element("li", "", line)));
     const heading = element("div", "heading", element("span", "", title), apply);
@@ -78,6 +86,7 @@ function card(goal: ShownGoal, index: number, isStale: boolean, send: Send): HTM
     "div",
     isStale ? "body stale" : "body",
     !isStale && goal.reason && element("p", "reason", goal.reason),
+    !isStale && conditions(goal, send),
     ...sequent(goal),
     ...counterexample(goal),
     element("div", "actions", ...actions),

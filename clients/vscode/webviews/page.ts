@@ -21,11 +21,11 @@ export function element<Tag extends keyof HTMLElementTagNameMap>(
   return made;
 }
 
-export function button(className: string, label: string, onClick: () => void): HTMLButtonElement {
+export function button(className: string, label: string, onClick: (clicks: number) => void): HTMLButtonElement {
   const made = element("button", className, label);
   made.addEventListener("click", (event) => {
     event.stopPropagation();
-    onClick();
+    onClick(event.detail);
   });
   return made;
 }

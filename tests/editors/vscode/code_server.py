@@ -6,6 +6,7 @@ import shutil
 import signal
 import socket
 import subprocess
+import sys
 import time
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -74,6 +75,9 @@ class Profile:
         path.write_text(f'#!/bin/sh\necho $$ >> "{self.folder / path.name}.runs"\n{command}\n', "utf-8")
         path.chmod(0o755)
         return path
+
+    def put_server_on_path(self):
+        self.script(self.programs / "obligato", f'exec "{sys.executable}" -m obligato "$@"')
 
     def runs(self, name):
         notes = self.folder / f"{name}.runs"

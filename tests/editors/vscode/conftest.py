@@ -1,5 +1,5 @@
 import shutil
-import sys
+from itertools import count
 
 import pytest
 from playwright.sync_api import sync_playwright
@@ -7,6 +7,7 @@ from playwright.sync_api import sync_playwright
 from tests.editors.vscode.code_server import Profile
 from tests.editors.vscode.window import SCREENSHOTS, opened
 
+FOLDER_NUMBERS = count()
 OFFLINE = [
     "--disable-background-networking",
     "--disable-component-update",
@@ -36,7 +37,7 @@ def profile(tmp_path_factory):
 @pytest.fixture(scope="session")
 def shared_window(browser, tmp_path_factory):
     profile = Profile(tmp_path_factory.mktemp("profile"))
-    profile.script(profile.programs / "obligato", f'exec "{sys.executable}" -m obligato "$@"')
+    profile.put_server_on_path()
     with opened(browser, profile) as window:
         yield window
 
@@ -44,10 +45,12 @@ def shared_window(browser, tmp_path_factory):
 @pytest.fixture
 def window(shared_window, request):
     """With a folder to itself, since a model reads its neighbours, and with the server found on PATH."""
-    shared_window.folder = shared_window.profile.workspace / str(len(list(shared_window.profile.workspace.iterdir())))
+    shared_window.folder = shared_window.profile.workspace / f"test{next(FOLDER_NUMBERS):02}"
     shared_window.folder.mkdir()
     failures = request.session.testsfailed
     yield shared_window
     if request.session.testsfailed > failures:
         shared_window.page.screenshot(path=SCREENSHOTS / f"failed-{request.node.originalname}.png")
     shared_window.tidy()
+    # The server would go on verifying its models.
+    shutil.rmtree(shared_window.folder)

@@ -73,6 +73,7 @@ def test_a_machine_is_refined_from_a_list_with_figures(window):
     expect(window.preview).to_contain_text("cars_set")
     window.choice("Apply").click()
     window.saved("machine park1 refines park0")
+    window.expect_cursor_on(window.line_of("machine park1"))
 
 
 def test_discovered_invariants_are_added(window):

@@ -3,7 +3,8 @@
 from playwright.sync_api import expect
 
 from tests.llm import drafts
-from tests.llm.scripted import KEY, saved
+from tests.llm.scripted import KEY, failure, saved
+from tests.llm.test_mending import FACTORS
 
 
 def restarting(window, change):
@@ -41,6 +42,18 @@ def test_the_key_is_kept_secret_and_reaches_the_llm_until_it_is_forgotten(window
     files = (path for path in window.profile.folder.rglob("*") if path.is_file())
     assert [path for path in files if KEY.encode() in path.read_bytes()] == []
 
+    llm.script("Repair", failure(401, "no"))
+    window.open("factors.eventb", FACTORS)
+    window.run("Obligato: Show Obligations")
+    window.rows.filter(has_text="refuted").first.click()
+    window.panel("goal").get_by_role("button", name="Ask the LLM").click()
+    toast = window.notification("The LLM failed")
+    expect(toast.locator(".codicon-error")).to_be_visible()
+    expect(toast.get_by_role("button", name="Set Up the LLM")).to_be_visible()
+    assert "refused the API key" in toast.inner_text() and "OPENAI" not in toast.inner_text()
+    window.photograph("llm-error")
+
+    window.open("park.eventb")
     window.expect_all_proved()
     restarting(window, lambda: window.run("Obligato: Forget the API Key"))
     window.expect_all_proved()
@@ -56,5 +69,5 @@ def test_the_key_is_kept_secret_and_reaches_the_llm_until_it_is_forgotten(window
     window.keyboard.press("Enter")
     expect(window.notification("PDR 100%")).to_be_visible()
     assert list(window.folder.glob("out/*.csp"))
-    assert not any(KEY in (request["authorization"] or "") for request in llm.requests[1:])
+    assert not any(KEY in (request["authorization"] or "") for request in llm.requests[2:])
     restarting(window, window.profile.configure)

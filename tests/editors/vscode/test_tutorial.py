@@ -43,6 +43,7 @@ def test_the_race_is_played_and_mended(window):
         trace.locator(".next").get_by_role("button", name=event).click()
         expect(trace.locator("tbody .step").last).to_have_text(event)
     expect(trace.locator("tbody mark")).to_have_text(["1", "2", "3"])
+    expect(trace.locator(".note")).to_contain_text("This state breaks []")
     window.photograph("csp")
     window.go_to("#assert")
     window.quick_fix("Guard enter with")

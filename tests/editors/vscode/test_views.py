@@ -89,10 +89,15 @@ def test_the_goal_follows_the_cursor_and_applies_its_fix(window):
     first.get_by_role("button", name="Show trace").click()
     expect(cells(window.panel("trace"), 2).last).to_have_text("ML_out")
     window.photograph("event-b")
-    fix.get_by_role("button", name="Apply").click()
+    fix.get_by_role("button", name="Apply").dblclick()
     window.expect_all_proved()
     expect(first.locator(".standing")).to_have_text("proved")
     expect(window.panel("trace").locator(".outdated")).to_contain_text("The text has changed")
+    expect(window.page.locator(".notification-toast")).to_have_count(0)
+    window.panel("trace").get_by_role("button", name="Run again").click()
+    expect(window.panel("trace").locator(".outdated")).to_have_count(0)
+    expect(cells(window.panel("trace"), 2).nth(1)).to_have_text("ML_out")
+    window.photograph("run-again")
 
 
 def test_a_trace_marks_changes_links_to_the_source_and_goes_on_from_any_state(window):

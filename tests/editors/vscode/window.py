@@ -23,6 +23,13 @@ READ_GUTTER = r"""editor => {
 READ_VERDICT_TEXTS = r"""editor => [...editor.querySelectorAll(".view-line span[class*='TextEditorDecorationType']")]
     .map(span => getComputedStyle(span, "::after").content)
     .filter(text => text !== "none").map(text => JSON.parse(text))"""
+TICK = """async ([count, milliseconds]) => {
+    const start = performance.now();
+    for (let number = 0; number < count; number++) {
+        await new Promise(resolve => setTimeout(resolve, start + number * milliseconds - performance.now()));
+        console.log(number);
+    }
+}"""
 
 expect.set_options(timeout=PATIENCE_SECONDS * 1000)
 
@@ -37,6 +44,8 @@ class Window:
         self.folder = self.path = profile.workspace
         self.editor = page.locator(".editor-group-container.active .editor-instance > .monaco-editor")
         self.counts = page.locator("[id='obligato.obligato.counts']")
+        self.all_counts = page.locator("[id='obligato.obligato.workspace']")
+        self.spelling = page.locator("[id='obligato.obligato.spelling']")
         self.picker = page.locator(".quick-input-widget")
         self.preview = page.locator(".monaco-diff-editor .editor.modified")
         self.rows = page.locator(".sidebar .pane", has_text="Obligations").get_by_role("treeitem")
@@ -80,7 +89,13 @@ class Window:
         self.path = self.folder / name
         if text is not None:
             self.path.write_text(text, "utf-8")
-        self.search(str(self.path), self.choice(name))
+        # The list also has the files of that name that earlier tests have opened.
+        folder = "" if self.folder == self.profile.workspace else self.folder.name
+        self.search(str(self.path), self.choice(re.compile(f"{re.escape(self.path.name)}.*{folder}", re.DOTALL)))
+        self.expect_file(name)
+
+    def expect_file(self, name):
+        self.path = self.folder / name
         self.until(lambda: unquote(self.editor.get_attribute("data-uri") or "").endswith(str(self.path)), name)
 
     def line_of(self, text):
@@ -96,6 +111,25 @@ class Window:
 
     def expect_cursor_on(self, line):
         expect(self.page.locator("[id='status.editor.selection']")).to_contain_text(f"Ln {line},")
+
+    def type_at_pace(self, keys, milliseconds):
+        """Sends each key when its time has come, whether or not the editor has dealt with those before it."""
+        session, answered = self.page.context.new_cdp_session(self.page), []
+
+        def send(message):
+            key = keys[int(message.text)]
+            event = {"key": key, "text": key}
+            if key == "\n":
+                event = {"key": "Enter", "code": "Enter", "text": "\r", "windowsVirtualKeyCode": 13}
+            answered.append(session.send("Input.dispatchKeyEvent", event | {"type": "keyDown"}))
+
+        # Playwright's own `type` waits for each key. Its listeners do not wait for each other, so a clock calls one.
+        with self.page.context.browser.new_context() as context:
+            clock = context.new_page()
+            clock.on("console", send)
+            clock.evaluate(TICK, [len(keys), milliseconds])
+            self.until(lambda: len(answered) == len(keys), "the last key")
+        session.detach()
 
     def text(self):
         """What the editor shows of the file, with any hints."""

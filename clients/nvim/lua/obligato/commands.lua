@@ -100,7 +100,43 @@ local function symbols(buffer, spelling)
   execute(buffer, "convertSymbols", vim.uri_from_bufnr(buffer), spelling)
 end
 
+local function typing(buffer, spelling)
+  if spelling and not vim.list_contains(SPELLINGS, spelling) then
+    return server.tell("expected 'ascii', 'unicode' or nothing after 'typing'", vim.log.levels.ERROR)
+  end
+  require("obligato.typing").choose(buffer, spelling)
+  server.tell("symbols are now typed in " .. require("obligato").symbols(buffer))
+end
+
+local function text(buffer)
+  server.ask(buffer, "obligato/text", {}, function(answer)
+    if not answer then
+      return server.tell("this is not one of Rodin's XML files")
+    end
+    local scratch = vim.api.nvim_create_buf(false, true)
+    vim.api.nvim_buf_set_lines(scratch, 0, -1, false, vim.split(answer.text, "\n", { trimempty = true }))
+    vim.bo[scratch].bufhidden, vim.bo[scratch].modeline, vim.bo[scratch].modifiable = "wipe", false, false
+    vim.api.nvim_open_win(scratch, true, { split = "right" })
+    vim.bo[scratch].syntax = "eventb"
+  end)
+end
+
+--- From the folder of the buffer to the one that the user names.
+local function exchange(name)
+  return function(buffer, folder)
+    if not folder then
+      return server.tell("expected the folder to write to", vim.log.levels.ERROR)
+    end
+    local from, to = vim.fs.dirname(vim.api.nvim_buf_get_name(buffer)), vim.fn.fnamemodify(folder, ":p")
+    execute(buffer, name, vim.uri_from_fname(from), vim.uri_from_fname(to))
+  end
+end
+
 local ON_A_MODEL = {
+  export = exchange("exportRodin"),
+  import = exchange("importRodin"),
+  text = text,
+  typing = typing,
   animate = function(buffer)
     require("obligato.trace").open(buffer, { position = server.cursor(0) })
   end,
@@ -138,9 +174,12 @@ end
 
 function M.complete(lead, line)
   local first = line:match("Obl%a*%s+(%S+)%s")
+  if first == "import" or first == "export" then
+    return vim.fn.getcompletion(lead, "dir")
+  end
   return vim.tbl_filter(function(word)
     return vim.startswith(word, lead)
-  end, not first and NAMES or first == "symbols" and SPELLINGS or {})
+  end, not first and NAMES or (first == "symbols" or first == "typing") and SPELLINGS or {})
 end
 
 return M

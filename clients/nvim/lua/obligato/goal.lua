@@ -83,6 +83,11 @@ local function lines_for(buffer, answer)
     for line in vim.gsplit(goal.reason, "\n", { trimempty = true }) do
       table.insert(lines, { { "  " .. line, "ObligatoNote" } })
     end
+    for _, condition in ipairs(goal.conditions) do
+      table.insert(lines, action("Go to " .. condition.title, function()
+        server.jump_to(buffer, condition.location)
+      end))
+    end
     vim.list_extend(lines, sequent_lines(goal))
     vim.list_extend(lines, counterexample_lines(server.present(goal.counterexample)))
     vim.list_extend(lines, action_lines(buffer, goal))

@@ -40,6 +40,18 @@ function M.ask(buffer, method, params, callback)
   end
 end
 
+--- Shows a place that the server has named, in a window of that file or else of the buffer.
+function M.jump_to(buffer, location)
+  local client = M.client(buffer)
+  local window = vim.fn.win_findbuf(vim.uri_to_bufnr(location.uri))[1] or vim.fn.win_findbuf(buffer)[1]
+  if window then
+    vim.api.nvim_set_current_win(window)
+  else
+    vim.cmd("aboveleft split")
+  end
+  vim.lsp.util.show_document(location, client and client.offset_encoding or "utf-8", { focus = true })
+end
+
 ---@param command lsp.Command
 function M.execute(buffer, command)
   local client = M.client(buffer)

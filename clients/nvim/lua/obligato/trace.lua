@@ -5,8 +5,10 @@ local Panel = require("obligato.panel")
 local server = require("obligato.server")
 
 local KEYS = "<CR> go to a step, or take a ▸   c go on from here   u back   r restart   q close"
+local WHOLE_TRACE = 2 ^ 31 - 1
 
 --- The one on show: its `buffer`, the `subject` that it was asked for by, and its `steps` while they are current.
+--- Once they are not, it has their `records`.
 local run = {}
 local load
 
@@ -33,21 +35,10 @@ end, { wrap = false, cursorline = true, winfixheight = true }, {
     return run.steps and go_on(math.max(#run.steps - 1, 0))
   end,
   r = function()
-    load({})
+    -- A check may have no trace any more, and then the run starts where the model does.
+    load(run.records and #run.records > 0 and { replay = run.records } or { keep = WHOLE_TRACE })
   end,
 })
-
-local function jump_to(location)
-  local client = server.client(run.buffer)
-  local windows = vim.fn.win_findbuf(vim.uri_to_bufnr(location.uri))
-  local window = windows[1] or vim.fn.win_findbuf(run.buffer)[1]
-  if window then
-    vim.api.nvim_set_current_win(window)
-  else
-    vim.cmd("aboveleft split")
-  end
-  vim.lsp.util.show_document(location, client and client.offset_encoding or "utf-8", { focus = true })
-end
 
 local function label_of(step)
   local arguments = {}
@@ -90,7 +81,7 @@ local function table_of(steps)
       table.insert(row, vim.list_contains(step.changed, name) and { value .. "*", "ObligatoChanged" } or { value })
     end
     row.action = server.present(step.location) and function()
-      jump_to(step.location)
+      server.jump_to(run.buffer, step.location)
     end
     table.insert(rows, row)
   end
@@ -118,8 +109,13 @@ local function lines_for(answer)
 end
 
 local function expire()
+  if run.steps then
+    run.records = vim.tbl_map(function(step)
+      return step.record
+    end, run.steps)
+  end
   run.steps, run.request = nil, nil
-  panel:say("The text has changed, so this run may no longer be possible. Press r to start it again.")
+  panel:say("The text has changed, so this run may no longer be possible. Press r to run it again.")
 end
 
 function load(course)
@@ -135,7 +131,9 @@ function load(course)
       return expire()
     end
     local lines, first_choice = lines_for(answer)
-    run.steps = answer.steps
+    run.steps, run.records = answer.steps, nil
+    -- An edit may change the id of the check, and then the server goes by this.
+    run.subject.position = answer.position
     panel:show(lines)
     if panel:window() then
       vim.api.nvim_win_set_cursor(panel:window(), { first_choice, 0 })

@@ -7,12 +7,15 @@ import type { Connection } from "../server/connection";
 import type { Installer } from "../server/install";
 import type { Statuses } from "../statuses";
 import { inert, messageOf } from "../text";
+import type { Typist } from "../typing/typist";
+import type { RodinTexts } from "../views/rodinTexts";
 import type { GoalView } from "../views/goal";
 import type { Obligation, Obligations } from "../views/obligations";
 import type { TraceView } from "../views/trace";
 import { forgetKey, setUpLlm } from "./llm";
 import { cursor, goalsAt, modelEditor, modelUri, oneOf } from "./places";
 import { refine } from "./refine";
+import { exportRodin, importRodin } from "./rodin";
 import { synthesize } from "./synthesize";
 
 export interface Parts {
@@ -22,6 +25,8 @@ export interface Parts {
   obligations: Obligations;
   goals: GoalView;
   traces: TraceView;
+  typist: Typist;
+  rodinTexts: RodinTexts;
   secrets: vscode.SecretStorage;
   log: vscode.LogOutputChannel;
 }
@@ -30,7 +35,7 @@ export interface Parts {
 type Origin = { obligation?: Obligation } | undefined;
 
 export function registerCommands(parts: Parts): vscode.Disposable {
-  const { connection, installer, statuses, obligations, goals, traces, secrets, log } = parts;
+  const { connection, installer, statuses, obligations, goals, traces, typist, rodinTexts, secrets, log } = parts;
 
   /** From the checks at the cursor, or else from those of the whole file. */
   async function chosen(
@@ -53,23 +58,43 @@ export function registerCommands(parts: Parts): vscode.Disposable {
     discoverInvariants: () => connection.execute("obligato.discoverInvariants", modelUri()),
     toUnicode: () => connection.execute("obligato.convertSymbols", modelUri(), "unicode"),
     toAscii: () => connection.execute("obligato.convertSymbols", modelUri(), "ascii"),
+    switchSymbols: async () => {
+      const { document } = modelEditor();
+      const spelling = typist.spellingOf(document) === "ascii" ? "unicode" : "ascii";
+      typist.choose(document, spelling);
+      await vscode.commands.executeCommand("workbench.action.focusActiveEditorGroup");
+      if (connection.state === "running") await connection.execute("obligato.chooseSymbols", modelUri(), spelling);
+    },
+    showAsText: () => rodinTexts.show(modelEditor().document),
+    importRodin: (file: vscode.Uri | undefined) => importRodin(connection, file),
+    exportRodin: () => exportRodin(connection),
     refine: () => refine(connection, statuses),
     synthesize: () => synthesize(connection),
     runWithoutLimit: async (origin: Origin) => {
       const isUndecided = ({ mark }: Check) => mark === "unknown" || mark === "bounded";
       const target =
         origin?.obligation ?? (await chosen(isUndecided, "Run which check?", "No check here is unknown or bounded."));
-      if (target) await connection.execute("obligato.runWithoutLimit", target.uri, target.check.id);
+      if (!target) return;
+      if (origin?.obligation) await reveal(target.uri, target.check.range);
+      await connection.execute("obligato.runWithoutLimit", target.uri, target.check.id);
     },
     showTrace: async (origin: Origin) => {
       const hasRun = (check: Check) => ("hasTrace" in check ? check.hasTrace === true : check.mark === "failed");
       const target = origin?.obligation ?? (await chosen(hasRun, "Show which trace?", "No check here has a trace."));
-      if (target) await traces.open({ textDocument: { uri: target.uri }, check: target.check.id });
+      if (!target) return;
+      // The server answers only for a file that is open.
+      if (origin?.obligation) await reveal(target.uri, target.check.range);
+      await traces.open({ textDocument: { uri: target.uri }, check: target.check.id });
     },
     animate: () => traces.open(cursor()),
     reveal: async ({ uri, check }: Obligation) => {
       await reveal(uri, check.range);
       await goals.reveal({ textDocument: { uri }, check: check.id });
+    },
+    revealError: (uri: string) => {
+      const isError = ({ severity }: vscode.Diagnostic) => severity === vscode.DiagnosticSeverity.Error;
+      const first = vscode.languages.getDiagnostics(vscode.Uri.parse(uri)).find(isError);
+      return reveal(uri, first?.range ?? new vscode.Range(0, 0, 0, 0));
     },
     showGoal: () => goals.reveal(),
     showObligations: () => vscode.commands.executeCommand("obligato.obligations.focus"),

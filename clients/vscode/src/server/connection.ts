@@ -5,10 +5,19 @@ import * as vscode from "vscode";
 import * as lsp from "vscode-languageclient/node";
 import { serverEnvironment } from "../llm";
 import { isReadByServer, MODELS, openDocument } from "../models";
-import { type Goals, marked, type Place, type Status, type Synced, type Trace, type TraceRequest } from "../protocol";
+import {
+  type Goals,
+  marked,
+  type Place,
+  type Status,
+  type Synced,
+  type Trace,
+  type TraceRequest,
+  type Workspace,
+} from "../protocol";
 import { needsRestart, serverSettings } from "../settings";
 import { inert, messageOf } from "../text";
-import { ask, inertFailure, inertProgress, tell } from "./dialogue";
+import { ask, inertFailure, inertProgress, offerSetUp, tell } from "./dialogue";
 import type { PrivateEnvironment } from "./environment";
 import { locate, type Server } from "./locate";
 import { pythonEnvironments } from "./python";
@@ -25,7 +34,7 @@ const SIGNS = ["✓", "✓?", "≈", "✗", "?", "…"];
 const LENS = "Show goal and trace";
 const STATUS_FEATURE: lsp.StaticFeature = {
   fillClientCapabilities(capabilities) {
-    capabilities.experimental = { obligato: { status: true, synced: true } };
+    capabilities.experimental = { obligato: { status: true, synced: true, workspace: true, llmSetUp: true } };
   },
   initialize: () => undefined,
   getState: () => ({ kind: "static" }),
@@ -41,10 +50,12 @@ export class Connection implements vscode.Disposable {
   private readonly stateChanged = new vscode.EventEmitter<State>();
   private readonly statusArrived = new vscode.EventEmitter<Status>();
   private readonly synced = new vscode.EventEmitter<Synced>();
+  private readonly workspaceArrived = new vscode.EventEmitter<Workspace>();
   private readonly reportingFile = new vscode.EventEmitter<string>();
   readonly onDidChangeState = this.stateChanged.event;
   readonly onStatus = this.statusArrived.event;
   readonly onSynced = this.synced.event;
+  readonly onWorkspace = this.workspaceArrived.event;
   /** The server is about to be told that the file with this URI was closed, or has changed on disk. */
   readonly onWillReportFile = this.reportingFile.event;
   private readonly subscriptions: vscode.Disposable[];
@@ -59,6 +70,7 @@ export class Connection implements vscode.Disposable {
       this.stateChanged,
       this.statusArrived,
       this.synced,
+      this.workspaceArrived,
       this.reportingFile,
       vscode.workspace.onDidGrantWorkspaceTrust(() => this.restart()),
       secrets.onDidChange(() => this.restart()),
@@ -174,7 +186,12 @@ export class Connection implements vscode.Disposable {
       });
     forward("obligato/status", this.statusArrived);
     forward("obligato/synced", this.synced);
-    client.onNotification(lsp.ShowMessageNotification.type, (message) => tell(message, this.log));
+    forward("obligato/workspace", this.workspaceArrived);
+    client.onNotification(
+      "obligato/llmUnusable",
+      (message: lsp.ShowMessageParams) => void offerSetUp(message, this.log),
+    );
+    client.onNotification(lsp.ShowMessageNotification.type, (message) => void tell(message, this.log));
     client.onRequest(lsp.ShowMessageRequest.type, ask);
     client.onDidChangeState(({ newState }) => {
       if (!isCurrent()) return;
@@ -201,9 +218,12 @@ export class Connection implements vscode.Disposable {
         (await next(document, range, token))?.filter(
           ({ label }) => typeof label !== "string" || !SIGNS.includes(label),
         ),
+      // The extension converts symbols itself. An answer from the server could only come second.
+      provideOnTypeFormattingEdits: () => [],
       provideRenameEdits: (document, position, name, token, next) =>
         inertFailure(next(document, position, name, token)),
       executeCommand: (command, parameters, next): unknown => {
+        if (command === "obligato.showAsText") return vscode.commands.executeCommand("obligato.ui.showAsText");
         const show = this.hooks.panels[command];
         if (!show) return inertFailure<unknown>(next(command, parameters));
         const [uri, line, character] = parameters as [string, number, number];

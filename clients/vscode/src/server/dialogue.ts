@@ -6,20 +6,22 @@ import { inert, messageOf } from "../text";
 
 const SET_UP = "Set Up the LLM";
 
-export async function tell({ type, message }: lsp.ShowMessageParams, log: vscode.LogOutputChannel): Promise<void> {
-  log.info(message);
+function notify({ type, message }: lsp.ShowMessageParams, ...buttons: string[]): Thenable<string | undefined> {
   // A notification runs its lines together.
   const text = inert(message.split("\n").join(" • "));
-  if (message.startsWith("no LLM is")) {
-    const chosen = await vscode.window.showWarningMessage("This needs an LLM, and none is set up.", SET_UP);
-    if (chosen) await vscode.commands.executeCommand("obligato.ui.setUpLlm");
-  } else if (type === lsp.MessageType.Error) {
-    await vscode.window.showErrorMessage(text);
-  } else if (type === lsp.MessageType.Warning) {
-    await vscode.window.showWarningMessage(text);
-  } else {
-    await vscode.window.showInformationMessage(text);
-  }
+  if (type === lsp.MessageType.Error) return vscode.window.showErrorMessage(text, ...buttons);
+  if (type === lsp.MessageType.Warning) return vscode.window.showWarningMessage(text, ...buttons);
+  return vscode.window.showInformationMessage(text, ...buttons);
+}
+
+export async function tell(message: lsp.ShowMessageParams, log: vscode.LogOutputChannel): Promise<void> {
+  log.info(message.message);
+  await notify(message);
+}
+
+export async function offerSetUp(cause: lsp.ShowMessageParams, log: vscode.LogOutputChannel): Promise<void> {
+  log.info(cause.message);
+  if (await notify(cause, SET_UP)) await vscode.commands.executeCommand("obligato.ui.setUpLlm");
 }
 
 /** Answers go in a list, since they are long. A question of several lines needs a dialog. */

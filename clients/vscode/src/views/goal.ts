@@ -2,7 +2,7 @@
 
 import * as vscode from "vscode";
 import { isModel, type Models, openDocument } from "../models";
-import { fromPosition } from "../positions";
+import { fromPosition, reveal } from "../positions";
 import type { Goal, Place } from "../protocol";
 import type { Connection } from "../server/connection";
 import type { Statuses } from "../statuses";
@@ -104,6 +104,11 @@ export class GoalView implements vscode.Disposable {
       return;
     }
     const isChosen = ({ title }: { title: string }) => title === action.title;
+    if (action.kind === "condition") {
+      const location = goal.conditions.find(isChosen)?.location;
+      if (location) await reveal(location.uri, location.range, false);
+      return;
+    }
     const command = action.kind === "fix" ? goal.fixes.find(isChosen)?.command : goal.commands.find(isChosen);
     if (command) await this.connection.execute(command.command, ...((command.arguments ?? []) as unknown[]));
   }

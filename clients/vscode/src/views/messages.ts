@@ -17,7 +17,8 @@ export interface GoalPage {
 }
 
 /** By id and title, so that a click still counts when a fix or a verdict has come in meanwhile. */
-export type GoalAction = { kind: "trace"; goal: string } | { kind: "fix" | "command"; goal: string; title: string };
+export type GoalAction =
+  { kind: "trace"; goal: string } | { kind: "fix" | "command" | "condition"; goal: string; title: string };
 
 export interface TracePage {
   trace: Trace | null;

@@ -1,9 +1,8 @@
 /** The tree of checks, by file, component and event. */
 
-import { basename } from "node:path";
+import { basename, dirname } from "node:path";
 import * as vscode from "vscode";
-import { hasTab } from "../models";
-import { type Check, countsOf, type Mark, type Status, worst } from "../protocol";
+import { type Check, countsOf, isSettled, type Mark, markOf, type Status, worst } from "../protocol";
 import type { Statuses } from "../statuses";
 import { counted } from "../text";
 import { iconOf } from "./gutter";
@@ -14,7 +13,8 @@ export interface Obligation {
   check: Check;
 }
 
-type Node = vscode.TreeItem & { children?: Node[]; obligation?: Obligation };
+/** The rows below a file are made only when VS Code asks for them. */
+type Node = vscode.TreeItem & { children?: () => Node[]; obligation?: Obligation };
 
 const ONLY_OPEN = "obligato.onlyOpen";
 const { Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
@@ -47,14 +47,14 @@ function tally(checks: Check[]): string {
 }
 
 export class Obligations implements vscode.Disposable {
-  private roots: Node[] = [];
   private onlyOpen = false;
+  private state = { failed: -1, isPaused: false };
   private readonly changed = new vscode.EventEmitter<void>();
   private readonly view = vscode.window.createTreeView<Node>("obligato.obligations", {
     treeDataProvider: {
       onDidChangeTreeData: this.changed.event,
       getTreeItem: (node) => node,
-      getChildren: (node) => (node ? node.children : this.roots),
+      getChildren: (node) => (node ? node.children?.() : this.files()),
     },
   });
   private readonly subscriptions: vscode.Disposable[];
@@ -63,10 +63,7 @@ export class Obligations implements vscode.Disposable {
     private readonly context: vscode.ExtensionContext,
     private readonly statuses: Statuses,
   ) {
-    this.subscriptions = [
-      statuses.onDidChange(() => this.draw()),
-      vscode.window.tabGroups.onDidChangeTabs(() => this.draw()),
-    ];
+    this.subscriptions = [statuses.onDidChange(() => this.draw())];
     void this.filter(context.workspaceState.get(ONLY_OPEN, false));
   }
 
@@ -78,34 +75,57 @@ export class Obligations implements vscode.Disposable {
   }
 
   private draw(): void {
-    const all = this.statuses.all().filter(({ uri }) => hasTab(uri));
+    const all = this.statuses.listed();
     const failed = all.reduce((sum, status) => sum + status.counts.failed, 0);
-    this.roots = all.map((status) => this.file(status));
+    const isPaused = all.some(({ state }) => state === "paused");
     this.view.description = this.onlyOpen ? "only open" : "";
-    this.view.badge = { value: failed, tooltip: counted(failed, "failed check") };
-    void vscode.commands.executeCommand(
-      "setContext",
-      "obligato.paused",
-      all.some(({ state }) => state === "paused"),
-    );
+    if (failed !== this.state.failed) this.view.badge = { value: failed, tooltip: counted(failed, "failed check") };
+    if (isPaused !== this.state.isPaused)
+      void vscode.commands.executeCommand("setContext", "obligato.paused", isPaused);
+    this.state = { failed, isPaused };
     this.changed.fire();
+  }
+
+  private files(): Node[] {
+    const all = this.statuses.listed().sort((one, other) => one.uri.localeCompare(other.uri));
+    const shown = this.onlyOpen && all.length > 1 ? all.filter((status) => !isSettled(status)) : all;
+    return shown.map((status) => this.file(status));
   }
 
   private file(status: Status): Node {
     const uri = vscode.Uri.parse(status.uri);
+    const folder = dirname(vscode.workspace.asRelativePath(uri));
+    const isTroubled = status.errors + status.counts.failed + status.counts.unknown > 0;
+    const collapsibleState = isTroubled || status.version !== null ? Expanded : Collapsed;
+    return {
+      id: JSON.stringify([status.uri, collapsibleState]),
+      label: basename(uri.path),
+      description: folder === "." ? summary(status) : `${summary(status)} · ${folder}`,
+      tooltip: uri.fsPath,
+      iconPath: this.icon(markOf(status)),
+      collapsibleState,
+      children: () => [...this.errors(status), ...this.components(status)],
+    };
+  }
+
+  private errors({ uri, errors }: Status): Node[] {
+    const command = { title: "Show", command: "obligato.ui.revealError", arguments: [uri] };
+    const look = { label: counted(errors, "error"), iconPath: new vscode.ThemeIcon("error") };
+    return errors ? [{ ...look, description: "some checks may be missing", command }] : [];
+  }
+
+  private components(status: Status): Node[] {
     const shown = new Set(this.onlyOpen ? openAmong(status.checks) : status.checks);
     const components = grouped(status.checks, "component").filter(([, checks]) => checks.some((one) => shown.has(one)));
-    const children = components.flatMap(([name, checks]) => {
-      const id = JSON.stringify([status.uri, name]);
+    return components.flatMap(([name, checks]) => {
+      const id = JSON.stringify([status.uri, "component", name]);
       const groups = grouped(checks, "group").flatMap(([group, own]) => this.group(status, shown, id, group, own));
-      const iconPath = new vscode.ThemeIcon("symbol-module");
+      const look = { label: name, description: tally(checks), iconPath: new vscode.ThemeIcon("symbol-module") };
       // CSP# has no components, so there the file stands for one.
-      return name && name !== basename(uri.path)
-        ? { id, label: name, description: tally(checks), iconPath, collapsibleState: Expanded, children: groups }
+      return name && name !== basename(vscode.Uri.parse(status.uri).path)
+        ? { ...look, id, collapsibleState: Expanded, children: () => groups }
         : groups;
     });
-    const look = { resourceUri: uri, iconPath: vscode.ThemeIcon.File, description: summary(status) };
-    return { ...look, id: status.uri, collapsibleState: Expanded, children };
   }
 
   private group(status: Status, shown: Set<Check>, parent: string, name: string, checks: Check[]): Node[] {
@@ -117,7 +137,8 @@ export class Obligations implements vscode.Disposable {
     const collapsibleState = isTroubled || this.onlyOpen ? Expanded : Collapsed;
     // VS Code keeps the folding of an id that it has seen, so a group that starts to fail needs a new one to open.
     const id = JSON.stringify([parent, name, collapsibleState]);
-    return [{ id, label: name, description: tally(checks), iconPath: this.icon(mark), collapsibleState, children }];
+    const look = { label: name, description: tally(checks), iconPath: this.icon(mark) };
+    return [{ ...look, id, collapsibleState, children: () => children }];
   }
 
   private leaf(uri: string, check: Check): Node {

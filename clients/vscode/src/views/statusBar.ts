@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import { isModel } from "../models";
-import { MARKS, type Status } from "../protocol";
+import { countsBy, isSettled, MARKS, type Status } from "../protocol";
 import type { Connection, State } from "../server/connection";
 import type { Statuses } from "../statuses";
 import { counted } from "../text";
@@ -27,43 +27,67 @@ export function summary({ counts, errors, state }: Pick<Status, "counts" | "erro
   return [...(errors ? [counted(errors, "error")] : []), ...parts].join(", ") || ifNone;
 }
 
-function lookOf(status: Status): Look {
-  const { counts, state } = status;
-  const isFailure = counts.failed + status.errors > 0;
-  const look = { text: summary(status), command: "obligato.ui.showObligations", isFailure };
+/** The state of several files is the first of these that one of them has. */
+const STATES = ["paused", "running", "waiting", "done"] as const;
+
+function lookOf(statuses: readonly Status[], isIncomplete = false): Look {
+  const total = (count: (status: Status) => number) => statuses.reduce((sum, status) => sum + count(status), 0);
+  const [counts, errors] = [countsBy((mark) => total(({ counts }) => counts[mark])), total(({ errors }) => errors)];
+  const state = STATES.find((wanted) => statuses.some(({ state }) => state === wanted)) ?? "running";
+  const isFailure = counts.failed + errors > 0;
+  const look = { text: summary({ counts, errors, state }), command: "obligato.ui.showObligations", isFailure };
   if (state === "paused") {
     return { ...look, icon: "debug-pause", text: `${look.text} (paused)`, command: "obligato.ui.resume" };
   }
   if (state === "waiting" && counts.pending) return { ...look, icon: "play", command: "obligato.ui.verify" };
   if (state === "running") return { ...look, icon: "sync~spin" };
   if (isFailure) return { ...look, icon: "error" };
-  // A property can rest on something open in another file, although all of this file's checks are proved.
-  const isSettled = [...status.checks, ...status.subjects].every(({ mark }) => mark === "proved");
-  return { ...look, icon: isSettled && counts.proved ? "check" : "circle-large-outline" };
+  const isProved = !isIncomplete && counts.proved > 0 && statuses.every(isSettled);
+  return { ...look, icon: isProved ? "check" : "circle-large-outline" };
 }
 
-export function showCounts(connection: Connection, statuses: Statuses): vscode.Disposable {
-  const item = vscode.window.createStatusBarItem("counts", vscode.StatusBarAlignment.Left);
-  item.name = "Obligato";
-  const draw = () => {
-    const document = vscode.window.activeTextEditor?.document;
-    if (!document || !isModel(document)) {
-      item.hide();
-      return;
-    }
-    const status = statuses.of(document);
-    const look = status ? lookOf(status) : WITHOUT_VERDICTS[connection.state];
-    item.text = `$(${look.icon}) ${look.text}`;
-    item.command = look.command;
-    item.tooltip = status && "Obligato: the checks of this file";
-    item.backgroundColor = look.isFailure ? new vscode.ThemeColor("statusBarItem.errorBackground") : undefined;
-    item.show();
+function lookOfWorkspace(statuses: Statuses): Look {
+  const [all, { isSearching, more }] = [statuses.listed(), statuses.coverage];
+  const look = lookOf(all, more > 0);
+  const left = more ? ` (${more} more not verified)` : "";
+  return {
+    ...look,
+    icon: isSearching ? "sync~spin" : look.icon,
+    text: `${counted(all.length, "model")}: ${look.text}${left}`,
   };
-  draw();
+}
+
+function draw(item: vscode.StatusBarItem, look: Look | undefined): void {
+  if (!look) {
+    item.hide();
+    return;
+  }
+  item.text = `$(${look.icon}) ${look.text}`;
+  item.command = look.command;
+  item.backgroundColor = look.isFailure ? new vscode.ThemeColor("statusBarItem.errorBackground") : undefined;
+  item.show();
+}
+
+/** One item counts the checks of the file on screen. Another counts those of all models, if there are others. */
+export function showCounts(connection: Connection, statuses: Statuses): vscode.Disposable {
+  const ofFile = vscode.window.createStatusBarItem("counts", vscode.StatusBarAlignment.Left, 0);
+  const ofWorkspace = vscode.window.createStatusBarItem("workspace", vscode.StatusBarAlignment.Left, -1);
+  Object.assign(ofFile, { name: "Obligato: This File", tooltip: "Obligato: the checks of this file" });
+  Object.assign(ofWorkspace, { name: "Obligato: All Models", tooltip: "Obligato: the checks of all models" });
+  const drawBoth = () => {
+    const active = vscode.window.activeTextEditor?.document;
+    const document = active && isModel(active) ? active : undefined;
+    const status = document && statuses.of(document);
+    draw(ofFile, document && (status ? lookOf([status]) : WITHOUT_VERDICTS[connection.state]));
+    const hasOthers = statuses.listed().some(({ uri }) => uri !== document?.uri.toString());
+    draw(ofWorkspace, hasOthers ? lookOfWorkspace(statuses) : undefined);
+  };
+  drawBoth();
   return vscode.Disposable.from(
-    item,
-    statuses.onDidChange(draw),
-    vscode.window.onDidChangeActiveTextEditor(draw),
-    vscode.workspace.onDidOpenTextDocument(draw),
+    ofFile,
+    ofWorkspace,
+    statuses.onDidChange(drawBoth),
+    vscode.window.onDidChangeActiveTextEditor(drawBoth),
+    vscode.workspace.onDidOpenTextDocument(drawBoth),
   );
 }

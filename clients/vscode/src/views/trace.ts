@@ -13,16 +13,19 @@ const HINT = "Run Obligato: Show Trace on a failure, or Obligato: Animate on a m
 const NO_RUN =
   "There is no run to show here. Put the cursor on a failure, or in a machine, module or process with no errors.";
 
+const WHOLE_TRACE = Number.MAX_SAFE_INTEGER;
+
 interface Path {
   keep?: number;
   choices?: Choice[];
+  replay?: string[];
 }
 
 function remarking(remark: string): TracePage {
   return { trace: null, selected: 0, remark, stale: false };
 }
 
-function pathThrough(steps: Step[]): Required<Path> {
+function pathThrough(steps: Step[]): { keep: number; choices: Choice[] } {
   const choices = steps.flatMap(({ choice }) => (choice === null ? [] : [choice]));
   return { keep: steps.length - choices.length, choices };
 }
@@ -87,9 +90,11 @@ export class TraceView implements vscode.Disposable {
   private async walk(path: Path): Promise<void> {
     const trace = await this.ask(path);
     if (!trace) return;
-    const [start, ...others] = trace.steps.length || path.choices ? [] : trace.enabled;
-    if (start && !others.length) return this.walk({ choices: [start.choice] });
-    this.path = path;
+    const [start, ...others] = trace.steps.length || path.choices || path.replay ? [] : trace.enabled;
+    if (start && !others.length) return this.walk({ keep: 0, choices: [start.choice] });
+    // An edit may change the id of the check, and then the server goes by this.
+    if (this.place) this.place = { ...this.place, position: trace.position };
+    this.path = path.replay ? pathThrough(trace.steps) : path;
     this.panel.show({ trace, selected: trace.steps.length - 1, remark: "", stale: false });
   }
 
@@ -105,8 +110,11 @@ export class TraceView implements vscode.Disposable {
 
   private async act(action: TraceAction, isOnLatestPage: boolean): Promise<void> {
     const { trace, selected, stale } = this.panel.page;
-    if (!("index" in action)) {
-      await this.walk(action.kind === "replay" ? this.path : {});
+    if (action.kind === "replay" && trace?.steps.length) {
+      await this.walk({ replay: trace.steps.map(({ record }) => record) });
+    } else if (!("index" in action)) {
+      // The check may have no trace any more, and then the run starts where the model does.
+      await this.walk({ keep: WHOLE_TRACE });
     } else if (!trace || stale || !isOnLatestPage) {
       return;
     } else if (action.kind === "select") {

@@ -1,7 +1,9 @@
 local editor, models = require("editor"), require("models")
 
 local function complete(keys, label)
-  editor.press(keys .. "<C-x><C-o>")
+  editor.press(keys)
+  editor.breathe()
+  editor.press("<C-x><C-o>")
   editor.wait("the menu", function()
     return vim.fn.pumvisible() == 1
   end)
@@ -26,7 +28,9 @@ return function()
   editor.choose("Refine m𝔹: extend every event", function()
     editor.press(":Obligato refine<CR>")
   end)
-  editor.see("refines m𝔹")
+  editor.wait("the cursor to be on the new machine", function()
+    return editor.has(vim.api.nvim_get_current_line(), "refines m𝔹")
+  end)
   editor.status_becomes("^✓ %d+$")
 
   -- This one also puts a context in front, and takes away the `end` that was typed.
