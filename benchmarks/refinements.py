@@ -32,7 +32,7 @@ async def measure(folder, scheduler, counts, machines, times):
                 print(f"{folder.name} {machine.name} {key}: withheld", flush=True)
                 continue
             addition = Addition(EVENT_B, project, scheduler, machine.home(found.name))
-            verification = await addition.proved(found.text)
+            verification = await addition.verified(found.text)
             standings = addition.standings(verification)
             row["type-check"] += not any(problem.is_error for problem in addition.problems_in(verification))
             row.update(obligations=standings.total(), proved=standings["proved"], refuted=standings["refuted"])

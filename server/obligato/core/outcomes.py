@@ -37,7 +37,7 @@ class Conditional(FrozenValue):
     dependencies: Sequence[Check]
     """It is empty if only static errors stand in the way."""
     are_accepted: bool
-    """Every dependency passes all the same, as a waived one does."""
+    """Though unproved, every dependency lets the run pass, for example because it is waived."""
 
 
 class Expected(FrozenValue):
@@ -130,6 +130,7 @@ def _outcome_of_verdict(check: Check, verdict: Verdict) -> Proved | Bounded | Im
         case Status.REFUTED:
             return Expected() if check.expected_invalid else Refuted()
         case Status.BOUNDED:
+            # An expected counterexample may lie beyond the bound, so the search has settled nothing.
             return CutShort() if check.expected_invalid else Bounded()
         case Status.CUT_SHORT:
             return CutShort()
@@ -165,6 +166,7 @@ class Outcomes:
         self._unproved: dict[tuple[Premise, ...], _Dependencies] = {}
 
     def of(self, check: Check) -> Outcome:
+        """Return the outcome to show, which takes account of all that the check rests on."""
         own = self.own(check)
         if not isinstance(own, Proved | Bounded | Imported):
             return own
@@ -188,7 +190,7 @@ class Outcomes:
         """Return that outcome if the premises are established, and a conditional one if they are not."""
         unproved = self._unproved_among(tuple(premises))
         if isinstance(outcome, Bounded):
-            # A claim about the first few steps needs no more of what it rests on.
+            # A bounded check assumes bounded claims only of its own command, which are checked to the same depth.
             unproved = unproved.without_bounded
         if not unproved.checks and not unproved.has_errors:
             return outcome
@@ -210,6 +212,7 @@ class Outcomes:
         if premises not in self._unproved:
             reached, seen = list(premises), set(premises)
             unproved: dict[Check, DisplayStatus] = {}
+            # This is a breadth-first search, so the list grows during the loop.
             for premise in reached:
                 links = self._links_of(premise)
                 unproved |= links.unproved
@@ -238,7 +241,7 @@ class _Dependencies:
 
     def __init__(self, statuses: Mapping[Check, DisplayStatus], has_errors: bool) -> None:
         self._statuses, self.has_errors = statuses, has_errors
-        # Messages name only the first few, so those that fail come first.
+        # Messages name only the first few, so those that fail come first, and of the rest those with a warning.
         self.checks = sorted(statuses, key=lambda check: (statuses[check].passes, statuses[check].severity is None))
         self.are_accepted = not has_errors and all(status.passes for status in statuses.values())
 

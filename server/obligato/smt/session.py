@@ -1,4 +1,4 @@
-"""Talks to one incremental Z3 solver in SMT-LIB text."""
+"""Talks to one incremental Z3 solver in SMT-LIB text. The solver runs in this process, which has to be a worker."""
 
 import re
 import time
@@ -7,7 +7,9 @@ from typing import Any
 from obligato.core.clock import has_passed, note_if_passed
 from obligato.smt.solvers import Answer
 
-ATOM = re.compile(r"[()]|\|[^|]*\||[^\s()]+")
+_TOKEN = re.compile(r"[()]|\|[^|]*\||[^\s()]+")
+_NO_TIME_LIMIT, _NO_STEP_LIMIT = 2**32 - 1, 0
+_MOST_MILLISECONDS = 2**31
 Sexpr = Any
 
 
@@ -40,30 +42,33 @@ class Session:
             self.seconds += time.monotonic() - start
 
     def check(self, seconds: float, steps: int = 0, tactic: str = "") -> Answer:
-        """Ask whether the assertions are satisfiable.
+        """Ask whether the assertions are satisfiable. Raises Refused if a queued command is.
 
-        `steps` limits the counted work too. A tactic solves afresh, and so can preprocess more.
+        Unless it is 0, `steps` is a limit in Z3's resource units. A tactic keeps nothing from earlier checks, and so
+        can preprocess more. If the solver gives up for any reason, the answer is `unknown`.
         """
         deadline = time.monotonic() + seconds
-        if has_passed(deadline):
+        if has_passed(deadline):  # No time was left.
             return Answer.UNKNOWN
-        # A limit that ran out while commands were being read would lose them.
+        # The queued commands are run first. If the limits ran out while Z3 was reading them, it would drop some.
         self.ask("")
-        limits = f"(set-option :timeout {int(min(seconds * 1000, 2**31)) + 1})(set-option :rlimit {steps})"
+        milliseconds = int(min(seconds * 1000, _MOST_MILLISECONDS)) + 1
+        limits = f"(set-option :timeout {milliseconds})(set-option :rlimit {steps})"
         try:
             reply = self.ask(limits + (f"(check-sat-using {tactic})" if tactic else "(check-sat)")).strip()
         except Refused:
             reply = ""
-        self.ask(f"(set-option :timeout {2**32 - 1})(set-option :rlimit 0)")
+        self.ask(f"(set-option :timeout {_NO_TIME_LIMIT})(set-option :rlimit {_NO_STEP_LIMIT})")
         if reply in ("sat", "unsat"):
             return Answer(reply)
+        # This keeps a result that the clock has cut short out of the cache.
         note_if_passed(deadline)
         return Answer.UNKNOWN
 
     def value(self, term: str) -> Sexpr:
         """Return the term's value in the last model, as nested lists of strings."""
         stack: list[list[Any]] = [[]]
-        for token in ATOM.findall(self.ask(f"(eval {term} :completion true)")):
+        for token in _TOKEN.findall(self.ask(f"(eval {term} :completion true)")):
             if token == "(":
                 stack.append([])
             else:

@@ -20,6 +20,7 @@ from obligato.syntax.formatting import Unformattable
 def fmt(options: argparse.Namespace) -> ExitCode:
     # Links to folders are not followed, since the user has not asked to have what they lead to rewritten.
     loaded = load(options.paths, Options(), LANGUAGES.get(options.language), follows_links=False)
+    # With no --symbols, each operator keeps its spelling.
     to_unicode = None if options.symbols is None else options.symbols == "unicode"
     changed_paths = []
     file_count = 0
@@ -35,9 +36,10 @@ def fmt(options: argparse.Namespace) -> ExitCode:
                 formatted_sources.append(loaded.sources[path])
             except Unformattable as error:
                 loaded.problems.append(error.problem)
+        # Event-B is formatted around a formula that does not parse. The error is located in the file as it now is.
         loaded.problems += syntax_errors(language, project, formatted_sources)
         file_count += len(formatted_sources)
-    _print_summary(Report(loaded, [], options.paths), changed_paths, file_count, options.check)
+    _print_summary(Report(loaded, verifications=[], arguments=options.paths), changed_paths, file_count, options.check)
     if loaded.problems:
         return ExitCode.BAD_INPUT
     if changed_paths and options.check:
@@ -46,7 +48,7 @@ def fmt(options: argparse.Namespace) -> ExitCode:
 
 
 def _save(result: Source, loaded: Loaded) -> None:
-    """Write the formatted text to its file. Raise `Unformattable` if that fails."""
+    """Write the formatted text to its file. Raise `Unformattable` if that fails, or if the file has changed."""
     try:
         files.write(result.path, loaded.sources[result.path].text, result.text)
     except OSError as error:

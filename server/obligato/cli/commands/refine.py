@@ -96,7 +96,7 @@ async def _generate(addition: Addition, machine: Abstraction, keys: list[str], n
     refinements = []
     for key in keys:
         if refinement := machine.refinement(key, name):
-            statuses = addition.statuses(await addition.proved(refinement.text))
+            statuses = addition.statuses(await addition.verified(refinement.text))
             refinements.append(ReportedRefinement(key, refinement.title, name, refinement.text, statuses))
     return refinements
 

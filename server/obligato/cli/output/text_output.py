@@ -62,7 +62,7 @@ def print_text(report: Report) -> None:
 def _print_refinements(report: Report, refinements: list[ReportedRefinement]) -> None:
     """Print the result of `refine`. Standard output gets only the model, so that it can go straight to a file."""
     for refinement in refinements:
-        proof_summary = additions.share_proved(refinement.statuses)
+        proof_summary = additions.proof_summary_of(refinement.statuses)
         if report.lists_refinements:
             print(printable(f"{refinement.key}  {refinement.title} ({proof_summary})"))
         elif refinement.file:

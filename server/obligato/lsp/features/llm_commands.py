@@ -27,7 +27,7 @@ from obligato.lsp.progress import Progress
 from obligato.lsp.views import View
 from obligato.repair.protocol import Repairs
 from obligato.requirements.document import BadDocument, Document, read_requirements
-from obligato.verify.additions import Addition, share_proved
+from obligato.verify.additions import Addition, proof_summary_of
 
 if TYPE_CHECKING:
     from obligato.llm import client as llm_client
@@ -144,7 +144,7 @@ async def _refine(
         else:
             _show_lines(editor, "No refinement can be offered.", *draft_loop.account, str(client.usage))
         return
-    summary = f"{new_name}: {share_proved(best.statuses)}"
+    summary = f"{new_name}: {proof_summary_of(best.statuses)}"
     complaints = [printable(complaint.partition("\n")[0]) for complaint in best.complaints[:_MAX_COMPLAINTS_SHOWN]]
     if await editor.choose("\n".join([f"{summary} ({client.usage})", *complaints]), [f"Add {new_name}"]):
         await refinements.add(view, addition, best.text, summary)

@@ -19,7 +19,7 @@ from obligato.lsp.commands import REFINE, REFINE_BY_LLM, REFINE_KIND
 from obligato.lsp.documents import Documents
 from obligato.lsp.editor import Editor
 from obligato.lsp.views import View
-from obligato.verify.additions import Addition, share_proved
+from obligato.verify.additions import Addition, proof_summary_of
 
 # Each refinement is type-checked before it is offered. The rest are offered on the line of their event or variable.
 MAX_OFFERS = 12
@@ -40,7 +40,7 @@ class Offer(NamedTuple):
 
     async def proof_summary(self) -> str:
         """Run the refinement's checks, and return a text such as "3 of 4 obligations proved"."""
-        return share_proved(self.addition.statuses(await self.addition.proved(self.refinement.text)))
+        return proof_summary_of(self.addition.statuses(await self.addition.verified(self.refinement.text)))
 
 
 class MachineOffers(NamedTuple):
@@ -144,7 +144,7 @@ class Refinements:
         cursor = await self._place_of_machine(addition, text)
         if addition.path in view.verification.project.sources:
             end = len(addition.old.text)
-            edit = insertion(addition.path, end, addition.lead[end:] + text)
+            edit = insertion(addition.path, end, addition.prefix[end:] + text)
             if await editor.apply_edits(view, [edit], message):
                 editor.show_file(addition.path, cursor)
                 editor.show_message(message)

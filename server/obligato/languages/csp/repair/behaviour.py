@@ -1,4 +1,8 @@
-"""Lists the branches of a model, and finds which of them its runs reach."""
+"""Explores a model's states, so that the gate can compare what it does before and after an edit.
+
+A branch is an event, or an arm of a choice or an `if`; `Outline.watched` names them. One with an `effect` stands for
+the change of one variable by that event. Results are kept, also where the budget cut them short: see `is_complete`.
+"""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -17,9 +21,12 @@ from obligato.languages.csp.syntax import ast
 from obligato.repair.protocol import Branch
 from obligato.syntax.trees import Node
 
+# One endless process must leave time for the others.
+_SHARE_FOR_ONE_PROCESS = 0.3
+
 
 class SafeStep(NamedTuple):
-    """A safe step is one that broke no assertion."""
+    """A safe step breaks no assertion, and does not lead into a deadlock that one forbids."""
 
     process: str
     before: Cells
@@ -32,6 +39,7 @@ class Reached:
     branches: set[Branch] = field(default_factory=set)
     """Some run takes these without a violation."""
     enabled: set[Branch] = field(default_factory=set)
+    """Some run takes these, safely or not. A branch with an effect is here only if its variable did change."""
     failing: set[Branch] = field(default_factory=set)
     """Some run takes these into a violation."""
     steps: set[SafeStep] = field(default_factory=set)
@@ -67,17 +75,19 @@ class Branches:
         spellings = {}
         for node in outline.watched:
             branch, parent = self.branch(node), outline.parents[node]
-            # An `else` may have been dead all along, so it does not count as edited with its `if`.
             spellings[branch] = ""
+            # Only the `then` counts as edited with its test. An `else` may have been dead all along.
             if isinstance(parent, ast.TestedProcess) and parent.then is node:
                 spellings[branch] = outline.plain(parent.test)
             for name, text in self._assignments(node).items():
                 spellings[branch._replace(effect=name)] = text
+        # The branch with no name stands for the whole model, so that any other edit has its runs compared too.
         behaviour = [node for node in outline.declarations if is_code(node) or isinstance(node, ast.Variable)]
         spellings[Branch(outline.model.root, "", "")] = " ".join(map(outline.plain, behaviour))
         return spellings
 
     def _runnable_checks(self) -> list[AssertionCheck]:
+        """Return the checks that need no unsupported library."""
         return [check for check in self.outline.model.checks if not check.foreign]
 
     def on_same_process(self, check: AssertionCheck) -> list[AssertionCheck]:
@@ -89,7 +99,7 @@ class Branches:
         return any(other.assertion.kind in FORBIDDING_DEADLOCK and not other.expected_invalid for other in checks)
 
     def graph(self, checks: Sequence[AssertionCheck], budget: Budget, most: int = MOST_STATES) -> Graph | None:
-        """Return the graph of the checks' process, up to a violation of any of them, or None if it cannot start."""
+        """Return at most `most` states of the checks' process, with none past a violation. None if it has an error."""
         scope, assertions = self.outline.instrumented
         process = assertions[checks[0].node].process
         formulas = (forbidden_by(assertions[check.node], check.expected_invalid) for check in checks)
@@ -110,7 +120,7 @@ class Branches:
         if most not in self._reached:
             reached = Reached()
             for check in self.one_check_per_process():
-                graph = self.graph(self.on_same_process(check), budget.share(0.3), most)
+                graph = self.graph(self.on_same_process(check), budget.share(_SHARE_FOR_ONE_PROCESS), most)
                 if not graph or not graph.is_complete:
                     reached.is_complete = False
                 if graph:
@@ -130,10 +140,10 @@ class Branches:
             is_safe = not arc.is_bad and arc.target not in stuck
             if is_safe:
                 reached.steps.add(SafeStep(process, before, arc.label, after))
-            for number, _ in arc.visits:
+            for number in (visit.number for visit in arc.visits):
                 (safe if is_safe else failing).add(number)
                 if unchanged[number] and arc.target != NO_STATE:
-                    changed = [name for name, cells in unchanged[number].items() if before[cells] != after[cells]]
+                    changed = [name for name, part in unchanged[number].items() if before[part] != after[part]]
                     for name in changed:
                         del unchanged[number][name]
                         reached.enabled.add(self.branch(nodes[number])._replace(effect=name))

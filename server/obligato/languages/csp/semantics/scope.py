@@ -1,4 +1,8 @@
-"""Holds the names of one model, and all that lowering collects: the program, its problems and its sites."""
+"""Holds the names of one model, and all that lowering collects: the program, its problems and its sites.
+
+Lowering turns the syntax into the program that the search runs. A site is a number that stands for a place in the text,
+so that the program holds no positions. Everything here is changed in place while one model is lowered.
+"""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -38,7 +42,7 @@ class Symbol:
     name: Node
     declaration: Node
     resolve: Callable[[], Value | Channel | None] | None = None
-    """This lowers the declaration and returns its meaning. It is dropped when it is called."""
+    """This lowers the declaration and returns its meaning. It is called at most once, and is then set to None."""
     meaning: Value | Channel | None = None
     is_resolving: bool = False
 
@@ -52,7 +56,7 @@ class _Size(NamedTuple):
     parts: int
     depth: int
     measured: object
-    """This is kept so that no other object gets its identity."""
+    """Sizes are looked up by `id`, so the tree is kept alive, lest another object get the same one."""
 
 
 @dataclass
@@ -66,23 +70,23 @@ class Scope:
     events: dict[str, list[tuple[str, Location]]] = field(default_factory=lambda: defaultdict(list))
     """This maps each process to the name and the place of each event in its text."""
     atoms: dict[Node, list[tuple[str, Node]]] = field(default_factory=lambda: defaultdict(list))
-    """This maps each LTL assertion to the label and the text of each event that it names."""
+    """This maps each LTL assertion to the label and the node of each event that it names."""
     binders: dict[str, set[Node]] = field(default_factory=lambda: defaultdict(set))
-    """This maps each name to the inputs that bind it and do not match it."""
+    """This maps each name to the channel inputs, such as `c?x`, that give it a new value."""
     folds: set[int] = field(default_factory=set)
-    """These are the sites of the operators that come from a fold."""
+    """These are the sites of the operators that an indexed form, such as `&& i:{0..2} @ …`, expands to."""
     foreign: list[str] = field(default_factory=list)
     """These imports are not supported."""
     imports: set[str] = field(default_factory=set)
     watched: Mapping[Node, int] = field(default_factory=dict)
-    """This numbers the processes whose moves a search for fixes wants to tell from others."""
+    """A search for fixes numbers some process terms here, to learn which of them each step goes through."""
     bound_at: dict[int, dict[str, Value]] = field(default_factory=dict)
-    """This maps the number of each watched process to the names that are bound around it."""
+    """This maps the number of each watched process to the parameters and indices that are in scope there."""
     suggestions: Suggestions = field(default_factory=Suggestions)
-    detour: int = 0
-    """So many declarations are being resolved, each for the one before it."""
+    resolution_depth: int = 0
+    """This counts the declarations that are being resolved, each for the one before it."""
     expansions: int = 0
-    """So many macros have been expanded inside the outermost one."""
+    """This counts the macros that have been expanded inside the outermost one."""
     _sizes: dict[int, _Size] = field(default_factory=dict)
     """This maps the identity of each tree that has been measured to its size."""
 
@@ -91,6 +95,7 @@ class Scope:
         return kind in library.TYPES and (not self.foreign or f"PAT.Lib.{kind}" in self.imports)
 
     def is_standard_function(self, name: str) -> bool:
+        # An imported library that is not supported may define the same name.
         is_certain = not self.foreign or "PAT.Math" in self.imports
         return name in library.FUNCTIONS and name not in self.symbols and is_certain
 
@@ -112,7 +117,7 @@ class Scope:
             self.error(Code.DUPLICATE, symbol.name, message, Note(first.name.location, "declared here"))
 
     def find(self, name: Node, *kinds: SymbolKind, others: Iterable[str] = ()) -> Symbol | None:
-        """Return the symbol if it is of one of the kinds, or else report an error. That may suggest the `others`."""
+        """Return the symbol if it is of one of the kinds, or else report an error. It may suggest `others` too."""
         symbol = self.symbols.get(name.text)
         if symbol and symbol.kind in kinds:
             return symbol
@@ -120,7 +125,7 @@ class Scope:
             self.error(Code.TYPE, name, f"'{name.text}' is a {symbol.kind}, but a {kinds[0]} is needed here")
         elif name.text not in self.excused:
             known = chain(others, (word for word, other in self.symbols.items() if other.kind in kinds))
-            similar = self.suggestions.similar(name.text, known, 3, 0.75)
+            similar = self.suggestions.similar(name.text, known, count=3, cutoff=0.75)
             message = f"there is no {kinds[0]} '{name.text}'"
             if similar:
                 message += f": did you mean '{similar[0]}'?"
@@ -135,14 +140,14 @@ class Scope:
         """
         if symbol.is_resolving:
             self.error(Code.RECURSION, use, f"'{symbol.name.text}' is defined in terms of itself")
-        elif symbol.resolve and self.detour > LONGEST_DETOUR:
+        elif symbol.resolve and self.resolution_depth > LONGEST_DETOUR:
             self.error(Code.LIMIT, use, DETOUR)
         elif resolve := symbol.resolve:
             symbol.resolve = None
             symbol.is_resolving = True
-            self.detour += 1
+            self.resolution_depth += 1
             symbol.meaning = resolve()
-            self.detour -= 1
+            self.resolution_depth -= 1
             symbol.is_resolving = False
         return symbol.meaning
 
@@ -173,7 +178,7 @@ class Scope:
         return False
 
     def allocate(self, node: Node, values: Sequence[InitialValue], count: int) -> int | None:
-        """Add so many cells, which start with these values and then zeros. Return their offset, if there is room."""
+        """Add `count` cells, which start with the values and then with 0. Return their offset, if there is room."""
         offset = len(self.program.initial)
         if offset + count > MOST_CELLS:
             self.error(Code.TOO_LARGE, node, f"a model has at most {MOST_CELLS:,} cells of variables and buffers")

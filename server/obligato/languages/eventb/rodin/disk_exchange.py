@@ -15,7 +15,7 @@ from obligato.languages.eventb.rodin.exchange import (
     Import,
     RodinProject,
     Texts,
-    place_of,
+    record_key_of,
 )
 from obligato.languages.eventb.rodin.record import RECORD_NAME, BadRecord, read_record, record_beside
 from obligato.languages.eventb.rodin.xml_writer import project_file
@@ -84,7 +84,7 @@ def _text_folders_below(folder: str, project: RodinProject) -> Iterator[str]:
         if os.path.basename(path) == RECORD_NAME and text_folder != folder:
             with suppress(BadFile, BadRecord):
                 entries = read_record(read_source(path).text).values()
-                if any(place_of(project, text_folder) in entry.bases for entry in entries):
+                if any(record_key_of(project, text_folder) in entry.bases for entry in entries):
                     yield text_folder
 
 

@@ -1,4 +1,8 @@
-"""Plans an import or an export: which files get which text, and what stands in the way. It writes no file."""
+"""Plans an import or an export: which files get which text, and what stands in the way. It writes no file.
+
+It merges three ways. A record beside the text (obligato-rodin.json) keeps, for each component and each Rodin project,
+the base: what both sides last agreed on. The key of a project in the record is its path from there.
+"""
 
 import os
 import re
@@ -33,6 +37,7 @@ from obligato.languages.eventb.syntax.rodin_format import CORE, NEWEST_VERSIONS
 from obligato.languages.eventb.syntax.xml_tree import XmlError, index_xml
 
 TEXT_EXTENSIONS = (".eventb", ".bumx", ".bucx")
+# Some system refuses these characters, a dot at either end, a space at the end, a device's name, or a very long name.
 _NOT_A_FILE_NAME = re.compile(r'[/\\:*?"<>|\x00-\x1f]|\A\.|[. ]\Z|\A(?i:con|prn|aux|nul|com\d|lpt\d)\Z|.{200}')
 
 
@@ -53,7 +58,7 @@ class Texts:
     records: Mapping[str, Source]
 
 
-def place_of(project: RodinProject, folder: str) -> str:
+def record_key_of(project: RodinProject, folder: str) -> str:
     """Return what the record in that folder calls the project."""
     try:
         return os.path.relpath(project.folder, folder).replace(os.sep, "/")
@@ -82,7 +87,7 @@ class Exchange:
                 self.records[path] = dict(read_record(source.text))
             except BadRecord as error:
                 self.refuse(Code.RODIN_RECORD, Location(path, Span(error.offset, error.offset)), str(error))
-        self.recorded = {path: dict(record) for path, record in self.records.items()}
+        self.records_as_read = {path: dict(record) for path, record in self.records.items()}
         """These are the records as they were read, while `records` is updated as the plan is made."""
 
     def refuse(self, code: Code, location: Location, message: str, *related: Note) -> None:
@@ -123,18 +128,18 @@ class Exchange:
     def entry(self, text_path: str, name: str) -> Entry:
         return self.records.get(record_beside(text_path), {}).get(name, Entry())
 
-    def place(self, text_path: str) -> str:
-        """Return what the record beside the text calls this project."""
-        return LAST_IMPORT if self.project.is_zipped else place_of(self.project, os.path.dirname(text_path))
+    def record_key(self, text_path: str) -> str:
+        """Return what the record beside the text calls this project. A zip has no lasting path of its own."""
+        return LAST_IMPORT if self.project.is_zipped else record_key_of(self.project, os.path.dirname(text_path))
 
     def bases(self, text_path: str, rodin: Node) -> list[Base]:
         """Return the recorded states of the component that a merge may start from.
 
-        A project in a new place is a copy of one that is known, and is taken to be a copy of the one most like it.
+        A project at a path that is not on record may have been copied or moved, so the bases most like it are used.
         """
         known = self.entry(text_path, rodin.name).bases
-        if not self.project.is_zipped and self.place(text_path) in known:
-            return [known[self.place(text_path)]]
+        if not self.project.is_zipped and self.record_key(text_path) in known:
+            return [known[self.record_key(text_path)]]
         distances = {base: distance(base.elements, rodin.fingerprint) for _, base in sorted(known.items())}
         return [base for base in distances if distances[base] == min(distances.values())]
 
@@ -152,7 +157,7 @@ class Exchange:
         component, conflicts = merge(bases, source, destination, is_export)
         if self.force or not conflicts:
             return component
-        self.plan.conflicts += (Problem(Code.CONFLICT, place.name_location, message) for place, message in conflicts)
+        self.plan.conflicts += (Problem(Code.CONFLICT, node.name_location, message) for node, message in conflicts)
         return None
 
     def stays_deleted(self, source: Node, base: Base | None, where: str) -> bool:
@@ -169,7 +174,7 @@ class Exchange:
         return True
 
     def finished(self) -> Plan:
-        changed = {path: record for path, record in self.records.items() if record != self.recorded.get(path)}
+        changed = {path: record for path, record in self.records.items() if record != self.records_as_read.get(path)}
         self.plan.records = {path: record_text(record) for path, record in changed.items()}
         return self.plan
 
@@ -182,6 +187,8 @@ class Import(Exchange):
         self.plan.remarks += left_behind(self.rodin.sources.values(), self.project.other_files)
         self.plan.components = len(self.rodin_definitions)
         names = {name.casefold() for name in taken}
+        # Edits to later components of a file can move a conflict. So conflicts are dropped at first, and are found
+        # again once all the edits are made.
         disputed = []
         for name in self.rodin.in_dependency_order(self.rodin_definitions):
             definition = self.text_definitions.get(name)
@@ -193,14 +200,13 @@ class Import(Exchange):
             if self.plan.conflicts:
                 disputed.append((name, path))
             self.plan.conflicts.clear()
-        # Conflicts are located last, as the edits to other components of a file can move them.
         if not self.plan.errors:
             for name, path in disputed:
                 self._import_component(name, path)
         for name, definition in self.text_definitions.items():
             if (
                 name not in self.rodin_definitions
-                and self.place(definition.path) in self.entry(definition.path, name).bases
+                and self.record_key(definition.path) in self.entry(definition.path, name).bases
             ):
                 self.plan.remarks.append(
                     f"{name} is no longer in the Rodin project: delete its text if it is not wanted"
@@ -214,6 +220,7 @@ class Import(Exchange):
         if text:
             wanted = self.merged(rodin, text, self.bases(path, rodin), is_export=False)
         else:
+            # An empty folder is a fresh start, and not a deletion of every component.
             base = next(iter(self.bases(path, rodin)), None) if self.text_definitions else None
             wanted = None if self.stays_deleted(rodin, base, "from the text") else rodin
         if not wanted:
@@ -224,13 +231,13 @@ class Import(Exchange):
             self.plan.models[path] = source.text
             if is_laid_out_afresh:
                 self.plan.remarks.append(f"{name} had to be laid out afresh; its comments are kept")
-        bases = {**entry.bases, **dict.fromkeys((self.place(path), LAST_IMPORT), Base.of(rodin))}
+        bases = {**entry.bases, **dict.fromkeys((self.record_key(path), LAST_IMPORT), Base.of(rodin))}
         self.remember(path, name, self._with_proofs(replace(entry, bases=bases), rodin))
 
     def _with_proofs(self, entry: Entry, rodin: Node) -> Entry:
         """Return the entry with the project's proofs of the component, or unchanged if those cannot be read.
 
-        Teams often leave derived files out. The proofs on record still hold for the sequents that they state.
+        Teams often do not commit .bpo and .bps files. A recorded proof names its sequent, so it cannot go stale.
         """
         files = proof_files(rodin.location.path, self.project.sources)
         if not files:
@@ -256,10 +263,10 @@ class Export(Exchange):
                 self._export_component(name, self.text_definitions[name].path)
             except Unwritable as error:
                 self.plan.errors.append(error.problem)
-        written = {part.name.text for path in self.text.sources for part in self.text.components_in(path)}
-        for path, record in self.recorded.items():
-            for name in sorted((record.keys() & self.rodin_definitions.keys()) - written):
-                if self.place(path) in record[name].bases:
+        in_text = {part.name.text for path in self.text.sources for part in self.text.components_in(path)}
+        for path, record in self.records_as_read.items():
+            for name in sorted((record.keys() & self.rodin_definitions.keys()) - in_text):
+                if self.record_key(path) in record[name].bases:
                     self.plan.remarks.append(f"{name} is no longer in the text: delete it in Rodin if it is not wanted")
         if self.plan.models and not self.plan.errors:
             texts = {
@@ -272,7 +279,7 @@ class Export(Exchange):
 
     def _export_component(self, name: str, text_path: str) -> None:
         text, rodin = self.nodes(name)
-        entry, place = self.entry(text_path, name), self.place(text_path)
+        entry, key = self.entry(text_path, name), self.record_key(text_path)
         assert text
         if errors := list(syntax_errors(text, rodin)) or list(refusals(text, rodin)):
             self.plan.errors += errors
@@ -280,7 +287,8 @@ class Export(Exchange):
         if rodin:
             wanted = self.merged(text, rodin, self.bases(text_path, rodin), is_export=True)
         else:
-            base = entry.bases.get(place) if self.rodin_definitions else None
+            # An empty project is a fresh start, and not a deletion of every component.
+            base = entry.bases.get(key) if self.rodin_definitions else None
             wanted = None if self.stays_deleted(text, base, "in Rodin") else text
         if not wanted:
             return
@@ -293,7 +301,8 @@ class Export(Exchange):
             self.plan.models[path] = source.text
         if rodin and not wanted.says_the_same_as(text):
             self.plan.remarks.append(f"{name} has changes in Rodin that the text lacks: import to get them")
-        self.remember(text_path, name, replace(entry, bases={**entry.bases, place: Base.of(text)}))
+        # The base is the text and not the merge, so that Rodin's own changes still count as new at the next import.
+        self.remember(text_path, name, replace(entry, bases={**entry.bases, key: Base.of(text)}))
 
     def _new_path(self, component: Node) -> str | None:
         """Return the path for a new Rodin file, or None after refusing the component's name."""

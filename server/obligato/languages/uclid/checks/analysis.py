@@ -15,7 +15,7 @@ from obligato.core.sanity_checks import SanityCheck
 from obligato.core.source import Location, Span
 from obligato.core.verdicts import Verdict
 from obligato.languages.uclid.checks import sanity_checks
-from obligato.languages.uclid.checks.accounts import assumptions_of, idle_hyperaxioms
+from obligato.languages.uclid.checks.assumptions import assumptions_of, idle_hyperaxioms
 from obligato.languages.uclid.checks.check_groups import check_groups_of
 from obligato.languages.uclid.checks.command_check import UclidCheck, checks_of
 from obligato.languages.uclid.checks.elements import elements_of

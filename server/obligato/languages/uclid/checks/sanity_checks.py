@@ -15,7 +15,7 @@ from obligato.core.problems import Problem, Severity
 from obligato.core.sanity_checks import Clear, Finding, SanityCheck, SanityCheckKind, SanityResult, Undecided
 from obligato.core.source import Location, Span
 from obligato.core.tasks import Budget, Task
-from obligato.languages.uclid.checks.accounts import assumption_for, axioms_of, is_always_listed
+from obligato.languages.uclid.checks.assumptions import assumption_for, axioms_of, is_always_listed
 from obligato.languages.uclid.checks.command_check import UclidCheck
 from obligato.languages.uclid.checks.further import MacroBodies
 from obligato.languages.uclid.checks.jobs import Job

@@ -7,7 +7,7 @@ from obligato.core.checks import Check
 from obligato.core.project import Project
 from obligato.core.source import Location
 from obligato.core.verdicts import Status, Verdict
-from obligato.languages.uclid.checks.accounts import places_met_by
+from obligato.languages.uclid.checks.assumptions import places_met_by
 from obligato.languages.uclid.checks.systems import System
 from obligato.languages.uclid.semantics.lowering import Lowered
 from obligato.languages.uclid.semantics.sites import Site, SiteKind

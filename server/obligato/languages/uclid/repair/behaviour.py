@@ -1,4 +1,8 @@
-"""Names the branches of a model, and finds which of them runs reach."""
+"""Asks the solver which branches a model's runs can take, so that the gate can compare it before and after an edit.
+
+A branch is an assignment, or a block under an `if` or a `case`. Runs are followed to a small depth. Results are kept,
+also where the budget cut them short, and the gate then gives the fix the cost `not-compared`.
+"""
 
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
@@ -19,8 +23,8 @@ from obligato.repair.protocol import Behaviour, Branch
 from obligato.syntax.trees import Node
 
 _SHALLOWEST, _DEEPEST = 6, 12
-# A stronger guard can make the way to a branch longer.
-DETOUR = 4
+# A stronger guard can make the way to a branch longer, so a branch that seems lost gets so many more steps.
+EXTRA_STEPS = 4
 Steps = set[tuple[Branch, int]]
 
 
@@ -37,6 +41,7 @@ class Branches:
     def __init__(self, outline: Outline) -> None:
         self.outline, self.lowered = outline, outline.lowered
         self.spellings: dict[Branch, str] = {}
+        """A branch counts as edited if this text has changed. The one with no name stands for a whole module."""
         self.tests: dict[Branch, tuple[str, ...]] = {}
         """These are the conditions that each branch is under."""
         self.counters: dict[Branch, str] = {}
@@ -54,7 +59,8 @@ class Branches:
             values = outline.plain(assignment.node.value_list)
             self._add(assignment, f"the assignment to {leaves[assignment.node]}", values, "its target")
         for spot in outline.of_kind(ast.Block):
-            outer, first = spot.around[-1], next((node for node in spot.node.walk() if node in leaves), None)
+            outer = spot.around[-1]
+            first = next((node for node in spot.node.walk() if node in leaves), None)
             if first and isinstance(outer, ast.Branching):
                 # An `else` may have been dead all along, so it does not count as edited with its `if`.
                 is_else = isinstance(outer, ast.If) and outer.body is not spot.node
@@ -114,6 +120,7 @@ class Branches:
         others = [branch for branch in self.places.values() if branch not in reached]
         for run in self._runs(budget):
             goals = (term for branch in others for term in self.reaching(run, branch).values())
+            # None means that the solver could not tell.
             if run.is_possible(run.terms.any_of(*goals)) is not False:
                 return False
         return len(self._runs(budget)) == len(self.commands)
@@ -128,22 +135,22 @@ class Branches:
                 return digest(repr((rows, sorted(self.steps(budget)))))
         return ""
 
-    def _runs(self, budget: Budget, further: int = 0) -> list[Recording]:
+    def _runs(self, budget: Budget, extra_steps: int = 0) -> list[Recording]:
         program = self.lowered.program
-        if program and further not in self.recordings:
-            self.recordings[further] = []
+        if program and extra_steps not in self.recordings:
+            self.recordings[extra_steps] = []
             for command in self.commands:
                 with suppress(OutOfTime):
-                    self.recordings[further].append(
-                        run_from_start(program, command, depth_for(command) + further, budget, True)
+                    self.recordings[extra_steps].append(
+                        run_from_start(program, command, depth_for(command) + extra_steps, budget, notes_changes=True)
                     )
-        return self.recordings.get(further, [])
+        return self.recordings.get(extra_steps, [])
 
-    def steps(self, budget: Budget, further: int = 0) -> Steps:
-        """Return the steps at which a run that has broken nothing takes each branch, or changes something by it."""
-        if further not in self.known:
-            self.known[further] = {step for run in self._runs(budget, further) for step in self._named(run)}
-        return self.known[further]
+    def steps(self, budget: Budget, extra_steps: int = 0) -> Steps:
+        """Return each branch with each step at which a valid run takes it. An assignment must change its target."""
+        if extra_steps not in self.known:
+            self.known[extra_steps] = {step for run in self._runs(budget, extra_steps) for step in self._named(run)}
+        return self.known[extra_steps]
 
     def values(self, budget: Budget) -> set[Value]:
         if self.known_values is None:
@@ -158,6 +165,7 @@ class Branches:
         return [run for run in self._runs(budget) if run.system.command.kind != "verify"]
 
     def is_enabled(self, branch: Branch, budget: Budget) -> bool:
+        """Return whether some state, reachable or not, is shown to take the branch."""
         if not branch.name or any(other == branch for other, _ in self.steps(budget)):
             return True
         with suppress(OutOfTime):
@@ -168,9 +176,9 @@ class Branches:
         """Yield the start of each command, and a step from any state, whatever they break."""
         for command in self.commands:
             assert self.lowered.program
-            yield run_from_start(self.lowered.program, command, 0, budget, True, despite_failures=True)
+            yield run_from_start(self.lowered.program, command, 0, budget, notes_changes=True, despite_failures=True)
             if command.kind != "verify":
-                yield run_from_anywhere(self.lowered.program, command, budget, True)
+                yield run_from_anywhere(self.lowered.program, command, budget, notes_changes=True)
 
 
 def comparison(
@@ -178,9 +186,10 @@ def comparison(
 ) -> Behaviour:
     """Return which branches, steps and values the runs have lost or gained by an edit."""
     old, new = ({step for own in side for step in own.steps(budget)} for side in (before, after))
+    # A guard may rightly keep an assignment from changing its target, but not if the assignment itself was edited.
     lost = {branch for branch, _ in old if not branch.effect or branch in edited} - {branch for branch, _ in new}
     if lost:
-        lost -= {branch for own in after for branch, _ in own.steps(budget, DETOUR)}
+        lost -= {branch for own in after for branch, _ in own.steps(budget, EXTRA_STEPS)}
     if lost:
         return Behaviour(frozenset(lost))
     fingerprints = [own.fingerprint(budget) for own in after]
@@ -194,5 +203,9 @@ def comparison(
         missing = other.values_missing(one.values(budget), budget)
         gone += sorted(f"{n} = {str(v).lower() if isinstance(v, bool) else v}" for n, v in missing)
         added += len(one.values_missing(other.values(budget) - one.values(budget), budget))
-    gone += [f"{branch.name} at step {step}" for branch, step in sorted(old - new, key=lambda pair: pair[::-1])]
-    return Behaviour(frozenset(), explored, len(gone), "case", "".join(gone[:1]), added, fingerprint)
+    earliest_first = sorted((step, branch) for branch, step in old - new)
+    gone += [f"{branch.name} at step {step}" for step, branch in earliest_first]
+    example = gone[0] if gone else ""
+    return Behaviour(
+        explored=explored, removed=len(gone), unit="case", example=example, added=added, fingerprint=fingerprint
+    )

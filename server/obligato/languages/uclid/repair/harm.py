@@ -8,7 +8,7 @@ from obligato.languages.uclid.checks.command_check import UclidCheck
 from obligato.languages.uclid.engine.execution import OutOfTime
 from obligato.languages.uclid.engine.recording import Recording, run_from_anywhere, scalars
 from obligato.languages.uclid.engine.terms import Term
-from obligato.languages.uclid.repair.behaviour import DETOUR, Branches
+from obligato.languages.uclid.repair.behaviour import EXTRA_STEPS, Branches
 from obligato.languages.uclid.repair.fault_localisation import is_whole_number
 from obligato.languages.uclid.repair.outline import words_of
 from obligato.languages.uclid.repair.screening import runs_of
@@ -46,7 +46,7 @@ def _idle_branches(before: Branches, after: Branches, edited: list[Branch], budg
     idle = {*(branch for branch, _ in before.steps(budget)), *edited} - {branch for branch, _ in after.steps(budget)}
     idle = {b for b in idle - after.initial if b not in before.spellings or before.is_enabled(b, budget)}
     if idle:
-        idle -= {branch for branch, _ in after.steps(budget, DETOUR)}
+        idle -= {branch for branch, _ in after.steps(budget, EXTRA_STEPS)}
     for branch in sorted(idle):
         if branch.effect:
             yield Cost(CostKind.FREEZES_STATE, f"no run was found in which {branch.name} changes anything")

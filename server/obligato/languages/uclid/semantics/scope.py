@@ -88,7 +88,7 @@ class Scope:
         self.module, self.findings = Module(name), findings
         self.symbols: dict[str, Symbol] = {}
         self.declarations: list[Node] = []
-        self.detour = 0
+        self.resolution_depth = 0
         """This many symbols are being resolved, each for the sake of the one before."""
         self.depth = 1
         """This counts the modules in the longest chain of imports and instances that starts here."""
@@ -134,14 +134,14 @@ class Scope:
         """Return what the symbol stands for, or None if its declaration has an error."""
         if symbol.state is SymbolState.RESOLVING:
             self.error(Code.RECURSION, use, f"'{symbol.node.text}' is defined in terms of itself, which is not allowed")
-        elif symbol.state is SymbolState.NEW and self.detour > LONGEST_DETOUR:
+        elif symbol.state is SymbolState.NEW and self.resolution_depth > LONGEST_DETOUR:
             self.error(Code.LIMIT, use, DETOUR)
         elif symbol.state is SymbolState.NEW:
             symbol.state = SymbolState.RESOLVING
-            self.detour += 1
+            self.resolution_depth += 1
             symbol.meaning = symbol.resolve()
             symbol.state = SymbolState.RESOLVED
-            self.detour -= 1
+            self.resolution_depth -= 1
         return symbol.meaning
 
     def unknown(self, name: Node, what: str, known: Iterable[str], advice: str = "") -> None:

@@ -1,4 +1,8 @@
-"""Lists what the checks of some systems take on trust, and what the given files state that no check meets."""
+"""Lists what a run takes on trust, for the report's "Assumed": axioms, `assume`s, preconditions and contracts.
+
+It also says which claims are accounted for, so that `unchecked.py` can fail the others. A job is one command on one
+model, and `given` are the paths of the files that the user named.
+"""
 
 from collections.abc import Collection, Iterator, Sequence
 
@@ -17,13 +21,13 @@ from obligato.languages.uclid.semantics.sites import SiteKind
 
 
 def axioms_of(job: Job) -> list[Claim]:
-    """Return the axioms that the command assumes."""
+    """Return the axioms that the command assumes. `verify` starts in any state, so it takes none about variables."""
     axioms = (axiom for axiom in job.program.axioms() if axiom.traces <= job.traces)
     return [axiom for axiom in axioms if job.command.kind != "verify" or is_stateless(axiom.condition)]
 
 
 def is_always_listed(lowered: Lowered, axiom: Claim) -> bool:
-    """Return whether the axiom is reported as assumed even if it can hold.
+    """Return whether the axiom is reported as assumed even once it is shown to be satisfiable.
 
     An axiom that reads a variable rules out runs, as an `assume` does, however satisfiable it is.
     """
@@ -53,20 +57,32 @@ def assumptions_of(jobs: Sequence[Job], models: Sequence[Lowered], given: Collec
             requires = verified_by(program, command).procedure.requires
             unchecked = (claim for claim in requires if sites[claim.site].location not in checked)
             assumptions += [assumption_for(job, claim, ", which no caller is checked against") for claim in unchecked]
-    bodiless = [(job.lowered, one.procedure) for job in jobs for one in contracts_used_by(job.program, job.command)]
-    bodiless += [pair for pair in _procedures_of(models) if pair[0].sites[pair[1].site].location.path in given]
-    for lowered, procedure in bodiless:
-        is_verified = all(lowered.sites[claim.site].location in checked for claim in procedure.ensures)
-        if not procedure.inline and not procedure.has_body and not (is_verified and procedure.ensures):
-            description = f"the contract of {procedure.name}, which has no body"
-            location = lowered.sites[procedure.site].location
-            assumptions.append(Assumption(AssumptionKind.CONTRACT, procedure.name, location, description))
+    assumptions += _contracts_with_no_body(jobs, models, given, checked)
     return sorted(dict.fromkeys(assumptions), key=lambda assumption: assumption.location)
 
 
+def _contracts_with_no_body(
+    jobs: Sequence[Job], models: Sequence[Lowered], given: Collection[str], checked: Collection[Location]
+) -> Iterator[Assumption]:
+    """Yield such a contract if a command uses it or a given file states it."""
+    procedures = [(job.lowered, used.procedure) for job in jobs for used in contracts_used_by(job.program, job.command)]
+    for lowered, procedure in _procedures_of(models):
+        if lowered.sites[procedure.site].location.path in given:
+            procedures.append((lowered, procedure))
+    for lowered, procedure in procedures:
+        if procedure.inline or procedure.has_body:
+            continue
+        # The user may ask to `verify` even an empty procedure. Its contract is then checked, and not assumed.
+        if procedure.ensures and all(lowered.sites[claim.site].location in checked for claim in procedure.ensures):
+            continue
+        description = f"the contract of {procedure.name}, which has no body"
+        yield Assumption(AssumptionKind.CONTRACT, procedure.name, lowered.sites[procedure.site].location, description)
+
+
 def places_met_by(systems: Sequence[System], models: Sequence[Lowered]) -> set[Location]:
-    """Return the places of the claims that some command checks, or that the user has accepted."""
+    """Return the places of the claims that some command checks, or that are part of a contract with no body."""
     met = _places_checked_by([job for system in systems for job in system.jobs])
+    # An instance's property needs no check of its own if the main module states the same.
     met |= {system.lowered.sites[site].location for system in systems for site in system.restated}
     for lowered, procedure in _procedures_of(models):
         if not procedure.inline and not procedure.has_body:
@@ -75,7 +91,7 @@ def places_met_by(systems: Sequence[System], models: Sequence[Lowered]) -> set[L
 
 
 def idle_hyperaxioms(systems: Sequence[System], models: Sequence[Lowered], given: Collection[str]) -> Iterator[Problem]:
-    """Warn of each hyperaxiom that no command uses, even the further ones."""
+    """Warn of each hyperaxiom that no command uses, whether the user's or one that Obligato adds."""
     jobs = [job for system in systems for job in system.jobs]
     used = {job.lowered.sites[axiom.site].location for job in jobs for axiom in axioms_of(job) if axiom.copies}
     for lowered in (lowered for lowered in models if lowered.program):
