@@ -166,7 +166,7 @@ class Refinements:
         view = View(verification, self.editor.state.positions, self.editor.state.uri_of)
         starts = [machine.location.span.start for machine in view.machines if addition.owns(machine.location)]
         source = verification.project.sources[addition.path]
-        return view.positions.position(source, max(starts, default=len(addition.lead)))
+        return view.positions.position(source, max(starts, default=len(addition.prefix)))
 
 
 def register_refinement(server: LanguageServer, documents: Documents, refinements: Refinements) -> None:
