@@ -6,13 +6,14 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from itertools import count
+from typing import TYPE_CHECKING
 
 from obligato.core.codes import Code
 from obligato.core.edits import Edit
+from obligato.core.lazy import lazy_module
 from obligato.core.problems import Note, Problem, QuickFix, Severity, UnknownName
 from obligato.core.source import Location, Span
 from obligato.core.suggestions import Suggestions
-from obligato.languages.eventb.habits.search import habit_in
 from obligato.languages.eventb.semantics.formula_cache import FormulaCache
 from obligato.languages.eventb.semantics.inference import annotated_carriers
 from obligato.languages.eventb.syntax.components import Element, FileSyntax, Name, Snippet
@@ -22,6 +23,11 @@ from obligato.languages.eventb.syntax.formula.parser import Category
 from obligato.languages.eventb.syntax.formula.tree import Formula, Op, assigned
 from obligato.languages.eventb.syntax.formula.types import Basic, Power, Type
 from obligato.languages.eventb.syntax.typed_declarations import expression_of
+
+if TYPE_CHECKING:
+    from obligato.languages.eventb.habits import search as habits
+else:
+    habits = lazy_module("obligato.languages.eventb.habits.search")
 
 
 class Role(StrEnum):
@@ -180,7 +186,7 @@ class Scope:
         words = dict.fromkeys(re.findall(r"\w+'|\w+", snippet.text.replace("λ", " ")))
         mentioned = (name for word in words for name in dict.fromkeys((word, word.removesuffix("'"))))
         names = tuple((name, self.symbols[name].type) for name in mentioned if name in self.symbols)
-        habit = habit_in(snippet.text, category, names, self.file.is_ascii)
+        habit = habits.habit_in(snippet.text, category, names, self.file.is_ascii)
         # A declared name that is like the unknown one is the likelier reading.
         if habit and not (problem.similar_names and snippet.locate(habit.span) == problem.location):
             problem = replace(problem, location=snippet.locate(habit.span), message=habit.message)
