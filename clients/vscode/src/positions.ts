@@ -22,8 +22,13 @@ export function shifted(position: Position, edit: vscode.TextDocumentChangeEvent
   return { line, character: position.character };
 }
 
+/** `showTextDocument` would keep the document open for minutes after its tab has gone, and even after its file has. */
+export async function openTab(uri: vscode.Uri, options: vscode.TextDocumentShowOptions): Promise<void> {
+  await vscode.commands.executeCommand("vscode.open", uri, options);
+}
+
 export async function reveal(uri: string, range: Range, preserveFocus = true): Promise<void> {
   const visible = vscode.window.visibleTextEditors.find((editor) => editor.document.uri.toString() === uri);
   const options = { selection: asRange(range), viewColumn: visible?.viewColumn, preserveFocus };
-  await vscode.window.showTextDocument(vscode.Uri.parse(uri), options);
+  await openTab(vscode.Uri.parse(uri), options);
 }

@@ -69,11 +69,16 @@ function fixes({ id, fixes: found }: ShownGoal, send: Send): Child[] {
   return cards.length ? [element("h3", "", "Fixes"), ...cards] : [];
 }
 
+/** Lets a long name wrap after a slash. */
+function breakable(name: string): Child[] {
+  return name.split(/(?<=\/)/).flatMap((part) => [part, element("wbr", "")]);
+}
+
 function card(goal: ShownGoal, index: number, isStale: boolean, send: Send): HTMLElement {
   const [mark, standing] = isStale ? ["pending", "pending"] : [goal.mark, goal.standing];
   const heading = [
     element("span", `mark ${mark}`),
-    element("b", "name", goal.name),
+    element("b", "name", ...breakable(goal.name)),
     element("span", "standing", standing),
   ];
   const actions = [

@@ -12,7 +12,7 @@ from typing import TypeVar
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
-from obligato.lsp.inputs import names_of
+from obligato.lsp.inputs import Entries
 from obligato.lsp.positions import path_of
 from obligato.lsp.revisions import Revision
 from obligato.lsp.settings import ON_SAVE, ON_TYPE, Settings
@@ -94,9 +94,9 @@ class Documents:
         """Note that files or folders have come, gone or changed. A switch of branch brings many at once."""
         should_verify = self._verifies_in(ON_TYPE, ON_SAVE)
         # The text of an open file comes from the editor, whatever is on disk.
-        changes = [names_of(path) for path in paths if path not in self.state.open_documents]
+        entries = Entries(path for path in paths if path not in self.state.open_documents)
         for path in self.state.open_documents:
-            if any(self._may_depend_on(path, names) for names in changes):
+            if entries.names and self._may_depend_on(path, entries):
                 self._replace_revision(path, should_verify).withdraw_verdicts()
                 self._closed_models.make_way()
         self._closed_models.changed_on_disk(paths, should_verify)
@@ -173,15 +173,15 @@ class Documents:
         edited_revision = None
         if path in self.state.open_documents:
             edited_revision = self._replace_revision(path, should_verify)
-        names = names_of(path)
+        entries = Entries([path])
         for other in self.state.open_documents:
-            if other != path and self._may_depend_on(other, names):
+            if other != path and self._may_depend_on(other, entries):
                 self._replace_revision(other, should_verify, start_after=edited_revision).withdraw_verdicts()
 
-    def _may_depend_on(self, document_path: str, changed_names: set[str]) -> bool:
-        """Return whether a change to the file or folder with these names may change the results of an open document."""
+    def _may_depend_on(self, document_path: str, entries: Entries) -> bool:
+        """Return whether a change to one of the entries may change the results of an open document."""
         view = self._current_view(document_path)
-        return not view or view.inputs.has_entry(changed_names)
+        return not view or view.inputs.has_entry(entries)
 
     def _replace_revisions(self, paths: Iterable[str], should_verify: bool) -> None:
         for path in paths:

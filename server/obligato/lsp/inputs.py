@@ -1,6 +1,7 @@
 """Says which files and folders the results of an analysis rest on."""
 
 import os
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -11,6 +12,18 @@ from obligato.languages.registry import language_of
 def names_of(path: str) -> set[str]:
     """Return the path, and the one that its links lead to."""
     return {path, os.path.realpath(path)}
+
+
+class Entries:
+    """Holds some files or folders that have come, gone or changed. A switch of branch may bring thousands."""
+
+    def __init__(self, paths: Iterable[str] = ()) -> None:
+        self.names = {name for path in paths for name in names_of(path)}
+        self.folders_of_models = {os.path.dirname(name) for name in self.names if language_of(name)}
+
+    def add(self, other: "Entries") -> None:
+        self.names |= other.names
+        self.folders_of_models |= other.folders_of_models
 
 
 @dataclass(frozen=True)
@@ -32,11 +45,13 @@ class Inputs:
         """Return whether the text of the file with these names matters."""
         return not names.isdisjoint(self.files_read) or not names.isdisjoint(self.files_missed)
 
-    def has_entry(self, names: set[str]) -> bool:
-        """Return whether it matters that a file or folder with these names has come, gone or changed on disk."""
-        if self.has_file(names) or not names.isdisjoint(self._enclosing_folders):
-            return True
-        return any(language_of(name) and os.path.dirname(name) in self.folders for name in names)
+    def has_entry(self, entries: Entries) -> bool:
+        """Return whether it matters that one of the entries has come, gone or changed."""
+        return (
+            self.has_file(entries.names)
+            or not entries.names.isdisjoint(self._enclosing_folders)
+            or not entries.folders_of_models.isdisjoint(self.folders)
+        )
 
     @cached_property
     def _enclosing_folders(self) -> set[str]:

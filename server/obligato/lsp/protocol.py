@@ -1,15 +1,21 @@
-"""Adapts the way in which pygls reads messages, so that every request gets a response."""
+"""Adapts the way in which pygls reads messages, so that every request gets a response, and gets it soon."""
 
+import asyncio
+import os
+import threading
 from collections.abc import Generator
 from concurrent.futures import Future
-from typing import Any
+from contextlib import suppress
+from typing import Any, BinaryIO
 
 from lsprotocol import types
 from lsprotocol.validators import UINTEGER_MAX_VALUE
 from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams, JsonRpcInvalidRequest, JsonRpcParseError
+from pygls.io_ import StdoutWriter, run_async
 from pygls.lsp.server import LanguageServer
 from pygls.protocol import LanguageServerProtocol, lsp_method
 
+_CHUNK_BYTES = 1 << 16
 _ANSWERED = object()
 """This stands for a request that was refused while it was being read."""
 
@@ -65,6 +71,29 @@ class Protocol(LanguageServerProtocol):
 
 class Server(LanguageServer):
     protocol: Protocol
+
+    def serve(self, input_descriptor: int, output: BinaryIO) -> None:
+        """Handle messages until the client exits, or the input ends.
+
+        `start_io` would ask a thread for each line of a message, and every answer would wait for a turn of the loop.
+        """
+        self.protocol.set_writer(StdoutWriter(output))
+        with suppress(BrokenPipeError, asyncio.IncompleteReadError, KeyboardInterrupt, SystemExit):
+            asyncio.run(self._handle_messages(input_descriptor))
+
+    async def _handle_messages(self, descriptor: int) -> None:
+        loop, reader = asyncio.get_running_loop(), asyncio.StreamReader()
+
+        def read() -> None:
+            # The loop raises RuntimeError once it is closed.
+            with suppress(RuntimeError):
+                with suppress(OSError):
+                    while data := os.read(descriptor, _CHUNK_BYTES):
+                        loop.call_soon_threadsafe(reader.feed_data, data)
+                loop.call_soon_threadsafe(reader.feed_eof)
+
+        threading.Thread(target=read, daemon=True).start()
+        await run_async(threading.Event(), reader, self.protocol, error_handler=self.report_server_error)
 
     def report_server_error(self, error: Exception, source: Any) -> None:
         if isinstance(error, ValueError) and source is JsonRpcException:

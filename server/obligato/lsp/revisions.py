@@ -63,7 +63,10 @@ class Revision:
         self._wait_until_all_decided = wait_until_all_decided
         self._progress = Progress(state.server, f"Proving {os.path.basename(document.source.path)}")
         self._is_verified = False
+        self._is_cancelled = False
         self._publish_timer: asyncio.TimerHandle | None = None
+        self._publishing: asyncio.Task[None] | None = None
+        self._preparation_seconds = 0.0
         self._publish_interval = _MIN_PUBLISH_INTERVAL
         self._started_at = time.monotonic()
         if start_after:
@@ -89,6 +92,7 @@ class Revision:
         self._send_status(empty_status(RunState.RUNNING, errors=0))
 
     def cancel(self) -> None:
+        self._is_cancelled = True
         self._task.cancel()
         self._release_waiters()
         if view := self.static_view.result():
@@ -97,6 +101,8 @@ class Revision:
     def _release_waiters(self) -> None:
         if self._publish_timer:
             self._publish_timer.cancel()
+        if self._publishing:
+            self._publishing.cancel()
         self.decided.set()
         for future in (self.static_view, self.view_with_checks):
             if not future.done():
@@ -142,6 +148,7 @@ class Revision:
         if state.wants_status:
             await state.analysis_thread.run_in_slices(view.prepare_check_fields())
         await run_between_messages(verification.load_cached())
+        await self._prepare_status(view)
         if not any(problem.is_error for problem in verification.problems):
             state.unbounded_runs.keep_only(path, {task.key for task in verification.open_ended.values()})
         state.watcher.watch(view.inputs.files_read)
@@ -156,13 +163,14 @@ class Revision:
         try:
             await verification.decide_near(self._document.cursor)
             if self._publish_timer:
-                self._publish(view)
+                await self._prepare_and_publish(view)
             self.decided.set()
             # With no failure to explain, what follows matters less than the checks of other documents.
             if not verification.worth_showing():
                 await self._wait_until_all_decided()
             await verification.verify_own()
             await verification.decide_further()
+            await self._prepare_status(view)
             self._is_verified = True
             self._publish(view)
         finally:
@@ -192,8 +200,25 @@ class Revision:
         return RunState.WAITING
 
     def _publish_soon(self, view: View) -> None:
-        if not self._publish_timer and not self._task.cancelling():
-            self._publish_timer = asyncio.get_running_loop().call_later(self._publish_interval, self._publish, view)
+        if not self._publish_timer and not self._is_cancelled:
+            loop = asyncio.get_running_loop()
+            self._publish_timer = loop.call_later(self._publish_interval, self._start_publishing, view)
+
+    def _start_publishing(self, view: View) -> None:
+        if self._publishing:
+            self._publishing.cancel()
+        self._publishing = asyncio.create_task(self._prepare_and_publish(view))
+
+    async def _prepare_and_publish(self, view: View) -> None:
+        await self._prepare_status(view)
+        self._publish(view)
+
+    async def _prepare_status(self, view: View) -> None:
+        """Do most of the work of `_publish` beforehand, in a way that lets the next edit in."""
+        start = time.thread_time()
+        if self._state.wants_status:
+            await run_between_messages(view.prepare_outcomes())
+        self._preparation_seconds = time.thread_time() - start
 
     def _publish(self, view: View) -> None:
         if self._publish_timer:
@@ -205,7 +230,7 @@ class Revision:
             self._send_status(status_of(view, self._run_state(view)))
         self._progress.report(len(view.verification.verdicts), len(view.verification.all_checks))
         self._refresh_lenses_and_hints()
-        elapsed = time.thread_time() - start
+        elapsed = self._preparation_seconds + time.thread_time() - start
         self._publish_interval = max(_MIN_PUBLISH_INTERVAL, elapsed / _MAX_PUBLISHING_SHARE)
 
     def _send_diagnostics(self, diagnostics: list[types.Diagnostic]) -> None:

@@ -55,7 +55,7 @@ def serve(flags: Mapping[str, object]) -> int:
 
     tune_for_server()
     try:
-        server.start_io(stdout=cast(BinaryIO, LegibleOutput(protocol_output)))
+        server.serve(sys.stdin.fileno(), cast(BinaryIO, LegibleOutput(protocol_output)))
     finally:
         documents.state.close()
         editor.close()

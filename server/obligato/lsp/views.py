@@ -153,6 +153,13 @@ class View:
         """Compute `check_fields` ahead of time, for one check in each step."""
         yield from map(self.check_fields, self.verification.own_checks)
 
+    def prepare_outcomes(self) -> Iterator[object]:
+        """Work out the outcomes that a status needs, in small steps. They are kept until a verdict changes."""
+        verification = self.verification
+        yield from (verification.outcomes.own(check) for check in verification.all_checks)
+        yield from (verification.outcomes.of(check) for check in verification.own_checks)
+        yield from self.group_summaries()
+
     def group_summaries(self) -> Iterator[tuple[CheckGroup, Summary]]:
         """Yield each event, invariant and property with the summary of its checks."""
         for group in self.verification.analysis.check_groups:

@@ -53,8 +53,13 @@ def test_a_failure_in_a_file_that_was_never_opened_shows_and_a_click_goes_to_it(
         put(profile.workspace, {"new/gate.csp": "P = a -> Stop;\n#assert P deadlockfree;\n"})
         expect(window.all_counts).to_contain_text("3 models: 2 failed")
         (profile.workspace / "new").rename(profile.workspace / "moved")
-        expect(window.rows.filter(has_text=re.compile("gate.csp.*1 failed · moved"))).to_be_visible()
+        expect(window.rows.filter(has_text=re.compile("moved/gate.csp.*1 failed"))).to_be_visible()
         expect(window.all_counts).to_contain_text("3 models: 2 failed")
+
+        # A file that a click has opened goes with its tab, like any other.
+        window.tidy()
+        window.path.unlink()
+        expect(window.all_counts).to_contain_text("2 models: 1 failed, 1 proved")
 
 
 def test_a_condition_names_its_component_and_leads_to_it(window):
@@ -81,7 +86,7 @@ def test_a_rodin_file_is_shown_as_text_and_its_project_is_imported_and_exported(
     window.open("park0.eventb", ABSTRACT)
     expect(window.counts).to_contain_text("1 failed")
     window.run("Obligato: Export to Rodin Project…")
-    window.answer("Export to Rodin Project", "rodin")
+    window.answer("The Rodin project for", "rodin")
     expect(window.notification("2 files written")).to_be_visible()
 
     window.open("rodin/park0.bum")
@@ -89,13 +94,13 @@ def test_a_rodin_file_is_shown_as_text_and_its_project_is_imported_and_exported(
     window.until(lambda: "@act1 cars ≔ cars + 1" in window.text(), "the text")
     window.photograph("rodin")
     window.editor.locator(".codelens-decoration a", has_text="Import the project").click()
-    expect(window.picker).to_contain_text("Import Rodin Project")
+    expect(window.picker).to_contain_text("The folder for the text")
     window.keyboard.press("Enter")
     window.expect_file("rodin/text/park0.eventb")
     window.go_to("0‥3")
     window.keyboard.type("7")
     window.saved("0‥37")
     window.run("Obligato: Export to Rodin Project…")
-    expect(window.picker).to_contain_text("Export to Rodin Project")
+    expect(window.picker).to_contain_text("The Rodin project for")
     window.keyboard.press("Enter")
     window.until(lambda: "0‥37" in (window.folder / "rodin/park0.bum").read_text("utf-8"), "the change in the XML")

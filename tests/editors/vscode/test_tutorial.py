@@ -20,7 +20,7 @@ def test_the_car_park_is_mended_and_its_header_completes_to_a_refinement(window)
 
     window.editor.click()
     window.keyboard.press("Control+End")
-    window.keyboard.insert_text("machine park1 refines park0")
+    window.keyboard.insert_text("\nmachine park1 refines park0")
     window.keyboard.press("Control+Space")
     window.page.locator(".suggest-widget .monaco-list-row", has_text="replace the counter cars by a set").click()
     assert "\nmachine park1 refines park0\n" in window.saved("cars = card(cars_set)")

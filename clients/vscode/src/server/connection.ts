@@ -15,6 +15,7 @@ import {
   type TraceRequest,
   type Workspace,
 } from "../protocol";
+import { asRange, openTab } from "../positions";
 import { needsRestart, serverSettings } from "../settings";
 import { inert, messageOf } from "../text";
 import { ask, inertFailure, inertProgress, offerSetUp, tell } from "./dialogue";
@@ -228,6 +229,15 @@ export class Connection implements vscode.Disposable {
         if (!show) return inertFailure<unknown>(next(command, parameters));
         const [uri, line, character] = parameters as [string, number, number];
         return show({ textDocument: { uri }, position: { line, character } });
+      },
+      window: {
+        showDocument: async ({ uri, selection, takeFocus }) => {
+          await openTab(vscode.Uri.parse(uri), {
+            selection: selection && asRange(selection),
+            preserveFocus: !takeFocus,
+          });
+          return { success: true };
+        },
       },
       workspace: {
         didChangeWatchedFile: (event, next) => {

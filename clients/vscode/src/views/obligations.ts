@@ -89,18 +89,20 @@ export class Obligations implements vscode.Disposable {
   private files(): Node[] {
     const all = this.statuses.listed().sort((one, other) => one.uri.localeCompare(other.uri));
     const shown = this.onlyOpen && all.length > 1 ? all.filter((status) => !isSettled(status)) : all;
-    return shown.map((status) => this.file(status));
+    const names = new Map<string, number>();
+    for (const { uri } of shown) names.set(basename(uri), (names.get(basename(uri)) ?? 0) + 1);
+    return shown.map((status) => this.file(status, names.get(basename(status.uri)) === 1));
   }
 
-  private file(status: Status): Node {
+  private file(status: Status, hasUniqueName: boolean): Node {
     const uri = vscode.Uri.parse(status.uri);
     const folder = dirname(vscode.workspace.asRelativePath(uri));
     const isTroubled = status.errors + status.counts.failed + status.counts.unknown > 0;
     const collapsibleState = isTroubled || status.version !== null ? Expanded : Collapsed;
     return {
       id: JSON.stringify([status.uri, collapsibleState]),
-      label: basename(uri.path),
-      description: folder === "." ? summary(status) : `${summary(status)} · ${folder}`,
+      label: hasUniqueName ? basename(uri.path) : vscode.workspace.asRelativePath(uri),
+      description: folder === "." || !hasUniqueName ? summary(status) : `${summary(status)} · ${folder}`,
       tooltip: uri.fsPath,
       iconPath: this.icon(markOf(status)),
       collapsibleState,
@@ -110,7 +112,7 @@ export class Obligations implements vscode.Disposable {
 
   private errors({ uri, errors }: Status): Node[] {
     const command = { title: "Show", command: "obligato.ui.revealError", arguments: [uri] };
-    const look = { label: counted(errors, "error"), iconPath: new vscode.ThemeIcon("error") };
+    const look = { label: counted(errors, "error"), iconPath: this.icon("failed") };
     return errors ? [{ ...look, description: "some checks may be missing", command }] : [];
   }
 

@@ -2,6 +2,7 @@
 
 import * as vscode from "vscode";
 import type { Models } from "../models";
+import { openTab } from "../positions";
 import type { Connection } from "../server/connection";
 
 const SCHEME = "obligato-text";
@@ -45,7 +46,7 @@ export class RodinTexts implements vscode.Disposable {
   }
 
   async show(xml: vscode.TextDocument): Promise<void> {
-    await vscode.window.showTextDocument(textUriOf(xml.uri), { preview: false });
+    await openTab(textUriOf(xml.uri), { preview: false });
   }
 
   private refresh(): void {

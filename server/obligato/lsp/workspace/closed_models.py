@@ -19,7 +19,7 @@ from obligato.core.statuses import Mark
 from obligato.languages.registry import language_of
 from obligato.lsp.capabilities import own_capability
 from obligato.lsp.diagnostics import fault_diagnostic
-from obligato.lsp.inputs import names_of
+from obligato.lsp.inputs import Entries, names_of
 from obligato.lsp.positions import uri_of
 from obligato.lsp.settings import WORKSPACE
 from obligato.lsp.state import ServerState
@@ -58,7 +58,7 @@ class ClosedModels:
         """This says whether solvers could run, and whether they were paused, when the statuses were sent."""
         self._bases: WeakValueDictionary[tuple[object, ...], Basis] = WeakValueDictionary()
         """Equal ones are shared. A folder of a thousand models would otherwise hold a million paths."""
-        self._changed_meanwhile: set[str] = set()
+        self._changed_meanwhile = Entries()
         """These entries have changed on disk since the running job began. Its report will say whether that matters."""
         self._process = BackgroundProcess()
         self._task: asyncio.Task[None] | None = None
@@ -119,15 +119,13 @@ class ClosedModels:
         if self._state.settings.scope != WORKSPACE:
             return
         outdated: list[str] = []
-        entries = set[str]()
         for path in paths:
             if path in self._state.open_documents:
                 # It may have changed just before it was opened.
                 outdated += self._withdraw_other_texts_of(path)
-            else:
-                entries |= names_of(path)
+        entries = Entries(path for path in paths if path not in self._state.open_documents)
         if self._task and not self._task.done():
-            self._changed_meanwhile |= entries
+            self._changed_meanwhile.add(entries)
         outdated += self._withdraw_where(lambda basis: basis.inputs.has_entry(entries))
         has_lost = self._forget_deleted(paths)
         may_have_gained = any(map(self._may_hold_new_model, paths))
@@ -160,12 +158,14 @@ class ClosedModels:
         """Withdraw the reports that were not made from the text that the file has now."""
         if not any(model.report for model in self._models.values()):
             return []
-        names = names_of(path)
+        entries = Entries([path])
         text = Disk(self._state.open_texts()).text(path)
         if text is None or not os.path.exists(path):
-            return self._withdraw_where(lambda basis: basis.inputs.has_entry(names))
-        current = {(name, digest(text)) for name in names}
-        return self._withdraw_where(lambda basis: basis.inputs.has_file(names) and current.isdisjoint(basis.digests))
+            return self._withdraw_where(lambda basis: basis.inputs.has_entry(entries))
+        current = {(name, digest(text)) for name in entries.names}
+        return self._withdraw_where(
+            lambda basis: basis.inputs.has_file(entries.names) and current.isdisjoint(basis.digests)
+        )
 
     def _withdraw_where(self, is_stale: Callable[[Basis], bool]) -> list[str]:
         stale = {id(basis) for basis in list(self._bases.values()) if is_stale(basis)}
@@ -209,7 +209,8 @@ class ClosedModels:
                 await self._examine(path, model, runs_solvers=True)
 
     def _adopt_models(self, paths: list[str]) -> None:
-        paths = [path for path in paths if not _is_at_or_below(path, self._changed_meanwhile) or os.path.lexists(path)]
+        changed = self._changed_meanwhile.names
+        paths = [path for path in paths if not _is_at_or_below(path, changed) or os.path.lexists(path)]
         earlier, left_out = self._models, max(len(paths) - MOST_MODELS, 0)
         self._models = {path: earlier.get(path) or _Model(uri_of(path)) for path in paths[:MOST_MODELS]}
         self._withdraw(model for path, model in earlier.items() if path not in self._models)
@@ -223,7 +224,7 @@ class ClosedModels:
 
     async def _examine(self, path: str, model: _Model, runs_solvers: bool) -> None:
         state = self._state
-        self._changed_meanwhile.clear()
+        self._changed_meanwhile = Entries()
         job = Examination(path, state.open_texts(), state.settings, state.positions, runs_solvers)
         try:
             await self._process.run(job, partial(self._adopt_report, model))
