@@ -22,7 +22,7 @@ async def test_snippets_trees_and_markup_go_only_to_a_client_that_has_them(clien
         types.CompletionParams(buffer.id, buffer.range_of("\n  ev").end)
     )
     (item,) = [item for item in completions.items if item.label == "event"]
-    assert item.insert_text.startswith("event ${1:name}\n  where" if rich else "event name\n    where")
+    assert item.insert_text.startswith("event ${1:name}\nwhere" if rich else "event name\n  where")
     assert (item.insert_text_format == types.InsertTextFormat.Snippet) == rich
     symbols = await client.text_document_document_symbol_async(types.DocumentSymbolParams(buffer.id))
     members = symbols[0].children if rich else symbols[1:]

@@ -160,6 +160,20 @@ async def test_the_run_of_a_failure_is_replayed_after_its_fix(client, tmp_path, 
     assert len((await buffer.ask("obligato/trace", **place, keep=0, choices=choices)).steps) == kept + 1
 
 
+async def test_a_replay_keeps_the_constants_while_the_axioms_allow_them(client, tmp_path):
+    buffer, _, failed = await opened(client, tmp_path, "m.eventb", BROKEN_BRIDGE)
+    before = await buffer.ask("obligato/trace", check=failed.id)
+    records = [step.record for step in before.steps]
+    buffer.replace("event ML_out", "event ML_out where @g n < d")
+    after = await buffer.ask("obligato/trace", check=failed.id, replay=records)
+    assert len(after.steps) == len(before.steps) - 1
+    assert after.note.startswith("The next step, ML_out, is no longer possible.")
+    assert after.note.partition("Constants")[2] == before.note.partition("Constants")[2] != ""
+    buffer.replace("d > 0", "d = 50")
+    after = await buffer.ask("obligato/trace", check=failed.id, replay=records)
+    assert (len(after.steps), after.note) == (len(before.steps), "Constants: d = 50.")
+
+
 async def test_a_replay_keeps_the_choices_of_the_user_when_their_effects_change(client, tmp_path):
     buffer, _, failed = await opened(client, tmp_path, "m.csp", PROCESS)
     middle = await buffer.ask("obligato/trace", check=failed.id, keep=2)

@@ -31,6 +31,8 @@ class Animator(NamedTuple):
     locate: Callable[[Step], Location | None]
     choice_for: Callable[[Step], str] | None = None
     """This gives a choice that takes a step of a trace. It is for a language that offers only a few of the steps."""
+    constants_key: str = ""
+    """While this stays the same, the constants of a trace fit the model. It is empty if traces choose no constants."""
 
 
 def numbered(labels: Sequence[str]) -> tuple[Option, ...]:

@@ -1,4 +1,4 @@
-/** The trace panel. The server keeps no state, so going on from a step is the same request with one more choice. */
+/** The trace panel. Going on from a step is the same request with one more choice. */
 
 import * as vscode from "vscode";
 import { type Models, openDocument } from "../models";

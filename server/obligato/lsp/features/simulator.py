@@ -1,9 +1,9 @@
 """Answers the request `obligato/trace`, and animates a model with plain questions for clients that have no panel."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from lsprotocol import types
 from pygls.exceptions import JsonRpcInvalidParams
@@ -19,7 +19,7 @@ from obligato.ide.replay import PastStep, replayed_choices
 from obligato.languages.api import Animated
 from obligato.lsp.commands import ANIMATE
 from obligato.lsp.editor import Editor
-from obligato.lsp.features.goals import parse_selection, position_in
+from obligato.lsp.features.goals import Selection, parse_selection, position_in
 from obligato.lsp.positions import path_of
 from obligato.lsp.statuses import Json
 from obligato.lsp.views import View
@@ -39,10 +39,17 @@ class _Run:
     animator: Animator | None
     """If this is None, the trace can be shown but not continued."""
     counterexample: Counterexample | None = None
+    is_outdated: bool = False
+    """The counterexample is from before an edit, and gives the run only its constants."""
 
     @property
     def trace(self) -> tuple[Step, ...]:
-        return self.counterexample.trace if self.counterexample else ()
+        return self.counterexample.trace if self.counterexample and not self.is_outdated else ()
+
+    def _task_key(self, *details: object) -> str:
+        assert self.animator
+        origin = (self.counterexample.values, self.counterexample.trace) if self.counterexample else None
+        return repr((self.animator.key, origin, *details))
 
     async def simulate(self, scheduler: Scheduler, keep: int, choices: Sequence[str]) -> SimulationState:
         """Replay the first `keep` steps of the trace, and then take the chosen steps."""
@@ -50,13 +57,13 @@ class _Run:
         if not self.animator:
             return SimulationState(kept, note="Nothing follows this.")
         play = partial(self.animator.play, self.counterexample, keep, tuple(choices))
-        task = Task(repr((self.animator.key, self.trace, keep, choices)), play, lasts=False)
+        task = Task(self._task_key(keep, choices), play, lasts=False)
         result = await scheduler.within(self.view.verification.project.options).run(task)
         state = result.value or SimulationState(note=f"The run cannot go on: {result.failure}.")
         # A replay may differ in values that the trace shows only in part, and the trace is what the user was shown.
         return state._replace(steps=(*kept, *state.steps[len(kept) :]))
 
-    async def replay(self, workers: Scheduler, past: Sequence[PastStep]) -> tuple[int, list[str]]:
+    async def replay(self, scheduler: Scheduler, past: Sequence[PastStep]) -> tuple[int, list[str]]:
         """Return how many steps of the trace to keep, and which choices to take then, to repeat an earlier run."""
         keep = 0
         while keep < min(len(past), len(self.trace)) and past[keep].is_same_as(self.trace[keep]):
@@ -67,8 +74,8 @@ class _Run:
         if choice_for := self.animator.choice_for:
             rest = [PastStep(step, choice or choice_for(step)) for step, choice in rest]
         search = partial(replayed_choices, partial(self.animator.play, self.counterexample, keep), rest)
-        task = Task(repr(("replay", self.animator.key, self.trace, keep, rest)), search, lasts=False)
-        result = await workers.within(self.view.verification.project.options).run(task)
+        task = Task(self._task_key("replay", keep, rest), search, lasts=False)
+        result = await scheduler.within(self.view.verification.project.options).run(task)
         return keep, result.value or []
 
     def step_entry(self, steps: Sequence[Step], index: int, choice: str | None) -> Json:
@@ -87,10 +94,39 @@ class _Run:
         }
 
 
+class _ShownFailure(NamedTuple):
+    selection: Selection
+    counterexample: Counterexample
+    constants_key: str
+
+
+class _Runs:
+    """Finds the run that a request is about. It remembers the latest failure, whose constants a replay should keep."""
+
+    def __init__(self) -> None:
+        self._latest: _ShownFailure | None = None
+
+    def of_failure(self, view: View, selection: Selection) -> _Run | None:
+        run = _run_from_trace(view, selection.target) if isinstance(selection.target, str) else None
+        if run and run.animator and run.counterexample and run.animator.constants_key:
+            self._latest = _ShownFailure(selection, run.counterexample, run.animator.constants_key)
+        return run
+
+    def from_start(self, view: View, selection: Selection, position: types.Position) -> _Run | None:
+        run, latest = _run_from_start(view, position), self._latest
+        if not run or not run.animator or not latest:
+            return run
+        if (latest.selection, latest.constants_key) != (selection, run.animator.constants_key):
+            return run
+        return replace(run, counterexample=latest.counterexample, is_outdated=True)
+
+
 def register_simulator(server: LanguageServer, editor: Editor) -> None:
+    runs = _Runs()
+
     @server.feature(_TRACE_REQUEST)
     async def trace(params: Any) -> Json | None:
-        uri, target = parse_selection(params)
+        uri, target = selection = parse_selection(params)
         keep = getattr(params, "keep", None)
         choices = getattr(params, "choices", None) or []
         if not isinstance(keep, int | None) or not isinstance(choices, list):
@@ -99,12 +135,12 @@ def register_simulator(server: LanguageServer, editor: Editor) -> None:
         view = await editor.documents.view(uri)
         if not view:
             return None
-        run = _run_from_start(view, target) if isinstance(target, types.Position) else _run_from_trace(view, target)
         checks = view.checks_with_id(target) if isinstance(target, str) else []
         position = view.range(checks[0].location).start if checks else position_in(params)
-        if not run and position and (past or keep is not None):
-            # The check no longer fails, or is gone. Its run goes on from the start of its model.
-            run = _run_from_start(view, position)
+        run = runs.of_failure(view, selection)
+        # The run of a check that no longer fails, or is gone, goes on from the start of its model.
+        if not run and position and (past or keep is not None or isinstance(target, types.Position)):
+            run = runs.from_start(view, selection, position)
         if not run:
             return None
         version = editor.state.open_documents[path_of(uri)].version
@@ -117,7 +153,7 @@ def register_simulator(server: LanguageServer, editor: Editor) -> None:
             ending = f"The next step, {past[len(state.steps)].step}, is no longer possible."
             state = state._replace(note=f"{ending} {state.note}".strip())
         choice_by_step = [None] * keep + choices
-        is_original_trace = keep == length and not choices
+        is_original_trace = keep == length and not choices and not run.is_outdated
         return {
             "version": version,
             "title": printable(run.title),

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from obligato.core.digests import digest_of_parts
 from obligato.core.simulation import Animator
 from obligato.core.source import Location
 from obligato.core.verdicts import Verdict
@@ -28,4 +29,16 @@ def _animator_of(machine: Machine, system: System | None) -> Animator | None:
     locations = {event.name: event.location for event in machine.events}
     if not system:
         return None
-    return Animator(machine.name, system.key, partial(play, system), lambda step: locations.get(step.name))
+    return Animator(
+        machine.name,
+        system.key,
+        partial(play, system),
+        lambda step: locations.get(step.name),
+        constants_key=_constants_key(system),
+    )
+
+
+def _constants_key(system: System) -> str:
+    """Return a hash of the axioms, and of the types that name the carrier sets in use."""
+    names = [*system.variables, *(parameter for event in system.events for parameter in event.parameters)]
+    return digest_of_parts([*(axiom.key for axiom in system.axioms), *sorted({str(name.type) for name in names})])
