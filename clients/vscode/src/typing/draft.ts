@@ -35,8 +35,8 @@ function reindentation(actual: string, wanted: string): Replacement {
 }
 
 export class Draft {
-  keyCount = 0;
-  isLastChangeOwn = false;
+  /** How many changes were not made by `edits`. */
+  otherChanges = 0;
   /** The offsets of the characters that were typed, until their line is settled and the carets have left it. */
   private typed: number[] = [];
   private carets: number[] = [];
@@ -73,8 +73,7 @@ export class Draft {
     const insertions = changes.filter(({ text }) => text);
     const isKey = !isOwn && !reason && insertions.length > 0 && insertions.every(({ text }) => KEYSTROKE.test(text));
     const isBackspace = !reason && changes.every(({ text, rangeLength }) => !text && rangeLength === 1);
-    this.isLastChangeOwn = isOwn;
-    if (isKey) this.keyCount++;
+    if (!isOwn) this.otherChanges++;
     if (isKey) this.carets = [];
     else if (!isOwn && !isBackspace) this.spelling = undefined;
     // What an undo has taken back must not be done again.

@@ -50,7 +50,7 @@ async function apply(document: vscode.TextDocument, { symbols, layout }: Edits):
 export class Typist implements vscode.Disposable {
   private readonly drafts = new WeakMap<vscode.TextDocument, Draft>();
   private readonly settling = new Map<Draft, Promise<void>>();
-  private readonly keysAtSave = new WeakMap<vscode.TextDocument, number>();
+  private readonly atSave = new WeakMap<vscode.TextDocument, { version: number; otherChanges: number }>();
   /** By URI, the spellings that the user has chosen for single files. */
   readonly chosen = new Map<string, Spelling>();
   private readonly changed = new vscode.EventEmitter<void>();
@@ -79,7 +79,8 @@ export class Typist implements vscode.Disposable {
       vscode.workspace.onWillSaveTextDocument((event) => {
         // A save by the clock may come in the middle of a symbol.
         if (!isEventB(event.document) || event.reason === vscode.TextDocumentSaveReason.AfterDelay) return;
-        this.keysAtSave.set(event.document, this.draftOf(event.document).keyCount);
+        const { otherChanges } = this.draftOf(event.document);
+        this.atSave.set(event.document, { version: event.document.version, otherChanges });
         event.waitUntil(Promise.race([this.finish(event.document), setTimeout(SAVE_PATIENCE_MILLISECONDS)]));
       }),
       vscode.workspace.onDidSaveTextDocument((document) => this.saveLateEdits(document)),
@@ -121,11 +122,13 @@ export class Typist implements vscode.Disposable {
 
   /** On a busy machine, the save may not have waited for the edits that belong to it. */
   private async saveLateEdits(document: vscode.TextDocument): Promise<void> {
-    const keyCount = this.keysAtSave.get(document);
-    if (!this.keysAtSave.delete(document)) return;
+    const before = this.atSave.get(document);
+    if (!before) return;
+    this.atSave.delete(document);
     await this.settle(document);
-    const draft = this.draftOf(document);
-    if (document.isDirty && draft.keyCount === keyCount && draft.isLastChangeOwn) await document.save();
+    // After a save, `isDirty` is false even if edits came too late for it. Saving a clean document does nothing.
+    const isUntouched = this.draftOf(document).otherChanges === before.otherChanges;
+    if (isUntouched && document.version !== before.version) await document.save();
   }
 
   /** One attempt at a time. Keys that come meanwhile are taken into the next. */
