@@ -79,3 +79,12 @@ def test_the_status_bar_shows_the_spelling_and_a_click_changes_it(window):
     expect(window.editor).to_have_class(re.compile("focused"))
     window.keyboard.type(" & b /= 2")
     expect_saved(window, in_ascii.replace("b : NAT", "b : NAT & b /= 1 ∧ b ≠ 2"))
+
+
+def test_converting_to_ascii_is_not_taken_for_typing(window):
+    text = "context c\nsets S\nconstants a\naxioms\n  @a a ∈ S\nend\n"
+    start(window, "c.eventb", text)
+    window.expect_mark("context c", "proved")
+    window.run("Obligato: Convert Symbols to ASCII")
+    window.until(lambda: "a : S" in window.text(), "the conversion")
+    expect_saved(window, text.replace("∈", ":"))

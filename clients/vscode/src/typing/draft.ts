@@ -65,13 +65,17 @@ export class Draft {
     this.carets = positions.map((position) => this.document.offsetAt(position));
   }
 
-  follow({ contentChanges: changes, reason }: vscode.TextDocumentChangeEvent): void {
+  /** `selections` are those from before the change. */
+  follow(
+    { contentChanges: changes, reason }: vscode.TextDocumentChangeEvent,
+    selections: readonly vscode.Range[],
+  ): void {
     const isOwn =
       this.expected.length > 0 &&
       this.expected.every(({ start, text }) => changes.some((one) => one.rangeOffset === start && one.text === text));
     // With a key, the editor may also delete indentation that it had added.
     const insertions = changes.filter(({ text }) => text);
-    const isKey = !isOwn && !reason && insertions.length > 0 && insertions.every(({ text }) => KEYSTROKE.test(text));
+    const isKey = !isOwn && !reason && insertions.length > 0 && insertions.every((one) => this.isKey(one, selections));
     const isBackspace = !reason && changes.every(({ text, rangeLength }) => !text && rangeLength === 1);
     if (!isOwn) this.otherChanges++;
     if (isKey) this.carets = [];
@@ -88,6 +92,15 @@ export class Draft {
         this.carets.push(start + (/^\r?\n[ \t]*/.exec(text)?.[0].length ?? 1));
       }
     }
+  }
+
+  /** A command such as Convert to ASCII also puts in single characters, but in place of others that are not selected. */
+  private isKey(change: vscode.TextDocumentContentChangeEvent, selections: readonly vscode.Range[]): boolean {
+    const { text, range, rangeOffset } = change;
+    if (!KEYSTROKE.test(text)) return false;
+    // A key replaces a bracket that closed itself, or the character that a dead key has put there.
+    const mayReplace = /^[)\]}\r\n]/.test(text) || this.typed.includes(rangeOffset);
+    return range.isEmpty || mayReplace || selections.some((selection) => selection.isEqual(range));
   }
 
   forgetTyping(): void {

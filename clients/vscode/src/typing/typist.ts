@@ -64,7 +64,7 @@ export class Typist implements vscode.Disposable {
       this.changed,
       vscode.workspace.onDidChangeTextDocument((event) => {
         if (!isEventB(event.document) || !event.contentChanges.length) return;
-        this.draftOf(event.document).follow(event);
+        this.draftOf(event.document).follow(event, editorOf(event.document)?.selections ?? []);
         void this.settle(event.document);
         this.changed.fire();
       }),
@@ -115,7 +115,7 @@ export class Typist implements vscode.Disposable {
 
   /** Converts what waits for another key too. */
   private async finish(document: vscode.TextDocument): Promise<void> {
-    // An edit that is on its way would put the carets back.
+    // An edit moves the cursor, which puts the carets back while the first call waits.
     await this.moveCarets(document, []);
     await this.moveCarets(document, []);
   }
