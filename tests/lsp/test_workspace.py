@@ -4,8 +4,9 @@ import shutil
 
 from lsprotocol import types
 
+from obligato.lsp.workspace.closed_models import MOST_MODELS
 from tests.cli.running import put
-from tests.lsp.editor import Buffer, eventually, initialise, tell_of
+from tests.lsp.editor import Buffer, eventually, initialise, tell_of, told
 
 CONTEXT = "context c constants d axioms @a d > 0 end"
 MACHINE = "machine m sees c invariants theorem @t d > 0 event INITIALISATION end end"
@@ -129,6 +130,17 @@ async def test_a_generated_file_counts_only_without_its_source(client, tmp_path)
     (tmp_path / "c.bucx").unlink()
     tell_of(client, tmp_path / "c.bucx")
     await listed(client, tmp_path / "c.buc")
+
+
+async def test_a_workspace_past_the_limit_says_how_many_models_are_left_out(client, tmp_path):
+    await start(client, tmp_path, {f"{number}/p.csp": "" for number in range(MOST_MODELS + 3)}, verify="onDemand")
+    assert "The last 3 models will be verified only when opened" in await told(client)
+
+    async def probe():
+        return client.workspace.more and client.workspace
+
+    workspace = await eventually(probe)
+    assert (len(workspace.closed), workspace.more) == (MOST_MODELS, 3)
 
 
 async def test_any_client_can_ask_for_the_diagnostics_of_closed_models(client, tmp_path):
