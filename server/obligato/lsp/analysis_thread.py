@@ -10,6 +10,8 @@ from typing import TypeVar
 
 _Result = TypeVar("_Result")
 _SLICE_SECONDS = 0.004
+# A message takes several turns of the event loop before it is handled, and each may wait for one slice.
+_LOOP_SLICE_SECONDS = 0.001
 
 
 class AnalysisThread:
@@ -55,19 +57,25 @@ class AnalysisThread:
         has_more = True
         while has_more:
             await self._unreserved.wait()
-            has_more = await self.run_in_background(partial(_advance, steps))
+            has_more = await self.run_in_background(partial(_advance, steps, _SLICE_SECONDS))
+
+    async def run_on_loop(self, steps: Iterator[object]) -> None:
+        """Do the same for steps that belong on the event loop. They too give way to a request."""
+        await run_between_messages(steps, self._unreserved)
 
     def close(self) -> None:
         self._executor.shutdown(wait=False, cancel_futures=True)
 
 
-async def run_between_messages(steps: Iterator[object]) -> None:
+async def run_between_messages(steps: Iterator[object], may_go_on: asyncio.Event | None = None) -> None:
     """Exhaust an iterator on the event loop, and let the loop handle messages between short slices of it."""
-    while _advance(steps):
+    while _advance(steps, _LOOP_SLICE_SECONDS):
         await asyncio.sleep(0)
+        if may_go_on:
+            await may_go_on.wait()
 
 
-def _advance(steps: Iterator[object]) -> bool:
+def _advance(steps: Iterator[object], seconds: float) -> bool:
     """Take steps for one slice of time, and return whether any may be left."""
-    deadline = time.monotonic() + _SLICE_SECONDS
+    deadline = time.monotonic() + seconds
     return any(time.monotonic() > deadline for _ in steps)

@@ -9,7 +9,6 @@ from functools import partial
 
 from lsprotocol import types
 
-from obligato.lsp.analysis_thread import run_between_messages
 from obligato.lsp.diagnostics import all_diagnostics, fault_diagnostic, static_diagnostics
 from obligato.lsp.progress import Progress
 from obligato.lsp.state import Document, ServerState
@@ -147,7 +146,7 @@ class Revision:
         await state.analysis_thread.run_in_slices(verification.preparation())
         if state.wants_status:
             await state.analysis_thread.run_in_slices(view.prepare_check_fields())
-        await run_between_messages(verification.load_cached())
+        await state.analysis_thread.run_on_loop(verification.load_cached())
         await self._prepare_status(view)
         if not any(problem.is_error for problem in verification.problems):
             state.unbounded_runs.keep_only(path, {task.key for task in verification.open_ended.values()})
@@ -217,7 +216,7 @@ class Revision:
         """Do most of the work of `_publish` beforehand, in a way that lets the next edit in."""
         start = time.thread_time()
         if self._state.wants_status:
-            await run_between_messages(view.prepare_outcomes())
+            await self._state.analysis_thread.run_on_loop(view.prepare_outcomes())
         self._preparation_seconds = time.thread_time() - start
 
     def _publish(self, view: View) -> None:
