@@ -131,7 +131,7 @@ def test_nothing_is_loaded_or_sent_without_the_flag(llm, tmp_path):
     path = saved(tmp_path / "m.csp", PAT_FACTORS)
     done = subprocess.run([sys.executable, "-X", "importtime", "-m", "obligato", "fix", path], capture_output=True)
     assert (done.returncode, llm.requests) == (1, [])
-    assert b"obligato.repair.proposers.search" in done.stderr and b"openai" not in done.stderr
+    assert b"obligato.repair.gate.admission" in done.stderr and b"openai" not in done.stderr
 
 
 def test_the_briefing_has_the_events_that_bear_on_the_goal():

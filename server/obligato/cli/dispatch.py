@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING
 from obligato.cli.commands.check import check
 from obligato.cli.errors import BadInput, CommandError
 from obligato.cli.exit_codes import ExitCode
-from obligato.cli.output.json_output import print_json
 from obligato.cli.report import Report
 from obligato.cli.terminal import print_message
 from obligato.core.codes import Code
@@ -30,7 +29,7 @@ if TYPE_CHECKING:
     from obligato.cli.commands import invariants as invariants_command
     from obligato.cli.commands import refine as refine_command
     from obligato.cli.commands import synthesize as synthesize_command
-    from obligato.cli.output import sarif_output, text_output
+    from obligato.cli.output import json_output, sarif_output, text_output
     from obligato.executor import cluster
 else:
     baseline_command = lazy_module("obligato.cli.commands.baseline")
@@ -40,6 +39,7 @@ else:
     invariants_command = lazy_module("obligato.cli.commands.invariants")
     refine_command = lazy_module("obligato.cli.commands.refine")
     synthesize_command = lazy_module("obligato.cli.commands.synthesize")
+    json_output = lazy_module("obligato.cli.output.json_output")
     sarif_output = lazy_module("obligato.cli.output.sarif_output")
     text_output = lazy_module("obligato.cli.output.text_output")
     cluster = lazy_module("obligato.executor.cluster")
@@ -113,7 +113,7 @@ def _print_report(report: Report, output_format: str) -> None:
         case "text":
             text_output.print_text(report)
         case "json":
-            print_json(report)
+            json_output.print_json(report)
         case "sarif":
             sarif_output.print_sarif(report)
         case _:

@@ -72,11 +72,8 @@ def test_a_fix_that_only_the_author_can_judge_is_shown_with_its_cost(body, title
 
 def test_a_bounded_result_is_not_called_proved():
     bounded, proved = (uclid(main(COUNTER, control)).fix() for control in ("bmc(6);", "induction;"))
-    assert (bounded.standing, bounded.receipt[0]) == (
-        "checked",
-        "property small now holds in the steps that are checked",
-    )
-    assert (proved.standing, proved.receipt[0]) == ("proved", "property small is proved")
+    assert (bounded.is_proved, bounded.receipt[0]) == (False, "property small now holds in the steps that are checked")
+    assert (proved.is_proved, proved.receipt[0]) == (True, "property small is now proved")
 
 
 def test_a_precondition_changes_the_requirements():

@@ -2,16 +2,22 @@
 
 import argparse
 import sys
+from typing import TYPE_CHECKING
 
 from obligato.cli.arguments import project_options
-from obligato.cli.commands.explain import explain
 from obligato.cli.output.progress import progress_bar
 from obligato.cli.report import Report
+from obligato.core.lazy import lazy_module
 from obligato.executor.scheduler import Scheduler
 from obligato.languages.api import Preloader
 from obligato.languages.registry import LANGUAGES
 from obligato.project.loading import load
 from obligato.verify.verification import Verification
+
+if TYPE_CHECKING:
+    from obligato.cli.commands import explain as explain_command
+else:
+    explain_command = lazy_module("obligato.cli.commands.explain")
 
 
 def analyse(options: argparse.Namespace, scheduler: Scheduler) -> Report:
@@ -30,7 +36,7 @@ async def check(options: argparse.Namespace, scheduler: Scheduler) -> Report:
     report = analyse(options, scheduler)
     # Other commands call this function too, and do not have the option.
     if name := getattr(options, "explain", None):
-        await explain(report, name, options.smt)
+        await explain_command.explain(report, name, options.smt)
     elif not options.static:
         async with progress_bar(report.verifications, sys.stderr):
             # With two passes, a check that two projects share is first run with the settings of its own file.

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from obligato.core.codes import Code
+from obligato.core.decoding import UNDECODED_BYTE, undecoded_byte_message
 from obligato.core.problems import Note, Problem, Severity
 from obligato.core.source import Location, Source, Span
 from obligato.languages.eventb.syntax.components import Snippet
@@ -49,7 +50,13 @@ def separate_comments(source: Source) -> Separated:
                 gaps.append(Span(match.start() - 1, match.end()))
         pieces += [text[position : match.start()], _REST_OF_LINE.sub(lambda line: " " * len(line[0]), match.group())]
         position = match.end()
-    return Separated("".join([*pieces, text[position:]]), comments, spans, problems, gaps)
+    code = "".join([*pieces, text[position:]])
+    # A label in backticks may hold any character, so the lexer alone would not find every such byte.
+    undecoded = [Span(*byte.span()) for byte in UNDECODED_BYTE.finditer(code)]
+    if undecoded:
+        first = undecoded[0]
+        problems.append(Problem(Code.SYNTAX, Location(source.path, first), undecoded_byte_message(source[first])))
+    return Separated(code, comments, spans, problems, gaps + undecoded)
 
 
 def _comments_in(text: str) -> Iterator[re.Match[str]]:
