@@ -31,7 +31,9 @@ def build_id() -> str:
             # A wheel has the grammars inside the package, and a checkout has a link, which the walk does not follow.
             folders[:] = sorted(set(folders) - {"__pycache__", "grammars"})
             for name in sorted(name for name in names if name.endswith(_CODE)):
-                contents.append(Path(parent, name).read_bytes().replace(b"\r\n", b"\n"))
-    code = digest(b"".join(contents), size=8)
+                # Every run reads these hundreds of files, and pathlib would take twice as long.
+                with open(os.path.join(parent, name), "rb", buffering=0) as file:
+                    contents.append(file.read())
+    code = digest(b"".join(contents).replace(b"\r\n", b"\n"), size=8)
     python = f"python-{sys.version_info.major}.{sys.version_info.minor}"
     return " ".join([f"obligato-{__version__}+{code}", python, *_solver_versions()])

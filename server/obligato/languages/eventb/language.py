@@ -36,7 +36,7 @@ if TYPE_CHECKING:
     from obligato.languages.eventb.refinement.abstractions import AbstractMachine
     from obligato.languages.eventb.repair import model as repair_model
     from obligato.languages.eventb.repair.model import EventBModel
-    from obligato.languages.eventb.rodin import disk_exchange, generated, readable, record
+    from obligato.languages.eventb.rodin import companions, disk_exchange, generated, readable
     from obligato.languages.eventb.semantics import dependents
     from obligato.languages.eventb.syntax.formula import lexicon
     from obligato.repair.functions import AtomicFunction
@@ -53,7 +53,7 @@ else:
     disk_exchange = lazy_module("obligato.languages.eventb.rodin.disk_exchange")
     generated = lazy_module("obligato.languages.eventb.rodin.generated")
     readable = lazy_module("obligato.languages.eventb.rodin.readable")
-    record = lazy_module("obligato.languages.eventb.rodin.record")
+    companions = lazy_module("obligato.languages.eventb.rodin.companions")
     dependents = lazy_module("obligato.languages.eventb.semantics.dependents")
     lexicon = lazy_module("obligato.languages.eventb.syntax.formula.lexicon")
 
@@ -121,7 +121,7 @@ class EventB:
         return openings.opening_at(source, offset)
 
     def dependency_files(self, given: Sequence[str], disk: Disk) -> Iterable[str]:
-        return record.dependency_files(given, disk)
+        return companions.dependency_files(given, disk)
 
     def is_foreign(self, path: str) -> bool:
         return path.lower().endswith((".bum", ".buc"))
@@ -150,7 +150,7 @@ class EventB:
     def with_dependents(self, project: Project, paths: Sequence[str]) -> Project:
         # Which file of a pair is read depends on the given files, and must not change with them here.
         project = generated.with_one_of_each_pair(project)
-        return dependents.with_dependents(project, paths, record.models_of(project).sources, self._cache)
+        return dependents.with_dependents(project, paths, companions.models_of(project).sources, self._cache)
 
 
 @cache

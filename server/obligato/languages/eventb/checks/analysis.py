@@ -23,9 +23,9 @@ from obligato.languages.eventb.checks.obligation_check import ObligationCheck
 from obligato.languages.eventb.checks.obligations.obligation import Obligation
 from obligato.languages.eventb.checks.premises import Premises
 from obligato.languages.eventb.engine.explore.system import System
+from obligato.languages.eventb.rodin.companions import models_of
 from obligato.languages.eventb.rodin.evidence import evidence_for, record_problems
 from obligato.languages.eventb.rodin.generated import pairs_in
-from obligato.languages.eventb.rodin.record import models_of
 from obligato.languages.eventb.semantics.linker import Linker, Unit
 from obligato.languages.eventb.semantics.machines import still_anticipated
 from obligato.languages.eventb.semantics.typed import Component, Machine, with_dependencies

@@ -17,7 +17,7 @@ from obligato.languages.eventb.refinement.data import data_patterns
 from obligato.languages.eventb.refinement.drafts import Step
 from obligato.languages.eventb.refinement.writer import Links, Style, Writer
 from obligato.languages.eventb.repair.layout import Layout
-from obligato.languages.eventb.rodin.record import models_of
+from obligato.languages.eventb.rodin.companions import models_of
 from obligato.languages.eventb.semantics.contexts import NameClash, check_context
 from obligato.languages.eventb.semantics.formula_cache import FormulaCache
 from obligato.languages.eventb.semantics.kept_events import KeptEvents

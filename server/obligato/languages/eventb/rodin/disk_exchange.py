@@ -8,6 +8,7 @@ from obligato.core import files
 from obligato.core.exchanges import BadFile, ExchangeResult, Plan
 from obligato.core.messages import listing
 from obligato.core.source import Source
+from obligato.languages.eventb.rodin.companions import RECORD_NAME, record_beside
 from obligato.languages.eventb.rodin.disk_projects import paths_below, projects_at, read_source
 from obligato.languages.eventb.rodin.exchange import (
     TEXT_EXTENSIONS,
@@ -17,7 +18,7 @@ from obligato.languages.eventb.rodin.exchange import (
     Texts,
     record_key_of,
 )
-from obligato.languages.eventb.rodin.record import RECORD_NAME, BadRecord, read_record, record_beside
+from obligato.languages.eventb.rodin.record import BadRecord, read_record
 from obligato.languages.eventb.rodin.xml_writer import project_file
 from obligato.languages.eventb.syntax.reader import XML_EXTENSIONS
 

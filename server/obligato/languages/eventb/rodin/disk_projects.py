@@ -16,8 +16,8 @@ from obligato.core import files
 from obligato.core.exchanges import BadFile
 from obligato.core.source import Source
 from obligato.languages.eventb.rodin.exchange import RodinProject
+from obligato.languages.eventb.syntax.components import PROOF_EXTENSIONS
 from obligato.languages.eventb.syntax.reader import XML_EXTENSIONS
-from obligato.languages.eventb.syntax.rodin import PROOF_EXTENSIONS
 
 LARGEST_ZIP = 200_000_000
 LARGEST_UNPACKED = 2_000_000_000

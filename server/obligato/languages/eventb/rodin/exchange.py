@@ -16,6 +16,7 @@ from obligato.core.memo import Cache
 from obligato.core.messages import counted
 from obligato.core.problems import Note, Problem
 from obligato.core.source import Location, Source, Span
+from obligato.languages.eventb.rodin.companions import record_beside
 from obligato.languages.eventb.rodin.evidence import proof_files
 from obligato.languages.eventb.rodin.leftovers import left_behind
 from obligato.languages.eventb.rodin.merge import Base, distance, merge
@@ -25,7 +26,6 @@ from obligato.languages.eventb.rodin.record import (
     BadRecord,
     Entry,
     read_record,
-    record_beside,
     record_text,
 )
 from obligato.languages.eventb.rodin.rejections import refusals, static_warnings

@@ -2,7 +2,7 @@
 
 from obligato.core.memo import Cache
 from obligato.core.project import Project
-from obligato.languages.eventb.rodin.record import models_of
+from obligato.languages.eventb.rodin.companions import models_of
 from obligato.languages.eventb.rodin.side import Side
 from obligato.languages.eventb.rodin.text_writer import TextWriter, comment_lines
 

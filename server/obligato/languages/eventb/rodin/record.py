@@ -4,25 +4,17 @@ It holds the bases of merges, and the sequents that Rodin has proved. Users comm
 """
 
 import json
-import os
-from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
 
 from obligato.core.digests import digest_of_parts
-from obligato.core.project import Project
-from obligato.languages.api import Disk
-from obligato.languages.eventb.rodin.generated import with_one_of_each_pair
+from obligato.languages.eventb.rodin.companions import RECORD_NAME
 from obligato.languages.eventb.rodin.merge import Base
 from obligato.languages.eventb.rodin.proofs import Hypotheses, Proof, Proofs
 from obligato.languages.eventb.rodin.tree import Fingerprint
-from obligato.languages.eventb.syntax.components import CAMILLEX_EXTENSIONS
-from obligato.languages.eventb.syntax.reader import XML_EXTENSIONS
-from obligato.languages.eventb.syntax.rodin import PROOF_EXTENSIONS
 
-RECORD_NAME = "obligato-rodin.json"
 FORMAT_VERSION = 1
 LAST_IMPORT = "(last import)"
 """This counts as a place, beside the Rodin folders. A copy of the project that comes later may go back to its state."""
@@ -43,31 +35,6 @@ class Entry:
 
 Record = Mapping[str, Entry]
 """A record has an entry for the name of each component."""
-
-
-def record_beside(path: str) -> str:
-    return os.path.join(os.path.dirname(path), RECORD_NAME)
-
-
-def dependency_files(given: Sequence[str], disk: Disk) -> Iterator[str]:
-    """Yield the files that may hold proofs. A fix can affect any component of a folder, so those of all count."""
-    in_rodin = (path for path in given if path.lower().endswith(XML_EXTENSIONS + CAMILLEX_EXTENSIONS))
-    for folder in dict.fromkeys(map(os.path.dirname, in_rodin)):
-        paths = [path for path in disk.files_in(folder) if path.lower().endswith(PROOF_EXTENSIONS)]
-        stems = Counter(os.path.splitext(path)[0] for path in paths)
-        yield from (path for path in paths if stems[os.path.splitext(path)[0]] > 1)
-    yield from dict.fromkeys(record_beside(path) for path in given if not path.lower().endswith(XML_EXTENSIONS))
-
-
-def models_of(project: Project) -> Project:
-    """Return the project without the files that are read only for their proofs, or for a comparison with another."""
-    given = set(project.given)
-    sources = {
-        path: source
-        for path, source in project.sources.items()
-        if path in given or not path.lower().endswith((RECORD_NAME, *PROOF_EXTENSIONS))
-    }
-    return with_one_of_each_pair(replace(project, sources=sources))
 
 
 def record_text(record: Record) -> str:

@@ -11,6 +11,7 @@ from obligato.core.source import Location, Span
 from obligato.languages.eventb.syntax.span_index import SpanIndex
 
 INITIALISATION = "INITIALISATION"
+PROOF_EXTENSIONS = (".bpo", ".bps")
 CAMILLEX_EXTENSIONS = (".bumx", ".bucx")
 
 

@@ -1,14 +1,20 @@
 """Chooses the reader for a file, and caches what it has read. It works on the given text, and never on the disk."""
 
 import re
+from typing import TYPE_CHECKING
 
 from obligato.core.codes import Code
+from obligato.core.lazy import lazy_module
 from obligato.core.memo import Cache
 from obligato.core.problems import Problem
 from obligato.core.source import Location, Source, Span
 from obligato.languages.eventb.syntax.components import FileSyntax
 from obligato.languages.eventb.syntax.outline import read_text
-from obligato.languages.eventb.syntax.rodin import read_rodin
+
+if TYPE_CHECKING:
+    from obligato.languages.eventb.syntax import rodin
+else:
+    rodin = lazy_module("obligato.languages.eventb.syntax.rodin")
 
 XML_EXTENSIONS = (".bum", ".buc")
 _PROB_EXPORT = re.compile(r"\s*(package\(\s*load_event_b_project)\(")
@@ -28,5 +34,5 @@ def _read_uncached(source: Source, earlier: FileSyntax | None) -> FileSyntax:
         message = "this is a ProB export (a Prolog term), not Event-B text: check the project's .bum and .buc files"
         return FileSyntax(problems=(Problem(Code.UNSUPPORTED, Location(source.path, Span(*export.span(1))), message),))
     if is_xml(source):
-        return read_rodin(source)
+        return rodin.read_rodin(source)
     return read_text(source, earlier)

@@ -9,6 +9,7 @@ from obligato.core.problems import Problem
 from obligato.core.source import Location, Source, Span
 from obligato.languages.eventb.syntax.components import (
     INITIALISATION,
+    PROOF_EXTENSIONS,
     ComponentSyntax,
     Convergence,
     Element,
@@ -20,7 +21,6 @@ from obligato.languages.eventb.syntax.components import (
 from obligato.languages.eventb.syntax.rodin_format import CORE, NEWEST_VERSIONS, name_of, unread_parts, version_refusal
 from obligato.languages.eventb.syntax.xml_tree import XmlElement, XmlError, parse_xml
 
-PROOF_EXTENSIONS = (".bpo", ".bps")
 CONVERGENCE = {"0": Convergence.ORDINARY, "1": Convergence.CONVERGENT, "2": Convergence.ANTICIPATED}
 
 
