@@ -43,6 +43,7 @@ PREDICATES = {
     "id(A ∪ B) ∩ r = ∅": "(A ∪ B) ◁ id ∩ r = ∅",
     "r ∪ id(A) = r": "r ∪ (A ◁ id) = r",
     "s = S − {e}": "s = S ∖ {e}",
+    "s = A + {e}": "s = A ∪ {e}",
     "card(A − B) = x − 1": "card(A ∖ B) = x − 1",
     "r ⊆ A ∗ B": "r ⊆ A × B",
     "closure1(r) ∩ id = ∅": "(⋂t·r ⊆ t ∧ t;t ⊆ t ∣ t) ∩ id = ∅",
@@ -216,3 +217,9 @@ def test_mixed_habits_are_respelt_to_the_same_tree_or_in_part(seed):
                 assert parse(result.split("@habit")[1].split("@new")[0], "predicate") == parse(meant, "predicate")
                 whole += 1
     assert whole > 15
+
+
+def test_a_right_operator_is_not_blamed_for_a_habit_beside_it():
+    text = with_formula("id(A) ⊆ S × S")
+    assert error_in(text).message.startswith("'id' takes no set")
+    assert fixed(text) == with_formula("A ◁ id ⊆ S × S")

@@ -97,7 +97,8 @@ class _Search:
     def among(self, steps: list[Step], draft: Draft) -> tuple[Step, Draft] | None:
         """Return the first step that leads to a right formula, with that formula. Return None if two readings do."""
         for step in steps:
-            if result := self._result_of(step, draft):
+            result = self._result_of(step, draft)
+            if result and _is_kept(step, draft, result):
                 rivals = (other for other in steps if other.span == step.span and other is not step)
                 is_ambiguous = any(self._result_of(rival, draft) for rival in rivals)
                 return None if is_ambiguous or self._attempts > _MOST_ATTEMPTS else (step, result)
@@ -114,6 +115,11 @@ class _Search:
         # An operator that has just been respelt would be respelt back.
         solution = self.among([other for other in steps if changed.after_step(other).marked != draft.marked], changed)
         return solution[1] if solution else None
+
+
+def _is_kept(step: Step, original: Draft, result: Draft) -> bool:
+    """Return whether the step has left a trace. A wrong one can lead to a right formula, if a later one undoes it."""
+    return any(step.span.touches(Span(start, end)) for start, end, _ in _changes_between(original.text, result.text))
 
 
 def _first_error(draft: Draft) -> FormulaError | None:

@@ -157,6 +157,8 @@ def mistaken_operators(draft: Draft) -> Iterator[Step]:
         span = draft.span(index, index)
         if token.kind == "MINUS" and draft.follows_operand(index):
             yield respelling(draft, span, "∖", "subtracts only integers, and these are sets")
+        elif token.kind == "PLUS":
+            yield respelling(draft, span, "∪", "adds only integers, and these are sets")
         elif token.kind == "TIMES":
             yield respelling(draft, span, "×", "multiplies only integers, and these are sets")
         elif token.kind == "PRODUCT":
