@@ -35,10 +35,12 @@ def try_out(requirement, folder):
     checked = subprocess.run([scripts / "obligato", "check", model], cwd=folder, capture_output=True, timeout=300)
     assert checked.returncode == 1 and MARK in checked.stdout.decode(), checked
     # The rules and the prompts are read only when a fix is sought.
-    reading = "from obligato.llm.prompts import prompt; from obligato.repair.proposers.rules import rules_for; "
+    reading = "from obligato.llm.prompts import prompt; from obligato.repair.proposers.rules import built_in_rules; "
     reading += "import openai; "
     subprocess.run(
-        [scripts / "python", "-c", f"{reading}assert prompt('rethink') and rules_for('pat')"], cwd=folder, check=True
+        [scripts / "python", "-c", f"{reading}assert prompt('rethink') and built_in_rules('pat')"],
+        cwd=folder,
+        check=True,
     )
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     with subprocess.Popen([scripts / "obligato", "lsp"], cwd=folder, **pipes) as server:

@@ -1,4 +1,7 @@
-"""Adapts the way in which pygls reads messages, so that every request gets a response, and gets it soon."""
+"""Adapts the way in which pygls reads messages, so that every request gets a response, and gets it soon.
+
+It also keeps pygls from tracking the text of documents, which `sync.py` does. It overrides a private method of pygls.
+"""
 
 import asyncio
 import os
@@ -16,16 +19,16 @@ from pygls.lsp.server import LanguageServer
 from pygls.protocol import LanguageServerProtocol, lsp_method
 
 _CHUNK_BYTES = 1 << 16
-_ANSWERED = object()
+_ALREADY_REFUSED = object()
 """This stands for a request that was refused while it was being read."""
 
 
 class Protocol(LanguageServerProtocol):
     @lsp_method(types.TEXT_DOCUMENT_DID_CHANGE)
     def lsp_text_document__did_change(self, params: types.DidChangeTextDocumentParams) -> None:
-        """Pass a text change straight to our handler, without updating the copy of the text that pygls keeps."""
+        """Pass a text change to the handler in `sync.py`, without updating the copy of the text that pygls keeps."""
         # pygls breaks lines where editors do not, such as at a form feed, and then alters the ranges to fit.
-        # This is not a generator, since pygls would keep a future for each keystroke.
+        # The method that this overrides is a generator, for each call of which pygls keeps a future. This is not.
         self.fm.features[types.TEXT_DOCUMENT_DID_CHANGE](params)
 
     def structure_message(self, data: dict[str, Any]) -> Any:
@@ -33,19 +36,22 @@ class Protocol(LanguageServerProtocol):
         if data.keys() == {"line", "character"}:
             # Some clients say "the end of the line" with a number that is too large for LSP.
             return {name: min(n, UINTEGER_MAX_VALUE) if isinstance(n, int) else n for name, n in data.items()}
-        if "jsonrpc" not in data or "method" not in data or "id" not in data:
+        is_request = "jsonrpc" in data and "method" in data and "id" in data
+        if not is_request:
             return super().structure_message(data)
         if data["jsonrpc"] != self.VERSION or not isinstance(data["method"], str):
+            # `handle_message` refuses whatever is still a dictionary.
             return data
+        # pygls fails on a request with no `params`, or with a member that it does not know.
         request = {"jsonrpc": self.VERSION, "id": data["id"], "method": data["method"], "params": data.get("params")}
         try:
             return super().structure_message(request)
         except JsonRpcException:
             self.refuse(data["id"], JsonRpcInvalidParams(f"the parameters do not fit {data['method']}"))
-            return _ANSWERED
+            return _ALREADY_REFUSED
 
     def handle_message(self, message: Any) -> None:
-        if message is _ANSWERED:
+        if message is _ALREADY_REFUSED:
             return
         if not hasattr(message, "jsonrpc"):
             request_id = message.get("id") if isinstance(message, dict) else None
@@ -62,7 +68,8 @@ class Protocol(LanguageServerProtocol):
     def _run_generator(
         self, future: Future[Any] | None, *, gen: Generator[Any, Any, Any], result_future: Future[Any]
     ) -> None:
-        # pygls would never answer a command whose work is cancelled, as it is when the user stops the solvers.
+        # pygls would never answer a command whose work is cancelled, for example because the user stops the solvers.
+        # It does answer, with an error, once the command's own future is cancelled.
         if future and future.cancelled():
             result_future.cancel()
         else:
@@ -96,6 +103,7 @@ class Server(LanguageServer):
         await run_async(threading.Event(), reader, self.protocol, error_handler=self.report_server_error)
 
     def report_server_error(self, error: Exception, source: Any) -> None:
+        # This is how pygls reports a message that it could not parse.
         if isinstance(error, ValueError) and source is JsonRpcException:
             self.protocol.refuse(None, JsonRpcParseError(f"this is not JSON: {error}"))
         super().report_server_error(error, source)
