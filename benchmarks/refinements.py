@@ -33,12 +33,12 @@ async def measure(folder, scheduler, counts, machines, times):
                 continue
             addition = Addition(EVENT_B, project, scheduler, machine.home(found.name))
             verification = await addition.verified(found.text)
-            standings = addition.standings(verification)
+            statuses = Counter({status.label: n for status, n in addition.statuses(verification).items()})
             row["type-check"] += not any(problem.is_error for problem in addition.problems_in(verification))
-            row.update(obligations=standings.total(), proved=standings["proved"], refuted=standings["refuted"])
-            if standings["proved"] < standings.total():
+            row.update(obligations=statuses.total(), proved=statuses["proved"], refuted=statuses["refuted"])
+            if statuses["proved"] < statuses.total():
                 names = [c.name for c in addition.checks_in(verification) if not verification.verdicts[c].holds]
-                print(f"{folder.name} {machine.name} {key}: {dict(standings)} {names[:3]}", flush=True)
+                print(f"{folder.name} {machine.name} {key}: {dict(statuses)} {names[:3]}", flush=True)
 
 
 async def run(options, scheduler):
