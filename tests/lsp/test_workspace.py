@@ -2,9 +2,10 @@
 
 import shutil
 
+import pytest
 from lsprotocol import types
 
-from obligato.lsp.workspace.closed_models import MOST_MODELS
+from obligato.lsp.workspace.closed_models import MOST_MODELS, MOST_MODELS_OF_A_FOLDER
 from tests.cli.running import put
 from tests.lsp.editor import Buffer, eventually, initialise, tell_of, told
 
@@ -132,15 +133,16 @@ async def test_a_generated_file_counts_only_without_its_source(client, tmp_path)
     await listed(client, tmp_path / "c.buc")
 
 
-async def test_a_workspace_past_the_limit_says_how_many_models_are_left_out(client, tmp_path):
-    await start(client, tmp_path, {f"{number}/p.csp": "" for number in range(MOST_MODELS + 3)}, verify="onDemand")
+@pytest.mark.parametrize(("name", "limit"), [("{}/p.csp", MOST_MODELS), ("p{}.csp", MOST_MODELS_OF_A_FOLDER)])
+async def test_a_workspace_past_a_limit_says_how_many_models_are_left_out(client, tmp_path, name, limit):
+    await start(client, tmp_path, {name.format(number): "" for number in range(limit + 3)}, verify="onDemand")
     assert "The last 3 models will be verified only when opened" in await told(client)
 
     async def probe():
         return client.workspace.more and client.workspace
 
     workspace = await eventually(probe)
-    assert (len(workspace.closed), workspace.more) == (MOST_MODELS, 3)
+    assert (len(workspace.closed), workspace.more) == (limit, 3)
 
 
 async def test_any_client_can_ask_for_the_diagnostics_of_closed_models(client, tmp_path):

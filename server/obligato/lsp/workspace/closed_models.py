@@ -5,6 +5,7 @@ This module decides when such a report is stale. If it misses a change, the edit
 
 import asyncio
 import os
+from collections import Counter
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from functools import partial
@@ -30,6 +31,8 @@ from obligato.lsp.workspace.process import BackgroundProcess, ProcessEnded
 from obligato.project.loading import Disk
 
 MOST_MODELS = 2_000
+# Each model is read together with its whole folder, so with no limit a folder would take quadratic time.
+MOST_MODELS_OF_A_FOLDER = 300
 _WORKSPACE_NOTIFICATION = "obligato/workspace"
 # The work starts when the user has not typed for so long.
 _QUIET_SECONDS = 0.5
@@ -211,12 +214,13 @@ class ClosedModels:
     def _adopt_models(self, paths: list[str]) -> None:
         changed = self._changed_meanwhile.names
         paths = [path for path in paths if not _is_at_or_below(path, changed) or os.path.lexists(path)]
-        earlier, left_out = self._models, max(len(paths) - MOST_MODELS, 0)
-        self._models = {path: earlier.get(path) or _Model(uri_of(path)) for path in paths[:MOST_MODELS]}
+        covered = _within_limits(paths)
+        earlier, left_out = self._models, len(paths) - len(covered)
+        self._models = {path: earlier.get(path) or _Model(uri_of(path)) for path in covered}
         self._withdraw(model for path, model in earlier.items() if path not in self._models)
         if left_out and not self._left_out:
             self._warn(
-                f"The workspace has more than {MOST_MODELS:,} models. "
+                f"The workspace has more than {MOST_MODELS:,} models, or {MOST_MODELS_OF_A_FOLDER} in one folder. "
                 f"The last {counted(left_out, 'model')} will be verified only when opened."
             )
         self._left_out, self._needs_search = left_out, False
@@ -277,6 +281,16 @@ class ClosedModels:
     def _warn(self, message: str, is_fault: bool = False) -> None:
         kind = types.MessageType.Error if is_fault else types.MessageType.Warning
         self._state.server.window_show_message(types.ShowMessageParams(kind, message))
+
+
+def _within_limits(paths: Iterable[str]) -> list[str]:
+    in_folder, covered = Counter[str](), []
+    for path in paths:
+        folder = os.path.dirname(path)
+        in_folder[folder] += 1
+        if in_folder[folder] <= MOST_MODELS_OF_A_FOLDER:
+            covered.append(path)
+    return covered[:MOST_MODELS]
 
 
 def _is_at_or_below(path: str, places: Collection[str]) -> bool:
