@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from obligato.core import files
 from obligato.core.codes import Code
@@ -14,7 +14,6 @@ from obligato.core.lazy import lazy_module
 from obligato.core.messages import listing
 from obligato.core.problems import Problem
 from obligato.core.project import Options, Project
-from obligato.core.repair_rules import RepairRule
 from obligato.core.settings import BadSettings, settings_near
 from obligato.core.source import Location, Source, Span
 from obligato.languages.api import Includer, Language
@@ -70,18 +69,14 @@ class Disk:
         return list(dict.fromkeys([*files.files_in(folder), *(p for p in self.texts if os.path.dirname(p) == folder)]))
 
 
-def _settings_in(source: Source) -> tuple[dict[str, Any], tuple[RepairRule, ...]]:
-    """Return the file's settings under `[check]`, and its rules. Raises BadSettings."""
-    return settings_file.check_settings_in(source), settings_file.repair_rules_in(source)
-
-
 def _with_settings(options: Options, path: str, disk: Disk) -> Options:
     """Return the options with those of each obligato.toml above the file. The nearest wins. Raises BadSettings."""
     if options.together:
         return options
     for name in reversed(settings_near(path)):
         if (text := disk.text(name)) is not None:
-            chosen, rules = _settings_in(Source(name, text))
+            source = Source(name, text)
+            chosen, rules = settings_file.check_settings_in(source), settings_file.repair_rules_in(source)
             options = replace(options, repair_rules=(*rules, *options.repair_rules))
             options = updated_options(options, {key: chosen[key] for key in chosen.keys() - options.set_by_flags})
         elif os.path.isfile(name):
@@ -113,8 +108,7 @@ def project_for(
             chosen.append(_with_settings(options, path, disk))
             for name in settings_near(path):
                 if (text := disk.text(name)) is not None:
-                    given_values, _ = _settings_in(Source(name, text))
-                    settings_made[name] = frozenset(given_values)
+                    settings_made[name] = frozenset(settings_file.check_settings_in(Source(name, text)))
         except BadSettings as error:
             problems.append(error.shown_in(path))
             name = error.note.location.path

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
+from obligato.algorithms.graphs import strong_components
 from obligato.verify.components import Component
 
 
@@ -24,22 +25,11 @@ def connected_groups(components: Sequence[Component]) -> list[list[Component]]:
         for target in arrow_targets(component):
             neighbours[component].append(target)
             neighbours[target].append(component)
-    groups = []
-    seen: set[Component] = set()
-    for first in components:
-        if first not in neighbours or first in seen:
-            continue
-        seen.add(first)
-        group = [first]
-        # This is a breadth-first search, so the list grows during the loop.
-        for member in group:
-            for neighbour in neighbours[member]:
-                if neighbour not in seen:
-                    seen.add(neighbour)
-                    group.append(neighbour)
-        if any(member.is_given for member in group):
-            groups.append(sorted(group, key=lambda member: member.location))
-    return groups
+    # The links go both ways, so the strongly connected components are the connected ones.
+    group_of = {member: group for group in map(frozenset, strong_components(neighbours)) for member in group}
+    groups = dict.fromkeys(group_of[component] for component in components if component in group_of)
+    with_given = (group for group in groups if any(member.is_given for member in group))
+    return [sorted(group, key=lambda member: member.location) for group in with_given]
 
 
 def assign_rows(group: Sequence[Component]) -> dict[Component, int]:
