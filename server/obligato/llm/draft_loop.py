@@ -159,7 +159,10 @@ class DraftLoop:
             await verification.each(verification.run_sanity_check, verification.analysis.sanity_checks)
         if errors := self.errors(verification):
             return self.consider(Candidate(text, errors))
-        failures, problems = await self.failures(verification), addition.problems_in(verification)
+        failures = await self.failures(verification)
+        # The proofs can reveal a contradiction that the sanity checks alone have missed.
+        await verification.find_contradictions()
+        problems = addition.problems_in(verification)
         obstacles = [_complaint(verification, problem) for problem in problems if problem.code is Code.VACUOUS]
         failures += self.omissions(verification)
         idle = [_complaint(verification, p) for p in problems if p.severity is Severity.WARNING or p.unnecessary]
